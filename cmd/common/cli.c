@@ -1,0 +1,210 @@
+#include "common/cli.h"
+
+#include "common/messages.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+	KEY_USAGE = 0x1000,
+	KEY_BUILDID_DIR,
+	KEY_SYMFS,
+	KEY_KALLSYMS,
+	KEY_DEBUGINFOD,
+	KEY_INLINE,
+	KEY_NO_DEMANGLE,
+	KEY_MAX_STACK,
+	KEY_STRICT,
+};
+
+static const struct argp_option input_options[] = {
+	{ "input", 'i', "FILE", 0, "Read FILE; - is standard input", 0 },
+	{ 0 },
+};
+
+static const struct argp_option output_options[] = {
+	{ "output", 'o', "FILE", 0, "Write FILE, which appears when it is complete", 0 },
+	{ 0 },
+};
+
+static const struct argp_option binary_options[] = {
+	{ "binary", 'b', NULL, 0, "Write perf.data instead of lines", 0 },
+	{ 0 },
+};
+
+static const struct argp_option symbol_options[] = {
+	{ NULL, 0, NULL, 0, "Symbols:", 100 },
+	{ "buildid-dir", KEY_BUILDID_DIR, "DIR", 0,
+	  "The build-id directory (default: $PERF_BUILDID_DIR, then ~/.debug)", 0 },
+	{ "symfs", KEY_SYMFS, "DIR", 0, "Look for recorded paths under DIR", 0 },
+	{ "kallsyms", KEY_KALLSYMS, "FILE", 0, "Take kernel symbols from this table", 0 },
+	{ "vmlinux", 'k', "FILE", 0, "Take kernel symbols from this ELF file", 0 },
+	{ "debuginfod", KEY_DEBUGINFOD, NULL, 0, "Fetch missing files from $DEBUGINFOD_URLS", 0 },
+	{ "inline", KEY_INLINE, NULL, 0, "Show inlined calls in stacks", 0 },
+	{ "no-demangle", KEY_NO_DEMANGLE, NULL, 0, "Leave C++ and Rust names mangled", 0 },
+	{ "max-stack", KEY_MAX_STACK, "N", 0, "Keep the innermost N frames of a stack", 0 },
+	{ "strict", KEY_STRICT, NULL, 0, "Exit 3 if a file is missing, changed or unchecked", 0 },
+	{ 0 },
+};
+
+static const struct argp_option general_options[] = {
+	{ "verbose", 'v', NULL, 0, "Say more", -1 },
+	{ "quiet", 'q', NULL, 0, "Leave out warnings; errors stay", 0 },
+	{ "help", 'h', NULL, 0, "Show this help", 0 },
+	{ "usage", KEY_USAGE, NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "version", 'V', NULL, 0, "Show the version", 0 },
+	{ 0 },
+};
+
+static struct cli this_cli;
+static PD_VEC(const char *) paths;
+
+static _Noreturn void exit_after_printing(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		pd_fail_errno(&this_cli.diag, "standard output: cannot write");
+	exit(cli_finish(&this_cli));
+}
+
+static error_t parse_symbol_option(int key, char *value, struct argp_state *state)
+{
+	struct pd_symbol_options *symbols = &this_cli.input.symbols;
+
+	(void)state;
+	switch (key) {
+	case KEY_BUILDID_DIR:
+		symbols->buildid_dir = value;
+		return 0;
+	case KEY_SYMFS:
+		symbols->symfs = value;
+		return 0;
+	case KEY_KALLSYMS:
+		symbols->kallsyms = value;
+		return 0;
+	case 'k':
+		symbols->vmlinux = value;
+		return 0;
+	case KEY_DEBUGINFOD:
+		symbols->debuginfod = true;
+		return 0;
+	case KEY_INLINE:
+		symbols->inline_calls = true;
+		return 0;
+	case KEY_NO_DEMANGLE:
+		symbols->no_demangle = true;
+		return 0;
+	case KEY_MAX_STACK:
+		symbols->max_stack = cli_number("--max-stack", value, 1, UINT32_MAX);
+		return 0;
+	case KEY_STRICT:
+		symbols->strict = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static error_t parse_input(int key, char *value, struct argp_state *state)
+{
+	(void)state;
+	if (key != 'i' && key != ARGP_KEY_ARG)
+		return ARGP_ERR_UNKNOWN;
+	PD_PUSH(paths, value);
+	return 0;
+}
+
+static error_t parse_general_option(int key, char *value, struct argp_state *state)
+{
+	switch (key) {
+	case 'o':
+		this_cli.output = value;
+		return 0;
+	case 'b':
+		this_cli.binary = true;
+		return 0;
+	case 'v':
+		this_cli.verbose = true;
+		return 0;
+	case 'q':
+		this_cli.quiet = true;
+		return 0;
+	case 'h':
+	case KEY_USAGE:
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK);
+		exit_after_printing();
+	case 'V':
+		printf("%s %s\n", program_invocation_short_name, PD_VERSION);
+		exit_after_printing();
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own)
+{
+	static const struct {
+		unsigned taken_with;
+		struct argp argp;
+	} groups[] = {
+		{ CLI_INPUTS, { .options = input_options, .parser = parse_input } },
+		{ CLI_OUTPUT, { .options = output_options, .parser = parse_general_option } },
+		{ CLI_BINARY, { .options = binary_options, .parser = parse_general_option } },
+		{ CLI_SYMBOLS, { .options = symbol_options, .parser = parse_symbol_option } },
+		{ 0, { .options = general_options, .parser = parse_general_option } },
+	};
+	struct argp_child children[PD_COUNT(groups) + 1] = { 0 }, *child = children;
+	struct argp argp = { .options = command->options,
+			     .parser = command->parse,
+			     .args_doc = command->arguments,
+			     .doc = command->help,
+			     .children = children };
+
+	for (size_t i = 0; i < PD_COUNT(groups); i++)
+		if ((command->takes & groups[i].taken_with) == groups[i].taken_with)
+			child++->argp = &groups[i].argp;
+	argv[0] = program_invocation_short_name = (char *)command->name;
+	argp_err_exit_status = CLI_BAD_USAGE;
+	if (argp_parse(&argp, argc, argv, ARGP_NO_HELP | ARGP_IN_ORDER, NULL, own))
+		pd_out_of_memory(); /* the only fault on which argp returns */
+
+	if (!paths.count)
+		PD_PUSH(paths, isatty(STDIN_FILENO) ? "perf.data" : "-");
+	this_cli.input.paths = paths.items;
+	this_cli.input.path_count = paths.count;
+	cli_connect_messages(&this_cli);
+	return &this_cli;
+}
+
+void cli_bad_usage(const char *format, ...)
+{
+	char message[sizeof(this_cli.diag.failure)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	pd_fail_usage(&this_cli.diag, "%s", message);
+	exit(cli_finish(&this_cli));
+}
+
+uint64_t cli_number(const char *option, const char *value, uint64_t least, uint64_t most)
+{
+	uint64_t number;
+
+	if (!pd_parse_decimal(pd_text_of(value), &number) || number < least || number > most)
+		cli_bad_usage("%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64, option,
+			      value, least, most);
+	return number;
+}
+
+enum cli_status cli_finish(struct cli *cli)
+{
+	cli_clear_progress();
+	if (!cli->diag.failed)
+		return cli->diag.partial ? CLI_PARTIAL : CLI_COMPLETE;
+	cli_print(cli->diag.failure);
+	return cli->diag.bad_usage ? CLI_BAD_USAGE : CLI_FAILED;
+}

@@ -1,0 +1,54 @@
+/*
+ * cli: what every command does alike: shared options, help, messages and the exit status.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "pipeline/reader.h"
+
+#include <argp.h>
+
+enum cli_status {
+	CLI_COMPLETE = 0,
+	CLI_FAILED = 1,
+	CLI_BAD_USAGE = 2,
+	CLI_PARTIAL = 3,
+};
+
+/* The groups of shared options that a command may take. */
+enum cli_takes {
+	CLI_INPUTS = 1 << 0, /* FILE... and -i; without it, the arguments are the command's own */
+	CLI_OUTPUT = 1 << 1,
+	CLI_BINARY = 1 << 2,
+	CLI_SYMBOLS = 1 << 3,
+};
+
+enum {
+	CLI_FIRST_OWN_KEY = 0x100, /* for a command's options that have no letter */
+};
+
+struct cli_command {
+	const char *name;
+	const char *arguments;
+	const char *help; /* a summary, then "\v", then the examples */
+	unsigned takes;
+	const struct argp_option *options;
+	argp_parser_t parse; /* its state->input is what cli_parse was given as `own` */
+};
+
+struct cli {
+	struct pd_diag diag;
+	struct pd_reader_options input; /* paths, never none, and symbol options */
+	const char *output;             /* NULL: standard output */
+	bool binary;
+	bool quiet, verbose;
+};
+
+/* Exits after --help or --version, and on bad usage. The result lasts as long as the process. */
+struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own);
+_Noreturn void cli_bad_usage(const char *format, ...) PD_PRINTF(1);
+/* An option's whole-number value; anything else is bad usage. */
+uint64_t cli_number(const char *option, const char *value, uint64_t least, uint64_t most);
+
+/* Prints the failure, if there was one, and gives the exit status. */
+enum cli_status cli_finish(struct cli *cli);

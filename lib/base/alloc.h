@@ -1,0 +1,98 @@
+/*
+ * alloc: memory, growable arrays and release at scope exit.
+ *
+ * No allocation returns NULL. When memory runs out they call pd_out_of_memory, which the program
+ * defines. Check a count from the input against a limit before it sizes an allocation.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PD_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PD_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PD_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PD_ORDER(a, b) (((a) > (b)) - ((a) < (b))) /* for qsort */
+#define PD_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PD_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+
+_Noreturn void pd_out_of_memory(void);
+
+/* The caller frees what these return. pd_alloc zeroes; pd_resize does not. */
+void *pd_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *pd_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *pd_format(const char *format, ...) PD_PRINTF(1) __attribute__((returns_nonnull));
+#define PD_NEW(type) ((struct type *)pd_alloc(1, sizeof(struct type)))
+
+/* A growable array. All zeros is empty; free its `items`. Growing moves the items. */
+#define PD_VEC(type)                                                                               \
+	struct {                                                                                   \
+		type *items; /* NOLINT(bugprone-macro-parentheses) */                              \
+		size_t count, capacity;                                                            \
+	}
+
+void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+	__attribute__((returns_nonnull));
+
+#define PD_RESERVE(vec, wanted)                                                                    \
+	((void)(PD_UNLIKELY((wanted) > (vec).capacity || !(vec).items) &&                          \
+		((vec).items =                                                                     \
+			 pd_grow((vec).items, &(vec).capacity, wanted, sizeof(*(vec).items)))))
+
+#define PD_PUSH(vec, ...)                                                                          \
+	do {                                                                                       \
+		PD_RESERVE(vec, (vec).count + 1);                                                  \
+		(vec).items[(vec).count] = (__VA_ARGS__);                                          \
+		(vec).count++;                                                                     \
+	} while (0)
+
+/* A pointer to item `index`, after adding zeroed items up to it if need be. */
+#define PD_SLOT(vec, index)                                                                        \
+	({                                                                                         \
+		size_t slot_ = (index);                                                            \
+		if (PD_UNLIKELY(slot_ >= (vec).count || !(vec).items)) {                           \
+			PD_RESERVE(vec, slot_ + 1);                                                \
+			memset((vec).items + (vec).count, 0,                                       \
+			       (slot_ + 1 - (vec).count) * sizeof(*(vec).items));                  \
+			(vec).count = slot_ + 1;                                                   \
+		}                                                                                  \
+		&(vec).items[slot_];                                                               \
+	})
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define PD_EACH(item, vec)                                                                         \
+	for (__typeof__((vec).items) item = (vec).items; item && item < (vec).items + (vec).count; \
+	     item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define PD_SORT(vec, compare)                                                                      \
+	((vec).count > 1 ? qsort((vec).items, (vec).count, sizeof(*(vec).items), compare) : (void)0)
+
+/* PD_AUTO(pd_x) is a `struct pd_x *` that goes to pd_x_free at scope exit, unless NULL. */
+#define PD_AUTO(type) __attribute__((cleanup(type##_cleanup), unused)) struct type *
+#define PD_DEFINE_AUTO(type)                                                                       \
+	static inline void type##_cleanup(struct type **object)                                    \
+	{                                                                                          \
+		if (*object)                                                                       \
+			type##_free(*object);                                                      \
+	}
+
+/* PD_LOCAL(pd_x) is a `struct pd_x` whose address goes to pd_x_release at scope exit. */
+#define PD_LOCAL(type) __attribute__((cleanup(type##_release))) struct type
+
+#define PD_AUTO_FREE __attribute__((cleanup(pd_free_at)))
+#define PD_AUTO_CLOSE __attribute__((cleanup(pd_close_at))) /* a negative descriptor is none */
+void pd_free_at(void *pointer_address);
+void pd_close_at(const int *fd);
+
+/* Hands a pointer on, so that its cleanup does nothing. */
+#define PD_MOVE(pointer)                                                                           \
+	({                                                                                         \
+		__typeof__(pointer) moved_ = (pointer);                                            \
+		(pointer) = NULL;                                                                  \
+		moved_;                                                                            \
+	})

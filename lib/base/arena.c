@@ -1,0 +1,36 @@
+#include "base/arena.h"
+
+enum {
+	FIRST_BLOCK = 4096,
+	MAX_DOUBLINGS = 8,
+};
+
+void *pd_arena_alloc(struct pd_arena *arena, size_t size)
+{
+	size = (size + 7) & ~(size_t)7;
+	if (size > arena->left || !arena->next) {
+		size_t usual = (size_t)FIRST_BLOCK << PD_MIN(arena->blocks.count, MAX_DOUBLINGS);
+
+		arena->left = PD_MAX(size, usual);
+		arena->next = pd_alloc(arena->left, 1);
+		PD_PUSH(arena->blocks, arena->next);
+	}
+	arena->next += size;
+	arena->left -= size;
+	return arena->next - size;
+}
+
+void *pd_arena_copy(struct pd_arena *arena, const void *bytes, size_t size)
+{
+	void *copy = pd_arena_alloc(arena, size + 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+void pd_arena_release(struct pd_arena *arena)
+{
+	PD_EACH (block, arena->blocks)
+		free(*block);
+	free(arena->blocks.items);
+	*arena = (struct pd_arena){ 0 };
+}

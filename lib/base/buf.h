@@ -1,0 +1,72 @@
+/*
+ * buf: a growing run of bytes, and numbers written into it. All zeros is empty.
+ */
+#pragma once
+
+#include "base/text.h"
+
+struct pd_buf {
+	char *bytes;
+	size_t length, capacity;
+};
+
+void pd_buf_release(struct pd_buf *buf);
+/* The bytes with a NUL after them, borrowed until the next change. */
+const char *pd_buf_string(struct pd_buf *buf);
+
+static inline struct pd_text pd_buf_text(const struct pd_buf *buf)
+{
+	return (struct pd_text){ buf->bytes, buf->length };
+}
+
+/* Makes room at the end and points to it. The caller adds what it wrote to `length`. */
+static inline char *pd_buf_room(struct pd_buf *buf, size_t size)
+{
+	if (PD_UNLIKELY(size > buf->capacity - buf->length || !buf->bytes))
+		buf->bytes = pd_grow(buf->bytes, &buf->capacity, buf->length + size, 1);
+	return buf->bytes + buf->length;
+}
+
+static inline void pd_put(struct pd_buf *buf, const void *bytes, size_t size)
+{
+	if (size)
+		memcpy(pd_buf_room(buf, size), bytes, size);
+	buf->length += size;
+}
+
+static inline void pd_put_char(struct pd_buf *buf, char byte)
+{
+	*pd_buf_room(buf, 1) = byte;
+	buf->length++;
+}
+
+static inline void pd_put_text(struct pd_buf *buf, struct pd_text text)
+{
+	pd_put(buf, text.bytes, text.length);
+}
+
+static inline void pd_put_string(struct pd_buf *buf, const char *string)
+{
+	pd_put(buf, string, strlen(string));
+}
+
+/* Binary, in this machine's byte order. */
+static inline void pd_put_u32(struct pd_buf *buf, uint32_t value)
+{
+	pd_put(buf, &value, sizeof(value));
+}
+
+static inline void pd_put_u64(struct pd_buf *buf, uint64_t value)
+{
+	pd_put(buf, &value, sizeof(value));
+}
+
+void pd_put_varint(struct pd_buf *buf, uint64_t value); /* LEB128 */
+void pd_put_repeated(struct pd_buf *buf, char byte, size_t count);
+void pd_put_decimal(struct pd_buf *buf, uint64_t value);
+void pd_put_signed(struct pd_buf *buf, int64_t value);
+void pd_put_hex(struct pd_buf *buf, uint64_t value);
+void pd_put_hex_bytes(struct pd_buf *buf, struct pd_text bytes);
+void pd_put_seconds(struct pd_buf *buf, uint64_t nanoseconds); /* with nine decimals */
+/* Too slow for the per-sample path. */
+void pd_putf(struct pd_buf *buf, const char *format, ...) PD_PRINTF(2);

@@ -1,0 +1,36 @@
+/*
+ * build_id: the identity of one build of an ELF file, as far as perf.data can hold it.
+ */
+#pragma once
+
+#include "base/text.h"
+
+enum {
+	PD_BUILD_ID_MAX = 20
+};
+
+struct pd_build_id {
+	uint8_t bytes[PD_BUILD_ID_MAX]; /* zero past `length` */
+	uint8_t length;                 /* 0: none */
+};
+
+struct pd_build_id_hex {
+	char text[2 * PD_BUILD_ID_MAX + 1];
+};
+
+/* A longer id is cut, as the kernel and perf cut it. */
+struct pd_build_id pd_build_id_of(const void *bytes, size_t length);
+bool pd_build_id_parse(struct pd_text hex, struct pd_build_id *id);
+struct pd_build_id_hex pd_build_id_hex(const struct pd_build_id *id);
+
+/* Old recordings pad a short id with zeros, so lengths are not compared. None equals nothing. */
+static inline bool pd_build_id_equal(const struct pd_build_id *a, const struct pd_build_id *b)
+{
+	return a->length && b->length && !memcmp(a->bytes, b->bytes, PD_BUILD_ID_MAX);
+}
+
+/* An id of all zeros marks a build that is known to be gone: no file may stand in for it. */
+static inline bool pd_build_id_is_gone(const struct pd_build_id *id)
+{
+	return pd_build_id_equal(id, &(struct pd_build_id){ .length = PD_BUILD_ID_MAX });
+}

@@ -1,0 +1,43 @@
+/*
+ * diag: how the library tells its caller of failures, losses and progress.
+ *
+ * The code that finds a fault describes it, naming the place and the cause; callers pass `false`
+ * up. The caller owns the struct, and objects keep a pointer to it. All zeros is a silent one,
+ * for attempts whose failure does not matter. Control bytes in a message are escaped.
+ */
+#pragma once
+
+#include "base/alloc.h"
+
+#include <limits.h>
+
+enum pd_level {
+	PD_DETAIL,  /* shown with -v */
+	PD_WARNING, /* hidden by -q */
+	PD_LOSS,    /* always shown; the result is partial */
+};
+
+struct pd_diag {
+	void (*say)(void *context, enum pd_level level, const char *message);
+	void (*progress)(void *context, const char *what, uint64_t done, uint64_t total);
+	void *context;
+	bool partial;
+	bool failed;
+	bool bad_usage; /* the failure lies in an option's value */
+	char failure[PATH_MAX + 512];
+};
+
+/* These keep the first failure, since later ones are its echoes, and return false. */
+bool pd_fail(struct pd_diag *diag, const char *format, ...) PD_PRINTF(2);
+bool pd_fail_errno(struct pd_diag *diag, const char *format, ...) PD_PRINTF(2);
+bool pd_fail_usage(struct pd_diag *diag, const char *format, ...) PD_PRINTF(2);
+
+void pd_say(struct pd_diag *diag, enum pd_level level, const char *format, ...) PD_PRINTF(3);
+
+/* Call it every megabyte or so. `total` is 0 if unknown. */
+static inline void pd_progress(struct pd_diag *diag, const char *what, uint64_t done,
+			       uint64_t total)
+{
+	if (diag->progress)
+		diag->progress(diag->context, what, done, total);
+}

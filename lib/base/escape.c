@@ -1,0 +1,58 @@
+#include "base/escape.h"
+
+static bool is_special(unsigned char byte, enum pd_escape style)
+{
+	return byte < ' ' || byte == 0x7f || (byte == '\\' && style >= PD_ESCAPE_FIELD) ||
+	       (byte == ';' && style >= PD_ESCAPE_ITEM);
+}
+
+static bool reads_as_none(struct pd_text text, enum pd_escape style)
+{
+	return style >= PD_ESCAPE_FIELD && pd_text_is(text, "-");
+}
+
+bool pd_needs_escapes(struct pd_text text, enum pd_escape style)
+{
+	for (size_t i = 0; i < text.length; i++)
+		if (is_special(text.bytes[i], style))
+			return true;
+	return reads_as_none(text, style);
+}
+
+void pd_put_escaped(struct pd_buf *buf, struct pd_text text, enum pd_escape style)
+{
+	bool is_dash = reads_as_none(text, style);
+
+	for (size_t i = 0; i < text.length; i++) {
+		char byte = text.bytes[i];
+
+		if (!is_dash && !is_special(byte, style)) {
+			pd_put_char(buf, byte);
+		} else if (byte == '\t' || byte == '\n' || byte == '\\') {
+			pd_put_string(buf, byte == '\t' ? "\\t" : byte == '\n' ? "\\n" : "\\\\");
+		} else {
+			pd_put_string(buf, "\\x");
+			pd_put_hex_bytes(buf, (struct pd_text){ &byte, 1 });
+		}
+	}
+}
+
+void pd_put_unescaped(struct pd_buf *buf, struct pd_text text)
+{
+	for (size_t i = 0; i < text.length; i++) {
+		const char *at = text.bytes + i;
+		size_t left = text.length - i;
+		char kind = *at == '\\' && left > 1 ? at[1] : '\0';
+
+		if (kind == 't' || kind == 'n' || kind == '\\') {
+			pd_put_char(buf, kind == 't' ? '\t' : kind == 'n' ? '\n' : '\\');
+			i++;
+		} else if (kind == 'x' && left > 3 &&
+			   (pd_hex_digit(at[2]) | pd_hex_digit(at[3])) < 16) {
+			pd_put_char(buf, (char)(pd_hex_digit(at[2]) << 4 | pd_hex_digit(at[3])));
+			i += 3;
+		} else {
+			pd_put_char(buf, *at);
+		}
+	}
+}

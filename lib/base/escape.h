@@ -1,0 +1,18 @@
+/*
+ * escape: keeps recorded text one field on one line, in every output.
+ */
+#pragma once
+
+#include "base/buf.h"
+
+/* Each style escapes what the one before does, and more. */
+enum pd_escape {
+	PD_ESCAPE_MESSAGE, /* control bytes */
+	PD_ESCAPE_FIELD,   /* backslash, and a text that is just "-" */
+	PD_ESCAPE_ITEM,    /* ';', inside a stack */
+};
+
+bool pd_needs_escapes(struct pd_text text, enum pd_escape style);
+void pd_put_escaped(struct pd_buf *buf, struct pd_text text, enum pd_escape style);
+/* A backslash that starts no known escape stands for itself. */
+void pd_put_unescaped(struct pd_buf *buf, struct pd_text text);

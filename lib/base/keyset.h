@@ -1,0 +1,25 @@
+/*
+ * keyset: numbers distinct byte strings 0, 1, 2... in the order first seen. All zeros is empty.
+ *
+ * It keeps a copy of each key, aligned to 8 and followed by a NUL, that never moves. Keep what
+ * belongs to a key in a vector under the same number. Zero the padding of a struct used as a key.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/text.h"
+
+#define PD_NO_KEY UINT32_MAX
+
+struct pd_keyset {
+	PD_VEC(struct pd_text) keys;
+	struct pd_keyset_slot *slots;
+	size_t capacity;
+	uint64_t seed;
+	struct pd_arena copies;
+};
+
+uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size);
+uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t size);
+/* Leaves the set empty and usable. */
+void pd_keyset_release(struct pd_keyset *set);

@@ -1,0 +1,54 @@
+/*
+ * map: a hash table from 64-bit keys to non-zero 64-bit values or pointers. All zeros is empty.
+ *
+ * Hashing is seeded anew in each process, so that no input can be built to collide. The order of
+ * `slots` therefore differs between runs and must never reach an output.
+ */
+#pragma once
+
+#include "base/alloc.h"
+
+struct pd_map {
+	struct pd_map_slot {
+		uint64_t key;
+		uint64_t value; /* 0: the slot is free */
+	} * slots;
+	size_t count, capacity;
+	uint64_t seed;
+};
+
+uint64_t pd_hash_seed(void);
+
+static inline uint64_t pd_hash_u64(uint64_t key, uint64_t seed)
+{
+	key = (key ^ seed) * UINT64_C(0x9e3779b97f4a7c15);
+	key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
+	return key >> 32;
+}
+
+/* The key's slot, or the free one where it would go. The map must have capacity. */
+static inline struct pd_map_slot *pd_map_probe(const struct pd_map *map, uint64_t key)
+{
+	for (size_t i = pd_hash_u64(key, map->seed);; i++) {
+		struct pd_map_slot *slot = &map->slots[i & (map->capacity - 1)];
+
+		if (slot->key == key || !slot->value)
+			return slot;
+	}
+}
+
+/* 0 if absent. */
+static inline uint64_t pd_map_get(const struct pd_map *map, uint64_t key)
+{
+	return map->count ? pd_map_probe(map, key)->value : 0;
+}
+
+static inline void *pd_map_pointer(const struct pd_map *map, uint64_t key)
+{
+	return (void *)(uintptr_t)pd_map_get(map, key);
+}
+
+/* Setting 0 removes the key. */
+void pd_map_set(struct pd_map *map, uint64_t key, uint64_t value);
+/* Leaves the map empty and usable. */
+void pd_map_release(struct pd_map *map);

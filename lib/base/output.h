@@ -1,0 +1,41 @@
+/*
+ * output: buffered writing to standard output, or to a file that appears only when it is whole.
+ *
+ * Append to `buf`, call pd_output_drain after each record and pd_output_finish at the end. An
+ * output freed without finishing leaves no file behind and an earlier file untouched.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/diag.h"
+
+#include <sys/types.h>
+
+enum {
+	PD_OUTPUT_BLOCK = 128 << 10
+};
+
+struct pd_output {
+	struct pd_buf buf;
+	const char *name; /* for messages */
+	int fd;
+	uint64_t flushed; /* bytes written so far */
+	bool can_seek;
+	bool is_terminal;
+	char *destination, *temporary;
+	struct pd_diag *diag;
+};
+
+/* NULL or "-" is standard output. `path` is borrowed. `mode` applies less the umask. */
+bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, struct pd_diag *diag);
+bool pd_output_flush(struct pd_output *output);
+/* Overwrites bytes already appended. Only if `can_seek`. */
+bool pd_output_patch(struct pd_output *output, uint64_t offset, const void *bytes, size_t size);
+bool pd_output_finish(struct pd_output *output);
+void pd_output_free(struct pd_output *output);
+PD_DEFINE_AUTO(pd_output)
+
+static inline bool pd_output_drain(struct pd_output *output)
+{
+	return output->buf.length < PD_OUTPUT_BLOCK || pd_output_flush(output);
+}

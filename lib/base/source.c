@@ -1,0 +1,195 @@
+#include "base/source.h"
+
+#include "base/decompressor.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+	READ_SIZE = 128 << 10,
+	MAGIC_SIZE = 4,
+};
+
+/* Appends what one read gives. False at the end. */
+static bool read_plain(struct pd_source *source, struct pd_buf *into)
+{
+	bool is_file = S_ISREG(source->status.st_mode);
+
+	if (!is_file && source->on_stall && !poll(&(struct pollfd){ source->fd, POLLIN, 0 }, 1, 0))
+		source->on_stall(source->stall_context);
+	ssize_t got = TEMP_FAILURE_RETRY(read(source->fd, pd_buf_room(into, READ_SIZE), READ_SIZE));
+
+	if (got < 0)
+		return pd_fail_errno(source->diag, "%s: cannot read", source->name);
+	into->length += got;
+	source->bytes_read += got;
+	pd_progress(source->diag, source->name, source->bytes_read,
+		    is_file ? source->status.st_size : 0);
+	return got;
+}
+
+static bool read_compressed(struct pd_source *source, struct pd_buf *into)
+{
+	PD_LOCAL(pd_buf) input = { 0 };
+	size_t before = into->length;
+	const char *fault;
+
+	while (!(fault = pd_decompress(source->decompressor, into, READ_SIZE))) {
+		if (into->length > before)
+			return true;
+		input.length = 0;
+		if (!read_plain(source, &input))
+			break;
+		pd_decompressor_feed(source->decompressor, pd_buf_text(&input));
+	}
+	source->is_cut = fault || !pd_decompressor_is_whole(source->decompressor);
+	if (source->is_cut)
+		pd_say(source->diag, PD_LOSS, "%s: offset 0x%" PRIx64 ": cannot decompress: %s",
+		       source->name, source->offset + into->length,
+		       fault ? fault : "it is cut short");
+	return false;
+}
+
+bool pd_source_fill(struct pd_source *source, size_t size)
+{
+	struct pd_buf *buffer = &source->buffer;
+
+	if (source->window.length >= size || source->ended)
+		return source->window.length >= size;
+	if (source->window.length && source->window.bytes != buffer->bytes)
+		memmove(buffer->bytes, source->window.bytes, source->window.length);
+	buffer->length = source->window.length;
+	while (buffer->length < size && !source->ended)
+		source->ended = source->decompressor ? !read_compressed(source, buffer)
+						     : !read_plain(source, buffer);
+	memset(pd_buf_room(buffer, PD_SOURCE_SLACK), 0, PD_SOURCE_SLACK);
+	source->window = pd_buf_text(buffer);
+	return buffer->length >= size;
+}
+
+bool pd_source_open(struct pd_source **opened, const char *path, struct pd_diag *diag)
+{
+	PD_AUTO(pd_source) source = PD_NEW(pd_source);
+	bool is_standard = !strcmp(path, "-");
+
+	source->diag = diag;
+	source->name = is_standard ? "standard input" : path;
+	source->fd = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+				 : open(path, O_RDONLY | O_CLOEXEC);
+	if (source->fd < 0 || fstat(source->fd, &source->status))
+		return pd_fail_errno(diag, "%s: cannot open", source->name);
+	pd_widen_pipe(source->fd);
+	pd_source_fill(source, MAGIC_SIZE);
+	enum pd_compression compression = pd_compression_of(source->window);
+
+	if (compression != PD_PLAIN) {
+		source->decompressor = pd_decompressor_new(compression);
+		pd_decompressor_feed(source->decompressor, source->window);
+		source->window.length = 0;
+		source->ended = false;
+	}
+	if (diag->failed)
+		return false;
+	*opened = PD_MOVE(source);
+	return true;
+}
+
+void pd_source_free(struct pd_source *source)
+{
+	if (source->mapping.length)
+		munmap((void *)source->mapping.bytes, source->mapping.length);
+	pd_close_at(&source->fd);
+	pd_decompressor_free(source->decompressor);
+	pd_buf_release(&source->buffer);
+	free(source);
+}
+
+/* Reads on until the window holds a newline, the input ends or the line is too long. */
+static const char *await_newline(struct pd_source *source)
+{
+	const char *newline = NULL;
+	size_t searched;
+
+	while (!newline && (searched = source->window.length) <= PD_MAX_LINE &&
+	       pd_source_fill(source, searched + 1))
+		newline = memchr(source->window.bytes + searched, '\n',
+				 source->window.length - searched);
+	return newline;
+}
+
+bool pd_source_line(struct pd_source *source, struct pd_text *line)
+{
+	const char *newline = memchr(source->window.bytes, '\n', source->window.length);
+
+	if (PD_UNLIKELY(!newline) && !(newline = await_newline(source)) && !source->window.length)
+		return false;
+	*line = source->window;
+	if (newline)
+		line->length = newline - line->bytes;
+	source->line_number++;
+	source->line_is_unfinished = !newline;
+	if (PD_UNLIKELY(line->length > PD_MAX_LINE))
+		return pd_fail(source->diag, "%s:%" PRIu64 ": the line is over the limit of %d MiB",
+			       source->name, source->line_number, PD_MAX_LINE >> 20);
+	if (PD_UNLIKELY(!source->offset) && (pd_text_starts(*line, PD_TEXT("\xff\xfe")) ||
+					     pd_text_starts(*line, PD_TEXT("\xfe\xff"))))
+		return pd_fail(source->diag,
+			       "%s: the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
+			       source->name);
+	pd_source_consume(source, line->length + !!newline);
+	/* On any line, since files are joined with cat. */
+	if (PD_UNLIKELY(pd_text_starts(*line, PD_TEXT("\xef\xbb\xbf"))))
+		*line = pd_text_after(*line, 3);
+	while (PD_UNLIKELY(line->length && line->bytes[line->length - 1] == '\r'))
+		line->length--;
+	return true;
+}
+
+bool pd_source_is_plain_file(const struct pd_source *source)
+{
+	return S_ISREG(source->status.st_mode) && !source->decompressor &&
+	       lseek(source->fd, 0, SEEK_CUR) == (off_t)source->bytes_read;
+}
+
+static bool spool(struct pd_source *source, int *fd)
+{
+	const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
+	PD_AUTO_FREE char *path = pd_format("%s/pd-XXXXXX", folder);
+	bool copied = (*fd = mkostemp(path, O_CLOEXEC)) >= 0 && !unlink(path);
+
+	while (copied && pd_source_fill(source, 1)) {
+		copied = pd_write_all(*fd, source->window.bytes, source->window.length);
+		pd_source_consume(source, source->window.length);
+	}
+	source->offset = 0;
+	if (!copied)
+		pd_fail_errno(source->diag, "%s: cannot keep a working copy in %s (set TMPDIR)",
+			      source->name, folder);
+	return !source->diag->failed;
+}
+
+bool pd_source_map(struct pd_source *source)
+{
+	PD_AUTO_CLOSE int copy = -1;
+
+	if (!pd_source_is_plain_file(source) && !spool(source, &copy))
+		return false;
+	int fd = copy < 0 ? source->fd : copy;
+	off_t size = lseek(fd, 0, SEEK_END);
+	void *bytes = MAP_FAILED;
+
+	errno = EFBIG;
+	if (size == (off_t)(size_t)size)
+		bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
+	if (bytes == MAP_FAILED)
+		return pd_fail_errno(source->diag, "%s: cannot map", source->name);
+	source->window = source->mapping = (struct pd_text){ bytes, size };
+	source->ended = true;
+	return true;
+}

@@ -1,0 +1,86 @@
+/*
+ * text: a borrowed run of bytes, with no NUL promised, and the numbers written in one.
+ */
+#pragma once
+
+#include "base/alloc.h"
+
+struct pd_text {
+	const char *bytes;
+	size_t length;
+};
+
+#define PD_TEXT(literal) ((struct pd_text){ "" literal, sizeof(literal) - 1 })
+#define PD_TEXT_ARGS(text) (int)(text).length, (text).length ? (text).bytes : "" /* for %.*s */
+#define PD_NANOSECONDS UINT64_C(1000000000)                                      /* in a second */
+
+static inline struct pd_text pd_text_of(const char *string)
+{
+	return (struct pd_text){ string, strlen(string) };
+}
+
+/* The text in a fixed field: up to its first NUL, or all of it. */
+static inline struct pd_text pd_text_within(const void *field, size_t size)
+{
+	return (struct pd_text){ field, strnlen(field, size) };
+}
+
+static inline struct pd_text pd_text_after(struct pd_text text, size_t skipped)
+{
+	return (struct pd_text){ text.bytes + skipped, text.length - skipped };
+}
+
+static inline bool pd_text_starts(struct pd_text text, struct pd_text prefix)
+{
+	return text.length >= prefix.length &&
+	       (!prefix.length || !memcmp(text.bytes, prefix.bytes, prefix.length));
+}
+
+static inline bool pd_text_equal(struct pd_text a, struct pd_text b)
+{
+	return a.length == b.length && pd_text_starts(a, b);
+}
+
+static inline bool pd_text_is(struct pd_text text, const char *string)
+{
+	return pd_text_equal(text, pd_text_of(string));
+}
+
+static inline bool pd_text_ends(struct pd_text text, struct pd_text suffix)
+{
+	return text.length >= suffix.length &&
+	       pd_text_equal(pd_text_after(text, text.length - suffix.length), suffix);
+}
+
+/* Takes the next item off `rest`. False once the last, which may be empty, has been taken. */
+static inline bool pd_text_split(struct pd_text *rest, char separator, struct pd_text *item)
+{
+	if (!rest->bytes)
+		return false;
+	const char *end = memchr(rest->bytes, separator, rest->length);
+
+	*item = (struct pd_text){ rest->bytes, end ? (size_t)(end - rest->bytes) : rest->length };
+	*rest = end ? pd_text_after(*rest, item->length + 1) : (struct pd_text){ 0 };
+	return true;
+}
+
+int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
+
+/* Each is false unless the whole text is one number that fits. */
+bool pd_parse_decimal(struct pd_text text, uint64_t *value);
+bool pd_parse_hex(struct pd_text text, uint64_t *value); /* 0x is optional */
+/* Takes what awk prints (12.5, 6e+09), and gives it times 10^scale, rounded. */
+bool pd_parse_scaled(struct pd_text text, int scale, uint64_t *value);
+/* A number with ns, us, ms, s, m, h or d; seconds if bare. */
+bool pd_parse_duration(struct pd_text text, uint64_t *nanoseconds);
+/* A number with B, K, M, G or T, in powers of 1024; bytes if bare. */
+bool pd_parse_size(struct pd_text text, uint64_t *bytes);
+
+/* The digit's value, or more than 15. */
+static inline unsigned pd_hex_digit(char digit)
+{
+	unsigned decimal = (unsigned char)digit - (unsigned)'0';
+	unsigned letter = ((unsigned char)digit | 0x20U) - 'a';
+
+	return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
+}

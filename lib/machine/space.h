@@ -1,0 +1,27 @@
+/*
+ * space: which file, at which offset, backs each address of one process or of the kernel?
+ *
+ * All zeros is empty. Copies share their mappings, so a fork costs nothing. A mapping from a
+ * look-up is borrowed until the space next changes.
+ */
+#pragma once
+
+#include "model/mapping.h"
+
+struct pd_space {
+	struct pd_space_node *root;
+	/*
+	 * Two spaces with the same non-zero version agree on every address that both map. So what
+	 * was found at a mapped address may be cached under the version; a miss may not.
+	 */
+	uint32_t version;
+	bool shares_version; /* with a copy, so that any change needs a new one */
+};
+
+/* NULL if the address is not mapped. */
+const struct pd_mapping *pd_space_find(const struct pd_space *space, uint64_t address);
+
+/* The new mapping wins over all it overlaps; with no file it only unmaps. */
+void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version);
+struct pd_space pd_space_copy(struct pd_space *space);
+void pd_space_release(struct pd_space *space);

@@ -1,0 +1,49 @@
+/*
+ * mapping: a file as one recording knew it, and the addresses that it backed.
+ *
+ * The machine makes and owns these; the symbol side reads them.
+ */
+#pragma once
+
+#include "model/record.h"
+
+#include <sys/types.h>
+
+enum pd_file_kind {
+	PD_FILE_USER,    /* an absolute path */
+	PD_FILE_VDSO,    /* [vdso], [vdso32] or [vdsox32] */
+	PD_FILE_JIT,     /* executable memory with no file */
+	PD_FILE_KERNEL,  /* its path is always PD_KERNEL */
+	PD_FILE_MODULE,  /* a path or [name] */
+	PD_FILE_KSYMBOL, /* one function, such as a BPF program; the path is its name */
+	PD_FILE_OTHER,   /* [heap], [stack], a guest's kernel: has no symbols */
+};
+
+struct pd_file {
+	uint32_t index; /* dense, from 0, within one input */
+	enum pd_file_kind kind;
+	pd_name path;
+	struct pd_build_id build_id; /* may be filled in late, but is never changed */
+	struct pd_inode inode;
+	int32_t first_pid;       /* who mapped it first */
+	uint64_t first_mapped;   /* and when; 0 or PD_NO_TIME if before the recording */
+	pd_name anchor;          /* the kernel: a symbol, such as _text, or PD_NONE */
+	uint64_t anchor_address; /* where that symbol was during the recording */
+};
+
+struct pd_mapping {
+	uint64_t start, end;
+	uint64_t offset; /* of `start` in the file */
+	const struct pd_file *file;
+};
+
+/* Where and when the recording was made, as far as it says. */
+struct pd_origin {
+	pd_name hostname, os_release, arch;
+	bool has_wall_clock;
+	uint64_t wall_clock_offset; /* add it to a time for nanoseconds since 1970 */
+	/* Of the input itself, if that is a regular file. */
+	bool has_owner;
+	uid_t owner;
+	const char *kallsyms; /* the copy in a --kcore directory, or NULL */
+};

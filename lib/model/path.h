@@ -1,0 +1,15 @@
+/*
+ * path: what the name of a mapping says about it.
+ */
+#pragma once
+
+#include "base/names.h"
+
+/* Executable memory with no file has the path /tmp/perf-PID.map, as in perf script. */
+pd_name pd_jit_path(struct pd_names *names, int32_t pid);
+bool pd_path_is_jit(struct pd_text path, int32_t *pid);
+/* "[kernel.kallsyms]", with or without a symbol after it, or a vmlinux file. */
+bool pd_path_is_kernel(struct pd_text path);
+
+/* The short name that perf prints. Too slow for the per-sample path: remember the answer. */
+pd_name pd_dso_of(struct pd_names *names, pd_name path);

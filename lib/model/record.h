@@ -1,0 +1,82 @@
+/*
+ * record: the one type that flows from stage to stage. Each kind is one kind of line.
+ *
+ * A record, and all it points to, is borrowed until the next one is read.
+ */
+#pragma once
+
+#include "base/build_id.h"
+#include "model/sample.h"
+
+#define PD_NO_TIME UINT64_MAX
+#define PD_NO_ID INT32_MIN /* a cpu, pid or tid that was not recorded */
+
+enum pd_kind {
+	PD_SAMPLE,
+	PD_START, /* the first of every input: forget all processes */
+	PD_END,   /* follows only an input that was whole */
+	PD_INFO,
+	PD_EVENT,
+	PD_BUILD_ID,
+	PD_INODE,
+	PD_DROPPED,
+	PD_COMM,
+	PD_EXEC, /* `pid` starts on a new address space */
+	PD_MMAP,
+	PD_FORK,
+	PD_EXIT,
+	PD_LOST,
+	PD_OPAQUE, /* a perf.data record that has no line; only its bytes can be passed on */
+};
+
+/* Which file a path led to when it was mapped. Stands in for a build-id that was not recorded. */
+struct pd_inode {
+	uint32_t major, minor;
+	uint64_t number; /* 0: not known */
+	uint64_t generation;
+};
+
+struct pd_mmap {
+	uint64_t start, length, offset;
+	enum pd_mode mode;
+	struct pd_build_id build_id;
+	pd_name path;
+};
+
+/* Samples of one event that are not in the stream: filtered out, or lost by the kernel. */
+struct pd_absent {
+	pd_name event;
+	uint64_t samples;
+	uint64_t period; /* PD_DROPPED only */
+};
+
+struct pd_record {
+	enum pd_kind kind;
+	int32_t cpu, pid, tid;
+	uint64_t time;
+	struct pd_sample sample;
+	union {
+		struct {
+			struct pd_text key, value; /* not escaped */
+		} info;
+		struct {
+			pd_name name;
+			struct pd_text details; /* name=value fields, escaped and tab-separated */
+		} event;
+		struct {
+			pd_name path;
+			struct pd_build_id build_id; /* PD_BUILD_ID */
+			struct pd_inode inode;       /* PD_INODE: for the mappings that follow */
+		} file;
+		struct {
+			int32_t pid, tid;
+		} parent; /* PD_FORK, PD_EXIT */
+		pd_name comm;
+		struct pd_mmap mmap;
+		struct pd_absent absent; /* PD_DROPPED, PD_LOST */
+	};
+
+	/* How it came in, so that a writer of the same form can pass it on. NULL if made up. */
+	const struct pd_line_origin *line;
+	const struct pd_binary_origin *binary;
+};

@@ -1,0 +1,94 @@
+/*
+ * format: the numbers of perf.data that <linux/perf_event.h> does not give, and our own records.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#define PD_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" from a little-endian writer */
+#define PD_MAGIC_V1 "PERFFILE"
+
+enum {
+	PD_PIPE_HEADER_SIZE = 16,
+	PD_MAX_RECORD_SIZE = UINT16_MAX,
+	PD_PORTABLE_ATTR_SIZE = 128, /* the largest that perf 6.1 reads from a file */
+};
+
+struct pd_section {
+	uint64_t offset, size;
+};
+
+struct pd_file_header {
+	uint64_t magic;
+	uint64_t size; /* of this header: the oldest end after `data`, or after `event_types` */
+	uint64_t attr_entry_size;
+	struct pd_section attrs, data, event_types;
+	uint64_t features[4];
+};
+
+enum pd_record_type {
+	PD_RECORD_CALLCHAIN_DEFERRED = 22,
+	PD_RECORD_ATTR = 64, /* types from here up are made by tools, and have no trailer */
+	PD_RECORD_EVENT_TYPE = 65,
+	PD_RECORD_TRACING_DATA = 66,
+	PD_RECORD_BUILD_ID = 67,
+	PD_RECORD_FINISHED_ROUND = 68,
+	PD_RECORD_ID_INDEX = 69,
+	PD_RECORD_AUXTRACE_INFO = 70,
+	PD_RECORD_AUXTRACE = 71,
+	PD_RECORD_EVENT_UPDATE = 78,
+	PD_RECORD_TIME_CONV = 79,
+	PD_RECORD_FEATURE = 80,
+	PD_RECORD_COMPRESSED = 81,
+	PD_RECORD_FINISHED_INIT = 82,
+	PD_RECORD_COMPRESSED2 = 83,
+	PD_RECORD_LAST_KNOWN = 86,
+};
+
+enum pd_feature {
+	PD_FEATURE_TRACING_DATA = 1,
+	PD_FEATURE_BUILD_ID = 2,
+	PD_FEATURE_HOSTNAME = 3,
+	PD_FEATURE_OS_RELEASE = 4,
+	PD_FEATURE_VERSION = 5,
+	PD_FEATURE_ARCH = 6,
+	PD_FEATURE_CPU_COUNT = 7,
+	PD_FEATURE_CPU_DESCRIPTION = 8,
+	PD_FEATURE_CPU_ID = 9,
+	PD_FEATURE_TOTAL_MEMORY = 10,
+	PD_FEATURE_COMMAND_LINE = 11,
+	PD_FEATURE_EVENT_DESC = 12,
+	PD_FEATURE_BRANCH_STACK = 15,
+	PD_FEATURE_GROUP_DESC = 17,
+	PD_FEATURE_AUXTRACE = 18,
+	PD_FEATURE_SAMPLE_TIME = 21,
+	PD_FEATURE_CLOCK_RESOLUTION = 23,
+	PD_FEATURE_DIRECTORY = 24,
+	PD_FEATURE_COMPRESSED = 27,
+	PD_FEATURE_CLOCK_DATA = 29,
+	PD_FEATURE_LAST_PORTABLE = 31, /* the last that perf 6.1 knows */
+	PD_FEATURE_BITS = 256,
+};
+
+enum {
+	PD_MISC_BUILD_ID_SIZE = 1 << 15,  /* a build-id entry gives its length */
+	PD_MISC_DROPPED_BY_BPF = 1 << 15, /* on LOST_SAMPLES */
+};
+
+/*
+ * An EVENT_UPDATE is a u64 kind, a u64 event id and a value. perf skips kinds that it does not
+ * know, so ours travel in them, with id 0 (the first event), padded with zeros to a multiple of 8.
+ */
+enum pd_update_kind {
+	PD_UPDATE_NAME = 2,
+	/* The start mark, right after the attrs: u32 PD_BINARY_VERSION, u32 flags. */
+	PD_UPDATE_START = 0x70640001,
+	/* The end mark, with no value: the last record of a stream that is whole. */
+	PD_UPDATE_END,
+};
+
+enum {
+	PD_BINARY_VERSION = 1,
+	PD_START_IN_ORDER = 1 << 0, /* the records are not to be sorted by time */
+};

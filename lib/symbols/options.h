@@ -1,0 +1,19 @@
+/*
+ * options: where symbols are sought and how they are shown. Strings are borrowed; NULL is unset.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pd_symbol_options {
+	const char *buildid_dir; /* unset: $PERF_BUILDID_DIR, then ~/.debug */
+	const char *symfs;
+	const char *kallsyms;
+	const char *vmlinux;
+	bool debuginfod;
+	bool inline_calls;
+	bool no_demangle;
+	bool strict;
+	uint32_t max_stack; /* frames kept, from the leaf; 0: all */
+};

@@ -1,0 +1,76 @@
+# What every suite shares. Call `enter_sandbox` from setup, and from setup_file if there is one.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+PD_BUILD=${PD_BUILD:-$ROOT/build}
+
+# Moves into the test's own folder, which is also its HOME, with the commands on PATH.
+enter_sandbox() {
+	cd "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}" || return
+	export HOME=$PWD TMPDIR=$PWD PATH=$PD_BUILD/bin:$PATH LC_ALL=C
+	export PYTHONPATH=$ROOT/t/tools PYTHONDONTWRITEBYTECODE=1
+	# A sanitizer's report must not pass for status 1.
+	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+	unset PERF_BUILDID_DIR DEBUGINFOD_URLS
+	set -o pipefail
+}
+
+# same ACTUAL EXPECTED: fails with a diff unless the two strings are equal.
+same() {
+	[[ $1 == "$2" ]] || ! diff -u --label expected --label actual <(echo "$2") <(echo "$1")
+	[[ $1 == "$2" ]]
+}
+
+# has TEXT PART: fails, showing both, unless TEXT holds PART.
+has() {
+	[[ $1 == *"$2"* ]] || ! printf 'missing: %s\nin: %s\n' "$2" "$1"
+}
+
+# lacks TEXT PART: the opposite.
+lacks() {
+	[[ $1 != *"$2"* ]] || ! printf 'unwanted: %s\nin: %s\n' "$2" "$1"
+}
+
+# Copies standard input with `|` turned into tabs, so that fixtures are readable.
+tabs() {
+	tr '|' '\t'
+}
+
+# Prints a whole line stream whose body, with `|` for tabs, is standard input.
+stream() {
+	{ echo '#pd|1' && cat && echo '#end'; } | tabs
+}
+
+# workload NAME [FLAG...]: compiles t/workloads/NAME.c into ./NAME, with frame pointers.
+workload() {
+	gcc -O1 -g -fno-omit-frame-pointer -pthread -o "$1" "$ROOT/t/workloads/$1.c" "${@:2}"
+}
+
+can_record() {
+	perf record -q -N --no-bpf-event -e cpu-clock -o "$PWD/probe.data" true 2>/dev/null
+}
+
+needs_recording() {
+	can_record || skip "perf cannot record here (see kernel.perf_event_paranoid)"
+}
+
+needs_root() {
+	((EUID == 0)) || skip "needs root"
+}
+
+# perf_record ARGUMENT...: perf record without its second-long search for BPF programs.
+perf_record() {
+	perf record -q --no-bpf-event "$@"
+}
+
+# with_tracefs COMMAND...: runs it with tracefs mounted, leaving the machine's mounts alone.
+with_tracefs() {
+	unshare --mount sh -c '[ -d /sys/kernel/tracing/events ] ||
+		mount -t tracefs nodev /sys/kernel/tracing && exec "$@"' - "$@"
+}
+
+needs_tracepoints() {
+	with_tracefs test -d /sys/kernel/tracing/events/syscalls 2>/dev/null ||
+		skip "needs root and a kernel with syscall tracepoints"
+}
