@@ -1,0 +1,26 @@
+/*
+ * layout: the names inside a build-id directory, which are also the names inside an archive.
+ *
+ * All are relative to the root. The caller frees the strings.
+ */
+#pragma once
+
+#include "store/store.h"
+
+#define PD_LINKS_FOLDER ".build-id"
+#define PD_DRAFTS_FOLDER ".pd-drafts"
+#define PD_LINK_TO_ROOT "../../"
+#define PD_SPARE_PATH "[unnamed]" /* stands in for a path that is unsafe or taken */
+
+/* .build-id/xx/rest */
+char *pd_link_name(const struct pd_build_id *id);
+/* PATH/ID. Whatever the path, this lies inside the root and cannot displace another's member. */
+char *pd_entry_name(struct pd_text path, const struct pd_build_id *id);
+/* Whether a relative name has no empty, "." or ".." part. */
+bool pd_name_stays_inside(struct pd_text name);
+/* The id that the last part of an entry's name spells. */
+bool pd_parse_entry_id(struct pd_text part, struct pd_build_id *id);
+/* The member that an old cache's entry, a plain file, stands for. */
+enum pd_member pd_member_of_old_entry(struct pd_text name);
+/* The entry that a link leads to, or NULL if there is no link or it leaves the root. */
+char *pd_follow_link(int root_fd, const char *link_name);

@@ -1,0 +1,144 @@
+#include "store/member.h"
+
+#include "store/identity.h"
+
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	KALLSYMS_BLOCK = 64 << 10 /* far above the longest line */
+};
+
+static const char member_names[PD_MEMBER_COUNT][9] = { "elf", "debug", "kallsyms", "vdso" };
+
+const char *pd_member_name(enum pd_member member)
+{
+	return member_names[member];
+}
+
+enum pd_member pd_member_named(struct pd_text name)
+{
+	enum pd_member member = 0;
+
+	while (member < PD_MEMBER_COUNT && !pd_text_is(name, member_names[member]))
+		member++;
+	return member;
+}
+
+static struct pd_appraisal faulty(const char *fault)
+{
+	return (struct pd_appraisal){ .fault = fault };
+}
+
+/* "ADDRESS TYPE NAME" */
+static bool parse_kallsyms_line(struct pd_text line, uint64_t *address)
+{
+	struct pd_text digits;
+
+	return pd_text_split(&line, ' ', &digits) && pd_parse_hex(digits, address) &&
+	       line.length >= 2 && line.bytes[1] == ' ';
+}
+
+static struct pd_appraisal appraise_kallsyms(int fd)
+{
+	PD_AUTO_FREE char *block = pd_alloc(KALLSYMS_BLOCK, 1);
+	uint64_t address, any_address = 0;
+	off_t offset = 0;
+	ssize_t got;
+
+	while ((got = pread(fd, block, KALLSYMS_BLOCK, offset)) > 0) {
+		const char *end = memrchr(block, '\n', got);
+
+		if (!end)
+			return faulty("is not a whole kernel symbol table");
+		struct pd_text lines = { block, end - block }, line;
+
+		while (pd_text_split(&lines, '\n', &line)) {
+			if (!parse_kallsyms_line(line, &address))
+				return faulty("is not a kernel symbol table");
+			any_address |= address;
+		}
+		offset += end + 1 - block;
+	}
+	if (got < 0)
+		return faulty("cannot be read");
+	if (!any_address)
+		return faulty("has no addresses (see kernel.kptr_restrict)");
+	return (struct pd_appraisal){ .holds = PD_HOLDS_SYMBOLS };
+}
+
+static unsigned content_of(const GElf_Shdr *section, const char *name)
+{
+	if (section->sh_flags & SHF_EXECINSTR)
+		return PD_HOLDS_CODE | PD_HOLDS_LOADED_TABLES;
+	if (section->sh_type == SHT_SYMTAB)
+		return PD_HOLDS_SYMBOLS;
+	if (section->sh_type == SHT_DYNSYM || !strcmp(name, ".eh_frame"))
+		return PD_HOLDS_LOADED_TABLES;
+	if (!strcmp(name, ".debug_frame"))
+		return PD_HOLDS_FRAMES;
+	if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
+		return PD_HOLDS_DWARF | PD_HOLDS_FRAMES;
+	return 0;
+}
+
+static bool lies_within(uint64_t offset, uint64_t size, uint64_t file_size)
+{
+	return !size || (offset <= file_size && size <= file_size - offset);
+}
+
+static struct pd_appraisal appraise_segments(Elf *elf, uint64_t file_size)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (!lies_within(segment.p_offset, segment.p_filesz, file_size))
+			return faulty("is cut short");
+	return (struct pd_appraisal){ .holds = PD_HOLDS_LOADED_TABLES };
+}
+
+static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
+{
+	struct pd_appraisal file = { 0 };
+	GElf_Ehdr header;
+	GElf_Shdr section;
+	size_t names;
+
+	if (!gelf_getehdr(elf, &header))
+		return faulty("is cut short");
+	if (!header.e_shoff)
+		return appraise_segments(elf, file_size);
+	if (!elf_nextscn(elf, NULL) || elf_getshdrstrndx(elf, &names))
+		return faulty("is cut short");
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+		if (!gelf_getshdr(scn, &section))
+			return faulty("is cut short");
+		if (section.sh_type == SHT_NOBITS || !section.sh_size)
+			continue;
+		if (!lies_within(section.sh_offset, section.sh_size, file_size))
+			return faulty("is cut short");
+		file.holds |= content_of(&section, elf_strptr(elf, names, section.sh_name) ?: "");
+	}
+	return file;
+}
+
+struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return faulty("cannot be read");
+	if (member == PD_MEMBER_KALLSYMS)
+		return appraise_kallsyms(fd);
+
+	/* Read, not mapped: a file that is being rebuilt must not cost a SIGBUS. */
+	PD_AUTO_ELF Elf *elf = pd_elf_begin(fd, ELF_C_READ);
+	struct pd_build_id found = pd_build_id_of_elf(elf);
+
+	if (!elf)
+		return faulty("is not an ELF file");
+	if (!pd_build_id_equal(&found, id))
+		return faulty(found.length ? "has another build-id" : "has no build-id");
+	return appraise_elf(elf, status.st_size);
+}

@@ -1,0 +1,48 @@
+/*
+ * member: the kinds of file that an entry of the build-id directory holds, and what one is worth.
+ */
+#pragma once
+
+#include "base/build_id.h"
+
+enum pd_member {
+	PD_MEMBER_ELF,
+	PD_MEMBER_DEBUG,
+	PD_MEMBER_KALLSYMS,
+	PD_MEMBER_VDSO,
+	PD_MEMBER_COUNT,
+};
+
+const char *pd_member_name(enum pd_member member);
+/* PD_MEMBER_COUNT if no member has that name. */
+enum pd_member pd_member_named(struct pd_text name);
+
+/* One file is richer than another if it holds all of these that the other does, and more. */
+enum pd_content {
+	PD_HOLDS_CODE = 1 << 0,
+	PD_HOLDS_LOADED_TABLES = 1 << 1, /* .dynsym or .eh_frame, which a debug file lacks */
+	PD_HOLDS_SYMBOLS = 1 << 2,
+	PD_HOLDS_FRAMES = 1 << 3, /* .debug_frame, or DWARF that has no need of it */
+	PD_HOLDS_DWARF = 1 << 4,
+};
+
+struct pd_appraisal {
+	const char *fault; /* NULL, or why the file is no use: "is cut short" */
+	unsigned holds;    /* a set of enum pd_content */
+};
+
+/* A kernel symbol table carries no id, so only its form is checked. */
+struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id);
+
+static inline bool pd_is_richer(struct pd_appraisal a, struct pd_appraisal b)
+{
+	return !a.fault && (b.fault || (a.holds != b.holds && (a.holds & b.holds) == b.holds));
+}
+
+/* A file that was split off for its debug information is `debug`, whatever it came as. */
+static inline enum pd_member pd_member_fitting(enum pd_member member, struct pd_appraisal file)
+{
+	return member == PD_MEMBER_ELF && !(file.holds & (PD_HOLDS_CODE | PD_HOLDS_LOADED_TABLES))
+		       ? PD_MEMBER_DEBUG
+		       : member;
+}
