@@ -30,7 +30,9 @@ static inline bool pd_build_id_equal(const struct pd_build_id *a, const struct p
 }
 
 /* An id of all zeros marks a build that is known to be gone: no file may stand in for it. */
+#define PD_BUILD_ID_GONE ((struct pd_build_id){ .length = PD_BUILD_ID_MAX })
+
 static inline bool pd_build_id_is_gone(const struct pd_build_id *id)
 {
-	return pd_build_id_equal(id, &(struct pd_build_id){ .length = PD_BUILD_ID_MAX });
+	return pd_build_id_equal(id, &PD_BUILD_ID_GONE);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -35,6 +36,17 @@ bool pd_read_file(const char *path, struct pd_buf *contents)
 				   read(fd, pd_buf_room(contents, READ_SIZE), READ_SIZE))) > 0)
 		contents->length += got;
 	return got == 0;
+}
+
+int pd_open_scratch(void)
+{
+	const char *folder = getenv("TMPDIR");
+	PD_AUTO_FREE char *path = pd_format("%s/pd-XXXXXX", folder && *folder ? folder : P_tmpdir);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	return fd;
 }
 
 bool pd_write_all(int fd, const void *bytes, size_t size)

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -153,24 +152,23 @@ bool pd_source_line(struct pd_source *source, struct pd_text *line)
 
 bool pd_source_is_plain_file(const struct pd_source *source)
 {
-	return S_ISREG(source->status.st_mode) && !source->decompressor &&
+	return S_ISREG(source->status.st_mode) && !source->decompressor && !source->offset &&
 	       lseek(source->fd, 0, SEEK_CUR) == (off_t)source->bytes_read;
 }
 
 static bool spool(struct pd_source *source, int *fd)
 {
-	const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
-	PD_AUTO_FREE char *path = pd_format("%s/pd-XXXXXX", folder);
-	bool copied = (*fd = mkostemp(path, O_CLOEXEC)) >= 0 && !unlink(path);
+	uint64_t offset = source->offset;
+	bool copied = (*fd = pd_open_scratch()) >= 0;
 
 	while (copied && pd_source_fill(source, 1)) {
 		copied = pd_write_all(*fd, source->window.bytes, source->window.length);
 		pd_source_consume(source, source->window.length);
 	}
-	source->offset = 0;
+	source->offset = offset;
 	if (!copied)
-		pd_fail_errno(source->diag, "%s: cannot keep a working copy in %s (set TMPDIR)",
-			      source->name, folder);
+		pd_fail_errno(source->diag, "%s: cannot keep a working copy in $TMPDIR",
+			      source->name);
 	return !source->diag->failed;
 }
 
@@ -178,6 +176,8 @@ bool pd_source_map(struct pd_source *source)
 {
 	PD_AUTO_CLOSE int copy = -1;
 
+	if (source->mapping.bytes)
+		return true;
 	if (!pd_source_is_plain_file(source) && !spool(source, &copy))
 		return false;
 	int fd = copy < 0 ? source->fd : copy;

@@ -60,5 +60,5 @@ bool pd_source_line(struct pd_source *source, struct pd_text *line);
 
 /* A plain regular file can be mapped as it is; anything else is first copied into $TMPDIR. */
 bool pd_source_is_plain_file(const struct pd_source *source);
-/* Makes the window hold the whole input, for good. Nothing may have been consumed. No slack. */
+/* Makes the window hold all the rest of the input, for good, with no slack after it. */
 bool pd_source_map(struct pd_source *source);

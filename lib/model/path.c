@@ -7,6 +7,17 @@
 #define JIT_PREFIX "/tmp/perf-"
 #define JIT_SUFFIX ".map"
 
+bool pd_path_is_anonymous(struct pd_text path)
+{
+	static const char prefixes[][16] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+					     "[stack", "[heap]",    "[anon:" };
+
+	for (size_t i = 0; i < PD_COUNT(prefixes); i++)
+		if (pd_text_starts(path, pd_text_of(prefixes[i])))
+			return true;
+	return false;
+}
+
 pd_name pd_jit_path(struct pd_names *names, int32_t pid)
 {
 	PD_AUTO_FREE char *path = pd_format(JIT_PREFIX "%" PRId32 JIT_SUFFIX, pid);
@@ -37,8 +48,11 @@ static struct pd_text base_name(struct pd_text path)
 
 bool pd_path_is_kernel(struct pd_text path)
 {
-	return pd_text_starts(path, PD_TEXT("[kernel.kallsyms")) ||
-	       pd_text_starts(base_name(path), PD_TEXT("vmlinux"));
+	struct pd_text base = base_name(path);
+
+	return pd_text_starts(path, PD_TEXT("[kernel.kallsyms")) || pd_text_is(base, "vmlinux") ||
+	       pd_text_starts(base, PD_TEXT("vmlinux-")) ||
+	       pd_text_starts(base, PD_TEXT("vmlinux."));
 }
 
 /* Cuts ".ko", and a compression suffix after it, off a module's file name. */
@@ -53,6 +67,12 @@ static bool take_module_suffix(struct pd_text *name)
 		}
 	}
 	return false;
+}
+
+bool pd_path_is_in_kernel(struct pd_text path)
+{
+	return pd_path_is_kernel(path) || take_module_suffix(&path) ||
+	       (pd_text_starts(path, PD_TEXT("[")) && !pd_text_starts(path, PD_TEXT("[vdso")));
 }
 
 pd_name pd_dso_of(struct pd_names *names, pd_name path)

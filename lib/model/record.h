@@ -20,7 +20,7 @@ enum pd_kind {
 	PD_BUILD_ID,
 	PD_INODE,
 	PD_DROPPED,
-	PD_COMM,
+	PD_COMM, /* this kind and those after it have a time and a task, as samples do */
 	PD_EXEC, /* `pid` starts on a new address space */
 	PD_MMAP,
 	PD_FORK,
@@ -56,6 +56,7 @@ struct pd_record {
 	uint64_t time;
 	struct pd_sample sample;
 	union {
+		unsigned needs; /* PD_START: what the samples that follow have been given */
 		struct {
 			struct pd_text key, value; /* not escaped */
 		} info;
@@ -77,6 +78,14 @@ struct pd_record {
 	};
 
 	/* How it came in, so that a writer of the same form can pass it on. NULL if made up. */
-	const struct pd_line_origin *line;
+	const struct pd_text *line; /* also NULL once a stage has changed the record */
 	const struct pd_binary_origin *binary;
 };
+
+/* A record with no time and no task. */
+static inline struct pd_record pd_record_of(enum pd_kind kind)
+{
+	return (struct pd_record){
+		.kind = kind, .cpu = PD_NO_ID, .pid = PD_NO_ID, .tid = PD_NO_ID, .time = PD_NO_TIME
+	};
+}

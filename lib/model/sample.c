@@ -1,5 +1,7 @@
 #include "model/sample.h"
 
+#include "base/cursor.h"
+
 #include <linux/perf_event.h>
 
 static const struct {
@@ -38,6 +40,17 @@ enum pd_mode pd_mode_of_context(uint64_t mark)
 uint64_t pd_context_of_mode(enum pd_mode mode)
 {
 	return modes[mode].context;
+}
+
+void pd_put_registers(struct pd_buf *out, uint64_t abi, uint64_t mask, struct pd_text values)
+{
+	pd_put_decimal(out, abi);
+	pd_put_char(out, ':');
+	pd_put_hex(out, mask);
+	for (size_t at = 0; at < values.length; at += sizeof(uint64_t)) {
+		pd_put_char(out, at ? ',' : ':');
+		pd_put_hex(out, PD_LOAD(uint64_t, values.bytes + at));
+	}
 }
 
 static bool value_of(struct pd_text field, struct pd_text name, struct pd_text *value)

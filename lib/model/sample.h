@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/buf.h"
 #include "base/names.h"
 
 enum {
@@ -38,6 +39,8 @@ enum pd_needs {
 	PD_NEED_SRCLINE = 1 << 3,
 	PD_NEED_EXTRAS = 1 << 4,
 	PD_NEED_RETRY = 1 << 5, /* look up again what the input calls [unknown] */
+	/* All that a line shows, unless the sample is a line that can be passed on as it is. */
+	PD_NEED_LINE = 1 << 6,
 };
 
 struct pd_frame {
@@ -63,6 +66,7 @@ struct pd_sample {
 	pd_name srcline; /* FILE:LINE, or PD_NONE */
 	enum pd_mode mode;
 	bool has_ip;
+	bool is_total; /* its line shows count= even if that is 1 */
 	uint64_t ip;
 	uint64_t period;
 	uint64_t count; /* of samples that this one stands for */
@@ -81,6 +85,20 @@ struct pd_sample {
 	/* Fields 16 and up, escaped and tab-separated, but for count, srcline and `user`. */
 	struct pd_text extras;
 };
+
+/* Field by field, since clearing the whole struct costs as much as decoding a small sample. */
+static inline void pd_sample_clear(struct pd_sample *sample)
+{
+	sample->comm = sample->path = sample->symbol = sample->srcline = PD_NONE;
+	sample->count = 1;
+	sample->is_total = sample->frames_are_named = sample->frames_lack_places = false;
+	sample->chain = sample->extras = (struct pd_text){ 0 };
+	sample->user = (struct pd_user_state){ 0 };
+	sample->depth = 0;
+}
+
+/* As lines show registers: ABI:MASK:VALUE,VALUE... */
+void pd_put_registers(struct pd_buf *out, uint64_t abi, uint64_t mask, struct pd_text values);
 
 /* The escaped value of a name=value field. "f." is optional where no other field has the name. */
 bool pd_sample_extra(const struct pd_sample *sample, struct pd_text name, struct pd_text *value);

@@ -1,0 +1,168 @@
+#include "lines/fields.h"
+
+#include "base/cursor.h"
+
+#include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+enum {
+	BLOCK = 16
+};
+
+/* One bit for each tab in a block. */
+static inline unsigned tabs_in(const char *block)
+{
+#ifdef __SSE2__
+	return _mm_movemask_epi8(_mm_cmpeq_epi8(PD_LOAD(__m128i, block), _mm_set1_epi8('\t')));
+#else
+	unsigned tabs = 0;
+
+	for (unsigned i = 0; i < BLOCK; i++)
+		tabs |= (unsigned)(block[i] == '\t') << i;
+	return tabs;
+#endif
+}
+
+void pd_fields_split(struct pd_fields *fields, struct pd_text line)
+{
+	size_t count = 1;
+
+	fields->starts[0] = 0;
+	for (size_t at = 0; at < line.length && count < PD_FIELD_EXTRAS; at += BLOCK) {
+		unsigned tabs = tabs_in(line.bytes + at);
+
+		if (line.length - at < BLOCK)
+			tabs &= (1U << (line.length - at)) - 1;
+		for (; tabs; tabs &= tabs - 1)
+			fields->starts[count++] = at + __builtin_ctz(tabs) + 1;
+	}
+	fields->line = line;
+	fields->count = PD_MIN(count, PD_FIELD_EXTRAS);
+	fields->starts[fields->count] = line.length + 1;
+	fields->fault.field = 0;
+}
+
+int pd_field_fault(struct pd_fields *fields, size_t number, const char *expected)
+{
+	if (!fields->fault.field) {
+		fields->fault.field = number;
+		fields->fault.expected = expected;
+	}
+	return 0;
+}
+
+/* One to eight digits, all at once. False for anything else. */
+static inline bool parse_short(const char *digits, size_t length, uint64_t *value)
+{
+	if (length - 1 > 7)
+		return false;
+	uint64_t word = (le64toh(PD_LOAD(uint64_t, digits)) ^ EVERY_BYTE('0')) << 8 * (8 - length);
+
+	if ((word | (word + EVERY_BYTE(6))) & EVERY_BYTE(0xf0))
+		return false;
+	word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	*value = (uint32_t)(word * 10000 + (word >> 32));
+	return true;
+}
+
+static uint64_t get_time(struct pd_fields *fields)
+{
+	struct pd_text text = pd_field(fields, PD_FIELD_TIME);
+	uint64_t seconds, tenths, rest;
+
+	if (PD_LIKELY(text.length > 10 && text.bytes[text.length - 10] == '.' &&
+		      parse_short(text.bytes, text.length - 10, &seconds) &&
+		      parse_short(text.bytes + text.length - 9, 1, &tenths) &&
+		      parse_short(text.bytes + text.length - 8, 8, &rest)))
+		return seconds * PD_NANOSECONDS + tenths * (PD_NANOSECONDS / 10) + rest;
+	if (pd_is_none(text))
+		return PD_NO_TIME;
+	return pd_parse_scaled(text, 9, &rest)
+		       ? rest
+		       : (uint64_t)pd_field_fault(fields, PD_FIELD_TIME, "a time in seconds");
+}
+
+static inline int32_t get_id(struct pd_fields *fields, size_t number)
+{
+	struct pd_text text = pd_field(fields, number);
+	uint64_t value;
+
+	if (pd_is_none(text))
+		return PD_NO_ID;
+	if (PD_LIKELY(parse_short(text.bytes, text.length, &value)))
+		return (int32_t)value;
+	bool negative = pd_text_starts(text, PD_TEXT("-"));
+
+	if (!pd_parse_scaled(pd_text_after(text, negative), 0, &value) || value > INT32_MAX)
+		return pd_field_fault(fields, number, "a cpu, pid or tid");
+	return negative ? -(int32_t)value : (int32_t)value;
+}
+
+int32_t pd_field_id(struct pd_fields *fields, size_t number)
+{
+	return get_id(fields, number);
+}
+
+void pd_fields_get_task(struct pd_fields *fields, struct pd_record *record)
+{
+	record->time = get_time(fields);
+	record->cpu = get_id(fields, PD_FIELD_CPU);
+	record->pid = get_id(fields, PD_FIELD_PID);
+	record->tid = get_id(fields, PD_FIELD_TID);
+}
+
+uint64_t pd_field_count(struct pd_fields *fields, size_t number)
+{
+	struct pd_text text = pd_field(fields, number);
+	uint64_t value;
+
+	if (PD_LIKELY(parse_short(text.bytes, text.length, &value)) ||
+	    pd_parse_scaled(text, 0, &value))
+		return value;
+	return pd_field_fault(fields, number, "a number from 0 to 2^64");
+}
+
+uint64_t pd_field_hex(struct pd_fields *fields, size_t number)
+{
+	uint64_t value;
+
+	if (pd_parse_hex(pd_field(fields, number), &value))
+		return value;
+	return pd_field_fault(fields, number, "a number in hex");
+}
+
+enum pd_mode pd_field_mode(struct pd_fields *fields, size_t number)
+{
+	struct pd_text text = pd_field(fields, number);
+	enum pd_mode mode;
+
+	if (PD_LIKELY(pd_text_is(text, "u")))
+		return PD_MODE_USER;
+	if (pd_mode_parse(text, &mode))
+		return mode;
+	return pd_field_fault(fields, number, "u, k, h, gu or gk");
+}
+
+pd_name pd_field_name(struct pd_fields *fields, size_t number)
+{
+	struct pd_text text = pd_field(fields, number);
+
+	if (PD_UNLIKELY(!text.length))
+		return pd_field_fault(fields, number, "a name, or - for none");
+	return pd_intern_escaped(fields->names, text);
+}
+
+struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number)
+{
+	struct pd_text text = pd_field(fields, number);
+	struct pd_build_id id = { 0 };
+
+	if (!pd_is_none(text) && !pd_build_id_parse(text, &id))
+		pd_field_fault(fields, number, "a build-id");
+	return id;
+}

@@ -1,0 +1,76 @@
+/*
+ * fields: one line cut at its tabs, and the values in its fields.
+ *
+ * The line is borrowed, and PD_SOURCE_SLACK bytes after it must be readable. A getter that meets
+ * a bad value returns zero and sets `fault`, which keeps the first: parse a line, then check once.
+ */
+#pragma once
+
+#include "model/record.h"
+
+/* The fields of a sample, numbered as awk numbers them. Other kinds share the first five. */
+enum pd_field {
+	PD_FIELD_KIND = 1,
+	PD_FIELD_TIME,
+	PD_FIELD_CPU,
+	PD_FIELD_PID,
+	PD_FIELD_TID,
+	PD_FIELD_EVENT,
+	PD_FIELD_PERIOD,
+	PD_FIELD_MODE,
+	PD_FIELD_IP,
+	PD_FIELD_COMM,
+	PD_FIELD_PATH,
+	PD_FIELD_SYMBOL,
+	PD_FIELD_STACK,
+	PD_FIELD_STACK_PATHS,
+	PD_FIELD_STACK_IPS,
+	PD_FIELD_EXTRAS, /* all the rest */
+};
+
+#define PD_LINES_VERSION "1"
+
+struct pd_fields {
+	struct pd_text line;
+	size_t count; /* at most PD_FIELD_EXTRAS */
+	uint32_t starts[PD_FIELD_EXTRAS + 16];
+	struct pd_names *names;
+	struct {
+		size_t field; /* 0: no fault */
+		const char *expected;
+	} fault;
+};
+
+void pd_fields_split(struct pd_fields *fields, struct pd_text line);
+
+/* The line must have that many fields. */
+static inline struct pd_text pd_field(const struct pd_fields *fields, size_t number)
+{
+	uint32_t start = fields->starts[number - 1];
+
+	return (struct pd_text){ fields->line.bytes + start, fields->starts[number] - start - 1 };
+}
+
+/* That field and all after it; nothing if the line is shorter. */
+static inline struct pd_text pd_fields_from(const struct pd_fields *fields, size_t number)
+{
+	return number > fields->count ? (struct pd_text){ 0 }
+				      : pd_text_after(fields->line, fields->starts[number - 1]);
+}
+
+static inline bool pd_is_none(struct pd_text field)
+{
+	return field.length == 1 && field.bytes[0] == '-';
+}
+
+/* `expected` completes "field N is not ...". Returns 0. */
+int pd_field_fault(struct pd_fields *fields, size_t number, const char *expected);
+
+/* Fields 2 to 5. */
+void pd_fields_get_task(struct pd_fields *fields, struct pd_record *record);
+int32_t pd_field_id(struct pd_fields *fields, size_t number);
+uint64_t pd_field_count(struct pd_fields *fields, size_t number);
+uint64_t pd_field_hex(struct pd_fields *fields, size_t number);
+enum pd_mode pd_field_mode(struct pd_fields *fields, size_t number);
+pd_name pd_field_name(struct pd_fields *fields, size_t number);
+struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number);

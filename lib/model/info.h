@@ -1,0 +1,10 @@
+/*
+ * info: the keys of #info lines that a later stage acts on.
+ */
+#pragma once
+
+#define PD_INFO_HOSTNAME "hostname"
+#define PD_INFO_OS_RELEASE "osrelease"
+#define PD_INFO_ARCH "arch"
+#define PD_INFO_WALL_CLOCK "wall_clock_offset" /* seconds to add to a time for Unix time */
+#define PD_INFO_THROTTLED "throttled"          /* how often and how long, in words */
