@@ -14,7 +14,8 @@ struct pd_resolver;
 
 /* Scratch space for one stack. All zeros is empty. */
 struct pd_stack_cursor {
-	PD_VEC(struct pd_frame) frames;
+	PD_VEC(struct pd_frame) frames; /* root first */
+	PD_VEC(struct pd_frame) spare;  /* leaf first */
 };
 
 void pd_stack_cursor_release(struct pd_stack_cursor *cursor);

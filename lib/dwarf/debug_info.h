@@ -1,0 +1,38 @@
+/*
+ * debug_info: the source line and the inlined calls at an address of one ELF file.
+ *
+ * A compilation unit is parsed when an address in it is first asked for. The caller owns the
+ * pd_debug_info, which borrows the ELF files.
+ */
+#pragma once
+
+#include "base/buf.h"
+
+#include <libelf.h>
+
+struct pd_debug_info;
+
+/* A call that the compiler replaced with the function's body. */
+struct pd_inlined_call {
+	const char *name;
+	bool is_mangled;
+	uint32_t outer; /* the call that it is part of, or PD_NO_CALL */
+	uint32_t note;  /* 0 at first; the caller's to use */
+};
+
+#define PD_NO_CALL UINT32_MAX
+
+/* `supplement` is the dwz file, if it needs one. Either may be NULL; then nothing is found. */
+struct pd_debug_info *pd_debug_info_new(Elf *debug, Elf *supplement);
+void pd_debug_info_free(struct pd_debug_info *info);
+PD_DEFINE_AUTO(pd_debug_info)
+
+bool pd_debug_info_is_empty(const struct pd_debug_info *info);
+
+/* Appends FILE:LINE, for the innermost inlined function, if it is known. */
+bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out);
+
+/* The number of the innermost call at the address, or PD_NO_CALL. */
+uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
+/* Borrowed until the next look-up by address. */
+struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);

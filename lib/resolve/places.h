@@ -1,0 +1,65 @@
+/*
+ * places: what is known of each offset that was hit in each file, whichever process mapped it.
+ *
+ * A file is opened when it is first hit, and its DWARF when that is first asked for. A place is
+ * borrowed until the next look-up.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "dwarf/debug_info.h"
+#include "machine/machine.h"
+#include "resolve/gaps.h"
+#include "unwind/cfi.h"
+
+struct pd_place {
+	pd_name symbol;
+	bool is_fleeting; /* the name holds only for the time that was asked for */
+	bool is_checked;
+	bool has_elf_address, has_rule, has_innermost_call;
+	struct pd_file_gaps *gaps;
+
+	/* Each of these is worked out when it is first asked for. */
+	struct pd_binary *binary;
+	uint64_t elf_address;
+	const struct pd_rule *rule;
+	uint32_t innermost_call;
+	pd_name srcline;
+};
+
+struct pd_places {
+	PD_VEC(struct pd_place) all;
+
+	struct pd_symbols *symbols;
+	struct pd_names *names;
+	struct pd_gaps *gaps;
+	const struct pd_origin *origin;
+	PD_VEC(struct pd_opened_file) files; /* by their index in the machine */
+	struct pd_map binaries;              /* by image */
+};
+
+/* Also frees the symbols. */
+void pd_places_release(struct pd_places *places);
+/* Forgets the places, but keeps files open. */
+void pd_places_clear(struct pd_places *places);
+/* Forgets the files of the input before, too. */
+void pd_places_start(struct pd_places *places, const struct pd_origin *origin);
+
+/* An index into `all`. */
+uint32_t pd_places_find(struct pd_places *places, const struct pd_process *process,
+			const struct pd_mapping *mapping, uint64_t address, uint64_t time);
+
+/* NULL if there is none. */
+const struct pd_rule *pd_place_rule(struct pd_place *place, const struct pd_arch *arch);
+/* FILE:LINE or PD_UNKNOWN. */
+pd_name pd_place_srcline(struct pd_places *places, struct pd_place *place);
+
+/* Steps outwards through the functions that were inlined at a place. */
+struct pd_inlined {
+	struct pd_debug_info *info;
+	uint32_t call;
+};
+
+struct pd_inlined pd_place_inlined(struct pd_place *place);
+/* PD_NONE after the last. */
+pd_name pd_inlined_next(struct pd_places *places, struct pd_inlined *inlined);

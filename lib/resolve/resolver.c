@@ -1,0 +1,150 @@
+#include "resolve/state.h"
+
+enum {
+	NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES
+};
+
+bool pd_resolver_new(struct pd_resolver **made, const struct pd_symbol_options *options,
+		     unsigned needs, struct pd_names *names, struct pd_diag *diag)
+{
+	PD_AUTO(pd_resolver) resolver = PD_NEW(pd_resolver);
+
+	*resolver = (struct pd_resolver){
+		.needs = needs,
+		.sites.places = { .names = names, .gaps = &resolver->gaps },
+		.options = options,
+		.names = names,
+		.diag = diag,
+	};
+	if (!pd_symbols_new(&resolver->sites.places.symbols, options, names, diag))
+		return false;
+	*made = PD_MOVE(resolver);
+	return true;
+}
+
+void pd_resolver_free(struct pd_resolver *resolver)
+{
+	pd_sites_release(&resolver->sites);
+	pd_gaps_release(&resolver->gaps);
+	free(resolver);
+}
+
+void pd_resolver_start(struct pd_resolver *resolver, struct pd_machine *machine)
+{
+	resolver->machine = machine;
+	pd_sites_start(&resolver->sites, pd_machine_origin(machine));
+}
+
+const struct pd_site *pd_job_doubtful_site(struct pd_job *job, const struct pd_scope *scope,
+					   uint64_t address, pd_name path, enum pd_attempt attempt)
+{
+	struct pd_sites *sites = &job->resolver->sites;
+	struct pd_gaps *gaps = &job->resolver->gaps;
+	/* A file is opened only once it is known to be the one that the line names. */
+	const struct pd_site *site = pd_site_at(sites, scope, address, !path);
+
+	if (path && path != site->path) {
+		if (attempt != PD_RETRIED)
+			pd_gaps_note(gaps, &gaps->without_mmap_line);
+		return NULL;
+	}
+	if (!site->is_mapped) {
+		if (attempt != PD_RETRIED && address == job->record->sample.ip)
+			pd_gaps_note(gaps, &gaps->unmapped);
+		else if (attempt != PD_RETRIED)
+			pd_gaps_note(gaps, &gaps->unmapped_caller);
+		return NULL;
+	}
+	if (!site->symbol)
+		site = pd_sites_fill(sites, scope, address, true);
+	if (!site->is_sound) {
+		struct pd_file_gaps *file = pd_site_place(sites, site)->gaps;
+
+		pd_gaps_note(gaps, site->symbol == PD_UNKNOWN ? &file->unnamed : &file->unchecked);
+	}
+	return site;
+}
+
+static bool find_srcline(struct pd_job *job, const struct pd_scope *scope)
+{
+	struct pd_sample *sample = &job->record->sample;
+	struct pd_sites *sites = &job->resolver->sites;
+	struct pd_gaps *gaps = &job->resolver->gaps;
+	const struct pd_site *site = pd_site_at(sites, scope, sample->ip, false);
+	pd_name before = sample->srcline;
+
+	if (!site->is_mapped || site->path != sample->path)
+		return false;
+	struct pd_place *place = pd_site_place(sites, pd_site_at(sites, scope, sample->ip, true));
+
+	sample->srcline = pd_place_srcline(&sites->places, place);
+	if (sample->srcline == PD_UNKNOWN)
+		pd_gaps_note(gaps, &place->gaps->without_line);
+	else if (!place->is_checked)
+		pd_gaps_note(gaps, &place->gaps->unchecked);
+	return sample->srcline != before;
+}
+
+static bool is_wanted(unsigned needs, enum pd_needs need, pd_name value)
+{
+	return (needs & need) && (!value || (value == PD_UNKNOWN && (needs & PD_NEED_RETRY)));
+}
+
+static bool resolve_ip(struct pd_job *job)
+{
+	struct pd_sample *sample = &job->record->sample;
+	unsigned needs = job->resolver->needs;
+	pd_name path = sample->path, symbol = sample->symbol;
+	bool wants_symbol = is_wanted(needs, PD_NEED_SYMBOL, symbol);
+	bool wants_srcline = is_wanted(needs, PD_NEED_SRCLINE, sample->srcline);
+
+	if (path && !wants_symbol && !wants_srcline)
+		return false;
+	struct pd_scope scope = pd_job_scope(job, sample->mode, sample->ip);
+
+	if (wants_symbol)
+		pd_job_name(job, &scope, sample->ip, symbol ? PD_RETRIED : PD_FIRST_TRY,
+			    &sample->path, &sample->symbol);
+	else if (!path)
+		sample->path = pd_site_at(&job->resolver->sites, &scope, sample->ip, false)->path;
+	return (wants_srcline && find_srcline(job, &scope)) || sample->path != path ||
+	       sample->symbol != symbol;
+}
+
+static bool resolve_stack(struct pd_job *job, bool came_resolved)
+{
+	unsigned needs = job->resolver->needs;
+
+	if (!(needs & PD_NEED_NAMED_FRAMES))
+		return pd_stack_locate(job);
+	if (!came_resolved)
+		return pd_stack_name(job);
+	return (needs & PD_NEED_RETRY) && pd_stack_retry(job);
+}
+
+bool pd_resolve(struct pd_resolver *resolver, struct pd_record *record,
+		struct pd_stack_cursor *cursor)
+{
+	struct pd_job job = { resolver, record, cursor, NULL };
+	struct pd_sample *sample = &record->sample;
+	bool came_resolved = sample->symbol || sample->frames_are_named, changed = false;
+
+	pd_gaps_next_sample(&resolver->gaps, sample->count);
+	if (came_resolved && (resolver->needs & NEED_NAMES))
+		pd_earlier_note(resolver, sample);
+	if (!sample->comm && (!record->line || record->tid != PD_NO_ID)) {
+		sample->comm = pd_job_thread(&job)->comm;
+		changed = true;
+	}
+	if (sample->has_ip)
+		changed |= resolve_ip(&job);
+	if (resolver->needs & (PD_NEED_FRAMES | PD_NEED_NAMED_FRAMES))
+		changed |= resolve_stack(&job, came_resolved);
+	return changed;
+}
+
+void pd_resolver_finish(struct pd_resolver *resolver)
+{
+	pd_gaps_report(&resolver->gaps, resolver->options->strict, resolver->names, resolver->diag);
+	pd_earlier_report(resolver);
+}

@@ -1,0 +1,106 @@
+#include "unwind/draft.h"
+
+#include <gelf.h>
+
+enum {
+	X86_PLT_ENTRY = 16,
+	X86_PLT_HEADER_PUSHED = 6, /* where the header's push ends */
+	X86_PLT_ENTRY_PUSHED = 11,
+	AARCH64_PLT_HEADER = 32,
+	/* In the kernel's rt_sigframe: after a siginfo, the head of a ucontext, and an address. */
+	AARCH64_SIGNAL_REGISTERS = 128 + 176 + 8,
+};
+
+#define AARCH64_SIGRETURN "\x68\x11\x80\xd2\x01\x00\x00\xd4" /* mov x8, #139; svc #0 */
+
+struct section {
+	Elf_Scn *handle;
+	const char *name;
+	uint64_t offset; /* of the address sought */
+};
+
+static bool find_code(Elf *elf, uint64_t address, struct section *found)
+{
+	GElf_Shdr header;
+	size_t strings;
+
+	if (elf_getshdrstrndx(elf, &strings))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+		    address - header.sh_addr >= header.sh_size)
+			continue;
+		*found = (struct section){ section, elf_strptr(elf, strings, header.sh_name),
+					   address - header.sh_addr };
+		return found->name;
+	}
+	return false;
+}
+
+static bool holds_sigreturn(const struct section *section, uint64_t offset)
+{
+	const Elf_Data *data = elf_getdata(section->handle, NULL);
+
+	return data && data->d_buf && offset < data->d_size &&
+	       pd_text_starts(pd_text_after((struct pd_text){ data->d_buf, data->d_size }, offset),
+			      PD_TEXT(AARCH64_SIGRETURN));
+}
+
+static bool draft_aarch64_sigreturn(union pd_draft *draft, const struct pd_arch *arch,
+				    const struct section *section)
+{
+	/* A return address is looked up less one; a sample may hit either instruction. */
+	if (!holds_sigreturn(section, section->offset + 1) &&
+	    !holds_sigreturn(section, section->offset) &&
+	    !holds_sigreturn(section, section->offset - 4))
+		return false;
+	draft->rule = (struct pd_rule){ .return_register = arch->pc, .is_signal_return = true };
+	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, AARCH64_SIGNAL_REGISTERS);
+	for (unsigned reg = 0; reg <= arch->pc; reg++)
+		pd_draft_add(draft, PD_SAVED, reg, reg * arch->word_size);
+	return true;
+}
+
+static void draft_aarch64_plt(union pd_draft *draft, const struct pd_arch *arch, bool is_lazy,
+			      uint64_t offset)
+{
+	bool has_pushed = is_lazy && offset && offset < AARCH64_PLT_HEADER;
+
+	draft->rule = (struct pd_rule){ .return_register = PD_AARCH64_LR };
+	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, has_pushed ? 16 : 0);
+}
+
+/* A lazy entry pushes one word and jumps to the header, which pushes another. */
+static void draft_x86_plt(union pd_draft *draft, const struct pd_arch *arch, bool is_lazy,
+			  uint64_t offset)
+{
+	unsigned words = 1;
+
+	if (is_lazy && offset < X86_PLT_ENTRY)
+		words += 1 + (offset >= X86_PLT_HEADER_PUSHED);
+	else if (is_lazy)
+		words += offset % X86_PLT_ENTRY >= X86_PLT_ENTRY_PUSHED;
+	draft->rule = (struct pd_rule){ .return_register = arch->pc };
+	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, words * arch->word_size);
+	pd_draft_add(draft, PD_SAVED, arch->pc, -(uint64_t)arch->word_size);
+}
+
+bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *code,
+		       uint64_t address)
+{
+	struct section section;
+
+	if (!find_code(code, address, &section))
+		return false;
+	bool is_lazy = !strcmp(section.name, ".plt");
+
+	if (!pd_text_starts(pd_text_of(section.name), PD_TEXT(".plt")) &&
+	    strcmp(section.name, ".iplt") != 0)
+		return arch->machine == EM_AARCH64 &&
+		       draft_aarch64_sigreturn(draft, arch, &section);
+	if (arch->machine == EM_AARCH64)
+		draft_aarch64_plt(draft, arch, is_lazy, section.offset);
+	else
+		draft_x86_plt(draft, arch, is_lazy, section.offset);
+	return true;
+}
