@@ -21,7 +21,9 @@ struct pd_file_gaps *pd_gaps_of_file(struct pd_gaps *gaps, pd_name path,
 
 	pd_put_u32(&key, path);
 	pd_put_u32(&key, pd_image_trust(image));
-	if (pd_image_trust(image) != PD_CHECKED)
+	if (pd_image_trust(image) == PD_CHECKED)
+		pd_put_u64(&key, (uintptr_t)image);
+	else
 		pd_put_string(&key, pd_image_advice(image));
 	struct pd_file_gaps **file =
 		PD_SLOT(gaps->files, pd_keyset_add(&gaps->file_keys, key.bytes, key.length));

@@ -125,8 +125,10 @@ uint32_t pd_places_find(struct pd_places *places, const struct pd_process *proce
 				pd_image_symbol(image, mapping, address, time);
 		return known - 1;
 	}
+	/* This comes first, since a look-up may change how far the image is trusted. */
+	pd_name symbol = symbol_at(places, image, mapping, address, time);
 	struct pd_place place = {
-		.symbol = symbol_at(places, image, mapping, address, time),
+		.symbol = symbol,
 		.is_fleeting = pd_image_changes_over_time(image),
 		.is_checked = pd_image_trust(image) == PD_CHECKED,
 		.gaps = file->gaps,
