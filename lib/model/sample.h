@@ -41,6 +41,7 @@ enum pd_needs {
 	PD_NEED_RETRY = 1 << 5, /* look up again what the input calls [unknown] */
 	/* All that a line shows, unless the sample is a line that can be passed on as it is. */
 	PD_NEED_LINE = 1 << 6,
+	PD_NEED_UNWOUND_FRAMES = 1 << 7, /* the whole stack's addresses and paths, but no names */
 };
 
 struct pd_frame {

@@ -90,6 +90,8 @@ static bool is_signal_return(struct pd_text symbol)
 static pd_name symbol_at(struct pd_places *places, struct pd_image *image,
 			 const struct pd_mapping *mapping, uint64_t address, uint64_t time)
 {
+	if (places->skips_symbols)
+		return PD_UNKNOWN;
 	pd_name symbol = pd_image_symbol(image, mapping, address, time);
 
 	if (symbol != PD_UNKNOWN &&
@@ -122,7 +124,7 @@ uint32_t pd_places_find(struct pd_places *places, const struct pd_process *proce
 	if (known) {
 		if (places->all.items[known - 1].is_fleeting)
 			places->all.items[known - 1].symbol =
-				pd_image_symbol(image, mapping, address, time);
+				symbol_at(places, image, mapping, address, time);
 		return known - 1;
 	}
 	/* This comes first, since a look-up may change how far the image is trusted. */

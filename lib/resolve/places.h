@@ -31,6 +31,7 @@ struct pd_places {
 	PD_VEC(struct pd_place) all;
 
 	struct pd_symbols *symbols;
+	bool skips_symbols; /* all are PD_UNKNOWN, and no symbol table is read */
 	struct pd_names *names;
 	struct pd_gaps *gaps;
 	const struct pd_origin *origin;

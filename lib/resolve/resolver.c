@@ -1,7 +1,8 @@
 #include "resolve/state.h"
 
 enum {
-	NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES
+	NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,
+	NEED_STACK = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,
 };
 
 bool pd_resolver_new(struct pd_resolver **made, const struct pd_symbol_options *options,
@@ -11,7 +12,9 @@ bool pd_resolver_new(struct pd_resolver **made, const struct pd_symbol_options *
 
 	*resolver = (struct pd_resolver){
 		.needs = needs,
-		.sites.places = { .names = names, .gaps = &resolver->gaps },
+		.sites.places = { .names = names,
+				  .gaps = &resolver->gaps,
+				  .skips_symbols = !(needs & NEED_NAMES) },
 		.options = options,
 		.names = names,
 		.diag = diag,
@@ -116,7 +119,7 @@ static bool resolve_stack(struct pd_job *job, bool came_resolved)
 	unsigned needs = job->resolver->needs;
 
 	if (!(needs & PD_NEED_NAMED_FRAMES))
-		return pd_stack_locate(job);
+		return pd_stack_locate(job, (needs & PD_NEED_UNWOUND_FRAMES) && !came_resolved);
 	if (!came_resolved)
 		return pd_stack_name(job);
 	return (needs & PD_NEED_RETRY) && pd_stack_retry(job);
@@ -138,7 +141,7 @@ bool pd_resolve(struct pd_resolver *resolver, struct pd_record *record,
 	}
 	if (sample->has_ip)
 		changed |= resolve_ip(&job);
-	if (resolver->needs & (PD_NEED_FRAMES | PD_NEED_NAMED_FRAMES))
+	if (resolver->needs & NEED_STACK)
 		changed |= resolve_stack(&job, came_resolved);
 	return changed;
 }

@@ -92,11 +92,14 @@ static bool lacks_paths(const struct pd_sample *sample)
 	return false;
 }
 
-bool pd_stack_locate(struct pd_job *job)
+bool pd_stack_locate(struct pd_job *job, bool unwind)
 {
-	if (!lacks_paths(&job->record->sample))
+	unwind &= job->record->sample.user.abi != 0;
+	if (!unwind && !lacks_paths(&job->record->sample))
 		return false;
 	load(job);
+	if (unwind)
+		pd_stack_unwind(job);
 	struct pd_frame *frames = job->cursor->frames.items;
 
 	for (size_t i = job->cursor->frames.count; i;) {

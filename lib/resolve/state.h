@@ -88,7 +88,7 @@ static inline const struct pd_site *pd_job_name(struct pd_job *job, const struct
 }
 
 /* Each leaves the sample's frames in the cursor if it changes them, and returns whether it did. */
-bool pd_stack_locate(struct pd_job *job);
+bool pd_stack_locate(struct pd_job *job, bool unwind);
 bool pd_stack_name(struct pd_job *job);
 bool pd_stack_retry(struct pd_job *job);
 

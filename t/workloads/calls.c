@@ -207,9 +207,11 @@ static void print_mappings(void)
 	uint64_t start, end, offset;
 
 	while (fgets(line, sizeof(line), maps))
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %*s %4096[^\n]", &start,
-			   &end, &offset, path) == 4 && path[0] == '/')
-			printf("mmap\t-\t-\t1\t1\t%" PRIx64 "\t%" PRIx64 "\t%" PRIx64 "\tu\t-\t%s\n",
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %*s %4096[^\n]",
+			   &start, &end, &offset, path) == 4 &&
+		    path[0] == '/')
+			printf("mmap\t-\t-\t1\t1\t%" PRIx64 "\t%" PRIx64 "\t%" PRIx64
+			       "\tu\t-\t%s\n",
 			       start, end - start, offset, path);
 	fclose(maps);
 }
