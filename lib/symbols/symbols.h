@@ -19,10 +19,15 @@ struct pd_symbols;
 bool pd_symbols_new(struct pd_symbols **made, const struct pd_symbol_options *options,
 		    struct pd_names *names, struct pd_diag *diag);
 void pd_symbols_free(struct pd_symbols *symbols);
+PD_DEFINE_AUTO(pd_symbols)
 
-/* Searches, so remember the answer. Never NULL: an image that was not found names nothing. */
-struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_file *file,
-				 const struct pd_origin *origin);
+/*
+ * Searches, so remember the answer. Never NULL: an image that was not found names nothing.
+ * `time` is that of a sample in the file, or PD_NO_TIME.
+ */
+struct pd_image *pd_symbols_open_at(struct pd_symbols *symbols, const struct pd_file *file,
+				    const struct pd_origin *origin, uint64_t time);
+#define pd_symbols_open(symbols, file, origin) pd_symbols_open_at(symbols, file, origin, PD_NO_TIME)
 /* For a PD_FILE_JIT file. `jitdump` may be NULL. */
 struct pd_image *pd_symbols_open_jit(struct pd_symbols *symbols, const struct pd_file *file,
 				     const struct pd_file *jitdump, const struct pd_origin *origin);
@@ -34,8 +39,9 @@ enum pd_trust {
 	PD_MISSING,
 };
 
+/* Look-ups can change these two, so ask last. */
 enum pd_trust pd_image_trust(const struct pd_image *image);
-/* Why its addresses may have no name or an unchecked one, and what would mend that. */
+/* Why its addresses may have no name or an unchecked one, and what would mend that. Or "". */
 const char *pd_image_advice(const struct pd_image *image);
 
 /* The function that holds a run-time address, or PD_UNKNOWN. */

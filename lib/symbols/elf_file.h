@@ -1,0 +1,53 @@
+/*
+ * elf_file: an open ELF file, and what it has to offer. It holds no descriptor. The caller owns it.
+ */
+#pragma once
+
+#include "base/build_id.h"
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+struct pd_elf_file {
+	char *path;           /* NULL if it came from memory */
+	struct pd_text bytes; /* the whole ELF image, unpacked if the file was compressed */
+	struct stat status;
+	uint32_t generation; /* of the inode */
+	struct pd_build_id build_id;
+
+	Elf *elf;
+	GElf_Ehdr header;
+	Elf_Scn *symtab, *dynsym;
+	bool has_code;   /* the instructions themselves */
+	bool has_layout; /* program headers that fit the file that ran */
+	bool has_eh_frame, has_dwarf, has_mini_symtab;
+
+	char *owned_bytes;
+};
+
+/*
+ * Only a regular file is opened; a compressed kernel module is unpacked. NULL sets errno, to
+ * ENOEXEC if the file is not ELF.
+ */
+struct pd_elf_file *pd_elf_file_open(const char *path);
+/* Of a copy of the bytes. NULL if they are not ELF. */
+struct pd_elf_file *pd_elf_file_of(struct pd_text bytes);
+/* The ELF file packed into .gnu_debugdata (MiniDebugInfo), or NULL. */
+struct pd_elf_file *pd_elf_file_mini_symtab(const struct pd_elf_file *binary);
+void pd_elf_file_free(struct pd_elf_file *binary);
+PD_DEFINE_AUTO(pd_elf_file)
+
+/* 0 if the file system does not tell. */
+uint32_t pd_inode_generation(int fd);
+
+/* Steps through the sections, from NULL to NULL. */
+Elf_Scn *pd_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header);
+/* "" if it has none. */
+const char *pd_section_name(const struct pd_elf_file *binary, const GElf_Shdr *header);
+/* Empty unless they are all in the file. */
+struct pd_text pd_section_bytes(const struct pd_elf_file *binary, const GElf_Shdr *header);
+/* The bytes of the first section of that name. */
+struct pd_text pd_section_named(const struct pd_elf_file *binary, const char *name,
+				GElf_Shdr *header);
+/* Whether its integers are in the other byte order. */
+bool pd_elf_file_is_swapped(const struct pd_elf_file *binary);
