@@ -19,7 +19,6 @@ struct pd_machine {
 	struct pd_space kernel, guest_kernel, nothing;
 	uint32_t last_version;
 	struct pd_files files;
-	const struct pd_file *kernel_file;
 	struct pd_origin origin;
 	uint64_t exit_count;
 	PD_VEC(int32_t) exited; /* tids, by exit number modulo KEPT_EXITS */
@@ -170,7 +169,7 @@ static bool settle_kernel_mapping(struct pd_machine *machine, struct pd_mapping 
 	const struct pd_file *file = mapping->file;
 
 	if (file && file->kind == PD_FILE_KERNEL) {
-		machine->kernel_file = file;
+		machine->origin.kernel = file;
 		if (!mapping->start && !mapping->end)
 			mapping->end = UINT64_MAX;
 		return true;
@@ -178,7 +177,7 @@ static bool settle_kernel_mapping(struct pd_machine *machine, struct pd_mapping 
 	if (file && file->kind == PD_FILE_MODULE)
 		return true;
 	if (file && pd_text_is(pd_name_text(machine->names, file->path), PD_ENTRY_TRAMPOLINE))
-		mapping->file = machine->kernel_file;
+		mapping->file = machine->origin.kernel;
 	/* A loose symbol, or its removal, leaves the kernel and modules alone. */
 	return !under || under->file->kind == PD_FILE_KSYMBOL || under->end == UINT64_MAX;
 }

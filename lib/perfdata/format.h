@@ -4,6 +4,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define PD_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" from a little-endian writer */
@@ -46,6 +47,15 @@ enum pd_record_type {
 	PD_RECORD_LAST_KNOWN = 86,
 };
 
+static inline bool pd_is_kernel_type(uint32_t type)
+{
+	return type >= PERF_RECORD_MMAP && type <= PD_RECORD_CALLCHAIN_DEFERRED;
+}
+
+/* Ends a chain whose user frames come later; a cookie follows it. */
+#define PD_CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define PD_BRANCH_COUNTERS (1 << 19) /* in branch_sample_type */
+
 enum pd_feature {
 	PD_FEATURE_TRACING_DATA = 1,
 	PD_FEATURE_BUILD_ID = 2,
@@ -86,6 +96,12 @@ enum pd_update_kind {
 	PD_UPDATE_START = 0x70640001,
 	/* The end mark, with no value: the last record of a stream that is whole. */
 	PD_UPDATE_END,
+	/* As a #dropped line: u64 samples, u64 period, the event's name and a NUL. */
+	PD_UPDATE_DROPPED,
+	/* As an #info line that no feature can hold: key, NUL, value, NUL. */
+	PD_UPDATE_INFO,
+	/* What is known of the next sample; see carried.h. */
+	PD_UPDATE_CARRIED,
 };
 
 enum {

@@ -1,0 +1,72 @@
+/*
+ * order: puts records in time order by merging the runs in which each ring wrote them.
+ *
+ * Add records until a round marker, release, and take until nothing more is due. Stable bytes are
+ * used where they lie and others are copied. All zeros, with `events` set, is empty.
+ */
+#pragma once
+
+#include "perfdata/events.h"
+#include "perfdata/framer.h"
+
+/* Past this much held for want of round markers, records are let go early. */
+#define PD_MAX_HELD_BYTES (UINT64_C(1) << 30)
+
+/* Records that lie side by side and are already in order. */
+struct pd_run {
+	uint64_t time; /* of the first */
+	uint64_t sequence;
+	const char *at, *end;
+	uint64_t end_offset; /* in the input */
+	bool was_packed;
+	struct pd_chunk *chunk; /* that holds them; NULL for stable bytes */
+};
+
+struct pd_order {
+	const struct pd_events *events;
+	PD_VEC(struct pd_run) heap;
+	struct pd_run open; /* still growing, and not yet in the heap */
+	uint64_t open_time; /* of its last record */
+	uint64_t latest;    /* of all records added */
+	uint64_t due;       /* records up to this time may be taken; 0: none */
+	uint64_t sequence;
+	struct pd_chunk *filling, *spent;
+	uint64_t held_bytes;
+};
+
+/*
+ * Adds the leading records that are whole, the kernel's, timed and in order. Returns their size,
+ * and sets `last_time` unless that is 0.
+ */
+size_t pd_order_add(struct pd_order *order, const struct pd_bytes *bytes, uint64_t *last_time);
+/* Makes records up to that time due. */
+void pd_order_release_until(struct pd_order *order, uint64_t time);
+/* The lowest address in `range` at which a record still waits; else the range's end. */
+const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range);
+void pd_order_release(struct pd_order *order);
+
+/* Restores the heap after its first run has moved on or ended. */
+void pd_order_settle(struct pd_order *order);
+
+/* The oldest record, if it is due. It is borrowed until the next call. */
+static inline bool pd_order_take(struct pd_order *order, struct pd_bytes *record)
+{
+	struct pd_run *run = order->heap.items;
+
+	if (!order->heap.count || run->time > order->due) {
+		order->due = 0;
+		return false;
+	}
+	const char *at = run->at;
+
+	record->text = (struct pd_text){ at, PD_LOAD(struct perf_event_header, at).size };
+	record->offset = run->end_offset - (run->was_packed ? 0 : run->end - at);
+	run->at = at += record->text.length;
+	if (PD_LIKELY(at < run->end)) {
+		struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };
+
+		run->time = pd_time_of(order->events, next);
+	}
+	pd_order_settle(order);
+	return true;
+}

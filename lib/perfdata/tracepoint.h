@@ -1,0 +1,36 @@
+/*
+ * tracepoint: the formats in a recording's tracing data, and payloads decoded by them.
+ *
+ * libtraceevent's parser has global state, so only one thread at a time may parse formats.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/map.h"
+
+/* One format, borrowed from the tracing data. */
+struct pd_trace_format {
+	struct pd_text system, name, text;
+};
+
+/* All zeros is empty. */
+struct pd_trace_formats {
+	PD_VEC(struct pd_trace_format) list;
+	struct pd_map by_id; /* position plus one */
+	bool is_big_endian;
+	unsigned long_size;
+};
+
+/* Adds the formats in a block. False if it is damaged; those before the damage are kept. */
+bool pd_trace_formats_add(struct pd_trace_formats *formats, struct pd_text tracing_data);
+const struct pd_trace_format *pd_trace_formats_find(const struct pd_trace_formats *formats,
+						    uint64_t id);
+void pd_trace_formats_release(struct pd_trace_formats *formats);
+
+/* NULL if the format's fields cannot be parsed. The caller frees it. */
+struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
+					const struct pd_trace_format *format);
+void pd_tracepoint_free(struct pd_tracepoint *tracepoint);
+/* Appends a tab and f.NAME=VALUE for each field that lies within the payload. */
+void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
+		       struct pd_text payload);
