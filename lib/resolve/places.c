@@ -60,16 +60,17 @@ static struct pd_binary *binary_of(struct pd_places *places, struct pd_image *im
 }
 
 static struct pd_opened_file *open_file(struct pd_places *places, const struct pd_process *process,
-					const struct pd_file *file)
+					const struct pd_file *file, uint64_t time)
 {
 	struct pd_opened_file *opened = PD_SLOT(places->files, file->index);
 
 	if (opened->binary)
 		return opened;
-	struct pd_image *image = file->kind == PD_FILE_JIT
-					 ? pd_symbols_open_jit(places->symbols, file,
-							       process->jitdump, places->origin)
-					 : pd_symbols_open(places->symbols, file, places->origin);
+	struct pd_image *image =
+		file->kind == PD_FILE_JIT
+			? pd_symbols_open_jit(places->symbols, file, process->jitdump,
+					      places->origin)
+			: pd_symbols_open_at(places->symbols, file, places->origin, time);
 
 	opened->binary = binary_of(places, image);
 	opened->gaps = pd_gaps_of_file(places->gaps, file->path, image);
@@ -117,7 +118,7 @@ static uint64_t key_of(const struct pd_mapping *mapping, uint64_t address)
 uint32_t pd_places_find(struct pd_places *places, const struct pd_process *process,
 			const struct pd_mapping *mapping, uint64_t address, uint64_t time)
 {
-	struct pd_opened_file *file = open_file(places, process, mapping->file);
+	struct pd_opened_file *file = open_file(places, process, mapping->file, time);
 	struct pd_image *image = file->binary->image;
 	uint64_t key = key_of(mapping, address), known = pd_map_get(&file->places, key);
 

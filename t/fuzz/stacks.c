@@ -1,0 +1,148 @@
+/*
+ * The first byte chooses a processor, and what the rest is:
+ *   a table  the length of some call-frame instructions, those, registers, and a copied stack
+ *   a file   ELF, whose rules, source lines and inlined calls are read
+ */
+#include "fuzz.h"
+
+#include "dwarf/debug_info.h"
+#include "unwind/cfi.h"
+#include "unwind/walk.h"
+
+#include <gelf.h>
+
+enum {
+	IS_FILE = 1 << 2,
+	IS_SIGNAL_FRAME = 1 << 3,
+	CODE_START = 0x1000,
+	CODE_SIZE = 0x100,
+	ADDRESSES_TRIED = 64,
+};
+
+static void put_entry(struct pd_buf *table, struct pd_buf *entry)
+{
+	pd_put_repeated(entry, 0, -entry->length % 4);
+	pd_put_u32(table, entry->length);
+	pd_put_text(table, pd_buf_text(entry));
+	entry->length = 0;
+}
+
+/* One CIE with no instructions, and one FDE. */
+static void put_eh_frame(struct pd_buf *table, const struct pd_arch *arch, bool is_signal_frame,
+			 struct pd_text instructions)
+{
+	PD_LOCAL(pd_buf) entry = { 0 };
+
+	pd_put_u32(&entry, 0);
+	pd_put_string(&entry, is_signal_frame ? "\1zS" : "\1z");
+	pd_put(&entry, "\0\1\x7c", 3); /* the code and data alignments are 1 and -4 */
+	pd_put_char(&entry, arch->machine == EM_AARCH64 ? PD_AARCH64_LR : arch->pc);
+	pd_put_char(&entry, 0);
+	put_entry(table, &entry);
+	pd_put_u32(&entry, table->length + 4);
+	pd_put_u64(&entry, CODE_START);
+	pd_put_u64(&entry, CODE_SIZE);
+	pd_put_char(&entry, 0);
+	pd_put_text(&entry, instructions);
+	put_entry(table, &entry);
+	pd_put_u32(table, 0);
+}
+
+static void put_elf(struct pd_buf *file, unsigned machine, struct pd_text eh_frame)
+{
+	struct {
+		Elf64_Ehdr header;
+		Elf64_Shdr sections[3];
+		char strings[16];
+	} head = {
+		.header = { .e_ident = { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB,
+					 EV_CURRENT },
+			    .e_type = ET_DYN,
+			    .e_machine = machine,
+			    .e_shoff = sizeof(head.header),
+			    .e_shentsize = sizeof(*head.sections),
+			    .e_shnum = PD_COUNT(head.sections),
+			    .e_shstrndx = 1 },
+		.sections[1] = { .sh_type = SHT_STRTAB,
+				 .sh_offset = sizeof(head) - sizeof(head.strings),
+				 .sh_size = sizeof(head.strings) },
+		.sections[2] = { .sh_name = 1,
+				 .sh_type = SHT_PROGBITS,
+				 .sh_offset = sizeof(head),
+				 .sh_size = eh_frame.length },
+		.strings = "\0.eh_frame",
+	};
+
+	pd_put(file, &head, sizeof(head));
+	pd_put_text(file, eh_frame);
+}
+
+static Elf *no_debug_file(void *context)
+{
+	return context;
+}
+
+static void walk_stack(Elf *elf, const struct pd_arch *arch, struct pd_cursor *input)
+{
+	PD_AUTO(pd_cfi) cfi = pd_cfi_new(elf, no_debug_file, NULL);
+	PD_LOCAL(pd_buf) registers = { 0 };
+	struct pd_user_state user = { .register_mask = ~pd_take_u64(input) >> 31 };
+	struct pd_walk walk;
+	size_t steps = 0;
+
+	/* Small values, so that they often point into the copy. */
+	for (int i = 0; i < __builtin_popcountll(user.register_mask); i++)
+		pd_put_u64(&registers, (int8_t)pd_take_u8(input));
+	user.registers = pd_buf_text(&registers);
+	user.stack = pd_take(input, input->left);
+	pd_walk_start(&walk, arch, &user);
+	while (pd_walk_step(&walk, pd_cfi_rule(cfi, arch,
+					       CODE_START + (walk.registers.values[arch->pc] &
+							     (2 * CODE_SIZE - 1)))) == PD_STEPPED)
+		if (++steps > user.stack.length + 2)
+			abort();
+}
+
+static void read_file(Elf *elf, const struct pd_arch *arch)
+{
+	PD_AUTO(pd_cfi) cfi = pd_cfi_new(elf, no_debug_file, NULL);
+	PD_AUTO(pd_debug_info) info = pd_debug_info_new(elf, NULL);
+	PD_LOCAL(pd_buf) text = { 0 };
+
+	for (uint64_t address = CODE_START; address < CODE_START + ADDRESSES_TRIED; address++) {
+		pd_cfi_rule(cfi, arch, address);
+		pd_debug_info_line(info, address, &text);
+		for (uint32_t call = pd_debug_info_innermost(info, address); call != PD_NO_CALL;
+		     call = pd_debug_info_call(info, call)->outer)
+			pd_put_string(&text, pd_debug_info_call(info, call)->name);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct pd_cursor input =
+		pd_cursor_over((struct pd_text){ (const char *)bytes, size }, false);
+	PD_LOCAL(pd_buf) table = { 0 };
+	PD_LOCAL(pd_buf) file = { 0 };
+	uint8_t choice = pd_take_u8(&input);
+	const struct pd_arch *arch =
+		pd_arch_of(pd_text_of(choice % 4 == 2 ? "aarch64" : "x86_64"),
+			   &(struct pd_user_state){ .abi = choice % 4 == 1 ? 1 : 2 });
+
+	if (choice & IS_FILE) {
+		pd_put_text(&file, pd_take(&input, input.left));
+	} else {
+		put_eh_frame(&table, arch, choice & IS_SIGNAL_FRAME,
+			     pd_take(&input, pd_take_u8(&input)));
+		put_elf(&file, arch->machine, pd_buf_text(&table));
+	}
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_memory(file.bytes, file.length);
+
+	if (choice & IS_FILE)
+		read_file(elf, arch);
+	else
+		walk_stack(elf, arch, &input);
+	elf_end(elf);
+	return 0;
+}
