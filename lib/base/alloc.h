@@ -65,8 +65,7 @@ void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define PD_EACH(item, vec)                                                                         \
-	for (__typeof__((vec).items) item = (vec).items; item && item < (vec).items + (vec).count; \
-	     item++)
+	for (__auto_type item = (vec).items; item && item < (vec).items + (vec).count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define PD_SORT(vec, compare)                                                                      \
