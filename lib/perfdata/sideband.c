@@ -74,7 +74,8 @@ void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type
 	end_with_trailer(buf, stamp, start);
 }
 
-static void put_range(struct pd_buf *buf, const struct pd_stamp *stamp, const struct pd_mmap *map)
+static void put_range(struct pd_buf *buf, const struct pd_stamp *stamp,
+		      const struct pd_mmap_fields *map)
 {
 	put_pair(buf, stamp->pid, stamp->tid);
 	pd_put_u64(buf, map->start);
@@ -82,7 +83,7 @@ static void put_range(struct pd_buf *buf, const struct pd_stamp *stamp, const st
 	pd_put_u64(buf, map->offset);
 }
 
-void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp, const struct pd_mmap *map)
+void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp, const struct pd_mmap_fields *map)
 {
 	size_t start = pd_begin_record(buf, PERF_RECORD_MMAP, map->misc);
 
@@ -91,7 +92,8 @@ void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp, const struct 
 	end_with_trailer(buf, stamp, start);
 }
 
-void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp, const struct pd_mmap *map)
+void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
+		  const struct pd_mmap_fields *map)
 {
 	uint16_t misc = map->misc | (map->build_id.length ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0);
 	size_t start = pd_begin_record(buf, PERF_RECORD_MMAP2, misc);
@@ -103,7 +105,7 @@ void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp, const struct
 	} else {
 		put_pair(buf, map->major, map->minor);
 		pd_put_u64(buf, map->inode);
-		pd_put_u64(buf, 0); /* the inode's generation */
+		pd_put_u64(buf, map->generation);
 	}
 	put_pair(buf, map->protection, map->flags);
 	pd_put_record_string(buf, map->path);

@@ -17,14 +17,14 @@ struct pd_stamp {
 	uint64_t time, id;
 };
 
-struct pd_mmap {
+struct pd_mmap_fields {
 	uint16_t misc; /* the cpumode, and PERF_RECORD_MISC_MMAP_DATA */
 	uint64_t start, length, offset;
 	struct pd_text path;
 	/* MMAP2 alone. A build-id, if there is one, takes the place of device and inode. */
 	struct pd_build_id build_id;
 	uint32_t major, minor;
-	uint64_t inode;
+	uint64_t inode, generation;
 	uint32_t protection, flags;
 };
 
@@ -33,8 +33,10 @@ void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc
 /* `type` is PERF_RECORD_FORK or PERF_RECORD_EXIT. */
 void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type, uint16_t misc,
 		 uint32_t parent_pid, uint32_t parent_tid);
-void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp, const struct pd_mmap *map);
-void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp, const struct pd_mmap *map);
+void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp,
+		 const struct pd_mmap_fields *map);
+void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
+		  const struct pd_mmap_fields *map);
 void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t count);
 
 /* For any other record: begin, append the body and perhaps a trailer, and end, which pads to 8. */
