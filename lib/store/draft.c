@@ -1,5 +1,6 @@
 #include "store/draft.h"
 
+#include "base/file.h"
 #include "store/layout.h"
 #include "store/lock.h"
 
@@ -13,61 +14,111 @@
 #define DRAFT_LINK "link"
 
 enum {
-	READ_FLAGS = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK
+	READ_FLAGS = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
+	HOLE_SIZE = 64 << 10,
 };
+
+static void remove_batch(int parent_fd, const char *name)
+{
+	PD_LOCAL(pd_listing) files = pd_listing_open(parent_fd, name);
+
+	for (const char *file; (file = pd_listing_next(&files));)
+		unlinkat(files.fd, file, 0);
+	unlinkat(parent_fd, name, AT_REMOVEDIR);
+}
 
 void pd_remove_orphaned_drafts(int root_fd)
 {
-	PD_LOCAL(pd_listing) drafts = pd_listing_open(root_fd, PD_DRAFTS_FOLDER);
+	PD_LOCAL(pd_listing) batches = pd_listing_open(root_fd, PD_DRAFTS_FOLDER);
 
-	for (const char *name; (name = pd_listing_next(&drafts));) {
-		PD_AUTO_CLOSE int fd = openat(drafts.fd, name, READ_FLAGS);
+	for (const char *name; (name = pd_listing_next(&batches));) {
+		PD_AUTO_CLOSE int fd = pd_open_folder(batches.fd, pd_text_of(name), false);
 
-		if (fd < 0 ? errno == ELOOP : !flock(fd, LOCK_SH | LOCK_NB))
-			unlinkat(drafts.fd, name, 0);
+		if (fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB))
+			remove_batch(batches.fd, name);
 	}
 }
 
-bool pd_draft_start(struct pd_draft *draft, const char *root, enum pd_member member, mode_t mode,
-		    struct pd_diag *diag)
+static char *make_batch(int parent_fd)
 {
-	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(root, true, diag);
+	for (unsigned number = 0;; number++) {
+		PD_AUTO_FREE char *name = pd_format("%u", number);
+
+		if (!mkdirat(parent_fd, name, 0700))
+			return PD_MOVE(name);
+		if (errno != EEXIST)
+			return NULL;
+	}
+}
+
+static bool start_batch(struct pd_drafts *drafts, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(drafts->root, true, diag);
 
 	if (lock.root_fd < 0)
 		return false;
 	pd_remove_orphaned_drafts(lock.root_fd);
-	*draft = (struct pd_draft){ .root = root, .fd = -1 };
-	draft->folder_fd = pd_open_folder(lock.root_fd, PD_TEXT(PD_DRAFTS_FOLDER), true);
-	mode = member == PD_MEMBER_KALLSYMS ? 0600 : 0600 | (mode & 0044);
-	for (unsigned number = 0; draft->folder_fd >= 0; number++) {
-		PD_AUTO_FREE char *name = pd_format("%u", number);
-
-		draft->fd =
-			openat(draft->folder_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-		if (draft->fd >= 0 && !flock(draft->fd, LOCK_EX)) {
-			draft->name = PD_MOVE(name);
+	drafts->parent_fd = pd_open_folder(lock.root_fd, PD_TEXT(PD_DRAFTS_FOLDER), true);
+	if (drafts->parent_fd >= 0 && (drafts->name = make_batch(drafts->parent_fd))) {
+		drafts->fd = pd_open_folder(drafts->parent_fd, pd_text_of(drafts->name), false);
+		if (drafts->fd >= 0 && !flock(drafts->fd, LOCK_EX))
 			return true;
-		}
-		if (errno != EEXIST)
-			break;
+	} else {
+		pd_close_at(&drafts->parent_fd);
 	}
-	pd_close_at(&draft->fd);
-	pd_close_at(&draft->folder_fd);
-	return pd_fail_errno(diag, "%s: cannot write", root);
+	return pd_fail_errno(diag, "%s: cannot write", drafts->root);
 }
 
-void pd_draft_release(struct pd_draft *draft)
+static char *draft_name(size_t number)
 {
-	if (!draft->name)
-		return;
-	if (!draft->is_committed)
-		unlinkat(draft->folder_fd, draft->name, 0);
-	close(draft->fd);
-	close(draft->folder_fd);
-	free(PD_MOVE(draft->name));
+	return pd_format("%zu", number);
 }
 
-static bool point_link(const struct pd_draft *draft, int root_fd, const char *link,
+int pd_draft_create(struct pd_drafts *drafts, enum pd_member member, mode_t mode,
+		    struct pd_diag *diag)
+{
+	if (!drafts->name && !start_batch(drafts, diag))
+		return -1;
+	PD_AUTO_FREE char *name = draft_name(++drafts->last);
+	int fd = openat(drafts->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+			member == PD_MEMBER_KALLSYMS ? 0600 : 0600 | (mode & 0044));
+
+	if (fd < 0)
+		pd_fail_errno(diag, "%s: cannot write", drafts->root);
+	return fd;
+}
+
+bool pd_write_sparse(int fd, struct pd_text bytes)
+{
+	for (size_t size; (size = PD_MIN(bytes.length, HOLE_SIZE));
+	     bytes = pd_text_after(bytes, size)) {
+		bool is_hole = !bytes.bytes[0] && !memcmp(bytes.bytes, bytes.bytes + 1, size - 1);
+		off_t end = is_hole ? lseek(fd, (off_t)size, SEEK_CUR) : 0;
+
+		if (is_hole ? end < 0 || ftruncate(fd, end) : !pd_write_all(fd, bytes.bytes, size))
+			return false;
+	}
+	return true;
+}
+
+void pd_draft_discard(const struct pd_drafts *drafts, size_t number)
+{
+	PD_AUTO_FREE char *name = draft_name(number);
+
+	unlinkat(drafts->fd, name, 0);
+}
+
+void pd_drafts_release(struct pd_drafts *drafts)
+{
+	if (!drafts->name)
+		return;
+	remove_batch(drafts->parent_fd, drafts->name);
+	pd_close_at(&drafts->fd);
+	pd_close_at(&drafts->parent_fd);
+	free(PD_MOVE(drafts->name));
+}
+
+static bool point_link(const struct pd_drafts *drafts, int root_fd, const char *link,
 		       const char *entry)
 {
 	const char *leaf = strrchr(link, '/') + 1;
@@ -75,16 +126,17 @@ static bool point_link(const struct pd_draft *draft, int root_fd, const char *li
 	PD_AUTO_CLOSE int folder_fd =
 		pd_open_folder(root_fd, (struct pd_text){ link, leaf - 1 - link }, true);
 
-	unlinkat(draft->folder_fd, DRAFT_LINK, 0);
-	return folder_fd >= 0 && !symlinkat(target, draft->folder_fd, DRAFT_LINK) &&
-	       !renameat(draft->folder_fd, DRAFT_LINK, folder_fd, leaf);
+	return folder_fd >= 0 && !symlinkat(target, drafts->fd, DRAFT_LINK) &&
+	       !renameat(drafts->fd, DRAFT_LINK, folder_fd, leaf);
 }
 
 /* `old_entry`, if not NULL, is a plain file from an old cache, which moves into the new folder. */
-static int make_entry(const struct pd_draft *draft, int root_fd, const struct pd_store_key *key,
+static int make_entry(const struct pd_drafts *drafts, int root_fd, const struct pd_store_key *key,
 		      const char *link, const char *old_entry)
 {
-	PD_AUTO_FREE char *entry = pd_entry_name(key->path, &key->id);
+	/* perf looks for kernel symbols under this name, and not through the link. */
+	PD_AUTO_FREE char *entry = pd_entry_name(
+		key->member == PD_MEMBER_KALLSYMS ? PD_TEXT(PD_KERNEL_PATH) : key->path, &key->id);
 	int fd = pd_open_folder(root_fd, pd_text_of(entry), true);
 
 	if (fd < 0 && (errno == ENOTDIR || errno == ELOOP)) {
@@ -98,7 +150,7 @@ static int make_entry(const struct pd_draft *draft, int root_fd, const struct pd
 		     !linkat(root_fd, old_entry, fd,
 			     pd_member_name(pd_member_of_old_entry(pd_text_of(old_entry))), 0);
 
-	if (!point_link(draft, root_fd, link, entry)) {
+	if (!point_link(drafts, root_fd, link, entry)) {
 		pd_close_at(&fd);
 		return -1;
 	}
@@ -108,7 +160,7 @@ static int make_entry(const struct pd_draft *draft, int root_fd, const struct pd
 }
 
 /* One build has one entry, named after the path under which it first came. */
-static int open_entry(const struct pd_draft *draft, int root_fd, const struct pd_store_key *key)
+static int open_entry(const struct pd_drafts *drafts, int root_fd, const struct pd_store_key *key)
 {
 	PD_AUTO_FREE char *link = pd_link_name(&key->id);
 	PD_AUTO_FREE char *entry = pd_follow_link(root_fd, link);
@@ -120,27 +172,27 @@ static int open_entry(const struct pd_draft *draft, int root_fd, const struct pd
 	bool is_old = entry && !fstatat(root_fd, entry, &status, AT_SYMLINK_NOFOLLOW) &&
 		      S_ISREG(status.st_mode);
 
-	return make_entry(draft, root_fd, key, link, is_old ? entry : NULL);
+	return make_entry(drafts, root_fd, key, link, is_old ? entry : NULL);
 }
 
-bool pd_draft_commit(struct pd_draft *draft, const struct pd_store_key *key,
+bool pd_draft_commit(const struct pd_drafts *drafts, size_t number, const struct pd_store_key *key,
 		     struct pd_appraisal appraisal, struct pd_diag *diag)
 {
 	enum pd_member member = pd_member_fitting(key->member, appraisal);
-	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(draft->root, true, diag);
-	PD_AUTO_CLOSE int entry_fd = lock.root_fd < 0 ? -1 : open_entry(draft, lock.root_fd, key);
+	PD_AUTO_FREE char *name = draft_name(number);
+	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(drafts->root, true, diag);
 
-	if (entry_fd < 0)
-		return pd_fail_errno(diag, "%s: cannot add %.*s", draft->root,
+	if (lock.root_fd < 0)
+		return false;
+	PD_AUTO_CLOSE int entry_fd = open_entry(drafts, lock.root_fd, key);
+	PD_AUTO_CLOSE int present =
+		entry_fd < 0 ? -1 : openat(entry_fd, pd_member_name(member), READ_FLAGS);
+
+	if (entry_fd < 0 ||
+	    (pd_is_richer(appraisal, pd_member_appraise(present, member, &key->id)) &&
+	     renameat(drafts->fd, name, entry_fd, pd_member_name(member))))
+		return pd_fail_errno(diag, "%s: cannot add %.*s", drafts->root,
 				     PD_TEXT_ARGS(key->path));
-	PD_AUTO_CLOSE int present = openat(entry_fd, pd_member_name(member), READ_FLAGS);
-
-	if (pd_is_richer(appraisal, pd_member_appraise(present, member, &key->id))) {
-		if (renameat(draft->folder_fd, draft->name, entry_fd, pd_member_name(member)))
-			return pd_fail_errno(diag, "%s: cannot add %.*s", draft->root,
-					     PD_TEXT_ARGS(key->path));
-		draft->is_committed = true;
-	}
-	pd_store_note_use(draft->root, &key->id);
+	pd_store_note_use(drafts->root, &key->id);
 	return true;
 }

@@ -1,8 +1,8 @@
 /*
- * draft: a file on its way into the build-id directory, which no look-up can see yet.
+ * draft: files on their way into the build-id directory, which no look-up can see yet.
  *
- * Write to `fd`, appraise it, then commit. Releasing removes what was not committed. A draft is
- * locked while its writer lives, so the next writer can tell and remove one that was orphaned.
+ * Create one, write it, appraise it, then commit it. One writer's drafts share a private folder,
+ * which is locked while the writer lives, so that the next can tell and remove an orphaned one.
  */
 #pragma once
 
@@ -10,20 +10,29 @@
 
 #include <sys/types.h>
 
-struct pd_draft {
+/* Set `root`, which is borrowed, and leave the rest zero. */
+struct pd_drafts {
 	const char *root;
-	char *name; /* NULL: there is no draft */
-	int folder_fd, fd;
-	bool is_committed;
+	size_t last; /* the number of the newest draft */
+	char *name;  /* of the folder; NULL until there is a draft */
+	int parent_fd, fd;
 };
 
-/* `mode` says who may read it. A kernel symbol table is for its owner alone, whatever that says. */
-bool pd_draft_start(struct pd_draft *draft, const char *root, enum pd_member member, mode_t mode,
+/* Removes all that were not committed. */
+void pd_drafts_release(struct pd_drafts *drafts);
+
+/*
+ * An empty file, which the caller closes; negative on failure. `mode` says who may read it, but
+ * a kernel symbol table is for its owner alone.
+ */
+int pd_draft_create(struct pd_drafts *drafts, enum pd_member member, mode_t mode,
 		    struct pd_diag *diag);
-/* Sets `is_committed`, unless a file as rich is there already. */
-bool pd_draft_commit(struct pd_draft *draft, const struct pd_store_key *key,
+/* Appends, leaving holes where there are long runs of zeros. A failure sets errno. */
+bool pd_write_sparse(int fd, struct pd_text bytes);
+void pd_draft_discard(const struct pd_drafts *drafts, size_t number);
+/* Moves it into place, unless a file as rich is there by now. */
+bool pd_draft_commit(const struct pd_drafts *drafts, size_t number, const struct pd_store_key *key,
 		     struct pd_appraisal appraisal, struct pd_diag *diag);
-void pd_draft_release(struct pd_draft *draft);
 
 /* Call it with the store locked. */
 void pd_remove_orphaned_drafts(int root_fd);

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 enum {
-	SHORTEST_ID = 2,     /* bytes: a link's name needs both its parts */
 	LONGEST_PATH = 1024, /* leaves room in PATH_MAX for the root */
 	DEEPEST_PATH = 64,
 };
@@ -30,7 +29,7 @@ bool pd_name_stays_inside(struct pd_text name)
 bool pd_parse_entry_id(struct pd_text part, struct pd_build_id *id)
 {
 	return part.length <= 2 * PD_BUILD_ID_MAX && pd_build_id_parse(part, id) &&
-	       id->length >= SHORTEST_ID;
+	       id->length >= PD_SHORTEST_ID;
 }
 
 static bool can_name_entry(struct pd_text path)
@@ -59,9 +58,18 @@ char *pd_entry_name(struct pd_text path, const struct pd_build_id *id)
 	return pd_format("%.*s/%s", PD_TEXT_ARGS(path), pd_build_id_hex(id).text);
 }
 
+char *pd_path_of_entry(struct pd_text name)
+{
+	const char *slash = memrchr(name.bytes, '/', name.length);
+
+	name.length = slash ? slash - name.bytes : 0;
+	return pd_format("%s%.*s", pd_text_starts(name, PD_TEXT("[")) ? "" : "/",
+			 PD_TEXT_ARGS(name));
+}
+
 enum pd_member pd_member_of_old_entry(struct pd_text name)
 {
-	if (pd_text_starts(name, PD_TEXT("[kernel.kallsyms]/")))
+	if (pd_text_starts(name, PD_TEXT(PD_KERNEL_PATH "/")))
 		return PD_MEMBER_KALLSYMS;
 	return pd_text_starts(name, PD_TEXT("[vdso")) ? PD_MEMBER_VDSO : PD_MEMBER_ELF;
 }

@@ -10,12 +10,20 @@
 #define PD_LINKS_FOLDER ".build-id"
 #define PD_DRAFTS_FOLDER ".pd-drafts"
 #define PD_LINK_TO_ROOT "../../"
+#define PD_KERNEL_PATH "[kernel.kallsyms]"
+#define PD_PERF_PROBES "probes"   /* a member that only perf reads */
 #define PD_SPARE_PATH "[unnamed]" /* stands in for a path that is unsafe or taken */
+
+enum {
+	PD_SHORTEST_ID = 4 /* bytes; words such as "cafe" are no ids */
+};
 
 /* .build-id/xx/rest */
 char *pd_link_name(const struct pd_build_id *id);
 /* PATH/ID. Whatever the path, this lies inside the root and cannot displace another's member. */
 char *pd_entry_name(struct pd_text path, const struct pd_build_id *id);
+/* The other way: the recorded path in a name that ends in /ID. */
+char *pd_path_of_entry(struct pd_text name);
 /* Whether a relative name has no empty, "." or ".." part. */
 bool pd_name_stays_inside(struct pd_text name);
 /* The id that the last part of an entry's name spells. */

@@ -3,12 +3,8 @@
 #include "store/identity.h"
 
 #include <gelf.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-enum {
-	KALLSYMS_BLOCK = 64 << 10 /* far above the longest line */
-};
 
 static const char member_names[PD_MEMBER_COUNT][9] = { "elf", "debug", "kallsyms", "vdso" };
 
@@ -40,29 +36,18 @@ static bool parse_kallsyms_line(struct pd_text line, uint64_t *address)
 	       line.length >= 2 && line.bytes[1] == ' ';
 }
 
-static struct pd_appraisal appraise_kallsyms(int fd)
+static struct pd_appraisal appraise_kallsyms(struct pd_text table)
 {
-	PD_AUTO_FREE char *block = pd_alloc(KALLSYMS_BLOCK, 1);
 	uint64_t address, any_address = 0;
-	off_t offset = 0;
-	ssize_t got;
+	struct pd_text line = { 0 };
 
-	while ((got = pread(fd, block, KALLSYMS_BLOCK, offset)) > 0) {
-		const char *end = memrchr(block, '\n', got);
-
-		if (!end)
-			return faulty("is not a whole kernel symbol table");
-		struct pd_text lines = { block, end - block }, line;
-
-		while (pd_text_split(&lines, '\n', &line)) {
-			if (!parse_kallsyms_line(line, &address))
-				return faulty("is not a kernel symbol table");
-			any_address |= address;
-		}
-		offset += end + 1 - block;
+	while (pd_text_split(&table, '\n', &line) && table.bytes) {
+		if (!parse_kallsyms_line(line, &address))
+			return faulty("is not a kernel symbol table");
+		any_address |= address;
 	}
-	if (got < 0)
-		return faulty("cannot be read");
+	if (line.length)
+		return faulty("is not a whole kernel symbol table");
 	if (!any_address)
 		return faulty("has no addresses (see kernel.kptr_restrict)");
 	return (struct pd_appraisal){ .holds = PD_HOLDS_SYMBOLS };
@@ -104,6 +89,7 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 	GElf_Ehdr header;
 	GElf_Shdr section;
 	size_t names;
+	unsigned lacks = 0;
 
 	if (!gelf_getehdr(elf, &header))
 		return faulty("is cut short");
@@ -114,13 +100,49 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
 		if (!gelf_getshdr(scn, &section))
 			return faulty("is cut short");
+		if (section.sh_type == SHT_NOBITS && section.sh_flags & SHF_EXECINSTR)
+			lacks = PD_HOLDS_CODE;
 		if (section.sh_type == SHT_NOBITS || !section.sh_size)
 			continue;
 		if (!lies_within(section.sh_offset, section.sh_size, file_size))
 			return faulty("is cut short");
 		file.holds |= content_of(&section, elf_strptr(elf, names, section.sh_name) ?: "");
 	}
+	file.holds &= ~lacks;
 	return file;
+}
+
+static struct pd_appraisal appraise_build(Elf *elf, uint64_t size, const struct pd_build_id *id)
+{
+	if (elf_kind(elf) != ELF_K_ELF)
+		return faulty("is not an ELF file");
+	struct pd_build_id found = pd_build_id_of_elf(elf);
+
+	if (!pd_build_id_equal(&found, id))
+		return faulty(found.length ? "has another build-id" : "has no build-id");
+	return appraise_elf(elf, size);
+}
+
+struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,
+					     const struct pd_build_id *id)
+{
+	if (member == PD_MEMBER_KALLSYMS)
+		return appraise_kallsyms(bytes);
+	PD_AUTO_ELF Elf *elf = elf_memory((char *)bytes.bytes, bytes.length);
+
+	return appraise_build(elf, bytes.length, id);
+}
+
+static struct pd_appraisal appraise_kallsyms_file(int fd, size_t size)
+{
+	void *table = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+
+	if (table == MAP_FAILED)
+		return faulty(size ? "cannot be read" : "is empty");
+	struct pd_appraisal appraisal = appraise_kallsyms((struct pd_text){ table, size });
+
+	munmap(table, size);
+	return appraisal;
 }
 
 struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id)
@@ -130,15 +152,10 @@ struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const stru
 	if (fstat(fd, &status))
 		return faulty("cannot be read");
 	if (member == PD_MEMBER_KALLSYMS)
-		return appraise_kallsyms(fd);
+		return appraise_kallsyms_file(fd, status.st_size);
 
-	/* Read, not mapped: a file that is being rebuilt must not cost a SIGBUS. */
+	/* Read, not mapped: a file that is being rebuilt must not cost a recorder a SIGBUS. */
 	PD_AUTO_ELF Elf *elf = pd_elf_begin(fd, ELF_C_READ);
-	struct pd_build_id found = pd_build_id_of_elf(elf);
 
-	if (!elf)
-		return faulty("is not an ELF file");
-	if (!pd_build_id_equal(&found, id))
-		return faulty(found.length ? "has another build-id" : "has no build-id");
-	return appraise_elf(elf, status.st_size);
+	return appraise_build(elf, status.st_size, id);
 }

@@ -33,6 +33,8 @@ struct pd_appraisal {
 
 /* A kernel symbol table carries no id, so only its form is checked. */
 struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id);
+struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,
+					     const struct pd_build_id *id);
 
 static inline bool pd_is_richer(struct pd_appraisal a, struct pd_appraisal b)
 {

@@ -28,7 +28,11 @@ struct pd_store_key {
 	struct pd_build_id id;
 	struct pd_text path; /* as recorded, [kernel.kallsyms] or [vdso]; need not be trusted */
 	enum pd_member member;
+	bool is_private; /* only its owner may read it */
 };
+
+/* Whether such a file would be richer than what is there. The entry counts as used. */
+bool pd_store_wants(const char *root, const struct pd_store_key *key, struct pd_appraisal offered);
 
 /*
  * Copy a file in, unless one as rich is there. They fail if it is not of that build or cannot be
