@@ -1,0 +1,65 @@
+#include "buildids/inputs.h"
+
+#include "model/path.h"
+
+static bool read_source(struct pd_build_list *list, const struct pd_reader_options *input,
+			enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag)
+{
+	struct pd_source *source = input->source;
+	bool is_pipe = S_ISFIFO(source->status.st_mode) || S_ISSOCK(source->status.st_mode);
+
+	if (pd_source_fill(source, 1))
+		return pd_source_is_stream(source) ? pd_collect_builds(list, input, hits, diag)
+						   : pd_build_list_read(list, source);
+	if (!is_pipe || !pipe_may_be_empty)
+		return pd_fail(diag, "%s: the input is empty", source->name);
+	pd_say(diag, PD_WARNING, "%s: the list is empty", source->name);
+	return !diag->failed;
+}
+
+static bool read_input(struct pd_build_list *list, struct pd_reader_options input,
+		       enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag)
+{
+	PD_AUTO(pd_source) source = NULL;
+	const char *path = input.paths[0];
+	struct stat status;
+
+	if (strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode))
+		return pd_collect_builds(list, &input, hits, diag);
+	if (!pd_source_open(&source, path, diag))
+		return false;
+	input.source = source;
+	return read_source(list, &input, hits, pipe_may_be_empty, diag);
+}
+
+bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *inputs,
+		    enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag)
+{
+	struct pd_reader_options input = *inputs;
+
+	input.path_count = 1;
+	if (inputs->source)
+		read_source(list, &input, hits, pipe_may_be_empty, diag);
+	else
+		for (; input.paths < inputs->paths + inputs->path_count && !diag->failed;
+		     input.paths++)
+			read_input(list, input, hits, pipe_may_be_empty, diag);
+	pd_build_list_sort(list);
+	return !diag->failed;
+}
+
+void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_level level,
+			      struct pd_diag *diag)
+{
+	int32_t pid;
+
+	for (size_t i = 0; i < list->builds.count; i++) {
+		const struct pd_build *build = &list->builds.items[i];
+
+		if (!build->id.length && !pd_path_is_jit(build->path, &pid))
+			pd_say(diag, level,
+			       "%.*s: left out, as the input has no build-id for it "
+			       "(link with --build-id; give perf record -o - --buildid-mmap)",
+			       PD_TEXT_ARGS(build->path));
+	}
+}
