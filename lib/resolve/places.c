@@ -10,6 +10,7 @@ struct pd_binary {
 struct pd_opened_file {
 	struct pd_binary *binary;
 	struct pd_file_gaps *gaps;
+	const struct pd_file *jitdump;
 	struct pd_map places; /* by offset: an index into `all`, plus one */
 };
 
@@ -59,21 +60,28 @@ static struct pd_binary *binary_of(struct pd_places *places, struct pd_image *im
 	return binary;
 }
 
-static struct pd_opened_file *open_file(struct pd_places *places, const struct pd_process *process,
-					const struct pd_file *file, uint64_t time)
+/* A runtime may map its jitdump after its first code has run, and another after an exec. */
+static bool has_new_jitdump(const struct pd_opened_file *opened, const struct pd_process *process,
+			    const struct pd_file *file)
 {
-	struct pd_opened_file *opened = PD_SLOT(places->files, file->index);
+	return file->kind == PD_FILE_JIT && process->pid == file->first_pid && process->jitdump &&
+	       process->jitdump != opened->jitdump;
+}
 
-	if (opened->binary)
+static struct pd_opened_file *open_file(struct pd_places *places, const struct pd_process *process,
+					const struct pd_mapping *mapping, uint64_t time)
+{
+	struct pd_opened_file *opened = PD_SLOT(places->files, mapping->file->index);
+
+	if (opened->binary && !has_new_jitdump(opened, process, mapping->file))
 		return opened;
 	struct pd_image *image =
-		file->kind == PD_FILE_JIT
-			? pd_symbols_open_jit(places->symbols, file, process->jitdump,
-					      places->origin)
-			: pd_symbols_open_at(places->symbols, file, places->origin, time);
+		pd_symbols_open(places->symbols, mapping, process->jitdump, places->origin, time);
 
+	pd_map_release(&opened->places);
+	opened->jitdump = process->jitdump;
 	opened->binary = binary_of(places, image);
-	opened->gaps = pd_gaps_of_file(places->gaps, file->path, image);
+	opened->gaps = pd_gaps_of_file(places->gaps, mapping->file->path, image);
 	return opened;
 }
 
@@ -88,21 +96,20 @@ static bool is_signal_return(struct pd_text symbol)
  * A signal handler returns to the first byte of a function that never called it. The padding
  * before that function, where callers are looked up, therefore takes its name.
  */
-static pd_name symbol_at(struct pd_places *places, struct pd_image *image,
-			 const struct pd_mapping *mapping, uint64_t address, uint64_t time)
+static struct pd_naming name_at(struct pd_places *places, struct pd_image *image,
+				const struct pd_mapping *mapping, uint64_t address, uint64_t time)
 {
 	if (places->skips_symbols)
-		return PD_UNKNOWN;
-	pd_name symbol = pd_image_symbol(image, mapping, address, time);
+		return (struct pd_naming){ .symbol = PD_UNKNOWN };
+	struct pd_naming here = pd_image_symbol(image, mapping, address, time);
+	bool has_name = here.symbol != PD_UNKNOWN &&
+			!pd_text_starts(pd_name_text(places->names, here.symbol), PD_TEXT("0x"));
 
-	if (symbol != PD_UNKNOWN &&
-	    !pd_text_starts(pd_name_text(places->names, symbol), PD_TEXT("0x")))
-		return symbol;
-	pd_name next = address + 1 < mapping->end
-			       ? pd_image_symbol(image, mapping, address + 1, time)
-			       : PD_UNKNOWN;
+	if (has_name || address + 1 == mapping->end)
+		return here;
+	struct pd_naming next = pd_image_symbol(image, mapping, address + 1, time);
 
-	return is_signal_return(pd_name_text(places->names, next)) ? next : symbol;
+	return is_signal_return(pd_name_text(places->names, next.symbol)) ? next : here;
 }
 
 /* Only files in user space are the same wherever they are mapped. */
@@ -118,22 +125,19 @@ static uint64_t key_of(const struct pd_mapping *mapping, uint64_t address)
 uint32_t pd_places_find(struct pd_places *places, const struct pd_process *process,
 			const struct pd_mapping *mapping, uint64_t address, uint64_t time)
 {
-	struct pd_opened_file *file = open_file(places, process, mapping->file, time);
+	struct pd_opened_file *file = open_file(places, process, mapping, time);
 	struct pd_image *image = file->binary->image;
 	uint64_t key = key_of(mapping, address), known = pd_map_get(&file->places, key);
 
 	if (known) {
 		if (places->all.items[known - 1].is_fleeting)
-			places->all.items[known - 1].symbol =
-				symbol_at(places, image, mapping, address, time);
+			places->all.items[known - 1].name =
+				name_at(places, image, mapping, address, time);
 		return known - 1;
 	}
-	/* This comes first, since a look-up may change how far the image is trusted. */
-	pd_name symbol = symbol_at(places, image, mapping, address, time);
 	struct pd_place place = {
-		.symbol = symbol,
+		.name = name_at(places, image, mapping, address, time),
 		.is_fleeting = pd_image_changes_over_time(image),
-		.is_checked = pd_image_trust(image) == PD_CHECKED,
 		.gaps = file->gaps,
 		.binary = file->binary,
 	};

@@ -13,9 +13,8 @@
 #include "unwind/cfi.h"
 
 struct pd_place {
-	pd_name symbol;
+	struct pd_naming name;
 	bool is_fleeting; /* the name holds only for the time that was asked for */
-	bool is_checked;
 	bool has_elf_address, has_rule, has_innermost_call;
 	struct pd_file_gaps *gaps;
 

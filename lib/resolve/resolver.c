@@ -83,7 +83,7 @@ static bool find_srcline(struct pd_job *job, const struct pd_scope *scope)
 	sample->srcline = pd_place_srcline(&sites->places, place);
 	if (sample->srcline == PD_UNKNOWN)
 		pd_gaps_note(gaps, &place->gaps->without_line);
-	else if (!place->is_checked)
+	else if (!place->name.is_checked)
 		pd_gaps_note(gaps, &place->gaps->unchecked);
 	return sample->srcline != before;
 }

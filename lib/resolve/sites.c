@@ -59,8 +59,8 @@ const struct pd_site *pd_sites_fill(struct pd_sites *sites, const struct pd_scop
 					    scope->time);
 		const struct pd_place *place = pd_site_place(sites, &site);
 
-		site.symbol = place->symbol;
-		site.is_sound = place->is_checked && place->symbol != PD_UNKNOWN;
+		site.symbol = place->name.symbol;
+		site.is_sound = place->name.is_checked && place->name.symbol != PD_UNKNOWN;
 		lasts &= !place->is_fleeting;
 	}
 	struct pd_site *slot =

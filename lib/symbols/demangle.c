@@ -4,7 +4,8 @@
 #include <setjmp.h>
 
 enum {
-	MAX_DEMANGLED = 64 << 10
+	MAX_DEMANGLED = 64 << 10,
+	MAX_MANGLED = 8 << 10, /* the C++ demangler takes stack in proportion to a name */
 };
 
 struct sink {
@@ -23,14 +24,14 @@ static void put_piece(const char *bytes, size_t length, void *context)
 	pd_put(sink->buf, bytes, length);
 }
 
-static bool put_decoded(struct pd_buf *buf, const char *name,
+static bool put_decoded(struct pd_buf *buf, const char *name, int options,
 			int (*demangler)(const char *, int, demangle_callbackref, void *))
 {
 	const size_t start = buf->length;
 	struct sink sink = { .buf = buf, .limit = start + MAX_DEMANGLED };
 
 	if (!setjmp(sink.too_long)) {
-		if (demangler(name, DMGL_NO_OPTS, put_piece, &sink))
+		if (demangler(name, options, put_piece, &sink))
 			return true;
 	}
 	buf->length = start;
@@ -59,9 +60,13 @@ static bool put_ocaml(struct pd_buf *buf, const char *name)
 
 void pd_put_demangled(struct pd_buf *buf, const char *linkage_name)
 {
+	/* libiberty's own limit is 1 KB, which real templates pass. */
+	int cxx_options = strnlen(linkage_name, MAX_MANGLED) < MAX_MANGLED ? DMGL_NO_RECURSE_LIMIT
+									   : DMGL_NO_OPTS;
+
 	/* Rust first: its legacy names are valid C++ too. */
-	if (!put_decoded(buf, linkage_name, rust_demangle_callback) &&
-	    !put_decoded(buf, linkage_name, cplus_demangle_v3_callback) &&
+	if (!put_decoded(buf, linkage_name, DMGL_NO_OPTS, rust_demangle_callback) &&
+	    !put_decoded(buf, linkage_name, cxx_options, cplus_demangle_v3_callback) &&
 	    !put_ocaml(buf, linkage_name))
 		pd_put_string(buf, linkage_name);
 }

@@ -104,8 +104,7 @@ static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted
 	const struct pd_host *host = &image->symbols->host;
 	struct pd_elf_file *vdso = NULL;
 
-	if (pd_host_runs_kernel(host, origin, PD_KERNEL_OF(origin)) &&
-	    !strcmp(wanted->path, "[vdso]"))
+	if (pd_host_runs_kernel(host, origin) && !strcmp(wanted->path, "[vdso]"))
 		vdso = pd_own_vdso();
 	if (vdso)
 		use_binary(image, *wanted, vdso);

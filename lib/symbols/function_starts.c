@@ -11,8 +11,7 @@ struct frames {
 	const struct pd_elf_file *binary;
 	struct pd_text bytes;
 	uint64_t address;
-	struct pd_map
-		encodings; /* a CIE's offset to 1 + the encoding of its functions' addresses */
+	struct pd_map encodings; /* by the offset of a CIE: 1 + its encoding of addresses */
 };
 
 static struct pd_cursor cursor_over(const struct frames *frames, const uint8_t *bytes, size_t size)

@@ -29,9 +29,10 @@ bool pd_host_is_origin(const struct pd_host *host, const struct pd_origin *origi
 	       pd_text_is(pd_name_text(host->names, origin->hostname), host->system.nodename);
 }
 
-bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin,
-			 const struct pd_file *kernel)
+bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin)
 {
+	const struct pd_file *kernel = origin->kernel;
+
 	if (!kernel || !kernel->build_id.length)
 		return pd_host_is_origin(host, origin) &&
 		       pd_text_is(pd_name_text(host->names, origin->os_release),

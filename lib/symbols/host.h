@@ -25,9 +25,8 @@ void pd_host_init(struct pd_host *host, const struct pd_names *names);
 
 /* False if the recording does not say. */
 bool pd_host_is_origin(const struct pd_host *host, const struct pd_origin *origin);
-/* By the build-id of `kernel`, which may be NULL; else by host name and release. */
-bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin,
-			 const struct pd_file *kernel);
+/* By the kernel's build-id; else by host name and release. */
+bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin);
 
 enum pd_order {
 	PD_BEFORE,

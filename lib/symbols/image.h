@@ -8,9 +8,6 @@
 #include "symbols/kallsyms.h"
 #include "symbols/symbols.h"
 
-/* pd_origin does not name its kernel yet. */
-#define PD_KERNEL_OF(origin) ((void)(origin), (const struct pd_file *)NULL)
-
 /* Where the names of one recorded file come from, and how far they can be believed. */
 struct pd_image {
 	struct pd_symbols *symbols;
@@ -50,12 +47,12 @@ void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
 		       const struct pd_origin *origin, uint64_t time);
 void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
 			  const struct pd_origin *origin);
-void pd_open_module_image(struct pd_image *image, const struct pd_file *file,
+void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mapping,
 			  const struct pd_origin *origin);
 void pd_open_jit_image(struct pd_image *image, const struct pd_file *file,
 		       const struct pd_file *jitdump, const struct pd_origin *origin);
 
-pd_name pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time);
+struct pd_naming pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time);
 void pd_jit_free(struct pd_jit *jit);
-/* Whether a module's lines of kallsyms lie where it was loaded. If not, the image says so. */
-bool pd_module_table_fits(struct pd_image *image, const struct pd_mapping *mapping);
+/* Whether a module's lines of kallsyms lie where it was loaded. */
+bool pd_module_table_fits(const struct pd_symtab *table, const struct pd_mapping *mapping);

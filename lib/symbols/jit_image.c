@@ -16,7 +16,7 @@
 struct side_file {
 	char *path; /* NULL: it is not to be read */
 	struct pd_file recorded;
-	bool is_jitdump, is_accepted;
+	bool is_jitdump, is_accepted, is_unproven;
 	struct stat status; /* when last read */
 	struct pd_jit_code code;
 	PD_VEC(pd_name) names; /* by text; PD_NONE until asked for */
@@ -55,7 +55,7 @@ static const char *fault_of_map(struct pd_image *image, const struct stat *statu
 	return NULL;
 }
 
-static bool accept(struct pd_image *image, const struct side_file *file, int fd,
+static bool accept(struct pd_image *image, struct side_file *file, int fd,
 		   const struct stat *status)
 {
 	const struct pd_jit *jit = image->jit;
@@ -76,6 +76,7 @@ static bool accept(struct pd_image *image, const struct side_file *file, int fd,
 			pd_image_judge(image, PD_UNCHECKED,
 				       "its jitdump may not be the recorded host's; vouch for it "
 				       "with --symfs /");
+			file->is_unproven = true;
 			return true;
 		}
 	}
@@ -207,7 +208,7 @@ static bool shares_clock(const struct pd_jit *jit, const struct side_file *file)
 }
 
 static const struct pd_jit_function *find(struct pd_image *image, const struct side_file *file,
-					  uint64_t address, uint64_t time)
+					  uint64_t address, uint64_t time, bool *is_guess)
 {
 	if (shares_clock(image->jit, file) && time != PD_NO_TIME)
 		return pd_jit_code_find(&file->code, address, time);
@@ -217,6 +218,7 @@ static const struct pd_jit_function *find(struct pd_image *image, const struct s
 
 	if (!first || first->text == last->text)
 		return last;
+	*is_guess = true;
 	if (image->trust != PD_UNCHECKED)
 		pd_image_judge(
 			image, PD_UNCHECKED,
@@ -228,13 +230,14 @@ static const struct pd_jit_function *find(struct pd_image *image, const struct s
 	return last ? last : first;
 }
 
-static pd_name name_in(struct pd_image *image, struct side_file *file, uint64_t address,
-		       uint64_t time)
+static struct pd_naming name_in(struct pd_image *image, struct side_file *file, uint64_t address,
+				uint64_t time)
 {
-	const struct pd_jit_function *function = find(image, file, address, time);
+	bool is_guess = file->is_unproven;
+	const struct pd_jit_function *function = find(image, file, address, time, &is_guess);
 
-	if (!function)
-		return PD_NONE;
+	if (!function || !file->code.texts.keys.items[function->text].length)
+		return (struct pd_naming){ .symbol = PD_UNKNOWN };
 
 	pd_name *name = PD_SLOT(file->names, function->text);
 	struct pd_text text = file->code.texts.keys.items[function->text];
@@ -242,18 +245,18 @@ static pd_name name_in(struct pd_image *image, struct side_file *file, uint64_t 
 	if (!*name)
 		*name = file->is_jitdump ? pd_symbols_demangle(image->symbols, text.bytes)
 					 : pd_intern(image->symbols->names, text);
-	return *name;
+	return (struct pd_naming){ *name, !is_guess };
 }
 
-pd_name pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time)
+struct pd_naming pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time)
 {
 	refresh(image);
 
 	struct pd_jit *jit = image->jit;
-	pd_name name = name_in(image, &jit->dump, address, time);
+	struct pd_naming naming = name_in(image, &jit->dump, address, time);
 
 	/* The map has no times, so it must not overrule a jitdump that has. */
-	if (!name && !pd_jit_code_first(&jit->dump.code, address))
-		name = name_in(image, &jit->map, address, time);
-	return name ? name : PD_UNKNOWN;
+	if (naming.symbol == PD_UNKNOWN && !pd_jit_code_first(&jit->dump.code, address))
+		naming = name_in(image, &jit->map, address, time);
+	return naming;
 }

@@ -13,8 +13,7 @@ enum {
 	MODULE_ALIGNMENT = 4096
 };
 
-/* Reads each table once. NULL if it cannot be used, and then `why` has the reason the first time.
- */
+/* Reads each table once. NULL if it cannot be used; the first time, `why` then has the reason. */
 static struct pd_kallsyms *table_at(struct pd_symbols *symbols, const char *path,
 				    struct pd_diag *why)
 {
@@ -156,7 +155,7 @@ static void find_kernel(struct pd_image *image, const struct pd_file *kernel,
 	struct pd_diag why = { 0 };
 
 	if (!use_found_vmlinux(image, kernel, origin) &&
-	    !(pd_host_runs_kernel(&symbols->host, origin, kernel) &&
+	    !(pd_host_runs_kernel(&symbols->host, origin) &&
 	      use_running_kernel(image, kernel, &why)) &&
 	    !use_kallsyms(image, stored_table(symbols, &kernel->build_id, &why), kernel)) {
 		if (image->trust == PD_MISSING)
@@ -185,64 +184,86 @@ void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
 		find_kernel(image, file, origin);
 }
 
-/* Modules move apart from the kernel, so only a table of the recorded boot has them right. */
-static bool use_module_lines(struct pd_image *image, struct pd_kallsyms *kallsyms,
-			     struct pd_text name, const struct pd_origin *origin)
+bool pd_module_table_fits(const struct pd_symtab *table, const struct pd_mapping *mapping)
 {
+	return table->symbols.items[0].start - mapping->start < MODULE_ALIGNMENT;
+}
+
+static struct pd_text module_name(const struct pd_symbols *symbols, const struct pd_file *file)
+{
+	return pd_name_text(symbols->names, pd_dso_of(symbols->names, file->path));
+}
+
+/* Modules move apart from the kernel, so only a table of the recorded boot has them right. */
+static bool use_module_lines(struct pd_image *image, const struct pd_kallsyms *kallsyms,
+			     const struct pd_mapping *mapping, const struct pd_origin *origin)
+{
+	struct pd_symtab *table =
+		kallsyms ? pd_kallsyms_module(kallsyms, module_name(image->symbols, mapping->file))
+			 : NULL;
 	uint64_t shift;
 
-	if (!kallsyms ||
-	    !find_shift(image->symbols, &kallsyms->kernel, PD_KERNEL_OF(origin), &shift) || shift ||
-	    !(image->table = pd_kallsyms_module(kallsyms, name)))
+	if (!table)
 		return false;
+	if (!find_shift(image->symbols, &kallsyms->kernel, origin->kernel, &shift) || shift ||
+	    !pd_module_table_fits(table, mapping)) {
+		if (!image->build)
+			pd_image_judge(
+				image, PD_MISMATCHED,
+				"kallsyms has it at another address than the recording; add the .ko file "
+				"with pd-archive, or name that boot's table with --kallsyms");
+		return false;
+	}
+	image->table = table;
 	image->build = NULL;
 	pd_image_judge(image, PD_CHECKED, "no symbol covers those addresses");
 	return true;
 }
 
-void pd_open_module_image(struct pd_image *image, const struct pd_file *file,
-			  const struct pd_origin *origin)
+/* A table says nothing of the builds of its modules, but the running kernel does. */
+static void use_table_of_boot(struct pd_image *image, const struct pd_mapping *mapping,
+			      const struct pd_origin *origin)
 {
 	struct pd_symbols *symbols = image->symbols;
-	struct pd_text name = pd_name_text(symbols->names, pd_dso_of(symbols->names, file->path));
+	const struct pd_build_id *recorded = &mapping->file->build_id;
+	struct pd_text name = module_name(symbols, mapping->file);
 	struct pd_diag why = { 0 };
 
-	pd_open_elf_image(image, file, origin, PD_NO_TIME);
-	if ((image->build && image->trust == PD_CHECKED &&
-	     pd_build_symbols(image->build)->symbols.count) ||
-	    pd_build_id_is_gone(&file->build_id) || name.length < 3 ||
-	    use_module_lines(image, symbols->given_kallsyms, name, origin) ||
-	    use_module_lines(image, table_at(symbols, origin->kallsyms, &why), name, origin))
+	if (name.length < sizeof("[]"))
 		return;
 
 	struct pd_build_id loaded =
 		pd_build_id_of_running_module((struct pd_text){ name.bytes + 1, name.length - 2 });
-	bool is_loaded = pd_build_id_equal(&loaded, &file->build_id);
-	bool is_replaced = !is_loaded && loaded.length && file->build_id.length;
-	bool is_used = !is_replaced &&
-		       pd_host_runs_kernel(&symbols->host, origin, PD_KERNEL_OF(origin)) &&
-		       use_module_lines(image, table_at(symbols, LIVE_TABLE, &why), name, origin);
+	bool is_loaded = pd_build_id_equal(&loaded, recorded);
+	bool is_replaced = !is_loaded && loaded.length && recorded->length;
+	bool is_live =
+		!is_replaced && pd_host_runs_kernel(&symbols->host, origin) &&
+		use_module_lines(image, table_at(symbols, LIVE_TABLE, &why), mapping, origin);
 
-	if (is_used && is_loaded)
+	if (is_live && is_loaded)
 		return;
-	/* A stored table is filed under the kernel's id, and says nothing of its modules' builds.
-	 */
-	if (is_used ||
-	    (PD_KERNEL_OF(origin) &&
-	     use_module_lines(image, stored_table(symbols, &PD_KERNEL_OF(origin)->build_id, &why),
-			      name, origin)))
+	if (is_live ||
+	    (origin->kernel &&
+	     use_module_lines(image, stored_table(symbols, &origin->kernel->build_id, &why),
+			      mapping, origin)))
 		pd_image_judge(
 			image, PD_UNCHECKED,
 			"its names come from a kallsyms table that cannot show which build was "
 			"loaded; add the .ko file with pd-archive, or vouch with --kallsyms");
 }
 
-bool pd_module_table_fits(struct pd_image *image, const struct pd_mapping *mapping)
+void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mapping,
+			  const struct pd_origin *origin)
 {
-	if (image->table->symbols.items[0].start - mapping->start < MODULE_ALIGNMENT)
-		return true;
-	pd_image_judge(image, PD_MISMATCHED,
-		       "kallsyms has it at another address than the recording; add the .ko file "
-		       "with pd-archive, or name that boot's table with --kallsyms");
-	return false;
+	struct pd_symbols *symbols = image->symbols;
+	struct pd_diag why = { 0 };
+
+	pd_open_elf_image(image, mapping->file, origin, PD_NO_TIME);
+	if (pd_build_id_is_gone(&mapping->file->build_id) ||
+	    (image->build && image->trust == PD_CHECKED &&
+	     pd_build_symbols(image->build)->symbols.count))
+		return;
+	if (!use_module_lines(image, symbols->given_kallsyms, mapping, origin) &&
+	    !use_module_lines(image, table_at(symbols, origin->kallsyms, &why), mapping, origin))
+		use_table_of_boot(image, mapping, origin);
 }

@@ -99,17 +99,14 @@ static struct pd_image *keep(struct pd_symbols *symbols, const struct pd_image *
 	return *slot;
 }
 
-static struct pd_image blank_image(struct pd_symbols *symbols, enum pd_file_kind kind)
+struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_mapping *mapping,
+				 const struct pd_file *jitdump, const struct pd_origin *origin,
+				 uint64_t time)
 {
-	return (struct pd_image){
-		.symbols = symbols, .kind = kind, .trust = PD_MISSING, .advice = ""
+	const struct pd_file *file = mapping->file;
+	struct pd_image image = {
+		.symbols = symbols, .kind = file->kind, .trust = PD_MISSING, .advice = ""
 	};
-}
-
-struct pd_image *pd_symbols_open_at(struct pd_symbols *symbols, const struct pd_file *file,
-				    const struct pd_origin *origin, uint64_t time)
-{
-	struct pd_image image = blank_image(symbols, file->kind);
 
 	switch (file->kind) {
 	case PD_FILE_USER:
@@ -120,10 +117,11 @@ struct pd_image *pd_symbols_open_at(struct pd_symbols *symbols, const struct pd_
 		pd_open_kernel_image(&image, file, origin);
 		break;
 	case PD_FILE_MODULE:
-		pd_open_module_image(&image, file, origin);
+		pd_open_module_image(&image, mapping, origin);
 		break;
 	case PD_FILE_JIT:
-		return pd_symbols_open_jit(symbols, file, NULL, origin);
+		pd_open_jit_image(&image, file, jitdump, origin);
+		break;
 	case PD_FILE_KSYMBOL:
 		image.trust = PD_CHECKED;
 		break;
@@ -131,15 +129,6 @@ struct pd_image *pd_symbols_open_at(struct pd_symbols *symbols, const struct pd_
 		pd_image_judge(&image, PD_CHECKED, "there are no symbols for such memory");
 		break;
 	}
-	return keep(symbols, &image);
-}
-
-struct pd_image *pd_symbols_open_jit(struct pd_symbols *symbols, const struct pd_file *file,
-				     const struct pd_file *jitdump, const struct pd_origin *origin)
-{
-	struct pd_image image = blank_image(symbols, PD_FILE_JIT);
-
-	pd_open_jit_image(&image, file, jitdump, origin);
 	return keep(symbols, &image);
 }
 
@@ -175,23 +164,30 @@ static pd_name name_in(struct pd_symtab *table, uint64_t address, struct pd_name
 	return symbol ? pd_symtab_name(table, symbol, names) : PD_UNKNOWN;
 }
 
-pd_name pd_image_symbol(struct pd_image *image, const struct pd_mapping *mapping, uint64_t address,
-			uint64_t time)
+static pd_name lasting_name(struct pd_image *image, const struct pd_mapping *mapping,
+			    uint64_t address)
 {
 	struct pd_names *names = image->symbols->names;
 	bool is_module = image->kind == PD_FILE_MODULE;
 
-	if (image->jit)
-		return pd_jit_name(image, address, time);
 	if (image->kind == PD_FILE_KSYMBOL)
 		return mapping->file->path;
-	if (image->table && (!is_module || pd_module_table_fits(image, mapping)))
+	if (image->table && (!is_module || pd_module_table_fits(image->table, mapping)))
 		return name_in(image->table, address + image->shift, names);
 	if (image->build && is_module)
 		return name_in(pd_build_symbols(image->build), address - mapping->start, names);
 	if (pd_image_elf_address(image, mapping, address, &address))
 		return pd_build_name(image->build, address, names);
 	return PD_UNKNOWN;
+}
+
+struct pd_naming pd_image_symbol(struct pd_image *image, const struct pd_mapping *mapping,
+				 uint64_t address, uint64_t time)
+{
+	if (image->jit)
+		return pd_jit_name(image, address, time);
+	return (struct pd_naming){ lasting_name(image, mapping, address),
+				   image->trust == PD_CHECKED };
 }
 
 /* A module's tables are of no use until relocated, so they are not lent. */

@@ -23,14 +23,11 @@ PD_DEFINE_AUTO(pd_symbols)
 
 /*
  * Searches, so remember the answer. Never NULL: an image that was not found names nothing.
- * `time` is that of a sample in the file, or PD_NO_TIME.
+ * `time` is that of a sample in the mapping, or PD_NO_TIME. `jitdump` is its process's, or NULL.
  */
-struct pd_image *pd_symbols_open_at(struct pd_symbols *symbols, const struct pd_file *file,
-				    const struct pd_origin *origin, uint64_t time);
-#define pd_symbols_open(symbols, file, origin) pd_symbols_open_at(symbols, file, origin, PD_NO_TIME)
-/* For a PD_FILE_JIT file. `jitdump` may be NULL. */
-struct pd_image *pd_symbols_open_jit(struct pd_symbols *symbols, const struct pd_file *file,
-				     const struct pd_file *jitdump, const struct pd_origin *origin);
+struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_mapping *mapping,
+				 const struct pd_file *jitdump, const struct pd_origin *origin,
+				 uint64_t time);
 
 enum pd_trust {
 	PD_CHECKED, /* or vouched for by an option */
@@ -39,14 +36,19 @@ enum pd_trust {
 	PD_MISSING,
 };
 
-/* Look-ups can change these two, so ask last. */
+/* In JIT code, look-ups can change these two, so ask last. */
 enum pd_trust pd_image_trust(const struct pd_image *image);
 /* Why its addresses may have no name or an unchecked one, and what would mend that. Or "". */
 const char *pd_image_advice(const struct pd_image *image);
 
-/* The function that holds a run-time address, or PD_UNKNOWN. */
-pd_name pd_image_symbol(struct pd_image *image, const struct pd_mapping *mapping, uint64_t address,
-			uint64_t time);
+struct pd_naming {
+	pd_name symbol; /* or PD_UNKNOWN */
+	bool is_checked;
+};
+
+/* The function that holds a run-time address. */
+struct pd_naming pd_image_symbol(struct pd_image *image, const struct pd_mapping *mapping,
+				 uint64_t address, uint64_t time);
 /* JIT code is replaced in place, so its names hold only for their time and cannot be cached. */
 bool pd_image_changes_over_time(const struct pd_image *image);
 
