@@ -1,0 +1,162 @@
+# pd.awk: names and helpers for awk programs that read pd's lines. Plain POSIX awk.
+#
+#   pd-resolve perf.data | awk -f pd.awk -f mine.awk
+#
+# It sets FS and OFS to a tab, names the fields ($PERIOD, $SYMBOL...) and has no rules that act on
+# lines. Values stay escaped, and so safe to print, unless they go through pd_unescape.
+
+BEGIN {
+	FS = OFS = "\t"
+	# By default awk writes a computed number with six digits, which ruins times and periods.
+	CONVFMT = OFMT = "%.17g"
+
+	KIND = 1; TIME = 2; CPU = 3; PID = 4; TID = 5; EVENT = 6; PERIOD = 7; MODE = 8; IP = 9
+	COMM = 10; PATH = 11; SYMBOL = 12; STACK = 13; STACK_PATHS = 14; STACK_IPS = 15; EXTRAS = 16
+}
+
+function pd_is_sample() {
+	return $KIND == "sample"
+}
+
+# How many samples this line stands for.
+function pd_count() {
+	return $EXTRAS ~ /^count=/ ? substr($EXTRAS, 7) + 0 : 1
+}
+
+# The number of the field that starts with NAME= or, failing that, f.NAME=. 0 if there is none.
+function pd_find(name,    i, traced) {
+	for (i = EXTRAS; i <= NF; i++) {
+		if (index($i, name "=") == 1)
+			return i
+		if (!traced && index($i, "f." name "=") == 1)
+			traced = i
+	}
+	return traced + 0
+}
+
+# The value of a name=value field, or "". It is a string: add 0 to compare it as a number.
+function pd_get(name,    i) {
+	i = pd_find(name)
+	return i ? substr($i, index($i, "=") + 1) : ""
+}
+
+# Changes or adds a name=value field. The value must be escaped already.
+function pd_set(name, value,    i) {
+	if ((i = pd_find(name))) {
+		$i = substr($i, 1, index($i, "=")) value
+		return
+	}
+	for (i = NF + 1; name == "count" && i > EXTRAS; i--)
+		$i = $(i - 1)
+	$i = name "=" value
+}
+
+# The text that a field or a stack item stands for.
+function pd_unescape(field,    text, at, kind) {
+	if (field == "-")
+		return ""
+	text = ""
+	while ((at = index(field, "\\"))) {
+		text = text substr(field, 1, at - 1)
+		field = substr(field, at + 1)
+		kind = substr(field, 1, 1)
+		if (field ~ /^x[0-9a-fA-F][0-9a-fA-F]/) {
+			text = text sprintf("%c", pd_hex(substr(field, 2, 2)))
+			field = substr(field, 4)
+		} else if (kind == "t" || kind == "n" || kind == "\\") {
+			text = text (kind == "t" ? "\t" : kind == "n" ? "\n" : "\\")
+			field = substr(field, 2)
+		} else {
+			text = text "\\"
+		}
+	}
+	return text field
+}
+
+# Any text as a field or a stack item.
+function pd_escape(text,    field, i, c) {
+	if (text == "" || text == "-")
+		return text == "" ? "-" : "\\x2d"
+	if (!("\t" in PD_ESCAPES)) {
+		for (i = 0; i < 128; i++)
+			if (i < 32 || i == 59 || i == 127)
+				PD_ESCAPES[sprintf("%c", i)] = sprintf("\\x%02x", i)
+		PD_ESCAPES["\t"] = "\\t"; PD_ESCAPES["\n"] = "\\n"; PD_ESCAPES["\\"] = "\\\\"
+	}
+	for (i = 1; i <= length(text); i++) {
+		c = substr(text, i, 1)
+		field = field (c in PD_ESCAPES ? PD_ESCAPES[c] : c)
+	}
+	return field
+}
+
+# Fills names[1..depth], root first, and returns the depth. With no stack, the symbol is the stack.
+function pd_stack(names) {
+	if ($STACK != "-")
+		return split($STACK, names, ";")
+	split("", names)
+	if ($SYMBOL == "-")
+		return 0
+	names[1] = $SYMBOL
+	return 1
+}
+
+# Fills paths[1..depth], in step with pd_stack, and returns the depth: 0 if they are not known.
+function pd_stack_paths(paths,    depth, i) {
+	depth = split($STACK_PATHS == "-" ? "" : $STACK_PATHS, paths, ";")
+	for (i = 2; i <= depth; i++)
+		if (paths[i] == "")
+			paths[i] = paths[i - 1]
+	return depth
+}
+
+# Likewise for ips and modes. An inlined function has the ip "". The ips compare as strings.
+function pd_stack_ips(ips, modes,    depth, i, colon, mode) {
+	depth = split($STACK_IPS == "-" ? "" : $STACK_IPS, ips, ";")
+	split("", modes)
+	for (i = 1; i <= depth; i++) {
+		if ((colon = index(ips[i], ":")))
+			mode = substr(ips[i], 1, colon - 1)
+		modes[i] = mode
+		ips[i] = substr(ips[i], colon + 1)
+	}
+	return depth
+}
+
+# Whether the function of exactly this name is anywhere in the stack.
+function pd_through(name,    names, i) {
+	if ($STACK != "-" && !index(name, ";"))
+		return index(";" $STACK ";", ";" name ";") > 0
+	for (i = pd_stack(names); i; i--)
+		if (pd_unescape(names[i]) == pd_unescape(name))
+			return 1
+	return 0
+}
+
+# The value of hex digits. It is exact below 2^53, which kernel addresses are not.
+function pd_hex(digits,    value, i) {
+	digits = tolower(digits)
+	sub(/^0x/, "", digits)
+	for (i = 1; i <= length(digits); i++)
+		value = value * 16 + index("0123456789abcdef", substr(digits, i, 1)) - 1
+	return value + 0
+}
+
+# -1, 0 or 1 as address a is below, at or above address b. Exact for all 64 bits.
+function pd_compare_hex(a, b) {
+	a = tolower(a); sub(/^(0x)?0*/, "", a)
+	b = tolower(b); sub(/^(0x)?0*/, "", b)
+	if (length(a) != length(b))
+		return length(a) < length(b) ? -1 : 1
+	return ("x" a > "x" b) - ("x" a < "x" b)
+}
+
+# A whole number with all its digits. Some awks cut printf's %d off at 2^31.
+function pd_integer(number) {
+	return sprintf("%.0f", number)
+}
+
+# A time as pd writes it.
+function pd_seconds(number) {
+	return sprintf("%.9f", number)
+}
