@@ -188,6 +188,10 @@ static void take_members(struct extractor *extractor, struct pd_untar *untar, bo
 			PD_AUTO(pd_untar) inner = pd_untar_new_inside(untar);
 
 			take_members(extractor, inner, true);
+		} else if (role.may_be_compressed && member.size) {
+			PD_AUTO(pd_untar) unpacked = pd_untar_new_unpacked(untar);
+
+			take_file(extractor, unpacked, &member, &role);
 		} else if (role.kind != PD_ROLE_SCAFFOLDING) {
 			take_file(extractor, untar, &member, &role);
 		}

@@ -33,10 +33,14 @@ static struct pd_text without_decoration(struct pd_text name)
 	return name;
 }
 
+static bool holds(struct pd_text name, struct pd_text part)
+{
+	return memmem(name.bytes, name.length, part.bytes, part.length);
+}
+
 static bool names_recording(struct pd_text base)
 {
-	return memmem(base.bytes, base.length, RECORDING_MARK, strlen(RECORDING_MARK)) &&
-	       base.bytes[0] != '.';
+	return holds(base, PD_TEXT(RECORDING_MARK)) && base.bytes[0] != '.';
 }
 
 char *pd_recording_member_name(const char *path)
@@ -61,6 +65,7 @@ static struct pd_role role_of_file(struct pd_text name)
 
 	if (names_entry(role.entry, &role.id)) {
 		role.member = pd_member_named(base);
+		role.may_be_compressed = holds(role.entry, PD_TEXT(".ko."));
 		if (role.member != PD_MEMBER_COUNT)
 			return role;
 		if (pd_text_is(base, PD_PERF_PROBES))

@@ -22,6 +22,7 @@ struct pd_role {
 	struct pd_text entry; /* PATH/ID, borrowed from the member */
 	struct pd_build_id id;
 	enum pd_member member;
+	bool may_be_compressed; /* perf caches a kernel module as it finds it */
 };
 
 struct pd_role pd_role_of(const struct pd_tar_member *member);

@@ -17,7 +17,8 @@ struct pd_untar {
 	struct pd_untar *outer; /* or NULL */
 	enum pd_untar_state state;
 	bool input_ended, has_member;
-	uint64_t given; /* bytes of members; a sparse one gives more than the tar holds */
+	uint64_t
+		given; /* bytes of members, inner ones too; a sparse one gives more than it holds */
 	char block[BLOCK_SIZE];
 };
 
@@ -76,8 +77,7 @@ static bool stop_at_error(struct pd_untar *untar)
 	return stop(untar, archive_error_string(untar->archive) ?: "unreadable");
 }
 
-/* The source takes off gzip and zstd: libarchive would not check gzip's CRC. */
-static struct pd_untar *start(struct pd_source *source, struct pd_untar *outer)
+static struct pd_untar *prepare(struct pd_source *source, struct pd_untar *outer)
 {
 	struct pd_untar *untar = PD_NEW(pd_untar);
 
@@ -85,8 +85,14 @@ static struct pd_untar *start(struct pd_source *source, struct pd_untar *outer)
 	untar->outer = outer;
 	if (!(untar->archive = archive_read_new()))
 		pd_out_of_memory();
-	archive_read_support_filter_bzip2(untar->archive);
 	archive_read_support_filter_xz(untar->archive);
+	return untar;
+}
+
+/* The source takes off gzip and zstd: libarchive would not check gzip's CRC. */
+static struct pd_untar *open_as_tar(struct pd_untar *untar)
+{
+	archive_read_support_filter_bzip2(untar->archive);
 	archive_read_support_format_tar(untar->archive);
 	/* Reading on past the end mark is what reaches the last checksum. */
 	archive_read_set_format_option(untar->archive, "tar", "read_concatenated_archives", "1");
@@ -97,18 +103,43 @@ static struct pd_untar *start(struct pd_source *source, struct pd_untar *outer)
 
 struct pd_untar *pd_untar_new(struct pd_source *source)
 {
-	return start(source, NULL);
+	return open_as_tar(prepare(source, NULL));
 }
 
 struct pd_untar *pd_untar_new_inside(struct pd_untar *outer)
 {
-	return start(outer->source, outer);
+	return open_as_tar(prepare(outer->source, outer));
+}
+
+struct pd_untar *pd_untar_new_unpacked(struct pd_untar *outer)
+{
+	struct pd_untar *untar = prepare(outer->source, outer);
+	struct archive_entry *header;
+
+	untar->has_member = true;
+	archive_read_support_filter_gzip(untar->archive);
+	archive_read_support_filter_zstd(untar->archive);
+	archive_read_support_format_raw(untar->archive);
+	if (archive_read_open(untar->archive, untar, NULL, supply_bytes, NULL) ||
+	    archive_read_next_header(untar->archive, &header))
+		stop_at_error(untar);
+	return untar;
 }
 
 void pd_untar_free(struct pd_untar *untar)
 {
 	archive_read_free(untar->archive);
 	free(untar);
+}
+
+/* False past the limit. */
+static bool count_given(struct pd_untar *untar, size_t size)
+{
+	while (untar->outer)
+		untar = untar->outer;
+	untar->given += size;
+	return untar->given <=
+	       PD_EXPANSION_ALLOWANCE + PD_MAX_EXPANSION * untar->source->bytes_read;
 }
 
 bool pd_untar_read(struct pd_untar *untar, struct pd_text *block)
@@ -119,8 +150,7 @@ bool pd_untar_read(struct pd_untar *untar, struct pd_text *block)
 
 	if (got <= 0)
 		return got < 0 && stop_at_error(untar);
-	untar->given += got;
-	if (untar->given > PD_EXPANSION_ALLOWANCE + PD_MAX_EXPANSION * untar->source->bytes_read) {
+	if (!count_given(untar, got)) {
 		untar->state = PD_UNTAR_DAMAGED;
 		return pd_fail(
 			untar->source->diag,

@@ -26,6 +26,8 @@ struct pd_tar_member {
 /* `source`, or `outer`, whose current member is the archive, is borrowed. */
 struct pd_untar *pd_untar_new(struct pd_source *source);
 struct pd_untar *pd_untar_new_inside(struct pd_untar *outer);
+/* Only for pd_untar_read: the current member of `outer`, less any xz, gzip or zstd of its own. */
+struct pd_untar *pd_untar_new_unpacked(struct pd_untar *outer);
 void pd_untar_free(struct pd_untar *untar);
 PD_DEFINE_AUTO(pd_untar)
 

@@ -56,25 +56,38 @@ static bool add_kallsyms(const struct pd_finder *finder, const struct pd_build_i
 	return false;
 }
 
-/* The finder takes a split debug file for the code if that is all there is. */
+static uint64_t symtab_size(const struct pd_elf_file *elf)
+{
+	GElf_Shdr header;
+
+	return elf && gelf_getshdr(elf->symtab, &header) ? header.sh_size : 0;
+}
+
+/* The fullest copy. The finder takes a split debug file for the code if that is all there is. */
 static const struct pd_elf_file *file_that_ran(const struct pd_found *found)
 {
 	const struct pd_elf_file *code = found->code;
 
+	if (found->debug && found->debug->has_code &&
+	    symtab_size(found->debug) == symtab_size(found->symbols))
+		return found->debug;
+	if (found->symbols &&
+	    (found->symbols->has_code || (!code && found->symbols->header.e_type == ET_REL)))
+		return found->symbols;
 	if (code && (code->has_code || code->has_eh_frame || code->dynsym || !code->has_dwarf))
 		return code;
-	return found->symbols && found->symbols->header.e_type == ET_REL ? found->symbols : NULL;
+	return NULL;
 }
 
 /* An entry has room for one beside the file that ran, and names come before DWARF. */
 static const struct pd_elf_file *debug_file(const struct pd_found *found, bool with_dwarf)
 {
 	const struct pd_elf_file *ran = file_that_ran(found), *debug = found->debug;
+	bool lacks_names = symtab_size(ran) < symtab_size(found->symbols);
 
-	if (with_dwarf && debug && debug != ran &&
-	    (debug->symtab || !found->symbols || found->symbols == ran))
+	if (with_dwarf && debug && debug != ran && (debug->symtab || !lacks_names))
 		return debug;
-	return found->symbols != ran ? found->symbols : NULL;
+	return lacks_names ? found->symbols : NULL;
 }
 
 static char *explain_absence(const struct pd_found *found)

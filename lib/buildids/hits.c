@@ -5,14 +5,13 @@
 struct candidate {
 	struct pd_build_id id;
 	pd_name listed_path;
-	uint32_t
-		previous; /* the path's candidate before this one; like all these, counted from 1 */
+	uint32_t previous; /* the path's candidate before this one, counted from 1; or 0 */
 	bool is_hit;
 };
 
 /* What one input has said of a path that its samples may name. */
 struct place {
-	uint32_t last;     /* candidate */
+	uint32_t last;     /* candidate, counted from 1; or 0 */
 	bool is_settled;   /* one more hit would tell nothing new */
 	bool is_hit_blind; /* by an address whose mapping had no id */
 };

@@ -131,23 +131,17 @@ static bool point_link(const struct pd_drafts *drafts, int root_fd, const char *
 }
 
 /* `old_entry`, if not NULL, is a plain file from an old cache, which moves into the new folder. */
-static int make_entry(const struct pd_drafts *drafts, int root_fd, const struct pd_store_key *key,
-		      const char *link, const char *old_entry)
+static int make_entry_at(const struct pd_drafts *drafts, int root_fd, const char *entry,
+			 const char *link, const char *old_entry)
 {
-	/* perf looks for kernel symbols under this name, and not through the link. */
-	PD_AUTO_FREE char *entry = pd_entry_name(
-		key->member == PD_MEMBER_KALLSYMS ? PD_TEXT(PD_KERNEL_PATH) : key->path, &key->id);
+	/* The link comes first: it is how a prune finds the folders that a killed writer made. */
+	if (!old_entry && !point_link(drafts, root_fd, link, entry))
+		return -1;
 	int fd = pd_open_folder(root_fd, pd_text_of(entry), true);
 
-	if (fd < 0 && (errno == ENOTDIR || errno == ELOOP)) {
-		free(entry);
-		entry = pd_entry_name(PD_TEXT(PD_SPARE_PATH), &key->id);
-		fd = pd_open_folder(root_fd, pd_text_of(entry), true);
-	}
-	if (fd < 0)
-		return -1;
-	bool moved = old_entry &&
-		     !linkat(root_fd, old_entry, fd,
+	if (fd < 0 || !old_entry)
+		return fd;
+	bool moved = !linkat(root_fd, old_entry, fd,
 			     pd_member_name(pd_member_of_old_entry(pd_text_of(old_entry))), 0);
 
 	if (!point_link(drafts, root_fd, link, entry)) {
@@ -156,6 +150,20 @@ static int make_entry(const struct pd_drafts *drafts, int root_fd, const struct 
 	}
 	if (moved)
 		unlinkat(root_fd, old_entry, 0);
+	return fd;
+}
+
+static int make_entry(const struct pd_drafts *drafts, int root_fd, const struct pd_store_key *key,
+		      const char *link, const char *old_entry)
+{
+	/* perf looks for kernel symbols under this name, and not through the link. */
+	PD_AUTO_FREE char *entry = pd_entry_name(
+		key->member == PD_MEMBER_KALLSYMS ? PD_TEXT(PD_KERNEL_PATH) : key->path, &key->id);
+	PD_AUTO_FREE char *spare = pd_entry_name(PD_TEXT(PD_SPARE_PATH), &key->id);
+	int fd = make_entry_at(drafts, root_fd, entry, link, old_entry);
+
+	if (fd < 0 && (errno == ENOTDIR || errno == ELOOP))
+		return make_entry_at(drafts, root_fd, spare, link, old_entry);
 	return fd;
 }
 
