@@ -91,6 +91,20 @@ const struct pd_mapping *pd_space_find(const struct pd_space *space, uint64_t ad
 	return at ? &at->mapping : NULL;
 }
 
+const struct pd_mapping *pd_space_next(const struct pd_space *space,
+				       const struct pd_mapping *previous)
+{
+	const struct pd_mapping *next = NULL;
+
+	for (const node *at = space->root; at;) {
+		bool is_above = !previous || at->mapping.start > previous->start;
+
+		next = is_above ? &at->mapping : next;
+		at = is_above ? at->below : at->above;
+	}
+	return next;
+}
+
 void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version)
 {
 	if (mapping->start >= mapping->end)

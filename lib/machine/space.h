@@ -20,6 +20,9 @@ struct pd_space {
 
 /* NULL if the address is not mapped. */
 const struct pd_mapping *pd_space_find(const struct pd_space *space, uint64_t address);
+/* The mapping above `previous`, or the lowest if that is NULL. NULL after the highest. */
+const struct pd_mapping *pd_space_next(const struct pd_space *space,
+				       const struct pd_mapping *previous);
 
 /* The new mapping wins over all it overlaps; with no file it only unmaps. */
 void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version);
