@@ -16,7 +16,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/pd-*.c))
 UNIT_TESTS := $(patsubst t/unit/%.c,$(BUILD)/unit/%,$(wildcard t/unit/*.c))
 
-.PHONY: all deps test test-programs fuzz lint clean
+.PHONY: all deps test test-programs test-browser fuzz lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -25,6 +25,8 @@ all: $(COMMANDS)
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(PD_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/lib/flame/svg.o: share/flame.js
 
 $(BUILD)/libpd.a: $(call objects,lib/*/*.c)
 $(BUILD)/libcli.a: $(call objects,cmd/common/*.c)
@@ -52,6 +54,10 @@ test-programs: all $(UNIT_TESTS)
 # SUITES=t/lines.bats runs one suite.
 test: test-programs
 	PD_BUILD=$(abspath $(BUILD)) t/run $(SUITES)
+
+# pd-flame's script, in headless Chromium.
+test-browser: $(BUILD)/bin/pd-flame
+	PD_BUILD=$(abspath $(BUILD)) t/run t/browser/flame.bats
 
 # Each target runs for FUZZ_SECONDS. FUZZERS=lines runs one.
 FUZZERS ?= $(patsubst t/fuzz/%.c,%,$(wildcard t/fuzz/*.c))

@@ -1,0 +1,17 @@
+/*
+ * input: the stacks of all inputs, which are all streams or all folded text, as the first is.
+ */
+#pragma once
+
+#include "flame/folded.h"
+#include "pipeline/reader.h"
+
+struct pd_flame_choice {
+	const char *event; /* of a stream; NULL: the first */
+	enum pd_folded_form form;
+};
+
+/* Fills `stacks`, which must be empty. Of `inputs`, only the paths and symbol options count. */
+bool pd_flame_read(struct pd_flame_stacks *stacks, const struct pd_reader_options *inputs,
+		   const struct pd_flame_choice *choice, struct pd_names *names,
+		   struct pd_diag *diag);
