@@ -1,0 +1,224 @@
+/* pd-record: samples a command, running processes or whole CPUs into perf.data. */
+#include "base/output.h"
+#include "common/cli.h"
+#include "record/catalog.h"
+#include "record/command.h"
+#include "record/recorder.h"
+#include "record/values.h"
+
+enum {
+	KEY_FILTER = CLI_FIRST_OWN_KEY,
+	KEY_LIST,
+	KEY_DRY_RUN,
+	KEY_CALL_GRAPH,
+	KEY_SAMPLE_CPU,
+	KEY_DURATION,
+	KEY_SWITCH_OUTPUT,
+	KEY_SWITCH_MAX_FILES,
+	KEY_BUILDID_DIR,
+	KEY_ALWAYS_SO,
+	MAX_COMPRESSION_LEVEL = 22,
+};
+
+static const struct argp_option options[] = {
+	{ NULL, 0, NULL, 0, "What to sample:", 1 },
+	{ "event", 'e', "EVENTS", 0, "These events (default: cycles, or else cpu-clock)", 0 },
+	{ "filter", KEY_FILTER, "EXPR", 0, "Have the kernel filter the tracepoint before it", 0 },
+	{ "freq", 'F', "HZ", 0, "So many samples a second, or max (default: 4000)", 0 },
+	{ "count", 'c', "PERIOD", 0, "One sample for so many events", 0 },
+	{ "list", KEY_LIST, NULL, 0, "Print the events of this machine", 0 },
+	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Only check the options; with -v, show the events", 0 },
+	{ NULL, 0, NULL, 0, "What a sample holds:", 2 },
+	{ NULL, 'g', NULL, 0, "Call chains, by frame pointers", 0 },
+	{ "call-graph", KEY_CALL_GRAPH, "HOW", 0, "Call chains: fp, or dwarf[,BYTES]", 0 },
+	{ "data", 'd', NULL, 0, "The data address", 0 },
+	{ "sample-cpu", KEY_SAMPLE_CPU, NULL, 0, "The CPU", 0 },
+	{ "clockid", 'k', "CLOCK", 0, "Times from this clock, such as mono", 0 },
+	{ NULL, 0, NULL, 0, "Whom to sample, if not COMMAND:", 3 },
+	{ "pid", 'p', "PIDS", 0, "These running processes", 0 },
+	{ "tid", 't', "TIDS", 0, "These running threads", 0 },
+	{ "all-cpus", 'a', NULL, 0, "The whole machine", 0 },
+	{ "cpu", 'C', "CPUS", 0, "These CPUs, as in 0,2-5", 0 },
+	{ "cgroup", 'G', "NAMES", 0, "This cgroup, or one for each event", 0 },
+	{ "no-inherit", 'i', NULL, 0, "Leave out new threads and children", 0 },
+	{ "duration", KEY_DURATION, "TIME", 0, "Stop after TIME, such as 30s or 5m", 0 },
+	{ NULL, 0, NULL, 0, "Output:", 4 },
+	{ "output", 'o', "FILE", 0, "Write FILE (default: standard output, or perf.data)", 0 },
+	{ "compression-level", 'z', "N", OPTION_ARG_OPTIONAL, "Compress with zstd (default: 1)",
+	  0 },
+	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's ring: pages, or a size such as 8M", 0 },
+	{ "switch-output", KEY_SWITCH_OUTPUT, "WHEN", OPTION_ARG_OPTIONAL,
+	  "Start a new file after a time (1m), a size (100M) or signal (SIGUSR2)", 0 },
+	{ "switch-max-files", KEY_SWITCH_MAX_FILES, "N", 0, "Keep only the newest N of those", 0 },
+	{ "buildid-dir", KEY_BUILDID_DIR, "DIR", 0,
+	  "Copy hit files here (default: $PERF_BUILDID_DIR, then ~/.debug)", 0 },
+	{ "no-buildid-cache", 'N', NULL, 0, "Copy no files", 0 },
+	/* perf's flags for what is always so here. */
+	{ "timestamp", 'T', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "buildid-mmap", KEY_ALWAYS_SO, NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "no-bpf-event", KEY_ALWAYS_SO, NULL, OPTION_HIDDEN, NULL, 0 },
+	{ 0 },
+};
+
+struct request {
+	struct pd_record_options record;
+	struct pd_diag diag; /* of the options, which are read before there is another */
+	bool only_list, only_check;
+};
+
+static bool parse_valued_option(struct pd_record_options *record, int key, const char *value,
+				struct pd_diag *diag)
+{
+	struct pd_text text = pd_text_of(value);
+
+	switch (key) {
+	case 'e':
+		return pd_event_list_parse(&record->events, text, diag);
+	case KEY_FILTER:
+		return pd_event_list_filter(&record->events, value, diag);
+	case 'F':
+		record->sampling.frequency = pd_text_is(text, "max")
+						     ? PD_MOST_FREQUENT
+						     : cli_number("-F", value, 1, INT_MAX);
+		return true;
+	case 'c':
+		record->sampling.period = cli_number("-c", value, 1, INT64_MAX);
+		return true;
+	case KEY_CALL_GRAPH:
+		return pd_parse_call_graph(text, &record->sampling, diag);
+	case 'k':
+		return record->has_clock = pd_parse_clock(text, &record->clock, diag);
+	case 'p':
+	case 't':
+		return pd_parse_task_ids(text, key == 'p' ? &record->pids : &record->tids, diag);
+	case 'C':
+		return pd_parse_cpus(text, &record->cpus) ||
+		       pd_fail_usage(diag, "-C: '%s' is not a list of CPUs such as 0,2-5", value);
+	case 'G':
+		record->cgroups = value;
+		return true;
+	case KEY_DURATION:
+		return (pd_parse_duration(text, &record->duration) && record->duration) ||
+		       pd_fail_usage(diag, "--duration: '%s' is not a time such as 30s or 5m",
+				     value);
+	case 'o':
+		record->output = value;
+		return *value || pd_fail_usage(diag, "-o: the name is empty");
+	case 'z':
+		record->compression_level = (int)cli_number("-z", value, 0, MAX_COMPRESSION_LEVEL);
+		return true;
+	case 'm':
+		return pd_parse_ring_size(text, &record->ring_size, diag);
+	case KEY_SWITCH_OUTPUT:
+		return pd_parse_rotation(text, &record->rotation, diag);
+	case KEY_SWITCH_MAX_FILES:
+		record->rotation.max_files = cli_number("--switch-max-files", value, 1, INT_MAX);
+		return true;
+	case KEY_BUILDID_DIR:
+		record->buildid_dir = value;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool parse_flag(struct request *request, int key)
+{
+	struct pd_record_options *record = &request->record;
+
+	switch (key) {
+	case KEY_LIST:
+		return request->only_list = true;
+	case KEY_DRY_RUN:
+		return request->only_check = true;
+	case 'g':
+		record->sampling.call_graph = record->sampling.call_graph ?: PD_CALL_GRAPH_FP;
+		return true;
+	case 'd':
+		return record->sample_address = true;
+	case KEY_SAMPLE_CPU:
+		return record->sample_cpu = true;
+	case 'a':
+		return record->all_cpus = true;
+	case 'i':
+		return record->no_inherit = true;
+	case 'z':
+		record->compression_level = 1;
+		return true;
+	case KEY_SWITCH_OUTPUT:
+		return record->rotation.on_signal = true;
+	case 'N':
+		return record->no_copies = true;
+	default:
+		return key == 'T' || key == KEY_ALWAYS_SO;
+	}
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct request *request = state->input;
+
+	if (key == ARGP_KEY_ARG) {
+		request->record.command = &state->argv[state->next - 1];
+		state->next = state->argc;
+		return 0;
+	}
+	bool is_taken = value ? parse_valued_option(&request->record, key, value, &request->diag)
+			      : parse_flag(request, key);
+
+	return is_taken || request->diag.failed ? 0 : ARGP_ERR_UNKNOWN;
+}
+
+static const struct cli_command command = {
+	.name = "pd-record",
+	.arguments = "[--] [COMMAND...]",
+	.help = "Sample a command, running processes or whole CPUs, and write perf.data."
+		"\vExamples:\n"
+		"  pd-record -g -o perf.data -- ./server\n"
+		"  pd-record -g -p 4242 --duration 30s | pd-hist\n"
+		"  pd-record -e sched:sched_switch -a -o sched.data -- sleep 5\n"
+		"  pd-record -a -g -F 49 -z --switch-output=10m --switch-max-files 144",
+	.options = options,
+	.parse = parse_option,
+};
+
+static void list_events(const struct pd_event_sources *sources, struct pd_diag *diag)
+{
+	PD_AUTO(pd_output) output = NULL;
+
+	if (!pd_output_open(&output, NULL, 0, diag))
+		return;
+	pd_put_catalog(&output->buf, sources, diag);
+	pd_output_finish(output);
+}
+
+static int run(struct request *request, struct pd_diag *diag)
+{
+	struct pd_record_options *record = &request->record;
+
+	if (request->diag.failed)
+		(request->diag.bad_usage ? pd_fail_usage : pd_fail)(diag, "%s",
+								    request->diag.failure);
+	else if (request->only_list)
+		list_events(&record->events.sources, diag);
+	else if (request->only_check && pd_check_record_options(record, diag))
+		pd_rehearse_recording(record, diag);
+	else if (pd_records_command(record) && !record->command)
+		pd_fail_usage(diag, "nothing to record: give a command, -p, -t, -a, -C or -G");
+	else if (pd_check_record_options(record, diag))
+		return pd_record(record, diag);
+	return diag->failed ? PD_STATUS_RECORDER_FAILED : 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct request request = {
+		.record = { .events.sources.sysfs = getenv("SYSFS_PATH") ?: "/sys",
+			    .command_line = argv },
+	};
+	struct cli *cli = cli_parse(&command, argc, argv, &request);
+	int status = run(&request, &cli->diag);
+
+	pd_record_options_release(&request.record);
+	return cli_finish(cli) == CLI_BAD_USAGE ? CLI_BAD_USAGE : status;
+}

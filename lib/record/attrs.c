@@ -1,0 +1,260 @@
+#include "record/attrs.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+	DEFAULT_FREQUENCY = 4000
+};
+
+/* The registers that unwinding may need, as far as the kernel gives them. */
+#if defined(__x86_64__)
+#define USER_REGISTERS UINT64_C(0xff0fff)
+#elif defined(__i386__)
+#define USER_REGISTERS UINT64_C(0xfff)
+#elif defined(__aarch64__)
+#define USER_REGISTERS UINT64_C(0x1ffffffff)
+#elif defined(__arm__)
+#define USER_REGISTERS UINT64_C(0xffff)
+#else
+#define USER_REGISTERS UINT64_C(0)
+#endif
+
+static uint64_t allowed_frequency(uint64_t wanted, struct pd_diag *diag)
+{
+	uint64_t most = pd_kernel_setting("perf_event_max_sample_rate", DEFAULT_FREQUENCY);
+
+	if (wanted > most && wanted != PD_MOST_FREQUENT)
+		pd_say(diag, PD_WARNING,
+		       "sampling at %" PRIu64 " Hz, not %" PRIu64 "; to allow more, as root: "
+		       "sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+		       most, wanted, wanted);
+	return PD_MIN(wanted, most);
+}
+
+static void set_rate(struct pd_event_spec *event, const struct pd_sampling *shared,
+		     struct pd_diag *diag)
+{
+	const struct pd_sampling *own = &event->sampling;
+	struct pd_sampling rate = own->period || own->frequency ? *own : *shared;
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!rate.period && !rate.frequency && attr->type == PERF_TYPE_TRACEPOINT)
+		rate.period = 1;
+	attr->freq = !rate.period;
+	attr->sample_period =
+		rate.period ?: allowed_frequency(rate.frequency ?: DEFAULT_FREQUENCY, diag);
+	/* Asked for the period, the kernel samples every software event, whatever the period is. */
+	if (attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && rate.period == 1))
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+}
+
+static bool set_call_graph(struct pd_event_spec *event, const struct pd_sampling *shared,
+			   struct pd_diag *diag)
+{
+	enum pd_call_graph kind = event->sampling.call_graph ?: shared->call_graph;
+	struct perf_event_attr *attr = &event->attr;
+
+	if (kind == PD_CALL_GRAPH_FP || kind == PD_CALL_GRAPH_DWARF)
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+#ifdef __aarch64__
+	/* A leaf function need not save its caller's address, which is then only in x30. */
+	if (kind == PD_CALL_GRAPH_FP) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = UINT64_C(1) << 30;
+	}
+#endif
+	if (kind != PD_CALL_GRAPH_DWARF)
+		return true;
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = USER_REGISTERS;
+	attr->sample_stack_user = event->sampling.stack_size ?: shared->stack_size;
+	attr->exclude_callchain_user = 1;
+	return attr->sample_regs_user ||
+	       pd_fail_usage(diag, "dwarf call graphs need an x86 or Arm machine; use -g");
+}
+
+static uint64_t shared_fields(const struct pd_record_options *options)
+{
+	uint64_t fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+
+	if (options->sample_cpu || pd_records_cpus(options))
+		fields |= PERF_SAMPLE_CPU;
+	PD_EACH (event, options->events.events)
+		if (event->attr.type == PERF_TYPE_TRACEPOINT)
+			fields |= PERF_SAMPLE_CPU;
+	if (options->events.events.count > 1 || options->pids.count)
+		fields |= PERF_SAMPLE_IDENTIFIER;
+	if (options->sample_address)
+		fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	return fields;
+}
+
+static void set_common(struct perf_event_attr *attr, const struct pd_record_options *options)
+{
+	attr->size = PD_MIN(sizeof(*attr), (size_t)PD_PORTABLE_ATTR_SIZE);
+	attr->use_clockid = options->has_clock;
+	attr->clockid = options->clock;
+	attr->sample_id_all = 1;
+	attr->read_format = PERF_FORMAT_LOST;
+}
+
+bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag)
+{
+	struct pd_event_list *list = &options->events;
+
+	if (!list->events.count) {
+		if (!pd_event_list_parse(list, PD_TEXT("cycles"), diag))
+			return false;
+		list->events.items->wants_most_precise = list->events.items->is_default = true;
+	}
+	if (options->sampling.frequency)
+		options->sampling.frequency = allowed_frequency(options->sampling.frequency, diag);
+	uint64_t fields = shared_fields(options);
+
+	PD_EACH (event, list->events) {
+		struct perf_event_attr *attr = &event->attr;
+
+		set_common(attr, options);
+		attr->sample_type = fields;
+		if (attr->type == PERF_TYPE_TRACEPOINT)
+			attr->sample_type |= PERF_SAMPLE_RAW;
+		if (event->wants_most_precise && attr->type != PERF_TYPE_SOFTWARE)
+			attr->precise_ip = 3;
+		attr->inherit = !options->tids.count && !options->no_inherit;
+		attr->disabled = event == &list->events.items[event->leader];
+		attr->enable_on_exec = attr->disabled && pd_records_command(options);
+		set_rate(event, &options->sampling, diag);
+		if (!set_call_graph(event, &options->sampling, diag))
+			return false;
+	}
+	return true;
+}
+
+struct perf_event_attr pd_idle_attr(const struct pd_record_options *options)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.exclude_kernel = 1,
+					.exclude_hv = 1 };
+
+	set_common(&attr, options);
+	attr.read_format = 0;
+	return attr;
+}
+
+struct pd_event_spec pd_tracking_event(const struct pd_record_options *options)
+{
+	struct pd_event_spec event = { .attr = pd_idle_attr(options), .name = "dummy" };
+	struct perf_event_attr *attr = &event.attr;
+
+	set_common(attr, options);
+	attr->sample_type = shared_fields(options) & PD_TRAILER_FIELDS;
+	attr->inherit = 1;
+	attr->disabled = attr->enable_on_exec = pd_records_command(options);
+	attr->mmap = attr->mmap2 = attr->build_id = 1;
+	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
+	attr->mmap_data = options->sample_address;
+	return event;
+}
+
+static void rename_event(struct pd_event_spec *event, char *name, struct pd_arena *texts)
+{
+	event->name = pd_arena_copy(texts, name, strlen(name));
+	free(name);
+}
+
+static bool use_clock_for_cycles(struct pd_event_spec *event, struct pd_arena *texts)
+{
+	struct perf_event_attr *attr = &event->attr;
+	size_t length = strcspn(event->name, ":/");
+	struct pd_text head = { event->name, length };
+
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES)
+		return false;
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->precise_ip = 0;
+	event->lost_cycles = true;
+	if (pd_text_is(head, "cycles") || pd_text_is(head, "cpu-cycles"))
+		rename_event(event, pd_format("cpu-clock%s", event->name + length), texts);
+	return true;
+}
+
+static bool leave_out_kernel(struct pd_event_spec *event, struct pd_arena *texts)
+{
+	const char *name = event->name;
+	bool has_modifiers = strchr(name, '/') ||
+			     strchr(name, ':') != (event->tracepoint ? strrchr(name, ':') : NULL);
+
+	if (event->attr.exclude_kernel || event->attr.exclude_user ||
+	    pd_kernel_setting("perf_event_paranoid", 2) < 2)
+		return false;
+	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	event->lost_kernel = true;
+	rename_event(event, pd_format("%s%su", name, has_modifiers ? "" : ":"), texts);
+	return true;
+}
+
+/* What an older kernel or a simpler PMU lacks, newest first. */
+static bool drop_optional_bit(struct perf_event_attr *attr)
+{
+	if (attr->read_format)
+		attr->read_format = 0;
+	else if (attr->build_id)
+		attr->build_id = 0;
+	else if (attr->ksymbol)
+		attr->ksymbol = 0;
+	else if (attr->exclude_guest)
+		attr->exclude_guest = 0;
+	else
+		return false;
+	return true;
+}
+
+bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts)
+{
+	if (error == EACCES || error == EPERM)
+		return leave_out_kernel(event, texts);
+	if (error != EINVAL && error != EOPNOTSUPP && error != ENOENT && error != ENXIO &&
+	    error != ENODEV)
+		return false;
+	if (event->wants_most_precise && event->attr.precise_ip) {
+		event->attr.precise_ip--;
+		return true;
+	}
+	if (error == EINVAL)
+		return drop_optional_bit(&event->attr);
+	return (error != EOPNOTSUPP || !event->attr.precise_ip) &&
+	       use_clock_for_cycles(event, texts);
+}
+
+int pd_open_attr(struct perf_event_attr *attr, int pid, int cpu, int group_fd, unsigned flags)
+{
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group_fd,
+			    flags | PERF_FLAG_FD_CLOEXEC);
+}
+
+static void put_field(struct pd_buf *line, const char *name, uint64_t value)
+{
+	if (value)
+		pd_putf(line, value < 10 ? " %s=%" PRIu64 : " %s=%#" PRIx64, name, value);
+}
+
+void pd_describe_attr(const struct pd_event_spec *event, struct pd_diag *diag)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	PD_LOCAL(pd_buf) line = { 0 };
+
+	pd_putf(&line, "type=%" PRIu32 " %s=%" PRIu64, attr->type, attr->freq ? "freq" : "period",
+		(uint64_t)attr->sample_period);
+#define PUT(field) put_field(&line, #field, attr->field)
+	PUT(config), PUT(config1), PUT(config2), PUT(sample_type), PUT(pinned), PUT(exclusive);
+	PUT(exclude_user), PUT(exclude_kernel), PUT(exclude_hv), PUT(exclude_idle);
+	PUT(precise_ip), PUT(exclude_host), PUT(exclude_guest);
+	PUT(sample_regs_user), PUT(sample_stack_user);
+#undef PUT
+	pd_say(diag, PD_DETAIL, "event %s: %s", event->name, pd_buf_string(&line));
+}

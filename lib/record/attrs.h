@@ -1,0 +1,26 @@
+/*
+ * attrs: decides what each event's samples hold, and what to give up when the kernel says no.
+ *
+ * All events agree on the fields that identify a record (TID, TIME, CPU, IDENTIFIER), so any
+ * record's time can be read without knowing its event.
+ */
+#pragma once
+
+#include "record/options.h"
+
+#define PD_TRAILER_FIELDS                                                                          \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+/* Adds the default event if there is none. */
+bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag);
+/* An event that takes no samples, on the recording's clock. */
+struct perf_event_attr pd_idle_attr(const struct pd_record_options *options);
+/* The event that reports threads and maps. */
+struct pd_event_spec pd_tracking_event(const struct pd_record_options *options);
+
+/* Changes the event into the next best thing after this errno. False if there is none. */
+bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts);
+/* The descriptor, or -1 and errno. */
+int pd_open_attr(struct perf_event_attr *attr, int pid, int cpu, int group_fd, unsigned flags);
+/* Says its attr, at PD_DETAIL. */
+void pd_describe_attr(const struct pd_event_spec *event, struct pd_diag *diag);

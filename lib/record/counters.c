@@ -1,0 +1,351 @@
+#include "record/counters.h"
+
+#include "record/attrs.h"
+#include "record/refusal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum {
+	WHOLE_CPU = -1,
+	MAX_THREAD_SCANS = 8,
+};
+
+struct pd_event_state {
+	int cgroup_fd;
+	int latest_fd;   /* for the members of its group */
+	bool is_settled; /* the kernel has taken the attr, which may no longer change */
+};
+
+struct target {
+	int tid;
+	size_t cpu_index;
+	uint32_t rank;
+};
+
+void pd_counters_release(struct pd_counters *counters)
+{
+	PD_EACH (counter, counters->all)
+		close(counter->fd);
+	PD_EACH (state, counters->states)
+		pd_close_at(&state->cgroup_fd);
+	pd_rings_release(&counters->rings);
+	pd_numbers_release(&counters->online);
+	pd_numbers_release(&counters->processes);
+	pd_map_release(&counters->by_id);
+	pd_map_release(&counters->rank_of_thread);
+	free(counters->all.items);
+	free(counters->states.items);
+}
+
+static struct pd_event_spec *event_at(struct pd_counters *counters, uint32_t index)
+{
+	return index == PD_TRACKING ? &counters->tracking
+				    : &counters->options->events.events.items[index];
+}
+
+static struct pd_event_state *state_at(struct pd_counters *counters, uint32_t index)
+{
+	return &counters->states.items[index == PD_TRACKING ? counters->states.count - 1 : index];
+}
+
+static bool find_cpus(struct pd_counters *counters)
+{
+	PD_LOCAL(pd_buf) list = { 0 };
+
+	if (!pd_read_value(&list, "/sys/devices/system/cpu/online") ||
+	    !pd_parse_cpus(pd_buf_text(&list), &counters->online))
+		return pd_fail(counters->diag,
+			       "/sys/devices/system/cpu/online: cannot read; as root, "
+			       "run: mount -t sysfs sysfs /sys");
+	PD_EACH (cpu, counters->options->cpus)
+		if (!pd_numbers_have(&counters->online, *cpu))
+			return pd_fail_usage(counters->diag,
+					     "-C: CPU %d is not online; these are: %s", *cpu,
+					     pd_buf_string(&list));
+	return true;
+}
+
+static bool is_cgroup(const char *path)
+{
+	struct statfs filesystem;
+
+	return !statfs(path, &filesystem) && (filesystem.f_type == CGROUP_SUPER_MAGIC ||
+					      filesystem.f_type == CGROUP2_SUPER_MAGIC);
+}
+
+static bool open_cgroup(struct pd_text name, int *fd, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_buf) mounts = { 0 };
+
+	pd_read_value(&mounts, "/proc/self/mounts");
+	PD_AUTO_FREE char *root = pd_find_mount(pd_buf_text(&mounts), "cgroup", "perf_event")
+					  ?: pd_find_mount(pd_buf_text(&mounts), "cgroup2", NULL);
+	PD_AUTO_FREE char *given = pd_format("%.*s", PD_TEXT_ARGS(name));
+
+	if (!root)
+		return pd_fail(diag, "-G: no cgroups are mounted; as root, run: "
+				     "mount -t cgroup2 none /sys/fs/cgroup");
+	PD_AUTO_FREE char *below_root = pd_format("%s/%s", root, given);
+	const char *path = given[0] == '/' && is_cgroup(given) ? given : below_root;
+
+	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return *fd >= 0 || pd_fail_errno(diag, "%s: cannot open the cgroup", path);
+}
+
+static bool open_cgroups(struct pd_counters *counters)
+{
+	const char *cgroups = counters->options->cgroups;
+	struct pd_text rest = pd_text_of(cgroups), name = rest;
+	bool is_one_for_all = !strchr(cgroups, ',');
+
+	for (size_t i = 0; i < counters->options->events.events.count; i++) {
+		if (!pd_text_split(&rest, ',', &name) && !is_one_for_all)
+			break;
+		if (name.length &&
+		    !open_cgroup(name, &state_at(counters, i)->cgroup_fd, counters->diag))
+			return false;
+	}
+	return !rest.bytes || pd_fail_usage(counters->diag, "-G: more cgroups than events");
+}
+
+static bool set_filter(const struct pd_event_spec *event, int fd, struct pd_diag *diag)
+{
+	return !event->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter) ||
+	       pd_fail_usage(
+		       diag,
+		       "%s: the kernel refuses the filter '%s'; the fields are in tracefs, in "
+		       "events/%s/format",
+		       event->name, event->filter, event->tracepoint ?: "*/*");
+}
+
+/* -1 and errno, after trying all that the event may fall back to. */
+static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid, int cpu)
+{
+	struct pd_event_spec *event = event_at(counters, index);
+	struct pd_event_state *state = state_at(counters, index);
+	bool is_member = index != PD_TRACKING && event->leader != index;
+	int group_fd = is_member ? state_at(counters, event->leader)->latest_fd : -1;
+	bool in_cgroup = state->cgroup_fd >= 0;
+
+	for (;;) {
+		int fd = pd_open_attr(&event->attr, in_cgroup ? state->cgroup_fd : tid, cpu,
+				      group_fd, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+		int error = errno;
+
+		if (fd >= 0 || state->is_settled ||
+		    !pd_fall_back(event, error, &counters->options->events.texts)) {
+			state->is_settled |= fd >= 0;
+			errno = error;
+			return state->latest_fd = fd;
+		}
+	}
+}
+
+/* A thread that has gone meanwhile is no failure. */
+static bool open_counter(struct pd_counters *counters, uint32_t index, struct target target)
+{
+	const struct pd_ring *ring = pd_ring_at(
+		&counters->rings, index == PD_TRACKING ? PD_RING_TRACKING : PD_RING_SAMPLES,
+		target.cpu_index);
+	struct pd_event_spec *event = event_at(counters, index);
+	int fd = open_descriptor(counters, index, target.tid, ring->cpu);
+	uint64_t id;
+
+	if (fd < 0 && errno == ENOENT && state_at(counters, index)->cgroup_fd >= 0 &&
+	    event->attr.type == PERF_TYPE_SOFTWARE)
+		return pd_fail(counters->diag, "-G: that cgroup is gone, or lies in a hierarchy "
+					       "without the perf_event controller");
+	if (fd < 0)
+		return errno == ESRCH || pd_fail_refused(counters->diag, event, target.tid, errno);
+	PD_PUSH(counters->all,
+		(struct pd_counter){ .fd = fd, .event = index, .rank = target.rank });
+	if (!set_filter(event, fd, counters->diag))
+		return false;
+	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) || ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		return errno == ENODEV || /* how newer kernels say that the thread has gone */
+		       pd_fail_errno(counters->diag, "%s: cannot join its ring", event->name);
+	counters->all.items[counters->all.count - 1].id = id;
+	pd_map_set(&counters->by_id, id, counters->all.count);
+	return true;
+}
+
+static bool serves(const struct pd_numbers *cpus, int cpu)
+{
+	return !cpus->count || pd_numbers_have(cpus, cpu);
+}
+
+static bool open_samplers(struct pd_counters *counters, struct target target)
+{
+	int cpu = counters->online.items[target.cpu_index];
+
+	for (uint32_t i = 0; i < counters->options->events.events.count; i++) {
+		const struct pd_event_spec *event = event_at(counters, i);
+
+		state_at(counters, i)->latest_fd = -1;
+		if (serves(&counters->options->cpus, cpu) && serves(&event->cpus, cpu) &&
+		    (event->leader == i || state_at(counters, event->leader)->latest_fd >= 0) &&
+		    !open_counter(counters, i, target))
+			return false;
+	}
+	return true;
+}
+
+/* Maps are tracked on every CPU, whichever are sampled. */
+static bool open_target(struct pd_counters *counters, int tid, bool is_sampled)
+{
+	struct target target = { tid, 0, counters->rank_of_thread.count + 1 };
+
+	pd_map_set(&counters->rank_of_thread, (uint32_t)tid, target.rank);
+	for (; target.cpu_index < counters->online.count; target.cpu_index++)
+		if ((is_sampled && !open_samplers(counters, target)) ||
+		    !open_counter(counters, PD_TRACKING, target))
+			return false;
+	return true;
+}
+
+/* With -t, the other threads are tracked too: any of them may map a library. */
+static bool open_new_threads(struct pd_counters *counters)
+{
+	const struct pd_numbers *chosen = &counters->options->tids;
+
+	PD_EACH (pid, counters->processes) {
+		PD_LOCAL(pd_numbers) tids = pd_list_tasks(*pid);
+
+		PD_EACH (tid, tids)
+			if (!pd_map_get(&counters->rank_of_thread, *tid) &&
+			    !open_target(counters, *tid,
+					 !chosen->count || pd_numbers_have(chosen, *tid)))
+				return false;
+	}
+	return true;
+}
+
+static bool attach(struct pd_counters *counters)
+{
+	const struct pd_record_options *options = counters->options;
+	PD_LOCAL(pd_buf) status = { 0 };
+	uint64_t pid;
+
+	PD_EACH (id, *(options->tids.count ? &options->tids : &options->pids)) {
+		if (!pd_read_value(&status, "/proc/%d/status", *id) ||
+		    !pd_parse_decimal(pd_value_of_key(pd_buf_text(&status), "Tgid"), &pid))
+			return pd_fail(counters->diag, "there is no %s %d",
+				       options->tids.count ? "thread" : "process", *id);
+		PD_PUSH(counters->processes, pid);
+	}
+	pd_numbers_sort(&counters->processes);
+	/* A thread not yet reached may start another, which inherits nothing. So look again. */
+	for (int scan = 0; scan < MAX_THREAD_SCANS; scan++) {
+		size_t known = counters->rank_of_thread.count;
+
+		if (!open_new_threads(counters))
+			return false;
+		if (counters->rank_of_thread.count == known)
+			break;
+		counters->may_overlap =
+			scan && counters->options->events.events.items->attr.inherit;
+	}
+	return true;
+}
+
+static bool open_targets(struct pd_counters *counters, int command_pid)
+{
+	if (pd_attaches(counters->options))
+		return attach(counters);
+	return open_target(counters, pd_records_cpus(counters->options) ? WHOLE_CPU : command_pid,
+			   true);
+}
+
+static bool check_opened(struct pd_counters *counters)
+{
+	if (!counters->all.count)
+		return pd_fail(counters->diag, "the target has already exited");
+	for (uint32_t i = 0; i < counters->options->events.events.count; i++)
+		if (!state_at(counters, i)->is_settled)
+			return pd_fail(
+				counters->diag,
+				"%s: its PMU serves none of these CPUs, or the target exited",
+				event_at(counters, i)->name);
+	return true;
+}
+
+bool pd_counters_open(struct pd_counters *counters, int command_pid)
+{
+	struct pd_record_options *options = counters->options;
+
+	counters->tracking = pd_tracking_event(options);
+	while (counters->states.count <= options->events.events.count)
+		PD_PUSH(counters->states, (struct pd_event_state){ -1, -1, false });
+	return find_cpus(counters) && (!options->cgroups || open_cgroups(counters)) &&
+	       pd_rings_map(&counters->rings, options, &counters->online, counters->diag) &&
+	       open_targets(counters, command_pid) && check_opened(counters);
+}
+
+void pd_counters_start(struct pd_counters *counters)
+{
+	PD_EACH (counter, counters->all) {
+		const struct perf_event_attr *attr = &event_at(counters, counter->event)->attr;
+
+		if (attr->disabled && !attr->enable_on_exec)
+			ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0);
+	}
+}
+
+/* Tracking goes on, for the sake of the last samples. */
+void pd_counters_stop(struct pd_counters *counters)
+{
+	PD_EACH (counter, counters->all)
+		if (counter->event != PD_TRACKING)
+			ioctl(counter->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+bool pd_counters_have_ended(struct pd_counters *counters)
+{
+	for (; counters->first_alive < counters->all.count; counters->first_alive++) {
+		const struct pd_counter *counter = &counters->all.items[counters->first_alive];
+		struct pollfd probe = { .fd = counter->fd };
+
+		if (counter->event != PD_TRACKING && poll(&probe, 1, 0) <= 0)
+			return false;
+	}
+	return true;
+}
+
+uint64_t pd_counters_lost(const struct pd_counters *counters, enum pd_ring_kind kind)
+{
+	uint64_t total = 0, count_and_lost[2];
+
+	PD_EACH (counter, counters->all)
+		if ((counter->event == PD_TRACKING) == (kind == PD_RING_TRACKING) &&
+		    read(counter->fd, count_and_lost, sizeof(count_and_lost)) ==
+			    sizeof(count_and_lost))
+			total += count_and_lost[1];
+	return total;
+}
+
+uint64_t pd_counters_first_id(const struct pd_counters *counters)
+{
+	PD_EACH (counter, counters->all)
+		if (!counter->event && counter->id)
+			return counter->id;
+	return 0;
+}
+
+void pd_counters_note_heir(struct pd_counters *counters, uint64_t id, int tid)
+{
+	const struct pd_counter *reporter = pd_counter_with_id(counters, id);
+
+	if (counters->may_overlap && reporter && !pd_counter_is_outranked(counters, reporter, tid))
+		pd_map_set(&counters->rank_of_thread, tid, reporter->rank);
+}
+
+void pd_counters_note_exit(struct pd_counters *counters, int tid)
+{
+	pd_map_set(&counters->rank_of_thread, tid, 0);
+}

@@ -1,0 +1,61 @@
+/*
+ * events: what to sample, from perf's event syntax to the attrs that the kernel is given.
+ *
+ *	EVENT    NAME[/TERM,.../][:MODIFIERS]   or   PMU/TERM,.../[MODIFIERS]
+ *	LIST     EVENT,...   with groups as [NAME]{EVENT,...}[:MODIFIERS]
+ *
+ * A mistake in the text fails the diag as bad usage. The list owns all that it points to.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "record/procfs.h"
+
+enum pd_call_graph {
+	PD_CALL_GRAPH_UNSET,
+	PD_CALL_GRAPH_NONE,
+	PD_CALL_GRAPH_FP,
+	PD_CALL_GRAPH_DWARF,
+};
+
+/* How to sample. An event's own terms override the options; 0 is "not said". */
+struct pd_sampling {
+	uint64_t period, frequency;
+	enum pd_call_graph call_graph;
+	uint32_t stack_size;
+};
+
+struct pd_event_spec {
+	struct perf_event_attr attr;
+	const char *name;
+	const char *tracepoint; /* SYSTEM/NAME, or NULL */
+	const char *filter;     /* or NULL */
+	const char *group;      /* its name, on a group's leader; else NULL */
+	size_t leader;          /* the index of its group's first event, or its own */
+	struct pd_numbers cpus; /* those that its PMU serves; none means all */
+	struct pd_sampling sampling;
+	bool wants_most_precise, is_default;
+	bool lost_cycles, lost_kernel; /* what the kernel would not grant */
+};
+
+/* Where the kernel describes its events. */
+struct pd_event_sources {
+	const char *sysfs;
+	const char *tracefs; /* NULL: wherever it is mounted */
+};
+
+/* Set `sources` and zero the rest. */
+struct pd_event_list {
+	struct pd_event_sources sources;
+	PD_VEC(struct pd_event_spec) events;
+	size_t last_added; /* the first event that the latest name stood for */
+	struct pd_arena texts;
+};
+
+void pd_event_list_release(struct pd_event_list *list);
+bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag);
+/* Applies to the tracepoints that the latest name stood for. */
+bool pd_event_list_filter(struct pd_event_list *list, const char *filter, struct pd_diag *diag);
+
+/* "fp", "dwarf", "dwarf,BYTES" or "no". */
+bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, struct pd_diag *diag);

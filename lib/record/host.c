@@ -1,0 +1,127 @@
+#include "record/host.h"
+
+#include <stdio.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+
+static uint64_t nanoseconds_of(struct timespec time)
+{
+	return time.tv_sec * PD_NANOSECONDS + time.tv_nsec;
+}
+
+uint64_t pd_clock_now(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return nanoseconds_of(now);
+}
+
+/* Empties `body`. */
+static void add(struct pd_container *container, unsigned bit, struct pd_buf *body)
+{
+	pd_container_add_feature(container, bit, pd_buf_text(body));
+	body->length = 0;
+}
+
+static void add_text(struct pd_container *container, unsigned bit, struct pd_text text)
+{
+	PD_LOCAL(pd_buf) body = { 0 };
+
+	pd_put_feature_string(&body, text);
+	if (text.length)
+		add(container, bit, &body);
+}
+
+/* Only the start is read: the whole is slow to make on a machine with many CPUs. */
+static void add_cpu_description(struct pd_container *container)
+{
+	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
+	char start[512];
+
+	if (!cpuinfo)
+		return;
+	struct pd_text lines = { start, fread(start, 1, sizeof(start), cpuinfo) };
+
+	add_text(container, PD_FEATURE_CPU_DESCRIPTION, pd_value_of_key(lines, "model name"));
+	fclose(cpuinfo);
+}
+
+static void add_machine(struct pd_container *container)
+{
+	PD_LOCAL(pd_buf) body = { 0 };
+	struct utsname system = { 0 };
+	struct sysinfo memory = { 0 };
+
+	uname(&system);
+	add_text(container, PD_FEATURE_HOSTNAME, pd_text_of(system.nodename));
+	add_text(container, PD_FEATURE_OS_RELEASE, pd_text_of(system.release));
+	add_text(container, PD_FEATURE_ARCH, pd_text_of(system.machine));
+	add_cpu_description(container);
+	pd_put_u32(&body, get_nprocs_conf());
+	pd_put_u32(&body, get_nprocs());
+	add(container, PD_FEATURE_CPU_COUNT, &body);
+	sysinfo(&memory);
+	pd_put_u64(&body, (uint64_t)memory.totalram * memory.mem_unit >> 10);
+	add(container, PD_FEATURE_TOTAL_MEMORY, &body);
+}
+
+static void add_command_line(struct pd_container *container, char **words)
+{
+	PD_LOCAL(pd_buf) body = { 0 };
+	uint32_t count = 0;
+
+	while (words[count])
+		count++;
+	pd_put_u32(&body, count);
+	for (; *words; words++)
+		pd_put_feature_string(&body, pd_text_of(*words));
+	add(container, PD_FEATURE_COMMAND_LINE, &body);
+}
+
+static void add_groups(struct pd_container *container, const struct pd_event_list *list)
+{
+	PD_LOCAL(pd_buf) body = { 0 };
+	const struct pd_event_spec *events = list->events.items;
+	uint32_t count = 0;
+
+	pd_put_u32(&body, 0);
+	for (size_t leader = 0, end = 0; leader < list->events.count; leader = end) {
+		while (end < list->events.count && events[end].leader == leader)
+			end++;
+		if (end - leader < 2)
+			continue;
+		count++;
+		pd_put_feature_string(&body, pd_text_of(events[leader].group));
+		pd_put_u32(&body, leader);
+		pd_put_u32(&body, end - leader);
+	}
+	memcpy(body.bytes, &count, sizeof(count));
+	if (count)
+		add(container, PD_FEATURE_GROUP_DESC, &body);
+}
+
+static void add_clock(struct pd_container *container, clockid_t clock)
+{
+	PD_LOCAL(pd_buf) body = { 0 };
+	struct timespec resolution = { 0 };
+
+	clock_getres(clock, &resolution);
+	pd_put_u64(&body, nanoseconds_of(resolution));
+	add(container, PD_FEATURE_CLOCK_RESOLUTION, &body);
+	pd_put_u32(&body, 1); /* the version */
+	pd_put_u32(&body, clock);
+	pd_put_u64(&body, pd_clock_now(CLOCK_REALTIME));
+	pd_put_u64(&body, pd_clock_now(clock));
+	add(container, PD_FEATURE_CLOCK_DATA, &body);
+}
+
+void pd_add_host_features(struct pd_container *container, const struct pd_record_options *options)
+{
+	add_machine(container);
+	add_text(container, PD_FEATURE_VERSION, PD_TEXT("pd-record " PD_VERSION));
+	add_command_line(container, options->command_line);
+	add_groups(container, &options->events);
+	if (options->has_clock)
+		add_clock(container, options->clock);
+}

@@ -1,0 +1,10 @@
+/*
+ * host: the features that say where and how a recording was made.
+ */
+#pragma once
+
+#include "perfdata/container.h"
+#include "record/options.h"
+
+void pd_add_host_features(struct pd_container *container, const struct pd_record_options *options);
+uint64_t pd_clock_now(clockid_t clock); /* in nanoseconds */

@@ -1,0 +1,33 @@
+/*
+ * journal: moves records from the rings into the slices, keeping up with what they say.
+ *
+ * It borrows the counters, which must be open, and the destination.
+ */
+#pragma once
+
+#include "record/slice.h"
+
+struct pd_journal {
+	struct pd_counters *counters;
+	struct pd_mapped mapped;
+	struct pd_tasks tasks;
+	struct pd_kernel kernel;
+	struct pd_slice slice;
+	uint64_t sample_type; /* the first event's, which shapes every trailer */
+	uint64_t latest_time;
+
+	uint64_t sample_count, throttle_count;
+	uint64_t lost[PD_RING_KINDS]; /* for want of room */
+	uint64_t dropped_by_pmu;
+};
+
+/* `journal` is all zeros. Takes in what already runs, and starts the first slice. */
+bool pd_journal_begin(struct pd_journal *journal, struct pd_counters *counters,
+		      struct pd_destination *destination, int command_pid);
+/* One pass over the rings, rotating whenever a slice is full. */
+bool pd_journal_drain(struct pd_journal *journal);
+bool pd_journal_rotate(struct pd_journal *journal);
+/* Once sampling has stopped. */
+bool pd_journal_end(struct pd_journal *journal);
+/* Waits for the files that are being copied. */
+void pd_journal_release(struct pd_journal *journal);

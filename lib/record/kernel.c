@@ -1,0 +1,169 @@
+#include "record/kernel.h"
+
+#include "base/cursor.h"
+#include "store/identity.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+#define SYMBOL_TABLE "/proc/kallsyms"
+
+struct ksymbol_head {
+	struct perf_event_header header;
+	uint64_t address;
+	uint32_t length;
+	uint16_t type, flags;
+};
+
+/* Reads on to either symbol, and says whether it was the first. The address is 0 if hidden. */
+static bool find_symbol(FILE *table, const char *first, const char *second, uint64_t *address)
+{
+	char line[1024];
+
+	while (fgets(line, sizeof(line), table)) {
+		struct pd_text rest = { line, strcspn(line, "\n") };
+		struct pd_text digits = pd_take_word(&rest);
+
+		pd_take_word(&rest);
+		struct pd_text name = pd_take_word(&rest);
+
+		if ((pd_text_is(name, first) || pd_text_is(name, second)) &&
+		    pd_parse_hex(digits, address))
+			return pd_text_is(name, first);
+	}
+	*address = 0;
+	return false;
+}
+
+/*
+ * The kernel needs most of a tenth of a second to print its whole symbol table. The start is in
+ * the first lines, and root can have the size from elsewhere.
+ */
+static void measure_text(struct pd_mmap_fields *text, FILE *table)
+{
+	PD_LOCAL(pd_buf) iomem = { 0 };
+	uint64_t end;
+
+	if (!find_symbol(table, "_text", "_stext", &text->start))
+		text->path = PD_TEXT(KERNEL_NAME "_stext");
+	text->offset = text->start;
+	if (!text->start)
+		return;
+	pd_read_value(&iomem, "/proc/iomem");
+	text->length = pd_parse_kernel_size(pd_buf_text(&iomem));
+	if (text->length)
+		return;
+	find_symbol(table, "_etext", "_edata", &end);
+	text->length = (end > text->start ? end : UINT64_MAX) - text->start;
+}
+
+void pd_kernel_locate(struct pd_kernel *kernel, struct pd_diag *diag)
+{
+	FILE *table = fopen(SYMBOL_TABLE, "re");
+
+	kernel->text = (struct pd_mmap_fields){ .misc = PERF_RECORD_MISC_KERNEL,
+						.path = PD_TEXT(KERNEL_NAME "_text"),
+						.build_id = pd_build_id_of_running_kernel(),
+						.protection = PROT_READ | PROT_EXEC };
+	if (table) {
+		measure_text(&kernel->text, table);
+		fclose(table);
+	}
+	if (!kernel->text.start)
+		pd_say(diag, PD_WARNING,
+		       "the kernel hides its addresses, so its functions will have no names; run "
+		       "as root or with CAP_SYSLOG, with the sysctl kernel.kptr_restrict below 2");
+}
+
+static void forget_symbol(struct pd_kernel *kernel, uint64_t address)
+{
+	free(pd_map_pointer(&kernel->generated, address));
+	pd_map_set(&kernel->generated, address, 0);
+}
+
+void pd_kernel_release(struct pd_kernel *kernel)
+{
+	for (size_t i = 0; i < kernel->generated.capacity; i++)
+		free((void *)(uintptr_t)kernel->generated.slots[i].value);
+	pd_map_release(&kernel->generated);
+}
+
+void pd_kernel_note_symbol(struct pd_kernel *kernel, struct pd_text record)
+{
+	struct ksymbol_head head = PD_LOAD(struct ksymbol_head, record.bytes);
+
+	forget_symbol(kernel, head.address);
+	if (head.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)
+		return;
+	struct ksymbol_head *copy = memcpy(pd_alloc(record.length, 1), record.bytes, record.length);
+
+	copy->header.size = record.length;
+	pd_map_set(&kernel->generated, head.address, (uintptr_t)copy);
+}
+
+void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copier *copier)
+{
+	struct pd_store_key key = { .id = kernel->text.build_id,
+				    .path = PD_TEXT(KERNEL_NAME),
+				    .member = PD_MEMBER_KALLSYMS };
+
+	kernel->is_copied = true;
+	int fd = copier && key.id.length && kernel->text.start
+			 ? open(SYMBOL_TABLE, O_RDONLY | O_CLOEXEC)
+			 : -1;
+
+	if (fd >= 0)
+		pd_copier_add_fd(copier, &key, fd);
+}
+
+static void describe_modules(const struct pd_stamp *stamp, struct pd_buf *records)
+{
+	PD_LOCAL(pd_buf) modules = { 0 };
+	struct pd_mmap_fields map;
+
+	pd_read_value(&modules, "/proc/modules");
+	for (struct pd_text rest = pd_buf_text(&modules), line;
+	     pd_text_split(&rest, '\n', &line);) {
+		if (!pd_parse_modules_line(line, &map) || !map.start)
+			continue;
+		PD_AUTO_FREE char *name = pd_format("[%.*s]", PD_TEXT_ARGS(map.path));
+
+		map.build_id = pd_build_id_of_running_module(map.path);
+		map.path = pd_text_of(name);
+		map.protection = PROT_READ | PROT_EXEC;
+		pd_put_mmap2(records, stamp, &map);
+	}
+}
+
+static void describe_generated(const struct pd_kernel *kernel, const struct pd_stamp *stamp,
+			       struct pd_buf *records)
+{
+	for (size_t i = 0; i < kernel->generated.capacity; i++) {
+		const struct perf_event_header *header =
+			(void *)(uintptr_t)kernel->generated.slots[i].value;
+		size_t start = records->length;
+
+		if (!header)
+			continue;
+		pd_put(records, header, header->size);
+		pd_put_trailer(records, stamp);
+		pd_end_record(records, start);
+	}
+}
+
+void pd_kernel_describe(const struct pd_kernel *kernel, uint64_t sample_type,
+			struct pd_container *container, struct pd_buf *records)
+{
+	struct pd_stamp stamp = { .sample_type = sample_type, .pid = UINT32_MAX };
+
+	if (!kernel->text.path.length)
+		return;
+	if (kernel->text.build_id.length)
+		pd_container_add_build_id(container, PERF_RECORD_MISC_KERNEL,
+					  &kernel->text.build_id, PD_TEXT(KERNEL_NAME));
+	pd_put_mmap2(records, &stamp, &kernel->text);
+	describe_modules(&stamp, records);
+	describe_generated(kernel, &stamp, records);
+}

@@ -1,0 +1,62 @@
+/*
+ * mapped: the files that recorded processes have mapped: which build each is, and a hold on it.
+ *
+ * A file is opened as soon as it is mapped, so that it can still be copied when a sample hits it,
+ * whatever has become of its path. It lasts until a sweep finds it unmarked.
+ */
+#pragma once
+
+#include "model/mapping.h"
+#include "perfdata/container.h"
+#include "record/copier.h"
+#include "record/procfs.h"
+
+struct pd_mapped_file {
+	struct pd_file in_space;      /* blank: its address stands for this file in a pd_space */
+	struct pd_mmap_fields fields; /* all but the range */
+	struct pd_text key;
+	int fd; /* negative: not held */
+	bool is_marked;
+	bool needs_copy;
+	bool is_listed; /* as hit, in this slice */
+};
+
+/* Set `diag`, and `copier` unless nothing is to be copied. Zero the rest, then begin. */
+struct pd_mapped {
+	struct pd_copier *copier;
+	struct pd_diag *diag;
+	struct pd_keyset keys;
+	PD_VEC(struct pd_mapped_file *) files; /* by the number of the key */
+	struct pd_buf key;
+	int highest_fd; /* that may be held */
+	struct pd_text vdso;
+	struct pd_build_id vdso_id;
+	size_t missed_count; /* hit, and not to be had */
+	char *first_missed;
+
+	/* Of this slice: */
+	struct pd_keyset hits;       /* a build-id, then a path */
+	struct pd_keyset bare_paths; /* of files that have no build-id */
+};
+
+void pd_mapped_begin(struct pd_mapped *mapped);
+/* Warns of files that were hit and could not be copied. */
+void pd_mapped_release(struct pd_mapped *mapped);
+
+/* The file that thread `tid` has mapped. Its fields have the build-id, if it has one. */
+struct pd_mapped_file *pd_mapped_get(struct pd_mapped *mapped, int tid,
+				     const struct pd_mmap_fields *map);
+/* Appends a mapping of this file to the slice. */
+void pd_mapped_describe(struct pd_mapped *mapped, const struct pd_mapping *mapping,
+			const struct pd_stamp *stamp, struct pd_buf *records);
+/* Lists the file and has it copied. Call it while the file is not listed. */
+void pd_mapped_hit(struct pd_mapped *mapped, int tid, const struct pd_mapping *mapping);
+/* Gives the container the files that were hit, and starts a new list. */
+void pd_mapped_end_slice(struct pd_mapped *mapped, struct pd_container *container);
+/* Lets go of the files that were not marked, or asked for, since the last sweep. */
+void pd_mapped_sweep(struct pd_mapped *mapped);
+
+static inline struct pd_mapped_file *pd_file_of(const struct pd_mapping *mapping)
+{
+	return (struct pd_mapped_file *)mapping->file;
+}

@@ -1,0 +1,60 @@
+/*
+ * options: all that a recording is asked to be. Strings are borrowed. Zeros are the defaults.
+ */
+#pragma once
+
+#include "record/events.h"
+
+#include <time.h>
+
+#define PD_MOST_FREQUENT UINT64_MAX /* as a frequency: what the kernel allows */
+
+struct pd_rotation {
+	uint64_t nanoseconds, bytes;
+	bool on_signal;
+	uint64_t max_files;
+};
+
+static inline bool pd_rotates(const struct pd_rotation *rotation)
+{
+	return rotation->nanoseconds || rotation->bytes || rotation->on_signal;
+}
+
+struct pd_record_options {
+	struct pd_event_list events; /* the recorder completes the attrs and names */
+	struct pd_sampling sampling;
+	bool sample_address, sample_cpu;
+	bool has_clock;
+	clockid_t clock;
+
+	/* The command is the target only if there is no other. */
+	char **command; /* NULL: none */
+	struct pd_numbers pids, tids, cpus;
+	bool all_cpus, no_inherit;
+	const char *cgroups; /* one for all events, or a comma-separated one for each */
+	uint64_t duration;   /* in nanoseconds */
+
+	const char *output; /* NULL: standard output, unless that is a terminal */
+	struct pd_rotation rotation;
+	int compression_level;
+	uint64_t ring_size;
+	const char *buildid_dir;
+	bool no_copies;
+	char **command_line; /* to be noted in the recording */
+};
+
+static inline bool pd_attaches(const struct pd_record_options *options)
+{
+	return options->pids.count || options->tids.count;
+}
+
+static inline bool pd_records_cpus(const struct pd_record_options *options)
+{
+	return !pd_attaches(options) &&
+	       (options->all_cpus || options->cpus.count || options->cgroups);
+}
+
+static inline bool pd_records_command(const struct pd_record_options *options)
+{
+	return !pd_attaches(options) && !pd_records_cpus(options);
+}

@@ -1,0 +1,233 @@
+#include "record/recorder.h"
+
+#include "record/attrs.h"
+#include "record/command.h"
+#include "record/host.h"
+#include "record/signals.h"
+#include "record/summary.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+
+#define MILLISECONDS UINT64_C(1000000)
+#define NEVER UINT64_MAX
+/* A reader of a pipe needs two checkpoints to pass a record on, and should within a second. */
+#define CHECKPOINT_INTERVAL (200 * MILLISECONDS)
+#define SWEEP_INTERVAL (3000 * MILLISECONDS)
+/* After news of threads and maps, more of it waits this long, so that a busy shell costs little. */
+#define TRACKING_PAUSE (5 * MILLISECONDS)
+
+struct recorder {
+	struct pd_record_options *options;
+	struct pd_diag *diag;
+	struct pd_signals signals;
+	struct pd_command command;
+	struct pd_destination destination;
+	struct pd_counters counters;
+	struct pd_journal journal;
+	PD_VEC(struct pollfd) watched; /* the rings, in their order, then the signals */
+	unsigned requests;
+	bool has_cut_command_short; /* of its own accord, so that is no fault of the command's */
+
+	/* On the monotonic clock: */
+	uint64_t now, end, next_rotation, next_checkpoint, next_sweep, tracking_resumes;
+};
+
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+/* The command is forked first, and so inherits none of what follows. */
+static bool prepare(struct recorder *recorder)
+{
+	struct pd_record_options *options = recorder->options;
+	struct pd_diag *diag = recorder->diag;
+
+	if (!pd_complete_attrs(options, diag) ||
+	    !pd_destination_choose(&recorder->destination, options, diag) ||
+	    !pd_signals_catch(&recorder->signals, diag) ||
+	    (options->command &&
+	     !pd_command_prepare(&recorder->command, options->command,
+				 &recorder->signals.earlier_mask,
+				 recorder->destination.is_standard_output, diag)))
+		return false;
+	raise_descriptor_limit();
+	if (!pd_counters_open(&recorder->counters, recorder->command.pid))
+		return false;
+	pd_say_what_was_granted(options, diag);
+	PD_EACH (ring, recorder->counters.rings.all)
+		PD_PUSH(recorder->watched, (struct pollfd){ ring->fd, POLLIN, 0 });
+	PD_PUSH(recorder->watched, (struct pollfd){ recorder->signals.fd, POLLIN, 0 });
+	return pd_journal_begin(&recorder->journal, &recorder->counters, &recorder->destination,
+				recorder->command.pid);
+}
+
+/* An interval of 0 never ends. */
+static uint64_t after(uint64_t start, uint64_t interval)
+{
+	return interval && interval < NEVER - start ? start + interval : NEVER;
+}
+
+static bool start(struct recorder *recorder)
+{
+	pd_counters_start(&recorder->counters);
+	if (recorder->options->command && !pd_command_start(&recorder->command, recorder->diag))
+		return false;
+	uint64_t now = recorder->now = pd_clock_now(CLOCK_MONOTONIC);
+
+	recorder->end = after(now, recorder->options->duration);
+	recorder->next_rotation = after(now, recorder->options->rotation.nanoseconds);
+	recorder->next_checkpoint = now + CHECKPOINT_INTERVAL;
+	recorder->next_sweep = now + SWEEP_INTERVAL;
+	return true;
+}
+
+static void wait_for_news(struct recorder *recorder)
+{
+	size_t tracking_count = recorder->counters.online.count;
+	uint64_t now = pd_clock_now(CLOCK_MONOTONIC);
+	uint64_t until =
+		PD_MIN(PD_MIN(recorder->end, recorder->next_rotation), recorder->next_checkpoint);
+	size_t first = 0;
+
+	if (now < recorder->tracking_resumes && !recorder->counters.rings.tracking_is_busy) {
+		first = tracking_count;
+		until = PD_MIN(until, recorder->tracking_resumes);
+	}
+	struct timespec timeout = { .tv_nsec = until > now ? (long)(until - now) : 0 };
+
+	ppoll(recorder->watched.items + first, recorder->watched.count - first, &timeout, NULL);
+	recorder->now = pd_clock_now(CLOCK_MONOTONIC);
+	for (size_t i = first; i < tracking_count; i++)
+		if (recorder->watched.items[i].revents)
+			recorder->tracking_resumes = recorder->now + TRACKING_PAUSE;
+}
+
+static bool should_stop(struct recorder *recorder)
+{
+	if (recorder->watched.items[recorder->watched.count - 1].revents) {
+		recorder->requests |= pd_signals_take(&recorder->signals);
+		if (recorder->requests & PD_REQUEST_STOP ||
+		    (recorder->options->command && !pd_command_is_running(&recorder->command)))
+			return true;
+	}
+	recorder->has_cut_command_short =
+		recorder->now >= recorder->end ||
+		(recorder->now >= recorder->next_checkpoint && pd_attaches(recorder->options) &&
+		 pd_counters_have_ended(&recorder->counters));
+	return recorder->has_cut_command_short;
+}
+
+static bool should_rotate(struct recorder *recorder)
+{
+	const struct pd_rotation *rotation = &recorder->options->rotation;
+	bool is_asked = recorder->requests & PD_REQUEST_ROTATE && pd_rotates(rotation);
+	bool is_due = recorder->now >= recorder->next_rotation;
+
+	recorder->requests &= ~PD_REQUEST_ROTATE;
+	if (is_due) /* on the first beat that is still to come, so that slices do not drift */
+		recorder->next_rotation =
+			after(recorder->now - (recorder->now - recorder->next_rotation) %
+						      rotation->nanoseconds,
+			      rotation->nanoseconds);
+	return is_asked || is_due;
+}
+
+static void tidy(struct recorder *recorder)
+{
+	struct pd_journal *journal = &recorder->journal;
+
+	pd_tasks_reap(&journal->tasks);
+	if (journal->mapped.copier)
+		pd_copier_report(journal->mapped.copier);
+	if (recorder->now < recorder->next_sweep)
+		return;
+	recorder->next_sweep = recorder->now + SWEEP_INTERVAL;
+	pd_tasks_sweep(&journal->tasks);
+}
+
+static bool take_turn(struct recorder *recorder)
+{
+	struct pd_journal *journal = &recorder->journal;
+	bool is_checkpoint = recorder->now >= recorder->next_checkpoint;
+
+	if (!pd_journal_drain(journal))
+		return false;
+	if (is_checkpoint) {
+		recorder->next_checkpoint = recorder->now + CHECKPOINT_INTERVAL;
+		tidy(recorder);
+	}
+	if (should_rotate(recorder))
+		return pd_journal_rotate(journal);
+	return is_checkpoint ? pd_slice_checkpoint(&journal->slice)
+			     : pd_slice_end_pass(&journal->slice);
+}
+
+static bool record(struct recorder *recorder)
+{
+	for (wait_for_news(recorder); !should_stop(recorder); wait_for_news(recorder))
+		if (!take_turn(recorder))
+			return false;
+	pd_counters_stop(&recorder->counters);
+	return pd_journal_end(&recorder->journal);
+}
+
+static void ask_command_to_end(struct recorder *recorder)
+{
+	pd_command_cancel(&recorder->command);
+	recorder->has_cut_command_short &= pd_command_is_running(&recorder->command);
+	if (recorder->has_cut_command_short || recorder->requests & PD_REQUEST_TERMINATE ||
+	    recorder->diag->failed)
+		pd_command_terminate(&recorder->command);
+}
+
+static void wait_for_command(struct recorder *recorder)
+{
+	while (pd_command_is_running(&recorder->command)) {
+		poll(&(struct pollfd){ recorder->signals.fd, POLLIN, 0 }, 1, -1);
+		if (pd_signals_take(&recorder->signals) & PD_REQUEST_STOP)
+			pd_command_terminate(&recorder->command);
+	}
+	if (recorder->has_cut_command_short &&
+	    recorder->command.status == PD_STATUS_SIGNALLED + SIGTERM)
+		recorder->command.status = 0;
+}
+
+int pd_record(struct pd_record_options *options, struct pd_diag *diag)
+{
+	struct recorder recorder = { .options = options,
+				     .diag = diag,
+				     .signals.fd = -1,
+				     .counters = { .options = options, .diag = diag } };
+	bool is_prepared = prepare(&recorder), has_started = is_prepared && start(&recorder);
+
+	if (!has_started)
+		pd_destination_withdraw(&recorder.destination);
+	else if (record(&recorder))
+		pd_say_totals(&recorder.journal, diag);
+	ask_command_to_end(&recorder);
+	pd_counters_release(&recorder.counters);
+	pd_journal_release(&recorder.journal);
+	pd_destination_release(&recorder.destination);
+	free(recorder.watched.items);
+	wait_for_command(&recorder);
+	pd_signals_release(&recorder.signals);
+	bool could_not_run = is_prepared && !has_started;
+
+	return diag->failed && !could_not_run ? PD_STATUS_RECORDER_FAILED : recorder.command.status;
+}
+
+bool pd_rehearse_recording(struct pd_record_options *options, struct pd_diag *diag)
+{
+	if (!pd_complete_attrs(options, diag))
+		return false;
+	PD_EACH (event, options->events.events)
+		pd_describe_attr(event, diag);
+	return true;
+}

@@ -1,0 +1,13 @@
+/*
+ * recorder: one recording, from launching the command to the closing line.
+ *
+ * It takes over the process's signals and descriptor limit, so it is for a program's main thread.
+ */
+#pragma once
+
+#include "record/options.h"
+
+/* The exit status: the command's, or one of command.h's after failing the diag. */
+int pd_record(struct pd_record_options *options, struct pd_diag *diag);
+/* Says each event's attr at PD_DETAIL, and opens none. */
+bool pd_rehearse_recording(struct pd_record_options *options, struct pd_diag *diag);

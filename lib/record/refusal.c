@@ -1,0 +1,91 @@
+#include "record/refusal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/resource.h>
+
+static bool fail_paranoid(struct pd_diag *diag, const char *what, int level, int needed)
+{
+	return pd_fail(
+		diag,
+		"not allowed to record %s, as kernel.perf_event_paranoid is %d; run as root "
+		"or with CAP_PERFMON, or have root run: sysctl kernel.perf_event_paranoid=%d",
+		what, level, needed);
+}
+
+static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *event, int pid,
+			   int error)
+{
+	int level = (int)pd_kernel_setting("perf_event_paranoid", 2);
+
+	if (!pid && level > 2 && error == EACCES)
+		return fail_paranoid(diag, "anything", level, 2);
+	if (!pid)
+		return pd_fail(
+			diag,
+			"perf_event_open is forbidden here, by a seccomp filter or a security "
+			"module; in a container, add the capability PERFMON");
+	if (pid < 0 && level > 0)
+		return fail_paranoid(diag, "whole CPUs (-a, -C, -G)", level, 0);
+	if (!event->attr.exclude_kernel && level > 1)
+		return fail_paranoid(diag, "the kernel", level, 1);
+	if (event->attr.type == PERF_TYPE_TRACEPOINT && error == EPERM && level > -1)
+		return fail_paranoid(diag, event->name, level, -1);
+	if (pid > 0 && error == EACCES)
+		return pd_fail(diag,
+			       "not allowed to record thread %d, which is another user's or not "
+			       "dumpable; run as root, or with CAP_PERFMON and CAP_SYS_PTRACE",
+			       pid);
+	return pd_fail(diag, "%s: the kernel forbids sampling this event; leave it out",
+		       event->name);
+}
+
+static bool fail_descriptors(struct pd_diag *diag)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return pd_fail(diag,
+		       "each event takes a descriptor for each thread and CPU, and the limit is "
+		       "%" PRIu64
+		       "; raise ulimit -Hn, or record fewer events, or whole CPUs with -a",
+		       (uint64_t)limit.rlim_max);
+}
+
+static const char *reason(const struct pd_event_spec *event, int pid, int error)
+{
+	switch (error) {
+	case ENOENT:
+	case ENXIO:
+	case ENODEV:
+		return "this machine has no such counter (virtual ones often have none); see --list";
+	case EOPNOTSUPP:
+		return event->attr.precise_ip ? "the PMU is not that precise; use fewer p, or :P"
+					      : "the PMU can count this event but not sample it";
+	case EINVAL:
+		if (pid >= 0 && event->cpus.count)
+			return "the kernel refuses it; its PMU may serve only whole CPUs (-a)";
+		return "the kernel cannot sample it as asked; check its terms, modifiers, group "
+		       "and clock";
+	case EBUSY:
+		return "another program holds the PMU exclusively; stop that first";
+	case ENOSPC:
+		return "the hardware has no counter left; record fewer events";
+	case ENOSYS:
+		return "this kernel was built without CONFIG_PERF_EVENTS";
+	case ENFILE:
+		return "the machine is out of descriptors; raise the sysctl fs.file-max";
+	default:
+		return strerror(error);
+	}
+}
+
+bool pd_fail_refused(struct pd_diag *diag, const struct pd_event_spec *event, int pid, int error)
+{
+	if (error == EACCES || error == EPERM)
+		return fail_forbidden(diag, event, pid, error);
+	if (error == EMFILE)
+		return fail_descriptors(diag);
+	return pd_fail(diag, "%s: %s", pid ? event->name : "cannot record",
+		       reason(event, pid, error));
+}

@@ -1,0 +1,26 @@
+/*
+ * signals: the signals that steer a recording, read from a descriptor so that none cuts a write.
+ */
+#pragma once
+
+#include "base/diag.h"
+
+#include <signal.h>
+
+enum pd_request {
+	PD_REQUEST_STOP = 1 << 0,
+	PD_REQUEST_TERMINATE = 1 << 1, /* the command has not heard of the stop */
+	PD_REQUEST_ROTATE = 1 << 2,
+};
+
+struct pd_signals {
+	int fd; /* also readable when a child ends */
+	sigset_t earlier_mask;
+};
+
+/* Call it before any thread starts. The signals stay blocked for good. */
+bool pd_signals_catch(struct pd_signals *signals, struct pd_diag *diag);
+/* The set of requests since the last call. Does not wait. */
+unsigned pd_signals_take(const struct pd_signals *signals);
+/* If a write met a closed pipe, this is where SIGPIPE ends the process. */
+void pd_signals_release(struct pd_signals *signals);

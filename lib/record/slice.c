@@ -1,0 +1,135 @@
+#include "record/slice.h"
+
+#include "record/host.h"
+#include "record/tracefs.h"
+
+enum {
+	ROUND_SIZE = 256 << 10, /* a reader holds two rounds in memory */
+	ROUNDS_TO_RELEASE = 2,
+};
+
+static void add_events(struct pd_slice *slice)
+{
+	const struct pd_event_list *list = &slice->counters->options->events;
+	PD_VEC(struct pd_buf) ids = { 0 };
+
+	(void)PD_SLOT(ids, list->events.count - 1);
+	PD_EACH (counter, slice->counters->all)
+		if (counter->event != PD_TRACKING && counter->id)
+			pd_put_u64(&ids.items[counter->event], counter->id);
+	for (size_t i = 0; i < list->events.count; i++) {
+		const struct pd_event_spec *event = &list->events.items[i];
+		struct perf_event_attr attr = event->attr;
+		const struct perf_event_attr *tracking = &slice->counters->tracking.attr;
+
+		/* The tracking event's records go under the first, and perf looks for these. */
+		if (!i) {
+			attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
+			attr.mmap_data = tracking->mmap_data;
+			attr.build_id = tracking->build_id;
+			attr.ksymbol = tracking->ksymbol;
+		}
+		pd_container_add_event(
+			slice->container, (struct pd_text){ (const char *)&attr, attr.size },
+			(const uint64_t *)ids.items[i].bytes,
+			ids.items[i].length / sizeof(uint64_t), pd_text_of(event->name));
+		pd_buf_release(&ids.items[i]);
+	}
+	free(ids.items);
+}
+
+static void add_features(struct pd_slice *slice)
+{
+	const struct pd_record_options *options = slice->counters->options;
+
+	pd_add_host_features(slice->container, options);
+	if (slice->tracing_data.length)
+		pd_container_add_feature(slice->container, PD_FEATURE_TRACING_DATA,
+					 pd_buf_text(&slice->tracing_data));
+	if (options->compression_level)
+		pd_packer_begin(&slice->packer, slice->container, options->compression_level);
+}
+
+bool pd_slice_begin(struct pd_slice *slice)
+{
+	const struct pd_record_options *options = slice->counters->options;
+	uint64_t sample_type = options->events.events.items->attr.sample_type;
+	PD_LOCAL(pd_buf) picture = { 0 };
+
+	if ((!slice->tracing_data.length &&
+	     !pd_put_tracing_data(&slice->tracing_data, &options->events, slice->counters->diag)) ||
+	    !pd_destination_open(slice->destination))
+		return false;
+	struct pd_output *output = slice->destination->output;
+
+	slice->container = pd_container_new(output);
+	slice->records = options->compression_level ? &slice->packer.batch : &output->buf;
+	slice->drain_size = options->compression_level ? PD_BATCH_SIZE : PD_OUTPUT_BLOCK;
+	slice->first_time = slice->last_time = slice->round_position = 0;
+	add_events(slice);
+	add_features(slice);
+	pd_kernel_describe(slice->kernel, sample_type, slice->container, &picture);
+	pd_tasks_describe(slice->tasks, sample_type, &picture);
+	if (!pd_container_start(slice->container, 0) ||
+	    !pd_container_put(slice->container, pd_buf_text(&picture)) ||
+	    !pd_slice_checkpoint(slice))
+		return false;
+	slice->head_size = pd_slice_size(slice);
+	return true;
+}
+
+static void pack(struct pd_slice *slice)
+{
+	if (slice->packer.batch.length)
+		pd_packer_flush(&slice->packer, &slice->destination->output->buf);
+}
+
+bool pd_slice_write_out(struct pd_slice *slice)
+{
+	pack(slice);
+	return pd_output_flush(slice->destination->output);
+}
+
+bool pd_slice_end_pass(struct pd_slice *slice)
+{
+	if (pd_slice_size(slice) - slice->round_position < ROUND_SIZE)
+		return true;
+	pack(slice);
+	slice->round_position = pd_slice_size(slice); /* before the marker: a checkpoint is owed */
+	return pd_container_end_round(slice->container);
+}
+
+bool pd_slice_checkpoint(struct pd_slice *slice)
+{
+	pack(slice);
+	if (pd_slice_size(slice) > slice->round_position)
+		slice->rounds_owed = ROUNDS_TO_RELEASE;
+	if (!slice->rounds_owed)
+		return true;
+	slice->rounds_owed--;
+	bool is_written = pd_container_checkpoint(slice->container);
+
+	slice->round_position = pd_slice_size(slice);
+	return is_written;
+}
+
+bool pd_slice_end(struct pd_slice *slice)
+{
+	PD_AUTO(pd_container) container = PD_MOVE(slice->container);
+	uint64_t times[] = { slice->first_time, slice->last_time };
+
+	pack(slice);
+	pd_mapped_end_slice(slice->tasks->mapped, container);
+	if (slice->destination->output->can_seek)
+		pd_container_add_feature(container, PD_FEATURE_SAMPLE_TIME,
+					 (struct pd_text){ (const char *)times, sizeof(times) });
+	return pd_container_finish(container, true) && pd_destination_close(slice->destination);
+}
+
+void pd_slice_release(struct pd_slice *slice)
+{
+	if (slice->container)
+		pd_container_free(slice->container);
+	pd_packer_release(&slice->packer);
+	pd_buf_release(&slice->tracing_data);
+}

@@ -1,0 +1,49 @@
+/*
+ * slice: one perf.data being written: the whole recording, or a rotated part that stands alone.
+ *
+ * Append whole records to `records`, and call pd_slice_drain after each.
+ */
+#pragma once
+
+#include "record/counters.h"
+#include "record/destination.h"
+#include "record/kernel.h"
+#include "record/packer.h"
+#include "record/tasks.h"
+
+/* Set the first four, which are borrowed, and zero the rest. */
+struct pd_slice {
+	const struct pd_counters *counters;
+	struct pd_destination *destination;
+	struct pd_tasks *tasks;
+	const struct pd_kernel *kernel;
+
+	struct pd_buf tracing_data;
+	struct pd_container *container;
+	struct pd_packer packer;
+	struct pd_buf *records;
+	size_t drain_size;
+	uint64_t head_size;             /* of all that precedes the first record from a ring */
+	uint64_t round_position;        /* where the last round ended */
+	unsigned rounds_owed;           /* before a reader of a pipe has let go of every record */
+	uint64_t first_time, last_time; /* of its samples; the caller keeps them */
+};
+
+/* Opens the destination and writes all that is known of the machine now. */
+bool pd_slice_begin(struct pd_slice *slice);
+bool pd_slice_write_out(struct pd_slice *slice);
+/* After a pass over all rings, one of these two. A checkpoint makes all so far readable. */
+bool pd_slice_end_pass(struct pd_slice *slice);
+bool pd_slice_checkpoint(struct pd_slice *slice);
+bool pd_slice_end(struct pd_slice *slice);
+void pd_slice_release(struct pd_slice *slice);
+
+static inline bool pd_slice_drain(struct pd_slice *slice)
+{
+	return slice->records->length < slice->drain_size || pd_slice_write_out(slice);
+}
+
+static inline uint64_t pd_slice_size(const struct pd_slice *slice)
+{
+	return slice->destination->output->flushed + slice->destination->output->buf.length;
+}

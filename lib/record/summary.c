@@ -1,0 +1,82 @@
+#include "record/summary.h"
+
+#include "record/attrs.h"
+
+#include <inttypes.h>
+
+void pd_say_what_was_granted(const struct pd_record_options *options, struct pd_diag *diag)
+{
+	bool lost_kernel = false;
+
+	PD_EACH (event, options->events.events) {
+		lost_kernel |= event->lost_kernel;
+		if (event->lost_cycles)
+			pd_say(diag, event->is_default ? PD_DETAIL : PD_WARNING,
+			       "this machine cannot sample cycles; using %s, whose periods are "
+			       "nanoseconds",
+			       event->name);
+		pd_describe_attr(event, diag);
+	}
+	if (lost_kernel)
+		pd_say(diag, PD_WARNING,
+		       "recording user space only, as kernel.perf_event_paranoid is %" PRId64
+		       "; for the kernel too, run as root or have root run: "
+		       "sysctl kernel.perf_event_paranoid=1",
+		       pd_kernel_setting("perf_event_paranoid", 2));
+}
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void put_place(struct pd_buf *line, const struct pd_destination *destination)
+{
+	bool is_large = destination->bytes >= 1 << 20;
+
+	pd_putf(line, "%.1f %s in %s", (double)destination->bytes / (is_large ? 1 << 20 : 1 << 10),
+		is_large ? "MiB" : "KiB", destination->name);
+	if (destination->slice_count)
+		pd_putf(line, ".TIME (%" PRIu64 " slice%s)", destination->slice_count,
+			plural(destination->slice_count));
+}
+
+static void put_losses(struct pd_buf *line, const struct pd_journal *journal)
+{
+	uint64_t lost = journal->lost[PD_RING_SAMPLES];
+	size_t ring_size = pd_ring_at(&journal->counters->rings, PD_RING_SAMPLES, 0)->size;
+
+	if (lost)
+		pd_putf(line,
+			"; lost %" PRIu64 " sample%s (%.1f%%): sample less often (-F, -c) or use "
+			"larger rings (-m %zuK)",
+			lost, plural(lost),
+			100.0 * (double)lost / (double)(lost + journal->sample_count),
+			ring_size * 4 >> 10);
+	if (journal->lost[PD_RING_TRACKING])
+		pd_putf(line,
+			"; lost %" PRIu64
+			" records of threads and maps, so names may be missing or "
+			"stale: use larger rings (-m %zuK)",
+			journal->lost[PD_RING_TRACKING], ring_size * 4 >> 10);
+	if (journal->dropped_by_pmu)
+		pd_putf(line, "; the PMU dropped %" PRIu64 " sample%s: sample fewer precise events",
+			journal->dropped_by_pmu, plural(journal->dropped_by_pmu));
+	if (journal->throttle_count)
+		pd_putf(line,
+			"; the kernel paused sampling %" PRIu64
+			" time%s: sample less often, or raise "
+			"the sysctl kernel.perf_event_max_sample_rate",
+			journal->throttle_count, plural(journal->throttle_count));
+}
+
+void pd_say_totals(const struct pd_journal *journal, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_buf) line = { 0 };
+
+	pd_putf(&line, "%" PRIu64 " sample%s, ", journal->sample_count,
+		plural(journal->sample_count));
+	put_place(&line, journal->slice.destination);
+	put_losses(&line, journal);
+	pd_say(diag, PD_WARNING, "%s", pd_buf_string(&line));
+}

@@ -1,0 +1,51 @@
+/*
+ * tasks: the threads that are alive and what they have mapped, so that hits can be told and a new
+ * slice can start with the whole picture. It forgets what has ended, and so does not grow.
+ *
+ * Feed it in time order. It borrows the files.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "machine/space.h"
+#include "record/mapped.h"
+
+struct pd_live_process {
+	int pid;
+	struct pd_space space;
+	size_t thread_count;
+	bool is_all_listed;  /* every file that it maps is, as hit */
+	uint64_t last_sweep; /* that marked its files */
+};
+
+/* Set `mapped` and zero the rest. */
+struct pd_tasks {
+	struct pd_mapped *mapped;
+	struct pd_map threads, processes; /* by id */
+	PD_VEC(int) ended, ended_earlier;
+	uint32_t last_version;
+	uint64_t sweep_count;
+};
+
+void pd_tasks_release(struct pd_tasks *tasks);
+
+void pd_tasks_name(struct pd_tasks *tasks, int pid, int tid, struct pd_text comm, bool is_exec);
+void pd_tasks_fork(struct pd_tasks *tasks, int pid, int tid, int parent_pid, int parent_tid);
+void pd_tasks_exit(struct pd_tasks *tasks, int tid);
+struct pd_mapping pd_tasks_map(struct pd_tasks *tasks, int pid, int tid,
+			       const struct pd_mmap_fields *map);
+/* Takes a running process in from /proc. False if its maps may not be read. */
+bool pd_tasks_scan(struct pd_tasks *tasks, int pid, bool with_data);
+
+/* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
+void pd_tasks_reap(struct pd_tasks *tasks);
+/* Looks over everything, for threads that ended unreported and files that nothing maps. */
+void pd_tasks_sweep(struct pd_tasks *tasks);
+/* Appends the records that a new slice starts with. */
+void pd_tasks_describe(struct pd_tasks *tasks, uint64_t sample_type, struct pd_buf *records);
+
+/* NULL if it is not known. */
+static inline struct pd_live_process *pd_tasks_process(const struct pd_tasks *tasks, int pid)
+{
+	return pd_map_pointer(&tasks->processes, pid);
+}

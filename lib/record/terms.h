@@ -1,0 +1,17 @@
+/*
+ * terms: the KEY=VALUE lists between an event's slashes, and the PMUs in sysfs that define keys.
+ */
+#pragma once
+
+#include "record/events.h"
+
+#define PD_PMU_FOLDER "%s/bus/event_source/devices" /* under sysfs */
+
+/* Sets the type and CPUs of `event`. False if there is no such PMU. */
+bool pd_pmu_describe(const char *pmu_folder, struct pd_event_spec *event);
+/* Whether the PMU has a named event of this name. */
+bool pd_pmu_has_event(const char *pmu_folder, struct pd_text name);
+
+/* `pmu_folder` is NULL for an event that takes only the terms that all do. Names go to `texts`. */
+bool pd_apply_terms(struct pd_event_spec *event, const char *pmu_folder, struct pd_text terms,
+		    struct pd_arena *texts, struct pd_diag *diag);
