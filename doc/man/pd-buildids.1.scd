@@ -1,0 +1,67 @@
+pd-buildids(1)
+
+# NAME
+
+pd-buildids - list the files of a recording by build-id
+
+# SYNOPSIS
+
+*pd-buildids* [*--with-hits*[=_WHAT_]] [*--missing*] [_FILE_...]
+
+# DESCRIPTION
+
+Prints _BUILDID PATH_ for each file that a recording names and has a build-id
+for, sorted by path. Two builds at one path are two lines. Paths are escaped as
+in *pd-lines*(5). *pd-archive*(1) reads the list.
+
+A _FILE_ is a recording in either form, or such a list, from here or from *perf
+buildid-list*. A list is taken whole, since it has no samples.
+
+# OPTIONS
+
+*-H*, *--with-hits*[=_WHAT_]
+	Keep only the files that a sample touched. With *stack*, the default, a
+	sample's callers count too, and copied stacks are unwound to find them.
+	With *ip* only the sample's own address counts, as in *perf
+	buildid-list --with-hits*.
+
+	A touched file that the recording has no build-id for is left out with
+	a warning. *--strict* makes that status 3.
+
+*--missing*
+	Keep only the files that cannot be found on this machine: in the
+	build-id directory, at the recorded path or wherever the symbol options
+	say. A file of another build, or one that is cut short, counts as
+	missing. *-v* gives the reason for each.
+
+	A debug file is not asked for: a stripped binary that is here is not
+	missing.
+
+# EXIT STATUS
+
+0 also when the list is empty. 3 if the input was cut or malformed; what was
+read is still listed.
+
+# EXAMPLES
+
+Pack what a report needs:
+
+```
+pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz
+```
+
+Fetch from the recorded host only what is not here yet:
+
+```
+pd-buildids --missing perf.data | ssh web1 pd-archive | pd-archive -x
+```
+
+Find which builds of a program a fleet ran:
+
+```
+pd-buildids spool/*.data | grep '/server$'
+```
+
+# SEE ALSO
+
+*pd-archive*(1). The shared options and exit statuses are in *pd*(7).
