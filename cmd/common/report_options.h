@@ -1,0 +1,47 @@
+/*
+ * report_options: the options that pd-hist and pd-diff share.
+ */
+#pragma once
+
+#include "common/cli.h"
+#include "report/view.h"
+
+enum {
+	CLI_KEY_FORMAT = CLI_FIRST_OWN_KEY,
+	CLI_KEY_TIME_QUANTUM,
+	CLI_KEY_CHILDREN,
+	CLI_KEY_NO_CHILDREN,
+	CLI_KEY_TOP,
+	CLI_KEY_PERCENT_LIMIT,
+	CLI_FIRST_REPORT_KEY, /* for a command's own */
+};
+
+/* clang-format off */
+#define CLI_REPORT_OPTIONS(default_keys, formats)                                                  \
+	{ "sort", 's', "KEY,...", 0, "A row for each value of these (default: " default_keys ")", 0 }, \
+	{ "parent", 'p', "REGEX", 0, "Add the key parent: the innermost function that matches", 0 }, \
+	{ "time-quantum", CLI_KEY_TIME_QUANTUM, "TIME", 0,                                         \
+	  "Add the key time, in steps such as 10ms or 1s", 0 },                                    \
+	{ "event", 'e', "LIST", 0, "Only these events", 0 },                                       \
+	{ "events", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },                              \
+	{ "children", CLI_KEY_CHILDREN, NULL, 0, "Count a sample in its callers' rows too", 0 },   \
+	{ "no-children", CLI_KEY_NO_CHILDREN, NULL, 0, "Do not (the default)", 0 },                \
+	{ "top", CLI_KEY_TOP, "N", 0, "Only the first N rows of each event", 0 },                  \
+	{ "percent-limit", CLI_KEY_PERCENT_LIMIT, "P", 0, "Only rows of at least P percent", 0 },  \
+	{ "format", CLI_KEY_FORMAT, "FORMAT", 0, formats, 0 }
+/* clang-format on */
+
+#define CLI_REPORT_KEYS_HELP                                                                       \
+	"The keys are comm, dso, symbol, path, pid, tid, cpu, mode, ip, srcline, srcfile, stack, " \
+	"parent, time and any name=value field.\n\n"
+
+struct cli_report {
+	struct pd_hist_options hist;
+	struct pd_view view;
+};
+
+/* `last_format` is the last that the command offers. */
+error_t cli_parse_report_option(struct cli_report *report, int key, const char *value,
+				enum pd_report_format last_format);
+/* An option's percentage, with or without its sign; anything else is bad usage. */
+double cli_percent(const char *option, const char *value);

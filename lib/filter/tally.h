@@ -1,0 +1,27 @@
+/*
+ * tally: a number of samples and the sum of their periods.
+ */
+#pragma once
+
+#include "model/record.h"
+
+struct pd_tally {
+	uint64_t samples, period;
+};
+
+static inline struct pd_tally pd_tally_of(const struct pd_sample *sample)
+{
+	return (struct pd_tally){ sample->count, sample->period };
+}
+
+/* For a part of a sum that is known to fit. */
+static inline void pd_tally_add(struct pd_tally *sum, struct pd_tally more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+static inline bool pd_tally_fits(struct pd_tally sum, struct pd_tally more)
+{
+	return more.samples <= UINT64_MAX - sum.samples && more.period <= UINT64_MAX - sum.period;
+}

@@ -1,0 +1,188 @@
+#include "report/hist.h"
+
+#include "report/counter.h"
+
+#include <inttypes.h>
+
+struct reading {
+	uint64_t starts, ends, too_large;
+	bool saw_call_chain;
+};
+
+bool pd_hist_new(struct pd_hist **made, const struct pd_hist_options *options,
+		 struct pd_names *names, struct pd_diag *diag)
+{
+	PD_AUTO(pd_hist) hist = PD_NEW(pd_hist);
+
+	if (!pd_keys_new(&hist->keys, &options->keys, names, diag) ||
+	    !pd_choice_new(&hist->event_choice, PD_CHOOSE_EVENTS, "--event", &options->events,
+			   false, names, diag))
+		return false;
+	if (options->with_children && hist->keys->kinds & 1 << PD_KEY_STACK)
+		return pd_fail_usage(diag, "--children cannot go with the key stack, whose rows "
+					   "already show every caller");
+	hist->with_children = options->with_children;
+	hist->with_traces = options->with_traces;
+	hist->counter = pd_counter_new(hist);
+	*made = PD_MOVE(hist);
+	return true;
+}
+
+void pd_hist_free(struct pd_hist *hist)
+{
+	pd_keys_cleanup(&hist->keys);
+	pd_choice_cleanup(&hist->event_choice);
+	pd_counter_cleanup(&hist->counter);
+	pd_keyset_release(&hist->rows);
+	pd_keyset_release(&hist->traces);
+	pd_map_release(&hist->event_ordinals);
+	free(hist->self.items);
+	free(hist->children.items);
+	free(hist->events.items);
+	free(hist->trace_periods.items);
+	free(hist);
+}
+
+/* Borrowed until the next call. */
+static struct pd_event_total *meet_event(struct pd_hist *hist, pd_name name)
+{
+	if (PD_UNLIKELY(!pd_map_get(&hist->event_ordinals, name))) {
+		/* Records may be lost that are of no known event. */
+		bool is_chosen = !hist->event_choice || !name ||
+				 pd_choice_has_name(hist->event_choice, name);
+
+		PD_PUSH(hist->events,
+			(struct pd_event_total){ .name = name, .is_chosen = is_chosen });
+		pd_map_set(&hist->event_ordinals, name, hist->events.count);
+	}
+	return pd_hist_event(hist, name);
+}
+
+/* If an event's whole sum fits, so does that of any row. */
+static inline bool has_room(const struct pd_event_total *event, struct pd_tally more)
+{
+	struct pd_tally all = event->counted;
+
+	pd_tally_add(&all, event->dropped);
+	return pd_tally_fits(all, more);
+}
+
+static void note_absent(struct pd_hist *hist, const struct pd_record *record,
+			struct reading *reading)
+{
+	struct pd_event_total *event = meet_event(hist, record->absent.event);
+	struct pd_tally tally = { record->absent.samples, record->absent.period };
+
+	if (record->kind == PD_LOST)
+		event->lost += PD_MIN(tally.samples, UINT64_MAX - event->lost);
+	else if (has_room(event, tally))
+		pd_tally_add(&event->dropped, tally);
+	else
+		reading->too_large++;
+}
+
+static void note_record(struct pd_hist *hist, const struct pd_record *record,
+			struct reading *reading)
+{
+	reading->starts += record->kind == PD_START;
+	reading->ends += record->kind == PD_END;
+	if (record->kind == PD_EVENT)
+		meet_event(hist, record->event.name);
+	else if (record->kind == PD_DROPPED || record->kind == PD_LOST)
+		note_absent(hist, record, reading);
+}
+
+static struct reading read_records(struct pd_hist *hist, struct pd_reader *reader)
+{
+	struct pd_event_total *event = NULL;
+	struct reading reading = { 0 };
+
+	for (const struct pd_record *record; (record = pd_reader_next(reader));) {
+		const struct pd_sample *sample = &record->sample;
+
+		if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
+			note_record(hist, record, &reading);
+			event = NULL;
+			continue;
+		}
+		if (PD_UNLIKELY(!event || event->name != sample->event))
+			event = meet_event(hist, sample->event);
+		if (!event->is_chosen)
+			continue;
+		if (PD_UNLIKELY(!has_room(event, pd_tally_of(sample)))) {
+			reading.too_large++;
+			continue;
+		}
+		pd_tally_add(&event->counted, pd_tally_of(sample));
+		reading.saw_call_chain |= sample->frames_are_named;
+		pd_count_sample(hist->counter, record);
+	}
+	return reading;
+}
+
+static void say_lacking_values(const struct pd_hist *hist)
+{
+	const struct pd_keys *keys = hist->keys;
+	uint64_t lacking[PD_MAX_KEYS] = { 0 }, samples = 0;
+
+	for (uint32_t row = 0; row < hist->self.count; row++) {
+		samples += hist->self.items[row].samples;
+		for (size_t key = 0; key < keys->list.count; key++)
+			if (!pd_key_value(keys, pd_run_at(&hist->rows, row), key).names[0])
+				lacking[key] += hist->self.items[row].samples;
+	}
+	for (size_t key = 0; key < keys->list.count; key++)
+		if (lacking[key])
+			pd_key_say_lacking(keys, &keys->list.items[key], lacking[key], samples);
+}
+
+static void say_findings(const struct pd_hist *hist, struct reading reading)
+{
+	struct pd_diag *diag = hist->keys->diag;
+
+	if (reading.too_large)
+		pd_say(diag, PD_LOSS,
+		       "left out %" PRIu64 " records that would take an event's total past 2^64",
+		       reading.too_large);
+	if (hist->event_choice && hist->events.count)
+		pd_choice_say_unmatched(hist->event_choice, PD_LOSS);
+	if (!hist->self.count) {
+		pd_say(diag, PD_WARNING, "%s: there are no samples to report", hist->input_name);
+		return;
+	}
+	say_lacking_values(hist);
+	if (hist->keys->parents)
+		pd_choice_say_unmatched(hist->keys->parents, PD_WARNING);
+	if ((hist->with_children || hist->with_traces) && !reading.saw_call_chain)
+		pd_say(diag, PD_WARNING,
+		       "no sample has a call chain, so no callers are shown; record with -g");
+	else if (hist->with_children && hist->keys->kinds & PD_KEYS_OF_SOURCE)
+		pd_say(diag, PD_WARNING,
+		       "--children: callers have no source line, and are counted under '-'");
+}
+
+static const char *name_of(const struct pd_reader_options *input)
+{
+	if (input->path_count != 1)
+		return "the inputs";
+	return strcmp(input->paths[0], "-") == 0 ? "standard input" : input->paths[0];
+}
+
+bool pd_hist_read(struct pd_hist *hist, struct pd_reader_options input)
+{
+	PD_AUTO(pd_reader) reader = NULL;
+
+	hist->input_name = name_of(&input);
+	input.needs = pd_keys_needs(hist->keys);
+	if (hist->with_children || hist->with_traces)
+		input.needs |= PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES;
+	if (!pd_reader_new(&reader, &input, hist->keys->names, hist->keys->diag))
+		return false;
+	struct reading reading = read_records(hist, reader);
+
+	if (hist->keys->diag->failed)
+		return false;
+	hist->is_whole = reading.starts <= reading.ends && !reading.too_large;
+	say_findings(hist, reading);
+	return true;
+}

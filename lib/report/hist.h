@@ -1,0 +1,77 @@
+/*
+ * hist: the samples of a stream, counted into rows.
+ *
+ * Rows are numbered from 0 as they are first met. The caller owns the hist, which borrows the
+ * names and the diag.
+ */
+#pragma once
+
+#include "filter/tally.h"
+#include "pipeline/reader.h"
+#include "report/keys.h"
+
+struct pd_hist_options {
+	struct pd_key_options keys;
+	struct pd_arguments events;
+	bool with_children;
+	bool with_traces; /* for call trees */
+};
+
+struct pd_event_total {
+	pd_name name;
+	bool is_chosen;
+	struct pd_tally counted;
+	struct pd_tally dropped; /* before the stream got here */
+	uint64_t lost;
+};
+
+struct pd_children {
+	struct pd_tally tally; /* of the samples that are in the row or have a caller in it */
+	uint64_t last_sample;  /* keeps recursion from counting twice */
+};
+
+struct pd_hist {
+	struct pd_keys *keys;
+	struct pd_keyset rows;
+	PD_VEC(struct pd_tally) self;         /* by row */
+	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
+	PD_VEC(struct pd_event_total) events; /* in the order first named */
+	bool with_children, with_traces;
+	const char *input_name; /* for messages; borrowed from the reader's options */
+	bool is_whole;          /* nothing was cut from the input or left out here */
+
+	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
+	struct pd_keyset traces;
+	PD_VEC(uint64_t) trace_periods;
+
+	struct pd_map event_ordinals;
+	struct pd_choice *event_choice;
+	struct pd_counter *counter;
+};
+
+bool pd_hist_new(struct pd_hist **made, const struct pd_hist_options *options,
+		 struct pd_names *names, struct pd_diag *diag);
+void pd_hist_free(struct pd_hist *hist);
+PD_DEFINE_AUTO(pd_hist)
+
+/* Counts all the inputs, and then says what they lacked. Their `needs` are set here. */
+bool pd_hist_read(struct pd_hist *hist, struct pd_reader_options input);
+
+/* An event that the hist has met. */
+static inline struct pd_event_total *pd_hist_event(const struct pd_hist *hist, pd_name name)
+{
+	return &hist->events.items[pd_map_get(&hist->event_ordinals, name) - 1];
+}
+
+static inline struct pd_run pd_run_at(const struct pd_keyset *runs, uint32_t number)
+{
+	struct pd_text key = runs->keys.items[number];
+
+	return (struct pd_run){ (const pd_name *)key.bytes, key.length / sizeof(pd_name) };
+}
+
+/* What a row is ranked by. */
+static inline struct pd_tally pd_hist_weight(const struct pd_hist *hist, uint32_t row)
+{
+	return hist->with_children ? hist->children.items[row].tally : hist->self.items[row];
+}

@@ -1,0 +1,37 @@
+/*
+ * sheet: rows of figures and keys, as an aligned table, tab-separated values or JSON.
+ *
+ * The caller owns the sheet and fills in its first group of members, which are borrowed.
+ */
+#pragma once
+
+#include "report/terminal.h"
+#include "report/view.h"
+
+enum {
+	PD_MAX_FIGURES = 16
+};
+
+struct pd_sheet {
+	struct pd_output *output;
+	enum pd_report_format format;
+	const struct pd_hist *hist;
+	const char *figure_names; /* tab-separated */
+	/* Appends a row's figures, tab-separated. In JSON they stand bare, and "-" is null. */
+	enum pd_colour (*put_figures)(void *context, uint32_t row, struct pd_buf *out);
+	void (*put_below)(void *context, uint32_t row); /* in a table; may be NULL */
+	void *context;
+
+	struct pd_terminal terminal;
+	size_t widths[PD_MAX_FIGURES + PD_MAX_KEYS];
+	size_t figure_count;
+	struct pd_buf cells;
+};
+
+void pd_sheet_start(struct pd_sheet *sheet);
+/* In a table, the caller has written the section's heading, as lines that start with '#'. */
+bool pd_sheet_put(struct pd_sheet *sheet, const struct pd_section *section);
+void pd_sheet_release(struct pd_sheet *sheet);
+
+/* For headings: a sum of periods and, if the event is a clock, the time that it stands for. */
+void pd_put_period(struct pd_buf *out, struct pd_text event, uint64_t period);

@@ -1,0 +1,78 @@
+#include "report/view.h"
+
+static const char format_names[PD_REPORT_FORMATS][8] = {
+	[PD_AS_TABLE] = "table",   [PD_AS_TSV] = "tsv",     [PD_AS_JSON] = "json",
+	[PD_AS_FOLDED] = "folded", [PD_AS_LINES] = "lines",
+};
+
+enum pd_report_format pd_report_format_of(const char *name)
+{
+	enum pd_report_format format = 0;
+
+	while (format < PD_REPORT_FORMATS && strcmp(name, format_names[format]) != 0)
+		format++;
+	return format;
+}
+
+void pd_view_prepare(const struct pd_view *view, struct pd_hist_options *options,
+		     struct pd_diag *diag)
+{
+	const char *format = format_names[view->format];
+	const char *remedy = view->format == PD_AS_FOLDED ? "" : "; -s stack keeps whole stacks";
+
+	options->keys.with_stack = view->format == PD_AS_FOLDED;
+	if (options->with_traces && view->format != PD_AS_TABLE) {
+		pd_say(diag, PD_WARNING, "-g does nothing with --format %s%s", format, remedy);
+		options->with_traces = false;
+	}
+	if (options->with_children && view->format >= PD_AS_FOLDED) {
+		pd_say(diag, PD_WARNING, "--children does nothing with --format %s%s", format,
+		       remedy);
+		options->with_children = false;
+	}
+}
+
+uint64_t pd_view_whole(const struct pd_view *view, const struct pd_hist *hist, pd_name event)
+{
+	const struct pd_event_total *total = pd_hist_event(hist, event);
+
+	return total->counted.period + (view->is_absolute ? total->dropped.period : 0);
+}
+
+void pd_view_arrange(const struct pd_view *view, struct pd_section *section, uint64_t whole)
+{
+	if (view->format == PD_AS_FOLDED && !view->top && !view->has_percent_limit)
+		return;
+	pd_section_sort_by_weight(section);
+	if (view->top && view->top < section->count)
+		section->count = view->top;
+	while (section->count &&
+	       pd_percent(section->ranks[section->count - 1].weight, whole) < view->percent_limit)
+		section->count--;
+	if (view->format == PD_AS_FOLDED)
+		pd_section_sort_by_keys(section);
+}
+
+struct pd_section *pd_first_section(struct pd_ranking *ranking, const struct pd_hist *hist)
+{
+	struct pd_section *first = NULL;
+
+	PD_EACH (section, ranking->sections)
+		if (!first ||
+		    pd_hist_event(hist, section->event) < pd_hist_event(hist, first->event))
+			first = section;
+	if (first && ranking->sections.count > 1)
+		pd_say(hist->keys->diag, PD_WARNING,
+		       "folded stacks are of one event: showing '%s', the first of %zu; "
+		       "choose another with -e",
+		       pd_name_text(hist->keys->names, first->event).bytes,
+		       ranking->sections.count);
+	return first;
+}
+
+void pd_put_folded_row(struct pd_buf *out, const struct pd_hist *hist, uint32_t row)
+{
+	struct pd_run run = pd_run_at(&hist->rows, row);
+
+	pd_put_stack(out, hist->keys->names, (struct pd_run){ run.names + 1, run.count - 1 });
+}
