@@ -16,7 +16,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/pd-*.c))
 UNIT_TESTS := $(patsubst t/unit/%.c,$(BUILD)/unit/%,$(wildcard t/unit/*.c))
 
-.PHONY: all deps test test-programs test-browser fuzz lint clean
+.PHONY: all deps test test-programs test-fleet test-browser fuzz lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -58,6 +58,14 @@ test: test-programs
 # pd-flame's script, in headless Chromium.
 test-browser: $(BUILD)/bin/pd-flame
 	PD_BUILD=$(abspath $(BUILD)) t/run t/browser/flame.bats
+
+# SPARK=DIR names a conda environment that already has pyspark and Java.
+SPARK ?= $(BUILD)/spark
+test-fleet: all $(SPARK)/bin/spark-submit
+	PD_BUILD=$(abspath $(BUILD)) PD_SPARK=$(abspath $(SPARK)) t/run t/fleet/spark.bats
+
+$(SPARK)/bin/spark-submit:
+	micromamba create -q -y -p $(abspath $(SPARK)) --override-channels -c conda-forge pyspark openjdk=17
 
 # Each target runs for FUZZ_SECONDS. FUZZERS=lines runs one.
 FUZZERS ?= $(patsubst t/fuzz/%.c,%,$(wildcard t/fuzz/*.c))

@@ -37,9 +37,9 @@ only when it is whole.
 
 A list has one _BUILDID PATH_ on a line. The path may be left out if the build
 can be found by its id. Blank lines and lines that start with # are skipped. An
-empty pipe is a list of nothing, with a warning, since that is what *pd-buildids
---missing* prints when all is there; use the shell's *pipefail* to tell it from
-a failure.
+empty pipe is a list of nothing, with a warning, since that is what
+*pd-buildids --missing* prints when all is there; use the shell's *pipefail* to
+tell it from a failure.
 
 # OPTIONS
 
@@ -105,7 +105,7 @@ destination is rebuilt from a checked id and path. These members are refused by
 name, and the rest is taken:
 
 - names that are absolute or hold ..
-- links, other than those of the layout, devices and pipes
+- devices, pipes, and links other than those of the layout
 - files that are not ELF, have another build-id or are cut short
 
 Nothing is added until the archive's last checksum has passed. An archive that
@@ -127,14 +127,9 @@ chooses the names that its builds will show.
 
 # EXIT STATUS
 
-[[ 0
-:[ All was done.
-|  1
-:  An input is unreadable, foreign or corrupt, or a write failed. No *-o* file is left.
-|  2
-:  Bad usage.
-|  3
-:  A file was not found or has no recorded build-id, a member was refused, or an input was cut. The rest was done.
+1 if an input is unreadable, foreign or corrupt, or a write failed; no *-o* file
+is left. 3 if a file was not found or has no recorded build-id, a member was
+refused, or an input was cut; the rest was done.
 
 # EXAMPLES
 
