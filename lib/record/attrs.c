@@ -157,6 +157,9 @@ struct pd_event_spec pd_tracking_event(const struct pd_record_options *options)
 	attr->mmap = attr->mmap2 = attr->build_id = 1;
 	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap_data = options->sample_address;
+	/* perf's unwinder needs the start of each file, which is not mapped as code. */
+	PD_EACH (sampled, options->events.events)
+		attr->mmap_data |= !!(sampled->attr.sample_type & PERF_SAMPLE_STACK_USER);
 	return event;
 }
 

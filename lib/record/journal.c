@@ -12,8 +12,7 @@ static void scan_running(struct pd_journal *journal, const struct pd_numbers *pi
 	size_t hidden = 0;
 
 	PD_EACH (pid, *pids)
-		hidden += !pd_tasks_scan(&journal->tasks, *pid,
-					 journal->counters->options->sample_address);
+		hidden += !pd_tasks_scan(&journal->tasks, *pid);
 	if (hidden)
 		pd_say(journal->counters->diag, PD_WARNING,
 		       "the maps of %zu running processes cannot be read, so their code will have "
@@ -41,6 +40,8 @@ bool pd_journal_begin(struct pd_journal *journal, struct pd_counters *counters,
 		journal->mapped.copier = pd_copier_new(options->buildid_dir, counters->diag);
 	pd_mapped_begin(&journal->mapped);
 	journal->tasks.mapped = &journal->mapped;
+	if (counters->tracking.attr.mmap_data)
+		journal->tasks.kept = options->sample_address ? PD_KEEP_ALL : PD_KEEP_FILES;
 	journal->slice = (struct pd_slice){ .counters = counters,
 					    .destination = destination,
 					    .tasks = &journal->tasks,
@@ -142,7 +143,8 @@ static void take_mmap(struct pd_journal *journal, struct pd_cursor body, uint16_
 	map.path = pd_take_string(&body);
 	struct pd_mapping mapping = pd_tasks_map(&journal->tasks, stamp.pid, stamp.tid, &map);
 
-	pd_mapped_describe(&journal->mapped, &mapping, &stamp, journal->slice.records);
+	if (mapping.file)
+		pd_mapped_describe(&journal->mapped, &mapping, &stamp, journal->slice.records);
 }
 
 static void take_comm(struct pd_journal *journal, struct pd_cursor body, uint16_t misc)

@@ -1,7 +1,6 @@
 #include "record/mapped.h"
 
 #include "base/cursor.h"
-#include "model/path.h"
 #include "record/reach.h"
 #include "store/identity.h"
 
@@ -69,8 +68,7 @@ void pd_mapped_release(struct pd_mapped *mapped)
 
 static bool is_code_on_disk(const struct pd_mmap_fields *map)
 {
-	return !(map->misc & PERF_RECORD_MISC_MMAP_DATA) &&
-	       pd_text_starts(map->path, PD_TEXT("/")) && !pd_path_is_anonymous(map->path);
+	return !(map->misc & PERF_RECORD_MISC_MMAP_DATA) && pd_is_on_disk(map);
 }
 
 /* A process of the other word size has another vdso than ours. */

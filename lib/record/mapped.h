@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/mapping.h"
+#include "model/path.h"
 #include "perfdata/container.h"
 #include "record/copier.h"
 #include "record/procfs.h"
@@ -55,6 +56,11 @@ void pd_mapped_hit(struct pd_mapped *mapped, int tid, const struct pd_mapping *m
 void pd_mapped_end_slice(struct pd_mapped *mapped, struct pd_container *container);
 /* Lets go of the files that were not marked, or asked for, since the last sweep. */
 void pd_mapped_sweep(struct pd_mapped *mapped);
+
+static inline bool pd_is_on_disk(const struct pd_mmap_fields *map)
+{
+	return pd_text_starts(map->path, PD_TEXT("/")) && !pd_path_is_anonymous(map->path);
+}
 
 static inline struct pd_mapped_file *pd_file_of(const struct pd_mapping *mapping)
 {

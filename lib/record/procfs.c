@@ -1,10 +1,10 @@
 #include "record/procfs.h"
 
 #include "base/file.h"
-#include "store/lock.h"
 
-#include <fcntl.h>
+#include <dirent.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -82,12 +82,13 @@ bool pd_find_names(struct pd_keyset *names, const char *folder, const char *patt
 struct pd_numbers pd_list_tasks(int pid)
 {
 	PD_AUTO_FREE char *folder = pid ? pd_format("/proc/%d/task", pid) : pd_format("/proc");
-	PD_LOCAL(pd_listing) listing = pd_listing_open(AT_FDCWD, folder);
+	PD_LOCAL(pd_keyset) names = { 0 };
 	struct pd_numbers tasks = { 0 };
 	uint64_t number;
 
-	for (const char *name; (name = pd_listing_next(&listing));)
-		if (pd_parse_decimal(pd_text_of(name), &number))
+	pd_find_names(&names, folder, "*");
+	PD_EACH (name, names.keys)
+		if (pd_parse_decimal(*name, &number))
 			PD_PUSH(tasks, number);
 	pd_numbers_sort(&tasks);
 	return tasks;

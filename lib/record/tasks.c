@@ -13,43 +13,36 @@ struct thread {
 	bool has_ended;
 };
 
-#define EACH_TAKEN(slot, map)                                                                      \
-	for (const struct pd_map_slot *slot =                                                      \
-		     (map).slots; /* NOLINT(bugprone-macro-parentheses) */                         \
-	     (slot) && (slot) < (map).slots + (map).capacity; (slot)++)                            \
-		if ((slot)->value)
-
-static void *pointer_in(const struct pd_map_slot *slot)
+/* In rising order, since that of the slots must not reach an output. */
+static struct pd_numbers keys_of(const struct pd_map *map)
 {
-	return (void *)(uintptr_t)slot->value;
-}
+	struct pd_numbers keys = { 0 };
 
-static void free_thread(struct pd_tasks *tasks, struct thread *thread)
-{
-	struct pd_live_process *process = thread->process;
-
-	free(thread);
-	if (--process->thread_count)
-		return;
-	if (pd_tasks_process(tasks, process->pid) == process)
-		pd_map_set(&tasks->processes, process->pid, 0);
-	pd_space_release(&process->space);
-	free(process);
+	for (size_t i = 0; i < map->capacity; i++)
+		if (map->slots[i].value)
+			PD_PUSH(keys, map->slots[i].key);
+	pd_numbers_sort(&keys);
+	return keys;
 }
 
 static void forget_thread(struct pd_tasks *tasks, int tid)
 {
-	struct thread *thread = pd_map_pointer(&tasks->threads, tid);
+	PD_AUTO_FREE struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
 	pd_map_set(&tasks->threads, tid, 0);
-	if (thread)
-		free_thread(tasks, thread);
+	if (!thread || --thread->process->thread_count)
+		return;
+	pd_map_set(&tasks->processes, thread->process->pid, 0);
+	pd_space_release(&thread->process->space);
+	free(thread->process);
 }
 
 void pd_tasks_release(struct pd_tasks *tasks)
 {
-	EACH_TAKEN(slot, tasks->threads)
-	free_thread(tasks, pointer_in(slot));
+	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
+
+	PD_EACH (tid, tids)
+		forget_thread(tasks, *tid);
 	pd_map_release(&tasks->threads);
 	pd_map_release(&tasks->processes);
 	free(tasks->ended.items);
@@ -60,7 +53,7 @@ static struct thread *thread_of(struct pd_tasks *tasks, int pid, int tid)
 {
 	struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
-	if (thread && thread->process == pd_tasks_process(tasks, pid))
+	if (thread && thread->process->pid == pid)
 		return thread;
 	forget_thread(tasks, tid);
 	thread = PD_NEW(thread);
@@ -87,16 +80,18 @@ void pd_tasks_name(struct pd_tasks *tasks, int pid, int tid, struct pd_text comm
 void pd_tasks_fork(struct pd_tasks *tasks, int pid, int tid, int parent_pid, int parent_tid)
 {
 	forget_thread(tasks, tid);
-	if (pid != parent_pid)
-		pd_map_set(&tasks->processes, pid, 0);
 	struct thread *child = thread_of(tasks, pid, tid);
 	const struct thread *parent = pd_map_pointer(&tasks->threads, parent_tid);
+	struct pd_live_process *source = pd_tasks_process(tasks, parent_pid);
 
-	if (!parent || parent == child)
+	if (parent && parent != child)
+		memcpy(child->comm, parent->comm, sizeof(child->comm));
+	if (pid == parent_pid)
 		return;
-	memcpy(child->comm, parent->comm, sizeof(child->comm));
-	if (pid != parent_pid)
-		child->process->space = pd_space_copy(&parent->process->space);
+	pd_space_release(&child->process->space); /* of an earlier process with this number */
+	child->process->is_all_listed = false;
+	if (source)
+		child->process->space = pd_space_copy(&source->space);
 }
 
 void pd_tasks_exit(struct pd_tasks *tasks, int tid)
@@ -109,9 +104,17 @@ void pd_tasks_exit(struct pd_tasks *tasks, int tid)
 	PD_PUSH(tasks->ended, tid);
 }
 
+static bool is_kept(const struct pd_tasks *tasks, const struct pd_mmap_fields *map)
+{
+	return !(map->misc & PERF_RECORD_MISC_MMAP_DATA) || tasks->kept == PD_KEEP_ALL ||
+	       (tasks->kept == PD_KEEP_FILES && pd_is_on_disk(map));
+}
+
 struct pd_mapping pd_tasks_map(struct pd_tasks *tasks, int pid, int tid,
 			       const struct pd_mmap_fields *map)
 {
+	if (!is_kept(tasks, map))
+		return (struct pd_mapping){ 0 };
 	struct pd_live_process *process = thread_of(tasks, pid, tid)->process;
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
 				      &pd_mapped_get(tasks->mapped, tid, map)->in_space };
@@ -121,18 +124,16 @@ struct pd_mapping pd_tasks_map(struct pd_tasks *tasks, int pid, int tid,
 	return mapping;
 }
 
-static void scan_maps(struct pd_tasks *tasks, int pid, int tid, struct pd_text lines,
-		      bool with_data)
+static void scan_maps(struct pd_tasks *tasks, int pid, int tid, struct pd_text lines)
 {
 	struct pd_mmap_fields map;
 
 	for (struct pd_text line; pd_text_split(&lines, '\n', &line);)
-		if (pd_parse_maps_line(line, &map) &&
-		    (with_data || !(map.misc & PERF_RECORD_MISC_MMAP_DATA)))
+		if (pd_parse_maps_line(line, &map))
 			pd_tasks_map(tasks, pid, tid, &map);
 }
 
-bool pd_tasks_scan(struct pd_tasks *tasks, int pid, bool with_data)
+bool pd_tasks_scan(struct pd_tasks *tasks, int pid)
 {
 	PD_LOCAL(pd_numbers) tids = pd_list_tasks(pid);
 	PD_LOCAL(pd_buf) text = { 0 };
@@ -145,7 +146,7 @@ bool pd_tasks_scan(struct pd_tasks *tasks, int pid, bool with_data)
 		if (!pd_read_value(&text, "/proc/%d/task/%d/maps", pid, *tid) && errno == EACCES)
 			return false;
 		if (text.length) {
-			scan_maps(tasks, pid, *tid, pd_buf_text(&text), with_data);
+			scan_maps(tasks, pid, *tid, pd_buf_text(&text));
 			break;
 		}
 	}
@@ -168,34 +169,19 @@ void pd_tasks_reap(struct pd_tasks *tasks)
 
 void pd_tasks_sweep(struct pd_tasks *tasks)
 {
-	EACH_TAKEN(slot, tasks->threads)
-	{
-		const struct thread *thread = pointer_in(slot);
-		const struct pd_space *space = &thread->process->space;
-		int tid = (int)slot->key;
+	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
+	PD_LOCAL(pd_numbers) pids = keys_of(&tasks->processes);
 
-		if (tid > 0 && kill(tid, 0) && errno == ESRCH)
-			pd_tasks_exit(tasks, tid);
-		if (thread->process->last_sweep == tasks->sweep_count + 1)
-			continue;
-		thread->process->last_sweep = tasks->sweep_count + 1;
+	PD_EACH (tid, tids)
+		if (*tid > 0 && kill(*tid, 0) && errno == ESRCH)
+			pd_tasks_exit(tasks, *tid);
+	PD_EACH (pid, pids) {
+		const struct pd_space *space = &pd_tasks_process(tasks, *pid)->space;
+
 		for (const struct pd_mapping *at = NULL; (at = pd_space_next(space, at));)
 			pd_file_of(at)->is_marked = true;
 	}
-	tasks->sweep_count++;
 	pd_mapped_sweep(tasks->mapped);
-}
-
-/* In the order of their numbers, since that of a map's slots must not reach an output. */
-static struct pd_numbers keys_of(const struct pd_map *map)
-{
-	struct pd_numbers keys = { 0 };
-
-	EACH_TAKEN(slot, *map)
-	if ((int)slot->key > 0)
-		PD_PUSH(keys, slot->key);
-	pd_numbers_sort(&keys);
-	return keys;
 }
 
 void pd_tasks_describe(struct pd_tasks *tasks, uint64_t sample_type, struct pd_buf *records)

@@ -14,17 +14,22 @@ struct pd_live_process {
 	int pid;
 	struct pd_space space;
 	size_t thread_count;
-	bool is_all_listed;  /* every file that it maps is, as hit */
-	uint64_t last_sweep; /* that marked its files */
+	bool is_all_listed; /* every file that it maps is, as hit */
 };
 
-/* Set `mapped` and zero the rest. */
+enum pd_maps_kept {
+	PD_KEEP_CODE,
+	PD_KEEP_FILES, /* code, and data that is mapped from a file */
+	PD_KEEP_ALL,
+};
+
+/* Set the first two and zero the rest. */
 struct pd_tasks {
 	struct pd_mapped *mapped;
+	enum pd_maps_kept kept;
 	struct pd_map threads, processes; /* by id */
 	PD_VEC(int) ended, ended_earlier;
 	uint32_t last_version;
-	uint64_t sweep_count;
 };
 
 void pd_tasks_release(struct pd_tasks *tasks);
@@ -32,10 +37,11 @@ void pd_tasks_release(struct pd_tasks *tasks);
 void pd_tasks_name(struct pd_tasks *tasks, int pid, int tid, struct pd_text comm, bool is_exec);
 void pd_tasks_fork(struct pd_tasks *tasks, int pid, int tid, int parent_pid, int parent_tid);
 void pd_tasks_exit(struct pd_tasks *tasks, int tid);
+/* The mapping has no file if it is not of a kind that is kept. */
 struct pd_mapping pd_tasks_map(struct pd_tasks *tasks, int pid, int tid,
 			       const struct pd_mmap_fields *map);
 /* Takes a running process in from /proc. False if its maps may not be read. */
-bool pd_tasks_scan(struct pd_tasks *tasks, int pid, bool with_data);
+bool pd_tasks_scan(struct pd_tasks *tasks, int pid);
 
 /* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
 void pd_tasks_reap(struct pd_tasks *tasks);
