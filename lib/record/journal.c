@@ -85,9 +85,7 @@ static void take_sample(struct pd_journal *journal, struct pd_text sample, uint1
 			return;
 		attr = &counters->options->events.events.items[counter->event].attr;
 	}
-	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
-	    !journal->kernel.is_copied)
-		pd_kernel_copy_symbols(&journal->kernel, journal->mapped.copier);
+	journal->kernel.is_hit |= (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 	pd_note_hits(&journal->tasks, sample, attr);
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		pd_put_trimmed_sample(slice->records, sample, attr);
@@ -248,6 +246,15 @@ bool pd_journal_drain(struct pd_journal *journal)
 	return true;
 }
 
+/* The kernel's table is slow to copy and will not go away, so programs get a head start. */
+void pd_journal_tidy(struct pd_journal *journal)
+{
+	pd_tasks_reap(&journal->tasks);
+	pd_kernel_copy_symbols(&journal->kernel, journal->mapped.copier);
+	if (journal->mapped.copier)
+		pd_copier_report(journal->mapped.copier);
+}
+
 /* The kernel reports a loss with the next record that fits, and after the last there is none. */
 static void put_last_losses(struct pd_journal *journal)
 {
@@ -267,5 +274,6 @@ bool pd_journal_end(struct pd_journal *journal)
 	if (!pd_journal_drain(journal))
 		return false;
 	put_last_losses(journal);
+	pd_journal_tidy(journal);
 	return pd_slice_end(&journal->slice);
 }

@@ -27,6 +27,8 @@ bool pd_journal_begin(struct pd_journal *journal, struct pd_counters *counters,
 /* One pass over the rings, rotating whenever a slice is full. */
 bool pd_journal_drain(struct pd_journal *journal);
 bool pd_journal_rotate(struct pd_journal *journal);
+/* The chores that are due a few times a second. */
+void pd_journal_tidy(struct pd_journal *journal);
 /* Once sampling has stopped. */
 bool pd_journal_end(struct pd_journal *journal);
 /* Waits for the files that are being copied. */

@@ -109,10 +109,11 @@ void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copier *copier)
 				    .path = PD_TEXT(KERNEL_NAME),
 				    .member = PD_MEMBER_KALLSYMS };
 
+	if (!copier || !kernel->is_hit || kernel->is_copied || !key.id.length ||
+	    !kernel->text.start)
+		return;
 	kernel->is_copied = true;
-	int fd = copier && key.id.length && kernel->text.start
-			 ? open(SYMBOL_TABLE, O_RDONLY | O_CLOEXEC)
-			 : -1;
+	int fd = open(SYMBOL_TABLE, O_RDONLY | O_CLOEXEC);
 
 	if (fd >= 0)
 		pd_copier_add_fd(copier, &key, fd);

@@ -11,7 +11,7 @@
 /* All zeros is a kernel that is not recorded. */
 struct pd_kernel {
 	struct pd_mmap_fields text; /* with no path if it is not recorded */
-	bool is_copied;
+	bool is_hit, is_copied;
 	struct pd_map generated; /* an address to a copy of the KSYMBOL record that announced it */
 };
 
@@ -21,7 +21,7 @@ void pd_kernel_release(struct pd_kernel *kernel);
 
 /* Takes in a KSYMBOL record, less its trailer. */
 void pd_kernel_note_symbol(struct pd_kernel *kernel, struct pd_text record);
-/* Has its symbol table copied, the first time. */
+/* Has its symbol table copied, once it is hit. `copier` may be NULL. */
 void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copier *copier);
 /* Appends the records that describe it now, and lists its build-ids in the container. */
 void pd_kernel_describe(const struct pd_kernel *kernel, uint64_t sample_type,

@@ -30,7 +30,7 @@ struct recorder {
 	bool has_cut_command_short; /* of its own accord, so that is no fault of the command's */
 
 	/* On the monotonic clock: */
-	uint64_t now, end, next_rotation, next_checkpoint, next_sweep, tracking_resumes;
+	uint64_t now, end, next_rotation, next_checkpoint, next_sweep, last_tracking_news;
 };
 
 static void raise_descriptor_limit(void)
@@ -94,19 +94,20 @@ static void wait_for_news(struct recorder *recorder)
 	uint64_t now = pd_clock_now(CLOCK_MONOTONIC);
 	uint64_t until =
 		PD_MIN(PD_MIN(recorder->end, recorder->next_rotation), recorder->next_checkpoint);
-	size_t first = 0;
+	uint64_t quiet_for = now - recorder->last_tracking_news;
+	bool is_pausing = quiet_for < TRACKING_PAUSE && !recorder->counters.rings.tracking_is_busy;
+	size_t first = is_pausing ? tracking_count : 0;
 
-	if (now < recorder->tracking_resumes && !recorder->counters.rings.tracking_is_busy) {
-		first = tracking_count;
-		until = PD_MIN(until, recorder->tracking_resumes);
-	}
+	/* Looks come at doubling intervals after a new map, so that a brief program is copied too.
+	 */
+	until = PD_MIN(until, now + PD_MAX(quiet_for, TRACKING_PAUSE));
 	struct timespec timeout = { .tv_nsec = until > now ? (long)(until - now) : 0 };
 
 	ppoll(recorder->watched.items + first, recorder->watched.count - first, &timeout, NULL);
 	recorder->now = pd_clock_now(CLOCK_MONOTONIC);
 	for (size_t i = first; i < tracking_count; i++)
 		if (recorder->watched.items[i].revents)
-			recorder->tracking_resumes = recorder->now + TRACKING_PAUSE;
+			recorder->last_tracking_news = recorder->now;
 }
 
 static bool should_stop(struct recorder *recorder)
@@ -139,19 +140,6 @@ static bool should_rotate(struct recorder *recorder)
 	return is_asked || is_due;
 }
 
-static void tidy(struct recorder *recorder)
-{
-	struct pd_journal *journal = &recorder->journal;
-
-	pd_tasks_reap(&journal->tasks);
-	if (journal->mapped.copier)
-		pd_copier_report(journal->mapped.copier);
-	if (recorder->now < recorder->next_sweep)
-		return;
-	recorder->next_sweep = recorder->now + SWEEP_INTERVAL;
-	pd_tasks_sweep(&journal->tasks);
-}
-
 static bool take_turn(struct recorder *recorder)
 {
 	struct pd_journal *journal = &recorder->journal;
@@ -161,7 +149,11 @@ static bool take_turn(struct recorder *recorder)
 		return false;
 	if (is_checkpoint) {
 		recorder->next_checkpoint = recorder->now + CHECKPOINT_INTERVAL;
-		tidy(recorder);
+		pd_journal_tidy(journal);
+	}
+	if (recorder->now >= recorder->next_sweep) {
+		recorder->next_sweep = recorder->now + SWEEP_INTERVAL;
+		pd_tasks_sweep(&journal->tasks);
 	}
 	if (should_rotate(recorder))
 		return pd_journal_rotate(journal);
@@ -211,6 +203,8 @@ int pd_record(struct pd_record_options *options, struct pd_diag *diag)
 		pd_destination_withdraw(&recorder.destination);
 	else if (record(&recorder))
 		pd_say_totals(&recorder.journal, diag);
+	else if (recorder.destination.path)
+		pd_say(diag, PD_WARNING, "stopping early; what was written so far can be read");
 	ask_command_to_end(&recorder);
 	pd_counters_release(&recorder.counters);
 	pd_journal_release(&recorder.journal);
