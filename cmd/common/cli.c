@@ -172,6 +172,8 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 
 	if (!paths.count)
 		PD_PUSH(paths, isatty(STDIN_FILENO) ? "perf.data" : "-");
+	if (this_cli.binary && paths.count > 1)
+		cli_bad_usage("-b takes one recording, and %zu were named", paths.count);
 	this_cli.input.paths = paths.items;
 	this_cli.input.path_count = paths.count;
 	cli_connect_messages(&this_cli);

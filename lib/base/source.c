@@ -47,6 +47,7 @@ static bool read_compressed(struct pd_source *source, struct pd_buf *into)
 			break;
 		pd_decompressor_feed(source->decompressor, pd_buf_text(&input));
 	}
+	source->is_corrupt = fault;
 	source->is_cut = fault || !pd_decompressor_is_whole(source->decompressor);
 	if (source->is_cut)
 		pd_say(source->diag, PD_LOSS, "%s: offset 0x%" PRIx64 ": cannot decompress: %s",
@@ -72,15 +73,14 @@ bool pd_source_fill(struct pd_source *source, size_t size)
 	return buffer->length >= size;
 }
 
-bool pd_source_open(struct pd_source **opened, const char *path, struct pd_diag *diag)
+static bool take_descriptor(struct pd_source **opened, int fd, const char *name,
+			    struct pd_diag *diag)
 {
 	PD_AUTO(pd_source) source = PD_NEW(pd_source);
-	bool is_standard = !strcmp(path, "-");
 
 	source->diag = diag;
-	source->name = is_standard ? "standard input" : path;
-	source->fd = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-				 : open(path, O_RDONLY | O_CLOEXEC);
+	source->name = name;
+	source->fd = fd;
 	if (source->fd < 0 || fstat(source->fd, &source->status))
 		return pd_fail_errno(diag, "%s: cannot open", source->name);
 	pd_widen_pipe(source->fd);
@@ -97,6 +97,27 @@ bool pd_source_open(struct pd_source **opened, const char *path, struct pd_diag 
 		return false;
 	*opened = PD_MOVE(source);
 	return true;
+}
+
+bool pd_source_borrow(struct pd_source **opened, int fd, const char *name, struct pd_diag *diag)
+{
+	return take_descriptor(opened, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), name, diag);
+}
+
+bool pd_source_open(struct pd_source **opened, const char *path, struct pd_diag *diag)
+{
+	if (!strcmp(path, "-"))
+		return pd_source_borrow(opened, STDIN_FILENO, "standard input", diag);
+	return take_descriptor(opened, open(path, O_RDONLY | O_CLOEXEC), path, diag);
+}
+
+bool pd_source_open_regular(struct pd_source **opened, const char *path, struct pd_diag *diag)
+{
+	struct stat status;
+
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return pd_fail(diag, "%s: this is not a regular file", path);
+	return pd_source_open(opened, path, diag);
 }
 
 void pd_source_free(struct pd_source *source)
@@ -191,5 +212,20 @@ bool pd_source_map(struct pd_source *source)
 		return pd_fail_errno(source->diag, "%s: cannot map", source->name);
 	source->window = source->mapping = (struct pd_text){ bytes, size };
 	source->ended = true;
+	/* A directory may hold more files than a process may keep open. */
+	pd_close_at(&source->fd);
+	source->fd = -1;
 	return true;
+}
+
+void pd_source_forget(struct pd_source *source, const char *limit)
+{
+	size_t end = (size_t)(limit - source->mapping.bytes) & -(size_t)getpagesize();
+
+	if (end > source->forgotten)
+		madvise((char *)source->mapping.bytes + source->forgotten, end - source->forgotten,
+			MADV_DONTNEED);
+	source->forgotten = PD_MAX(source->forgotten, end);
+	pd_progress(source->diag, source->name, source->window.bytes - source->mapping.bytes,
+		    source->mapping.length);
 }

@@ -24,6 +24,7 @@ struct pd_source {
 	uint64_t line_number;
 	bool line_is_unfinished; /* the last line taken had no newline */
 	bool is_cut;
+	bool is_corrupt; /* cut by a fault in the compression, not by an early end */
 	struct stat status;
 	/* Called, if set, before a read that would wait. */
 	void (*on_stall)(void *context);
@@ -36,10 +37,15 @@ struct pd_source {
 	struct pd_buf buffer;
 	struct pd_decompressor *decompressor;
 	struct pd_text mapping;
+	size_t forgotten;
 };
 
 /* "-" is standard input. `path` is borrowed. */
 bool pd_source_open(struct pd_source **opened, const char *path, struct pd_diag *diag);
+/* Reads on from where `fd` stands, and leaves it open. */
+bool pd_source_borrow(struct pd_source **opened, int fd, const char *name, struct pd_diag *diag);
+/* For a file that the user did not name: anything but a regular one is refused. */
+bool pd_source_open_regular(struct pd_source **opened, const char *path, struct pd_diag *diag);
 void pd_source_free(struct pd_source *source);
 PD_DEFINE_AUTO(pd_source)
 
@@ -62,3 +68,5 @@ bool pd_source_line(struct pd_source *source, struct pd_text *line);
 bool pd_source_is_plain_file(const struct pd_source *source);
 /* Makes the window hold all the rest of the input, for good, with no slack after it. */
 bool pd_source_map(struct pd_source *source);
+/* Lets the pages of the mapping below `limit` leave memory. They stay readable. */
+void pd_source_forget(struct pd_source *source, const char *limit);

@@ -183,7 +183,7 @@ static void parse_extras(struct pd_sample_parser *parser, struct pd_fields *fiel
 static bool is_needed_whole(unsigned needs, const struct pd_fields *fields,
 			    const struct pd_sample *sample)
 {
-	if (needs & (PD_NEED_FRAMES | PD_NEED_NAMED_FRAMES))
+	if (needs & (PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES))
 		return true;
 	return needs & PD_NEED_LINE &&
 	       (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) || !sample->comm || !sample->path ||

@@ -75,6 +75,12 @@ bool pd_path_is_in_kernel(struct pd_text path)
 	       (pd_text_starts(path, PD_TEXT("[")) && !pd_text_starts(path, PD_TEXT("[vdso")));
 }
 
+bool pd_path_is_kernel_code(struct pd_text path)
+{
+	return pd_text_starts(path, PD_TEXT("/")) || pd_text_starts(path, PD_TEXT("[")) ||
+	       pd_text_is(path, PD_ENTRY_TRAMPOLINE);
+}
+
 pd_name pd_dso_of(struct pd_names *names, pd_name path)
 {
 	PD_LOCAL(pd_buf) dso = { 0 };

@@ -18,6 +18,8 @@ bool pd_path_is_jit(struct pd_text path, int32_t *pid);
 bool pd_path_is_kernel(struct pd_text path);
 /* The kernel or one of its modules, going by the name alone. */
 bool pd_path_is_in_kernel(struct pd_text path);
+/* For a mapping in the kernel: the kernel or a module, and not a loose function. */
+bool pd_path_is_kernel_code(struct pd_text path);
 
 /* The short name that perf prints. Too slow for the per-sample path: remember the answer. */
 pd_name pd_dso_of(struct pd_names *names, pd_name path);

@@ -73,21 +73,12 @@ void pd_put_feature_string(struct pd_buf *body, struct pd_text text)
 	pd_put_repeated(body, 0, size - text.length);
 }
 
-static size_t begin_update(struct pd_buf *buf, uint64_t kind, uint64_t event_id)
-{
-	size_t start = pd_begin_record(buf, PD_RECORD_EVENT_UPDATE, 0);
-
-	pd_put_u64(buf, kind);
-	pd_put_u64(buf, event_id);
-	return start;
-}
-
 static void put_feature_pieces(struct pd_buf *buf, unsigned bit, struct pd_text body)
 {
 	size_t done = 0;
 
 	do {
-		size_t start = begin_update(buf, PD_UPDATE_FEATURE, 0);
+		size_t start = pd_begin_update(buf, PD_UPDATE_FEATURE, 0);
 		size_t size = PD_MIN(body.length - done, (size_t)MAX_PIECE);
 		uint32_t head[] = { bit, body.length, done, size };
 
@@ -274,7 +265,8 @@ static void put_names(struct pd_container *container)
 {
 	PD_EACH (event, container->events) {
 		for (size_t i = 0; i < event->id_count; i += ids_per_attr(container)) {
-			size_t start = begin_update(container->buf, PD_UPDATE_NAME, event->ids[i]);
+			size_t start =
+				pd_begin_update(container->buf, PD_UPDATE_NAME, event->ids[i]);
 
 			pd_put_text(container->buf, event->name);
 			pd_put_char(container->buf, 0);
@@ -315,7 +307,7 @@ bool pd_container_put(struct pd_container *container, struct pd_text records)
 
 bool pd_container_put_update(struct pd_container *container, uint64_t kind, struct pd_text value)
 {
-	size_t start = begin_update(container->buf, kind, 0);
+	size_t start = pd_begin_update(container->buf, kind, 0);
 
 	pd_put_text(container->buf, value);
 	pd_end_record(container->buf, start);

@@ -4,9 +4,9 @@
 #include "perfdata/tracepoint.h"
 
 enum {
-	FIXED_FIELDS = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-		       PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
-		       PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+	PLAIN_FIELDS = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+		       PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+		       PERF_SAMPLE_PERIOD,
 };
 
 /* The offset of a field that the event has, moving `at` past it; else 0. */
@@ -49,7 +49,7 @@ void pd_event_lay_out(struct pd_event *event)
 	event->cpu_at = place(type, PERF_SAMPLE_CPU, &at);
 	event->period_at = place(type, PERF_SAMPLE_PERIOD, &at);
 	event->fixed_size = at;
-	event->has_tail = type & ~(uint64_t)FIXED_FIELDS;
+	event->has_tail = type & ~(uint64_t)PLAIN_FIELDS;
 	if (identifier_at)
 		event->id_at = identifier_at;
 	lay_out_trailer(event);

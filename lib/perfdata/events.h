@@ -25,7 +25,8 @@ struct pd_event {
 	/* Offsets in a sample, from the start of the record; 0 for a field that it lacks. */
 	uint16_t ip_at, tid_at, time_at, cpu_at, period_at, id_at;
 	uint16_t fixed_size; /* up to and including the period */
-	bool has_tail;       /* fields after that */
+	bool has_tail;       /* fields after that, or an address */
+	bool is_off_cpu;
 	/* The same for a trailer, counted back from the end of the record. */
 	uint16_t trailer_size, trailer_time_at, trailer_cpu_at, trailer_id_at;
 
@@ -51,6 +52,11 @@ void pd_events_release(struct pd_events *events);
 static inline struct perf_event_header pd_header_of(struct pd_text record)
 {
 	return PD_LOAD(struct perf_event_header, record.bytes);
+}
+
+static inline uint32_t pd_type_of(struct pd_text record, bool swap)
+{
+	return swap ? __builtin_bswap32(pd_header_of(record).type) : pd_header_of(record).type;
 }
 
 /* NULL if no event has the id. There must be at least one event. */

@@ -50,12 +50,15 @@ static struct perf_event_header header_at(const struct pd_framer *framer, struct
 struct pd_bytes pd_framer_peek(const struct pd_framer *framer)
 {
 	const struct pd_source *source = framer->source;
-	struct pd_bytes bytes = { source->window, source->offset, false, source->mapping.bytes };
+	struct pd_bytes bytes = { .text = source->window,
+				  .offset = source->offset,
+				  .stable = source->mapping.bytes };
 
 	if (framer->is_unpacking)
-		return (struct pd_bytes){ pd_text_after(pd_buf_text(&framer->unpacked),
-							framer->unpacked_used),
-					  framer->packed_offset, true, false };
+		return (struct pd_bytes){ .text = pd_text_after(pd_buf_text(&framer->unpacked),
+								framer->unpacked_used),
+					  .offset = framer->packed_offset,
+					  .were_packed = true };
 	uint64_t most = PD_MIN(framer->end - source->offset, (uint64_t)LONGEST_PEEK);
 
 	bytes.text.length = PD_MIN(bytes.text.length, most);

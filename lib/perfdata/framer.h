@@ -15,6 +15,7 @@ struct pd_bytes {
 	uint64_t offset; /* in the input; of the compressed record, for bytes that were packed */
 	bool were_packed;
 	bool stable;
+	bool is_foreign; /* to the feed: a tool's record, or one that no event can explain */
 };
 
 /* Set `source`, `end` and `swap`; the rest starts as zeros. */

@@ -61,6 +61,7 @@ static inline bool pd_order_take(struct pd_order *order, struct pd_bytes *record
 
 	record->text = (struct pd_text){ at, PD_LOAD(struct perf_event_header, at).size };
 	record->offset = run->end_offset - (run->was_packed ? 0 : run->end - at);
+	record->is_foreign = false;
 	run->at = at += record->text.length;
 	if (PD_LIKELY(at < run->end)) {
 		struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };

@@ -1,12 +1,21 @@
 #include "perfdata/recording.h"
 
 #include "perfdata/event_name.h"
+#include "perfdata/framer.h"
 
 #include <inttypes.h>
 
+enum {
+	MOST_COMPLAINTS = 10
+};
+
 struct pd_record *pd_recording_announce(struct pd_recording *recording, enum pd_kind kind)
 {
-	PD_PUSH(recording->announced, pd_record_of(kind));
+	struct pd_record record = pd_record_of(kind);
+
+	recording->derived.recording = recording;
+	record.binary = &recording->derived;
+	PD_PUSH(recording->announced, record);
 	return &recording->announced.items[recording->announced.count - 1];
 }
 
@@ -102,6 +111,9 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 			  (uint64_t)attr->sample_period);
 
 	settle_name(recording, event, format);
+	event->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
+			    attr->sample_type & PERF_SAMPLE_RAW &&
+			    pd_text_is(pd_name_text(recording->names, event->name), "offcpu-time");
 	if (with_fields && format)
 		event->tracepoint = pd_tracepoint_new(&recording->formats, format);
 	if (with_fields && attr->type == PERF_TYPE_TRACEPOINT && !event->tracepoint &&
@@ -122,6 +134,26 @@ void pd_recording_announce_events(struct pd_recording *recording, bool with_fiel
 		announce_event(recording,
 			       recording->events.list.items[recording->announced_events++],
 			       with_fields);
+}
+
+void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t type,
+		       const char *why)
+{
+	recording->is_damaged = true;
+	if (++recording->skipped_records > MOST_COMPLAINTS)
+		return;
+	if (type == PERF_RECORD_SAMPLE)
+		pd_damage_at(recording->source, offset, "a sample %s", why);
+	else
+		pd_damage_at(recording->source, offset, "a record of type %" PRIu32 " %s", type,
+			     why);
+}
+
+void pd_recording_say_skipped(const struct pd_recording *recording)
+{
+	if (recording->skipped_records > MOST_COMPLAINTS)
+		pd_say(recording->source->diag, PD_LOSS, "%s: %" PRIu64 " faulty records in all",
+		       recording->source->name, recording->skipped_records);
 }
 
 void pd_recording_release(struct pd_recording *recording)

@@ -14,12 +14,24 @@ enum {
 	PD_MAX_FEATURE_SIZE = 256 << 20
 };
 
+/* How a record came in, for the writer. */
+struct pd_binary_origin {
+	const struct pd_recording *recording;
+	struct pd_text bytes;         /* in this machine's order; empty if it was derived */
+	const struct pd_event *event; /* by which the bytes are laid out */
+	bool has_carried_names;
+	size_t counter; /* which in the read block a sample was made of */
+};
+
 struct pd_recording {
 	struct pd_source *source;
 	struct pd_names *names;
 	bool swap;
 	bool is_first_format; /* PERFFILE */
+	bool has_records;     /* other than attrs */
+	bool has_start_mark, has_end_mark, is_in_order;
 	bool is_damaged;
+	uint64_t skipped_records;
 
 	struct pd_events events;
 	size_t announced_events;
@@ -33,15 +45,8 @@ struct pd_recording {
 	bool lists_a_path_twice;
 
 	PD_VEC(struct pd_record) announced;
+	struct pd_binary_origin derived; /* of those */
 	struct pd_arena arena;
-};
-
-/* How a record came in, for the writer. */
-struct pd_binary_origin {
-	const struct pd_recording *recording;
-	struct pd_text bytes;         /* in this machine's order; empty if it was derived */
-	const struct pd_event *event; /* by which the bytes are laid out */
-	size_t counter;               /* which in the read block a sample was made of */
 };
 
 /* NULL, having failed the diag, past the limit on events. */
@@ -59,4 +64,8 @@ struct pd_record *pd_recording_announce(struct pd_recording *recording, enum pd_
 /* The value is copied. */
 void pd_recording_announce_info(struct pd_recording *recording, const char *key,
 				struct pd_text value);
+/* Counts a loss. The first few are said, as "a record of type N `why`". */
+void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t type,
+		       const char *why);
+void pd_recording_say_skipped(const struct pd_recording *recording);
 void pd_recording_release(struct pd_recording *recording);

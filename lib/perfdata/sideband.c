@@ -120,3 +120,12 @@ void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t coun
 	pd_put_u64(buf, count);
 	end_with_trailer(buf, stamp, start);
 }
+
+size_t pd_begin_update(struct pd_buf *buf, uint64_t kind, uint64_t event_id)
+{
+	size_t start = pd_begin_record(buf, PD_RECORD_EVENT_UPDATE, 0);
+
+	pd_put_u64(buf, kind);
+	pd_put_u64(buf, event_id);
+	return start;
+}

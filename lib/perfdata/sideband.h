@@ -41,6 +41,7 @@ void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t coun
 
 /* For any other record: begin, append the body and perhaps a trailer, and end, which pads to 8. */
 size_t pd_begin_record(struct pd_buf *buf, uint32_t type, uint16_t misc);
+size_t pd_begin_update(struct pd_buf *buf, uint64_t kind, uint64_t event_id);
 void pd_put_record_string(struct pd_buf *buf, struct pd_text text);
 void pd_put_trailer(struct pd_buf *buf, const struct pd_stamp *stamp);
 void pd_end_record(struct pd_buf *buf, size_t start);

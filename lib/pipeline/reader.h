@@ -17,7 +17,7 @@ struct pd_reader;
 struct pd_reader_options {
 	const char *const *paths;
 	size_t path_count;
-	struct pd_source *source; /* instead of paths: an input that was only peeked at */
+	struct pd_source *source; /* or NULL: the first input, if it was already peeked at */
 	unsigned needs;           /* a set of enum pd_needs */
 	struct pd_symbol_options symbols;
 	struct pd_output *flush_on_stall; /* or NULL */

@@ -1,0 +1,45 @@
+#include "common/stream.h"
+
+#include "pipeline/writer.h"
+
+bool cli_stream_open(struct cli_stream *stream, struct cli *cli)
+{
+	stream->names = pd_names_new();
+	/* A recording can hold kernel addresses and pieces of stacks. */
+	return pd_output_open(&stream->output, cli->output, cli->binary ? 0600 : 0666, &cli->diag);
+}
+
+bool cli_stream_read(struct cli_stream *stream, struct cli *cli, unsigned needs)
+{
+	cli->input.needs = needs;
+	cli->input.flush_on_stall = stream->output;
+	return pd_reader_new(&stream->reader, &cli->input, stream->names, &cli->diag);
+}
+
+bool cli_stream_finish(struct cli_stream *stream, struct cli *cli)
+{
+	return !cli->diag.failed && pd_output_finish(stream->output);
+}
+
+void cli_stream_release(struct cli_stream *stream)
+{
+	pd_reader_cleanup(&stream->reader);
+	pd_output_cleanup(&stream->output);
+	pd_names_cleanup(&stream->names);
+}
+
+bool cli_pass_records(struct cli *cli, unsigned needs)
+{
+	PD_LOCAL(cli_stream) stream = { 0 };
+	PD_AUTO(pd_writer) writer = NULL;
+	const struct pd_record *record;
+
+	if (!cli_stream_open(&stream, cli) ||
+	    !pd_writer_new(&writer, stream.output, cli->binary, stream.names, &cli->diag) ||
+	    !cli_stream_read(&stream, cli, needs | pd_writer_needs(cli->binary)))
+		return false;
+	while ((record = pd_reader_next(stream.reader)))
+		if (!pd_writer_put(writer, record))
+			return false;
+	return !cli->diag.failed && pd_writer_finish(writer) && cli_stream_finish(&stream, cli);
+}

@@ -1,0 +1,41 @@
+#include "common/stream.h"
+
+enum {
+	KEY_SRCLINE = CLI_FIRST_OWN_KEY
+};
+
+static const struct argp_option options[] = {
+	{ "srcline", KEY_SRCLINE, NULL, 0, "Add srcline=FILE:LINE to each sample", 0 },
+	{ 0 },
+};
+
+static error_t parse(int key, char *value, struct argp_state *state)
+{
+	(void)value;
+	if (key != KEY_SRCLINE)
+		return ARGP_ERR_UNKNOWN;
+	*(unsigned *)state->input |= PD_NEED_SRCLINE;
+	return 0;
+}
+
+static const struct cli_command command = {
+	.name = "pd-resolve",
+	.arguments = "[FILE...]",
+	.help = "Name the function and the stack of each sample, so that its line stands alone.\v"
+		"Examples:\n"
+		"  pd-resolve perf.data | grep -w malloc | pd-hist\n"
+		"  pd-resolve --inline --srcline perf.data > resolved.pd\n"
+		"  pd-resolve -b -o portable.data perf.data",
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS,
+	.options = options,
+	.parse = parse,
+};
+
+int main(int argc, char **argv)
+{
+	unsigned needs = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES | PD_NEED_RETRY;
+	struct cli *cli = cli_parse(&command, argc, argv, &needs);
+
+	cli_pass_records(cli, needs);
+	return cli_finish(cli);
+}

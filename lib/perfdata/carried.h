@@ -1,0 +1,48 @@
+/*
+ * carried: the names of a sample, travelling beside it in perf.data.
+ *
+ * A message precedes its sample in one or more PD_UPDATE_CARRIED records, each a length and that
+ * many bytes. All numbers are LEB128. The message is:
+ *
+ *   flags, a check on the sample's time and address, [count], comm, path, symbol, srcline,
+ *   the stack's depth, how many frames it shares with the last, and the other frames, root first.
+ *
+ * A name is its place in a list, from 1, or 0, a length and the text, which join the list. A frame
+ * is its place in another list, or 0, an address, a symbol, a path and 2 * mode + inlined.
+ * All zeros is an empty reader or writer.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "model/record.h"
+
+typedef PD_VEC(struct pd_frame) pd_frame_list;
+
+struct pd_carried_writer {
+	PD_VEC(uint32_t) places; /* by name */
+	uint32_t name_count;
+	struct pd_keyset frames;
+	pd_frame_list last;
+	struct pd_buf message;
+};
+
+/* Appends the records that go before this sample. */
+void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
+		    const struct pd_names *names, const struct pd_record *record);
+void pd_carried_writer_release(struct pd_carried_writer *writer);
+
+struct pd_carried_reader {
+	struct pd_buf message; /* not empty while one waits for its sample */
+	PD_VEC(pd_name) names;
+	pd_frame_list frames, last;
+	bool is_out_of_step;
+};
+
+bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value);
+/*
+ * Gives the waiting message to a sample, which borrows its frames until the next. False if it is
+ * malformed or another sample's; no later one is believed then.
+ */
+bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
+		      struct pd_record *record);
+void pd_carried_reader_release(struct pd_carried_reader *reader);

@@ -1,0 +1,26 @@
+/*
+ * tools: takes the records that tools make, ours among them, into a recording.
+ *
+ * All zeros, with `recording` set, is ready.
+ */
+#pragma once
+
+#include "perfdata/carried.h"
+#include "perfdata/framer.h"
+#include "perfdata/recording.h"
+
+struct pd_tools {
+	struct pd_recording *recording;
+	struct pd_carried_reader carried;
+	struct pd_buf pieces;                 /* of the feature being put together */
+	PD_VEC(struct pd_event *) overflowed; /* whose ids filled their record */
+	uint64_t hardware_trace_bytes;
+	uint64_t unknown_count, first_unknown_offset;
+	uint32_t first_unknown_type;
+};
+
+/* Any record but the kernel's, as it was written. `framer` is the one that gave it. */
+void pd_tools_take(struct pd_tools *tools, struct pd_framer *framer, const struct pd_bytes *record);
+/* Says what was skipped. */
+void pd_tools_finish(const struct pd_tools *tools);
+void pd_tools_release(struct pd_tools *tools);
