@@ -1,0 +1,118 @@
+pd-flame(1)
+
+# NAME
+
+pd-flame - draw a profile as a flame graph
+
+# SYNOPSIS
+
+*pd-flame* [_OPTION_]... [_FILE_]...
+
+# DESCRIPTION
+
+*pd-flame* reads a stream (perf.data or lines) or folded stacks, and writes one
+SVG file that needs nothing else and uses no network. Each box is a function,
+stands on its caller, and is as wide as its share of the total. Boxes are in the
+order of their names, not of time.
+
+Of a stream, one event is drawn, with each stack under its command's name. Names
+that the stream lacks are resolved. Several inputs add up, and must be all
+streams or all folded. A graph of input that was cut or malformed says
+"incomplete".
+
+A name has the same colour in every graph: orange for native code, purple for
+inlined, green for JIT, blue for the kernel and grey for unknown. Control bytes
+and bytes that are not UTF-8 are shown as escapes.
+
+# IN A BROWSER
+
+Point at a box for its name, samples, amount and share. Click it to zoom in, and
+click a box nearer the root to zoom out. Boxes under a quarter of a pixel wide
+are kept in the file, and appear when there is room.
+
+*/* or *Ctrl-F* searches by a JavaScript regular expression. The matched share
+counts each sample once, and includes boxes that are not drawn. *Esc* clears the
+search and the zoom.
+
+Where scripts do not run, as in an *<img>*, the file is a still picture.
+
+# FOLDED STACKS
+
+A line is function names joined by *;*, root first, then blanks and a number,
+which may have a fraction:
+
+```
+server;main;parse 1200
+```
+
+The escapes of *pd-lines*(5) are undone. A name that ends in *\_[k]*, *\_[j]* or
+*\_[i]* is coloured as kernel, JIT or inlined code. *pd-hist* writes no such
+marks, so give *pd-flame* the stream itself for those colours. Blank lines and
+comments (*#* and a space) are skipped.
+
+If every line ends in two numbers, before and after, the graph is differential.
+Widths are those after. Red boxes grew and blue ones shrank, in amount and not in
+share, so twice the same work is all red. Stacks that are gone have no width: the
+heading gives their share, and a button switches to the widths before.
+
+# OPTIONS
+
+*-e*, *--event* _EVENT_
+	Draw this event of a stream, named with or without its modifiers. The
+	default is the first that has samples.
+
+*--inverted*
+	Put the roots at the top.
+
+*--title* _TEXT_
+	Head the graph with _TEXT_.
+
+*--width* _PIXELS_
+	Fix the width. By default the graph fills the browser's window, and the
+	still picture is 1200 pixels wide.
+
+*--min-width* _N_[*%*]
+	Leave out of the file the boxes that are narrower than _N_ pixels, or _N_
+	percent of the total. Their callers keep their width, but zoom and search
+	cannot find them. With 0, every box is drawn.
+
+*--unit* _NAME_
+	Name what the values count, which folded stacks do not say. *ns* is shown
+	as time.
+
+*--diff*, *--no-diff*
+	Take two numbers from the end of each folded line, or one. Use *--no-diff*
+	if every stack ends in a name such as "worker 1".
+
+*--no-script*
+	Write only the still picture, which is much smaller.
+
+# LIMITS
+
+A stack has at most 65536 frames. Sums are exact up to 2^53.
+
+# EXAMPLES
+
+Draw a recording, with inlined calls:
+
+```
+pd-flame --inline perf.data > cpu.svg
+```
+
+Draw only the stacks that pass through one function:
+
+```
+pd-filter --through parse perf.data | pd-flame --title parse > parse.svg
+```
+
+See what changed:
+
+```
+pd-diff --format folded before.data after.data | pd-flame --unit ns > change.svg
+```
+
+# SEE ALSO
+
+*pd-hist*(1), *pd-diff*(1), *pd-lines*(5)
+
+The options that all commands share, and the exit statuses, are in *pd*(7).
