@@ -42,6 +42,11 @@ stream() {
 	{ echo '#pd|1' && cat && echo '#end'; } | tabs
 }
 
+# fixture [ARGUMENT...]: runs the Python on standard input with t/tools/perfdata.py imported.
+fixture() {
+	python3 -c "from perfdata import *; import sys; $(printf '\n%s' "$(cat)")" "$@"
+}
+
 # workload NAME [FLAG...]: compiles t/workloads/NAME.c into ./NAME, with frame pointers.
 workload() {
 	gcc -O1 -g -fno-omit-frame-pointer -pthread -o "$1" "$ROOT/t/workloads/$1.c" "${@:2}"

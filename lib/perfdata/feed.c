@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 enum {
+	WORD = sizeof(uint64_t),
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
 };
@@ -199,7 +200,7 @@ static bool is_padding(struct pd_text bytes)
 {
 	while (bytes.length && !bytes.bytes[0])
 		bytes = pd_text_after(bytes, 1);
-	return !bytes.length;
+	return bytes.length < WORD; /* some writers fill the last word with anything */
 }
 
 static void pass_sections(struct pd_feed *feed)
@@ -209,7 +210,15 @@ static void pass_sections(struct pd_feed *feed)
 	if (feed->layout.end > source->offset)
 		pd_source_consume(source,
 				  PD_MIN(feed->layout.end - source->offset, source->window.length));
-	if (is_padding(source->window) || pd_starts_as_perf_data(source->window))
+	for (size_t padding = 0; padding < PD_MIN(source->window.length, (size_t)WORD); padding++) {
+		struct pd_text rest = pd_text_after(source->window, padding);
+
+		if ((!padding || rest.length >= WORD) && pd_starts_as_perf_data(rest)) {
+			pd_source_consume(source, padding);
+			return;
+		}
+	}
+	if (is_padding(source->window))
 		return;
 	feed->recording->is_damaged = true;
 	pd_damage_at(source, source->offset,
