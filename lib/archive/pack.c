@@ -165,14 +165,13 @@ static bool pack_with_recording(struct packer *packer, const struct pd_reader_op
 {
 	const char *path = inputs->paths[0];
 	PD_AUTO_CLOSE int fd = hold_recording(path, packer->diag);
-	PD_AUTO_FREE char *held_path = pd_format("/proc/self/fd/%d", fd);
 	PD_AUTO_FREE char *name = pd_recording_member_name(path);
 	PD_AUTO(pd_source) source = NULL;
 	struct pd_reader_options held = *inputs;
 
-	if (fd < 0 || !pd_source_open(&source, held_path, packer->diag))
+	if (fd < 0 || lseek(fd, 0, SEEK_SET) ||
+	    !pd_source_borrow(&source, fd, strcmp(path, "-") ? path : "standard input", packer->diag))
 		return false;
-	source->name = strcmp(path, "-") ? path : "standard input";
 	if (pd_source_fill(source, 1) && !pd_source_is_stream(source))
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
 			       source->name);

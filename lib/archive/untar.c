@@ -39,20 +39,12 @@ static la_ssize_t supply_bytes(struct archive *archive, void *context, const voi
 	return (la_ssize_t)block.length;
 }
 
-/* As opposed to cut short: a decompressor that has met a fault repeats it. */
-static bool is_corrupt(const struct pd_source *source)
-{
-	PD_LOCAL(pd_buf) unused = { 0 };
-
-	return source->is_cut && pd_decompress(source->decompressor, &unused, 1);
-}
-
 /* Works out why libarchive has stopped, and says so. */
 static bool stop(struct pd_untar *untar, const char *why)
 {
 	const struct pd_source *source = untar->source;
 	uint64_t offset = archive_filter_bytes(untar->archive, 0);
-	bool is_cut = untar->input_ended && !is_corrupt(source) && !source->diag->failed;
+	bool is_cut = untar->input_ended && !source->is_corrupt && !source->diag->failed;
 
 	untar->state = is_cut && untar->has_member ? PD_UNTAR_CUT : PD_UNTAR_DAMAGED;
 	if (is_cut && untar->outer && untar->outer->state == PD_UNTAR_CUT)
@@ -68,7 +60,7 @@ static bool stop(struct pd_untar *untar, const char *why)
 		pd_fail(source->diag,
 			"%s: offset 0x%" PRIx64
 			": the archive is damaged (%s), so none of it is used",
-			source->name, offset, is_corrupt(source) ? "bad compression" : why);
+			source->name, offset, source->is_corrupt ? "bad compression" : why);
 	return false;
 }
 

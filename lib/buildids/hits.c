@@ -70,10 +70,23 @@ static struct candidate *add_candidate(struct collector *collector, const struct
 	return &collector->candidates.items[number];
 }
 
+/* A kernel's mapping is named with a symbol after it: [kernel.kallsyms]_text. */
+static pd_name without_anchor(struct pd_names *names, pd_name path)
+{
+	struct pd_text text = pd_name_text(names, path);
+
+	if (pd_text_starts(text, pd_name_text(names, PD_KERNEL)))
+		return PD_KERNEL;
+	if (pd_text_starts(text, PD_TEXT(PD_GUEST_KERNEL "]")))
+		return pd_intern(names, PD_TEXT(PD_GUEST_KERNEL "]"));
+	return path;
+}
+
 static void note_build(struct collector *collector, const struct pd_build_id *id, pd_name path)
 {
 	if (!id->length)
 		return;
+	path = without_anchor(collector->list->names, path);
 	add_candidate(collector, id, path, path);
 	if (pd_path_is_kernel(pd_name_text(collector->list->names, path)))
 		add_candidate(collector, id, PD_KERNEL, path);

@@ -1,0 +1,221 @@
+#include "archive/extract.h"
+#include "archive/pack.h"
+#include "common/cli.h"
+#include "store/prune.h"
+
+enum {
+	KEY_STORE = CLI_FIRST_OWN_KEY,
+	KEY_PRUNE,
+	KEY_SYMBOLS_ONLY,
+	KEY_WITH_DATA,
+	KEY_MAX_SIZE,
+	KEY_MAX_AGE,
+	KEY_DRY_RUN,
+};
+
+struct settings {
+	int mode; /* the key of its option; 0 writes an archive */
+	bool has_inputs;
+	struct pd_pack_options pack;
+	struct pd_prune_options prune;
+};
+
+static const struct argp_option options[] = {
+	{ NULL, 0, NULL, 0, "Instead of writing an archive:", 1 },
+	{ "extract", 'x', NULL, 0,
+	  "Check archives and add them to the build-id directory; -o takes a recording out", 0 },
+	{ "list", 't', NULL, 0, "Check archives and list them as BUILDID PATH", 0 },
+	{ "store", KEY_STORE, NULL, 0, "Copy the files into the build-id directory", 0 },
+	{ "prune", KEY_PRUNE, NULL, 0, "Remove its least recently used entries", 0 },
+	{ NULL, 0, NULL, 0, "What goes in:", 2 },
+	{ "symbols-only", KEY_SYMBOLS_ONLY, NULL, 0, "Only what naming and unwinding need", 0 },
+	{ "with-data", KEY_WITH_DATA, NULL, 0, "The recording too", 0 },
+	{ NULL, 0, NULL, 0, "With --prune:", 3 },
+	{ "max-size", KEY_MAX_SIZE, "SIZE", 0, "Keep at most this much, such as 2G", 0 },
+	{ "max-age", KEY_MAX_AGE, "TIME", 0, "Keep what was used this lately, such as 30d", 0 },
+	{ "dry-run", KEY_DRY_RUN, NULL, 0, "List what would go, and remove nothing", 0 },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct settings *settings = state->input;
+
+	switch (key) {
+	case 'x':
+	case 't':
+	case KEY_STORE:
+	case KEY_PRUNE:
+		if (settings->mode && settings->mode != key)
+			cli_bad_usage("give only one of --extract, --list, --store and --prune");
+		settings->mode = key;
+		return 0;
+	case KEY_SYMBOLS_ONLY:
+		settings->pack.symbols_only = true;
+		return 0;
+	case KEY_WITH_DATA:
+		settings->pack.with_data = true;
+		return 0;
+	case KEY_MAX_SIZE:
+		if (!pd_parse_size(pd_text_of(value), &settings->prune.max_bytes))
+			cli_bad_usage("--max-size: '%s' is not a size such as 500M or 2G", value);
+		return 0;
+	case KEY_MAX_AGE:
+		if (!pd_parse_duration(pd_text_of(value), &settings->prune.max_nanoseconds))
+			cli_bad_usage("--max-age: '%s' is not a time such as 12h or 30d", value);
+		return 0;
+	case KEY_DRY_RUN:
+		settings->prune.dry_run = true;
+		return 0;
+	case ARGP_KEY_ARG:
+		settings->has_inputs = true;
+		return ARGP_ERR_UNKNOWN; /* so that the shared parser takes it */
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct cli_command command = {
+	.name = "pd-archive",
+	.arguments = "[LIST|RECORDING...]\n-x|-t [ARCHIVE...]\n--store [LIST|RECORDING...]\n"
+		     "--prune [--max-size SIZE] [--max-age TIME]",
+	.help = "Pack the files that a recording needs into a .tar.gz, and look after the build-id "
+		"directory.\v"
+		"Examples:\n"
+		"  pd-archive perf.data -o symbols.tar.gz\n"
+		"  pd-archive -x symbols.tar.gz\n"
+		"  pd-archive --symbols-only --with-data perf.data -o all.tar.gz\n"
+		"  pd-archive -x all.tar.gz -o perf.data\n"
+		"  pd-buildids --missing perf.data | ssh web1 pd-archive | pd-archive -x\n"
+		"  pd-archive --prune --max-size 2G --max-age 30d",
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
+	.options = options,
+	.parse = parse_option,
+};
+
+static void check_usage(const struct cli *cli, const struct settings *settings)
+{
+	const struct pd_prune_options *prune = &settings->prune;
+	bool has_limit = prune->max_bytes != UINT64_MAX || prune->max_nanoseconds != UINT64_MAX;
+
+	if (settings->mode != KEY_PRUNE && (has_limit || prune->dry_run))
+		cli_bad_usage("--max-size, --max-age and --dry-run go with --prune");
+	if (settings->mode == KEY_PRUNE && !has_limit)
+		cli_bad_usage("--prune needs --max-size, --max-age or both");
+	if (settings->mode == KEY_PRUNE && settings->has_inputs)
+		cli_bad_usage("--prune takes no file; name the directory with --buildid-dir");
+	if (settings->mode && settings->mode != KEY_STORE && settings->pack.symbols_only)
+		cli_bad_usage("--symbols-only is for writing an archive, or for --store");
+	if (settings->mode && settings->pack.with_data)
+		cli_bad_usage("--with-data is for writing an archive; -x -o FILE takes it out");
+	if (settings->pack.with_data && cli->input.path_count > 1)
+		cli_bad_usage("--with-data takes one recording");
+	if (settings->mode == KEY_STORE && cli->output)
+		cli_bad_usage("--store writes no file; name the directory with --buildid-dir");
+}
+
+static bool open_binary_output(struct cli *cli, struct pd_output **output)
+{
+	return pd_output_open(output, cli->output, 0600, &cli->diag) &&
+	       (!(*output)->is_terminal ||
+		pd_fail_usage(&cli->diag, "will not write binary to a terminal; give -o FILE"));
+}
+
+static bool write_archive(struct cli *cli, const struct settings *settings)
+{
+	PD_AUTO(pd_output) output = NULL;
+
+	return open_binary_output(cli, &output) && pd_pack(&cli->input, &settings->pack, output) &&
+	       pd_output_finish(output);
+}
+
+static bool extract_all(struct cli *cli, struct pd_extraction *extraction)
+{
+	for (size_t i = 0; i < cli->input.path_count; i++)
+		if (!pd_extract(extraction, cli->input.paths[i], &cli->diag))
+			return false;
+	return true;
+}
+
+static bool extract(struct cli *cli, const char *root, struct pd_build_list *builds)
+{
+	PD_AUTO(pd_output) recording = NULL;
+
+	if (cli->output && !open_binary_output(cli, &recording))
+		return false;
+	struct pd_extraction extraction = { .root = root,
+					    .builds = builds,
+					    .recording = recording };
+
+	if (!extract_all(cli, &extraction) || !recording)
+		return !cli->diag.failed;
+	if (!extraction.recording_count)
+		return pd_fail(&cli->diag,
+			       "%s: not written: the archive has no recording; "
+			       "pack one with --with-data",
+			       recording->name);
+	return pd_output_finish(recording);
+}
+
+static bool list(struct cli *cli, struct pd_build_list *builds)
+{
+	PD_AUTO(pd_output) output = NULL;
+
+	if (!pd_output_open(&output, cli->output, 0666, &cli->diag) ||
+	    !extract_all(cli, &(struct pd_extraction){ .checks_only = true, .builds = builds }))
+		return false;
+	pd_build_list_sort(builds);
+	return pd_build_list_write(builds, output) && pd_output_finish(output);
+}
+
+static void note_removal(void *context, const struct pd_build_id *id, struct pd_text path)
+{
+	struct pd_build_list *builds = context;
+
+	pd_build_list_add(builds, id, pd_intern(builds->names, path));
+}
+
+static bool prune(struct cli *cli, const char *root, struct pd_prune_options limits,
+		  struct pd_build_list *builds)
+{
+	PD_AUTO(pd_output) output = NULL;
+
+	limits.on_removal = note_removal;
+	limits.context = builds;
+	if (!limits.dry_run && !cli->output)
+		return pd_store_prune(root, &limits, &cli->diag);
+	return pd_output_open(&output, cli->output, 0666, &cli->diag) &&
+	       pd_store_prune(root, &limits, &cli->diag) && pd_build_list_write(builds, output) &&
+	       pd_output_finish(output);
+}
+
+static bool run(struct cli *cli, const struct settings *settings)
+{
+	PD_AUTO_FREE char *root = pd_store_root(cli->input.symbols.buildid_dir);
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_LOCAL(pd_build_list) builds = { .names = names };
+
+	switch (settings->mode) {
+	case 'x':
+		return extract(cli, root, &builds);
+	case 't':
+		return list(cli, &builds);
+	case KEY_STORE:
+		return pd_pack_into_store(&cli->input, &settings->pack, root, &cli->diag);
+	case KEY_PRUNE:
+		return prune(cli, root, settings->prune, &builds);
+	default:
+		return write_archive(cli, settings);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct settings settings = { .prune = { .max_bytes = UINT64_MAX,
+						.max_nanoseconds = UINT64_MAX } };
+	struct cli *cli = cli_parse(&command, argc, argv, &settings);
+
+	check_usage(cli, &settings);
+	run(cli, &settings);
+	return cli_finish(cli);
+}

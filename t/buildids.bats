@@ -1,0 +1,143 @@
+# pd-buildids: the builds that a recording names, those that it touched, and those not here.
+# shellcheck disable=SC2154  # run sets $stderr
+
+load common
+load archive
+
+setup() {
+	enter_sandbox
+	A=$(id_of aa) B=$(id_of bb) C=$(id_of cc)
+}
+
+# One sample in /leaf, called from /caller; /idle is only mapped.
+three_files() {
+	stream <<-EOF
+		mmap|1|0|7|7|1000|1000|0|u|$A|/leaf
+		mmap|1|0|7|7|2000|1000|0|u|$B|/idle
+		mmap|1|0|7|7|3000|1000|0|u|$C|/caller
+		sample|2|0|7|7|cpu-clock|1|u|1100|app|/leaf|-|-|/caller;/leaf|3100;1100
+	EOF
+}
+
+@test "every build is listed once, by path" {
+	three_files >in
+	same "$(pd-buildids in in)" "$C /caller"$'\n'"$B /idle"$'\n'"$A /leaf"
+}
+
+@test "--with-hits counts callers, and --with-hits=ip does not" {
+	three_files >in
+	pd-cat -b in >in.data
+	for input in in in.data; do
+		same "$(pd-buildids --with-hits "$input")" "$C /caller"$'\n'"$A /leaf"
+		same "$(pd-buildids -H "$input")" "$C /caller"$'\n'"$A /leaf"
+		same "$(pd-buildids --with-hits=ip "$input")" "$A /leaf"
+	done
+}
+
+@test "of two builds at one path, only the one that was hit is listed" {
+	stream >in <<-EOF
+		mmap|1|0|7|7|1000|1000|0|u|$A|/app
+		mmap|1|0|8|8|1000|1000|0|u|$B|/app
+		mmap|1|0|9|9|1000|1000|0|u|$C|/app
+		sample|2|0|8|8|cpu-clock|1|u|1100|app|/app|-|-|-|-
+	EOF
+	same "$(pd-buildids -H in)" "$B /app"
+}
+
+@test "a hit in one input says nothing of the same path in another" {
+	three_files >first
+	stream <<<"mmap|1|0|7|7|1000|1000|0|u|$B|/leaf" >second
+	same "$(pd-buildids --with-hits=ip first second)" "$A /leaf"
+	same "$(pd-buildids --with-hits=ip second first)" "$A /leaf"
+}
+
+@test "an id that comes after its samples still counts" {
+	stream >in <<-EOF
+		sample|2|0|7|7|cpu-clock|1|u|1100|app|/app|main|-|-|-
+		#buildid|$A|/app
+		#buildid|$B|/idle
+	EOF
+	same "$(pd-buildids -H in)" "$A /app"
+}
+
+@test "a hit file with no id is left out with a warning, which --strict makes a loss" {
+	three_files | sed "s/$A/-/" >in
+	run -0 --separate-stderr pd-buildids -H in
+	same "$output" "$C /caller"
+	has "$stderr" "/leaf: left out, as the input has no build-id for it"
+	run -3 pd-buildids -H --strict in
+}
+
+@test "a path stays on one line" {
+	same "$(stream <<<"#buildid|$A|/a b\\nc" | pd-buildids)" "$A /a b\\nc"
+}
+
+@test "--missing keeps what is neither at its path nor stored, from a recording or a list" {
+	library here.so "$A"
+	library stored.so "$B"
+	pd-archive --store <<<"$B $PWD/stored.so"
+	cp here.so rebuilt.so
+	rm stored.so
+	stream >in <<-EOF
+		#buildid|$A|$PWD/here.so
+		#buildid|$B|$PWD/stored.so
+		#buildid|$C|$PWD/rebuilt.so
+	EOF
+	same "$(pd-buildids --missing in)" "$C $PWD/rebuilt.so"
+	truncate -s 1000 "$(entry "$B")/elf"
+	same "$(pd-buildids in | pd-buildids --missing)" "$C $PWD/rebuilt.so"$'\n'"$B $PWD/stored.so"
+}
+
+@test "a live recording gives perf's lists" {
+	needs_recording
+	workload spin
+	perf_record -N --buildid-all -e cpu-clock -g -o perf.data ./spin 0.1
+	same "$(pd-buildids perf.data)" "$(perf buildid-list -i perf.data | sort -k 2)"
+	same "$(pd-buildids --with-hits=ip perf.data)" "$(perf buildid-list -H -i perf.data | sort -k 2)"
+}
+
+@test "a caller that only unwinding finds is a hit" {
+	needs_recording
+	gcc -x c -O1 -shared -fPIC -o libvia.so - <<<'int via(int (*call)(void)) { return call() + 1; }'
+	gcc -x c -O1 -o app - -x none "$PWD/libvia.so" <<<'int via(int (*)(void));
+		static int spin(void) { for (volatile long i = 0; i < 50000000; i++); return -1; }
+		int main(void) { return via(spin); }'
+	perf_record --buildid-mmap -e cpu-clock:u -F 200 --call-graph dwarf -o perf.data ./app
+	has "$(pd-buildids -H perf.data)" libvia.so
+	lacks "$(pd-buildids --with-hits=ip perf.data)" libvia.so
+}
+
+@test "a cut stream gives its builds and status 3; other bad input has its own status" {
+	three_files | head -n -1 >cut.pd
+	run -3 --separate-stderr pd-buildids --with-hits=ip cut.pd
+	same "$output" "$A /leaf"
+	run -1 pd-buildids </dev/null
+	same "$output" "pd-buildids: standard input: the input is empty"
+	run -1 pd-buildids <<<"hello world"
+	has "$output" "this is not perf.data"
+	run -2 pd-buildids --with-hits=all cut.pd
+}
+
+# matches_corpus SUFFIX [OPTION]: each recording that has such a result, directly and through lines.
+matches_corpus() {
+	local expected recording count=0
+	[ -d "${PD_CORPUS-}" ] || skip "PD_CORPUS names no folder of recordings"
+	for expected in "$PD_CORPUS"/expected/*."$1"; do
+		recording=$PD_CORPUS/$(basename "$expected" ".$1").data
+		{ pd-buildids -q "${@:2}" "$recording" || (($? == 3)); } | sort >direct
+		{ pd-cat -q "$recording" | pd-buildids -q "${@:2}" || (($? == 3)); } | sort >through-lines
+		diff -u "$expected" direct || touch differed
+		diff -u "$expected" through-lines || touch differed
+		count=$((count + 1))
+	done
+	[ ! -e differed ]
+	((count >= 30))
+}
+
+@test "the corpus gives its build-ids" {
+	matches_corpus buildids
+}
+
+@test "the corpus gives its hits" {
+	matches_corpus hits --with-hits=ip
+}
