@@ -1,0 +1,112 @@
+#include "common/cli.h"
+#include "filter/filter.h"
+
+#define KEY_OF(criterion) (CLI_FIRST_OWN_KEY + (criterion))
+
+enum {
+	KEY_INVERT = KEY_OF(PD_CRITERIA)
+};
+
+static const struct argp_option options[] = {
+	{ NULL, 0, NULL, 0, "A sample is kept if it passes all of these:", 1 },
+	{ "comms", 'c', "LIST", 0, "Its thread has one of these names", 0 },
+	{ "comm", 'C', NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "dsos", 'd', "LIST", 0, "It is in one of these files (path or short name)", 0 },
+	{ "dso", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "symbols", 'S', "LIST", 0, "It is in one of these functions", 0 },
+	{ "symbol", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "through", KEY_OF(PD_BY_STACK), "LIST", 0, "One of these functions is in its stack", 0 },
+	{ "events", 'e', "LIST", 0, "It is of one of these events", 0 },
+	{ "event", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "pids", KEY_OF(PD_BY_PID), "LIST", 0, "It is of one of these processes", 0 },
+	{ "pid", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "tids", KEY_OF(PD_BY_TID), "LIST", 0, "It is of one of these threads", 0 },
+	{ "tid", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "cpus", KEY_OF(PD_BY_CPU), "LIST", 0, "It is on one of these CPUs, such as 0,4-7", 0 },
+	{ "cpu", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "modes", KEY_OF(PD_BY_MODE), "LIST", 0, "It is in one of the modes u, k, h, gu, gk", 0 },
+	{ "time", KEY_OF(PD_BY_TIME), "FROM,TO", 0, "Its time, in seconds, is in this span", 0 },
+	{ "hide-unresolved", 'U', NULL, 0, "Its symbol is not [unknown]", 0 },
+	{ NULL, 0, NULL, 0, "How they apply:", 2 },
+	{ "invert", KEY_INVERT, NULL, 0, "Keep the other samples instead", 0 },
+	{ "regex", 'E', NULL, 0, "Each LIST of names is one extended regular expression", 0 },
+	{ 0 },
+};
+
+static int criterion_of(int key)
+{
+	switch (key) {
+	case 'c':
+	case 'C':
+		return PD_BY_COMM;
+	case 'd':
+		return PD_BY_DSO;
+	case 'S':
+		return PD_BY_SYMBOL;
+	case 'e':
+		return PD_BY_EVENT;
+	default:
+		return key - KEY_OF(0);
+	}
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct pd_filter_options *own = state->input;
+	size_t criterion = criterion_of(key);
+
+	if (key == 'U')
+		own->hide_unresolved = true;
+	else if (key == 'E')
+		own->by_regex = true;
+	else if (key == KEY_INVERT)
+		own->invert = true;
+	else if (criterion < PD_COUNT(own->arguments))
+		PD_PUSH(own->arguments[criterion].list, value);
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct cli_command command = {
+	.name = "pd-filter",
+	.arguments = "[FILE...]",
+	.help = "Keep the samples that pass every option, and all other records."
+		"\vA LIST is comma-separated; the item file://PATH stands for that file's lines.\n\n"
+		"Examples:\n"
+		"  pd-filter --comms server --symbols file://hot.txt perf.data | pd-hist\n"
+		"  pd-filter --through malloc,free perf.data | pd-hist -g\n"
+		"  pd-filter -E --invert --dsos '^libc' perf.data | pd-hist\n"
+		"  pd-filter --pids 4242 -b perf.data | perf report -i -",
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS,
+	.options = options,
+	.parse = parse_option,
+};
+
+static bool run(struct cli *cli, const struct pd_filter_options *own)
+{
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_AUTO(pd_filter) filter = NULL;
+	PD_AUTO(pd_output) output = NULL;
+	PD_AUTO(pd_reader) reader = NULL;
+	PD_AUTO(pd_writer) writer = NULL;
+
+	if (!pd_filter_new(&filter, own, names, &cli->diag) ||
+	    !pd_output_open(&output, cli->output, cli->binary ? 0600 : 0666, &cli->diag))
+		return false;
+	cli->input.needs = pd_filter_needs(filter) | pd_writer_needs(cli->binary);
+	cli->input.flush_on_stall = output;
+	return pd_writer_new(&writer, output, cli->binary, names, &cli->diag) &&
+	       pd_reader_new(&reader, &cli->input, names, &cli->diag) &&
+	       pd_filter_run(filter, reader, writer) && pd_writer_finish(writer) &&
+	       pd_output_finish(output);
+}
+
+int main(int argc, char **argv)
+{
+	static struct pd_filter_options own;
+	struct cli *cli = cli_parse(&command, argc, argv, &own);
+
+	run(cli, &own);
+	return cli_finish(cli);
+}

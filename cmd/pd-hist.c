@@ -1,0 +1,85 @@
+#include "common/report_options.h"
+#include "report/report.h"
+
+#define DEFAULT_KEYS "comm,dso,symbol"
+
+enum {
+	KEY_PERCENTAGE = CLI_FIRST_REPORT_KEY,
+	KEY_CALL_GRAPH,
+};
+
+static const struct argp_option options[] = {
+	CLI_REPORT_OPTIONS(DEFAULT_KEYS, "table (the default), tsv, json, folded or lines"),
+	{ "percentage", KEY_PERCENTAGE, "BASE", 0,
+	  "relative (the default), or absolute: also of what pd-filter left out", 0 },
+	{ NULL, 'g', NULL, 0, "Show a call tree under each row", 0 },
+	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "The same, with the caller or callee first",
+	  0 },
+	{ 0 },
+};
+
+static bool is_second(const char *option, const char *value, const char *first, const char *second)
+{
+	if (strcmp(value, first) != 0 && strcmp(value, second) != 0)
+		cli_bad_usage("%s: '%s' is neither %s nor %s", option, value, first, second);
+	return !strcmp(value, second);
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct cli_report *own = state->input;
+
+	switch (key) {
+	case KEY_PERCENTAGE:
+		own->view.is_absolute = is_second("--percentage", value, "relative", "absolute");
+		return 0;
+	case KEY_CALL_GRAPH:
+		own->view.tree_order = is_second("--call-graph", value, "caller", "callee")
+					       ? PD_CALLEES_FIRST
+					       : PD_CALLERS_FIRST;
+		own->hist.with_traces = true;
+		return 0;
+	case 'g':
+		own->hist.with_traces = true;
+		return 0;
+	default:
+		return cli_parse_report_option(own, key, value, PD_AS_LINES);
+	}
+}
+
+static const struct cli_command command = {
+	.name = "pd-hist",
+	.arguments = "[FILE...]",
+	.help = "Rank samples by their summed period, in one table for each event."
+		"\v" CLI_REPORT_KEYS_HELP "Examples:\n"
+		"  pd-hist perf.data\n"
+		"  pd-hist --children -g -s symbol --top 10 perf.data\n"
+		"  pd-filter --comms server perf.data | pd-hist -s dso,symbol\n"
+		"  pd-hist --format folded perf.data | pd-flame > cpu.svg",
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
+	.options = options,
+	.parse = parse_option,
+};
+
+static bool run(struct cli *cli, struct cli_report *own)
+{
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_AUTO(pd_hist) hist = NULL;
+	PD_AUTO(pd_output) output = NULL;
+
+	own->hist.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
+	pd_view_prepare(&own->view, &own->hist, &cli->diag);
+	return pd_hist_new(&hist, &own->hist, names, &cli->diag) &&
+	       pd_output_open(&output, cli->output, 0666, &cli->diag) &&
+	       pd_hist_read(hist, cli->input) && pd_write_report(hist, &own->view, output) &&
+	       pd_output_finish(output);
+}
+
+int main(int argc, char **argv)
+{
+	static struct cli_report own;
+	struct cli *cli = cli_parse(&command, argc, argv, &own);
+
+	run(cli, &own);
+	return cli_finish(cli);
+}
