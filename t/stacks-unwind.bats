@@ -1,0 +1,166 @@
+# Unwinding copied stacks. t/workloads/calls.c samples itself: on x86, at every instruction.
+# shellcheck disable=SC2154
+
+setup() {
+	load common
+	load symbols
+	enter_sandbox
+	[[ $(uname -m) == x86_64 ]] || skip "these tests build for x86 with the host's compiler"
+}
+
+# Every stack that the program has, leaving out the C library and stubs.
+ALL_STACKS='run
+run;aligned_frame
+run;aligned_frame;variable_frame
+run;aligned_frame;variable_frame;leaf
+run;ends_in_call
+run;ends_in_call;never_returns
+run;ends_in_call;never_returns;leaf
+run;signalled
+run;signalled;handler
+run;signalled;handler;leaf
+run;through_plt
+run;through_vdso'
+
+build() {
+	"$@" -Wl,--build-id -o calls "$ROOT/t/workloads/calls.c"
+}
+
+stacks() {
+	pd-resolve --symfs / "$@" | awk -F'\t' '$1 == "sample" { print $13 }'
+}
+
+# Prints the distinct stacks from `main` on, of the program's own functions. Others stay whole.
+own_stacks() {
+	awk -F';' -v known="${ALL_STACKS//$'\n'/;}" '
+		!/(^|;)main(;|$)/ { print "broken: " $0; next }
+		{
+			own = ""
+			for (i = 1; i <= NF; i++)
+				if (index(";" known ";", ";" $i ";")) own = own (own ? ";" : "") $i
+			if (own) print own
+		}' | sort -u
+}
+
+unwinds_everywhere() {
+	./calls copy >in
+	stacks in >found 2>warnings
+	same "$(own_stacks <found)" "$ALL_STACKS"
+	same "$(<warnings)" ''
+}
+
+@test "every instruction unwinds: prologues, alloca, realigned frames, signals, lazy PLT stubs" {
+	build gcc -O2 -fomit-frame-pointer -Wl,-z,lazy
+	unwinds_everywhere
+	same "$(cut -d';' -f1 found | sort -u)" _start
+	has "$(<found)" 'through_plt;getpagesize@plt'
+	has "$(<found)" 'through_plt;.plt'
+}
+
+@test "every instruction unwinds with clang and lld, whose PLT has no unwind information" {
+	build clang -O2 -fuse-ld=lld -Wl,-z,lazy -w
+	unwinds_everywhere
+}
+
+@test "every instruction unwinds in a static program, and in one that is not optimised" {
+	build gcc -O2 -static
+	unwinds_everywhere
+	build gcc -O0 -no-pie
+	unwinds_everywhere
+}
+
+@test "every instruction unwinds by .debug_frame, in the program or in its debug file" {
+	build gcc -O2 -g -fno-asynchronous-unwind-tables
+	has "$(readelf -S calls)" .debug_frame
+	unwinds_everywhere
+	objcopy --only-keep-debug --compress-debug-sections calls calls.debug
+	objcopy --strip-all --add-gnu-debuglink=calls.debug calls
+	unwinds_everywhere
+}
+
+@test "a 32-bit x86 program unwinds" {
+	build gcc -m32 -O2
+	./calls copy >in || skip "this kernel runs no 32-bit programs"
+	same "$(stacks -q in | grep -v '^.unknown' | own_stacks)" "$ALL_STACKS"
+}
+
+@test "code with no unwind information is passed by its frame pointer" {
+	build gcc -O0 -fno-asynchronous-unwind-tables
+	./calls copy >in
+	has "$(stacks -q in)" 'main;sample_self;run;aligned_frame;variable_frame;leaf'
+	has "$(stacks -q in | grep ';handler;leaf$')" 'run;signalled;'
+}
+
+@test "with neither, a stack ends early and a warning says so" {
+	build gcc -O2 -fno-asynchronous-unwind-tables
+	./calls copy >in
+	run -0 --separate-stderr stacks in
+	has "$stderr" 'end early, at code with neither unwind information nor a frame pointer'
+}
+
+# emulate MODE: samples the AArch64 program on a timer.
+emulate() {
+	qemu-aarch64 -L /usr/aarch64-linux-gnu ./calls "$1" >in
+}
+
+@test "AArch64 stacks unwind, through signal frames and signed return addresses" {
+	for flags in -fomit-frame-pointer '-mbranch-protection=pac-ret -static'; do
+		# shellcheck disable=SC2086
+		build aarch64-linux-gnu-gcc -O2 $flags
+		emulate copy
+		stacks in | own_stacks >found
+		same "$(grep -vxF "$ALL_STACKS" found)" ''
+		has "$(<found)" 'run;aligned_frame;variable_frame;leaf'
+		has "$(<found)" 'run;signalled;handler'
+	done
+}
+
+@test "on AArch64 the link register gives the caller that a frame-pointer chain skips" {
+	build aarch64-linux-gnu-gcc -O2 -fno-omit-frame-pointer
+	emulate chain
+	stacks -q in | grep ';leaf$' | grep -v handler | own_stacks >found
+	same "$(<found)" "$(grep 'leaf$' <<<"$ALL_STACKS" | grep -v handler)"
+}
+
+@test "the copy is dropped, and a second pass changes nothing" {
+	build gcc -O2
+	./calls copy >in
+	pd-resolve --symfs / in >once
+	lacks "$(<once)" ustack=
+	pd-resolve once | cmp - once
+}
+
+@test "stacks that the copy cut short are counted, with the remedy" {
+	build gcc -O2
+	./calls copy | awk '/^sample/ && ++n > 4 { next } n == 1 { sub(/ustack=.*/, "ustack=00+") } 1' >in
+	run -0 --separate-stderr stacks in
+	has "$stderr" '25.00% of copied stacks (1 of 4) were cut short by the size of the copy; raise it with --call-graph dwarf,BYTES'
+	same "${lines[0]}" run
+}
+
+@test "--max-stack stops unwinding" {
+	build gcc -O2
+	./calls copy >in
+	same "$(stacks --max-stack 2 in)" "$(stacks in | grep -o '[^;]*;[^;]*$')"
+}
+
+@test "stacks of another processor are kept as they are, with a warning" {
+	build gcc -O2
+	./calls copy | sed '2s/x86_64/ppc64/' >in
+	run -0 --separate-stderr pd-resolve --symfs / in
+	has "$stderr" 'were not unwound'
+	has "$output" ustack=
+}
+
+@test "recorded stacks are perf's, through the vdso and from the kernel, by every route" {
+	needs_recording
+	build gcc -O2 -fomit-frame-pointer
+	perf_record -e cpu-clock -F 2000 --call-graph dwarf,16384 -o data ./calls spin 0.3
+	run -0 "$ROOT/t/tools/compare-stacks" -v dwarf data
+	has "$output" $'shallower 0\ndifferent 0'
+	pd-resolve -q data >direct
+	pd-cat data | pd-resolve -q | cmp - direct
+	awk -F'\t' '$11 == "[vdso]" { print $13 }' direct | own_stacks >found
+	has "$(<found)" 'run;through_vdso'
+	lacks "$(<found)" broken
+}

@@ -1,0 +1,234 @@
+# Never a wrong name, and never a missing one without a word.
+# shellcheck disable=SC2154
+
+setup() {
+	load common
+	load symbols
+	enter_sandbox
+}
+
+# top_name ARGUMENT...: the symbol of most samples in ./spin.
+top_name() {
+	pd-resolve "$@" | awk -F'\t' '$1 == "sample" && $11 ~ /spin$/ { n[$12]++ }
+		END { for (name in n) if (n[name] > most) { most = n[name]; top = name }; print top }'
+}
+
+build_spinner() {
+	gcc -x c -O0 -o "$1" - <<-C
+		void $2(void) { for (volatile int i = 0; i < 30000000; i++); }
+		int main(void) { $2(); }
+	C
+}
+
+@test "a file at the recorded path is refused if it is another build, or has no build-id" {
+	program app alpha
+	id=$(id_of app)
+	recording_of app alpha >in
+	program app gamma
+	warns '[unknown]' "$PWD/app: 100.00% of samples (1 of 1) left unresolved: the file here is not \
+the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" in
+	warns '[unknown]' 'not the recorded build' --symfs / in
+	program app gamma -Wl,--build-id=none
+	warns '[unknown]' 'not the recorded build' in
+}
+
+@test "a binary rebuilt after a piped recording is refused, by any route" {
+	needs_recording
+	build_spinner spin alpha
+	perf_record -e cpu-clock:u -o - ./spin >piped
+	run -0 --separate-stderr top_name --strict piped
+	same "$output$stderr" alpha
+	build_spinner spin gamma
+	pd-cat piped >lines
+	for input in piped lines; do
+		run -0 --separate-stderr top_name $input
+		same "$output" '[unknown]'
+		has "$stderr" 'it has changed since the recording'
+	done
+	same "$(top_name --symfs / piped)" gamma
+}
+
+@test "a binary overwritten in place after a piped recording is refused" {
+	needs_recording
+	build_spinner spin alpha
+	build_spinner other gamma
+	perf_record -e cpu-clock:u -o - ./spin >piped
+	cat other >spin
+	run -0 --separate-stderr top_name piped
+	same "$output" '[unknown]'
+	has "$stderr" 'it has changed since the recording'
+}
+
+@test "a cache entry overwritten through perf's hard link is refused" {
+	needs_recording
+	build_spinner spin alpha
+	build_spinner other gamma
+	cp spin original
+	perf_record -e cpu-clock:u -o data ./spin
+	[[ spin -ef .debug$PWD/spin/$(id_of spin)/elf ]]
+	cat other >spin
+	run -0 --separate-stderr top_name data
+	same "$output" '[unknown]'
+	has "$stderr" 'not the recorded build'
+	mv original spin
+	same "$(top_name data)" alpha
+}
+
+@test "two builds under one path in one recording each get their own names" {
+	program old alpha
+	program app gamma
+	{
+		mapped old '' "$PWD/app" 1
+		mapped app '' "$PWD/app" 2
+		sample "$(address_of old alpha)" u - 1
+		sample "$(address_of app gamma)" u - 2
+	} | stream >in
+	warns '[unknown] gamma' '50.00% of samples (1 of 2)' in
+	cache old
+	resolves 'alpha gamma' in
+}
+
+@test "perf's one build-id for a path that ran as two builds names only the later" {
+	needs_recording
+	build_spinner spin alpha
+	build_spinner other gamma
+	perf_record -e cpu-clock:u -o data sh -c './spin; mv other spin; ./spin'
+	pd-resolve -q data | awk -F'\t' '$1 == "sample" && $11 ~ /spin$/ { print $4, $12 }' >seen
+	first=$(head -n 1 seen | cut -d' ' -f1)
+	same "$(awk -v pid="$first" '$1 == pid { print $2 }' seen | sort -u)" '[unknown]'
+	has "$(<seen)" gamma
+}
+
+@test "of a stripped and a full copy the richer wins, wherever each is" {
+	program full alpha
+	{ mapped full '' "$PWD/app" && samples_in full hidden; } | stream >in
+	strip -o stripped full
+	cache stripped
+	cp full app
+	resolves hidden in
+	cache full
+	cp stripped app
+	resolves hidden in
+}
+
+@test "a debug file of another build is passed over" {
+	program app alpha -g
+	recording_of app hidden >in
+	program other gamma -g
+	objcopy --only-keep-debug other app.debug
+	objcopy --strip-all --add-gnu-debuglink=app.debug app
+	cache app.debug debug "$(id_of app)"
+	run -0 --separate-stderr names -v in
+	[[ $output == 0x* ]]
+	has "$stderr" "$PWD/app.debug: passed over, as it is another build"
+}
+
+@test "with no build-id, a file that cannot be checked is used with a warning; --symfs vouches" {
+	program app alpha
+	{ mapped app - && samples_in app alpha; } | stream >in
+	warns alpha '100.00% of samples (1 of 1) named from an unchecked file: the recording has no build-id' in
+	resolves alpha --symfs / in
+}
+
+@test "with no build-id, a file for another processor is refused" {
+	CC=aarch64-linux-gnu-gcc program app alpha
+	{ echo '#info|arch|x86_64' && mapped app - && samples_in app alpha; } | stream >in
+	warns '[unknown]' 'it has changed since the recording' in
+}
+
+@test "only regular ELF files are opened, and the warning says what was there" {
+	program app alpha
+	mkfifo fifo
+	echo text >text
+	head -c 20 app >short
+	for case in 'fifo:not a regular file' '.:not a regular file' 'text:not an ELF file' \
+		'short:not an ELF file' 'absent:not found'; do
+		for id in - 0123456789; do
+			{ mapped app $id "$PWD/${case%:*}" && samples_in app alpha; } | stream >in
+			warns '[unknown]' "${case#*:}" in
+		done
+	done
+}
+
+@test "a file cut anywhere gives the right name or none" {
+	program whole alpha -g
+	{ mapped whole '' "$PWD/app" && samples_in whole alpha; } | stream >in
+	for ((size = 0; size < $(stat -c %s whole); size += 997)); do
+		head -c $size whole >app
+		run -0 names -q --inline --srcline in
+		[[ $output == alpha || $output == '[unknown]' ]]
+	done
+}
+
+# missing_in COUNT: a stream with one sample in a file that is gone, and COUNT in one that is here.
+missing_in() {
+	program app alpha
+	{
+		mapped app
+		mapped app 0123456789 /gone 2
+		sample "$(address_of app alpha)" u - 2
+		echo "$(samples_in app alpha)|count=$1"
+	} | stream >in
+}
+
+@test "a file that leaves less than 1% unresolved is mentioned only with -v or --strict" {
+	missing_in 99
+	warns '[unknown] alpha' '/gone: 1.00% of samples (1 of 100) left unresolved' in
+	missing_in 100
+	run -0 --separate-stderr names in
+	same "$stderr" ''
+	run -0 --separate-stderr names -v in
+	has "$stderr" '/gone: 0.99% of samples (1 of 101) left unresolved'
+	run -3 --separate-stderr names --strict in
+	has "$stderr" '/gone: 0.99%'
+}
+
+@test "there is one warning for a file, across frames, processes and inputs; -q hides it" {
+	program app alpha
+	at=$(address_of app alpha)
+	for pid in 1 2; do
+		mapped app 0123456789 /gone $pid
+		sample "$at" u - $pid "$at;$at;$at"
+	done | stream >in
+	warns '[unknown] [unknown] [unknown] [unknown]' '/gone: 100.00% of samples (4 of 4)' in in
+	run -0 --separate-stderr names -q in
+	same "$stderr" ''
+}
+
+@test "a sample outside every mapping is [unknown], with a warning" {
+	sample 1234 | stream >in
+	run -0 --separate-stderr names in
+	same "$output" '[unknown]'
+	has "$stderr" 'outside every recorded mapping'
+}
+
+@test "an unresolved line needs an earlier mmap line that agrees with its path" {
+	program app alpha
+	recording_of app alpha | pd-cat >in
+	grep -v ^mmap in >grepped
+	warns '[unknown]' 'run pd-resolve before grep' grepped
+	sed '/^sample/s,/app,/other,' in >edited
+	warns '[unknown]' 'no earlier mmap line agrees' edited
+}
+
+@test "names in the input are kept, and pd-resolve tries only [unknown] again" {
+	program app alpha
+	at=$(address_of app alpha)
+	{ mapped app && sample "$at" u - 1 "$(address_of app main 1);$at"; } | stream >in
+	mv app away
+	pd-resolve -q in >unknown
+	mv away app
+	same "$(field 12 unknown) $(field 13 unknown)" 'alpha main;alpha'
+	sed 's/\[unknown\];/edited;/' unknown >edited
+	same "$(field 13 edited)" 'edited;alpha'
+}
+
+@test "a symbol option that comes too late warns" {
+	program app alpha
+	at=$(address_of app alpha)
+	{ mapped app && sample "$at" u - 1 "$at;$at"; } | stream | pd-resolve >resolved
+	for option in --no-demangle --inline --symfs=/ --max-stack=1 --buildid-dir=.; do
+		run -0 --separate-stderr names $option resolved
+		has "$stderr" "${option%=*} came too late for 1 of 1 samples"
+	done
+}
