@@ -19,6 +19,16 @@ enum {
 	ADDRESSES_TRIED = 64,
 };
 
+/*
+ * libdw sizes a row by the highest register that it names, up to 2 GB, and copes if refused.
+ * An allocation of ours that is refused still aborts.
+ */
+const char *__asan_default_options(void); /* NOLINT */
+const char *__asan_default_options(void)  /* NOLINT */
+{
+	return "allocator_may_return_null=1:max_allocation_size_mb=16";
+}
+
 static void put_entry(struct pd_buf *table, struct pd_buf *entry)
 {
 	pd_put_repeated(entry, 0, -entry->length % 4);
