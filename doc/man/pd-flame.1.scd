@@ -59,7 +59,7 @@ heading gives their share, and a button switches to the widths before.
 
 *-e*, *--event* _EVENT_
 	Draw this event of a stream, named with or without its modifiers. The
-	default is the first that has samples.
+	default is the one that *pd-hist* shows first.
 
 *--inverted*
 	Put the roots at the top.

@@ -1,6 +1,7 @@
 #include "export/pprof.h"
 
 #include "export/shown.h"
+#include "filter/event_name.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -252,6 +253,7 @@ static void put_type(struct encoder *encoder, unsigned field, struct pd_text nam
 static void put_types(struct encoder *encoder)
 {
 	const struct pd_profile *profile = encoder->profile;
+	struct pd_text first = PD_TEXT(""); /* as pd-hist orders events */
 
 	if (!profile->events.count) /* pprof cannot open a profile with no type */
 		put_type(encoder, PROFILE_SAMPLE_TYPE, PD_TEXT("samples"), false);
@@ -262,12 +264,12 @@ static void put_types(struct encoder *encoder)
 		pd_put_text(&samples, name);
 		pd_put_string(&samples, "_samples");
 		put_type(encoder, PROFILE_SAMPLE_TYPE, pd_buf_text(&samples), false);
-		put_type(encoder, PROFILE_SAMPLE_TYPE, name, pd_event_is_clock(name));
-		if (event != profile->events.items)
-			continue;
-		put_type(encoder, PROFILE_PERIOD_TYPE, name, pd_event_is_clock(name));
-		put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of(encoder, name));
+		put_type(encoder, PROFILE_SAMPLE_TYPE, name, pd_event_counts_nanoseconds(name));
+		if (!first.length || pd_event_compare(name, first) < 0)
+			first = name;
 	}
+	put_type(encoder, PROFILE_PERIOD_TYPE, first, pd_event_counts_nanoseconds(first));
+	put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of(encoder, first));
 }
 
 bool pd_write_pprof(struct pd_output *output, const struct pd_profile *profile,

@@ -3,12 +3,6 @@
 #include "base/escape.h"
 #include "report/utf8.h"
 
-bool pd_event_is_clock(struct pd_text event)
-{
-	return pd_text_starts(event, PD_TEXT("cpu-clock")) ||
-	       pd_text_starts(event, PD_TEXT("task-clock"));
-}
-
 void pd_put_readable(struct pd_buf *out, struct pd_text text)
 {
 	while (text.length) {

@@ -1,5 +1,5 @@
 /*
- * shown: what viewers of a profile are given for a sample's stack, its unit and its names.
+ * shown: what viewers of a profile are given for a sample's stack and its names.
  */
 #pragma once
 
@@ -27,9 +27,6 @@ static inline pd_name pd_or_unknown(pd_name name)
 {
 	return name ? name : PD_UNKNOWN;
 }
-
-/* Whether the event's periods are nanoseconds. */
-bool pd_event_is_clock(struct pd_text event);
 
 /* As UTF-8 that XML and protocol buffers accept: control bytes and stray bytes are escaped. */
 void pd_put_readable(struct pd_buf *out, struct pd_text text);

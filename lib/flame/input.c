@@ -6,16 +6,21 @@ static bool read_streams(struct pd_flame_stacks *stacks, const struct pd_reader_
 			 const struct pd_flame_choice *choice, struct pd_names *names,
 			 struct pd_diag *diag)
 {
-	PD_LOCAL(pd_flame_samples)
-	samples = { .wanted_event = choice->event, .names = names, .stacks = stacks };
+	PD_AUTO(pd_choice) events = NULL;
 	PD_AUTO(pd_reader) reader = NULL;
 	const struct pd_record *record;
 
 	if (choice->form == PD_FOLDED_DIFF)
 		return pd_fail_usage(diag, "--diff reads the output of pd-diff --format folded, "
 					   "not a stream");
-	if (!pd_reader_new(&reader, inputs, names, diag))
+	if (!pd_choice_new(&events, PD_CHOOSE_EVENTS, "--event", &choice->events, false, names,
+			   diag) ||
+	    !pd_reader_new(&reader, inputs, names, diag))
 		return false;
+	PD_LOCAL(pd_flame_samples) samples = { .wanted_events = events,
+					       .names = names,
+					       .stacks = stacks };
+
 	while ((record = pd_reader_next(reader)))
 		pd_flame_samples_add(&samples, record);
 	if (diag->failed)
@@ -45,7 +50,7 @@ static bool read_folded(struct pd_flame_stacks *stacks, const struct pd_reader_o
 		if (!pd_folded_read(&folded, source))
 			return false;
 	}
-	if (choice->event)
+	if (choice->events.list.count)
 		pd_say(diag, PD_WARNING, "--event comes too late: folded stacks name no event");
 	pd_folded_finish(&folded, stacks);
 	return true;
@@ -60,7 +65,8 @@ bool pd_flame_read(struct pd_flame_stacks *stacks, const struct pd_reader_option
 	struct stat status;
 
 	opened.needs = PD_FLAME_NEEDS;
-	if (!stat(inputs->paths[0], &status) && S_ISDIR(status.st_mode))
+	if (strcmp(inputs->paths[0], "-") != 0 && !stat(inputs->paths[0], &status) &&
+	    S_ISDIR(status.st_mode))
 		return read_streams(stacks, &opened, choice, names, diag);
 	if (!pd_source_open(&first, inputs->paths[0], diag))
 		return false;

@@ -3,11 +3,12 @@
  */
 #pragma once
 
+#include "filter/choice.h"
 #include "flame/folded.h"
 #include "pipeline/reader.h"
 
 struct pd_flame_choice {
-	const char *event; /* of a stream; NULL: the first */
+	struct pd_arguments events; /* of a stream, of which the first is drawn; none: all */
 	enum pd_folded_form form;
 };
 

@@ -1,34 +1,8 @@
 #include "flame/samples.h"
 
 #include "export/shown.h"
+#include "filter/event_name.h"
 #include "model/path.h"
-
-enum {
-	MOST_NAMED_EVENTS = 8
-};
-
-struct pd_flame_event {
-	uint32_t rank; /* from 1, in the order of first mention */
-	bool is_wanted, has_samples;
-};
-
-static bool is_wanted(const char *wanted, struct pd_text event)
-{
-	return !wanted || pd_text_is(event, wanted) ||
-	       (pd_text_starts(event, pd_text_of(wanted)) && event.bytes[strlen(wanted)] == ':');
-}
-
-static struct pd_flame_event *event_named(struct pd_flame_samples *samples, pd_name name)
-{
-	struct pd_flame_event *event = PD_SLOT(samples->events, name);
-
-	if (PD_UNLIKELY(!event->rank)) {
-		event->rank = ++samples->event_count;
-		event->is_wanted =
-			is_wanted(samples->wanted_event, pd_name_text(samples->names, name));
-	}
-	return event;
-}
 
 static enum pd_flame_kind kind_of_path(struct pd_flame_samples *samples, pd_name path)
 {
@@ -77,57 +51,49 @@ static void add_sample(struct pd_flame_samples *samples, const struct pd_sample 
 		     (struct pd_flame_weight){ (double)sample->period, (double)sample->count });
 }
 
-void pd_flame_samples_add(struct pd_flame_samples *samples, const struct pd_record *record)
+/* At an event's first sample, so that starting afresh loses nothing of it. */
+static void meet_event(struct pd_flame_samples *samples, pd_name event)
 {
 	struct pd_flame_stacks *stacks = samples->stacks;
 
-	if (record->kind == PD_EVENT)
-		event_named(samples, record->event.name);
-	if (record->kind != PD_SAMPLE)
+	if (samples->event_count++ &&
+	    pd_event_compare(pd_name_field(samples->names, event),
+			     pd_name_field(samples->names, stacks->event)) > 0)
 		return;
-	struct pd_flame_event *event = event_named(samples, record->sample.event);
+	pd_flame_stacks_release(stacks);
+	stacks->source = PD_FLAME_OF_STREAM;
+	stacks->event = event;
+}
 
-	event->has_samples = true;
-	if (!event->is_wanted)
+void pd_flame_samples_add(struct pd_flame_samples *samples, const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	if (record->kind != PD_SAMPLE ||
+	    (samples->wanted_events && !pd_choice_has_name(samples->wanted_events, sample->event)))
 		return;
-	if (!stacks->weights.count || event->rank < samples->events.items[stacks->event].rank) {
-		pd_flame_stacks_release(stacks);
-		stacks->source = PD_FLAME_OF_STREAM;
-		stacks->event = record->sample.event;
-	}
-	if (record->sample.event == stacks->event)
-		add_sample(samples, &record->sample);
+	bool *was_met = PD_SLOT(samples->events_met, sample->event);
+
+	if (PD_UNLIKELY(!*was_met))
+		meet_event(samples, sample->event);
+	*was_met = true;
+	if (sample->event == samples->stacks->event)
+		add_sample(samples, sample);
 }
 
 void pd_flame_samples_finish(const struct pd_flame_samples *samples, struct pd_diag *diag)
 {
-	const struct pd_flame_stacks *stacks = samples->stacks;
-	PD_LOCAL(pd_buf) others = { 0 };
-	size_t count = 0;
-	bool has_wanted = false;
-
-	for (pd_name name = 0; name < samples->events.count; name++) {
-		const struct pd_flame_event *event = &samples->events.items[name];
-
-		if (!event->has_samples || (stacks->weights.count && name == stacks->event))
-			continue;
-		has_wanted |= event->is_wanted;
-		if (count++ < MOST_NAMED_EVENTS)
-			pd_putf(&others, "%s%s", count > 1 ? ", " : "",
-				pd_name_field(samples->names, name).bytes);
-	}
-	pd_put_string(&others, count > MOST_NAMED_EVENTS ? " and more" : "");
-	if (has_wanted)
-		pd_say(diag, PD_WARNING, "showing %s, and not %s: choose with --event",
-		       pd_name_field(samples->names, stacks->event).bytes, pd_buf_string(&others));
-	else if (count && !stacks->weights.count)
-		pd_say(diag, PD_WARNING, "--event %s matches no sample; the input has %s",
-		       samples->wanted_event, pd_buf_string(&others));
+	if (samples->wanted_events)
+		pd_choice_say_unmatched(samples->wanted_events, PD_WARNING);
+	if (samples->event_count > 1)
+		pd_say(diag, PD_WARNING, "showing %s, the first of %zu events: choose with --event",
+		       pd_name_field(samples->names, samples->stacks->event).bytes,
+		       samples->event_count);
 }
 
 void pd_flame_samples_release(struct pd_flame_samples *samples)
 {
-	free(samples->events.items);
+	free(samples->events_met.items);
 	free(samples->path_kinds.items);
 	free(samples->frames.items);
 }

@@ -1,22 +1,22 @@
 /*
  * samples: folds the samples of one event into stacks, each under its command's name.
  *
- * The event is the first that has samples and is wanted. The caller owns the struct, sets the
- * first three members and zeroes the rest.
+ * The event is the first, in pd-hist's order, that has samples and is wanted. The caller owns the
+ * struct, sets the first three members and zeroes the rest.
  */
 #pragma once
 
-#include "base/diag.h"
+#include "filter/choice.h"
 #include "flame/stacks.h"
 #include "model/record.h"
 
 struct pd_flame_samples {
-	const char *wanted_event; /* with or without its modifiers; NULL: any */
+	struct pd_choice *wanted_events; /* NULL: any */
 	const struct pd_names *names;
 	struct pd_flame_stacks *stacks;
 
-	PD_VEC(struct pd_flame_event) events; /* by name */
-	uint32_t event_count;
+	PD_VEC(bool) events_met; /* by name */
+	size_t event_count;
 	PD_VEC(uint8_t) path_kinds; /* by name: an enum pd_flame_kind plus one */
 	PD_VEC(pd_flame_frame) frames;
 };
@@ -27,6 +27,6 @@ enum {
 
 /* Takes records of every kind. */
 void pd_flame_samples_add(struct pd_flame_samples *samples, const struct pd_record *record);
-/* Says which events were left out. */
+/* Says if events were left out. */
 void pd_flame_samples_finish(const struct pd_flame_samples *samples, struct pd_diag *diag);
 void pd_flame_samples_release(struct pd_flame_samples *samples);

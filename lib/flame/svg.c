@@ -1,6 +1,6 @@
 #include "flame/svg.h"
 
-#include "export/shown.h"
+#include "filter/event_name.h"
 #include "flame/data.h"
 #include "flame/look.h"
 
@@ -198,7 +198,7 @@ static struct pd_text unit_of(const struct pd_flame_stacks *stacks,
 
 	if (style->unit)
 		return pd_text_of(style->unit);
-	return pd_event_is_clock(event) ? PD_TEXT("ns") : event;
+	return pd_event_counts_nanoseconds(event) ? PD_TEXT("ns") : event;
 }
 
 bool pd_write_flame(struct pd_output *output, const struct pd_flame_stacks *stacks,

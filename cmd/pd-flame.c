@@ -1,0 +1,116 @@
+#include "common/stream.h"
+#include "flame/input.h"
+#include "flame/svg.h"
+
+enum {
+	KEY_INVERTED = CLI_FIRST_OWN_KEY,
+	KEY_TITLE,
+	KEY_WIDTH,
+	KEY_MIN_WIDTH,
+	KEY_UNIT,
+	KEY_DIFF,
+	KEY_NO_DIFF,
+	KEY_NO_SCRIPT,
+};
+
+struct options {
+	struct pd_flame_choice choice;
+	struct pd_flame_style style;
+};
+
+static const struct argp_option option_list[] = {
+	{ "event", 'e', "EVENT", 0, "Show this event of a stream (default: the first)", 0 },
+	{ "inverted", KEY_INVERTED, NULL, 0, "Put the roots at the top", 0 },
+	{ "title", KEY_TITLE, "TEXT", 0, "Head the graph with TEXT", 0 },
+	{ "width", KEY_WIDTH, "PIXELS", 0, "Fix the width (default: the window's)", 0 },
+	{ "min-width", KEY_MIN_WIDTH, "N[%]", 0,
+	  "Leave out frames under N pixels, or N% of the total", 0 },
+	{ "unit", KEY_UNIT, "NAME", 0, "Name what the values count; ns is shown as time", 0 },
+	{ "diff", KEY_DIFF, NULL, 0, "Folded lines end in two numbers, before and after", 0 },
+	{ "no-diff", KEY_NO_DIFF, NULL, 0, "Folded lines end in one number", 0 },
+	{ "no-script", KEY_NO_SCRIPT, NULL, 0, "Write a smaller picture, without zoom or search",
+	  0 },
+	{ 0 },
+};
+
+static void parse_min_width(struct pd_flame_style *style, const char *value)
+{
+	struct pd_text text = pd_text_of(value);
+	uint64_t billionths;
+
+	style->has_min_width = true;
+	style->min_width_is_percent = pd_text_ends(text, PD_TEXT("%"));
+	text.length -= style->min_width_is_percent;
+	if (!pd_parse_scaled(text, 9, &billionths))
+		cli_bad_usage("--min-width: '%s' is not a width such as 2 or 0.5%%", value);
+	style->min_width = (double)billionths / 1e9;
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case 'e':
+		PD_PUSH(options->choice.events.list, value);
+		return 0;
+	case KEY_INVERTED:
+		options->style.is_inverted = true;
+		return 0;
+	case KEY_TITLE:
+		options->style.title = value;
+		return 0;
+	case KEY_WIDTH:
+		options->style.width = cli_number("--width", value, 200, 100000);
+		return 0;
+	case KEY_MIN_WIDTH:
+		parse_min_width(&options->style, value);
+		return 0;
+	case KEY_UNIT:
+		options->style.unit = value;
+		return 0;
+	case KEY_DIFF:
+	case KEY_NO_DIFF:
+		options->choice.form = key == KEY_DIFF ? PD_FOLDED_DIFF : PD_FOLDED_PLAIN;
+		return 0;
+	case KEY_NO_SCRIPT:
+		options->style.omits_script = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct cli_command command = {
+	.name = "pd-flame",
+	.arguments = "[FILE...]",
+	.help = "Draw a recording, lines or folded stacks as a flame graph in one SVG file.\v"
+		"Examples:\n"
+		"  pd-flame perf.data > cpu.svg\n"
+		"  pd-hist --format folded perf.data | grep parse | pd-flame -o parse.svg\n"
+		"  pd-diff --format folded before.data after.data | pd-flame > change.svg",
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
+	.options = option_list,
+	.parse = parse_option,
+};
+
+static bool run(struct cli *cli, const struct options *options)
+{
+	PD_LOCAL(cli_stream) stream = { 0 };
+	PD_LOCAL(pd_flame_stacks) stacks = { 0 };
+
+	return cli_stream_open(&stream, cli) &&
+	       pd_flame_read(&stacks, &cli->input, &options->choice, stream.names, &cli->diag) &&
+	       pd_write_flame(stream.output, &stacks, &options->style, stream.names) &&
+	       cli_stream_finish(&stream, cli);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = { 0 };
+	struct cli *cli = cli_parse(&command, argc, argv, &options);
+
+	run(cli, &options);
+	free(options.choice.events.list.items);
+	return cli_finish(cli);
+}

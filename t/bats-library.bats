@@ -1,0 +1,83 @@
+# contrib/bats: each assertion passes, and fails with the rows that explain why.
+
+setup() {
+	load common
+	load ../contrib/bats/load
+	enter_sandbox
+	profile 600 300 >now.pd
+	stream </dev/null >empty.pd
+	sed '$d' now.pd >cut.pd
+}
+
+# profile EMIT PARSE: that many samples in each, and 100 in a function that parse calls.
+profile() {
+	stream <<-EOF
+		sample|-|-|-|-|e|$1|u|-|app|/app|emit|main;emit|-|-|count=$1
+		sample|-|-|-|-|e|$2|u|-|app|/app|parse|main;parse|-|-|count=$2
+		sample|-|-|-|-|e|100|u|-|app|/app|a;\\\\b|main;parse;a\\x3b\\\\b|-|-|count=100
+		sample|-|-|-|-|faults|1|u|-|app|/app|parse|main;parse|-|-
+	EOF
+}
+
+@test "a share is held to a bound, for the first event unless told" {
+	pd_assert_share_above now.pd parse 29.9
+	pd_assert_share_below now.pd parse 30.1
+	pd_assert_share_above now.pd parse 39 --children
+	pd_assert_share_above now.pd parse 99 -e faults
+	pd_assert_share_above now.pd 'a;\\b' 9
+	pd_assert_share_below now.pd absent 0.1
+	run -1 pd_assert_share_above now.pd parse 30
+	run -1 pd_assert_share_above now.pd absent 0
+	run -1 pd_assert_share_below now.pd parse 10
+	same "$output" 'expected parse below 10% of e in now.pd, but it has 30.00%
+   60.00%  emit
+>  30.00%  parse
+   10.00%  a;\\b'
+}
+
+@test "a function is in a stack, or in none, by its whole name" {
+	pd_assert_in_stack now.pd main
+	pd_assert_in_stack now.pd 'a;\\b'
+	pd_refute_in_stack now.pd pars
+	run -1 pd_assert_in_stack now.pd pars
+	same "${lines[0]}" "expected pars in a stack of now.pd; the commonest stacks are:"
+	same "${lines[1]}" "     600  main;emit"
+	run -1 pd_refute_in_stack now.pd parse
+	same "$output" 'expected parse in no stack of now.pd, but 401 samples have it:
+     301  main;parse
+     100  main;parse;a\x3b\\b'
+}
+
+@test "a regression fails with the rows that grew" {
+	profile 600 900 >slower.pd
+	pd_assert_no_regression now.pd now.pd 5
+	pd_assert_no_regression slower.pd now.pd 5
+	run -1 pd_assert_no_regression now.pd slower.pd 5
+	has "$output" "expected slower.pd to be at most 5% worse than now.pd"
+	has "$output" parse
+}
+
+@test "nothing passes for want of evidence" {
+	for profile in empty.pd cut.pd missing.pd; do
+		run ! pd_assert_share_below $profile absent 50
+		has "$output" $profile
+		run ! pd_refute_in_stack $profile absent
+		run ! pd_assert_no_regression now.pd $profile 5
+	done
+	stream <<<'sample|-|-|-|-|e|1|u|-|app|/app|f|-|-|-' >flat.pd
+	run -1 pd_refute_in_stack flat.pd main
+	same "$output" "flat.pd has no stacks to search: record with -g"
+	run -1 pd_assert_share_above now.pd parse ten
+	run -1 pd_refute_in_stack now.pd
+}
+
+@test "pd_profile records a command, keeps its status, and outlives the program" {
+	needs_recording
+	workload spin
+	pd_profile spin.pd -e cpu-clock:u -- ./spin
+	rm -r spin .debug
+	pd_assert_share_above spin.pd work 80 --children
+	pd_assert_in_stack spin.pd cold
+	run -7 pd_profile failed.pd sh -c 'exit 7'
+	same "$(echo spin.pd* failed.pd*)" "spin.pd failed.pd"
+}

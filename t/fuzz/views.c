@@ -1,0 +1,78 @@
+/* Any input, folded or a stream, through pd-flame and each export. The first byte picks options. */
+#include "fuzz.h"
+
+#include "export/export.h"
+#include "flame/input.h"
+#include "flame/svg.h"
+#include "report/utf8.h"
+
+/* JSON and SVG are UTF-8 with no control bytes but tab and newline. */
+static void check_text(const char *path)
+{
+	struct pd_diag diag = { 0 };
+	PD_AUTO(pd_source) source = NULL;
+
+	if (!pd_source_open(&source, path, &diag))
+		abort();
+	pd_source_fill(source, PD_MAX_LINE);
+	for (struct pd_text rest = source->window; source->ended && rest.length;) {
+		struct pd_character next = pd_take_character(&rest);
+
+		if (!next.is_valid || (next.code < ' ' && next.code != '\n' && next.code != '\t'))
+			abort();
+	}
+}
+
+static bool draw(struct pd_output *output, const struct pd_reader_options *input, uint8_t options,
+		 struct pd_names *names)
+{
+	struct pd_flame_choice choice = { .form = (options >> 2 & 3) % 3 };
+	struct pd_flame_style style = { .unit = options & 0x10 ? "ns" : NULL,
+					.is_inverted = options & 0x20,
+					.has_min_width = options & 0x40,
+					.min_width = (options & 0xc0) == 0xc0 ? 100 : 0 };
+	PD_LOCAL(pd_flame_stacks) stacks = { 0 };
+
+	return pd_flame_read(&stacks, input, &choice, names, output->diag) &&
+	       pd_write_flame(output, &stacks, &style, names);
+}
+
+static bool convert(struct pd_output *output, struct pd_reader_options *input,
+		    enum pd_export_format format, struct pd_names *names)
+{
+	PD_AUTO(pd_reader) reader = NULL;
+	PD_AUTO(pd_export) export = NULL;
+	const struct pd_record *record;
+
+	input->needs = pd_export_needs(format);
+	if (!pd_reader_new(&reader, input, names, output->diag) ||
+	    !pd_export_new(&export, format, output, names, output->diag))
+		return false;
+	while ((record = pd_reader_next(reader)))
+		if (!pd_export_put(export, record))
+			return false;
+	return pd_export_finish(export);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	if (!size)
+		return 0;
+	const char *path = fuzz_file(bytes + 1, size - 1);
+	struct pd_reader_options input = { .paths = &path,
+					   .path_count = 1,
+					   .symbols = { .symfs = ".", .buildid_dir = "." } };
+	struct pd_diag diag = { 0 };
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_AUTO(pd_output) output = NULL;
+	unsigned format = bytes[0] & 3;
+	bool is_flame = format > PD_EXPORT_PPROF;
+
+	if (!pd_output_open(&output, "written", 0600, &diag))
+		abort();
+	if ((is_flame ? draw(output, &input, bytes[0], names)
+		      : convert(output, &input, format, names)) &&
+	    pd_output_finish(output) && (is_flame || format == PD_EXPORT_JSON))
+		check_text("written");
+	return 0;
+}
