@@ -41,9 +41,11 @@ stored() {
 
 # on_small_disk SIZE COMMAND...: runs it, or a function, with ./disk a file system of that size.
 on_small_disk() {
+	local as_root=()
+	((EUID == 0)) || as_root=(--map-root-user)
 	mkdir -p disk
 	# shellcheck disable=SC2016
-	unshare --map-root-user --mount bash -c "$(declare -f same has lacks entry stored "$2")"'
+	unshare "${as_root[@]}" --mount bash -c "$(declare -f same has lacks entry stored "$2")"'
 		mount -t tmpfs -o "size=$1" tmpfs disk && set -e && "${@:2}"' - "$@"
 }
 

@@ -50,11 +50,13 @@ perf_stacks_of() {
 	perf script --no-inline -F ip,sym,dso -i "$1" 2>/dev/null
 }
 
-# Records ./spin, whose symbols are in a debug file, and leaves perf's cache cold.
+# Records ./spin, whose symbols are in a debug file. Notes perf's names, then empties its cache.
 record_spin() {
 	needs_recording
 	split_debug spin
-	perf_record -N -e cpu-clock -F 500 "$@" -o perf.data ./spin 0.15
+	perf_record -e cpu-clock -F 500 "$@" -o perf.data ./spin 0.15
+	perf_stacks_of perf.data >perf.before
+	rm -r .debug
 }
 
 @test "an archive has perf's layout, and is for its owner alone" {
@@ -192,7 +194,6 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 
 @test "after tar xf, perf and pd name the samples as they did with the binaries" {
 	record_spin -g
-	perf_stacks_of perf.data >perf.before
 	stacks_of perf.data >pd.before
 	grep -qw hot perf.before
 	grep -q 'main;work;hot' pd.before
@@ -201,13 +202,12 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	lacks "$(perf_stacks_of perf.data)" " hot "
 	mkdir -p .debug empty
 	tar xf symbols.tar.gz -C .debug
-	perf_stacks_of perf.data | cmp - perf.before
-	stacks_of --symfs empty perf.data | cmp - pd.before
+	same "$(perf_stacks_of perf.data)" "$(<perf.before)"
+	same "$(stacks_of --symfs empty perf.data)" "$(<pd.before)"
 }
 
 @test "--symbols-only is a fraction of the size, and still names and unwinds" {
 	record_spin --call-graph dwarf
-	perf_stacks_of perf.data >perf.before
 	stacks_of perf.data >pd.before
 	grep -qw _start perf.before
 	grep -q '_start;.*;main;work;hot' pd.before
@@ -218,8 +218,8 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	mkdir empty
 	pd-archive -x slim.tar.gz
 	lacks "$(readelf -SW "$(entry "$SPIN")"/{elf,debug} 2>&1 | grep PROGBITS)" .debug_info
-	stacks_of --symfs empty perf.data | cmp - pd.before
-	perf_stacks_of perf.data | cmp - perf.before
+	same "$(stacks_of --symfs empty perf.data)" "$(<pd.before)"
+	same "$(perf_stacks_of perf.data)" "$(<perf.before)"
 }
 
 @test "a recording stands for its hits, in either form" {
