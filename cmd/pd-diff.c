@@ -1,4 +1,5 @@
 #include "common/report_options.h"
+#include "common/stream.h"
 #include "report/diff_report.h"
 
 #define DEFAULT_KEYS "symbol"
@@ -56,22 +57,21 @@ static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 {
 	struct cli_report *report = &own->report;
 	bool as_folded = report->view.format == PD_AS_FOLDED;
-	PD_AUTO(pd_names) names = pd_names_new();
+	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
 	PD_AUTO(pd_hist) before = NULL;
 	PD_AUTO(pd_hist) after = NULL;
-	PD_AUTO(pd_output) output = NULL;
 
 	report->hist.keys.implied = as_folded ? "stack" : DEFAULT_KEYS;
 	pd_view_prepare(&report->view, &report->hist, &cli->diag);
-	if (!pd_hist_new(&before, &report->hist, names, &cli->diag) ||
-	    !pd_hist_new(&after, &report->hist, names, &cli->diag) ||
-	    !pd_output_open(&output, cli->output, 0666, &cli->diag) ||
-	    !read_side(before, cli->input, 0) || !read_side(after, cli->input, 1))
+	if (!pd_hist_new(&before, &report->hist, stream.names, &cli->diag) ||
+	    !pd_hist_new(&after, &report->hist, stream.names, &cli->diag) ||
+	    !cli_stream_open(&stream, cli) || !read_side(before, cli->input, 0) ||
+	    !read_side(after, cli->input, 1))
 		return false;
 	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, as_folded);
 
 	*is_above_limit = own->has_limit && pd_diff_exceeds(diff, own->limit);
-	return pd_write_diff(diff, &report->view, output) && pd_output_finish(output);
+	return pd_write_diff(diff, &report->view, stream.output) && cli_stream_finish(&stream, cli);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "common/cli.h"
+#include "common/stream.h"
 #include "filter/filter.h"
 
 #define KEY_OF(criterion) (CLI_FIRST_OWN_KEY + (criterion))
@@ -85,21 +85,17 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, const struct pd_filter_options *own)
 {
-	PD_AUTO(pd_names) names = pd_names_new();
+	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
 	PD_AUTO(pd_filter) filter = NULL;
-	PD_AUTO(pd_output) output = NULL;
-	PD_AUTO(pd_reader) reader = NULL;
 	PD_AUTO(pd_writer) writer = NULL;
 
-	if (!pd_filter_new(&filter, own, names, &cli->diag) ||
-	    !pd_output_open(&output, cli->output, cli->binary ? 0600 : 0666, &cli->diag))
-		return false;
-	cli->input.needs = pd_filter_needs(filter) | pd_writer_needs(cli->binary);
-	cli->input.flush_on_stall = output;
-	return pd_writer_new(&writer, output, cli->binary, names, &cli->diag) &&
-	       pd_reader_new(&reader, &cli->input, names, &cli->diag) &&
-	       pd_filter_run(filter, reader, writer) && pd_writer_finish(writer) &&
-	       pd_output_finish(output);
+	return pd_filter_new(&filter, own, stream.names, &cli->diag) &&
+	       cli_stream_open(&stream, cli) &&
+	       pd_writer_new(&writer, stream.output, cli->binary, stream.names, &cli->diag) &&
+	       cli_stream_read(&stream, cli,
+			       pd_filter_needs(filter) | pd_writer_needs(cli->binary)) &&
+	       pd_filter_run(filter, stream.reader, writer) && pd_writer_finish(writer) &&
+	       cli_stream_finish(&stream, cli);
 }
 
 int main(int argc, char **argv)

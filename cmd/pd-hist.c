@@ -1,4 +1,5 @@
 #include "common/report_options.h"
+#include "common/stream.h"
 #include "report/report.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
@@ -63,16 +64,14 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, struct cli_report *own)
 {
-	PD_AUTO(pd_names) names = pd_names_new();
+	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
 	PD_AUTO(pd_hist) hist = NULL;
-	PD_AUTO(pd_output) output = NULL;
 
 	own->hist.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
 	pd_view_prepare(&own->view, &own->hist, &cli->diag);
-	return pd_hist_new(&hist, &own->hist, names, &cli->diag) &&
-	       pd_output_open(&output, cli->output, 0666, &cli->diag) &&
-	       pd_hist_read(hist, cli->input) && pd_write_report(hist, &own->view, output) &&
-	       pd_output_finish(output);
+	return pd_hist_new(&hist, &own->hist, stream.names, &cli->diag) &&
+	       cli_stream_open(&stream, cli) && pd_hist_read(hist, cli->input) &&
+	       pd_write_report(hist, &own->view, stream.output) && cli_stream_finish(&stream, cli);
 }
 
 int main(int argc, char **argv)

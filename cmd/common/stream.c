@@ -4,7 +4,8 @@
 
 bool cli_stream_open(struct cli_stream *stream, struct cli *cli)
 {
-	stream->names = pd_names_new();
+	if (!stream->names)
+		stream->names = pd_names_new();
 	/* A recording can hold kernel addresses and pieces of stacks. */
 	return pd_output_open(&stream->output, cli->output, cli->binary ? 0600 : 0666, &cli->diag);
 }

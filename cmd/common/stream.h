@@ -12,7 +12,7 @@ struct cli_stream {
 	struct pd_reader *reader;
 };
 
-/* The names and the output. */
+/* The output, and the names unless they were needed earlier, to check the options. */
 bool cli_stream_open(struct cli_stream *stream, struct cli *cli);
 /* The reader, which flushes the output whenever its input stalls. */
 bool cli_stream_read(struct cli_stream *stream, struct cli *cli, unsigned needs);

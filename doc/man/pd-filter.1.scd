@@ -1,0 +1,114 @@
+pd-filter(1)
+
+# NAME
+
+pd-filter - keep the samples that pass every option
+
+# SYNOPSIS
+
+*pd-filter* [_OPTION_...] [*-b*] [_FILE_...]
+
+# DESCRIPTION
+
+Passes on the samples that pass every option, and all other records. A sample
+passes an option if it matches any of its items. Each sample is tested by itself
+before anything is counted, so a later report's keys do not change what is kept.
+
+The samples and periods that were left out are summed for each event in #dropped
+lines, which *pd-hist --percentage absolute* uses.
+
+*--symbols*, *--through* and *--hide-unresolved* resolve samples as
+*pd-resolve*(1) does, so symbol options belong on this command then. The other
+options open no file.
+
+# OPTIONS
+
+*-c*, *-C*, *--comms* _LIST_
+	The thread's name, at the time of the sample, is in the list.
+
+*-d*, *--dsos* _LIST_
+	The path of the sample's file, or its short name, is in the list.
+
+*-S*, *--symbols* _LIST_
+	The sample's own function is in the list. An item is always a name, even
+	one like add that could be hex.
+
+*--through* _LIST_
+	A function anywhere in the sample's stack is in the list. With no call
+	chain, that is the sample's own.
+
+*-e*, *--events* _LIST_
+	The event is in the list. An item with no modifiers or terms matches any:
+	cycles matches cycles:ppu and cpu/cycles,period=9/.
+
+*--pids*, *--tids*, *--cpus* _LIST_
+	The process, thread or CPU is in the list of numbers and ranges, such as
+	0,4-7.
+
+*--modes* _LIST_
+	The mode is in the list: u (user), k (kernel), h (hypervisor), gu or gk
+	(a guest's).
+
+*--time* _FROM_,_TO_
+	The time is in this span, ends included. They are seconds as *pd-cat*(1)
+	shows them, and either may be empty.
+
+*-U*, *--hide-unresolved*
+	The symbol is not [unknown].
+
+*--invert*
+	Keep exactly the samples that would have been left out.
+
+*-E*, *--regex*
+	Each argument of *--comms*, *--dsos*, *--symbols*, *--through* and
+	*--events* is one extended regular expression, which may match any part
+	of a name. With file://, each line is one.
+
+An option that is repeated adds to its items. perf's singular spellings, such as
+*--pid* and *--cpu*, work too.
+
+# LISTS
+
+Items are separated by commas and match whole names. A comma inside <> or (), or
+written \\x2c, belongs to the name; the other escapes of *pd-lines*(5) work too.
+
+The item file://_PATH_ stands for the lines of that file, one item each, commas
+and all. Blank lines, CRLF and a byte-order mark are ignored.
+
+# EXIT STATUS
+
+As in *pd*(7). An item that matches no sample of the input only warns. A sample
+that lacks an option's field fails that option, and makes the status 3. A list
+file that cannot be read is status 1; an empty argument or a malformed item is
+status 2.
+
+# EXAMPLES
+
+Chosen functions of one program, as shares of the whole recording:
+
+```
+pd-filter --comms server --symbols file://hot.txt perf.data |
+	pd-hist --percentage absolute
+```
+
+Everything but the idle task:
+
+```
+pd-filter --invert --pids 0 perf.data | pd-hist
+```
+
+All that happens under the allocator:
+
+```
+pd-filter -E --through '^(malloc|free|operator new)' perf.data | pd-hist -g
+```
+
+One process, for perf:
+
+```
+pd-filter --pids 4242 -b perf.data | perf report -i -
+```
+
+# SEE ALSO
+
+*pd-hist*(1), *pd-resolve*(1), *pd-lines*(5). The shared options are in *pd*(7).

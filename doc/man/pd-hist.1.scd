@@ -1,0 +1,190 @@
+pd-hist(1)
+
+# NAME
+
+pd-hist - rank samples by their summed period
+
+# SYNOPSIS
+
+*pd-hist* [*-s* _KEY_,...] [*--children*] [*-g*] [*--format* _FORMAT_] [_FILE_...]
+
+# DESCRIPTION
+
+Counts the samples of perf.data or lines into one row for each value of the
+keys, and prints the rows with the largest sum of periods first. Ties are in the
+order of the keys' bytes.
+
+Each event has its own table and total; two events are never added together.
+Cycles and clocks come first and the rest follow by name, so that the order of
+the inputs changes nothing. To count only some samples, put *pd-filter*(1) in
+front.
+
+Memory grows with the number of rows. With *-g*, the key *stack* or folded
+output, it grows with the number of distinct stacks.
+
+# OPTIONS
+
+*-s*, *--sort* _KEY_,...
+	What tells rows apart; see *KEYS*. The default is *comm,dso,symbol*. It
+	may be repeated, for up to 64 keys.
+
+*-p*, *--parent* _REGEX_
+	Add the key *parent*, for this extended regular expression.
+
+*--time-quantum* _TIME_
+	Add the key *time*, in steps of _TIME_: a number with ns, us, ms, s, m, h
+	or d, or of seconds. With *-s time* alone the step is 100ms.
+
+*-e*, *--event* _LIST_
+	Report only these events, named as for *pd-filter*(1). Naming one that
+	the input does not have gives status 3 and a list of those it has.
+
+*--children*, *--no-children*
+	Also add each sample to the row of every function in its stack, once
+	for each row however deep the recursion, and rank by that sum. It is
+	off by default, unlike in perf. Callers have no source line, so they
+	show - for *srcline* and *srcfile*. It cannot go with the key *stack*.
+
+*-g*, *--call-graph*=*caller*|*callee*
+	Show a call tree under each row of a table; see *CALL TREES*.
+
+*--top* _N_
+	Show the first _N_ rows of each event.
+
+*--percent-limit* _P_
+	Show the rows, and the branches of trees, that have at least _P_ percent.
+	Neither this nor *--top* changes the totals.
+
+*--percentage* *relative*|*absolute*
+	Give shares of the samples that reached pd-hist (the default), or of
+	those and all that *pd-filter* left out on the way.
+
+*--format* *table*|*tsv*|*json*|*folded*|*lines*
+	See *FORMATS*.
+
+# KEYS
+
+[[ *comm*
+:< the thread's name at the time of the sample
+|  *dso*, *path*
+:  the mapped file's short name, as perf prints it, or its path
+|  *symbol*, *sym*
+:  the function; functions of one name in one file share a row
+|  *pid*, *tid*, *cpu*
+:  numbers; *pid* is the process, where perf's is the thread
+|  *mode*, *ip*
+:  u, k, h, gu or gk; the address in hex
+|  *srcline*, *srcfile*
+:  FILE:LINE, or FILE
+|  *stack*
+:  all frames, root first; the symbol if there is no call chain
+|  *parent*
+:  the innermost function that matches *-p*, or [other]
+|  *time*
+:  the start of the sample's step, in seconds
+|  any other word
+:  that name=value field, such as *addr* or *f.fd*
+
+A tracepoint's *f.* is optional where nothing else has the name. *event* is
+accepted, and always implied.
+
+Samples that lack a key's field are counted under -, and the status is 3. For a
+default key that is only a warning. A name=value field may be missing from some
+samples, as from those of other events, but not from all.
+
+# CALL TREES
+
+*callee* order starts at the row's function and shows who called it. *caller*
+order starts at the root; with *--children* it starts at the row's function and
+shows what that called. *-g* means *callee*, or with *--children* *caller*, as
+in perf.
+
+```
+30.00%        3  parse
+      `-  30.00% parse
+         |-  20.00% main
+         `-  10.00% load
+                    main
+```
+
+Shares are of the event's total. A line with no share has all of the one above.
+Branches below 0.5% are left out unless *--percent-limit* says otherwise.
+
+# FORMATS
+
+*table*
+	Aligned columns under lines that start with # and give the event, its
+	samples and its total period. On a terminal the table is fitted to the
+	width (*COLUMNS* overrides it): long names lose their template arguments,
+	innermost first, and then their middle. Rows from 5% are red and from 0.5%
+	green, unless *NO_COLOR* is set or *TERM* is dumb. Other output is never
+	cut or coloured.
+
+*tsv*
+	One header row, then *event*, *overhead*, *samples*, *period*, with
+	*--children* also *children_overhead* and *children_period*, and the keys.
+	Values are escaped as in *pd-lines*(5), and a leading " is \\x22 so that
+	no importer takes it for a quote.
+
+*json*
+	The same rows and names, one object a line. Figures, *pid*, *tid*, *cpu*
+	and *time* are numbers, a missing value is null, and the rest are
+	strings. Only *stack* keeps its escapes, so that it can be split at ;.
+
+*folded*
+	_comm_;_root_;...;_leaf_ _PERIOD_, sorted, for *pd-flame*(1). It shows one
+	event: the first in the input that has samples. With *-s*, those keys take
+	the place of _comm_, and *-s stack* gives the bare stacks.
+
+*lines*
+	A stream with one *count=* sample for each row, and - in the fields that
+	are not keys. Any command reads it again. Totals made with the same keys
+	merge to the same bytes in any grouping and order. Rows cut by *--top* or
+	*--percent-limit* go into #dropped; lost samples are carried, and the
+	totals of a cut stream are a cut stream. Keep *-s comm,symbol,stack* for
+	later trees, children or flame graphs. *dso* is written as the path, and
+	*srcfile* as srcline=FILE:0.
+
+# EXIT STATUS
+
+As in *pd*(7). An event's samples and periods must each sum to less than 2^64;
+samples beyond that are left out, with status 3.
+
+# EXAMPLES
+
+The ten functions that cost most, with all that they call:
+
+```
+pd-hist --children -s symbol --top 10 perf.data
+```
+
+Who calls malloc:
+
+```
+pd-filter --symbols malloc perf.data | pd-hist -g -s symbol
+```
+
+Each second in turn:
+
+```
+pd-hist -s time --time-quantum 1s --format tsv perf.data | sort -n -k 5
+```
+
+One report of many recordings, four at a time:
+
+```
+ls *.data | xargs -P 4 -I {} pd-hist --format lines -o {}.totals {}
+pd-hist *.totals
+```
+
+Into SQLite:
+
+```
+pd-hist --format tsv -o rows.tsv perf.data
+sqlite3 profile.db '.mode tabs' '.import rows.tsv hist'
+```
+
+# SEE ALSO
+
+*pd-filter*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5). The shared options
+are in *pd*(7).

@@ -1,0 +1,90 @@
+/*
+ * The input is an option's argument on its first line, then a stream. The argument is tried as a
+ * list of every kind, as keys and as a name to shorten; the stream is reported in every format.
+ */
+#include "filter/filter.h"
+#include "fuzz.h"
+#include "report/diff_report.h"
+#include "report/report.h"
+#include "report/terminal.h"
+
+static void shorten(struct pd_text name)
+{
+	for (size_t width = 3; width < 40; width += 9) {
+		PD_LOCAL(pd_buf) out = { 0 };
+
+		if (pd_put_fitted(&out, name, width) > width)
+			abort();
+	}
+}
+
+static void filter_by(enum pd_criterion criterion, const char *argument,
+		      struct pd_reader_options input)
+{
+	struct pd_filter_options options = { 0 };
+	struct pd_diag diag = { 0 };
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_AUTO(pd_filter) filter = NULL;
+	PD_AUTO(pd_output) output = NULL;
+	PD_AUTO(pd_reader) reader = NULL;
+	PD_AUTO(pd_writer) writer = NULL;
+
+	options.arguments[criterion].list.items = &argument;
+	options.arguments[criterion].list.count = 1;
+	if (!pd_filter_new(&filter, &options, names, &diag))
+		return;
+	input.needs = pd_filter_needs(filter) | pd_writer_needs(false);
+	if (pd_output_open(&output, "/dev/null", 0666, &diag) &&
+	    pd_writer_new(&writer, output, false, names, &diag) &&
+	    pd_reader_new(&reader, &input, names, &diag))
+		pd_filter_run(filter, reader, writer);
+}
+
+static void report_by(const char *keys, struct pd_view view, bool with_children,
+		      struct pd_reader_options input)
+{
+	struct pd_hist_options options = { .keys.implied = keys,
+					   .with_children = with_children,
+					   .with_traces = true };
+	struct pd_diag diag = { 0 };
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_AUTO(pd_hist) before = NULL;
+	PD_AUTO(pd_hist) after = NULL;
+	PD_AUTO(pd_output) output = NULL;
+
+	pd_view_prepare(&view, &options, &diag);
+	if (!pd_hist_new(&before, &options, names, &diag) ||
+	    !pd_hist_new(&after, &options, names, &diag) ||
+	    !pd_output_open(&output, "/dev/null", 0666, &diag) || !pd_hist_read(before, input) ||
+	    !pd_write_report(before, &view, output) || view.format == PD_AS_LINES ||
+	    !pd_hist_read(after, input))
+		return;
+	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, view.format == PD_AS_FOLDED);
+
+	if (pd_diff_exceeds(diff, 0)) /* nothing has grown since itself */
+		abort();
+	pd_write_diff(diff, &view, output);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct pd_text stream = { (const char *)bytes, size }, first;
+
+	if (!pd_text_split(&stream, '\n', &first) || !stream.length ||
+	    memmem(first.bytes, first.length, "file://", 7))
+		return 0;
+	PD_AUTO_FREE char *argument = pd_format("%.*s", PD_TEXT_ARGS(first));
+	const char *path = fuzz_file(stream.bytes, stream.length);
+	/* An empty root, so that the paths in the stream lead to no file. */
+	struct pd_reader_options input = { .paths = &path,
+					   .path_count = 1,
+					   .symbols = { .symfs = getenv("HOME") } };
+	struct pd_view view = { .format = size % PD_REPORT_FORMATS,
+				.top = size % 7,
+				.tree_order = size % 3 };
+
+	shorten(first);
+	filter_by(size % PD_BY_BEING_RESOLVED, argument, input);
+	report_by(argument, view, size % 4 < 2, input);
+	return 0;
+}
