@@ -1,0 +1,266 @@
+pd-record(1)
+
+# NAME
+
+pd-record - sample a command, running processes or whole CPUs into perf.data
+
+# SYNOPSIS
+
+*pd-record* [_OPTION_...] [--] _COMMAND_...
+
+*pd-record* [_OPTION_...] {*-p* _PIDS_ | *-t* _TIDS_ | *-a* | *-C* _CPUS_ | *-G* _NAMES_} [[--] _COMMAND_...]
+
+*pd-record --list*
+
+# DESCRIPTION
+
+Takes the everyday flags of *perf record*, in the same meaning, and writes
+perf.data that pd and perf read. It goes to *-o*, else to standard output, else,
+if that is a terminal, to the file perf.data. A file gets file layout and a pipe
+gets pipe layout. While the recording goes to standard output, the command's
+output goes to standard error.
+
+With no other target, the command and all that it starts are sampled. With one,
+the command only sets how long. Recording stops when the command ends, when the
+attached threads have all ended, after *--duration*, or on SIGINT, SIGTERM or
+SIGHUP. The file is then finished, and a command that still runs gets SIGTERM,
+unless it has had the terminal's interrupt. Attached processes are left alone.
+
+The closing line gives the samples, the size, and any loss with its remedy.
+
+# OPTIONS
+
+## What to sample
+
+*-e*, *--event* _EVENTS_
+	See *EVENTS*. It may be repeated. The default is cycles, as precise as
+	the machine allows. Where cycles cannot be sampled, as in most virtual
+	machines, cpu-clock stands in and periods are nanoseconds.
+
+*--filter* _EXPR_
+	Have the kernel filter the tracepoints of the *-e* before it, as in
+	*--filter 'prev_pid != 0'*.
+
+*-F*, *--freq* _HZ_|*max*
+	Samples a second; 4000 by default, and at most
+	kernel.perf_event_max_sample_rate. Without *-F* or *-c*, a tracepoint is
+	sampled every time.
+
+*-c*, *--count* _PERIOD_
+	One sample for so many events.
+
+*--list*
+	Print the events of this machine: a name, a tab, and its kind.
+
+*--dry-run*
+	Check the options and record nothing. With *-v*, print each event's attr.
+
+## What a sample holds
+
+*-g*
+	Call chains, by frame pointers.
+
+*--call-graph* *fp*|*dwarf*[,_BYTES_]
+	With *dwarf*, copy the registers and up to _BYTES_ of the stack (8192 by
+	default, 65528 at most), to be unwound when read. This needs no frame
+	pointers. Only the part that the stack fills is written.
+
+*-d*, *--data*
+	The data address, and the maps of data.
+
+*--sample-cpu*
+	The CPU. It is always there for whole CPUs and with tracepoints.
+
+*-k*, *--clockid* _CLOCK_
+	Take times from *mono*, *raw*, *real*, *boot* or *tai*, or a clock's full
+	name or number. Hardware events allow only the first two. JIT dumps need
+	*mono*.
+
+## Whom to sample
+
+*-p*, *--pid* _PIDS_
+	Running processes: their threads, and the threads and children that they
+	start. Commas or blanks separate them, so *-p "$(pgrep nginx)"* works.
+
+*-t*, *--tid* _TIDS_
+	These threads alone.
+
+*-a*, *--all-cpus*
+	The whole machine.
+
+*-C*, *--cpu* _CPUS_
+	These CPUs, as in 0,2-5. With *-p* or *-t*, those threads on these CPUs.
+
+*-G*, *--cgroup* _NAMES_
+	One cgroup for all events, or a list with one for each, where an empty
+	name is the whole machine. A name is a path below the cgroup mount, or a
+	full path.
+
+*-i*, *--no-inherit*
+	Leave out new threads and children.
+
+*--duration* _TIME_
+	Stop after _TIME_: seconds, or a number with ms, s, m, h or d.
+
+## Output
+
+*-o*, *--output* _FILE_
+	It gets mode 0600. A file that is there is kept as _FILE_.old, and is put
+	back if recording cannot start.
+
+*-z*[_N_], *--compression-level*[=_N_]
+	Compress with zstd, at level 1 unless _N_ (up to 22) is given.
+
+*-m*, *--mmap-pages* _SIZE_
+	The ring that each CPU's samples wait in: pages, or a size such as 8M,
+	rounded up to a power of two. The default is 512K, or up to 4M with stack
+	copies or tracepoints. Rings shrink to the memory that may be locked.
+
+*--switch-output*[=_WHEN_]
+	See *ROTATION*. _WHEN_ is a time (10m), a size (100M), *signal*, which is
+	the default, or several with commas. SIGUSR2 rotates in every case.
+
+*--switch-max-files* _N_
+	Keep the newest _N_ slices. Only those of this run are removed.
+
+*--buildid-dir* _DIR_
+	Where hit files are copied: by default *$PERF_BUILDID_DIR*, then ~/.debug.
+
+*-N*, *--no-buildid-cache*
+	Copy no files. Build-ids are still recorded.
+
+perf's *-T*, *--buildid-mmap* and *--no-bpf-event* are accepted and change
+nothing.
+
+# EVENTS
+
+[[ *Kind*
+:[ *Examples*
+|  hardware
+:  cycles, instructions, branch-misses
+|  cache
+:  L1-dcache-load-misses, LLC-stores
+|  software
+:  cpu-clock, page-faults, cs
+|  raw
+:  r1c2
+|  a PMU's terms
+:  cpu/event=0x3c,umask=1/
+|  named in sysfs
+:  mem-loads, cpu/mem-loads,ldlat=30/
+|  tracepoint
+:  sched:sched_switch, 'syscalls:sys_enter_\*'
+|  group
+:  '{cycles,instructions}:u'
+
+Any event takes the terms *period*, *freq*, *name*, *call-graph* (*fp*, *dwarf*
+or *no*), *stack-size*, *config*, *config1* and *config2* between slashes, as in
+page-faults/period=10/. They override the options.
+
+Modifiers follow a colon or the last slash: *u*, *k* and *h* keep user, kernel
+and hypervisor mode; *G* and *H* guest and host; one to three *p* ask for
+precision and *P* for the most there is; *I* leaves out idle time; *D* pins the
+event and *e* makes it exclusive.
+
+Tracepoints need tracefs (*mount -t tracefs nodev /sys/kernel/tracing*). Their
+names and formats are stored in the recording.
+
+# NAMES
+
+Each mapping carries its file's build-id, so pipes, slices and cut files have
+them. A file is opened when it is mapped, and a second thread copies it into the
+build-id directory once a sample or call chain hits it. With stack copies, all
+that a sampled process maps counts as hit. The kernel's symbol table and the
+vdso are copied too.
+
+So a program keeps its names if it is deleted, replaced or rebuilt, or lies in a
+container. A warning names the exceptions: a file that was gone or overwritten
+in place within milliseconds of its use, and a directory that cannot be written.
+A file without a build-id is not copied. *pd-archive --prune* bounds the
+directory.
+
+# IF IT IS CUT SHORT
+
+The rings are drained and the output is made readable five times a second, so
+pipelines are live. After SIGKILL or a full disk, the file holds all up to then:
+pd reads it with event names and build-ids, with status 3, and perf reads its
+samples. Files are not synced, so a power failure may cost more.
+
+Records of threads and maps have rings of their own, so a flood of samples costs
+no name. Losses are written to the recording as well as to the closing line.
+
+# ROTATION
+
+The current slice grows as _FILE_ (perf.data without *-o*). When complete, it is
+renamed to _FILE_._YYYYMMDDhhmmsscc_, in UTC. Every sample is in exactly one
+slice, and each slice starts with all threads and maps, so it stands alone. A
+size counts the bytes after that start. The recorder forgets processes that have
+ended, so its memory does not grow with time.
+
+# PERMISSIONS
+
+[[ *kernel.perf_event_paranoid*
+:[ *An ordinary user may record*
+|  2
+:  their own processes, in user space
+|  1
+:  the kernel too
+|  0
+:  whole CPUs and cgroups too
+
+At 2, events fall back to user space, get *:u* in their names, and a warning says
+so. Root and CAP_PERFMON may record everything. Kernel names also need the
+addresses in /proc/kallsyms, which kernel.kptr_restrict may hide.
+
+# EXIT STATUS
+
+The command's, or 128 plus the signal that ended it. It is 0 without a command,
+and when *--duration* or the end of the attached threads cut the command short.
+
+[[ 2
+:[ bad usage, an unknown event included
+|  125
+:  recording failed
+|  126
+:  the command could not be run
+|  127
+:  the command was not found
+
+# ENVIRONMENT
+
+*SYSFS_PATH*
+	Where PMUs are looked up, in place of /sys.
+
+# LIMITS
+
+There are no branch stacks (*-b*, *--call-graph lbr*), hardware traces,
+breakpoints, leader sampling (*:S*) or vendors' event tables; give such an event
+by its terms. BPF programs that were loaded before the recording, and modules
+that are loaded during a slice, are not named. CPUs that come online later are
+not sampled.
+
+Attaching takes one descriptor for each thread, CPU and event, and one more for
+each thread and CPU. The soft limit is raised to the hard one.
+
+# EXAMPLES
+
+Profile a program:
+
+	pd-record -g -o perf.data -- ./server
+
+Watch a running one that lacks frame pointers:
+
+	pd-record --call-graph dwarf -F 99 -p 4242 --duration 30s | pd-hist -g
+
+See who sends signals:
+
+	pd-record -a -e signal:signal_generate | pd-cat -F time,comm,f.sig,f.pid
+
+Keep the last day of the whole machine, in ten-minute slices:
+
+	pd-record -a -g -F 49 -z -o /var/tmp/host.data --switch-output=10m --switch-max-files 144
+
+# SEE ALSO
+
+*pd*(7) has the options that all commands share. *pd-cat*(1), *pd-hist*(1),
+*pd-archive*(1), *perf_event_open*(2)
