@@ -46,7 +46,8 @@ tell it from a failure.
 *--symbols-only*
 	Keep only what naming and unwinding need: headers, symbol tables, unwind
 	tables and the PLT. Source lines, inlined calls and *perf annotate* need
-	the full files.
+	the full files. What is dropped leaves zeros, which *-x* and *--store*
+	keep as holes.
 
 *--with-data*
 	Add the recording itself. There must be one, and not a directory. From a

@@ -1,0 +1,157 @@
+# contrib/collect, end to end. It records this suite's own process, never the whole host.
+
+load common
+load archive
+
+setup_file() {
+	enter_sandbox
+	export SPIN FILES=$PWD COLLECT=$ROOT/contrib/collect
+	SPIN=$(id_of 55)
+	workload spin -Wl,--build-id="0x$SPIN"
+}
+
+setup() {
+	enter_sandbox
+	needs_recording
+	cp "$FILES/spin" .
+}
+
+teardown() {
+	[ -z "${collector-}" ] || kill -KILL -- "-$collector" 2>/dev/null || true
+}
+
+# As cron would run it: no HOME, no terminal, and a process group of its own.
+collect() {
+	exec env -i PATH="$PD_BUILD/bin" ASAN_OPTIONS="$ASAN_OPTIONS" "$(command -v setsid)" "$BASH" \
+		"$COLLECT/pd-collect" --spool "${place:-.}/spool" --cache "${place:-.}/cache" "$@" </dev/null
+}
+
+collect_briefly() {
+	(collect "$@" -- -e cpu-clock:u -g -- ./spin 0.1)
+}
+
+raw_recording_has_samples() {
+	[[ $(pd-cat -q -F comm spool/.work/*.data 2>/dev/null) == *spin* ]]
+}
+
+start_long_run() {
+	collect -- -e cpu-clock:u -g -- ./spin 60 3>&- &
+	collector=$!
+	disown
+	wait_until raw_recording_has_samples
+}
+
+# old_recording NAME SIZE WHEN
+old_recording() {
+	mkdir -p spool
+	truncate -s "$2" "spool/$1-20200101T000000.000Z.data"
+	touch -d "$3" "spool/$1-20200101T000000.000Z.data"
+}
+
+@test "a run prints nothing, and leaves a dated private recording that needs no binaries" {
+	run -0 collect_briefly
+	same "$output" ""
+	recording=$(find spool -type f)
+	[[ $recording =~ ^spool/$HOSTNAME-20[0-9]{6}T[0-9]{6}\.[0-9]{3}Z\.data$ ]]
+	same "$(stat -c %a "$recording" spool cache)" $'600\n700\n700'
+	cmp "$(entry "$SPIN" cache)/elf" spin
+	rm -r spin cache
+	has "$(pd-hist --format folded "$recording")" ";main;work;hot "
+	perf report --stdio -i "$recording" >/dev/null
+}
+
+@test "--duration ends the recording of a process that goes on" {
+	./spin 20 3>&- &
+	run collect --duration 1s -- -e cpu-clock:u -p $!
+	kill $!
+	same "$status $output" "0 "
+	has "$(pd-hist -s symbol spool/*.data)" hot
+}
+
+@test "the spool is kept under its size and age, oldest out first, and other files are left" {
+	old_recording a 1K '20 days ago'
+	old_recording b 2M '3 days ago'
+	old_recording c 2M '2 days ago'
+	touch -d '1 year ago' spool/mine.data
+	collect_briefly
+	same "$(cd spool && echo ?-* mine*)" "b-20200101T000000.000Z.data c-20200101T000000.000Z.data mine.data"
+	collect_briefly --spool-size 3M
+	same "$(cd spool && echo ?-* mine*)" "c-20200101T000000.000Z.data mine.data"
+	same "$(find spool -name "$HOSTNAME-*" | wc -l)" 2
+}
+
+@test "the cache is kept under its size and age" {
+	library old.so "$(id_of aa)"
+	pd-archive --store --buildid-dir cache <<<"$(id_of aa) $PWD/old.so"
+	touch -h -d '40 days ago' "$(entry "$(id_of aa)" cache)"
+	collect_briefly
+	[ ! -e "$(entry "$(id_of aa)" cache)" ]
+	[ -e "$(entry "$SPIN" cache)" ]
+	collect_briefly --cache-size 1K
+	same "$(stored cache)" ""
+}
+
+@test "a second run does not overlap the first" {
+	start_long_run
+	run -75 collect_briefly
+	has "$output" "another run is still at work; nothing was recorded"
+}
+
+@test "after a kill, the spool holds no half-written file, and the next run saves the samples" {
+	start_long_run
+	kill -KILL -- "-$collector"
+	flock spool true
+	same "$(ls spool)" ""
+	killed=$(ls spool/.work)
+	run -0 collect_briefly
+	same "$output" ""
+	same "$(ls -A spool/.work)" ""
+	same "$(find spool -name '*.data' | wc -l)" 2
+	rm -r spin cache
+	run -3 pd-hist -s symbol "spool/$killed"
+	has "$output" hot
+	has "$(<"spool/${killed%.data}.log")" "$killed"
+}
+
+collect_on_full_disk() {
+	local place=disk
+	mkdir -p disk/{spool,cache}
+	cat /dev/zero >disk/filler 2>/dev/null || true
+	collect_briefly 2>said || echo "full: status $?, spool '$(ls disk/spool)'"
+	rm disk/filler
+	collect_briefly
+	pd-hist -s symbol disk/spool/*.data >report
+	ls -A disk/spool/.work
+}
+
+@test "a full disk is a failure that is said, and the next run with room succeeds" {
+	needs_root
+	needs_small_disk
+	export -f collect collect_briefly
+	export PD_BUILD
+	run -0 on_small_disk 32m collect_on_full_disk
+	same "$output" "full: status 1, spool ''"
+	has "$(<said)" "No space left on device"
+	has "$(<report)" hot
+}
+
+@test "a recorder that fails, and bad options, are said" {
+	run -1 collect -- -e no-such-event -- true
+	has "$output" no-such-event
+	same "$(find spool -type f)" ""
+	for option in --spool-size=lots --duration=0s --unknown --cache; do
+		run -2 collect "$option"
+	done
+}
+
+@test "the crontab line and the systemd units give a command that the collector takes" {
+	read -r _ _ _ _ _ user command < <(grep -v '^#' "$COLLECT/pd-collect.cron")
+	same "$user $command" "root $(sed -n 's/^ExecStart=//p' "$COLLECT/pd-collect.service")"
+	read -ra words <<<"$command"
+	collect_briefly "${words[@]:1}"
+	command -v systemd-analyze || skip "systemd is not installed"
+	cp "$COLLECT"/pd-collect.{service,timer} .
+	sed -i "s|/usr/local/bin|$COLLECT|" pd-collect.service
+	run -0 systemd-analyze verify ./pd-collect.service ./pd-collect.timer
+	lacks "$output" pd-collect
+}

@@ -1,0 +1,39 @@
+# contrib/fleet/pd_spark.py on a real local Spark. Run it with `make test-fleet`.
+
+load ../common
+load ../fleet
+
+setup() {
+	enter_sandbox
+	fill_spool
+}
+
+spark_job() {
+	PATH=$PD_SPARK/bin:$PATH JAVA_HOME=$PD_SPARK/lib/jvm SPARK_LOCAL_IP=127.0.0.1 \
+		SPARK_LOCAL_HOSTNAME=localhost SPARK_LOCAL_DIRS=$PWD \
+		JAVA_TOOL_OPTIONS="-XX:-UsePerfData -Djava.io.tmpdir=$PWD -Duser.home=$PWD" \
+		spark-submit --master 'local[3]' --conf spark.ui.enabled=false \
+		--conf spark.log.level=ERROR "$BATS_TEST_DIRNAME/../../contrib/fleet/pd_spark.py" "$@"
+}
+
+@test "the job's totals equal one pd-hist over all the files" {
+	if can_record; then
+		gcc -O1 -fno-omit-frame-pointer -o spin "$BATS_TEST_DIRNAME/../workloads/spin.c"
+		perf_record -e cpu-clock -g -o spool/live.data ./spin
+	fi
+	spark_job --sort comm,stack -o totals "file://$PWD/spool/*.data"
+	same "$(report comm,stack totals)" "$(report comm,stack spool/*.data)"
+}
+
+@test "damaged files are named, and all that can be read is counted" {
+	sed -i '200,$d' spool/host3.data
+	echo "not a recording" >spool/foreign.data
+	touch spool/empty.data
+	run -3 spark_job -o totals "file://$PWD/spool/*.data"
+	same "$(grep -o '^pd_spark: [^ ]*' <<<"$output")" \
+		"$(printf "pd_spark: file:$PWD/spool/%s.data:\n" empty foreign host3)"
+	run -3 --separate-stderr report comm,dso,symbol spool/host*.data
+	expected=$output
+	run -3 --separate-stderr report comm,dso,symbol totals
+	same "$output" "$expected"
+}
