@@ -13,7 +13,7 @@ setup() {
 prints() {
 	echo "$1" >program.awk
 	for awk in mawk gawk 'gawk --posix'; do
-		run -0 $awk -f "$ROOT/share/pd.awk" -f program.awk line
+		run -0 env -S "$awk" -f "$ROOT/share/pd.awk" -f program.awk line
 		same "$awk: $output" "$awk: $(tabs <<<"$2")"
 	done
 }

@@ -200,13 +200,16 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 
 @test "empty, foreign and mixed inputs fail and leave no file" {
 	: >empty
-	echo 'some prose' >prose
+	printf 'on page %s\n' {a..k} 1 >prose
+	printf 'a 1\rb 2\r' >old-mac
 	echo 'a 1' >folded
 	two_events >in.pd
 	run -1 pd-flame -o graph.svg empty
 	same "$output" "pd-flame: empty: the input is empty"
 	run -1 pd-flame -o graph.svg prose
 	has "$output" "prose:1: not perf.data, pd's lines or folded stacks"
+	run -1 pd-flame -o graph.svg old-mac
+	has "$output" "lines must end in LF or CRLF"
 	run -1 pd-flame -o graph.svg folded in.pd
 	has "$output" "in.pd: a stream cannot be added to folded stacks"
 	run -1 pd-flame -o graph.svg in.pd folded
@@ -237,7 +240,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	pd-flame perf.data >direct.svg
 	pd-cat perf.data | pd-resolve | pd-flame | cmp - direct.svg
 	pd-flame < <(cat perf.data) | cmp - direct.svg
-	pd-hist --format folded perf.data | pd-flame --unit ns | captions >folded
-	same "$(captions <direct.svg | sed -E 's/\([0-9,]+ samples?, /(/' | sort)" "$(sort folded)"
-	grep -q '^hot (' folded
+	pd-hist --format folded perf.data | pd-flame --unit ns | captions >expected
+	same "$(captions <direct.svg | sed -E 's/\([0-9,]+ samples?, /(/' | sort)" "$(sort expected)"
+	grep -q '^hot (' expected
 }

@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 enum {
-	MOST_NAMED_FAULTS = 5
+	MOST_NAMED_FAULTS = 5,
+	MOST_FAULTS_PER_STACK = 10, /* in any long file, some line ends in a number by chance */
 };
 
 #define LARGEST_VALUE 0x1p64
@@ -110,6 +111,8 @@ static const char *add_line(struct pd_folded *folded, struct pd_text line)
 	struct pd_flame_weight weight = { 0 };
 
 	_Static_assert(PD_MAX_DEPTH == 65536, "the message states the limit");
+	if (memchr(line.bytes, '\r', line.length))
+		return "a carriage return is inside the line; lines must end in LF or CRLF";
 	if (!take_value(&line, &weight.value))
 		return "expected a stack, a space and a number from 0 to 2^64, as in `main;parse 12`";
 	if (folded->form != PD_FOLDED_DIFF && !add_stack(folded, &folded->plain, line, weight))
@@ -158,14 +161,14 @@ bool pd_folded_read(struct pd_folded *folded, struct pd_source *source)
 {
 	struct faults faults = { 0 };
 	struct pd_text line;
-	bool has_stacks = false;
+	uint64_t stacks = 0;
 
 	while (pd_source_line(source, &line)) {
 		if (is_ignored(trimmed(line)))
 			continue;
 		const char *fault = add_line(folded, trimmed(line));
 
-		has_stacks |= !fault;
+		stacks += !fault;
 		if (fault && faults.count++ < MOST_NAMED_FAULTS) {
 			faults.first[faults.count - 1].line = source->line_number;
 			faults.first[faults.count - 1].what = fault;
@@ -175,7 +178,7 @@ bool pd_folded_read(struct pd_folded *folded, struct pd_source *source)
 		return false;
 	if (!source->line_number)
 		return pd_fail(folded->diag, "%s: the input is empty", source->name);
-	if (faults.count && !has_stacks)
+	if (faults.count > MOST_FAULTS_PER_STACK * stacks)
 		return pd_fail(folded->diag,
 			       "%s:%" PRIu64 ": not perf.data, pd's lines or folded stacks: %s",
 			       source->name, faults.first[0].line, faults.first[0].what);

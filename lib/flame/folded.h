@@ -27,7 +27,7 @@ struct pd_folded {
 	PD_VEC(pd_flame_frame) frames;
 };
 
-/* A malformed line is a loss. An input with nothing else fails. */
+/* A malformed line is a loss. An input with hardly anything else fails. */
 bool pd_folded_read(struct pd_folded *folded, struct pd_source *source);
 /* Moves all that was read into `stacks`, which must be empty. */
 void pd_folded_finish(struct pd_folded *folded, struct pd_flame_stacks *stacks);
