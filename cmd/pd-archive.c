@@ -26,7 +26,8 @@ static const struct argp_option options[] = {
 	  "Check archives and add them to the build-id directory; -o takes a recording out", 0 },
 	{ "list", 't', NULL, 0, "Check archives and list them as BUILDID PATH", 0 },
 	{ "store", KEY_STORE, NULL, 0, "Copy the files into the build-id directory", 0 },
-	{ "prune", KEY_PRUNE, NULL, 0, "Remove its least recently used entries", 0 },
+	{ "prune", KEY_PRUNE, NULL, 0, "Trim the build-id directory, least recently used first",
+	  0 },
 	{ NULL, 0, NULL, 0, "What goes in:", 2 },
 	{ "symbols-only", KEY_SYMBOLS_ONLY, NULL, 0, "Only what naming and unwinding need", 0 },
 	{ "with-data", KEY_WITH_DATA, NULL, 0, "The recording too", 0 },
@@ -86,7 +87,7 @@ static const struct cli_command command = {
 		"  pd-archive -x symbols.tar.gz\n"
 		"  pd-archive --symbols-only --with-data perf.data -o all.tar.gz\n"
 		"  pd-archive -x all.tar.gz -o perf.data\n"
-		"  pd-buildids --missing perf.data | ssh web1 pd-archive | pd-archive -x\n"
+		"  pd-buildids -H --missing perf.data | ssh web1 pd-archive | pd-archive -x\n"
 		"  pd-archive --prune --max-size 2G --max-age 30d",
 	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
 	.options = options,

@@ -44,7 +44,7 @@ static const struct cli_command command = {
 		"Examples:\n"
 		"  pd-buildids perf.data\n"
 		"  pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz\n"
-		"  pd-buildids --missing perf.data | ssh web1 pd-archive | pd-archive -x",
+		"  pd-buildids -H --missing perf.data | ssh web1 pd-archive | pd-archive -x",
 	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
 	.options = options,
 	.parse = parse_option,
@@ -60,8 +60,8 @@ static bool run(struct cli *cli, const struct settings *settings)
 
 	if (!pd_read_builds(&list, &cli->input, settings->hits, false, &cli->diag))
 		return false;
-	pd_say_builds_without_id(&list, cli->input.symbols.strict ? PD_LOSS : PD_WARNING,
-				 &cli->diag);
+	pd_say_builds_without_id(
+		&list, cli->input.symbols.strict ? PD_TOUCHED_BY_CALLER : PD_UNTOUCHED, &cli->diag);
 	if (settings->only_missing && !pd_keep_missing(&list, &cli->input.symbols, &cli->diag))
 		return false;
 	return pd_build_list_write(&list, stream.output) && cli_stream_finish(&stream, cli);

@@ -248,6 +248,17 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	has "$output" "$PWD/a.so: left out, as the input has no build-id for it"
 }
 
+@test "if it held only callers, that is a warning, unless --strict" {
+	stream >recording <<-EOF
+		mmap|1|0|7|7|1000|1000|0|u|$A|$PWD/a.so
+		mmap|1|0|7|7|3000|1000|0|u|-|/caller
+		sample|2|0|7|7|cpu-clock|1|u|1100|app|$PWD/a.so|-|-|/caller;$PWD/a.so|3100;1100
+	EOF
+	run -0 pd-archive recording -o out.tar.gz
+	has "$output" "/caller: left out"
+	run -3 pd-archive --strict recording -o out.tar.gz
+}
+
 @test "--with-data carries the recording, from a file or a pipe" {
 	sample_in_inner "$A" "$PWD/a.so" >run.pd
 	pd-archive --with-data run.pd -o file.tar.gz
@@ -313,6 +324,8 @@ earlier"
 	has "$output" "a.so:1: this is not perf.data, a line stream or a list of 'BUILDID PATH'"
 	run -1 pd-archive list absent -o out.tar.gz
 	same "$output" "pd-archive: absent: cannot open: No such file or directory"
+	run -1 pd-archive -o out.tar.gz < <(tr '\n' '\r' <list)
+	has "$output" "standard input:1: lines end in CR alone"
 	[ ! -e out.tar.gz ]
 	sed -i '1a /no/id' list
 	run -3 pd-archive list -o out.tar.gz

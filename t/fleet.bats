@@ -21,9 +21,9 @@ setup() {
 	done
 }
 
-@test "totals by stack still give the folded stacks and the callers' shares" {
+@test "totals by stack still give the folded stacks, the default table and the callers' shares" {
 	pd-hist --format lines -s comm,dso,symbol,stack spool/*.data >totals
-	for view in "--format folded" "--format tsv --children"; do
+	for view in "--format folded" "--format tsv" "--format tsv --children -s symbol"; do
 		# shellcheck disable=SC2086
 		same "$(pd-hist -e cpu-clock $view totals)" "$(pd-hist -e cpu-clock $view spool/*.data)"
 	done

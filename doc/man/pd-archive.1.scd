@@ -31,9 +31,12 @@ its separate debug file and that file's dwz supplement. The vdso, the kernel's
 symbol table and modules go in like any other file. JIT code has no build-id and
 does not; *pd-resolve -b* keeps its names.
 
-Every build that is not found is named, and the rest is packed. The same files
-always give the same bytes. A file written with *-o* has mode 0600, and appears
-only when it is whole.
+Every build that is not found is named, and the rest is packed. So is a file that
+was touched but has no build-id in the recording. If it held only callers, for
+which *perf record* keeps no id, that is a mere warning, unless *--strict*.
+
+The same files always give the same bytes. A file written with *-o* has mode
+0600, and appears only when it is whole.
 
 A list has one _BUILDID PATH_ on a line. The path may be left out if the build
 can be found by its id. Blank lines and lines that start with # are skipped. An
@@ -145,7 +148,7 @@ Ship each binary once, however many recordings name it. The receiver lists what
 it lacks, and the sender packs just that:
 
 ```
-pd-buildids --missing spool/*.data | ssh web1 pd-archive | pd-archive -x
+pd-buildids -H --missing spool/*.data | ssh web1 pd-archive | pd-archive -x
 ```
 
 Fill the directory from a debuginfod server, for use offline:

@@ -53,7 +53,7 @@ pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz
 Fetch from the recorded host only what is not here yet:
 
 ```
-pd-buildids --missing perf.data | ssh web1 pd-archive | pd-archive -x
+pd-buildids -H --missing perf.data | ssh web1 pd-archive | pd-archive -x
 ```
 
 Find which builds of a program a fleet ran:

@@ -83,7 +83,7 @@ static bool check_kallsyms(const struct pd_build_list *list, const char *kallsym
 	for (size_t i = 0; kallsyms && i < list->builds.count; i++) {
 		const struct pd_build *build = &list->builds.items[i];
 
-		if (!build->id.length || !pd_path_is_kernel(build->path))
+		if (!pd_path_is_kernel(build->path))
 			continue;
 		if (kernel && !pd_build_id_equal(kernel, &build->id))
 			return pd_fail_usage(diag,
@@ -103,7 +103,7 @@ static bool pack_builds(struct packer *packer, struct pd_build_list *list,
 	PD_EACH (build, list->builds) {
 		PD_LOCAL(pd_gathering) gathering = { 0 };
 
-		if (!build->id.length || is_packed(packer, &build->id))
+		if (is_packed(packer, &build->id))
 			continue;
 		pd_gather(finder, build, options, &gathering);
 		if (gathering.lack && !even_if_lacking)
@@ -128,7 +128,10 @@ static bool pack_inputs(struct packer *packer, const struct pd_reader_options *i
 	    !pd_read_builds(&list, inputs, PD_HITS_OF_STACK, true, packer->diag) ||
 	    !check_kallsyms(&list, inputs->symbols.kallsyms, packer->diag))
 		return false;
-	pd_say_builds_without_id(&list, PD_LOSS, packer->diag);
+	/* perf record keeps no id for a file that held only callers, so that much is routine. */
+	pd_say_builds_without_id(
+		&list, inputs->symbols.strict ? PD_TOUCHED_BY_CALLER : PD_TOUCHED_BY_SAMPLE,
+		packer->diag);
 	return pack_builds(packer, &list, finder, false) &&
 	       pack_builds(packer, &list, finder, true);
 }
@@ -170,7 +173,8 @@ static bool pack_with_recording(struct packer *packer, const struct pd_reader_op
 	struct pd_reader_options held = *inputs;
 
 	if (fd < 0 || lseek(fd, 0, SEEK_SET) ||
-	    !pd_source_borrow(&source, fd, strcmp(path, "-") ? path : "standard input", packer->diag))
+	    !pd_source_borrow(&source, fd, strcmp(path, "-") ? path : "standard input",
+			      packer->diag))
 		return false;
 	if (pd_source_fill(source, 1) && !pd_source_is_stream(source))
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",

@@ -153,10 +153,8 @@ bool pd_keep_missing(struct pd_build_list *list, const struct pd_symbol_options 
 	PD_EACH (build, list->builds) {
 		PD_LOCAL(pd_gathering) gathering = { 0 };
 
-		if (build->id.length)
-			pd_gather(finder, build,
-				  (struct pd_gather_options){ .kallsyms = options->kallsyms },
-				  &gathering);
+		pd_gather(finder, build,
+			  (struct pd_gather_options){ .kallsyms = options->kallsyms }, &gathering);
 		if (gathering.lack) {
 			pd_say(diag, PD_DETAIL, "%s: %s", build->path.bytes, gathering.lack);
 			list->builds.items[kept++] = *build;

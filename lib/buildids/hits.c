@@ -14,6 +14,7 @@ struct place {
 	uint32_t last;     /* candidate, counted from 1; or 0 */
 	bool is_settled;   /* one more hit would tell nothing new */
 	bool is_hit_blind; /* by an address whose mapping had no id */
+	bool holds_sample; /* and not only callers */
 };
 
 struct candidate_key {
@@ -137,6 +138,7 @@ static void note_sample(struct collector *collector, const struct pd_record *rec
 	if (collector->hits == PD_HITS_IGNORED)
 		return;
 	note_hit(collector, record, sample->path, sample->mode, sample->ip);
+	collector->places.items[sample->path].holds_sample = true;
 	if (collector->hits == PD_HITS_OF_IP || sample->frames_lack_places)
 		return;
 	for (size_t i = 0; i < sample->depth; i++)
@@ -169,7 +171,9 @@ static void finish_input(struct collector *collector)
 			number = candidate->previous;
 		}
 		if (!place->last && could_have_id(pd_name_text(collector->list->names, *path)))
-			pd_build_list_add(collector->list, &(struct pd_build_id){ 0 }, *path);
+			pd_build_list_add_without_id(collector->list, *path,
+						     place->holds_sample ? PD_TOUCHED_BY_SAMPLE
+									 : PD_TOUCHED_BY_CALLER);
 		*place = (struct place){ 0 };
 	}
 	collector->used_paths.count = collector->candidates.count = 0;

@@ -12,6 +12,6 @@ enum pd_hits {
 	PD_HITS_OF_STACK,
 };
 
-/* Reads the inputs to their end. A touched file with no id is listed without one. */
+/* Reads the inputs to their end. A touched file with no id goes into `without_id`. */
 bool pd_collect_builds(struct pd_build_list *list, const struct pd_reader_options *input,
 		       enum pd_hits hits, struct pd_diag *diag);

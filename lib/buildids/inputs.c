@@ -48,18 +48,18 @@ bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *
 	return !diag->failed;
 }
 
-void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_level level,
+void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch least_lost,
 			      struct pd_diag *diag)
 {
 	int32_t pid;
 
-	for (size_t i = 0; i < list->builds.count; i++) {
-		const struct pd_build *build = &list->builds.items[i];
+	for (pd_name path = 0; path < list->without_id.count; path++) {
+		enum pd_touch touch = list->without_id.items[path];
 
-		if (!build->id.length && !pd_path_is_jit(build->path, &pid))
-			pd_say(diag, level,
-			       "%.*s: left out, as the input has no build-id for it "
-			       "(link with --build-id; give perf record -o - --buildid-mmap)",
-			       PD_TEXT_ARGS(build->path));
+		if (touch && !pd_path_is_jit(pd_name_text(list->names, path), &pid))
+			pd_say(diag, least_lost && touch >= least_lost ? PD_LOSS : PD_WARNING,
+			       "%s: left out, as the input has no build-id for it; record with "
+			       "pd-record or perf record --buildid-mmap, and link with --build-id",
+			       pd_name_text(list->names, path).bytes);
 	}
 }

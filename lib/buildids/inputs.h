@@ -12,6 +12,6 @@
 bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *inputs,
 		    enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag);
 
-/* Names, at `level`, the touched files that have no id. */
-void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_level level,
+/* Names them: as losses from `least_lost` up, unless that is PD_UNTOUCHED, else as warnings. */
+void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch least_lost,
 			      struct pd_diag *diag);

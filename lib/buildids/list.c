@@ -8,20 +8,28 @@
 void pd_build_list_release(struct pd_build_list *list)
 {
 	free(list->builds.items);
+	free(list->without_id.items);
 	pd_keyset_release(&list->seen);
+}
+
+void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum pd_touch touch)
+{
+	enum pd_touch *known = PD_SLOT(list->without_id, path);
+
+	*known = PD_MAX(*known, touch);
 }
 
 void pd_build_list_add(struct pd_build_list *list, const struct pd_build_id *id, pd_name path)
 {
-	struct pd_build build = { .path = pd_name_text(list->names, path) };
+	struct pd_build build = { *id, pd_name_text(list->names, path) };
 	size_t known = list->seen.keys.count;
 	struct {
 		uint8_t id[PD_BUILD_ID_MAX];
 		pd_name path;
 	} key = { .path = path };
 
-	if (!pd_build_id_is_gone(id))
-		build.id = *id;
+	if (!id->length || pd_build_id_is_gone(id))
+		return pd_build_list_add_without_id(list, path, PD_TOUCHED_BY_SAMPLE);
 	memcpy(key.id, id->bytes, sizeof(key.id));
 	if (pd_keyset_add(&list->seen, &key, sizeof(key)) == known)
 		PD_PUSH(list->builds, build);
@@ -66,18 +74,26 @@ static bool add_line(struct pd_build_list *list, struct pd_text line, size_t ind
 	return true;
 }
 
+/* Else the builds after the first would pass for part of its path. */
+static bool check_line_end(const struct pd_source *source, struct pd_text line)
+{
+	return !memchr(line.bytes, '\r', line.length) ||
+	       pd_fail(source->diag, "%s:%" PRIu64 ": lines end in CR alone; save the list with LF",
+		       source->name, source->line_number);
+}
+
 bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source)
 {
 	struct pd_text line;
 	bool is_list = false;
 
-	while (pd_source_line(source, &line)) {
+	while (!source->diag->failed && pd_source_line(source, &line)) {
 		size_t indent = take_run(&line, true).length;
 
 		if (!line.length || line.bytes[0] == '#')
 			continue;
 		if (add_line(list, line, indent))
-			is_list = true;
+			is_list = check_line_end(source, line);
 		else if (is_list)
 			pd_say(source->diag, PD_LOSS,
 			       "%s:%" PRIu64 ": the line does not start with a build-id in hex",
@@ -96,8 +112,6 @@ bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *out
 	for (size_t i = 0; i < list->builds.count; i++) {
 		const struct pd_build *build = &list->builds.items[i];
 
-		if (!build->id.length)
-			continue;
 		pd_put_string(&output->buf, pd_build_id_hex(&build->id).text);
 		pd_put_char(&output->buf, ' ');
 		if (build->path.length)

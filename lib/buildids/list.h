@@ -9,24 +9,31 @@
 #include "base/source.h"
 
 struct pd_build {
-	struct pd_build_id id; /* of length 0: the file was touched, but its id was not recorded */
-	struct pd_text path;   /* borrowed from `names`; may be empty */
+	struct pd_build_id id;
+	struct pd_text path; /* borrowed from `names`; may be empty */
+};
+
+enum pd_touch {
+	PD_UNTOUCHED,
+	PD_TOUCHED_BY_CALLER,
+	PD_TOUCHED_BY_SAMPLE,
 };
 
 /* Set `names`, which is borrowed, and leave the rest zero. */
 struct pd_build_list {
 	struct pd_names *names;
 	PD_VEC(struct pd_build) builds;
+	PD_VEC(enum pd_touch) without_id; /* by path: files whose id was not recorded */
 	struct pd_keyset seen;
 };
 
 void pd_build_list_release(struct pd_build_list *list);
 /* Does nothing if the pair is listed. */
 void pd_build_list_add(struct pd_build_list *list, const struct pd_build_id *id, pd_name path);
+void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum pd_touch touch);
 /* By path, then by id. */
 void pd_build_list_sort(struct pd_build_list *list);
 
 /* Reads our lists and perf's. A bad first line fails the diag; a later one is a loss. */
 bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source);
-/* Writes the builds that have an id. */
 bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *output);

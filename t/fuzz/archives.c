@@ -11,7 +11,7 @@ static void check_entry_names(const struct pd_build_list *list)
 		const struct pd_build *build = &list->builds.items[i];
 		PD_AUTO_FREE char *name = pd_entry_name(build->path, &build->id);
 
-		if (build->id.length && (name[0] == '.' || !pd_name_stays_inside(pd_text_of(name))))
+		if (name[0] == '.' || !pd_name_stays_inside(pd_text_of(name)))
 			abort();
 	}
 }
