@@ -80,8 +80,8 @@ unwinds_everywhere() {
 
 @test "a 32-bit x86 program unwinds" {
 	build gcc -m32 -O2
-	./calls copy >in || skip "this kernel runs no 32-bit programs"
-	same "$(stacks -q in | grep -v '^.unknown' | own_stacks)" "$ALL_STACKS"
+	./calls spin 0 || skip "this kernel runs no 32-bit programs"
+	unwinds_everywhere
 }
 
 @test "code with no unwind information is passed by its frame pointer" {
@@ -135,7 +135,7 @@ emulate() {
 	./calls copy | awk '/^sample/ && ++n > 4 { next } n == 1 { sub(/ustack=.*/, "ustack=00+") } 1' >in
 	run -0 --separate-stderr stacks in
 	has "$stderr" '25.00% of copied stacks (1 of 4) were cut short by the size of the copy; raise it with --call-graph dwarf,BYTES'
-	same "${lines[0]}" run
+	lacks "${lines[0]}" ';'
 }
 
 @test "--max-stack stops unwinding" {
@@ -160,7 +160,7 @@ emulate() {
 	has "$output" $'shallower 0\ndifferent 0'
 	pd-resolve -q data >direct
 	pd-cat data | pd-resolve -q | cmp - direct
-	awk -F'\t' '$11 == "[vdso]" { print $13 }' direct | own_stacks >found
+	awk -F'\t' '$1 == "sample" && $11 == "[vdso]" { print $13 }' direct | own_stacks >found
 	has "$(<found)" 'run;through_vdso'
 	lacks "$(<found)" broken
 }

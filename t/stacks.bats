@@ -55,7 +55,7 @@ three_frames() {
 
 @test "a name is forgotten when another file is mapped over its address, but not by a parent" {
 	program old alpha
-	program new gamma
+	program new omega
 	at=$(address_of old alpha)
 	{
 		mapped old && sample "$at"
@@ -64,7 +64,7 @@ three_frames() {
 		mapped new '' '' 2 && sample "$at" u - 2
 		sample "$at"
 	} | stream >in
-	resolves 'alpha alpha gamma alpha' in
+	resolves 'alpha alpha omega alpha' in
 }
 
 @test "names stay right past the size of the resolver's caches" {

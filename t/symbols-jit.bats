@@ -136,24 +136,21 @@ monotonic_clock() {
 
 @test "a map that grows during a live stream is read again" {
 	echo '1000 10 first' >$MAP
-	coproc pd-resolve -q --symfs . 3>&-
-	next_name() {
-		jit_samples "$1" | tail -n 1 | tabs >&"${COPROC[1]}"
-		while IFS=$'\t' read -r -t 20 -a fields <&"${COPROC[0]}"; do
-			[[ ${fields[0]} != sample ]] || break
-		done
-		name=${fields[11]}
+	mkfifo to from
+	pd-resolve -q --symfs . <to >from 3>&- &
+	exec 7>to 8<from
+	name_at() {
+		jit_samples "$1" | tail -n 1 | tabs >&7
+		while IFS=$'\t' read -r -t 20 -a fields <&8 && [[ ${fields[0]} != sample ]]; do :; done
+		echo "${fields[11]}"
 	}
-	echo "$JIT_MEMORY" | tabs >&"${COPROC[1]}"
-	next_name 1000
-	same "$name" first
+	echo "$JIT_MEMORY" | tabs >&7
+	same "$(name_at 1000)" first
 	printf '2000 10 second\n1000 10 replaced\n' >>$MAP
 	sleep 0.05
-	next_name 2000
-	same "$name" second
-	next_name 1000
-	same "$name" replaced
-	eval "exec ${COPROC[1]}>&-"
+	same "$(name_at 1000) $(name_at 2000)" 'replaced second'
+	exec 7>&-
+	wait $!
 }
 
 @test "a jitdump names code by the time of each sample, in either byte order" {

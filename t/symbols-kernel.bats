@@ -172,3 +172,21 @@ build_module() {
 	{ kernel - && sample ffffffff81000100 gk; } | stream >in
 	same "$(names -q --kallsyms table in)" '[unknown]'
 }
+
+@test "a BPF program is named by the recording, while it is loaded" {
+	fixture <<-'PYTHON'
+		r = Recording()
+		r.event("e")
+		r.kernel()
+		at = 0xFFFFFFFFC0100000
+		r.ksymbol(at, 0x80, "bpf_prog_1234_first", time=1)
+		r.sample(at + 8, mode=KERNEL, time=2)
+		r.ksymbol(at, 0x80, "bpf_prog_1234_first", removal=True, time=3)
+		r.sample(at + 8, mode=KERNEL, time=4)
+		r.ksymbol(at, 0x80, "bpf_prog_5678_second", time=5)
+		r.sample(at + 8, mode=KERNEL, time=6)
+		r.write("data")
+	PYTHON
+	same "$(names -q data)" 'bpf_prog_1234_first [unknown] bpf_prog_5678_second'
+	same "$(pd-cat data | names -q)" "$(names -q data)"
+}

@@ -17,6 +17,7 @@ build_spinner() {
 	gcc -x c -O0 -o "$1" - <<-C
 		void $2(void) { for (volatile int i = 0; i < 30000000; i++); }
 		int main(void) { $2(); }
+		const char *name = "$2"; /* the linker leaves symbols out of a build-id */
 	C
 }
 
@@ -24,11 +25,11 @@ build_spinner() {
 	program app alpha
 	id=$(id_of app)
 	recording_of app alpha >in
-	program app gamma
+	program app omega
 	warns '[unknown]' "$PWD/app: 100.00% of samples (1 of 1) left unresolved: the file here is not \
 the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" in
 	warns '[unknown]' 'not the recorded build' --symfs / in
-	program app gamma -Wl,--build-id=none
+	program app omega -Wl,--build-id=none
 	warns '[unknown]' 'not the recorded build' in
 }
 
@@ -38,20 +39,20 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	perf_record -e cpu-clock:u -o - ./spin >piped
 	run -0 --separate-stderr top_name --strict piped
 	same "$output$stderr" alpha
-	build_spinner spin gamma
+	build_spinner spin omega
 	pd-cat piped >lines
 	for input in piped lines; do
 		run -0 --separate-stderr top_name $input
 		same "$output" '[unknown]'
 		has "$stderr" 'it has changed since the recording'
 	done
-	same "$(top_name --symfs / piped)" gamma
+	same "$(top_name --symfs / piped)" omega
 }
 
 @test "a binary overwritten in place after a piped recording is refused" {
 	needs_recording
 	build_spinner spin alpha
-	build_spinner other gamma
+	build_spinner other omega
 	perf_record -e cpu-clock:u -o - ./spin >piped
 	cat other >spin
 	run -0 --separate-stderr top_name piped
@@ -62,7 +63,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 @test "a cache entry overwritten through perf's hard link is refused" {
 	needs_recording
 	build_spinner spin alpha
-	build_spinner other gamma
+	build_spinner other omega
 	cp spin original
 	perf_record -e cpu-clock:u -o data ./spin
 	[[ spin -ef .debug$PWD/spin/$(id_of spin)/elf ]]
@@ -76,27 +77,27 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 
 @test "two builds under one path in one recording each get their own names" {
 	program old alpha
-	program app gamma
+	program app omega
 	{
 		mapped old '' "$PWD/app" 1
 		mapped app '' "$PWD/app" 2
 		sample "$(address_of old alpha)" u - 1
-		sample "$(address_of app gamma)" u - 2
+		sample "$(address_of app omega)" u - 2
 	} | stream >in
-	warns '[unknown] gamma' '50.00% of samples (1 of 2)' in
+	warns '[unknown] omega' '50.00% of samples (1 of 2)' in
 	cache old
-	resolves 'alpha gamma' in
+	resolves 'alpha omega' in
 }
 
 @test "perf's one build-id for a path that ran as two builds names only the later" {
 	needs_recording
 	build_spinner spin alpha
-	build_spinner other gamma
+	build_spinner other omega
 	perf_record -e cpu-clock:u -o data sh -c './spin; mv other spin; ./spin'
 	pd-resolve -q data | awk -F'\t' '$1 == "sample" && $11 ~ /spin$/ { print $4, $12 }' >seen
 	first=$(head -n 1 seen | cut -d' ' -f1)
 	same "$(awk -v pid="$first" '$1 == pid { print $2 }' seen | sort -u)" '[unknown]'
-	has "$(<seen)" gamma
+	has "$(<seen)" omega
 }
 
 @test "of a stripped and a full copy the richer wins, wherever each is" {
@@ -114,7 +115,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 @test "a debug file of another build is passed over" {
 	program app alpha -g
 	recording_of app hidden >in
-	program other gamma -g
+	program other omega -g
 	objcopy --only-keep-debug other app.debug
 	objcopy --strip-all --add-gnu-debuglink=app.debug app
 	cache app.debug debug "$(id_of app)"

@@ -70,7 +70,8 @@ split_program() {
 
 @test "of aliases, the strong, global one with few underscores and a long name is shown" {
 	assemble lib <<-'S'
-		.macro alias name; .type \name, @function; .size \name, 1; \name: .endm
+		.macro alias name; .type \name, @function; .size \name, 1; \name:
+		.endm
 		.weak a_weak_one; alias a_weak_one; alias strong; ret
 		.globl global; alias global; alias a_local_one; ret
 		alias __underscores; alias plain; ret

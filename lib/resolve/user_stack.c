@@ -49,6 +49,9 @@ static enum pd_step walk_to_root(struct pd_job *job, struct pd_walk *walk, uint6
 	struct pd_scope scope = pd_job_scope(job, PD_MODE_USER, pc);
 	uint32_t most = job->resolver->options->max_stack;
 
+	/* As in execve, before the recording has seen any mapping: there is nothing to tell. */
+	if (!walk->stack.length && !pd_space_find(scope.space, pc))
+		return PD_LOST_TRACK;
 	add_user_frame(job, pc);
 	while (job->cursor->spare.count != most) {
 		const struct pd_rule *rule = rule_at(job, &scope, arch, pc - !walk->is_interrupted);

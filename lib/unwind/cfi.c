@@ -85,6 +85,11 @@ const struct pd_rule *pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch
 		return NULL;
 	bool found = draft_from_table(&draft, arch, cfi->eh_frame, address);
 
+	/* A handler returns to the first byte of this code, and not every table starts one early.
+	 */
+	if (!found)
+		found = draft_from_table(&draft, arch, cfi->eh_frame, address + 1) &&
+			draft.rule.is_signal_return;
 	/* Older AArch64 kernels describe their signal return, but not the interrupted code. */
 	if (!found || (draft.rule.is_signal_return && arch->machine == EM_AARCH64))
 		found |= pd_draft_for_stub(&draft, arch, cfi->code, address);

@@ -14,7 +14,8 @@ union pd_draft {
 
 /* Each is false if it has no rule to give. */
 bool pd_draft_from_row(union pd_draft *draft, const struct pd_arch *arch, Dwarf_Frame *row);
-/* For the stubs that linkers and the kernel leave without call-frame information. */
+/* For the stubs that linkers, start-up files and the kernel leave without call-frame information.
+ */
 bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *code,
 		       uint64_t address);
 

@@ -12,6 +12,7 @@ enum {
 };
 
 #define AARCH64_SIGRETURN "\x68\x11\x80\xd2\x01\x00\x00\xd4" /* mov x8, #139; svc #0 */
+#define I386_PC_THUNK "\x8b\x1c\x24\xc3"                     /* mov (%esp), %ebx; ret */
 
 struct section {
 	Elf_Scn *handle;
@@ -37,13 +38,18 @@ static bool find_code(Elf *elf, uint64_t address, struct section *found)
 	return false;
 }
 
-static bool holds_sigreturn(const struct section *section, uint64_t offset)
+static struct pd_text code_at(const struct section *section, uint64_t offset)
 {
 	const Elf_Data *data = elf_getdata(section->handle, NULL);
 
-	return data && data->d_buf && offset < data->d_size &&
-	       pd_text_starts(pd_text_after((struct pd_text){ data->d_buf, data->d_size }, offset),
-			      PD_TEXT(AARCH64_SIGRETURN));
+	if (!data || !data->d_buf || offset >= data->d_size)
+		return PD_TEXT("");
+	return pd_text_after((struct pd_text){ data->d_buf, data->d_size }, offset);
+}
+
+static bool holds_sigreturn(const struct section *section, uint64_t offset)
+{
+	return pd_text_starts(code_at(section, offset), PD_TEXT(AARCH64_SIGRETURN));
 }
 
 static bool draft_aarch64_sigreturn(union pd_draft *draft, const struct pd_arch *arch,
@@ -70,19 +76,27 @@ static void draft_aarch64_plt(union pd_draft *draft, const struct pd_arch *arch,
 	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, has_pushed ? 16 : 0);
 }
 
-/* A lazy entry pushes one word and jumps to the header, which pushes another. */
-static void draft_x86_plt(union pd_draft *draft, const struct pd_arch *arch, bool is_lazy,
-			  uint64_t offset)
+static void draft_x86_stub(union pd_draft *draft, const struct pd_arch *arch, unsigned words_pushed)
 {
-	unsigned words = 1;
-
-	if (is_lazy && offset < X86_PLT_ENTRY)
-		words += 1 + (offset >= X86_PLT_HEADER_PUSHED);
-	else if (is_lazy)
-		words += offset % X86_PLT_ENTRY >= X86_PLT_ENTRY_PUSHED;
 	draft->rule = (struct pd_rule){ .return_register = arch->pc };
-	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, words * arch->word_size);
+	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, (1 + words_pushed) * arch->word_size);
 	pd_draft_add(draft, PD_SAVED, arch->pc, -(uint64_t)arch->word_size);
+}
+
+/* A lazy entry pushes one word and jumps to the header, which pushes another. */
+static unsigned words_pushed_by_plt(uint64_t offset)
+{
+	if (offset < X86_PLT_ENTRY)
+		return 1 + (offset >= X86_PLT_HEADER_PUSHED);
+	return offset % X86_PLT_ENTRY >= X86_PLT_ENTRY_PUSHED;
+}
+
+static bool draft_i386_thunk(union pd_draft *draft, const struct pd_arch *arch,
+			     const struct section *section)
+{
+	draft_x86_stub(draft, arch, 0);
+	return pd_text_starts(code_at(section, section->offset), PD_TEXT(I386_PC_THUNK)) ||
+	       pd_text_starts(code_at(section, section->offset - 3), PD_TEXT(I386_PC_THUNK));
 }
 
 bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *code,
@@ -93,14 +107,16 @@ bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *c
 	if (!find_code(code, address, &section))
 		return false;
 	bool is_lazy = !strcmp(section.name, ".plt");
+	bool is_plt = pd_text_starts(pd_text_of(section.name), PD_TEXT(".plt")) ||
+		      !strcmp(section.name, ".iplt");
 
-	if (!pd_text_starts(pd_text_of(section.name), PD_TEXT(".plt")) &&
-	    strcmp(section.name, ".iplt") != 0)
-		return arch->machine == EM_AARCH64 &&
-		       draft_aarch64_sigreturn(draft, arch, &section);
+	if (!is_plt && arch->machine == EM_AARCH64)
+		return draft_aarch64_sigreturn(draft, arch, &section);
+	if (!is_plt)
+		return arch->machine == EM_386 && draft_i386_thunk(draft, arch, &section);
 	if (arch->machine == EM_AARCH64)
 		draft_aarch64_plt(draft, arch, is_lazy, section.offset);
 	else
-		draft_x86_plt(draft, arch, is_lazy, section.offset);
+		draft_x86_stub(draft, arch, is_lazy ? words_pushed_by_plt(section.offset) : 0);
 	return true;
 }

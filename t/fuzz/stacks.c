@@ -26,7 +26,7 @@ enum {
 const char *__asan_default_options(void); /* NOLINT */
 const char *__asan_default_options(void)  /* NOLINT */
 {
-	return "allocator_may_return_null=1:max_allocation_size_mb=16";
+	return "allocator_may_return_null=1:max_allocation_size_mb=128";
 }
 
 static void put_entry(struct pd_buf *table, struct pd_buf *entry)

@@ -27,16 +27,18 @@ static volatile int stepping, chains, sampled;
 static char *volatile escaped, *stack_top;
 static jmp_buf way_back;
 
-static inline __attribute__((always_inline)) void step(int on)
-{
+#ifdef __aarch64__
+#define trap_each_instruction()
+#else
+/* The first trap comes after its return, so it needs no call-frame information. */
+void trap_each_instruction(void);
 #ifdef __x86_64__
-	if (stepping)
-		__builtin_ia32_writeeflags_u64(on ? 0x302 : 0x202);
-#elif defined(__i386__)
-	if (stepping)
-		__builtin_ia32_writeeflags_u32(on ? 0x302 : 0x202);
+#define TOP "(%rsp)"
+#else
+#define TOP "(%esp)"
 #endif
-}
+__asm__(".text; trap_each_instruction: pushf; orl $0x100, " TOP "; popf; ret");
+#endif
 
 CALLED void leaf(void)
 {
@@ -77,7 +79,8 @@ CALLED void through_vdso(void)
 
 CALLED void handler(int number)
 {
-	step(1);
+	if (stepping)
+		trap_each_instruction();
 	leaf();
 	sink += number;
 }
@@ -91,7 +94,7 @@ CALLED void signalled(void)
 CALLED _Noreturn void never_returns(void)
 {
 	leaf();
-	step(0);
+	stepping = 0;
 	longjmp(way_back, 1);
 }
 
@@ -105,7 +108,8 @@ CALLED void run(void)
 {
 	if (setjmp(way_back))
 		return;
-	step(1);
+	if (stepping)
+		trap_each_instruction();
 	aligned_frame();
 	through_plt();
 	through_vdso();
@@ -122,7 +126,8 @@ CALLED void run(void)
 
 /* As in the kernel's vdso, which an emulator may lack: no call-frame information. */
 void __kernel_rt_sigreturn(void);
-__asm__(".text; nop; .type __kernel_rt_sigreturn, %function; __kernel_rt_sigreturn:"
+__asm__(".text; nop; .globl __kernel_rt_sigreturn;"
+	".type __kernel_rt_sigreturn, %function; __kernel_rt_sigreturn:"
 	"mov x8, #139; svc #0; .size __kernel_rt_sigreturn, 8");
 
 static size_t get_registers(const mcontext_t *context, uintptr_t *values)
@@ -196,8 +201,23 @@ static void sample(int number, siginfo_t *details, void *context)
 		print_copy(values, count);
 	printf("\n");
 	sampled++;
-	if (number == SIGALRM)
-		arm_timer();
+#ifdef __aarch64__
+	arm_timer();
+#else
+	if (!stepping)
+		((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~0x100;
+#endif
+}
+
+/* Makes the vdso a file like any other, since a 32-bit one is not the reader's. */
+static void save_vdso(uintptr_t start, uintptr_t end, char *path)
+{
+	FILE *copy = fopen("vdso", "w");
+
+	fwrite((void *)start, 1, end - start, copy);
+	fclose(copy);
+	if (!realpath("vdso", path))
+		abort();
 }
 
 static void print_mappings(void)
@@ -206,13 +226,17 @@ static void print_mappings(void)
 	char line[4200], path[4097];
 	uint64_t start, end, offset;
 
-	while (fgets(line, sizeof(line), maps))
+	while (fgets(line, sizeof(line), maps)) {
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %*s %4096[^\n]",
-			   &start, &end, &offset, path) == 4 &&
-		    path[0] == '/')
+			   &start, &end, &offset, path) != 4)
+			continue;
+		if (!strcmp(path, "[vdso]"))
+			save_vdso(start, end, path);
+		if (path[0] == '/')
 			printf("mmap\t-\t-\t1\t1\t%" PRIx64 "\t%" PRIx64 "\t%" PRIx64
 			       "\tu\t-\t%s\n",
 			       start, end - start, offset, path);
+	}
 	fclose(maps);
 }
 
@@ -230,7 +254,7 @@ static void sample_self(void)
 	}
 	do
 		run();
-	while (!stepping && sampled < 1500);
+	while (SAMPLE_SIGNAL != SIGTRAP && sampled < 1500);
 	signal(SIGALRM, SIG_IGN);
 	printf("#end\n");
 }
