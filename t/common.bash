@@ -52,6 +52,11 @@ workload() {
 	gcc -O1 -g -fno-omit-frame-pointer -pthread -o "$1" "$ROOT/t/workloads/$1.c" "${@:2}"
 }
 
+# on_terminal COMMAND...: runs it with a terminal for all three of its streams.
+on_terminal() {
+	script -qec "${*@Q}" /dev/null </dev/null
+}
+
 can_record() {
 	perf record -q -N --no-bpf-event -e cpu-clock -o "$PWD/probe.data" true 2>/dev/null
 }

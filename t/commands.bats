@@ -1,0 +1,136 @@
+# What every command that reads a stream does alike: options, inputs, outputs and statuses.
+
+READERS=(pd-cat pd-resolve pd-filter pd-hist pd-buildids pd-flame)
+
+setup() {
+	load common
+	enter_sandbox
+	stream >in.pd <<<'sample|1|0|7|7|cycles|5|u|10|app|/bin/app|f|-|-|-'
+}
+
+@test "every command has help with examples, and a version" {
+	for path in "$ROOT"/cmd/pd-*.c; do
+		command=$(basename "$path" .c)
+		run -0 "$command" -h
+		has "$output" "Usage: $command"
+		has "$output" "Examples:"
+		run -0 "$command" -V
+		[[ $output =~ ^$command\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+	done
+}
+
+@test "an unknown flag is bad usage" {
+	for command in "${READERS[@]}" pd-diff pd-archive; do
+		run -2 "$command" --colour-me in.pd
+		has "$output" "$command: unrecognized option '--colour-me'"
+	done
+}
+
+@test "empty, missing and foreign inputs each fail with their own message" {
+	: >empty
+	head -c 4096 /bin/sh >foreign
+	mkdir folder
+	for command in "${READERS[@]}"; do
+		run -1 "$command" empty
+		same "$output" "$command: empty: the input is empty"
+		run -1 "$command" missing
+		same "$output" "$command: missing: cannot open: No such file or directory"
+		run -1 "$command" folder
+		has "$output" "$command: folder: this directory is no recording"
+		run -1 "$command" foreign
+		has "$output" "$command: foreign"
+	done
+	run -1 pd-cat foreign
+	same "$output" "pd-cat: foreign: this is neither perf.data nor pd's lines"
+}
+
+@test "an unreadable input fails with the cause" {
+	run -1 pd-cat /proc/self/mem
+	same "$output" "pd-cat: /proc/self/mem: cannot read: Input/output error"
+}
+
+@test "a stream with no samples is complete" {
+	stream </dev/null >none.pd
+	for command in "${READERS[@]}"; do
+		run -0 "$command" none.pd
+	done
+}
+
+@test "a full disk fails every command" {
+	echo '#buildid|abcd|/bin/app' | tabs >>in.pd
+	for command in "${READERS[@]}"; do
+		run -1 bash -c "$command in.pd >/dev/full"
+		has "$output" "$command: standard output: cannot write: No space left on device"
+	done
+}
+
+@test "-o leaves an earlier file alone unless the new one is finished" {
+	echo earlier >out
+	run -1 pd-cat -o out in.pd missing
+	same "$(cat out)" earlier
+	same "$(echo out*)" out
+	pd-cat -o out in.pd
+	cmp out in.pd
+}
+
+@test "-o may name the input" {
+	cp in.pd copy.pd
+	pd-cat -o copy.pd copy.pd
+	cmp copy.pd in.pd
+}
+
+@test "input is FILE, -i FILE, - or standard input" {
+	for way in 'in.pd' '-i in.pd' '- <in.pd' '<in.pd'; do
+		same "$(bash -c "pd-cat -F period $way")" 5
+	done
+}
+
+@test "with a terminal on standard input, the input is perf.data" {
+	cp in.pd perf.data
+	on_terminal pd-cat -F period -o out
+	same "$(cat out)" 5
+}
+
+@test "perf.data never goes to a terminal" {
+	run -2 on_terminal pd-cat -b in.pd
+	has "$output" "-b does not write to a terminal"
+}
+
+@test "-q hides warnings, and not losses" {
+	echo 'lost|1|0|7|7|cycles|1' | tabs >>in.pd
+	run -0 pd-cat -F period in.pd
+	has "$output" "in.pd: the kernel lost 1 sample (50.00% of all)"
+	run -0 pd-cat -q -F period in.pd
+	same "$output" 5
+	sed 2q in.pd >cut.pd
+	run -3 pd-cat -q -F period cut.pd
+	has "$output" "the stream was cut"
+}
+
+@test "a closed pipe ends a command by SIGPIPE" {
+	for _ in {1..16}; do cat in.pd in.pd >twice.pd && mv twice.pd in.pd; done
+	run -141 bash -c 'env --default-signal=PIPE pd-cat in.pd | head -c 1 >/dev/null; exit "${PIPESTATUS[0]}"'
+	same "$output" ""
+}
+
+@test "a file's name cannot put control bytes into a message" {
+	run -1 pd-cat $'no\e[2J\nfile'
+	same "$output" 'pd-cat: no\x1b[2J\nfile: cannot open: No such file or directory'
+}
+
+@test "a file that shrinks while it is read gives a message" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cycles")
+		r.sample(1)
+		r.records *= 200000
+		r.write("big.data")
+	EOF
+	mkfifo out
+	pd-cat big.data >out 2>errors &
+	{ head -c 1 >/dev/null && : >big.data && cat >/dev/null; } <out
+	status=0
+	wait $! || status=$?
+	same "$status" 1
+	has "$(cat errors)" "pd-cat: a file shrank or failed while it was being read"
+}
