@@ -1,5 +1,7 @@
+#include "base/cursor.h"
 #include "unwind/draft.h"
 
+#include <endian.h>
 #include <gelf.h>
 
 enum {
@@ -12,7 +14,6 @@ enum {
 };
 
 #define AARCH64_SIGRETURN "\x68\x11\x80\xd2\x01\x00\x00\xd4" /* mov x8, #139; svc #0 */
-#define I386_PC_THUNK "\x8b\x1c\x24\xc3"                     /* mov (%esp), %ebx; ret */
 
 struct section {
 	Elf_Scn *handle;
@@ -91,12 +92,21 @@ static unsigned words_pushed_by_plt(uint64_t offset)
 	return offset % X86_PLT_ENTRY >= X86_PLT_ENTRY_PUSHED;
 }
 
+/* mov (%esp), REGISTER; ret */
+static bool is_i386_thunk(struct pd_text code)
+{
+	return code.length >= 4 &&
+	       (le32toh(PD_LOAD(uint32_t, code.bytes)) & 0xffffc7ff) == 0xc324048b;
+}
+
 static bool draft_i386_thunk(union pd_draft *draft, const struct pd_arch *arch,
 			     const struct section *section)
 {
+	if (!is_i386_thunk(code_at(section, section->offset)) &&
+	    !is_i386_thunk(code_at(section, section->offset - 3)))
+		return false;
 	draft_x86_stub(draft, arch, 0);
-	return pd_text_starts(code_at(section, section->offset), PD_TEXT(I386_PC_THUNK)) ||
-	       pd_text_starts(code_at(section, section->offset - 3), PD_TEXT(I386_PC_THUNK));
+	return true;
 }
 
 bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *code,
