@@ -52,6 +52,8 @@ profile() {
 	profile 600 900 >slower.pd
 	pd_assert_no_regression now.pd now.pd 5
 	pd_assert_no_regression slower.pd now.pd 5
+	pd-hist --format lines -s symbol now.pd >small.pd
+	pd_assert_no_regression small.pd now.pd 5
 	run -1 pd_assert_no_regression now.pd slower.pd 5
 	has "$output" "expected slower.pd to be at most 5% worse than now.pd"
 	has "$output" parse

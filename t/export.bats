@@ -1,4 +1,5 @@
 # pd-cat --format json, perf-script and pprof, each with the tool that reads it.
+# shellcheck disable=SC2154 # run sets $stderr
 
 setup() {
 	load common

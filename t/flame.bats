@@ -1,4 +1,5 @@
 # pd-flame's reading and its written picture. Its script is tested in t/browser.
+# shellcheck disable=SC2154 # run sets $stderr
 
 setup() {
 	load common

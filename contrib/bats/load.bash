@@ -36,7 +36,7 @@ pd_assert_no_regression() {
 	local profile rows
 	_pd_is_percent "${3-}" || return
 	for profile in "$1" "$2"; do
-		rows=$(pd-hist --format tsv -s comm -i "$profile") || return
+		rows=$(pd-hist -q --format tsv -s symbol --top 1 -i "$profile") || return
 		[[ $rows == *$'\n'* ]] || _pd_fail "$profile has no samples" || return
 	done
 	rows=$(pd-diff --top 10 --fail-above "$3" "${@:4}" -- "$1" "$2") ||

@@ -19,7 +19,8 @@ static inline uint32_t id_of(struct pd_profile *profile, struct pd_profile_locat
 	uint64_t hash = pd_hash_u64(location.ip, location.symbol);
 	struct pd_profile_recent *recent = &profile->recent[hash % RECENT_LOCATIONS];
 
-	if (PD_UNLIKELY(!recent->id || memcmp(&recent->location, &location, sizeof(location)))) {
+	if (PD_UNLIKELY(!recent->id ||
+			memcmp(&recent->location, &location, sizeof(location)) != 0)) {
 		recent->location = location;
 		recent->id = 1 + pd_keyset_add(&profile->locations, &location, sizeof(location));
 	}

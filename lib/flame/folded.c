@@ -111,10 +111,10 @@ static const char *add_line(struct pd_folded *folded, struct pd_text line)
 	struct pd_flame_weight weight = { 0 };
 
 	_Static_assert(PD_MAX_DEPTH == 65536, "the message states the limit");
-	if (memchr(line.bytes, '\r', line.length))
-		return "a carriage return is inside the line; lines must end in LF or CRLF";
 	if (!take_value(&line, &weight.value))
 		return "expected a stack, a space and a number from 0 to 2^64, as in `main;parse 12`";
+	if (memchr(line.bytes, '\r', line.length))
+		return "a carriage return is inside the line; lines must end in LF or CRLF";
 	if (folded->form != PD_FOLDED_DIFF && !add_stack(folded, &folded->plain, line, weight))
 		return too_deep;
 	if (folded->form == PD_FOLDED_PLAIN || !take_value(&line, &weight.other)) {

@@ -20,6 +20,7 @@ enum {
 
 extern const char pd_flame_script[];
 __asm__(".pushsection .rodata\n"
+	".globl pd_flame_script\n"
 	"pd_flame_script: .incbin \"share/flame.js\"\n"
 	".byte 0\n"
 	".popsection");
