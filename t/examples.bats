@@ -22,16 +22,14 @@ setup() {
 	cp "$BATS_FILE_TMPDIR"/given/* .
 }
 
-# run_examples PAGE: each block must succeed, and show something or write a file.
+# run_examples PAGE: each block must succeed. What they print is kept in `printed`.
 run_examples() {
 	mkdir blocks
 	awk '/^```/ { file = $0 == "```sh" ? sprintf("blocks/%04d", NR) : ""; next }
 		file { print >file }' "$ROOT/$1"
 	for block in blocks/*; do
 		echo "$1:${block#blocks/}"
-		files=$(ls -lA --full-time)
-		run -0 --separate-stderr bash -e -o pipefail "$block" </dev/null
-		[[ $output || $(ls -lA --full-time) != "$files" ]]
+		bash -e -o pipefail "$block" </dev/null >>printed
 	done
 }
 
@@ -39,14 +37,23 @@ run_examples() {
 	run_examples README.md
 }
 
-@test "the examples in doc/recipes.md run with mawk" {
+# follow_recipes AWK
+follow_recipes() {
 	mkdir bin
-	ln -s "$(command -v mawk)" bin/awk
+	ln -s "$(command -v "$1")" bin/awk
 	PATH=$PWD/bin:$PATH run_examples doc/recipes.md
+	for row in '% .* server +hot' '100.00% .* cold' '% .* loops' '% +[0-9]+ +4' \
+		'^cpu-clock [0-9]+ [0-9]+000' '^ *[0-9]+ work' '% +[0-9]+ +cold'; do
+		grep -E "$row\$" printed
+	done
+	grep -q '<title>hot (' warm.svg
+	grep -q '<title>main (' main.svg
 }
 
-@test "the examples in doc/recipes.md run with gawk" {
-	mkdir bin
-	ln -s "$(command -v gawk)" bin/awk
-	PATH=$PWD/bin:$PATH run_examples doc/recipes.md
+@test "the recipes work with mawk" {
+	follow_recipes mawk
+}
+
+@test "the recipes work with gawk" {
+	follow_recipes gawk
 }

@@ -94,9 +94,9 @@ static inline void put_stack(struct pd_buf *out, struct pd_text before, struct p
 	pd_put_char(out, ']');
 }
 
-static bool is_among(struct pd_text name, struct pd_text words)
+static bool is_among(struct pd_text name, const char *list)
 {
-	struct pd_text word;
+	struct pd_text words = pd_text_of(list), word;
 
 	while (pd_text_split(&words, ' ', &word))
 		if (pd_text_equal(word, name))
@@ -110,11 +110,9 @@ static bool is_among(struct pd_text name, struct pd_text words)
  */
 static void put_extra(struct pd_buf *out, struct pd_text field)
 {
-	const struct pd_text quantities =
-		PD_TEXT("weight weight2 weight3 data_page_size code_page_size");
-	const struct pd_text taken =
-		PD_TEXT("time cpu pid tid event period count mode ip comm path "
-			"symbol stack stack_paths stack_ips stack_modes");
+	static const char quantities[] = "weight weight2 weight3 data_page_size code_page_size";
+	static const char taken[] = "time cpu pid tid event period count mode ip comm path symbol "
+				    "stack stack_paths stack_ips stack_modes";
 	struct pd_text value = field, name;
 	uint64_t number;
 
