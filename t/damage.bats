@@ -122,7 +122,7 @@ DATA=$((104 + 8 + 144))
 }
 
 @test "a decompression bomb is refused" {
-	{ stream </dev/null && head -c 400M /dev/zero | tr '\0' '\n'; } | zstd >bomb
+	{ stream </dev/null && python3 -c 'for _ in range(100): print("#" * 4000000)'; } | zstd >bomb
 	run -3 pd-cat bomb
 	has "$output" "cannot decompress: it expands"
 }
@@ -142,7 +142,7 @@ DATA=$((104 + 8 + 144))
 }
 
 @test "a cut at any byte gives all the samples before it, and no others" {
-	ten 'r.records[2], r.records[7] = r.records[7], r.records[2]; r.records.insert(5, r.framed(68, b""))'
+	ten 'r.records = []; [r.round() if n == 5 else r.sample(1, time=n * 7 % 11, period=1 << n) for n in range(1, 11)]'
 	pd-cat -b -o ours.data in.data
 	pd-resolve -q -b in.data | cat >ours.pipe
 	pd-cat in.data >ours.pd

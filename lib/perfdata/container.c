@@ -199,7 +199,8 @@ static size_t ids_per_attr(const struct pd_container *container)
 
 static void put_attr_record(struct pd_container *container, const struct event *event, size_t first)
 {
-	size_t start = pd_begin_record(container->buf, PD_RECORD_ATTR, 0);
+	size_t twin_of = first ? event - container->events.items + 1 : 0;
+	size_t start = pd_begin_record(container->buf, PD_RECORD_ATTR, twin_of);
 	size_t count = PD_MIN(event->id_count - first, ids_per_attr(container));
 
 	put_attr(container, container->buf, event);

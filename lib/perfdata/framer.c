@@ -136,9 +136,8 @@ static bool skip_stray_text(struct pd_framer *framer, struct pd_text rest)
 	    rest.length > LONGEST_STRAY_TEXT)
 		return false;
 	for (size_t i = 0; i < rest.length; i++)
-		if (!isprint((unsigned char)rest.bytes[i]) &&
-		    !isspace((unsigned char)rest.bytes[i]))
-			return false;
+		if (!isprint((unsigned char)rest.bytes[i]) && rest.bytes[i] != '\n')
+			return false; /* a tab, above all: lines of ours are data */
 	pd_say(framer->source->diag, PD_WARNING,
 	       "%s: offset 0x%" PRIx64 ": skipped %zu bytes of text after the last record",
 	       framer->source->name, framer->source->offset, rest.length);

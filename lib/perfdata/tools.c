@@ -12,22 +12,23 @@ enum {
 	IMPOSSIBLE_TYPES = 1 << 16, /* and up: not a newer record, but damage */
 };
 
-static struct pd_event *twin_of(const struct pd_tools *tools, struct pd_text attr_bytes)
+/* We repeat an event that has more ids than a record holds, and say which in `misc`. */
+static struct pd_event *twin_of(const struct pd_recording *recording, unsigned misc,
+				struct pd_text attr_bytes)
 {
-	struct perf_event_attr attr = pd_attr_of(attr_bytes, tools->recording->swap);
+	struct perf_event_attr attr = pd_attr_of(attr_bytes, recording->swap);
 
-	PD_EACH (event, tools->overflowed)
-		if (pd_text_equal((struct pd_text){ (const char *)&(*event)->attr, sizeof(attr) },
-				  (struct pd_text){ (const char *)&attr, sizeof(attr) }))
-			return *event;
-	return NULL;
+	if (!misc || misc > recording->events.list.count)
+		return NULL;
+	struct pd_event *event = recording->events.list.items[misc - 1];
+
+	return event->attr.config == attr.config && event->attr.sample_type == attr.sample_type
+		       ? event
+		       : NULL;
 }
 
-/* An event with more ids than a record holds is repeated with the rest. */
-static bool take_attr(struct pd_tools *tools, struct pd_cursor body)
+static bool take_attr(struct pd_recording *recording, unsigned misc, struct pd_cursor body)
 {
-	struct pd_recording *recording = tools->recording;
-	bool is_full = body.left + 2 * sizeof(uint64_t) > PD_MAX_RECORD_SIZE;
 	struct pd_cursor head = body;
 
 	pd_take_u32(&head);
@@ -36,13 +37,10 @@ static bool take_attr(struct pd_tools *tools, struct pd_cursor body)
 
 	if (attr.length < PERF_ATTR_SIZE_VER0)
 		return false;
-	struct pd_event *twin = twin_of(tools, attr);
-	struct pd_event *event = twin ? twin : pd_recording_add_event(recording, attr);
+	struct pd_event *event = twin_of(recording, misc, attr);
 
-	if (event)
+	if (event || (event = pd_recording_add_event(recording, attr)))
 		pd_events_add_ids(&recording->events, event, body);
-	if (event && is_full && !twin)
-		PD_PUSH(tools->overflowed, event);
 	return true;
 }
 
@@ -184,14 +182,15 @@ static bool skip_unknown(struct pd_tools *tools, uint32_t type, uint64_t offset)
 static bool take(struct pd_tools *tools, struct pd_framer *framer, const struct pd_bytes *record)
 {
 	struct pd_recording *recording = tools->recording;
-	uint32_t type = pd_type_of(record->text, recording->swap);
-	struct pd_cursor body = pd_cursor_over(
-		pd_text_after(record->text, sizeof(struct perf_event_header)), recording->swap);
+	struct pd_cursor body = pd_cursor_over(record->text, recording->swap);
+	uint32_t type = pd_take_u32(&body);
+	unsigned misc = pd_take_u16(&body);
 
+	pd_take_u16(&body);
 	recording->has_records |= type != PD_RECORD_ATTR;
 	switch (type) {
 	case PD_RECORD_ATTR:
-		return take_attr(tools, body);
+		return take_attr(recording, misc, body);
 	case PD_RECORD_EVENT_TYPE:
 		pd_recording_add_event_type(recording, pd_take(&body, body.left));
 		return true;
@@ -245,5 +244,4 @@ void pd_tools_release(struct pd_tools *tools)
 {
 	pd_carried_reader_release(&tools->carried);
 	pd_buf_release(&tools->pieces);
-	free(tools->overflowed.items);
 }

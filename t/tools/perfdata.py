@@ -252,7 +252,7 @@ class Recording:
 
     def as_file(self, killed=False):
         features = self.all_features() if self.header_size == 104 else {}
-        ids, attrs = b"", b""
+        ids, attrs = bytearray(), bytearray()
         for event in self.events:
             attrs += self.attr(event) + self.words([self.header_size + len(ids), 8 * len(event.ids)])
             ids += self.words(event.ids)
