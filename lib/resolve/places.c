@@ -102,24 +102,16 @@ static struct pd_naming name_at(struct pd_places *places, struct pd_image *image
 	if (places->skips_symbols)
 		return (struct pd_naming){ .symbol = PD_UNKNOWN };
 	struct pd_naming here = pd_image_symbol(image, mapping, address, time);
-	bool has_name = here.symbol != PD_UNKNOWN &&
-			!pd_text_starts(pd_name_text(places->names, here.symbol), PD_TEXT("0x"));
+	bool is_padding = here.symbol == PD_UNKNOWN ||
+			  (!here.reach.back && !here.reach.ahead &&
+			   pd_text_starts(pd_name_text(places->names, here.symbol), PD_TEXT("0x")));
 
-	if (has_name || address + 1 == mapping->end)
+	if (!is_padding || address + 1 == mapping->end)
 		return here;
 	struct pd_naming next = pd_image_symbol(image, mapping, address + 1, time);
 
+	next.reach = (struct pd_reach){ 0 };
 	return is_signal_return(pd_name_text(places->names, next.symbol)) ? next : here;
-}
-
-/* Only files in user space are the same wherever they are mapped. */
-static uint64_t key_of(const struct pd_mapping *mapping, uint64_t address)
-{
-	enum pd_file_kind kind = mapping->file->kind;
-
-	if (kind == PD_FILE_USER || kind == PD_FILE_VDSO)
-		return address - mapping->start + mapping->offset;
-	return address;
 }
 
 uint32_t pd_places_find(struct pd_places *places, const struct pd_process *process,
@@ -127,7 +119,7 @@ uint32_t pd_places_find(struct pd_places *places, const struct pd_process *proce
 {
 	struct pd_opened_file *file = open_file(places, process, mapping, time);
 	struct pd_image *image = file->binary->image;
-	uint64_t key = key_of(mapping, address), known = pd_map_get(&file->places, key);
+	uint64_t key = pd_place_key(mapping, address), known = pd_map_get(&file->places, key);
 
 	if (known) {
 		if (places->all.items[known - 1].is_fleeting)

@@ -45,6 +45,16 @@ void pd_places_clear(struct pd_places *places);
 /* Forgets the files of the input before, too. */
 void pd_places_start(struct pd_places *places, const struct pd_origin *origin);
 
+/* Only files in user space are the same wherever they are mapped. */
+static inline uint64_t pd_place_key(const struct pd_mapping *mapping, uint64_t address)
+{
+	enum pd_file_kind kind = mapping->file->kind;
+
+	if (kind == PD_FILE_USER || kind == PD_FILE_VDSO)
+		return address - mapping->start + mapping->offset;
+	return address;
+}
+
 /* An index into `all`. */
 uint32_t pd_places_find(struct pd_places *places, const struct pd_process *process,
 			const struct pd_mapping *mapping, uint64_t address, uint64_t time);

@@ -27,6 +27,7 @@ bool pd_resolver_new(struct pd_resolver **made, const struct pd_symbol_options *
 
 void pd_resolver_free(struct pd_resolver *resolver)
 {
+	pd_pages_release(&resolver->pages);
 	pd_sites_release(&resolver->sites);
 	pd_gaps_release(&resolver->gaps);
 	free(resolver);
@@ -35,37 +36,59 @@ void pd_resolver_free(struct pd_resolver *resolver)
 void pd_resolver_start(struct pd_resolver *resolver, struct pd_machine *machine)
 {
 	resolver->machine = machine;
+	pd_pages_clear(&resolver->pages);
 	pd_sites_start(&resolver->sites, pd_machine_origin(machine));
 }
 
-const struct pd_site *pd_job_doubtful_site(struct pd_job *job, const struct pd_scope *scope,
-					   uint64_t address, pd_name path, enum pd_attempt attempt)
+/* `page` is NULL if the address lies in none. */
+static pd_name name_by_place(struct pd_resolver *resolver, const struct pd_scope *scope,
+			     uint64_t address, struct pd_page *page)
 {
-	struct pd_sites *sites = &job->resolver->sites;
+	const struct pd_place *place = pd_place_at(&resolver->sites, scope, address);
+
+	if (!place)
+		return PD_UNKNOWN;
+	if (place->name.symbol == PD_UNKNOWN)
+		pd_gaps_note(&resolver->gaps, &place->gaps->unnamed);
+	else if (!place->name.is_checked)
+		pd_gaps_note(&resolver->gaps, &place->gaps->unchecked);
+	else if (page && !place->is_fleeting)
+		pd_page_learn(page, address, &place->name);
+	return place->name.symbol;
+}
+
+static struct pd_tally *tally_of_unmapped(struct pd_job *job, uint64_t address, bool path_differs)
+{
 	struct pd_gaps *gaps = &job->resolver->gaps;
-	/* A file is opened only once it is known to be the one that the line names. */
-	const struct pd_site *site = pd_site_at(sites, scope, address, !path);
 
-	if (path && path != site->path) {
+	if (path_differs)
+		return &gaps->without_mmap_line;
+	return address == job->record->sample.ip ? &gaps->unmapped : &gaps->unmapped_caller;
+}
+
+pd_name pd_job_name_slowly(struct pd_job *job, const struct pd_scope *scope, uint64_t address,
+			   enum pd_attempt attempt, pd_name *path)
+{
+	struct pd_pages *pages = &job->resolver->pages;
+	struct pd_page *page = pd_pages_slot(pages, scope->space, address);
+	pd_name mapped = pd_page_holds(page, scope->space, address) && page->granules
+				 ? page->path
+				 : pd_pages_fill(pages, scope->space, address, true);
+
+	if (!*path)
+		*path = mapped;
+	if (*path != mapped || mapped == PD_UNKNOWN) {
 		if (attempt != PD_RETRIED)
-			pd_gaps_note(gaps, &gaps->without_mmap_line);
-		return NULL;
+			pd_gaps_note(&job->resolver->gaps,
+				     tally_of_unmapped(job, address, *path != mapped));
+		return PD_UNKNOWN;
 	}
-	if (!site->is_mapped) {
-		if (attempt != PD_RETRIED && address == job->record->sample.ip)
-			pd_gaps_note(gaps, &gaps->unmapped);
-		else if (attempt != PD_RETRIED)
-			pd_gaps_note(gaps, &gaps->unmapped_caller);
-		return NULL;
-	}
-	if (!site->symbol)
-		site = pd_sites_fill(sites, scope, address, true);
-	if (!site->is_sound) {
-		struct pd_file_gaps *file = pd_site_place(sites, site)->gaps;
+	page = pd_pages_slot(pages, scope->space, address); /* filling may have moved it */
+	if (!pd_page_holds(page, scope->space, address))
+		return name_by_place(job->resolver, scope, address, NULL);
+	pd_name symbol = pd_page_name(page, address);
 
-		pd_gaps_note(gaps, site->symbol == PD_UNKNOWN ? &file->unnamed : &file->unchecked);
-	}
-	return site;
+	return symbol ? symbol : name_by_place(job->resolver, scope, address, page);
 }
 
 static bool find_srcline(struct pd_job *job, const struct pd_scope *scope)
@@ -73,13 +96,14 @@ static bool find_srcline(struct pd_job *job, const struct pd_scope *scope)
 	struct pd_sample *sample = &job->record->sample;
 	struct pd_sites *sites = &job->resolver->sites;
 	struct pd_gaps *gaps = &job->resolver->gaps;
-	const struct pd_site *site = pd_site_at(sites, scope, sample->ip, false);
 	pd_name before = sample->srcline;
 
-	if (!site->is_mapped || site->path != sample->path)
+	if (sample->path != pd_path_at(&job->resolver->pages, scope->space, sample->ip))
 		return false;
-	struct pd_place *place = pd_site_place(sites, pd_site_at(sites, scope, sample->ip, true));
+	struct pd_place *place = pd_place_at(sites, scope, sample->ip);
 
+	if (!place)
+		return false;
 	sample->srcline = pd_place_srcline(&sites->places, place);
 	if (sample->srcline == PD_UNKNOWN)
 		pd_gaps_note(gaps, &place->gaps->without_line);
@@ -106,10 +130,10 @@ static bool resolve_ip(struct pd_job *job)
 	struct pd_scope scope = pd_job_scope(job, sample->mode, sample->ip);
 
 	if (wants_symbol)
-		pd_job_name(job, &scope, sample->ip, symbol ? PD_RETRIED : PD_FIRST_TRY,
-			    &sample->path, &sample->symbol);
+		sample->symbol = pd_job_name(job, &scope, sample->ip,
+					     symbol ? PD_RETRIED : PD_FIRST_TRY, &sample->path);
 	else if (!path)
-		sample->path = pd_site_at(&job->resolver->sites, &scope, sample->ip, false)->path;
+		sample->path = pd_path_at(&job->resolver->pages, scope.space, sample->ip);
 	return (wants_srcline && find_srcline(job, &scope)) || sample->path != path ||
 	       sample->symbol != symbol;
 }

@@ -40,32 +40,35 @@ static void make_room(struct pd_sites *sites)
 	}
 }
 
-const struct pd_site *pd_sites_fill(struct pd_sites *sites, const struct pd_scope *scope,
-				    uint64_t address, bool named)
+struct pd_place *pd_place_at(struct pd_sites *sites, const struct pd_scope *scope, uint64_t address)
 {
+	const struct pd_site *site = pd_sites_slot(sites, scope, address);
+
+	if (pd_site_holds(site, scope, address))
+		return &sites->places.all.items[site->place - 1];
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
-	struct pd_site site = { .address = address, .version = scope->space->version };
-	bool lasts = site.version;
 
-	if (!mapping) {
-		sites->uncached = (struct pd_site){ .path = PD_UNKNOWN, .symbol = PD_UNKNOWN };
-		return &sites->uncached;
-	}
+	if (!mapping)
+		return NULL;
 	make_room(sites);
-	site.path = mapping->file->path;
-	site.is_mapped = true;
-	if (named) {
-		site.place = pd_places_find(&sites->places, scope->process, mapping, address,
-					    scope->time);
-		const struct pd_place *place = pd_site_place(sites, &site);
+	uint32_t index =
+		pd_places_find(&sites->places, scope->process, mapping, address, scope->time);
+	struct pd_place *place = &sites->places.all.items[index];
 
-		site.symbol = place->name.symbol;
-		site.is_sound = place->name.is_checked && place->name.symbol != PD_UNKNOWN;
-		lasts &= !place->is_fleeting;
-	}
-	struct pd_site *slot =
-		lasts ? pd_sites_slot(sites, site.version, address) : &sites->uncached;
+	if (!place->is_fleeting)
+		*pd_sites_slot(sites, scope, address) =
+			(struct pd_site){ address, scope->space->version, index + 1, NULL };
+	return place;
+}
 
-	*slot = site;
-	return slot;
+const struct pd_rule *pd_sites_find_rule(struct pd_sites *sites, const struct pd_scope *scope,
+					 const struct pd_arch *arch, uint64_t address)
+{
+	struct pd_place *place = pd_place_at(sites, scope, address);
+	const struct pd_rule *rule = place ? pd_place_rule(place, arch) : NULL;
+	struct pd_site *site = pd_sites_slot(sites, scope, address);
+
+	if (pd_site_holds(site, scope, address))
+		site->rule = rule;
+	return rule;
 }

@@ -1,8 +1,6 @@
 /*
- * sites: the path and symbol at an address of one space, in one load for all but the first time.
- *
- * This cache sits above the places, which are shared between spaces. A site is borrowed until the
- * next look-up.
+ * sites: the place and the unwinding rule at an address of one space, in one load for all but the
+ * first time. This cache sits above the places, which are shared between spaces.
  */
 #pragma once
 
@@ -11,19 +9,14 @@
 struct pd_site {
 	uint64_t address;
 	uint32_t version;
-	pd_name path;   /* PD_UNKNOWN if nothing is mapped there */
-	pd_name symbol; /* PD_NONE if only the path was asked for */
-	uint32_t place : 30;
-	bool is_mapped : 1;
-	bool is_sound : 1; /* named from a checked file: there is nothing to warn of */
+	uint32_t place;             /* an index, plus one; 0: the slot is free */
+	const struct pd_rule *rule; /* NULL until it is asked for, or if there is none */
 };
-_Static_assert(sizeof(struct pd_site) == 24, "sites must stay small to stay in the CPU's cache");
 
 struct pd_sites {
 	struct pd_site *slots;
 	unsigned shift; /* of a hash, to make it an index */
 	size_t misses;
-	struct pd_site uncached;
 	struct pd_places places;
 };
 
@@ -38,32 +31,34 @@ struct pd_scope {
 void pd_sites_start(struct pd_sites *sites, const struct pd_origin *origin);
 void pd_sites_release(struct pd_sites *sites);
 
-const struct pd_site *pd_sites_fill(struct pd_sites *sites, const struct pd_scope *scope,
-				    uint64_t address, bool named);
-
-static inline struct pd_site *pd_sites_slot(const struct pd_sites *sites, uint32_t version,
-					    uint64_t address)
+static inline struct pd_site *pd_sites_slot(const struct pd_sites *sites,
+					    const struct pd_scope *scope, uint64_t address)
 {
-	uint64_t key = address + ((uint64_t)version << 24);
+	uint64_t key = address + ((uint64_t)scope->space->version << 24);
 
 	return &sites->slots[key * UINT64_C(0x9e3779b97f4a7c15) >> sites->shift];
 }
 
-/* Unless `named`, it opens no file. */
-static inline const struct pd_site *pd_site_at(struct pd_sites *sites, const struct pd_scope *scope,
-					       uint64_t address, bool named)
+static inline bool pd_site_holds(const struct pd_site *site, const struct pd_scope *scope,
+				 uint64_t address)
 {
-	uint32_t version = scope->space->version;
-	const struct pd_site *site = pd_sites_slot(sites, version, address);
-
-	if (PD_LIKELY(site->address == address && site->version == version &&
-		      (named ? site->symbol : site->path)))
-		return site;
-	return pd_sites_fill(sites, scope, address, named);
+	return site->address == address && site->version == scope->space->version && site->place;
 }
 
-/* Of a site that is mapped and named. */
-static inline struct pd_place *pd_site_place(struct pd_sites *sites, const struct pd_site *site)
+/* Borrowed until the next look-up. NULL if nothing is mapped there. */
+struct pd_place *pd_place_at(struct pd_sites *sites, const struct pd_scope *scope,
+			     uint64_t address);
+
+const struct pd_rule *pd_sites_find_rule(struct pd_sites *sites, const struct pd_scope *scope,
+					 const struct pd_arch *arch, uint64_t address);
+
+/* NULL if there is none. */
+static inline const struct pd_rule *pd_rule_at(struct pd_sites *sites, const struct pd_scope *scope,
+					       const struct pd_arch *arch, uint64_t address)
 {
-	return &sites->places.all.items[site->place];
+	const struct pd_site *site = pd_sites_slot(sites, scope, address);
+
+	if (PD_LIKELY(pd_site_holds(site, scope, address) && site->rule))
+		return site->rule;
+	return pd_sites_find_rule(sites, scope, arch, address);
 }

@@ -110,9 +110,8 @@ bool pd_stack_locate(struct pd_job *job, bool unwind)
 			struct pd_frame *frame = &frames[i - 1];
 
 			if (!frame->path)
-				frame->path = pd_site_at(&job->resolver->sites, &scope,
-							 frame->ip - back, false)
-						      ->path;
+				frame->path = pd_path_at(&job->resolver->pages, scope.space,
+							 frame->ip - back);
 		}
 	}
 	publish(job);
@@ -130,16 +129,18 @@ static void name_in_place(struct pd_job *job)
 		for (unsigned back = 0; i && frames[i - 1].mode == mode; i--, back = 1) {
 			struct pd_frame *frame = &frames[i - 1];
 
-			pd_job_name(job, &scope, frame->ip - back, PD_FIRST_TRY, &frame->path,
-				    &frame->symbol);
+			frame->symbol = pd_job_name(job, &scope, frame->ip - back, PD_FIRST_TRY,
+						    &frame->path);
 		}
 	}
 }
 
-static void add_inlined(struct pd_job *job, const struct pd_site *site, struct pd_frame frame)
+static void add_inlined(struct pd_job *job, struct pd_place *place, struct pd_frame frame)
 {
 	struct pd_sites *sites = &job->resolver->sites;
-	struct pd_inlined inlined = pd_place_inlined(pd_site_place(sites, site));
+	if (!place)
+		return;
+	struct pd_inlined inlined = pd_place_inlined(place);
 
 	frame.inlined = true;
 	while (job->cursor->spare.count <= PD_MAX_DEPTH &&
@@ -156,16 +157,20 @@ static bool name_run(struct pd_job *job, const struct pd_frame *frames, size_t c
 
 	while (count) {
 		struct pd_frame frame = frames[--count];
-		const struct pd_site *site = NULL;
+		bool is_open = !retry || (frame.symbol == PD_UNKNOWN && !frame.inlined);
 
-		if (!retry || (frame.symbol == PD_UNKNOWN && !frame.inlined))
-			site = pd_job_name(job, &scope, frame.ip - back,
-					   retry ? PD_RETRIED : PD_FIRST_TRY, &frame.path,
-					   &frame.symbol);
-		if (site && job->resolver->options->inline_calls && !has_inlined && !frame.inlined)
-			add_inlined(job, site, frame);
+		if (is_open)
+			frame.symbol = pd_job_name(job, &scope, frame.ip - back,
+						   retry ? PD_RETRIED : PD_FIRST_TRY, &frame.path);
+		bool is_named = is_open && frame.symbol != PD_UNKNOWN;
+
+		if (is_named && job->resolver->options->inline_calls && !has_inlined &&
+		    !frame.inlined)
+			add_inlined(job,
+				    pd_place_at(&job->resolver->sites, &scope, frame.ip - back),
+				    frame);
 		PD_PUSH(job->cursor->spare, frame);
-		gained |= site != NULL;
+		gained |= is_named;
 		has_inlined = frame.inlined;
 		back |= !frame.inlined;
 	}

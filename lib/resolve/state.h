@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "resolve/pages.h"
 #include "resolve/resolver.h"
 #include "resolve/sites.h"
 
@@ -16,6 +17,7 @@ struct pd_earlier {
 struct pd_resolver {
 	unsigned needs;
 	struct pd_machine *machine;
+	struct pd_pages pages;
 	struct pd_sites sites;
 	struct pd_gaps gaps;
 	struct pd_earlier earlier;
@@ -61,30 +63,22 @@ static inline struct pd_scope pd_job_scope(struct pd_job *job, enum pd_mode mode
 	return scope;
 }
 
-/* Notes what there is to warn of. NULL unless the site is mapped from `path`, if that is given. */
-const struct pd_site *pd_job_doubtful_site(struct pd_job *job, const struct pd_scope *scope,
-					   uint64_t address, pd_name path, enum pd_attempt attempt);
+/* Notes what there is to warn of. The address must be mapped from `path`, if that is set. */
+pd_name pd_job_name_slowly(struct pd_job *job, const struct pd_scope *scope, uint64_t address,
+			   enum pd_attempt attempt, pd_name *path);
 
-/* Sets the symbol, and the path if there is none. Returns the site if it gave a name. */
-static inline const struct pd_site *pd_job_name(struct pd_job *job, const struct pd_scope *scope,
-						uint64_t address, enum pd_attempt attempt,
-						pd_name *path, pd_name *symbol)
+/* The symbol or PD_UNKNOWN. Sets the path if there is none. */
+static inline pd_name pd_job_name(struct pd_job *job, const struct pd_scope *scope,
+				  uint64_t address, enum pd_attempt attempt, pd_name *path)
 {
-	struct pd_sites *sites = &job->resolver->sites;
-	const struct pd_site *site = pd_sites_slot(sites, scope->space->version, address);
+	const struct pd_page *page = pd_pages_slot(&job->resolver->pages, scope->space, address);
+	pd_name symbol = pd_page_name(page, address);
 
-	if (PD_UNLIKELY(site->address != address || site->version != scope->space->version ||
-			!site->is_sound || (*path && *path != site->path))) {
-		site = pd_job_doubtful_site(job, scope, address, *path, attempt);
-		if (!site) {
-			*path = *path ? *path : PD_UNKNOWN;
-			*symbol = PD_UNKNOWN;
-			return NULL;
-		}
-	}
-	*path = site->path;
-	*symbol = site->symbol;
-	return site->symbol == PD_UNKNOWN ? NULL : site;
+	if (PD_UNLIKELY(!pd_page_holds(page, scope->space, address) || !symbol ||
+			(*path && *path != page->path)))
+		return pd_job_name_slowly(job, scope, address, attempt, path);
+	*path = page->path;
+	return symbol;
 }
 
 /* Each leaves the sample's frames in the cursor if it changes them, and returns whether it did. */

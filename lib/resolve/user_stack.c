@@ -3,15 +3,6 @@
 
 #include <elf.h>
 
-static const struct pd_rule *rule_at(struct pd_job *job, const struct pd_scope *scope,
-				     const struct pd_arch *arch, uint64_t address)
-{
-	struct pd_sites *sites = &job->resolver->sites;
-	const struct pd_site *site = pd_site_at(sites, scope, address, true);
-
-	return site->is_mapped ? pd_place_rule(pd_site_place(sites, site), arch) : NULL;
-}
-
 /*
  * AArch64 signs return addresses in their unused high bits. How many those are depends on the
  * kernel, and is not recorded.
@@ -24,7 +15,7 @@ static uint64_t without_signature(struct pd_job *job, const struct pd_scope *sco
 	for (size_t i = 0; i < PD_COUNT(address_bits); i++) {
 		uint64_t bare = address & ((UINT64_C(1) << address_bits[i]) - 1);
 
-		if (pd_site_at(&job->resolver->sites, scope, bare - 1, false)->is_mapped)
+		if (pd_path_at(&job->resolver->pages, scope->space, bare - 1) != PD_UNKNOWN)
 			return bare;
 	}
 	return address;
@@ -54,7 +45,8 @@ static enum pd_step walk_to_root(struct pd_job *job, struct pd_walk *walk, uint6
 		return PD_LOST_TRACK;
 	add_user_frame(job, pc);
 	while (job->cursor->spare.count != most) {
-		const struct pd_rule *rule = rule_at(job, &scope, arch, pc - !walk->is_interrupted);
+		const struct pd_rule *rule =
+			pd_rule_at(&job->resolver->sites, &scope, arch, pc - !walk->is_interrupted);
 		enum pd_step step = pd_walk_step(walk, rule);
 
 		if (step != PD_STEPPED)
@@ -115,7 +107,7 @@ static void add_caller_of_leaf(struct pd_job *job, const struct pd_arch *arch, u
 {
 	const struct pd_frame *leaf = &job->cursor->frames.items[recorded - 1];
 	struct pd_scope scope = pd_job_scope(job, PD_MODE_USER, leaf->ip);
-	const struct pd_rule *rule = rule_at(job, &scope, arch, leaf->ip);
+	const struct pd_rule *rule = pd_rule_at(&job->resolver->sites, &scope, arch, leaf->ip);
 
 	link = without_signature(job, &scope, link);
 	if (!rule || !pd_rule_returns_by_register(rule) || !may_be_code(&scope, link - 1) ||

@@ -59,17 +59,19 @@ static struct pd_symtab *function_starts(struct pd_build *build)
 	return &build->function_starts;
 }
 
-pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_names *names)
+pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_reach *reach,
+		      struct pd_names *names)
 {
-	const struct pd_symbol *symbol = pd_symtab_find(pd_build_symbols(build), elf_address);
+	const struct pd_symbol *symbol =
+		pd_symtab_find(pd_build_symbols(build), elf_address, reach);
 	const struct pd_symbol *stub, *function;
 
 	/* Where symbols have been stripped, a label may reach over functions that had their own. */
 	if (symbol && (!symbol->is_label || build->files.symbols))
 		return pd_symtab_name(&build->symbols, symbol, names);
-	if ((stub = pd_symtab_find(stubs(build), elf_address)))
+	if ((stub = pd_symtab_find(stubs(build), elf_address, reach)))
 		return pd_symtab_name(&build->stubs, stub, names);
-	function = pd_symtab_find(function_starts(build), elf_address);
+	function = pd_symtab_find(function_starts(build), elf_address, reach);
 	if (function && (!symbol || function->start > symbol->start))
 		return pd_symtab_name(&build->function_starts, function, names);
 	return symbol ? pd_symtab_name(&build->symbols, symbol, names) : PD_UNKNOWN;

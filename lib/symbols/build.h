@@ -25,4 +25,5 @@ struct pd_symtab *pd_build_symbols(struct pd_build *build);
 bool pd_build_address(const struct pd_build *build, const struct pd_mapping *mapping,
 		      uint64_t address, uint64_t *elf_address);
 /* A symbol, else a PLT stub, else the function's start, else PD_UNKNOWN. */
-pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_names *names);
+pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_reach *reach,
+		      struct pd_names *names);

@@ -245,7 +245,7 @@ static struct pd_naming name_in(struct pd_image *image, struct side_file *file, 
 	if (!*name)
 		*name = file->is_jitdump ? pd_symbols_demangle(image->symbols, text.bytes)
 					 : pd_intern(image->symbols->names, text);
-	return (struct pd_naming){ *name, !is_guess };
+	return (struct pd_naming){ .symbol = *name, .is_checked = !is_guess };
 }
 
 struct pd_naming pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time)

@@ -86,7 +86,7 @@ static const char *imported_name(const struct pd_elf_file *binary, size_t index)
 /* Of the aliases of an indirect function, the one that callers write: memcpy, not __new_memcpy. */
 static const char *indirect_name(const struct pd_symtab *symbols, uint64_t address)
 {
-	const struct pd_symbol *found = pd_symtab_find(symbols, address);
+	const struct pd_symbol *found = pd_symtab_find(symbols, address, &PD_ANY_REACH);
 	const char *best = NULL;
 
 	for (ptrdiff_t i = found ? found - symbols->symbols.items : -1;

@@ -157,15 +157,16 @@ bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping 
 	       pd_build_address(image->build, mapping, address, elf_address);
 }
 
-static pd_name name_in(struct pd_symtab *table, uint64_t address, struct pd_names *names)
+static pd_name name_in(struct pd_symtab *table, uint64_t address, struct pd_reach *reach,
+		       struct pd_names *names)
 {
-	const struct pd_symbol *symbol = pd_symtab_find(table, address);
+	const struct pd_symbol *symbol = pd_symtab_find(table, address, reach);
 
 	return symbol ? pd_symtab_name(table, symbol, names) : PD_UNKNOWN;
 }
 
 static pd_name lasting_name(struct pd_image *image, const struct pd_mapping *mapping,
-			    uint64_t address)
+			    uint64_t address, struct pd_reach *reach)
 {
 	struct pd_names *names = image->symbols->names;
 	bool is_module = image->kind == PD_FILE_MODULE;
@@ -173,11 +174,12 @@ static pd_name lasting_name(struct pd_image *image, const struct pd_mapping *map
 	if (image->kind == PD_FILE_KSYMBOL)
 		return mapping->file->path;
 	if (image->table && (!is_module || pd_module_table_fits(image->table, mapping)))
-		return name_in(image->table, address + image->shift, names);
+		return name_in(image->table, address + image->shift, reach, names);
 	if (image->build && is_module)
-		return name_in(pd_build_symbols(image->build), address - mapping->start, names);
+		return name_in(pd_build_symbols(image->build), address - mapping->start, reach,
+			       names);
 	if (pd_image_elf_address(image, mapping, address, &address))
-		return pd_build_name(image->build, address, names);
+		return pd_build_name(image->build, address, reach, names);
 	return PD_UNKNOWN;
 }
 
@@ -186,8 +188,11 @@ struct pd_naming pd_image_symbol(struct pd_image *image, const struct pd_mapping
 {
 	if (image->jit)
 		return pd_jit_name(image, address, time);
-	return (struct pd_naming){ lasting_name(image, mapping, address),
-				   image->trust == PD_CHECKED };
+	struct pd_naming naming = { .reach = PD_ANY_REACH,
+				    .is_checked = image->trust == PD_CHECKED };
+
+	naming.symbol = lasting_name(image, mapping, address, &naming.reach);
+	return naming;
 }
 
 /* A module's tables are of no use until relocated, so they are not lent. */

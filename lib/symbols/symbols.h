@@ -9,6 +9,7 @@
 #include "base/diag.h"
 #include "model/mapping.h"
 #include "symbols/options.h"
+#include "symbols/reach.h"
 
 #include <libelf.h>
 
@@ -43,6 +44,7 @@ const char *pd_image_advice(const struct pd_image *image);
 
 struct pd_naming {
 	pd_name symbol; /* or PD_UNKNOWN */
+	struct pd_reach reach;
 	bool is_checked;
 };
 

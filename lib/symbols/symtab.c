@@ -124,7 +124,8 @@ void pd_symtab_finish(struct pd_symtab *table)
 	}
 }
 
-const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address)
+const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
+				       struct pd_reach *reach)
 {
 	size_t low = 0, high = table->symbols.count;
 
@@ -137,9 +138,24 @@ const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t a
 			high = middle;
 	}
 
-	uint32_t number = climb(table, low, address);
+	const struct pd_symbol *symbols = table->symbols.items;
+	uint32_t found = climb(table, low, address);
 
-	return number ? &table->symbols.items[number - 1] : NULL;
+	if (low < table->symbols.count)
+		reach->ahead = PD_MIN(reach->ahead, symbols[low].start - address - 1);
+	if (low)
+		reach->back = PD_MIN(reach->back, address - symbols[low - 1].start);
+	for (uint32_t passed = low, depth = 0; passed != found && depth < MAX_NESTING; depth++) {
+		const struct pd_symbol *ended = &symbols[passed - 1];
+
+		reach->back = PD_MIN(reach->back, address - ended->start - ended->size);
+		passed = ended->outer;
+	}
+	if (!found)
+		return NULL;
+	reach->ahead = PD_MIN(reach->ahead,
+			      symbols[found - 1].size - (address - symbols[found - 1].start) - 1);
+	return &symbols[found - 1];
 }
 
 static void spell(const struct pd_symtab *table, const struct pd_symbol *symbol,

@@ -9,6 +9,7 @@
 #include "base/buf.h"
 #include "base/map.h"
 #include "base/names.h"
+#include "symbols/reach.h"
 
 #define PD_NAMELESS UINT32_MAX /* shown as its start */
 
@@ -42,8 +43,9 @@ void pd_symtab_release(struct pd_symtab *table);
 uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text);
 void pd_symtab_finish(struct pd_symtab *table);
 
-/* The innermost symbol that holds the address, or NULL. */
-const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address);
+/* The innermost symbol that holds the address, or NULL. Narrows `reach`. */
+const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
+				       struct pd_reach *reach);
 /* Of the symbol or of the alias that is preferred to it. */
 pd_name pd_symtab_name(struct pd_symtab *table, const struct pd_symbol *symbol,
 		       struct pd_names *names);

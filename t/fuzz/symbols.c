@@ -24,9 +24,15 @@ static void name_all(struct pd_symtab *table, struct pd_names *names)
 {
 	for (size_t i = 0; i < PD_MIN(table->symbols.count, MOST_TRIED); i++) {
 		uint64_t address = table->symbols.items[i].start + i % 2;
-		const struct pd_symbol *symbol = pd_symtab_find(table, address);
+		struct pd_reach reach = PD_ANY_REACH;
+		const struct pd_symbol *symbol = pd_symtab_find(table, address, &reach);
 
-		if (symbol && (address - symbol->start >= symbol->size || !pd_symtab_name(table, symbol, names)))
+		if (symbol &&
+		    (symbol != pd_symtab_find(table, address - reach.back, &PD_ANY_REACH) ||
+		     symbol != pd_symtab_find(table, address + reach.ahead, &PD_ANY_REACH)))
+			abort();
+		if (symbol && (address - symbol->start >= symbol->size ||
+			       !pd_symtab_name(table, symbol, names)))
 			abort();
 	}
 }
@@ -86,9 +92,9 @@ static void read_elf(struct pd_text bytes, struct pd_names *names)
 		return;
 	build->demangles = true;
 	pd_found_adopt(&build->files, binary);
-	pd_build_name(build, UINT64_MAX, names); /* which has every table loaded */
+	pd_build_name(build, UINT64_MAX, &PD_ANY_REACH, names); /* which has every table loaded */
 	if (pd_build_address(build, &mapping, 0x400, &address))
-		pd_build_name(build, address, names);
+		pd_build_name(build, address, &PD_ANY_REACH, names);
 	name_all(&build->symbols, names);
 	name_all(&build->stubs, names);
 	name_all(&build->function_starts, names);
