@@ -14,8 +14,7 @@ static const struct argp_option options[] = {
 	{ "percentage", KEY_PERCENTAGE, "BASE", 0,
 	  "relative (the default), or absolute: also of what pd-filter left out", 0 },
 	{ NULL, 'g', NULL, 0, "Show a call tree under each row", 0 },
-	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "The same, with the caller or callee first",
-	  0 },
+	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "As -g, in caller or callee order", 0 },
 	{ 0 },
 };
 

@@ -25,7 +25,7 @@ enum {
 	{ "event", 'e', "LIST", 0, "Only these events", 0 },                                       \
 	{ "events", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },                              \
 	{ "children", CLI_KEY_CHILDREN, NULL, 0, "Count a sample in its callers' rows too", 0 },   \
-	{ "no-children", CLI_KEY_NO_CHILDREN, NULL, 0, "Do not (the default)", 0 },                \
+	{ "no-children", CLI_KEY_NO_CHILDREN, NULL, 0, "Undo --children", 0 },                \
 	{ "top", CLI_KEY_TOP, "N", 0, "Only the first N rows of each event", 0 },                  \
 	{ "percent-limit", CLI_KEY_PERCENT_LIMIT, "P", 0, "Only rows of at least P percent", 0 },  \
 	{ "format", CLI_KEY_FORMAT, "FORMAT", 0, formats, 0 }

@@ -12,15 +12,19 @@ struct pd_keyset_slot {
 	uint32_t ordinal; /* the key's number plus one; 0: the slot is free */
 };
 
-static inline struct pd_keyset_slot *probe(const struct pd_keyset *set, struct pd_text key,
-					   uint32_t *hash)
+static inline uint32_t hash_of(const struct pd_keyset *set, struct pd_text key)
 {
-	*hash = (uint32_t)XXH3_64bits_withSeed(key.bytes, key.length, set->seed);
-	for (size_t i = *hash;; i++) {
+	return (uint32_t)XXH3_64bits_withSeed(key.bytes, key.length, set->seed);
+}
+
+static inline struct pd_keyset_slot *probe(const struct pd_keyset *set, struct pd_text key,
+					   uint32_t hash)
+{
+	for (size_t i = hash;; i++) {
 		struct pd_keyset_slot *slot = &set->slots[i & (set->capacity - 1)];
 
 		if (!slot->ordinal ||
-		    (slot->hash == *hash && pd_text_equal(set->keys.items[slot->ordinal - 1], key)))
+		    (slot->hash == hash && pd_text_equal(set->keys.items[slot->ordinal - 1], key)))
 			return slot;
 	}
 }
@@ -47,28 +51,62 @@ static void grow(struct pd_keyset *set)
 	set->seed = pd_hash_seed();
 }
 
-uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size)
+static inline uint32_t add(struct pd_keyset *set, struct pd_text key, uint32_t hash)
 {
-	uint32_t hash;
-
-	if (PD_UNLIKELY(2 * set->keys.count >= set->capacity))
-		grow(set);
-	struct pd_keyset_slot *slot = probe(set, (struct pd_text){ key, size }, &hash);
+	struct pd_keyset_slot *slot = probe(set, key, hash);
 
 	if (PD_UNLIKELY(!slot->ordinal)) {
-		PD_PUSH(set->keys,
-			(struct pd_text){ pd_arena_copy(&set->copies, key, size), size });
+		key.bytes = pd_arena_copy(&set->copies, key.bytes, key.length);
+		PD_PUSH(set->keys, key);
 		*slot = (struct pd_keyset_slot){ hash, (uint32_t)set->keys.count };
 	}
 	return slot->ordinal - 1;
 }
 
+uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size)
+{
+	struct pd_text text = { key, size };
+
+	if (PD_UNLIKELY(2 * set->keys.count >= set->capacity))
+		grow(set);
+	return add(set, text, hash_of(set, text));
+}
+
+/* Each loop asks for the memory that the next will need, so that the misses overlap. */
+void pd_keyset_add_many(struct pd_keyset *set, const struct pd_text *keys, size_t count,
+			uint32_t *numbers)
+{
+	uint32_t *hashes = numbers;
+
+	while (2 * (set->keys.count + count) >= set->capacity)
+		grow(set);
+	size_t mask = set->capacity - 1;
+
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_of(set, keys[i]);
+		__builtin_prefetch(&set->slots[hashes[i] & mask]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct pd_keyset_slot slot = set->slots[hashes[i] & mask];
+
+		if (slot.ordinal)
+			__builtin_prefetch(&set->keys.items[slot.ordinal - 1]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct pd_keyset_slot slot = set->slots[hashes[i] & mask];
+
+		if (slot.ordinal && slot.hash == hashes[i])
+			pd_keyset_prefetch(set, slot.ordinal - 1);
+	}
+	for (size_t i = 0; i < count; i++)
+		numbers[i] = add(set, keys[i], hashes[i]);
+}
+
 uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t size)
 {
-	uint32_t hash;
+	struct pd_text text = { key, size };
 
-	return set->capacity ? probe(set, (struct pd_text){ key, size }, &hash)->ordinal - 1
-			     : PD_NO_KEY;
+	return set->capacity ? probe(set, text, hash_of(set, text))->ordinal - 1 : PD_NO_KEY;
 }
 
 void pd_keyset_release(struct pd_keyset *set)

@@ -20,6 +20,18 @@ struct pd_keyset {
 };
 
 uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size);
+/* The same for a few dozen keys in turn, and faster once the set has outgrown the cache. */
+void pd_keyset_add_many(struct pd_keyset *set, const struct pd_text *keys, size_t count,
+			uint32_t *numbers);
 uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t size);
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
+
+static inline void pd_keyset_prefetch(const struct pd_keyset *set, uint32_t number)
+{
+	struct pd_text key = set->keys.items[number];
+
+	__builtin_prefetch(key.bytes);
+	__builtin_prefetch(key.bytes + key.length / 2);
+	__builtin_prefetch(key.bytes + key.length);
+}

@@ -13,5 +13,7 @@ PD_DEFINE_AUTO(pd_counter)
 
 /* The sums must be known to fit. */
 void pd_count_sample(struct pd_counter *counter, const struct pd_record *record);
+/* Until this, the last samples may be missing from the hist. */
+void pd_counter_finish(struct pd_counter *counter);
 /* The number of a row, which is added with no samples if it is new. */
 uint32_t pd_hist_add_row(struct pd_hist *hist, const struct pd_run_buffer *row);

@@ -133,6 +133,7 @@ static bool write_folded(const struct pd_diff *diff, const struct pd_section *se
 	for (size_t i = 0; section && i < section->count; i++) {
 		struct pd_change change = pd_diff_row(diff, section->ranks[i].row);
 
+		pd_prefetch_rows(diff->before, section, i);
 		pd_put_folded_row(&output->buf, diff->before, section->ranks[i].row);
 		pd_put_char(&output->buf, ' ');
 		pd_put_decimal(&output->buf, change.before.period);

@@ -14,10 +14,16 @@ size_t pd_split_group(struct pd_grouper *grouper, struct pd_group parent)
 			*ordinal = grouper->waiting.count;
 		}
 		grouper->waiting.items[*ordinal - 1].count++;
+		grouper->waiting.items[*ordinal - 1].weight += members[i].value;
 	}
 	struct pd_group *groups = grouper->waiting.items;
 	size_t last = grouper->waiting.count;
 
+	if (last - first == 1) {
+		groups[first].start = parent.start;
+		grouper->ordinals.items[groups[first].token] = 0;
+		return 1;
+	}
 	/* Each group is filled from its end, which leaves `start` where it should be. */
 	for (size_t i = first, end = parent.start; i < last; i++)
 		groups[i].start = end += groups[i].count;

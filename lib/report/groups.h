@@ -11,15 +11,15 @@
 struct pd_member {
 	const pd_name *names;
 	uint32_t count;
-	uint32_t number; /* the caller's */
-	uint32_t token;  /* what it is grouped by; a name, or little more */
+	uint32_t token; /* what it is grouped by; a name, or little more */
+	uint64_t value; /* the caller's */
 };
 
 struct pd_group {
 	uint32_t token;
 	uint32_t start, count; /* among the members */
 	uint32_t level;
-	uint64_t weight; /* the caller's */
+	uint64_t weight; /* the sum of the members' values */
 };
 
 struct pd_grouper {

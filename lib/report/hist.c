@@ -39,7 +39,7 @@ void pd_hist_free(struct pd_hist *hist)
 	free(hist->self.items);
 	free(hist->children.items);
 	free(hist->events.items);
-	free(hist->trace_periods.items);
+	free(hist->trace_tallies.items);
 	free(hist);
 }
 
@@ -117,6 +117,7 @@ static struct reading read_records(struct pd_hist *hist, struct pd_reader *reade
 		reading.saw_call_chain |= sample->frames_are_named;
 		pd_count_sample(hist->counter, record);
 	}
+	pd_counter_finish(hist->counter);
 	return reading;
 }
 

@@ -25,6 +25,12 @@ struct pd_event_total {
 	uint64_t lost;
 };
 
+/* A PD_VEC that can be passed to a function. */
+struct pd_tallies {
+	struct pd_tally *items;
+	size_t count, capacity;
+};
+
 struct pd_children {
 	struct pd_tally tally; /* of the samples that are in the row or have a caller in it */
 	uint64_t last_sample;  /* keeps recursion from counting twice */
@@ -33,7 +39,7 @@ struct pd_children {
 struct pd_hist {
 	struct pd_keys *keys;
 	struct pd_keyset rows;
-	PD_VEC(struct pd_tally) self;         /* by row */
+	struct pd_tallies self;               /* by row */
 	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
 	PD_VEC(struct pd_event_total) events; /* in the order first named */
 	bool with_children, with_traces;
@@ -42,7 +48,7 @@ struct pd_hist {
 
 	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
 	struct pd_keyset traces;
-	PD_VEC(uint64_t) trace_periods;
+	struct pd_tallies trace_tallies;
 
 	struct pd_map event_ordinals;
 	struct pd_choice *event_choice;

@@ -36,18 +36,35 @@ static int compare_groups(const void *second, const void *first, void *context)
 	return order ? order : byte_at(a_text, a, shared) - byte_at(b_text, b, shared);
 }
 
+/* Goes on from `level` while all members have the same name, stopping short of any stack's end. */
+static size_t skip_shared_names(const struct pd_member *members, size_t count, size_t level,
+				size_t names_after_items)
+{
+	size_t end = members->count;
+
+	for (size_t i = 0; i < count && level < end; i++) {
+		size_t at = level;
+
+		end = PD_MIN(end, members[i].count - 1 - names_after_items);
+		while (at < end && members[i].names[at] == members->names[at])
+			at++;
+		end = at;
+	}
+	return end;
+}
+
 /* The members agree on all before this level, so a stack has ended in all of them or in none. */
 static void split(struct pd_grouper *grouper, struct pd_group group, const struct pd_keys *keys,
 		  bool as_folded)
 {
 	struct pd_member *members = grouper->members.items + group.start;
-	size_t at = group.level, names_after_items = 0;
-	struct level level = { keys->names, !at, at && as_folded };
+	bool has_stack_column = !as_folded && keys->stack_at != SIZE_MAX;
+	size_t names_after_items = has_stack_column ? keys->list.count - 1 - keys->stack_at : 0;
+	size_t at = skip_shared_names(members, group.count, group.level, names_after_items);
+	bool is_in_stack = at > keys->stack_at && at + names_after_items < members->count;
+	struct level level = { keys->names, !at, is_in_stack || (at && as_folded) };
 
-	if (!as_folded && at > keys->stack_at) {
-		names_after_items = keys->list.count - 1 - keys->stack_at;
-		level.is_of_items = at + names_after_items < members->count;
-	}
+	group.level = at;
 	for (struct pd_member *member = members; member < members + group.count; member++)
 		member->token = 2 * member->names[at] +
 				(level.is_of_items && at + 1 + names_after_items < member->count);
@@ -69,7 +86,7 @@ static void add_rank(struct pd_ranking *ranking, const struct pd_member *member)
 			(struct pd_section){ event, ranking->ranks.items + ranking->ranks.count,
 					     0 });
 	ranking->sections.items[ranking->sections.count - 1].count++;
-	PD_PUSH(ranking->ranks, (struct pd_rank){ 0, member->number, ranking->ranks.count });
+	PD_PUSH(ranking->ranks, (struct pd_rank){ 0, member->value, ranking->ranks.count });
 }
 
 struct pd_ranking pd_rank_by_keys(const struct pd_hist *hist, bool as_folded)
@@ -83,7 +100,7 @@ struct pd_ranking pd_rank_by_keys(const struct pd_hist *hist, bool as_folded)
 	for (uint32_t number = 0; number < rows; number++) {
 		struct pd_run row = pd_run_at(&hist->rows, number);
 
-		PD_PUSH(grouper.members, (struct pd_member){ row.names, row.count, number, 0 });
+		PD_PUSH(grouper.members, (struct pd_member){ row.names, row.count, 0, number });
 	}
 	if (rows)
 		PD_PUSH(grouper.waiting, (struct pd_group){ .count = rows });

@@ -32,3 +32,13 @@ void pd_ranking_release(struct pd_ranking *ranking);
 /* Heaviest first; ties stay in the order of their keys. */
 void pd_section_sort_by_weight(struct pd_section *section);
 void pd_section_sort_by_keys(struct pd_section *section);
+
+/* Asks for the memory of the rows that a walk through a section will reach after `index`. */
+static inline void pd_prefetch_rows(const struct pd_hist *hist, const struct pd_section *section,
+				    size_t index)
+{
+	if (index + 8 < section->count) {
+		__builtin_prefetch(&hist->rows.keys.items[section->ranks[index + 8].row]);
+		pd_keyset_prefetch(&hist->rows, section->ranks[index + 4].row);
+	}
+}

@@ -109,6 +109,7 @@ static bool write_folded(const struct pd_hist *hist, const struct pd_section *se
 			 struct pd_output *output)
 {
 	for (size_t i = 0; section && i < section->count; i++) {
+		pd_prefetch_rows(hist, section, i);
 		pd_put_folded_row(&output->buf, hist, section->ranks[i].row);
 		pd_put_char(&output->buf, ' ');
 		pd_put_decimal(&output->buf, section->ranks[i].weight);

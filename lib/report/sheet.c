@@ -6,6 +6,7 @@
 enum {
 	GUTTER = 2,
 	NARROWEST_CUT = 6,
+	LONGEST_LAST_RULE = 24,
 	WIDEST_PADDING = 160, /* so that one huge name does not widen every row */
 };
 
@@ -172,6 +173,20 @@ static void put_table_line(struct pd_sheet *sheet, char first, enum pd_colour co
 	pd_put_char(out, '\n');
 }
 
+/* The last column has no right edge, so its rule is kept short. */
+static void fill_rules(struct pd_sheet *sheet)
+{
+	size_t columns = column_count(sheet);
+
+	sheet->cells.length = 0;
+	for (size_t i = 0; i < columns; i++) {
+		size_t most = i + 1 < columns ? SIZE_MAX : LONGEST_LAST_RULE;
+
+		pd_put_repeated(&sheet->cells, '\t', i > 0);
+		pd_put_repeated(&sheet->cells, '.', PD_MIN(sheet->widths[i], most));
+	}
+}
+
 static void put_table_head(struct pd_sheet *sheet, const struct pd_section *section)
 {
 	memset(sheet->widths, 0, sizeof(sheet->widths));
@@ -185,11 +200,7 @@ static void put_table_head(struct pd_sheet *sheet, const struct pd_section *sect
 		fit_to_terminal(sheet);
 	pd_put_string(&sheet->output->buf, "#\n");
 	put_table_line(sheet, '#', PD_PLAIN);
-	sheet->cells.length = 0;
-	for (size_t i = 0; i < column_count(sheet); i++) {
-		pd_put_repeated(&sheet->cells, '\t', i > 0);
-		pd_put_repeated(&sheet->cells, '.', sheet->widths[i]);
-	}
+	fill_rules(sheet);
 	put_table_line(sheet, '#', PD_PLAIN);
 }
 

@@ -178,6 +178,7 @@ static bool put_rows(struct pd_writer *writer, const struct pd_hist *hist,
 			&events[pd_hist_event(hist, section->event) - hist->events.items].counted;
 
 		for (size_t i = 0; i < section->count; i++) {
+			pd_prefetch_rows(hist, section, i);
 			draft_row(&draft, hist, section->ranks[i].row);
 			left->samples -= draft.record.sample.count;
 			left->period -= draft.record.sample.period;

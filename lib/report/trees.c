@@ -82,7 +82,7 @@ struct pd_trees *pd_trees_new(const struct pd_hist *hist, const struct pd_view *
 			trees->by_row.items[rank->row].is_wanted =
 				pd_percent(rank->weight, whole_of(trees, rank->row)) >=
 				trees->percent_limit;
-	for (uint32_t trace = 0; trace < hist->trace_periods.count; trace++)
+	for (uint32_t trace = 0; trace < hist->trace_tallies.count; trace++)
 		enter_trace(trees, trace);
 	return trees;
 }
@@ -113,8 +113,10 @@ static void load_members(struct pd_trees *trees, const struct tree *tree)
 		size_t left = trees->callers_first ? depth_of(trees->hist, trace) - entry->frame
 						   : entry->frame + 1;
 
-		PD_PUSH(trees->grouper.members, (struct pd_member){ trace.names + 1 + entry->frame,
-								    left, entry->trace, 0 });
+		PD_PUSH(trees->grouper.members,
+			(struct pd_member){
+				trace.names + 1 + entry->frame, left, 0,
+				trees->hist->trace_tallies.items[entry->trace].period });
 	}
 }
 
@@ -145,8 +147,6 @@ static void push_branches(struct pd_trees *trees, struct pd_group parent, uint64
 	for (size_t b = 0; b < count; b++) {
 		struct pd_group branch = branches[b];
 
-		for (size_t i = branch.start; i < branch.start + branch.count; i++)
-			branch.weight += trees->hist->trace_periods.items[members[i].number];
 		if (branch.token && pd_percent(branch.weight, whole) >= trees->percent_limit)
 			branches[kept++] = branch;
 	}
