@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # pd-diff on typed streams.
+# shellcheck disable=SC2154 # bats sets stderr
 
 # totals STACK=SAMPLES...: a stream in which every sample has a period of 10.
 totals() {
@@ -117,8 +118,8 @@ setup() {
 @test "--fail-above cannot pass on input that is cut, empty or of other events" {
 	head -n 2 old >cut.pd
 	totals >none
-	EVENT=cycles totals a=1 >cycles
-	for after in cut.pd none cycles; do
+	EVENT=cycles totals a=1 >other
+	for after in cut.pd none other; do
 		run -3 pd-diff --fail-above 50 old "$after"
 	done
 	run -3 pd-diff --fail-above 50 none none

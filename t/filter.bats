@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # pd-filter on typed streams. Each sample has its own period, which shows whether it was kept.
+# shellcheck disable=SC2154 # bats sets stderr
 
 setup() {
 	load common

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # pd-hist on typed streams: keys, formats, children, call trees and bad input.
+# shellcheck disable=SC2154 # bats sets stderr
 
 setup() {
 	load common

@@ -200,10 +200,14 @@ static void say_growth(const struct pd_hist *hist, pd_name event, struct growth 
 {
 	PD_LOCAL(pd_buf) what = { 0 };
 
-	if (growth.rank)
-		pd_put_folded_row(&what, hist, growth.rank->row);
-	else
+	if (growth.rank && hist->keys->list.count) {
+		struct pd_run row = pd_run_at(&hist->rows, growth.rank->row);
+
+		pd_put_stack(&what, hist->keys->names,
+			     (struct pd_run){ row.names + 1, row.count - 1 });
+	} else {
 		pd_put_string(&what, "the total");
+	}
 	if (isinf(growth.percent))
 		pd_put_string(&what, " grew from nothing");
 	else

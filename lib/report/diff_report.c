@@ -1,6 +1,7 @@
 #include "report/diff_report.h"
 
 #include "base/escape.h"
+#include "report/folded.h"
 #include "report/sheet.h"
 
 #include <inttypes.h>
@@ -127,25 +128,6 @@ static bool write_sheet(const struct pd_diff *diff, enum pd_report_format format
 	return true;
 }
 
-static bool write_folded(const struct pd_diff *diff, const struct pd_section *section,
-			 struct pd_output *output)
-{
-	for (size_t i = 0; section && i < section->count; i++) {
-		struct pd_change change = pd_diff_row(diff, section->ranks[i].row);
-
-		pd_prefetch_rows(diff->before, section, i);
-		pd_put_folded_row(&output->buf, diff->before, section->ranks[i].row);
-		pd_put_char(&output->buf, ' ');
-		pd_put_decimal(&output->buf, change.before.period);
-		pd_put_char(&output->buf, ' ');
-		pd_put_decimal(&output->buf, change.after.period);
-		pd_put_char(&output->buf, '\n');
-		if (!pd_output_drain(output))
-			return false;
-	}
-	return true;
-}
-
 bool pd_write_diff(struct pd_diff *diff, const struct pd_view *view, struct pd_output *output)
 {
 	PD_EACH (rank, diff->ranking.ranks)
@@ -157,6 +139,7 @@ bool pd_write_diff(struct pd_diff *diff, const struct pd_view *view, struct pd_o
 				total.before.period ? total.before.period : total.after.period);
 	}
 	if (view->format == PD_AS_FOLDED)
-		return write_folded(diff, pd_first_section(&diff->ranking, diff->before), output);
+		return pd_write_folded(diff->before, &diff->ranking, diff->after_weights.items,
+				       output);
 	return write_sheet(diff, view->format, output);
 }

@@ -168,17 +168,9 @@ void pd_key_say_lacking(const struct pd_keys *keys, const struct pd_key *key, ui
 
 void pd_put_stack(struct pd_buf *out, const struct pd_names *names, struct pd_run stack)
 {
-	size_t length = 0;
-
-	for (size_t i = 0; i < stack.count; i++)
-		length += pd_name_item(names, stack.names[i]).length + 1;
-	char *next = pd_buf_room(out, length);
-
 	for (size_t i = 0; i < stack.count; i++) {
-		struct pd_text item = pd_name_item(names, stack.names[i]);
-
-		next = mempcpy(next, item.bytes, item.length);
-		*next++ = ';';
+		if (i)
+			pd_put_char(out, ';');
+		pd_put_text(out, pd_name_item(names, stack.names[i]));
 	}
-	out->length += length - (stack.count > 0);
 }

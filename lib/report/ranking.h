@@ -39,6 +39,7 @@ static inline void pd_prefetch_rows(const struct pd_hist *hist, const struct pd_
 {
 	if (index + 8 < section->count) {
 		__builtin_prefetch(&hist->rows.keys.items[section->ranks[index + 8].row]);
+		__builtin_prefetch(&hist->self.items[section->ranks[index + 4].row]);
 		pd_keyset_prefetch(&hist->rows, section->ranks[index + 4].row);
 	}
 }

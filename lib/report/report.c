@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "report/folded.h"
 #include "report/sheet.h"
 #include "report/totals.h"
 #include "report/trees.h"
@@ -105,21 +106,6 @@ static bool write_sheet(const struct pd_hist *hist, const struct pd_view *view,
 	return true;
 }
 
-static bool write_folded(const struct pd_hist *hist, const struct pd_section *section,
-			 struct pd_output *output)
-{
-	for (size_t i = 0; section && i < section->count; i++) {
-		pd_prefetch_rows(hist, section, i);
-		pd_put_folded_row(&output->buf, hist, section->ranks[i].row);
-		pd_put_char(&output->buf, ' ');
-		pd_put_decimal(&output->buf, section->ranks[i].weight);
-		pd_put_char(&output->buf, '\n');
-		if (!pd_output_drain(output))
-			return false;
-	}
-	return true;
-}
-
 bool pd_write_report(const struct pd_hist *hist, const struct pd_view *view,
 		     struct pd_output *output)
 {
@@ -130,7 +116,7 @@ bool pd_write_report(const struct pd_hist *hist, const struct pd_view *view,
 	PD_EACH (section, ranking.sections)
 		pd_view_arrange(view, section, pd_view_whole(view, hist, section->event));
 	if (view->format == PD_AS_FOLDED)
-		return write_folded(hist, pd_first_section(&ranking, hist), output);
+		return pd_write_folded(hist, &ranking, NULL, output);
 	if (view->format == PD_AS_LINES)
 		return pd_write_totals(hist, &ranking, output);
 	return write_sheet(hist, view, &ranking, output);

@@ -122,7 +122,7 @@ static void measure_cells(struct pd_sheet *sheet)
 	}
 }
 
-/* Takes from the widest key, but lets the last, which is most often the point, be twice as wide. */
+/* Takes from the widest key, but lets the last, which is most often the point, stay wider. */
 static void fit_to_terminal(struct pd_sheet *sheet)
 {
 	size_t columns = column_count(sheet), total = 0;
@@ -133,7 +133,7 @@ static void fit_to_terminal(struct pd_sheet *sheet)
 		size_t widest = 0, most = 0;
 
 		for (size_t i = sheet->figure_count; i < columns; i++) {
-			size_t excess = sheet->widths[i] * (i + 1 < columns ? 2 : 1);
+			size_t excess = sheet->widths[i] * (i + 1 < columns ? 3 : 2);
 
 			if (sheet->widths[i] > NARROWEST_CUT && excess > most) {
 				widest = i;

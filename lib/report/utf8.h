@@ -32,21 +32,3 @@ static inline struct pd_character pd_take_character(struct pd_text *rest)
 	*rest = pd_text_after(*rest, next.text.length);
 	return next;
 }
-
-static inline size_t pd_count_characters(struct pd_text text)
-{
-	size_t count = 0;
-
-	for (; text.length; count++)
-		pd_take_character(&text);
-	return count;
-}
-
-static inline struct pd_text pd_first_characters(struct pd_text text, size_t count)
-{
-	struct pd_text rest = text;
-
-	for (; count && rest.length; count--)
-		pd_take_character(&rest);
-	return (struct pd_text){ text.bytes, text.length - rest.length };
-}

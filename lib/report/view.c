@@ -52,27 +52,3 @@ void pd_view_arrange(const struct pd_view *view, struct pd_section *section, uin
 	if (view->format == PD_AS_FOLDED)
 		pd_section_sort_by_keys(section);
 }
-
-struct pd_section *pd_first_section(struct pd_ranking *ranking, const struct pd_hist *hist)
-{
-	struct pd_section *first = NULL;
-
-	PD_EACH (section, ranking->sections)
-		if (!first ||
-		    pd_hist_event(hist, section->event) < pd_hist_event(hist, first->event))
-			first = section;
-	if (first && ranking->sections.count > 1)
-		pd_say(hist->keys->diag, PD_WARNING,
-		       "folded stacks are of one event: showing '%s', the first of %zu; "
-		       "choose another with -e",
-		       pd_name_text(hist->keys->names, first->event).bytes,
-		       ranking->sections.count);
-	return first;
-}
-
-void pd_put_folded_row(struct pd_buf *out, const struct pd_hist *hist, uint32_t row)
-{
-	struct pd_run run = pd_run_at(&hist->rows, row);
-
-	pd_put_stack(out, hist->keys->names, (struct pd_run){ run.names + 1, run.count - 1 });
-}

@@ -45,11 +45,3 @@ static inline double pd_percent(uint64_t part, uint64_t whole)
 uint64_t pd_view_whole(const struct pd_view *view, const struct pd_hist *hist, pd_name event);
 /* Puts the weighed rows in order, and leaves past the section's end those that are not shown. */
 void pd_view_arrange(const struct pd_view *view, struct pd_section *section, uint64_t whole);
-
-/*
- * Folded stacks are of one event: of those with a section, the first that `hist` met. Says so if
- * there are more. NULL if there is none.
- */
-struct pd_section *pd_first_section(struct pd_ranking *ranking, const struct pd_hist *hist);
-/* A row without its event, joined by ';'. */
-void pd_put_folded_row(struct pd_buf *out, const struct pd_hist *hist, uint32_t row);
