@@ -197,6 +197,7 @@ teardown() { kill_background; }
 @test "the manual has every flag of --help" {
 	for flag in $(pd-record --help | grep -oE -- '--[a-z][a-z-]+' | sort -u |
 		grep -vE -- '--(help|quiet|verbose|version)'); do
-		grep -qF -- "*$flag*" "$ROOT/doc/man/pd-record.1.scd" || ! echo "$flag"
+		grep -qF -- "*$flag*" "$ROOT/doc/man/pd-record.1.scd" || echo "$flag" >>missing
 	done
+	[ ! -e missing ] || ! cat missing
 }
