@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # pd-record: nothing is lost, whatever becomes of the recorder, its disk or the programs it saw.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 
 load record
 

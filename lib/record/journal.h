@@ -17,7 +17,7 @@ struct pd_journal {
 	uint64_t latest_time;
 
 	uint64_t sample_count, throttle_count;
-	uint64_t lost[PD_RING_KINDS]; /* for want of room */
+	uint64_t lost[PD_RING_KINDS]; /* mostly for want of room */
 	uint64_t dropped_by_pmu;
 };
 

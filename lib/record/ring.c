@@ -168,8 +168,10 @@ void pd_rings_begin_pass(struct pd_rings *rings)
 		if (ring->head == ring->tail)
 			continue;
 		rings->due_count += ring->due > ring->tail;
-		rings->tracking_is_busy |=
-			ring->kind == PD_RING_TRACKING && ring->head - ring->tail > ring->size / 16;
+		if (ring->kind == PD_RING_TRACKING)
+			rings->tracking_is_busy |= ring->head - ring->tail > ring->size / 16;
+		else
+			rings->most_held = PD_MAX(rings->most_held, ring->head - ring->tail);
 		read_time(rings, ring);
 		PD_PUSH(rings->heap, ring);
 	}

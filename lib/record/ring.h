@@ -37,6 +37,7 @@ struct pd_rings {
 	struct pd_ring *current; /* of the record last given */
 	size_t current_size;
 	bool tracking_is_busy; /* at the last pass, a tracking ring was filling fast */
+	size_t most_held;      /* by a ring of samples, ever */
 	struct pd_buf wrapped;
 };
 

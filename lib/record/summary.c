@@ -44,21 +44,24 @@ static void put_place(struct pd_buf *line, const struct pd_destination *destinat
 static void put_losses(struct pd_buf *line, const struct pd_journal *journal)
 {
 	uint64_t lost = journal->lost[PD_RING_SAMPLES];
-	size_t ring_size = pd_ring_at(&journal->counters->rings, PD_RING_SAMPLES, 0)->size;
+	const struct pd_rings *rings = &journal->counters->rings;
+	size_t ring_size = pd_ring_at(rings, PD_RING_SAMPLES, 0)->size;
 
 	if (lost)
-		pd_putf(line,
-			"; lost %" PRIu64 " sample%s (%.1f%%): sample less often (-F, -c) or use "
-			"larger rings (-m %zuK)",
+		pd_putf(line, "; lost %" PRIu64 " sample%s (%.1f%%): sample less often (-F, -c)",
 			lost, plural(lost),
-			100.0 * (double)lost / (double)(lost + journal->sample_count),
-			ring_size * 4 >> 10);
+			100.0 * (double)lost / (double)(lost + journal->sample_count));
+	/* At high rates the kernel also loses samples that had room, and a larger ring is no help.
+	 */
+	if (lost && rings->most_held + PD_MAX_RECORD_SIZE >= ring_size)
+		pd_putf(line, " or use larger rings (-m %zuK)", ring_size * 4 >> 10);
 	if (journal->lost[PD_RING_TRACKING])
 		pd_putf(line,
 			"; lost %" PRIu64
 			" records of threads and maps, so names may be missing or "
 			"stale: use larger rings (-m %zuK)",
-			journal->lost[PD_RING_TRACKING], ring_size * 4 >> 10);
+			journal->lost[PD_RING_TRACKING],
+			pd_ring_at(rings, PD_RING_TRACKING, 0)->size * 16 >> 10);
 	if (journal->dropped_by_pmu)
 		pd_putf(line, "; the PMU dropped %" PRIu64 " sample%s: sample fewer precise events",
 			journal->dropped_by_pmu, plural(journal->dropped_by_pmu));
