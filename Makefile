@@ -1,5 +1,6 @@
 VERSION := 0.1.0
 
+PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 # For example SANITIZE=address,undefined BUILD=build/asan
@@ -15,14 +16,18 @@ LINK = $(CC) $(PD_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PD_LDLIBS) $(LDLIBS)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/pd-*.c))
 UNIT_TESTS := $(patsubst t/unit/%.c,$(BUILD)/unit/%,$(wildcard t/unit/*.c))
+MANUALS := $(patsubst doc/man/%.scd,$(BUILD)/man/%,$(wildcard doc/man/*.scd))
+COMPLETIONS := $(foreach shell,bash zsh,$(COMMANDS:$(BUILD)/bin/%=$(BUILD)/$(shell)/%))
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
+.PHONY: demo manuals install uninstall dist deb bench coverage cross objects test-install
 .PHONY: all deps test test-programs test-fleet test-browser fuzz lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(COMMANDS)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(PD_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -46,10 +51,39 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/t/fuzz/%.o $(BUILD)/libpd.a
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer
 
-deps:
-	contrib/install-deps
+$(BUILD)/man/%: doc/man/%.scd | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	scdoc <$< >$@
 
-test-programs: all $(UNIT_TESTS)
+$(BUILD)/bash/% $(BUILD)/zsh/%: $(BUILD)/bin/% share/completions.awk
+	@mkdir -p $(BUILD)/bash $(BUILD)/zsh
+	ARGP_HELP_FMT=rmargin=999 $< --help | awk -v build=$(BUILD) -v name=$* -f share/completions.awk
+
+manuals: $(MANUALS) $(COMPLETIONS)
+
+# The packages that the other goals need; with none, those for building and testing.
+deps:
+	contrib/install-deps build $(if $(filter all demo install deb,$(MAKECMDGOALS)),,test) \
+		$(filter test bench lint coverage deb,$(MAKECMDGOALS)) \
+		$(if $(filter test-browser,$(MAKECMDGOALS)),browser)
+
+demo: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" CC="$(CC)" contrib/demo/run $(BUILD)/demo
+
+install: all manuals
+uninstall install:
+	contrib/package/install $@ $(BUILD) "$(DESTDIR)" "$(PREFIX)"
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/pd-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform='s,^,pd-$(VERSION)/,S' README.md Makefile cmd lib share t doc contrib \
+		.ci .clang-format .clang-tidy .gitignore .shellcheckrc
+
+deb: all manuals
+	contrib/package/deb $(BUILD) $(VERSION)
+
+test-programs: all manuals $(UNIT_TESTS)
 
 # SUITES=t/lines.bats runs one suite.
 test: test-programs
@@ -66,6 +100,27 @@ test-fleet: all $(SPARK)/bin/spark-submit
 
 $(SPARK)/bin/spark-submit:
 	micromamba create -q -y -p $(abspath $(SPARK)) --override-channels -c conda-forge pyspark openjdk=17
+
+# From a clone and from the package, into temporary folders.
+test-install:
+	t/run t/install/install.bats
+
+# SEED picks another generated program; ONLY='speed scaling' runs those parts.
+bench: all
+	PATH="$(abspath $(BUILD))/bin:$$PATH" t/bench/run $(BUILD)/bench $(ONLY)
+
+coverage:
+	rm -rf $(BUILD)/coverage
+	$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage -fprofile-update=atomic'
+	gcovr --filter lib/ --txt --sort-uncovered $(BUILD)/coverage/obj/lib
+
+# Compiles, without linking, for AArch64 and 32-bit x86. The libraries' headers are this machine's.
+CROSS_FLAGS := -O2 -Werror -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
+cross:
+	$(MAKE) objects BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS='$(CROSS_FLAGS)'
+	$(MAKE) objects BUILD=$(BUILD)/i386 CC='gcc -m32' CFLAGS='$(CROSS_FLAGS)'
+
+objects: $(call objects,lib/*/*.c cmd/*.c cmd/common/*.c)
 
 # Each target runs for FUZZ_SECONDS. FUZZERS=lines runs one.
 FUZZERS ?= $(patsubst t/fuzz/%.c,%,$(wildcard t/fuzz/*.c))

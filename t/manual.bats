@@ -1,0 +1,83 @@
+# The manual and the completions cover every flag, and the tree keeps the shape that its guide gives.
+
+setup() {
+	load common
+	enter_sandbox
+	mapfile -t COMMANDS < <(basename -s .c "$ROOT"/cmd/pd-*.c)
+}
+
+flags_of() {
+	"$1" --help | grep -oE '^ +(-[^ -], )*--?[a-zA-Z][a-z-]*' | grep -oE -- '--?[a-zA-Z][a-z-]*'
+}
+
+# complete_in_bash WORD...: what is offered for the last word.
+complete_in_bash() {
+	# shellcheck disable=SC1090 # made by the build
+	source "$PD_BUILD/bash/$1"
+	COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+	"_${1//-/_}"
+	printf '%s\n' "${COMPREPLY[@]}"
+}
+
+@test "every flag in --help is in the command's manual page" {
+	for command in "${COMMANDS[@]}"; do
+		flags_of "$command" >flags
+		(($(wc -l <flags) >= 8))
+		while read -r flag; do
+			grep -qF -- "*$flag*" "$ROOT/doc/man/$command.1.scd" || ! echo "$command.1 lacks $flag"
+		done <flags
+		grep -qx '# EXAMPLES' "$ROOT/doc/man/$command.1.scd"
+	done
+}
+
+@test "pd(7) explains every flag that the commands share" {
+	for flag in $(flags_of pd-resolve | grep -vx -- --srcline); do
+		grep -q -- "^\(\*-.*\)\?\*$flag\*" "$ROOT/doc/man/pd.7.scd" || ! echo "pd.7 lacks $flag"
+	done
+}
+
+@test "bash and zsh complete every flag in --help" {
+	for command in "${COMMANDS[@]}"; do
+		same "$(complete_in_bash "$command" - | sort)" "$(flags_of "$command" | sort)"
+		zsh -c '_arguments() { printf "%s\n" "$@" }; source $0' "$PD_BUILD/zsh/$command" >specs
+		same "$(grep -oP '^\*\K--?[a-zA-Z]([a-z-]*[a-z])?' specs | sort)" "$(flags_of "$command" | sort)"
+	done
+}
+
+@test "bash completes values, and each item of a list" {
+	same "$(complete_in_bash pd-hist --format f)" folded
+	same "$(complete_in_bash pd-hist --format = t | xargs)" "table tsv"
+	same "$(complete_in_bash pd-hist -s comm,sy)" comm,symbol
+}
+
+@test "each folder of lib/ includes only those that the architecture guide allows, all above it" {
+	local seen=' '
+	while IFS='|' read -r _ folder _ allowed _; do
+		folder=$(grep -oP 'lib/\K\w+' <<<"$folder")
+		for used in $(grep -ohP '#include "\K\w+(?=/)' "$ROOT/lib/$folder"/* | sort -u | grep -vx "$folder\|base"); do
+			has "${allowed//,/ } " " $used "
+			has "$seen" " $used "
+		done
+		seen+="$folder "
+	done < <(grep '^| `lib/' "$ROOT/doc/architecture.md")
+	same "$(xargs -n 1 <<<"$seen" | sort)" "$(ls "$ROOT/lib")"
+}
+
+@test "every header starts by stating its job" {
+	for header in "$ROOT"/lib/*/*.h "$ROOT"/cmd/*/*.h; do
+		has "$(sed -n 2p "$header")" " * $(basename "$header" .h): "
+	done
+}
+
+@test "make demo reports on a recording, or on the bundled stream where recording is forbidden" {
+	mkdir forbidding
+	printf '#!/bin/sh\nexit 125\n' >forbidding/pd-record
+	chmod +x forbidding/pd-record
+	PATH=$PWD/forbidding:$PATH run -0 "$ROOT/contrib/demo/run" demo
+	has "$output" BUNDLED
+	grep -E '% +[0-9]+ +spin +spin +hot$' <<<"$output"
+	needs_recording
+	run -0 "$ROOT/contrib/demo/run" demo
+	lacks "$output" BUNDLED
+	grep -E '% +[0-9]+ +spin +spin +hot$' <<<"$output"
+}
