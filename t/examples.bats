@@ -42,7 +42,7 @@ follow_recipes() {
 	mkdir bin
 	ln -s "$(command -v "$1")" bin/awk
 	PATH=$PWD/bin:$PATH run_examples doc/recipes.md
-	for row in '% .* server +hot' '100.00% .* cold' '% .* loops' '% +[0-9]+ +4' \
+	for row in '% .* server +hot' '% .* server +cold' '% .* loops' '% +[0-9]+ +4' \
 		'^cpu-clock [0-9]+ [0-9]+000' '^ *[0-9]+ work' '% +[0-9]+ +cold'; do
 		grep -E "$row\$" printed
 	done
