@@ -21,7 +21,7 @@ BEGIN {
 
 function zsh_option(flag, takes, is_optional, about, choices,    action) {
 	action = choices ? "(" choices ")" : takes ~ /FILE|DIR/ ? "_files" : " "
-	gsub(/[][:\\]/, "\\\\&", about)
+	gsub(/\[|\]|:|\\/, "\\\\&", about)
 	gsub(/'/, "'\\''", about)
 	if (takes)
 		flag = flag (flag ~ /^--/ ? "=" : is_optional ? "" : "+") (is_optional ? "-" : "")

@@ -1,0 +1,97 @@
+"""Reduces what pd and perf print to counts that can be compared, with names left mangled.
+
+Each function takes one side's command and gives a Counter of periods.
+"""
+
+import collections
+import re
+
+from measure import lines_of
+
+FRAME = re.compile(r"\t *[0-9a-f]+ (.*) \((.*)\)")
+
+
+def plain(name):
+    """Code with no symbol is named differently by design, and perf 6.1 misnames PLT entries."""
+    return "?" if name.startswith(("0x", "[unknown]", "00000000")) or name.endswith("@plt") else name
+
+
+def agreement(ours, theirs):
+    return sum((ours & theirs).values()) / max(sum(ours.values()), sum(theirs.values()), 1)
+
+
+def our_rows(command):
+    """With --children, that column; else the row's own."""
+    rows = collections.Counter()
+    lines = lines_of(command + " --format tsv")
+    head = next(lines).split("\t")
+    for line in lines:
+        row = dict(zip(head, line.split("\t")))
+        rows[row["comm"], row["dso"], plain(row["symbol"])] += int(row.get("children_period", row["period"]))
+    return rows
+
+
+def their_rows(command):
+    rows = collections.Counter()
+    for line in lines_of(command + " -t ';' -w 20,64,64,999 -F period,comm,dso,sym"):
+        if line and not line.startswith("#"):
+            period, *names = (cell.strip() for cell in line.split(";"))
+            comm, dso, symbol = names if len(names) == 3 else ("app-fp", *names)
+            rows[comm, dso, plain(symbol[4:])] += int(period)
+    return rows
+
+
+def their_children(command):
+    """perf prints this column only as a share of the total, with two decimals."""
+    rows, total = collections.Counter(), 0
+    for line in lines_of(command + " -t ';' -w 10,10,64,64,999"):
+        if count := re.match(r"# Event count \(approx.\): (\d+)", line):
+            total = int(count[1])
+        elif line and not line.startswith("#"):
+            share, _, comm, dso, symbol = (cell.strip() for cell in line.split(";"))
+            rows[comm, dso, plain(symbol[4:])] += float(share.rstrip("%")) * total / 100
+    return rows
+
+
+def our_folded(command):
+    stacks = collections.Counter()
+    for line in lines_of(command):
+        stack, period = line.rsplit(" ", 1)
+        stacks[tuple(map(plain, stack.split(";")[1:]))] += int(period)
+    return stacks
+
+
+def our_stacks(command):
+    stacks = collections.Counter()
+    for line in lines_of(command + " | pd-cat -F stack,period"):
+        stack, period = line.split("\t")
+        stacks[tuple(map(plain, stack.split(";")))] += int(period)
+    return stacks
+
+
+def their_stacks(command):
+    stacks, frames, period = collections.Counter(), [], 0
+    for line in lines_of(command + " -F period,ip,sym,dso"):
+        if frame := FRAME.fullmatch(line):
+            # perf ends a stack that it could not finish with this address.
+            if not line.startswith("\tffffffffffffffff"):
+                frames.append(plain(frame[1]))
+        elif line.strip():
+            period = int(line)
+        else:
+            stacks[tuple(reversed(frames))] += period
+            frames = []
+    return stacks
+
+
+def our_events(command):
+    return collections.Counter(tuple(line.split("\t")) for line in lines_of(command + " | pd-cat -F time,event,f.count"))
+
+
+def their_events(command):
+    events = collections.Counter()
+    for line in lines_of(command + " --ns -F time,event,trace"):
+        time, event = (word.rstrip(":") for word in line.split()[:2])
+        count = re.search(r"count: (0x\w+)", line)
+        events[time, event, str(int(count[1], 16)) if count else "-"] += 1
+    return events
