@@ -139,3 +139,15 @@ agrees() {
 	pd-resolve in >resolved
 	same "$(field 16 --srcline resolved)" "$(field 16 --srcline in)"
 }
+
+@test "pd-hist groups by source line and file, with nothing to warn of" {
+	program app alpha -g
+	recording_of app hidden alpha alpha >in
+	run -0 --separate-stderr pd-hist --strict --format tsv -s srcline,srcfile in
+	same "$stderr" ''
+	same "$(cut -f3,5,6 <<<"$output" | tail -n +2)" "$(tabs <<-ROWS
+		2|$PWD/<stdin>:3|$PWD/<stdin>
+		1|$PWD/<stdin>:2|$PWD/<stdin>
+	ROWS
+	)"
+}

@@ -38,6 +38,21 @@ three_frames() {
 	same "$(field 13 --kallsyms table in)" 'alpha;entry;work'
 }
 
+@test "an LBR call stack gives the callers" {
+	program app alpha
+	fixture "$(id_of app)" "$PWD/app" "$(address_of app hidden)" "$(address_of app alpha)" \
+		"$(address_of app main)" <<-'PYTHON'
+			hidden, alpha, main = (int(address, 16) for address in sys.argv[3:])
+			r = Recording()
+			r.event("cycles", sample_type=BASIC | CALLCHAIN | BRANCH_STACK, branch_type=1 << 11)
+			r.mmap(1, hidden & ~4095, 4096, sys.argv[2], hidden & 0xF000, build_id=sys.argv[1])
+			r.sample(hidden, time=2, chain=[USER_MARK, hidden], branches=[(alpha, hidden), (main, alpha)])
+			r.write("data")
+		PYTHON
+	same "$(field 13 data)" 'main;alpha;hidden'
+	same "$(pd-cat data | field 13)" 'main;alpha;hidden'
+}
+
 @test "--max-stack keeps the innermost frames" {
 	three_frames
 	same "$(field 13 --max-stack 2 in)" 'alpha;hidden'
@@ -67,16 +82,39 @@ three_frames() {
 	resolves 'alpha alpha omega alpha' in
 }
 
+@test "each byte has the same name in whatever order bytes are asked for" {
+	python3 - >lib.s 3>expected <<-'PYTHON'
+		import os, random
+		random.seed(1)
+		for n in range(300):
+		    head, inner, tail, gap = (random.choice((0, 1, 7, 16, 40)) for _ in range(4))
+		    print(f".type f{n}, @function; .type g{n}, @function; f{n}: .fill {head + 1}")
+		    print(f"g{n}: .fill {inner + 1}; .size g{n}, {inner + 1}; .fill {tail}")
+		    print(f".size f{n}, . - f{n}; .fill {gap}")
+		    names = [f"f{n}"] * (head + 1) + [f"g{n}"] * (inner + 1) + [f"f{n}"] * tail
+		    os.write(3, "".join(f"{name}\n" for name in names + ["[unknown]"] * gap).encode())
+	PYTHON
+	gcc -shared -nostdlib -Wl,--build-id -o lib lib.s
+	python3 -c "for i in range($(wc -l <expected)): print('$(sample %x)' % (0x$(address_of lib f0) + i))" >samples
+	for order in cat tac 'shuf --random-source=samples'; do
+		{ mapped lib && $order samples; } | stream | pd-resolve -q | grep ^sample | sort | cut -f12 | cmp - expected
+	done
+}
+
 @test "names stay right past the size of the resolver's caches" {
-	gcc -x assembler -shared -nostdlib -Wl,--build-id -o lib - <<-'S'
-		.type low, @function; low: .fill 200000; .size low, 200000
-		.type high, @function; high: .fill 100000; .size high, 100000
+	gcc -x assembler -static -nostdlib -Wl,--build-id,-e,low -o app - <<-'S'
+		.globl low, high; .bss
+		.type low, @function; low: .skip 200000 * 512; .size low, . - low
+		.type high, @function; high: .skip 100000 * 512; .size high, . - high
 	S
+	objcopy --only-keep-debug app app.debug
+	cache app.debug debug
+	low=$(address_of app low)
 	{
-		mapped lib
-		python3 -c "for i in range(600000): print('$(sample %x)' % (0x$(address_of lib low) + i % 300000))"
+		echo "mmap|-|-|1|1|$low|10000000|0|u|$(id_of app)|/gone"
+		python3 -c "for i in range(600000): print('$(sample %x)' % (0x$low + i % 300000 * 512))"
 	} | stream >in
-	same "$(pd-resolve in | awk -F'\t' '$1 == "sample" { print $12 }' | uniq -c | xargs)" \
+	same "$(pd-resolve -q --srcline in | awk -F'\t' '$1 == "sample" { print $12 }' | uniq -c | xargs)" \
 		'200000 low 100000 high 200000 low 100000 high'
 }
 

@@ -64,18 +64,22 @@ build_module() {
 	resolves module_write --kallsyms saved in
 }
 
-@test "a missing, malformed, empty or hidden table is refused, with the reason" {
+@test "a missing, malformed or hidden table is refused, with the reason" {
 	stream </dev/null >in
 	run -1 pd-resolve --kallsyms absent in
 	has "$output" 'No such file'
 	sed '3s/^f/g/' table >malformed
 	run -1 pd-resolve --kallsyms malformed in
 	has "$output" 'malformed:3: not a line of /proc/kallsyms'
-	run -1 pd-resolve --kallsyms /dev/null in
-	has "$output" 'holds no kernel symbols'
 	sed 's/^[0-9a-f]*/0000000000000000/' table >hidden
 	run -1 pd-resolve --kallsyms hidden in
 	has "$output" 'its addresses are hidden'
+}
+
+@test "--kallsyms /dev/null leaves the kernel unnamed" {
+	cache table kallsyms $OTHER_ID
+	{ kernel $OTHER_ID && sample ffffffff81000100 k; } | stream >in
+	warns '[unknown]' 'its table is empty' --kallsyms /dev/null in
 }
 
 @test "a recording of another kernel never gets the running kernel's names" {

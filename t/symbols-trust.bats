@@ -60,6 +60,35 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	has "$stderr" 'it has changed since the recording'
 }
 
+@test "a piped recording from before the last boot cannot show that a binary is unchanged" {
+	needs_recording
+	build_spinner spin alpha
+	perf_record -e cpu-clock:u -o - ./spin >piped
+	touch -d 2001-01-01 piped
+	run -0 --separate-stderr top_name piped
+	same "$output" alpha
+	has "$stderr" 'named from an unchecked file'
+}
+
+@test "a file that only a running container can see is found through its process" {
+	unshare --mount true 2>/dev/null || skip "needs root, to give a process its own mounts"
+	mkdir inside seen
+	program inside/app alpha
+	mkfifo ready hold
+	unshare --mount sh -c 'mount --bind inside seen && echo >ready && read -r _ <hold' 3>&- &
+	read -r _ <ready
+	{
+		this_host
+		mapped inside/app '' "$PWD/seen/app" $!
+		sample "$(address_of inside/app alpha)" u - $!
+	} | stream >in
+	run -0 names in
+	echo >hold
+	wait $!
+	same "$output" alpha
+	warns '[unknown]' 'was not found' in
+}
+
 @test "a cache entry overwritten through perf's hard link is refused" {
 	needs_recording
 	build_spinner spin alpha

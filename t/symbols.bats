@@ -91,6 +91,7 @@ split_program() {
 	start=$(printf 0x%x $((0x$(address_of lib hidden) - LOAD_ADDRESS)))
 	strip lib
 	resolves "alpha $start $start" in
+	has "$(pd-resolve -v in 2>&1)" "named from $PWD/lib, which is stripped"
 }
 
 @test "stripped code with no unwind information is [unknown], and the warning says why" {

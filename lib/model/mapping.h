@@ -46,5 +46,6 @@ struct pd_origin {
 	/* Of the input itself, if that is a regular file. */
 	bool has_owner;
 	uid_t owner;
+	time_t written;
 	const char *kallsyms; /* the copy in a --kcore directory, or NULL */
 };

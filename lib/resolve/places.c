@@ -100,7 +100,8 @@ static struct pd_naming name_at(struct pd_places *places, struct pd_image *image
 				const struct pd_mapping *mapping, uint64_t address, uint64_t time)
 {
 	if (places->skips_symbols)
-		return (struct pd_naming){ .symbol = PD_UNKNOWN };
+		return (struct pd_naming){ .symbol = PD_UNKNOWN,
+					   .is_checked = pd_image_trust(image) == PD_CHECKED };
 	struct pd_naming here = pd_image_symbol(image, mapping, address, time);
 	bool is_padding = here.symbol == PD_UNKNOWN ||
 			  (!here.reach.back && !here.reach.ahead &&

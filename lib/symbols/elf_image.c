@@ -36,6 +36,16 @@ static struct pd_build **slot_of(struct pd_symbols *symbols, const struct pd_wan
 	return PD_SLOT(symbols->builds, pd_keyset_add(&symbols->build_keys, key.bytes, key.length));
 }
 
+static void say_source(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+		       const struct pd_found *files)
+{
+	const struct pd_elf_file *source = files->symbols ? files->symbols : files->code;
+
+	if (source && source->path)
+		pd_say(symbols->diag, PD_DETAIL, "%s: named from %s%s", wanted->path, source->path,
+		       files->symbols ? "" : ", which is stripped");
+}
+
 /* Takes over `binary`, which may be NULL. A search that finds nothing may be repeated. */
 static struct pd_build *find_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
 				   struct pd_elf_file *binary)
@@ -53,6 +63,7 @@ static struct pd_build *find_build(struct pd_symbols *symbols, const struct pd_w
 	if (binary)
 		pd_found_adopt(&(*slot)->files, binary);
 	pd_find(symbols->finder, wanted, &(*slot)->files);
+	say_source(symbols, wanted, &(*slot)->files);
 	return *slot;
 }
 

@@ -89,6 +89,12 @@ static bool measure_clock(int64_t *offset)
 	return has_time;
 }
 
+static bool is_of_earlier_boot(const struct pd_origin *origin)
+{
+	return origin->has_owner && origin->written < (now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME)) /
+							      (int64_t)PD_NANOSECONDS;
+}
+
 /*
  * Without a wall clock in the recording, take it to be of this boot. If it is older, or the
  * machine has slept since, `time` comes out too late, so no file is ever called newer than it is.
@@ -119,7 +125,9 @@ enum pd_order pd_host_order(struct pd_host *host, const struct pd_origin *origin
 
 	int64_t lateness = nanoseconds(stamp) - (int64_t)(time + offset);
 
-	return lateness <= 0 ? PD_BEFORE : lateness <= doubt ? PD_UNSURE : PD_AFTER;
+	if (lateness > 0)
+		return lateness <= doubt ? PD_UNSURE : PD_AFTER;
+	return !origin->has_wall_clock && is_of_earlier_boot(origin) ? PD_UNSURE : PD_BEFORE;
 }
 
 /* On btrfs and overlayfs, stat gives another device than the kernel recorded. */

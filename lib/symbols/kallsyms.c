@@ -71,9 +71,7 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 	pd_symtab_finish(&kallsyms->kernel);
 	PD_EACH (module, kallsyms->modules)
 		pd_symtab_finish(module);
-	if (!kernel->symbols.count)
-		return pd_fail(diag, "%s: holds no kernel symbols", source->name);
-	if (!kernel->symbols.items[kernel->symbols.count - 1].start)
+	if (kernel->symbols.count && !kernel->symbols.items[kernel->symbols.count - 1].start)
 		return pd_fail(
 			diag,
 			"%s: its addresses are hidden; read it as root, or lower the sysctls "

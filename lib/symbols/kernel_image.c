@@ -29,6 +29,8 @@ static struct pd_kallsyms *table_at(struct pd_symbols *symbols, const char *path
 		*why = (struct pd_diag){ 0 };
 		if (!pd_kallsyms_read(slot, path, why))
 			pd_say(symbols->diag, PD_DETAIL, "%s", why->failure);
+		else
+			pd_say(symbols->diag, PD_DETAIL, "%s: read for kernel symbols", path);
 	}
 	return *slot;
 }
@@ -65,6 +67,10 @@ static bool find_shift(const struct pd_symbols *symbols, const struct pd_symtab 
 
 static bool use_table(struct pd_image *image, struct pd_symtab *table, const struct pd_file *kernel)
 {
+	if (!table->symbols.count) {
+		pd_image_judge(image, PD_MISSING, "its table is empty; " NAME_THE_KERNEL);
+		return false;
+	}
 	if (!find_shift(image->symbols, table, kernel, &image->shift)) {
 		pd_image_judge(
 			image, PD_MISMATCHED,
