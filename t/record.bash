@@ -24,9 +24,14 @@ background() {
 	echo $! >>"$BATS_TEST_TMPDIR/background"
 }
 
+# One that has ended may have passed its number on, so only those still in this folder count.
 kill_background() {
-	[[ ! -f $BATS_TEST_TMPDIR/background ]] ||
-		xargs kill -KILL <"$BATS_TEST_TMPDIR/background" 2>/dev/null || true
+	local pid
+	[[ -f $BATS_TEST_TMPDIR/background ]] || return 0
+	while read -r pid; do
+		[[ ! /proc/$pid/cwd -ef $BATS_TEST_TMPDIR ]] || kill -KILL "$pid" || true
+		wait "$pid" || true
+	done <"$BATS_TEST_TMPDIR/background" 2>/dev/null
 }
 
 # eventually COMMAND...: repeats it until it succeeds, for at most half a minute.
