@@ -57,12 +57,13 @@ pprof_top() {
 		'["\"q\"\\\n","-","\\xffé",["a;b","c"],1,"x","1",""]'
 }
 
-@test "json of a recording agrees with its lines, before and after resolving" {
+@test "json of a recording agrees with its resolved lines" {
 	record_spin -e cpu-clock -F 200 --call-graph dwarf,512
 	pd-resolve -q perf.data >resolved.pd
 	pd-cat perf.data >unresolved.pd
-	pd-cat --format json unresolved.pd | cmp - <(pd-cat --format json perf.data)
-	same "$(pd-cat --format json perf.data | jq -r '.ustack // "-"')" "$(pd-cat -F ustack perf.data)"
+	for input in perf.data unresolved.pd; do
+		pd-cat -q --format json $input | cmp - <(pd-cat --format json resolved.pd)
+	done
 	same "$(pd-cat --format json resolved.pd |
 		jq -r '[.tid, .period, .ip, .path, .symbol, (.stack // ["-"] | join(";"))] | @tsv')" \
 		"$(awk -F'\t' -v OFS='\t' '$1 == "sample" { print $5, $7, $9, $11, $12, $13 }' resolved.pd)"

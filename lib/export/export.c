@@ -32,8 +32,8 @@ bool pd_export_format_parse(const char *name, enum pd_export_format *format)
 
 unsigned pd_export_needs(enum pd_export_format format)
 {
-	return format == PD_EXPORT_JSON ? PD_NEED_FRAMES | PD_NEED_EXTRAS
-					: PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES;
+	return PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES |
+	       (format == PD_EXPORT_JSON ? PD_NEED_EXTRAS : 0);
 }
 
 bool pd_export_new(struct pd_export **made, enum pd_export_format format, struct pd_output *output,

@@ -1,0 +1,103 @@
+pd-cat(1)
+
+# NAME
+
+pd-cat - convert and join recordings
+
+# SYNOPSIS
+
+*pd-cat* [*-F* _FIELD_,... | *--info* | *--format* _FORMAT_ | *-b*] [_FILE_...]
+
+# DESCRIPTION
+
+Writes its inputs in turn as lines (*pd-lines*(5)), with all that the recording
+itself knows, and opens no other file. It resolves only for an export, or for
+*-F* with *symbol*, *stack* or *srcline*.
+
+# OPTIONS
+
+*-F*, *--fields* _FIELD_,...
+	Print samples only, these fields only, in this order, separated by tabs:
+	*time*, *cpu*, *pid*, *tid*, *event*, *period*, *mode*, *ip*, *comm*,
+	*path*, *dso*, *symbol*, *stack*, *stack_paths*, *stack_ips*, and any
+	name=value field. A tracepoint's *f.* is optional where no other field has
+	the name. A name that no sample has makes the status 3.
+
+*--info*
+	Summarise each input as lines of a key, a tab and a value: where and how it
+	was recorded, each event's samples, period and losses, its duration, and
+	whether it is complete. A blank line parts the inputs.
+
+*--format* *lines*|*json*|*perf-script*|*pprof*
+	See *EXPORTS*.
+
+*-b*, *--binary*
+	Write perf.data; see *WRITING PERF.DATA*.
+
+# WRITING PERF.DATA
+
+*-b* takes one recording and writes it in time order, uncompressed, in this
+machine's byte order, in a form that perf 6.1 reads. That is file layout if the
+output can seek, else pipe layout, and never to a terminal. *-o* gives mode 0600.
+
+From perf.data it keeps every record of the kernel's and the features that still
+apply. Hardware traces and unknown records are left out, with a warning. A
+tracepoint whose format is lost, as in a killed recording, becomes a raw event.
+A cut recording stays marked as cut: perf reads it, and pd still gives status 3.
+
+From lines it keeps fields 1 to 15, *count*, *srcline*, tasks, maps, build-ids
+and losses, and warns of what it leaves. pd then shows the names in the lines,
+while perf looks the addresses up. The lines wait in *$TMPDIR* until their end.
+
+# EXPORTS
+
+*json*
+	An object for each sample, one a line, with the fields of *-F*; - is null.
+	*stack*, *stack_paths*, *stack_ips* and *stack_modes* are arrays, root first;
+	an inlined function's ip is null. *count* is always there. Addresses are
+	strings, and so are name=value fields other than weights and page sizes (in
+	jq, *."f.pid" | tonumber*). A byte that is not UTF-8 becomes the text \\xHH.
+
+*perf-script*
+	The text of *perf script -F comm,pid,tid,cpu,time,period,event,ip,sym,dso*,
+	for FlameGraph, speedscope and the Firefox Profiler. So that importers drop
+	nothing, a sample with no call chain gets a stack of one frame, a space in a
+	path is \\x20, and a missing task or time is 0. Addresses are virtual. A
+	*count=* line becomes one sample, with a warning.
+
+*pprof*
+	A gzipped profile for *go tool pprof*. Each of at most 1024 events has the
+	sample types _EVENT_ and _EVENT_\_samples; the default is the event that
+	*pd-hist* shows first. Samples carry the labels comm, pid and tid. It holds
+	inlined calls and, after *pd-resolve --srcline*, each sample's own line, but no
+	load addresses, so pprof cannot disassemble.
+
+# EXAMPLES
+
+Who reads how much:
+
+```
+pd-cat -F comm,f.fd,f.count reads.data
+```
+
+Make a killed recording, or a newer perf's, readable by perf:
+
+```
+pd-cat -b -o mended.data perf.data
+```
+
+Edit a recording with awk:
+
+```
+pd-cat perf.data | awk -F'\t' '$1 != "sample" || $2 > 812.5' | pd-cat -b -o late.data
+```
+
+For pprof:
+
+```
+pd-cat --format pprof --inline -o cpu.pb.gz perf.data
+```
+
+# SEE ALSO
+
+*pd-resolve*(1), *pd-lines*(5). The shared options are in *pd*(7).

@@ -1,0 +1,147 @@
+pd-lines(5)
+
+# NAME
+
+pd-lines - a profile as text, one record a line
+
+# DESCRIPTION
+
+Fields are separated by one tab and are never empty: - is "none". In a value,
+tab, newline and backslash are written \\t, \\n and \\\\, other control bytes
+\\x_HH_, a ; inside an item of a stack \\x3b, and a value that is just - as
+\\x2d. Times are seconds with nine decimals. Addresses are lower-case hex without
+0x; in awk compare them as *$9 "" == x*, since it reads 401e10 as a number.
+
+Readers skip blank lines, unknown # lines and unknown kinds, and pass on unknown
+name=value fields. They accept CRLF, a byte-order mark, a missing last newline,
+and times and periods as awk rewrites them (12.5, 6e+09). A malformed line is
+named by its number and skipped, with status 3.
+
+# SAMPLES
+
+[[ 1
+:< sample
+:< the word itself
+|  2-5
+:  *time cpu pid tid*
+:  - where they were not recorded
+|  6
+:  *event*
+:  as perf names it; a second event of one name gets #2
+|  7
+:  *period*
+:  the sample's weight
+|  8
+:  *mode*
+:  u (user), k (kernel), h (hypervisor), gu or gk (a guest's)
+|  9
+:  *ip*
+:  the address
+|  10
+:  *comm*
+:  the thread's name at that time
+|  11
+:  *path*
+:  of the mapped file, or [kernel.kallsyms], [vdso] or [unknown]; for generated
+   code, /tmp/perf-_PID_.map
+|  12
+:  *symbol*
+:  that holds *ip*; - until resolved
+|  13
+:  *stack*
+:  functions, root first, joined by ;. It is - until resolved, or with no call
+   chain
+|  14
+:  *stack_paths*
+:  in step with 13; an empty item repeats the one before
+|  15
+:  *stack_ips*
+:  in step with 13; _MODE_: prefixes an item where the mode changes; an empty item
+   is a function inlined into the one before
+
+Fields from 16 on are _name_=_value_, and are there if they were recorded:
+
+[[ *count*
+:< the line stands for this many samples, whose periods sum to field 7; it comes
+   first
+|  *addr*, *phys_addr*, *data_src*, *transaction*
+:  in hex
+|  *weight*, *weight2*, *weight3*, *cgroup*, *data_page_size*, *code_page_size*
+:  in decimal
+|  *branches*
+:  _FROM_/_TO_/_M or P_/_CYCLES_,..., newest first; M is mispredicted
+|  *f.*_NAME_
+:  a tracepoint's field: pointers in hex, other numbers in decimal, arrays joined
+   by commas
+|  *raw*
+:  in hex, a payload that has no format
+|  *srcline*
+:  _FILE_:_LINE_
+|  *regs*, *iregs*
+:  _ABI_:_MASK_:_VALUE_,...: registers of user space and at the interrupt, in
+   perf's numbering
+|  *ustack*
+:  the copied stack in hex, with + if it filled the copy
+
+A resolved sample stands alone. After grep, awk, sort, shuf, split or sed, with
+no other line left, it still counts, and an edited field is believed. Rows use
+fields 9 to 12, and stack views 13 to 15, or 12 if 13 is -. If the three lists
+differ in length, 13 alone counts.
+
+An unresolved sample resolves only against an earlier mmap line that agrees with
+its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again.
+
+# OTHER LINES
+
+[[ *#pd* 1
+:< The start, and the version. All processes are forgotten.
+|  *#end*
+:  The stream was whole.
+|  *#info* _KEY VALUE_
+:  hostname, osrelease, arch, cmdline, throttled and others.
+|  *#event* _NAME_ _name_=_value_...
+:  type, config, and freq or period.
+|  *#buildid* _BUILDID PATH_
+:  For the mappings of _PATH_ that have none of their own.
+|  *#inode* _MAJOR MINOR INODE GENERATION PATH_
+:  Which file the next mappings of _PATH_ are, to check one that has no build-id.
+|  *#dropped* _EVENT SAMPLES PERIOD_
+:  What a filter left out. These add up.
+
+The rest have _TIME CPU PID TID_ after their first word, and then:
+
+[[ *comm* _NAME_
+:< The thread has a new name.
+|  *#exec*
+:  The process starts on a new, empty address space.
+|  *mmap* _START LENGTH OFFSET MODE BUILDID PATH_
+:  In hex. It replaces what it overlaps.
+|  *fork*, *exit* _PPID PTID_
+:  A new process starts with its parent's maps.
+|  *lost* _EVENT COUNT_
+:  The kernel dropped samples.
+
+In an mmap line, a build-id of all zeros marks a build that is known to have been
+replaced. The kernel's path ends in a symbol, as in [kernel.kallsyms]\_text, and
+_OFFSET_ is where that symbol was. A loose kernel function, such as a BPF
+program, is a mapping whose path is its name.
+
+More #pd than #end, in any order, is a cut stream, such as *head* makes: the
+status is 3 and no #end is passed on. A stream with neither mark is whole.
+
+# EXAMPLES
+
+With | for each tab:
+
+```
+#pd|1
+#event|cpu-clock|type=1|config=0|freq=4000
+comm|812.400000000|-|42|42|app
+mmap|812.400100000|-|42|42|401000|2000|1000|u|9f86d081|/bin/app
+sample|812.500000000|-|42|42|cpu-clock|250000|u|401e10|app|/bin/app|parse|main;parse|/bin/app;|u:401200;401e10
+#end
+```
+
+# SEE ALSO
+
+*pd*(7), *pd-cat*(1), *pd-resolve*(1), and the recipes in doc/recipes.md

@@ -1,0 +1,56 @@
+pd-resolve(1)
+
+# NAME
+
+pd-resolve - name the function and the stack of each sample
+
+# SYNOPSIS
+
+*pd-resolve* [*--srcline*] [*--inline*] [*-b*] [_FILE_...]
+
+# DESCRIPTION
+
+Fills fields 12 to 15 of each sample (*pd-lines*(5)), so that its line stands
+alone and can go through grep, sort or split. Copied stacks are unwound, and the
+copies and registers dropped. All other records are passed on.
+
+Names that the input has are kept, but [unknown] is tried again, so a stream can
+be resolved on one machine and completed on another.
+
+Code with unwind information but no symbol is named by its function's start in
+the file, such as 0x41a0. Anything else is [unknown].
+
+# OPTIONS
+
+*--srcline*
+	Add srcline=_FILE_:_LINE_ for the sample's own address.
+
+*-b*, *--binary*
+	Write perf.data, as *pd-cat*(1) does, with the names carried inside and call
+	chains in place of copied stacks. It gives the same reports on a machine that
+	has no binaries at all. perf reads it too: it skips the names and looks the
+	addresses up.
+
+# EXAMPLES
+
+The samples that have malloc anywhere in them:
+
+```
+pd-resolve perf.data | grep -w malloc | pd-hist -g
+```
+
+A small recording to send to someone:
+
+```
+pd-resolve --inline --srcline -b -o portable.data perf.data
+```
+
+A recording from another machine, whose files are mounted here:
+
+```
+pd-resolve --symfs /mnt/web1 --kallsyms web1.kallsyms --strict perf.data
+```
+
+# SEE ALSO
+
+*pd-cat*(1), *pd-archive*(1), *pd-lines*(5). The shared options are in *pd*(7).

@@ -1,0 +1,196 @@
+pd(7)
+
+# NAME
+
+pd - small filters that record and read Linux perf.data
+
+# DESCRIPTION
+
+[[ *pd-record*(1)
+:< samples a command, processes or CPUs
+|  *pd-cat*(1)
+:  converts between perf.data, lines and other tools' formats
+|  *pd-resolve*(1)
+:  names functions and stacks
+|  *pd-filter*(1)
+:  keeps some samples
+|  *pd-hist*(1)
+:  ranks them
+|  *pd-diff*(1)
+:  compares two streams
+|  *pd-flame*(1)
+:  draws a flame graph
+|  *pd-buildids*(1)
+:  lists the files that a recording needs
+|  *pd-archive*(1)
+:  packs those files, and looks after the build-id directory
+
+They keep four laws.
+
+. *One stream, two forms.* Every command that reads a stream takes perf.data or
+  lines (*pd-lines*(5)), and lines carry all that a report can show.
+. *Every route gives the same answer.* A command resolves what it needs and the
+  input lacks, and keeps what the input says. Symbol options belong on the first
+  command that resolves; one that comes too late warns.
+. *No wrong name.* A symbol never comes from a file known to differ from the one
+  that ran, and an unchecked one is said to be.
+. *No silent loss.* What was cut, lost or left unresolved is said. A stream cut
+  anywhere upstream shows in the last command's status, as long as its start and
+  end marks are passed along.
+
+# INPUT
+
+Input is _FILE_... or *-i* _FILE_. With - or no file it is standard input, or
+perf.data if that is a terminal. Its first bytes tell its form, and suffixes
+decide nothing:
+
+- perf.data in file or pipe layout, of any version of perf since 2009 or of
+  simpleperf, in either byte order, compressed by *perf record -z* or not
+- the directory that *perf record --threads* or *--kcore* makes
+- lines
+- any of those files in gzip or zstd
+
+Several inputs are read in turn, each with its own processes and kernel; events
+of one name add up. Files of one form that were joined with *cat* mean the same.
+
+perf.data is put in time order by its round markers. Lines are never reordered.
+Output is flushed whenever the input stalls, so live pipelines are live. File
+layout keeps names at its end, so from a pipe, gzip or zstd it is first copied
+into *$TMPDIR*.
+
+A recording that was cut, or whose recorder was killed, gives every whole
+record, a message with the offset, and status 3. perf's own pipe layout has no
+end mark, so a cut exactly between two of its records cannot be told. Records of
+unknown types and hardware traces are skipped, with a warning.
+
+# OPTIONS
+
+*-i*, *--input* _FILE_
+	Read _FILE_. It may be repeated.
+
+*-o*, *--output* _FILE_
+	Write _FILE_, which is renamed into place when it is finished. It may be
+	the input.
+
+*-b*, *--binary*
+	Write perf.data instead of lines; see *pd-cat*(1).
+
+*-q*, *--quiet*
+	Leave out warnings and progress. Errors, and what makes the status 3, stay.
+
+*-v*, *--verbose*
+	Also say which files gave names, and warn of shares below 1%.
+
+*-h*, *--help*
+	Show the options and examples.
+
+*-V*, *--version*
+	Show the version.
+
+Results go to standard output. All else goes to standard error, as
+_COMMAND_: _FILE_: offset 0x1f8: _what is wrong_, or with _FILE_:_LINE_. Work
+that lasts over a second shows progress on a terminal. The locale changes
+nothing.
+
+# SYMBOLS
+
+A file is used only if its build-id is the recorded one. Where the recording has
+none, a file that has changed since is refused, and one that cannot be checked
+is used with a warning. One closing warning for each file says what share of
+samples it left unresolved, why, and what would mend it. doc/symbols.md lists
+where files are sought.
+
+*--buildid-dir* _DIR_
+	The directory of copies by build-id, in perf's layout. The default is
+	*$PERF_BUILDID_DIR*, then ~/.debug.
+
+*--symfs* _DIR_
+	Look for recorded paths under _DIR_. Like the next two, it vouches for
+	files that have no recorded build-id.
+
+*--kallsyms* _FILE_
+	Take kernel symbols from this copy of /proc/kallsyms.
+
+*-k*, *--vmlinux* _FILE_
+	Take kernel symbols from this ELF file.
+
+*--debuginfod*
+	Fetch missing files from the servers in *$DEBUGINFOD_URLS*. Nothing touches
+	the network without it.
+
+*--inline*
+	Add a frame to stacks for each inlined call.
+
+*--no-demangle*
+	Leave C++ and Rust names as they are in the file.
+
+*--max-stack* _N_
+	Keep the innermost _N_ frames of each stack. By default all are kept.
+
+*--strict*
+	Make the status 3 if a file that was hit is missing, mismatched or
+	unchecked.
+
+# EXIT STATUS
+
+The first that applies. *pd-record*(1) has its own, and *pd-diff*(1) adds 4. A
+closed pipe ends a command by SIGPIPE.
+
+[[ 2
+:< Bad usage.
+|  1
+:  Failed: input that is unreadable, foreign or empty, or a failed write. *-o*
+   leaves no file.
+|  3
+:  Partial, and all the rest was done and written: cut or malformed input, a
+   filter or key on a field that the input lacks, a file missing from an archive,
+   or *--strict*.
+|  0
+:  Complete, also with no samples. Samples that the kernel lost or throttled,
+   and filter items that matched nothing, only warn.
+
+# LIMITS
+
+[[ *What*
+:< *Limit*
+:< *Past it*
+|  events in one input
+:  65536
+:  status 1
+|  a line
+:  16 MiB
+:  status 1
+|  frames in a stack
+:  65536
+:  a line is malformed; a longer unwound stack keeps its innermost
+|  a feature, such as tracepoint formats
+:  256 MiB
+:  status 3
+|  decompression
+:  256 MiB plus 10000 times the input
+:  status 3
+|  records held for sorting, from a pipe or *-z*
+:  1 GiB
+:  they are let go early, with a warning
+
+Memory does not grow with the length of a recording that has round markers. One
+without them is sorted whole.
+
+# COMPATIBILITY
+
+Commands, flags, columns and statuses stay as they are in later releases, and
+what one release has stored opens in every later one. Lines and pd's own records
+in perf.data carry a version, now 1; a higher one is refused.
+
+# EXAMPLES
+
+```
+pd-record -g -o perf.data -- ./server
+pd-hist perf.data
+pd-cat perf.data | pd-resolve | pd-filter --comms server | pd-hist -s dso,symbol
+pd-buildids --with-hits perf.data | pd-archive > symbols.tar.gz
+```
+
+# SEE ALSO
+
+*pd-lines*(5), *perf*(1)
