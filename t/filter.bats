@@ -78,7 +78,7 @@ kept() {
 	same "$output$stderr" 135
 	printf '^pa\ncpy$\n' >patterns
 	same "$(kept -E -S file://patterns)" 12
-	{ seq 100 100000; echo 20; } >pids
+	{ seq 100 100000; printf ' \n   20\n'; } >pids
 	same "$(kept -q --pids file://pids)" 3
 }
 

@@ -134,3 +134,11 @@ setup() {
 		$6 == "cycles" { sum[$10 ";" $13] += $7 }
 		END { for (stack in sum) print stack, sum[stack] }' all.pd | sort)"
 }
+
+@test "rows stay apart when there are more functions than the counter remembers" {
+	seq 70000 | awk '{ print "sample|-|-|-|-|e|" $1 "|u|1|c|/a|f" $1 "|g" $1 ";f" $1 "|/a;|1;1" }' |
+		stream >many.pd
+	same "$(pd-hist --format tsv --children -s symbol many.pd many.pd | awk -F '\t' '
+		NR > 1 && $6 == 2 * substr($7, 2) && $4 == ($7 ~ /^f/ ? $6 : 0) { right++ }
+		END { print right, NR - 1 }')" '140000 140000'
+}

@@ -73,7 +73,8 @@ Items are separated by commas and match whole names. A comma inside <> or (), or
 written \\x2c, belongs to the name; the other escapes of *pd-lines*(5) work too.
 
 The item file://_PATH_ stands for the lines of that file, one item each, commas
-and all. Blank lines, CRLF and a byte-order mark are ignored.
+and all. Blank lines, CRLF and a byte-order mark are ignored. Spaces around a
+number are too, but those around a name belong to it, as they can in a comm.
 
 # EXIT STATUS
 

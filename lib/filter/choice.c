@@ -7,6 +7,7 @@
 #include "model/path.h"
 #include "model/sample.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #define FILE_PREFIX "file://"
@@ -92,17 +93,26 @@ static bool add_numbers(struct pd_choice *choice, struct pd_text text, const cha
 	return true;
 }
 
+static struct pd_text trimmed(struct pd_text text)
+{
+	while (text.length && isblank((unsigned char)text.bytes[0]))
+		text = pd_text_after(text, 1);
+	while (text.length && isblank((unsigned char)text.bytes[text.length - 1]))
+		text.length--;
+	return text;
+}
+
 static bool add_item(struct pd_choice *choice, struct pd_text text, const char *place)
 {
 	PD_LOCAL(pd_buf) unescaped = { 0 };
 	enum pd_mode mode;
 
-	if (!text.length)
-		return true;
 	if (choice->by_regex)
-		return add_pattern(choice, text, place);
+		return !text.length || add_pattern(choice, text, place);
+	if (!trimmed(text).length)
+		return true;
 	if (choice->kind == PD_CHOOSE_NUMBERS)
-		return add_numbers(choice, text, place);
+		return add_numbers(choice, trimmed(text), place); /* ps pads them */
 	if (choice->kind == PD_CHOOSE_MODES && (!pd_mode_parse(text, &mode) || !mode))
 		return refuse(choice, place, text, "is not one of u, k, h, gu and gk");
 	pd_put_unescaped(&unescaped, text);
