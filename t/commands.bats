@@ -73,6 +73,13 @@ setup() {
 	cmp out in.pd
 }
 
+@test "an input that fails after a whole one shows at the end of the pipeline" {
+	for command in pd-cat pd-resolve 'pd-filter -c app'; do
+		run -3 --separate-stderr bash -c "$command in.pd missing | pd-cat -F period"
+		same "$output" 5
+	done
+}
+
 @test "-o may name the input" {
 	cp in.pd copy.pd
 	pd-cat -o copy.pd copy.pd
@@ -109,6 +116,7 @@ setup() {
 
 @test "a closed pipe ends a command by SIGPIPE" {
 	for _ in {1..16}; do cat in.pd in.pd >twice.pd && mv twice.pd in.pd; done
+	# shellcheck disable=SC2016 # for the inner shell
 	run -141 bash -c 'env --default-signal=PIPE pd-cat in.pd | head -c 1 >/dev/null; exit "${PIPESTATUS[0]}"'
 	same "$output" ""
 }

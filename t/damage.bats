@@ -58,8 +58,8 @@ DATA=$((104 + 8 + 144))
 @test "cut gzip and zstd give what they hold" {
 	ten 'r.records *= 20000'
 	for wrap in gzip zstd; do
-		$wrap <in.pipe | head -c -20 >cut
-		run -3 --separate-stderr pd-cat --info cut
+		$wrap <in.pipe | head -c -20 >cut.data
+		run -3 --separate-stderr pd-cat --info cut.data
 		has "$stderr" "cannot decompress"
 		(($(awk '$1 == "samples" { print $2 }' <<<"$output") > 100000))
 	done

@@ -54,10 +54,10 @@ complete_in_bash() {
 	local seen=' '
 	while IFS='|' read -r _ folder _ allowed _; do
 		folder=$(grep -oP 'lib/\K\w+' <<<"$folder")
-		for used in $(grep -ohP '#include "\K\w+(?=/)' "$ROOT/lib/$folder"/* | sort -u | grep -vx "$folder\|base"); do
+		while read -r used; do
 			has "${allowed//,/ } " " $used "
 			has "$seen" " $used "
-		done
+		done < <(grep -ohP '#include "\K\w+(?=/)' "$ROOT/lib/$folder"/* | sort -u | grep -vx "$folder\|base")
 		seen+="$folder "
 	done < <(grep '^| `lib/' "$ROOT/doc/architecture.md")
 	same "$(xargs -n 1 <<<"$seen" | sort)" "$(ls "$ROOT/lib")"

@@ -24,6 +24,9 @@ bool cli_stream_finish(struct cli_stream *stream, struct cli *cli)
 
 void cli_stream_release(struct cli_stream *stream)
 {
+	/* After a failure, the next command still gets what there is, and so learns of the cut. */
+	if (stream->output && !stream->output->destination && stream->output->buf.length)
+		pd_output_flush(stream->output);
 	pd_reader_cleanup(&stream->reader);
 	pd_output_cleanup(&stream->output);
 	pd_names_cleanup(&stream->names);

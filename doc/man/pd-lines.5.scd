@@ -8,7 +8,7 @@ pd-lines - a profile as text, one record a line
 
 Fields are separated by one tab and are never empty: - is "none". In a value,
 tab, newline and backslash are written \\t, \\n and \\\\, other control bytes
-\\x_HH_, a ; inside an item of a stack \\x3b, and a value that is just - as
+\\xHH, a ; inside an item of a stack \\x3b, and a value that is just - as
 \\x2d. Times are seconds with nine decimals. Addresses are lower-case hex without
 0x; in awk compare them as *$9 "" == x*, since it reads 401e10 as a number.
 

@@ -14,7 +14,8 @@ struct pd_reader {
 	uint64_t samples, lost; /* of this input */
 	struct pd_reader_options options;
 	size_t inputs_opened;
-	bool has_finished;
+	bool is_between_streams, has_finished;
+	struct pd_record last_start;
 	struct pd_diag *diag;
 };
 
@@ -62,6 +63,7 @@ static void start_machine(struct pd_reader *reader)
 
 static void take_other(struct pd_reader *reader, struct pd_record *record)
 {
+	reader->is_between_streams = record->kind == PD_END;
 	if (record->kind == PD_START) {
 		record->needs = reader->options.needs;
 		start_machine(reader);
@@ -130,13 +132,23 @@ static bool move_on(struct pd_reader *reader)
 	return false;
 }
 
+/* An input that fails after a whole one opens a stream that never ends, so that it shows later. */
+static const struct pd_record *end_reading(struct pd_reader *reader)
+{
+	if (!reader->diag->failed || !reader->is_between_streams)
+		return NULL;
+	reader->is_between_streams = false;
+	reader->last_start = pd_record_of(PD_START);
+	return &reader->last_start;
+}
+
 const struct pd_record *pd_reader_next(struct pd_reader *reader)
 {
 	struct pd_record *record;
 
 	while (PD_UNLIKELY(!(record = pd_input_next(&reader->input))))
 		if (!move_on(reader))
-			return NULL;
+			return end_reading(reader);
 	if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
 		take_other(reader, record);
 		return record;

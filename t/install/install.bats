@@ -40,8 +40,8 @@ does_the_main_job() {
 	has "$(readelf -p .GCC.command.line bin/pd-cat)" -O1
 	has "$(readelf -d bin/pd-cat)" /opt/pd/lib
 	for name in pd-{record,cat,resolve,filter,hist,buildids,archive,flame,diff}; do
-		ls bin/$name share/man/man1/$name.1 share/bash-completion/completions/$name \
-			share/zsh/site-functions/_$name
+		ls "bin/$name" "share/man/man1/$name.1" "share/bash-completion/completions/$name" \
+			"share/zsh/site-functions/_$name"
 	done
 	ls share/man/man5/pd-lines.5 share/man/man7/pd.7 share/pd/bats/load.bash
 	grep /opt/pd/bin/pd-collect share/doc/pd/contrib/collect/pd-collect.service
