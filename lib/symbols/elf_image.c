@@ -160,8 +160,8 @@ static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
 	else if (likeness == PD_DIFFERENT)
 		pd_image_judge(
 			image, PD_MISMATCHED,
-			"it has changed since the recording; name the old build with --symfs, "
-			"or " RECORD_IDS);
+			"it has changed since the recording, or is another machine's; name the recorded "
+			"build with --symfs, or " RECORD_IDS);
 	else
 		use_binary(image, *wanted, PD_MOVE(binary));
 	if (likeness == PD_UNPROVEN && image->build)
