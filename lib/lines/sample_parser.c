@@ -46,7 +46,8 @@ static void parse_ips(struct pd_fields *fields, enum pd_mode own_mode, struct pd
 {
 	struct pd_text rest = pd_field(fields, PD_FIELD_STACK_IPS), item;
 	/* Items ahead of the first prefix are the user callers of what follows it. */
-	enum pd_mode mode = memchr(rest.bytes, ':', rest.length) ? PD_MODE_USER : own_mode;
+	enum pd_mode mode =
+		rest.bytes && memchr(rest.bytes, ':', rest.length) ? PD_MODE_USER : own_mode;
 	uint64_t ip = 0;
 
 	for (bool first = true; pd_text_split(&rest, ';', &item); frame++, first = false) {
