@@ -188,6 +188,16 @@ is_readable_up_to_the_failure() {
 	both_count f touch 100
 }
 
+@test "a program that is gone before it can be opened is named in a warning, unless it is stored" {
+	vanish=(sh -c 'cp faults brief; kill -STOP $PPID; ./brief 100; rm brief; kill -CONT $PPID')
+	run -0 pd-record "${EVERY_FAULT[@]}" -o first "${vanish[@]}"
+	has "$output" "$PWD/brief: gone or unreadable before it could be copied"
+	pd-record "${EVERY_FAULT[@]}" -o f ./faults 1
+	run -0 pd-record "${EVERY_FAULT[@]}" -o f "${vanish[@]}"
+	lacks "$output" gone
+	same "$(pd_count first touch)" 100
+}
+
 @test "a program in another mount namespace is copied" {
 	unshare --mount mount -t tmpfs none "$PWD" 2>/dev/null || skip "cannot make a mount namespace"
 	mkdir inside

@@ -237,7 +237,7 @@ There are no branch stacks (*-b*, *--call-graph lbr*), hardware traces,
 breakpoints, leader sampling (*:S*) or vendors' event tables; give such an event
 by its terms. BPF programs that were loaded before the recording, and modules
 that are loaded during a slice, are not named. CPUs that come online later are
-not sampled.
+not sampled. The vdso of a 32-bit program on a 64-bit machine is not copied.
 
 Attaching takes one descriptor for each thread, CPU and event, and one more for
 each thread and CPU. The soft limit is raised to the hard one.

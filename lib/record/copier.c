@@ -5,8 +5,8 @@
 struct job {
 	struct job *next;
 	struct pd_store_key key;
-	int fd; /* negative: the file is `bytes` */
-	struct pd_text bytes;
+	int fd;
+	struct pd_text bytes; /* in place of a descriptor */
 	char path[];
 };
 
@@ -38,12 +38,22 @@ static struct job *wait_for_job(struct pd_copier *copier)
 	return job;
 }
 
+static bool try_to_copy(const char *root, const struct job *job, struct pd_diag *attempt)
+{
+	if (job->bytes.length)
+		return pd_store_add_bytes(root, &job->key, job->bytes, attempt);
+	if (job->fd >= 0)
+		return pd_store_add_fd(root, &job->key, job->fd, attempt);
+	return pd_fail(attempt, "%.*s: gone or unreadable before it could be copied",
+		       PD_TEXT_ARGS(job->key.path));
+}
+
 static void copy(struct pd_copier *copier, const struct job *job)
 {
 	struct pd_diag attempt = { 0 };
 
-	if (job->fd < 0 ? pd_store_add_bytes(copier->root, &job->key, job->bytes, &attempt)
-			: pd_store_add_fd(copier->root, &job->key, job->fd, &attempt))
+	if (try_to_copy(copier->root, job, &attempt) ||
+	    pd_store_has(copier->root, &job->key.id, job->key.member))
 		return;
 	pthread_mutex_lock(&copier->lock);
 	if (!copier->failure_count++)

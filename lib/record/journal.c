@@ -35,7 +35,6 @@ bool pd_journal_begin(struct pd_journal *journal, struct pd_counters *counters,
 
 	journal->counters = counters;
 	journal->sample_type = options->events.events.items->attr.sample_type;
-	journal->mapped.diag = counters->diag;
 	if (!options->no_copies)
 		journal->mapped.copier = pd_copier_new(options->buildid_dir, counters->diag);
 	pd_mapped_begin(&journal->mapped);

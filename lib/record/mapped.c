@@ -50,15 +50,9 @@ static void free_file(struct pd_mapped_file *file)
 
 void pd_mapped_release(struct pd_mapped *mapped)
 {
-	if (mapped->missed_count)
-		pd_say(mapped->diag, PD_WARNING,
-		       "%s: gone or unreadable before it could be copied (%zu such in all); its "
-		       "names need a file of that build, added with pd-archive --store",
-		       mapped->first_missed, mapped->missed_count);
 	PD_EACH (file, mapped->files)
 		free_file(*file);
 	free(mapped->files.items);
-	free(mapped->first_missed);
 	free((void *)mapped->vdso.bytes);
 	pd_keyset_release(&mapped->keys);
 	pd_keyset_release(&mapped->hits);
@@ -179,11 +173,10 @@ static void copy(struct pd_mapped *mapped, int tid, const struct pd_mapping *map
 	if (pd_text_is(map.path, VDSO)) {
 		key.member = PD_MEMBER_VDSO;
 		pd_copier_add_bytes(mapped->copier, &key, mapped->vdso);
-	} else if (file->fd >= 0 || (file->fd = pd_reach_open(tid, &map)) >= 0) {
-		pd_copier_add_fd(mapped->copier, &key, file->fd);
+	} else {
+		pd_copier_add_fd(mapped->copier, &key,
+				 file->fd >= 0 ? file->fd : pd_reach_open(tid, &map));
 		file->fd = -1;
-	} else if (!mapped->missed_count++) {
-		mapped->first_missed = pd_format("%.*s", PD_TEXT_ARGS(map.path));
 	}
 }
 

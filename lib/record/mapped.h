@@ -22,18 +22,15 @@ struct pd_mapped_file {
 	bool is_listed; /* as hit, in this slice */
 };
 
-/* Set `diag`, and `copier` unless nothing is to be copied. Zero the rest, then begin. */
+/* Set `copier` unless nothing is to be copied. Zero the rest, then begin. */
 struct pd_mapped {
 	struct pd_copier *copier;
-	struct pd_diag *diag;
 	struct pd_keyset keys;
 	PD_VEC(struct pd_mapped_file *) files; /* by the number of the key */
 	struct pd_buf key;
 	int highest_fd; /* that may be held */
 	struct pd_text vdso;
 	struct pd_build_id vdso_id;
-	size_t missed_count; /* hit, and not to be had */
-	char *first_missed;
 
 	/* Of this slice: */
 	struct pd_keyset hits;       /* a build-id, then a path */
@@ -41,7 +38,6 @@ struct pd_mapped {
 };
 
 void pd_mapped_begin(struct pd_mapped *mapped);
-/* Warns of files that were hit and could not be copied. */
 void pd_mapped_release(struct pd_mapped *mapped);
 
 /* The file that thread `tid` has mapped. Its fields have the build-id, if it has one. */
