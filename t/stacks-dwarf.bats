@@ -58,7 +58,7 @@ build() {
 }
 
 agrees() {
-	pd-resolve -q --inline --srcline "$@" in | awk -F'\t' '$1 == "sample" { print $13, $16 }' | diff expected -
+	pd-resolve -q --inline --srcline in | awk -F'\t' '$1 == "sample" { print $13, $16 }' | diff expected -
 }
 
 @test "gcc and clang, DWARF 4 and 5" {

@@ -95,7 +95,7 @@ unwinds_everywhere() {
 	build gcc -O2 -fno-asynchronous-unwind-tables
 	./calls copy >in
 	run -0 --separate-stderr stacks in
-	has "$stderr" 'end early, at code with neither unwind information nor a frame pointer'
+	has "$stderr" 'end early, at code with no frame pointer whose unwind information is missing'
 }
 
 # emulate MODE: samples the AArch64 program on a timer.
@@ -104,7 +104,8 @@ emulate() {
 }
 
 @test "AArch64 stacks unwind, through signal frames and signed return addresses" {
-	for flags in -fomit-frame-pointer '-mbranch-protection=pac-ret -static'; do
+	# The C library's own table for lazy binding is 16 bytes out.
+	for flags in '-fomit-frame-pointer -Wl,-z,now' '-mbranch-protection=pac-ret -static'; do
 		# shellcheck disable=SC2086
 		build aarch64-linux-gnu-gcc -O2 $flags
 		emulate copy
@@ -116,7 +117,7 @@ emulate() {
 }
 
 @test "on AArch64 the link register gives the caller that a frame-pointer chain skips" {
-	build aarch64-linux-gnu-gcc -O2 -fno-omit-frame-pointer
+	build aarch64-linux-gnu-gcc -O2 -fno-omit-frame-pointer -Wl,-z,now
 	emulate chain
 	stacks -q in | grep ';leaf$' | grep -v handler | own_stacks >found
 	same "$(<found)" "$(grep 'leaf$' <<<"$ALL_STACKS" | grep -v handler)"

@@ -145,7 +145,7 @@ void pd_gaps_report(struct pd_gaps *gaps, bool strict, const struct pd_names *na
 	       "were cut short by the size of the copy; "
 	       "raise it with --call-graph dwarf,BYTES (at most 65528)");
 	report(diag, PD_DETAIL, gaps->lost_track.samples, copied, "copied stacks",
-	       "end early, at code with neither unwind information nor a frame pointer, "
+	       "end early, at code with no frame pointer whose unwind information is missing, "
 	       "or at memory that the kernel could not copy");
 	report(diag, PD_WARNING, gaps->foreign.samples, copied, "copied stacks",
 	       "were not unwound: that takes the registers of an x86 or 64-bit ARM task; "
