@@ -75,6 +75,19 @@ DATA=$((104 + 8 + 144))
 	done
 }
 
+@test "records that would lie inside the header are refused" {
+	ten
+	dd if=/dev/zero of=in.data bs=8 seek=5 count=1 conv=notrunc status=none
+	run -3 pd-cat in.data
+	has "$output" "offset 0x28: the records cannot lie inside the header"
+}
+
+@test "a recording joined to a damaged one is still read" {
+	ten 'r.raw(9, bytes(8))'
+	run -3 --separate-stderr pd-cat -F period < <(cat in.data in.pipe in.data)
+	same "$output" "$(seq 10 && seq 10 && seq 10)"
+}
+
 @test "a record of size zero stops the reading" {
 	ten 'r.records[4] = bytes(48)'
 	run -3 --separate-stderr pd-cat -F period in.data

@@ -231,7 +231,11 @@ void pd_feed_close(struct pd_feed *feed)
 	struct pd_recording *recording = feed->recording;
 	const char *missing = NULL;
 
-	if (recording->is_damaged || recording->source->diag->failed)
+	if (!feed->strands.count || recording->source->diag->failed)
+		return;
+	if (feed->layout.end && !feed->strands.items->framer.is_damaged)
+		pass_sections(feed);
+	if (recording->is_damaged)
 		return;
 	if (recording->has_start_mark && !recording->has_end_mark)
 		missing = "the recording has no end mark: it was cut, or its writer was killed or "
@@ -241,8 +245,6 @@ void pd_feed_close(struct pd_feed *feed)
 	if (missing)
 		recording->is_damaged =
 			!pd_damage_at(recording->source, recording->source->offset, "%s", missing);
-	else if (feed->layout.end)
-		pass_sections(feed);
 }
 
 void pd_feed_release(struct pd_feed *feed)

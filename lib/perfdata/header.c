@@ -196,6 +196,9 @@ static bool read_file_layout(struct pd_recording *recording, uint64_t size,
 	cursor = open_section(&file, header.event_types, "its tracepoint names");
 	while (cursor.left >= EVENT_TYPE_SIZE)
 		pd_recording_add_event_type(recording, pd_take(&cursor, EVENT_TYPE_SIZE));
+	if (header.data.offset < size)
+		return pd_damage_at(source, file.base + offsetof(struct pd_file_header, data),
+				    "the records cannot lie inside the header");
 	if (header.data.offset > file.bytes.length) {
 		open_section(&file, (struct pd_section){ header.data.offset, 1 }, "its records");
 		return false;

@@ -67,17 +67,17 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 {
 	const struct pd_event *event = reader->origin.event;
 	struct pd_record *record = &reader->sample;
-	struct pd_text chain =
-		pd_part_body(&reader->decoder.parts, PD_PART_CHAIN, sizeof(uint64_t));
+	struct pd_text chain = event->has_tail ? pd_part_body(&reader->decoder.parts, PD_PART_CHAIN,
+							      sizeof(uint64_t))
+					       : PD_TEXT("");
 
-	if (event->has_tail && pd_chain_is_deferred(chain)) {
-		pd_deferred_hold(&reader->deferred, bytes, record->tid, chain);
-		return reader->is_clear = false;
-	}
 	if (reader->tools.carried.message.length) {
 		reader->origin.has_carried_names =
 			pd_carried_apply(&reader->tools.carried, reader->recording.names, record) ||
 			skip(reader, bytes, "does not match the names carried with it");
+	} else if (pd_chain_is_deferred(chain)) {
+		pd_deferred_hold(&reader->deferred, bytes, record->tid, chain);
+		return reader->is_clear = false;
 	}
 	if (reader->events_lack_ids)
 		record->sample.event = PD_UNKNOWN;
