@@ -27,7 +27,10 @@ uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t siz
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
 
-static inline void pd_keyset_prefetch(const struct pd_keyset *set, uint32_t number)
+/* gcc takes a function that only prefetches for one with no effect, and drops calls to it. */
+#define PD_PREFETCHER static inline __attribute__((always_inline)) void
+
+PD_PREFETCHER pd_keyset_prefetch(const struct pd_keyset *set, uint32_t number)
 {
 	struct pd_text key = set->keys.items[number];
 

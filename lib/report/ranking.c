@@ -45,6 +45,7 @@ static size_t skip_shared_names(const struct pd_member *members, size_t count, s
 	for (size_t i = 0; i < count && level < end; i++) {
 		size_t at = level;
 
+		__builtin_prefetch(members[PD_MIN(i + 16, count - 1)].names + level);
 		end = PD_MIN(end, members[i].count - 1 - names_after_items);
 		while (at < end && members[i].names[at] == members->names[at])
 			at++;

@@ -34,12 +34,12 @@ void pd_section_sort_by_weight(struct pd_section *section);
 void pd_section_sort_by_keys(struct pd_section *section);
 
 /* Asks for the memory of the rows that a walk through a section will reach after `index`. */
-static inline void pd_prefetch_rows(const struct pd_hist *hist, const struct pd_section *section,
-				    size_t index)
+PD_PREFETCHER pd_prefetch_rows(const struct pd_hist *hist, const struct pd_section *section,
+			       size_t index)
 {
-	if (index + 8 < section->count) {
-		__builtin_prefetch(&hist->rows.keys.items[section->ranks[index + 8].row]);
-		__builtin_prefetch(&hist->self.items[section->ranks[index + 4].row]);
-		pd_keyset_prefetch(&hist->rows, section->ranks[index + 4].row);
+	if (index + 16 < section->count) {
+		__builtin_prefetch(&hist->rows.keys.items[section->ranks[index + 16].row]);
+		__builtin_prefetch(&hist->self.items[section->ranks[index + 8].row]);
+		pd_keyset_prefetch(&hist->rows, section->ranks[index + 8].row);
 	}
 }
