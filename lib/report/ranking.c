@@ -3,16 +3,35 @@
 #include "filter/event_name.h"
 #include "report/groups.h"
 
-/* A token is a name and a bit that says whether a ';' follows it. */
-struct level {
-	const struct pd_names *names;
-	bool is_of_events, is_of_items;
+/*
+ * A group is split by where each member first differs from one of them, the model, and then by its
+ * name there. Most stacks follow a hot path for long, and are so passed over in one step.
+ */
+struct splitter {
+	const struct pd_keys *keys;
+	bool as_folded;
+	size_t names_after_items; /* the keys that follow a stack's column */
+	struct pd_member model;
 };
 
-static struct pd_text text_of(const struct level *level, uint32_t token)
+/* A member that agrees with the model before `at` is within its stack there if the model is. */
+static bool is_item(const struct splitter *splitter, size_t at)
 {
-	return level->is_of_items ? pd_name_item(level->names, token / 2)
-				  : pd_name_field(level->names, token / 2);
+	return splitter->as_folded
+		       ? at > 0
+		       : at > splitter->keys->stack_at &&
+				 at + splitter->names_after_items < splitter->model.count;
+}
+
+static size_t last_item(const struct splitter *splitter, const struct pd_member *member)
+{
+	return member->count - 1 - splitter->names_after_items;
+}
+
+/* A name, and a bit that says whether a ';' follows it. */
+static uint32_t token_at(const struct splitter *splitter, const struct pd_member *member, size_t at)
+{
+	return 2 * member->names[at] + (is_item(splitter, at) && at < last_item(splitter, member));
 }
 
 static int byte_at(struct pd_text text, uint32_t token, size_t at)
@@ -20,60 +39,69 @@ static int byte_at(struct pd_text text, uint32_t token, size_t at)
 	return at < text.length ? (unsigned char)text.bytes[at] : token % 2 ? ';' : -1;
 }
 
-/* Backwards, since the last that waits is the first to be taken. */
-static int compare_groups(const void *second, const void *first, void *context)
+static int compare_tokens(const struct splitter *splitter, uint32_t a, uint32_t b, size_t at)
 {
-	const struct level *level = context;
-	uint32_t a = ((const struct pd_group *)first)->token;
-	uint32_t b = ((const struct pd_group *)second)->token;
-	struct pd_text a_text = text_of(level, a), b_text = text_of(level, b);
+	const struct pd_names *names = splitter->keys->names;
+	bool as_items = is_item(splitter, at);
+	struct pd_text a_text = as_items ? pd_name_item(names, a / 2) : pd_name_field(names, a / 2);
+	struct pd_text b_text = as_items ? pd_name_item(names, b / 2) : pd_name_field(names, b / 2);
 	size_t shared = PD_MIN(a_text.length, b_text.length);
 
-	if (level->is_of_events)
+	if (!at)
 		return pd_event_compare(a_text, b_text);
 	int order = memcmp(a_text.bytes, b_text.bytes, shared);
 
 	return order ? order : byte_at(a_text, a, shared) - byte_at(b_text, b, shared);
 }
 
-/* Goes on from `level` while all members have the same name, stopping short of any stack's end. */
-static size_t skip_shared_names(const struct pd_member *members, size_t count, size_t level,
-				size_t names_after_items)
+/* Backwards, since the last that waits is the first to be taken. */
+static int compare_groups(const void *second, const void *first, void *context)
 {
-	size_t end = members->count;
+	const struct splitter *splitter = context;
+	const struct pd_group *a = first, *b = second;
+	size_t at = PD_MIN(a->level, b->level) - 1;
+	uint32_t usual = token_at(splitter, &splitter->model, at);
 
-	for (size_t i = 0; i < count && level < end; i++) {
-		size_t at = level;
-
-		__builtin_prefetch(members[PD_MIN(i + 16, count - 1)].names + level);
-		end = PD_MIN(end, members[i].count - 1 - names_after_items);
-		while (at < end && members[i].names[at] == members->names[at])
-			at++;
-		end = at;
-	}
-	return end;
+	return compare_tokens(splitter, a->level == at + 1 ? a->token : usual,
+			      b->level == at + 1 ? b->token : usual, at);
 }
 
-/* The members agree on all before this level, so a stack has ended in all of them or in none. */
-static void split(struct pd_grouper *grouper, struct pd_group group, const struct pd_keys *keys,
-		  bool as_folded)
+/* Or where either stack ends, if that is sooner. */
+static size_t first_difference(const struct splitter *splitter, const struct pd_member *member,
+			       size_t at)
 {
-	struct pd_member *members = grouper->members.items + group.start;
-	bool has_stack_column = !as_folded && keys->stack_at != SIZE_MAX;
-	size_t names_after_items = has_stack_column ? keys->list.count - 1 - keys->stack_at : 0;
-	size_t at = skip_shared_names(members, group.count, group.level, names_after_items);
-	bool is_in_stack = at > keys->stack_at && at + names_after_items < members->count;
-	struct level level = { keys->names, !at, is_in_stack || (at && as_folded) };
+	size_t end = PD_MIN(last_item(splitter, member), last_item(splitter, &splitter->model));
 
-	group.level = at;
-	for (struct pd_member *member = members; member < members + group.count; member++)
-		member->token = 2 * member->names[at] +
-				(level.is_of_items && at + 1 + names_after_items < member->count);
-	size_t count = pd_split_group(grouper, group);
+	while (at < end && member->names[at] == splitter->model.names[at])
+		at++;
+	return at;
+}
 
-	if (count > 1)
-		qsort_r(grouper->waiting.items + grouper->waiting.count - count, count,
-			sizeof(struct pd_group), compare_groups, &level);
+static void split(struct pd_grouper *grouper, struct pd_group group, struct splitter *splitter)
+{
+	struct pd_member *members = grouper->members.items;
+	size_t first = grouper->waiting.count, end = group.start + group.count, made = 0;
+
+	splitter->model = members[group.start];
+	for (size_t i = group.start; i < end; i++) {
+		__builtin_prefetch(members[PD_MIN(i + 16, end - 1)].names + group.level);
+		members[i].token = first_difference(splitter, &members[i], group.level);
+	}
+	size_t parts = pd_split_group(grouper, group);
+
+	for (size_t p = first; p < first + parts; p++) {
+		struct pd_group part = grouper->waiting.items[p];
+
+		part.level = part.token;
+		for (size_t i = part.start; i < part.start + part.count; i++)
+			members[i].token = token_at(splitter, &members[i], part.level);
+		made += pd_split_group(grouper, part);
+	}
+	struct pd_group *groups = grouper->waiting.items + first;
+
+	memmove(groups, groups + parts, made * sizeof(*groups));
+	grouper->waiting.count = first + made;
+	qsort_r(groups, made, sizeof(*groups), compare_groups, splitter);
 }
 
 /* `ranks` has room for all, so sections can point into it. */
@@ -94,8 +122,11 @@ struct pd_ranking pd_rank_by_keys(const struct pd_hist *hist, bool as_folded)
 {
 	PD_LOCAL(pd_grouper) grouper = { 0 };
 	struct pd_ranking ranking = { 0 };
+	struct splitter splitter = { .keys = hist->keys, .as_folded = as_folded };
 	uint32_t rows = hist->self.count;
 
+	if (!as_folded && hist->keys->stack_at != SIZE_MAX)
+		splitter.names_after_items = hist->keys->list.count - 1 - hist->keys->stack_at;
 	PD_RESERVE(ranking.ranks, rows);
 	PD_RESERVE(grouper.members, rows);
 	for (uint32_t number = 0; number < rows; number++) {
@@ -111,7 +142,7 @@ struct pd_ranking pd_rank_by_keys(const struct pd_hist *hist, bool as_folded)
 		if (group.count == 1)
 			add_rank(&ranking, &grouper.members.items[group.start]);
 		else
-			split(&grouper, group, hist->keys, as_folded);
+			split(&grouper, group, &splitter);
 	}
 	return ranking;
 }
