@@ -1,5 +1,5 @@
 /*
- * streams: reads an input as pd-cat does, writes it in both forms, and checks that each gives the
+ * streams: reads an input as pd-cat does, writes it in some form, and checks that this gives the
  * same samples again, with no complaint that the input did not earn.
  */
 #pragma once
@@ -8,26 +8,35 @@
 #include "pipeline/reader.h"
 #include "pipeline/writer.h"
 
+enum form {
+	LINES,
+	PIPE_LAYOUT,
+	FILE_LAYOUT,
+};
+
 struct tally {
 	uint64_t samples, period;
 	bool failed, partial;
 };
 
-static inline struct tally convert(const char *from, const char *to, bool binary)
+static inline struct tally convert(const char *from, int to, enum form form)
 {
+	bool binary = form != LINES;
 	struct pd_diag diag = { 0 };
 	struct pd_reader_options input = { .paths = &from,
 					   .path_count = 1,
 					   .needs = pd_writer_needs(binary) };
 	PD_AUTO(pd_names) names = pd_names_new();
-	PD_AUTO(pd_output) output = NULL;
+	PD_AUTO(pd_output) output = PD_NEW(pd_output);
 	PD_AUTO(pd_reader) reader = NULL;
 	PD_AUTO(pd_writer) writer = NULL;
 	const struct pd_record *record;
 	struct tally tally = { 0 };
 
-	if (!pd_output_open(&output, to, 0600, &diag) ||
-	    !pd_writer_new(&writer, output, binary, names, &diag) ||
+	*output = (struct pd_output){
+		.name = "", .fd = dup(to), .can_seek = form == FILE_LAYOUT, .diag = &diag
+	};
+	if (!pd_writer_new(&writer, output, binary, names, &diag) ||
 	    !pd_reader_new(&reader, &input, names, &diag))
 		abort();
 	while ((record = pd_reader_next(reader)) && pd_writer_put(writer, record)) {
@@ -41,17 +50,16 @@ static inline struct tally convert(const char *from, const char *to, bool binary
 
 static inline void check_round_trips(const uint8_t *bytes, size_t size)
 {
-	const char *path = fuzz_file(bytes, size);
+	PD_AUTO_CLOSE int converted = memfd_create("converted", 0);
+	PD_AUTO_CLOSE int discarded = memfd_create("discarded", 0);
+	PD_AUTO_FREE char *path = pd_format("/proc/self/fd/%d", converted);
+	struct tally first = convert(fuzz_file(bytes, size), converted, size % (FILE_LAYOUT + 1));
 
-	for (int binary = 0; binary < 2; binary++) {
-		struct tally first = convert(path, "converted", binary);
+	if (first.failed)
+		return;
+	struct tally again = convert(path, discarded, LINES);
 
-		if (first.failed)
-			continue;
-		struct tally again = convert("converted", "/dev/null", false);
-
-		if (again.failed || again.partial != first.partial ||
-		    again.samples != first.samples || again.period != first.period)
-			abort();
-	}
+	if (again.failed || again.partial != first.partial || again.samples != first.samples ||
+	    again.period != first.period)
+		abort();
 }
