@@ -118,9 +118,12 @@ void pd_symtab_finish(struct pd_symtab *table)
 {
 	sort(table);
 	for (size_t i = 0; i < table->symbols.count; i++) {
-		if (table->symbols.items[i].is_label)
+		struct pd_symbol *symbol = &table->symbols.items[i];
+
+		symbol->size = PD_MIN(symbol->size, UINT64_MAX - symbol->start);
+		if (symbol->is_label)
 			stretch_label(table, i);
-		table->symbols.items[i].outer = find_outer(table, i);
+		symbol->outer = find_outer(table, i);
 	}
 }
 
