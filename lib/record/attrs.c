@@ -124,7 +124,9 @@ bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag)
 		if (event->wants_most_precise && attr->type != PERF_TYPE_SOFTWARE)
 			attr->precise_ip = 3;
 		attr->inherit = !options->tids.count && !options->no_inherit;
-		attr->disabled = event == &list->events.items[event->leader];
+		/* A thread born just as an event is enabled may inherit it disabled, for good. */
+		attr->disabled =
+			event == &list->events.items[event->leader] && !pd_attaches(options);
 		attr->enable_on_exec = attr->disabled && pd_records_command(options);
 		set_rate(event, &options->sampling, diag);
 		if (!set_call_graph(event, &options->sampling, diag))

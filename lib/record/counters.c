@@ -147,6 +147,15 @@ static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid
 	}
 }
 
+/* Until then its records go nowhere, and are not counted as lost. */
+static bool join_ring(struct pd_counters *counters, const struct pd_counter *counter)
+{
+	return !ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, counter->ring->fd) ||
+	       errno == ENODEV || /* how newer kernels say that the thread has gone */
+	       pd_fail_errno(counters->diag, "%s: cannot join its ring",
+			     event_at(counters, counter->event)->name);
+}
+
 /* A thread that has gone meanwhile is no failure. */
 static bool open_counter(struct pd_counters *counters, uint32_t index, struct target target)
 {
@@ -155,7 +164,6 @@ static bool open_counter(struct pd_counters *counters, uint32_t index, struct ta
 		target.cpu_index);
 	struct pd_event_spec *event = event_at(counters, index);
 	int fd = open_descriptor(counters, index, target.tid, ring->cpu);
-	uint64_t id;
 
 	if (fd < 0 && errno == ENOENT && state_at(counters, index)->cgroup_fd >= 0 &&
 	    event->attr.type == PERF_TYPE_SOFTWARE)
@@ -163,16 +171,15 @@ static bool open_counter(struct pd_counters *counters, uint32_t index, struct ta
 					       "without the perf_event controller");
 	if (fd < 0)
 		return errno == ESRCH || pd_fail_refused(counters->diag, event, target.tid, errno);
-	PD_PUSH(counters->all,
-		(struct pd_counter){ .fd = fd, .event = index, .rank = target.rank });
-	if (!set_filter(event, fd, counters->diag))
-		return false;
-	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) || ioctl(fd, PERF_EVENT_IOC_ID, &id))
-		return errno == ENODEV || /* how newer kernels say that the thread has gone */
-		       pd_fail_errno(counters->diag, "%s: cannot join its ring", event->name);
-	counters->all.items[counters->all.count - 1].id = id;
-	pd_map_set(&counters->by_id, id, counters->all.count);
-	return true;
+	struct pd_counter *counter = PD_SLOT(counters->all, counters->all.count);
+
+	*counter =
+		(struct pd_counter){ .fd = fd, .event = index, .ring = ring, .rank = target.rank };
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id))
+		return pd_fail_errno(counters->diag, "%s: cannot get its id", event->name);
+	pd_map_set(&counters->by_id, counter->id, counters->all.count);
+	return set_filter(event, fd, counters->diag) &&
+	       (index != PD_TRACKING || join_ring(counters, counter));
 }
 
 static bool serves(const struct pd_numbers *cpus, int cpu)
@@ -287,14 +294,18 @@ bool pd_counters_open(struct pd_counters *counters, int command_pid)
 	       open_targets(counters, command_pid) && check_opened(counters);
 }
 
-void pd_counters_start(struct pd_counters *counters)
+bool pd_counters_start(struct pd_counters *counters)
 {
+	PD_EACH (counter, counters->all)
+		if (counter->event != PD_TRACKING && !join_ring(counters, counter))
+			return false;
 	PD_EACH (counter, counters->all) {
 		const struct perf_event_attr *attr = &event_at(counters, counter->event)->attr;
 
 		if (attr->disabled && !attr->enable_on_exec)
 			ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0);
 	}
+	return true;
 }
 
 /* Tracking goes on, for the sake of the last samples. */
@@ -332,7 +343,7 @@ uint64_t pd_counters_lost(const struct pd_counters *counters, enum pd_ring_kind 
 uint64_t pd_counters_first_id(const struct pd_counters *counters)
 {
 	PD_EACH (counter, counters->all)
-		if (!counter->event && counter->id)
+		if (!counter->event)
 			return counter->id;
 	return 0;
 }

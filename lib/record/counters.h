@@ -14,7 +14,8 @@
 struct pd_counter {
 	int fd;
 	uint32_t event;
-	uint64_t id; /* the kernel's; 0 if its thread ended as it was opened */
+	const struct pd_ring *ring;
+	uint64_t id; /* the kernel's */
 	/*
 	 * Threads born while we attach may inherit events before they get their own. Counters
 	 * opened later have a higher rank, and of a thread's samples only those of its highest rank
@@ -43,7 +44,7 @@ bool pd_counters_open(struct pd_counters *counters, int command_pid);
 void pd_counters_release(struct pd_counters *counters);
 
 /* Starts sampling, unless the command's exec is to. Threads and maps are tracked from the open. */
-void pd_counters_start(struct pd_counters *counters);
+bool pd_counters_start(struct pd_counters *counters);
 void pd_counters_stop(struct pd_counters *counters);
 /* Whether every target thread, and all that inherited from them, has exited. */
 bool pd_counters_have_ended(struct pd_counters *counters);

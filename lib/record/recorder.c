@@ -65,7 +65,8 @@ static bool prepare(struct recorder *recorder)
 		PD_PUSH(recorder->watched, (struct pollfd){ ring->fd, POLLIN, 0 });
 	PD_PUSH(recorder->watched, (struct pollfd){ recorder->signals.fd, POLLIN, 0 });
 	return pd_journal_begin(&recorder->journal, &recorder->counters, &recorder->destination,
-				recorder->command.pid);
+				recorder->command.pid) &&
+	       pd_counters_start(&recorder->counters);
 }
 
 /* An interval of 0 never ends. */
@@ -76,7 +77,6 @@ static uint64_t after(uint64_t start, uint64_t interval)
 
 static bool start(struct recorder *recorder)
 {
-	pd_counters_start(&recorder->counters);
 	if (recorder->options->command && !pd_command_start(&recorder->command, recorder->diag))
 		return false;
 	uint64_t now = recorder->now = pd_clock_now(CLOCK_MONOTONIC);

@@ -15,7 +15,7 @@ static void add_events(struct pd_slice *slice)
 
 	(void)PD_SLOT(ids, list->events.count - 1);
 	PD_EACH (counter, slice->counters->all)
-		if (counter->event != PD_TRACKING && counter->id)
+		if (counter->event != PD_TRACKING)
 			pd_put_u64(&ids.items[counter->event], counter->id);
 	for (size_t i = 0; i < list->events.count; i++) {
 		const struct pd_event_spec *event = &list->events.items[i];
