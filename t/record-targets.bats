@@ -59,6 +59,16 @@ needs_paranoid_2() {
 	both_count f touch 4500
 }
 
+@test "attaching copes with threads that come and go, and with a first thread that has ended" {
+	workload churn
+	background ./churn
+	for _ in {1..15}; do
+		pd-record -q -N -e '{cpu-clock,page-faults,cs}:u' -p $! --duration 1ms -o f
+	done
+	pd-record -e cpu-clock:u -p $! --duration 300ms -o f
+	(($(pd_count f blink) > 0))
+}
+
 @test "more ids than a record holds still go through a pipe" {
 	cpus=$(getconf _NPROCESSORS_ONLN)
 	threads=$((8300 / cpus + 1))

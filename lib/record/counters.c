@@ -14,6 +14,7 @@
 enum {
 	WHOLE_CPU = -1,
 	MAX_THREAD_SCANS = 8,
+	GROUP_RETRIES = 8,
 };
 
 struct pd_event_state {
@@ -26,12 +27,22 @@ struct target {
 	int tid;
 	size_t cpu_index;
 	uint32_t rank;
+	bool is_tentative; /* a group's member that is refused is then just left unopened */
 };
+
+static void close_newest(struct pd_counters *counters, size_t kept)
+{
+	while (counters->all.count > kept) {
+		const struct pd_counter *counter = &counters->all.items[--counters->all.count];
+
+		pd_map_set(&counters->by_id, counter->id, 0);
+		close(counter->fd);
+	}
+}
 
 void pd_counters_release(struct pd_counters *counters)
 {
-	PD_EACH (counter, counters->all)
-		close(counter->fd);
+	close_newest(counters, 0);
 	PD_EACH (state, counters->states)
 		pd_close_at(&state->cgroup_fd);
 	pd_rings_release(&counters->rings);
@@ -125,7 +136,8 @@ static bool set_filter(const struct pd_event_spec *event, int fd, struct pd_diag
 }
 
 /* -1 and errno, after trying all that the event may fall back to. */
-static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid, int cpu)
+static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid, int cpu,
+			   bool may_fall_back)
 {
 	struct pd_event_spec *event = event_at(counters, index);
 	struct pd_event_state *state = state_at(counters, index);
@@ -138,7 +150,7 @@ static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid
 				      group_fd, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 		int error = errno;
 
-		if (fd >= 0 || state->is_settled ||
+		if (fd >= 0 || state->is_settled || !may_fall_back ||
 		    !pd_fall_back(event, error, &counters->options->events.texts)) {
 			state->is_settled |= fd >= 0;
 			errno = error;
@@ -163,8 +175,11 @@ static bool open_counter(struct pd_counters *counters, uint32_t index, struct ta
 		&counters->rings, index == PD_TRACKING ? PD_RING_TRACKING : PD_RING_SAMPLES,
 		target.cpu_index);
 	struct pd_event_spec *event = event_at(counters, index);
-	int fd = open_descriptor(counters, index, target.tid, ring->cpu);
+	bool is_tentative = target.is_tentative && index != PD_TRACKING && event->leader != index;
+	int fd = open_descriptor(counters, index, target.tid, ring->cpu, !is_tentative);
 
+	if (fd < 0 && is_tentative)
+		return true;
 	if (fd < 0 && errno == ENOENT && state_at(counters, index)->cgroup_fd >= 0 &&
 	    event->attr.type == PERF_TYPE_SOFTWARE)
 		return pd_fail(counters->diag, "-G: that cgroup is gone, or lies in a hierarchy "
@@ -187,26 +202,47 @@ static bool serves(const struct pd_numbers *cpus, int cpu)
 	return !cpus->count || pd_numbers_have(cpus, cpu);
 }
 
-static bool open_samplers(struct pd_counters *counters, struct target target)
+/* Clears `is_whole` if a leader was opened and one of its members was not. */
+static bool try_samplers(struct pd_counters *counters, struct target target, bool *is_whole)
 {
 	int cpu = counters->online.items[target.cpu_index];
 
 	for (uint32_t i = 0; i < counters->options->events.events.count; i++) {
 		const struct pd_event_spec *event = event_at(counters, i);
+		bool is_member = event->leader != i;
 
 		state_at(counters, i)->latest_fd = -1;
-		if (serves(&counters->options->cpus, cpu) && serves(&event->cpus, cpu) &&
-		    (event->leader == i || state_at(counters, event->leader)->latest_fd >= 0) &&
-		    !open_counter(counters, i, target))
+		if (!serves(&counters->options->cpus, cpu) || !serves(&event->cpus, cpu) ||
+		    (is_member && state_at(counters, event->leader)->latest_fd < 0))
+			continue;
+		if (!open_counter(counters, i, target))
 			return false;
+		*is_whole &= !is_member || state_at(counters, i)->latest_fd >= 0;
 	}
 	return true;
+}
+
+/* A member is also refused if its thread has exited or forked since the leader was opened. */
+static bool open_samplers(struct pd_counters *counters, struct target target)
+{
+	size_t known = counters->all.count;
+
+	for (int retries = pd_attaches(counters->options) ? GROUP_RETRIES : 0;; retries--) {
+		bool is_whole = true;
+
+		target.is_tentative = retries;
+		if (!try_samplers(counters, target, &is_whole))
+			return false;
+		if (is_whole || !retries)
+			return true;
+		close_newest(counters, known);
+	}
 }
 
 /* Maps are tracked on every CPU, whichever are sampled. */
 static bool open_target(struct pd_counters *counters, int tid, bool is_sampled)
 {
-	struct target target = { tid, 0, counters->rank_of_thread.count + 1 };
+	struct target target = { .tid = tid, .rank = counters->rank_of_thread.count + 1 };
 
 	pd_map_set(&counters->rank_of_thread, (uint32_t)tid, target.rank);
 	for (; target.cpu_index < counters->online.count; target.cpu_index++)
