@@ -214,3 +214,7 @@ typed() {
 	wait $!
 	same "$first" leaf
 }
+
+@test "numbers are written and read exactly, at every length" {
+	"$PD_BUILD/unit/numbers"
+}

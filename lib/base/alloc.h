@@ -20,6 +20,9 @@
 #define PD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PD_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
+/* Readable bytes after a text, where promised, so that it can be loaded in whole blocks. */
+#define PD_SLACK 64
+
 _Noreturn void pd_out_of_memory(void);
 
 /* The caller frees what these return. pd_alloc zeroes; pd_resize does not. */

@@ -12,7 +12,7 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size)
 		size_t usual = (size_t)FIRST_BLOCK << PD_MIN(arena->blocks.count, MAX_DOUBLINGS);
 
 		arena->left = PD_MAX(size, usual);
-		arena->next = pd_alloc(arena->left, 1);
+		arena->next = pd_alloc(arena->left + PD_SLACK, 1);
 		PD_PUSH(arena->blocks, arena->next);
 	}
 	arena->next += size;

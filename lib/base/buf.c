@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 enum {
 	EIGHT_DIGITS = 100000000
 };
@@ -55,15 +53,15 @@ static inline uint64_t hex_word(uint32_t value)
 
 	word = (word | word << 16) & UINT64_C(0x0000ffff0000ffff);
 	word = (word | word << 8) & UINT64_C(0x00ff00ff00ff00ff);
-	return __builtin_bswap64((word | word << 4) & EVERY_BYTE(0x0f));
+	return __builtin_bswap64((word | word << 4) & PD_EVERY_BYTE(0x0f));
 }
 
 static inline void put_word(struct pd_buf *buf, uint64_t word, bool with_leading_zeros)
 {
 	unsigned skipped = with_leading_zeros ? 0 : __builtin_ctzll(word | UINT64_C(1) << 56) / 8;
-	uint64_t letters = (word + EVERY_BYTE(6)) >> 4 & EVERY_BYTE(1);
+	uint64_t letters = (word + PD_EVERY_BYTE(6)) >> 4 & PD_EVERY_BYTE(1);
 	uint64_t text =
-		htole64((word + EVERY_BYTE('0') + letters * ('a' - '9' - 1)) >> 8 * skipped);
+		htole64((word + PD_EVERY_BYTE('0') + letters * ('a' - '9' - 1)) >> 8 * skipped);
 
 	memcpy(pd_buf_room(buf, 8), &text, 8);
 	buf->length += 8 - skipped;

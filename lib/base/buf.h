@@ -45,6 +45,18 @@ static inline void pd_put_text(struct pd_buf *buf, struct pd_text text)
 	pd_put(buf, text.bytes, text.length);
 }
 
+/* Faster for short texts of varying length. The text must have PD_SLACK after it. */
+static inline void pd_put_with_slack(struct pd_buf *buf, struct pd_text text)
+{
+	char *out = pd_buf_room(buf, text.length + PD_SLACK);
+	size_t done = 0;
+
+	do
+		memcpy(out + done, text.bytes + done, PD_SLACK);
+	while ((done += PD_SLACK) < text.length);
+	buf->length += text.length;
+}
+
 static inline void pd_put_string(struct pd_buf *buf, const char *string)
 {
 	pd_put(buf, string, strlen(string));

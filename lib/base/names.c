@@ -23,8 +23,9 @@ static struct pd_text spell(struct pd_names *names, struct pd_text text, enum pd
 {
 	PD_LOCAL(pd_buf) escaped = { 0 };
 
-	if (!pd_needs_escapes(text, style))
-		return text.length ? text : PD_TEXT("-");
+	if (text.length && !pd_needs_escapes(text, style))
+		return text;
+	pd_put_repeated(&escaped, '-', !text.length);
 	pd_put_escaped(&escaped, text, style);
 	return (struct pd_text){ pd_arena_copy(&names->texts.copies, escaped.bytes, escaped.length),
 				 escaped.length };

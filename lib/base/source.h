@@ -1,9 +1,9 @@
 /*
  * source: the bytes of one input, from a file or a pipe, with gzip or zstd taken off.
  *
- * `window` holds the bytes read and not yet consumed. It, and any line taken from it, is borrowed
- * until the next call that may read. A read error fails the diag; compression that ends early is
- * said as a loss and sets `is_cut`. Both then look like the end of the input.
+ * `window` holds the bytes read and not yet consumed, and PD_SLACK follows. It, and any line taken
+ * from it, is borrowed until the next call that may read. A read error fails the diag; compression
+ * that ends early is said as a loss and sets `is_cut`. Both then look like the end of the input.
  */
 #pragma once
 
@@ -14,7 +14,6 @@
 
 enum {
 	PD_MAX_LINE = 16 << 20,
-	PD_SOURCE_SLACK = 64, /* readable bytes after the window, for loads a word at a time */
 };
 
 struct pd_source {

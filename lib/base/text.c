@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <endian.h>
+
 #include <ctype.h>
 
 int pd_text_compare(struct pd_text a, struct pd_text b)
@@ -42,6 +44,38 @@ bool pd_parse_hex(struct pd_text text, uint64_t *value)
 	}
 	*value = sum;
 	return text.length;
+}
+
+/* One to eight lower-case digits, all at once. Sets bits of `wrong` for anything else. */
+static inline uint32_t parse_hex_word(const char *digits, size_t length, uint64_t *wrong)
+{
+	uint64_t text;
+
+	memcpy(&text, digits, sizeof(text));
+	text = (le64toh(text) ^ PD_EVERY_BYTE('0')) << 8 * (8 - length);
+	/* A letter is now 0x51 to 0x56, and a digit its value. */
+	uint64_t letters = text >> 6 & PD_EVERY_BYTE(1);
+	uint64_t word = (text ^ letters * 0x50) + letters * 9;
+
+	*wrong |= ((text ^ letters * 0x50) | word) & PD_EVERY_BYTE(0xf0);
+	*wrong |= ((word + PD_EVERY_BYTE(6)) >> 4 & PD_EVERY_BYTE(1)) ^ letters;
+	word = (word << 4 | word >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word << 8 | word >> 16) & UINT64_C(0x0000ffff0000ffff);
+	return word << 16 | word >> 32;
+}
+
+bool pd_parse_hex_with_slack(struct pd_text text, uint64_t *value)
+{
+	uint64_t wrong = text.length - 1 > 15;
+
+	if (!wrong) {
+		size_t high = text.length > 8 ? text.length - 8 : 0;
+
+		*value = parse_hex_word(text.bytes + high, text.length - high, &wrong);
+		if (high)
+			*value |= (uint64_t)parse_hex_word(text.bytes, high, &wrong) << 32;
+	}
+	return !wrong || pd_parse_hex(text, value);
 }
 
 /* Cuts an exponent, if there is one, off the text and adds it to the scale. */

@@ -12,7 +12,8 @@ struct pd_text {
 
 #define PD_TEXT(literal) ((struct pd_text){ "" literal, sizeof(literal) - 1 })
 #define PD_TEXT_ARGS(text) (int)(text).length, (text).length ? (text).bytes : "" /* for %.*s */
-#define PD_NANOSECONDS UINT64_C(1000000000)                                      /* in a second */
+#define PD_EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define PD_NANOSECONDS UINT64_C(1000000000) /* in a second */
 
 static inline struct pd_text pd_text_of(const char *string)
 {
@@ -69,6 +70,8 @@ int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
 /* Each is false unless the whole text is one number that fits. */
 bool pd_parse_decimal(struct pd_text text, uint64_t *value);
 bool pd_parse_hex(struct pd_text text, uint64_t *value); /* 0x is optional */
+/* The same, but faster. The text must have PD_SLACK after it. */
+bool pd_parse_hex_with_slack(struct pd_text text, uint64_t *value);
 /* Takes what awk prints (12.5, 6e+09), and gives it times 10^scale, rounded. */
 bool pd_parse_scaled(struct pd_text text, int scale, uint64_t *value);
 /* A number with ns, us, ms, s, m, h or d; seconds if bare. */

@@ -7,24 +7,35 @@
 #include <emmintrin.h>
 #endif
 
-#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 enum {
 	BLOCK = 16
 };
 
-/* One bit for each tab in a block. */
-static inline unsigned tabs_in(const char *block)
+/* One bit for each place at which two blocks have the same byte. */
+static inline unsigned matches_in(const char *block, const char *other)
 {
 #ifdef __SSE2__
-	return _mm_movemask_epi8(_mm_cmpeq_epi8(PD_LOAD(__m128i, block), _mm_set1_epi8('\t')));
+	return _mm_movemask_epi8(_mm_cmpeq_epi8(PD_LOAD(__m128i, block), PD_LOAD(__m128i, other)));
 #else
-	unsigned tabs = 0;
+	unsigned matches = 0;
 
 	for (unsigned i = 0; i < BLOCK; i++)
-		tabs |= (unsigned)(block[i] == '\t') << i;
-	return tabs;
+		matches |= (unsigned)(block[i] == other[i]) << i;
+	return matches;
 #endif
+}
+
+/* Both have PD_SLACK. */
+static inline bool is_same(struct pd_text a, struct pd_text b)
+{
+	size_t at = 0;
+
+	if (a.length != b.length)
+		return false;
+	for (; a.length - at > BLOCK; at += BLOCK)
+		if (matches_in(a.bytes + at, b.bytes + at) != (1U << BLOCK) - 1)
+			return false;
+	return !(~matches_in(a.bytes + at, b.bytes + at) & ((1U << (a.length - at)) - 1));
 }
 
 void pd_fields_split(struct pd_fields *fields, struct pd_text line)
@@ -33,7 +44,7 @@ void pd_fields_split(struct pd_fields *fields, struct pd_text line)
 
 	fields->starts[0] = 0;
 	for (size_t at = 0; at < line.length && count < PD_FIELD_EXTRAS; at += BLOCK) {
-		unsigned tabs = tabs_in(line.bytes + at);
+		unsigned tabs = matches_in(line.bytes + at, "\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t");
 
 		if (line.length - at < BLOCK)
 			tabs &= (1U << (line.length - at)) - 1;
@@ -60,9 +71,10 @@ static inline bool parse_short(const char *digits, size_t length, uint64_t *valu
 {
 	if (length - 1 > 7)
 		return false;
-	uint64_t word = (le64toh(PD_LOAD(uint64_t, digits)) ^ EVERY_BYTE('0')) << 8 * (8 - length);
+	uint64_t word = (le64toh(PD_LOAD(uint64_t, digits)) ^ PD_EVERY_BYTE('0'))
+			<< 8 * (8 - length);
 
-	if ((word | (word + EVERY_BYTE(6))) & EVERY_BYTE(0xf0))
+	if ((word | (word + PD_EVERY_BYTE(6))) & PD_EVERY_BYTE(0xf0))
 		return false;
 	word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
 	word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
@@ -131,7 +143,7 @@ uint64_t pd_field_hex(struct pd_fields *fields, size_t number)
 {
 	uint64_t value;
 
-	if (pd_parse_hex(pd_field(fields, number), &value))
+	if (pd_parse_hex_with_slack(pd_field(fields, number), &value))
 		return value;
 	return pd_field_fault(fields, number, "a number in hex");
 }
@@ -151,10 +163,13 @@ enum pd_mode pd_field_mode(struct pd_fields *fields, size_t number)
 pd_name pd_field_name(struct pd_fields *fields, size_t number)
 {
 	struct pd_text text = pd_field(fields, number);
+	pd_name *last = &fields->last_names[number];
 
+	if (is_same(text, pd_name_field(fields->names, *last)))
+		return *last;
 	if (PD_UNLIKELY(!text.length))
 		return pd_field_fault(fields, number, "a name, or - for none");
-	return pd_intern_escaped(fields->names, text);
+	return *last = pd_intern_escaped(fields->names, text);
 }
 
 struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number)

@@ -1,7 +1,7 @@
 /*
  * fields: one line cut at its tabs, and the values in its fields.
  *
- * The line is borrowed, and PD_SOURCE_SLACK bytes after it must be readable. A getter that meets
+ * The line is borrowed, and PD_SLACK bytes after it must be readable. A getter that meets
  * a bad value returns zero and sets `fault`, which keeps the first: parse a line, then check once.
  */
 #pragma once
@@ -35,6 +35,7 @@ struct pd_fields {
 	size_t count; /* at most PD_FIELD_EXTRAS */
 	uint32_t starts[PD_FIELD_EXTRAS + 16];
 	struct pd_names *names;
+	pd_name last_names[PD_FIELD_EXTRAS]; /* most fields repeat those of the line before */
 	struct {
 		size_t field; /* 0: no fault */
 		const char *expected;

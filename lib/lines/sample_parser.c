@@ -59,7 +59,8 @@ static void parse_ips(struct pd_fields *fields, enum pd_mode own_mode, struct pd
 
 		frame->inlined = !item.length && !first;
 		if (!is_valid ||
-		    (!frame->inlined && !pd_parse_hex(pd_text_after(item, colon + !!colon), &ip))) {
+		    (!frame->inlined &&
+		     !pd_parse_hex_with_slack(pd_text_after(item, colon + !!colon), &ip))) {
 			pd_field_fault(fields, PD_FIELD_STACK_IPS, "a list of addresses");
 			return;
 		}
@@ -206,6 +207,7 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_fields *fields,
 	sample->mode = pd_field_mode(fields, PD_FIELD_MODE);
 	sample->has_ip = !pd_is_none(pd_field(fields, PD_FIELD_IP));
 	sample->ip = sample->has_ip ? pd_field_hex(fields, PD_FIELD_IP) : 0;
+	record->line_head = (struct pd_text){ fields->line.bytes, fields->starts[PD_FIELD_IP] - 1 };
 	sample->comm = pd_field_name(fields, PD_FIELD_COMM);
 	sample->path = pd_field_name(fields, PD_FIELD_PATH);
 	sample->symbol = pd_field_name(fields, PD_FIELD_SYMBOL);

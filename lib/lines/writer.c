@@ -11,6 +11,12 @@ static inline void put_field(struct pd_buf *out, struct pd_text text)
 	pd_put_text(out, text);
 }
 
+static inline void put_name(struct pd_buf *out, const struct pd_names *names, pd_name name)
+{
+	pd_put_char(out, '\t');
+	pd_put_with_slack(out, pd_name_field(names, name));
+}
+
 static inline void put_none(struct pd_buf *out)
 {
 	pd_put_text(out, PD_TEXT("\t-"));
@@ -69,7 +75,7 @@ static void put_stack_symbols(struct pd_buf *out, const struct pd_names *names,
 {
 	for (size_t i = 0; i < sample->depth; i++) {
 		pd_put_char(out, i ? ';' : '\t');
-		pd_put_text(out, pd_name_item(names, sample->frames[i].symbol));
+		pd_put_with_slack(out, pd_name_item(names, sample->frames[i].symbol));
 	}
 }
 
@@ -79,7 +85,7 @@ static void put_stack_paths(struct pd_buf *out, const struct pd_names *names,
 	for (size_t i = 0; i < sample->depth; i++) {
 		pd_put_char(out, i ? ';' : '\t');
 		if (!i || sample->frames[i].path != sample->frames[i - 1].path)
-			pd_put_text(out, pd_name_item(names, sample->frames[i].path));
+			pd_put_with_slack(out, pd_name_item(names, sample->frames[i].path));
 	}
 }
 
@@ -110,19 +116,37 @@ static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 	}
 }
 
-static void put_sample(struct pd_buf *out, const struct pd_names *names,
-		       const struct pd_sample *sample)
+static inline void put_sample_head(struct pd_buf *out, const struct pd_names *names,
+				   const struct pd_record *record)
 {
-	put_field(out, pd_name_field(names, sample->event));
+	const struct pd_sample *sample = &record->sample;
+
+	pd_put_text(out, PD_TEXT("sample"));
+	put_task(out, record);
+	put_name(out, names, sample->event);
 	put_count(out, sample->period);
-	put_field(out, pd_mode_text(sample->mode));
+	if (PD_LIKELY(sample->mode == PD_MODE_USER))
+		put_field(out, PD_TEXT("u"));
+	else
+		put_field(out, pd_mode_text(sample->mode));
 	if (sample->has_ip)
 		put_hex(out, sample->ip);
 	else
 		put_none(out);
-	put_field(out, pd_name_field(names, sample->comm));
-	put_field(out, pd_name_field(names, sample->path));
-	put_field(out, pd_name_field(names, sample->symbol));
+}
+
+static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
+			      const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	if (record->line_head.length)
+		pd_put_with_slack(out, record->line_head);
+	else
+		put_sample_head(out, names, record);
+	put_name(out, names, sample->comm);
+	put_name(out, names, sample->path);
+	put_name(out, names, sample->symbol);
 	if (sample->depth && sample->frames_are_named)
 		put_stack_symbols(out, names, sample);
 	else
@@ -156,20 +180,20 @@ static void put_header(struct pd_buf *out, const struct pd_names *names,
 		put_value(out, record->info.key);
 		put_value(out, record->info.value);
 	} else if (record->kind == PD_EVENT) {
-		put_field(out, pd_name_field(names, record->event.name));
+		put_name(out, names, record->event.name);
 		if (record->event.details.length)
 			put_field(out, record->event.details);
 	} else if (record->kind == PD_BUILD_ID) {
 		put_build_id(out, &record->file.build_id);
-		put_field(out, pd_name_field(names, record->file.path));
+		put_name(out, names, record->file.path);
 	} else if (record->kind == PD_INODE) {
 		put_count(out, record->file.inode.major);
 		put_count(out, record->file.inode.minor);
 		put_count(out, record->file.inode.number);
 		put_count(out, record->file.inode.generation);
-		put_field(out, pd_name_field(names, record->file.path));
+		put_name(out, names, record->file.path);
 	} else if (record->kind == PD_DROPPED) {
-		put_field(out, pd_name_field(names, record->absent.event));
+		put_name(out, names, record->absent.event);
 		put_count(out, record->absent.samples);
 		put_count(out, record->absent.period);
 	}
@@ -179,22 +203,20 @@ static void put_task_record(struct pd_buf *out, const struct pd_names *names,
 			    const struct pd_record *record)
 {
 	put_task(out, record);
-	if (record->kind == PD_SAMPLE) {
-		put_sample(out, names, &record->sample);
-	} else if (record->kind == PD_COMM) {
-		put_field(out, pd_name_field(names, record->comm));
+	if (record->kind == PD_COMM) {
+		put_name(out, names, record->comm);
 	} else if (record->kind == PD_MMAP) {
 		put_hex(out, record->mmap.start);
 		put_hex(out, record->mmap.length);
 		put_hex(out, record->mmap.offset);
 		put_field(out, pd_mode_text(record->mmap.mode));
 		put_build_id(out, &record->mmap.build_id);
-		put_field(out, pd_name_field(names, record->mmap.path));
+		put_name(out, names, record->mmap.path);
 	} else if (record->kind == PD_FORK || record->kind == PD_EXIT) {
 		put_id(out, record->parent.pid);
 		put_id(out, record->parent.tid);
 	} else if (record->kind == PD_LOST) {
-		put_field(out, pd_name_field(names, record->absent.event));
+		put_name(out, names, record->absent.event);
 		put_count(out, record->absent.samples);
 	}
 }
@@ -204,10 +226,12 @@ void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct 
 	if (record->kind == PD_OPAQUE)
 		return;
 	if (record->line) {
-		pd_put_text(out, *record->line);
+		pd_put_with_slack(out, *record->line);
+	} else if (record->kind == PD_SAMPLE) {
+		put_sample(out, names, record);
 	} else {
 		pd_put_string(out, pd_line_kinds[record->kind].word);
-		if (record->kind == PD_SAMPLE || record->kind >= PD_COMM)
+		if (record->kind >= PD_COMM)
 			put_task_record(out, names, record);
 		else
 			put_header(out, names, record);

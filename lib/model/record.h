@@ -79,6 +79,7 @@ struct pd_record {
 
 	/* How it came in, so that a writer of the same form can pass it on. NULL if made up. */
 	const struct pd_text *line; /* also NULL once a stage has changed the record */
+	struct pd_text line_head;   /* a sample's fields 1 to 9, which no stage changes */
 	const struct pd_binary_origin *binary;
 };
 

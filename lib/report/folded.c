@@ -21,7 +21,7 @@ static void turn_into(struct line *line, struct pd_run row, const struct pd_name
 		at++;
 	PD_SLOT(line->ends, row.count);
 	for (line->text.length = line->ends.items[at - 1]; at < row.count; at++) {
-		pd_put_text(&line->text, pd_name_item(names, row.names[at]));
+		pd_put_with_slack(&line->text, pd_name_item(names, row.names[at]));
 		pd_put_char(&line->text, ';');
 		line->ends.items[at] = line->text.length;
 	}

@@ -31,8 +31,9 @@ static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
 	/* nm leaves the address of an undefined symbol blank. */
 	if (!line.length || line.bytes[0] == ' ')
 		return true;
-	if (!pd_text_split(&line, ' ', &address) || !pd_parse_hex(address, &symbol.start) ||
-	    line.length < 3 || line.bytes[1] != ' ')
+	if (!pd_text_split(&line, ' ', &address) ||
+	    !pd_parse_hex_with_slack(address, &symbol.start) || line.length < 3 ||
+	    line.bytes[1] != ' ')
 		return false;
 
 	char type = line.bytes[0] | ('a' - 'A');

@@ -1,5 +1,5 @@
 /*
- * check: what a unit test needs. Each is one program, run by t/unit.bats; include this once.
+ * check: what a unit test needs. Each is one program, run by a suite; include this once.
  */
 #pragma once
 
