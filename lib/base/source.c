@@ -68,7 +68,7 @@ bool pd_source_fill(struct pd_source *source, size_t size)
 	while (buffer->length < size && !source->ended)
 		source->ended = source->decompressor ? !read_compressed(source, buffer)
 						     : !read_plain(source, buffer);
-	memset(pd_buf_room(buffer, PD_SLACK), 0, PD_SOURCE_SLACK);
+	memset(pd_buf_room(buffer, PD_SLACK), 0, PD_SLACK);
 	source->window = pd_buf_text(buffer);
 	return buffer->length >= size;
 }

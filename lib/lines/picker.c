@@ -122,7 +122,7 @@ static void split_line(struct pd_picker *picker, const struct pd_record *record)
 	line->length = 0;
 	pd_put_line(line, picker->names, record);
 	line->length--;
-	memset(pd_buf_room(line, PD_SLACK), 0, PD_SOURCE_SLACK);
+	memset(pd_buf_room(line, PD_SLACK), 0, PD_SLACK);
 	pd_fields_split(&picker->fields, pd_buf_text(line));
 }
 
