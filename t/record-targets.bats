@@ -132,6 +132,23 @@ needs_paranoid_2() {
 	cmp faults "$(stored "$(build_id faults)")"
 }
 
+@test "an ordinary user may ask for all that a sample can hold" {
+	for graph in fp dwarf; do
+		for event in page-faults page-faults:u '{page-faults,major-faults}'; do
+			as_user ./pd-record --call-graph $graph -d --sample-cpu -k mono -z -e "$event" -c 1 \
+				-o f ./faults 20 100
+			same "$(pd-resolve -q f | cut -f13 | grep -c 'touch$')" 20
+		done
+	done
+	as_user ./pd-record -g -o f ./spin 0.1
+	has "$(pd-resolve -q f | cut -f13 | sort -u)" "main;work;hot"
+}
+
+@test "an ordinary user may attach to their own process" {
+	as_user sh -c './spin 600 & ./pd-record -g -p $! --duration 0.2 -o f; status=$?; kill $!; exit $status'
+	(($(pd_count f hot) > 0))
+}
+
 @test "each refusal of an ordinary user names the setting and the fix" {
 	needs_paranoid_2
 	run -125 as_user ./pd-record -a -o f true

@@ -29,7 +29,8 @@ kill_background() {
 	local pid
 	[[ -f $BATS_TEST_TMPDIR/background ]] || return 0
 	while read -r pid; do
-		[[ ! /proc/$pid/cwd -ef $BATS_TEST_TMPDIR ]] || kill -KILL "$pid" || true
+		[[ $(readlink /proc/"$pid"/task/*/cwd) != *"$(realpath "$BATS_TEST_TMPDIR")"* ]] ||
+			kill -KILL "$pid" || true
 		wait "$pid" || true
 	done <"$BATS_TEST_TMPDIR/background" 2>/dev/null
 }

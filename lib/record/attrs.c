@@ -238,6 +238,9 @@ bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts
 
 int pd_open_attr(struct perf_event_attr *attr, int pid, int cpu, int group_fd, unsigned flags)
 {
+	/* Newer kernels refuse an ordinary user a call chain that does not say so too. */
+	attr->exclude_callchain_kernel =
+		attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN;
 	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group_fd,
 			    flags | PERF_FLAG_FD_CLOEXEC);
 }

@@ -13,6 +13,14 @@ static bool fail_paranoid(struct pd_diag *diag, const char *what, int level, int
 		what, level, needed);
 }
 
+/* Opening the maps takes the same permission as recording the thread. */
+static bool is_out_of_bounds(int tid)
+{
+	PD_LOCAL(pd_buf) maps = { 0 };
+
+	return !pd_read_value(&maps, "/proc/%d/maps", tid) && errno == EACCES;
+}
+
 static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *event, int pid,
 			   int error)
 {
@@ -31,13 +39,15 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 		return fail_paranoid(diag, "the kernel", level, 1);
 	if (event->attr.type == PERF_TYPE_TRACEPOINT && error == EPERM && level > -1)
 		return fail_paranoid(diag, event->name, level, -1);
-	if (pid > 0 && error == EACCES)
+	if (pid > 0 && is_out_of_bounds(pid))
 		return pd_fail(diag,
 			       "not allowed to record thread %d, which is another user's or not "
 			       "dumpable; run as root, or with CAP_PERFMON and CAP_SYS_PTRACE",
 			       pid);
-	return pd_fail(diag, "%s: the kernel forbids sampling this event; leave it out",
-		       event->name);
+	return pd_fail(
+		diag,
+		"%s: the kernel forbids sampling this event as asked; run as root, or leave it out",
+		event->name);
 }
 
 static bool fail_descriptors(struct pd_diag *diag)
