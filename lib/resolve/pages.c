@@ -1,7 +1,7 @@
 #include "resolve/pages.h"
 
 enum {
-	MAX_PAGES = 1 << 14, /* of a kilobyte each */
+	MAX_PAGES = 1 << 14, /* of two kilobytes each */
 };
 
 void pd_pages_release(struct pd_pages *pages)
@@ -31,41 +31,68 @@ static uint32_t *granules_of(struct pd_pages *pages, const struct pd_mapping *ma
 
 	if (!granules) {
 		granules = pd_arena_alloc(&pages->granules,
-					  PD_PAGE_SIZE / PD_GRANULE * sizeof(*granules));
+					  2 * PD_PAGE_SIZE / PD_GRANULE * sizeof(*granules));
 		pd_map_set(file, key, (uintptr_t)granules);
 		pages->count++;
 	}
 	return granules;
 }
 
-pd_name pd_pages_fill(struct pd_pages *pages, const struct pd_space *space, uint64_t address,
-		      bool named)
+static uint64_t start_of(uint64_t address)
 {
-	const struct pd_mapping *mapping = pd_space_find(space, address);
-	uint64_t last = address | (PD_PAGE_SIZE - 1), start = last - (PD_PAGE_SIZE - 1);
-
-	if (!mapping)
-		return PD_UNKNOWN;
-	if (start >= mapping->start && last < mapping->end) {
-		uint32_t *granules = named ? granules_of(pages, mapping, start) : NULL;
-
-		*pd_pages_slot(pages, space, address) =
-			(struct pd_page){ last, space->version, mapping->file->path, granules };
-	}
-	return mapping->file->path;
+	return address - address % PD_PAGE_SIZE;
 }
 
-void pd_page_learn(struct pd_page *page, uint64_t address, const struct pd_naming *name)
+static bool covers(const struct pd_mapping *mapping, uint64_t address)
+{
+	return start_of(address) >= mapping->start &&
+	       mapping->end - start_of(address) >= PD_PAGE_SIZE;
+}
+
+static struct pd_page *fill(struct pd_pages *pages, const struct pd_space *space, uint64_t address,
+			    pd_name path, uint32_t *granules)
+{
+	struct pd_page *page = pd_pages_slot(pages, space, address);
+
+	*page = (struct pd_page){ address | (PD_PAGE_SIZE - 1), space->version, path, granules };
+	return page;
+}
+
+pd_name pd_path_slowly(struct pd_pages *pages, const struct pd_space *space, uint64_t address)
+{
+	const struct pd_mapping *mapping = pd_space_find(space, address);
+
+	if (mapping && covers(mapping, address))
+		fill(pages, space, address, mapping->file->path, NULL);
+	return mapping ? mapping->file->path : PD_UNKNOWN;
+}
+
+struct pd_page *pd_page_at(struct pd_pages *pages, const struct pd_space *space, uint64_t address)
+{
+	struct pd_page *page = pd_pages_slot(pages, space, address);
+
+	if (pd_page_holds(page, space, address) && page->granules)
+		return page;
+	const struct pd_mapping *mapping = pd_space_find(space, address);
+
+	if (!mapping || !covers(mapping, address))
+		return NULL;
+	return fill(pages, space, address, mapping->file->path,
+		    granules_of(pages, mapping, start_of(address)));
+}
+
+void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
+		 struct pd_reach reach, uint32_t number)
 {
 	uint32_t at = address % PD_PAGE_SIZE;
-	uint32_t first = at - PD_MIN(at, name->reach.back);
-	uint32_t last = at + PD_MIN(PD_PAGE_SIZE - 1 - at, name->reach.ahead);
+	uint32_t first = at - PD_MIN(at, reach.back);
+	uint32_t last = at + PD_MIN(PD_PAGE_SIZE - 1 - at, reach.ahead);
 
-	/* A granule has the name of its first byte. */
 	first += -first % PD_GRANULE;
-	if (first > at || name->symbol > UINT32_MAX / PD_GRANULE)
+	/* Otherwise each look-up of that address would write the same again. */
+	if (first > at || number > UINT32_MAX / PD_GRANULE)
 		return;
 	for (; first <= last; first += PD_GRANULE)
-		page->granules[first / PD_GRANULE] =
-			name->symbol * PD_GRANULE + PD_MIN(last - first, PD_GRANULE - 1);
+		page->granules[table + first / PD_GRANULE] =
+			number * PD_GRANULE + PD_MIN(last - first, PD_GRANULE - 1);
 }

@@ -1,9 +1,10 @@
 /*
- * pages: the path and the name at an address, from tables small enough for the CPU's cache.
+ * pages: the path, name and unwinding rule at an address, from tables that fit the CPU's cache.
  *
  * Like a TLB, a slot leads from a page of one space to that page of its file, which all spaces
- * share. That holds a word for each 16 bytes of code: a name, and how many of the bytes bear it.
- * Only names that last and need no warning are kept; the rest are found through the sites.
+ * share. That holds a word for each 16 bytes of code: the number of the first byte's name, and how
+ * many of the bytes bear it; then the same for rules. What is not there, such as a name that is
+ * fleeting or needs a warning, is found through the sites.
  */
 #pragma once
 
@@ -15,11 +16,16 @@ enum {
 	PD_GRANULE = 16,
 };
 
+enum pd_page_table {
+	PD_NAMES = 0,
+	PD_RULES = PD_PAGE_SIZE / PD_GRANULE,
+};
+
 struct pd_page {
 	uint64_t last_address;
 	uint32_t version;
 	pd_name path;
-	uint32_t *granules; /* name * PD_GRANULE + its last byte; NULL until a name is asked for */
+	uint32_t *granules; /* each is a number * PD_GRANULE + its last byte; or NULL */
 };
 
 /* All zeros is empty, and must be cleared before use. */
@@ -51,18 +57,26 @@ static inline bool pd_page_holds(const struct pd_page *page, const struct pd_spa
 	       page->version == space->version;
 }
 
-/* PD_NONE if it is not known. */
-static inline pd_name pd_page_name(const struct pd_page *page, uint64_t address)
+/* 0 if it is not known. */
+static inline uint32_t pd_page_get(const struct pd_page *page, enum pd_page_table table,
+				   uint64_t address)
 {
-	uint32_t granule = page->granules ? page->granules[address % PD_PAGE_SIZE / PD_GRANULE] : 0;
+	uint32_t granule =
+		page->granules ? page->granules[table + address % PD_PAGE_SIZE / PD_GRANULE] : 0;
 
-	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : PD_NONE;
+	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
 }
 
-/* PD_UNKNOWN if nothing is mapped there. `named` also attaches the file's granules to the slot. */
-pd_name pd_pages_fill(struct pd_pages *pages, const struct pd_space *space, uint64_t address,
-		      bool named);
+/* Keeps a number for as much of the page as it reaches. */
+void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
+		 struct pd_reach reach, uint32_t number);
 
+/* With its granules, and borrowed until the next call. NULL unless one mapping covers it all. */
+struct pd_page *pd_page_at(struct pd_pages *pages, const struct pd_space *space, uint64_t address);
+
+pd_name pd_path_slowly(struct pd_pages *pages, const struct pd_space *space, uint64_t address);
+
+/* PD_UNKNOWN if nothing is mapped there. */
 static inline pd_name pd_path_at(struct pd_pages *pages, const struct pd_space *space,
 				 uint64_t address)
 {
@@ -70,8 +84,5 @@ static inline pd_name pd_path_at(struct pd_pages *pages, const struct pd_space *
 
 	return PD_LIKELY(pd_page_holds(page, space, address))
 		       ? page->path
-		       : pd_pages_fill(pages, space, address, false);
+		       : pd_path_slowly(pages, space, address);
 }
-
-/* Keeps the name for as much of the page as it reaches. */
-void pd_page_learn(struct pd_page *page, uint64_t address, const struct pd_naming *name);

@@ -26,6 +26,7 @@ void pd_places_start(struct pd_places *places, const struct pd_origin *origin)
 	pd_places_clear(places);
 	places->files.count = 0;
 	places->origin = origin;
+	*PD_SLOT(places->rules, 0) = NULL;
 }
 
 static void free_binary(struct pd_binary *binary)
@@ -42,6 +43,8 @@ void pd_places_release(struct pd_places *places)
 		if (places->binaries.slots[i].value)
 			free_binary((struct pd_binary *)(uintptr_t)places->binaries.slots[i].value);
 	pd_map_release(&places->binaries);
+	pd_map_release(&places->rule_numbers);
+	free(places->rules.items);
 	free(places->files.items);
 	free(places->all.items);
 	if (places->symbols)
@@ -146,7 +149,16 @@ static Elf *find_debug_file(void *image)
 	return pd_image_debug(image);
 }
 
-const struct pd_rule *pd_place_rule(struct pd_place *place, const struct pd_arch *arch)
+static uint32_t number_of(struct pd_places *places, const struct pd_rule *rule)
+{
+	if (rule && !pd_map_get(&places->rule_numbers, (uintptr_t)rule)) {
+		pd_map_set(&places->rule_numbers, (uintptr_t)rule, places->rules.count);
+		PD_PUSH(places->rules, rule);
+	}
+	return pd_map_get(&places->rule_numbers, (uintptr_t)rule);
+}
+
+uint32_t pd_place_rule(struct pd_places *places, struct pd_place *place, const struct pd_arch *arch)
 {
 	struct pd_binary *binary = place->binary;
 
@@ -155,7 +167,8 @@ const struct pd_rule *pd_place_rule(struct pd_place *place, const struct pd_arch
 	if (!binary->cfi)
 		binary->cfi =
 			pd_cfi_new(pd_image_code(binary->image), find_debug_file, binary->image);
-	place->rule = pd_cfi_rule(binary->cfi, arch, place->elf_address);
+	place->rule = number_of(
+		places, pd_cfi_rule(binary->cfi, arch, place->elf_address, &place->rule_ahead));
 	place->has_rule = true;
 	return place->rule;
 }

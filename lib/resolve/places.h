@@ -21,13 +21,15 @@ struct pd_place {
 	/* Each of these is worked out when it is first asked for. */
 	struct pd_binary *binary;
 	uint64_t elf_address;
-	const struct pd_rule *rule;
+	uint32_t rule, rule_ahead;
 	uint32_t innermost_call;
 	pd_name srcline;
 };
 
 struct pd_places {
 	PD_VEC(struct pd_place) all;
+	PD_VEC(const struct pd_rule *) rules; /* by number; 0 is none */
+	struct pd_map rule_numbers;
 
 	struct pd_symbols *symbols;
 	bool skips_symbols; /* all are PD_UNKNOWN, and no symbol table is read */
@@ -59,8 +61,9 @@ static inline uint64_t pd_place_key(const struct pd_mapping *mapping, uint64_t a
 uint32_t pd_places_find(struct pd_places *places, const struct pd_process *process,
 			const struct pd_mapping *mapping, uint64_t address, uint64_t time);
 
-/* NULL if there is none. */
-const struct pd_rule *pd_place_rule(struct pd_place *place, const struct pd_arch *arch);
+/* An index into `rules`. It also sets how many bytes ahead the rule holds. */
+uint32_t pd_place_rule(struct pd_places *places, struct pd_place *place,
+		       const struct pd_arch *arch);
 /* FILE:LINE or PD_UNKNOWN. */
 pd_name pd_place_srcline(struct pd_places *places, struct pd_place *place);
 

@@ -53,7 +53,7 @@ static pd_name name_by_place(struct pd_resolver *resolver, const struct pd_scope
 	else if (!place->name.is_checked)
 		pd_gaps_note(&resolver->gaps, &place->gaps->unchecked);
 	else if (page && !place->is_fleeting)
-		pd_page_learn(page, address, &place->name);
+		pd_page_set(page, PD_NAMES, address, place->name.reach, place->name.symbol);
 	return place->name.symbol;
 }
 
@@ -70,10 +70,8 @@ pd_name pd_job_name_slowly(struct pd_job *job, const struct pd_scope *scope, uin
 			   enum pd_attempt attempt, pd_name *path)
 {
 	struct pd_pages *pages = &job->resolver->pages;
-	struct pd_page *page = pd_pages_slot(pages, scope->space, address);
-	pd_name mapped = pd_page_holds(page, scope->space, address) && page->granules
-				 ? page->path
-				 : pd_pages_fill(pages, scope->space, address, true);
+	struct pd_page *page = pd_page_at(pages, scope->space, address);
+	pd_name mapped = page ? page->path : pd_path_slowly(pages, scope->space, address);
 
 	if (!*path)
 		*path = mapped;
@@ -83,10 +81,7 @@ pd_name pd_job_name_slowly(struct pd_job *job, const struct pd_scope *scope, uin
 				     tally_of_unmapped(job, address, *path != mapped));
 		return PD_UNKNOWN;
 	}
-	page = pd_pages_slot(pages, scope->space, address); /* filling may have moved it */
-	if (!pd_page_holds(page, scope->space, address))
-		return name_by_place(job->resolver, scope, address, NULL);
-	pd_name symbol = pd_page_name(page, address);
+	pd_name symbol = page ? pd_page_get(page, PD_NAMES, address) : PD_NONE;
 
 	return symbol ? symbol : name_by_place(job->resolver, scope, address, page);
 }

@@ -8,6 +8,20 @@ enum {
 	MAX_PLACES = 1 << 18,
 };
 
+struct pd_site {
+	uint64_t address;
+	uint32_t version;
+	uint32_t place; /* an index, plus one; 0: the slot is free */
+};
+
+static struct pd_site *slot_of(const struct pd_sites *sites, const struct pd_scope *scope,
+			       uint64_t address)
+{
+	uint64_t key = address + ((uint64_t)scope->space->version << 24);
+
+	return &sites->slots[key * UINT64_C(0x9e3779b97f4a7c15) >> sites->shift];
+}
+
 static void make_table(struct pd_sites *sites, unsigned bits)
 {
 	free(sites->slots);
@@ -42,9 +56,9 @@ static void make_room(struct pd_sites *sites)
 
 struct pd_place *pd_place_at(struct pd_sites *sites, const struct pd_scope *scope, uint64_t address)
 {
-	const struct pd_site *site = pd_sites_slot(sites, scope, address);
+	const struct pd_site *site = slot_of(sites, scope, address);
 
-	if (pd_site_holds(site, scope, address))
+	if (site->address == address && site->version == scope->space->version && site->place)
 		return &sites->places.all.items[site->place - 1];
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
 
@@ -56,19 +70,7 @@ struct pd_place *pd_place_at(struct pd_sites *sites, const struct pd_scope *scop
 	struct pd_place *place = &sites->places.all.items[index];
 
 	if (!place->is_fleeting)
-		*pd_sites_slot(sites, scope, address) =
-			(struct pd_site){ address, scope->space->version, index + 1, NULL };
+		*slot_of(sites, scope, address) =
+			(struct pd_site){ address, scope->space->version, index + 1 };
 	return place;
-}
-
-const struct pd_rule *pd_sites_find_rule(struct pd_sites *sites, const struct pd_scope *scope,
-					 const struct pd_arch *arch, uint64_t address)
-{
-	struct pd_place *place = pd_place_at(sites, scope, address);
-	const struct pd_rule *rule = place ? pd_place_rule(place, arch) : NULL;
-	struct pd_site *site = pd_sites_slot(sites, scope, address);
-
-	if (pd_site_holds(site, scope, address))
-		site->rule = rule;
-	return rule;
 }

@@ -72,7 +72,7 @@ static inline pd_name pd_job_name(struct pd_job *job, const struct pd_scope *sco
 				  uint64_t address, enum pd_attempt attempt, pd_name *path)
 {
 	const struct pd_page *page = pd_pages_slot(&job->resolver->pages, scope->space, address);
-	pd_name symbol = pd_page_name(page, address);
+	pd_name symbol = pd_page_get(page, PD_NAMES, address);
 
 	if (PD_UNLIKELY(!pd_page_holds(page, scope->space, address) || !symbol ||
 			(*path && *path != page->path)))

@@ -3,6 +3,45 @@
 
 #include <elf.h>
 
+static uint32_t rule_of_place(struct pd_resolver *resolver, const struct pd_scope *scope,
+			      const struct pd_arch *arch, uint64_t address, struct pd_reach *reach)
+{
+	struct pd_place *place = pd_place_at(&resolver->sites, scope, address);
+	uint32_t number = place ? pd_place_rule(&resolver->sites.places, place, arch) : 0;
+
+	*reach = (struct pd_reach){ .ahead = place ? place->rule_ahead : 0 };
+	return number;
+}
+
+static uint32_t find_rule(struct pd_resolver *resolver, const struct pd_scope *scope,
+			  const struct pd_arch *arch, uint64_t address)
+{
+	struct pd_page *page = pd_page_at(&resolver->pages, scope->space, address);
+	uint64_t granule = address - address % PD_GRANULE;
+	struct pd_reach reach;
+	uint32_t number;
+
+	if (page && !pd_page_get(page, PD_RULES, granule)) {
+		number = rule_of_place(resolver, scope, arch, granule, &reach);
+		pd_page_set(page, PD_RULES, granule, reach, number);
+	}
+	number = page ? pd_page_get(page, PD_RULES, address) : 0;
+	return number ? number : rule_of_place(resolver, scope, arch, address, &reach);
+}
+
+/* NULL if there is none. */
+static inline const struct pd_rule *rule_at(struct pd_resolver *resolver,
+					    const struct pd_scope *scope,
+					    const struct pd_arch *arch, uint64_t address)
+{
+	const struct pd_page *page = pd_pages_slot(&resolver->pages, scope->space, address);
+	uint32_t number = pd_page_get(page, PD_RULES, address);
+
+	if (PD_UNLIKELY(!pd_page_holds(page, scope->space, address) || !number))
+		number = find_rule(resolver, scope, arch, address);
+	return resolver->sites.places.rules.items[number];
+}
+
 /*
  * AArch64 signs return addresses in their unused high bits. How many those are depends on the
  * kernel, and is not recorded.
@@ -46,7 +85,7 @@ static enum pd_step walk_to_root(struct pd_job *job, struct pd_walk *walk, uint6
 	add_user_frame(job, pc);
 	while (job->cursor->spare.count != most) {
 		const struct pd_rule *rule =
-			pd_rule_at(&job->resolver->sites, &scope, arch, pc - !walk->is_interrupted);
+			rule_at(job->resolver, &scope, arch, pc - !walk->is_interrupted);
 		enum pd_step step = pd_walk_step(walk, rule);
 
 		if (step != PD_STEPPED)
@@ -107,10 +146,10 @@ static void add_caller_of_leaf(struct pd_job *job, const struct pd_arch *arch, u
 {
 	const struct pd_frame *leaf = &job->cursor->frames.items[recorded - 1];
 	struct pd_scope scope = pd_job_scope(job, PD_MODE_USER, leaf->ip);
-	const struct pd_rule *rule = pd_rule_at(&job->resolver->sites, &scope, arch, leaf->ip);
+	const struct pd_rule *rule = rule_at(job->resolver, &scope, arch, leaf->ip);
 
 	link = without_signature(job, &scope, link);
-	if (!rule || !pd_rule_returns_by_register(rule) || !may_be_code(&scope, link - 1) ||
+	if (!rule || !rule->returns_by_register || !may_be_code(&scope, link - 1) ||
 	    (recorded > 1 && leaf[-1].ip == link))
 		return;
 	add_user_frame(job, link);

@@ -68,32 +68,41 @@ static Dwarf_CFI *debug_frame(struct pd_cfi *cfi)
 	return dwarf_getcfi(cfi->debug);
 }
 
+/* Only a row's end is used: libdw gives too early a start after DW_CFA_restore_state. */
 static bool draft_from_table(union pd_draft *draft, const struct pd_arch *arch, Dwarf_CFI *table,
-			     uint64_t address)
+			     uint64_t address, uint32_t *ahead)
 {
 	PD_AUTO_FREE Dwarf_Frame *row = NULL;
+	Dwarf_Addr end = 0;
 
-	return table && !dwarf_cfi_addrframe(table, address, &row) &&
-	       pd_draft_from_row(draft, arch, row);
+	if (!table || dwarf_cfi_addrframe(table, address, &row) ||
+	    !pd_draft_from_row(draft, arch, row))
+		return false;
+	dwarf_frame_info(row, NULL, &end, NULL);
+	if (end > address && !draft->rule.is_signal_return)
+		*ahead = PD_MIN(end - address - 1, UINT32_MAX);
+	return true;
 }
 
-const struct pd_rule *pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address)
+const struct pd_rule *pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address,
+				  uint32_t *ahead)
 {
 	union pd_draft draft;
 
+	*ahead = 0;
 	if (cfi->machine != arch->machine)
 		return NULL;
-	bool found = draft_from_table(&draft, arch, cfi->eh_frame, address);
+	bool found = draft_from_table(&draft, arch, cfi->eh_frame, address, ahead);
 
-	/* A handler returns to the first byte of this code, and not every table starts one early.
-	 */
+	/* A handler returns to the first byte of this code, and not every table starts early. */
 	if (!found)
-		found = draft_from_table(&draft, arch, cfi->eh_frame, address + 1) &&
+		found = draft_from_table(&draft, arch, cfi->eh_frame, address + 1,
+					 &(uint32_t){ 0 }) &&
 			draft.rule.is_signal_return;
 	/* Older AArch64 kernels describe their signal return, but not the interrupted code. */
 	if (!found || (draft.rule.is_signal_return && arch->machine == EM_AARCH64))
 		found |= pd_draft_for_stub(&draft, arch, cfi->code, address);
-	if (!found && !draft_from_table(&draft, arch, debug_frame(cfi), address))
+	if (!found && !draft_from_table(&draft, arch, debug_frame(cfi), address, ahead))
 		return NULL;
 	size_t size = sizeof(draft.rule) + draft.rule.length * sizeof(*draft.rule.instructions);
 	uint32_t number = pd_keyset_add(&cfi->rules, &draft, size);

@@ -20,5 +20,6 @@ struct pd_cfi *pd_cfi_new(Elf *code, pd_debug_finder *find_debug, void *context)
 void pd_cfi_free(struct pd_cfi *cfi);
 PD_DEFINE_AUTO(pd_cfi)
 
-/* Slow, so remember the answer. NULL if there is none. */
-const struct pd_rule *pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address);
+/* Slow, so remember the answer, which holds for `ahead` more bytes. NULL if there is none. */
+const struct pd_rule *pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address,
+				  uint32_t *ahead);

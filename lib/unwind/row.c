@@ -86,7 +86,10 @@ static bool add_register(union pd_draft *draft, const struct pd_arch *arch, Dwar
 		 * libdw calls a register undefined also where the row does not mention it, so that
 		 * is believed only of the return address.
 		 */
-		draft->rule.is_outermost |= how.operations && reg == draft->rule.return_register;
+		if (reg == draft->rule.return_register) {
+			draft->rule.is_outermost = how.operations;
+			draft->rule.returns_by_register = !how.operations;
+		}
 		return true;
 	}
 	if (how.count <= 2 && how.operations[0].atom == DW_OP_call_frame_cfa) {

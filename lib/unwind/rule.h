@@ -30,7 +30,8 @@ struct pd_instruction {
 struct pd_rule {
 	uint16_t length;
 	uint16_t return_register;
-	uint16_t is_outermost;
-	uint16_t is_signal_return;            /* the caller was interrupted, and made no call */
+	uint16_t is_signal_return; /* the caller was interrupted, and made no call */
+	bool is_outermost;
+	bool returns_by_register; /* the return address is yet to be stored, or was loaded again */
 	struct pd_instruction instructions[]; /* the CFA's first; other registers are unchanged */
 };

@@ -73,7 +73,8 @@ static void draft_aarch64_plt(union pd_draft *draft, const struct pd_arch *arch,
 {
 	bool has_pushed = is_lazy && offset && offset < AARCH64_PLT_HEADER;
 
-	draft->rule = (struct pd_rule){ .return_register = PD_AARCH64_LR };
+	draft->rule =
+		(struct pd_rule){ .return_register = PD_AARCH64_LR, .returns_by_register = true };
 	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, has_pushed ? 16 : 0);
 }
 

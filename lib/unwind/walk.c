@@ -9,6 +9,8 @@ enum {
 	STEPS_WITHOUT_STACK = 2,
 	/* A frame pointer further past the copy than a thread's whole stack is none. */
 	LARGEST_FRAME = 8 << 20,
+	CACHE_LINE = 64,
+	PREFETCHED = 2048,
 };
 
 static void set_register(struct pd_registers *registers, unsigned reg, uint64_t value)
@@ -32,6 +34,9 @@ void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 				     pd_walk_word(walk, by_perf_number[arch->perf_number[reg]]));
 	if (pd_walk_register(walk, arch->sp, &walk->stack_start))
 		walk->stack = state->stack;
+	/* Each step waits for the one before, so their loads would miss the cache one by one. */
+	for (size_t at = 0; at < PD_MIN(walk->stack.length, PREFETCHED); at += CACHE_LINE)
+		__builtin_prefetch(walk->stack.bytes + at);
 	walk->steps_left = walk->stack.length / arch->word_size + STEPS_WITHOUT_STACK;
 }
 
@@ -48,11 +53,6 @@ static const struct pd_instruction *recovery_of(const struct pd_rule *rule, unsi
 		if (at->reg == reg)
 			return at;
 	return NULL;
-}
-
-bool pd_rule_returns_by_register(const struct pd_rule *rule)
-{
-	return !rule->is_outermost && !recovery_of(rule, rule->return_register);
 }
 
 static enum pd_step why_stuck(const struct pd_walk *walk)
@@ -146,7 +146,7 @@ static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule
 	if (rule->is_outermost)
 		return PD_REACHED_ROOT;
 	/* A function that has made a call no longer has its own return address in a register. */
-	if (!walk->is_interrupted && pd_rule_returns_by_register(rule))
+	if (!walk->is_interrupted && rule->returns_by_register)
 		return PD_LOST_TRACK;
 	if (!find_cfa(walk, rule, &cfa))
 		return walk->sp_is_floor ? follow_frame_pointer(walk) : why_stuck(walk);

@@ -38,9 +38,6 @@ void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 /* With no rule it follows the frame pointer, and the address it comes to may be any junk. */
 enum pd_step pd_walk_step(struct pd_walk *walk, const struct pd_rule *rule);
 
-/* Whether the function has yet to store its return address, or has loaded it again. */
-bool pd_rule_returns_by_register(const struct pd_rule *rule);
-
 static inline bool pd_walk_register(const struct pd_walk *walk, uint64_t reg, uint64_t *value)
 {
 	if (reg >= PD_REGISTERS || !(walk->registers.known >> reg & 1))

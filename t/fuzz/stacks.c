@@ -108,7 +108,8 @@ static void walk_stack(Elf *elf, const struct pd_arch *arch, struct pd_cursor *i
 	pd_walk_start(&walk, arch, &user);
 	while (pd_walk_step(&walk, pd_cfi_rule(cfi, arch,
 					       CODE_START + (walk.registers.values[arch->pc] &
-							     (2 * CODE_SIZE - 1)))) == PD_STEPPED)
+							     (2 * CODE_SIZE - 1)),
+					       &(uint32_t){ 0 })) == PD_STEPPED)
 		if (++steps > user.stack.length + 2)
 			abort();
 }
@@ -120,7 +121,7 @@ static void read_file(Elf *elf, const struct pd_arch *arch)
 	PD_LOCAL(pd_buf) text = { 0 };
 
 	for (uint64_t address = CODE_START; address < CODE_START + ADDRESSES_TRIED; address++) {
-		pd_cfi_rule(cfi, arch, address);
+		pd_cfi_rule(cfi, arch, address, &(uint32_t){ 0 });
 		pd_debug_info_line(info, address, &text);
 		for (uint32_t call = pd_debug_info_innermost(info, address); call != PD_NO_CALL;
 		     call = pd_debug_info_call(info, call)->outer)
