@@ -8,6 +8,7 @@ enum {
 	KEY_PRUNE,
 	KEY_SYMBOLS_ONLY,
 	KEY_WITH_DATA,
+	KEY_ALLOW_EMPTY,
 	KEY_MAX_SIZE,
 	KEY_MAX_AGE,
 	KEY_DRY_RUN,
@@ -31,6 +32,7 @@ static const struct argp_option options[] = {
 	{ NULL, 0, NULL, 0, "What goes in:", 2 },
 	{ "symbols-only", KEY_SYMBOLS_ONLY, NULL, 0, "Only what naming and unwinding need", 0 },
 	{ "with-data", KEY_WITH_DATA, NULL, 0, "The recording too", 0 },
+	{ "allow-empty", KEY_ALLOW_EMPTY, NULL, 0, "Nothing, if the list has no bytes", 0 },
 	{ NULL, 0, NULL, 0, "With --prune:", 3 },
 	{ "max-size", KEY_MAX_SIZE, "SIZE", 0, "Keep at most this much, such as 2G", 0 },
 	{ "max-age", KEY_MAX_AGE, "TIME", 0, "Keep what was used this lately, such as 30d", 0 },
@@ -56,6 +58,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case KEY_WITH_DATA:
 		settings->pack.with_data = true;
+		return 0;
+	case KEY_ALLOW_EMPTY:
+		settings->pack.allow_empty = true;
 		return 0;
 	case KEY_MAX_SIZE:
 		if (!pd_parse_size(pd_text_of(value), &settings->prune.max_bytes))
@@ -87,7 +92,8 @@ static const struct cli_command command = {
 		"  pd-archive -x symbols.tar.gz\n"
 		"  pd-archive --symbols-only --with-data perf.data -o all.tar.gz\n"
 		"  pd-archive -x all.tar.gz -o perf.data\n"
-		"  pd-buildids -H --missing perf.data | ssh web1 pd-archive | pd-archive -x\n"
+		"  pd-buildids -H --missing perf.data |\n"
+		"      ssh web1 pd-archive --allow-empty | pd-archive -x\n"
 		"  pd-archive --prune --max-size 2G --max-age 30d",
 	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
 	.options = options,
@@ -98,6 +104,7 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 {
 	const struct pd_prune_options *prune = &settings->prune;
 	bool has_limit = prune->max_bytes != UINT64_MAX || prune->max_nanoseconds != UINT64_MAX;
+	bool packs = !settings->mode || settings->mode == KEY_STORE;
 
 	if (settings->mode != KEY_PRUNE && (has_limit || prune->dry_run))
 		cli_bad_usage("--max-size, --max-age and --dry-run go with --prune");
@@ -105,8 +112,11 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 		cli_bad_usage("--prune needs --max-size, --max-age or both");
 	if (settings->mode == KEY_PRUNE && settings->has_inputs)
 		cli_bad_usage("--prune takes no file; name the directory with --buildid-dir");
-	if (settings->mode && settings->mode != KEY_STORE && settings->pack.symbols_only)
-		cli_bad_usage("--symbols-only is for writing an archive, or for --store");
+	if (!packs && (settings->pack.symbols_only || settings->pack.allow_empty))
+		cli_bad_usage("--symbols-only and --allow-empty are for writing an archive, "
+			      "or for --store");
+	if (settings->pack.with_data && settings->pack.allow_empty)
+		cli_bad_usage("--allow-empty is for a list, and --with-data needs a recording");
 	if (settings->mode && settings->pack.with_data)
 		cli_bad_usage("--with-data is for writing an archive; -x -o FILE takes it out");
 	if (settings->pack.with_data && cli->input.path_count > 1)

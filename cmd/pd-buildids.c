@@ -44,7 +44,8 @@ static const struct cli_command command = {
 		"Examples:\n"
 		"  pd-buildids perf.data\n"
 		"  pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz\n"
-		"  pd-buildids -H --missing perf.data | ssh web1 pd-archive | pd-archive -x",
+		"  pd-buildids -H --missing perf.data |\n"
+		"      ssh web1 pd-archive --allow-empty | pd-archive -x",
 	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
 	.options = options,
 	.parse = parse_option,
@@ -58,7 +59,7 @@ static bool run(struct cli *cli, const struct settings *settings)
 		return false;
 	PD_LOCAL(pd_build_list) list = { .names = stream.names };
 
-	if (!pd_read_builds(&list, &cli->input, settings->hits, false, &cli->diag))
+	if (!pd_read_builds(&list, &cli->input, settings->hits, PD_EMPTY_FAILS, &cli->diag))
 		return false;
 	pd_say_builds_without_id(
 		&list, cli->input.symbols.strict ? PD_TOUCHED_BY_CALLER : PD_UNTOUCHED, &cli->diag);

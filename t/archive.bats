@@ -285,12 +285,36 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	sample_in_inner "$A" "$PWD/a.so" >monday
 	{ cat monday && sample_in_inner "$B" "$PWD/b.so"; } >tuesday
 	for day in monday tuesday tuesday; do
-		pd-buildids --missing "$day" | pd-archive -q --buildid-dir sender | tee shipped.tar.gz |
-			pd-archive -x
+		pd-buildids --missing "$day" | pd-archive --allow-empty --buildid-dir sender |
+			tee shipped.tar.gz | pd-archive -x
 		echo "$day: $(files_in shipped.tar.gz)"
-	done >log
+	done >log 2>&1
 	same "$(<log)" $'monday: aa/elf\ntuesday: bb/elf\ntuesday: '
 	same "$(symbols_of tuesday)" $'inner\ninner'
+}
+
+@test "a lister that fails does not become an empty archive that looks like success" {
+	echo "not a recording" >broken.data
+	for mode in "-o out.tar.gz" --store ""; do
+		# shellcheck disable=SC2086
+		run -1 --separate-stderr pd-archive $mode < <(pd-buildids broken.data 2>/dev/null)
+		same "$output" ""
+		has "$stderr" "the input is empty; for a list that may be, as from --missing, give --allow-empty"
+	done
+	[ ! -e out.tar.gz ]
+}
+
+@test "an archive of nothing is said to be, unless it was allowed" {
+	stream </dev/null >idle.pd
+	run -0 pd-archive idle.pd -o idle.tar.gz
+	same "$output" "pd-archive: the input calls for no file, so none is packed"
+	touch empty
+	run -0 pd-archive --allow-empty empty -o allowed.tar.gz
+	same "$output" ""
+	cmp idle.tar.gz allowed.tar.gz
+	run -0 tar tf allowed.tar.gz
+	same "$output" ""
+	run -1 pd-archive --allow-empty -o cut.tar.gz < <(gzip <list | head -c 12)
 }
 
 write_to_full_disk() {
@@ -319,7 +343,7 @@ earlier"
 @test "empty, foreign and malformed lists each have their message" {
 	touch empty
 	run -1 pd-archive empty -o out.tar.gz
-	same "$output" "pd-archive: empty: the input is empty"
+	has "$output" "pd-archive: empty: the input is empty"
 	run -1 pd-archive a.so -o out.tar.gz
 	has "$output" "a.so:1: this is not perf.data, a line stream or a list of 'BUILDID PATH'"
 	run -1 pd-archive list absent -o out.tar.gz
@@ -336,7 +360,8 @@ earlier"
 @test "options that do not go together are bad usage" {
 	for options in "-x -t" --prune "--prune --max-size 1M list" "--prune --max-size lots" \
 		"--prune --max-age soon" "--dry-run list" "-x --symbols-only" "--store --with-data" \
-		"--with-data list list" "--store -o out list" "--debuginfod list"; do
+		"--with-data list list" "--store -o out list" "--debuginfod list" \
+		"-x --allow-empty" "--with-data --allow-empty"; do
 		# shellcheck disable=SC2086
 		run -2 pd-archive $options </dev/null
 	done

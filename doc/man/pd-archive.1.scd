@@ -39,10 +39,11 @@ The same files always give the same bytes. A file written with *-o* has mode
 0600, and appears only when it is whole.
 
 A list has one _BUILDID PATH_ on a line. The path may be left out if the build
-can be found by its id. Blank lines and lines that start with # are skipped. An
-empty pipe is a list of nothing, with a warning, since that is what
-*pd-buildids --missing* prints when all is there; use the shell's *pipefail* to
-tell it from a failure.
+can be found by its id. Blank lines and lines that start with # are skipped.
+
+Input of no bytes is a failure, since that is what a failed *pd-buildids* leaves
+in a pipe. A list cannot show that its recording was cut: use the shell's
+*pipefail*, or give *pd-archive* the recording itself.
 
 # OPTIONS
 
@@ -55,6 +56,11 @@ tell it from a failure.
 *--with-data*
 	Add the recording itself. There must be one, and not a directory. From a
 	pipe, a copy is kept in *TMPDIR* meanwhile.
+
+*--allow-empty*
+	Take input of no bytes as a list of nothing, which is what *pd-buildids
+	--missing* prints when all is there. Only *pipefail* then shows a failure
+	earlier in the pipeline.
 
 *-x*, *--extract*
 	Check archives and add their files to the build-id directory. With *-o*,
@@ -131,8 +137,8 @@ chooses the names that its builds will show.
 
 # EXIT STATUS
 
-1 if an input is unreadable, foreign or corrupt, or a write failed; no *-o* file
-is left. 3 if a file was not found or has no recorded build-id, a member was
+1 if an input is empty, unreadable, foreign or corrupt, or a write failed; no
+*-o* file is left. 3 if a file was not found or has no recorded build-id, a member was
 refused, or an input was cut; the rest was done.
 
 # EXAMPLES
@@ -148,7 +154,9 @@ Ship each binary once, however many recordings name it. The receiver lists what
 it lacks, and the sender packs just that:
 
 ```
-pd-buildids -H --missing spool/*.data | ssh web1 pd-archive | pd-archive -x
+set -o pipefail
+pd-buildids -H --missing spool/*.data |
+	ssh web1 pd-archive --allow-empty | pd-archive -x
 ```
 
 Fill the directory from a debuginfod server, for use offline:

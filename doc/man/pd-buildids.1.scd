@@ -39,7 +39,8 @@ buildid-list*. A list is taken whole, since it has no samples.
 
 # EXIT STATUS
 
-0 also when the list is empty. 3 if the input was cut or malformed; what was
+0 also when the list is empty, which *pd-archive* takes only with
+*--allow-empty*. 3 if the input was cut or malformed; what was
 read is still listed.
 
 # EXAMPLES
@@ -53,7 +54,9 @@ pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz
 Fetch from the recorded host only what is not here yet:
 
 ```
-pd-buildids -H --missing perf.data | ssh web1 pd-archive | pd-archive -x
+set -o pipefail
+pd-buildids -H --missing perf.data |
+	ssh web1 pd-archive --allow-empty | pd-archive -x
 ```
 
 Find which builds of a program a fleet ran:

@@ -123,15 +123,18 @@ static bool pack_inputs(struct packer *packer, const struct pd_reader_options *i
 	PD_AUTO(pd_names) names = pd_names_new();
 	PD_LOCAL(pd_build_list) list = { .names = names };
 	PD_AUTO(pd_finder) finder = NULL;
+	bool allow_empty = packer->options->allow_empty;
 
 	if (!pd_finder_new(&finder, &inputs->symbols, packer->diag) ||
-	    !pd_read_builds(&list, inputs, PD_HITS_OF_STACK, true, packer->diag) ||
+	    !pd_read_builds(&list, inputs, PD_HITS_OF_STACK, allow_empty ? PD_EMPTY_IS_A_LIST : PD_EMPTY_NEEDS_ASKING, packer->diag) ||
 	    !check_kallsyms(&list, inputs->symbols.kallsyms, packer->diag))
 		return false;
 	/* perf record keeps no id for a file that held only callers, so that much is routine. */
 	pd_say_builds_without_id(
 		&list, inputs->symbols.strict ? PD_TOUCHED_BY_CALLER : PD_TOUCHED_BY_SAMPLE,
 		packer->diag);
+	if (!list.builds.count && !allow_empty)
+		pd_say(packer->diag, PD_WARNING, "the input calls for no file, so none is packed");
 	return pack_builds(packer, &list, finder, false) &&
 	       pack_builds(packer, &list, finder, true);
 }
@@ -176,7 +179,7 @@ static bool pack_with_recording(struct packer *packer, const struct pd_reader_op
 	    !pd_source_borrow(&source, fd, strcmp(path, "-") ? path : "standard input",
 			      packer->diag))
 		return false;
-	if (pd_source_fill(source, 1) && !pd_source_is_stream(source))
+	if (!pd_source_is_stream(source))
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
 			       source->name);
 	held.source = source;

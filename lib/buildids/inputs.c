@@ -3,22 +3,23 @@
 #include "model/path.h"
 
 static bool read_source(struct pd_build_list *list, const struct pd_reader_options *input,
-			enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag)
+			enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag)
 {
 	struct pd_source *source = input->source;
-	bool is_pipe = S_ISFIFO(source->status.st_mode) || S_ISSOCK(source->status.st_mode);
 
 	if (pd_source_fill(source, 1))
 		return pd_source_is_stream(source) ? pd_collect_builds(list, input, hits, diag)
 						   : pd_build_list_read(list, source);
-	if (!is_pipe || !pipe_may_be_empty)
-		return pd_fail(diag, "%s: the input is empty", source->name);
-	pd_say(diag, PD_WARNING, "%s: the list is empty", source->name);
-	return !diag->failed;
+	if (emptiness == PD_EMPTY_IS_A_LIST && !source->is_cut)
+		return !diag->failed;
+	return pd_fail(diag, "%s: the input is empty%s", source->name,
+		       emptiness == PD_EMPTY_NEEDS_ASKING
+			       ? "; for a list that may be, as from --missing, give --allow-empty"
+			       : "");
 }
 
 static bool read_input(struct pd_build_list *list, struct pd_reader_options input,
-		       enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag)
+		       enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag)
 {
 	PD_AUTO(pd_source) source = NULL;
 	const char *path = input.paths[0];
@@ -29,21 +30,21 @@ static bool read_input(struct pd_build_list *list, struct pd_reader_options inpu
 	if (!pd_source_open(&source, path, diag))
 		return false;
 	input.source = source;
-	return read_source(list, &input, hits, pipe_may_be_empty, diag);
+	return read_source(list, &input, hits, emptiness, diag);
 }
 
 bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *inputs,
-		    enum pd_hits hits, bool pipe_may_be_empty, struct pd_diag *diag)
+		    enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag)
 {
 	struct pd_reader_options input = *inputs;
 
 	input.path_count = 1;
 	if (inputs->source)
-		read_source(list, &input, hits, pipe_may_be_empty, diag);
+		read_source(list, &input, hits, emptiness, diag);
 	else
 		for (; input.paths < inputs->paths + inputs->path_count && !diag->failed;
 		     input.paths++)
-			read_input(list, input, hits, pipe_may_be_empty, diag);
+			read_input(list, input, hits, emptiness, diag);
 	pd_build_list_sort(list);
 	return !diag->failed;
 }

@@ -1,6 +1,7 @@
 #include "store/draft.h"
 
 #include "base/file.h"
+#include "store/folder.h"
 #include "store/layout.h"
 #include "store/lock.h"
 

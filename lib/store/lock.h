@@ -1,5 +1,5 @@
 /*
- * lock: the right to change names in a build-id directory, and the safe ways to reach them.
+ * lock: the right to change names in a build-id directory.
  *
  * The lock is flock(2) on the root itself: it needs no room on a full disk and dies with its
  * holder.
@@ -7,9 +7,6 @@
 #pragma once
 
 #include "base/diag.h"
-#include "base/text.h"
-
-#include <dirent.h>
 
 struct pd_store_lock {
 	int root_fd; /* negative: not held */
@@ -18,17 +15,3 @@ struct pd_store_lock {
 /* Waits for it. Makes the root if `create`. */
 struct pd_store_lock pd_store_lock_take(const char *root, bool create, struct pd_diag *diag);
 void pd_store_lock_release(struct pd_store_lock *lock);
-
-/* Opens a folder below `parent_fd`, following no link on the way. A failure sets errno. */
-int pd_open_folder(int parent_fd, struct pd_text name, bool create);
-
-/* The names in a folder. A folder that cannot be opened has none, and `stream` is NULL. */
-struct pd_listing {
-	DIR *stream;
-	int fd;
-};
-
-struct pd_listing pd_listing_open(int parent_fd, const char *name);
-/* Borrowed until the next call; never "." or "..". NULL at the end. */
-const char *pd_listing_next(struct pd_listing *listing);
-void pd_listing_release(struct pd_listing *listing);

@@ -1,6 +1,7 @@
 #include "store/prune.h"
 
 #include "store/draft.h"
+#include "store/folder.h"
 #include "store/layout.h"
 #include "store/lock.h"
 

@@ -1,0 +1,24 @@
+/*
+ * folder: opens and lists the folders of a build-id directory, following no link inside it.
+ */
+#pragma once
+
+#include "base/text.h"
+
+#include <dirent.h>
+
+/* The root itself may be reached through links. A failure sets errno. */
+int pd_open_root_folder(const char *path, bool create);
+/* Opens a folder below `parent_fd`, following no link on the way. A failure sets errno. */
+int pd_open_folder(int parent_fd, struct pd_text name, bool create);
+
+/* The names in a folder. A folder that cannot be opened has none, and `stream` is NULL. */
+struct pd_listing {
+	DIR *stream;
+	int fd;
+};
+
+struct pd_listing pd_listing_open(int parent_fd, const char *name);
+/* Borrowed until the next call; never "." or "..". NULL at the end. */
+const char *pd_listing_next(struct pd_listing *listing);
+void pd_listing_release(struct pd_listing *listing);
