@@ -16,7 +16,6 @@ enum {
 
 struct settings {
 	int mode; /* the key of its option; 0 writes an archive */
-	bool has_inputs;
 	struct pd_pack_options pack;
 	struct pd_prune_options prune;
 };
@@ -39,6 +38,17 @@ static const struct argp_option options[] = {
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "List what would go, and remove nothing", 0 },
 	{ 0 },
 };
+
+/* It needs a unit: a bare 30, meant as days and taken as seconds, would empty the directory. */
+static uint64_t parse_age(const char *value)
+{
+	uint64_t nanoseconds;
+
+	if (!pd_parse_duration(pd_text_of(value), &nanoseconds) ||
+	    (nanoseconds && !strpbrk(value, "smhd")))
+		cli_bad_usage("--max-age: '%s' is not a time such as 12h or 30d", value);
+	return nanoseconds;
+}
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
@@ -67,15 +77,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 			cli_bad_usage("--max-size: '%s' is not a size such as 500M or 2G", value);
 		return 0;
 	case KEY_MAX_AGE:
-		if (!pd_parse_duration(pd_text_of(value), &settings->prune.max_nanoseconds))
-			cli_bad_usage("--max-age: '%s' is not a time such as 12h or 30d", value);
+		settings->prune.max_nanoseconds = parse_age(value);
 		return 0;
 	case KEY_DRY_RUN:
 		settings->prune.dry_run = true;
 		return 0;
-	case ARGP_KEY_ARG:
-		settings->has_inputs = true;
-		return ARGP_ERR_UNKNOWN; /* so that the shared parser takes it */
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -104,14 +110,18 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 {
 	const struct pd_prune_options *prune = &settings->prune;
 	bool has_limit = prune->max_bytes != UINT64_MAX || prune->max_nanoseconds != UINT64_MAX;
+	const char *directory = cli->input.symbols.buildid_dir;
 	bool packs = !settings->mode || settings->mode == KEY_STORE;
 
 	if (settings->mode != KEY_PRUNE && (has_limit || prune->dry_run))
 		cli_bad_usage("--max-size, --max-age and --dry-run go with --prune");
 	if (settings->mode == KEY_PRUNE && !has_limit)
 		cli_bad_usage("--prune needs --max-size, --max-age or both");
-	if (settings->mode == KEY_PRUNE && settings->has_inputs)
+	if (settings->mode == KEY_PRUNE && cli->has_named_inputs)
 		cli_bad_usage("--prune takes no file; name the directory with --buildid-dir");
+	/* As from a variable that is not set: ~/.debug must not be changed in its place. */
+	if (settings->mode && directory && !*directory)
+		cli_bad_usage("--buildid-dir: the name is empty");
 	if (!packs && (settings->pack.symbols_only || settings->pack.allow_empty))
 		cli_bad_usage("--symbols-only and --allow-empty are for writing an archive, "
 			      "or for --store");

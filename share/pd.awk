@@ -2,8 +2,8 @@
 #
 #   pd-resolve perf.data | awk -f pd.awk -f mine.awk
 #
-# It sets FS and OFS to a tab, names the fields ($PERIOD, $SYMBOL...) and has no rules that act on
-# lines. Values stay escaped, and so safe to print, unless they go through pd_unescape.
+# It sets FS and OFS to a tab, names the fields ($PERIOD, $SYMBOL...) and prints nothing. Values stay
+# escaped, and so safe to print, unless they go through pd_unescape.
 
 BEGIN {
 	FS = OFS = "\t"
@@ -13,6 +13,10 @@ BEGIN {
 	KIND = 1; TIME = 2; CPU = 3; PID = 4; TID = 5; EVENT = 6; PERIOD = 7; MODE = 8; IP = 9
 	COMM = 10; PATH = 11; SYMBOL = 12; STACK = 13; STACK_PATHS = 14; STACK_IPS = 15; EXTRAS = 16
 }
+
+# What an editor may have added: a byte-order mark, and CR before each newline.
+FNR == 1 { sub(/^\357\273\277/, "") }
+/\r$/ { sub(/\r$/, "") }
 
 function pd_is_sample() {
 	return $KIND == "sample"
@@ -101,9 +105,15 @@ function pd_stack(names) {
 	return 1
 }
 
+# Splits field 14 or 15. If an edit left it out of step with the stack, the stack alone counts.
+function pd_split_in_step(field, items,    depth, names) {
+	depth = split(field == "-" ? "" : field, items, ";")
+	return $STACK == "-" || depth == split($STACK, names, ";") ? depth : split("", items)
+}
+
 # Fills paths[1..depth], in step with pd_stack, and returns the depth: 0 if they are not known.
 function pd_stack_paths(paths,    depth, i) {
-	depth = split($STACK_PATHS == "-" ? "" : $STACK_PATHS, paths, ";")
+	depth = pd_split_in_step($STACK_PATHS, paths)
 	for (i = 2; i <= depth; i++)
 		if (paths[i] == "")
 			paths[i] = paths[i - 1]
@@ -112,7 +122,7 @@ function pd_stack_paths(paths,    depth, i) {
 
 # Likewise for ips and modes. An inlined function has the ip "". The ips compare as strings.
 function pd_stack_ips(ips, modes,    depth, i, colon, mode) {
-	depth = split($STACK_IPS == "-" ? "" : $STACK_IPS, ips, ";")
+	depth = pd_split_in_step($STACK_IPS, ips)
 	split("", modes)
 	for (i = 1; i <= depth; i++) {
 		if ((colon = index(ips[i], ":")))

@@ -54,6 +54,17 @@ c\x3bd|[kernel.kallsyms]|k|ffffffff81000001
 		'1|1|1|0|0'
 }
 
+@test "paths and ips that an edit left out of step with the stack are not known" {
+	prints '{ $STACK = "b;c"; print pd_stack_paths(paths), pd_stack_ips(ips, modes), (1 in paths) }' '0|0|0'
+}
+
+@test "a byte-order mark and CRLF are taken off" {
+	sed -i 's/^/\xef\xbb\xbf/; s/$/\r/' line
+	for LC_ALL in C C.UTF-8; do
+		prints 'pd_is_sample() { pd_set("new", 1); print pd_get("pid") == "9", $(NF - 1), $NF }' '1|f.pid=9|new=1'
+	done
+}
+
 @test "with no stack, the symbol is the stack" {
 	prints '{ $STACK = $STACK_PATHS = $STACK_IPS = "-"
 		print pd_stack(names), names[1], pd_stack_paths(paths), pd_stack_ips(ips, modes), pd_through("c;d")

@@ -82,4 +82,9 @@ profile() {
 	pd_assert_in_stack spin.pd cold
 	run -7 pd_profile failed.pd sh -c 'exit 7'
 	same "$(echo spin.pd* failed.pd*)" "spin.pd failed.pd"
+	echo mine >perf.data
+	pd_profile perf true
+	same "$(<perf.data)" mine
+	run -2 pd_profile perf -e no-such-event true
+	[ ! -e perf ]
 }

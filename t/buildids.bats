@@ -105,6 +105,30 @@ three_files() {
 	perf_record --buildid-mmap -e cpu-clock:u -F 200 --call-graph dwarf -o perf.data ./app
 	has "$(pd-buildids -H perf.data)" libvia.so
 	lacks "$(pd-buildids --with-hits=ip perf.data)" libvia.so
+	rm -rf app libvia.so .debug
+	run -0 --separate-stderr pd-buildids -H --missing perf.data
+	lacks "$output" libvia.so
+	has "$stderr" "its callers' files may be missing too"
+	run -0 pd-buildids --missing perf.data
+	has "$output" libvia.so
+	lacks "$output" "missing too"
+}
+
+@test "names of JIT code that an archive would leave behind are warned of" {
+	stream >raw <<-EOF
+		mmap|1|0|7|7|1000|1000|0|u|-|/tmp/perf-7.map
+		sample|2|0|7|7|cpu-clock|1|u|1100|app|/tmp/perf-7.map|-|-|-|-
+	EOF
+	sed 's/map\t-/map\tscript/' raw >named
+	pd-cat -b named >named.data
+	run -0 pd-buildids -H raw
+	same "$output" "pd-buildids: JIT code has no build-id, so no archive carries its names; keep them in the recording with pd-resolve -b"
+	run -0 pd-archive --with-data raw -o all.tar.gz
+	has "$output" "JIT code has no build-id"
+	for input in named named.data; do
+		run -0 pd-buildids -H $input
+		same "$output" ""
+	done
 }
 
 @test "a cut stream gives its builds and status 3; other bad input has its own status" {

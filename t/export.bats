@@ -124,6 +124,12 @@ EOF
 	has "$(pprof -tags out.pb.gz)" "comm: Total 4.0ms"
 }
 
+@test "pprof names the program, though a library was sampled first" {
+	printf 'sample|-|-|-|-|e|1|-|-|-|%s|f|-|-|-\n' '[unknown]' /lib/ld.so.2 /bin/app |
+		stream | pd-cat --format pprof >out.pb.gz
+	has "$(pprof -top out.pb.gz)" "File: app"
+}
+
 @test "pprof keeps names as they are, and counts totals" {
 	printf 'sample|-|-|-|-|e|50|-|-|-|-|%s|-|-|-|count=%d\n' 'std::vector<int>::at' 7 _Z3foov 2 $'\377' 1 |
 		stream | pd-cat --format pprof >out.pb.gz

@@ -83,9 +83,21 @@ main (1 sample, 3,000 cycles:u, 75.00%)"
 	same "$stderr" ""
 	same "$(text_of clock.svg summary)" "task-clock: 10 samples, 2.50 ms"
 	pd-flame -e cycles in.pd | cmp - <(pd-flame -q in.pd)
-	run -0 --separate-stderr pd-flame -e cyc -o none.svg in.pd
+	run -3 --separate-stderr pd-flame -e cyc -o none.svg in.pd
 	has "$stderr" "--event: no sample matches 'cyc'"
+	same "$(text_of none.svg summary)" "no samples (incomplete)"
+}
+
+@test "a graph of nothing is complete, and warned of" {
+	run -0 pd-flame -e cycles -o none.svg < <(stream </dev/null)
+	same "$output" "pd-flame: there are no samples to draw"
 	same "$(text_of none.svg summary)" "no samples"
+}
+
+@test "a command whose name starts like a comment is still drawn" {
+	stream <<<'sample|1|0|1|1|e|7|u|10|# w|/app|f|-|-|-' | pd-hist --format folded >stacks
+	printf '%s\n' '# taken on 2' '# one; two' >>stacks
+	same "$(pd-flame stacks | captions)" $'# w (7, 100.00%)\nall (7, 100.00%)\nf (7, 100.00%)'
 }
 
 @test "several streams add up, from files and pipes" {

@@ -181,6 +181,19 @@ fill() {
 	ls "elsewhere/$A/elf" ".debug/notes/$B" "home/project/$A/elf"
 }
 
+@test "a slip that would prune more than was meant is bad usage" {
+	library a.so "$(id_of aa)"
+	pd-archive --store <<<"$(id_of aa) $PWD/a.so"
+	touch -h -d '1 day ago' "$(entry "$(id_of aa)")"
+	run -2 pd-archive --prune --max-age 30
+	same "$output" "pd-archive: --max-age: '30' is not a time such as 12h or 30d"
+	run -2 pd-archive --prune --max-size 0 -i elsewhere
+	run -2 pd-archive --prune --max-size 0 --buildid-dir ""
+	same "$(stored)" aa
+	pd-archive --prune --max-age 0
+	[ ! -e "$(entry "$(id_of aa)")" ]
+}
+
 @test "pruning a directory that does not exist is no fault, and does not make it" {
 	run -0 pd-archive --prune --max-age 1d
 	same "$output" ""

@@ -170,6 +170,7 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	if (argp_parse(&argp, argc, argv, ARGP_NO_HELP | ARGP_IN_ORDER, NULL, own))
 		pd_out_of_memory(); /* the only fault on which argp returns */
 
+	this_cli.has_named_inputs = paths.count;
 	if (!paths.count)
 		PD_PUSH(paths, isatty(STDIN_FILENO) ? "perf.data" : "-");
 	if (this_cli.binary && paths.count > 1)

@@ -40,6 +40,7 @@ struct cli {
 	struct pd_diag diag;
 	struct pd_reader_options input; /* paths, never none, and symbol options */
 	const char *output;             /* NULL: standard output */
+	bool has_named_inputs;          /* else the one path is the default */
 	bool binary;
 	bool quiet, verbose;
 };

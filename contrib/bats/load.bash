@@ -3,7 +3,9 @@
 
 # pd_profile PROFILE [PD-RECORD OPTION...] [--] COMMAND...
 pd_profile() {
-	local recording=$1.data status=0
+	local recording status=0
+	rm -f -- "$1" # an earlier profile must not pass for this one
+	recording=$(mktemp -- "$1.XXXXXX") || return
 	pd-record -g -o "$recording" "${@:2}" || status=$?
 	# Named at once, so that the profile outlives a rebuild of the program.
 	[[ ! -s $recording ]] || pd-resolve -o "$1" "$recording" || ((status)) || status=1

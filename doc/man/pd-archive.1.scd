@@ -29,7 +29,7 @@ the symbol options of *pd*(7) say and, with *--debuginfod*, on the servers in
 *DEBUGINFOD_URLS*. A file goes in only if it has the listed build-id. With it go
 its separate debug file and that file's dwz supplement. The vdso, the kernel's
 symbol table and modules go in like any other file. JIT code has no build-id and
-does not; *pd-resolve -b* keeps its names.
+does not, which is warned of; *pd-resolve -b* keeps its names.
 
 Every build that is not found is named, and the rest is packed. So is a file that
 was touched but has no build-id in the recording. If it held only callers, for
@@ -58,9 +58,9 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 	pipe, a copy is kept in *TMPDIR* meanwhile.
 
 *--allow-empty*
-	Take input of no bytes as a list of nothing, which is what *pd-buildids
-	--missing* prints when all is there. Only *pipefail* then shows a failure
-	earlier in the pipeline.
+	Take input of no bytes as a list of nothing, which is what
+	*pd-buildids --missing* prints when all is there. Only *pipefail* then
+	shows a failure earlier in the pipeline.
 
 *-x*, *--extract*
 	Check archives and add their files to the build-id directory. With *-o*,
@@ -87,7 +87,8 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 	The disk space that the entries may take, such as 500M or 2G.
 
 *--max-age* _TIME_
-	How long an unused entry is kept, such as 12h or 30d.
+	How long an unused entry is kept, such as 12h or 30d. The unit (s, m, h
+	or d) must be given.
 
 *--dry-run*
 	Print the list of what would go, and remove nothing.

@@ -34,6 +34,10 @@ buildid-list*. A list is taken whole, since it has no samples.
 	say. A file of another build, or one that is cut short, counts as
 	missing. *-v* gives the reason for each.
 
+	Copied stacks cannot be unwound through a missing file, so with *-H* the
+	list may lack its callers, and a warning says so. Ask again once the files
+	are here, or leave out *-H*.
+
 	A debug file is not asked for: a stripped binary that is here is not
 	missing.
 

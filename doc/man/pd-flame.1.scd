@@ -34,7 +34,9 @@ are kept in the file, and appear when there is room.
 counts each sample once, and includes boxes that are not drawn. *Esc* clears the
 search and the zoom.
 
-Where scripts do not run, as in an *<img>*, the file is a still picture.
+Where scripts do not run, as in an *<img>*, the file is a still picture. A tall
+graph opens scrolled to its roots, which *chromium --screenshot* does not follow:
+give it one made with *--no-script*.
 
 # FOLDED STACKS
 
@@ -48,7 +50,8 @@ server;main;parse 1200
 The escapes of *pd-lines*(5) are undone. A name that ends in *\_[k]*, *\_[j]* or
 *\_[i]* is coloured as kernel, JIT or inlined code. *pd-hist* writes no such
 marks, so give *pd-flame* the stream itself for those colours. Blank lines and
-comments (*#* and a space) are skipped.
+comments (*#* and a space) are skipped. A line that holds a *;* and ends in a
+number is never a comment, since a command's name may start that way.
 
 If every line ends in two numbers, before and after, the graph is differential.
 Widths are those after. Red boxes grew and blue ones shrank, in amount and not in
@@ -59,7 +62,8 @@ heading gives their share, and a button switches to the widths before.
 
 *-e*, *--event* _EVENT_
 	Draw this event of a stream, named with or without its modifiers. The
-	default is the one that *pd-hist* shows first.
+	default is the one that *pd-hist* shows first. If the stream has samples
+	of other events only, the status is 3.
 
 *--inverted*
 	Put the roots at the top.

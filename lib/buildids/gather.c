@@ -161,5 +161,9 @@ bool pd_keep_missing(struct pd_build_list *list, const struct pd_symbol_options 
 		}
 	}
 	list->builds.count = kept;
+	if (kept && list->has_copied_stacks)
+		pd_say(diag, PD_WARNING,
+		       "copied stacks cannot be followed through a missing file, so its callers' "
+		       "files may be missing too; ask again once these are here, or leave out -H");
 	return true;
 }

@@ -15,6 +15,7 @@ struct place {
 	bool is_settled;   /* one more hit would tell nothing new */
 	bool is_hit_blind; /* by an address whose mapping had no id */
 	bool holds_sample; /* and not only callers */
+	bool holds_unnamed_sample;
 };
 
 struct candidate_key {
@@ -139,8 +140,10 @@ static void note_sample(struct collector *collector, const struct pd_record *rec
 		return;
 	note_hit(collector, record, sample->path, sample->mode, sample->ip);
 	collector->places.items[sample->path].holds_sample = true;
+	collector->places.items[sample->path].holds_unnamed_sample |= !sample->symbol;
 	if (collector->hits == PD_HITS_OF_IP || sample->frames_lack_places)
 		return;
+	collector->list->has_copied_stacks |= sample->frames_were_unwound;
 	for (size_t i = 0; i < sample->depth; i++)
 		note_hit(collector, record, sample->frames[i].path, sample->frames[i].mode,
 			 sample->frames[i].ip);
@@ -148,11 +151,21 @@ static void note_sample(struct collector *collector, const struct pd_record *rec
 
 static bool could_have_id(struct pd_text path)
 {
-	int32_t pid;
-
 	if (pd_text_starts(path, PD_TEXT("/")))
-		return !pd_text_starts(path, PD_TEXT("//")) && !pd_path_is_jit(path, &pid);
+		return !pd_text_starts(path, PD_TEXT("//"));
 	return pd_path_is_kernel(path);
+}
+
+static void note_hit_without_id(struct pd_build_list *list, pd_name path, const struct place *place)
+{
+	struct pd_text text = pd_name_text(list->names, path);
+
+	if (pd_path_is_jit(text, &(int32_t){ 0 }))
+		list->has_unnamed_jit |= place->holds_unnamed_sample;
+	else if (could_have_id(text))
+		pd_build_list_add_without_id(list, path,
+					     place->holds_sample ? PD_TOUCHED_BY_SAMPLE
+								 : PD_TOUCHED_BY_CALLER);
 }
 
 /* An id may follow the samples that it is for, so a blind hit counts for all of its path's. */
@@ -170,10 +183,8 @@ static void finish_input(struct collector *collector)
 						  candidate->listed_path);
 			number = candidate->previous;
 		}
-		if (!place->last && could_have_id(pd_name_text(collector->list->names, *path)))
-			pd_build_list_add_without_id(collector->list, *path,
-						     place->holds_sample ? PD_TOUCHED_BY_SAMPLE
-									 : PD_TOUCHED_BY_CALLER);
+		if (!place->last)
+			note_hit_without_id(collector->list, *path, place);
 		*place = (struct place){ 0 };
 	}
 	collector->used_paths.count = collector->candidates.count = 0;

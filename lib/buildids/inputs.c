@@ -54,6 +54,10 @@ void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch le
 {
 	int32_t pid;
 
+	if (list->has_unnamed_jit)
+		pd_say(diag, PD_WARNING,
+		       "JIT code has no build-id, so no archive carries its names; "
+		       "keep them in the recording with pd-resolve -b");
 	for (pd_name path = 0; path < list->without_id.count; path++) {
 		enum pd_touch touch = list->without_id.items[path];
 

@@ -2,6 +2,7 @@
 
 #include "export/shown.h"
 #include "filter/event_name.h"
+#include "model/path.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -145,6 +146,21 @@ static uint32_t mapping_of(struct encoder *encoder, pd_name path)
 	return id;
 }
 
+/* pprof heads its reports with the first mapping, taking it for the program. */
+static void put_program(struct encoder *encoder)
+{
+	PD_EACH (key, encoder->profile->locations.keys) {
+		const struct pd_profile_location *location = (const void *)key->bytes;
+		struct pd_text path = pd_name_text(encoder->names, location->path);
+
+		if (path.bytes[0] == '/' && !strstr(path.bytes, ".so") &&
+		    !pd_path_is_jit(path, &(int32_t){ 0 }) && !pd_path_is_in_kernel(path)) {
+			mapping_of(encoder, location->path);
+			return;
+		}
+	}
+}
+
 static uint32_t function_of(struct encoder *encoder, struct function key)
 {
 	size_t known = encoder->functions.keys.count;
@@ -282,6 +298,7 @@ bool pd_write_pprof(struct pd_output *output, const struct pd_profile *profile,
 		pd_out_of_memory();
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
+	put_program(&encoder);
 	put_number(&encoder.fields, PROFILE_DURATION, pd_profile_duration(profile));
 	for (size_t i = 0; i < profile->sums.count; i++) {
 		put_row(&encoder, profile->rows.keys.items[i], profile->sums.items[i]);

@@ -130,13 +130,16 @@ static const char *add_line(struct pd_folded *folded, struct pd_text line)
 	return NULL;
 }
 
-/* A command's name may start with '#', but hardly with "# ". */
+/* A command's name may start with '#', even with "# ", and then a function follows it. */
 static bool is_ignored(struct pd_text line)
 {
 	double value;
 
-	return !line.length || pd_text_starts(line, PD_TEXT("# ")) ||
-	       (line.bytes[0] == '#' && !take_value(&line, &value));
+	if (!line.length || line.bytes[0] != '#')
+		return !line.length;
+	if (pd_text_starts(line, PD_TEXT("# ")) && !memchr(line.bytes, ';', line.length))
+		return true;
+	return !take_value(&line, &value);
 }
 
 struct faults {

@@ -69,8 +69,10 @@ void pd_flame_samples_add(struct pd_flame_samples *samples, const struct pd_reco
 {
 	const struct pd_sample *sample = &record->sample;
 
-	if (record->kind != PD_SAMPLE ||
-	    (samples->wanted_events && !pd_choice_has_name(samples->wanted_events, sample->event)))
+	if (record->kind != PD_SAMPLE)
+		return;
+	samples->has_samples = true;
+	if (samples->wanted_events && !pd_choice_has_name(samples->wanted_events, sample->event))
 		return;
 	bool *was_met = PD_SLOT(samples->events_met, sample->event);
 
@@ -83,8 +85,8 @@ void pd_flame_samples_add(struct pd_flame_samples *samples, const struct pd_reco
 
 void pd_flame_samples_finish(const struct pd_flame_samples *samples, struct pd_diag *diag)
 {
-	if (samples->wanted_events)
-		pd_choice_say_unmatched(samples->wanted_events, PD_WARNING);
+	if (samples->wanted_events && samples->has_samples)
+		pd_choice_say_unmatched(samples->wanted_events, PD_LOSS);
 	if (samples->event_count > 1)
 		pd_say(diag, PD_WARNING, "showing %s, the first of %zu events: choose with --event",
 		       pd_name_field(samples->names, samples->stacks->event).bytes,

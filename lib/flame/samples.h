@@ -16,6 +16,7 @@ struct pd_flame_samples {
 	struct pd_flame_stacks *stacks;
 
 	PD_VEC(bool) events_met; /* by name */
+	bool has_samples;        /* of any event */
 	size_t event_count;
 	PD_VEC(uint8_t) path_kinds; /* by name: an enum pd_flame_kind plus one */
 	PD_VEC(pd_flame_frame) frames;

@@ -219,6 +219,8 @@ bool pd_write_flame(struct pd_output *output, const struct pd_flame_stacks *stac
 	picture.height = HEADER + ROW * (picture.layout.levels + 1) + FOOTER;
 	picture.scale = (struct pd_flame_scale){ stacks->source, unit_of(stacks, style, names),
 						 picture.layout.total };
+	if (!picture.layout.columns.count)
+		pd_say(output->diag, PD_WARNING, "there are no samples to draw");
 	put_opening(&picture);
 	if (!write_boxes(&picture, output))
 		return false;

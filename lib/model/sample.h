@@ -81,7 +81,8 @@ struct pd_sample {
 	const struct pd_frame *frames;
 	size_t depth;
 	bool frames_are_named;
-	bool frames_lack_places; /* only their symbols are known */
+	bool frames_lack_places;  /* only their symbols are known */
+	bool frames_were_unwound; /* just now, out of a copied stack */
 
 	/* Fields 16 and up, escaped and tab-separated, but for count, srcline and `user`. */
 	struct pd_text extras;
@@ -93,6 +94,7 @@ static inline void pd_sample_clear(struct pd_sample *sample)
 	sample->comm = sample->path = sample->symbol = sample->srcline = PD_NONE;
 	sample->count = 1;
 	sample->is_total = sample->frames_are_named = sample->frames_lack_places = false;
+	sample->frames_were_unwound = false;
 	sample->chain = sample->extras = (struct pd_text){ 0 };
 	sample->user = (struct pd_user_state){ 0 };
 	sample->depth = 0;

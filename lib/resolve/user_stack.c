@@ -188,6 +188,7 @@ void pd_stack_unwind(struct pd_job *job)
 	const struct pd_arch *arch = pd_arch_of(pd_name_text(resolver->names, arch_name), user);
 
 	if (arch && use_registers(job, arch)) {
+		job->record->sample.frames_were_unwound = user->stack.length;
 		*user = (struct pd_user_state){ 0 };
 	} else if (user->stack.length) {
 		pd_gaps_note(&resolver->gaps, &resolver->gaps.copied);
