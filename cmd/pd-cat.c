@@ -9,7 +9,7 @@ enum {
 };
 
 struct own {
-	const char *fields;
+	struct pd_buf fields;
 	bool info, exports;
 	enum pd_export_format format;
 };
@@ -27,7 +27,8 @@ static error_t parse(int key, char *value, struct argp_state *state)
 
 	switch (key) {
 	case 'F':
-		own->fields = value;
+		pd_put_repeated(&own->fields, ',', !!own->fields.bytes);
+		pd_put_string(&own->fields, value);
 		return 0;
 	case KEY_INFO:
 		own->info = true;
@@ -109,13 +110,13 @@ static bool export_samples(struct cli *cli, enum pd_export_format format)
 
 int main(int argc, char **argv)
 {
-	struct own own = { 0 };
+	static struct own own;
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
-	if (!!own.fields + own.info + own.exports + cli->binary > 1)
+	if (!!own.fields.bytes + own.info + own.exports + cli->binary > 1)
 		cli_bad_usage("give only one of -F, --info, --format and -b");
-	if (own.fields)
-		print_fields(cli, own.fields);
+	if (own.fields.bytes)
+		print_fields(cli, pd_buf_string(&own.fields));
 	else if (own.info)
 		summarise(cli);
 	else if (own.exports)

@@ -80,10 +80,45 @@ setup() {
 	done
 }
 
+@test "-o appends to a descriptor that the shell opened so, and writes through a link" {
+	echo earlier >log
+	pd-cat -F period -o /dev/fd/3 in.pd 3>>log
+	pd-cat -F period -o /dev/stderr in.pd 2>>log
+	same "$(xargs <log)" "earlier 5 5"
+	mkdir folder
+	ln -s target folder/link
+	pd-cat -o folder/link in.pd
+	cmp folder/target in.pd
+}
+
+@test "a command does not read what it is writing" {
+	run -1 bash -c 'pd-cat in.pd >>in.pd'
+	same "$output" "pd-cat: in.pd: the input is also the output"
+}
+
+@test "a symbol option that comes too early warns" {
+	for command in pd-cat 'pd-cat -b' 'pd-filter -c app'; do
+		run -0 bash -c "$command --inline in.pd >out"
+		has "$output" "nothing is resolved here, so the symbol options have no effect"
+	done
+	run -0 pd-filter -S f --inline -o out in.pd
+	lacks "$output" "nothing is resolved"
+}
+
 @test "-o may name the input" {
 	cp in.pd copy.pd
 	pd-cat -o copy.pd copy.pd
 	cmp copy.pd in.pd
+}
+
+@test "-o does not replace the recording that is being read with anything else" {
+	pd-cat -q -b -o in.data in.pd
+	for command in "${READERS[@]}" pd-archive; do
+		run -2 "$command" -o ./in.data in.data
+		same "$output" "$command: -o ./in.data would replace the recording that is being read"
+	done
+	pd-resolve -b -o in.data in.data
+	same "$(pd-cat -F symbol in.data)" f
 }
 
 @test "input is FILE, -i FILE, - or standard input" {

@@ -135,7 +135,7 @@ DATA=$((104 + 8 + 144))
 }
 
 @test "a decompression bomb is refused" {
-	{ stream </dev/null && python3 -c 'for _ in range(100): print("#" * 4000000)'; } | zstd >bomb
+	{ stream </dev/null && python3 -c 'for _ in range(250): print("#" * 4000000)'; } | zstd >bomb
 	run -3 pd-cat bomb
 	has "$output" "cannot decompress: it expands"
 }

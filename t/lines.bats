@@ -135,6 +135,25 @@ typed() {
 		run -0 pd-cat -F symbol $file.pd
 		same "$output" $'leaf\nidle'
 	done
+	typed | tac >reversed.pd
+	for file in sorted reversed; do
+		same "$(pd-cat -q -b $file.pd | pd-cat -F symbol | sort | xargs)" "idle leaf"
+		same "$(pd-cat --info $file.pd | grep -c ^samples)" 1
+	done
+}
+
+@test "a stream cut inside any line does not swallow the start of the next" {
+	for line in 2 4 5 6 7; do
+		{ typed | sed ${line}q | head -c -3 && typed; } >joined.pd
+		run -3 pd-cat -F symbol joined.pd
+		has "$output" "joined.pd:$line: the line is cut short, and another stream follows"
+	done
+}
+
+@test "other text is foreign, even with a line that starts as ours do" {
+	printf '#!/bin/sh\necho hello\nexit 0\n' >script
+	run -1 pd-cat script
+	same "$output" "pd-cat: script: this is neither perf.data nor pd's lines"
 }
 
 @test "joined streams mean the same as named ones, each with its own processes" {
@@ -151,7 +170,7 @@ typed() {
 
 @test "-F prints the chosen fields in the chosen order" {
 	typed >in.pd
-	run -0 pd-cat -F symbol,dso,time,weight,count,stack in.pd
+	run -0 pd-cat -F symbol,dso -F time,weight,count,stack in.pd
 	same "$output" "$(tabs <<-'EOF'
 		leaf|app|2.000000001|-|1|main;leaf
 		idle|[kernel.kallsyms]|2.500000000|5|1|-

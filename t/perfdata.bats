@@ -213,10 +213,13 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 		waiting(3, 7, 0xc1)
 		r.user_frames(0xc1, [0x1010, 0x1020], pid=7, time=4)
 		waiting(5, 8, 0xc2)
+		r.exit(8, time=6)
+		r.comm(8, "successor", time=7)
 		r.write("deferred.data")
 	EOF
 	expected=$'1\tu:1020;1010;k:1\n3\tu:1020;1010;k:3\n2\tk:2\n5\tk:5'
 	same "$(pd-cat -F ip,stack_ips deferred.data)" "$expected"
+	lacks "$(pd-cat -F comm deferred.data)" successor
 	pd-cat -b -o joined.data deferred.data
 	same "$(pd-cat -F ip,stack_ips joined.data)" "$expected"
 	same "$(perf script -i joined.data -F ip --max-stack 9 | xargs)" "1 1010 1020 2 3 1010 1020 5"
@@ -347,6 +350,9 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	pd-cat -F period threads | cmp - <(seq 60000)
 	run -3 pd-cat threads/data
 	has "$output" "name their directory"
+	rm threads/data.1
+	run -3 --separate-stderr pd-cat -F period threads
+	same "${#lines[@]} $stderr" "40000 pd-cat: threads: data.1 is missing, and its samples with it"
 }
 
 @test "more ids than one record holds stay one event" {
@@ -375,4 +381,40 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	for route in 'pd-cat' 'pd-cat -b | pd-cat' 'pd-cat | pd-cat -b | pd-cat'; do
 		same "$(bash -c "$route" <rebuilt.data | grep ^mmap | cut -f4,10)" "$expected"
 	done
+}
+
+@test "a program called vmlinux is not the kernel, and a kernel listed by its file is" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cycles")
+		r.build_id("aaaa", "/boot/vmlinux-6", mode=KERNEL)
+		r.build_id("bbbb", "/bin/vmlinux-tool")
+		r.kernel()
+		r.mmap(1, 0x1000, 0x1000, "/bin/vmlinux-tool")
+		r.write("two.data")
+	EOF
+	for route in 'pd-cat' 'pd-cat -b | pd-cat' 'pd-cat | pd-cat -b | pd-cat'; do
+		same "$(bash -c "$route" <two.data | grep ^mmap | cut -f10 | xargs)" "aaaa bbbb"
+	done
+}
+
+@test "the counts of perf stat record are said to be skipped" {
+	needs_recording
+	perf stat record -e task-clock,page-faults -o counts.data true 2>/dev/null
+	run -0 pd-cat -F period counts.data
+	same "$output" "pd-cat: counts.data: skipped the counts of perf stat; perf stat report shows them"
+}
+
+@test "a build-id that follows its mapping does not pass to the next file at that path" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cycles", flags=())
+		for pid, inode in (1, 5), (2, 6), (3, 6), (4, 5):
+		    r.mmap(pid, 0x1000, 0x1000, "/bin/app", inode=(8, 1, inode, 0))
+		    if pid < 3:
+		        r.build_id(f"{pid}" * 4, "/bin/app")
+		        r.raw(67, *r.build_ids.pop())
+		r.write("late.data", pipe=True)
+	EOF
+	same "$(pd-cat late.data | grep ^mmap | cut -f10 | xargs)" "- - 2222 1111"
 }

@@ -40,6 +40,7 @@ perf_rows() {
 	done
 	same "$(pd-cat -b "$MADE/perf.data" | perf_view -)" "$(perf_view "$MADE/perf.data")"
 	same "$(stat -c %a file.data)" 600
+	same "$(perf script -i file.data --time 10%/2 -G -F time)" "$(perf script -i "$MADE/perf.data" --time 10%/2 -G -F time)"
 }
 
 @test "perf sees the same after a trip through lines" {
@@ -120,12 +121,14 @@ perf_rows() {
 
 @test "from lines, -b warns of what it leaves" {
 	tabs >in.pd <<-'EOF'
-		sample|1|0|7|7|cycles|9|u|10|app|/bin/app|f|-|-|-|count=3|f.fd=1
+		sample|1|0|7|7|cycles|9|u|10|app|/bin/app|f|main;f|-|-|count=3|f.fd=1
 		sample|2|0|7|7|cycles|1|u|10|app|/bin/app|-|-|-|-|regs=2:1:5|ustack=00
 	EOF
 	run -0 pd-cat -b -o out.data in.pd
 	has "$output" "on 1 line, the name=value fields are left out"
 	has "$output" "on 1 line, the registers and copied stack are left out"
+	has "$output" "on 1 line, the stack is kept for pd, but perf sees none"
+	has "$output" "on 2 lines, the names are kept for pd, but perf finds none"
 	has "$output" "on 1 line, count= is kept for pd, but perf sees one sample"
 	same "$(pd-cat -F count out.data)" $'3\n1'
 }
@@ -186,4 +189,14 @@ perf_rows() {
 			"$(pd-cat -q -F stack "$MADE/dwarf.data" | grep -c ';main;work;hot\(;\|$\)')"
 		same "$(perf_rows $layout.data)" "$(perf_rows "$MADE/dwarf.data")"
 	done
+}
+
+@test "registers that came without a stack survive pd-resolve -b" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cycles", sample_type=BASIC | REGS_USER, regs_user=1)
+		r.sample(1, regs=[0xabc])
+		r.write("registers.data")
+	EOF
+	same "$(pd-resolve -q -b registers.data | pd-cat -F regs)" 2:1:abc
 }

@@ -1,6 +1,8 @@
 #include "common/cli.h"
 
+#include "base/file.h"
 #include "common/messages.h"
+#include "perfdata/framer.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -143,6 +145,26 @@ static error_t parse_general_option(int key, char *value, struct argp_state *sta
 	}
 }
 
+/* Anything but perf.data in its place would be the end of a recording. */
+static void protect_recordings(void)
+{
+	struct stat output, input;
+	char magic[sizeof(uint64_t)];
+
+	if (!this_cli.output || this_cli.binary)
+		return;
+	PD_AUTO_CLOSE int fd = pd_open_regular(this_cli.output, 0, &output);
+
+	if (fd < 0 || read(fd, magic, sizeof(magic)) != sizeof(magic) ||
+	    !pd_starts_as_perf_data((struct pd_text){ magic, sizeof(magic) }))
+		return;
+	PD_EACH (path, paths)
+		if (!(strcmp(*path, "-") ? stat(*path, &input) : fstat(STDIN_FILENO, &input)) &&
+		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+			cli_bad_usage("-o %s would replace the recording that is being read",
+				      this_cli.output);
+}
+
 struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own)
 {
 	static const struct {
@@ -175,6 +197,7 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 		PD_PUSH(paths, isatty(STDIN_FILENO) ? "perf.data" : "-");
 	if (this_cli.binary && paths.count > 1)
 		cli_bad_usage("-b takes one recording, and %zu were named", paths.count);
+	protect_recordings();
 	this_cli.input.paths = paths.items;
 	this_cli.input.path_count = paths.count;
 	cli_connect_messages(&this_cli);

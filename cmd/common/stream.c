@@ -10,8 +10,20 @@ bool cli_stream_open(struct cli_stream *stream, struct cli *cli)
 	return pd_output_open(&stream->output, cli->output, cli->binary ? 0600 : 0666, &cli->diag);
 }
 
+static bool has_symbol_options(const struct pd_symbol_options *options)
+{
+	return options->buildid_dir || options->symfs || options->kallsyms || options->vmlinux ||
+	       options->debuginfod || options->inline_calls || options->no_demangle ||
+	       options->strict || options->max_stack;
+}
+
 bool cli_stream_read(struct cli_stream *stream, struct cli *cli, unsigned needs)
 {
+	if ((needs & PD_NEED_LINE || cli->binary) && !(needs & PD_NEED_SYMBOL) &&
+	    has_symbol_options(&cli->input.symbols))
+		pd_say(&cli->diag, PD_WARNING,
+		       "nothing is resolved here, so the symbol options have no effect; give them "
+		       "to the first command that resolves");
 	cli->input.needs = needs;
 	cli->input.flush_on_stall = stream->output;
 	return pd_reader_new(&stream->reader, &cli->input, stream->names, &cli->diag);

@@ -12,7 +12,7 @@ pd-cat - convert and join recordings
 
 Writes its inputs in turn as lines (*pd-lines*(5)), with all that the recording
 itself knows, and opens no other file. It resolves only for an export, or for
-*-F* with *symbol*, *stack* or *srcline*.
+*-F* with *symbol*, *srcline* or one of the three lists of the stack.
 
 # OPTIONS
 

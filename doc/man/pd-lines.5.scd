@@ -15,7 +15,8 @@ tab, newline and backslash are written \\t, \\n and \\\\, other control bytes
 Readers skip blank lines, unknown # lines and unknown kinds, and pass on unknown
 name=value fields. They accept CRLF, a byte-order mark, a missing last newline,
 and times and periods as awk rewrites them (12.5, 6e+09). A malformed line is
-named by its number and skipped, with status 3.
+named by its number and skipped, with status 3. Stacks, registers and copied stacks
+are checked only by a command that uses them.
 
 # SAMPLES
 

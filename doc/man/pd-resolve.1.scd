@@ -12,7 +12,7 @@ pd-resolve - name the function and the stack of each sample
 
 Fills fields 12 to 15 of each sample (*pd-lines*(5)), so that its line stands
 alone and can go through grep, sort or split. Copied stacks are unwound, and the
-copies and registers dropped. All other records are passed on.
+copies dropped with their registers. All other records are passed on.
 
 Names that the input has are kept, but [unknown] is tried again, so a stream can
 be resolved on one machine and completed on another.

@@ -60,8 +60,9 @@ into *$TMPDIR*.
 
 A recording that was cut, or whose recorder was killed, gives every whole
 record, a message with the offset, and status 3. perf's own pipe layout has no
-end mark, so a cut exactly between two of its records cannot be told. Records of
-unknown types and hardware traces are skipped, with a warning.
+end mark, so a cut exactly between two of its records cannot be told; nor can
+the loss of the last file of a directory. Records of unknown types, hardware
+traces and the counts of *perf stat record* are skipped, with a warning.
 
 # OPTIONS
 
@@ -70,7 +71,7 @@ unknown types and hardware traces are skipped, with a warning.
 
 *-o*, *--output* _FILE_
 	Write _FILE_, which is renamed into place when it is finished. It may be
-	the input.
+	the input, but a recording is replaced only with *-b*.
 
 *-b*, *--binary*
 	Write perf.data instead of lines; see *pd-cat*(1).

@@ -31,12 +31,40 @@ static int open_temporary(struct pd_output *output, mode_t mode)
 	return open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
 }
 
+/* For a path that leads to no file yet. */
+static char *follow_link(const char *path)
+{
+	PD_AUTO_FREE char *copy = pd_format("%s", path);
+	char target[PATH_MAX] = "";
+
+	if (readlink(path, target, sizeof(target) - 1) < 0)
+		return PD_MOVE(copy);
+	return target[0] == '/' ? pd_format("%s", target)
+				: pd_format("%s/%s", dirname(copy), target);
+}
+
+/* What the shell opened is written as it is, since it may be appending. -1 for any other path. */
+static int descriptor_named(const char *path)
+{
+	static const char folders[][16] = { "/dev/fd/", "/proc/self/fd/" };
+	uint64_t number;
+
+	if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+		return STDOUT_FILENO;
+	for (size_t i = 0; i < PD_COUNT(folders); i++)
+		if (!strncmp(path, folders[i], strlen(folders[i])) &&
+		    pd_parse_decimal(pd_text_of(path + strlen(folders[i])), &number) &&
+		    number <= INT_MAX)
+			return (int)number;
+	return strcmp(path, "/dev/stderr") ? -1 : STDERR_FILENO;
+}
+
 static int open_path(struct pd_output *output, const char *path, mode_t mode)
 {
 	struct stat old;
 
 	if (stat(path, &old)) {
-		output->destination = pd_format("%s", path);
+		output->destination = follow_link(path);
 		return open_temporary(output, mode);
 	}
 	if (!S_ISREG(old.st_mode))
@@ -49,13 +77,13 @@ static int open_path(struct pd_output *output, const char *path, mode_t mode)
 bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, struct pd_diag *diag)
 {
 	PD_AUTO(pd_output) output = PD_NEW(pd_output);
-	bool is_standard = !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+	int inherited = descriptor_named(path);
 	struct stat status;
 
 	output->diag = diag;
-	output->name = is_standard ? "standard output" : path;
-	output->fd = is_standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-				 : open_path(output, path, mode);
+	output->name = inherited == STDOUT_FILENO ? "standard output" : path;
+	output->fd = inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+				    : open_path(output, path, mode);
 	if (output->fd < 0 || fstat(output->fd, &status))
 		return pd_fail_errno(diag, "%s: cannot write", output->name);
 	output->is_terminal = isatty(output->fd);

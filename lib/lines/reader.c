@@ -25,7 +25,7 @@ struct pd_lines_reader {
 	uint64_t starts_read, ends_read, starts_given, ends_given;
 	uint64_t malformed_lines, unknown_lines, first_unknown_line;
 	bool record_waits; /* behind a mark */
-	bool ended;
+	bool has_tasks, ended;
 };
 
 static enum pd_kind kind_of(struct pd_text word)
@@ -89,7 +89,9 @@ static void skip_unknown(struct pd_lines_reader *reader)
 
 	while (line.length && isspace((unsigned char)line.bytes[0]))
 		line = pd_text_after(line, 1);
-	if (kind_of(first_word(line)) != PD_OPAQUE) {
+	/* Any other text may have a line that starts with "exit". */
+	if (kind_of(first_word(line)) != PD_OPAQUE &&
+	    (reader->starts_given || !reader->unknown_lines)) {
 		complain(reader, pd_format("the fields are not separated by single tabs; "
 					   "in awk, set OFS='\\t'"));
 	} else if (memchr(line.bytes, '\0', line.length) && reader->starts_given) {
@@ -120,6 +122,7 @@ static void parse_header(struct pd_fields *fields, struct pd_record *record)
 		record->event.details = pd_fields_from(fields, 3);
 	} else if (record->kind == PD_BUILD_ID) {
 		record->file.build_id = pd_field_build_id(fields, 2);
+		record->file.mode = PD_MODE_NONE;
 		record->file.path = pd_field_name(fields, 3);
 	} else if (record->kind == PD_INODE) {
 		record->file.inode.major = pd_field_count(fields, 2);
@@ -157,13 +160,18 @@ static void parse_task_record(struct pd_fields *fields, struct pd_record *record
 
 static void check_version(struct pd_lines_reader *reader)
 {
-	uint64_t version = pd_field_count(&reader->fields, 2);
+	struct pd_text version = pd_field(&reader->fields, 2);
 
-	if (version > 1)
+	version.length = PD_MIN(version.length, MAX_QUOTED);
+	if (version.length && version.bytes[0] != '0' && isdigit((unsigned char)version.bytes[0]) &&
+	    !pd_text_is(version, PD_LINES_VERSION))
 		pd_fail(reader->diag,
-			"%s:%" PRIu64 ": the lines are of version %" PRIu64
-			", and this pd reads version " PD_LINES_VERSION "; upgrade it",
-			reader->source->name, reader->source->line_number, version);
+			"%s:%" PRIu64
+			": the lines are of version %.*s, and this pd reads version " PD_LINES_VERSION
+			"; upgrade it",
+			reader->source->name, reader->source->line_number, PD_TEXT_ARGS(version));
+	else
+		pd_field_count(&reader->fields, 2);
 }
 
 static inline void count_event(struct pd_lines_reader *reader, pd_name event)
@@ -181,7 +189,12 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 {
 	struct pd_fields *fields = &reader->fields;
 	struct pd_record *record = &reader->record;
+	struct pd_text start = PD_TEXT("#pd\t" PD_LINES_VERSION);
 
+	if (PD_UNLIKELY(line.length > start.length && pd_text_ends(line, start))) {
+		complain(reader, pd_format("the line is cut short, and another stream follows"));
+		line = pd_text_after(line, line.length - start.length);
+	}
 	pd_fields_split(fields, line);
 	record->line = &fields->line;
 	record->kind = PD_LIKELY(pd_text_is(pd_field(fields, 1), "sample"))
@@ -207,6 +220,7 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 	} else if (record->kind < PD_COMM) {
 		parse_header(fields, record);
 	} else {
+		reader->has_tasks = true;
 		parse_task_record(fields, record);
 	}
 	if (PD_UNLIKELY(fields->fault.field))
@@ -237,7 +251,11 @@ static struct pd_record *take_mark(struct pd_lines_reader *reader)
 	}
 	bool closes_one = reader->ends_given < reader->starts_given && is_whole_so_far(reader);
 
-	reader->starts_read++;
+	/* So may the first #pd have been, and there is nothing to forget unless tasks came before.
+	 */
+	reader->mark.start.was_moved = !reader->starts_read++ && reader->starts_given;
+	if (reader->mark.start.was_moved && !reader->has_tasks)
+		return NULL;
 	reader->record_waits = closes_one;
 	return give_mark(reader, closes_one ? PD_END : PD_START);
 }
@@ -246,7 +264,7 @@ static void say_closing_words(struct pd_lines_reader *reader)
 {
 	const struct pd_source *source = reader->source;
 
-	if (!reader->starts_given && !reader->malformed_lines) {
+	if (!reader->starts_given && (!reader->malformed_lines || reader->unknown_lines)) {
 		pd_fail(reader->diag, "%s: this is neither perf.data nor pd's lines", source->name);
 		return;
 	}

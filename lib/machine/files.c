@@ -5,6 +5,7 @@
 struct path_facts {
 	struct pd_build_id build_id;
 	struct pd_inode inode;
+	struct pd_inode inode_of_id; /* if the id came after a mapping, as perf inject writes it */
 	bool mapped_since_id;
 	struct pd_file *latest;
 };
@@ -28,8 +29,20 @@ static void note_build_id(struct path_facts *facts, const struct pd_build_id *id
 
 	facts->build_id = is_ambiguous ? PD_BUILD_ID_GONE : *id;
 	facts->mapped_since_id = false;
-	if (facts->latest && !facts->latest->build_id.length)
+	facts->inode_of_id = (struct pd_inode){ 0 };
+	if (facts->latest && !facts->latest->build_id.length) {
 		facts->latest->build_id = facts->build_id;
+		facts->inode_of_id = facts->latest->inode;
+	}
+}
+
+static struct pd_build_id id_by_path(const struct path_facts *facts)
+{
+	const struct pd_inode *then = &facts->inode_of_id, *now = &facts->inode;
+	bool is_replaced = then->number && now->number && then->major == now->major &&
+			   then->minor == now->minor && pd_inode_differs(then, now);
+
+	return is_replaced ? (struct pd_build_id){ 0 } : facts->build_id;
 }
 
 void pd_files_note(struct pd_files *files, const struct pd_record *record)
@@ -40,7 +53,9 @@ void pd_files_note(struct pd_files *files, const struct pd_record *record)
 		facts_of(files, path)->inode = record->file.inode;
 		return;
 	}
-	if (pd_path_is_kernel(pd_name_text(files->names, path)))
+	/* A program may be called vmlinux too. In lines, the kernel's mmap line has its own id. */
+	if (record->file.mode == PD_MODE_KERNEL &&
+	    pd_path_is_kernel(pd_name_text(files->names, path)))
 		path = PD_KERNEL;
 	note_build_id(facts_of(files, path), &record->file.build_id);
 }
@@ -111,7 +126,7 @@ const struct pd_file *pd_files_get(struct pd_files *files, const struct pd_recor
 		file.path = pd_intern(files->names, PD_TEXT(PD_GUEST_KERNEL "]"));
 	struct path_facts *facts = facts_of(files, file.path);
 
-	file.build_id = mmap->build_id.length ? mmap->build_id : facts->build_id;
+	file.build_id = mmap->build_id.length ? mmap->build_id : id_by_path(facts);
 	file.inode = facts->inode;
 	file.index = identity_of(files, &file);
 	if (file.index == files->by_identity.count)

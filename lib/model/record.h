@@ -36,6 +36,13 @@ struct pd_inode {
 	uint64_t generation;
 };
 
+/* On one device. A record made from /proc has no generation. */
+static inline bool pd_inode_differs(const struct pd_inode *a, const struct pd_inode *b)
+{
+	return a->number != b->number ||
+	       (a->generation && b->generation && a->generation != b->generation);
+}
+
 struct pd_mmap {
 	uint64_t start, length, offset;
 	enum pd_mode mode;
@@ -56,7 +63,10 @@ struct pd_record {
 	uint64_t time;
 	struct pd_sample sample;
 	union {
-		unsigned needs; /* PD_START: what the samples that follow have been given */
+		struct {
+			unsigned needs; /* what the samples that follow have been given */
+			bool was_moved; /* from the head of the lines before it, as by shuf */
+		} start;
 		struct {
 			struct pd_text key, value; /* not escaped */
 		} info;
@@ -67,6 +77,7 @@ struct pd_record {
 		struct {
 			pd_name path;
 			struct pd_build_id build_id; /* PD_BUILD_ID */
+			uint8_t mode;                /* PD_BUILD_ID, from perf.data */
 			struct pd_inode inode;       /* PD_INODE: for the mappings that follow */
 		} file;
 		struct {

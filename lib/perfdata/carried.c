@@ -9,6 +9,7 @@ enum {
 	HAS_COUNT = 1 << 2,
 	FRAMES_ARE_NAMED = 1 << 3,
 	FRAMES_LACK_PLACES = 1 << 4,
+	KEEPS_USER_STATE = 1 << 5, /* the record's registers and stack have not been used up */
 
 	MOST_LISTED_FRAMES = 1 << 18,
 	LONGEST_PIECE = PD_MAX_UPDATE_VALUE - 8,
@@ -99,6 +100,7 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 	writer->message.length = 0;
 	pd_put_varint(&writer->message, starts_afresh * STARTS_AFRESH | !sample->has_ip * LACKS_IP |
 						has_count * HAS_COUNT |
+						!!sample->user.abi * KEEPS_USER_STATE |
 						sample->frames_are_named * FRAMES_ARE_NAMED |
 						sample->frames_lack_places * FRAMES_LACK_PLACES);
 	pd_put_varint(&writer->message, check_of(record));
@@ -205,7 +207,7 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 	sample.frames_are_named = sample.depth && flags & FRAMES_ARE_NAMED;
 	sample.frames_lack_places = sample.frames_are_named && flags & FRAMES_LACK_PLACES;
 	sample.chain = (struct pd_text){ 0 };
-	if (sample.symbol || sample.frames_are_named)
+	if (!(flags & KEEPS_USER_STATE))
 		sample.user = (struct pd_user_state){ 0 };
 	reader->is_out_of_step = cursor.overrun || cursor.left;
 	if (!reader->is_out_of_step)

@@ -47,7 +47,8 @@ static pd_name take_entry(struct pd_recording *recording, struct pd_text entry)
 	} key = { 0 };
 
 	pd_take_u32(&cursor);
-	bool has_length = pd_take_u16(&cursor) & PD_MISC_BUILD_ID_SIZE;
+	unsigned misc = pd_take_u16(&cursor);
+	bool has_length = misc & PD_MISC_BUILD_ID_SIZE;
 	bool has_machine = has_length || !is_path_start(entry, OLD_PATH_AT);
 
 	pd_take(&cursor, sizeof(uint16_t) + has_machine * sizeof(int32_t));
@@ -67,6 +68,7 @@ static pd_name take_entry(struct pd_recording *recording, struct pd_text entry)
 
 		record->file.path = key.path;
 		record->file.build_id = key.id;
+		record->file.mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	}
 	return key.path;
 }

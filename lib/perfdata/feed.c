@@ -2,8 +2,8 @@
 
 #include "perfdata/swap.h"
 
+#include <dirent.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 enum {
 	WORD = sizeof(uint64_t),
@@ -18,21 +18,55 @@ static void add_strand(struct pd_feed *feed, struct pd_source *source, uint64_t 
 							       .swap = feed->recording->swap } });
 }
 
-static void add_ring_files(struct pd_feed *feed, const char *directory)
+/* The number in data.N, or -1. */
+static int64_t ring_number(const char *name)
+{
+	uint64_t number;
+
+	return !strncmp(name, "data.", 5) && pd_parse_decimal(pd_text_of(name + 5), &number) &&
+			       number <= INT32_MAX
+		       ? (int64_t)number
+		       : -1;
+}
+
+static int is_ring_file(const struct dirent *entry)
+{
+	return ring_number(entry->d_name) >= 0;
+}
+
+static void add_ring_file(struct pd_feed *feed, const char *directory, const char *name)
 {
 	struct pd_recording *recording = feed->recording;
+	PD_AUTO_FREE char *path = pd_format("%s/%s", directory, name);
+	struct pd_source *source;
 
-	for (unsigned number = 0;; number++) {
-		PD_AUTO_FREE char *path = pd_format("%s/data.%u", directory, number);
-		struct pd_source *source;
-
-		if (access(path, F_OK) ||
-		    !pd_source_open_regular(&source,
-					    pd_arena_copy(&recording->arena, path, strlen(path)),
-					    recording->source->diag))
-			return;
+	if (pd_source_open_regular(&source, pd_arena_copy(&recording->arena, path, strlen(path)),
+				   recording->source->diag)) {
 		add_strand(feed, source, PD_TO_THE_END);
 		pd_source_map(source);
+	}
+}
+
+static void add_ring_files(struct pd_feed *feed, const char *directory)
+{
+	struct pd_diag *diag = feed->recording->source->diag;
+	PD_AUTO_FREE struct dirent **entries = NULL;
+	int count = scandir(directory, &entries, is_ring_file, versionsort);
+	int64_t expected = 0;
+
+	if (count < 0)
+		pd_fail_errno(diag, "%s: cannot list", directory);
+	for (int i = 0; i < count; i++) {
+		PD_AUTO_FREE struct dirent *entry = entries[i];
+
+		if (ring_number(entry->d_name) > expected) {
+			feed->recording->is_damaged = true;
+			pd_say(diag, PD_LOSS,
+			       "%s: data.%" PRId64 " is missing, and its samples with it",
+			       directory, expected);
+		}
+		expected = ring_number(entry->d_name) + 1;
+		add_ring_file(feed, directory, entry->d_name);
 	}
 }
 

@@ -19,7 +19,7 @@ struct pd_perfdata_reader {
 	struct pd_deferred deferred;
 
 	size_t announcements_given;
-	struct pd_bytes postponed;   /* until new events have been announced */
+	struct pd_bytes postponed;   /* until what it brings on has been given */
 	struct pd_counters counters; /* of a sample that read several, as far as they are left */
 	size_t next_counter;
 	struct pd_record counted;
@@ -122,6 +122,16 @@ static bool take_user_frames(struct pd_perfdata_reader *reader)
 	return !body.overrun;
 }
 
+/* A thread that exits never returns to user space, where its frames would be written. */
+static bool releases_deferred(struct pd_perfdata_reader *reader, struct pd_text exit)
+{
+	struct pd_cursor cursor = pd_cursor_over(exit, false);
+
+	pd_take(&cursor, sizeof(struct perf_event_header) + 2 * sizeof(uint32_t));
+	pd_deferred_complete(&reader->deferred, (int32_t)pd_take_u32(&cursor), 0, PD_TEXT(""));
+	return reader->deferred.ready.length;
+}
+
 static void announce_events(struct pd_perfdata_reader *reader)
 {
 	struct pd_recording *recording = &reader->recording;
@@ -129,11 +139,6 @@ static void announce_events(struct pd_perfdata_reader *reader)
 
 	pd_recording_announce_events(recording, reader->decoder.needs & PD_NEED_EXTRAS);
 	reader->events_lack_ids = events->list.count > 1 && !events->list.items[0]->id_at;
-	if (reader->events_lack_ids)
-		pd_say(recording->source->diag, PD_WARNING,
-		       "%s: the samples do not say which of %zu events they belong to, so their "
-		       "event is [unknown]",
-		       recording->source->name, events->list.count);
 }
 
 /* An old pipe names its events late, so names are settled as late as they can be. */
@@ -168,6 +173,8 @@ static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *b
 	} else if (must_announce_events(recording, type)) {
 		announce_events(reader);
 		reader->postponed = *bytes;
+	} else if (type == PERF_RECORD_EXIT && releases_deferred(reader, bytes->text)) {
+		reader->postponed = *bytes;
 	} else if (type == PERF_RECORD_SAMPLE) {
 		return take_sample(reader, bytes);
 	} else {
@@ -192,6 +199,11 @@ static void take_end(struct pd_perfdata_reader *reader)
 		announce_events(reader);
 	pd_losses_finish(&reader->tasks.losses, recording,
 			 last_time > reader->first_time ? last_time - reader->first_time : 0);
+	if (reader->events_lack_ids && reader->first_time)
+		pd_say(recording->source->diag, PD_WARNING,
+		       "%s: the samples do not say which of %zu events they belong to, so their "
+		       "event is [unknown]",
+		       recording->source->name, recording->events.list.count);
 	pd_tools_finish(&reader->tools);
 	pd_recording_say_skipped(recording);
 	if (!recording->is_damaged)
@@ -200,10 +212,11 @@ static void take_end(struct pd_perfdata_reader *reader)
 
 static bool next_bytes(struct pd_perfdata_reader *reader, struct pd_bytes *bytes)
 {
+	if (pd_deferred_next(&reader->deferred, bytes))
+		return true;
 	*bytes = reader->postponed;
 	reader->postponed.text.length = 0;
-	if (bytes->text.length || pd_deferred_next(&reader->deferred, bytes) ||
-	    pd_feed_next(&reader->feed, bytes))
+	if (bytes->text.length || pd_feed_next(&reader->feed, bytes))
 		return true;
 	pd_deferred_give_up(&reader->deferred);
 	return pd_deferred_next(&reader->deferred, bytes);

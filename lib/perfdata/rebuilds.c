@@ -61,13 +61,8 @@ bool pd_rebuilds_hold(const struct pd_rebuilds *rebuilds, pd_name path,
 	struct place place = { path, inode->major, inode->minor };
 	uint32_t index = pd_keyset_find(&rebuilds->places, &place, sizeof(place));
 
-	if (index == PD_NO_KEY || !inode->number)
-		return false;
-	const struct pd_inode *last = &rebuilds->last.items[index].inode;
-
-	/* A record made from /proc has no generation. */
-	return inode->number != last->number ||
-	       (inode->generation && last->generation && inode->generation != last->generation);
+	return index != PD_NO_KEY && inode->number &&
+	       pd_inode_differs(inode, &rebuilds->last.items[index].inode);
 }
 
 void pd_rebuilds_release(struct pd_rebuilds *rebuilds)

@@ -202,6 +202,8 @@ static bool take(struct pd_tools *tools, struct pd_framer *framer, const struct 
 		return take_update(tools, body, record->offset);
 	case PD_RECORD_FEATURE:
 		return take_feature(recording, body, record->offset);
+	case PD_RECORD_STAT:
+		return tools->has_counts = true;
 	case PD_RECORD_AUXTRACE:
 		/* Some vendors' perf gave this number to another record. */
 		if (record->text.length == AUXTRACE_SIZE && recording->events.list.count)
@@ -232,6 +234,10 @@ void pd_tools_finish(const struct pd_tools *tools)
 		       "%s: skipped %" PRIu64 " bytes of hardware trace, which pd does not decode; "
 		       "perf inject --itrace turns it into samples",
 		       source->name, tools->hardware_trace_bytes);
+	if (tools->has_counts)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: skipped the counts of perf stat; perf stat report shows them",
+		       source->name);
 	if (tools->unknown_count)
 		pd_say(source->diag, PD_WARNING,
 		       "%s: offset 0x%" PRIx64 ": skipped a record of the unknown type %" PRIu32

@@ -13,6 +13,7 @@ struct pd_tools {
 	struct pd_recording *recording;
 	struct pd_carried_reader carried;
 	struct pd_buf pieces; /* of the feature being put together */
+	bool has_counts;
 	uint64_t hardware_trace_bytes;
 	uint64_t unknown_count, first_unknown_offset;
 	uint32_t first_unknown_type;

@@ -3,6 +3,7 @@
 #include "perfdata/framer.h"
 #include "pipeline/reader.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum {
@@ -58,7 +59,7 @@ static bool open_directory(struct pd_input *input, const char *path, struct pd_d
 	input->kallsyms = pd_format("%s/kcore_dir/kallsyms", path);
 	if (access(input->kallsyms, F_OK))
 		free(PD_MOVE(input->kallsyms));
-	if (access(input->data_path, F_OK))
+	if (access(input->data_path, F_OK) && errno == ENOENT)
 		return pd_fail(diag,
 			       "%s: this directory is no recording: it has no file named data",
 			       path);

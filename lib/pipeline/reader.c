@@ -65,7 +65,7 @@ static void take_other(struct pd_reader *reader, struct pd_record *record)
 {
 	reader->is_between_streams = record->kind == PD_END;
 	if (record->kind == PD_START) {
-		record->needs = reader->options.needs;
+		record->start.needs = reader->options.needs;
 		start_machine(reader);
 	} else if (record->kind == PD_LOST) {
 		reader->lost += record->absent.samples;
@@ -97,6 +97,14 @@ static void flush_output(void *output)
 	pd_output_flush(output);
 }
 
+static bool is_written_by(const struct pd_source *source, const struct pd_output *output)
+{
+	struct stat status;
+
+	return S_ISREG(source->status.st_mode) && !fstat(output->fd, &status) &&
+	       status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
+}
+
 static bool open_next_input(struct pd_reader *reader)
 {
 	const struct pd_reader_options *options = &reader->options;
@@ -111,6 +119,9 @@ static bool open_next_input(struct pd_reader *reader)
 	}
 	reader->inputs_opened++;
 	if (options->flush_on_stall) {
+		if (is_written_by(source, options->flush_on_stall))
+			return pd_fail(reader->diag, "%s: the input is also the output",
+				       source->name);
 		source->on_stall = flush_output;
 		source->stall_context = options->flush_on_stall;
 	}

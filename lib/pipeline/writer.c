@@ -50,6 +50,10 @@ unsigned pd_writer_needs(bool binary)
 
 static bool put_binary(struct pd_writer *writer, const struct pd_record *record)
 {
+	if (record->kind == PD_START && record->start.was_moved) {
+		writer->has_end = false;
+		return true;
+	}
 	if (record->kind == PD_START) {
 		if (writer->has_start)
 			return pd_fail(writer->target.diag,
@@ -58,6 +62,8 @@ static bool put_binary(struct pd_writer *writer, const struct pd_record *record)
 		writer->copier.target = &writer->target;
 		writer->builder = record->binary ? NULL : pd_builder_new(&writer->target);
 	}
+	if (record->kind == PD_SAMPLE)
+		pd_target_note_time(&writer->target, record->time);
 	writer->has_end |= record->kind == PD_END;
 	return writer->builder ? pd_builder_put(writer->builder, record)
 			       : pd_copier_put(&writer->copier, record);
@@ -79,5 +85,5 @@ bool pd_writer_finish(struct pd_writer *writer)
 	if (!writer->builder && !pd_target_has_started(&writer->target))
 		writer->builder = pd_builder_new(&writer->target);
 	return (!writer->builder || pd_builder_finish(writer->builder)) &&
-	       pd_container_finish(writer->target.container, writer->has_end);
+	       pd_target_finish(&writer->target, writer->has_end);
 }

@@ -130,6 +130,14 @@ static void put_kernel_symbol(struct pd_buf *out, const struct pd_stamp *stamp,
 	pd_end_record(out, start);
 }
 
+/* An id that was taken by path is less sure than one in the mapping, and has to stay so. */
+static bool is_listed(struct pd_builder *builder, const struct pd_mmap *mmap)
+{
+	const struct pd_build_id *only = pd_survey_only_id(&builder->survey, mmap->path);
+
+	return !pd_build_id_is_gone(only) && pd_build_id_equal(only, &mmap->build_id);
+}
+
 static void put_mapping(struct pd_builder *builder, const struct pd_record *record)
 {
 	const struct pd_mmap *mmap = &record->mmap;
@@ -144,7 +152,8 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		.length = mmap->length,
 		.offset = mmap->offset,
 		.path = path,
-		.build_id = mmap->build_id,
+		.build_id = is_listed(builder, mmap) && inode->number ? (struct pd_build_id){ 0 }
+								      : mmap->build_id,
 		.major = inode->major,
 		.minor = inode->minor,
 		.inode = inode->number,

@@ -174,7 +174,7 @@ bool pd_copier_put(struct pd_copier *copier, const struct pd_record *record)
 		put_sample(copier, record);
 	} else if (record->kind == PD_START) {
 		copier->recording = record->binary->recording;
-		copier->drops_copied_stacks = record->needs & PD_NEED_RETRY;
+		copier->drops_copied_stacks = record->start.needs & PD_NEED_RETRY;
 	} else if (record->kind == PD_EVENT) {
 		return take_event(copier);
 	} else if (record->kind == PD_END ||

@@ -27,7 +27,7 @@ static struct perf_event_attr *attr_of(struct pd_survey *survey, const struct pd
 
 static bool find_detail(struct pd_text details, const char *name, uint64_t *number)
 {
-	struct pd_text value;
+	struct pd_text value = { 0 };
 
 	return pd_sample_extra(&(struct pd_sample){ .extras = details }, pd_text_of(name),
 			       &value) &&
@@ -55,7 +55,14 @@ static void note_sample(struct pd_survey *survey, struct perf_event_attr *attr,
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	survey->with_extras += sample->extras.length != 0;
 	survey->with_copied_stacks += sample->user.abi != 0;
+	survey->with_bare_stacks += sample->frames_lack_places;
+	survey->with_paths += sample->path && sample->path != PD_UNKNOWN;
 	survey->totals += sample->count != 1;
+}
+
+static void note_build_id(struct pd_build_id *listed, const struct pd_build_id *id)
+{
+	*listed = !listed->length || pd_build_id_equal(listed, id) ? *id : PD_BUILD_ID_GONE;
 }
 
 void pd_survey_note(struct pd_survey *survey, const struct pd_names *names,
@@ -67,6 +74,10 @@ void pd_survey_note(struct pd_survey *survey, const struct pd_names *names,
 		note_details(attr_of(survey, names, record->event.name), record->event.details);
 	else if (record->kind == PD_LOST)
 		attr_of(survey, names, record->absent.event);
+	else if (record->kind == PD_BUILD_ID)
+		note_build_id(PD_SLOT(survey->listed_ids, record->file.path),
+			      &record->file.build_id);
+	survey->has_maps |= record->kind == PD_MMAP;
 	if (record->cpu != PD_NO_ID)
 		survey->sample_type |= PERF_SAMPLE_CPU;
 	if (record->time && record->time != PD_NO_TIME) {
@@ -99,6 +110,10 @@ void pd_survey_declare(struct pd_survey *survey, struct pd_target *target)
 		"the name=value fields are left out; to keep them, start from the recording");
 	warn_of(target->diag, survey->with_copied_stacks,
 		"the registers and copied stack are left out; pd-resolve -b unwinds them first");
+	warn_of(target->diag, survey->with_bare_stacks,
+		"the stack is kept for pd, but perf sees none without addresses in field 15");
+	warn_of(target->diag, survey->has_maps ? 0 : survey->with_paths,
+		"the names are kept for pd, but perf finds none without mmap lines");
 	warn_of(target->diag, survey->totals, "count= is kept for pd, but perf sees one sample");
 }
 
@@ -107,8 +122,14 @@ const struct pd_surveyed_event *pd_survey_event(const struct pd_survey *survey, 
 	return &survey->events.items[pd_map_get(&survey->ids, name) - 1];
 }
 
+const struct pd_build_id *pd_survey_only_id(struct pd_survey *survey, pd_name path)
+{
+	return PD_SLOT(survey->listed_ids, path);
+}
+
 void pd_survey_release(struct pd_survey *survey)
 {
+	free(survey->listed_ids.items);
 	free(survey->events.items);
 	pd_map_release(&survey->ids);
 }

@@ -98,11 +98,11 @@ static void put_dropped(struct pd_target *target, const struct pd_absent *droppe
 static void put_build_id(struct pd_target *target, const struct pd_record *record)
 {
 	struct pd_text path = pd_name_text(target->names, record->file.path);
+	unsigned guess = pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
 
 	if (record->file.build_id.length && path.length)
 		pd_container_add_build_id(target->container,
-					  pd_path_is_in_kernel(path) ? PERF_RECORD_MISC_KERNEL
-								     : PERF_RECORD_MISC_USER,
+					  record->file.mode ? record->file.mode : guess,
 					  &record->file.build_id, path);
 }
 
@@ -135,6 +135,15 @@ void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t roo
 	memcpy(out->bytes + start, &(uint64_t){ (out->length - start) / WORD - 1 }, WORD);
 }
 
+void pd_target_note_time(struct pd_target *target, uint64_t time)
+{
+	if (time == PD_NO_TIME)
+		return;
+	if (!target->sample_times[1] || time < target->sample_times[0])
+		target->sample_times[0] = time;
+	target->sample_times[1] = PD_MAX(target->sample_times[1], time);
+}
+
 bool pd_target_drain(struct pd_target *target)
 {
 	uint64_t size = target->output->flushed + target->output->buf.length;
@@ -143,4 +152,13 @@ bool pd_target_drain(struct pd_target *target)
 		return pd_output_drain(target->output);
 	target->round_end = size + ROUND_SIZE;
 	return pd_container_end_round(target->container);
+}
+
+bool pd_target_finish(struct pd_target *target, bool is_whole)
+{
+	if (target->sample_times[1] && target->output->can_seek)
+		pd_container_add_feature(target->container, PD_FEATURE_SAMPLE_TIME,
+					 (struct pd_text){ (char *)target->sample_times,
+							   sizeof(target->sample_times) });
+	return pd_container_finish(target->container, is_whole);
 }

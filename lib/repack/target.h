@@ -14,6 +14,7 @@ struct pd_target {
 	struct pd_carried_writer carried;
 	bool marks_rounds;
 	uint64_t round_end;
+	uint64_t sample_times[2]; /* first and last, for perf's --time in percent */
 	struct pd_names *names;
 	struct pd_diag *diag;
 };
@@ -36,5 +37,7 @@ static inline bool pd_target_has_started(const struct pd_target *target)
 void pd_target_put_header(struct pd_target *target, const struct pd_record *record);
 /* The sample's frames as the kernel writes a chain, in at most `room` bytes. */
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room);
+void pd_target_note_time(struct pd_target *target, uint64_t time);
 /* Call it after each record. */
 bool pd_target_drain(struct pd_target *target);
+bool pd_target_finish(struct pd_target *target, bool is_whole);

@@ -97,6 +97,8 @@ void pd_summary_put(struct pd_summary *summary, struct pd_buf *out, const struct
 {
 	if (record->kind == PD_SAMPLE) {
 		note_sample(summary, record);
+	} else if (record->kind == PD_START && record->start.was_moved) {
+		summary->is_whole = false;
 	} else if (record->kind == PD_START) {
 		bool follows_another = summary->is_open;
 
