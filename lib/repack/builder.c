@@ -152,8 +152,6 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		.length = mmap->length,
 		.offset = mmap->offset,
 		.path = path,
-		.build_id = is_listed(builder, mmap) && inode->number ? (struct pd_build_id){ 0 }
-								      : mmap->build_id,
 		.major = inode->major,
 		.minor = inode->minor,
 		.inode = inode->number,
@@ -161,6 +159,8 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		.protection = PROT_READ | (is_data ? 0 : PROT_EXEC),
 	};
 
+	if (!inode->number || !is_listed(builder, mmap))
+		fields.build_id = mmap->build_id;
 	if (mmap->mode == PD_MODE_KERNEL &&
 	    (mmap->path == PD_UNKNOWN || !pd_path_is_kernel_code(path)))
 		put_kernel_symbol(builder->target->out, &stamp, mmap, path);
