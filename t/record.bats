@@ -112,9 +112,10 @@ teardown() { kill_background; }
 	needs_root
 	pd-record -e cs -c 1 -o ours sleep 0.01
 	perf_record -N -e cs -c 1 -o theirs sleep 0.01
-	name=$(perf script -i theirs -F ip,sym | awk '{ print $2 }' | sort -u)
-	same "$(perf script -i ours -F ip,sym | awk '{ print $2 }' | sort -u)" "$name"
-	same "$(pd-resolve ours | awk -F'\t' '$1 == "sample" { print $12 }' | sort -u)" "$name"
+	names=$(perf script -i ours -F ip,sym | awk '{ print $2 }')
+	same "$(pd-resolve ours | awk -F'\t' '$1 == "sample" { print $12 }')" "$names"
+	# Either may also have been preempted, but both went to sleep in the same function.
+	perf script -i theirs -F ip,sym | awk '$2 != "[unknown]" { print $2 }' | grep -Fx "$names"
 	same "$(stat -c %a .debug/\[kernel.kallsyms\]/*/kallsyms)" 600
 }
 
