@@ -91,11 +91,18 @@ function number(value, withDecimals) {
 	return withDecimals ? text : text.replace(/\.00$/, "");
 }
 
+function fraction(value) {
+	let decimals = 2, scale = 100;
+	for (; value * scale < 10 && decimals < 12; scale *= 10)
+		decimals++;
+	return (Math.round(value * scale) / scale).toFixed(decimals);
+}
+
 function amount(value, unit) {
 	const scale = unit === "ns" && [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([size]) => value >= size);
 	if (scale)
 		return `${number(value / scale[0], true)} ${scale[1]}`;
-	return number(value, false) + (unit && ` ${unit}`);
+	return (value > 0 && value < 0.1 ? fraction(value) : number(value, false)) + (unit && ` ${unit}`);
 }
 
 function share(part, whole) {

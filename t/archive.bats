@@ -190,6 +190,9 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	same "$(symbols_of recording)" far_away
 	run -2 pd-archive --kallsyms table -o out.tar.gz <<<"$A [kernel.kallsyms]"$'\n'"$B [kernel.kallsyms]"
 	has "$output" "more than one kernel"
+	mv a.so vmlinux-tool
+	pd-archive --kallsyms table -o out.tar.gz <<<"$A $PWD/vmlinux-tool"$'\n'"$C [kernel.kallsyms]"
+	same "$(files_in out.tar.gz)" "aa/elf cc/kallsyms"
 }
 
 @test "after tar xf, perf and pd name the samples as they did with the binaries" {

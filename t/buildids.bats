@@ -51,6 +51,15 @@ three_files() {
 	same "$(pd-buildids --with-hits=ip second first)" "$A /leaf"
 }
 
+@test "a sample in the kernel is no hit for a program that is named like one" {
+	stream >in <<-EOF
+		mmap|1|0|7|7|1000|1000|0|u|$A|/bin/vmlinux-tool
+		sample|2|0|7|7|cpu-clock|1|k|ffffffff81000110|app|[kernel.kallsyms]|-|-|-|-
+	EOF
+	run -0 pd-buildids -q -H in
+	same "$output" ""
+}
+
 @test "an id that comes after its samples still counts" {
 	stream >in <<-EOF
 		sample|2|0|7|7|cpu-clock|1|u|1100|app|/app|main|-|-|-

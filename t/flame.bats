@@ -66,6 +66,12 @@ all (2, 100.00%)
 sys (1.50, 75.00%)'
 }
 
+@test "a small fraction keeps two digits, and does not read as 0" {
+	same "$(printf 'a 0.001\nb 3e-3\n' | pd-flame --unit s | captions)" 'a (0.0010 s, 25.00%)
+all (0.0040 s, 100.00%)
+b (0.0030 s, 75.00%)'
+}
+
 @test "a stream shows samples and the event's own unit, for the event that pd-hist puts first" {
 	two_events >in.pd
 	run -0 --separate-stderr pd-flame -o graph.svg in.pd
@@ -117,6 +123,8 @@ main (1 sample, 3,000 cycles:u, 75.00%)"
 	for mark in '' '_[i]' '_[j]' '_[k]'; do
 		printf 'other 5\nx;y;f%s 1\n' "$mark" | pd-flame | box - f fill
 	done | cmp - colours
+	stream <<<'sample|1|0|1|1|e|1|u|2|app|/vmlinux-tool|f|-|-|-' | pd-flame >tool.svg
+	same "$(box tool.svg f fill)" "$(box native.svg f fill)"
 }
 
 @test "--inverted puts the roots on top, and --title heads the graph" {

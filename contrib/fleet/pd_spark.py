@@ -4,7 +4,7 @@
 
 The totals are a line stream, which every pd command reads. pd-hist must be on the
 executors' PATH. A recording that is damaged is named, whatever can be read of it is
-counted, and the exit status is 3.
+counted, and the exit status is 3. Warnings, as of samples left without a name, are passed on.
 """
 
 import argparse
@@ -23,10 +23,11 @@ COMPLETE, FAILED, BAD_USAGE, PARTIAL = range(4)
 class Totals(NamedTuple):
     stream: bytes
     faults: list[str]
+    warnings: list[str]
 
 
 def pd_hist(keys: str, stream: bytes) -> "subprocess.CompletedProcess[bytes]":
-    command = ["pd-hist", "--quiet", "--format", "lines", "--sort", keys]
+    command = ["pd-hist", "--format", "lines", "--sort", keys]
     return subprocess.run(command, input=stream, capture_output=True, check=False)
 
 
@@ -40,23 +41,25 @@ def count(keys: str, recording: tuple[str, bytes]) -> Totals:
     result = pd_hist(keys, contents)
     if result.returncode == BAD_USAGE:
         raise ValueError(complaint(result))
+    said = [f"{path}: {complaint(result)}"]
     if result.returncode == COMPLETE:
-        return Totals(result.stdout, [])
+        return Totals(result.stdout, [], said if result.stderr else [])
     salvaged = result.stdout if result.returncode == PARTIAL else b""
-    return Totals(salvaged, [f"{path}: {complaint(result)}"])
+    return Totals(salvaged, said, [])
 
 
 def merge(keys: str, parts: Iterable[Totals]) -> Totals:
     parts = list(parts)
     faults = [fault for part in parts for fault in part.faults]
+    warnings = [warning for part in parts for warning in part.warnings]
     streams = b"".join(part.stream for part in parts)
     if not streams:
-        return Totals(b"", faults)
+        return Totals(b"", faults, warnings)
     result = pd_hist(keys, streams)
     # The totals of a cut recording have no end mark, so every merge of them is partial too.
     if result.returncode not in ((COMPLETE, PARTIAL) if faults else (COMPLETE,)):
         raise RuntimeError(complaint(result))
-    return Totals(result.stdout, faults)
+    return Totals(result.stdout, faults, warnings)
 
 
 def add_up(spark: SparkContext, keys: str, patterns: list[str]) -> Totals:
@@ -81,8 +84,8 @@ def main() -> int:
 
     with SparkContext(conf=SparkConf().setAppName("pd")) as spark:
         totals = add_up(spark, options.sort, options.patterns)
-    for fault in sorted(totals.faults):
-        print(f"pd_spark: {fault}", file=sys.stderr)
+    for message in sorted(totals.warnings) + sorted(totals.faults):
+        print(f"pd_spark: {message}", file=sys.stderr)
     if not totals.stream:
         return FAILED
     options.output.write_bytes(totals.stream)

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "buildids/gather.h"
 #include "buildids/inputs.h"
-#include "model/path.h"
 #include "store/layout.h"
 
 #include <errno.h>
@@ -83,7 +82,7 @@ static bool check_kallsyms(const struct pd_build_list *list, const char *kallsym
 	for (size_t i = 0; kallsyms && i < list->builds.count; i++) {
 		const struct pd_build *build = &list->builds.items[i];
 
-		if (!pd_path_is_kernel(build->path))
+		if (!pd_build_takes_vouched_table(build))
 			continue;
 		if (kernel && !pd_build_id_equal(kernel, &build->id))
 			return pd_fail_usage(diag,
@@ -126,7 +125,9 @@ static bool pack_inputs(struct packer *packer, const struct pd_reader_options *i
 	bool allow_empty = packer->options->allow_empty;
 
 	if (!pd_finder_new(&finder, &inputs->symbols, packer->diag) ||
-	    !pd_read_builds(&list, inputs, PD_HITS_OF_STACK, allow_empty ? PD_EMPTY_IS_A_LIST : PD_EMPTY_NEEDS_ASKING, packer->diag) ||
+	    !pd_read_builds(&list, inputs, PD_HITS_OF_STACK,
+			    allow_empty ? PD_EMPTY_IS_A_LIST : PD_EMPTY_NEEDS_ASKING,
+			    packer->diag) ||
 	    !check_kallsyms(&list, inputs->symbols.kallsyms, packer->diag))
 		return false;
 	/* perf record keeps no id for a file that held only callers, so that much is routine. */

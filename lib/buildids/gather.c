@@ -108,15 +108,21 @@ static void add_supplement(struct pd_gathering *gathering, const struct pd_elf_f
 		PD_MEMBER_DEBUG, supplement);
 }
 
+bool pd_build_takes_vouched_table(const struct pd_build *build)
+{
+	return pd_text_starts(build->path, PD_TEXT(PD_KERNEL_PATH));
+}
+
 void pd_gather(const struct pd_finder *finder, const struct pd_build *build,
 	       struct pd_gather_options options, struct pd_gathering *gathering)
 {
 	struct pd_found *found = &gathering->found;
 	struct pd_store_key key = { .id = build->id, .path = build->path };
 	bool is_kernel = pd_path_is_kernel(build->path);
-	bool has_table =
-		(is_kernel || !build->path.length) &&
-		add_kallsyms(finder, &build->id, is_kernel ? options.kallsyms : NULL, gathering);
+	bool has_table = (is_kernel || !build->path.length) &&
+			 add_kallsyms(finder, &build->id,
+				      pd_build_takes_vouched_table(build) ? options.kallsyms : NULL,
+				      gathering);
 
 	pd_find(finder, &(struct pd_wanted){ .build_id = build->id, .path = build->path.bytes },
 		found);

@@ -35,3 +35,6 @@ void pd_gathering_release(struct pd_gathering *gathering);
 /* Drops the builds that lack nothing here. */
 bool pd_keep_missing(struct pd_build_list *list, const struct pd_symbol_options *options,
 		     struct pd_diag *diag);
+
+/* Whether --kallsyms speaks for it. Not for a vmlinux, since any program may be named like one. */
+bool pd_build_takes_vouched_table(const struct pd_build *build);

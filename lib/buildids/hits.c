@@ -84,13 +84,14 @@ static pd_name without_anchor(struct pd_names *names, pd_name path)
 	return path;
 }
 
-static void note_build(struct collector *collector, const struct pd_build_id *id, pd_name path)
+static void note_build(struct collector *collector, const struct pd_build_id *id, pd_name path,
+		       enum pd_mode mode)
 {
 	if (!id->length)
 		return;
 	path = without_anchor(collector->list->names, path);
 	add_candidate(collector, id, path, path);
-	if (pd_path_is_kernel(pd_name_text(collector->list->names, path)))
+	if (mode != PD_MODE_USER && pd_path_is_kernel(pd_name_text(collector->list->names, path)))
 		add_candidate(collector, id, PD_KERNEL, path);
 }
 
@@ -207,9 +208,11 @@ bool pd_collect_builds(struct pd_build_list *list, const struct pd_reader_option
 		if (record->kind == PD_SAMPLE)
 			note_sample(&collector, record);
 		else if (record->kind == PD_MMAP)
-			note_build(&collector, &record->mmap.build_id, record->mmap.path);
+			note_build(&collector, &record->mmap.build_id, record->mmap.path,
+				   record->mmap.mode);
 		else if (record->kind == PD_BUILD_ID)
-			note_build(&collector, &record->file.build_id, record->file.path);
+			note_build(&collector, &record->file.build_id, record->file.path,
+				   record->file.mode);
 		else if (record->kind == PD_START && collector.has_samples)
 			finish_input(&collector); /* not sooner: sort puts #buildid before #pd */
 	}

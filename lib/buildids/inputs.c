@@ -23,9 +23,8 @@ static bool read_input(struct pd_build_list *list, struct pd_reader_options inpu
 {
 	PD_AUTO(pd_source) source = NULL;
 	const char *path = input.paths[0];
-	struct stat status;
 
-	if (strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode))
+	if (pd_input_is_directory(path))
 		return pd_collect_builds(list, &input, hits, diag);
 	if (!pd_source_open(&source, path, diag))
 		return false;

@@ -62,11 +62,9 @@ bool pd_flame_read(struct pd_flame_stacks *stacks, const struct pd_reader_option
 {
 	struct pd_reader_options opened = *inputs;
 	PD_AUTO(pd_source) first = NULL;
-	struct stat status;
 
 	opened.needs = PD_FLAME_NEEDS;
-	if (strcmp(inputs->paths[0], "-") != 0 && !stat(inputs->paths[0], &status) &&
-	    S_ISDIR(status.st_mode))
+	if (pd_input_is_directory(inputs->paths[0]))
 		return read_streams(stacks, &opened, choice, names, diag);
 	if (!pd_source_open(&first, inputs->paths[0], diag))
 		return false;

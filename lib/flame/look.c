@@ -9,6 +9,7 @@
 enum {
 	FIRST_WIDE_CHARACTER = 0x2e80, /* from the East Asian scripts on, allow two columns */
 	LEAST_COLUMNS = 3,
+	MOST_DECIMALS = 12,
 };
 
 static void put_as_markup(struct pd_buf *out, struct pd_text readable)
@@ -79,6 +80,17 @@ static void put_number(struct pd_buf *out, double value, bool with_decimals)
 		pd_put_string(out, digits + length);
 }
 
+/* Under 0.1, as when other tools fold seconds, two decimals would show little or nothing. */
+static void put_fraction(struct pd_buf *out, double value)
+{
+	int decimals = 2;
+	double scale = 100;
+
+	for (; value * scale < 10 && decimals < MOST_DECIMALS; scale *= 10)
+		decimals++;
+	pd_putf(out, "%.*f", decimals, round(value * scale) / scale);
+}
+
 static void put_amount(struct pd_buf *out, double value, struct pd_text unit)
 {
 	bool is_scaled = pd_text_is(unit, "ns") && value >= 1e3;
@@ -87,7 +99,10 @@ static void put_amount(struct pd_buf *out, double value, struct pd_text unit)
 		unit = value >= 1e9 ? PD_TEXT("s") : value >= 1e6 ? PD_TEXT("ms") : PD_TEXT("µs");
 		value /= value >= 1e9 ? 1e9 : value >= 1e6 ? 1e6 : 1e3;
 	}
-	put_number(out, value, is_scaled);
+	if (value > 0 && value < 0.1)
+		put_fraction(out, value);
+	else
+		put_number(out, value, is_scaled);
 	pd_put_repeated(out, ' ', unit.length > 0);
 	pd_put_text(out, unit);
 }

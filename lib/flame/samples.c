@@ -27,6 +27,8 @@ static inline pd_flame_frame frame_of(struct pd_flame_samples *samples,
 	pd_name name = pd_or_unknown(frame->symbol);
 	enum pd_flame_kind kind = kind_of_path(samples, frame->path);
 
+	if (kind == PD_FLAME_KERNEL && frame->mode == PD_MODE_USER)
+		kind = PD_FLAME_NATIVE; /* a program may be named like a vmlinux */
 	if (frame->inlined)
 		kind = PD_FLAME_INLINED;
 	else if (frame->mode == PD_MODE_KERNEL || frame->mode == PD_MODE_GUEST_KERNEL)

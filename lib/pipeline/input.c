@@ -66,15 +66,18 @@ static bool open_directory(struct pd_input *input, const char *path, struct pd_d
 	return pd_source_open_regular(&input->source, input->data_path, diag);
 }
 
-bool pd_input_open(struct pd_input *input, const char *path, struct pd_diag *diag)
+bool pd_input_is_directory(const char *path)
 {
 	struct stat status;
-	bool is_directory =
-		strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode);
 
+	return strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+bool pd_input_open(struct pd_input *input, const char *path, struct pd_diag *diag)
+{
 	input->owns_source = true;
-	return is_directory ? open_directory(input, path, diag)
-			    : pd_source_open(&input->source, path, diag);
+	return pd_input_is_directory(path) ? open_directory(input, path, diag)
+					   : pd_source_open(&input->source, path, diag);
 }
 
 bool pd_input_reopen(struct pd_input *input)

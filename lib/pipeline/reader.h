@@ -36,3 +36,5 @@ struct pd_machine *pd_reader_machine(struct pd_reader *reader);
 
 /* Whether an input starts as perf.data or lines do, for commands that also read something else. */
 bool pd_source_is_stream(struct pd_source *source);
+/* A directory has no start to peek at, and can only be a recording. */
+bool pd_input_is_directory(const char *path);

@@ -87,6 +87,7 @@ matched: 400, 40.00%; 0.00% of this view"
 @test "the script draws and describes each box as the written picture does" {
 	printf 'a;日本語の長い名前です%s 70\na;a_name_that_is_cut_short 30\nb;k_[k] 567\n' {1..3} >names
 	printf 'a;up 1000 2000\na;down 4000 3500\nnew 0 10\ngone 5 0\nsame 1e3 1e3\n' >change
+	printf 'a 0.0625\nb 3e-4\nc 0.0999\n' | pd-flame --width 1024 >5.svg
 	pd-flame --width 1024 calls >1.svg
 	pd-flame --width 1024 --inverted --min-width 150 calls >2.svg
 	pd-flame --width 1024 --unit ns names >3.svg

@@ -21,7 +21,12 @@ spark_job() {
 		gcc -O1 -fno-omit-frame-pointer -o spin "$BATS_TEST_DIRNAME/../workloads/spin.c"
 		perf_record -e cpu-clock -g -o spool/live.data ./spin
 	fi
-	spark_job --sort comm,stack -o totals "file://$PWD/spool/*.data"
+	stream >spool/unnamed.data <<-EOF
+		mmap|1|0|7|7|1000|1000|0|u|-|/gone/app
+		sample|2|0|7|7|cpu-clock|1|u|1100|app|/gone/app|-|-|-|-
+	EOF
+	run -0 spark_job --sort comm,stack -o totals "file://$PWD/spool/*.data"
+	has "$(grep '^pd_spark: .*/unnamed.data: ' <<<"$output")" /gone/app
 	same "$(report comm,stack totals)" "$(report comm,stack spool/*.data)"
 }
 
