@@ -69,7 +69,9 @@ static inline void put_word(struct pd_buf *buf, uint64_t word, bool with_leading
 
 void pd_put_decimal(struct pd_buf *buf, uint64_t value)
 {
-	if (value >= EIGHT_DIGITS) {
+	if (value < 10) {
+		pd_put_char(buf, (char)('0' + value));
+	} else if (value >= EIGHT_DIGITS) {
 		pd_put_decimal(buf, value / EIGHT_DIGITS);
 		put_word(buf, decimal_word(value % EIGHT_DIGITS), true);
 	} else {

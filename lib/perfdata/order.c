@@ -2,7 +2,7 @@
 
 enum {
 	CHUNK_SIZE = 1 << 20,
-	PREFETCH_DISTANCE = 1024,
+	RUN_COST = sizeof(struct pd_run) + 2 * sizeof(struct pd_next),
 };
 
 struct pd_chunk {
@@ -34,45 +34,32 @@ static const char *keep_copy(struct pd_order *order, struct pd_text bytes)
 	return memcpy(chunk->bytes + chunk->used - bytes.length, bytes.bytes, bytes.length);
 }
 
-static inline bool is_before(const struct pd_run *a, const struct pd_run *b)
-{
-	return a->time < b->time || (a->time == b->time && a->sequence < b->sequence);
-}
-
 static void close_run(struct pd_order *order)
 {
+	struct pd_next open = order->open;
 	size_t at = order->heap.count;
 
-	if (!order->open.at)
+	if (!open.run)
 		return;
-	PD_PUSH(order->heap, order->open);
-	for (; at && is_before(&order->open, &order->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+	PD_PUSH(order->heap, open);
+	for (; at && pd_is_before(open.time, open.run, &order->heap.items[(at - 1) / 2]);
+	     at = (at - 1) / 2)
 		order->heap.items[at] = order->heap.items[(at - 1) / 2];
-	order->heap.items[at] = order->open;
-	order->open.at = order->open.end = NULL;
-	order->held_bytes += sizeof(struct pd_run);
+	order->heap.items[at] = open;
+	order->open.run = NULL;
 }
 
-void pd_order_settle(struct pd_order *order)
+void pd_order_end_run(struct pd_order *order)
 {
-	struct pd_run *runs = order->heap.items;
+	PD_AUTO_FREE struct pd_run *ended = order->heap.items->run;
+	struct pd_next last = order->heap.items[--order->heap.count];
 
-	if (PD_UNLIKELY(runs->at >= runs->end)) {
-		/* Its last record is still on loan. */
-		drop_chunk(order, order->spent);
-		order->spent = runs->chunk;
-		order->held_bytes -= sizeof(*runs);
-		*runs = runs[--order->heap.count];
-	}
-	for (size_t at = 0, child; (child = 2 * at + 1) < order->heap.count; at = child) {
-		child += child + 1 < order->heap.count && is_before(&runs[child + 1], &runs[child]);
-		if (!is_before(&runs[child], &runs[at]))
-			break;
-		struct pd_run moved = runs[at];
-
-		runs[at] = runs[child];
-		runs[child] = moved;
-	}
+	/* Its last record is still on loan. */
+	drop_chunk(order, order->spent);
+	order->spent = ended->chunk;
+	order->held_bytes -= RUN_COST;
+	if (order->heap.count)
+		pd_order_sink(order, last.time, last.run);
 }
 
 static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
@@ -84,7 +71,7 @@ static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
 	while (bytes.length - used >= sizeof(struct perf_event_header)) {
 		struct perf_event_header header = pd_header_of(pd_text_after(bytes, used));
 
-		__builtin_prefetch(bytes.bytes + used + PREFETCH_DISTANCE);
+		__builtin_prefetch(bytes.bytes + used + PD_PREFETCH_DISTANCE);
 		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
 		    header.size > bytes.length - used)
 			break;
@@ -106,7 +93,7 @@ static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
 size_t pd_order_add(struct pd_order *order, const struct pd_bytes *bytes, uint64_t *last_time)
 {
 	struct pd_text run = { bytes->text.bytes, PD_MIN(bytes->text.length, (size_t)CHUNK_SIZE) };
-	struct pd_run *open = &order->open;
+	struct pd_run *open = order->open.run;
 	uint64_t first_time = 0;
 
 	run.length = measure_run(order->events, run, &first_time, last_time);
@@ -114,11 +101,13 @@ size_t pd_order_add(struct pd_order *order, const struct pd_bytes *bytes, uint64
 		return 0;
 	if (!bytes->stable)
 		run.bytes = keep_copy(order, run);
-	if (run.bytes != open->end || first_time < order->open_time ||
+	if (!open || run.bytes != open->end || first_time < order->open_time ||
 	    bytes->offset != open->end_offset) {
 		close_run(order);
-		*open = (struct pd_run){ .time = first_time,
-					 .sequence = order->sequence++,
+		open = PD_NEW(pd_run);
+		order->open = (struct pd_next){ first_time, open };
+		order->held_bytes += RUN_COST;
+		*open = (struct pd_run){ .sequence = order->sequence++,
 					 .at = run.bytes,
 					 .was_packed = bytes->were_packed,
 					 .chunk = bytes->stable ? NULL : order->filling };
@@ -138,20 +127,27 @@ void pd_order_release_until(struct pd_order *order, uint64_t time)
 	order->due = time;
 }
 
+static size_t place_in(struct pd_text range, const struct pd_run *run)
+{
+	return run ? PD_MIN(range.length, (uintptr_t)run->at - (uintptr_t)range.bytes)
+		   : range.length;
+}
+
 const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range)
 {
-	size_t lowest = PD_MIN(range.length, (uintptr_t)order->open.at - (uintptr_t)range.bytes);
-
-	PD_EACH (run, order->heap)
-		lowest = PD_MIN(lowest, (uintptr_t)run->at - (uintptr_t)range.bytes);
-	return range.bytes + lowest;
+	range.length = place_in(range, order->open.run);
+	PD_EACH (next, order->heap)
+		range.length = place_in(range, next->run);
+	return range.bytes + range.length;
 }
 
 void pd_order_release(struct pd_order *order)
 {
 	close_run(order);
-	PD_EACH (run, order->heap)
-		drop_chunk(order, run->chunk);
+	PD_EACH (next, order->heap) {
+		drop_chunk(order, next->run->chunk);
+		free(next->run);
+	}
 	drop_chunk(order, order->filling);
 	drop_chunk(order, order->spent);
 	free(order->heap.items);

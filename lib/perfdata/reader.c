@@ -89,7 +89,8 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 	return reader->is_clear = false;
 }
 
-static inline bool take_sample(struct pd_perfdata_reader *reader, const struct pd_bytes *bytes)
+static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata_reader *reader,
+							      const struct pd_bytes *bytes)
 {
 	const struct pd_event *event =
 		pd_event_of_sample(&reader->recording.events, bytes->text, false);
