@@ -9,7 +9,7 @@
 
 struct pd_pack_options {
 	bool symbols_only;
-	bool with_data; /* there must be one input */
+	bool with_data;   /* there must be one input */
 	bool allow_empty; /* an input of no bytes is a list of nothing */
 };
 
