@@ -142,6 +142,13 @@ chooses the names that its builds will show.
 *-o* file is left. 3 if a file was not found or has no recorded build-id, a member was
 refused, or an input was cut; the rest was done.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 Take a recording to another machine:
@@ -175,5 +182,4 @@ Keep ~/.debug in bounds, from a crontab:
 
 # SEE ALSO
 
-*pd-buildids*(1), *perf-archive*(1), and doc/collection.md in the sources. The
-shared options are in *pd*(7).
+*pd*(7), *pd-buildids*(1), *perf-archive*(1), and doc/collection.md in the sources

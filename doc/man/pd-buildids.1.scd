@@ -47,6 +47,13 @@ buildid-list*. A list is taken whole, since it has no samples.
 *--allow-empty*. 3 if the input was cut or malformed; what was
 read is still listed.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 Pack what a report needs:
@@ -71,4 +78,4 @@ pd-buildids spool/*.data | grep '/server$'
 
 # SEE ALSO
 
-*pd-archive*(1). The shared options and exit statuses are in *pd*(7).
+*pd*(7), *pd-archive*(1)

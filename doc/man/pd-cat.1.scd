@@ -72,6 +72,13 @@ while perf looks the addresses up. The lines wait in *$TMPDIR* until their end.
 	inlined calls and, after *pd-resolve --srcline*, each sample's own line, but no
 	load addresses, so pprof cannot disassemble.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 Who reads how much:
@@ -100,4 +107,4 @@ pd-cat --format pprof --inline -o cpu.pb.gz perf.data
 
 # SEE ALSO
 
-*pd-resolve*(1), *pd-lines*(5). The shared options are in *pd*(7).
+*pd*(7), *pd-resolve*(1), *pd-lines*(5)

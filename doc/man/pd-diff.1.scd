@@ -97,6 +97,13 @@ one build to see it, and set *--fail-above* higher than that.
 As in *pd*(7), and 4 if none of those applies and *--fail-above* was exceeded.
 With *--fail-above*, having nothing to compare is status 3.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 Keep a small baseline, and fail a CI job that is 5% slower:
@@ -120,4 +127,4 @@ pd-diff --format folded old.data new.data | pd-flame > change.svg
 
 # SEE ALSO
 
-*pd-hist*(1), *pd-flame*(1). The shared options are in *pd*(7).
+*pd*(7), *pd-hist*(1), *pd-flame*(1)

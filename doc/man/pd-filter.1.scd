@@ -83,6 +83,14 @@ that lacks an option's field fails that option, and makes the status 3. A list
 file that cannot be read is status 1; an empty argument or a malformed item is
 status 2.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-b*/*--binary*,
+*-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol
+options *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*,
+*--debuginfod*, *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the
+exit statuses.
+
 # EXAMPLES
 
 Chosen functions of one program, as shares of the whole recording:
@@ -112,4 +120,4 @@ pd-filter --pids 4242 -b perf.data | perf report -i -
 
 # SEE ALSO
 
-*pd-hist*(1), *pd-resolve*(1), *pd-lines*(5). The shared options are in *pd*(7).
+*pd*(7), *pd-hist*(1), *pd-resolve*(1), *pd-lines*(5)

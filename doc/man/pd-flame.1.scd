@@ -95,6 +95,13 @@ heading gives their share, and a button switches to the widths before.
 
 A stack has at most 65536 frames. Sums are exact up to 2^53.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 Draw a recording, with inlined calls:
@@ -117,6 +124,4 @@ pd-diff --format folded before.data after.data | pd-flame --unit ns > change.svg
 
 # SEE ALSO
 
-*pd-hist*(1), *pd-diff*(1), *pd-lines*(5)
-
-The options that all commands share, and the exit statuses, are in *pd*(7).
+*pd*(7), *pd-hist*(1), *pd-diff*(1), *pd-lines*(5)

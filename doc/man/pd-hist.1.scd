@@ -150,6 +150,13 @@ Branches below 0.5% are left out unless *--percent-limit* says otherwise.
 As in *pd*(7). An event's samples and periods must each sum to less than 2^64;
 samples beyond that are left out, with status 3.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 The ten functions that cost most, with all that they call:
@@ -186,5 +193,4 @@ sqlite3 profile.db '.mode tabs' '.import rows.tsv hist'
 
 # SEE ALSO
 
-*pd-filter*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5). The shared options
-are in *pd*(7).
+*pd*(7), *pd-filter*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5)

@@ -242,6 +242,11 @@ not sampled. The vdso of a 32-bit program on a 64-bit machine is not copied.
 Attaching takes one descriptor for each thread, CPU and event, and one more for
 each thread and CPU. The soft limit is raised to the hard one.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*,
+*-V*/*--version*.
+
 # EXAMPLES
 
 Profile a program:
@@ -262,5 +267,5 @@ Keep the last day of the whole machine, in ten-minute slices:
 
 # SEE ALSO
 
-*pd*(7) has the options that all commands share. *pd-cat*(1), *pd-hist*(1),
+*pd*(7), *pd-cat*(1), *pd-hist*(1),
 *pd-archive*(1), *perf_event_open*(2)

@@ -31,6 +31,13 @@ the file, such as 0x41a0. Anything else is [unknown].
 	has no binaries at all. perf reads it too: it skips the names and looks the
 	addresses up.
 
+# SHARED OPTIONS
+
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+
 # EXAMPLES
 
 The samples that have malloc anywhere in them:
@@ -53,4 +60,4 @@ pd-resolve --symfs /mnt/web1 --kallsyms web1.kallsyms --strict perf.data
 
 # SEE ALSO
 
-*pd-cat*(1), *pd-archive*(1), *pd-lines*(5). The shared options are in *pd*(7).
+*pd*(7), *pd-cat*(1), *pd-archive*(1), *pd-lines*(5)
