@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "base/digits.h"
 
 struct pd_buf {
 	char *bytes;
@@ -27,6 +27,12 @@ static inline char *pd_buf_room(struct pd_buf *buf, size_t size)
 	return buf->bytes + buf->length;
 }
 
+/* Or says where its writing ended. */
+static inline void pd_buf_reach(struct pd_buf *buf, const char *end)
+{
+	buf->length = end - buf->bytes;
+}
+
 static inline void pd_put(struct pd_buf *buf, const void *bytes, size_t size)
 {
 	if (size)
@@ -45,16 +51,10 @@ static inline void pd_put_text(struct pd_buf *buf, struct pd_text text)
 	pd_put(buf, text.bytes, text.length);
 }
 
-/* Faster for short texts of varying length. The text must have PD_SLACK after it. */
+/* As pd_write_text. */
 static inline void pd_put_with_slack(struct pd_buf *buf, struct pd_text text)
 {
-	char *out = pd_buf_room(buf, text.length + PD_SLACK);
-	size_t done = 0;
-
-	do
-		memcpy(out + done, text.bytes + done, PD_SLACK);
-	while ((done += PD_SLACK) < text.length);
-	buf->length += text.length;
+	pd_buf_reach(buf, pd_write_text(pd_buf_room(buf, text.length + PD_SLACK), text));
 }
 
 static inline void pd_put_string(struct pd_buf *buf, const char *string)

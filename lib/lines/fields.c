@@ -160,16 +160,47 @@ enum pd_mode pd_field_mode(struct pd_fields *fields, size_t number)
 	return pd_field_fault(fields, number, "u, k, h, gu or gk");
 }
 
+/* From three words of the text, with no branch. A collision only costs the full look-up. */
+static inline struct pd_recent_name *recent_slot(struct pd_fields *fields, struct pd_text text)
+{
+	size_t last = text.length > 8 ? text.length - 8 : 0;
+	unsigned beyond = 8 * (8 - (text.length - last));
+	uint64_t sum = text.length;
+
+	for (size_t i = 0; i < 3; i++)
+		sum = (sum + (le64toh(PD_LOAD(uint64_t, text.bytes + last * i / 2)) << beyond >>
+			      beyond)) *
+		      UINT64_C(0x9e3779b97f4a7c15);
+	return &fields->recent_names[sum >> (64 - PD_RECENT_NAME_BITS)];
+}
+
+static __attribute__((noinline)) pd_name learn_name(struct pd_names *names, struct pd_text text,
+						    struct pd_recent_name *recent)
+{
+	pd_name name = pd_intern_escaped(names, text);
+	struct pd_text field = pd_name_field(names, name);
+	struct pd_text spelling = field.length == text.length ? field : pd_name_item(names, name);
+
+	*recent = (struct pd_recent_name){ spelling.bytes, spelling.length, name };
+	return name;
+}
+
+pd_name pd_name_in_line(struct pd_fields *fields, struct pd_text text)
+{
+	struct pd_recent_name *recent = recent_slot(fields, text);
+
+	if (PD_LIKELY(is_same(text, (struct pd_text){ recent->spelling, recent->length })))
+		return recent->name;
+	return learn_name(fields->names, text, recent);
+}
+
 pd_name pd_field_name(struct pd_fields *fields, size_t number)
 {
 	struct pd_text text = pd_field(fields, number);
-	pd_name *last = &fields->last_names[number];
 
-	if (is_same(text, pd_name_field(fields->names, *last)))
-		return *last;
 	if (PD_UNLIKELY(!text.length))
 		return pd_field_fault(fields, number, "a name, or - for none");
-	return *last = pd_intern_escaped(fields->names, text);
+	return pd_name_in_line(fields, text);
 }
 
 struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number)

@@ -30,12 +30,24 @@ enum pd_field {
 
 #define PD_LINES_VERSION "1"
 
+enum {
+	PD_RECENT_NAME_BITS = 14,
+	PD_RECENT_NAMES = 1 << PD_RECENT_NAME_BITS,
+};
+
+struct pd_recent_name {
+	const char *spelling;
+	uint32_t length;
+	pd_name name;
+};
+
 struct pd_fields {
 	struct pd_text line;
 	size_t count; /* at most PD_FIELD_EXTRAS */
 	uint32_t starts[PD_FIELD_EXTRAS + 16];
 	struct pd_names *names;
-	pd_name last_names[PD_FIELD_EXTRAS]; /* most fields repeat those of the line before */
+	struct pd_recent_name
+		*recent_names; /* PD_RECENT_NAMES zeroed ones, if names are asked for */
 	struct {
 		size_t field; /* 0: no fault */
 		const char *expected;
@@ -73,5 +85,7 @@ int32_t pd_field_id(struct pd_fields *fields, size_t number);
 uint64_t pd_field_count(struct pd_fields *fields, size_t number);
 uint64_t pd_field_hex(struct pd_fields *fields, size_t number);
 enum pd_mode pd_field_mode(struct pd_fields *fields, size_t number);
+/* As pd_intern_escaped, for a field or an item of this line that is not empty. */
+pd_name pd_name_in_line(struct pd_fields *fields, struct pd_text text);
 pd_name pd_field_name(struct pd_fields *fields, size_t number);
 struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number);

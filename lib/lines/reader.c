@@ -336,6 +336,7 @@ struct pd_lines_reader *pd_lines_reader_new(struct pd_source *source, unsigned n
 	reader->source = source;
 	reader->diag = source->diag;
 	reader->fields.names = names;
+	reader->fields.recent_names = pd_alloc(PD_RECENT_NAMES, sizeof(struct pd_recent_name));
 	reader->samples.needs = needs;
 	reader->mark = pd_record_of(PD_START);
 	return reader;
@@ -345,6 +346,7 @@ void pd_lines_reader_free(struct pd_lines_reader *reader)
 {
 	pd_sample_parser_release(&reader->samples);
 	pd_buf_release(&reader->info);
+	free(reader->fields.recent_names);
 	free(reader->is_event.items);
 	free(reader);
 }

@@ -24,7 +24,7 @@ static void parse_symbols(struct pd_fields *fields, struct pd_frame *frame)
 	struct pd_text rest = pd_field(fields, PD_FIELD_STACK), item;
 
 	for (; pd_text_split(&rest, ';', &item); frame++) {
-		pd_name symbol = pd_intern_escaped(fields->names, item);
+		pd_name symbol = item.length ? pd_name_in_line(fields, item) : PD_NONE;
 
 		frame->symbol = symbol ? symbol : PD_UNKNOWN;
 	}
@@ -37,7 +37,7 @@ static void parse_paths(struct pd_fields *fields, struct pd_frame *frame)
 
 	for (; pd_text_split(&rest, ';', &item); frame++) {
 		if (item.length)
-			path = pd_intern_escaped(fields->names, item);
+			path = pd_name_in_line(fields, item);
 		frame->path = path;
 	}
 }
@@ -210,13 +210,17 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_fields *fields,
 	record->line_head = (struct pd_text){ fields->line.bytes, fields->starts[PD_FIELD_IP] - 1 };
 	sample->comm = pd_field_name(fields, PD_FIELD_COMM);
 	sample->path = pd_field_name(fields, PD_FIELD_PATH);
-	sample->symbol = pd_field_name(fields, PD_FIELD_SYMBOL);
 	for (size_t number = PD_FIELD_STACK; number <= PD_FIELD_STACK_IPS; number++)
 		if (PD_UNLIKELY(!pd_field(fields, number).length))
 			pd_field_fault(fields, number, "a list, or - for none");
 
 	bool whole = is_needed_whole(parser->needs, fields, sample);
 
+	/* Only whether there is one matters to a line that is just passed on. */
+	if (parser->needs & PD_NEED_LINE && !whole && pd_field(fields, PD_FIELD_SYMBOL).length > 1)
+		sample->symbol = PD_UNKNOWN;
+	else
+		sample->symbol = pd_field_name(fields, PD_FIELD_SYMBOL);
 	if (whole && !(pd_is_none(pd_field(fields, PD_FIELD_STACK)) &&
 		       pd_is_none(pd_field(fields, PD_FIELD_STACK_IPS))))
 		parse_stack(parser, fields, sample);

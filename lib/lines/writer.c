@@ -3,6 +3,10 @@
 #include "base/escape.h"
 #include "lines/kinds.h"
 
+enum {
+	ROOM = 8 * PD_LONGEST_NUMBER + PD_SLACK /* for all of fields 1 to 12 but the names */
+};
+
 /* Each of these writes a tab and then one field. */
 
 static inline void put_field(struct pd_buf *out, struct pd_text text)
@@ -17,11 +21,6 @@ static inline void put_name(struct pd_buf *out, const struct pd_names *names, pd
 	pd_put_with_slack(out, pd_name_field(names, name));
 }
 
-static inline void put_none(struct pd_buf *out)
-{
-	pd_put_text(out, PD_TEXT("\t-"));
-}
-
 static inline void put_count(struct pd_buf *out, uint64_t value)
 {
 	pd_put_char(out, '\t');
@@ -34,14 +33,41 @@ static inline void put_hex(struct pd_buf *out, uint64_t value)
 	pd_put_hex(out, value);
 }
 
-static inline void put_id(struct pd_buf *out, int32_t id)
+/* These do the same at a bare pointer, which the compiler can keep in a register. */
+
+static inline char *write_none(char *out)
 {
-	if (id == PD_NO_ID) {
-		put_none(out);
-	} else {
-		pd_put_char(out, '\t');
-		pd_put_signed(out, id);
-	}
+	out[0] = '\t';
+	out[1] = '-';
+	return out + 2;
+}
+
+static inline char *write_id(char *out, int32_t id)
+{
+	*out = '\t';
+	return id == PD_NO_ID ? write_none(out) : pd_write_signed(out + 1, id);
+}
+
+static inline char *write_text(char *out, char separator, struct pd_text text)
+{
+	*out = separator;
+	return pd_write_text(out + 1, text);
+}
+
+static inline char *write_task(char *out, const struct pd_record *record)
+{
+	*out = '\t';
+	out = record->time == PD_NO_TIME ? write_none(out)
+					 : pd_write_seconds(out + 1, record->time);
+	return write_id(write_id(write_id(out, record->cpu), record->pid), record->tid);
+}
+
+static inline char *write_mode(char *out, enum pd_mode mode)
+{
+	struct pd_text text = PD_LIKELY(mode == PD_MODE_USER) ? PD_TEXT("u") : pd_mode_text(mode);
+
+	memcpy(out, text.bytes, 2);
+	return out + text.length;
 }
 
 static void put_value(struct pd_buf *out, struct pd_text text)
@@ -57,25 +83,14 @@ static void put_build_id(struct pd_buf *out, const struct pd_build_id *id)
 	put_value(out, pd_text_of(hex.text));
 }
 
-static inline void put_task(struct pd_buf *out, const struct pd_record *record)
-{
-	if (record->time == PD_NO_TIME) {
-		put_none(out);
-	} else {
-		pd_put_char(out, '\t');
-		pd_put_seconds(out, record->time);
-	}
-	put_id(out, record->cpu);
-	put_id(out, record->pid);
-	put_id(out, record->tid);
-}
-
 static void put_stack_symbols(struct pd_buf *out, const struct pd_names *names,
 			      const struct pd_sample *sample)
 {
 	for (size_t i = 0; i < sample->depth; i++) {
-		pd_put_char(out, i ? ';' : '\t');
-		pd_put_with_slack(out, pd_name_item(names, sample->frames[i].symbol));
+		struct pd_text item = pd_name_item(names, sample->frames[i].symbol);
+
+		pd_buf_reach(out, write_text(pd_buf_room(out, item.length + ROOM), i ? ';' : '\t',
+					     item));
 	}
 }
 
@@ -89,20 +104,21 @@ static void put_stack_paths(struct pd_buf *out, const struct pd_names *names,
 	}
 }
 
-static void put_stack_ips(struct pd_buf *out, const struct pd_sample *sample)
+static void put_stack_ips(struct pd_buf *buf, const struct pd_frame *frames, size_t depth)
 {
-	for (size_t i = 0; i < sample->depth; i++) {
-		const struct pd_frame *frame = &sample->frames[i];
+	char *out = pd_buf_room(buf, depth * PD_LONGEST_NUMBER);
 
-		pd_put_char(out, i ? ';' : '\t');
-		if (i && frame->inlined)
+	for (size_t i = 0; i < depth; i++) {
+		*out++ = i ? ';' : '\t';
+		if (i && frames[i].inlined)
 			continue;
-		if (!i || frame->mode != frame[-1].mode) {
-			pd_put_text(out, pd_mode_text(frame->mode));
-			pd_put_char(out, ':');
+		if (!i || frames[i].mode != frames[i - 1].mode) {
+			out = write_mode(out, frames[i].mode);
+			*out++ = ':';
 		}
-		pd_put_hex(out, frame->ip);
+		out = pd_write_hex(out, frames[i].ip);
 	}
+	pd_buf_reach(buf, out);
 }
 
 static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
@@ -116,23 +132,34 @@ static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 	}
 }
 
-static inline void put_sample_head(struct pd_buf *out, const struct pd_names *names,
-				   const struct pd_record *record)
+/* Fields 1 to 9. */
+static inline char *write_sample_head(char *out, const struct pd_record *record,
+				      struct pd_text event)
 {
 	const struct pd_sample *sample = &record->sample;
 
-	pd_put_text(out, PD_TEXT("sample"));
-	put_task(out, record);
-	put_name(out, names, sample->event);
-	put_count(out, sample->period);
-	if (PD_LIKELY(sample->mode == PD_MODE_USER))
-		put_field(out, PD_TEXT("u"));
-	else
-		put_field(out, pd_mode_text(sample->mode));
-	if (sample->has_ip)
-		put_hex(out, sample->ip);
-	else
-		put_none(out);
+	out = write_text(write_task(mempcpy(out, "sample", 6), record), '\t', event);
+	*out = '\t';
+	out = pd_write_decimal(out + 1, sample->period);
+	*out = '\t';
+	out = write_mode(out + 1, sample->mode);
+	*out = '\t';
+	return sample->has_ip ? pd_write_hex(out + 1, sample->ip) : write_none(out);
+}
+
+static inline void put_up_to_symbol(struct pd_buf *buf, const struct pd_names *names,
+				    const struct pd_record *record)
+{
+	struct pd_text head = record->line_head, event = pd_name_field(names, record->sample.event);
+	struct pd_text comm = pd_name_field(names, record->sample.comm);
+	struct pd_text path = pd_name_field(names, record->sample.path);
+	struct pd_text symbol = pd_name_field(names, record->sample.symbol);
+	char *out = pd_buf_room(buf, head.length + event.length + comm.length + path.length +
+					     symbol.length + ROOM);
+
+	out = head.length ? pd_write_text(out, head) : write_sample_head(out, record, event);
+	pd_buf_reach(buf,
+		     write_text(write_text(write_text(out, '\t', comm), '\t', path), '\t', symbol));
 }
 
 static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
@@ -140,20 +167,14 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 {
 	const struct pd_sample *sample = &record->sample;
 
-	if (record->line_head.length)
-		pd_put_with_slack(out, record->line_head);
-	else
-		put_sample_head(out, names, record);
-	put_name(out, names, sample->comm);
-	put_name(out, names, sample->path);
-	put_name(out, names, sample->symbol);
+	put_up_to_symbol(out, names, record);
 	if (sample->depth && sample->frames_are_named)
 		put_stack_symbols(out, names, sample);
 	else
-		put_none(out);
+		pd_put_text(out, PD_TEXT("\t-"));
 	if (sample->depth && !sample->frames_lack_places) {
 		put_stack_paths(out, names, sample);
-		put_stack_ips(out, sample);
+		put_stack_ips(out, sample->frames, sample->depth);
 	} else {
 		pd_put_text(out, PD_TEXT("\t-\t-"));
 	}
@@ -202,7 +223,7 @@ static void put_header(struct pd_buf *out, const struct pd_names *names,
 static void put_task_record(struct pd_buf *out, const struct pd_names *names,
 			    const struct pd_record *record)
 {
-	put_task(out, record);
+	pd_buf_reach(out, write_task(pd_buf_room(out, ROOM), record));
 	if (record->kind == PD_COMM) {
 		put_name(out, names, record->comm);
 	} else if (record->kind == PD_MMAP) {
@@ -213,8 +234,8 @@ static void put_task_record(struct pd_buf *out, const struct pd_names *names,
 		put_build_id(out, &record->mmap.build_id);
 		put_name(out, names, record->mmap.path);
 	} else if (record->kind == PD_FORK || record->kind == PD_EXIT) {
-		put_id(out, record->parent.pid);
-		put_id(out, record->parent.tid);
+		pd_buf_reach(out, write_id(write_id(pd_buf_room(out, ROOM), record->parent.pid),
+					   record->parent.tid));
 	} else if (record->kind == PD_LOST) {
 		put_name(out, names, record->absent.event);
 		put_count(out, record->absent.samples);

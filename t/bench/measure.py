@@ -5,17 +5,20 @@ import subprocess
 import tempfile
 
 
-def seconds(command, budget=4.0):
-    """The median wall time, after one warm-up, of as many runs as fit the budget: 3 to 30."""
-    def median(*options):
-        shell = "bash -o pipefail" if "|" in command else "none"
-        with tempfile.NamedTemporaryFile() as times:
-            subprocess.run(["hyperfine", "--style=none", f"--shell={shell}", f"--export-json={times.name}",
-                            *options, command], check=True, stderr=subprocess.DEVNULL)
-            return json.load(times)["results"][0]["median"]
+def fastest(command, runs):
+    shell = "bash -o pipefail" if "|" in command else "none"
+    with tempfile.NamedTemporaryFile() as times:
+        subprocess.run(["hyperfine", "--style=none", f"--shell={shell}", f"--export-json={times.name}",
+                        f"--runs={runs}", command], check=True, stderr=subprocess.DEVNULL)
+        return json.load(times)["results"][0]["min"]
 
-    first = median("--runs=1")
-    return median(f"--runs={max(3, min(30, int(budget / max(first, 0.001))))}")
+
+def seconds(*commands):
+    """The least wall time of each. They take three turns of about a second, so noise hits all alike."""
+    best = [fastest(command, 1) for command in commands]
+    for _ in range(2):
+        best = [min(time, fastest(command, max(1, min(20, int(1 / time))))) for command, time in zip(commands, best)]
+    return best
 
 
 def peak_megabytes(command):
