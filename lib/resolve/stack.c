@@ -92,6 +92,28 @@ static bool lacks_paths(const struct pd_sample *sample)
 	return false;
 }
 
+/* Fills in the paths of the cursor's frames, and their symbols if `with_symbols`. */
+static inline void look_up_in_place(struct pd_job *job, bool with_symbols)
+{
+	struct pd_frame *frames = job->cursor->frames.items;
+
+	for (size_t i = job->cursor->frames.count; i;) {
+		uint8_t mode = frames[i - 1].mode;
+		struct pd_scope scope = pd_job_scope(job, mode, frames[i - 1].ip);
+
+		for (unsigned back = 0; i && frames[i - 1].mode == mode; i--, back = 1) {
+			struct pd_frame *frame = &frames[i - 1];
+
+			if (with_symbols)
+				frame->symbol = pd_job_name(job, &scope, frame->ip - back,
+							    PD_FIRST_TRY, &frame->path);
+			else if (!frame->path)
+				frame->path = pd_path_at(&job->resolver->pages, scope.space,
+							 frame->ip - back);
+		}
+	}
+}
+
 bool pd_stack_locate(struct pd_job *job, bool unwind)
 {
 	unwind &= job->record->sample.user.abi != 0;
@@ -100,39 +122,44 @@ bool pd_stack_locate(struct pd_job *job, bool unwind)
 	load(job);
 	if (unwind)
 		pd_stack_unwind(job);
-	struct pd_frame *frames = job->cursor->frames.items;
-
-	for (size_t i = job->cursor->frames.count; i;) {
-		uint8_t mode = frames[i - 1].mode;
-		struct pd_scope scope = pd_job_scope(job, mode, frames[i - 1].ip);
-
-		for (unsigned back = 0; i && frames[i - 1].mode == mode; i--, back = 1) {
-			struct pd_frame *frame = &frames[i - 1];
-
-			if (!frame->path)
-				frame->path = pd_path_at(&job->resolver->pages, scope.space,
-							 frame->ip - back);
-		}
-	}
+	look_up_in_place(job, false);
 	publish(job);
 	return true;
 }
 
-static void name_in_place(struct pd_job *job)
+/* The usual case, in one pass: a recorded chain, kept whole. The frames end where the cursor does.
+ */
+static void name_chain(struct pd_job *job, struct pd_sample *sample)
 {
-	struct pd_frame *frames = job->cursor->frames.items;
+	const char *entry = sample->chain.bytes, *end = entry + sample->chain.length;
+	size_t room = sample->chain.length / sizeof(uint64_t);
+	enum pd_mode mode = PD_MODE_USER;
 
-	for (size_t i = job->cursor->frames.count; i;) {
-		uint8_t mode = frames[i - 1].mode;
-		struct pd_scope scope = pd_job_scope(job, mode, frames[i - 1].ip);
+	PD_RESERVE(job->cursor->frames, room);
+	struct pd_frame *last = job->cursor->frames.items + room, *frame = last;
 
-		for (unsigned back = 0; i && frames[i - 1].mode == mode; i--, back = 1) {
-			struct pd_frame *frame = &frames[i - 1];
+	while (entry < end) {
+		uint64_t ip = PD_LOAD(uint64_t, entry);
 
-			frame->symbol = pd_job_name(job, &scope, frame->ip - back, PD_FIRST_TRY,
-						    &frame->path);
+		if (ip >= PD_FIRST_CONTEXT_MARK) {
+			mode = pd_mode_of_context(ip);
+			entry += sizeof(ip);
+			continue;
 		}
+		unsigned back = frame < last && frame->mode == mode;
+		struct pd_scope scope = pd_job_scope(job, mode, ip);
+
+		do {
+			*--frame = (struct pd_frame){ .ip = ip, .mode = mode };
+			frame->symbol =
+				pd_job_name(job, &scope, ip - back, PD_FIRST_TRY, &frame->path);
+			back = 1;
+		} while ((entry += sizeof(ip)) < end &&
+			 (ip = PD_LOAD(uint64_t, entry)) < PD_FIRST_CONTEXT_MARK);
 	}
+	sample->frames = frame;
+	sample->depth = last - frame;
+	sample->frames_are_named = sample->depth;
 }
 
 static void add_inlined(struct pd_job *job, struct pd_place *place, struct pd_frame frame)
@@ -202,6 +229,10 @@ bool pd_stack_name(struct pd_job *job)
 
 	if (!sample->depth && !sample->chain.length && !sample->user.abi)
 		return false;
+	if (!sample->depth && !sample->user.abi && !options->max_stack && !options->inline_calls) {
+		name_chain(job, sample);
+		return true;
+	}
 	load(job);
 	if (sample->user.abi)
 		pd_stack_unwind(job);
@@ -210,7 +241,7 @@ bool pd_stack_name(struct pd_job *job)
 	if (options->inline_calls)
 		name_by_copying(job, false);
 	else
-		name_in_place(job);
+		look_up_in_place(job, true);
 	publish(job);
 	sample->frames_are_named = sample->depth;
 	return true;
