@@ -84,6 +84,23 @@ def their_stacks(command):
     return stacks
 
 
+def cxx_frames(stacks):
+    """With --inline perf names even the outer function from DWARF, which knows no clone's suffix
+    and calls the C library's functions by their inner names. So C++ frames alone are compared."""
+    reduced = collections.Counter()
+    for stack, period in stacks.items():
+        reduced[tuple(name.split(".")[0] for name in stack if name.startswith("_Z"))] += period
+    return reduced
+
+
+def our_inlined(command):
+    return cxx_frames(our_folded(command))
+
+
+def their_inlined(command):
+    return cxx_frames(their_stacks(command))
+
+
 def our_events(command):
     return collections.Counter(tuple(line.split("\t")) for line in lines_of(command + " | pd-cat -F time,event,f.count"))
 
