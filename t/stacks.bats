@@ -53,6 +53,12 @@ three_frames() {
 	same "$(pd-cat data | field 13)" 'main;alpha;hidden'
 }
 
+@test "a total that was not grouped by command is given none" {
+	three_frames
+	pd-hist --format lines -s tid in >totals
+	same "$(field 10 totals) $(pd-cat -b totals | field 10)" '- -'
+}
+
 @test "--max-stack keeps the innermost frames" {
 	three_frames
 	same "$(field 13 --max-stack 2 in)" 'alpha;hidden'

@@ -90,6 +90,11 @@ build_module() {
 	warns '[unknown]' 'not known to be the kernel that runs here' in
 }
 
+@test "a kernel listed as two builds is not named" {
+	{ kernel "${OTHER_ID//?/0}" && sample ffffffff81000100 k; } | stream >in
+	warns '[unknown]' 'does not show which build ran' in
+}
+
 @test "the running kernel names its own recordings, of this boot or another" {
 	start=$(awk '$3 == "_text" { print $1 }' /proc/kallsyms)
 	[[ $start == *[1-9a-f]* ]] || skip "the kernel hides its addresses"

@@ -129,6 +129,33 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	has "$(<seen)" omega
 }
 
+@test "a build put in place during the recording does not name the one that ran" {
+	needs_recording
+	for deploy in 'mv other spin' 'cat other >spin'; do
+		rm -rf spin .debug
+		build_spinner spin alpha
+		build_spinner other omega
+		perf_record -e cpu-clock:u -o data sh -c "./spin; sleep 0.05; $deploy"
+		run -0 --separate-stderr top_name data
+		same "$output" '[unknown]'
+		has "$stderr" 'it was replaced after it was mapped'
+		pd-cat data >lines
+		run -3 pd-resolve --strict -o /dev/null lines
+		has "$output" 'it was replaced after it was mapped'
+	done
+}
+
+@test "the recorded build is used when it is installed again after the recording" {
+	needs_recording
+	build_spinner spin alpha
+	perf_record -e cpu-clock:u -o data ./spin
+	pd-cat data | pd-resolve --strict >before
+	sleep 0.05
+	cp spin copy && mv copy spin
+	pd-resolve --strict data | cmp - before
+	pd-cat data | pd-resolve -q | cmp - before
+}
+
 @test "of a stripped and a full copy the richer wins, wherever each is" {
 	program full alpha
 	{ mapped full '' "$PWD/app" && samples_in full hidden; } | stream >in

@@ -313,10 +313,12 @@ serve() {
 	install -D app "served/buildid/$id/executable"
 	install -D app.debug "served/buildid/$id/debuginfo"
 	rm app app.debug
+	sed -i 's,/app$,/vmlinux-tool,' in # a program, whatever it is called
 	serve served
 	warns '[unknown] [unknown]' 'or use --symfs or --debuginfod' --inline in
 	[[ ! -s requests ]]
 	resolves 'hidden alpha' --debuginfod in
+	has "$(<requests)" /executable
 	has "$(pd-resolve --debuginfod --srcline in)" '<stdin>:3'
 
 	rm -r downloads

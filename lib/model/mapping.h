@@ -46,6 +46,7 @@ struct pd_origin {
 	/* Of the input itself, if that is a regular file. */
 	bool has_owner;
 	uid_t owner;
-	time_t written;
+	struct timespec written;
+	bool is_binary;       /* so that `written` may be when the recording ended */
 	const char *kallsyms; /* the copy in a --kcore directory, or NULL */
 };

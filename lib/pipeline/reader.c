@@ -56,7 +56,8 @@ static void start_machine(struct pd_reader *reader)
 
 	origin->has_owner = S_ISREG(status->st_mode);
 	origin->owner = status->st_uid;
-	origin->written = status->st_mtime;
+	origin->written = status->st_mtim;
+	origin->is_binary = reader->input.binary;
 	origin->kallsyms = reader->input.kallsyms;
 	pd_resolver_start(reader->resolver, reader->machine);
 }

@@ -154,7 +154,7 @@ bool pd_resolve(struct pd_resolver *resolver, struct pd_record *record,
 	pd_gaps_next_sample(&resolver->gaps, sample->count);
 	if (came_resolved && (resolver->needs & NEED_NAMES))
 		pd_earlier_note(resolver, sample);
-	if (!sample->comm && (!record->line || record->tid != PD_NO_ID)) {
+	if (!sample->comm && !sample->is_total && (!record->line || record->tid != PD_NO_ID)) {
 		sample->comm = pd_job_thread(&job)->comm;
 		changed = true;
 	}

@@ -17,6 +17,7 @@ static struct pd_wanted wanted_for(const struct pd_symbols *symbols, const struc
 		.release = origin->os_release
 				   ? pd_name_text(symbols->names, origin->os_release).bytes
 				   : NULL,
+		.is_user = file->kind == PD_FILE_USER,
 		.pid = pd_host_is_origin(&symbols->host, origin) ? file->first_pid : 0,
 	};
 }
@@ -170,6 +171,34 @@ static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
 			       "--symfs /, or " RECORD_IDS);
 }
 
+/* A mapping records a build-id or an inode. A file with both got its id by its path. */
+static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				       const struct pd_file *file, const struct pd_origin *origin)
+{
+	if (!file->inode.number || file->kind != PD_FILE_USER || symbols->finder->options.symfs ||
+	    !pd_host_is_origin(&symbols->host, origin))
+		return PD_SAME;
+	PD_AUTO(pd_elf_file) binary = pd_elf_file_open(wanted->path);
+
+	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id))
+		return PD_SAME;
+	return pd_host_judge_listed_id(&symbols->host, origin, file, binary);
+}
+
+static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
+		       const struct pd_file *file, const struct pd_origin *origin)
+{
+	enum pd_likeness likeness = likeness_of_id(image->symbols, wanted, file, origin);
+
+	if (likeness != PD_DIFFERENT)
+		use_build(image, find_build(image->symbols, wanted, NULL));
+	if (likeness != PD_SAME)
+		pd_image_judge(
+			image, likeness == PD_DIFFERENT ? PD_MISMATCHED : PD_UNCHECKED,
+			"it was replaced after it was mapped, so the listed build-id may be the later "
+			"file's; vouch for it with --symfs /, or " RECORD_IDS);
+}
+
 void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
 		       const struct pd_origin *origin, uint64_t time)
 {
@@ -180,7 +209,7 @@ void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
 			image, PD_MISMATCHED,
 			"it was replaced during the recording, and the build that ran is gone");
 	else if (file->build_id.length)
-		use_build(image, find_build(image->symbols, &wanted, NULL));
+		open_by_id(image, &wanted, file, origin);
 	else if (file->kind == PD_FILE_VDSO)
 		open_own_vdso(image, &wanted, origin);
 	else if (wanted.path[0] == '/')

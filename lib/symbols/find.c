@@ -266,7 +266,7 @@ char *pd_find_kallsyms(const struct pd_finder *finder, const struct pd_build_id 
 void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, struct pd_found *found)
 {
 	const struct search search = { .finder = finder, .found = found };
-	bool is_kernel = pd_path_is_kernel(pd_text_of(wanted->path));
+	bool is_kernel = !wanted->is_user && pd_path_is_kernel(pd_text_of(wanted->path));
 
 	found->build_id = wanted->build_id;
 	if (pd_build_id_is_gone(&wanted->build_id))

@@ -27,6 +27,7 @@ struct pd_wanted {
 	const char *path;    /* as recorded: a program, library, module, [vdso] or the kernel */
 	const char *release; /* of the kernel, or NULL for this machine's */
 	int32_t pid;         /* who mapped it, in case that still runs in a container; or 0 */
+	bool is_user;        /* known to be no kernel, whatever it is called */
 };
 
 /* The best file for each use, or NULL. One file may serve several. All zeros is empty. */

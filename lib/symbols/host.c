@@ -91,8 +91,9 @@ static bool measure_clock(int64_t *offset)
 
 static bool is_of_earlier_boot(const struct pd_origin *origin)
 {
-	return origin->has_owner && origin->written < (now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME)) /
-							      (int64_t)PD_NANOSECONDS;
+	return origin->has_owner &&
+	       origin->written.tv_sec <
+		       (now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME)) / (int64_t)PD_NANOSECONDS;
 }
 
 /*
@@ -201,4 +202,28 @@ enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *ori
 	    (inode == PD_SAME || (is_same_number && is_on_overlay(binary->path))))
 		return PD_SAME;
 	return PD_UNPROVEN;
+}
+
+enum pd_likeness pd_host_judge_listed_id(struct pd_host *host, const struct pd_origin *origin,
+					 const struct pd_file *file,
+					 const struct pd_elf_file *binary)
+{
+	const struct stat *status = &binary->status;
+
+	if (pd_host_order(host, origin, status->st_ctim, file->first_mapped) != PD_AFTER)
+		return PD_SAME;
+	/* perf's link into its cache moves ctime, and on an overlay may move the file too. */
+	bool is_moved_in =
+		pd_inode_likeness(&file->inode, status, binary->generation) == PD_DIFFERENT &&
+		!is_on_overlay(binary->path);
+	bool is_rewritten =
+		pd_host_order(host, origin, status->st_mtim, file->first_mapped) == PD_AFTER;
+	int64_t end = nanoseconds(origin->written);
+
+	if (!is_moved_in && !is_rewritten)
+		return PD_SAME;
+	if (!origin->has_owner || !origin->is_binary)
+		return PD_UNPROVEN;
+	return nanoseconds(is_rewritten ? status->st_mtim : status->st_ctim) <= end ? PD_DIFFERENT
+										    : PD_SAME;
 }

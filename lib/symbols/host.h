@@ -51,3 +51,10 @@ enum pd_likeness pd_inode_likeness(const struct pd_inode *recorded, const struct
 enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *origin,
 			       const struct pd_file *file, uint64_t time,
 			       const struct pd_elf_file *binary);
+/*
+ * perf lists the build-id of what is at a path when the recording ends. Given that file, on this
+ * host: was it there already when the path was mapped?
+ */
+enum pd_likeness pd_host_judge_listed_id(struct pd_host *host, const struct pd_origin *origin,
+					 const struct pd_file *file,
+					 const struct pd_elf_file *binary);

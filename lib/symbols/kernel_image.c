@@ -185,6 +185,10 @@ void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
 
 	if (symbols->given_kallsyms)
 		use_kallsyms(image, symbols->given_kallsyms, file);
+	else if (pd_build_id_is_gone(&file->build_id))
+		pd_image_judge(
+			image, PD_MISMATCHED,
+			"the recording does not show which build ran; name its symbols with --kallsyms");
 	else if (!use_given_vmlinux(image, file) &&
 		 !use_kallsyms(image, table_at(symbols, origin->kallsyms, &why), file))
 		find_kernel(image, file, origin);
