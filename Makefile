@@ -63,7 +63,7 @@ manuals: $(MANUALS) $(COMPLETIONS)
 
 # The packages that the other goals need; with none, those for building and testing.
 deps:
-	contrib/install-deps build $(if $(filter all demo install deb,$(MAKECMDGOALS)),,test) \
+	@contrib/install-deps build $(if $(filter all demo install deb,$(MAKECMDGOALS)),,test) \
 		$(filter test bench lint coverage deb,$(MAKECMDGOALS)) \
 		$(if $(filter test-browser,$(MAKECMDGOALS)),browser)
 
