@@ -167,3 +167,11 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 	has "$output" "unknown event"
 	has "$(with_tracefs pd-record --list)" $'sched:sched_switch\ttracepoint'
 }
+
+@test "--filter covers all of the -e before it, and no other" {
+	needs_tracepoints
+	with_tracefs pd-record -e syscalls:sys_exit_dup2 \
+		-e syscalls:sys_enter_dup2,syscalls:sys_enter_dup3 --filter 'newfd == 8' -o f \
+		sh -c 'exec 7>&1 8>&1'
+	same "$(pd-cat -F event f | sed 's/.*:sys_//' | xargs)" "exit_dup2 enter_dup2 exit_dup2"
+}

@@ -286,6 +286,7 @@ static bool parse_group(struct pd_event_list *list, struct pd_text text, struct 
 
 bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag)
 {
+	list->last_listed = list->events.count;
 	for (struct pd_text item; take_item(&text, &item);)
 		if (!(count_of(item, '{') ? parse_group(list, item, diag)
 					  : parse_event(list, item, SIZE_MAX, PD_TEXT(""), diag)))
@@ -295,16 +296,19 @@ bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct
 
 bool pd_event_list_filter(struct pd_event_list *list, const char *filter, struct pd_diag *diag)
 {
-	if (!list->events.count ||
-	    list->events.items[list->last_added].attr.type != PERF_TYPE_TRACEPOINT)
-		return pd_fail_usage(diag, "--filter must follow the -e of a tracepoint");
-	for (size_t i = list->last_added; i < list->events.count; i++) {
+	bool has_tracepoint = false;
+
+	for (size_t i = list->last_listed; i < list->events.count; i++) {
 		struct pd_event_spec *event = &list->events.items[i];
+
+		if (event->attr.type != PERF_TYPE_TRACEPOINT)
+			continue;
 		PD_AUTO_FREE char *both = event->filter
 						  ? pd_format("(%s) && (%s)", event->filter, filter)
 						  : pd_format("%s", filter);
 
 		event->filter = keep(list, pd_text_of(both));
+		has_tracepoint = true;
 	}
-	return true;
+	return has_tracepoint || pd_fail_usage(diag, "--filter must follow the -e of a tracepoint");
 }

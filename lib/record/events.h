@@ -48,13 +48,14 @@ struct pd_event_sources {
 struct pd_event_list {
 	struct pd_event_sources sources;
 	PD_VEC(struct pd_event_spec) events;
-	size_t last_added; /* the first event that the latest name stood for */
+	size_t last_added;  /* the first event that the latest name stood for */
+	size_t last_listed; /* the first event of the latest list */
 	struct pd_arena texts;
 };
 
 void pd_event_list_release(struct pd_event_list *list);
 bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag);
-/* Applies to the tracepoints that the latest name stood for. */
+/* Applies to the tracepoints of the latest list. */
 bool pd_event_list_filter(struct pd_event_list *list, const char *filter, struct pd_diag *diag);
 
 /* "fp", "dwarf", "dwarf,BYTES" or "no". */
