@@ -95,7 +95,7 @@ static bool parse_valued_option(struct pd_record_options *record, int key, const
 		return pd_parse_cpus(text, &record->cpus) ||
 		       pd_fail_usage(diag, "-C: '%s' is not a list of CPUs such as 0,2-5", value);
 	case 'G':
-		record->cgroups = value;
+		pd_add_cgroups(record, value);
 		return true;
 	case KEY_DURATION:
 		return (pd_parse_duration(text, &record->duration) && record->duration) ||

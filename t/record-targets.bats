@@ -9,7 +9,7 @@ setup() { enter_with_workloads; }
 
 teardown() {
 	kill_background
-	[[ ! -d ${cgroup:-} ]] || eventually rmdir "$cgroup"
+	[[ ! -d ${cgroup:-} ]] || eventually find "$cgroup" -depth -type d -delete
 }
 
 # start_threads COUNT FAULTS STAGE: sets $target, and $release to a command that sets it going.
@@ -119,6 +119,10 @@ needs_paranoid_2() {
 	pd-record "${EVERY_FAULT[@]}" -G "${cgroup##*/}" -N -o f -- \
 		sh -c "./faults 70; echo \$\$ >$cgroup/cgroup.procs; exec ./faults 200"
 	both_count f touch 200
+	mkdir "$cgroup/empty"
+	pd-record -N -c 1 -e page-faults:u -G "$cgroup" -e minor-faults:u -G "$cgroup/empty" -o f -- \
+		sh -c "echo \$\$ >$cgroup/cgroup.procs; exec ./faults 30"
+	both_count f touch 30
 	run -125 pd-record -G pd-test-missing -o f true
 	has "$output" "pd-test-missing: cannot open the cgroup"
 }

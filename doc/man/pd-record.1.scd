@@ -94,7 +94,7 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-G*, *--cgroup* _NAMES_
 	One cgroup for all events, or a list with one for each, where an empty
 	name is the whole machine. A name is a path below the cgroup mount, or a
-	full path.
+	full path. Repeating *-G* adds to the list.
 
 *-i*, *--no-inherit*
 	Leave out new threads and children.

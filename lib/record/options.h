@@ -31,8 +31,8 @@ struct pd_record_options {
 	char **command; /* NULL: none */
 	struct pd_numbers pids, tids, cpus;
 	bool all_cpus, no_inherit;
-	const char *cgroups; /* one for all events, or a comma-separated one for each */
-	uint64_t duration;   /* in nanoseconds */
+	char *cgroups;     /* owned: one for all events, or a comma-separated one for each */
+	uint64_t duration; /* in nanoseconds */
 
 	const char *output; /* NULL: standard output, unless that is a terminal */
 	struct pd_rotation rotation;

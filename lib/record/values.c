@@ -105,6 +105,13 @@ bool pd_parse_rotation(struct pd_text text, struct pd_rotation *rotation, struct
 	return true;
 }
 
+void pd_add_cgroups(struct pd_record_options *options, const char *names)
+{
+	PD_AUTO_FREE char *earlier = options->cgroups;
+
+	options->cgroups = earlier ? pd_format("%s,%s", earlier, names) : pd_format("%s", names);
+}
+
 bool pd_check_record_options(const struct pd_record_options *options, struct pd_diag *diag)
 {
 	if (options->sampling.period && options->sampling.frequency)
@@ -126,4 +133,5 @@ void pd_record_options_release(struct pd_record_options *options)
 	pd_numbers_release(&options->pids);
 	pd_numbers_release(&options->tids);
 	pd_numbers_release(&options->cpus);
+	free(options->cgroups);
 }

@@ -13,6 +13,7 @@ bool pd_parse_clock(struct pd_text text, clockid_t *clock, struct pd_diag *diag)
 bool pd_parse_ring_size(struct pd_text text, uint64_t *size, struct pd_diag *diag);
 /* A comma-separated list of "signal", a time and a size. */
 bool pd_parse_rotation(struct pd_text text, struct pd_rotation *rotation, struct pd_diag *diag);
+void pd_add_cgroups(struct pd_record_options *options, const char *names);
 
 /* Refuses options that contradict each other. */
 bool pd_check_record_options(const struct pd_record_options *options, struct pd_diag *diag);
