@@ -245,3 +245,9 @@ is_readable_up_to_the_failure() {
 	same "$(pd_count "${slices[0]}" touch)" 300
 	lacks "$(pd-cat "${slices[1]}" | grep -E '^(comm|mmap)')" faults
 }
+
+@test "a signal ends the wait for a FIFO's reader" {
+	mkfifo pipe
+	run -124 timeout -k 30 0.2 pd-record -o pipe touch ran
+	[ ! -e ran ]
+}

@@ -202,3 +202,19 @@ teardown() { kill_background; }
 	done
 	[ ! -e missing ] || ! cat missing
 }
+
+@test "a redirection is made private, and a descriptor or a link to nothing is written through" {
+	umask 022
+	pd-record "${EVERY_FAULT[@]}" ./faults 10 >redirected
+	same "$(stat -c %a redirected)" 600
+	echo earlier >appended
+	pd-record -o /dev/fd/5 true 5>>appended
+	same "$(head -c 16 appended | xargs)" "earlier PERFILE2"
+	mkdir folder
+	ln -s behind folder/link
+	pd-record "${EVERY_FAULT[@]}" -o folder/link ./faults 10
+	same "$(echo folder/*)" "folder/behind folder/link"
+	both_count folder/behind touch 10
+	run -125 sh -c 'pd-record true >&-'
+	same "$output" "pd-record: standard output: cannot write: Bad file descriptor"
+}

@@ -105,7 +105,8 @@ The closing line gives the samples, the size, and any loss with its remedy.
 ## Output
 
 *-o*, *--output* _FILE_
-	It gets mode 0600. A file that is there is kept as _FILE_.old, and is put
+	It gets mode 0600, as does a file that standard output is redirected to
+	with *>*. A file that is there is kept as _FILE_.old, and is put
 	back if recording cannot start.
 
 *-z*[_N_], *--compression-level*[=_N_]

@@ -11,8 +11,49 @@
 #define OLD_NAME "%s.old"
 
 enum {
-	STAMPS_PER_SECOND = 100
+	STAMPS_PER_SECOND = 100,
+	MAX_LINKS = 40,
 };
+
+/* What the shell has opened is written as it is. */
+static bool names_descriptor(const char *name)
+{
+	struct pd_text text = pd_text_of(name);
+
+	return pd_text_is(text, "/dev/stderr") || pd_text_starts(text, PD_TEXT("/dev/fd/")) ||
+	       pd_text_starts(text, PD_TEXT("/proc/self/fd/"));
+}
+
+/* It is the file behind a link that gets replaced, or made. */
+static char *follow_links(const char *name)
+{
+	char *path = pd_format("%s", name), target[PATH_MAX];
+	ssize_t length;
+
+	for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof(target))) > 0;
+	     i++) {
+		PD_AUTO_FREE char *link = path;
+		const char *slash = target[0] == '/' ? NULL : strrchr(link, '/');
+
+		path = pd_format("%.*s%.*s", slash ? (int)(slash + 1 - link) : 0, link, (int)length,
+				 target);
+	}
+	return path;
+}
+
+/* A file that the shell made for us has its umask's mode, and would show stacks to others. */
+static bool open_stream(struct pd_destination *destination)
+{
+	struct stat status;
+
+	if (!pd_output_open(&destination->output,
+			    destination->is_standard_output ? NULL : destination->name, 0600,
+			    destination->diag))
+		return false;
+	if (destination->output->can_seek && !fstat(destination->output->fd, &status))
+		fchmod(destination->output->fd, status.st_mode & S_IRWXU);
+	return true;
+}
 
 static bool names_standard_output(const char *name)
 {
@@ -35,18 +76,14 @@ bool pd_destination_choose(struct pd_destination *destination,
 		if (is_terminal)
 			return pd_fail_usage(
 				diag, "perf.data is not for a terminal; use -o FILE or a pipe");
-	} else if (stat(name, &status)) {
-		destination->path = pd_format("%s", name);
-	} else if (S_ISREG(status.st_mode)) {
-		/* It is the file behind a link that gets replaced. */
-		bool is_link = !lstat(name, &status) && S_ISLNK(status.st_mode);
-
-		if (!(destination->path = is_link ? realpath(name, NULL) : pd_format("%s", name)))
-			return pd_fail_errno(diag, "%s: cannot write", name);
+	} else if (!names_descriptor(name) && (stat(name, &status) || S_ISREG(status.st_mode))) {
+		destination->path = follow_links(name);
+		return true;
 	}
-	return destination->path || !rotates ||
-	       pd_fail_usage(diag, "--switch-output needs -o to name a file, not %s",
-			     destination->name);
+	if (rotates)
+		return pd_fail_usage(diag, "--switch-output needs -o to name a file, not %s",
+				     destination->name);
+	return open_stream(destination);
 }
 
 static bool clear_the_way(struct pd_destination *destination)
@@ -70,9 +107,7 @@ bool pd_destination_open(struct pd_destination *destination)
 	const char *name = destination->name;
 
 	if (!destination->path)
-		return pd_output_open(&destination->output,
-				      destination->is_standard_output ? NULL : name, 0600,
-				      destination->diag);
+		return true;
 	if (!clear_the_way(destination))
 		return false;
 	int fd = open(destination->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

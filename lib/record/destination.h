@@ -23,7 +23,7 @@ struct pd_destination {
 	PD_VEC(char *) slices; /* oldest first, if only so many are kept */
 };
 
-/* Touches nothing yet. */
+/* Touches no file yet. It opens a stream, and so waits for a FIFO's reader: catch signals later. */
 bool pd_destination_choose(struct pd_destination *destination,
 			   const struct pd_record_options *options, struct pd_diag *diag);
 /* A file that is in the way is kept as NAME.old. */
