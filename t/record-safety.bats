@@ -251,3 +251,13 @@ is_readable_up_to_the_failure() {
 	run -124 timeout -k 30 0.2 pd-record -o pipe touch ran
 	[ ! -e ran ]
 }
+
+@test "a second recorder leaves the file of a running one alone" {
+	background pd-record "${EVERY_FAULT[@]}" --switch-output -o f "${THEN_IDLE[@]}"
+	eventually test -e idle
+	run -125 pd-record -o f true
+	has "$output" "f: another recorder is writing it"
+	kill $!
+	wait $! || true
+	same "$(sum_over_slices pd_count)" 300
+}

@@ -107,7 +107,8 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-o*, *--output* _FILE_
 	It gets mode 0600, as does a file that standard output is redirected to
 	with *>*. A file that is there is kept as _FILE_.old, and is put
-	back if recording cannot start.
+	back if recording cannot start. One that another pd-record is still writing
+	is refused.
 
 *-z*[_N_], *--compression-level*[=_N_]
 	Compress with zstd, at level 1 unless _N_ (up to 22) is given.

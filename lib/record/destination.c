@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,6 +87,14 @@ bool pd_destination_choose(struct pd_destination *destination,
 	return open_stream(destination);
 }
 
+/* Where there are no locks, the answer is no. */
+static bool is_being_recorded(const char *path)
+{
+	PD_AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+}
+
 static bool clear_the_way(struct pd_destination *destination)
 {
 	PD_AUTO_FREE char *old = pd_format(OLD_NAME, destination->path);
@@ -93,6 +102,11 @@ static bool clear_the_way(struct pd_destination *destination)
 
 	if (lstat(destination->path, &status))
 		return true;
+	if (is_being_recorded(destination->path))
+		return pd_fail(
+			destination->diag,
+			"%s: another recorder is writing it; stop that one, or choose another -o",
+			destination->name);
 	if (!status.st_size)
 		return !unlink(destination->path) ||
 		       pd_fail_errno(destination->diag, "%s: cannot replace", destination->name);
@@ -114,6 +128,7 @@ bool pd_destination_open(struct pd_destination *destination)
 
 	if (fd < 0)
 		return pd_fail_errno(destination->diag, "%s: cannot write", name);
+	flock(fd, LOCK_EX | LOCK_NB);
 	destination->output = PD_NEW(pd_output);
 	*destination->output = (struct pd_output){
 		.name = name, .fd = fd, .can_seek = true, .diag = destination->diag
