@@ -261,3 +261,18 @@ is_readable_up_to_the_failure() {
 	wait $! || true
 	same "$(sum_over_slices pd_count)" 300
 }
+
+@test "a reader that has stalled cannot keep the recorder from a signal" {
+	is_full() { ! dd if=/dev/zero of=pipe bs=4096 count=1 oflag=nonblock 2>/dev/null; }
+	mkfifo pipe
+	background sh -c 'exec sleep 600 <pipe'
+	background pd-record -N "${EVERY_FAULT[@]}" -o pipe \
+		sh -c 'echo $$ >>background; : >started; exec ./faults 10000000000' 2>said
+	eventually test -e started
+	eventually is_full
+	kill $!
+	eventually grep -q "pipe: cannot finish: its reader took nothing" said
+	status=0
+	wait $! || status=$?
+	same $status 125
+}

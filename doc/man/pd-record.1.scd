@@ -188,6 +188,10 @@ pipelines are live. After SIGKILL or a full disk, the file holds all up to then:
 pd reads it with event names and build-ids, with status 3, and perf reads its
 samples. Files are not synced, so a power failure may cost more.
 
+A slow reader of a pipe holds the recorder up, and what overflows the rings
+meanwhile is counted as lost. If a reader takes nothing for five seconds after a
+signal to stop, the recorder gives up, with status 125.
+
 Records of threads and maps have rings of their own, so a flood of samples costs
 no name. Losses are written to the recording as well as to the closing line.
 

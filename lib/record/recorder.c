@@ -5,6 +5,7 @@
 #include "record/host.h"
 #include "record/signals.h"
 #include "record/summary.h"
+#include "record/watchdog.h"
 
 #include <poll.h>
 #include <sys/resource.h>
@@ -23,6 +24,7 @@ struct recorder {
 	struct pd_signals signals;
 	struct pd_command command;
 	struct pd_destination destination;
+	struct pd_watchdog watchdog;
 	struct pd_counters counters;
 	struct pd_journal journal;
 	PD_VEC(struct pollfd) watched; /* the rings, in their order, then the signals */
@@ -57,6 +59,8 @@ static bool prepare(struct recorder *recorder)
 				 &recorder->signals.earlier_mask,
 				 recorder->destination.is_standard_output, diag)))
 		return false;
+	if (!recorder->destination.path)
+		pd_watchdog_start(&recorder->watchdog, &recorder->destination.output);
 	raise_descriptor_limit();
 	if (!pd_counters_open(&recorder->counters, recorder->command.pid))
 		return false;
@@ -114,7 +118,8 @@ static bool should_stop(struct recorder *recorder)
 {
 	if (recorder->watched.items[recorder->watched.count - 1].revents) {
 		recorder->requests |= pd_signals_take(&recorder->signals);
-		if (recorder->requests & PD_REQUEST_STOP ||
+		recorder->watchdog.is_stopping = recorder->requests & PD_REQUEST_STOP;
+		if (recorder->watchdog.is_stopping ||
 		    (recorder->options->command && !pd_command_is_running(&recorder->command)))
 			return true;
 	}
@@ -170,6 +175,18 @@ static bool record(struct recorder *recorder)
 	return pd_journal_end(&recorder->journal);
 }
 
+/* The write's own failure would only tell of a bad descriptor. */
+static void dismiss_watchdog(struct recorder *recorder)
+{
+	pd_watchdog_release(&recorder->watchdog);
+	if (!recorder->watchdog.has_bitten)
+		return;
+	recorder->diag->failed = false;
+	pd_fail(recorder->diag,
+		"%s: cannot finish: its reader took nothing for %d seconds after the signal",
+		recorder->destination.name, PD_WATCHDOG_SECONDS);
+}
+
 static void ask_command_to_end(struct recorder *recorder)
 {
 	pd_command_cancel(&recorder->command);
@@ -205,6 +222,7 @@ int pd_record(struct pd_record_options *options, struct pd_diag *diag)
 		pd_say_totals(&recorder.journal, diag);
 	else if (recorder.destination.path)
 		pd_say(diag, PD_WARNING, "stopping early; what was written so far can be read");
+	dismiss_watchdog(&recorder);
 	ask_command_to_end(&recorder);
 	pd_counters_release(&recorder.counters);
 	pd_journal_release(&recorder.journal);

@@ -54,6 +54,14 @@ unsigned pd_signals_take(const struct pd_signals *signals)
 	return requests;
 }
 
+bool pd_signals_stop_is_pending(void)
+{
+	sigset_t set;
+
+	return !sigpending(&set) && (sigismember(&set, SIGINT) || sigismember(&set, SIGTERM) ||
+				     sigismember(&set, SIGHUP));
+}
+
 void pd_signals_release(struct pd_signals *signals)
 {
 	sigset_t set;

@@ -22,5 +22,7 @@ struct pd_signals {
 bool pd_signals_catch(struct pd_signals *signals, struct pd_diag *diag);
 /* The set of requests since the last call. Does not wait. */
 unsigned pd_signals_take(const struct pd_signals *signals);
+/* Whether the next take would ask to stop. Safe in a signal handler. */
+bool pd_signals_stop_is_pending(void);
 /* If a write met a closed pipe, this is where SIGPIPE ends the process. */
 void pd_signals_release(struct pd_signals *signals);
