@@ -153,7 +153,16 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	sleep 0.05
 	cp spin copy && mv copy spin
 	pd-resolve --strict data | cmp - before
-	pd-cat data | pd-resolve -q | cmp - before
+	# Neither lines nor a later copy say when the recording ended, but perf's cache has the file.
+	pd-cat data >lines
+	cp data later
+	for input in lines later; do
+		pd-resolve --strict -o after "$input"
+		cmp before after
+	done
+	rm -r .debug
+	pd-resolve --strict -o after data
+	cmp before after
 }
 
 @test "of a stripped and a full copy the richer wins, wherever each is" {

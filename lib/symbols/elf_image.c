@@ -1,6 +1,7 @@
 /*
  * Images from ELF files: by the recorded build-id, else by what is at the path, if it may be right.
  */
+#include "store/store.h"
 #include "symbols/image.h"
 
 #include <errno.h>
@@ -171,6 +172,20 @@ static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
 			       "--symfs /, or " RECORD_IDS);
 }
 
+/* perf links the file that it listed into its cache. If that is the one mapped, the id is right. */
+static bool cache_holds_mapped_file(struct pd_symbols *symbols, const struct pd_file *file,
+				    const struct pd_origin *origin)
+{
+	PD_AUTO_FREE char *path =
+		pd_store_path(symbols->finder->store, &file->build_id, PD_MEMBER_ELF);
+	PD_AUTO(pd_elf_file) cached = path ? pd_elf_file_open(path) : NULL;
+
+	return cached && pd_build_id_equal(&cached->build_id, &file->build_id) &&
+	       pd_inode_likeness(&file->inode, &cached->status, cached->generation) == PD_SAME &&
+	       pd_host_order(&symbols->host, origin, cached->status.st_mtim, file->first_mapped) !=
+		       PD_AFTER;
+}
+
 /* A mapping records a build-id or an inode. A file with both got its id by its path. */
 static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct pd_wanted *wanted,
 				       const struct pd_file *file, const struct pd_origin *origin)
@@ -182,7 +197,11 @@ static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct 
 
 	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id))
 		return PD_SAME;
-	return pd_host_judge_listed_id(&symbols->host, origin, file, binary);
+
+	enum pd_likeness likeness = pd_host_judge_listed_id(&symbols->host, origin, file, binary);
+
+	return likeness == PD_SAME || cache_holds_mapped_file(symbols, file, origin) ? PD_SAME
+										     : likeness;
 }
 
 static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
