@@ -180,3 +180,12 @@ needs_paranoid_2() {
 	has "$output" "see --buildid-dir and -N"
 	same "$(pd_count f touch)" 100
 }
+
+@test "a command that the kernel will not let us follow is said to be" {
+	chmod 111 faults
+	run -0 as_user ./pd-record "${EVERY_FAULT[@]}" -o f ./faults 10
+	[[ $output == *" 0 samples"* ]] || skip "this kernel follows unreadable programs"
+	has "$output" "./faults: the kernel does not let a command be followed"
+	run -0 as_user ./pd-record -e major-faults:u -o f true
+	[[ $output != *followed* ]]
+}

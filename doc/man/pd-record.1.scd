@@ -218,6 +218,10 @@ At 2, events fall back to user space, get *:u* in their names, and a warning say
 so. Root and CAP_PERFMON may record everything. Kernel names also need the
 addresses in /proc/kallsyms, which kernel.kptr_restrict may hide.
 
+The kernel stops following a process once it runs a set-user-ID or set-group-ID
+program, such as sudo, or an unreadable one. A warning says so if that is the
+command itself. Root can still sample it with *-p* or *-a*.
+
 # EXIT STATUS
 
 The command's, or 128 plus the signal that ended it. It is 0 without a command,

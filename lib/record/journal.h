@@ -15,6 +15,7 @@ struct pd_journal {
 	struct pd_slice slice;
 	uint64_t sample_type; /* the first event's, which shapes every trailer */
 	uint64_t latest_time;
+	bool has_seen_exec; /* none is reported if it raises privileges */
 
 	uint64_t sample_count, throttle_count;
 	uint64_t lost[PD_RING_KINDS]; /* mostly for want of room */
