@@ -13,6 +13,7 @@ enum {
 	KEY_CALL_GRAPH,
 	KEY_SAMPLE_CPU,
 	KEY_DURATION,
+	KEY_MAX_SIZE,
 	KEY_SWITCH_OUTPUT,
 	KEY_SWITCH_MAX_FILES,
 	KEY_BUILDID_DIR,
@@ -41,12 +42,14 @@ static const struct argp_option options[] = {
 	{ "cpu", 'C', "CPUS", 0, "These CPUs, as in 0,2-5", 0 },
 	{ "cgroup", 'G', "NAMES", 0, "This cgroup, or one for each event", 0 },
 	{ "no-inherit", 'i', NULL, 0, "Leave out new threads and children", 0 },
+	{ "delay", 'D', "MS", 0, "Leave out the first MS milliseconds, or a time such as 5s", 0 },
 	{ "duration", KEY_DURATION, "TIME", 0, "Stop after TIME, such as 30s or 5m", 0 },
 	{ NULL, 0, NULL, 0, "Output:", 4 },
 	{ "output", 'o', "FILE", 0, "Write FILE (default: standard output, or perf.data)", 0 },
 	{ "compression-level", 'z', "N", OPTION_ARG_OPTIONAL, "Compress with zstd (default: 1)",
 	  0 },
 	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's ring: pages, or a size such as 8M", 0 },
+	{ "max-size", KEY_MAX_SIZE, "SIZE", 0, "Stop once SIZE is written, such as 500M", 0 },
 	{ "switch-output", KEY_SWITCH_OUTPUT, "WHEN", OPTION_ARG_OPTIONAL,
 	  "Start a new file after a time (1m), a size (100M) or signal (SIGUSR2)", 0 },
 	{ "switch-max-files", KEY_SWITCH_MAX_FILES, "N", 0, "Keep only the newest N of those", 0 },
@@ -101,6 +104,11 @@ static bool parse_valued_option(struct pd_record_options *record, int key, const
 		return (pd_parse_duration(text, &record->duration) && record->duration) ||
 		       pd_fail_usage(diag, "--duration: '%s' is not a time such as 30s or 5m",
 				     value);
+	case 'D':
+		return pd_parse_delay(text, &record->delay, diag);
+	case KEY_MAX_SIZE:
+		return (pd_parse_size(text, &record->max_size) && record->max_size) ||
+		       pd_fail_usage(diag, "--max-size: '%s' is not a size such as 500M", value);
 	case 'o':
 		record->output = value;
 		return *value || pd_fail_usage(diag, "-o: the name is empty");

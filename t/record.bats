@@ -188,6 +188,8 @@ teardown() { kill_background; }
 		-p 1 -G x|cannot go with
 		-C 3-1 true|not a list of CPUs
 		-C 65000 true|is not online
+		-D -1 true|not a number of milliseconds
+		--max-size big true|not a size
 		--duration soon true|not a time
 		--switch-output=10 true|is not signal, a time
 		--switch-max-files 2 true|needs --switch-output
@@ -217,4 +219,21 @@ teardown() { kill_background; }
 	both_count folder/behind touch 10
 	run -125 sh -c 'pd-record true >&-'
 	same "$output" "pd-record: standard output: cannot write: Bad file descriptor"
+}
+
+@test "-D leaves out the first samples, and keeps the names" {
+	pd-record -D 1h "${EVERY_FAULT[@]}" -o f ./faults 100
+	same "$(pd-cat -F ip f)" ""
+	# Faults go on until some are kept, so the program was mapped during the delay.
+	pd-record -D 100 --max-size 64K "${EVERY_FAULT[@]}" -o f ./faults 10000000000
+	(($(pd_count f touch) > 1000))
+	both_count f touch "$(pd_count f touch)"
+}
+
+@test "--max-size finishes the file and ends the command" {
+	run -0 pd-record --max-size 100K "${EVERY_FAULT[@]}" -o f ./faults 10000000000
+	has "$output" "stopping, as --max-size is reached"
+	size=$(stat -c %s f)
+	((100 << 10 <= size && size < 4 << 20))
+	pd-cat f >/dev/null
 }

@@ -22,9 +22,10 @@ output goes to standard error.
 
 With no other target, the command and all that it starts are sampled. With one,
 the command only sets how long. Recording stops when the command ends, when the
-attached threads have all ended, after *--duration*, or on SIGINT, SIGTERM or
-SIGHUP. The file is then finished, and a command that still runs gets SIGTERM,
-unless it has had the terminal's interrupt. Attached processes are left alone.
+attached threads have all ended, after *--duration* or *--max-size*, or on
+SIGINT, SIGTERM or SIGHUP. The file is then finished, and a command that still
+runs gets SIGTERM, unless it has had the terminal's interrupt. Attached processes
+are left alone.
 
 The closing line gives the samples, the size, and any loss with its remedy.
 
@@ -99,8 +100,12 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-i*, *--no-inherit*
 	Leave out new threads and children.
 
+*-D*, *--delay* _MS_
+	Leave out the samples of the first _MS_ milliseconds, or of a time such as
+	5s. They are still taken, so the delay costs the target as much as the rest.
+
 *--duration* _TIME_
-	Stop after _TIME_: seconds, or a number with ms, s, m, h or d.
+	Stop _TIME_ after any delay: seconds, or a number with ms, s, m, h or d.
 
 ## Output
 
@@ -117,6 +122,10 @@ The closing line gives the samples, the size, and any loss with its remedy.
 	The ring that each CPU's samples wait in: pages, or a size such as 8M,
 	rounded up to a power of two. The default is 512K, or up to 4M with stack
 	copies or tracepoints. Rings shrink to the memory that may be locked.
+
+*--max-size* _SIZE_
+	Stop once _SIZE_, such as 500M, is written, counting all slices. What the
+	rings hold by then is written too.
 
 *--switch-output*[=_WHEN_]
 	See *ROTATION*. _WHEN_ is a time (10m), a size (100M), *signal*, which is
@@ -225,7 +234,8 @@ command itself. Root can still sample it with *-p* or *-a*.
 # EXIT STATUS
 
 The command's, or 128 plus the signal that ended it. It is 0 without a command,
-and when *--duration* or the end of the attached threads cut the command short.
+and when *--duration*, *--max-size* or the end of the attached threads cut the
+command short.
 
 [[ 2
 :[ bad usage, an unknown event included

@@ -34,6 +34,8 @@ bool pd_journal_begin(struct pd_journal *journal, struct pd_counters *counters,
 	const struct pd_record_options *options = counters->options;
 
 	journal->counters = counters;
+	/* Enabling the events late instead would miss any thread that is being born just then. */
+	journal->is_muted = options->delay;
 	journal->sample_type = options->events.events.items->attr.sample_type;
 	if (!options->no_copies)
 		journal->mapped.copier = pd_copier_new(options->buildid_dir, counters->diag);
@@ -76,6 +78,8 @@ static void take_sample(struct pd_journal *journal, struct pd_text sample, uint1
 	struct pd_sample_start start = pd_sample_start_of(sample, journal->sample_type);
 	struct pd_slice *slice = &journal->slice;
 
+	if (journal->is_muted)
+		return;
 	if (journal->sample_type & PERF_SAMPLE_IDENTIFIER) {
 		const struct pd_counter *counter =
 			pd_counter_with_id(counters, PD_LOAD(uint64_t, sample.bytes + WORD));
@@ -173,6 +177,10 @@ static void put_loss(struct pd_journal *journal, enum pd_ring_kind kind, struct 
 {
 	if (kind == PD_RING_TRACKING || !stamp.id)
 		stamp.id = pd_counters_first_id(journal->counters);
+	if (kind == PD_RING_SAMPLES && journal->is_muted) {
+		journal->lost_while_muted += count;
+		return;
+	}
 	journal->lost[kind] += count;
 	pd_put_lost(journal->slice.records, &stamp, count);
 }
@@ -263,9 +271,11 @@ static void put_last_losses(struct pd_journal *journal)
 
 	for (enum pd_ring_kind kind = 0; kind < PD_RING_KINDS; kind++) {
 		uint64_t total = pd_counters_lost(journal->counters, kind);
+		uint64_t known = journal->lost[kind] +
+				 (kind == PD_RING_SAMPLES ? journal->lost_while_muted : 0);
 
-		if (total > journal->lost[kind])
-			put_loss(journal, kind, stamp, total - journal->lost[kind]);
+		if (total > known)
+			put_loss(journal, kind, stamp, total - known);
 	}
 }
 

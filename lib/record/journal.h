@@ -15,11 +15,12 @@ struct pd_journal {
 	struct pd_slice slice;
 	uint64_t sample_type; /* the first event's, which shapes every trailer */
 	uint64_t latest_time;
+	bool is_muted;      /* samples are dropped; threads and maps are still followed */
 	bool has_seen_exec; /* none is reported if it raises privileges */
 
 	uint64_t sample_count, throttle_count;
 	uint64_t lost[PD_RING_KINDS]; /* mostly for want of room */
-	uint64_t dropped_by_pmu;
+	uint64_t dropped_by_pmu, lost_while_muted;
 };
 
 /* `journal` is all zeros. Takes in what already runs, and starts the first slice. */

@@ -31,13 +31,13 @@ struct pd_record_options {
 	char **command; /* NULL: none */
 	struct pd_numbers pids, tids, cpus;
 	bool all_cpus, no_inherit;
-	char *cgroups;     /* owned: one for all events, or a comma-separated one for each */
-	uint64_t duration; /* in nanoseconds */
+	char *cgroups;            /* owned: one for all events, or a comma-separated one for each */
+	uint64_t delay, duration; /* in nanoseconds */
 
 	const char *output; /* NULL: standard output, unless that is a terminal */
 	struct pd_rotation rotation;
 	int compression_level;
-	uint64_t ring_size;
+	uint64_t ring_size, max_size;
 	const char *buildid_dir;
 	bool no_copies;
 	char **command_line; /* to be noted in the recording */

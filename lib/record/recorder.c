@@ -32,7 +32,8 @@ struct recorder {
 	bool has_cut_command_short; /* of its own accord, so that is no fault of the command's */
 
 	/* On the monotonic clock: */
-	uint64_t now, end, next_rotation, next_checkpoint, next_sweep, last_tracking_news;
+	uint64_t now, end_of_delay, end, next_rotation, next_checkpoint, next_sweep,
+		last_tracking_news;
 };
 
 static void raise_descriptor_limit(void)
@@ -85,7 +86,9 @@ static bool start(struct recorder *recorder)
 		return false;
 	uint64_t now = recorder->now = pd_clock_now(CLOCK_MONOTONIC);
 
-	recorder->end = after(now, recorder->options->duration);
+	recorder->end_of_delay = after(now, recorder->options->delay);
+	recorder->end = after(recorder->options->delay ? recorder->end_of_delay : now,
+			      recorder->options->duration);
 	recorder->next_rotation = after(now, recorder->options->rotation.nanoseconds);
 	recorder->next_checkpoint = now + CHECKPOINT_INTERVAL;
 	recorder->next_sweep = now + SWEEP_INTERVAL;
@@ -96,8 +99,8 @@ static void wait_for_news(struct recorder *recorder)
 {
 	size_t tracking_count = recorder->counters.online.count;
 	uint64_t now = pd_clock_now(CLOCK_MONOTONIC);
-	uint64_t until =
-		PD_MIN(PD_MIN(recorder->end, recorder->next_rotation), recorder->next_checkpoint);
+	uint64_t until = PD_MIN(PD_MIN(recorder->end, recorder->end_of_delay),
+				PD_MIN(recorder->next_rotation, recorder->next_checkpoint));
 	uint64_t quiet_for = now - recorder->last_tracking_news;
 	bool is_pausing = quiet_for < TRACKING_PAUSE && !recorder->counters.rings.tracking_is_busy;
 	size_t first = is_pausing ? tracking_count : 0;
@@ -114,6 +117,16 @@ static void wait_for_news(struct recorder *recorder)
 			recorder->last_tracking_news = recorder->now;
 }
 
+static bool has_reached_max_size(const struct recorder *recorder)
+{
+	uint64_t most = recorder->options->max_size;
+
+	if (!most || recorder->destination.bytes + pd_slice_size(&recorder->journal.slice) < most)
+		return false;
+	pd_say(recorder->diag, PD_WARNING, "stopping, as --max-size is reached");
+	return true;
+}
+
 static bool should_stop(struct recorder *recorder)
 {
 	if (recorder->watched.items[recorder->watched.count - 1].revents) {
@@ -124,7 +137,7 @@ static bool should_stop(struct recorder *recorder)
 			return true;
 	}
 	recorder->has_cut_command_short =
-		recorder->now >= recorder->end ||
+		recorder->now >= recorder->end || has_reached_max_size(recorder) ||
 		(recorder->now >= recorder->next_checkpoint && pd_attaches(recorder->options) &&
 		 pd_counters_have_ended(&recorder->counters));
 	return recorder->has_cut_command_short;
@@ -152,6 +165,10 @@ static bool take_turn(struct recorder *recorder)
 
 	if (!pd_journal_drain(journal))
 		return false;
+	if (recorder->now >= recorder->end_of_delay) {
+		recorder->end_of_delay = NEVER;
+		journal->is_muted = false;
+	}
 	if (is_checkpoint) {
 		recorder->next_checkpoint = recorder->now + CHECKPOINT_INTERVAL;
 		pd_journal_tidy(journal);

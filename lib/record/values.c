@@ -80,6 +80,17 @@ bool pd_parse_ring_size(struct pd_text text, uint64_t *size, struct pd_diag *dia
 	return true;
 }
 
+bool pd_parse_delay(struct pd_text text, uint64_t *delay, struct pd_diag *diag)
+{
+	bool has_unit = text.length && text.bytes[text.length - 1] >= 'a';
+	PD_AUTO_FREE char *time = pd_format("%.*s%s", PD_TEXT_ARGS(text), has_unit ? "" : "ms");
+
+	return pd_parse_duration(pd_text_of(time), delay) ||
+	       pd_fail_usage(diag,
+			     "-D: '%.*s' is not a number of milliseconds or a time such as 5s",
+			     PD_TEXT_ARGS(text));
+}
+
 /* As in perf, the case of the unit tells minutes from megabytes. */
 static bool parse_trigger(struct pd_text text, struct pd_rotation *rotation)
 {
