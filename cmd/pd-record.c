@@ -38,6 +38,7 @@ static const struct argp_option options[] = {
 	{ NULL, 0, NULL, 0, "Whom to sample, if not COMMAND:", 3 },
 	{ "pid", 'p', "PIDS", 0, "These running processes", 0 },
 	{ "tid", 't', "TIDS", 0, "These running threads", 0 },
+	{ "uid", 'u', "USER", 0, "The running processes of this user", 0 },
 	{ "all-cpus", 'a', NULL, 0, "The whole machine", 0 },
 	{ "cpu", 'C', "CPUS", 0, "These CPUs, as in 0,2-5", 0 },
 	{ "cgroup", 'G', "NAMES", 0, "This cgroup, or one for each event", 0 },
@@ -94,6 +95,8 @@ static bool parse_valued_option(struct pd_record_options *record, int key, const
 	case 'p':
 	case 't':
 		return pd_parse_task_ids(text, key == 'p' ? &record->pids : &record->tids, diag);
+	case 'u':
+		return pd_add_processes_of_user(value, &record->user_pids, diag);
 	case 'C':
 		return pd_parse_cpus(text, &record->cpus) ||
 		       pd_fail_usage(diag, "-C: '%s' is not a list of CPUs such as 0,2-5", value);
@@ -212,7 +215,7 @@ static int run(struct request *request, struct pd_diag *diag)
 	else if (request->only_check && pd_check_record_options(record, diag))
 		pd_rehearse_recording(record, diag);
 	else if (pd_records_command(record) && !record->command)
-		pd_fail_usage(diag, "nothing to record: give a command, -p, -t, -a, -C or -G");
+		pd_fail_usage(diag, "nothing to record: give a command, -p, -t, -u, -a, -C or -G");
 	else if (pd_check_record_options(record, diag))
 		return pd_record(record, diag);
 	return diag->failed ? PD_STATUS_RECORDER_FAILED : 0;

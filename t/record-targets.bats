@@ -189,3 +189,17 @@ needs_paranoid_2() {
 	run -0 as_user ./pd-record -e major-faults:u -o f true
 	[[ $output != *followed* ]]
 }
+
+@test "-u takes the processes of one user" {
+	needs_root
+	uid=$((1000000000 + $$))
+	run -125 pd-record -u $uid -o f
+	same "$output" "pd-record: -u: $uid has no processes"
+	chmod 755 .
+	background setpriv --reuid $uid --regid $uid --clear-groups ./faults 100 0 3 2>stage
+	eventually grep -q waiting stage
+	run -125 as_user ./pd-record -u $uid -o f
+	has "$output" "not allowed to record any of that user's processes"
+	pd-record "${EVERY_FAULT[@]}" -u $uid -o f -- sh -c "./faults 50; kill -USR1 $!; exec sleep 600"
+	both_count f touch 300
+}

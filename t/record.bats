@@ -186,6 +186,7 @@ teardown() { kill_background; }
 		-p ,|is empty
 		-p 1 -t 1|not both
 		-p 1 -G x|cannot go with
+		-u no/one|there is no user 'no/one'
 		-C 3-1 true|not a list of CPUs
 		-C 65000 true|is not online
 		-D -1 true|not a number of milliseconds

@@ -8,7 +8,7 @@ pd-record - sample a command, running processes or whole CPUs into perf.data
 
 *pd-record* [_OPTION_...] [--] _COMMAND_...
 
-*pd-record* [_OPTION_...] {*-p* _PIDS_ | *-t* _TIDS_ | *-a* | *-C* _CPUS_ | *-G* _NAMES_} [[--] _COMMAND_...]
+*pd-record* [_OPTION_...] {*-p* _PIDS_ | *-t* _TIDS_ | *-u* _USER_ | *-a* | *-C* _CPUS_ | *-G* _NAMES_} [[--] _COMMAND_...]
 
 *pd-record --list*
 
@@ -85,6 +85,10 @@ The closing line gives the samples, the size, and any loss with its remedy.
 
 *-t*, *--tid* _TIDS_
 	These threads alone.
+
+*-u*, *--uid* _USER_
+	As *-p* with all the processes that this user has now. Those that may not
+	be recorded are left out, with a warning.
 
 *-a*, *--all-cpus*
 	The whole machine.

@@ -85,7 +85,7 @@ static uint64_t shared_fields(const struct pd_record_options *options)
 	PD_EACH (event, options->events.events)
 		if (event->attr.type == PERF_TYPE_TRACEPOINT)
 			fields |= PERF_SAMPLE_CPU;
-	if (options->events.events.count > 1 || options->pids.count)
+	if (options->events.events.count > 1 || options->pids.count || options->user_pids.count)
 		fields |= PERF_SAMPLE_IDENTIFIER;
 	if (options->sample_address)
 		fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;

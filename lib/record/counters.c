@@ -11,6 +11,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#define PTRACE_REMEDY "run as root, or with CAP_PERFMON and CAP_SYS_PTRACE"
+
 enum {
 	WHOLE_CPU = -1,
 	MAX_THREAD_SCANS = 8,
@@ -269,6 +271,31 @@ static bool open_new_threads(struct pd_counters *counters)
 	return true;
 }
 
+/* Most users have an agent or a session manager that only root may record. */
+static bool add_users_processes(struct pd_counters *counters)
+{
+	struct perf_event_attr probe = pd_idle_attr(counters->options);
+	size_t refused = 0;
+
+	PD_EACH (pid, counters->options->user_pids) {
+		PD_AUTO_CLOSE int fd = pd_open_attr(&probe, *pid, -1, -1, 0);
+
+		if (fd < 0 && (errno == EACCES || errno == EPERM))
+			refused++;
+		else
+			PD_PUSH(counters->processes, *pid);
+	}
+	if (refused && !counters->processes.count)
+		return pd_fail(
+			counters->diag,
+			"-u: not allowed to record any of that user's processes; " PTRACE_REMEDY);
+	if (refused)
+		pd_say(counters->diag, PD_WARNING,
+		       "-u: not allowed to record %zu of that user's processes; " PTRACE_REMEDY,
+		       refused);
+	return true;
+}
+
 static bool attach(struct pd_counters *counters)
 {
 	const struct pd_record_options *options = counters->options;
@@ -282,6 +309,8 @@ static bool attach(struct pd_counters *counters)
 				       options->tids.count ? "thread" : "process", *id);
 		PD_PUSH(counters->processes, pid);
 	}
+	if (!add_users_processes(counters))
+		return false;
 	pd_numbers_sort(&counters->processes);
 	/* A thread not yet reached may start another, which inherits nothing. So look again. */
 	for (int scan = 0; scan < MAX_THREAD_SCANS; scan++) {

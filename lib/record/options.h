@@ -30,6 +30,7 @@ struct pd_record_options {
 	/* The command is the target only if there is no other. */
 	char **command; /* NULL: none */
 	struct pd_numbers pids, tids, cpus;
+	struct pd_numbers user_pids; /* as `pids`, but any may have ended or be out of bounds */
 	bool all_cpus, no_inherit;
 	char *cgroups;            /* owned: one for all events, or a comma-separated one for each */
 	uint64_t delay, duration; /* in nanoseconds */
@@ -45,7 +46,7 @@ struct pd_record_options {
 
 static inline bool pd_attaches(const struct pd_record_options *options)
 {
-	return options->pids.count || options->tids.count;
+	return options->pids.count || options->tids.count || options->user_pids.count;
 }
 
 static inline bool pd_records_cpus(const struct pd_record_options *options)

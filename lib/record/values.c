@@ -1,6 +1,8 @@
 #include "record/values.h"
 
+#include <pwd.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -28,6 +30,35 @@ bool pd_parse_task_ids(struct pd_text text, struct pd_numbers *ids, struct pd_di
 		return pd_fail_usage(diag, "the list of processes or threads is empty");
 	pd_numbers_sort(ids);
 	return true;
+}
+
+static bool find_user(const char *name, uint64_t *uid)
+{
+	struct passwd entry, *found = NULL;
+	char strings[16 << 10];
+
+	getpwnam_r(name, &entry, strings, sizeof(strings), &found);
+	if (found)
+		*uid = found->pw_uid;
+	return found || pd_parse_decimal(pd_text_of(name), uid);
+}
+
+bool pd_add_processes_of_user(const char *user, struct pd_numbers *pids, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_numbers) everyone = pd_list_tasks(0);
+	size_t known = pids->count;
+	struct stat status;
+	uint64_t uid;
+
+	if (!find_user(user, &uid))
+		return pd_fail_usage(diag, "-u: there is no user '%s'", user);
+	PD_EACH (pid, everyone) {
+		PD_AUTO_FREE char *folder = pd_format("/proc/%d", *pid);
+
+		if (*pid != getpid() && !stat(folder, &status) && status.st_uid == uid)
+			PD_PUSH(*pids, *pid);
+	}
+	return pids->count > known || pd_fail(diag, "-u: %s has no processes", user);
 }
 
 static bool starts_in_any_case(struct pd_text text, const char *prefix)
@@ -129,12 +160,15 @@ bool pd_check_record_options(const struct pd_record_options *options, struct pd_
 		return pd_fail_usage(diag, "give -F or -c, not both");
 	if (options->pids.count && options->tids.count)
 		return pd_fail_usage(diag, "give -p or -t, not both");
+	if (options->user_pids.count && (options->pids.count || options->tids.count))
+		return pd_fail_usage(diag, "-u cannot go with -p or -t");
 	if (pd_attaches(options) && options->cgroups)
-		return pd_fail_usage(diag, "-G records whole CPUs, and cannot go with -p or -t");
+		return pd_fail_usage(diag,
+				     "-G records whole CPUs, and cannot go with -p, -t or -u");
 	if (options->rotation.max_files && !pd_rotates(&options->rotation))
 		return pd_fail_usage(diag, "--switch-max-files needs --switch-output");
 	if (pd_attaches(options) && options->all_cpus)
-		pd_say(diag, PD_WARNING, "-p and -t override -a");
+		pd_say(diag, PD_WARNING, "-p, -t and -u override -a");
 	return true;
 }
 
@@ -143,6 +177,7 @@ void pd_record_options_release(struct pd_record_options *options)
 	pd_event_list_release(&options->events);
 	pd_numbers_release(&options->pids);
 	pd_numbers_release(&options->tids);
+	pd_numbers_release(&options->user_pids);
 	pd_numbers_release(&options->cpus);
 	free(options->cgroups);
 }

@@ -7,6 +7,8 @@
 
 /* Adds to `ids` from a comma-separated list. */
 bool pd_parse_task_ids(struct pd_text text, struct pd_numbers *ids, struct pd_diag *diag);
+/* Adds those that run now, but for the caller's own. `user` is a name or a number. */
+bool pd_add_processes_of_user(const char *user, struct pd_numbers *pids, struct pd_diag *diag);
 /* A clock's number or name, as in "mono" or "CLOCK_BOOTTIME". */
 bool pd_parse_clock(struct pd_text text, clockid_t *clock, struct pd_diag *diag);
 /* Pages, or bytes if there is a unit. Rounded up to a power of two. */
