@@ -6,8 +6,13 @@
 #include "record/recorder.h"
 #include "record/values.h"
 
+#include <unistd.h>
+
 enum {
 	KEY_FILTER = CLI_FIRST_OWN_KEY,
+	KEY_EXCLUDE_SELF,
+	KEY_ALL_USER,
+	KEY_ALL_KERNEL,
 	KEY_LIST,
 	KEY_DRY_RUN,
 	KEY_CALL_GRAPH,
@@ -24,7 +29,10 @@ enum {
 static const struct argp_option options[] = {
 	{ NULL, 0, NULL, 0, "What to sample:", 1 },
 	{ "event", 'e', "EVENTS", 0, "These events (default: cycles, or else cpu-clock)", 0 },
-	{ "filter", KEY_FILTER, "EXPR", 0, "Have the kernel filter the tracepoint before it", 0 },
+	{ "filter", KEY_FILTER, "EXPR", 0, "Have the kernel filter the tracepoints before it", 0 },
+	{ "exclude-perf", KEY_EXCLUDE_SELF, NULL, 0, "Filter the recorder itself out of them", 0 },
+	{ "all-user", KEY_ALL_USER, NULL, 0, "Only user space, for every event", 0 },
+	{ "all-kernel", KEY_ALL_KERNEL, NULL, 0, "Only the kernel, for every event", 0 },
 	{ "freq", 'F', "HZ", 0, "So many samples a second, or max (default: 4000)", 0 },
 	{ "count", 'c', "PERIOD", 0, "One sample for so many events", 0 },
 	{ "list", KEY_LIST, NULL, 0, "Print the events of this machine", 0 },
@@ -33,6 +41,7 @@ static const struct argp_option options[] = {
 	{ NULL, 'g', NULL, 0, "Call chains, by frame pointers", 0 },
 	{ "call-graph", KEY_CALL_GRAPH, "HOW", 0, "Call chains: fp, or dwarf[,BYTES]", 0 },
 	{ "data", 'd', NULL, 0, "The data address", 0 },
+	{ "weight", 'W', NULL, 0, "The cost, such as a load's latency", 0 },
 	{ "sample-cpu", KEY_SAMPLE_CPU, NULL, 0, "The CPU", 0 },
 	{ "clockid", 'k', "CLOCK", 0, "Times from this clock, such as mono", 0 },
 	{ NULL, 0, NULL, 0, "Whom to sample, if not COMMAND:", 3 },
@@ -59,8 +68,15 @@ static const struct argp_option options[] = {
 	{ "no-buildid-cache", 'N', NULL, 0, "Copy no files", 0 },
 	/* perf's flags for what is always so here. */
 	{ "timestamp", 'T', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "period", 'P', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "raw-samples", 'R', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "proc-map-timeout", KEY_ALWAYS_SO, "MS", OPTION_HIDDEN, NULL, 0 },
 	{ "buildid-mmap", KEY_ALWAYS_SO, NULL, OPTION_HIDDEN, NULL, 0 },
 	{ "no-bpf-event", KEY_ALWAYS_SO, NULL, OPTION_HIDDEN, NULL, 0 },
+	/* And those that get another answer than in perf. */
+	{ "no-buildid", 'B', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "branch-any", 'b', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "branch-filter", 'j', "KINDS", OPTION_HIDDEN, NULL, 0 },
 	{ 0 },
 };
 
@@ -69,6 +85,20 @@ struct request {
 	struct pd_diag diag; /* of the options, which are read before there is another */
 	bool only_list, only_check;
 };
+
+static bool refuse_branch_stacks(struct pd_diag *diag)
+{
+	return pd_fail_usage(diag,
+			     "-b, -j: branch stacks are not supported; perf record can write them");
+}
+
+static bool exclude_self(struct pd_event_list *events, struct pd_diag *diag)
+{
+	PD_AUTO_FREE char *filter = pd_format("common_pid != %d", getpid());
+
+	return pd_event_list_filter(events, filter) ||
+	       pd_fail_usage(diag, "--exclude-perf must follow the -e of a tracepoint");
+}
 
 static bool parse_valued_option(struct pd_record_options *record, int key, const char *value,
 				struct pd_diag *diag)
@@ -79,7 +109,8 @@ static bool parse_valued_option(struct pd_record_options *record, int key, const
 	case 'e':
 		return pd_event_list_parse(&record->events, text, diag);
 	case KEY_FILTER:
-		return pd_event_list_filter(&record->events, value, diag);
+		return pd_event_list_filter(&record->events, value) ||
+		       pd_fail_usage(diag, "--filter must follow the -e of a tracepoint");
 	case 'F':
 		record->sampling.frequency = pd_text_is(text, "max")
 						     ? PD_MOST_FREQUENT
@@ -128,8 +159,10 @@ static bool parse_valued_option(struct pd_record_options *record, int key, const
 	case KEY_BUILDID_DIR:
 		record->buildid_dir = value;
 		return true;
+	case 'j':
+		return refuse_branch_stacks(diag);
 	default:
-		return false;
+		return key == KEY_ALWAYS_SO;
 	}
 }
 
@@ -158,10 +191,21 @@ static bool parse_flag(struct request *request, int key)
 		return true;
 	case KEY_SWITCH_OUTPUT:
 		return record->rotation.on_signal = true;
+	case KEY_EXCLUDE_SELF:
+		return exclude_self(&record->events, &request->diag);
+	case KEY_ALL_USER:
+		return record->only_user = true;
+	case KEY_ALL_KERNEL:
+		return record->only_kernel = true;
+	case 'W':
+		return record->sample_weight = true;
+	case 'b':
+		return refuse_branch_stacks(&request->diag);
+	case 'B':
 	case 'N':
 		return record->no_copies = true;
 	default:
-		return key == 'T' || key == KEY_ALWAYS_SO;
+		return key == 'T' || key == 'P' || key == 'R' || key == KEY_ALWAYS_SO;
 	}
 }
 

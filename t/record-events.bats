@@ -68,6 +68,8 @@ perfs_attr() {
 		-e cycles
 		-e cycles:k -c 100000
 		-e cycles:G
+		-e cycles --all-user
+		-e cycles:u --all-kernel
 		-e instructions:upp -F 999
 		-e stalled-cycles-backend:kh
 		-e L1-dcache-load-misses:u
@@ -174,4 +176,14 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 		-e syscalls:sys_enter_dup2,syscalls:sys_enter_dup3 --filter 'newfd == 8' -o f \
 		sh -c 'exec 7>&1 8>&1'
 	same "$(pd-cat -F event f | sed 's/.*:sys_//' | xargs)" "exit_dup2 enter_dup2 exit_dup2"
+}
+
+@test "--exclude-perf leaves out the recorder's own calls" {
+	needs_tracepoints
+	callers() {
+		with_tracefs sh -c 'exec pd-record -q -N -p $$ -e syscalls:sys_enter_ppoll "$@" --duration 50ms' - "$@" |
+			pd-cat -F comm | uniq
+	}
+	same "$(callers)" pd-record
+	same "$(callers --exclude-perf)" ""
 }

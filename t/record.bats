@@ -179,6 +179,10 @@ teardown() { kill_background; }
 		-F 9 -c 9 true|give -F or -c, not both
 		--call-graph lbr true|use fp or dwarf
 		--call-graph dwarf,70000 true|not a stack size
+		-b true|branch stacks are not supported
+		-j any true|branch stacks are not supported
+		--all-user --all-kernel true|not both
+		-e cs --exclude-perf true|--exclude-perf must follow
 		-k sundial true|is not mono, raw
 		-m 0 true|not a number of pages
 		-z23 true|from 0 to 22
@@ -237,4 +241,11 @@ teardown() { kill_background; }
 	size=$(stat -c %s f)
 	((100 << 10 <= size && size < 4 << 20))
 	pd-cat f >/dev/null
+}
+
+@test "-W adds the weight, also after a stack copy, and perf's idle flags change nothing" {
+	pd-record -W --call-graph dwarf -TPRB --proc-map-timeout 500 "${EVERY_FAULT[@]}" -o f ./faults 20
+	both_count f touch 20
+	same "$(pd-cat -F weight f | uniq)" 0
+	[ ! -e "$HOME/.debug" ]
 }

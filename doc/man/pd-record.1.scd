@@ -42,6 +42,13 @@ The closing line gives the samples, the size, and any loss with its remedy.
 	Have the kernel filter the tracepoints of the *-e* before it, as in
 	*--filter 'prev_pid != 0'*.
 
+*--exclude-perf*
+	Filter the recorder itself out of the tracepoints of the *-e* before it, so
+	that with *-a* its writes are not recorded.
+
+*--all-user*, *--all-kernel*
+	Sample only in that mode, whatever an event's modifiers say.
+
 *-F*, *--freq* _HZ_|*max*
 	Samples a second; 4000 by default, and at most
 	kernel.perf_event_max_sample_rate. Without *-F* or *-c*, a tracepoint is
@@ -68,6 +75,9 @@ The closing line gives the samples, the size, and any loss with its remedy.
 
 *-d*, *--data*
 	The data address, and the maps of data.
+
+*-W*, *--weight*
+	The cost that the PMU gives, such as a load's latency.
 
 *--sample-cpu*
 	The CPU. It is always there for whole CPUs and with tracepoints.
@@ -144,8 +154,8 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-N*, *--no-buildid-cache*
 	Copy no files. Build-ids are still recorded.
 
-perf's *-T*, *--buildid-mmap* and *--no-bpf-event* are accepted and change
-nothing.
+perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
+*--proc-map-timeout* are accepted and change nothing. *-B* is taken as *-N*.
 
 # EVENTS
 

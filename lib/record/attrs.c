@@ -89,6 +89,8 @@ static uint64_t shared_fields(const struct pd_record_options *options)
 		fields |= PERF_SAMPLE_IDENTIFIER;
 	if (options->sample_address)
 		fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	if (options->sample_weight)
+		fields |= PERF_SAMPLE_WEIGHT;
 	return fields;
 }
 
@@ -118,6 +120,10 @@ bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag)
 		struct perf_event_attr *attr = &event->attr;
 
 		set_common(attr, options);
+		if (options->only_user || options->only_kernel) {
+			attr->exclude_kernel = options->only_user;
+			attr->exclude_user = options->only_kernel;
+		}
 		attr->sample_type = fields;
 		if (attr->type == PERF_TYPE_TRACEPOINT)
 			attr->sample_type |= PERF_SAMPLE_RAW;

@@ -294,7 +294,7 @@ bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct
 	return true;
 }
 
-bool pd_event_list_filter(struct pd_event_list *list, const char *filter, struct pd_diag *diag)
+bool pd_event_list_filter(struct pd_event_list *list, const char *filter)
 {
 	bool has_tracepoint = false;
 
@@ -310,5 +310,5 @@ bool pd_event_list_filter(struct pd_event_list *list, const char *filter, struct
 		event->filter = keep(list, pd_text_of(both));
 		has_tracepoint = true;
 	}
-	return has_tracepoint || pd_fail_usage(diag, "--filter must follow the -e of a tracepoint");
+	return has_tracepoint;
 }

@@ -55,8 +55,8 @@ struct pd_event_list {
 
 void pd_event_list_release(struct pd_event_list *list);
 bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag);
-/* Applies to the tracepoints of the latest list. */
-bool pd_event_list_filter(struct pd_event_list *list, const char *filter, struct pd_diag *diag);
+/* Applies to the tracepoints of the latest list. False if it has none. */
+bool pd_event_list_filter(struct pd_event_list *list, const char *filter);
 
 /* "fp", "dwarf", "dwarf,BYTES" or "no". */
 bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, struct pd_diag *diag);

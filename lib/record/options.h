@@ -23,7 +23,8 @@ static inline bool pd_rotates(const struct pd_rotation *rotation)
 struct pd_record_options {
 	struct pd_event_list events; /* the recorder completes the attrs and names */
 	struct pd_sampling sampling;
-	bool sample_address, sample_cpu;
+	bool only_user, only_kernel;
+	bool sample_address, sample_weight, sample_cpu;
 	bool has_clock;
 	clockid_t clock;
 

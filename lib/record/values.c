@@ -158,6 +158,8 @@ bool pd_check_record_options(const struct pd_record_options *options, struct pd_
 {
 	if (options->sampling.period && options->sampling.frequency)
 		return pd_fail_usage(diag, "give -F or -c, not both");
+	if (options->only_user && options->only_kernel)
+		return pd_fail_usage(diag, "give --all-user or --all-kernel, not both");
 	if (options->pids.count && options->tids.count)
 		return pd_fail_usage(diag, "give -p or -t, not both");
 	if (options->user_pids.count && (options->pids.count || options->tids.count))
