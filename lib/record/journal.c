@@ -151,10 +151,9 @@ static void take_mmap(struct pd_journal *journal, struct pd_cursor body, uint16_
 static void take_comm(struct pd_journal *journal, struct pd_cursor body, uint16_t misc)
 {
 	int pid = (int)pd_take_u32(&body), tid = (int)pd_take_u32(&body);
-	bool is_exec = misc & PERF_RECORD_MISC_COMM_EXEC;
 
-	journal->has_seen_exec |= is_exec;
-	pd_tasks_name(&journal->tasks, pid, tid, pd_take_string(&body), is_exec);
+	pd_tasks_name(&journal->tasks, pid, tid, pd_take_string(&body),
+		      misc & PERF_RECORD_MISC_COMM_EXEC);
 }
 
 static void take_task(struct pd_journal *journal, struct pd_cursor body, bool is_fork, uint64_t id)
@@ -194,6 +193,7 @@ static void take_other(struct pd_journal *journal, struct pd_text record,
 	record.length = sizeof(header) + body.left;
 	switch (header.type) {
 	case PERF_RECORD_MMAP2:
+		journal->has_seen_map = true;
 		take_mmap(journal, body, header.misc, stamp);
 		return;
 	case PERF_RECORD_LOST:

@@ -15,8 +15,8 @@ struct pd_journal {
 	struct pd_slice slice;
 	uint64_t sample_type; /* the first event's, which shapes every trailer */
 	uint64_t latest_time;
-	bool is_muted;      /* samples are dropped; threads and maps are still followed */
-	bool has_seen_exec; /* none is reported if it raises privileges */
+	bool is_muted;     /* samples are dropped; threads and maps are still followed */
+	bool has_seen_map; /* an exec that raises privileges ends the events before it maps */
 
 	uint64_t sample_count, throttle_count;
 	uint64_t lost[PD_RING_KINDS]; /* mostly for want of room */

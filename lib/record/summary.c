@@ -78,7 +78,7 @@ void pd_say_totals(const struct pd_journal *journal, struct pd_diag *diag)
 	const struct pd_record_options *options = journal->counters->options;
 	PD_LOCAL(pd_buf) line = { 0 };
 
-	if (pd_records_command(options) && !journal->has_seen_exec &&
+	if (pd_records_command(options) && !journal->has_seen_map &&
 	    !journal->lost[PD_RING_TRACKING])
 		pd_say(diag, PD_WARNING,
 		       "%s: the kernel does not let a command be followed that is set-user-ID, set-group-ID or unreadable; as root, attach with -p or use -a",
