@@ -34,6 +34,7 @@ sum_over_slices() {
 	for level in 0 1; do
 		background pd-record -z$level -e page-faults/period=1,name=mine/u -o f$level "${THEN_IDLE[@]}"
 		eventually perf_finds f$level 300
+		eventually test -e "$(stored "$id")"
 		kill -KILL $!
 		wait $! || true
 		run -3 --separate-stderr pd_count f$level touch

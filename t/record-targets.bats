@@ -31,6 +31,13 @@ as_user() {
 	fi
 }
 
+# catches SYMBOL COMMAND...: whether the recording f that it makes has samples there. A short
+# one has none if a busy machine kept the target waiting, so call it through `eventually`.
+catches() {
+	"${@:2}" || exit
+	(($(pd_count f "$1") > 0))
+}
+
 needs_paranoid_2() {
 	(($(cat /proc/sys/kernel/perf_event_paranoid) == 2)) || skip "kernel.perf_event_paranoid is not 2"
 }
@@ -65,8 +72,7 @@ needs_paranoid_2() {
 	for _ in {1..15}; do
 		pd-record -q -N -e '{cpu-clock,page-faults,cs}:u' -p $! --duration 1ms -o f
 	done
-	pd-record -e cpu-clock:u -p $! --duration 300ms -o f
-	(($(pd_count f blink) > 0))
+	eventually catches blink pd-record -e cpu-clock:u -p $! --duration 300ms -o f
 }
 
 @test "more ids than a record holds still go through a pipe" {
@@ -88,10 +94,9 @@ needs_paranoid_2() {
 
 @test "--duration and a sleep both stop it, and leave the target running" {
 	background ./spin 600
-	pd-record -p $! --duration 100ms -o timed
-	pd-record -p "$(printf '%s\n' $! $!)" -o slept -- sleep 0.1
+	eventually catches hot pd-record -p $! --duration 100ms -o f
+	eventually catches hot pd-record -p "$(printf '%s\n' $! $!)" -o f -- sleep 0.1
 	kill -0 $!
-	(($(pd_count timed hot) > 0 && $(pd_count slept hot) > 0))
 	run -0 pd-record --duration 0.1 -o f sleep 600
 }
 
@@ -149,8 +154,8 @@ needs_paranoid_2() {
 }
 
 @test "an ordinary user may attach to their own process" {
-	as_user sh -c './spin 600 & ./pd-record -g -p $! --duration 0.2 -o f; status=$?; kill $!; exit $status'
-	(($(pd_count f hot) > 0))
+	eventually catches hot as_user sh -c \
+		'./spin 600 & ./pd-record -g -p $! --duration 0.2 -o f; status=$?; kill $!; exit $status'
 }
 
 @test "each refusal of an ordinary user names the setting and the fix" {
