@@ -98,6 +98,19 @@ unwinds_everywhere() {
 	has "$stderr" 'end early, at code with no frame pointer whose unwind information is missing'
 }
 
+@test "in clone, the old thread has its callers and the new one has none" {
+	program app alpha -static -Wl,-u,clone
+	call=$(objdump -d --disassemble=__clone app | awk '$NF == "syscall" { print $1; exit }')
+	ip=$(printf %x $((0x${call%:} + 2)))
+	top=$(printf %016x "0x$(address_of app _start 1)" | fold -w2 | tac | tr -d '\n')
+	for rax in ffffffffffffffda 0; do
+		echo "$(sample "$ip")|regs=2:181:$rax,7000,$ip|ustack=$top"
+	done >samples
+	{ echo '#info|arch|x86_64' && mapped app && cat samples; } | stream >in
+	run -0 --separate-stderr field 13 in
+	same "$output$stderr" '_start;__clone __clone'
+}
+
 # emulate MODE: samples the AArch64 program on a timer.
 emulate() {
 	qemu-aarch64 -L /usr/aarch64-linux-gnu ./calls "$1" >in

@@ -1,6 +1,7 @@
 #include "base/cursor.h"
 #include "unwind/draft.h"
 
+#include <dwarf.h>
 #include <endian.h>
 #include <gelf.h>
 
@@ -8,6 +9,8 @@ enum {
 	X86_PLT_ENTRY = 16,
 	X86_PLT_HEADER_PUSHED = 6, /* where the header's push ends */
 	X86_PLT_ENTRY_PUSHED = 11,
+	X86_END_OF_CLONE = 10, /* bytes, from its system call to its return */
+	X86_64_RAX = 0,
 	AARCH64_PLT_HEADER = 32,
 	/* In the kernel's rt_sigframe: after a siginfo, the head of a ucontext, and an address. */
 	AARCH64_SIGNAL_REGISTERS = 128 + 176 + 8,
@@ -110,6 +113,44 @@ static bool draft_i386_thunk(union pd_draft *draft, const struct pd_arch *arch,
 	return true;
 }
 
+/* syscall; test %rax, %rax; jl FAILED; jz CHILD; ret */
+static bool is_end_of_clone(struct pd_text code)
+{
+	return code.length >= X86_END_OF_CLONE &&
+	       pd_text_starts(code, PD_TEXT("\x0f\x05\x48\x85\xc0\x7c")) &&
+	       pd_text_ends((struct pd_text){ code.bytes, X86_END_OF_CLONE },
+			    PD_TEXT("\x74\x01\xc3"));
+}
+
+/*
+ * glibc describes no frame around the system call in clone, since two threads return from it. The
+ * new one has 0 in %rax and no caller; multiplying by that test makes its return address 0.
+ */
+static bool draft_x86_64_clone(union pd_draft *draft, const struct pd_arch *arch,
+			       const struct section *section)
+{
+	const struct pd_instruction return_address[] = {
+		{ .code = DW_OP_bregx, .reg = X86_64_RAX },
+		{ .code = DW_OP_constu },
+		{ .code = DW_OP_ne },
+		{ .code = DW_OP_bregx, .reg = arch->sp },
+		{ .code = DW_OP_deref },
+		{ .code = DW_OP_mul },
+	};
+
+	for (unsigned back = 0; !is_end_of_clone(code_at(section, section->offset - back));)
+		if (++back == X86_END_OF_CLONE)
+			return false;
+	draft->rule = (struct pd_rule){ .return_register = arch->pc };
+	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, arch->word_size);
+	draft->rule.instructions[draft->rule.length++] = (struct pd_instruction){
+		.code = PD_COMPUTED, .reg = arch->pc, .length = PD_COUNT(return_address)
+	};
+	for (size_t i = 0; i < PD_COUNT(return_address); i++)
+		pd_draft_add(draft, return_address[i].code, return_address[i].reg, 0);
+	return true;
+}
+
 bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *code,
 		       uint64_t address)
 {
@@ -123,6 +164,8 @@ bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *c
 
 	if (!is_plt && arch->machine == EM_AARCH64)
 		return draft_aarch64_sigreturn(draft, arch, &section);
+	if (!is_plt && arch->machine == EM_X86_64)
+		return draft_x86_64_clone(draft, arch, &section);
 	if (!is_plt)
 		return arch->machine == EM_386 && draft_i386_thunk(draft, arch, &section);
 	if (arch->machine == EM_AARCH64)
