@@ -70,8 +70,11 @@ needs_root() {
 }
 
 # perf_record ARGUMENT...: perf record without its second-long search for BPF programs.
+# New kernels refuse an ordinary user's call chains unless the kernel's part is left out.
 perf_record() {
-	perf record -q --no-bpf-event "$@"
+	local allowed=()
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) < 2)) || allowed=(--user-callchains)
+	perf record -q --no-bpf-event "${allowed[@]}" "$@"
 }
 
 # with_tracefs COMMAND...: runs it with tracefs mounted, leaving the machine's mounts alone.
