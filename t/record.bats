@@ -73,6 +73,7 @@ teardown() { kill_background; }
 }
 
 @test "dwarf stacks unwind in perf and pd, and only their used part is written" {
+	needs_root # to lock rings that hold every copy
 	workload faults -fomit-frame-pointer
 	pd-record --call-graph dwarf,65528 -m 16M "${EVERY_FAULT[@]}" -o f ./faults 100
 	same "$(pd-resolve f | cut -f13 | grep -c '^_start;.*;main;.*touch$')" 100
@@ -135,14 +136,14 @@ teardown() { kill_background; }
 
 @test "a command that cannot run gives 127 or 126, and the earlier file stays" {
 	echo precious >f
-	run -127 pd-record -o f ./missing
+	run -127 pd-record -e cpu-clock:u -o f ./missing
 	same "$output" "pd-record: ./missing: cannot run: No such file or directory"
 	run -126 pd-record -o f ./f
 	same "$(cat f)" precious
 }
 
 @test "when recording cannot start, the status is 125 and the command does not run" {
-	run -125 pd-record -o missing/f touch ran
+	run -125 pd-record -e cpu-clock:u -o missing/f touch ran
 	same "$output" "pd-record: missing/f: cannot write: No such file or directory"
 	run -125 pd-record -o /dev/full touch ran
 	has "$output" "No space left on device"

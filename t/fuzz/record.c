@@ -33,7 +33,7 @@ static void parse_events(struct pd_text lines)
 	rewrite(SYSFS "/bus/event_source/devices/cpu/events/named", lines);
 	if (pd_event_list_parse(&options.events, events, &diag) &&
 	    pd_complete_attrs(&options, &diag)) {
-		pd_event_list_filter(&options.events, "pid == 1", &diag);
+		pd_event_list_filter(&options.events, "pid == 1");
 		pd_put_tracing_data(&tracing_data, &options.events, &diag);
 	} else if (!diag.failed) {
 		abort(); /* a refusal must come with its reason */
