@@ -237,3 +237,7 @@ typed() {
 @test "numbers are written and read exactly, at every length" {
 	"$PD_BUILD/unit/numbers"
 }
+
+@test "fields are found alike with and without vector instructions" {
+	"$PD_BUILD/unit/tabs"
+}

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <endian.h>
+#include "base/block.h"
 
 #include <ctype.h>
 
@@ -46,36 +46,25 @@ bool pd_parse_hex(struct pd_text text, uint64_t *value)
 	return text.length;
 }
 
-/* One to eight lower-case digits, all at once. Sets bits of `wrong` for anything else. */
-static inline uint32_t parse_hex_word(const char *digits, size_t length, uint64_t *wrong)
-{
-	uint64_t text;
-
-	memcpy(&text, digits, sizeof(text));
-	text = (le64toh(text) ^ PD_EVERY_BYTE('0')) << 8 * (8 - length);
-	/* A letter is now 0x51 to 0x56, and a digit its value. */
-	uint64_t letters = text >> 6 & PD_EVERY_BYTE(1);
-	uint64_t word = (text ^ letters * 0x50) + letters * 9;
-
-	*wrong |= ((text ^ letters * 0x50) | word) & PD_EVERY_BYTE(0xf0);
-	*wrong |= ((word + PD_EVERY_BYTE(6)) >> 4 & PD_EVERY_BYTE(1)) ^ letters;
-	word = (word << 4 | word >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-	word = (word << 8 | word >> 16) & UINT64_C(0x0000ffff0000ffff);
-	return word << 16 | word >> 32;
-}
-
+/* One to sixteen lower-case digits all at once; anything else the slow way. */
 bool pd_parse_hex_with_slack(struct pd_text text, uint64_t *value)
 {
-	uint64_t wrong = text.length - 1 > 15;
+	typedef uint16_t pairs __attribute__((vector_size(PD_BLOCK)));
+	typedef uint8_t bytes __attribute__((vector_size(PD_BLOCK / 2)));
 
-	if (!wrong) {
-		size_t high = text.length > 8 ? text.length - 8 : 0;
+	if (text.length - 1 >= PD_BLOCK)
+		return pd_parse_hex(text, value);
+	pd_block characters = PD_BLOCK_AT(text.bytes);
+	pd_block letters = (pd_block)(characters - 'a' < 6);
 
-		*value = parse_hex_word(text.bytes + high, text.length - high, &wrong);
-		if (high)
-			*value |= (uint64_t)parse_hex_word(text.bytes, high, &wrong) << 32;
-	}
-	return !wrong || pd_parse_hex(text, value);
+	if (!pd_bits_lead(PD_BLOCK_BITS(letters | (pd_block)(characters - '0' < 10)), text.length))
+		return pd_parse_hex(text, value);
+	pairs digits = (pairs)((characters + (letters & 9)) & 0xf);
+
+	digits = BYTE_ORDER == LITTLE_ENDIAN ? digits << 4 | digits >> 8 : digits >> 4 | digits;
+	*value = be64toh((uint64_t) __builtin_convertvector(digits, bytes)) >>
+		 4 * (PD_BLOCK - text.length);
+	return true;
 }
 
 /* Cuts an exponent, if there is one, off the text and adds it to the scale. */

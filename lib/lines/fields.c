@@ -1,56 +1,14 @@
 #include "lines/fields.h"
 
-#include "base/cursor.h"
+#include "base/block.h"
 
-#include <endian.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-enum {
-	BLOCK = 16
-};
-
-/* One bit for each place at which two blocks have the same byte. */
-static inline unsigned matches_in(const char *block, const char *other)
-{
-#ifdef __SSE2__
-	return _mm_movemask_epi8(_mm_cmpeq_epi8(PD_LOAD(__m128i, block), PD_LOAD(__m128i, other)));
-#else
-	unsigned matches = 0;
-
-	for (unsigned i = 0; i < BLOCK; i++)
-		matches |= (unsigned)(block[i] == other[i]) << i;
-	return matches;
-#endif
-}
-
-/* Both have PD_SLACK. */
-static inline bool is_same(struct pd_text a, struct pd_text b)
-{
-	size_t at = 0;
-
-	if (a.length != b.length)
-		return false;
-	for (; a.length - at > BLOCK; at += BLOCK)
-		if (matches_in(a.bytes + at, b.bytes + at) != (1U << BLOCK) - 1)
-			return false;
-	return !(~matches_in(a.bytes + at, b.bytes + at) & ((1U << (a.length - at)) - 1));
-}
+_Static_assert((int)PD_MOST_STARTS == PD_FIELD_EXTRAS, "the last field found is the extras");
 
 void pd_fields_split(struct pd_fields *fields, struct pd_text line)
 {
-	size_t count = 1;
+	size_t count = pd_find_fields(line, fields->starts);
 
 	fields->starts[0] = 0;
-	for (size_t at = 0; at < line.length && count < PD_FIELD_EXTRAS; at += BLOCK) {
-		unsigned tabs = matches_in(line.bytes + at, "\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t");
-
-		if (line.length - at < BLOCK)
-			tabs &= (1U << (line.length - at)) - 1;
-		for (; tabs; tabs &= tabs - 1)
-			fields->starts[count++] = at + __builtin_ctz(tabs) + 1;
-	}
 	fields->line = line;
 	fields->count = PD_MIN(count, PD_FIELD_EXTRAS);
 	fields->starts[fields->count] = line.length + 1;
@@ -174,24 +132,28 @@ static inline struct pd_recent_name *recent_slot(struct pd_fields *fields, struc
 	return &fields->recent_names[sum >> (64 - PD_RECENT_NAME_BITS)];
 }
 
-static __attribute__((noinline)) pd_name learn_name(struct pd_names *names, struct pd_text text,
-						    struct pd_recent_name *recent)
+static __attribute__((noinline)) void learn_name(struct pd_names *names, struct pd_text text,
+						 struct pd_recent_name *recent)
 {
 	pd_name name = pd_intern_escaped(names, text);
 	struct pd_text field = pd_name_field(names, name);
 	struct pd_text spelling = field.length == text.length ? field : pd_name_item(names, name);
 
 	*recent = (struct pd_recent_name){ spelling.bytes, spelling.length, name };
-	return name;
+}
+
+static inline const struct pd_recent_name *recall(struct pd_fields *fields, struct pd_text text)
+{
+	struct pd_recent_name *recent = recent_slot(fields, text);
+
+	if (PD_UNLIKELY(!pd_is_spelled(recent, text)))
+		learn_name(fields->names, text, recent);
+	return recent;
 }
 
 pd_name pd_name_in_line(struct pd_fields *fields, struct pd_text text)
 {
-	struct pd_recent_name *recent = recent_slot(fields, text);
-
-	if (PD_LIKELY(is_same(text, (struct pd_text){ recent->spelling, recent->length })))
-		return recent->name;
-	return learn_name(fields->names, text, recent);
+	return recall(fields, text)->name;
 }
 
 pd_name pd_field_name(struct pd_fields *fields, size_t number)
@@ -200,7 +162,8 @@ pd_name pd_field_name(struct pd_fields *fields, size_t number)
 
 	if (PD_UNLIKELY(!text.length))
 		return pd_field_fault(fields, number, "a name, or - for none");
-	return pd_name_in_line(fields, text);
+	fields->last_names[number] = *recall(fields, text);
+	return fields->last_names[number].name;
 }
 
 struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number)

@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "base/block.h"
+#include "lines/tabs.h"
 #include "model/record.h"
 
 /* The fields of a sample, numbered as awk numbers them. Other kinds share the first five. */
@@ -44,10 +46,11 @@ struct pd_recent_name {
 struct pd_fields {
 	struct pd_text line;
 	size_t count; /* at most PD_FIELD_EXTRAS */
-	uint32_t starts[PD_FIELD_EXTRAS + 16];
+	uint32_t starts[PD_ROOM_FOR_STARTS];
 	struct pd_names *names;
-	struct pd_recent_name
-		*recent_names; /* PD_RECENT_NAMES zeroed ones, if names are asked for */
+	/* PD_RECENT_NAMES zeroed ones, if names are asked for. */
+	struct pd_recent_name *recent_names;
+	struct pd_recent_name last_names[PD_FIELD_EXTRAS]; /* by field */
 	struct {
 		size_t field; /* 0: no fault */
 		const char *expected;
@@ -89,3 +92,18 @@ enum pd_mode pd_field_mode(struct pd_fields *fields, size_t number);
 pd_name pd_name_in_line(struct pd_fields *fields, struct pd_text text);
 pd_name pd_field_name(struct pd_fields *fields, size_t number);
 struct pd_build_id pd_field_build_id(struct pd_fields *fields, size_t number);
+
+static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_text text)
+{
+	return pd_blocks_equal(text, (struct pd_text){ name->spelling, name->length });
+}
+
+/* As pd_field_name, and faster for a field that is often as in the line before. */
+static inline pd_name pd_field_steady_name(struct pd_fields *fields, size_t number)
+{
+	struct pd_text text = pd_field(fields, number);
+
+	return PD_LIKELY(text.length && pd_is_spelled(&fields->last_names[number], text))
+		       ? fields->last_names[number].name
+		       : pd_field_name(fields, number);
+}

@@ -200,7 +200,7 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_fields *fields,
 
 	pd_fields_get_task(fields, record);
 	pd_sample_clear(sample);
-	sample->event = pd_field_name(fields, PD_FIELD_EVENT);
+	sample->event = pd_field_steady_name(fields, PD_FIELD_EVENT);
 	if (PD_UNLIKELY(!sample->event))
 		pd_field_fault(fields, PD_FIELD_EVENT, "an event's name");
 	sample->period = pd_field_count(fields, PD_FIELD_PERIOD);
@@ -208,8 +208,8 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_fields *fields,
 	sample->has_ip = !pd_is_none(pd_field(fields, PD_FIELD_IP));
 	sample->ip = sample->has_ip ? pd_field_hex(fields, PD_FIELD_IP) : 0;
 	record->line_head = (struct pd_text){ fields->line.bytes, fields->starts[PD_FIELD_IP] - 1 };
-	sample->comm = pd_field_name(fields, PD_FIELD_COMM);
-	sample->path = pd_field_name(fields, PD_FIELD_PATH);
+	sample->comm = pd_field_steady_name(fields, PD_FIELD_COMM);
+	sample->path = pd_field_steady_name(fields, PD_FIELD_PATH);
 	for (size_t number = PD_FIELD_STACK; number <= PD_FIELD_STACK_IPS; number++)
 		if (PD_UNLIKELY(!pd_field(fields, number).length))
 			pd_field_fault(fields, number, "a list, or - for none");
@@ -219,6 +219,8 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_fields *fields,
 	/* Only whether there is one matters to a line that is just passed on. */
 	if (parser->needs & PD_NEED_LINE && !whole && pd_field(fields, PD_FIELD_SYMBOL).length > 1)
 		sample->symbol = PD_UNKNOWN;
+	else if (pd_is_none(pd_field(fields, PD_FIELD_SYMBOL)))
+		sample->symbol = PD_NONE;
 	else
 		sample->symbol = pd_field_name(fields, PD_FIELD_SYMBOL);
 	if (whole && !(pd_is_none(pd_field(fields, PD_FIELD_STACK)) &&
