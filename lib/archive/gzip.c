@@ -1,7 +1,8 @@
 #include "archive/gzip.h"
 
+#include "base/task.h"
+
 #include <libdeflate.h>
-#include <pthread.h>
 
 enum {
 	PIECE_SIZE = 1 << 20,
@@ -13,8 +14,7 @@ enum {
 struct lane {
 	struct libdeflate_compressor *compressor;
 	struct pd_buf plain, packed;
-	pthread_t thread;
-	bool has_thread;
+	struct pd_task task;
 };
 
 struct pd_gzip {
@@ -34,17 +34,10 @@ struct pd_gzip *pd_gzip_new(struct pd_output *output)
 	return gzip;
 }
 
-static void await_lane(struct lane *lane)
-{
-	if (lane->has_thread)
-		pthread_join(lane->thread, NULL);
-	lane->has_thread = false;
-}
-
 void pd_gzip_free(struct pd_gzip *gzip)
 {
 	for (size_t i = 0; i < LANES; i++) {
-		await_lane(&gzip->lanes[i]);
+		pd_task_await(&gzip->lanes[i].task);
 		libdeflate_free_compressor(gzip->lanes[i].compressor);
 		pd_buf_release(&gzip->lanes[i].plain);
 		pd_buf_release(&gzip->lanes[i].packed);
@@ -69,14 +62,11 @@ static bool advance(struct pd_gzip *gzip)
 {
 	struct lane *lane = &gzip->lanes[gzip->filling];
 
-	if (lane->plain.length) {
-		lane->has_thread = !pthread_create(&lane->thread, NULL, compress_lane, lane);
-		if (!lane->has_thread)
-			compress_lane(lane);
-	}
+	if (lane->plain.length)
+		pd_task_start(&lane->task, compress_lane, lane);
 	gzip->filling = (gzip->filling + 1) % LANES;
 	lane = &gzip->lanes[gzip->filling];
-	await_lane(lane);
+	pd_task_await(&lane->task);
 	pd_put_text(&gzip->output->buf, pd_buf_text(&lane->packed));
 	lane->packed.length = 0;
 	return pd_output_drain(gzip->output);

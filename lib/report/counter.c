@@ -1,22 +1,15 @@
 #include "report/counter.h"
 
+#include "report/batcher.h"
 #include "report/values.h"
 
 enum {
-	MEMO_SLOTS = 1 << 15,
-	BATCH = 32,
+	MEMO_SLOTS = 1 << 15
 };
 
 /* With most keys, a row follows from these. `context` stands for the keys of the whole sample. */
 struct place {
 	pd_name event, context, path, symbol;
-};
-
-/* Stacks are too many for the cache, so they are looked up a batch at a time. */
-struct batch {
-	struct pd_run_buffer runs[BATCH];
-	struct pd_tally tallies[BATCH];
-	size_t count;
 };
 
 struct pd_counter {
@@ -27,7 +20,7 @@ struct pd_counter {
 	pd_name comm_mask;
 	uint64_t samples;
 	struct pd_run_buffer row;
-	struct batch rows, traces;
+	struct pd_batcher rows, traces;
 	struct pd_keyset contexts;
 	struct memo {
 		struct place place; /* no event: the slot is free */
@@ -41,6 +34,8 @@ struct pd_counter *pd_counter_new(struct pd_hist *hist)
 	unsigned others = hist->keys->kinds & ~PD_KEYS_OF_NAMES;
 
 	counter->hist = hist;
+	counter->rows = (struct pd_batcher){ .runs = &hist->rows, .sums = &hist->self };
+	counter->traces = (struct pd_batcher){ .runs = &hist->traces, .sums = &hist->trace_tallies };
 	counter->is_plain = !(others & ~(1U << PD_KEY_COMM));
 	counter->can_recall_callers = !(others & (1 << PD_KEY_MODE | 1 << PD_KEY_IP));
 	counter->batches_rows = !counter->is_plain && !hist->with_children && !hist->with_traces;
@@ -51,10 +46,8 @@ struct pd_counter *pd_counter_new(struct pd_hist *hist)
 void pd_counter_free(struct pd_counter *counter)
 {
 	free(counter->row.names.items);
-	for (size_t i = 0; i < BATCH; i++) {
-		free(counter->rows.runs[i].names.items);
-		free(counter->traces.runs[i].names.items);
-	}
+	pd_batcher_release(&counter->rows);
+	pd_batcher_release(&counter->traces);
 	pd_keyset_release(&counter->contexts);
 	free(counter);
 }
@@ -72,32 +65,6 @@ uint32_t pd_hist_add_row(struct pd_hist *hist, const struct pd_run_buffer *row)
 	if (hist->with_children)
 		PD_SLOT(hist->children, number);
 	return number;
-}
-
-static void empty_batch(struct batch *batch, struct pd_keyset *runs, struct pd_tallies *sums)
-{
-	struct pd_text keys[BATCH];
-	uint32_t numbers[BATCH];
-
-	if (!batch->count)
-		return;
-	for (size_t i = 0; i < batch->count; i++)
-		keys[i] = (struct pd_text){ (const char *)batch->runs[i].names.items,
-					    batch->runs[i].names.count * sizeof(pd_name) };
-	pd_keyset_add_many(runs, keys, batch->count, numbers);
-	PD_SLOT(*sums, runs->keys.count - 1);
-	for (size_t i = 0; i < batch->count; i++)
-		pd_tally_add(&sums->items[numbers[i]], batch->tallies[i]);
-	batch->count = 0;
-}
-
-/* The batch's next run has been filled in. */
-static void add_to_batch(struct batch *batch, const struct pd_sample *sample,
-			 struct pd_keyset *runs, struct pd_tallies *sums)
-{
-	batch->tallies[batch->count++] = pd_tally_of(sample);
-	if (batch->count == BATCH)
-		empty_batch(batch, runs, sums);
 }
 
 /* Names are dense, so the symbols of one file lie side by side and do not collide. */
@@ -118,6 +85,7 @@ static inline bool recalls(const struct memo *memo, struct place place)
 
 static uint32_t find_own_row(struct pd_counter *counter, const struct pd_record *record)
 {
+	counter->row.names.count = 0;
 	pd_row_of_sample(counter->hist->keys, record, &counter->row);
 	return pd_hist_add_row(counter->hist, &counter->row);
 }
@@ -208,17 +176,19 @@ static void count_children(struct pd_counter *counter, const struct pd_sample *s
 static void count_with_trace(struct pd_counter *counter, const struct pd_sample *sample,
 			     uint32_t own)
 {
-	struct pd_hist *hist = counter->hist;
-	struct pd_run_buffer *trace = &counter->traces.runs[counter->traces.count];
+	struct pd_run_buffer *traces = &counter->traces.filling.runs;
+	size_t length = 1 + sample->depth * (counter->hist->with_children ? 2 : 1);
 
-	PD_RESERVE(trace->names, 1 + 2 * sample->depth);
-	trace->names.count = 1 + sample->depth * (hist->with_children ? 2 : 1);
-	trace->names.items[0] = own;
+	PD_RESERVE(traces->names, traces->names.count + length);
+	pd_name *trace = traces->names.items + traces->names.count;
+
+	traces->names.count += length;
+	trace[0] = own;
 	for (size_t i = 0; i < sample->depth; i++)
-		trace->names.items[1 + i] = sample->frames[i].symbol;
-	if (hist->with_children)
-		count_children(counter, sample, own, trace->names.items + 1 + sample->depth);
-	add_to_batch(&counter->traces, sample, &hist->traces, &hist->trace_tallies);
+		trace[1 + i] = sample->frames[i].symbol;
+	if (counter->hist->with_children)
+		count_children(counter, sample, own, trace + 1 + sample->depth);
+	pd_batcher_add(&counter->traces, pd_tally_of(sample));
 }
 
 void pd_count_sample(struct pd_counter *counter, const struct pd_record *record)
@@ -227,8 +197,8 @@ void pd_count_sample(struct pd_counter *counter, const struct pd_record *record)
 	struct pd_hist *hist = counter->hist;
 
 	if (counter->batches_rows) {
-		pd_row_of_sample(hist->keys, record, &counter->rows.runs[counter->rows.count]);
-		add_to_batch(&counter->rows, sample, &hist->rows, &hist->self);
+		pd_row_of_sample(hist->keys, record, &counter->rows.filling.runs);
+		pd_batcher_add(&counter->rows, pd_tally_of(sample));
 		return;
 	}
 	uint32_t own = own_row(counter, record);
@@ -242,6 +212,6 @@ void pd_count_sample(struct pd_counter *counter, const struct pd_record *record)
 
 void pd_counter_finish(struct pd_counter *counter)
 {
-	empty_batch(&counter->rows, &counter->hist->rows, &counter->hist->self);
-	empty_batch(&counter->traces, &counter->hist->traces, &counter->hist->trace_tallies);
+	pd_batcher_finish(&counter->rows);
+	pd_batcher_finish(&counter->traces);
 }

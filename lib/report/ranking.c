@@ -1,7 +1,12 @@
 #include "report/ranking.h"
 
+#include "base/task.h"
 #include "filter/event_name.h"
 #include "report/groups.h"
+
+enum {
+	ROWS_FOR_TWO_THREADS = 1 << 14
+};
 
 /*
  * A group is split by where each member first differs from one of them, the model, and then by its
@@ -104,45 +109,107 @@ static void split(struct pd_grouper *grouper, struct pd_group group, struct spli
 	qsort_r(groups, made, sizeof(*groups), compare_groups, splitter);
 }
 
-/* `ranks` has room for all, so sections can point into it. */
-static void add_rank(struct pd_ranking *ranking, const struct pd_member *member)
-{
-	size_t sections = ranking->sections.count;
-	pd_name event = member->names[0];
+/* The waiting groups of one thread. All threads' members lie in one array, which is borrowed. */
+struct share {
+	struct pd_grouper grouper;
+	struct splitter splitter;
+	struct pd_rank *ranks; /* for its rows, with their events in place of weights */
+};
 
-	if (!sections || ranking->sections.items[sections - 1].event != event)
-		PD_PUSH(ranking->sections,
-			(struct pd_section){ event, ranking->ranks.items + ranking->ranks.count,
-					     0 });
-	ranking->sections.items[ranking->sections.count - 1].count++;
-	PD_PUSH(ranking->ranks, (struct pd_rank){ 0, member->value, ranking->ranks.count });
+static void share_release(struct share *share)
+{
+	share->grouper.members.items = NULL;
+	pd_grouper_release(&share->grouper);
+}
+
+/* Works on a copy, which shares no cache line with the other thread's. */
+static void *rank_share(void *context)
+{
+	struct share share = *(struct share *)context;
+	struct pd_grouper *grouper = &share.grouper;
+
+	while (grouper->waiting.count) {
+		struct pd_group group = grouper->waiting.items[--grouper->waiting.count];
+		const struct pd_member *member = &grouper->members.items[group.start];
+
+		if (group.count == 1)
+			*share.ranks++ = (struct pd_rank){ member->names[0], member->value, 0 };
+		else
+			split(grouper, group, &share.splitter);
+	}
+	*(struct share *)context = share;
+	return NULL;
+}
+
+/* Moves about half of the rows, those that come first, from `late` to `early`. */
+static void share_out(struct share *late, struct share *early, size_t rows)
+{
+	size_t moved = 0;
+
+	while (moved < rows / 2 - rows / 16) {
+		struct pd_group group = late->grouper.waiting.items[--late->grouper.waiting.count];
+
+		if (moved + group.count > rows / 2 + rows / 16) {
+			split(&late->grouper, group, &late->splitter);
+			continue;
+		}
+		PD_PUSH(early->grouper.waiting, group);
+		moved += group.count;
+	}
+	late->ranks += moved;
+
+	struct pd_group *groups = early->grouper.waiting.items;
+
+	for (size_t low = 0, high = early->grouper.waiting.count - 1; low < high; low++, high--) {
+		struct pd_group group = groups[low];
+
+		groups[low] = groups[high];
+		groups[high] = group;
+	}
+}
+
+static void sort_rows(const struct pd_hist *hist, struct splitter splitter, struct pd_rank *ranks)
+{
+	uint32_t rows = hist->self.count;
+	PD_AUTO_FREE struct pd_member *members = pd_alloc(rows, sizeof(*members));
+	PD_LOCAL(share) early = { { .members = { members, rows, rows } }, splitter, ranks };
+	PD_LOCAL(share) late = early;
+	struct pd_task task = { 0 };
+
+	for (uint32_t number = 0; number < rows; number++) {
+		struct pd_run row = pd_run_at(&hist->rows, number);
+
+		members[number] = (struct pd_member){ row.names, row.count, 0, number };
+	}
+	PD_PUSH(late.grouper.waiting, (struct pd_group){ .count = rows });
+	if (rows >= ROWS_FOR_TWO_THREADS) {
+		share_out(&late, &early, rows);
+		pd_task_start(&task, rank_share, &early);
+	}
+	rank_share(&late);
+	pd_task_await(&task);
 }
 
 struct pd_ranking pd_rank_by_keys(const struct pd_hist *hist, bool as_folded)
 {
-	PD_LOCAL(pd_grouper) grouper = { 0 };
 	struct pd_ranking ranking = { 0 };
 	struct splitter splitter = { .keys = hist->keys, .as_folded = as_folded };
-	uint32_t rows = hist->self.count;
+	struct pd_section *section = NULL;
 
+	if (!hist->self.count)
+		return ranking;
 	if (!as_folded && hist->keys->stack_at != SIZE_MAX)
 		splitter.names_after_items = hist->keys->list.count - 1 - hist->keys->stack_at;
-	PD_RESERVE(ranking.ranks, rows);
-	PD_RESERVE(grouper.members, rows);
-	for (uint32_t number = 0; number < rows; number++) {
-		struct pd_run row = pd_run_at(&hist->rows, number);
-
-		PD_PUSH(grouper.members, (struct pd_member){ row.names, row.count, 0, number });
-	}
-	if (rows)
-		PD_PUSH(grouper.waiting, (struct pd_group){ .count = rows });
-	while (grouper.waiting.count) {
-		struct pd_group group = grouper.waiting.items[--grouper.waiting.count];
-
-		if (group.count == 1)
-			add_rank(&ranking, &grouper.members.items[group.start]);
-		else
-			split(&grouper, group, &splitter);
+	PD_RESERVE(ranking.ranks, hist->self.count);
+	ranking.ranks.count = hist->self.count;
+	sort_rows(hist, splitter, ranking.ranks.items);
+	PD_EACH (rank, ranking.ranks) {
+		if (!section || section->event != rank->weight) {
+			section = PD_SLOT(ranking.sections, ranking.sections.count);
+			*section = (struct pd_section){ rank->weight, rank, 0 };
+		}
+		section->count++;
+		*rank = (struct pd_rank){ 0, rank->row, rank - ranking.ranks.items };
 	}
 	return ranking;
 }

@@ -136,8 +136,8 @@ void pd_row_of_sample(struct pd_keys *keys, const struct pd_record *record,
 	const struct pd_sample *sample = &record->sample;
 	size_t depth = sample->frames_are_named ? sample->depth : 0;
 
-	PD_RESERVE(row->names, 1 + keys->list.count + depth);
-	pd_name *next = row->names.items;
+	PD_RESERVE(row->names, row->names.count + 1 + keys->list.count + depth);
+	pd_name *next = row->names.items + row->names.count;
 
 	*next++ = sample->event;
 	PD_EACH (key, keys->list) {

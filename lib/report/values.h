@@ -5,7 +5,7 @@
 
 #include "report/keys.h"
 
-/* Replaces what `row` holds. */
+/* Appends to what `row` holds. */
 void pd_row_of_sample(struct pd_keys *keys, const struct pd_record *record,
 		      struct pd_run_buffer *row);
 /*
