@@ -357,3 +357,20 @@ rows() {
 	is "$output" <<<'100.00|2|18446744073709551615|main'
 	has "$stderr" 'past 2^64'
 }
+
+@test "stacks enough for a second thread are all counted, and in order" {
+	awk 'BEGIN { srand(1)
+		for (i = 0; i < 90000; i++) {
+			for (stack = "main"; rand() < 0.8;)
+				stack = stack ";f" int(rand() * rand() * 30)
+			printf "sample|%d|0|1|1|%s|%d|u|10|app|/app|f|%s|-|-\n", i, i % 3 ? "a" : "b", i, stack
+		} }' | stream >in
+	for event in a b; do
+		awk -F'\t' -v event="$event" '$6 == event { sum["app;" $13] += $7 }
+			END { for (stack in sum) printf "%s %.0f\n", stack, sum[stack] }' in | sort >"$event"
+		(($(wc -l <"$event") > 16384))
+		pd-hist --format folded -e "$event" in | cmp - "$event"
+	done
+	pd-hist --format folded in | cmp - a
+	pd-hist --format lines -s comm,stack in | pd-hist --format folded -e b | cmp - b
+}

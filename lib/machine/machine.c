@@ -58,14 +58,20 @@ static void join_process(struct pd_machine *machine, struct pd_thread *thread,
 	thread->process = process;
 }
 
-static void name_after_tid(struct pd_machine *machine, struct pd_thread *thread)
+static void forget_name(struct pd_machine *machine, struct pd_thread *thread)
 {
-	char name[16] = "swapper";
-
-	if (thread->tid)
-		snprintf(name, sizeof(name), ":%" PRId32, thread->tid);
-	thread->comm = pd_intern(machine->names, pd_text_of(name));
 	thread->is_named = !thread->tid;
+	thread->comm = thread->is_named ? pd_intern(machine->names, PD_TEXT("swapper")) : PD_NONE;
+}
+
+/* Only when asked, since names are kept for good and most threads soon get a real one. */
+static __attribute__((noinline)) void name_after_tid(struct pd_machine *machine,
+						     struct pd_thread *thread)
+{
+	char name[16];
+
+	snprintf(name, sizeof(name), ":%" PRId32, thread->tid);
+	thread->comm = pd_intern(machine->names, pd_text_of(name));
 }
 
 static __attribute__((noinline)) struct pd_thread *place_thread(struct pd_machine *machine,
@@ -77,7 +83,7 @@ static __attribute__((noinline)) struct pd_thread *place_thread(struct pd_machin
 	if (!thread) {
 		thread = PD_NEW(pd_thread);
 		thread->tid = (int32_t)key_of(tid);
-		name_after_tid(machine, thread);
+		forget_name(machine, thread);
 		pd_map_set(&machine->threads, key_of(tid), (uintptr_t)thread);
 	}
 	join_process(machine, thread, process ? process : new_process(machine, pid));
@@ -100,7 +106,7 @@ static void feed_comm(struct pd_machine *machine, const struct pd_record *record
 	thread->comm = record->comm;
 	thread->is_named = true;
 	if (!record->comm)
-		name_after_tid(machine, thread);
+		forget_name(machine, thread);
 }
 
 static void feed_exec(struct pd_machine *machine, const struct pd_record *record)
@@ -132,7 +138,7 @@ static void feed_fork(struct pd_machine *machine, const struct pd_record *record
 	child->comm = parent->comm;
 	child->is_named = parent->is_named;
 	if (!child->is_named)
-		name_after_tid(machine, child);
+		forget_name(machine, child);
 }
 
 static void free_thread(struct pd_machine *machine, struct pd_thread *thread)
@@ -279,7 +285,11 @@ void pd_machine_free(struct pd_machine *machine)
 
 const struct pd_thread *pd_machine_thread(struct pd_machine *machine, int32_t pid, int32_t tid)
 {
-	return thread_of(machine, pid, tid);
+	struct pd_thread *thread = thread_of(machine, pid, tid);
+
+	if (PD_UNLIKELY(!thread->comm))
+		name_after_tid(machine, thread);
+	return thread;
 }
 
 const struct pd_space *pd_machine_space(const struct pd_machine *machine,

@@ -35,7 +35,8 @@ struct pd_counter *pd_counter_new(struct pd_hist *hist)
 
 	counter->hist = hist;
 	counter->rows = (struct pd_batcher){ .runs = &hist->rows, .sums = &hist->self };
-	counter->traces = (struct pd_batcher){ .runs = &hist->traces, .sums = &hist->trace_tallies };
+	counter->traces =
+		(struct pd_batcher){ .runs = &hist->traces, .sums = &hist->trace_tallies };
 	counter->is_plain = !(others & ~(1U << PD_KEY_COMM));
 	counter->can_recall_callers = !(others & (1 << PD_KEY_MODE | 1 << PD_KEY_IP));
 	counter->batches_rows = !counter->is_plain && !hist->with_children && !hist->with_traces;

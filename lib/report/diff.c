@@ -16,7 +16,7 @@ static bool is_comparable(const struct pd_event_total *event)
 
 static bool has_event(const struct pd_hist *hist, pd_name name)
 {
-	return pd_map_get(&hist->event_ordinals, name);
+	return name < hist->event_ordinals.count && hist->event_ordinals.items[name];
 }
 
 static pd_name stem_of(struct pd_names *names, pd_name event)

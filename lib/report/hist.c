@@ -35,7 +35,7 @@ void pd_hist_free(struct pd_hist *hist)
 	pd_counter_cleanup(&hist->counter);
 	pd_keyset_release(&hist->rows);
 	pd_keyset_release(&hist->traces);
-	pd_map_release(&hist->event_ordinals);
+	free(hist->event_ordinals.items);
 	free(hist->self.items);
 	free(hist->children.items);
 	free(hist->events.items);
@@ -46,14 +46,14 @@ void pd_hist_free(struct pd_hist *hist)
 /* Borrowed until the next call. */
 static struct pd_event_total *meet_event(struct pd_hist *hist, pd_name name)
 {
-	if (PD_UNLIKELY(!pd_map_get(&hist->event_ordinals, name))) {
+	if (PD_UNLIKELY(!*PD_SLOT(hist->event_ordinals, name))) {
 		/* Records may be lost that are of no known event. */
 		bool is_chosen = !hist->event_choice || !name ||
 				 pd_choice_has_name(hist->event_choice, name);
 
 		PD_PUSH(hist->events,
 			(struct pd_event_total){ .name = name, .is_chosen = is_chosen });
-		pd_map_set(&hist->event_ordinals, name, hist->events.count);
+		hist->event_ordinals.items[name] = hist->events.count;
 	}
 	return pd_hist_event(hist, name);
 }

@@ -50,7 +50,7 @@ struct pd_hist {
 	struct pd_keyset traces;
 	struct pd_tallies trace_tallies;
 
-	struct pd_map event_ordinals;
+	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */
 	struct pd_choice *event_choice;
 	struct pd_counter *counter;
 };
@@ -66,7 +66,7 @@ bool pd_hist_read(struct pd_hist *hist, struct pd_reader_options input);
 /* An event that the hist has met. */
 static inline struct pd_event_total *pd_hist_event(const struct pd_hist *hist, pd_name name)
 {
-	return &hist->events.items[pd_map_get(&hist->event_ordinals, name) - 1];
+	return &hist->events.items[hist->event_ordinals.items[name] - 1];
 }
 
 static inline struct pd_run pd_run_at(const struct pd_keyset *runs, uint32_t number)

@@ -134,6 +134,7 @@ void pd_row_of_sample(struct pd_keys *keys, const struct pd_record *record,
 		      struct pd_run_buffer *row)
 {
 	const struct pd_sample *sample = &record->sample;
+	const struct pd_frame *frames = sample->frames;
 	size_t depth = sample->frames_are_named ? sample->depth : 0;
 
 	PD_RESERVE(row->names, row->names.count + 1 + keys->list.count + depth);
@@ -145,7 +146,7 @@ void pd_row_of_sample(struct pd_keys *keys, const struct pd_record *record,
 			*next++ = sample_value(keys, key, record);
 		else
 			for (size_t i = 0; i < depth; i++)
-				*next++ = sample->frames[i].symbol;
+				*next++ = frames[i].symbol;
 	}
 	row->names.count = next - row->names.items;
 }
