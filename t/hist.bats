@@ -360,7 +360,7 @@ rows() {
 
 @test "stacks enough for a second thread are all counted, and in order" {
 	awk 'BEGIN { srand(1)
-		for (i = 0; i < 90000; i++) {
+		for (i = 0; i < 120000; i++) {
 			for (stack = "main"; rand() < 0.8;)
 				stack = stack ";f" int(rand() * rand() * 30)
 			printf "sample|%d|0|1|1|%s|%d|u|10|app|/app|f|%s|-|-\n", i, i % 3 ? "a" : "b", i, stack
@@ -371,6 +371,6 @@ rows() {
 		(($(wc -l <"$event") > 16384))
 		pd-hist --format folded -e "$event" in | cmp - "$event"
 	done
-	pd-hist --format folded in | cmp - a
-	pd-hist --format lines -s comm,stack in | pd-hist --format folded -e b | cmp - b
+	pd-hist --format folded in | cmp - b
+	pd-hist --format lines -s comm,stack in | pd-hist --format folded -e a | cmp - a
 }
