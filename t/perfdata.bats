@@ -123,6 +123,31 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	same "$output" $'syscalls:sys_enter_write\t3\ta\\tb;\tbeef\t10,0,0,1\t1\t44'
 }
 
+@test "a malformed tracepoint format costs only the names of the fields" {
+	for declaration in '__data_loc char[ text' 'char text[4' 'char text[\x01]' 'char text["]' "char text[']"; do
+		fixture "$declaration" <<-'EOF'
+			r = Recording(names=False)
+			r.event("", type=TRACEPOINT, config=900, sample_type=BASIC | RAW)
+			r.tracepoint(900, "net:rx", [(sys.argv[1].encode().decode("unicode_escape"), 4)])
+			r.sample(1, raw=bytes(8) + b"abc\0")
+			r.write("trace.data")
+		EOF
+		run -0 --separate-stderr pd-cat -F event,raw trace.data
+		same "$output" $'net:rx\t000000000000000061626300'
+		has "$stderr" 'no usable format for net:rx'
+	done
+}
+
+@test "events with no recorded name are named as perf names them" {
+	fixture <<-'EOF'
+		r = Recording(names=False)
+		for type, config in (0, 5), (1, 4), (3, 0), (3, 0x10102), (3, 0x203), (4, 0x1a8):
+		    r.sample(1, time=len(r.events) + 1, event=r.event("", type=type, config=config))
+		r.write("nameless.data")
+	EOF
+	same "$(pd-cat -F event nameless.data)" "$(perf script -F event -i nameless.data | sed 's/^ *//; s/: *$//')"
+}
+
 @test "events are told apart by id, even with one config or one name" {
 	fixture <<-'EOF'
 		r = Recording(names=False)

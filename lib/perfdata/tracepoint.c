@@ -113,6 +113,28 @@ static struct field field_of(const struct tep_format_field *parsed)
 	return field;
 }
 
+/* The library crashes if its tokens run out inside a bracket, as at an odd byte or an open quote.
+ */
+static bool is_safe_to_parse(struct pd_text text)
+{
+	char closer = '\0';
+
+	for (size_t i = 0; i < text.length; i++) {
+		char byte = text.bytes[i];
+
+		if ((byte != '\t' && byte != '\n' && (byte < ' ' || byte > '~')) ||
+		    strchr("'\\", byte))
+			return false;
+		if (closer && byte == closer)
+			closer = '\0';
+		else if (closer && strchr("\n\"", byte))
+			return false;
+		else if (!closer && strchr("[\"", byte))
+			closer = byte == '[' ? ']' : '"';
+	}
+	return !closer;
+}
+
 struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 					const struct pd_trace_format *format)
 {
@@ -120,7 +142,8 @@ struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 	const char *print = memmem(format->text.bytes, format->text.length, "print fmt:", 10);
 	size_t size = print ? (size_t)(print - format->text.bytes) : format->text.length;
 
-	if (size > MAX_FORMAT_SIZE)
+	if (size > MAX_FORMAT_SIZE ||
+	    !is_safe_to_parse((struct pd_text){ format->text.bytes, size }))
 		return NULL;
 	PD_AUTO_FREE char *text = pd_format("%.*sprint fmt: \"\"\n", (int)size, format->text.bytes);
 	struct tep_handle *library = tep_alloc();
