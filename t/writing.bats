@@ -200,3 +200,8 @@ perf_rows() {
 	EOF
 	same "$(pd-resolve -q -b registers.data | pd-cat -F regs)" 2:1:abc
 }
+
+@test "a build-id whose path perf.data cannot hold is left out" {
+	printf '#pd\t1\n#buildid\t0123456789abcdef\t\\x00/app\n#end\n' | pd-cat -b | pd-cat >out
+	lacks "$(<out)" '#buildid'
+}

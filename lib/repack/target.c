@@ -100,7 +100,7 @@ static void put_build_id(struct pd_target *target, const struct pd_record *recor
 	struct pd_text path = pd_name_text(target->names, record->file.path);
 	unsigned guess = pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
 
-	if (record->file.build_id.length && path.length)
+	if (record->file.build_id.length && path.bytes[0])
 		pd_container_add_build_id(target->container,
 					  record->file.mode ? record->file.mode : guess,
 					  &record->file.build_id, path);
