@@ -111,6 +111,33 @@ unwinds_everywhere() {
 	same "$output$stderr" '_start;__clone __clone'
 }
 
+@test "every operation of a DWARF expression gives its value" {
+	# Each leaves 8, which is added to the stack pointer to find the frame.
+	local -A eights=(
+		[minus]='3a 32 1c' [mul]='32 34 1e' [and]='3c 3b 1a' [or]='38 38 21' [xor]='3c 34 27'
+		[shl]='31 33 24' [shr]='40 31 25' [shra]='09 f0 31 26 1f' [not]='09 f7 20' [uconst]='33 23 05'
+		[eq]='37 32 32 29 22' [ne]='37 31 32 2e 22' [lt]='37 09 ff 30 2d 22' [le]='37 32 32 2c 22'
+		[gt]='37 30 09 ff 2b 22' [ge]='38 31 32 2a 22' [dup]='34 12 22' [over]='33 32 14 22 22'
+		[pick]='33 31 31 15 02 22 22 22' [swap]='32 3a 16 1c' [drop]='38 31 13 96'
+		[skip]='38 2f 01 00 1f' [bra]='38 31 28 01 00 1f 30 28 01 00 96' [const]='0a 08 00'
+	)
+	for name in "${!eights[@]}"; do
+		read -ra bytes <<<"77 00 ${eights[$name]} 22"
+		printf '.type f_%s, @function\nf_%s: .cfi_startproc\n' "$name" "$name"
+		printf '.cfi_escape 0x0f, %d%s\n' ${#bytes[@]} "$(printf ', 0x%s' "${bytes[@]}")"
+		printf 'ret\n.cfi_endproc\n.size f_%s, 1\n' "$name"
+	done >frames.s
+	program app alpha -static -Wl,-z,noexecstack -x assembler frames.s -x c
+	top=$(printf %016x "0x$(address_of app _start 1)" | fold -w2 | tac | tr -d '\n')
+	for name in "${!eights[@]}"; do
+		ip=$(address_of app "f_$name" 0)
+		echo "$(sample "$ip")|regs=2:180:7000,$ip|ustack=$top"
+	done >samples
+	{ echo '#info|arch|x86_64' && mapped app && cat samples; } | stream >in
+	run -0 --separate-stderr field 13 in
+	same "$output$stderr" "$(printf '_start;f_%s\n' "${!eights[@]}" | paste -sd' ')"
+}
+
 # emulate MODE: samples the AArch64 program on a timer.
 emulate() {
 	qemu-aarch64 -L /usr/aarch64-linux-gnu ./calls "$1" >in

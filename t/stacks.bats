@@ -134,7 +134,7 @@ three_frames() {
 }
 
 @test "the library has no writable global" {
-	! nm "$PD_BUILD/libpd.a" | grep -q __asan_ || skip "sanitizers add their own"
+	[[ ! $(nm "$PD_BUILD/libpd.a") =~ __(asan|gcov)_ ]] || skip "instrumented builds add their own"
 	same "$(nm -A "$PD_BUILD/libpd.a" | awk '$(NF - 1) ~ /^[bBCdDgGsSvV]$/')" ''
 }
 
