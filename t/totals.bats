@@ -82,6 +82,16 @@ setup() {
 	done
 }
 
+@test "a sample with no call chain is in its row's tree, as it is after totals" {
+	{ sample stack='main;parse' && sample symbol=parse; } | stream >mixed
+	pd-hist --format lines -s symbol,stack mixed >totals
+	has "$(pd-hist -g -s symbol mixed)" '`- 100.00% parse'
+	for view in --no-children --children --call-graph=caller; do
+		same "$(pd-hist -g "$view" -s symbol mixed)" "$(pd-hist -g "$view" -s symbol totals)"
+	done
+	lacks "$(sample | stream | pd-hist -q -g)" '`-'
+}
+
 @test "a tracepoint's field keeps its f., so f.count is not taken for count" {
 	sample more='f.count=8|addr=7' | stream | pd-hist --format lines -s count,addr >totals
 	is "$(grep ^sample totals | cut -f 16-)" <<<'count=1|f.count=8|addr=7'

@@ -192,6 +192,21 @@ static void count_with_trace(struct pd_counter *counter, const struct pd_sample 
 	pd_batcher_add(&counter->traces, pd_tally_of(sample));
 }
 
+/* With no call chain, a sample's stack is its own symbol. */
+static void count_lone_frame(struct pd_counter *counter, const struct pd_sample *sample,
+			     uint32_t own)
+{
+	struct pd_run_buffer *traces = &counter->traces.filling.runs;
+
+	PD_PUSH(traces->names, own);
+	PD_PUSH(traces->names, sample->symbol);
+	if (counter->hist->with_children) {
+		PD_PUSH(traces->names, own);
+		count_children(counter, sample, own, NULL);
+	}
+	pd_batcher_add(&counter->traces, pd_tally_of(sample));
+}
+
 void pd_count_sample(struct pd_counter *counter, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
@@ -207,6 +222,8 @@ void pd_count_sample(struct pd_counter *counter, const struct pd_record *record)
 	pd_tally_add(&hist->self.items[own], pd_tally_of(sample));
 	if (hist->with_traces && sample->frames_are_named)
 		count_with_trace(counter, sample, own);
+	else if (hist->with_traces && sample->symbol)
+		count_lone_frame(counter, sample, own);
 	else if (hist->with_children)
 		count_children(counter, sample, own, NULL);
 }

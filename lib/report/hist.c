@@ -118,6 +118,8 @@ static struct reading read_records(struct pd_hist *hist, struct pd_reader *reade
 		pd_count_sample(hist->counter, record);
 	}
 	pd_counter_finish(hist->counter);
+	if (!reading.saw_call_chain) /* each tree would only repeat its row */
+		hist->trace_tallies.count = 0;
 	return reading;
 }
 
