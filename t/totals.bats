@@ -92,6 +92,15 @@ setup() {
 	lacks "$(sample | stream | pd-hist -q -g)" '`-'
 }
 
+@test "a parent in totals is not passed off as the match of another expression" {
+	sample stack='main;parse' | stream >in
+	pd-hist --format lines -s stack -p parse in >with-stack
+	is "$(pd-hist --format tsv -s parent -p main with-stack | cut -f 5)" <<<$'parent\nmain'
+	pd-hist --format lines -s comm -p parse in >bare
+	run -3 --separate-stderr pd-hist --format tsv -s parent -p main bare
+	is "${lines[1]}" <<<'cpu-clock|100.00|1|100|-'
+}
+
 @test "a tracepoint's field keeps its f., so f.count is not taken for count" {
 	sample more='f.count=8|addr=7' | stream | pd-hist --format lines -s count,addr >totals
 	is "$(grep ^sample totals | cut -f 16-)" <<<'count=1|f.count=8|addr=7'

@@ -2,6 +2,8 @@
 
 #include "model/path.h"
 
+#define NO_PARENT "[other]"
+
 static struct pd_text without_line_number(struct pd_text srcline)
 {
 	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
@@ -59,19 +61,18 @@ static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct 
 {
 	pd_name carried = sample->is_total ? field_of(keys, key, sample) : PD_NONE;
 
-	if (carried) {
-		pd_choice_has_name(keys->parents,
-				   carried); /* so that it is known to have matched */
-		return carried;
-	}
 	if (sample->frames_are_named) {
 		for (size_t i = sample->depth; i--;)
 			if (pd_choice_has_name(keys->parents, sample->frames[i].symbol))
 				return sample->frames[i].symbol;
-	} else if (!sample->symbol || pd_choice_has_name(keys->parents, sample->symbol)) {
-		return sample->symbol;
+	} else if (!carried) {
+		if (!sample->symbol || pd_choice_has_name(keys->parents, sample->symbol))
+			return sample->symbol;
+	} else if (!pd_text_is(pd_name_text(keys->names, carried), NO_PARENT)) {
+		/* The totals may have been made with another expression. */
+		return pd_choice_has_name(keys->parents, carried) ? carried : PD_NONE;
 	}
-	return pd_intern(keys->names, PD_TEXT("[other]"));
+	return pd_intern(keys->names, PD_TEXT(NO_PARENT));
 }
 
 static pd_name place_value(struct pd_keys *keys, struct pd_key *key, const struct pd_frame *place,
