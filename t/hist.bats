@@ -119,6 +119,12 @@ rows() {
 	same "$(rows -s count in | cut -f 4 | xargs)" '- 8 9'
 }
 
+@test "a second clock of one name is still a clock" {
+	{ sample event=branches && sample event='cpu-clock:u#2' period=2000000; } | stream >in
+	is "$(pd-hist --format tsv in | cut -f 1)" <<<$'event\ncpu-clock:u#2\nbranches'
+	has "$(pd-hist in)" '2000000 (2.000 ms)'
+}
+
 @test "parent is the innermost function that matches" {
 	is "$(rows -s parent -p '^(main|emit)$' five.pd)" <<<$'70.00|2|700|emit\n30.00|3|300|main'
 	is "$(rows -s comm -p '^wr' five.pd)" <<-'.'

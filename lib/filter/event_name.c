@@ -35,23 +35,34 @@ struct pd_text pd_event_stem(struct pd_text name)
 	return pd_event_without_modifiers(first);
 }
 
+/* A second event of one name, such as "cycles:u#2", is of the same kind as the first. */
+static struct pd_text kind_of(struct pd_text name)
+{
+	const char *mark = memrchr(name.bytes, '#', name.length);
+	uint64_t ordinal;
+
+	if (mark && pd_parse_decimal(pd_text_after(name, mark + 1 - name.bytes), &ordinal))
+		name.length = mark - name.bytes;
+	return pd_event_stem(name);
+}
+
 bool pd_event_counts_nanoseconds(struct pd_text name)
 {
-	struct pd_text stem = pd_event_stem(name);
+	struct pd_text stem = kind_of(name);
 
 	return pd_text_is(stem, "cpu-clock") || pd_text_is(stem, "task-clock");
 }
 
 bool pd_event_is_tracepoint(struct pd_text name)
 {
-	struct pd_text stem = pd_event_stem(name);
+	struct pd_text stem = kind_of(name);
 
 	return holds(stem, PD_TEXT(":")) && !pd_text_starts(stem, PD_TEXT("mem:"));
 }
 
 static bool measures_cpu_time(struct pd_text name)
 {
-	struct pd_text stem = pd_event_stem(name);
+	struct pd_text stem = kind_of(name);
 
 	return pd_text_is(stem, "cycles") || pd_text_is(stem, "cpu-cycles") ||
 	       pd_event_counts_nanoseconds(name);
