@@ -21,7 +21,9 @@ itself knows, and opens no other file. It resolves only for an export, or for
 	*time*, *cpu*, *pid*, *tid*, *event*, *period*, *mode*, *ip*, *comm*,
 	*path*, *dso*, *symbol*, *stack*, *stack_paths*, *stack_ips*, and any
 	name=value field. A tracepoint's *f.* is optional where no other field has
-	the name. A name that no sample has makes the status 3.
+	the name. *count* is a line's count=, else its f.count=, else 1. Asking for
+	a list of the stack unwinds it, which uses up *regs* and *ustack*. A name
+	that no sample has makes the status 3.
 
 *--info*
 	Summarise each input as lines of a key, a tab and a value: where and how it

@@ -83,7 +83,8 @@ output, it grows with the number of distinct stacks.
 |  *time*
 :  the start of the sample's step, in seconds
 |  any other word
-:  that name=value field, such as *addr* or *f.fd*
+:  that name=value field, such as *addr* or *f.fd*, but not count=, regs= or
+   ustack=
 
 A tracepoint's *f.* is optional where nothing else has the name. *event* is
 accepted, and always implied.
@@ -142,8 +143,9 @@ Branches below 0.5% are left out unless *--percent-limit* says otherwise.
 	merge to the same bytes in any grouping and order. Rows cut by *--top* or
 	*--percent-limit* go into #dropped; lost samples are carried, and the
 	totals of a cut stream are a cut stream. Keep *-s comm,symbol,stack* for
-	later trees, children or flame graphs. *dso* is written as the path, and
-	*srcfile* as srcline=FILE:0.
+	later trees, children or flame graphs. *dso* puts the short name in the
+	path's field, and *srcfile* is written as srcline=FILE:0. A *parent* with
+	no *stack* holds only for the *-p* that it was made with.
 
 # EXIT STATUS
 

@@ -126,7 +126,8 @@ where files are sought.
 	Leave C++ and Rust names as they are in the file.
 
 *--max-stack* _N_
-	Keep the innermost _N_ frames of each stack. By default all are kept.
+	Keep the innermost _N_ frames of each stack, not counting those that
+	*--inline* adds. By default all are kept.
 
 *--strict*
 	Make the status 3 if a file that was hit is missing, mismatched or
