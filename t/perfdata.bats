@@ -375,6 +375,9 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	pd-cat -F period threads | cmp - <(seq 60000)
 	run -3 pd-cat threads/data
 	has "$output" "name their directory"
+	echo 'a report was written over this file' >threads/data.1
+	run -3 --separate-stderr pd-cat -F period threads
+	has "$stderr" "threads/data.1: offset 0x0: record needs"
 	rm threads/data.1
 	run -3 --separate-stderr pd-cat -F period threads
 	same "${#lines[@]} $stderr" "40000 pd-cat: threads: data.1 is missing, and its samples with it"

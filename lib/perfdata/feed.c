@@ -43,6 +43,7 @@ static void add_ring_file(struct pd_feed *feed, const char *directory, const cha
 	if (pd_source_open_regular(&source, pd_arena_copy(&recording->arena, path, strlen(path)),
 				   recording->source->diag)) {
 		add_strand(feed, source, PD_TO_THE_END);
+		feed->strands.items[feed->strands.count - 1].framer.is_ring_file = true;
 		pd_source_map(source);
 	}
 }

@@ -132,7 +132,7 @@ static bool next_unpacked(struct pd_framer *framer, struct pd_bytes *record)
 /* `perf record -o - 2>&1` leaves perf's closing words after the records. */
 static bool skip_stray_text(struct pd_framer *framer, struct pd_text rest)
 {
-	if (framer->end != PD_TO_THE_END || rest.length <= HEADER_SIZE ||
+	if (framer->end != PD_TO_THE_END || framer->is_ring_file || rest.length <= HEADER_SIZE ||
 	    rest.length > LONGEST_STRAY_TEXT)
 		return false;
 	for (size_t i = 0; i < rest.length; i++)

@@ -18,11 +18,12 @@ struct pd_bytes {
 	bool is_foreign; /* to the feed: a tool's record, or one that no event can explain */
 };
 
-/* Set `source`, `end` and `swap`; the rest starts as zeros. */
+/* Set `source`, `end`, `swap` and `is_ring_file`; the rest starts as zeros. */
 struct pd_framer {
 	struct pd_source *source;
 	uint64_t end; /* the offset at which the records stop, or PD_TO_THE_END */
 	bool swap;
+	bool is_ring_file; /* data.N, to which perf writes nothing but records */
 	bool is_damaged;
 
 	struct pd_decompressor *decompressor;
