@@ -220,11 +220,11 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 		r = Recording()
 		for name in "cycles", "misses":
 		    r.event(name, sample_type=BASIC | READ, read_format=READ_GROUP | READ_ID)
-		for time, values in enumerate([(100, 7), (250, 7), (300, 9)], 1):
+		for time, values in enumerate([(100, 7), (250, 7), (300, 9), (0, 9), (20, 9)], 1):
 		    r.sample(1, time=time, counters=list(enumerate(values, 1)))
 		r.write("leader.data")
 	EOF
-	same "$(pd-cat -F event,period leader.data | xargs)" "cycles 100 misses 7 cycles 150 cycles 50 misses 2"
+	same "$(pd-cat -F event,period leader.data | xargs)" "cycles 100 misses 7 cycles 150 cycles 50 misses 2 cycles 20"
 }
 
 @test "deferred user frames join the samples that wait for them" {
@@ -372,6 +372,10 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 		        r.sample(1, time=time, period=time)
 		    open(f"threads/data.{ring}", "wb").write(r.data(0))
 	EOF
+	run -2 pd-hist threads -o threads/data
+	run -2 pd-cat -b threads/ -o ./threads/data.0
+	run -2 pd-hist threads/data -o threads/data.1
+	pd-cat -F time threads -o threads/data.txt
 	pd-cat -F period threads | cmp - <(seq 60000)
 	run -3 pd-cat threads/data
 	has "$output" "name their directory"

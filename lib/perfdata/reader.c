@@ -49,9 +49,9 @@ static bool next_counted(struct pd_perfdata_reader *reader)
 		uint64_t last = pd_map_get(&reader->last_values, key);
 		const struct pd_event *event = pd_event_by_id(&reader->recording.events, id);
 
-		if (value == last)
-			continue;
 		pd_map_set(&reader->last_values, key, value);
+		if (value == last || !value) /* 0: it was reset, and has not moved since */
+			continue;
 		reader->sample = reader->counted;
 		reader->sample.sample.event = event ? event->name : PD_UNKNOWN;
 		reader->sample.sample.period = value > last ? value - last : value;

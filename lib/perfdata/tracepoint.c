@@ -113,8 +113,7 @@ static struct field field_of(const struct tep_format_field *parsed)
 	return field;
 }
 
-/* The library crashes if its tokens run out inside a bracket, as at an odd byte or an open quote.
- */
+/* The library crashes if its tokens end inside a bracket, as at an odd byte or an open quote. */
 static bool is_safe_to_parse(struct pd_text text)
 {
 	char closer = '\0';
