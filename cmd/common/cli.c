@@ -5,6 +5,7 @@
 #include "perfdata/framer.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -145,13 +146,40 @@ static error_t parse_general_option(int key, char *value, struct argp_state *sta
 	}
 }
 
+/* A directory recording is named by its folder or by the file `data` in it. */
+static bool is_part_of(const char *part, const char *recording)
+{
+	PD_AUTO_FREE char *file = realpath(part, NULL);
+	PD_AUTO_FREE char *whole = realpath(recording, NULL);
+
+	if (!file || !whole)
+		return false;
+	const char *name = strrchr(file, '/') + 1;
+	PD_AUTO_FREE char *head = pd_format("%.*sdata", (int)(name - file), file);
+	PD_AUTO_FREE char *head_in_whole = pd_format("%s/data", whole);
+	bool is_ring = !fnmatch("data.+([0-9])", name, FNM_EXTMATCH);
+
+	return !strcmp(head, head_in_whole) ? is_ring || !strcmp(file, head)
+					    : is_ring && !strcmp(head, whole);
+}
+
+static _Noreturn void refuse_output(void)
+{
+	cli_bad_usage("-o %s would replace the recording that is being read", this_cli.output);
+}
+
 /* Anything but perf.data in its place would be the end of a recording. */
 static void protect_recordings(void)
 {
 	struct stat output, input;
 	char magic[sizeof(uint64_t)];
 
-	if (!this_cli.output || this_cli.binary)
+	if (!this_cli.output)
+		return;
+	PD_EACH (path, paths)
+		if (is_part_of(this_cli.output, *path))
+			refuse_output();
+	if (this_cli.binary)
 		return;
 	PD_AUTO_CLOSE int fd = pd_open_regular(this_cli.output, 0, &output);
 
@@ -161,8 +189,7 @@ static void protect_recordings(void)
 	PD_EACH (path, paths)
 		if (!(strcmp(*path, "-") ? stat(*path, &input) : fstat(STDIN_FILENO, &input)) &&
 		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-			cli_bad_usage("-o %s would replace the recording that is being read",
-				      this_cli.output);
+			refuse_output();
 }
 
 struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own)

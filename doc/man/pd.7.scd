@@ -71,7 +71,8 @@ traces and the counts of *perf stat record* are skipped, with a warning.
 
 *-o*, *--output* _FILE_
 	Write _FILE_, which is renamed into place when it is finished. It may be
-	the input, but a recording is replaced only with *-b*.
+	the input, but a recording is replaced only with *-b*, and the files of a
+	directory recording never.
 
 *-b*, *--binary*
 	Write perf.data instead of lines; see *pd-cat*(1).
