@@ -144,6 +144,14 @@ collect_on_full_disk() {
 	done
 }
 
+@test "a cache that is the spool is bad usage, and does not wait on the run's own lock" {
+	ln -s spool alias
+	for cache in spool alias; do
+		run -2 timeout 20 "$COLLECT/pd-collect" --spool spool --cache $cache -- -- true
+		has "$output" "must be different directories"
+	done
+}
+
 @test "the crontab line and the systemd units give a command that the collector takes" {
 	read -r _ _ _ _ _ user command < <(grep -v '^#' "$COLLECT/pd-collect.cron")
 	same "$user $command" "root $(sed -n 's/^ExecStart=//p' "$COLLECT/pd-collect.service")"
