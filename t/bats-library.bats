@@ -69,6 +69,10 @@ profile() {
 	stream <<<'sample|-|-|-|-|e|1|u|-|app|/app|f|-|-|-' >flat.pd
 	run -1 pd_refute_in_stack flat.pd main
 	same "$output" "flat.pd has no stacks to search: record with -g"
+	pd_assert_share_above flat.pd f 99
+	run -1 pd_assert_share_below flat.pd main 10 --children
+	has "$output" "flat.pd has no stacks for --children"
+	run -1 pd_assert_share_below now.pd "" 10
 	run -1 pd_assert_share_above now.pd parse ten
 	run -1 pd_refute_in_stack now.pd
 }

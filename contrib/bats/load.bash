@@ -57,8 +57,14 @@ _pd_is_percent() {
 # Names reach awk through the environment, since -v would undo their escapes.
 _pd_check_share() {
 	local rows
+	[[ ${3-} ]] || _pd_fail "a profile and a symbol are needed" || return
 	_pd_is_percent "${4-}" || return
 	rows=$(pd-hist --format tsv -s symbol -i "$2" "${@:5}") || return
+	# Without stacks, a caller's share would be its own alone, and pass any upper bound.
+	if [[ ${rows%%$'\n'*} == *children_overhead* && $rows == *$'\n'* ]]; then
+		pd-resolve -q -i "$2" | awk -F'\t' '$1 == "sample" && $13 != "-" { n++ } END { exit !n }' ||
+			_pd_fail "$2 has no stacks for --children: record with -g" || return
+	fi
 	LC_ALL=C SIDE=$1 PROFILE=$2 SYMBOL=$3 BOUND=$4 awk -F'\t' '
 		NR == 1 { column = $5 == "children_overhead" ? 5 : 2; next }
 		NR == 2 { event = $1 }
