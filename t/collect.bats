@@ -139,6 +139,8 @@ collect_on_full_disk() {
 	run -1 collect -- -e no-such-event -- true
 	has "$output" no-such-event
 	same "$(find spool -type f)" ""
+	run -1 collect -- -e cpu-clock:u -o elsewhere.data -- true
+	has "$output" "left nothing in the spool"
 	for option in --spool-size=lots --duration=0s --unknown --cache; do
 		run -2 collect "$option"
 	done
