@@ -125,6 +125,17 @@ setup() {
 	run -3 pd-diff --fail-above 50 none none
 }
 
+@test "--children is partial, and no verdict, if only one side has stacks" {
+	pd-hist --format lines -s symbol old >flat
+	run -3 pd-diff --children --fail-above 5 flat old
+	has "$output" "--children: flat has no callers to compare with those in old"
+	run -3 pd-diff --children --fail-above 5 old flat
+	run -0 pd-diff --fail-above 5 flat old
+	run -0 pd-diff --children flat flat
+	pd-hist --format lines -s symbol,stack old >stacks
+	run -0 pd-diff --children --fail-above 5 stacks old
+}
+
 @test "events that differ are said" {
 	EVENT=page-faults totals a=5 | cat - new >more.pd
 	run -0 --separate-stderr pd-diff old more.pd

@@ -33,6 +33,8 @@ the status is 3.
 
 *--children*, *--no-children*
 	Compare each row's samples together with those of all that it calls.
+	Both sides need stacks, so keep totals with *-s symbol,stack*. If rows
+	are by symbol and only one side has callers, the status is 3.
 
 *--top* _N_
 	Show the first _N_ rows of each event.
@@ -95,7 +97,8 @@ one build to see it, and set *--fail-above* higher than that.
 # EXIT STATUS
 
 As in *pd*(7), and 4 if none of those applies and *--fail-above* was exceeded.
-With *--fail-above*, having nothing to compare is status 3.
+With *--fail-above*, having no event to compare is status 3. An event that was
+recorded but has no samples in _AFTER_ has shrunk to nothing, and passes.
 
 # SHARED OPTIONS
 

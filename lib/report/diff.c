@@ -81,6 +81,25 @@ static void say_unpaired(const struct pd_hist *side, const struct pd_map *partne
 			       pd_name_text(keys->names, event->name).bytes, side->input_name);
 }
 
+static bool has_callers(const struct pd_hist *side)
+{
+	for (uint32_t row = 0; row < side->self.count; row++)
+		if (pd_hist_weight(side, row).samples != side->self.items[row].samples)
+			return true;
+	return false;
+}
+
+/* Every caller would read as new, or as gone. Other keys may put a whole stack in one row. */
+static void say_lacking_callers(const struct pd_hist *side, const struct pd_hist *other)
+{
+	if (side->keys->kinds & 1 << PD_KEY_SYMBOL && side->self.count && !has_callers(side) &&
+	    has_callers(other))
+		pd_say(side->keys->diag, PD_LOSS,
+		       "--children: %s has no callers to compare with those in %s; record it "
+		       "with -g, and keep totals with -s symbol,stack",
+		       side->input_name, other->input_name);
+}
+
 static void join_rows(struct pd_diff *diff, struct pd_hist *before,
 		      const struct pd_map *partners_of_after)
 {
@@ -111,6 +130,8 @@ struct pd_diff *pd_diff_new(struct pd_hist *before, const struct pd_hist *after,
 
 	diff->before = before;
 	diff->after = after;
+	say_lacking_callers(before, after);
+	say_lacking_callers(after, before);
 	pair_events(diff, &partners_of_after);
 	join_rows(diff, before, &partners_of_after);
 	diff->ranking = pd_rank_by_keys(before, as_folded);
