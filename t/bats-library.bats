@@ -73,6 +73,8 @@ profile() {
 	run -1 pd_assert_share_below flat.pd main 10 --children
 	has "$output" "flat.pd has no stacks for --children"
 	run -1 pd_assert_share_below now.pd "" 10
+	run -1 pd_assert_share_below now.pd parse 10 --top 1
+	same "$output" "--top cannot go with a share assertion"
 	run -1 pd_assert_share_above now.pd parse ten
 	run -1 pd_refute_in_stack now.pd
 }
