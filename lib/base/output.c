@@ -10,6 +10,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+enum {
+	MAX_LINKS = 40
+};
+
 static void name_temporary(struct pd_output *output)
 {
 	PD_AUTO_FREE char *copy = pd_format("%s", output->destination);
@@ -31,20 +35,23 @@ static int open_temporary(struct pd_output *output, mode_t mode)
 	return open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
 }
 
-/* For a path that leads to no file yet. */
-static char *follow_link(const char *path)
+char *pd_follow_links(const char *name)
 {
-	PD_AUTO_FREE char *copy = pd_format("%s", path);
-	char target[PATH_MAX] = "";
+	char *path = pd_format("%s", name), target[PATH_MAX];
+	ssize_t length;
 
-	if (readlink(path, target, sizeof(target) - 1) < 0)
-		return PD_MOVE(copy);
-	return target[0] == '/' ? pd_format("%s", target)
-				: pd_format("%s/%s", dirname(copy), target);
+	for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof(target))) > 0;
+	     i++) {
+		PD_AUTO_FREE char *link = path;
+		const char *slash = target[0] == '/' ? NULL : strrchr(link, '/');
+
+		path = pd_format("%.*s%.*s", slash ? (int)(slash + 1 - link) : 0, link, (int)length,
+				 target);
+	}
+	return path;
 }
 
-/* What the shell opened is written as it is, since it may be appending. -1 for any other path. */
-static int descriptor_named(const char *path)
+int pd_descriptor_named(const char *path)
 {
 	static const char folders[][16] = { "/dev/fd/", "/proc/self/fd/" };
 	uint64_t number;
@@ -64,7 +71,7 @@ static int open_path(struct pd_output *output, const char *path, mode_t mode)
 	struct stat old;
 
 	if (stat(path, &old)) {
-		output->destination = follow_link(path);
+		output->destination = pd_follow_links(path);
 		return open_temporary(output, mode);
 	}
 	if (!S_ISREG(old.st_mode))
@@ -77,7 +84,7 @@ static int open_path(struct pd_output *output, const char *path, mode_t mode)
 bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, struct pd_diag *diag)
 {
 	PD_AUTO(pd_output) output = PD_NEW(pd_output);
-	int inherited = descriptor_named(path);
+	int inherited = pd_descriptor_named(path);
 	struct stat status;
 
 	output->diag = diag;

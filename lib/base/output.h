@@ -26,6 +26,11 @@ struct pd_output {
 	struct pd_diag *diag;
 };
 
+/* What the shell opened is written as it is, since it may be appending. -1 for any other path. */
+int pd_descriptor_named(const char *path);
+/* The file behind any links, which is the one to replace or make. The caller frees it. */
+char *pd_follow_links(const char *name);
+
 /* NULL or "-" is standard output. `path` is borrowed. `mode` applies less the umask. */
 bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, struct pd_diag *diag);
 bool pd_output_flush(struct pd_output *output);

@@ -12,35 +12,8 @@
 #define OLD_NAME "%s.old"
 
 enum {
-	STAMPS_PER_SECOND = 100,
-	MAX_LINKS = 40,
+	STAMPS_PER_SECOND = 100
 };
-
-/* What the shell has opened is written as it is. */
-static bool names_descriptor(const char *name)
-{
-	struct pd_text text = pd_text_of(name);
-
-	return pd_text_is(text, "/dev/stderr") || pd_text_starts(text, PD_TEXT("/dev/fd/")) ||
-	       pd_text_starts(text, PD_TEXT("/proc/self/fd/"));
-}
-
-/* It is the file behind a link that gets replaced, or made. */
-static char *follow_links(const char *name)
-{
-	char *path = pd_format("%s", name), target[PATH_MAX];
-	ssize_t length;
-
-	for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof(target))) > 0;
-	     i++) {
-		PD_AUTO_FREE char *link = path;
-		const char *slash = target[0] == '/' ? NULL : strrchr(link, '/');
-
-		path = pd_format("%.*s%.*s", slash ? (int)(slash + 1 - link) : 0, link, (int)length,
-				 target);
-	}
-	return path;
-}
 
 /* A file that the shell made for us has its umask's mode, and would show stacks to others. */
 static bool open_stream(struct pd_destination *destination)
@@ -77,8 +50,9 @@ bool pd_destination_choose(struct pd_destination *destination,
 		if (is_terminal)
 			return pd_fail_usage(
 				diag, "perf.data is not for a terminal; use -o FILE or a pipe");
-	} else if (!names_descriptor(name) && (stat(name, &status) || S_ISREG(status.st_mode))) {
-		destination->path = follow_links(name);
+	} else if (pd_descriptor_named(name) < 0 &&
+		   (stat(name, &status) || S_ISREG(status.st_mode))) {
+		destination->path = pd_follow_links(name);
 		return true;
 	}
 	if (rotates)
