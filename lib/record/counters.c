@@ -11,8 +11,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#define PTRACE_REMEDY "run as root, or with CAP_PERFMON and CAP_SYS_PTRACE"
-
 enum {
 	WHOLE_CPU = -1,
 	MAX_THREAD_SCANS = 8,
@@ -288,10 +286,10 @@ static bool add_users_processes(struct pd_counters *counters)
 	if (refused && !counters->processes.count)
 		return pd_fail(
 			counters->diag,
-			"-u: not allowed to record any of that user's processes; " PTRACE_REMEDY);
+			"-u: not allowed to record any of that user's processes; " PD_PTRACE_REMEDY);
 	if (refused)
 		pd_say(counters->diag, PD_WARNING,
-		       "-u: not allowed to record %zu of that user's processes; " PTRACE_REMEDY,
+		       "-u: not allowed to record %zu of that user's processes; " PD_PTRACE_REMEDY,
 		       refused);
 	return true;
 }

@@ -42,7 +42,7 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 	if (pid > 0 && is_out_of_bounds(pid))
 		return pd_fail(diag,
 			       "not allowed to record thread %d, which is another user's or not "
-			       "dumpable; run as root, or with CAP_PERFMON and CAP_SYS_PTRACE",
+			       "dumpable; " PD_PTRACE_REMEDY,
 			       pid);
 	return pd_fail(
 		diag,

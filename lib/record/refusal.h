@@ -5,6 +5,7 @@
 
 #include "record/events.h"
 
+#define PD_PTRACE_REMEDY "run as root, or with CAP_PERFMON and CAP_SYS_PTRACE"
 #define PD_MEMORY_REMEDY "raise ulimit -l, or as root the sysctl kernel.perf_event_mlock_kb"
 
 /* `pid` is the target: 0 for the recorder itself, negative for a whole CPU. Returns false. */
