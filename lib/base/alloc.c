@@ -17,11 +17,6 @@ void *pd_alloc(size_t count, size_t size)
 	return checked(calloc(PD_MAX(count, 1), size));
 }
 
-void *pd_alloc_table(size_t count, size_t size)
-{
-	return memset(pd_resize(NULL, count, size), 0, count * size);
-}
-
 void *pd_resize(void *old, size_t count, size_t size)
 {
 	return checked(reallocarray(old, PD_MAX(count, 1), size));

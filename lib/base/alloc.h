@@ -27,9 +27,6 @@ _Noreturn void pd_out_of_memory(void);
 
 /* The caller frees what these return. pd_alloc zeroes; pd_resize does not. */
 void *pd_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
-/* The same, for a table that is read before it is written all over: its pages fault once, not
- * twice. */
-void *pd_alloc_table(size_t count, size_t size);
 void *pd_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 char *pd_format(const char *format, ...) PD_PRINTF(1) __attribute__((returns_nonnull));
 #define PD_NEW(type) ((struct type *)pd_alloc(1, sizeof(struct type)))
