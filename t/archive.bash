@@ -45,19 +45,10 @@ on_small_disk() {
 	((EUID == 0)) || as_root=(--map-root-user)
 	mkdir -p disk
 	# shellcheck disable=SC2016
-	unshare "${as_root[@]}" --mount bash -c "$(declare -f same has lacks entry stored "$2")"'
+	unshare "${as_root[@]}" --mount bash -c "$(declare -f fail same has lacks entry stored "$2")"'
 		mount -t tmpfs -o "size=$1" tmpfs disk && set -e && "${@:2}"' - "$@"
 }
 
 needs_small_disk() {
 	on_small_disk 4k true 2>/dev/null || skip "cannot mount a small file system here"
-}
-
-# wait_until COMMAND...: polls for up to a minute.
-wait_until() {
-	local tries=1200
-	until "$@"; do
-		((tries--)) || return
-		sleep 0.05
-	done
 }

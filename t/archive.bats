@@ -92,7 +92,8 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 
 @test "paths may be long and hold any byte, and an id alone is enough for a stored file" {
 	folder=$PWD/$(printf 'long%.0s' {1..50})/$'sp ace\t\xff\n'
-	mkdir -p "$folder" && mv a.so "$folder"
+	mkdir -p "$folder"
+	mv a.so "$folder"
 	line="$A ${folder%$'\t\xff\n'}"'\t'$'\xff''\n/a.so'
 	pd-archive -o out.tar.gz <<<"$line"
 	same "$(pd-archive -t out.tar.gz)" "$line"
@@ -286,7 +287,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	pd-archive --store --buildid-dir sender list
 	rm a.so b.so
 	sample_in_inner "$A" "$PWD/a.so" >monday
-	{ cat monday && sample_in_inner "$B" "$PWD/b.so"; } >tuesday
+	{ cat monday; sample_in_inner "$B" "$PWD/b.so"; } >tuesday
 	for day in monday tuesday tuesday; do
 		pd-buildids --missing "$day" | pd-archive --allow-empty --buildid-dir sender |
 			tee shipped.tar.gz | pd-archive -x

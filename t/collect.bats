@@ -38,7 +38,7 @@ start_long_run() {
 	collect -- -e cpu-clock:u -g -- ./spin 60 3>&- &
 	collector=$!
 	disown
-	wait_until raw_recording_has_samples
+	eventually raw_recording_has_samples
 }
 
 # old_recording NAME SIZE WHEN

@@ -150,7 +150,7 @@ setup() {
 }
 
 @test "a closed pipe ends a command by SIGPIPE" {
-	for _ in {1..16}; do cat in.pd in.pd >twice.pd && mv twice.pd in.pd; done
+	for _ in {1..16}; do cat in.pd in.pd >twice.pd; mv twice.pd in.pd; done
 	# shellcheck disable=SC2016 # for the inner shell
 	run -141 bash -c 'env --default-signal=PIPE pd-cat in.pd | head -c 1 >/dev/null; exit "${PIPESTATUS[0]}"'
 	same "$output" ""
@@ -171,7 +171,7 @@ setup() {
 	EOF
 	mkfifo out
 	pd-cat big.data >out 2>errors &
-	{ head -c 1 >/dev/null && : >big.data && cat >/dev/null; } <out
+	{ head -c 1 >/dev/null; : >big.data; cat >/dev/null; } <out
 	status=0
 	wait $! || status=$?
 	same "$status" 1

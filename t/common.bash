@@ -2,7 +2,7 @@
 
 bats_require_minimum_version 1.5.0
 
-ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 PD_BUILD=${PD_BUILD:-$ROOT/build}
 
 # Moves into the test's own folder, which is also its HOME, with the commands on PATH.
@@ -16,20 +16,34 @@ enter_sandbox() {
 	set -o pipefail
 }
 
+# fail MESSAGE: as in `CHECK || fail MESSAGE`.
+fail() {
+	printf '%s\n' "$1" >&2
+	return 1
+}
+
 # same ACTUAL EXPECTED: fails with a diff unless the two strings are equal.
 same() {
-	[[ $1 == "$2" ]] || ! diff -u --label expected --label actual <(echo "$2") <(echo "$1")
-	[[ $1 == "$2" ]]
+	[[ $1 == "$2" ]] || fail "$(diff -u --label expected --label actual <(echo "$2") <(echo "$1"))"
 }
 
 # has TEXT PART: fails, showing both, unless TEXT holds PART.
 has() {
-	[[ $1 == *"$2"* ]] || ! printf 'missing: %s\nin: %s\n' "$2" "$1"
+	[[ $2 && $1 == *"$2"* ]] || fail "missing: $2"$'\n'"in: $1"
 }
 
 # lacks TEXT PART: the opposite.
 lacks() {
-	[[ $1 != *"$2"* ]] || ! printf 'unwanted: %s\nin: %s\n' "$2" "$1"
+	[[ $1 != *"$2"* ]] || fail "unwanted: $2"$'\n'"in: $1"
+}
+
+# eventually CONDITION...: waits up to a minute for it. Never give it the behaviour under test.
+eventually() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "never happened: $*" || return
+		sleep 0.02
+	done
 }
 
 # Copies standard input with `|` turned into tabs, so that fixtures are readable.

@@ -15,19 +15,16 @@ totals() {
 
 # agrees ROUTE: every recording, sent through those commands, gives its rows and its events.
 agrees() {
-	local checked=0 file expected
+	local file expected
 	for file in "$PD_CORPUS"/*.data; do
 		expected=$PD_CORPUS/expected/$(basename "$file" .data)
 		echo "$file"
 		bash -o pipefail -c "$1" <"$file" >routed
 		totals comm,dso <routed >rows
-		[[ ! -f $expected.comm-dso ]] || diff "$expected.comm-dso" rows
-		[[ -f $expected.events ]] || continue
+		diff "$expected.comm-dso" rows
 		pd-cat -q --info routed | awk -F'\t' -v OFS='\t' '$1 == "event" && $3 != "samples=0" {
 			print $2, substr($3, 9), substr($4, 8) }' | sort | diff "$expected.events" -
-		((++checked))
 	done
-	((checked))
 }
 
 @test "each recording gives its events and rows" {
@@ -50,12 +47,17 @@ agrees() {
 	for file in "$PD_CORPUS"/*.data; do
 		echo "$file"
 		pd-cat -q -F tid,period "$file" | sort >expected
-		[[ -s expected ]] || continue
+		if [[ ! -s expected ]]; then
+			same "$(<"$PD_CORPUS/expected/$(basename "$file" .data).events")" ""
+			continue
+		fi
 		pd-cat -q -b -o file.data "$file"
 		pd-cat -q -b "$file" | cat >pipe.data
 		for layout in file pipe; do
-			perf script -f -i $layout.data -F tid,period 2>errors |
-				awk -v OFS='\t' 'NF { print $1, $2 }' | sort | cmp expected - || ! cat errors
+			# In pipe layout perf prints call chains whatever -F says, unless -G.
+			perf script -f -G -i $layout.data -F tid,period 2>errors |
+				awk -v OFS='\t' 'NF { print $1, $2 }' | sort | cmp expected - ||
+				fail "$layout layout: $(<errors)"
 		done
 	done
 }

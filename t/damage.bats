@@ -85,7 +85,7 @@ DATA=$((104 + 8 + 144))
 @test "a recording joined to a damaged one is still read" {
 	ten 'r.raw(9, bytes(8))'
 	run -3 --separate-stderr pd-cat -F period < <(cat in.data in.pipe in.data)
-	same "$output" "$(seq 10 && seq 10 && seq 10)"
+	same "$output" "$(seq 10; seq 10; seq 10)"
 }
 
 @test "a record of size zero stops the reading" {

@@ -23,7 +23,7 @@ setup() {
 }
 
 teardown() {
-	same "$(ls -A outside && cat outside/file)" $'file\nprecious'
+	same "$(ls -A outside; cat outside/file)" $'file\nprecious'
 }
 
 # tar_of 'NAME|KIND|SOURCE'...: a tar archive with just these members, however wrong.
@@ -258,11 +258,12 @@ sys.stdout.buffer.write(data)' "$@"
 	for archive in good.tar good.tar.gz good.tar.bz2; do
 		size=$(stat -c %s "$archive")
 		[[ $archive != *.tar ]] || size=$((size - 512)) # one block of zeros is an end mark too
-		for length in $(seq 1 $((size / 12)) $((size - 1))) $((size - 1)); do
+		for twelfths in {0..12}; do
+			length=$((1 + twelfths * (size - 2) / 12))
 			head -c "$length" "$archive" >part
 			rm -rf .debug
 			run pd-archive -x part
-			((status == 1 || status == 3)) || same "$archive cut at $length: $status" "1 or 3"
+			((status == 1 || status == 3)) || fail "$archive cut at $length: status $status"
 			[ ! -e "$(entry "$A")" ] || cmp "$(entry "$A")/elf" a.so
 			[ ! -e "$(entry "$B")" ] || cmp "$(entry "$B")/elf" b.so
 		done

@@ -83,7 +83,7 @@ kept() {
 }
 
 @test "kept lines and all other records pass unchanged, and what was dropped is totalled" {
-	same "$(pd-filter -c app in.pd)" "$(head -n 4 in.pd && tabs <<-'.'
+	same "$(pd-filter -c app in.pd)" "$(head -n 4 in.pd; tabs <<-'.'
 		#dropped|cpu-clock|1|3
 		#dropped|cycles:pp|1|4
 		#dropped|sched:sched_switch|1|5

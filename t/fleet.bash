@@ -22,7 +22,8 @@ for host in range(12):
                   sep="\t", file=out)
         print("#end", file=out)
 PYTHON
-	gzip spool/host1.data && mv spool/host1.data.gz spool/host1.data
+	gzip spool/host1.data
+	mv spool/host1.data.gz spool/host1.data
 	pd-resolve -q -b spool/host2.data -o spool/host2.data
 }
 

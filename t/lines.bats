@@ -63,7 +63,7 @@ typed() {
 @test "CRLF, a byte-order mark, blank lines and no last newline change nothing" {
 	typed >clean.pd
 	sed 's/$/\r/' clean.pd >crlf.pd
-	{ printf '\xef\xbb\xbf' && cat clean.pd; } >marked.pd
+	{ printf '\xef\xbb\xbf'; cat clean.pd; } >marked.pd
 	sed G clean.pd >spaced.pd
 	head -c -1 clean.pd >unended.pd
 	for file in crlf marked spaced unended; do
@@ -122,7 +122,7 @@ typed() {
 }
 
 @test "a cut stream followed by a whole one is still partial" {
-	{ typed | sed 7q && typed; } >joined.pd
+	{ typed | sed 7q; typed; } >joined.pd
 	run -3 --separate-stderr pd-cat joined.pd
 	echo "$output" >again.pd
 	run -3 pd-cat again.pd
@@ -144,7 +144,7 @@ typed() {
 
 @test "a stream cut inside any line does not swallow the start of the next" {
 	for line in 2 4 5 6 7; do
-		{ typed | sed ${line}q | head -c -3 && typed; } >joined.pd
+		{ typed | sed ${line}q | head -c -3; typed; } >joined.pd
 		run -3 pd-cat -F symbol joined.pd
 		has "$output" "joined.pd:$line: the line is cut short, and another stream follows"
 	done

@@ -24,16 +24,17 @@ complete_in_bash() {
 		flags_of "$command" >flags
 		(($(wc -l <flags) >= 8))
 		while read -r flag; do
-			grep -qF -- "*$flag*" "$ROOT/doc/man/$command.1.scd" || ! echo "$command.1 lacks $flag"
+			grep -qF -- "*$flag*" "$ROOT/doc/man/$command.1.scd" || fail "$command.1 lacks $flag"
 		done <flags
 		grep -qx '# EXAMPLES' "$ROOT/doc/man/$command.1.scd"
 	done
 }
 
 @test "pd(7) explains every flag that the commands share" {
-	for flag in $(flags_of pd-resolve | grep -vx -- --srcline); do
-		grep -q -- "^\(\*-.*\)\?\*$flag\*" "$ROOT/doc/man/pd.7.scd" || ! echo "pd.7 lacks $flag"
-	done
+	flags_of pd-resolve | grep -vx -- --srcline >flags
+	while read -r flag; do
+		grep -q -- "^\(\*-.*\)\?\*$flag\*" "$ROOT/doc/man/pd.7.scd" || fail "pd.7 lacks $flag"
+	done <flags
 }
 
 @test "bash and zsh complete every flag in --help" {
@@ -52,19 +53,23 @@ complete_in_bash() {
 
 @test "each folder of lib/ includes only those that the architecture guide allows, all above it" {
 	local seen=' '
+	grep '^| `lib/' "$ROOT/doc/architecture.md" >table
 	while IFS='|' read -r _ folder _ allowed _; do
 		folder=$(grep -oP 'lib/\K\w+' <<<"$folder")
+		grep -rohP '#include "\K\w+(?=/)' "$ROOT/lib/$folder" | sort -u >includes
 		while read -r used; do
+			[[ $used != "$folder" && $used != base ]] || continue
 			has "${allowed//,/ } " " $used "
 			has "$seen" " $used "
-		done < <(grep -ohP '#include "\K\w+(?=/)' "$ROOT/lib/$folder"/* | sort -u | grep -vx "$folder\|base")
+		done <includes
 		seen+="$folder "
-	done < <(grep '^| `lib/' "$ROOT/doc/architecture.md")
+	done <table
 	same "$(xargs -n 1 <<<"$seen" | sort)" "$(ls "$ROOT/lib")"
 }
 
 @test "every header starts by stating its job" {
-	for header in "$ROOT"/lib/*/*.h "$ROOT"/cmd/*/*.h; do
+	shopt -s globstar
+	for header in "$ROOT"/{lib,cmd}/**/*.h; do
 		has "$(sed -n 2p "$header")" " * $(basename "$header" .h): "
 	done
 }

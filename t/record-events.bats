@@ -39,7 +39,7 @@ selected() {
 # Both print the non-zero fields of the first attr, one a line and in decimal.
 in_decimal() {
 	while IFS='=' read -r key value; do
-		((value == 0)) || echo "$key=$((value))"
+		if ((value)); then echo "$key=$((value))"; fi
 	done | sort
 }
 

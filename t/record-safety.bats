@@ -183,7 +183,9 @@ is_readable_up_to_the_failure() {
 @test "a program that was deleted before the attach is copied" {
 	background ./faults 100 0 1 2>stage
 	eventually grep -q waiting stage
-	mv faults kept && cp kept faults.copy && rm kept
+	mv faults kept
+	cp kept faults.copy
+	rm kept
 	pd-record "${EVERY_FAULT[@]}" -p $! -o f sh -c "kill -USR1 $!; exec sleep 600"
 	cmp faults.copy "$(stored "$(build_id faults.copy)")"
 	both_count f touch 100
@@ -264,7 +266,7 @@ is_readable_up_to_the_failure() {
 }
 
 @test "a reader that has stalled cannot keep the recorder from a signal" {
-	is_full() { ! dd if=/dev/zero of=pipe bs=4096 count=1 oflag=nonblock 2>/dev/null; }
+	is_full() { [[ $(dd if=/dev/zero of=pipe bs=4096 count=1 oflag=nonblock 2>&1) == *'temporarily unavailable'* ]]; }
 	mkfifo pipe
 	background sh -c 'exec sleep 600 <pipe'
 	background pd-record -N "${EVERY_FAULT[@]}" -o pipe \

@@ -31,10 +31,10 @@ as_user() {
 	fi
 }
 
-# catches SYMBOL COMMAND...: whether the recording f that it makes has samples there. A short
-# one has none if a busy machine kept the target waiting, so call it through `eventually`.
+# catches SYMBOL COMMAND...: the recording f that it makes has samples there. Let it record for a
+# second, since a busy machine may keep the target waiting through a shorter one.
 catches() {
-	"${@:2}" || exit
+	"${@:2}"
 	(($(pd_count f "$1") > 0))
 }
 
@@ -72,7 +72,7 @@ needs_paranoid_2() {
 	for _ in {1..15}; do
 		pd-record -q -N -e '{cpu-clock,page-faults,cs}:u' -p $! --duration 1ms -o f
 	done
-	eventually catches blink pd-record -e cpu-clock:u -p $! --duration 300ms -o f
+	catches blink pd-record -e cpu-clock:u -p $! --duration 1s -o f
 }
 
 @test "more ids than a record holds still go through a pipe" {
@@ -94,8 +94,8 @@ needs_paranoid_2() {
 
 @test "--duration and a sleep both stop it, and leave the target running" {
 	background ./spin 600
-	eventually catches hot pd-record -p $! --duration 100ms -o f
-	eventually catches hot pd-record -p "$(printf '%s\n' $! $!)" -o f -- sleep 0.1
+	catches hot pd-record -p $! --duration 1000ms -o f
+	catches hot pd-record -p "$(printf '%s\n' $! $!)" -o f -- sleep 1
 	kill -0 $!
 	run -0 pd-record --duration 0.1 -o f sleep 600
 }
@@ -154,8 +154,8 @@ needs_paranoid_2() {
 }
 
 @test "an ordinary user may attach to their own process" {
-	eventually catches hot as_user sh -c \
-		'./spin 600 & ./pd-record -g -p $! --duration 0.2 -o f; status=$?; kill $!; exit $status'
+	catches hot as_user sh -c \
+		'./spin 600 & ./pd-record -g -p $! --duration 1 -o f; status=$?; kill $!; exit $status'
 }
 
 @test "each refusal of an ordinary user names the setting and the fix" {

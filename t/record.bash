@@ -35,15 +35,6 @@ kill_background() {
 	done <"$BATS_TEST_TMPDIR/background" 2>/dev/null
 }
 
-# eventually COMMAND...: repeats it until it succeeds, for at most half a minute.
-eventually() {
-	local deadline=$((SECONDS + 30))
-	until "$@"; do
-		((SECONDS < deadline)) || ! echo "never happened: $*" || return
-		sleep 0.02
-	done
-}
-
 # perf_count FILE SYMBOL: how many samples perf puts in that function.
 perf_count() {
 	perf script -i "$1" -G -F ip,sym | awk -v name="$2" '$2 == name { n++ } END { print n + 0 }'

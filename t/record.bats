@@ -203,14 +203,6 @@ teardown() { kill_background; }
 	END
 }
 
-@test "the manual has every flag of --help" {
-	for flag in $(pd-record --help | grep -oE -- '--[a-z][a-z-]+' | sort -u |
-		grep -vE -- '--(help|quiet|verbose|version)'); do
-		grep -qF -- "*$flag*" "$ROOT/doc/man/pd-record.1.scd" || echo "$flag" >>missing
-	done
-	[ ! -e missing ] || ! cat missing
-}
-
 @test "a redirection is made private, and a descriptor or a link to nothing is written through" {
 	umask 022
 	pd-record "${EVERY_FAULT[@]}" ./faults 10 >redirected

@@ -79,10 +79,12 @@ three_frames() {
 	program new omega
 	at=$(address_of old alpha)
 	{
-		mapped old && sample "$at"
+		mapped old
+		sample "$at"
 		echo 'fork|-|-|2|2|1|1'
 		sample "$at" u - 2
-		mapped new '' '' 2 && sample "$at" u - 2
+		mapped new '' '' 2
+		sample "$at" u - 2
 		sample "$at"
 	} | stream >in
 	resolves 'alpha alpha omega alpha' in

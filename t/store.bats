@@ -54,7 +54,10 @@ at_every_step() {
 			# The leak checker cannot work under a tracer.
 			run env ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0" \
 				strace -o trace -e "trace=$call" -e "inject=$call:$1:when=$count" "${@:5}"
-			grep -qE 'INJECTED|killed by' trace || break
+			if ! grep -qE 'INJECTED|killed by' trace; then
+				same "$status" 0
+				break
+			fi
 			echo "struck call $count of $call"
 			is_sound
 			"$4"
@@ -121,7 +124,9 @@ fill() {
 
 @test "--prune by size takes the least recently used first" {
 	fill
-	used "$A" '2 days ago' && used "$B" '3 days ago' && used "$C" '1 day ago'
+	used "$A" '2 days ago'
+	used "$B" '3 days ago'
+	used "$C" '1 day ago'
 	run -0 pd-archive --prune --max-size 4M
 	same "$(stored)" "aa bb cc"
 	run -0 pd-archive --prune --max-size 3M
@@ -135,7 +140,9 @@ fill() {
 
 @test "--prune by age, and --dry-run lists the same and removes nothing" {
 	fill
-	used "$A" '9 days ago' && used "$B" '6 days ago' && used "$C" '8 days ago'
+	used "$A" '9 days ago'
+	used "$B" '6 days ago'
+	used "$C" '8 days ago'
 	run -0 pd-archive --prune --max-age 7d --dry-run
 	same "$output" "$(grep -v b.so$ list)"
 	is_whole
@@ -146,8 +153,10 @@ fill() {
 
 @test "packing, storing and extracting count as use" {
 	for use in "pd-archive -o /dev/null" "pd-archive --store" "pd-archive | pd-archive -x"; do
-		rm -rf .debug && fill
-		used "$A" '9 days ago' && used "$B" '9 days ago'
+		rm -rf .debug
+		fill
+		used "$A" '9 days ago'
+		used "$B" '9 days ago'
 		head -n 1 list | sh -c "$use"
 		pd-archive --prune --max-age 7d
 		same "$(stored)" "aa cc"
@@ -221,7 +230,7 @@ fill() {
 	pd-archive -x pipe 3>&- &
 	exec 8>pipe
 	head -c 2500K all.tar.gz >&8
-	wait_until test -s .debug/.pd-drafts/0/2
+	eventually test -s .debug/.pd-drafts/0/2
 	pd-archive --prune --max-size 0
 	tail -c +$((2500 * 1024 + 1)) all.tar.gz >&8
 	exec 8>&-

@@ -104,7 +104,8 @@ monotonic_clock() {
 	warns '[unknown]' 'it is a link' in
 	ln -f tmp/real $MAP
 	warns '[unknown]' 'it is a link' in
-	rm $MAP && mkfifo $MAP
+	rm $MAP
+	mkfifo $MAP
 	warns '[unknown]' 'it is not a regular file' in
 }
 
@@ -155,7 +156,9 @@ monotonic_clock() {
 
 @test "a jitdump names code by the time of each sample, in either byte order" {
 	{
-		this_host && monotonic_clock && maps_jitdump
+		this_host
+		monotonic_clock
+		maps_jitdump
 		jit_samples 1008@2.5 1008@3.5 3008@5.5 1008@2.6
 	} | stream >in
 	for order in '<' '>'; do

@@ -60,7 +60,7 @@ build_module() {
 
 @test "a table reads the same with CRLF, a byte-order mark, blank lines and no last newline" {
 	{ kernel - && module - '[my_fs]' && sample ffffffffc0000040 k; } | stream >in
-	{ printf '\xef\xbb\xbf' && sed 's/$/\r\n\r/' table | head -c -4; } >saved
+	{ printf '\xef\xbb\xbf'; sed 's/$/\r\n\r/' table | head -c -4; } >saved
 	resolves module_write --kallsyms saved in
 }
 
@@ -150,7 +150,9 @@ build_module() {
 @test "a module is named from its file, plain or compressed, as the kernel lays it out" {
 	build_module my-fs.ko
 	id=$(id_of my-fs.ko)
-	xz -k my-fs.ko && gzip -k my-fs.ko && zstd -q my-fs.ko
+	xz -k my-fs.ko
+	gzip -k my-fs.ko
+	zstd -q my-fs.ko
 	for suffix in '' .xz .gz .zst; do
 		{
 			module "$id" "$PWD/my-fs.ko$suffix"

@@ -151,7 +151,8 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	perf_record -e cpu-clock:u -o data ./spin
 	pd-cat data | pd-resolve --strict >before
 	sleep 0.05
-	cp spin copy && mv copy spin
+	cp spin copy
+	mv copy spin
 	pd-resolve --strict data | cmp - before
 	# Neither lines nor a later copy say when the recording ended, but perf's cache has the file.
 	pd-cat data >lines

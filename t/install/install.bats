@@ -2,7 +2,6 @@
 
 setup_file() {
 	load ../common
-	ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 	cd "$BATS_FILE_TMPDIR" || return
 	export HOME=$PWD
 	unset MAKEFLAGS MAKELEVEL
@@ -57,9 +56,10 @@ does_the_main_job() {
 	cp /var/lib/dpkg/status database
 	dpkg --admindir=database --instdir="$PWD/root" --log=dpkg.log --no-triggers -i "$MADE"/*.deb 2>/dev/null
 	depends=$(dpkg-deb -f "$MADE"/*.deb Depends)
-	for library in $(readelf -d root/usr/bin/pd-{record,hist,archive} | grep -o 'lib[a-z]*\.so\.[0-9]*' | sort -u); do
-		has "$depends" "$(dpkg -S "*/$(uname -m)-linux-gnu/$library" | cut -d: -f1 | sed 1q) "
-	done
+	readelf -d root/usr/bin/pd-{record,hist,archive} | grep -o 'lib[a-z]*\.so\.[0-9]*' | sort -u >needed
+	while read -r library; do
+		has "$depends" "$(dpkg -S "*/$(uname -m)-linux-gnu/$library" | cut -d: -f1 | sed -n 1p) "
+	done <needed
 	does_the_main_job "$PWD/root/usr"
 }
 
