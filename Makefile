@@ -31,9 +31,9 @@ $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(PD_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/lib/flame/svg.o: share/flame.js
+$(BUILD)/obj/lib/view/flame/svg.o: share/flame.js
 
-$(BUILD)/libpd.a: $(call objects,lib/*/*.c)
+$(BUILD)/libpd.a: $(call objects,lib/*/*.c lib/*/*/*.c)
 $(BUILD)/libcli.a: $(call objects,cmd/common/*.c)
 $(BUILD)/libpd.a $(BUILD)/libcli.a:
 	@rm -f $@
@@ -120,7 +120,7 @@ cross:
 	$(MAKE) objects BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS='$(CROSS_FLAGS)'
 	$(MAKE) objects BUILD=$(BUILD)/i386 CC='gcc -m32' CFLAGS='$(CROSS_FLAGS)'
 
-objects: $(call objects,lib/*/*.c cmd/*.c cmd/common/*.c)
+objects: $(call objects,lib/*/*.c lib/*/*/*.c cmd/*.c cmd/common/*.c)
 
 # Each target runs for FUZZ_SECONDS. FUZZERS=lines runs one.
 FUZZERS ?= $(patsubst t/fuzz/%.c,%,$(wildcard t/fuzz/*.c))
@@ -137,4 +137,4 @@ lint:
 clean:
 	rm -rf build
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -1,6 +1,6 @@
-#include "archive/extract.h"
-#include "archive/pack.h"
 #include "common/cli.h"
+#include "store/archive/extract.h"
+#include "store/archive/pack.h"
 #include "store/prune.h"
 
 enum {

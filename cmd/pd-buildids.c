@@ -1,6 +1,6 @@
-#include "buildids/gather.h"
-#include "buildids/inputs.h"
 #include "common/stream.h"
+#include "store/buildids/gather.h"
+#include "store/buildids/inputs.h"
 
 enum {
 	KEY_WITH_HITS = CLI_FIRST_OWN_KEY,

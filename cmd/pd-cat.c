@@ -1,7 +1,7 @@
 #include "common/stream.h"
-#include "export/export.h"
-#include "lines/picker.h"
-#include "report/summary.h"
+#include "format/formats.h"
+#include "format/picker.h"
+#include "view/summary.h"
 
 enum {
 	KEY_INFO = CLI_FIRST_OWN_KEY,

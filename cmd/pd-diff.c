@@ -1,6 +1,6 @@
 #include "common/report_options.h"
 #include "common/stream.h"
-#include "report/diff_report.h"
+#include "view/diff_report.h"
 
 #define DEFAULT_KEYS "symbol"
 
@@ -46,11 +46,11 @@ static const struct cli_command command = {
 	.parse = parse_option,
 };
 
-static bool read_side(struct pd_hist *hist, struct pd_reader_options input, size_t index)
+static bool read_side(struct pd_profile *profile, struct pd_reader_options input, size_t index)
 {
 	input.paths += index;
 	input.path_count = 1;
-	return pd_hist_read(hist, input);
+	return pd_profile_read(profile, input);
 }
 
 static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
@@ -58,13 +58,13 @@ static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 	struct cli_report *report = &own->report;
 	bool as_folded = report->view.format == PD_AS_FOLDED;
 	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
-	PD_AUTO(pd_hist) before = NULL;
-	PD_AUTO(pd_hist) after = NULL;
+	PD_AUTO(pd_profile) before = NULL;
+	PD_AUTO(pd_profile) after = NULL;
 
-	report->hist.keys.implied = as_folded ? "stack" : DEFAULT_KEYS;
-	pd_view_prepare(&report->view, &report->hist, &cli->diag);
-	if (!pd_hist_new(&before, &report->hist, stream.names, &cli->diag) ||
-	    !pd_hist_new(&after, &report->hist, stream.names, &cli->diag) ||
+	report->profile.keys.implied = as_folded ? "stack" : DEFAULT_KEYS;
+	pd_view_prepare(&report->view, &report->profile, &cli->diag);
+	if (!pd_profile_new(&before, &report->profile, stream.names, &cli->diag) ||
+	    !pd_profile_new(&after, &report->profile, stream.names, &cli->diag) ||
 	    !cli_stream_open(&stream, cli) || !read_side(before, cli->input, 0) ||
 	    !read_side(after, cli->input, 1))
 		return false;

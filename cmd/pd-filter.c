@@ -1,5 +1,5 @@
 #include "common/stream.h"
-#include "filter/filter.h"
+#include "stream/select.h"
 
 #define KEY_OF(criterion) (CLI_FIRST_OWN_KEY + (criterion))
 

@@ -1,6 +1,6 @@
 #include "common/stream.h"
-#include "flame/input.h"
-#include "flame/svg.h"
+#include "view/flame/input.h"
+#include "view/flame/svg.h"
 
 enum {
 	KEY_INVERTED = CLI_FIRST_OWN_KEY,

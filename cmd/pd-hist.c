@@ -1,6 +1,6 @@
 #include "common/report_options.h"
 #include "common/stream.h"
-#include "report/report.h"
+#include "view/report.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
 
@@ -37,10 +37,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		own->view.tree_order = is_second("--call-graph", value, "caller", "callee")
 					       ? PD_CALLEES_FIRST
 					       : PD_CALLERS_FIRST;
-		own->hist.with_traces = true;
+		own->profile.with_traces = true;
 		return 0;
 	case 'g':
-		own->hist.with_traces = true;
+		own->profile.with_traces = true;
 		return 0;
 	default:
 		return cli_parse_report_option(own, key, value, PD_AS_LINES);
@@ -64,13 +64,14 @@ static const struct cli_command command = {
 static bool run(struct cli *cli, struct cli_report *own)
 {
 	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
-	PD_AUTO(pd_hist) hist = NULL;
+	PD_AUTO(pd_profile) profile = NULL;
 
-	own->hist.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
-	pd_view_prepare(&own->view, &own->hist, &cli->diag);
-	return pd_hist_new(&hist, &own->hist, stream.names, &cli->diag) &&
-	       cli_stream_open(&stream, cli) && pd_hist_read(hist, cli->input) &&
-	       pd_write_report(hist, &own->view, stream.output) && cli_stream_finish(&stream, cli);
+	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
+	pd_view_prepare(&own->view, &own->profile, &cli->diag);
+	return pd_profile_new(&profile, &own->profile, stream.names, &cli->diag) &&
+	       cli_stream_open(&stream, cli) && pd_profile_read(profile, cli->input) &&
+	       pd_write_report(profile, &own->view, stream.output) &&
+	       cli_stream_finish(&stream, cli);
 }
 
 int main(int argc, char **argv)

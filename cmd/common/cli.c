@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "common/messages.h"
-#include "perfdata/framer.h"
+#include "format/perfdata/framer.h"
 
 #include <errno.h>
 #include <fnmatch.h>

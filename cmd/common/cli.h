@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "pipeline/reader.h"
+#include "stream/inputs.h"
 
 #include <argp.h>
 

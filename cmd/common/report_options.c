@@ -14,7 +14,7 @@ double cli_percent(const char *option, const char *value)
 error_t cli_parse_report_option(struct cli_report *report, int key, const char *value,
 				enum pd_report_format last_format)
 {
-	struct pd_key_options *keys = &report->hist.keys;
+	struct pd_key_options *keys = &report->profile.keys;
 
 	switch (key) {
 	case 's':
@@ -30,11 +30,11 @@ error_t cli_parse_report_option(struct cli_report *report, int key, const char *
 				      value);
 		return 0;
 	case 'e':
-		PD_PUSH(report->hist.events.list, value);
+		PD_PUSH(report->profile.events.list, value);
 		return 0;
 	case CLI_KEY_CHILDREN:
 	case CLI_KEY_NO_CHILDREN:
-		report->hist.with_children = key == CLI_KEY_CHILDREN;
+		report->profile.with_children = key == CLI_KEY_CHILDREN;
 		return 0;
 	case CLI_KEY_TOP:
 		report->view.top = cli_number("--top", value, 1, UINT32_MAX);

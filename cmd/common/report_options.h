@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/cli.h"
-#include "report/view.h"
+#include "view/view.h"
 
 enum {
 	CLI_KEY_FORMAT = CLI_FIRST_OWN_KEY,
@@ -36,7 +36,7 @@ enum {
 	"parent, time and any name=value field.\n\n"
 
 struct cli_report {
-	struct pd_hist_options hist;
+	struct pd_profile_options profile;
 	struct pd_view view;
 };
 

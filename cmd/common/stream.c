@@ -1,6 +1,6 @@
 #include "common/stream.h"
 
-#include "pipeline/writer.h"
+#include "format/repack/writer.h"
 
 bool cli_stream_open(struct cli_stream *stream, struct cli *cli)
 {

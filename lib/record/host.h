@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "perfdata/container.h"
+#include "format/perfdata/container.h"
 #include "record/options.h"
 
 void pd_add_host_features(struct pd_container *container, const struct pd_record_options *options);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "perfdata/container.h"
+#include "format/perfdata/container.h"
 #include "record/copier.h"
 #include "record/procfs.h"
 

@@ -6,9 +6,9 @@
  */
 #pragma once
 
+#include "format/perfdata/container.h"
 #include "model/mapping.h"
 #include "model/path.h"
-#include "perfdata/container.h"
 #include "record/copier.h"
 #include "record/procfs.h"
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "perfdata/container.h"
+#include "format/perfdata/container.h"
 
 enum {
 	PD_BATCH_SIZE = 256 << 10 /* flush once the batch has this much */

@@ -7,7 +7,7 @@
 
 #include "base/buf.h"
 #include "base/keyset.h"
-#include "perfdata/sideband.h"
+#include "format/perfdata/sideband.h"
 
 enum {
 	PD_MAX_CPUS = 1 << 16

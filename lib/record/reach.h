@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "perfdata/sideband.h"
+#include "format/perfdata/sideband.h"
 
 /* A descriptor for it, or -1. */
 int pd_reach_open(int tid, const struct pd_mmap_fields *map);

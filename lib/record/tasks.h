@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "machine/space.h"
+#include "model/machine/space.h"
 #include "record/mapped.h"
 
 struct pd_live_process {

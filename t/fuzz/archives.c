@@ -1,8 +1,8 @@
 /* The readers of build lists and of archives, and the rewriting of ELF files for --symbols-only. */
 #include "fuzz.h"
 
-#include "archive/extract.h"
-#include "archive/slim.h"
+#include "store/archive/extract.h"
+#include "store/archive/slim.h"
 #include "store/layout.h"
 
 static void check_entry_names(const struct pd_build_list *list)

@@ -2,11 +2,11 @@
  * The input is an option's argument on its first line, then a stream. The argument is tried as a
  * list of every kind, as keys and as a name to shorten; the stream is reported in every format.
  */
-#include "filter/filter.h"
 #include "fuzz.h"
-#include "report/diff_report.h"
-#include "report/report.h"
-#include "report/terminal.h"
+#include "stream/select.h"
+#include "view/diff_report.h"
+#include "view/report.h"
+#include "view/terminal.h"
 
 static void shorten(struct pd_text name)
 {
@@ -43,21 +43,21 @@ static void filter_by(enum pd_criterion criterion, const char *argument,
 static void report_by(const char *keys, struct pd_view view, bool with_children,
 		      struct pd_reader_options input)
 {
-	struct pd_hist_options options = { .keys.implied = keys,
-					   .with_children = with_children,
-					   .with_traces = true };
+	struct pd_profile_options options = { .keys.implied = keys,
+					      .with_children = with_children,
+					      .with_traces = true };
 	struct pd_diag diag = { 0 };
 	PD_AUTO(pd_names) names = pd_names_new();
-	PD_AUTO(pd_hist) before = NULL;
-	PD_AUTO(pd_hist) after = NULL;
+	PD_AUTO(pd_profile) before = NULL;
+	PD_AUTO(pd_profile) after = NULL;
 	PD_AUTO(pd_output) output = NULL;
 
 	pd_view_prepare(&view, &options, &diag);
-	if (!pd_hist_new(&before, &options, names, &diag) ||
-	    !pd_hist_new(&after, &options, names, &diag) ||
-	    !pd_output_open(&output, "/dev/null", 0666, &diag) || !pd_hist_read(before, input) ||
+	if (!pd_profile_new(&before, &options, names, &diag) ||
+	    !pd_profile_new(&after, &options, names, &diag) ||
+	    !pd_output_open(&output, "/dev/null", 0666, &diag) || !pd_profile_read(before, input) ||
 	    !pd_write_report(before, &view, output) || view.format == PD_AS_LINES ||
-	    !pd_hist_read(after, input))
+	    !pd_profile_read(after, input))
 		return;
 	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, view.format == PD_AS_FOLDED);
 

@@ -5,9 +5,9 @@
  */
 #include "fuzz.h"
 
-#include "dwarf/debug_info.h"
-#include "unwind/cfi.h"
-#include "unwind/walk.h"
+#include "debuginfo/dwarf/debug_info.h"
+#include "debuginfo/unwind/cfi.h"
+#include "debuginfo/unwind/walk.h"
 
 #include <gelf.h>
 

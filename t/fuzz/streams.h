@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "format/repack/writer.h"
 #include "fuzz.h"
-#include "pipeline/reader.h"
-#include "pipeline/writer.h"
+#include "stream/inputs.h"
 
 enum form {
 	LINES,

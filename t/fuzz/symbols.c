@@ -4,9 +4,9 @@
  */
 #include "fuzz.h"
 
-#include "symbols/build.h"
-#include "symbols/jit_code.h"
-#include "symbols/kallsyms.h"
+#include "debuginfo/symbols/build.h"
+#include "debuginfo/symbols/jit_code.h"
+#include "debuginfo/symbols/kallsyms.h"
 
 enum {
 	KALLSYMS,

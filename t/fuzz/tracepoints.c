@@ -1,6 +1,6 @@
 /* The input is a tracepoint's format, and also its payload. */
+#include "format/perfdata/tracepoint.h"
 #include "fuzz.h"
-#include "perfdata/tracepoint.h"
 
 #include <sanitizer/lsan_interface.h>
 

@@ -1,10 +1,10 @@
 /* Any input, folded or a stream, through pd-flame and each export. The first byte picks options. */
 #include "fuzz.h"
 
-#include "export/export.h"
-#include "flame/input.h"
-#include "flame/svg.h"
-#include "report/utf8.h"
+#include "base/utf8.h"
+#include "format/formats.h"
+#include "view/flame/input.h"
+#include "view/flame/svg.h"
 
 /* JSON and SVG are UTF-8 with no control bytes but tab and newline. */
 static void check_text(const char *path)

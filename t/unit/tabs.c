@@ -1,5 +1,5 @@
 /* Both ways of finding fields, and the bit gathering of other processors, against plain loops. */
-#include "lines/tabs.h"
+#include "format/lines/tabs.h"
 #include "base/block.h"
 #include "check.h"
 

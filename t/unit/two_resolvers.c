@@ -4,8 +4,8 @@
  */
 #include "check.h"
 
-#include "lines/reader.h"
-#include "resolve/resolver.h"
+#include "format/lines/reader.h"
+#include "stream/resolve/resolver.h"
 
 #include <pthread.h>
 

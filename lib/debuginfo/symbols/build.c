@@ -1,0 +1,139 @@
+#include "debuginfo/symbols/build.h"
+
+#include "debuginfo/symbols/elf_symbols.h"
+
+enum {
+	SMALLEST_PAGE = 4 << 10,
+	LARGEST_PAGE = 64 << 10,
+};
+
+void pd_build_free(struct pd_build *build)
+{
+	pd_found_release(&build->files);
+	pd_symtab_release(&build->symbols);
+	pd_symtab_release(&build->stubs);
+	pd_symtab_release(&build->function_starts);
+	free(build);
+}
+
+struct pd_symtab *pd_build_symbols(struct pd_build *build)
+{
+	const struct pd_found *files = &build->files;
+
+	if (build->has_symbols)
+		return &build->symbols;
+	build->has_symbols = true;
+	build->symbols.demangles = build->demangles;
+	if (files->symbols) {
+		pd_add_elf_symbols(&build->symbols, files->symbols);
+	} else if (files->code) {
+		PD_AUTO(pd_elf_file) mini =
+			files->code->has_mini_symtab ? pd_elf_file_mini_symtab(files->code) : NULL;
+
+		if (mini)
+			pd_add_elf_symbols(&build->symbols, mini);
+		pd_add_elf_symbols(&build->symbols, files->code);
+	}
+	pd_symtab_finish(&build->symbols);
+	return &build->symbols;
+}
+
+static struct pd_symtab *stubs(struct pd_build *build)
+{
+	if (!build->has_stubs && build->files.code) {
+		build->stubs.demangles = build->demangles;
+		pd_add_plt_stubs(&build->stubs, build->files.code, pd_build_symbols(build));
+		pd_symtab_finish(&build->stubs);
+	}
+	build->has_stubs = true;
+	return &build->stubs;
+}
+
+static struct pd_symtab *function_starts(struct pd_build *build)
+{
+	if (!build->has_function_starts && build->files.code) {
+		pd_add_function_starts(&build->function_starts, build->files.code);
+		pd_symtab_finish(&build->function_starts);
+	}
+	build->has_function_starts = true;
+	return &build->function_starts;
+}
+
+pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_reach *reach,
+		      struct pd_names *names)
+{
+	const struct pd_symbol *symbol =
+		pd_symtab_find(pd_build_symbols(build), elf_address, reach);
+	const struct pd_symbol *stub, *function;
+
+	/* Where symbols have been stripped, a label may reach over functions that had their own. */
+	if (symbol && (!symbol->is_label || build->files.symbols))
+		return pd_symtab_name(&build->symbols, symbol, names);
+	if ((stub = pd_symtab_find(stubs(build), elf_address, reach)))
+		return pd_symtab_name(&build->stubs, stub, names);
+	function = pd_symtab_find(function_starts(build), elf_address, reach);
+	if (function && (!symbol || function->start > symbol->start))
+		return pd_symtab_name(&build->function_starts, function, names);
+	return symbol ? pd_symtab_name(&build->symbols, symbol, names) : PD_UNKNOWN;
+}
+
+/* Segments can share a page of the file, each with its own bias, so go by the very offset. */
+static bool address_by_offset(const struct pd_elf_file *code, uint64_t offset,
+			      uint64_t *elf_address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(code->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*elf_address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A debug file has lost its offsets, but a mapping as long as its only code segment is that one. */
+static bool address_by_length(const struct pd_elf_file *debug, const struct pd_mapping *mapping,
+			      uint64_t address, uint64_t *elf_address)
+{
+	GElf_Phdr segment, code = { 0 };
+	int count = 0;
+
+	for (int i = 0; gelf_getphdr(debug->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
+			code = segment;
+			count++;
+		}
+	}
+	for (uint64_t page = SMALLEST_PAGE; count == 1 && page <= LARGEST_PAGE; page *= 4) {
+		uint64_t start = code.p_vaddr & -page;
+		uint64_t end = (code.p_vaddr + code.p_memsz + page - 1) & -page;
+
+		if (end - start == mapping->end - mapping->start && !(mapping->start % page)) {
+			*elf_address = address - mapping->start + start;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool pd_build_address(const struct pd_build *build, const struct pd_mapping *mapping,
+		      uint64_t address, uint64_t *elf_address)
+{
+	const struct pd_elf_file *code = build->files.code;
+	const struct pd_elf_file *debug =
+		build->files.symbols ? build->files.symbols : build->files.debug;
+	bool is_vdso = mapping->file->kind == PD_FILE_VDSO;
+
+	/* A 32-bit process has a vdso of its own, under the same name. */
+	if (code && is_vdso &&
+	    (code->header.e_ident[EI_CLASS] == ELFCLASS64) != (mapping->start > UINT32_MAX))
+		return false;
+	if (code)
+		return address_by_offset(code,
+					 address - mapping->start + (is_vdso ? 0 : mapping->offset),
+					 elf_address);
+	*elf_address = address;
+	return debug && (debug->header.e_type == ET_EXEC ||
+			 address_by_length(debug, mapping, address, elf_address));
+}

@@ -1,0 +1,29 @@
+/*
+ * build: the files of one build of a program, library, module or kernel, and the names in them.
+ *
+ * Its tables are loaded by the first look-up that needs them. All zeros is empty.
+ */
+#pragma once
+
+#include "debuginfo/symbols/find.h"
+#include "debuginfo/symbols/symtab.h"
+#include "model/mapping.h"
+
+struct pd_build {
+	struct pd_found files;
+	bool demangles;
+
+	struct pd_symtab symbols, stubs, function_starts;
+	bool has_symbols, has_stubs, has_function_starts;
+};
+
+void pd_build_free(struct pd_build *build);
+PD_DEFINE_AUTO(pd_build)
+
+struct pd_symtab *pd_build_symbols(struct pd_build *build);
+/* From a run-time address in a program, library or vdso to the one that its files give. */
+bool pd_build_address(const struct pd_build *build, const struct pd_mapping *mapping,
+		      uint64_t address, uint64_t *elf_address);
+/* A symbol, else a PLT stub, else the function's start, else PD_UNKNOWN. */
+pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_reach *reach,
+		      struct pd_names *names);

@@ -1,0 +1,238 @@
+/*
+ * Images from ELF files: by the recorded build-id, else by what is at the path, if it may be right.
+ */
+#include "debuginfo/symbols/image.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#define RECORD_IDS "record with build-ids (pd-record, or perf record --buildid-mmap)"
+
+static struct pd_wanted wanted_for(const struct pd_symbols *symbols, const struct pd_file *file,
+				   const struct pd_origin *origin)
+{
+	return (struct pd_wanted){
+		.build_id = file->build_id,
+		.path = pd_name_text(symbols->names, file->path).bytes,
+		.release = origin->os_release
+				   ? pd_name_text(symbols->names, origin->os_release).bytes
+				   : NULL,
+		.is_user = file->kind == PD_FILE_USER,
+		.pid = pd_host_is_origin(&symbols->host, origin) ? file->first_pid : 0,
+	};
+}
+
+/* A build is known by its id; failing that, by the very file. */
+static struct pd_build **slot_of(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				 const struct pd_elf_file *binary)
+{
+	PD_LOCAL(pd_buf) key = { 0 };
+
+	pd_put(&key, wanted->build_id.bytes, PD_BUILD_ID_MAX);
+	if (binary && !wanted->build_id.length) {
+		pd_put_u64(&key, binary->status.st_dev);
+		pd_put_u64(&key, binary->status.st_ino);
+		pd_put(&key, &binary->status.st_ctim, sizeof(binary->status.st_ctim));
+	}
+	return PD_SLOT(symbols->builds, pd_keyset_add(&symbols->build_keys, key.bytes, key.length));
+}
+
+static void say_source(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+		       const struct pd_found *files)
+{
+	const struct pd_elf_file *source = files->symbols ? files->symbols : files->code;
+
+	if (source && source->path)
+		pd_say(symbols->diag, PD_DETAIL, "%s: named from %s%s", wanted->path, source->path,
+		       files->symbols ? "" : ", which is stripped");
+}
+
+/* Takes over `binary`, which may be NULL. A search that finds nothing may be repeated. */
+static struct pd_build *find_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				   struct pd_elf_file *binary)
+{
+	struct pd_build **slot = slot_of(symbols, wanted, binary);
+
+	if (!*slot)
+		*slot = PD_NEW(pd_build);
+	if (pd_found_any(&(*slot)->files)) {
+		if (binary)
+			pd_elf_file_free(binary);
+		return *slot;
+	}
+	pd_found_release(&(*slot)->files);
+	if (binary)
+		pd_found_adopt(&(*slot)->files, binary);
+	pd_find(symbols->finder, wanted, &(*slot)->files);
+	say_source(symbols, wanted, &(*slot)->files);
+	return *slot;
+}
+
+static void say_unopened(struct pd_image *image, int error)
+{
+	pd_image_judge(image, PD_MISSING, "%s; name a copy with --symfs",
+		       !error || error == ENOENT ? "it was not found"
+		       : error == ENOEXEC        ? "it is not an ELF file"
+		       : error == EINVAL         ? "it is not a regular file"
+						 : strerror(error));
+}
+
+static void use_build(struct pd_image *image, struct pd_build *build)
+{
+	const struct pd_found *files = &build->files;
+	struct pd_build_id_hex id = pd_build_id_hex(&files->build_id);
+	const char *remedy = "add it with pd-archive, or use --symfs or --debuginfod";
+
+	build->demangles = !image->symbols->finder->options.no_demangle &&
+			   image->kind != PD_FILE_KERNEL && image->kind != PD_FILE_MODULE;
+	if (pd_found_any(files))
+		image->build = build;
+	if (files->symbols && files->code)
+		pd_image_judge(image, PD_CHECKED, "no symbol covers those addresses");
+	else if (files->code)
+		pd_image_judge(image, PD_CHECKED,
+			       "it is stripped; install its debug file, or use --debuginfod");
+	else if (image->build)
+		pd_image_judge(image, PD_CHECKED, "only its debug file was found; %s", remedy);
+	else if (files->saw_another_build)
+		pd_image_judge(image, PD_MISMATCHED,
+			       "the file here is not the recorded build %s; %s", id.text, remedy);
+	else if (files->open_error || !files->build_id.length)
+		say_unopened(image, files->open_error);
+	else
+		pd_image_judge(image, PD_MISSING, "build %s was not found; %s", id.text, remedy);
+}
+
+/* Takes over `binary`. */
+static void use_binary(struct pd_image *image, struct pd_wanted wanted, struct pd_elf_file *binary)
+{
+	wanted.build_id = binary->build_id;
+	use_build(image, find_build(image->symbols, &wanted, binary));
+}
+
+static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted,
+			  const struct pd_origin *origin)
+{
+	const struct pd_host *host = &image->symbols->host;
+	struct pd_elf_file *vdso = NULL;
+
+	if (pd_host_runs_kernel(host, origin) && !strcmp(wanted->path, "[vdso]"))
+		vdso = pd_own_vdso();
+	if (vdso)
+		use_binary(image, *wanted, vdso);
+	else
+		pd_image_judge(image, PD_MISSING,
+			       "it has no build-id and may be another kernel's; " RECORD_IDS);
+}
+
+/* A process in a container sees other files under the same paths. */
+static bool open_in_container(struct pd_image *image, const struct pd_wanted *wanted,
+			      const struct pd_file *file, const struct pd_origin *origin,
+			      uint64_t time)
+{
+	PD_AUTO_FREE char *path = pd_format("/proc/%" PRId32 "/root%s", wanted->pid, wanted->path);
+	PD_AUTO(pd_elf_file) binary = wanted->pid > 0 ? pd_elf_file_open(path) : NULL;
+
+	if (!binary || pd_host_judge(&image->symbols->host, origin, file, time, binary) != PD_SAME)
+		return false;
+	use_binary(image, *wanted, PD_MOVE(binary));
+	return true;
+}
+
+static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
+			 const struct pd_file *file, const struct pd_origin *origin, uint64_t time)
+{
+	struct pd_symbols *symbols = image->symbols;
+	bool is_vouched_for = symbols->finder->options.symfs;
+	PD_AUTO_FREE char *path = pd_format("%s%s", symbols->finder->symfs, wanted->path);
+	PD_AUTO(pd_elf_file) binary = pd_elf_file_open(path);
+	enum pd_likeness likeness = PD_DIFFERENT;
+	int error = errno;
+
+	if (binary)
+		likeness = is_vouched_for
+				   ? PD_SAME
+				   : pd_host_judge(&symbols->host, origin, file, time, binary);
+	if (likeness != PD_SAME && !is_vouched_for &&
+	    open_in_container(image, wanted, file, origin, time))
+		return;
+	if (!binary)
+		say_unopened(image, error);
+	else if (likeness == PD_DIFFERENT)
+		pd_image_judge(
+			image, PD_MISMATCHED,
+			"it has changed since the recording, or is another machine's; name the recorded "
+			"build with --symfs, or " RECORD_IDS);
+	else
+		use_binary(image, *wanted, PD_MOVE(binary));
+	if (likeness == PD_UNPROVEN && image->build)
+		pd_image_judge(image, PD_UNCHECKED,
+			       "the recording has no build-id to check it by; vouch for it with "
+			       "--symfs /, or " RECORD_IDS);
+}
+
+/* perf links the file that it listed into its cache. If that is the one mapped, the id is right. */
+static bool cache_holds_mapped_file(struct pd_symbols *symbols, const struct pd_file *file,
+				    const struct pd_origin *origin)
+{
+	PD_AUTO_FREE char *path =
+		pd_store_path(symbols->finder->store, &file->build_id, PD_MEMBER_ELF);
+	PD_AUTO(pd_elf_file) cached = path ? pd_elf_file_open(path) : NULL;
+
+	return cached && pd_build_id_equal(&cached->build_id, &file->build_id) &&
+	       pd_inode_likeness(&file->inode, &cached->status, cached->generation) == PD_SAME &&
+	       pd_host_order(&symbols->host, origin, cached->status.st_mtim, file->first_mapped) !=
+		       PD_AFTER;
+}
+
+/* A mapping records a build-id or an inode. A file with both got its id by its path. */
+static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				       const struct pd_file *file, const struct pd_origin *origin)
+{
+	if (!file->inode.number || file->kind != PD_FILE_USER || symbols->finder->options.symfs ||
+	    !pd_host_is_origin(&symbols->host, origin))
+		return PD_SAME;
+	PD_AUTO(pd_elf_file) binary = pd_elf_file_open(wanted->path);
+
+	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id))
+		return PD_SAME;
+
+	enum pd_likeness likeness = pd_host_judge_listed_id(&symbols->host, origin, file, binary);
+
+	return likeness == PD_SAME || cache_holds_mapped_file(symbols, file, origin) ? PD_SAME
+										     : likeness;
+}
+
+static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
+		       const struct pd_file *file, const struct pd_origin *origin)
+{
+	enum pd_likeness likeness = likeness_of_id(image->symbols, wanted, file, origin);
+
+	if (likeness != PD_DIFFERENT)
+		use_build(image, find_build(image->symbols, wanted, NULL));
+	if (likeness != PD_SAME)
+		pd_image_judge(
+			image, likeness == PD_DIFFERENT ? PD_MISMATCHED : PD_UNCHECKED,
+			"it was replaced after it was mapped, so the listed build-id may be the later "
+			"file's; vouch for it with --symfs /, or " RECORD_IDS);
+}
+
+void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
+		       const struct pd_origin *origin, uint64_t time)
+{
+	struct pd_wanted wanted = wanted_for(image->symbols, file, origin);
+
+	if (pd_build_id_is_gone(&file->build_id))
+		pd_image_judge(
+			image, PD_MISMATCHED,
+			"it was replaced during the recording, and the build that ran is gone");
+	else if (file->build_id.length)
+		open_by_id(image, &wanted, file, origin);
+	else if (file->kind == PD_FILE_VDSO)
+		open_own_vdso(image, &wanted, origin);
+	else if (wanted.path[0] == '/')
+		open_by_path(image, &wanted, file, origin, time);
+	else
+		say_unopened(image, ENOENT);
+}

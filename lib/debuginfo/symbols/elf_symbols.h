@@ -1,0 +1,17 @@
+/*
+ * elf_symbols: fills tables from ELF files, with the addresses that the files give.
+ *
+ * Whatever is malformed is left out. The caller finishes the table.
+ */
+#pragma once
+
+#include "debuginfo/symbols/elf_file.h"
+#include "debuginfo/symbols/symtab.h"
+
+/* Both .symtab and .dynsym. A kernel module's addresses count from the start of its code. */
+void pd_add_elf_symbols(struct pd_symtab *table, const struct pd_elf_file *binary);
+/* A stub for each PLT entry. `symbols` is finished, and names the targets of indirect functions. */
+void pd_add_plt_stubs(struct pd_symtab *table, const struct pd_elf_file *binary,
+		      const struct pd_symtab *symbols);
+/* A nameless symbol for each function in .eh_frame. */
+void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *binary);

@@ -1,0 +1,343 @@
+#include "debuginfo/symbols/find.h"
+
+#include "debuginfo/symbols/debuginfod.h"
+#include "model/path.h"
+#include "store/identity.h"
+#include "store/store.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <zlib.h>
+
+#define DEBUG_ROOT "/usr/lib/debug"
+#define DELETED " (deleted)"
+
+struct search {
+	const struct pd_finder *finder;
+	struct pd_found *found;
+	bool has_checksum; /* from a debug link: the only check for a build with no id */
+	uint32_t checksum;
+};
+
+static bool check_folder(const char *option, const char *path, struct pd_diag *diag)
+{
+	struct stat status;
+
+	if (path && stat(path, &status))
+		return pd_fail_errno(diag, "%s %s", option, path);
+	return !path || S_ISDIR(status.st_mode) ||
+	       pd_fail(diag, "%s %s: not a folder", option, path);
+}
+
+bool pd_finder_new(struct pd_finder **made, const struct pd_symbol_options *options,
+		   struct pd_diag *diag)
+{
+	PD_AUTO(pd_finder) finder = PD_NEW(pd_finder);
+
+	finder->options = *options;
+	finder->store = pd_store_root(options->buildid_dir);
+	finder->symfs = options->symfs ? options->symfs : "";
+	finder->diag = diag;
+	if (!check_folder("--symfs", options->symfs, diag) ||
+	    (options->debuginfod && !pd_debuginfod_new(&finder->debuginfod, diag)))
+		return false;
+	*made = PD_MOVE(finder);
+	return true;
+}
+
+void pd_finder_free(struct pd_finder *finder)
+{
+	if (finder->debuginfod)
+		pd_debuginfod_free(finder->debuginfod);
+	free(finder->store);
+	free(finder);
+}
+
+void pd_found_release(struct pd_found *found)
+{
+	PD_EACH (binary, found->owned)
+		pd_elf_file_free(*binary);
+	free(found->owned.items);
+	*found = (struct pd_found){ 0 };
+}
+
+static unsigned worth_as_code(const struct pd_elf_file *binary)
+{
+	if (!binary || !binary->has_layout)
+		return 0;
+	return 1 + (binary->has_eh_frame || binary->dynsym) + 2 * binary->has_code +
+	       4 * (binary->has_code && binary->has_mini_symtab);
+}
+
+static uint64_t symbol_count(const struct pd_elf_file *binary)
+{
+	GElf_Shdr header;
+
+	return binary && gelf_getshdr(binary->symtab, &header) ? header.sh_size : 0;
+}
+
+void pd_found_adopt(struct pd_found *found, struct pd_elf_file *binary)
+{
+	if (worth_as_code(binary) > worth_as_code(found->code))
+		found->code = binary;
+	if (symbol_count(binary) > symbol_count(found->symbols))
+		found->symbols = binary;
+	if (binary->has_dwarf && !found->debug)
+		found->debug = binary;
+	if (binary == found->code || binary == found->symbols || binary == found->debug)
+		PD_PUSH(found->owned, binary);
+	else
+		pd_elf_file_free(binary);
+}
+
+static bool is_wanted(const struct search *search, const struct pd_elf_file *binary)
+{
+	if (search->found->build_id.length)
+		return pd_build_id_equal(&binary->build_id, &search->found->build_id);
+	return search->has_checksum && crc32_z(0, (const Bytef *)binary->bytes.bytes,
+					       binary->bytes.length) == search->checksum;
+}
+
+/* Takes over the path, which may be NULL. Gives the file only if it is of the wanted build. */
+static struct pd_elf_file *open_checked(const struct search *search, char *candidate)
+{
+	PD_AUTO_FREE char *path = candidate;
+	PD_AUTO(pd_elf_file) binary = path ? pd_elf_file_open(path) : NULL;
+
+	if (binary && is_wanted(search, binary))
+		return PD_MOVE(binary);
+	if (binary) {
+		search->found->saw_another_build = true;
+		pd_say(search->finder->diag, PD_DETAIL, "%s: passed over, as it is another build",
+		       path);
+	} else if (path && errno != ENOENT && errno != ENOTDIR) {
+		search->found->open_error = errno;
+	}
+	return NULL;
+}
+
+static bool try(const struct search *search, char *candidate)
+{
+	struct pd_elf_file *binary = open_checked(search, candidate);
+
+	if (binary)
+		pd_found_adopt(search->found, binary);
+	return binary;
+}
+
+static char *path_by_id(const struct pd_finder *finder, const struct pd_build_id *id)
+{
+	struct pd_build_id_hex hex = pd_build_id_hex(id);
+
+	return pd_format("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", finder->symfs, hex.text,
+			 hex.text + 2);
+}
+
+static char *download(const struct search *search, enum pd_download what)
+{
+	if (!search->finder->debuginfod || !search->found->build_id.length)
+		return NULL;
+	return pd_debuginfod_fetch(search->finder->debuginfod, &search->found->build_id, what);
+}
+
+static void try_by_id(const struct search *search)
+{
+	const struct pd_build_id *id = &search->found->build_id;
+	const char *store = search->finder->store;
+	bool is_stored = false;
+
+	for (enum pd_member member = 0; member < PD_MEMBER_COUNT; member++)
+		if (member != PD_MEMBER_KALLSYMS)
+			is_stored |= try(search, pd_store_path(store, id, member));
+	if (is_stored)
+		pd_store_note_use(store, id);
+	try(search, path_by_id(search->finder, id));
+}
+
+static int folder_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash - path : 0;
+}
+
+static void try_debug_link(struct search search, const char *root, const char *path)
+{
+	const struct pd_elf_file *code = search.found->code;
+	const char *link = code ? dwelf_elf_gnu_debuglink(code->elf, &search.checksum) : NULL;
+	int folder = folder_length(path);
+
+	if (!link)
+		return;
+	search.has_checksum = true;
+	try(&search, pd_format("%s%.*s/%s", root, folder, path, link));
+	try(&search, pd_format("%s%.*s/.debug/%s", root, folder, path, link));
+	try(&search, pd_format("%s" DEBUG_ROOT "%.*s/%s", root, folder, path, link));
+}
+
+static void try_around(const struct search *search, const char *root, const char *path)
+{
+	int folder = folder_length(path);
+
+	try(search, pd_format("%s%s", root, path));
+	try_debug_link(*search, root, path);
+	try(search, pd_format("%s" DEBUG_ROOT "%s.debug", root, path));
+	try(search, pd_format("%s" DEBUG_ROOT "%s", root, path));
+	try(search, pd_format("%s%.*s/.debug%s", root, folder, path, path + folder));
+	if (!strncmp(path, "/usr/lib/", strlen("/usr/lib/")))
+		try(search, pd_format("%s" DEBUG_ROOT "%s", root, path + strlen("/usr")));
+}
+
+static void try_recorded_path(const struct search *search, const struct pd_wanted *wanted)
+{
+	struct pd_text text = pd_text_of(wanted->path);
+
+	/* An upgrade may have put the same build back. */
+	if (pd_text_ends(text, PD_TEXT(DELETED)))
+		text.length -= strlen(DELETED);
+
+	PD_AUTO_FREE char *path = pd_format("%.*s", PD_TEXT_ARGS(text));
+
+	try_around(search, search->finder->symfs, path);
+	if (!search->found->code && wanted->pid > 0 && !search->finder->options.symfs) {
+		PD_AUTO_FREE char *root = pd_format("/proc/%" PRId32 "/root", wanted->pid);
+		int open_error = search->found->open_error;
+
+		try_around(search, root, path);
+		search->found->open_error = open_error; /* the pid may be a stranger's by now */
+	}
+}
+
+static void try_vmlinux(const struct search *search, const char *release)
+{
+	static const struct {
+		char before[32], after[16];
+	} places[] = {
+		{ "/boot/vmlinux-", "" },
+		{ DEBUG_ROOT "/boot/vmlinux-", "" },
+		{ DEBUG_ROOT "/boot/vmlinux-", ".debug" },
+		{ "/lib/modules/", "/build/vmlinux" },
+		{ DEBUG_ROOT "/lib/modules/", "/vmlinux" },
+	};
+	const struct pd_finder *finder = search->finder;
+	struct utsname host = { 0 };
+
+	uname(&host);
+	if (finder->options.vmlinux)
+		try(search, pd_format("%s", finder->options.vmlinux));
+	try(search, pd_format("%s/boot/vmlinux", finder->symfs));
+	for (size_t i = 0; i < PD_COUNT(places); i++)
+		try(search, pd_format("%s%s%s%s", finder->symfs, places[i].before,
+				      release ? release : host.release, places[i].after));
+}
+
+struct pd_elf_file *pd_own_vdso(void)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return NULL;
+	/* The section headers come last. */
+	return pd_elf_file_of((struct pd_text){
+		(const char *)header, header->e_shoff + header->e_shnum * header->e_shentsize });
+}
+
+static void try_own_vdso(const struct search *search)
+{
+	PD_AUTO(pd_elf_file) vdso = pd_own_vdso();
+
+	if (vdso && is_wanted(search, vdso))
+		pd_found_adopt(search->found, PD_MOVE(vdso));
+}
+
+char *pd_find_kallsyms(const struct pd_finder *finder, const struct pd_build_id *id)
+{
+	struct pd_build_id running = pd_build_id_of_running_kernel();
+
+	if (pd_store_has(finder->store, id, PD_MEMBER_KALLSYMS))
+		return pd_store_path(finder->store, id, PD_MEMBER_KALLSYMS);
+	return pd_build_id_equal(id, &running) ? pd_format("/proc/kallsyms") : NULL;
+}
+
+void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, struct pd_found *found)
+{
+	const struct search search = { .finder = finder, .found = found };
+	bool is_kernel = !wanted->is_user && pd_path_is_kernel(pd_text_of(wanted->path));
+
+	found->build_id = wanted->build_id;
+	if (pd_build_id_is_gone(&wanted->build_id))
+		return;
+	if (!wanted->build_id.length) {
+		try_debug_link(search, finder->symfs, wanted->path);
+		return;
+	}
+	try_by_id(&search);
+	if (wanted->path[0] == '/')
+		try_recorded_path(&search, wanted);
+	else if (!strncmp(wanted->path, "[vdso", strlen("[vdso")))
+		try_own_vdso(&search);
+	if (is_kernel)
+		try_vmlinux(&search, wanted->release);
+	if (!finder->debuginfod)
+		return;
+
+	/* A vmlinux is hundreds of megabytes, and a table names as much. */
+	PD_AUTO_FREE char *table = is_kernel ? pd_find_kallsyms(finder, &wanted->build_id) : NULL;
+
+	if (!is_kernel && worth_as_code(found->code) < 2)
+		try(&search, download(&search, PD_EXECUTABLE));
+	if (!table && !found->symbols)
+		try(&search, download(&search, PD_DEBUG_FILE));
+}
+
+/* A relative name starts from where the debug file really is, not from a link to it. */
+static char *supplement_path(const struct pd_finder *finder, const struct pd_elf_file *debug,
+			     const char *name)
+{
+	PD_AUTO_FREE char *real = debug->path ? realpath(debug->path, NULL) : NULL;
+
+	if (name[0] == '/')
+		return pd_format("%s%s", finder->symfs, name);
+	return real ? pd_format("%.*s/%s", folder_length(real), real, name) : NULL;
+}
+
+static struct pd_elf_file *find_supplement(const struct pd_finder *finder,
+					   const struct pd_elf_file *debug)
+{
+	GElf_Shdr header;
+	struct pd_text id = pd_section_named(debug, ".gnu_debugaltlink", &header), name;
+	struct pd_elf_file *binary;
+
+	if (!pd_text_split(&id, 0, &name) || !id.length)
+		return NULL;
+
+	struct pd_found found = { .build_id = pd_build_id_of(id.bytes, id.length) };
+	const struct search search = { .finder = finder, .found = &found };
+
+	binary = open_checked(&search,
+			      pd_store_path(finder->store, &found.build_id, PD_MEMBER_DEBUG));
+	if (binary)
+		pd_store_note_use(finder->store, &found.build_id);
+	if (!binary)
+		binary = open_checked(&search, path_by_id(finder, &found.build_id));
+	if (!binary)
+		binary = open_checked(&search, supplement_path(finder, debug, name.bytes));
+	return binary ? binary : open_checked(&search, download(&search, PD_DEBUG_FILE));
+}
+
+void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found)
+{
+	const struct search search = { .finder = finder, .found = found };
+
+	if (found->is_completed || !pd_found_any(found))
+		return;
+	found->is_completed = true;
+	if (!found->debug)
+		try(&search, download(&search, PD_DEBUG_FILE));
+	if (found->debug && (found->supplement = find_supplement(finder, found->debug)))
+		PD_PUSH(found->owned, found->supplement);
+}

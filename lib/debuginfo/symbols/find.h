@@ -1,0 +1,65 @@
+/*
+ * find: the files of one build, wherever they are. Each is checked by build-id, and no symbol is
+ * loaded. doc/symbols.md lists the places.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "debuginfo/symbols/elf_file.h"
+#include "debuginfo/symbols/options.h"
+
+struct pd_finder {
+	struct pd_symbol_options options;
+	char *store;       /* the build-id directory, or NULL */
+	const char *symfs; /* "" if unset */
+	struct pd_debuginfod *debuginfod;
+	struct pd_diag *diag;
+};
+
+/* The caller owns it. Fails if a folder or server that the options name cannot be used. */
+bool pd_finder_new(struct pd_finder **made, const struct pd_symbol_options *options,
+		   struct pd_diag *diag);
+void pd_finder_free(struct pd_finder *finder);
+PD_DEFINE_AUTO(pd_finder)
+
+struct pd_wanted {
+	struct pd_build_id build_id;
+	const char *path;    /* as recorded: a program, library, module, [vdso] or the kernel */
+	const char *release; /* of the kernel, or NULL for this machine's */
+	int32_t pid;         /* who mapped it, in case that still runs in a container; or 0 */
+	bool is_user;        /* known to be no kernel, whatever it is called */
+};
+
+/* The best file for each use, or NULL. One file may serve several. All zeros is empty. */
+struct pd_found {
+	struct pd_elf_file *code;       /* has the program headers, .dynsym, PLT and .eh_frame */
+	struct pd_elf_file *symbols;    /* has the largest .symtab */
+	struct pd_elf_file *debug;      /* has DWARF */
+	struct pd_elf_file *supplement; /* the dwz file of `debug`, under an id of its own */
+
+	struct pd_build_id build_id;
+	bool saw_another_build;
+	int open_error; /* the errno of a candidate that exists and could not be used */
+	bool is_completed;
+	PD_VEC(struct pd_elf_file *) owned;
+};
+
+void pd_found_release(struct pd_found *found);
+
+static inline bool pd_found_any(const struct pd_found *found)
+{
+	return found->code || found->symbols || found->debug;
+}
+
+/* Fills an empty `found`, or adds to what pd_found_adopt began. Downloads only what names need. */
+void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted,
+	     struct pd_found *found);
+/* After pd_find: downloads the debug file if there is none, and finds its supplement. */
+void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found);
+/* Takes over a file that the caller has judged to be the right one. */
+void pd_found_adopt(struct pd_found *found, struct pd_elf_file *binary);
+
+/* The stored copy of that kernel's table, or /proc/kallsyms if it runs now, or NULL. Free it. */
+char *pd_find_kallsyms(const struct pd_finder *finder, const struct pd_build_id *id);
+/* The vdso of this process, or NULL. The caller owns it. */
+struct pd_elf_file *pd_own_vdso(void);

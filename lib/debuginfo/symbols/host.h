@@ -1,0 +1,60 @@
+/*
+ * host: how this machine, now, relates to the one in a recording. It judges files that the
+ * recording gives no build-id for. The caller owns the struct.
+ */
+#pragma once
+
+#include "debuginfo/symbols/elf_file.h"
+#include "model/mapping.h"
+
+#include <sys/utsname.h>
+#include <time.h>
+
+struct pd_host {
+	const struct pd_names *names;
+	struct utsname system;
+	enum {
+		PD_CLOCK_UNTRIED,
+		PD_CLOCK_MEASURED,
+		PD_CLOCK_FORBIDDEN,
+	} clock;
+	int64_t clock_offset; /* from perf's clock to the wall clock */
+};
+
+void pd_host_init(struct pd_host *host, const struct pd_names *names);
+
+/* False if the recording does not say. */
+bool pd_host_is_origin(const struct pd_host *host, const struct pd_origin *origin);
+/* By the kernel's build-id; else by host name and release. */
+bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin);
+
+enum pd_order {
+	PD_BEFORE,
+	PD_UNSURE,
+	PD_AFTER,
+};
+
+/* Whether a file's time stamp is before or after a time in a recording that was made here. */
+enum pd_order pd_host_order(struct pd_host *host, const struct pd_origin *origin,
+			    struct timespec stamp, uint64_t time);
+
+enum pd_likeness {
+	PD_SAME,
+	PD_UNPROVEN,
+	PD_DIFFERENT,
+};
+
+/* Whether it is the inode that was mapped. */
+enum pd_likeness pd_inode_likeness(const struct pd_inode *recorded, const struct stat *status,
+				   uint32_t generation);
+/* Whether it is the file that was mapped, with the contents that it had at `time`. */
+enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *origin,
+			       const struct pd_file *file, uint64_t time,
+			       const struct pd_elf_file *binary);
+/*
+ * perf lists the build-id of what is at a path when the recording ends. Given that file, on this
+ * host: was it there already when the path was mapped?
+ */
+enum pd_likeness pd_host_judge_listed_id(struct pd_host *host, const struct pd_origin *origin,
+					 const struct pd_file *file,
+					 const struct pd_elf_file *binary);

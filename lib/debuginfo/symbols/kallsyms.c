@@ -1,0 +1,83 @@
+#include "debuginfo/symbols/kallsyms.h"
+
+#include "base/source.h"
+
+#include <inttypes.h>
+
+void pd_kallsyms_free(struct pd_kallsyms *kallsyms)
+{
+	pd_symtab_release(&kallsyms->kernel);
+	pd_keyset_release(&kallsyms->module_names);
+	PD_EACH (module, kallsyms->modules)
+		pd_symtab_release(module);
+	free(kallsyms->modules.items);
+	free(kallsyms);
+}
+
+struct pd_symtab *pd_kallsyms_module(const struct pd_kallsyms *kallsyms, struct pd_text name)
+{
+	uint32_t index = pd_keyset_find(&kallsyms->module_names, name.bytes, name.length);
+
+	return index == PD_NO_KEY ? NULL : &kallsyms->modules.items[index];
+}
+
+/* ADDRESS TYPE NAME, then a tab and [MODULE] if it is in one. */
+static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
+{
+	struct pd_symbol symbol = { .size = UINT32_MAX, .is_label = true };
+	struct pd_symtab *table = &kallsyms->kernel;
+	struct pd_text address, name;
+
+	/* nm leaves the address of an undefined symbol blank. */
+	if (!line.length || line.bytes[0] == ' ')
+		return true;
+	if (!pd_text_split(&line, ' ', &address) ||
+	    !pd_parse_hex_with_slack(address, &symbol.start) || line.length < 3 ||
+	    line.bytes[1] != ' ')
+		return false;
+
+	char type = line.bytes[0] | ('a' - 'A');
+	struct pd_text module = pd_text_after(line, 2);
+	bool is_code = type == 't' || type == 'w';
+
+	pd_text_split(&module, '\t', &name);
+	if (!name.length || name.bytes[0] == '$' ||
+	    (!is_code && (module.length || (type != 'd' && type != 'b'))))
+		return true;
+	if (module.length)
+		table = PD_SLOT(kallsyms->modules, pd_keyset_add(&kallsyms->module_names,
+								 module.bytes, module.length));
+	symbol.text = pd_symtab_keep_text(table, name);
+	PD_PUSH(table->symbols, symbol);
+	return true;
+}
+
+bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_diag *diag)
+{
+	PD_AUTO(pd_kallsyms) kallsyms = PD_NEW(pd_kallsyms);
+	PD_AUTO(pd_source) source = NULL;
+	const struct pd_symtab *kernel = &kallsyms->kernel;
+	struct pd_text line;
+
+	if (!pd_source_open(&source, path, diag))
+		return false;
+	while (pd_source_line(source, &line))
+		if (!add_line(kallsyms, line))
+			return pd_fail(diag,
+				       "%s:%" PRIu64
+				       ": not a line of /proc/kallsyms (ADDRESS TYPE NAME)",
+				       source->name, source->line_number);
+	if (diag->failed)
+		return false;
+	pd_symtab_finish(&kallsyms->kernel);
+	PD_EACH (module, kallsyms->modules)
+		pd_symtab_finish(module);
+	if (kernel->symbols.count && !kernel->symbols.items[kernel->symbols.count - 1].start)
+		return pd_fail(
+			diag,
+			"%s: its addresses are hidden; read it as root, or lower the sysctls "
+			"kernel.kptr_restrict and kernel.perf_event_paranoid",
+			source->name);
+	*read = PD_MOVE(kallsyms);
+	return true;
+}

@@ -1,0 +1,239 @@
+#include "debuginfo/symbols/symtab.h"
+
+#include "debuginfo/symbols/demangle.h"
+
+enum {
+	RADIX_BITS = 11,
+	RADIX = 1 << RADIX_BITS,
+	PAGE = 4096,
+	MAX_NESTING = 64,
+};
+
+void pd_symtab_release(struct pd_symtab *table)
+{
+	free(table->symbols.items);
+	pd_buf_release(&table->strings);
+	pd_map_release(&table->shown);
+	*table = (struct pd_symtab){ 0 };
+}
+
+uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text)
+{
+	size_t offset = table->strings.length;
+
+	if (text.length >= PD_NAMELESS - offset)
+		return PD_NAMELESS;
+	pd_put_text(&table->strings, text);
+	pd_put_char(&table->strings, 0);
+	return offset;
+}
+
+static void sort_by_digit(const struct pd_symbol *from, struct pd_symbol *to, size_t count,
+			  unsigned shift)
+{
+	uint32_t next[RADIX + 1] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		next[(from[i].start >> shift) % RADIX + 1]++;
+	for (size_t digit = 1; digit < RADIX; digit++)
+		next[digit] += next[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[next[(from[i].start >> shift) % RADIX]++] = from[i];
+}
+
+/* A radix sort: faster than qsort, and stable, which the ranking of aliases needs. */
+static void sort(struct pd_symtab *table)
+{
+	struct pd_symbol *symbols = table->symbols.items;
+	size_t count = table->symbols.count;
+	uint64_t varying = 0;
+	bool is_sorted = true;
+
+	for (size_t i = 1; i < count; i++) {
+		varying |= symbols[i].start ^ symbols[0].start;
+		is_sorted &= symbols[i].start >= symbols[i - 1].start;
+	}
+	if (is_sorted)
+		return;
+
+	struct pd_symbol *spare = pd_resize(NULL, count, sizeof(*spare));
+
+	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += RADIX_BITS) {
+		struct pd_symbol *sorted = spare;
+
+		sort_by_digit(symbols, sorted, count, shift);
+		spare = symbols;
+		symbols = sorted;
+	}
+	free(spare);
+	table->symbols.items = symbols;
+	table->symbols.capacity = count;
+}
+
+static bool holds(const struct pd_symbol *symbol, uint64_t address)
+{
+	return address - symbol->start < symbol->size;
+}
+
+/* From symbol `number` - 1 outwards, to the first that holds the address. 0 if none does. */
+static uint32_t climb(const struct pd_symtab *table, uint32_t number, uint64_t address)
+{
+	for (int depth = 0; number && depth < MAX_NESTING; depth++) {
+		if (holds(&table->symbols.items[number - 1], address))
+			return number;
+		number = table->symbols.items[number - 1].outer;
+	}
+	return 0;
+}
+
+/* Aliases that are no longer than this one hold nothing that it does not. */
+static uint32_t find_outer(const struct pd_symtab *table, uint32_t index)
+{
+	const struct pd_symbol *symbols = table->symbols.items, *symbol = &symbols[index];
+	uint32_t number = climb(table, index, symbol->start);
+
+	while (number && symbols[number - 1].start == symbol->start &&
+	       symbols[number - 1].size <= symbol->size)
+		number = symbols[number - 1].outer;
+	return number;
+}
+
+/* Only the last label at an address gets a size, as in perf, and none leaves its function. */
+static void stretch_label(struct pd_symtab *table, uint32_t index)
+{
+	struct pd_symbol *label = &table->symbols.items[index];
+	uint32_t number = climb(table, index, label->start);
+	uint64_t room = index + 1 < table->symbols.count ? label[1].start - label->start
+							 : PAGE + -label->start % PAGE;
+
+	if (number) {
+		const struct pd_symbol *outer = &table->symbols.items[number - 1];
+
+		room = PD_MIN(room, outer->size - (label->start - outer->start));
+	}
+	label->size = PD_MIN(label->size, room);
+}
+
+void pd_symtab_finish(struct pd_symtab *table)
+{
+	sort(table);
+	for (size_t i = 0; i < table->symbols.count; i++) {
+		struct pd_symbol *symbol = &table->symbols.items[i];
+
+		symbol->size = PD_MIN(symbol->size, UINT64_MAX - symbol->start);
+		if (symbol->is_label)
+			stretch_label(table, i);
+		symbol->outer = find_outer(table, i);
+	}
+}
+
+const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
+				       struct pd_reach *reach)
+{
+	size_t low = 0, high = table->symbols.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (table->symbols.items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+
+	const struct pd_symbol *symbols = table->symbols.items;
+	uint32_t found = climb(table, low, address);
+
+	if (low < table->symbols.count)
+		reach->ahead = PD_MIN(reach->ahead, symbols[low].start - address - 1);
+	if (low)
+		reach->back = PD_MIN(reach->back, address - symbols[low - 1].start);
+	for (uint32_t passed = low, depth = 0; passed != found && depth < MAX_NESTING; depth++) {
+		const struct pd_symbol *ended = &symbols[passed - 1];
+
+		reach->back = PD_MIN(reach->back, address - ended->start - ended->size);
+		passed = ended->outer;
+	}
+	if (!found)
+		return NULL;
+	reach->ahead = PD_MIN(reach->ahead,
+			      symbols[found - 1].size - (address - symbols[found - 1].start) - 1);
+	return &symbols[found - 1];
+}
+
+static void spell(const struct pd_symtab *table, const struct pd_symbol *symbol,
+		  struct pd_buf *name)
+{
+	name->length = 0;
+	if (symbol->text == PD_NAMELESS) {
+		pd_put_string(name, "0x");
+		pd_put_hex(name, symbol->start);
+	} else if (table->demangles) {
+		pd_put_demangled(name, table->strings.bytes + symbol->text);
+	} else {
+		pd_put_string(name, table->strings.bytes + symbol->text);
+	}
+	if (symbol->is_stub)
+		pd_put_string(name, "@plt");
+}
+
+/* Strong before weak, global before local, then few leading underscores, then long. */
+static uint64_t rank(const struct pd_symbol *symbol, struct pd_buf *name)
+{
+	size_t underscores = strspn(pd_buf_string(name), "_");
+
+	return (uint64_t)symbol->binding << 48 |
+	       (uint64_t)(UINT16_MAX - (uint16_t)underscores) << 32 | (uint32_t)name->length;
+}
+
+static pd_name choose_alias(const struct pd_symtab *table, const struct pd_symbol *symbol,
+			    struct pd_names *names)
+{
+	const struct pd_symbol *end = table->symbols.items + table->symbols.count;
+	const struct pd_symbol *alias = symbol;
+	PD_LOCAL(pd_buf) best = { 0 };
+	PD_LOCAL(pd_buf) name = { 0 };
+	uint64_t best_rank = 0;
+
+	while (alias > table->symbols.items && alias[-1].start == symbol->start)
+		alias--;
+	for (; alias < end && alias->start == symbol->start; alias++) {
+		/* A shorter one may end before the address. A label's end is only a guess. */
+		if (!alias->size || (alias->size < symbol->size && !symbol->is_label))
+			continue;
+		spell(table, alias, &name);
+		if (rank(alias, &name) > best_rank) {
+			best_rank = rank(alias, &name);
+			best.length = 0;
+			pd_put_text(&best, pd_buf_text(&name));
+		}
+	}
+	return best.length ? pd_intern(names, pd_buf_text(&best)) : PD_UNKNOWN;
+}
+
+pd_name pd_symtab_name(struct pd_symtab *table, const struct pd_symbol *symbol,
+		       struct pd_names *names)
+{
+	size_t index = symbol - table->symbols.items;
+	pd_name name = pd_map_get(&table->shown, index);
+
+	if (!name) {
+		name = choose_alias(table, symbol, names);
+		pd_map_set(&table->shown, index, name);
+	}
+	return name;
+}
+
+bool pd_symtab_address_of(const struct pd_symtab *table, const char *name, uint64_t *address)
+{
+	for (size_t i = 0; i < table->symbols.count; i++) {
+		const struct pd_symbol *symbol = &table->symbols.items[i];
+
+		if (symbol->text != PD_NAMELESS &&
+		    !strcmp(table->strings.bytes + symbol->text, name)) {
+			*address = symbol->start;
+			return true;
+		}
+	}
+	return false;
+}

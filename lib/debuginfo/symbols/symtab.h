@@ -1,0 +1,53 @@
+/*
+ * symtab: address ranges with names. All zeros is empty.
+ *
+ * Add symbols in any order, finish once, then look up. The table owns a copy of every name, so it
+ * outlives the file that it came from. Aliases are ranked, and names demangled, only when hit.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/map.h"
+#include "base/names.h"
+#include "debuginfo/symbols/reach.h"
+
+#define PD_NAMELESS UINT32_MAX /* shown as its start */
+
+enum pd_binding {
+	PD_WEAK,
+	PD_LOCAL_BINDING,
+	PD_GLOBAL,
+};
+
+struct pd_symbol {
+	uint64_t start;
+	uint32_t size;  /* of a label: the most that it may stretch to */
+	uint32_t text;  /* offset in `strings`, or PD_NAMELESS */
+	uint32_t outer; /* set by the table: 1 + the index of a symbol that holds `start` too */
+	uint8_t binding;
+	bool is_label;    /* it has no size, and reaches to the next symbol */
+	bool is_stub;     /* shown with @plt */
+	bool is_indirect; /* a GNU_IFUNC */
+};
+
+struct pd_symtab {
+	PD_VEC(struct pd_symbol) symbols;
+	struct pd_buf strings;
+	bool demangles;
+	struct pd_map shown; /* index to name */
+};
+
+void pd_symtab_release(struct pd_symtab *table);
+
+/* Copies one name or a whole string table. PD_NAMELESS if the table would pass 4 GB. */
+uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text);
+void pd_symtab_finish(struct pd_symtab *table);
+
+/* The innermost symbol that holds the address, or NULL. Narrows `reach`. */
+const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
+				       struct pd_reach *reach);
+/* Of the symbol or of the alias that is preferred to it. */
+pd_name pd_symtab_name(struct pd_symtab *table, const struct pd_symbol *symbol,
+		       struct pd_names *names);
+/* A slow search. */
+bool pd_symtab_address_of(const struct pd_symtab *table, const char *name, uint64_t *address);

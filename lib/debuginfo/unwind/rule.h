@@ -1,0 +1,37 @@
+/*
+ * rule: how to get from the registers at one address to those of the caller.
+ *
+ * A rule is a row of DWARF's call-frame table, as plain bytes with no padding, so that equal
+ * rules can be kept once. The CFA is the stack pointer as it was at the call.
+ */
+#pragma once
+
+#include "debuginfo/unwind/arch.h"
+
+enum {
+	PD_MAX_RULE_LENGTH = 256
+};
+
+enum pd_recovery {
+	PD_CFA_FROM_REGISTER, /* the CFA is `reg` plus `operand` */
+	PD_CFA_COMPUTED,
+	PD_SAVED, /* `reg` is stored at the CFA plus `operand` */
+	PD_COMPUTED,
+};
+
+/* A recovery, or one operation of the expression that follows a computed one. */
+struct pd_instruction {
+	uint16_t code; /* an enum pd_recovery, or a DW_OP */
+	uint16_t reg;
+	uint32_t length; /* of the expression */
+	uint64_t operand;
+};
+
+struct pd_rule {
+	uint16_t length;
+	uint16_t return_register;
+	uint16_t is_signal_return; /* the caller was interrupted, and made no call */
+	bool is_outermost;
+	bool returns_by_register; /* the return address is yet to be stored, or was loaded again */
+	struct pd_instruction instructions[]; /* the CFA's first; other registers are unchanged */
+};

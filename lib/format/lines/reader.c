@@ -1,0 +1,352 @@
+#include "format/lines/reader.h"
+
+#include "base/escape.h"
+#include "format/lines/kinds.h"
+#include "format/lines/sample_parser.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+	MAX_COMPLAINTS = 10,
+	MAX_QUOTED = 40,
+};
+
+struct pd_lines_reader {
+	struct pd_source *source;
+	struct pd_diag *diag;
+	struct pd_columns fields;
+	struct pd_sample_parser samples;
+	struct pd_record record, mark;
+	struct pd_buf info;
+	PD_VEC(bool) is_event; /* by name */
+	size_t event_count;
+
+	uint64_t starts_read, ends_read, starts_given, ends_given;
+	uint64_t malformed_lines, unknown_lines, first_unknown_line;
+	bool record_waits; /* behind a mark */
+	bool has_tasks, ended;
+};
+
+static enum pd_kind kind_of(struct pd_text word)
+{
+	enum pd_kind kind = 0;
+
+	while (kind < PD_OPAQUE && !pd_text_is(word, pd_line_kinds[kind].word))
+		kind++;
+	return kind;
+}
+
+static struct pd_text first_word(struct pd_text line)
+{
+	size_t length = 0;
+
+	while (length < line.length && !isspace((unsigned char)line.bytes[length]))
+		length++;
+	return (struct pd_text){ line.bytes, length };
+}
+
+bool pd_starts_as_lines(struct pd_text text)
+{
+	struct pd_text line;
+
+	if (pd_text_starts(text, PD_TEXT("\xef\xbb\xbf")))
+		text = pd_text_after(text, 3);
+	while (pd_text_split(&text, '\n', &line)) {
+		struct pd_text word = first_word(line);
+
+		if (kind_of(word) != PD_OPAQUE && memchr(line.bytes, '\t', line.length))
+			return true;
+		if (word.length && word.bytes[0] != '#')
+			break;
+	}
+	return false;
+}
+
+static void complain(struct pd_lines_reader *reader, char *why)
+{
+	if (++reader->malformed_lines <= MAX_COMPLAINTS)
+		pd_say(reader->diag, PD_LOSS, "%s:%" PRIu64 ": %s", reader->source->name,
+		       reader->source->line_number, why);
+	free(why);
+}
+
+static void complain_of_fault(struct pd_lines_reader *reader)
+{
+	struct pd_text rest = reader->fields.line, field = rest;
+
+	for (size_t number = 0; number < reader->fields.fault.field; number++)
+		pd_text_split(&rest, '\t', &field);
+	field.length = PD_MIN(field.length, MAX_QUOTED);
+	complain(reader,
+		 pd_format("field %zu is '%.*s', which is not %s", reader->fields.fault.field,
+			   PD_TEXT_ARGS(field), reader->fields.fault.expected));
+}
+
+static void skip_unknown(struct pd_lines_reader *reader)
+{
+	struct pd_text line = reader->fields.line;
+
+	while (line.length && isspace((unsigned char)line.bytes[0]))
+		line = pd_text_after(line, 1);
+	/* Any other text may have a line that starts with "exit". */
+	if (kind_of(first_word(line)) != PD_OPAQUE &&
+	    (reader->starts_given || !reader->unknown_lines)) {
+		complain(reader, pd_format("the fields are not separated by single tabs; "
+					   "in awk, set OFS='\\t'"));
+	} else if (memchr(line.bytes, '\0', line.length) && reader->starts_given) {
+		complain(reader, pd_format("binary data among the lines; name each input instead "
+					   "of joining them"));
+	} else if (line.length && line.bytes[0] != '#' && !reader->unknown_lines++) {
+		reader->first_unknown_line = reader->source->line_number;
+	}
+}
+
+static void parse_info(struct pd_lines_reader *reader, struct pd_record *record)
+{
+	struct pd_text value = pd_columns_from(&reader->fields, 3);
+
+	record->info.key = pd_column(&reader->fields, 2);
+	reader->info.length = 0;
+	if (!pd_is_none(value))
+		pd_put_unescaped(&reader->info, value);
+	record->info.value = pd_buf_text(&reader->info);
+}
+
+static void parse_header(struct pd_columns *fields, struct pd_record *record)
+{
+	record->time = PD_NO_TIME;
+	record->cpu = record->pid = record->tid = PD_NO_ID;
+	if (record->kind == PD_EVENT) {
+		record->event.name = pd_column_name(fields, 2);
+		record->event.details = pd_columns_from(fields, 3);
+	} else if (record->kind == PD_BUILD_ID) {
+		record->file.build_id = pd_column_build_id(fields, 2);
+		record->file.mode = PD_MODE_NONE;
+		record->file.path = pd_column_name(fields, 3);
+	} else if (record->kind == PD_INODE) {
+		record->file.inode.major = pd_column_count(fields, 2);
+		record->file.inode.minor = pd_column_count(fields, 3);
+		record->file.inode.number = pd_column_count(fields, 4);
+		record->file.inode.generation = pd_column_count(fields, 5);
+		record->file.path = pd_column_name(fields, 6);
+	} else if (record->kind == PD_DROPPED) {
+		record->absent.event = pd_column_name(fields, 2);
+		record->absent.samples = pd_column_count(fields, 3);
+		record->absent.period = pd_column_count(fields, 4);
+	}
+}
+
+static void parse_task_record(struct pd_columns *fields, struct pd_record *record)
+{
+	pd_columns_get_task(fields, record);
+	if (record->kind == PD_COMM) {
+		record->comm = pd_column_name(fields, 6);
+	} else if (record->kind == PD_MMAP) {
+		record->mmap.start = pd_column_hex(fields, 6);
+		record->mmap.length = pd_column_hex(fields, 7);
+		record->mmap.offset = pd_column_hex(fields, 8);
+		record->mmap.mode = pd_column_mode(fields, 9);
+		record->mmap.build_id = pd_column_build_id(fields, 10);
+		record->mmap.path = pd_column_name(fields, 11);
+	} else if (record->kind == PD_FORK || record->kind == PD_EXIT) {
+		record->parent.pid = pd_column_id(fields, 6);
+		record->parent.tid = pd_column_id(fields, 7);
+	} else if (record->kind == PD_LOST) {
+		record->absent.event = pd_column_name(fields, 6);
+		record->absent.samples = pd_column_count(fields, 7);
+	}
+}
+
+static void check_version(struct pd_lines_reader *reader)
+{
+	struct pd_text version = pd_column(&reader->fields, 2);
+
+	version.length = PD_MIN(version.length, MAX_QUOTED);
+	if (version.length && version.bytes[0] != '0' && isdigit((unsigned char)version.bytes[0]) &&
+	    !pd_text_is(version, PD_LINES_VERSION))
+		pd_fail(reader->diag,
+			"%s:%" PRIu64
+			": the lines are of version %.*s, and this pd reads version " PD_LINES_VERSION
+			"; upgrade it",
+			reader->source->name, reader->source->line_number, PD_TEXT_ARGS(version));
+	else
+		pd_column_count(&reader->fields, 2);
+}
+
+static inline void count_event(struct pd_lines_reader *reader, pd_name event)
+{
+	bool *is_event = PD_SLOT(reader->is_event, event);
+
+	if (PD_UNLIKELY(!*is_event) && ++reader->event_count > PD_MAX_EVENTS)
+		pd_fail(reader->diag, "%s:%" PRIu64 ": more events than the limit of %d",
+			reader->source->name, reader->source->line_number, PD_MAX_EVENTS);
+	*is_event = true;
+}
+
+/* False if the line gives no record. */
+static bool parse(struct pd_lines_reader *reader, struct pd_text line)
+{
+	struct pd_columns *fields = &reader->fields;
+	struct pd_record *record = &reader->record;
+	struct pd_text start = PD_TEXT("#pd\t" PD_LINES_VERSION);
+
+	if (PD_UNLIKELY(line.length > start.length && pd_text_ends(line, start))) {
+		complain(reader, pd_format("the line is cut short, and another stream follows"));
+		line = pd_text_after(line, line.length - start.length);
+	}
+	pd_columns_split(fields, line);
+	record->line = &fields->line;
+	record->kind = PD_LIKELY(pd_text_is(pd_column(fields, 1), "sample"))
+			       ? PD_SAMPLE
+			       : kind_of(pd_column(fields, 1));
+	if (PD_UNLIKELY(record->kind == PD_OPAQUE)) {
+		skip_unknown(reader);
+		return false;
+	}
+	if (PD_UNLIKELY(fields->count < pd_line_kinds[record->kind].fields)) {
+		complain(reader, pd_format("a %s line has %d fields, but this one has %zu",
+					   pd_line_kinds[record->kind].word,
+					   pd_line_kinds[record->kind].fields, fields->count));
+		return false;
+	}
+	if (PD_LIKELY(record->kind == PD_SAMPLE)) {
+		pd_parse_sample(&reader->samples, fields, record);
+		count_event(reader, record->sample.event);
+	} else if (record->kind == PD_START) {
+		check_version(reader);
+	} else if (record->kind == PD_INFO) {
+		parse_info(reader, record);
+	} else if (record->kind < PD_COMM) {
+		parse_header(fields, record);
+	} else {
+		reader->has_tasks = true;
+		parse_task_record(fields, record);
+	}
+	if (PD_UNLIKELY(fields->fault.field))
+		complain_of_fault(reader);
+	return !fields->fault.field && !reader->diag->failed;
+}
+
+static bool is_whole_so_far(const struct pd_lines_reader *reader)
+{
+	return reader->starts_read <= reader->ends_read && !reader->malformed_lines &&
+	       !reader->source->is_cut;
+}
+
+static struct pd_record *give_mark(struct pd_lines_reader *reader, enum pd_kind kind)
+{
+	reader->starts_given += kind == PD_START;
+	reader->ends_given += kind == PD_END;
+	reader->mark.kind = kind;
+	return &reader->mark;
+}
+
+/* An #end is held until the next #pd or the end of the input, since sort may have moved it. */
+static struct pd_record *take_mark(struct pd_lines_reader *reader)
+{
+	if (reader->record.kind == PD_END) {
+		reader->ends_read++;
+		return reader->starts_given ? NULL : give_mark(reader, PD_START);
+	}
+	bool closes_one = reader->ends_given < reader->starts_given && is_whole_so_far(reader);
+
+	/* So may the first #pd have been, and there is nothing to forget unless tasks came before.
+	 */
+	reader->mark.start.was_moved = !reader->starts_read++ && reader->starts_given;
+	if (reader->mark.start.was_moved && !reader->has_tasks)
+		return NULL;
+	reader->record_waits = closes_one;
+	return give_mark(reader, closes_one ? PD_END : PD_START);
+}
+
+static void say_closing_words(struct pd_lines_reader *reader)
+{
+	const struct pd_source *source = reader->source;
+
+	if (!reader->starts_given && (!reader->malformed_lines || reader->unknown_lines)) {
+		pd_fail(reader->diag, "%s: this is neither perf.data nor pd's lines", source->name);
+		return;
+	}
+	if (reader->malformed_lines > MAX_COMPLAINTS)
+		pd_say(reader->diag, PD_LOSS, "%s: %" PRIu64 " malformed lines in all were skipped",
+		       source->name, reader->malformed_lines);
+	if (reader->unknown_lines)
+		pd_say(reader->diag, PD_WARNING,
+		       "%s:%" PRIu64 ": skipped a line of an unknown kind (%" PRIu64 " in all)",
+		       source->name, reader->first_unknown_line, reader->unknown_lines);
+	if (reader->starts_read > reader->ends_read)
+		pd_say(reader->diag, PD_LOSS,
+		       "%s:%" PRIu64 ": the stream was cut: it has %" PRIu64 " #pd and %" PRIu64
+		       " #end lines",
+		       source->name, source->line_number, reader->starts_read, reader->ends_read);
+}
+
+static struct pd_record *finish(struct pd_lines_reader *reader)
+{
+	if (!reader->ended && !reader->diag->failed)
+		say_closing_words(reader);
+	reader->ended = true;
+	if (reader->diag->failed)
+		return NULL;
+	if (!reader->starts_given)
+		return give_mark(reader, PD_START);
+	return reader->ends_given < reader->starts_given && is_whole_so_far(reader)
+		       ? give_mark(reader, PD_END)
+		       : NULL;
+}
+
+/* In a cut stream, a last line with no newline may have lost the end of a name or number. */
+static bool is_cut_short(const struct pd_lines_reader *reader, struct pd_text line)
+{
+	return reader->source->line_is_unfinished && !pd_text_is(line, "#end") &&
+	       (reader->starts_read > reader->ends_read || reader->source->is_cut);
+}
+
+struct pd_record *pd_lines_next(struct pd_lines_reader *reader)
+{
+	struct pd_record *record = &reader->record, *mark;
+	struct pd_text line;
+
+	if (PD_UNLIKELY(reader->record_waits)) {
+		reader->record_waits = false;
+		return record->kind == PD_START ? give_mark(reader, PD_START) : record;
+	}
+	while (!reader->ended && !reader->diag->failed && pd_source_line(reader->source, &line)) {
+		if (PD_UNLIKELY(is_cut_short(reader, line)) || !parse(reader, line))
+			continue;
+		if (PD_UNLIKELY(record->kind == PD_START || record->kind == PD_END)) {
+			if ((mark = take_mark(reader)))
+				return mark;
+		} else if (PD_UNLIKELY(!reader->starts_given)) {
+			reader->record_waits = true;
+			return give_mark(reader, PD_START);
+		} else {
+			return record;
+		}
+	}
+	return finish(reader);
+}
+
+struct pd_lines_reader *pd_lines_reader_new(struct pd_source *source, unsigned needs,
+					    struct pd_names *names)
+{
+	struct pd_lines_reader *reader = PD_NEW(pd_lines_reader);
+
+	reader->source = source;
+	reader->diag = source->diag;
+	reader->fields.names = names;
+	reader->fields.recent_names = pd_alloc(PD_RECENT_NAMES, sizeof(struct pd_recent_name));
+	reader->samples.needs = needs;
+	reader->mark = pd_record_of(PD_START);
+	return reader;
+}
+
+void pd_lines_reader_free(struct pd_lines_reader *reader)
+{
+	pd_sample_parser_release(&reader->samples);
+	pd_buf_release(&reader->info);
+	free(reader->fields.recent_names);
+	free(reader->is_event.items);
+	free(reader);
+}

@@ -1,0 +1,241 @@
+#include "format/lines/sample_parser.h"
+
+static bool take_prefix(struct pd_text *text, struct pd_text prefix)
+{
+	if (!pd_text_starts(*text, prefix))
+		return false;
+	*text = pd_text_after(*text, prefix.length);
+	return true;
+}
+
+static size_t count_items(struct pd_text list)
+{
+	size_t count = 1;
+
+	if (pd_is_none(list))
+		return 0;
+	for (size_t i = 0; i < list.length; i++)
+		count += list.bytes[i] == ';';
+	return count;
+}
+
+static void parse_symbols(struct pd_columns *fields, struct pd_frame *frame)
+{
+	struct pd_text rest = pd_column(fields, PD_COLUMN_STACK), item;
+
+	for (; pd_text_split(&rest, ';', &item); frame++) {
+		pd_name symbol = item.length ? pd_name_in_line(fields, item) : PD_NONE;
+
+		frame->symbol = symbol ? symbol : PD_UNKNOWN;
+	}
+}
+
+static void parse_paths(struct pd_columns *fields, struct pd_frame *frame)
+{
+	struct pd_text rest = pd_column(fields, PD_COLUMN_STACK_PATHS), item;
+	pd_name path = PD_UNKNOWN;
+
+	for (; pd_text_split(&rest, ';', &item); frame++) {
+		if (item.length)
+			path = pd_name_in_line(fields, item);
+		frame->path = path;
+	}
+}
+
+static void parse_ips(struct pd_columns *fields, enum pd_mode own_mode, struct pd_frame *frame)
+{
+	struct pd_text rest = pd_column(fields, PD_COLUMN_STACK_IPS), item;
+	/* Items ahead of the first prefix are the user callers of what follows it. */
+	enum pd_mode mode =
+		rest.bytes && memchr(rest.bytes, ':', rest.length) ? PD_MODE_USER : own_mode;
+	uint64_t ip = 0;
+
+	for (bool first = true; pd_text_split(&rest, ';', &item); frame++, first = false) {
+		size_t colon = item.length > 1 && item.bytes[1] == ':'   ? 1
+			       : item.length > 2 && item.bytes[2] == ':' ? 2
+									 : 0;
+		bool is_valid =
+			!colon || pd_mode_parse((struct pd_text){ item.bytes, colon }, &mode);
+
+		frame->inlined = !item.length && !first;
+		if (!is_valid ||
+		    (!frame->inlined &&
+		     !pd_parse_hex_with_slack(pd_text_after(item, colon + !!colon), &ip))) {
+			pd_column_fault(fields, PD_COLUMN_STACK_IPS, "a list of addresses");
+			return;
+		}
+		frame->ip = ip;
+		frame->mode = mode;
+	}
+}
+
+static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *fields,
+			struct pd_sample *sample)
+{
+	size_t symbols = count_items(pd_column(fields, PD_COLUMN_STACK));
+	size_t paths = count_items(pd_column(fields, PD_COLUMN_STACK_PATHS));
+	size_t ips = count_items(pd_column(fields, PD_COLUMN_STACK_IPS));
+	size_t depth = symbols ? symbols : ips;
+
+	if (depth > PD_MAX_DEPTH) {
+		pd_column_fault(fields, symbols ? PD_COLUMN_STACK : PD_COLUMN_STACK_IPS,
+				"within the limit of 65536 frames");
+		return;
+	}
+	PD_RESERVE(parser->frames, depth);
+	sample->frames = memset(parser->frames.items, 0, depth * sizeof(struct pd_frame));
+	sample->depth = depth;
+	sample->frames_are_named = symbols;
+	sample->frames_lack_places = symbols && (paths != depth || ips != depth);
+	if (symbols)
+		parse_symbols(fields, parser->frames.items);
+	if (!depth || sample->frames_lack_places)
+		return;
+	parse_ips(fields, sample->mode, parser->frames.items);
+	if (paths == depth)
+		parse_paths(fields, parser->frames.items);
+}
+
+/* ABI:MASK:VALUE,VALUE... */
+static bool parse_registers(struct pd_buf *values, struct pd_text text, struct pd_user_state *user)
+{
+	struct pd_text item;
+	uint64_t value;
+
+	if (!pd_text_split(&text, ':', &item) || !pd_parse_decimal(item, &user->abi) ||
+	    !pd_text_split(&text, ':', &item) || !pd_parse_hex(item, &user->register_mask))
+		return false;
+	values->length = 0;
+	while (user->register_mask && pd_text_split(&text, ',', &item)) {
+		if (!pd_parse_hex(item, &value))
+			return false;
+		pd_put_u64(values, value);
+	}
+	user->registers = pd_buf_text(values);
+	return values->length == sizeof(value) * __builtin_popcountll(user->register_mask);
+}
+
+/* Hex bytes, then "+" if they filled the copy. */
+static bool parse_copied_stack(struct pd_buf *bytes, struct pd_text text,
+			       struct pd_user_state *user)
+{
+	unsigned all_digits = 0;
+
+	user->stack_is_full = pd_text_ends(text, PD_TEXT("+"));
+	text.length -= user->stack_is_full;
+	char *out = pd_buf_room(bytes, text.length / 2);
+
+	for (size_t i = 0; i < text.length / 2; i++) {
+		unsigned high = pd_hex_digit(text.bytes[2 * i]);
+		unsigned low = pd_hex_digit(text.bytes[2 * i + 1]);
+
+		all_digits |= high | low;
+		out[i] = (char)(high << 4 | low);
+	}
+	user->stack = (struct pd_text){ out, text.length / 2 };
+	return all_digits < 16 && text.length % 2 == 0;
+}
+
+/* Returns NULL, or what the field should have been. */
+static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names *names,
+			       struct pd_text field, bool whole, struct pd_sample *sample)
+{
+	if (take_prefix(&field, PD_TEXT("count="))) {
+		sample->is_total = true;
+		return pd_parse_scaled(field, 0, &sample->count) ? NULL : "count=NUMBER";
+	}
+	if (take_prefix(&field, PD_TEXT("regs=")))
+		return !whole || parse_registers(&parser->registers, field, &sample->user)
+			       ? NULL
+			       : "regs=ABI:MASK:VALUE,...";
+	if (take_prefix(&field, PD_TEXT("ustack=")))
+		return !whole || parse_copied_stack(&parser->stack, field, &sample->user)
+			       ? NULL
+			       : "ustack=HEX";
+	if (take_prefix(&field, PD_TEXT("srcline="))) {
+		sample->srcline = pd_intern_escaped(names, field);
+	} else if (!memchr(field.bytes, '=', field.length)) {
+		return "name=value";
+	} else if (whole || parser->needs & PD_NEED_EXTRAS) {
+		pd_put_repeated(&parser->extras, '\t', !!parser->extras.length);
+		pd_put_text(&parser->extras, field);
+	}
+	return NULL;
+}
+
+static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *fields, bool whole,
+			 struct pd_sample *sample)
+{
+	struct pd_text rest = pd_columns_from(fields, PD_COLUMN_EXTRAS), field;
+
+	parser->extras.length = 0;
+	for (size_t number = PD_COLUMN_EXTRAS; pd_text_split(&rest, '\t', &field); number++) {
+		const char *expected =
+			field.length ? parse_extra(parser, fields->names, field, whole, sample)
+				     : NULL;
+
+		if (expected)
+			pd_column_fault(fields, number, expected);
+	}
+	if (parser->extras.length)
+		sample->extras = pd_buf_text(&parser->extras);
+}
+
+/* A line that a later stage may complete has to be written anew, from all its parts. */
+static bool is_needed_whole(unsigned needs, const struct pd_columns *fields,
+			    const struct pd_sample *sample)
+{
+	if (needs & (PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES))
+		return true;
+	return needs & PD_NEED_LINE &&
+	       (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) || !sample->comm || !sample->path ||
+		(pd_is_none(pd_column(fields, PD_COLUMN_STACK_PATHS)) &&
+		 !pd_is_none(pd_column(fields, PD_COLUMN_STACK_IPS))));
+}
+
+void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *fields,
+		     struct pd_record *record)
+{
+	struct pd_sample *sample = &record->sample;
+
+	pd_columns_get_task(fields, record);
+	pd_sample_clear(sample);
+	sample->event = pd_column_steady_name(fields, PD_COLUMN_EVENT);
+	if (PD_UNLIKELY(!sample->event))
+		pd_column_fault(fields, PD_COLUMN_EVENT, "an event's name");
+	sample->period = pd_column_count(fields, PD_COLUMN_PERIOD);
+	sample->mode = pd_column_mode(fields, PD_COLUMN_MODE);
+	sample->has_ip = !pd_is_none(pd_column(fields, PD_COLUMN_IP));
+	sample->ip = sample->has_ip ? pd_column_hex(fields, PD_COLUMN_IP) : 0;
+	record->line_head =
+		(struct pd_text){ fields->line.bytes, fields->starts[PD_COLUMN_IP] - 1 };
+	sample->comm = pd_column_steady_name(fields, PD_COLUMN_COMM);
+	sample->path = pd_column_steady_name(fields, PD_COLUMN_PATH);
+	for (size_t number = PD_COLUMN_STACK; number <= PD_COLUMN_STACK_IPS; number++)
+		if (PD_UNLIKELY(!pd_column(fields, number).length))
+			pd_column_fault(fields, number, "a list, or - for none");
+
+	bool whole = is_needed_whole(parser->needs, fields, sample);
+
+	/* Only whether there is one matters to a line that is just passed on. */
+	if (parser->needs & PD_NEED_LINE && !whole &&
+	    pd_column(fields, PD_COLUMN_SYMBOL).length > 1)
+		sample->symbol = PD_UNKNOWN;
+	else if (pd_is_none(pd_column(fields, PD_COLUMN_SYMBOL)))
+		sample->symbol = PD_NONE;
+	else
+		sample->symbol = pd_column_name(fields, PD_COLUMN_SYMBOL);
+	if (whole && !(pd_is_none(pd_column(fields, PD_COLUMN_STACK)) &&
+		       pd_is_none(pd_column(fields, PD_COLUMN_STACK_IPS))))
+		parse_stack(parser, fields, sample);
+	if (fields->count == PD_COLUMN_EXTRAS)
+		parse_extras(parser, fields, whole, sample);
+}
+
+void pd_sample_parser_release(struct pd_sample_parser *parser)
+{
+	free(parser->frames.items);
+	pd_buf_release(&parser->extras);
+	pd_buf_release(&parser->registers);
+	pd_buf_release(&parser->stack);
+}

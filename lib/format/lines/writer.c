@@ -1,0 +1,261 @@
+#include "format/lines/writer.h"
+
+#include "base/escape.h"
+#include "format/lines/kinds.h"
+
+enum {
+	ROOM = 8 * PD_LONGEST_NUMBER + PD_SLACK /* for all of fields 1 to 12 but the names */
+};
+
+/* Each of these writes a tab and then one field. */
+
+static inline void put_field(struct pd_buf *out, struct pd_text text)
+{
+	pd_put_char(out, '\t');
+	pd_put_text(out, text);
+}
+
+static inline void put_name(struct pd_buf *out, const struct pd_names *names, pd_name name)
+{
+	pd_put_char(out, '\t');
+	pd_put_with_slack(out, pd_name_field(names, name));
+}
+
+static inline void put_count(struct pd_buf *out, uint64_t value)
+{
+	pd_put_char(out, '\t');
+	pd_put_decimal(out, value);
+}
+
+static inline void put_hex(struct pd_buf *out, uint64_t value)
+{
+	pd_put_char(out, '\t');
+	pd_put_hex(out, value);
+}
+
+/* These do the same at a bare pointer, which the compiler can keep in a register. */
+
+static inline char *write_none(char *out)
+{
+	out[0] = '\t';
+	out[1] = '-';
+	return out + 2;
+}
+
+static inline char *write_id(char *out, int32_t id)
+{
+	*out = '\t';
+	return id == PD_NO_ID ? write_none(out) : pd_write_signed(out + 1, id);
+}
+
+static inline char *write_text(char *out, char separator, struct pd_text text)
+{
+	*out = separator;
+	return pd_write_text(out + 1, text);
+}
+
+static inline char *write_task(char *out, const struct pd_record *record)
+{
+	*out = '\t';
+	out = record->time == PD_NO_TIME ? write_none(out)
+					 : pd_write_seconds(out + 1, record->time);
+	return write_id(write_id(write_id(out, record->cpu), record->pid), record->tid);
+}
+
+static inline char *write_mode(char *out, enum pd_mode mode)
+{
+	struct pd_text text = PD_LIKELY(mode == PD_MODE_USER) ? PD_TEXT("u") : pd_mode_text(mode);
+
+	memcpy(out, text.bytes, 2);
+	return out + text.length;
+}
+
+static void put_value(struct pd_buf *out, struct pd_text text)
+{
+	put_field(out, text.length ? PD_TEXT("") : PD_TEXT("-"));
+	pd_put_escaped(out, text, PD_ESCAPE_FIELD);
+}
+
+static void put_build_id(struct pd_buf *out, const struct pd_build_id *id)
+{
+	struct pd_build_id_hex hex = pd_build_id_hex(id);
+
+	put_value(out, pd_text_of(hex.text));
+}
+
+static void put_stack_symbols(struct pd_buf *out, const struct pd_names *names,
+			      const struct pd_sample *sample)
+{
+	for (size_t i = 0; i < sample->depth; i++) {
+		struct pd_text item = pd_name_item(names, sample->frames[i].symbol);
+
+		pd_buf_reach(out, write_text(pd_buf_room(out, item.length + ROOM), i ? ';' : '\t',
+					     item));
+	}
+}
+
+static void put_stack_paths(struct pd_buf *out, const struct pd_names *names,
+			    const struct pd_sample *sample)
+{
+	for (size_t i = 0; i < sample->depth; i++) {
+		pd_put_char(out, i ? ';' : '\t');
+		if (!i || sample->frames[i].path != sample->frames[i - 1].path)
+			pd_put_with_slack(out, pd_name_item(names, sample->frames[i].path));
+	}
+}
+
+static void put_stack_ips(struct pd_buf *buf, const struct pd_frame *frames, size_t depth)
+{
+	char *out = pd_buf_room(buf, depth * PD_LONGEST_NUMBER);
+
+	for (size_t i = 0; i < depth; i++) {
+		*out++ = i ? ';' : '\t';
+		if (i && frames[i].inlined)
+			continue;
+		if (!i || frames[i].mode != frames[i - 1].mode) {
+			out = write_mode(out, frames[i].mode);
+			*out++ = ':';
+		}
+		out = pd_write_hex(out, frames[i].ip);
+	}
+	pd_buf_reach(buf, out);
+}
+
+static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
+{
+	put_field(out, PD_TEXT("regs="));
+	pd_put_registers(out, user->abi, user->register_mask, user->registers);
+	if (user->stack.length) {
+		put_field(out, PD_TEXT("ustack="));
+		pd_put_hex_bytes(out, user->stack);
+		pd_put_repeated(out, '+', user->stack_is_full);
+	}
+}
+
+/* Fields 1 to 9. */
+static inline char *write_sample_head(char *out, const struct pd_record *record,
+				      struct pd_text event)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	out = write_text(write_task(mempcpy(out, "sample", 6), record), '\t', event);
+	*out = '\t';
+	out = pd_write_decimal(out + 1, sample->period);
+	*out = '\t';
+	out = write_mode(out + 1, sample->mode);
+	*out = '\t';
+	return sample->has_ip ? pd_write_hex(out + 1, sample->ip) : write_none(out);
+}
+
+static inline void put_up_to_symbol(struct pd_buf *buf, const struct pd_names *names,
+				    const struct pd_record *record)
+{
+	struct pd_text head = record->line_head, event = pd_name_field(names, record->sample.event);
+	struct pd_text comm = pd_name_field(names, record->sample.comm);
+	struct pd_text path = pd_name_field(names, record->sample.path);
+	struct pd_text symbol = pd_name_field(names, record->sample.symbol);
+	char *out = pd_buf_room(buf, head.length + event.length + comm.length + path.length +
+					     symbol.length + ROOM);
+
+	out = head.length ? pd_write_text(out, head) : write_sample_head(out, record, event);
+	pd_buf_reach(buf,
+		     write_text(write_text(write_text(out, '\t', comm), '\t', path), '\t', symbol));
+}
+
+static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
+			      const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	put_up_to_symbol(out, names, record);
+	if (sample->depth && sample->frames_are_named)
+		put_stack_symbols(out, names, sample);
+	else
+		pd_put_text(out, PD_TEXT("\t-"));
+	if (sample->depth && !sample->frames_lack_places) {
+		put_stack_paths(out, names, sample);
+		put_stack_ips(out, sample->frames, sample->depth);
+	} else {
+		pd_put_text(out, PD_TEXT("\t-\t-"));
+	}
+	if (sample->count != 1 || sample->is_total) {
+		put_field(out, PD_TEXT("count="));
+		pd_put_decimal(out, sample->count);
+	}
+	if (sample->extras.length)
+		put_field(out, sample->extras);
+	if (sample->srcline) {
+		put_field(out, PD_TEXT("srcline="));
+		pd_put_text(out, pd_name_field(names, sample->srcline));
+	}
+	if (sample->user.abi)
+		put_user_state(out, &sample->user);
+}
+
+static void put_header(struct pd_buf *out, const struct pd_names *names,
+		       const struct pd_record *record)
+{
+	if (record->kind == PD_START) {
+		put_field(out, PD_TEXT(PD_LINES_VERSION));
+	} else if (record->kind == PD_INFO) {
+		put_value(out, record->info.key);
+		put_value(out, record->info.value);
+	} else if (record->kind == PD_EVENT) {
+		put_name(out, names, record->event.name);
+		if (record->event.details.length)
+			put_field(out, record->event.details);
+	} else if (record->kind == PD_BUILD_ID) {
+		put_build_id(out, &record->file.build_id);
+		put_name(out, names, record->file.path);
+	} else if (record->kind == PD_INODE) {
+		put_count(out, record->file.inode.major);
+		put_count(out, record->file.inode.minor);
+		put_count(out, record->file.inode.number);
+		put_count(out, record->file.inode.generation);
+		put_name(out, names, record->file.path);
+	} else if (record->kind == PD_DROPPED) {
+		put_name(out, names, record->absent.event);
+		put_count(out, record->absent.samples);
+		put_count(out, record->absent.period);
+	}
+}
+
+static void put_task_record(struct pd_buf *out, const struct pd_names *names,
+			    const struct pd_record *record)
+{
+	pd_buf_reach(out, write_task(pd_buf_room(out, ROOM), record));
+	if (record->kind == PD_COMM) {
+		put_name(out, names, record->comm);
+	} else if (record->kind == PD_MMAP) {
+		put_hex(out, record->mmap.start);
+		put_hex(out, record->mmap.length);
+		put_hex(out, record->mmap.offset);
+		put_field(out, pd_mode_text(record->mmap.mode));
+		put_build_id(out, &record->mmap.build_id);
+		put_name(out, names, record->mmap.path);
+	} else if (record->kind == PD_FORK || record->kind == PD_EXIT) {
+		pd_buf_reach(out, write_id(write_id(pd_buf_room(out, ROOM), record->parent.pid),
+					   record->parent.tid));
+	} else if (record->kind == PD_LOST) {
+		put_name(out, names, record->absent.event);
+		put_count(out, record->absent.samples);
+	}
+}
+
+void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct pd_record *record)
+{
+	if (record->kind == PD_OPAQUE)
+		return;
+	if (record->line) {
+		pd_put_with_slack(out, *record->line);
+	} else if (record->kind == PD_SAMPLE) {
+		put_sample(out, names, record);
+	} else {
+		pd_put_string(out, pd_line_kinds[record->kind].word);
+		if (record->kind >= PD_COMM)
+			put_task_record(out, names, record);
+		else
+			put_header(out, names, record);
+	}
+	pd_put_char(out, '\n');
+}

@@ -1,0 +1,224 @@
+#include "format/perfdata/carried.h"
+
+#include "format/perfdata/container.h"
+#include "format/perfdata/sideband.h"
+
+enum {
+	STARTS_AFRESH = 1 << 0, /* both lists are emptied first */
+	LACKS_IP = 1 << 1,
+	HAS_COUNT = 1 << 2,
+	FRAMES_ARE_NAMED = 1 << 3,
+	FRAMES_LACK_PLACES = 1 << 4,
+	KEEPS_USER_STATE = 1 << 5, /* the record's registers and stack have not been used up */
+
+	MOST_LISTED_FRAMES = 1 << 18,
+	LONGEST_PIECE = PD_MAX_UPDATE_VALUE - 8,
+	LONGEST_MESSAGE = 64 << 20,
+};
+
+static uint64_t check_of(const struct pd_record *record)
+{
+	return (record->time ^ record->sample.ip) % 16381;
+}
+
+static bool is_same_frame(const struct pd_frame *a, const struct pd_frame *b)
+{
+	return a->ip == b->ip && a->symbol == b->symbol && a->path == b->path &&
+	       a->mode == b->mode && a->inlined == b->inlined;
+}
+
+static void put_name(struct pd_carried_writer *writer, const struct pd_names *names, pd_name name)
+{
+	uint32_t *place = PD_SLOT(writer->places, name);
+
+	pd_put_varint(&writer->message, *place);
+	if (*place)
+		return;
+	*place = ++writer->name_count;
+	pd_put_varint(&writer->message, pd_name_text(names, name).length);
+	pd_put_text(&writer->message, pd_name_text(names, name));
+}
+
+static void put_frame(struct pd_carried_writer *writer, const struct pd_names *names,
+		      const struct pd_frame *frame)
+{
+	uint64_t key[] = { frame->ip, (uint64_t)frame->symbol << 32 | frame->path,
+			   2U * frame->mode + frame->inlined };
+	size_t known = writer->frames.keys.count;
+	uint32_t place = pd_keyset_add(&writer->frames, key, sizeof(key));
+
+	pd_put_varint(&writer->message, place < known ? place + 1 : 0);
+	if (place < known)
+		return;
+	pd_put_varint(&writer->message, frame->ip);
+	put_name(writer, names, frame->symbol);
+	put_name(writer, names, frame->path);
+	pd_put_varint(&writer->message, key[2]);
+}
+
+static void put_stack(struct pd_carried_writer *writer, const struct pd_names *names,
+		      const struct pd_sample *sample)
+{
+	size_t shared = 0;
+
+	while (shared < sample->depth && shared < writer->last.count &&
+	       is_same_frame(&sample->frames[shared], &writer->last.items[shared]))
+		shared++;
+	pd_put_varint(&writer->message, sample->depth);
+	pd_put_varint(&writer->message, shared);
+	writer->last.count = shared;
+	for (size_t i = shared; i < sample->depth; i++) {
+		put_frame(writer, names, &sample->frames[i]);
+		PD_PUSH(writer->last, sample->frames[i]);
+	}
+}
+
+static void put_pieces(struct pd_buf *out, struct pd_text message)
+{
+	while (message.length) {
+		size_t start = pd_begin_update(out, PD_UPDATE_CARRIED, 0);
+		size_t size = PD_MIN(message.length, (size_t)LONGEST_PIECE);
+
+		pd_put_varint(out, size);
+		pd_put(out, message.bytes, size);
+		pd_end_record(out, start);
+		message = pd_text_after(message, size);
+	}
+}
+
+void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
+		    const struct pd_names *names, const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+	bool starts_afresh = writer->frames.keys.count > MOST_LISTED_FRAMES;
+	bool has_count = sample->count != 1 || sample->is_total;
+
+	if (starts_afresh) {
+		pd_keyset_release(&writer->frames);
+		writer->places.count = writer->name_count = 0;
+	}
+	writer->message.length = 0;
+	pd_put_varint(&writer->message, starts_afresh * STARTS_AFRESH | !sample->has_ip * LACKS_IP |
+						has_count * HAS_COUNT |
+						!!sample->user.abi * KEEPS_USER_STATE |
+						sample->frames_are_named * FRAMES_ARE_NAMED |
+						sample->frames_lack_places * FRAMES_LACK_PLACES);
+	pd_put_varint(&writer->message, check_of(record));
+	if (has_count)
+		pd_put_varint(&writer->message, sample->count);
+	put_name(writer, names, sample->comm);
+	put_name(writer, names, sample->path);
+	put_name(writer, names, sample->symbol);
+	put_name(writer, names, sample->srcline);
+	put_stack(writer, names, sample);
+	put_pieces(out, pd_buf_text(&writer->message));
+}
+
+void pd_carried_writer_release(struct pd_carried_writer *writer)
+{
+	free(writer->places.items);
+	pd_keyset_release(&writer->frames);
+	free(writer->last.items);
+	pd_buf_release(&writer->message);
+}
+
+bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value)
+{
+	struct pd_text piece = pd_take(&value, pd_take_varint(&value));
+
+	if (value.overrun || reader->message.length > LONGEST_MESSAGE) {
+		reader->is_out_of_step = true;
+		return false;
+	}
+	pd_put_text(&reader->message, piece);
+	return true;
+}
+
+static pd_name take_name(struct pd_carried_reader *reader, struct pd_names *names,
+			 struct pd_cursor *cursor)
+{
+	uint64_t place = pd_take_varint(cursor);
+
+	if (!place) {
+		PD_PUSH(reader->names, pd_intern(names, pd_take(cursor, pd_take_varint(cursor))));
+		place = reader->names.count;
+	}
+	cursor->overrun |= place > reader->names.count;
+	return cursor->overrun ? PD_NONE : reader->names.items[place - 1];
+}
+
+static void take_frame(struct pd_carried_reader *reader, struct pd_names *names,
+		       struct pd_cursor *cursor)
+{
+	uint64_t place = pd_take_varint(cursor);
+
+	if (!place) {
+		struct pd_frame frame = { .ip = pd_take_varint(cursor) };
+
+		frame.symbol = take_name(reader, names, cursor);
+		frame.path = take_name(reader, names, cursor);
+		uint64_t kind = pd_take_varint(cursor);
+
+		cursor->overrun |= kind / 2 > PD_MODE_GUEST_USER;
+		frame.mode = kind / 2;
+		frame.inlined = kind % 2;
+		PD_PUSH(reader->frames, frame);
+		place = reader->frames.count;
+	}
+	cursor->overrun |= place > reader->frames.count;
+	if (!cursor->overrun)
+		PD_PUSH(reader->last, reader->frames.items[place - 1]);
+}
+
+static void take_stack(struct pd_carried_reader *reader, struct pd_names *names,
+		       struct pd_cursor *cursor)
+{
+	uint64_t depth = pd_take_varint(cursor), shared = pd_take_varint(cursor);
+
+	cursor->overrun |= depth > PD_MAX_DEPTH || shared > PD_MIN(depth, reader->last.count);
+	reader->last.count = cursor->overrun ? 0 : shared;
+	while (reader->last.count < depth && !cursor->overrun)
+		take_frame(reader, names, cursor);
+}
+
+bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
+		      struct pd_record *record)
+{
+	struct pd_cursor cursor = pd_cursor_over(pd_buf_text(&reader->message), false);
+	struct pd_sample sample = record->sample;
+	uint64_t flags = pd_take_varint(&cursor);
+
+	reader->message.length = 0;
+	reader->is_out_of_step |= pd_take_varint(&cursor) != check_of(record);
+	if (reader->is_out_of_step)
+		return false;
+	if (flags & STARTS_AFRESH)
+		reader->names.count = reader->frames.count = 0;
+	sample.has_ip &= !(flags & LACKS_IP);
+	sample.is_total = flags & HAS_COUNT;
+	sample.count = sample.is_total ? pd_take_varint(&cursor) : 1;
+	sample.comm = take_name(reader, names, &cursor);
+	sample.path = take_name(reader, names, &cursor);
+	sample.symbol = take_name(reader, names, &cursor);
+	sample.srcline = take_name(reader, names, &cursor);
+	take_stack(reader, names, &cursor);
+	sample.frames = reader->last.items;
+	sample.depth = reader->last.count;
+	sample.frames_are_named = sample.depth && flags & FRAMES_ARE_NAMED;
+	sample.frames_lack_places = sample.frames_are_named && flags & FRAMES_LACK_PLACES;
+	sample.chain = (struct pd_text){ 0 };
+	if (!(flags & KEEPS_USER_STATE))
+		sample.user = (struct pd_user_state){ 0 };
+	reader->is_out_of_step = cursor.overrun || cursor.left;
+	if (!reader->is_out_of_step)
+		record->sample = sample;
+	return !reader->is_out_of_step;
+}
+
+void pd_carried_reader_release(struct pd_carried_reader *reader)
+{
+	pd_buf_release(&reader->message);
+	free(reader->names.items);
+	free(reader->frames.items);
+	free(reader->last.items);
+}

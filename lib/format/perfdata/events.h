@@ -1,0 +1,97 @@
+/*
+ * events: the events of one recording, and which of them a record belongs to.
+ *
+ * All zeros is empty. Attrs and records are in this machine's byte order. An event never moves.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/map.h"
+#include "base/names.h"
+#include "format/perfdata/format.h"
+#include "model/record.h"
+
+/* Where an event's name came from. A later one wins. */
+enum pd_name_source {
+	PD_NAMED_BY_NOTHING,
+	PD_NAMED_BY_TABLE, /* event_types, or tracing data */
+	PD_NAMED_BY_FEATURE,
+	PD_NAMED_BY_UPDATE,
+	PD_NAMED_FOR_GOOD, /* it has been announced */
+};
+
+struct pd_event {
+	struct perf_event_attr attr;
+	/* Offsets in a sample, from the start of the record; 0 for a field that it lacks. */
+	uint16_t ip_at, tid_at, time_at, cpu_at, period_at, id_at;
+	uint16_t fixed_size; /* up to and including the period */
+	bool has_tail;       /* fields after that, or an address */
+	bool is_off_cpu;
+	/* The same for a trailer, counted back from the end of the record. */
+	uint16_t trailer_size, trailer_time_at, trailer_cpu_at, trailer_id_at;
+
+	pd_name name;
+	enum pd_name_source name_source;
+	PD_VEC(uint64_t) ids;
+	struct pd_tracepoint *tracepoint; /* its format, once that has been parsed */
+};
+
+struct pd_events {
+	PD_VEC(struct pd_event *) list;
+	struct pd_map by_id;
+	uint16_t common_time_at; /* 0 unless the samples of every event have their time there */
+};
+
+/* Works out the offsets from `attr`. */
+void pd_event_lay_out(struct pd_event *event);
+/* `attr` may be of any size. */
+struct pd_event *pd_events_add(struct pd_events *events, struct pd_text attr, bool swap);
+void pd_events_add_ids(struct pd_events *events, struct pd_event *event, struct pd_cursor ids);
+void pd_events_release(struct pd_events *events);
+
+static inline struct perf_event_header pd_header_of(struct pd_text record)
+{
+	return PD_LOAD(struct perf_event_header, record.bytes);
+}
+
+static inline uint32_t pd_type_of(struct pd_text record, bool swap)
+{
+	return swap ? __builtin_bswap32(pd_header_of(record).type) : pd_header_of(record).type;
+}
+
+/* NULL if no event has the id. There must be at least one event. */
+static inline struct pd_event *pd_event_by_id(const struct pd_events *events, uint64_t id)
+{
+	return events->list.count == 1 || !id ? events->list.items[0]
+					      : pd_map_pointer(&events->by_id, id);
+}
+
+/* The same for a sample. */
+static inline struct pd_event *pd_event_of_sample(const struct pd_events *events,
+						  struct pd_text record, bool swap)
+{
+	struct pd_event *first = events->list.items[0];
+
+	if (events->list.count == 1 || !first->id_at || record.length < first->id_at + 8U)
+		return first;
+	uint64_t id = PD_LOAD(uint64_t, record.bytes + first->id_at);
+
+	return pd_event_by_id(events, swap ? __builtin_bswap64(id) : id);
+}
+
+/* For any other record of the kernel's. Never NULL: maps and names matter whoever owns them. */
+struct pd_event *pd_event_of_sideband(const struct pd_events *events, struct pd_text record,
+				      bool swap);
+
+/* PD_NO_TIME if a record of the kernel's has none. */
+uint64_t pd_any_time_of(const struct pd_events *events, struct pd_text record);
+
+static inline uint64_t pd_time_of(const struct pd_events *events, struct pd_text record)
+{
+	size_t at = events->common_time_at;
+
+	if (PD_LIKELY(pd_header_of(record).type == PERF_RECORD_SAMPLE && at &&
+		      record.length >= at + 8))
+		return PD_LOAD(uint64_t, record.bytes + at);
+	return pd_any_time_of(events, record);
+}

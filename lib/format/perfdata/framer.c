@@ -1,0 +1,248 @@
+#include "format/perfdata/framer.h"
+
+#include "base/cursor.h"
+#include "base/decompressor.h"
+#include "format/perfdata/format.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+	HEADER_SIZE = sizeof(struct perf_event_header),
+	UNPACK_SIZE = 256 << 10,
+	LONGEST_PEEK = 1 << 20,
+	LONGEST_STRAY_TEXT = 4096,
+};
+
+bool pd_damage_at(const struct pd_source *source, uint64_t offset, const char *format, ...)
+{
+	char why[256];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(why, sizeof(why), format, arguments);
+	va_end(arguments);
+	pd_say(source->diag, PD_LOSS, "%s: offset 0x%" PRIx64 ": %s", source->name, offset, why);
+	return false;
+}
+
+bool pd_starts_as_perf_data(struct pd_text bytes)
+{
+	bytes.length = PD_MIN(bytes.length, sizeof(uint64_t));
+	return bytes.length && (pd_text_starts(PD_TEXT("PERFILE2"), bytes) ||
+				pd_text_starts(PD_TEXT("2ELIFREP"), bytes) ||
+				pd_text_starts(PD_TEXT(PD_MAGIC_V1), bytes));
+}
+
+static struct perf_event_header header_at(const struct pd_framer *framer, struct pd_text bytes)
+{
+	struct pd_cursor cursor = pd_cursor_over(bytes, framer->swap);
+	struct perf_event_header header;
+
+	header.type = pd_take_u32(&cursor);
+	header.misc = pd_take_u16(&cursor);
+	header.size = pd_take_u16(&cursor);
+	return header;
+}
+
+struct pd_bytes pd_framer_peek(const struct pd_framer *framer)
+{
+	const struct pd_source *source = framer->source;
+	struct pd_bytes bytes = { .text = source->window,
+				  .offset = source->offset,
+				  .stable = source->mapping.bytes };
+
+	if (framer->is_unpacking)
+		return (struct pd_bytes){ .text = pd_text_after(pd_buf_text(&framer->unpacked),
+								framer->unpacked_used),
+					  .offset = framer->packed_offset,
+					  .were_packed = true };
+	uint64_t most = PD_MIN(framer->end - source->offset, (uint64_t)LONGEST_PEEK);
+
+	bytes.text.length = PD_MIN(bytes.text.length, most);
+	return bytes;
+}
+
+void pd_framer_skip(struct pd_framer *framer, size_t size)
+{
+	if (framer->is_unpacking)
+		framer->unpacked_used += size;
+	else
+		pd_source_consume(framer->source, size);
+}
+
+static bool stop_damaged(struct pd_framer *framer)
+{
+	framer->is_damaged = true;
+	framer->is_unpacking = false;
+	return false;
+}
+
+/* False once the last compressed record has nothing more to give. */
+static bool unpack_more(struct pd_framer *framer)
+{
+	struct pd_buf *unpacked = &framer->unpacked;
+	size_t kept = unpacked->length - framer->unpacked_used;
+
+	memmove(unpacked->bytes, unpacked->bytes + framer->unpacked_used, kept);
+	unpacked->length = kept;
+	framer->unpacked_used = 0;
+	const char *fault = pd_decompress(framer->decompressor, unpacked, UNPACK_SIZE);
+
+	if (!fault)
+		return unpacked->length > kept;
+	pd_damage_at(framer->source, framer->packed_offset, "cannot decompress: %s", fault);
+	return stop_damaged(framer);
+}
+
+static bool take_record(struct pd_framer *framer, struct pd_bytes *record)
+{
+	*record = pd_framer_peek(framer);
+	size_t size = header_at(framer, record->text).size;
+
+	if (size < HEADER_SIZE || size > record->text.length)
+		return false;
+	record->text.length = size;
+	pd_framer_skip(framer, size);
+	return true;
+}
+
+static bool has_impossible_size(struct pd_framer *framer, const struct pd_bytes *bytes)
+{
+	unsigned size = header_at(framer, bytes->text).size;
+
+	if (bytes->text.length < HEADER_SIZE || size >= HEADER_SIZE)
+		return false;
+	pd_damage_at(framer->source, bytes->offset,
+		     "a record's size is %u, so nothing after it can be read", size);
+	return !stop_damaged(framer);
+}
+
+/* The rest of a record that straddles two compressed ones waits in `unpacked`. */
+static bool next_unpacked(struct pd_framer *framer, struct pd_bytes *record)
+{
+	while (!take_record(framer, record))
+		if (has_impossible_size(framer, record) || !unpack_more(framer))
+			return framer->is_unpacking = false;
+	return true;
+}
+
+/* `perf record -o - 2>&1` leaves perf's closing words after the records. */
+static bool skip_stray_text(struct pd_framer *framer, struct pd_text rest)
+{
+	if (framer->end != PD_TO_THE_END || framer->is_ring_file || rest.length <= HEADER_SIZE ||
+	    rest.length > LONGEST_STRAY_TEXT)
+		return false;
+	for (size_t i = 0; i < rest.length; i++)
+		if (!isprint((unsigned char)rest.bytes[i]) && rest.bytes[i] != '\n')
+			return false; /* a tab, above all: lines of ours are data */
+	pd_say(framer->source->diag, PD_WARNING,
+	       "%s: offset 0x%" PRIx64 ": skipped %zu bytes of text after the last record",
+	       framer->source->name, framer->source->offset, rest.length);
+	pd_source_consume(framer->source, rest.length);
+	return true;
+}
+
+static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
+{
+	size_t left = rest->text.length, waiting = framer->unpacked.length - framer->unpacked_used;
+	unsigned size = left < HEADER_SIZE ? HEADER_SIZE : header_at(framer, rest->text).size;
+
+	if (left && !skip_stray_text(framer, rest->text))
+		pd_damage_at(framer->source, rest->offset, "record needs %u bytes, %zu remain",
+			     size, left);
+	else if (framer->end != PD_TO_THE_END && rest->offset < framer->end)
+		pd_damage_at(framer->source, rest->offset,
+			     "the file is cut: its records should run to 0x%" PRIx64, framer->end);
+	else if (waiting)
+		pd_damage_at(framer->source, framer->packed_offset,
+			     "the compressed data ends inside a record");
+	else
+		return false;
+	return stop_damaged(framer);
+}
+
+static bool next_plain(struct pd_framer *framer, struct pd_bytes *record)
+{
+	struct pd_source *source = framer->source;
+
+	if (pd_source_fill(source, HEADER_SIZE)) {
+		/* Another recording, joined on with cat. */
+		if (framer->end == PD_TO_THE_END && pd_starts_as_perf_data(source->window))
+			return stop_at_end(framer, &(struct pd_bytes){ .offset = source->offset });
+		pd_source_fill(source, header_at(framer, source->window).size);
+	}
+	return take_record(framer, record) ||
+	       (!has_impossible_size(framer, record) && stop_at_end(framer, record));
+}
+
+/* False if the record is not a compressed one. */
+static bool start_unpacking(struct pd_framer *framer, const struct pd_bytes *record)
+{
+	uint32_t type = header_at(framer, record->text).type;
+	struct pd_cursor body =
+		pd_cursor_over(pd_text_after(record->text, HEADER_SIZE), framer->swap);
+
+	if (type != PD_RECORD_COMPRESSED && type != PD_RECORD_COMPRESSED2)
+		return false;
+	uint64_t size = type == PD_RECORD_COMPRESSED2 ? pd_take_u64(&body) : body.left;
+
+	if (!framer->decompressor)
+		framer->decompressor = pd_decompressor_new(PD_ZSTD);
+	pd_decompressor_feed(framer->decompressor, pd_take(&body, size));
+	pd_buf_room(&framer->unpacked, 0);
+	framer->packed_offset = record->offset;
+	framer->is_unpacking = true;
+	if (body.overrun) {
+		pd_damage_at(framer->source, record->offset, "compressed data overruns its record");
+		stop_damaged(framer);
+	}
+	return true;
+}
+
+bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record)
+{
+	while (!framer->is_damaged) {
+		if (framer->is_unpacking) {
+			if (next_unpacked(framer, record))
+				return true;
+		} else if (!next_plain(framer, record)) {
+			break;
+		} else if (!start_unpacking(framer, record)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+bool pd_framer_take_payload(struct pd_framer *framer, uint64_t size, struct pd_buf *kept)
+{
+	for (uint64_t left = size; left;) {
+		struct pd_bytes bytes = pd_framer_peek(framer);
+
+		if (!bytes.text.length) {
+			if (framer->is_unpacking ? unpack_more(framer)
+						 : bytes.offset < framer->end &&
+							   pd_source_fill(framer->source, 1))
+				continue;
+			pd_damage_at(framer->source, bytes.offset,
+				     "a payload of %" PRIu64 " bytes lacks its last %" PRIu64, size,
+				     left);
+			return stop_damaged(framer);
+		}
+		bytes.text.length = PD_MIN(bytes.text.length, left);
+		if (kept)
+			pd_put_text(kept, bytes.text);
+		pd_framer_skip(framer, bytes.text.length);
+		left -= bytes.text.length;
+	}
+	return true;
+}
+
+void pd_framer_release(struct pd_framer *framer)
+{
+	pd_decompressor_free(framer->decompressor);
+	pd_buf_release(&framer->unpacked);
+}

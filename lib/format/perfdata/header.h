@@ -1,0 +1,15 @@
+/*
+ * header: reads the start of a perf.data and, in file layout, all the sections but the records.
+ */
+#pragma once
+
+#include "format/perfdata/recording.h"
+
+struct pd_layout {
+	uint64_t data_end; /* the offset at which the records stop, or PD_TO_THE_END */
+	uint64_t end;      /* of the last section; 0 in pipe layout */
+	bool may_grow;     /* no feature table follows the records, so more records may */
+};
+
+/* Leaves the source at the first record. False if there are none to be had. */
+bool pd_read_header(struct pd_recording *recording, struct pd_layout *layout);

@@ -1,0 +1,105 @@
+/*
+ * order: puts records in time order by merging the runs in which each ring wrote them.
+ *
+ * Add records until a round marker, release, and take until nothing more is due. Stable bytes are
+ * used where they lie and others are copied. All zeros, with `events` set, is empty.
+ */
+#pragma once
+
+#include "format/perfdata/events.h"
+#include "format/perfdata/framer.h"
+
+/* Past this much held for want of round markers, records are let go early. */
+#define PD_MAX_HELD_BYTES (UINT64_C(1) << 30)
+
+#define PD_PREFETCH_DISTANCE 1024
+
+/* Records that lie side by side and are already in order. */
+struct pd_ordered_run {
+	uint64_t sequence;
+	const char *at, *end;
+	uint64_t end_offset; /* in the input */
+	bool was_packed;
+	struct pd_chunk *chunk; /* that holds them; NULL for stable bytes */
+};
+
+/* Small, since two of these change places for almost every record. */
+struct pd_next {
+	uint64_t time; /* of the run's first record */
+	struct pd_ordered_run *run;
+};
+
+struct pd_order {
+	const struct pd_events *events;
+	PD_VEC(struct pd_next) heap;
+	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
+	uint64_t open_time;  /* of its last record */
+	uint64_t latest;     /* of all records added */
+	uint64_t due;        /* records up to this time may be taken; 0: none */
+	uint64_t sequence;
+	struct pd_chunk *filling, *spent;
+	uint64_t held_bytes;
+};
+
+/*
+ * Adds the leading records that are whole, the kernel's, timed and in order. Returns their size,
+ * and sets `last_time` unless that is 0.
+ */
+size_t pd_order_add(struct pd_order *order, const struct pd_bytes *bytes, uint64_t *last_time);
+/* Makes records up to that time due. */
+void pd_order_release_until(struct pd_order *order, uint64_t time);
+/* The lowest address in `range` at which a record still waits; else the range's end. */
+const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range);
+void pd_order_release(struct pd_order *order);
+
+/* Takes the first run, which has ended, out of the heap. */
+void pd_order_end_run(struct pd_order *order);
+
+static inline bool pd_is_before(uint64_t time, const struct pd_ordered_run *run,
+				const struct pd_next *other)
+{
+	return PD_LIKELY(time != other->time) ? time < other->time
+					      : run->sequence < other->run->sequence;
+}
+
+/* Puts a run in the place of the heap's first, and lets it sink to where it belongs. */
+static inline void pd_order_sink(struct pd_order *order, uint64_t time, struct pd_ordered_run *run)
+{
+	struct pd_next *heap = order->heap.items;
+	size_t at = 0;
+
+	for (size_t child; (child = 2 * at + 1) < order->heap.count; at = child) {
+		if (child + 1 < order->heap.count)
+			child += pd_is_before(heap[child + 1].time, heap[child + 1].run,
+					      &heap[child]);
+		if (pd_is_before(time, run, &heap[child]))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = (struct pd_next){ time, run };
+}
+
+/* The oldest record, if it is due. It is borrowed until the next call. */
+static inline bool pd_order_take(struct pd_order *order, struct pd_bytes *record)
+{
+	if (!order->heap.count || order->heap.items->time > order->due) {
+		order->due = 0;
+		return false;
+	}
+	struct pd_ordered_run *run = order->heap.items->run;
+	const char *at = run->at;
+
+	record->text = (struct pd_text){ at, PD_LOAD(struct perf_event_header, at).size };
+	record->offset = run->end_offset - (run->was_packed ? 0 : run->end - at);
+	record->is_foreign = false;
+	run->at = at += record->text.length;
+	if (PD_UNLIKELY(at >= run->end)) {
+		pd_order_end_run(order);
+		return true;
+	}
+	struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };
+
+	__builtin_prefetch(at + PD_PREFETCH_DISTANCE);
+	pd_order_sink(order, pd_time_of(order->events, next), run);
+	return true;
+}

@@ -1,0 +1,44 @@
+/*
+ * raw_reader: the raw records of one recording, the kernel's in time order and in this byte order.
+ *
+ * Records made by tools come at once and as they were written; round markers do not come at all.
+ * A record is borrowed until the next call. Start with all zeros.
+ */
+#pragma once
+
+#include "format/perfdata/header.h"
+#include "format/perfdata/order.h"
+
+/* One file of records. `perf record --threads` writes one for each ring. */
+struct pd_strand {
+	struct pd_framer framer;
+	uint64_t latest;  /* time read so far */
+	uint64_t settled; /* the same before its last turn: nothing older can follow */
+	uint64_t next_tidying;
+	bool ended;
+};
+
+struct pd_raw_reader {
+	struct pd_recording *recording;
+	struct pd_layout layout;
+	PD_VEC(struct pd_strand) strands; /* the first holds the header; the feed owns the rest */
+	struct pd_strand *current;        /* NULL at the end */
+	uint64_t turn_end;
+	struct pd_order order;
+	uint64_t latest_at_marker;
+	bool let_go_early;
+	struct pd_buf native;
+};
+
+/* `directory` is NULL, or the one that the recording's source lies in. */
+void pd_raw_reader_open(struct pd_raw_reader *feed, struct pd_recording *recording,
+			const char *directory);
+bool pd_raw_reader_read_on(struct pd_raw_reader *feed, struct pd_bytes *record);
+/* After the end: says what is missing, and leaves the source at whatever follows. */
+void pd_raw_reader_close(struct pd_raw_reader *feed);
+void pd_raw_reader_release(struct pd_raw_reader *feed);
+
+static inline bool pd_raw_reader_next(struct pd_raw_reader *feed, struct pd_bytes *record)
+{
+	return pd_order_take(&feed->order, record) || pd_raw_reader_read_on(feed, record);
+}

@@ -1,0 +1,302 @@
+#include "format/perfdata/reader.h"
+
+#include "format/perfdata/deferred.h"
+#include "format/perfdata/raw_reader.h"
+#include "format/perfdata/sample_decoder.h"
+#include "format/perfdata/task_records.h"
+#include "format/perfdata/tool_records.h"
+
+struct pd_perfdata_reader {
+	struct pd_record sample;
+	struct pd_binary_origin origin;
+	/* False while anything but the feed's next record has to come first. */
+	bool is_clear;
+	bool events_lack_ids;
+	struct pd_raw_reader feed;
+	struct pd_sample_decoder decoder;
+	struct pd_tool_records tools;
+	struct pd_task_records tasks;
+	struct pd_deferred deferred;
+
+	size_t announcements_given;
+	struct pd_bytes postponed;     /* until what it brings on has been given */
+	struct pd_read_block counters; /* of a sample that read several, as far as they are left */
+	size_t next_counter;
+	struct pd_record counted;
+	struct pd_map last_values;
+	uint64_t first_time;
+	bool has_ended;
+	struct pd_recording recording;
+};
+
+static bool skip(struct pd_perfdata_reader *reader, const struct pd_bytes *bytes, const char *why)
+{
+	pd_recording_skip(&reader->recording, bytes->offset, pd_header_of(bytes->text).type, why);
+	return false;
+}
+
+/* Each counter that has moved is a sample of its own event, weighing what it moved by. */
+static bool next_counted(struct pd_perfdata_reader *reader)
+{
+	const struct pd_read_block *counters = &reader->counters;
+	const char *block = pd_part(&reader->decoder.parts, PD_PART_READ).bytes;
+
+	while (reader->next_counter < counters->count) {
+		const char *counter = block + reader->next_counter++ * counters->stride;
+		uint64_t value = PD_LOAD(uint64_t, counter + counters->first_value_at);
+		uint64_t id = PD_LOAD(uint64_t, counter + counters->first_id_at);
+		uint64_t key = pd_counter_key(reader->origin.event, id, reader->counted.tid);
+		uint64_t last = pd_map_get(&reader->last_values, key);
+		const struct pd_event *event = pd_event_by_id(&reader->recording.events, id);
+
+		pd_map_set(&reader->last_values, key, value);
+		if (value == last || !value) /* 0: it was reset, and has not moved since */
+			continue;
+		reader->sample = reader->counted;
+		reader->sample.sample.event = event ? event->name : PD_UNKNOWN;
+		reader->sample.sample.period = value > last ? value - last : value;
+		reader->origin.counter = reader->next_counter - 1;
+		return true;
+	}
+	return false;
+}
+
+/* False if the sample is not to be given now. */
+static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_reader *reader,
+							  const struct pd_bytes *bytes)
+{
+	const struct pd_event *event = reader->origin.event;
+	struct pd_record *record = &reader->sample;
+	struct pd_text chain = event->has_tail ? pd_part_body(&reader->decoder.parts, PD_PART_CHAIN,
+							      sizeof(uint64_t))
+					       : PD_TEXT("");
+
+	if (reader->tools.carried.message.length) {
+		reader->origin.has_carried_names =
+			pd_carried_apply(&reader->tools.carried, reader->recording.names, record) ||
+			skip(reader, bytes, "does not match the names carried with it");
+	} else if (pd_chain_is_deferred(chain)) {
+		pd_deferred_hold(&reader->deferred, bytes, record->tid, chain);
+		return reader->is_clear = false;
+	}
+	if (reader->events_lack_ids)
+		record->sample.event = PD_UNKNOWN;
+	if (!pd_event_reads_counters(event))
+		return true;
+	reader->counters = pd_read_block_of(event, pd_part(&reader->decoder.parts, PD_PART_READ));
+	reader->next_counter = 0;
+	reader->counted = *record;
+	return reader->is_clear = false;
+}
+
+static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata_reader *reader,
+							      const struct pd_bytes *bytes)
+{
+	const struct pd_event *event =
+		pd_event_of_sample(&reader->recording.events, bytes->text, false);
+
+	if (PD_UNLIKELY(!event))
+		return skip(reader, bytes, "has an id that belongs to no event");
+	if (PD_UNLIKELY(!pd_decode_sample(&reader->decoder, event, bytes->text, &reader->sample)))
+		return skip(reader, bytes, "is shorter than its event says");
+	reader->origin.bytes = bytes->text;
+	reader->origin.event = event;
+	reader->origin.has_carried_names = false;
+	if (PD_UNLIKELY(!reader->first_time))
+		reader->first_time = reader->sample.time;
+	if (PD_UNLIKELY(event->attr.sample_type & PERF_SAMPLE_READ || reader->events_lack_ids ||
+			reader->tools.carried.message.length ||
+			pd_chain_is_deferred(reader->sample.sample.chain)))
+		return take_unusual_sample(reader, bytes);
+	return true;
+}
+
+static bool take_user_frames(struct pd_perfdata_reader *reader)
+{
+	struct pd_record task = pd_record_of(PD_OPAQUE);
+	struct pd_cursor body = pd_take_trailer(reader->origin.event, reader->origin.bytes, &task);
+	uint64_t cookie = pd_take_u64(&body);
+	struct pd_text frames = pd_take_array(&body, pd_take_u64(&body), sizeof(uint64_t));
+
+	if (!body.overrun)
+		pd_deferred_complete(&reader->deferred, task.tid, cookie, frames);
+	return !body.overrun;
+}
+
+/* A thread that exits never returns to user space, where its frames would be written. */
+static bool releases_deferred(struct pd_perfdata_reader *reader, struct pd_text exit)
+{
+	struct pd_cursor cursor = pd_cursor_over(exit, false);
+
+	pd_take(&cursor, sizeof(struct perf_event_header) + 2 * sizeof(uint32_t));
+	pd_deferred_complete(&reader->deferred, (int32_t)pd_take_u32(&cursor), 0, PD_TEXT(""));
+	return reader->deferred.ready.length;
+}
+
+static void announce_events(struct pd_perfdata_reader *reader)
+{
+	struct pd_recording *recording = &reader->recording;
+	const struct pd_events *events = &recording->events;
+
+	pd_recording_announce_events(recording, reader->decoder.needs & PD_NEED_EXTRAS);
+	reader->events_lack_ids = events->list.count > 1 && !events->list.items[0]->id_at;
+}
+
+/* An old pipe names its events late, so names are settled as late as they can be. */
+static bool must_announce_events(const struct pd_recording *recording, uint32_t type)
+{
+	return recording->announced_events < recording->events.list.count &&
+	       (!pd_recording_awaits_names(recording) || type == PERF_RECORD_SAMPLE ||
+		type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES);
+}
+
+static void take_tool_record(struct pd_perfdata_reader *reader, const struct pd_bytes *bytes)
+{
+	struct pd_recording *recording = &reader->recording;
+
+	/* perf needs this one to read a JIT's times. */
+	if (pd_header_of(bytes->text).type == PD_RECORD_TIME_CONV) {
+		reader->origin.bytes = bytes->text;
+		pd_recording_announce(recording, PD_OPAQUE)->binary = &reader->origin;
+	}
+	pd_tool_records_take(&reader->tools, &reader->feed.current->framer, bytes);
+}
+
+/* Returns whether it gave a sample. */
+static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *bytes)
+{
+	struct pd_recording *recording = &reader->recording;
+	uint32_t type = pd_header_of(bytes->text).type;
+
+	reader->is_clear = false;
+	if (bytes->is_foreign) {
+		take_tool_record(reader, bytes);
+	} else if (must_announce_events(recording, type)) {
+		announce_events(reader);
+		reader->postponed = *bytes;
+	} else if (type == PERF_RECORD_EXIT && releases_deferred(reader, bytes->text)) {
+		reader->postponed = *bytes;
+	} else if (type == PERF_RECORD_SAMPLE) {
+		return take_sample(reader, bytes);
+	} else {
+		reader->origin.bytes = bytes->text;
+		reader->origin.event = pd_event_of_sideband(&recording->events, bytes->text, false);
+		if (type == PD_RECORD_CALLCHAIN_DEFERRED
+			    ? !take_user_frames(reader)
+			    : !pd_task_records_take(&reader->tasks, &reader->origin))
+			skip(reader, bytes, "is malformed");
+	}
+	return false;
+}
+
+static void take_end(struct pd_perfdata_reader *reader)
+{
+	struct pd_recording *recording = &reader->recording;
+	uint64_t last_time = reader->sample.time;
+
+	reader->has_ended = true;
+	pd_raw_reader_close(&reader->feed);
+	if (recording->announced_events < recording->events.list.count)
+		announce_events(reader);
+	pd_losses_finish(&reader->tasks.losses, recording,
+			 last_time > reader->first_time ? last_time - reader->first_time : 0);
+	if (reader->events_lack_ids && reader->first_time)
+		pd_say(recording->source->diag, PD_WARNING,
+		       "%s: the samples do not say which of %zu events they belong to, so their "
+		       "event is [unknown]",
+		       recording->source->name, recording->events.list.count);
+	pd_tool_records_finish(&reader->tools);
+	pd_recording_say_skipped(recording);
+	if (!recording->is_damaged)
+		pd_recording_announce(recording, PD_END);
+}
+
+static bool next_bytes(struct pd_perfdata_reader *reader, struct pd_bytes *bytes)
+{
+	if (pd_deferred_next(&reader->deferred, bytes))
+		return true;
+	*bytes = reader->postponed;
+	reader->postponed.text.length = 0;
+	if (bytes->text.length || pd_raw_reader_next(&reader->feed, bytes))
+		return true;
+	pd_deferred_give_up(&reader->deferred);
+	return pd_deferred_next(&reader->deferred, bytes);
+}
+
+static __attribute__((noinline)) struct pd_record *next_slowly(struct pd_perfdata_reader *reader)
+{
+	struct pd_recording *recording = &reader->recording;
+	struct pd_bytes bytes;
+
+	while (!recording->source->diag->failed) {
+		if (reader->announcements_given < recording->announced.count)
+			return &recording->announced.items[reader->announcements_given++];
+		reader->announcements_given = recording->announced.count = 0;
+		if (next_counted(reader))
+			return &reader->sample;
+		if (reader->has_ended)
+			break;
+		if (!next_bytes(reader, &bytes)) {
+			take_end(reader);
+		} else if (take_any(reader, &bytes)) {
+			reader->is_clear = !reader->deferred.ready.length;
+			return &reader->sample;
+		}
+	}
+	return NULL;
+}
+
+struct pd_record *pd_perfdata_next(struct pd_perfdata_reader *reader)
+{
+	struct pd_bytes bytes;
+
+	if (PD_LIKELY(reader->is_clear && pd_raw_reader_next(&reader->feed, &bytes))) {
+		if (PD_UNLIKELY(pd_header_of(bytes.text).type != PERF_RECORD_SAMPLE ||
+				bytes.is_foreign))
+			reader->postponed = bytes;
+		else if (PD_LIKELY(take_sample(reader, &bytes)))
+			return &reader->sample;
+	}
+	reader->is_clear = false;
+	return next_slowly(reader);
+}
+
+struct pd_perfdata_reader *pd_perfdata_reader_new(struct pd_source *source, const char *directory,
+						  unsigned needs, struct pd_names *names)
+{
+	struct pd_perfdata_reader *reader = PD_NEW(pd_perfdata_reader);
+	struct pd_recording *recording = &reader->recording;
+
+	recording->source = source;
+	recording->names = names;
+	reader->origin.recording = reader->tools.recording = reader->tasks.recording = recording;
+	reader->decoder.needs = needs;
+	reader->sample = pd_record_of(PD_SAMPLE);
+	reader->sample.binary = &reader->origin;
+	pd_recording_announce(recording, PD_START);
+	pd_raw_reader_open(&reader->feed, recording, directory);
+	if (recording->lists_a_path_twice)
+		PD_EACH (strand, reader->feed.strands)
+			pd_rebuilds_scan(&reader->tasks.rebuilds, recording, &strand->framer);
+	return reader;
+}
+
+void pd_perfdata_reader_free(struct pd_perfdata_reader *reader)
+{
+	pd_raw_reader_release(&reader->feed);
+	pd_sample_decoder_release(&reader->decoder);
+	pd_tool_records_release(&reader->tools);
+	pd_task_records_release(&reader->tasks);
+	pd_deferred_release(&reader->deferred);
+	pd_map_release(&reader->last_values);
+	pd_recording_release(&reader->recording);
+	free(reader);
+}
+
+bool pd_perfdata_has_sequel(struct pd_perfdata_reader *reader)
+{
+	struct pd_source *source = reader->recording.source;
+
+	return reader->feed.strands.count && !reader->feed.strands.items->framer.is_damaged &&
+	       pd_source_fill(source, 1) && pd_starts_as_perf_data(source->window);
+}

@@ -1,0 +1,169 @@
+#include "format/perfdata/recording.h"
+
+#include "format/perfdata/attr_name.h"
+#include "format/perfdata/framer.h"
+
+#include <inttypes.h>
+
+enum {
+	MOST_COMPLAINTS = 10
+};
+
+struct pd_record *pd_recording_announce(struct pd_recording *recording, enum pd_kind kind)
+{
+	struct pd_record record = pd_record_of(kind);
+
+	recording->derived.recording = recording;
+	record.binary = &recording->derived;
+	PD_PUSH(recording->announced, record);
+	return &recording->announced.items[recording->announced.count - 1];
+}
+
+static struct pd_text keep(struct pd_recording *recording, struct pd_text text)
+{
+	return pd_name_text(recording->names, pd_intern(recording->names, text));
+}
+
+void pd_recording_announce_info(struct pd_recording *recording, const char *key,
+				struct pd_text value)
+{
+	struct pd_record *record = pd_recording_announce(recording, PD_INFO);
+
+	record->info.key = keep(recording, pd_text_of(key));
+	record->info.value = keep(recording, value);
+}
+
+struct pd_event *pd_recording_add_event(struct pd_recording *recording, struct pd_text attr)
+{
+	if (recording->events.list.count < PD_MAX_EVENTS)
+		return pd_events_add(&recording->events, attr, recording->swap);
+	pd_fail(recording->source->diag, "%s: more events than the limit of %d",
+		recording->source->name, PD_MAX_EVENTS);
+	return NULL;
+}
+
+void pd_recording_name_event(struct pd_recording *recording, struct pd_event *event,
+			     struct pd_text name, enum pd_name_source source)
+{
+	if (!event || !name.length || source < event->name_source)
+		return;
+	event->name = pd_intern(recording->names, name);
+	event->name_source = source;
+}
+
+void pd_recording_add_event_type(struct pd_recording *recording, struct pd_text entry)
+{
+	struct pd_cursor cursor = pd_cursor_over(entry, recording->swap);
+	uint64_t config = pd_take_u64(&cursor);
+
+	if (cursor.left)
+		pd_map_set(&recording->tracepoint_names, config,
+			   pd_intern(recording->names, pd_text_within(cursor.at, cursor.left)));
+}
+
+bool pd_recording_awaits_names(const struct pd_recording *recording)
+{
+	size_t count = recording->events.list.count;
+
+	return recording->announced_events < count &&
+	       !recording->events.list.items[count - 1]->name;
+}
+
+static void settle_name(struct pd_recording *recording, struct pd_event *event,
+			const struct pd_trace_format *format)
+{
+	PD_LOCAL(pd_buf) name = { 0 };
+	/* The table goes by config alone, which tells only tracepoints apart. */
+	pd_name listed = event->attr.type == PERF_TYPE_TRACEPOINT
+				 ? pd_map_get(&recording->tracepoint_names, event->attr.config)
+				 : PD_NONE;
+
+	if (event->name)
+		pd_put_text(&name, pd_name_text(recording->names, event->name));
+	else if (format)
+		pd_putf(&name, "%.*s:%.*s", PD_TEXT_ARGS(format->system),
+			PD_TEXT_ARGS(format->name));
+	else if (listed)
+		pd_put_text(&name, pd_name_text(recording->names, listed));
+	else
+		pd_put_event_name(&name, &event->attr);
+
+	/* Later stages know an event by its name, and must never add two together. */
+	pd_name plain = pd_intern(recording->names, pd_buf_text(&name));
+	uint64_t uses = pd_map_get(&recording->name_uses, plain) + 1;
+
+	pd_map_set(&recording->name_uses, plain, uses);
+	if (uses > 1)
+		pd_putf(&name, "#%" PRIu64, uses);
+	pd_recording_name_event(recording, event, pd_buf_text(&name), PD_NAMED_FOR_GOOD);
+}
+
+static void announce_event(struct pd_recording *recording, struct pd_event *event, bool with_fields)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	const struct pd_trace_format *format =
+		attr->type == PERF_TYPE_TRACEPOINT
+			? pd_trace_formats_find(&recording->formats, attr->config)
+			: NULL;
+	PD_AUTO_FREE char *details =
+		pd_format("type=%" PRIu32 "\tconfig=%" PRIu64 "\t%s=%" PRIu64, attr->type,
+			  (uint64_t)attr->config, attr->freq ? "freq" : "period",
+			  (uint64_t)attr->sample_period);
+
+	settle_name(recording, event, format);
+	event->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
+			    attr->sample_type & PERF_SAMPLE_RAW &&
+			    pd_text_is(pd_name_text(recording->names, event->name), "offcpu-time");
+	if (with_fields && format)
+		event->tracepoint = pd_tracepoint_new(&recording->formats, format);
+	if (with_fields && attr->type == PERF_TYPE_TRACEPOINT && !event->tracepoint &&
+	    attr->sample_type & PERF_SAMPLE_RAW)
+		pd_say(recording->source->diag, PD_WARNING,
+		       "%s: there is no usable format for %s, so its fields are shown as raw=",
+		       recording->source->name, pd_name_field(recording->names, event->name).bytes);
+
+	struct pd_record *record = pd_recording_announce(recording, PD_EVENT);
+
+	record->event.name = event->name;
+	record->event.details = keep(recording, pd_text_of(details));
+}
+
+void pd_recording_announce_events(struct pd_recording *recording, bool with_fields)
+{
+	while (recording->announced_events < recording->events.list.count)
+		announce_event(recording,
+			       recording->events.list.items[recording->announced_events++],
+			       with_fields);
+}
+
+void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t type,
+		       const char *why)
+{
+	recording->is_damaged = true;
+	if (++recording->skipped_records > MOST_COMPLAINTS)
+		return;
+	if (type == PERF_RECORD_SAMPLE)
+		pd_damage_at(recording->source, offset, "a sample %s", why);
+	else
+		pd_damage_at(recording->source, offset, "a record of type %" PRIu32 " %s", type,
+			     why);
+}
+
+void pd_recording_say_skipped(const struct pd_recording *recording)
+{
+	if (recording->skipped_records > MOST_COMPLAINTS)
+		pd_say(recording->source->diag, PD_LOSS, "%s: %" PRIu64 " faulty records in all",
+		       recording->source->name, recording->skipped_records);
+}
+
+void pd_recording_release(struct pd_recording *recording)
+{
+	pd_events_release(&recording->events);
+	pd_map_release(&recording->name_uses);
+	pd_map_release(&recording->tracepoint_names);
+	pd_trace_formats_release(&recording->formats);
+	pd_keyset_release(&recording->build_ids);
+	pd_map_release(&recording->listings);
+	free(recording->announced.items);
+	pd_arena_release(&recording->arena);
+}

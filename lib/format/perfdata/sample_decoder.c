@@ -1,0 +1,99 @@
+#include "format/perfdata/sample_decoder.h"
+
+#include "format/perfdata/extras.h"
+
+enum {
+	WORD = sizeof(uint64_t),
+	NEED_STACK = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,
+};
+
+static bool decode_user_state(const struct pd_parts *parts, const struct pd_event *event,
+			      struct pd_user_state *user)
+{
+	struct pd_text registers = pd_part(parts, PD_PART_USER_REGISTERS);
+	struct pd_text stack = pd_part_body(parts, PD_PART_USER_STACK, WORD);
+
+	if (registers.length <= WORD)
+		return true;
+	user->abi = PD_LOAD(uint64_t, registers.bytes);
+	user->register_mask = event->attr.sample_regs_user;
+	user->registers = pd_text_after(registers, WORD);
+	if (!stack.length)
+		return true;
+	uint64_t valid = PD_LOAD(uint64_t, stack.bytes + stack.length - WORD);
+
+	if (valid > stack.length - WORD)
+		return false;
+	user->stack = (struct pd_text){ stack.bytes, valid };
+	/* The kernel also shortens the copy to fit a record. */
+	user->stack_is_full =
+		valid >= event->attr.sample_stack_user ||
+		parts->bounds[PD_PART_COUNT] - parts->bounds[0] + event->fixed_size + WORD >
+			PD_MAX_RECORD_SIZE;
+	return true;
+}
+
+/* The branches are the open calls. Each becomes an address just past the start of its call. */
+static struct pd_text chain_of_branches(struct pd_buf *out, struct pd_text chain,
+					struct pd_text branches)
+{
+	struct pd_cursor entries = pd_cursor_over(chain, false);
+	uint64_t entry;
+
+	out->length = 0;
+	while (entries.left && (entry = pd_take_u64(&entries)) != (uint64_t)PERF_CONTEXT_USER)
+		pd_put_u64(out, entry);
+	pd_put_u64(out, PERF_CONTEXT_USER);
+	pd_put_u64(out, entries.left ? pd_take_u64(&entries)
+				     : PD_LOAD(struct perf_branch_entry, branches.bytes).to);
+	for (size_t at = 0; at < branches.length; at += sizeof(struct perf_branch_entry))
+		pd_put_u64(out, PD_LOAD(struct perf_branch_entry, branches.bytes + at).from + 1);
+	return pd_buf_text(out);
+}
+
+/* A BPF program writes these for another task, whose true values are in the payload. */
+static bool decode_off_cpu(struct pd_text payload, struct pd_record *record)
+{
+	struct pd_cursor cursor = pd_cursor_over(payload, false);
+	struct pd_sample *sample = &record->sample;
+
+	record->pid = (int32_t)pd_take_u32(&cursor);
+	record->tid = (int32_t)pd_take_u32(&cursor);
+	sample->period = pd_take_u64(&cursor);
+	sample->chain = pd_take_array(&cursor, pd_take_u64(&cursor), WORD);
+	sample->mode = PD_MODE_USER;
+	sample->has_ip = sample->chain.length > WORD;
+	sample->ip = sample->has_ip ? PD_LOAD(uint64_t, sample->chain.bytes + WORD) : 0;
+	return !cursor.overrun;
+}
+
+bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *event,
+		    struct pd_text bytes, struct pd_record *record)
+{
+	const struct pd_parts *parts = &decoder->parts;
+	struct pd_sample *sample = &record->sample;
+
+	if (!pd_parts_find(&decoder->parts, event, bytes, false) ||
+	    !decode_user_state(parts, event, &sample->user))
+		return false;
+	sample->chain = pd_part_body(parts, PD_PART_CHAIN, WORD);
+	if (PD_UNLIKELY(event->is_off_cpu))
+		return decode_off_cpu(pd_part_body(parts, PD_PART_RAW, sizeof(uint32_t)), record);
+	if (decoder->needs & NEED_STACK && parts->branch_entries.length &&
+	    event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+		sample->chain =
+			chain_of_branches(&decoder->chain, sample->chain, parts->branch_entries);
+	if (decoder->needs & PD_NEED_EXTRAS) {
+		decoder->extras.length = 0;
+		pd_put_extras(&decoder->extras, event, bytes, parts);
+		if (decoder->extras.length)
+			sample->extras = pd_text_after(pd_buf_text(&decoder->extras), 1);
+	}
+	return true;
+}
+
+void pd_sample_decoder_release(struct pd_sample_decoder *decoder)
+{
+	pd_buf_release(&decoder->extras);
+	pd_buf_release(&decoder->chain);
+}

@@ -1,0 +1,57 @@
+/*
+ * sample_decoder: turns a sample record into a sample, doing only the work that was asked for.
+ *
+ * The sample borrows from the record and the decoder. All zeros, with `needs` set, is ready.
+ */
+#pragma once
+
+#include "format/perfdata/parts.h"
+
+struct pd_sample_decoder {
+	unsigned needs;
+	struct pd_parts parts; /* of the last record, if its event has a tail */
+	struct pd_buf extras, chain;
+};
+
+/* False if a part overruns the record. */
+bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *event,
+		    struct pd_text bytes, struct pd_record *record);
+void pd_sample_decoder_release(struct pd_sample_decoder *decoder);
+
+/* The kernel writes -1 for no cpu. */
+static inline int32_t pd_cpu_at(const char *field)
+{
+	int32_t cpu = PD_LOAD(int32_t, field);
+
+	return cpu < 0 ? PD_NO_ID : cpu;
+}
+
+static inline enum pd_mode pd_mode_of_misc(unsigned misc)
+{
+	unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	return mode <= PD_MODE_GUEST_USER ? mode : PD_MODE_NONE;
+}
+
+/* False if the record is too short for its event. */
+static inline bool pd_decode_sample(struct pd_sample_decoder *decoder, const struct pd_event *event,
+				    struct pd_text bytes, struct pd_record *record)
+{
+	struct pd_sample *sample = &record->sample;
+	const char *at = bytes.bytes;
+
+	if (PD_UNLIKELY(bytes.length < event->fixed_size))
+		return false;
+	record->time = event->time_at ? PD_LOAD(uint64_t, at + event->time_at) : PD_NO_TIME;
+	record->cpu = event->cpu_at ? pd_cpu_at(at + event->cpu_at) : PD_NO_ID;
+	record->pid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at) : PD_NO_ID;
+	record->tid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at + 4) : PD_NO_ID;
+	pd_sample_clear(sample);
+	sample->event = event->name;
+	sample->mode = pd_mode_of_misc(pd_header_of(bytes).misc);
+	sample->has_ip = event->ip_at;
+	sample->ip = event->ip_at ? PD_LOAD(uint64_t, at + event->ip_at) : 0;
+	sample->period = event->period_at ? PD_LOAD(uint64_t, at + event->period_at)
+					  : event->attr.sample_period;
+	return !event->has_tail || pd_decode_tail(decoder, event, bytes, record);
+}

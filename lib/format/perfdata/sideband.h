@@ -1,0 +1,47 @@
+/*
+ * sideband: makes the records that describe threads and maps, as the kernel would write them.
+ *
+ * Each function appends one record to the caller's buffer. Names are cut at PATH_MAX.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/build_id.h"
+#include "format/perfdata/format.h"
+
+/* Whom a record is about, and its trailer. With time 0 it takes effect as soon as it is read. */
+struct pd_stamp {
+	/* Of the event that `id` names (0: the first); 0 if that lacks sample_id_all. */
+	uint64_t sample_type;
+	uint32_t pid, tid, cpu;
+	uint64_t time, id;
+};
+
+struct pd_mmap_fields {
+	uint16_t misc; /* the cpumode, and PERF_RECORD_MISC_MMAP_DATA */
+	uint64_t start, length, offset;
+	struct pd_text path;
+	/* MMAP2 alone. A build-id, if there is one, takes the place of device and inode. */
+	struct pd_build_id build_id;
+	uint32_t major, minor;
+	uint64_t inode, generation;
+	uint32_t protection, flags;
+};
+
+void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
+		 struct pd_text name);
+/* `type` is PERF_RECORD_FORK or PERF_RECORD_EXIT. */
+void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type, uint16_t misc,
+		 uint32_t parent_pid, uint32_t parent_tid);
+void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp,
+		 const struct pd_mmap_fields *map);
+void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
+		  const struct pd_mmap_fields *map);
+void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t count);
+
+/* For any other record: begin, append the body and perhaps a trailer, and end, which pads to 8. */
+size_t pd_begin_record(struct pd_buf *buf, uint32_t type, uint16_t misc);
+size_t pd_begin_update(struct pd_buf *buf, uint64_t kind, uint64_t event_id);
+void pd_put_record_string(struct pd_buf *buf, struct pd_text text);
+void pd_put_trailer(struct pd_buf *buf, const struct pd_stamp *stamp);
+void pd_end_record(struct pd_buf *buf, size_t start);

@@ -1,0 +1,256 @@
+#include "format/perfdata/tool_records.h"
+
+#include "format/perfdata/container.h"
+#include "format/perfdata/features.h"
+#include "format/perfdata/swap.h"
+
+#include <inttypes.h>
+
+enum {
+	AUXTRACE_SIZE = 48,
+	LONGEST_TRACING_RECORD = 16,
+	IMPOSSIBLE_TYPES = 1 << 16, /* and up: not a newer record, but damage */
+};
+
+/* We repeat an event that has more ids than a record holds, and say which in `misc`. */
+static struct pd_event *twin_of(const struct pd_recording *recording, unsigned misc,
+				struct pd_text attr_bytes)
+{
+	struct perf_event_attr attr = pd_attr_of(attr_bytes, recording->swap);
+
+	if (!misc || misc > recording->events.list.count)
+		return NULL;
+	struct pd_event *event = recording->events.list.items[misc - 1];
+
+	return event->attr.config == attr.config && event->attr.sample_type == attr.sample_type
+		       ? event
+		       : NULL;
+}
+
+static bool take_attr(struct pd_recording *recording, unsigned misc, struct pd_cursor body)
+{
+	struct pd_cursor head = body;
+
+	pd_take_u32(&head);
+	uint32_t size = pd_take_u32(&head);
+	struct pd_text attr = pd_take(&body, size ? size : PERF_ATTR_SIZE_VER0);
+
+	if (attr.length < PERF_ATTR_SIZE_VER0)
+		return false;
+	struct pd_event *event = twin_of(recording, misc, attr);
+
+	if (event || (event = pd_recording_add_event(recording, attr)))
+		pd_events_add_ids(&recording->events, event, body);
+	return true;
+}
+
+static bool take_tracing_data(struct pd_tool_records *tools, struct pd_framer *framer,
+			      const struct pd_bytes *record, struct pd_cursor body)
+{
+	PD_LOCAL(pd_buf) payload = { 0 };
+	uint32_t size = pd_take_u32(&body);
+	uint64_t offset = record->offset;
+
+	if (body.overrun || size > PD_MAX_FEATURE_SIZE)
+		return false;
+	/* simpleperf keeps it inside the record. */
+	if (record->text.length > LONGEST_TRACING_RECORD)
+		pd_put_text(&payload, pd_take(&body, size));
+	else if (!pd_framer_take_payload(framer, size, &payload))
+		return true;
+	pd_take_feature(tools->recording, PD_FEATURE_TRACING_DATA, pd_buf_text(&payload), offset);
+	return !body.overrun;
+}
+
+static void take_start_mark(struct pd_recording *recording, struct pd_cursor *value)
+{
+	uint32_t version = pd_take_u32(value);
+
+	recording->has_start_mark = true;
+	recording->has_end_mark = false;
+	recording->is_in_order = pd_take_u32(value) & PD_START_IN_ORDER;
+	if (version > PD_BINARY_VERSION)
+		pd_fail(recording->source->diag,
+			"%s: written in version %" PRIu32
+			" of pd's format, and this pd reads version %d; upgrade it",
+			recording->source->name, version, PD_BINARY_VERSION);
+}
+
+static void take_dropped(struct pd_recording *recording, struct pd_cursor *value)
+{
+	struct pd_absent absent = { .samples = pd_take_u64(value) };
+
+	absent.period = pd_take_u64(value);
+	absent.event = pd_intern(recording->names, pd_take_string(value));
+	if (!value->overrun)
+		pd_recording_announce(recording, PD_DROPPED)->absent = absent;
+}
+
+static void take_info(struct pd_recording *recording, struct pd_cursor *value)
+{
+	struct pd_text key = pd_take_string(value), text = pd_take_string(value);
+
+	if (value->overrun)
+		return;
+	pd_recording_announce_info(recording, key.bytes, text);
+	recording->announced.items[recording->announced.count - 1].binary = NULL;
+}
+
+static bool take_feature_piece(struct pd_tool_records *tools, struct pd_cursor *value,
+			       uint64_t offset)
+{
+	uint32_t bit = pd_take_u32(value), size = pd_take_u32(value), at = pd_take_u32(value);
+	struct pd_text piece = pd_take(value, pd_take_u32(value));
+
+	if (!at)
+		tools->pieces.length = 0;
+	if (at != tools->pieces.length || size > PD_MAX_FEATURE_SIZE || at + piece.length > size)
+		return false;
+	pd_put_text(&tools->pieces, piece);
+	if (tools->pieces.length == size && !value->overrun)
+		pd_take_feature(tools->recording, bit, pd_buf_text(&tools->pieces), offset);
+	return true;
+}
+
+static bool take_update(struct pd_tool_records *tools, struct pd_cursor body, uint64_t offset)
+{
+	struct pd_recording *recording = tools->recording;
+	uint64_t kind = pd_take_u64(&body), id = pd_take_u64(&body);
+
+	if (body.overrun)
+		return false;
+	switch (kind) {
+	case PD_UPDATE_CARRIED:
+		return pd_carried_take_piece(&tools->carried, body);
+	case PD_UPDATE_NAME:
+		if (recording->events.list.count)
+			pd_recording_name_event(recording, pd_event_by_id(&recording->events, id),
+						pd_text_within(body.at, body.left),
+						PD_NAMED_BY_UPDATE);
+		break;
+	case PD_UPDATE_START:
+		take_start_mark(recording, &body);
+		break;
+	case PD_UPDATE_END:
+		recording->has_end_mark = true;
+		break;
+	case PD_UPDATE_DROPPED:
+		take_dropped(recording, &body);
+		break;
+	case PD_UPDATE_INFO:
+		take_info(recording, &body);
+		break;
+	case PD_UPDATE_FEATURE:
+		return take_feature_piece(tools, &body, offset) && !body.overrun;
+	default:
+		break;
+	}
+	return !body.overrun;
+}
+
+static bool take_feature(struct pd_recording *recording, struct pd_cursor body, uint64_t offset)
+{
+	uint64_t bit = pd_take_u64(&body);
+
+	/* One with no body is the mark that ends them. */
+	if (body.left)
+		pd_take_feature(recording, bit, pd_take(&body, body.left), offset);
+	return !body.overrun;
+}
+
+static bool skip_hardware_trace(struct pd_tool_records *tools, struct pd_framer *framer,
+				struct pd_cursor body)
+{
+	uint64_t size = pd_take_u64(&body);
+
+	if (pd_framer_take_payload(framer, size, NULL))
+		tools->hardware_trace_bytes += size;
+	return true;
+}
+
+static bool skip_unknown(struct pd_tool_records *tools, uint32_t type, uint64_t offset)
+{
+	if (!type || type >= IMPOSSIBLE_TYPES || pd_is_kernel_type(type))
+		return false;
+	if (!tools->unknown_count++) {
+		tools->first_unknown_type = type;
+		tools->first_unknown_offset = offset;
+	}
+	return true;
+}
+
+/* False if it is malformed. */
+static bool take(struct pd_tool_records *tools, struct pd_framer *framer,
+		 const struct pd_bytes *record)
+{
+	struct pd_recording *recording = tools->recording;
+	struct pd_cursor body = pd_cursor_over(record->text, recording->swap);
+	uint32_t type = pd_take_u32(&body);
+	unsigned misc = pd_take_u16(&body);
+
+	pd_take_u16(&body);
+	recording->has_records |= type != PD_RECORD_ATTR;
+	switch (type) {
+	case PD_RECORD_ATTR:
+		return take_attr(recording, misc, body);
+	case PD_RECORD_EVENT_TYPE:
+		pd_recording_add_event_type(recording, pd_take(&body, body.left));
+		return true;
+	case PD_RECORD_TRACING_DATA:
+		return take_tracing_data(tools, framer, record, body);
+	case PD_RECORD_BUILD_ID:
+		return pd_take_build_id(recording, record->text);
+	case PD_RECORD_EVENT_UPDATE:
+		return take_update(tools, body, record->offset);
+	case PD_RECORD_FEATURE:
+		return take_feature(recording, body, record->offset);
+	case PD_RECORD_STAT:
+		return tools->has_counts = true;
+	case PD_RECORD_AUXTRACE:
+		/* Some vendors' perf gave this number to another record. */
+		if (record->text.length == AUXTRACE_SIZE && recording->events.list.count)
+			return skip_hardware_trace(tools, framer, body);
+		return skip_unknown(tools, type, record->offset);
+	default:
+		return (type >= PD_RECORD_ATTR && type <= PD_RECORD_LAST_KNOWN) ||
+		       skip_unknown(tools, type, record->offset);
+	}
+}
+
+void pd_tool_records_take(struct pd_tool_records *tools, struct pd_framer *framer,
+			  const struct pd_bytes *record)
+{
+	uint32_t type = pd_type_of(record->text, tools->recording->swap);
+
+	if (!take(tools, framer, record))
+		pd_recording_skip(tools->recording, record->offset, type,
+				  pd_is_kernel_type(type) ? "comes before any event"
+							  : "is malformed");
+}
+
+void pd_tool_records_finish(const struct pd_tool_records *tools)
+{
+	const struct pd_source *source = tools->recording->source;
+
+	if (tools->hardware_trace_bytes)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: skipped %" PRIu64 " bytes of hardware trace, which pd does not decode; "
+		       "perf inject --itrace turns it into samples",
+		       source->name, tools->hardware_trace_bytes);
+	if (tools->has_counts)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: skipped the counts of perf stat; perf stat report shows them",
+		       source->name);
+	if (tools->unknown_count)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: offset 0x%" PRIx64 ": skipped a record of the unknown type %" PRIu32
+		       " (%" PRIu64 " unknown records in all)",
+		       source->name, tools->first_unknown_offset, tools->first_unknown_type,
+		       tools->unknown_count);
+}
+
+void pd_tool_records_release(struct pd_tool_records *tools)
+{
+	pd_carried_reader_release(&tools->carried);
+	pd_buf_release(&tools->pieces);
+}

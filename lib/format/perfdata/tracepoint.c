@@ -1,0 +1,239 @@
+#include "format/perfdata/tracepoint.h"
+
+#include "base/cursor.h"
+#include "base/escape.h"
+
+#include <endian.h>
+#include <traceevent/event-parse.h>
+
+enum {
+	MAX_FORMAT_SIZE = 64 << 10, /* without its print format; the kernel's stay under 8 KiB */
+};
+
+struct field {
+	struct pd_buf label; /* a tab, then f.NAME= */
+	uint32_t offset, size, item_size;
+	unsigned long flags;
+};
+
+struct pd_tracepoint {
+	PD_VEC(struct field) fields;
+	bool swap;
+};
+
+static bool needs_swap(const struct pd_trace_formats *formats)
+{
+	return formats->is_big_endian != (BYTE_ORDER == BIG_ENDIAN);
+}
+
+/* What follows "KEY: " on a line of the format. */
+static struct pd_text value_in(struct pd_text text, struct pd_text key)
+{
+	struct pd_text line;
+
+	while (pd_text_split(&text, '\n', &line))
+		if (pd_text_starts(line, key))
+			return pd_text_after(line, key.length);
+	return PD_TEXT("");
+}
+
+static void add_system(struct pd_trace_formats *formats, struct pd_cursor *cursor,
+		       struct pd_text system)
+{
+	for (uint32_t count = pd_take_u32(cursor); count && !cursor->overrun; count--) {
+		struct pd_text text = pd_take(cursor, pd_take_u64(cursor));
+		struct pd_trace_format format = { system, value_in(text, PD_TEXT("name: ")), text };
+		uint64_t id;
+
+		if (!pd_parse_decimal(value_in(text, PD_TEXT("ID: ")), &id))
+			continue;
+		PD_PUSH(formats->list, format);
+		pd_map_set(&formats->by_id, id, formats->list.count);
+	}
+}
+
+bool pd_trace_formats_add(struct pd_trace_formats *formats, struct pd_text tracing_data)
+{
+	const struct pd_text signature = PD_TEXT("\x17\x08\x44tracing");
+	struct pd_cursor cursor = pd_cursor_over(tracing_data, false);
+
+	if (!pd_text_equal(pd_take(&cursor, signature.length), signature))
+		return false;
+	pd_take_string(&cursor); /* the version */
+	formats->is_big_endian = pd_take_u8(&cursor);
+	formats->long_size = pd_take_u8(&cursor) == 4 ? 4 : 8;
+	cursor.swap = needs_swap(formats);
+	pd_take_u32(&cursor); /* the page size */
+	for (int header = 0; header < 2; header++) {
+		pd_take_string(&cursor);
+		pd_take(&cursor, pd_take_u64(&cursor));
+	}
+	add_system(formats, &cursor, PD_TEXT("ftrace"));
+	for (uint32_t count = pd_take_u32(&cursor); count && !cursor.overrun; count--)
+		add_system(formats, &cursor, pd_take_string(&cursor));
+	return !cursor.overrun;
+}
+
+const struct pd_trace_format *pd_trace_formats_find(const struct pd_trace_formats *formats,
+						    uint64_t id)
+{
+	uint64_t ordinal = pd_map_get(&formats->by_id, id);
+
+	return ordinal ? &formats->list.items[ordinal - 1] : NULL;
+}
+
+void pd_trace_formats_release(struct pd_trace_formats *formats)
+{
+	free(formats->list.items);
+	pd_map_release(&formats->by_id);
+}
+
+static bool is_word_size(uint32_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static struct field field_of(const struct tep_format_field *parsed)
+{
+	struct field field = { .offset = parsed->offset,
+			       .size = parsed->size,
+			       .item_size = parsed->elementsize,
+			       .flags = parsed->flags };
+
+	pd_put_string(&field.label, "\tf.");
+	pd_put_escaped(&field.label, pd_text_of(parsed->name), PD_ESCAPE_FIELD);
+	pd_put_char(&field.label, '=');
+	/* The library takes every array of bytes for text, network addresses among them. */
+	if (!strstr(parsed->type, "char") || strstr(parsed->type, "unsigned char"))
+		field.flags &= ~TEP_FIELD_IS_STRING;
+	if (!(field.flags & TEP_FIELD_IS_ARRAY))
+		field.item_size = field.size;
+	if (!is_word_size(field.item_size))
+		field.item_size = 1;
+	return field;
+}
+
+/* The library crashes if its tokens end inside a bracket, as at an odd byte or an open quote. */
+static bool is_safe_to_parse(struct pd_text text)
+{
+	char closer = '\0';
+
+	for (size_t i = 0; i < text.length; i++) {
+		char byte = text.bytes[i];
+
+		if ((byte != '\t' && byte != '\n' && (byte < ' ' || byte > '~')) ||
+		    strchr("'\\", byte))
+			return false;
+		if (closer && byte == closer)
+			closer = '\0';
+		else if (closer && strchr("\n\"", byte))
+			return false;
+		else if (!closer && strchr("[\"", byte))
+			closer = byte == '[' ? ']' : '"';
+	}
+	return !closer;
+}
+
+struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
+					const struct pd_trace_format *format)
+{
+	/* Print formats are C that the library often cannot parse, and only fields are shown. */
+	const char *print = memmem(format->text.bytes, format->text.length, "print fmt:", 10);
+	size_t size = print ? (size_t)(print - format->text.bytes) : format->text.length;
+
+	if (size > MAX_FORMAT_SIZE ||
+	    !is_safe_to_parse((struct pd_text){ format->text.bytes, size }))
+		return NULL;
+	PD_AUTO_FREE char *text = pd_format("%.*sprint fmt: \"\"\n", (int)size, format->text.bytes);
+	struct tep_handle *library = tep_alloc();
+	struct tep_event *event = NULL;
+	struct pd_tracepoint *tracepoint = NULL;
+
+	if (!library)
+		pd_out_of_memory();
+	tep_set_long_size(library, (int)formats->long_size);
+	if (!tep_parse_format(library, &event, text, strlen(text), "recorded") && event) {
+		tracepoint = PD_NEW(pd_tracepoint);
+		tracepoint->swap = needs_swap(formats);
+		for (struct tep_format_field *field = event->format.fields; field;
+		     field = field->next)
+			PD_PUSH(tracepoint->fields, field_of(field));
+	}
+	tep_free(library);
+	return tracepoint;
+}
+
+void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
+{
+	if (!tracepoint)
+		return;
+	PD_EACH (field, tracepoint->fields)
+		pd_buf_release(&field->label);
+	free(tracepoint->fields.items);
+	free(tracepoint);
+}
+
+static void put_number(struct pd_buf *out, const struct field *field, struct pd_cursor *cursor)
+{
+	unsigned unused_bits = 64 - 8 * field->item_size;
+	uint64_t value = field->item_size == 8   ? pd_take_u64(cursor)
+			 : field->item_size == 4 ? pd_take_u32(cursor)
+			 : field->item_size == 2 ? pd_take_u16(cursor)
+						 : pd_take_u8(cursor);
+
+	if (field->flags & TEP_FIELD_IS_POINTER)
+		pd_put_hex(out, value);
+	else if (field->flags & TEP_FIELD_IS_SIGNED)
+		pd_put_signed(out, (int64_t)(value << unused_bits) >> unused_bits);
+	else
+		pd_put_decimal(out, value);
+}
+
+/* False if the field lies outside the payload. */
+static bool locate(const struct field *field, struct pd_text payload, struct pd_cursor *value)
+{
+	uint64_t offset = field->offset, size = field->size;
+
+	if (offset + size > payload.length)
+		return false;
+	if (field->flags & TEP_FIELD_IS_DYNAMIC && size == sizeof(uint32_t)) {
+		uint32_t place = PD_LOAD(uint32_t, payload.bytes + offset);
+
+		if (value->swap)
+			place = __builtin_bswap32(place);
+		offset = (field->flags & TEP_FIELD_IS_RELATIVE ? offset + size : 0) +
+			 (place & 0xffff);
+		size = place >> 16;
+	} else if (!size) { /* an open array runs to the end */
+		size = payload.length - offset;
+	}
+	if (offset + size > payload.length)
+		return false;
+	value->at = payload.bytes + offset;
+	value->left = size;
+	return true;
+}
+
+void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
+		       struct pd_text payload)
+{
+	/* Fields may overlap, so without a bound a format could multiply each payload. */
+	size_t most = out->length + MAX_FORMAT_SIZE + 8 * payload.length;
+
+	PD_EACH (field, tracepoint->fields) {
+		struct pd_cursor value = { .swap = tracepoint->swap };
+
+		if (out->length > most || !locate(field, payload, &value))
+			continue;
+		pd_put_text(out, pd_buf_text(&field->label));
+		if (field->flags & TEP_FIELD_IS_STRING) {
+			pd_put_escaped(out, pd_text_within(value.at, value.left), PD_ESCAPE_FIELD);
+			continue;
+		}
+		for (bool first = true; value.left >= field->item_size; first = false) {
+			if (!first)
+				pd_put_char(out, ',');
+			put_number(out, field, &value);
+		}
+	}
+}

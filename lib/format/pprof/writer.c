@@ -1,0 +1,310 @@
+#include "format/pprof/writer.h"
+
+#include "model/event.h"
+#include "model/path.h"
+#include "model/shown.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+/* The field numbers of profile.proto. */
+enum {
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE = 2,
+	PROFILE_MAPPING = 3,
+	PROFILE_LOCATION = 4,
+	PROFILE_FUNCTION = 5,
+	PROFILE_STRING = 6,
+	PROFILE_DURATION = 10,
+	PROFILE_PERIOD_TYPE = 11,
+	PROFILE_DEFAULT_TYPE = 14,
+	TYPE_NAME = 1,
+	TYPE_UNIT = 2,
+	SAMPLE_LOCATIONS = 1,
+	SAMPLE_VALUES = 2,
+	SAMPLE_LABEL = 3,
+	LABEL_KEY = 1,
+	LABEL_STRING = 2,
+	ID = 1, /* of a mapping, a location or a function */
+	MAPPING_FILE = 5,
+	MAPPING_HAS_FUNCTIONS = 7,
+	LOCATION_MAPPING = 2,
+	LOCATION_ADDRESS = 3,
+	LOCATION_LINE = 4,
+	LINE_FUNCTION = 1,
+	LINE_NUMBER = 2,
+	FUNCTION_NAME = 2,
+	FUNCTION_FILE = 4,
+};
+
+enum {
+	WIRE_BYTES = 2,
+	GZIP_WINDOW = 16 + MAX_WBITS,
+	ZLIB_MEMORY = 8,
+};
+
+struct function {
+	pd_name symbol;
+	uint32_t file; /* a string */
+};
+
+/* Strings, mappings and functions are written to `fields` when first mentioned. */
+struct encoder {
+	const struct pd_pprof_profile *profile;
+	const struct pd_names *names;
+	struct pd_output *output;
+	z_stream gzip;
+	struct pd_buf fields;  /* of the profile, not yet compressed */
+	struct pd_buf message; /* the sample or location being made */
+	struct pd_buf part;    /* a field of that message */
+	struct pd_keyset strings, mappings, functions;
+	PD_VEC(bool) is_written; /* by location id */
+};
+
+static void encoder_release(struct encoder *encoder)
+{
+	deflateEnd(&encoder->gzip);
+	pd_buf_release(&encoder->fields);
+	pd_buf_release(&encoder->message);
+	pd_buf_release(&encoder->part);
+	pd_keyset_release(&encoder->strings);
+	pd_keyset_release(&encoder->mappings);
+	pd_keyset_release(&encoder->functions);
+	free(encoder->is_written.items);
+}
+
+static void put_number(struct pd_buf *out, unsigned field, uint64_t value)
+{
+	pd_put_varint(out, field << 3);
+	pd_put_varint(out, value);
+}
+
+/* Leaves `content` empty. */
+static void move_bytes(struct pd_buf *out, unsigned field, struct pd_buf *content)
+{
+	pd_put_varint(out, field << 3 | WIRE_BYTES);
+	pd_put_varint(out, content->length);
+	pd_put_text(out, pd_buf_text(content));
+	content->length = 0;
+}
+
+static bool compress_fields(struct encoder *encoder, int flush)
+{
+	z_stream *gzip = &encoder->gzip;
+	struct pd_buf *out = &encoder->output->buf;
+
+	if (flush != Z_FINISH && encoder->fields.length < PD_OUTPUT_BLOCK)
+		return true;
+	gzip->next_in = (const Bytef *)encoder->fields.bytes;
+	gzip->avail_in = encoder->fields.length;
+	do {
+		gzip->next_out = (Bytef *)pd_buf_room(out, PD_OUTPUT_BLOCK);
+		gzip->avail_out = PD_OUTPUT_BLOCK;
+		deflate(gzip, flush);
+		out->length += PD_OUTPUT_BLOCK - gzip->avail_out;
+	} while (!gzip->avail_out);
+	encoder->fields.length = 0;
+	return pd_output_drain(encoder->output);
+}
+
+static uint32_t string_of(struct encoder *encoder, struct pd_text text)
+{
+	size_t known = encoder->strings.keys.count;
+	uint32_t index = pd_keyset_add(&encoder->strings, text.bytes, text.length);
+
+	if (index == known) {
+		PD_LOCAL(pd_buf) readable = { 0 };
+
+		pd_put_readable(&readable, text);
+		move_bytes(&encoder->fields, PROFILE_STRING, &readable);
+	}
+	return index;
+}
+
+static uint32_t string_of_name(struct encoder *encoder, pd_name name)
+{
+	return string_of(encoder, pd_name_text(encoder->names, name));
+}
+
+/*
+ * A resolved line does not say where its file was mapped, so a mapping is only a name. It claims
+ * to have its functions, or pprof would look for names in whatever file now has that path.
+ */
+static uint32_t mapping_of(struct encoder *encoder, pd_name path)
+{
+	size_t known = encoder->mappings.keys.count;
+	uint32_t id = 1 + pd_keyset_add(&encoder->mappings, &path, sizeof(path));
+
+	if (id > known) {
+		PD_LOCAL(pd_buf) mapping = { 0 };
+
+		put_number(&mapping, ID, id);
+		put_number(&mapping, MAPPING_FILE, string_of_name(encoder, path));
+		put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+		move_bytes(&encoder->fields, PROFILE_MAPPING, &mapping);
+	}
+	return id;
+}
+
+/* pprof heads its reports with the first mapping, taking it for the program. */
+static void put_program(struct encoder *encoder)
+{
+	PD_EACH (key, encoder->profile->locations.keys) {
+		const struct pd_pprof_profile_location *location = (const void *)key->bytes;
+		struct pd_text path = pd_name_text(encoder->names, location->path);
+
+		if (path.bytes[0] == '/' && !strstr(path.bytes, ".so") &&
+		    !pd_path_is_jit(path, &(int32_t){ 0 }) && !pd_path_is_in_kernel(path)) {
+			mapping_of(encoder, location->path);
+			return;
+		}
+	}
+}
+
+static uint32_t function_of(struct encoder *encoder, struct function key)
+{
+	size_t known = encoder->functions.keys.count;
+	uint32_t id = 1 + pd_keyset_add(&encoder->functions, &key, sizeof(key));
+
+	if (id > known) {
+		PD_LOCAL(pd_buf) function = { 0 };
+
+		put_number(&function, ID, id);
+		put_number(&function, FUNCTION_NAME, string_of_name(encoder, key.symbol));
+		put_number(&function, FUNCTION_FILE, key.file);
+		move_bytes(&encoder->fields, PROFILE_FUNCTION, &function);
+	}
+	return id;
+}
+
+static void put_line(struct encoder *encoder, const struct pd_pprof_profile_location *location)
+{
+	struct pd_text srcline = pd_name_text(encoder->names, location->srcline);
+	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
+	struct pd_text file = { srcline.bytes, colon ? (size_t)(colon - srcline.bytes) : 0 };
+	struct function function = { location->symbol, 0 };
+	uint64_t number;
+
+	if (colon && pd_parse_decimal(pd_text_after(srcline, file.length + 1), &number)) {
+		function.file = string_of(encoder, file);
+		put_number(&encoder->part, LINE_NUMBER, number);
+	}
+	put_number(&encoder->part, LINE_FUNCTION, function_of(encoder, function));
+	move_bytes(&encoder->message, LOCATION_LINE, &encoder->part);
+}
+
+static const struct pd_pprof_profile_location *location_of(const struct encoder *encoder,
+							   uint32_t id)
+{
+	return id ? (const void *)encoder->profile->locations.keys.items[id - 1].bytes : NULL;
+}
+
+static void put_location(struct encoder *encoder, uint32_t id)
+{
+	const struct pd_pprof_profile_location *location = location_of(encoder, id);
+	bool *is_written = PD_SLOT(encoder->is_written, id);
+
+	if (*is_written || !location)
+		return;
+	*is_written = true;
+	put_number(&encoder->message, ID, id);
+	put_number(&encoder->message, LOCATION_MAPPING, mapping_of(encoder, location->path));
+	put_number(&encoder->message, LOCATION_ADDRESS, location->ip);
+	for (; location; location = location_of(encoder, location->inlined_into))
+		put_line(encoder, location);
+	move_bytes(&encoder->fields, PROFILE_LOCATION, &encoder->message);
+}
+
+static void put_label(struct encoder *encoder, const char *key, struct pd_text value)
+{
+	if (!value.length)
+		return;
+	put_number(&encoder->part, LABEL_KEY, string_of(encoder, pd_text_of(key)));
+	put_number(&encoder->part, LABEL_STRING, string_of(encoder, value));
+	move_bytes(&encoder->message, SAMPLE_LABEL, &encoder->part);
+}
+
+/* As text, since pprof takes a number for a quantity, and drops a zero. */
+static void put_id_label(struct encoder *encoder, const char *key, int32_t id)
+{
+	PD_LOCAL(pd_buf) digits = { 0 };
+
+	if (id != PD_NO_ID)
+		pd_put_signed(&digits, id);
+	put_label(encoder, key, pd_buf_text(&digits));
+}
+
+static void put_row(struct encoder *encoder, struct pd_text key, struct pd_pprof_profile_sum sum)
+{
+	const struct pd_pprof_profile_row *row = (const void *)key.bytes;
+	size_t depth = (key.length - sizeof(*row)) / sizeof(*row->locations);
+	size_t later_events = encoder->profile->events.count - 1 - row->event;
+
+	for (size_t i = 0; i < depth; i++)
+		put_location(encoder, row->locations[i]);
+	while (depth)
+		pd_put_varint(&encoder->part, row->locations[--depth]);
+	move_bytes(&encoder->message, SAMPLE_LOCATIONS, &encoder->part);
+
+	pd_put_repeated(&encoder->part, 0, 2 * row->event);
+	pd_put_varint(&encoder->part, sum.samples);
+	pd_put_varint(&encoder->part, sum.period);
+	pd_put_repeated(&encoder->part, 0, 2 * later_events);
+	move_bytes(&encoder->message, SAMPLE_VALUES, &encoder->part);
+
+	put_label(encoder, "comm", pd_name_text(encoder->names, row->comm));
+	put_id_label(encoder, "pid", row->pid);
+	put_id_label(encoder, "tid", row->tid);
+	move_bytes(&encoder->fields, PROFILE_SAMPLE, &encoder->message);
+}
+
+static void put_type(struct encoder *encoder, unsigned field, struct pd_text name, bool is_time)
+{
+	struct pd_text unit = is_time ? PD_TEXT("nanoseconds") : PD_TEXT("count");
+
+	put_number(&encoder->message, TYPE_NAME, string_of(encoder, name));
+	put_number(&encoder->message, TYPE_UNIT, string_of(encoder, unit));
+	move_bytes(&encoder->fields, field, &encoder->message);
+}
+
+static void put_types(struct encoder *encoder)
+{
+	const struct pd_pprof_profile *profile = encoder->profile;
+	struct pd_text first = PD_TEXT(""); /* as pd-hist orders events */
+
+	if (!profile->events.count) /* pprof cannot open a profile with no type */
+		put_type(encoder, PROFILE_SAMPLE_TYPE, PD_TEXT("samples"), false);
+	PD_EACH (event, profile->events) {
+		struct pd_text name = pd_name_text(encoder->names, pd_or_unknown(event->name));
+		PD_LOCAL(pd_buf) samples = { 0 };
+
+		pd_put_text(&samples, name);
+		pd_put_string(&samples, "_samples");
+		put_type(encoder, PROFILE_SAMPLE_TYPE, pd_buf_text(&samples), false);
+		put_type(encoder, PROFILE_SAMPLE_TYPE, name, pd_event_counts_nanoseconds(name));
+		if (!first.length || pd_event_compare(name, first) < 0)
+			first = name;
+	}
+	put_type(encoder, PROFILE_PERIOD_TYPE, first, pd_event_counts_nanoseconds(first));
+	put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of(encoder, first));
+}
+
+bool pd_write_pprof(struct pd_output *output, const struct pd_pprof_profile *profile,
+		    const struct pd_names *names)
+{
+	PD_LOCAL(encoder) encoder = { .profile = profile, .names = names, .output = output };
+
+	if (deflateInit2(&encoder.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, ZLIB_MEMORY,
+			 Z_DEFAULT_STRATEGY) != Z_OK)
+		pd_out_of_memory();
+	string_of(&encoder, PD_TEXT(""));
+	put_types(&encoder);
+	put_program(&encoder);
+	put_number(&encoder.fields, PROFILE_DURATION, pd_pprof_profile_duration(profile));
+	for (size_t i = 0; i < profile->sums.count; i++) {
+		put_row(&encoder, profile->rows.keys.items[i], profile->sums.items[i]);
+		if (!compress_fields(&encoder, Z_NO_FLUSH))
+			return false;
+	}
+	return compress_fields(&encoder, Z_FINISH);
+}

@@ -1,0 +1,251 @@
+#include "format/repack/builder.h"
+
+#include "base/file.h"
+#include "format/lines/reader.h"
+#include "format/lines/writer.h"
+#include "format/perfdata/sideband.h"
+#include "format/repack/declarations.h"
+#include "model/machine/machine.h"
+#include "model/path.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct pd_builder {
+	struct pd_data_file *file;
+	struct pd_declarations declarations;
+	struct pd_buf lines;
+	int scratch;
+
+	struct pd_machine *machine;     /* as perf will see it */
+	PD_VEC(struct pd_inode) inodes; /* by path */
+	struct pd_record exec;          /* waits for the name that comes with it */
+};
+
+struct pd_builder *pd_builder_new(struct pd_data_file *file)
+{
+	struct pd_builder *builder = PD_NEW(pd_builder);
+
+	builder->file = file;
+	builder->scratch = -1;
+	builder->machine = pd_machine_new(file->names);
+	return builder;
+}
+
+void pd_builder_free(struct pd_builder *builder)
+{
+	pd_declarations_release(&builder->declarations);
+	pd_buf_release(&builder->lines);
+	pd_close_at(&builder->scratch);
+	pd_machine_free(builder->machine);
+	free(builder->inodes.items);
+	free(builder);
+}
+
+static bool spool(struct pd_builder *builder)
+{
+	struct pd_text lines = pd_buf_text(&builder->lines);
+
+	builder->lines.length = 0;
+	if (builder->scratch < 0)
+		builder->scratch = pd_open_scratch();
+	return (builder->scratch >= 0 &&
+		pd_write_all(builder->scratch, lines.bytes, lines.length)) ||
+	       pd_fail_errno(builder->file->diag, "cannot keep a working copy in $TMPDIR");
+}
+
+bool pd_builder_put(struct pd_builder *builder, const struct pd_record *record)
+{
+	if (record->kind == PD_END)
+		return true;
+	pd_declarations_note(&builder->declarations, builder->file->names, record);
+	pd_put_line(&builder->lines, builder->file->names, record);
+	return builder->lines.length < PD_OUTPUT_BLOCK || spool(builder);
+}
+
+static struct pd_stamp stamp_of(const struct pd_builder *builder, const struct pd_record *record)
+{
+	return (struct pd_stamp){ .sample_type = builder->declarations.sample_type,
+				  .pid = record->pid,
+				  .tid = record->tid,
+				  .cpu = record->cpu == PD_NO_ID ? -1 : record->cpu,
+				  .time = record->time,
+				  .id = 1 };
+}
+
+static void put_comm(struct pd_builder *builder, const struct pd_record *task, pd_name name,
+		     uint16_t misc)
+{
+	struct pd_stamp stamp = stamp_of(builder, task);
+	struct pd_record comm = *task;
+
+	comm.kind = PD_COMM;
+	comm.comm = name;
+	pd_machine_feed(builder->machine, &comm);
+	pd_put_comm(builder->file->out, &stamp, misc, pd_name_text(builder->file->names, name));
+}
+
+static pd_name comm_of(struct pd_builder *builder, const struct pd_record *task)
+{
+	return pd_machine_thread(builder->machine, task->pid, task->tid)->comm;
+}
+
+static void put_sample(struct pd_builder *builder, const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+	const struct pd_declared_event *event =
+		pd_declared_event(&builder->declarations, sample->event);
+	struct pd_stamp stamp = stamp_of(builder, record);
+	struct pd_data_file *file = builder->file;
+	struct pd_buf *out = file->out;
+
+	if (sample->comm && sample->comm != comm_of(builder, record))
+		put_comm(builder, record, sample->comm, 0);
+	pd_carried_put(&file->carried, out, file->names, record);
+	size_t start = pd_begin_record(out, PERF_RECORD_SAMPLE, sample->mode);
+
+	pd_put_u64(out, event->id);
+	pd_put_u64(out, sample->ip);
+	/* Task, time and cpu are laid out as in a trailer. */
+	stamp.sample_type &= ~(uint64_t)PERF_SAMPLE_IDENTIFIER;
+	pd_put_trailer(out, &stamp);
+	pd_put_u64(out, sample->period);
+	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		pd_put_chain(out, sample, PD_MAX_RECORD_SIZE - (out->length - start));
+	pd_end_record(out, start);
+}
+
+static void put_kernel_symbol(struct pd_buf *out, const struct pd_stamp *stamp,
+			      const struct pd_mmap *mmap, struct pd_text name)
+{
+	size_t start = pd_begin_record(out, PERF_RECORD_KSYMBOL, 0);
+	uint16_t kind_and_flags[] = { PERF_RECORD_KSYMBOL_TYPE_OOL, 0 };
+
+	if (mmap->path == PD_UNKNOWN)
+		kind_and_flags[1] = PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+	pd_put_u64(out, mmap->start);
+	pd_put_u32(out, mmap->length);
+	pd_put(out, kind_and_flags, sizeof(kind_and_flags));
+	pd_put_record_string(out, name);
+	pd_put_trailer(out, stamp);
+	pd_end_record(out, start);
+}
+
+/* An id that was taken by path is less sure than one in the mapping, and has to stay so. */
+static bool is_listed(struct pd_builder *builder, const struct pd_mmap *mmap)
+{
+	const struct pd_build_id *only =
+		pd_declarations_only_id(&builder->declarations, mmap->path);
+
+	return !pd_build_id_is_gone(only) && pd_build_id_equal(only, &mmap->build_id);
+}
+
+static void put_mapping(struct pd_builder *builder, const struct pd_record *record)
+{
+	const struct pd_mmap *mmap = &record->mmap;
+	const struct pd_inode *inode = PD_SLOT(builder->inodes, mmap->path);
+	struct pd_text path = pd_name_text(builder->file->names, mmap->path);
+	struct pd_stamp stamp = stamp_of(builder, record);
+	/* Executable memory with no file has another path by now. */
+	bool is_data = pd_path_is_anonymous(path);
+	struct pd_mmap_fields fields = {
+		.misc = mmap->mode | (is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
+		.start = mmap->start,
+		.length = mmap->length,
+		.offset = mmap->offset,
+		.path = path,
+		.major = inode->major,
+		.minor = inode->minor,
+		.inode = inode->number,
+		.generation = inode->generation,
+		.protection = PROT_READ | (is_data ? 0 : PROT_EXEC),
+	};
+
+	if (!inode->number || !is_listed(builder, mmap))
+		fields.build_id = mmap->build_id;
+	if (mmap->mode == PD_MODE_KERNEL &&
+	    (mmap->path == PD_UNKNOWN || !pd_path_is_kernel_code(path)))
+		put_kernel_symbol(builder->file->out, &stamp, mmap, path);
+	else
+		pd_put_mmap2(builder->file->out, &stamp, &fields);
+}
+
+/* perf.data says "exec" on a name. Returns whether the record was that name. */
+static bool put_exec(struct pd_builder *builder, const struct pd_record *next)
+{
+	struct pd_record *exec = &builder->exec;
+	bool is_its_name = next->kind == PD_COMM && next->tid == exec->tid;
+
+	put_comm(builder, exec, is_its_name ? next->comm : comm_of(builder, exec),
+		 PERF_RECORD_MISC_COMM_EXEC);
+	exec->kind = PD_OPAQUE;
+	return is_its_name;
+}
+
+static void put_record(struct pd_builder *builder, struct pd_record *record)
+{
+	struct pd_stamp stamp = stamp_of(builder, record);
+	struct pd_buf *out = builder->file->out;
+
+	switch (record->kind) {
+	case PD_SAMPLE:
+		put_sample(builder, record);
+		break;
+	case PD_INFO:
+	case PD_BUILD_ID:
+	case PD_DROPPED:
+		pd_data_file_put_header(builder->file, record);
+		break;
+	case PD_INODE:
+		*PD_SLOT(builder->inodes, record->file.path) = record->file.inode;
+		break;
+	case PD_COMM:
+		put_comm(builder, record, record->comm, 0);
+		break;
+	case PD_EXEC:
+		builder->exec = *record;
+		break;
+	case PD_MMAP:
+		put_mapping(builder, record);
+		break;
+	case PD_FORK:
+	case PD_EXIT:
+		pd_machine_feed(builder->machine, record);
+		pd_put_task(out, &stamp,
+			    record->kind == PD_FORK ? PERF_RECORD_FORK : PERF_RECORD_EXIT, 0,
+			    record->parent.pid, record->parent.tid);
+		break;
+	case PD_LOST:
+		stamp.id = pd_declared_event(&builder->declarations, record->absent.event)->id;
+		pd_put_lost(out, &stamp, record->absent.samples);
+		break;
+	default:
+		break;
+	}
+}
+
+bool pd_builder_finish(struct pd_builder *builder)
+{
+	struct pd_data_file *file = builder->file;
+	PD_AUTO(pd_source) source = NULL;
+	struct pd_record end = pd_record_of(PD_END), *record;
+
+	pd_declarations_declare(&builder->declarations, file);
+	if (!pd_data_file_start(file))
+		return false;
+	if (builder->scratch < 0 && !builder->lines.length)
+		return true;
+	pd_put_line(&builder->lines, file->names, &end);
+	if (!spool(builder) || lseek(builder->scratch, 0, SEEK_SET) ||
+	    !pd_source_borrow(&source, builder->scratch, "the working copy", file->diag))
+		return false;
+	PD_AUTO(pd_lines_reader) reader = pd_lines_reader_new(source, PD_NEED_FRAMES, file->names);
+
+	while ((record = pd_lines_next(reader))) {
+		if (builder->exec.kind != PD_EXEC || !put_exec(builder, record))
+			put_record(builder, record);
+		if (!pd_data_file_drain(file))
+			return false;
+	}
+	return !file->diag->failed;
+}

@@ -1,0 +1,76 @@
+#include "model/event.h"
+
+static bool is_modifier(char letter)
+{
+	return letter && strchr("ukhpPGHSDIWebR", letter);
+}
+
+struct pd_text pd_event_without_modifiers(struct pd_text name)
+{
+	struct pd_text bare = name;
+
+	while (bare.length && is_modifier(bare.bytes[bare.length - 1]))
+		bare.length--;
+	if (pd_text_ends(bare, PD_TEXT(":")))
+		return (struct pd_text){ bare.bytes, bare.length - 1 };
+	return pd_text_ends(bare, PD_TEXT("/")) ? bare : name;
+}
+
+static bool holds(struct pd_text text, struct pd_text part)
+{
+	return memmem(text.bytes, text.length, part.bytes, part.length);
+}
+
+struct pd_text pd_event_stem(struct pd_text name)
+{
+	struct pd_text rest = pd_event_without_modifiers(name), outside = rest, terms, first;
+
+	/* These terms say which event it is. */
+	if (holds(rest, PD_TEXT("event=")) || holds(rest, PD_TEXT("config=")))
+		return rest;
+	if (!pd_text_split(&rest, '/', &outside) || !pd_text_split(&rest, '/', &terms) ||
+	    !pd_text_split(&terms, ',', &first) || !first.length ||
+	    memchr(first.bytes, '=', first.length))
+		return outside;
+	return pd_event_without_modifiers(first);
+}
+
+/* A second event of one name, such as "cycles:u#2", is of the same kind as the first. */
+static struct pd_text kind_of(struct pd_text name)
+{
+	const char *mark = memrchr(name.bytes, '#', name.length);
+	uint64_t ordinal;
+
+	if (mark && pd_parse_decimal(pd_text_after(name, mark + 1 - name.bytes), &ordinal))
+		name.length = mark - name.bytes;
+	return pd_event_stem(name);
+}
+
+bool pd_event_counts_nanoseconds(struct pd_text name)
+{
+	struct pd_text stem = kind_of(name);
+
+	return pd_text_is(stem, "cpu-clock") || pd_text_is(stem, "task-clock");
+}
+
+bool pd_event_is_tracepoint(struct pd_text name)
+{
+	struct pd_text stem = kind_of(name);
+
+	return holds(stem, PD_TEXT(":")) && !pd_text_starts(stem, PD_TEXT("mem:"));
+}
+
+static bool measures_cpu_time(struct pd_text name)
+{
+	struct pd_text stem = kind_of(name);
+
+	return pd_text_is(stem, "cycles") || pd_text_is(stem, "cpu-cycles") ||
+	       pd_event_counts_nanoseconds(name);
+}
+
+int pd_event_compare(struct pd_text a, struct pd_text b)
+{
+	int order = PD_ORDER(measures_cpu_time(b), measures_cpu_time(a));
+
+	return order ? order : pd_text_compare(a, b);
+}

@@ -1,0 +1,320 @@
+#include "model/machine/machine.h"
+
+#include "model/info.h"
+#include "model/machine/files.h"
+#include "model/path.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+	/* A thread is sampled for a moment after its exit record, so the latest exits are kept. */
+	KEPT_EXITS = 8192,
+	LONGEST_EXEC_SECONDS = 5,
+};
+
+struct pd_machine {
+	struct pd_names *names;
+	struct pd_map threads, processes;
+	struct pd_space kernel, guest_kernel, nothing;
+	uint32_t last_version;
+	struct pd_files files;
+	struct pd_origin origin;
+	uint64_t exit_count;
+	PD_VEC(int32_t) exited; /* tids, by exit number modulo KEPT_EXITS */
+};
+
+/* perf gives an absent pid or tid the value -1. */
+static uint32_t key_of(int32_t id)
+{
+	return id == PD_NO_ID ? (uint32_t)-1 : (uint32_t)id;
+}
+
+static struct pd_process *new_process(struct pd_machine *machine, int32_t pid)
+{
+	struct pd_process *process = PD_NEW(pd_process);
+
+	process->pid = (int32_t)key_of(pid);
+	pd_map_set(&machine->processes, key_of(pid), (uintptr_t)process);
+	return process;
+}
+
+static void leave_process(struct pd_machine *machine, struct pd_process *process)
+{
+	if (!process || --process->thread_count)
+		return;
+	if (pd_map_pointer(&machine->processes, key_of(process->pid)) == process)
+		pd_map_set(&machine->processes, key_of(process->pid), 0);
+	pd_space_release(&process->space);
+	pd_space_release(&process->before_exec);
+	free(process);
+}
+
+static void join_process(struct pd_machine *machine, struct pd_thread *thread,
+			 struct pd_process *process)
+{
+	process->thread_count++;
+	leave_process(machine, thread->process);
+	thread->process = process;
+}
+
+static void forget_name(struct pd_machine *machine, struct pd_thread *thread)
+{
+	thread->is_named = !thread->tid;
+	thread->comm = thread->is_named ? pd_intern(machine->names, PD_TEXT("swapper")) : PD_NONE;
+}
+
+/* Only when asked, since names are kept for good and most threads soon get a real one. */
+static __attribute__((noinline)) void name_after_tid(struct pd_machine *machine,
+						     struct pd_thread *thread)
+{
+	char name[16];
+
+	snprintf(name, sizeof(name), ":%" PRId32, thread->tid);
+	thread->comm = pd_intern(machine->names, pd_text_of(name));
+}
+
+static __attribute__((noinline)) struct pd_thread *place_thread(struct pd_machine *machine,
+								int32_t pid, int32_t tid)
+{
+	struct pd_thread *thread = pd_map_pointer(&machine->threads, key_of(tid));
+	struct pd_process *process = pd_map_pointer(&machine->processes, key_of(pid));
+
+	if (!thread) {
+		thread = PD_NEW(pd_thread);
+		thread->tid = (int32_t)key_of(tid);
+		forget_name(machine, thread);
+		pd_map_set(&machine->threads, key_of(tid), (uintptr_t)thread);
+	}
+	join_process(machine, thread, process ? process : new_process(machine, pid));
+	return thread;
+}
+
+static inline struct pd_thread *thread_of(struct pd_machine *machine, int32_t pid, int32_t tid)
+{
+	struct pd_thread *thread = pd_map_pointer(&machine->threads, key_of(tid));
+
+	if (PD_LIKELY(thread && (thread->process->pid == pid || key_of(pid) == (uint32_t)-1)))
+		return thread;
+	return place_thread(machine, pid, tid);
+}
+
+static void feed_comm(struct pd_machine *machine, const struct pd_record *record)
+{
+	struct pd_thread *thread = thread_of(machine, record->pid, record->tid);
+
+	thread->comm = record->comm;
+	thread->is_named = true;
+	if (!record->comm)
+		forget_name(machine, thread);
+}
+
+static void feed_exec(struct pd_machine *machine, const struct pd_record *record)
+{
+	struct pd_thread *thread = thread_of(machine, record->pid, record->tid);
+	struct pd_process *process = thread->process;
+
+	/* When another thread calls execve, the leader exits and that thread takes its tid. */
+	thread->exit_number = 0;
+	pd_space_release(&process->before_exec);
+	process->before_exec = process->space;
+	process->space = (struct pd_space){ 0 };
+	process->exec_time = record->time;
+	process->jitdump = NULL;
+}
+
+static void feed_fork(struct pd_machine *machine, const struct pd_record *record)
+{
+	struct pd_thread *parent = thread_of(machine, record->parent.pid, record->parent.tid);
+	struct pd_thread *child = place_thread(machine, record->pid, record->tid);
+
+	if (record->pid == record->tid && child != parent) {
+		struct pd_process *process = new_process(machine, record->pid);
+
+		process->space = pd_space_copy(&parent->process->space);
+		join_process(machine, child, process);
+	}
+	child->exit_number = 0;
+	child->comm = parent->comm;
+	child->is_named = parent->is_named;
+	if (!child->is_named)
+		forget_name(machine, child);
+}
+
+static void free_thread(struct pd_machine *machine, struct pd_thread *thread)
+{
+	leave_process(machine, thread->process);
+	free(thread);
+}
+
+static void feed_exit(struct pd_machine *machine, const struct pd_record *record)
+{
+	uint64_t number = ++machine->exit_count;
+	int32_t *slot = PD_SLOT(machine->exited, number % KEPT_EXITS);
+	struct pd_thread *oldest = pd_map_pointer(&machine->threads, key_of(*slot));
+
+	if (number > KEPT_EXITS && oldest && oldest->exit_number == number - KEPT_EXITS) {
+		pd_map_set(&machine->threads, key_of(*slot), 0);
+		free_thread(machine, oldest);
+	}
+	*slot = record->tid;
+	thread_of(machine, record->pid, record->tid)->exit_number = number;
+}
+
+static bool is_jitdump(struct pd_text path)
+{
+	const char *slash = memrchr(path.bytes, '/', path.length);
+
+	return slash && !strncmp(slash, "/jit-", 5) && pd_text_ends(path, PD_TEXT(".dump"));
+}
+
+/* False if the mapping is to be ignored. */
+static bool settle_kernel_mapping(struct pd_machine *machine, struct pd_mapping *mapping)
+{
+	const struct pd_mapping *under = pd_space_find(&machine->kernel, mapping->start);
+	const struct pd_file *file = mapping->file;
+
+	if (file && file->kind == PD_FILE_KERNEL) {
+		machine->origin.kernel = file;
+		if (!mapping->start && !mapping->end)
+			mapping->end = UINT64_MAX;
+		return true;
+	}
+	if (file && file->kind == PD_FILE_MODULE)
+		return true;
+	if (file && pd_text_is(pd_name_text(machine->names, file->path), PD_ENTRY_TRAMPOLINE))
+		mapping->file = machine->origin.kernel;
+	/* A loose symbol, or its removal, leaves the kernel and modules alone. */
+	return !under || under->file->kind == PD_FILE_KSYMBOL || under->end == UINT64_MAX;
+}
+
+static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
+{
+	struct pd_mmap *mmap = &record->mmap;
+	struct pd_mapping mapping = { .start = mmap->start, .offset = mmap->offset };
+	struct pd_space *space = NULL;
+
+	if (__builtin_add_overflow(mmap->start, mmap->length, &mapping.end))
+		mapping.end = UINT64_MAX;
+	if (mmap->path && mmap->path != PD_UNKNOWN) {
+		mapping.file = pd_files_get(&machine->files, record);
+		mmap->build_id = mapping.file->build_id;
+	}
+	if (mmap->mode == PD_MODE_USER) {
+		struct pd_process *process = thread_of(machine, record->pid, record->tid)->process;
+
+		if (mapping.file && mapping.file->kind == PD_FILE_VDSO)
+			mapping.offset = 0;
+		if (is_jitdump(pd_name_text(machine->names, mmap->path)))
+			process->jitdump = mapping.file;
+		space = &process->space;
+	} else if (mmap->mode == PD_MODE_GUEST_KERNEL) {
+		space = &machine->guest_kernel;
+	} else if (mmap->mode == PD_MODE_KERNEL && settle_kernel_mapping(machine, &mapping)) {
+		space = &machine->kernel;
+	}
+	if (space)
+		pd_space_map(space, &mapping, &machine->last_version);
+}
+
+static void feed_info(struct pd_machine *machine, struct pd_text key, struct pd_text value)
+{
+	struct pd_origin *origin = &machine->origin;
+
+	if (pd_text_is(key, PD_INFO_HOSTNAME))
+		origin->hostname = pd_intern(machine->names, value);
+	else if (pd_text_is(key, PD_INFO_OS_RELEASE))
+		origin->os_release = pd_intern(machine->names, value);
+	else if (pd_text_is(key, PD_INFO_ARCH))
+		origin->arch = pd_intern(machine->names, value);
+	else if (pd_text_is(key, PD_INFO_WALL_CLOCK))
+		origin->has_wall_clock = pd_parse_scaled(value, 9, &origin->wall_clock_offset);
+}
+
+void pd_machine_feed(struct pd_machine *machine, struct pd_record *record)
+{
+	switch (record->kind) {
+	case PD_INFO:
+		feed_info(machine, record->info.key, record->info.value);
+		break;
+	case PD_BUILD_ID:
+	case PD_INODE:
+		pd_files_note(&machine->files, record);
+		break;
+	case PD_COMM:
+		feed_comm(machine, record);
+		break;
+	case PD_EXEC:
+		feed_exec(machine, record);
+		break;
+	case PD_MMAP:
+		feed_mmap(machine, record);
+		break;
+	case PD_FORK:
+		feed_fork(machine, record);
+		break;
+	case PD_EXIT:
+		feed_exit(machine, record);
+		break;
+	default:
+		break;
+	}
+}
+
+struct pd_machine *pd_machine_new(struct pd_names *names)
+{
+	struct pd_machine *machine = PD_NEW(pd_machine);
+
+	machine->names = machine->files.names = names;
+	return machine;
+}
+
+void pd_machine_free(struct pd_machine *machine)
+{
+	for (size_t i = 0; i < machine->threads.capacity; i++)
+		if (machine->threads.slots[i].value)
+			free_thread(machine, (void *)(uintptr_t)machine->threads.slots[i].value);
+	pd_map_release(&machine->threads);
+	pd_map_release(&machine->processes);
+	pd_space_release(&machine->kernel);
+	pd_space_release(&machine->guest_kernel);
+	pd_files_release(&machine->files);
+	free(machine->exited.items);
+	free(machine);
+}
+
+const struct pd_thread *pd_machine_thread(struct pd_machine *machine, int32_t pid, int32_t tid)
+{
+	struct pd_thread *thread = thread_of(machine, pid, tid);
+
+	if (PD_UNLIKELY(!thread->comm))
+		name_after_tid(machine, thread);
+	return thread;
+}
+
+const struct pd_space *pd_machine_space(const struct pd_machine *machine,
+					const struct pd_process *process, enum pd_mode mode)
+{
+	if (mode == PD_MODE_USER)
+		return &process->space;
+	if (mode == PD_MODE_KERNEL)
+		return &machine->kernel;
+	return mode == PD_MODE_GUEST_KERNEL ? &machine->guest_kernel : &machine->nothing;
+}
+
+const struct pd_space *pd_process_space_of_caller(const struct pd_process *process, uint64_t time,
+						  uint64_t address)
+{
+	bool may_be_in_exec = process->exec_time &&
+			      time - process->exec_time < LONGEST_EXEC_SECONDS * PD_NANOSECONDS;
+
+	if (may_be_in_exec && !pd_space_find(&process->space, address) &&
+	    pd_space_find(&process->before_exec, address))
+		return &process->before_exec;
+	return &process->space;
+}
+
+struct pd_origin *pd_machine_origin(struct pd_machine *machine)
+{
+	return &machine->origin;
+}

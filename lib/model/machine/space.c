@@ -1,0 +1,140 @@
+#include "model/machine/space.h"
+
+#include "base/map.h"
+
+/* A treap ordered by start. Nodes are counted, and copied before a change if they are shared. */
+struct pd_space_node {
+	struct pd_mapping mapping;
+	struct pd_space_node *below, *above;
+	uint32_t priority;
+	uint32_t holders;
+};
+
+typedef struct pd_space_node node;
+
+static node *hold(node *tree)
+{
+	if (tree)
+		tree->holders++;
+	return tree;
+}
+
+static void drop(node *tree)
+{
+	if (!tree || --tree->holders)
+		return;
+	drop(tree->below);
+	drop(tree->above);
+	free(tree);
+}
+
+static node *unshare(node *tree)
+{
+	if (tree->holders == 1)
+		return tree;
+	node *copy = PD_NEW(pd_space_node);
+
+	*copy = (node){ tree->mapping, hold(tree->below), hold(tree->above), tree->priority, 1 };
+	tree->holders--;
+	return copy;
+}
+
+/* Uses up `tree`. Mappings that start before `address` go below. */
+static void split(node *tree, uint64_t address, node **below, node **above)
+{
+	while (tree) {
+		tree = unshare(tree);
+		if (tree->mapping.start < address) {
+			*below = tree;
+			below = &tree->above;
+			tree = tree->above;
+		} else {
+			*above = tree;
+			above = &tree->below;
+			tree = tree->below;
+		}
+	}
+	*below = *above = NULL;
+}
+
+/* Uses up both. */
+static node *join(node *below, node *above)
+{
+	if (!below || !above)
+		return below ? below : above;
+	if (below->priority > above->priority) {
+		below = unshare(below);
+		below->above = join(below->above, above);
+		return below;
+	}
+	above = unshare(above);
+	above->below = join(below, above->below);
+	return above;
+}
+
+static node *append(node *tree, const struct pd_mapping *mapping)
+{
+	if (!mapping->file || mapping->start >= mapping->end)
+		return tree;
+	node *last = PD_NEW(pd_space_node);
+
+	*last = (node){ *mapping, NULL, NULL, pd_hash_u64(mapping->start, pd_hash_seed()), 1 };
+	return join(tree, last);
+}
+
+const struct pd_mapping *pd_space_find(const struct pd_space *space, uint64_t address)
+{
+	const node *at = space->root;
+
+	while (at && (address < at->mapping.start || address >= at->mapping.end))
+		at = address < at->mapping.start ? at->below : at->above;
+	return at ? &at->mapping : NULL;
+}
+
+const struct pd_mapping *pd_space_next(const struct pd_space *space,
+				       const struct pd_mapping *previous)
+{
+	const struct pd_mapping *next = NULL;
+
+	for (const node *at = space->root; at;) {
+		bool is_above = !previous || at->mapping.start > previous->start;
+
+		next = is_above ? &at->mapping : next;
+		at = is_above ? at->below : at->above;
+	}
+	return next;
+}
+
+void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version)
+{
+	if (mapping->start >= mapping->end)
+		return;
+	const struct pd_mapping *first = pd_space_find(space, mapping->start);
+	const struct pd_mapping *last = pd_space_find(space, mapping->end - 1);
+	struct pd_mapping head = first ? *first : *mapping, tail = last ? *last : *mapping;
+	node *below, *covered, *above;
+
+	head.end = mapping->start;
+	tail.offset += mapping->end - tail.start;
+	tail.start = mapping->end;
+	split(space->root, head.start, &below, &above);
+	split(above, mapping->end, &covered, &above);
+	if (covered || space->shares_version || !space->version)
+		space->version = ++*last_version;
+	space->shares_version = false;
+	space->root = join(append(append(append(below, &head), mapping), &tail), above);
+	drop(covered);
+}
+
+struct pd_space pd_space_copy(struct pd_space *space)
+{
+	hold(space->root);
+	space->shares_version = true;
+	return *space;
+}
+
+void pd_space_release(struct pd_space *space)
+{
+	drop(space->root);
+	*space = (struct pd_space){ 0 };
+}

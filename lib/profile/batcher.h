@@ -1,0 +1,45 @@
+/*
+ * batcher: tallies runs of names, such as stacks, that are too many for the processor's cache.
+ *
+ * They are looked up in batches, on a second thread. All zeros, with `runs` and `sums` set, is
+ * empty. Those are borrowed, and no one else may touch them until it is finished.
+ */
+#pragma once
+
+#include "base/task.h"
+#include "profile/profile.h"
+
+struct pd_batch {
+	struct pd_run_buffer runs; /* end to end */
+	PD_VEC(struct pd_batched {
+		size_t end;
+		struct pd_tally tally;
+	}) entries;
+};
+
+struct pd_batcher {
+	struct pd_keyset *runs;
+	struct pd_tallies *sums; /* by the number of the run */
+	struct pd_batch filling, handed;
+	struct pd_task task;
+};
+
+void pd_batcher_hand_over(struct pd_batcher *batcher);
+void pd_batcher_finish(struct pd_batcher *batcher);
+void pd_batcher_release(struct pd_batcher *batcher);
+
+enum {
+	PD_BATCH_RUNS = 1 << 14,
+	PD_BATCH_NAMES = 1 << 18,
+};
+
+/* Counts the run that has just been appended to `filling.runs`. */
+static inline void pd_batcher_add(struct pd_batcher *batcher, struct pd_tally tally)
+{
+	struct pd_batch *batch = &batcher->filling;
+
+	PD_PUSH(batch->entries, (struct pd_batched){ batch->runs.names.count, tally });
+	if (PD_UNLIKELY(batch->entries.count == PD_BATCH_RUNS ||
+			batch->runs.names.count >= PD_BATCH_NAMES))
+		pd_batcher_hand_over(batcher);
+}

@@ -1,0 +1,34 @@
+/*
+ * groups: parts runs of names by their next name. Done level by level, that sorts them or gives
+ * their tree, at one look at each name that matters and with no recursion.
+ *
+ * All zeros is an empty grouper. The members' names are borrowed.
+ */
+#pragma once
+
+#include "base/names.h"
+
+struct pd_group_member {
+	const pd_name *names;
+	uint32_t count;
+	uint32_t token; /* what it is grouped by; a name, or little more */
+	uint64_t value; /* the caller's */
+};
+
+struct pd_group {
+	uint32_t token;
+	uint32_t start, count; /* among the members */
+	uint32_t level;
+	uint64_t weight; /* the sum of the members' values */
+};
+
+struct pd_grouper {
+	PD_VEC(struct pd_group_member) members;
+	PD_VEC(struct pd_group) waiting; /* a stack */
+	PD_VEC(struct pd_group_member) spare;
+	PD_VEC(uint32_t) ordinals; /* by token */
+};
+
+/* Pushes a group of the next level for each token among `parent`'s members. Returns how many. */
+size_t pd_split_group(struct pd_grouper *grouper, struct pd_group parent);
+void pd_grouper_release(struct pd_grouper *grouper);

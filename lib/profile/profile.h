@@ -1,0 +1,85 @@
+/*
+ * profile: the samples of a stream, counted into rows.
+ *
+ * Rows are numbered from 0 as they are first met. The caller owns the profile, which borrows the
+ * names and the diag.
+ */
+#pragma once
+
+#include "model/tally.h"
+#include "profile/keys.h"
+#include "stream/inputs.h"
+
+struct pd_profile_options {
+	struct pd_key_options keys;
+	struct pd_arguments events;
+	bool with_children;
+	bool with_traces; /* for call trees */
+};
+
+struct pd_event_total {
+	pd_name name;
+	bool is_chosen;
+	struct pd_tally counted;
+	struct pd_tally dropped; /* before the stream got here */
+	uint64_t lost;
+};
+
+/* A PD_VEC that can be passed to a function. */
+struct pd_tallies {
+	struct pd_tally *items;
+	size_t count, capacity;
+};
+
+struct pd_children {
+	struct pd_tally tally; /* of the samples that are in the row or have a caller in it */
+	uint64_t last_sample;  /* keeps recursion from counting twice */
+};
+
+struct pd_profile {
+	struct pd_keys *keys;
+	struct pd_keyset rows;
+	struct pd_tallies self;               /* by row */
+	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
+	PD_VEC(struct pd_event_total) events; /* in the order first named */
+	bool with_children, with_traces;
+	const char *input_name; /* for messages; borrowed from the reader's options */
+	bool is_whole;          /* nothing was cut from the input or left out here */
+
+	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
+	struct pd_keyset traces;
+	struct pd_tallies trace_tallies;
+
+	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */
+	struct pd_choice *event_choice;
+	struct pd_row_counter *counter;
+};
+
+bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *options,
+		    struct pd_names *names, struct pd_diag *diag);
+void pd_profile_free(struct pd_profile *profile);
+PD_DEFINE_AUTO(pd_profile)
+
+/* Counts all the inputs, and then says what they lacked. Their `needs` are set here. */
+bool pd_profile_read(struct pd_profile *profile, struct pd_reader_options input);
+
+/* An event that the profile has met. */
+static inline struct pd_event_total *pd_profile_event(const struct pd_profile *profile,
+						      pd_name name)
+{
+	return &profile->events.items[profile->event_ordinals.items[name] - 1];
+}
+
+static inline struct pd_run pd_run_at(const struct pd_keyset *runs, uint32_t number)
+{
+	struct pd_text key = runs->keys.items[number];
+
+	return (struct pd_run){ (const pd_name *)key.bytes, key.length / sizeof(pd_name) };
+}
+
+/* What a row is ranked by. */
+static inline struct pd_tally pd_profile_weight(const struct pd_profile *profile, uint32_t row)
+{
+	return profile->with_children ? profile->children.items[row].tally
+				      : profile->self.items[row];
+}

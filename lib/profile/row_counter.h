@@ -1,0 +1,19 @@
+/*
+ * row_counter: the per-sample path of a profile, which finds each sample's rows and adds to them.
+ *
+ * The profile owns its counter.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile);
+void pd_row_counter_free(struct pd_row_counter *counter);
+PD_DEFINE_AUTO(pd_row_counter)
+
+/* The sums must be known to fit. */
+void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record);
+/* Until this, the last samples may be missing from the profile. */
+void pd_row_counter_finish(struct pd_row_counter *counter);
+/* The number of a row, which is added with no samples if it is new. */
+uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row);

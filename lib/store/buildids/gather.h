@@ -1,0 +1,40 @@
+/*
+ * gather: the files on this machine that belong in one build's entry, each of them checked.
+ */
+#pragma once
+
+#include "debuginfo/symbols/find.h"
+#include "store/buildids/list.h"
+#include "store/store.h"
+
+struct pd_piece {
+	struct pd_store_key key;
+	struct pd_text bytes;
+	const struct pd_elf_file *elf; /* NULL for a kernel symbol table */
+};
+
+/* All zeros is empty. It owns what the pieces point to. */
+struct pd_gathering {
+	struct pd_piece pieces[4]; /* of one id first; a dwz supplement, last, has its own */
+	size_t count;
+	char *lack; /* NULL if the build can be named and unwound, else why not */
+
+	struct pd_found found;
+	struct pd_buf kallsyms;
+};
+
+struct pd_gather_options {
+	bool with_dwarf;
+	const char *kallsyms; /* a table that the user vouches for, or NULL */
+};
+
+void pd_gather(const struct pd_finder *finder, const struct pd_build *build,
+	       struct pd_gather_options options, struct pd_gathering *gathering);
+void pd_gathering_release(struct pd_gathering *gathering);
+
+/* Drops the builds that lack nothing here. */
+bool pd_keep_missing(struct pd_build_list *list, const struct pd_symbol_options *options,
+		     struct pd_diag *diag);
+
+/* Whether --kallsyms speaks for it. Not for a vmlinux, since any program may be named like one. */
+bool pd_build_takes_vouched_table(const struct pd_build *build);

@@ -1,0 +1,221 @@
+#include "store/buildids/hits.h"
+
+#include "model/path.h"
+
+struct candidate {
+	struct pd_build_id id;
+	pd_name listed_path;
+	uint32_t previous; /* the path's candidate before this one, counted from 1; or 0 */
+	bool is_hit;
+};
+
+/* What one input has said of a path that its samples may name. */
+struct place {
+	uint32_t last;     /* candidate, counted from 1; or 0 */
+	bool is_settled;   /* one more hit would tell nothing new */
+	bool is_hit_blind; /* by an address whose mapping had no id */
+	bool holds_sample; /* and not only callers */
+	bool holds_unnamed_sample;
+};
+
+struct candidate_key {
+	uint8_t id[PD_BUILD_ID_MAX];
+	pd_name path;
+};
+
+struct collector {
+	struct pd_build_list *list;
+	struct pd_reader *reader;
+	enum pd_hits hits;
+	PD_VEC(struct place) places; /* by path */
+	PD_VEC(pd_name) used_paths;
+	PD_VEC(struct candidate) candidates;
+	struct pd_keyset keys; /* in step with `candidates` */
+	bool has_samples;
+};
+
+static void collector_release(struct collector *collector)
+{
+	free(collector->places.items);
+	free(collector->used_paths.items);
+	free(collector->candidates.items);
+	pd_keyset_release(&collector->keys);
+}
+
+static struct place *use_place(struct collector *collector, pd_name path)
+{
+	struct place *place = PD_SLOT(collector->places, path);
+
+	if (!place->last && !place->is_hit_blind)
+		PD_PUSH(collector->used_paths, path);
+	return place;
+}
+
+static struct candidate *add_candidate(struct collector *collector, const struct pd_build_id *id,
+				       pd_name path, pd_name listed_path)
+{
+	struct candidate_key key = { .path = path };
+
+	memcpy(key.id, id->bytes, sizeof(key.id));
+	uint32_t number = pd_keyset_add(&collector->keys, &key, sizeof(key));
+
+	if (number == collector->candidates.count) {
+		struct place *place = use_place(collector, path);
+
+		PD_PUSH(collector->candidates,
+			(struct candidate){ *id, listed_path, place->last, false });
+		place->last = number + 1;
+		place->is_settled = false;
+		if (collector->hits == PD_HITS_IGNORED && !pd_build_id_is_gone(id))
+			pd_build_list_add(collector->list, id, listed_path);
+	}
+	return &collector->candidates.items[number];
+}
+
+/* A kernel's mapping is named with a symbol after it: [kernel.kallsyms]_text. */
+static pd_name without_anchor(struct pd_names *names, pd_name path)
+{
+	struct pd_text text = pd_name_text(names, path);
+
+	if (pd_text_starts(text, pd_name_text(names, PD_KERNEL)))
+		return PD_KERNEL;
+	if (pd_text_starts(text, PD_TEXT(PD_GUEST_KERNEL "]")))
+		return pd_intern(names, PD_TEXT(PD_GUEST_KERNEL "]"));
+	return path;
+}
+
+static void note_build(struct collector *collector, const struct pd_build_id *id, pd_name path,
+		       enum pd_mode mode)
+{
+	if (!id->length)
+		return;
+	path = without_anchor(collector->list->names, path);
+	add_candidate(collector, id, path, path);
+	if (mode != PD_MODE_USER && pd_path_is_kernel(pd_name_text(collector->list->names, path)))
+		add_candidate(collector, id, PD_KERNEL, path);
+}
+
+static const struct pd_file *file_at(const struct collector *collector,
+				     const struct pd_record *record, enum pd_mode mode, uint64_t ip)
+{
+	struct pd_machine *machine = pd_reader_machine(collector->reader);
+	const struct pd_process *process =
+		pd_machine_thread(machine, record->pid, record->tid)->process;
+	const struct pd_mapping *mapping =
+		pd_space_find(pd_machine_space(machine, process, mode), ip);
+
+	return mapping ? mapping->file : NULL;
+}
+
+static void note_new_hit(struct collector *collector, const struct pd_record *record, pd_name path,
+			 enum pd_mode mode, uint64_t ip)
+{
+	struct place *place = use_place(collector, path);
+	struct candidate *last = place->last ? &collector->candidates.items[place->last - 1] : NULL;
+
+	if (last && !last->previous) {
+		last->is_hit = place->is_settled = true;
+		return;
+	}
+	const struct pd_file *file = last ? file_at(collector, record, mode, ip) : NULL;
+
+	if (file && file->path == path && file->build_id.length)
+		add_candidate(collector, &file->build_id, path, path)->is_hit = true;
+	else
+		place->is_hit_blind = place->is_settled = true;
+}
+
+static inline void note_hit(struct collector *collector, const struct pd_record *record,
+			    pd_name path, enum pd_mode mode, uint64_t ip)
+{
+	if (path >= collector->places.count || !collector->places.items[path].is_settled)
+		note_new_hit(collector, record, path, mode, ip);
+}
+
+static void note_sample(struct collector *collector, const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	collector->has_samples = true;
+	if (collector->hits == PD_HITS_IGNORED)
+		return;
+	note_hit(collector, record, sample->path, sample->mode, sample->ip);
+	collector->places.items[sample->path].holds_sample = true;
+	collector->places.items[sample->path].holds_unnamed_sample |= !sample->symbol;
+	if (collector->hits == PD_HITS_OF_IP || sample->frames_lack_places)
+		return;
+	collector->list->has_copied_stacks |= sample->frames_were_unwound;
+	for (size_t i = 0; i < sample->depth; i++)
+		note_hit(collector, record, sample->frames[i].path, sample->frames[i].mode,
+			 sample->frames[i].ip);
+}
+
+static bool could_have_id(struct pd_text path)
+{
+	if (pd_text_starts(path, PD_TEXT("/")))
+		return !pd_text_starts(path, PD_TEXT("//"));
+	return pd_path_is_kernel(path);
+}
+
+static void note_hit_without_id(struct pd_build_list *list, pd_name path, const struct place *place)
+{
+	struct pd_text text = pd_name_text(list->names, path);
+
+	if (pd_path_is_jit(text, &(int32_t){ 0 }))
+		list->has_unnamed_jit |= place->holds_unnamed_sample;
+	else if (could_have_id(text))
+		pd_build_list_add_without_id(list, path,
+					     place->holds_sample ? PD_TOUCHED_BY_SAMPLE
+								 : PD_TOUCHED_BY_CALLER);
+}
+
+/* An id may follow the samples that it is for, so a blind hit counts for all of its path's. */
+static void finish_input(struct collector *collector)
+{
+	PD_EACH (path, collector->used_paths) {
+		struct place *place = &collector->places.items[*path];
+
+		for (uint32_t number = place->last; number;) {
+			const struct candidate *candidate =
+				&collector->candidates.items[number - 1];
+
+			if (candidate->is_hit || place->is_hit_blind)
+				pd_build_list_add(collector->list, &candidate->id,
+						  candidate->listed_path);
+			number = candidate->previous;
+		}
+		if (!place->last)
+			note_hit_without_id(collector->list, *path, place);
+		*place = (struct place){ 0 };
+	}
+	collector->used_paths.count = collector->candidates.count = 0;
+	pd_keyset_release(&collector->keys);
+	collector->has_samples = false;
+}
+
+bool pd_collect_builds(struct pd_build_list *list, const struct pd_reader_options *input,
+		       enum pd_hits hits, struct pd_diag *diag)
+{
+	struct pd_reader_options options = *input;
+	PD_AUTO(pd_reader) reader = NULL;
+
+	options.needs = hits == PD_HITS_OF_STACK ? PD_NEED_UNWOUND_FRAMES : 0;
+	if (!pd_reader_new(&reader, &options, list->names, diag))
+		return false;
+	PD_LOCAL(collector) collector = { .list = list, .reader = reader, .hits = hits };
+
+	for (const struct pd_record *record; (record = pd_reader_next(reader));) {
+		if (record->kind == PD_SAMPLE)
+			note_sample(&collector, record);
+		else if (record->kind == PD_MMAP)
+			note_build(&collector, &record->mmap.build_id, record->mmap.path,
+				   record->mmap.mode);
+		else if (record->kind == PD_BUILD_ID)
+			note_build(&collector, &record->file.build_id, record->file.path,
+				   record->file.mode);
+		else if (record->kind == PD_START && collector.has_samples)
+			finish_input(&collector); /* not sooner: sort puts #buildid before #pd */
+	}
+	finish_input(&collector);
+	return !diag->failed;
+}

@@ -1,0 +1,21 @@
+/*
+ * inputs: the builds that a command's inputs name, whether each is a stream or a list.
+ */
+#pragma once
+
+#include "store/buildids/hits.h"
+
+/* An input of no bytes: a list of nothing looks just like the output of a command that failed. */
+enum pd_emptiness {
+	PD_EMPTY_FAILS,
+	PD_EMPTY_NEEDS_ASKING, /* fails, naming --allow-empty */
+	PD_EMPTY_IS_A_LIST,
+};
+
+/* `hits` selects among a stream's builds; a list is taken whole. Leaves `list` sorted. */
+bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *inputs,
+		    enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag);
+
+/* Names them: as losses from `least_lost` up, unless that is PD_UNTOUCHED, else as warnings. */
+void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch least_lost,
+			      struct pd_diag *diag);

@@ -1,0 +1,126 @@
+#include "store/buildids/list.h"
+
+#include "base/escape.h"
+#include "store/layout.h"
+
+#include <inttypes.h>
+
+void pd_build_list_release(struct pd_build_list *list)
+{
+	free(list->builds.items);
+	free(list->without_id.items);
+	pd_keyset_release(&list->seen);
+}
+
+void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum pd_touch touch)
+{
+	enum pd_touch *known = PD_SLOT(list->without_id, path);
+
+	*known = PD_MAX(*known, touch);
+}
+
+void pd_build_list_add(struct pd_build_list *list, const struct pd_build_id *id, pd_name path)
+{
+	struct pd_build build = { *id, pd_name_text(list->names, path) };
+	size_t known = list->seen.keys.count;
+	struct {
+		uint8_t id[PD_BUILD_ID_MAX];
+		pd_name path;
+	} key = { .path = path };
+
+	if (!id->length || pd_build_id_is_gone(id))
+		return pd_build_list_add_without_id(list, path, PD_TOUCHED_BY_SAMPLE);
+	memcpy(key.id, id->bytes, sizeof(key.id));
+	if (pd_keyset_add(&list->seen, &key, sizeof(key)) == known)
+		PD_PUSH(list->builds, build);
+}
+
+static int compare_builds(const void *left, const void *right)
+{
+	const struct pd_build *a = left, *b = right;
+
+	return pd_text_compare(a->path, b->path)
+		       ?: memcmp(a->id.bytes, b->id.bytes, PD_BUILD_ID_MAX);
+}
+
+void pd_build_list_sort(struct pd_build_list *list)
+{
+	PD_SORT(list->builds, compare_builds);
+}
+
+/* The leading run of bytes that are blanks, or that are not. */
+static struct pd_text take_run(struct pd_text *line, bool of_blanks)
+{
+	struct pd_text run = { line->bytes, 0 };
+
+	while (run.length < line->length &&
+	       (run.bytes[run.length] == ' ' || run.bytes[run.length] == '\t') == of_blanks)
+		run.length++;
+	*line = pd_text_after(*line, run.length);
+	return run;
+}
+
+static bool add_line(struct pd_build_list *list, struct pd_text line, size_t indent)
+{
+	struct pd_build_id id = { 0 };
+
+	/* perf leaves the id's column blank for a file that has none. */
+	if (indent <= 2 * PD_BUILD_ID_MAX) {
+		if (!pd_build_id_parse(take_run(&line, false), &id) || id.length < PD_SHORTEST_ID)
+			return false;
+		take_run(&line, true);
+	}
+	pd_build_list_add(list, &id, line.length ? pd_intern_escaped(list->names, line) : PD_NONE);
+	return true;
+}
+
+/* Else the builds after the first would pass for part of its path. */
+static bool check_line_end(const struct pd_source *source, struct pd_text line)
+{
+	return !memchr(line.bytes, '\r', line.length) ||
+	       pd_fail(source->diag, "%s:%" PRIu64 ": lines end in CR alone; save the list with LF",
+		       source->name, source->line_number);
+}
+
+bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source)
+{
+	struct pd_text line;
+	bool is_list = false;
+
+	while (!source->diag->failed && pd_source_line(source, &line)) {
+		size_t indent = take_run(&line, true).length;
+
+		if (!line.length || line.bytes[0] == '#')
+			continue;
+		if (add_line(list, line, indent))
+			is_list = check_line_end(source, line);
+		else if (is_list)
+			pd_say(source->diag, PD_LOSS,
+			       "%s:%" PRIu64 ": the line does not start with a build-id in hex",
+			       source->name, source->line_number);
+		else
+			return pd_fail(source->diag,
+				       "%s:%" PRIu64 ": this is not perf.data, a line stream or "
+				       "a list of 'BUILDID PATH'",
+				       source->name, source->line_number);
+	}
+	return !source->diag->failed;
+}
+
+bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *output)
+{
+	for (size_t i = 0; i < list->builds.count; i++) {
+		const struct pd_build *build = &list->builds.items[i];
+
+		pd_put_string(&output->buf, pd_build_id_hex(&build->id).text);
+		pd_put_char(&output->buf, ' ');
+		if (build->path.length)
+			pd_put_escaped(&output->buf, build->path, PD_ESCAPE_FIELD);
+		else
+			pd_put_char(&output->buf, '-');
+		pd_put_char(&output->buf, '\n');
+		if (!pd_output_drain(output))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,75 @@
+#include "view/folded.h"
+
+/* Sorted stacks share most of their text, so each line is made from the one before. */
+struct line {
+	struct pd_run row;
+	struct pd_buf text;  /* every item is followed by ';' */
+	PD_VEC(size_t) ends; /* of the text, up to each of the row's names */
+};
+
+static void line_release(struct line *line)
+{
+	pd_buf_release(&line->text);
+	free(line->ends.items);
+}
+
+static void turn_into(struct line *line, struct pd_run row, const struct pd_names *names)
+{
+	size_t at = 1; /* the event is not shown */
+
+	while (at < PD_MIN(row.count, line->row.count) && row.names[at] == line->row.names[at])
+		at++;
+	PD_SLOT(line->ends, row.count);
+	for (line->text.length = line->ends.items[at - 1]; at < row.count; at++) {
+		pd_put_with_slack(&line->text, pd_name_item(names, row.names[at]));
+		pd_put_char(&line->text, ';');
+		line->ends.items[at] = line->text.length;
+	}
+	line->row = row;
+}
+
+static void put_period(struct pd_buf *out, const struct pd_tally *tallies, uint32_t row)
+{
+	pd_put_char(out, ' ');
+	pd_put_decimal(out, tallies[row].period);
+}
+
+static const struct pd_event_rows *first_section(const struct pd_ranking *ranking,
+						 const struct pd_profile *profile)
+{
+	const struct pd_event_rows *first = NULL;
+
+	PD_EACH (section, ranking->sections)
+		if (!first || pd_profile_event(profile, section->event) <
+				      pd_profile_event(profile, first->event))
+			first = section;
+	if (first && ranking->sections.count > 1)
+		pd_say(profile->keys->diag, PD_WARNING,
+		       "folded stacks are of one event: showing '%s', the first of %zu; "
+		       "choose another with -e",
+		       pd_name_text(profile->keys->names, first->event).bytes,
+		       ranking->sections.count);
+	return first;
+}
+
+bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
+		     const struct pd_tally *second, struct pd_output *output)
+{
+	const struct pd_event_rows *section = first_section(ranking, profile);
+	PD_LOCAL(line) line = { 0 };
+
+	for (size_t i = 0; section && i < section->count; i++) {
+		uint32_t row = section->ranks[i].row;
+
+		pd_prefetch_rows(profile, section, i);
+		turn_into(&line, pd_run_at(&profile->rows, row), profile->keys->names);
+		pd_put(&output->buf, line.text.bytes, line.text.length - 1);
+		put_period(&output->buf, profile->self.items, row);
+		if (second)
+			put_period(&output->buf, second, row);
+		pd_put_char(&output->buf, '\n');
+		if (!pd_output_drain(output))
+			return false;
+	}
+	return true;
+}

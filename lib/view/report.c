@@ -1,0 +1,124 @@
+#include "view/report.h"
+
+#include "view/folded.h"
+#include "view/table.h"
+#include "view/totals.h"
+#include "view/trees.h"
+
+#include <inttypes.h>
+
+/* Where perf's colours change. */
+#define HOT_PERCENT 5.0
+#define WARM_PERCENT 0.5
+
+struct report {
+	struct pd_table table;
+	struct pd_trees *trees;
+	uint64_t whole; /* of the event being written */
+};
+
+static void report_release(struct report *report)
+{
+	pd_table_release(&report->table);
+	pd_trees_cleanup(&report->trees);
+}
+
+static const char *figure_names(const struct pd_profile *profile, enum pd_report_format format)
+{
+	if (format == PD_AS_TABLE)
+		return profile->with_children ? "Children\tSelf\tSamples" : "Overhead\tSamples";
+	return profile->with_children
+		       ? "overhead\tsamples\tperiod\tchildren_overhead\tchildren_period"
+		       : "overhead\tsamples\tperiod";
+}
+
+static enum pd_colour put_figures(void *context, uint32_t row, struct pd_buf *out)
+{
+	const struct report *report = context;
+	const struct pd_profile *profile = report->table.profile;
+	struct pd_tally self = profile->self.items[row], weight = pd_profile_weight(profile, row);
+	double own_share = pd_percent(self.period, report->whole);
+	double share = pd_percent(weight.period, report->whole);
+
+	if (report->table.format == PD_AS_TABLE) {
+		if (profile->with_children)
+			pd_putf(out, "%.2f%%\t", share);
+		pd_putf(out, "%.2f%%\t%" PRIu64, own_share, self.samples);
+	} else {
+		pd_putf(out, "%.2f\t%" PRIu64 "\t%" PRIu64, own_share, self.samples, self.period);
+		if (profile->with_children)
+			pd_putf(out, "\t%.2f\t%" PRIu64, share, weight.period);
+	}
+	return share >= HOT_PERCENT ? PD_RED : share >= WARM_PERCENT ? PD_GREEN : PD_NO_COLOUR;
+}
+
+static void put_tree(void *context, uint32_t row)
+{
+	struct report *report = context;
+
+	pd_trees_put(report->trees, row, &report->table.output->buf, report->table.terminal);
+}
+
+static void put_heading(const struct report *report, const struct pd_view *view, pd_name name)
+{
+	const struct pd_event_total *event = pd_profile_event(report->table.profile, name);
+	struct pd_text text = pd_name_field(report->table.profile->keys->names, name);
+	struct pd_buf *out = &report->table.output->buf;
+
+	pd_putf(out,
+		"# Samples: %" PRIu64 " of event '%.*s'\n# Total period: ", event->counted.samples,
+		PD_TEXT_ARGS(text));
+	pd_put_period(out, text, event->counted.period);
+	pd_put_char(out, '\n');
+	if (event->dropped.samples)
+		pd_putf(out, "# Filtered out: %" PRIu64 " samples, %.2f%% of the period (%s)\n",
+			event->dropped.samples,
+			pd_percent(event->dropped.period,
+				   event->dropped.period + event->counted.period),
+			view->is_absolute ? "shares are of all" : "shares are of the rest");
+	if (report->trees)
+		pd_trees_put_heading(report->trees, out);
+}
+
+static bool write_table(const struct pd_profile *profile, const struct pd_view *view,
+			const struct pd_ranking *ranking, struct pd_output *output)
+{
+	PD_LOCAL(report) report = {
+		.table = { .output = output,
+			   .format = view->format,
+			   .profile = profile,
+			   .figure_names = figure_names(profile, view->format),
+			   .put_figures = put_figures,
+			   .put_below = profile->with_traces ? put_tree : NULL,
+			   .context = &report },
+		.trees = profile->with_traces ? pd_trees_new(profile, view, ranking) : NULL,
+	};
+
+	pd_table_start(&report.table);
+	PD_EACH (section, ranking->sections) {
+		report.whole = pd_view_whole(view, profile, section->event);
+		if (view->format == PD_AS_TABLE) {
+			pd_put_repeated(&output->buf, '\n', section > ranking->sections.items);
+			put_heading(&report, view, section->event);
+		}
+		if (!pd_table_put(&report.table, section))
+			return false;
+	}
+	return true;
+}
+
+bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
+		     struct pd_output *output)
+{
+	PD_LOCAL(pd_ranking) ranking = pd_rank_by_keys(profile, view->format == PD_AS_FOLDED);
+
+	PD_EACH (rank, ranking.ranks)
+		rank->weight = pd_profile_weight(profile, rank->row).period;
+	PD_EACH (section, ranking.sections)
+		pd_view_arrange(view, section, pd_view_whole(view, profile, section->event));
+	if (view->format == PD_AS_FOLDED)
+		return pd_write_folded(profile, &ranking, NULL, output);
+	if (view->format == PD_AS_LINES)
+		return pd_write_totals(profile, &ranking, output);
+	return write_table(profile, view, &ranking, output);
+}

@@ -1,0 +1,258 @@
+#include "view/table.h"
+
+#include "base/json.h"
+#include "model/event.h"
+
+enum {
+	GUTTER = 2,
+	NARROWEST_CUT = 6,
+	LONGEST_LAST_RULE = 24,
+	WIDEST_PADDING = 160, /* so that one huge name does not widen every row */
+};
+
+/* Leaves the row's figures and keys in `cells`, tab-separated. */
+static enum pd_colour fill_cells(struct pd_table *table, uint32_t row)
+{
+	const struct pd_keys *keys = table->profile->keys;
+
+	table->cells.length = 0;
+	enum pd_colour colour = table->put_figures(table->context, row, &table->cells);
+
+	for (size_t key = 0; key < keys->list.count; key++) {
+		struct pd_run value =
+			pd_key_value(keys, pd_run_at(&table->profile->rows, row), key);
+
+		pd_put_char(&table->cells, '\t');
+		if (key == keys->stack_at)
+			pd_put_stack(&table->cells, keys->names, value);
+		else
+			pd_put_text(&table->cells, pd_name_field(keys->names, value.names[0]));
+	}
+	return colour;
+}
+
+static void fill_titles(struct pd_table *table)
+{
+	const struct pd_keys *keys = table->profile->keys;
+
+	table->cells.length = 0;
+	pd_put_string(&table->cells, table->figure_names);
+	PD_EACH (key, keys->list) {
+		pd_put_char(&table->cells, '\t');
+		pd_put_text(&table->cells, table->format == PD_AS_TABLE
+						   ? pd_key_title(keys, key)
+						   : pd_name_field(keys->names, key->name));
+	}
+}
+
+/* Spreadsheets and sqlite3 would take a leading '"' for the start of a quoted field. */
+static void put_tsv_cell(struct pd_buf *out, struct pd_text cell)
+{
+	bool is_quoted = pd_text_starts(cell, PD_TEXT("\""));
+
+	pd_put_text(out, is_quoted ? PD_TEXT("\\x22") : PD_TEXT(""));
+	pd_put_text(out, pd_text_after(cell, is_quoted));
+}
+
+static void put_tsv_line(struct pd_table *table, struct pd_text event)
+{
+	struct pd_buf *out = &table->output->buf;
+	struct pd_text rest = pd_buf_text(&table->cells), cell;
+
+	put_tsv_cell(out, event);
+	while (pd_text_split(&rest, '\t', &cell)) {
+		pd_put_char(out, '\t');
+		put_tsv_cell(out, cell);
+	}
+	pd_put_char(out, '\n');
+}
+
+static void put_json_name(struct pd_buf *out, struct pd_text name)
+{
+	pd_put_char(out, ',');
+	pd_put_json_string(out, name);
+	pd_put_char(out, ':');
+}
+
+static void put_json_value(struct pd_buf *out, struct pd_text cell, const struct pd_key *key)
+{
+	if (pd_text_is(cell, "-"))
+		pd_put_string(out, "null");
+	else if (!key || (key->kind >= PD_KEY_PID && key->kind <= PD_KEY_TIME))
+		pd_put_text(out, cell);
+	else if (key->kind == PD_KEY_STACK) /* keeps its escapes, so that it can still be split */
+		pd_put_json_string(out, cell);
+	else
+		pd_put_json_field(out, cell);
+}
+
+static void put_json_line(struct pd_table *table, struct pd_text event)
+{
+	struct pd_buf *out = &table->output->buf;
+	struct pd_text cells = pd_buf_text(&table->cells), cell = { 0 };
+	struct pd_text names = pd_text_of(table->figure_names), name;
+
+	pd_put_string(out, "{\"event\":");
+	pd_put_json_field(out, event);
+	while (pd_text_split(&names, '\t', &name) && pd_text_split(&cells, '\t', &cell)) {
+		put_json_name(out, name);
+		put_json_value(out, cell, NULL);
+	}
+	PD_EACH (key, table->profile->keys->list) {
+		pd_text_split(&cells, '\t', &cell);
+		put_json_name(out, pd_name_text(table->profile->keys->names, key->name));
+		put_json_value(out, cell, key);
+	}
+	pd_put_string(out, "}\n");
+}
+
+static size_t column_count(const struct pd_table *table)
+{
+	return table->figure_count + table->profile->keys->list.count;
+}
+
+static void measure_cells(struct pd_table *table)
+{
+	struct pd_text rest = pd_buf_text(&table->cells), cell;
+	size_t most = table->terminal.width ? table->terminal.width : WIDEST_PADDING;
+
+	for (size_t *width = table->widths; pd_text_split(&rest, '\t', &cell); width++) {
+		size_t needed = *width < most ? pd_text_width(cell) : most;
+
+		*width = PD_MAX(*width, PD_MIN(needed, most));
+	}
+}
+
+/* Takes from the widest key, but lets the last, which is most often the point, stay wider. */
+static void fit_to_terminal(struct pd_table *table)
+{
+	size_t columns = column_count(table), total = 0;
+
+	for (size_t i = 0; i < columns; i++)
+		total += GUTTER + table->widths[i];
+	for (; total > table->terminal.width; total--) {
+		size_t widest = 0, most = 0;
+
+		for (size_t i = table->figure_count; i < columns; i++) {
+			size_t excess = table->widths[i] * (i + 1 < columns ? 3 : 2);
+
+			if (table->widths[i] > NARROWEST_CUT && excess > most) {
+				widest = i;
+				most = excess;
+			}
+		}
+		if (!most)
+			return;
+		table->widths[widest]--;
+	}
+}
+
+static void put_table_line(struct pd_table *table, char first, enum pd_colour colour)
+{
+	struct pd_buf *out = &table->output->buf;
+	struct pd_text rest = pd_buf_text(&table->cells), cell;
+	size_t owed = GUTTER - 1; /* spaces that are written only if something follows */
+
+	pd_put_char(out, first);
+	pd_start_colour(out, table->terminal, colour);
+	for (size_t i = 0; pd_text_split(&rest, '\t', &cell); i++) {
+		size_t width = table->widths[i], used = width;
+
+		if (i < table->figure_count && cell.length < width)
+			owed += width - cell.length;
+		pd_put_repeated(out, ' ', owed);
+		if (i >= table->figure_count && table->terminal.width) {
+			used = pd_put_fitted(out, cell, width);
+		} else {
+			pd_put_text(out, cell);
+			if (i >= table->figure_count && rest.bytes)
+				used = pd_text_width(cell);
+		}
+		owed = GUTTER + (used < width ? width - used : 0);
+	}
+	pd_end_colour(out, table->terminal, colour);
+	pd_put_char(out, '\n');
+}
+
+/* The last column has no right edge, so its rule is kept short. */
+static void fill_rules(struct pd_table *table)
+{
+	size_t columns = column_count(table);
+
+	table->cells.length = 0;
+	for (size_t i = 0; i < columns; i++) {
+		size_t most = i + 1 < columns ? SIZE_MAX : LONGEST_LAST_RULE;
+
+		pd_put_repeated(&table->cells, '\t', i > 0);
+		pd_put_repeated(&table->cells, '.', PD_MIN(table->widths[i], most));
+	}
+}
+
+static void put_table_head(struct pd_table *table, const struct pd_event_rows *section)
+{
+	memset(table->widths, 0, sizeof(table->widths));
+	for (size_t i = 0; i < section->count; i++) {
+		fill_cells(table, section->ranks[i].row);
+		measure_cells(table);
+	}
+	fill_titles(table);
+	measure_cells(table);
+	if (table->terminal.width)
+		fit_to_terminal(table);
+	pd_put_string(&table->output->buf, "#\n");
+	put_table_line(table, '#', PD_NO_COLOUR);
+	fill_rules(table);
+	put_table_line(table, '#', PD_NO_COLOUR);
+}
+
+void pd_table_start(struct pd_table *table)
+{
+	struct pd_text names = pd_text_of(table->figure_names), name;
+
+	while (pd_text_split(&names, '\t', &name))
+		table->figure_count++;
+	table->terminal = pd_terminal_of(table->output);
+	if (table->format == PD_AS_TSV) {
+		fill_titles(table);
+		put_tsv_line(table, PD_TEXT("event"));
+	}
+}
+
+bool pd_table_put(struct pd_table *table, const struct pd_event_rows *section)
+{
+	struct pd_text event = pd_name_field(table->profile->keys->names, section->event);
+
+	if (table->format == PD_AS_TABLE)
+		put_table_head(table, section);
+	for (size_t i = 0; i < section->count; i++) {
+		enum pd_colour colour = fill_cells(table, section->ranks[i].row);
+
+		if (table->format == PD_AS_TSV)
+			put_tsv_line(table, event);
+		else if (table->format == PD_AS_JSON)
+			put_json_line(table, event);
+		else
+			put_table_line(table, ' ', colour);
+		if (table->put_below)
+			table->put_below(table->context, section->ranks[i].row);
+		if (!pd_output_drain(table->output))
+			return false;
+	}
+	return true;
+}
+
+void pd_table_release(struct pd_table *table)
+{
+	pd_buf_release(&table->cells);
+}
+
+void pd_put_period(struct pd_buf *out, struct pd_text event, uint64_t period)
+{
+	pd_put_decimal(out, period);
+	if (!pd_event_counts_nanoseconds(event))
+		return;
+	if (period >= PD_NANOSECONDS)
+		pd_putf(out, " (%.3f s)", (double)period / 1e9);
+	else
+		pd_putf(out, " (%.3f ms)", (double)period / 1e6);
+}

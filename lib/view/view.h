@@ -1,0 +1,47 @@
+/*
+ * view: which rows of a report are shown, and in what form.
+ */
+#pragma once
+
+#include "profile/ranking.h"
+
+enum pd_report_format {
+	PD_AS_TABLE,
+	PD_AS_TSV,
+	PD_AS_JSON,
+	PD_AS_FOLDED,
+	PD_AS_LINES,
+	PD_REPORT_FORMATS,
+};
+
+enum pd_tree_order {
+	PD_USUAL_ORDER, /* callers first with children, else callees, as in perf */
+	PD_CALLERS_FIRST,
+	PD_CALLEES_FIRST,
+};
+
+struct pd_view {
+	enum pd_report_format format;
+	uint64_t top; /* rows for each event; 0 for all */
+	bool has_percent_limit;
+	double percent_limit;
+	bool is_absolute; /* shares are of what was dropped as well */
+	enum pd_tree_order tree_order;
+};
+
+/* PD_REPORT_FORMATS if there is none of that name. */
+enum pd_report_format pd_report_format_of(const char *name);
+
+/* Sets what the format asks of a profile, and warns of the options that it cannot show. */
+void pd_view_prepare(const struct pd_view *view, struct pd_profile_options *options,
+		     struct pd_diag *diag);
+
+static inline double pd_percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+/* The period that an event's shares are of. */
+uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *profile, pd_name event);
+/* Puts the weighed rows in order, and leaves past the section's end those that are not shown. */
+void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, uint64_t whole);
