@@ -110,7 +110,7 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 {
 	const struct pd_prune_options *prune = &settings->prune;
 	bool has_limit = prune->max_bytes != UINT64_MAX || prune->max_nanoseconds != UINT64_MAX;
-	const char *directory = cli->input.symbols.buildid_dir;
+	const char *directory = cli->stream.inputs.symbols.buildid_dir;
 	bool packs = !settings->mode || settings->mode == KEY_STORE;
 
 	if (settings->mode != KEY_PRUNE && (has_limit || prune->dry_run))
@@ -129,7 +129,7 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 		cli_bad_usage("--allow-empty is for a list, and --with-data needs a recording");
 	if (settings->mode && settings->pack.with_data)
 		cli_bad_usage("--with-data is for writing an archive; -x -o FILE takes it out");
-	if (settings->pack.with_data && cli->input.path_count > 1)
+	if (settings->pack.with_data && cli->stream.inputs.path_count > 1)
 		cli_bad_usage("--with-data takes one recording");
 	if (settings->mode == KEY_STORE && cli->output)
 		cli_bad_usage("--store writes no file; name the directory with --buildid-dir");
@@ -146,14 +146,14 @@ static bool write_archive(struct cli *cli, const struct settings *settings)
 {
 	PD_AUTO(pd_output) output = NULL;
 
-	return open_binary_output(cli, &output) && pd_pack(&cli->input, &settings->pack, output) &&
-	       pd_output_finish(output);
+	return open_binary_output(cli, &output) &&
+	       pd_pack(&cli->stream.inputs, &settings->pack, output) && pd_output_finish(output);
 }
 
 static bool extract_all(struct cli *cli, struct pd_extraction *extraction)
 {
-	for (size_t i = 0; i < cli->input.path_count; i++)
-		if (!pd_extract(extraction, cli->input.paths[i], &cli->diag))
+	for (size_t i = 0; i < cli->stream.inputs.path_count; i++)
+		if (!pd_extract(extraction, cli->stream.inputs.paths[i], &cli->diag))
 			return false;
 	return true;
 }
@@ -212,7 +212,7 @@ static bool prune(struct cli *cli, const char *root, struct pd_prune_options lim
 
 static bool run(struct cli *cli, const struct settings *settings)
 {
-	PD_AUTO_FREE char *root = pd_store_root(cli->input.symbols.buildid_dir);
+	PD_AUTO_FREE char *root = pd_store_root(cli->stream.inputs.symbols.buildid_dir);
 	PD_AUTO(pd_names) names = pd_names_new();
 	PD_LOCAL(pd_build_list) builds = { .names = names };
 
@@ -222,7 +222,7 @@ static bool run(struct cli *cli, const struct settings *settings)
 	case 't':
 		return list(cli, &builds);
 	case KEY_STORE:
-		return pd_pack_into_store(&cli->input, &settings->pack, root, &cli->diag);
+		return pd_pack_into_store(&cli->stream.inputs, &settings->pack, root, &cli->diag);
 	case KEY_PRUNE:
 		return prune(cli, root, settings->prune, &builds);
 	default:

@@ -1,4 +1,4 @@
-#include "common/stream.h"
+#include "common/output.h"
 #include "store/buildids/gather.h"
 #include "store/buildids/inputs.h"
 
@@ -53,19 +53,21 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, const struct settings *settings)
 {
-	PD_LOCAL(cli_stream) stream = { 0 };
+	PD_LOCAL(cli_output) output = { 0 };
 
-	if (!cli_stream_open(&stream, cli))
+	if (!cli_output_open(&output, cli))
 		return false;
-	PD_LOCAL(pd_build_list) list = { .names = stream.names };
+	PD_LOCAL(pd_build_list) list = { .names = output.to.names };
 
-	if (!pd_read_builds(&list, &cli->input, settings->hits, PD_EMPTY_FAILS, &cli->diag))
+	if (!pd_read_builds(&list, &cli->stream.inputs, settings->hits, PD_EMPTY_FAILS, &cli->diag))
 		return false;
 	pd_say_builds_without_id(
-		&list, cli->input.symbols.strict ? PD_TOUCHED_BY_CALLER : PD_UNTOUCHED, &cli->diag);
-	if (settings->only_missing && !pd_keep_missing(&list, &cli->input.symbols, &cli->diag))
+		&list, cli->stream.inputs.symbols.strict ? PD_TOUCHED_BY_CALLER : PD_UNTOUCHED,
+		&cli->diag);
+	if (settings->only_missing &&
+	    !pd_keep_missing(&list, &cli->stream.inputs.symbols, &cli->diag))
 		return false;
-	return pd_build_list_write(&list, stream.output) && cli_stream_finish(&stream, cli);
+	return pd_build_list_write(&list, output.to.output) && cli_output_finish(&output, cli);
 }
 
 int main(int argc, char **argv)

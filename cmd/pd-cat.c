@@ -1,5 +1,5 @@
-#include "common/stream.h"
-#include "format/formats.h"
+#include "common/output.h"
+
 #include "format/picker.h"
 #include "view/summary.h"
 
@@ -10,8 +10,8 @@ enum {
 
 struct own {
 	struct pd_buf fields;
-	bool info, exports;
-	enum pd_export_format format;
+	bool info;
+	const struct pd_data_format *export;
 };
 
 static const struct argp_option options[] = {
@@ -34,8 +34,9 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		own->info = true;
 		return 0;
 	case KEY_FORMAT:
-		own->exports = strcmp(value, "lines") != 0;
-		if (own->exports && !pd_export_format_parse(value, &own->format))
+		own->export = strcmp(value, PD_FORMAT_LINES) ? pd_data_format_named(value) : NULL;
+		if (strcmp(value, PD_FORMAT_LINES) != 0 &&
+		    (!own->export || !own->export->write || !strcmp(value, PD_FORMAT_PERF_DATA)))
 			cli_bad_usage("--format: '%s' is not lines, json, perf-script or pprof",
 				      value);
 		return 0;
@@ -61,51 +62,21 @@ static const struct cli_command command = {
 	.parse = parse,
 };
 
-static bool print_fields(struct cli *cli, const char *fields)
+static struct pd_sink *sink_for(struct own *own, const struct pd_writing *to)
 {
-	PD_LOCAL(cli_stream) stream = { 0 };
-	PD_AUTO(pd_picker) picker = NULL;
-	const struct pd_record *record;
-
-	if (!cli_stream_open(&stream, cli) ||
-	    !pd_picker_new(&picker, fields, stream.names, &cli->diag) ||
-	    !cli_stream_read(&stream, cli, pd_picker_needs(picker)))
-		return false;
-	while (pd_output_drain(stream.output) && (record = pd_reader_next(stream.reader)))
-		pd_picker_put(picker, &stream.output->buf, record);
-	pd_picker_finish(picker);
-	return cli_stream_finish(&stream, cli);
+	if (own->fields.bytes)
+		return pd_picker_new(to, pd_buf_string(&own->fields));
+	return own->info ? pd_summary_new(to) : own->export->write(to);
 }
 
-static bool summarise(struct cli *cli)
+static bool run(struct cli *cli, struct own *own)
 {
-	PD_LOCAL(cli_stream) stream = { 0 };
-	const struct pd_record *record;
+	PD_LOCAL(cli_output) output = { 0 };
 
-	if (!cli_stream_open(&stream, cli) || !cli_stream_read(&stream, cli, PD_NEED_FRAMES))
-		return false;
-	PD_LOCAL(pd_summary) summary = { .names = stream.names };
-
-	while (pd_output_drain(stream.output) && (record = pd_reader_next(stream.reader)))
-		pd_summary_put(&summary, &stream.output->buf, record);
-	pd_summary_finish(&summary, &stream.output->buf);
-	return cli_stream_finish(&stream, cli);
-}
-
-static bool export_samples(struct cli *cli, enum pd_export_format format)
-{
-	PD_LOCAL(cli_stream) stream = { 0 };
-	PD_AUTO(pd_export) export = NULL;
-	const struct pd_record *record;
-
-	if (!cli_stream_open(&stream, cli) ||
-	    !pd_export_new(&export, format, stream.output, stream.names, &cli->diag) ||
-	    !cli_stream_read(&stream, cli, pd_export_needs(format)))
-		return false;
-	while ((record = pd_reader_next(stream.reader)))
-		if (!pd_export_put(export, record))
-			return false;
-	return !cli->diag.failed && pd_export_finish(export) && cli_stream_finish(&stream, cli);
+	if (!own->fields.bytes && !own->info && !own->export)
+		return cli_pass_records(cli);
+	return cli_output_open(&output, cli) &&
+	       cli_write_stream(&output, cli, sink_for(own, &output.to));
 }
 
 int main(int argc, char **argv)
@@ -113,15 +84,8 @@ int main(int argc, char **argv)
 	static struct own own;
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
-	if (!!own.fields.bytes + own.info + own.exports + cli->binary > 1)
+	if (!!own.fields.bytes + own.info + !!own.export + cli->binary > 1)
 		cli_bad_usage("give only one of -F, --info, --format and -b");
-	if (own.fields.bytes)
-		print_fields(cli, pd_buf_string(&own.fields));
-	else if (own.info)
-		summarise(cli);
-	else if (own.exports)
-		export_samples(cli, own.format);
-	else
-		cli_pass_records(cli, 0);
+	run(cli, &own);
 	return cli_finish(cli);
 }

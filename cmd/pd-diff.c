@@ -1,5 +1,5 @@
+#include "common/output.h"
 #include "common/report_options.h"
-#include "common/stream.h"
 #include "view/diff_report.h"
 
 #define DEFAULT_KEYS "symbol"
@@ -46,10 +46,10 @@ static const struct cli_command command = {
 	.parse = parse_option,
 };
 
-static bool read_side(struct pd_profile *profile, struct pd_reader_options input, size_t index)
+static bool read_side(struct pd_profile *profile, struct pd_stream_options input, size_t index)
 {
-	input.paths += index;
-	input.path_count = 1;
+	input.inputs.paths += index;
+	input.inputs.path_count = 1;
 	return pd_profile_read(profile, input);
 }
 
@@ -57,21 +57,22 @@ static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 {
 	struct cli_report *report = &own->report;
 	bool as_folded = report->view.format == PD_AS_FOLDED;
-	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
+	PD_LOCAL(cli_output) output = { 0 };
 	PD_AUTO(pd_profile) before = NULL;
 	PD_AUTO(pd_profile) after = NULL;
 
 	report->profile.keys.implied = as_folded ? "stack" : DEFAULT_KEYS;
 	pd_view_prepare(&report->view, &report->profile, &cli->diag);
-	if (!pd_profile_new(&before, &report->profile, stream.names, &cli->diag) ||
-	    !pd_profile_new(&after, &report->profile, stream.names, &cli->diag) ||
-	    !cli_stream_open(&stream, cli) || !read_side(before, cli->input, 0) ||
-	    !read_side(after, cli->input, 1))
+	if (!cli_output_open(&output, cli) ||
+	    !pd_profile_new(&before, &report->profile, output.to.names, &cli->diag) ||
+	    !pd_profile_new(&after, &report->profile, output.to.names, &cli->diag) ||
+	    !read_side(before, cli->stream, 0) || !read_side(after, cli->stream, 1))
 		return false;
 	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, as_folded);
 
 	*is_above_limit = own->has_limit && pd_diff_exceeds(diff, own->limit);
-	return pd_write_diff(diff, &report->view, stream.output) && cli_stream_finish(&stream, cli);
+	return pd_write_diff(diff, &report->view, output.to.output) &&
+	       cli_output_finish(&output, cli);
 }
 
 int main(int argc, char **argv)
@@ -80,9 +81,9 @@ int main(int argc, char **argv)
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 	bool is_above_limit = false;
 
-	if (cli->input.path_count != 2)
+	if (cli->stream.inputs.path_count != 2)
 		cli_bad_usage("name two inputs, BEFORE and AFTER");
-	if (!strcmp(cli->input.paths[0], "-") && !strcmp(cli->input.paths[1], "-"))
+	if (!strcmp(cli->stream.inputs.paths[0], "-") && !strcmp(cli->stream.inputs.paths[1], "-"))
 		cli_bad_usage("only one of BEFORE and AFTER can be standard input");
 	run(cli, &own, &is_above_limit);
 	int status = cli_finish(cli);

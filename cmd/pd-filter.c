@@ -1,5 +1,4 @@
-#include "common/stream.h"
-#include "stream/select.h"
+#include "common/output.h"
 
 #define KEY_OF(criterion) (CLI_FIRST_OWN_KEY + (criterion))
 
@@ -52,7 +51,7 @@ static int criterion_of(int key)
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-	struct pd_filter_options *own = state->input;
+	struct pd_select_options *own = state->input;
 	size_t criterion = criterion_of(key);
 
 	if (key == 'U')
@@ -83,26 +82,12 @@ static const struct cli_command command = {
 	.parse = parse_option,
 };
 
-static bool run(struct cli *cli, const struct pd_filter_options *own)
-{
-	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
-	PD_AUTO(pd_filter) filter = NULL;
-	PD_AUTO(pd_writer) writer = NULL;
-
-	return pd_filter_new(&filter, own, stream.names, &cli->diag) &&
-	       cli_stream_open(&stream, cli) &&
-	       pd_writer_new(&writer, stream.output, cli->binary, stream.names, &cli->diag) &&
-	       cli_stream_read(&stream, cli,
-			       pd_filter_needs(filter) | pd_writer_needs(cli->binary)) &&
-	       pd_filter_run(filter, stream.reader, writer) && pd_writer_finish(writer) &&
-	       cli_stream_finish(&stream, cli);
-}
-
 int main(int argc, char **argv)
 {
-	static struct pd_filter_options own;
+	static struct pd_select_options own;
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
-	run(cli, &own);
+	cli->stream.select = own;
+	cli_pass_records(cli);
 	return cli_finish(cli);
 }

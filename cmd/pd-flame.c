@@ -1,4 +1,4 @@
-#include "common/stream.h"
+#include "common/output.h"
 #include "view/flame/input.h"
 #include "view/flame/svg.h"
 
@@ -96,13 +96,14 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, const struct options *options)
 {
-	PD_LOCAL(cli_stream) stream = { 0 };
+	PD_LOCAL(cli_output) output = { 0 };
 	PD_LOCAL(pd_flame_stacks) stacks = { 0 };
 
-	return cli_stream_open(&stream, cli) &&
-	       pd_flame_read(&stacks, &cli->input, &options->choice, stream.names, &cli->diag) &&
-	       pd_write_flame(stream.output, &stacks, &options->style, stream.names) &&
-	       cli_stream_finish(&stream, cli);
+	return cli_output_open(&output, cli) &&
+	       pd_flame_read(&stacks, &cli->stream.inputs, &options->choice, output.to.names,
+			     &cli->diag) &&
+	       pd_write_flame(output.to.output, &stacks, &options->style, output.to.names) &&
+	       cli_output_finish(&output, cli);
 }
 
 int main(int argc, char **argv)

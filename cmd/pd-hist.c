@@ -1,5 +1,5 @@
+#include "common/output.h"
 #include "common/report_options.h"
-#include "common/stream.h"
 #include "view/report.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
@@ -63,15 +63,16 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, struct cli_report *own)
 {
-	PD_LOCAL(cli_stream) stream = { .names = pd_names_new() };
+	PD_LOCAL(cli_output) output = { 0 };
 	PD_AUTO(pd_profile) profile = NULL;
 
 	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
 	pd_view_prepare(&own->view, &own->profile, &cli->diag);
-	return pd_profile_new(&profile, &own->profile, stream.names, &cli->diag) &&
-	       cli_stream_open(&stream, cli) && pd_profile_read(profile, cli->input) &&
-	       pd_write_report(profile, &own->view, stream.output) &&
-	       cli_stream_finish(&stream, cli);
+	return cli_output_open(&output, cli) &&
+	       pd_profile_new(&profile, &own->profile, output.to.names, &cli->diag) &&
+	       pd_profile_read(profile, cli->stream) &&
+	       pd_write_report(profile, &own->view, output.to.output) &&
+	       cli_output_finish(&output, cli);
 }
 
 int main(int argc, char **argv)

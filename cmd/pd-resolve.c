@@ -1,4 +1,4 @@
-#include "common/stream.h"
+#include "common/output.h"
 
 enum {
 	KEY_SRCLINE = CLI_FIRST_OWN_KEY
@@ -33,9 +33,10 @@ static const struct cli_command command = {
 
 int main(int argc, char **argv)
 {
-	unsigned needs = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES | PD_NEED_RETRY;
+	unsigned needs = PD_NEED_NAMES | PD_NEED_RETRY;
 	struct cli *cli = cli_parse(&command, argc, argv, &needs);
 
-	cli_pass_records(cli, needs);
+	cli->stream.needs = needs;
+	cli_pass_records(cli);
 	return cli_finish(cli);
 }

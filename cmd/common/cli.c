@@ -74,7 +74,7 @@ static _Noreturn void exit_after_printing(void)
 
 static error_t parse_symbol_option(int key, char *value, struct argp_state *state)
 {
-	struct pd_symbol_options *symbols = &this_cli.input.symbols;
+	struct pd_symbol_options *symbols = &this_cli.stream.inputs.symbols;
 
 	(void)state;
 	switch (key) {
@@ -225,8 +225,8 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	if (this_cli.binary && paths.count > 1)
 		cli_bad_usage("-b takes one recording, and %zu were named", paths.count);
 	protect_recordings();
-	this_cli.input.paths = paths.items;
-	this_cli.input.path_count = paths.count;
+	this_cli.stream.inputs.paths = paths.items;
+	this_cli.stream.inputs.path_count = paths.count;
 	cli_connect_messages(&this_cli);
 	return &this_cli;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "stream/inputs.h"
+#include "stream/pump.h"
 
 #include <argp.h>
 
@@ -38,9 +38,9 @@ struct cli_command {
 
 struct cli {
 	struct pd_diag diag;
-	struct pd_reader_options input; /* paths, never none, and symbol options */
-	const char *output;             /* NULL: standard output */
-	bool has_named_inputs;          /* else the one path is the default */
+	struct pd_stream_options stream; /* its paths are never none */
+	const char *output;              /* NULL: standard output */
+	bool has_named_inputs;           /* else the one path is the default */
 	bool binary;
 	bool quiet, verbose;
 };

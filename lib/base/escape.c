@@ -1,5 +1,7 @@
 #include "base/escape.h"
 
+#include "base/utf8.h"
+
 static bool is_special(unsigned char byte, enum pd_escape style)
 {
 	return byte < ' ' || byte == 0x7f || (byte == '\\' && style >= PD_ESCAPE_FIELD) ||
@@ -53,6 +55,22 @@ void pd_put_unescaped(struct pd_buf *buf, struct pd_text text)
 			i += 3;
 		} else {
 			pd_put_char(buf, *at);
+		}
+	}
+}
+
+void pd_put_readable(struct pd_buf *out, struct pd_text text)
+{
+	while (text.length) {
+		struct pd_character next = pd_take_character(&text);
+
+		if (next.is_valid && next.code != 0xfffe && next.code != 0xffff) {
+			pd_put_escaped(out, next.text, PD_ESCAPE_MESSAGE);
+			continue;
+		}
+		for (size_t i = 0; i < next.text.length; i++) {
+			pd_put_string(out, "\\x");
+			pd_put_hex_bytes(out, (struct pd_text){ next.text.bytes + i, 1 });
 		}
 	}
 }

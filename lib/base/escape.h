@@ -16,3 +16,5 @@ bool pd_needs_escapes(struct pd_text text, enum pd_escape style);
 void pd_put_escaped(struct pd_buf *buf, struct pd_text text, enum pd_escape style);
 /* A backslash that starts no known escape stands for itself. */
 void pd_put_unescaped(struct pd_buf *buf, struct pd_text text);
+/* As UTF-8 that XML and protocol buffers accept: control bytes and stray bytes are escaped. */
+void pd_put_readable(struct pd_buf *out, struct pd_text text);

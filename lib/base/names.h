@@ -34,6 +34,11 @@ pd_name pd_intern(struct pd_names *names, struct pd_text text);
 /* From the text of a field or stack item: "-" is PD_NONE, and escapes are undone. */
 pd_name pd_intern_escaped(struct pd_names *names, struct pd_text escaped);
 
+static inline pd_name pd_or_unknown(pd_name name)
+{
+	return name ? name : PD_UNKNOWN;
+}
+
 /* As recorded. */
 static inline struct pd_text pd_name_text(const struct pd_names *names, pd_name name)
 {

@@ -163,9 +163,7 @@ bool pd_source_line(struct pd_source *source, struct pd_text *line)
 			       "%s: the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
 			       source->name);
 	pd_source_consume(source, line->length + !!newline);
-	/* On any line, since files are joined with cat. */
-	if (PD_UNLIKELY(pd_text_starts(*line, PD_TEXT("\xef\xbb\xbf"))))
-		*line = pd_text_after(*line, 3);
+	*line = pd_without_byte_order_mark(*line); /* on any line, since files are joined */
 	while (PD_UNLIKELY(line->length && line->bytes[line->length - 1] == '\r'))
 		line->length--;
 	return true;

@@ -65,6 +65,11 @@ static inline bool pd_text_split(struct pd_text *rest, char separator, struct pd
 	return true;
 }
 
+static inline struct pd_text pd_without_byte_order_mark(struct pd_text text)
+{
+	return pd_text_after(text, pd_text_starts(text, PD_TEXT("\xef\xbb\xbf")) ? 3 : 0);
+}
+
 int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
 
 /* Each is false unless the whole text is one number that fits. */

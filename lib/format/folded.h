@@ -7,14 +7,8 @@
  */
 #pragma once
 
-#include "base/source.h"
+#include "format/format.h"
 #include "view/flame/stacks.h"
-
-enum pd_folded_form {
-	PD_FOLDED_EITHER,
-	PD_FOLDED_PLAIN,
-	PD_FOLDED_DIFF,
-};
 
 struct pd_folded {
 	enum pd_folded_form form;

@@ -1,6 +1,14 @@
 #include "format/json.h"
 
 #include "base/json.h"
+#include "base/spellings.h"
+
+struct pd_json_export {
+	struct pd_sink sink;
+	struct pd_output *output;
+	const struct pd_names *names;
+	struct pd_spellings strings;
+};
 
 #define KEY(name) PD_TEXT(",\"" name "\":")
 #define NOTHING PD_TEXT("null")
@@ -72,15 +80,16 @@ enum column {
 static inline void put_stack(struct pd_buf *out, struct pd_text before, struct pd_json_export *json,
 			     const struct pd_sample *sample, enum column column)
 {
-	bool is_known = column == SYMBOLS ? sample->frames_are_named : !sample->frames_lack_places;
+	bool is_known = column == SYMBOLS ? pd_stack_has_names(&sample->stack)
+					  : pd_stack_has_addresses(&sample->stack);
 
 	pd_put_text(out, before);
-	if (!sample->depth || !is_known) {
+	if (!sample->stack.depth || !is_known) {
 		pd_put_text(out, NOTHING);
 		return;
 	}
-	for (size_t i = 0; i < sample->depth; i++) {
-		const struct pd_frame *frame = &sample->frames[i];
+	for (size_t i = 0; i < sample->stack.depth; i++) {
+		const struct pd_frame *frame = &sample->stack.frames[i];
 		struct pd_text separator = { i ? "," : "[", 1 };
 
 		if (column == SYMBOLS || column == PATHS)
@@ -146,8 +155,8 @@ static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 	pd_put_string(out, user->stack_is_full ? "+\"" : "\"");
 }
 
-void pd_put_json_sample(struct pd_buf *out, struct pd_json_export *json,
-			const struct pd_record *record)
+static void put_sample(struct pd_buf *out, struct pd_json_export *json,
+		       const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
 	struct pd_text extras = sample->extras, field;
@@ -177,12 +186,33 @@ void pd_put_json_sample(struct pd_buf *out, struct pd_json_export *json,
 			put_extra(out, field);
 	if (sample->srcline)
 		put_name(out, KEY("srcline"), json, sample->srcline);
-	if (sample->user.abi)
-		put_user_state(out, &sample->user);
+	if (sample->stack.user.abi)
+		put_user_state(out, &sample->stack.user);
 	pd_put_text(out, PD_TEXT("}\n"));
 }
 
-void pd_json_export_release(struct pd_json_export *json)
+static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
-	pd_spellings_release(&json->strings);
+	struct pd_json_export *json = (struct pd_json_export *)sink;
+
+	if (record->kind == PD_SAMPLE)
+		put_sample(&json->output->buf, json, record);
+	return pd_output_drain(json->output);
+}
+
+static void release(struct pd_sink *sink)
+{
+	pd_spellings_release(&((struct pd_json_export *)sink)->strings);
+}
+
+struct pd_sink *pd_json_writer_new(const struct pd_writing *writing)
+{
+	struct pd_json_export *json = PD_NEW(pd_json_export);
+
+	json->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_EXTRAS,
+				       .put = put,
+				       .release = release };
+	json->output = writing->output;
+	json->names = writing->names;
+	return &json->sink;
 }

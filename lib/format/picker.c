@@ -40,8 +40,9 @@ struct pick {
 };
 
 struct pd_picker {
+	struct pd_sink sink;
+	struct pd_output *output;
 	PD_VEC(struct pick) picks;
-	unsigned needs;
 	bool has_samples;
 	struct pd_buf line;
 	struct pd_columns fields;
@@ -61,38 +62,8 @@ static void add_pick(struct pd_picker *picker, struct pd_text name)
 			needs = known[i].needs;
 		}
 	}
-	picker->needs |= needs;
+	picker->sink.needs |= needs;
 	PD_PUSH(picker->picks, pick);
-}
-
-bool pd_picker_new(struct pd_picker **made, const char *list, struct pd_names *names,
-		   struct pd_diag *diag)
-{
-	PD_AUTO(pd_picker) picker = PD_NEW(pd_picker);
-	struct pd_text rest = pd_text_of(list), name;
-
-	picker->names = names;
-	picker->diag = diag;
-	while (pd_text_split(&rest, ',', &name)) {
-		if (!name.length)
-			return pd_fail_usage(diag, "-F: '%s' has an empty field name", list);
-		add_pick(picker, name);
-	}
-	*made = PD_MOVE(picker);
-	return true;
-}
-
-void pd_picker_free(struct pd_picker *picker)
-{
-	free(picker->picks.items);
-	pd_buf_release(&picker->line);
-	free(picker->dsos.items);
-	free(picker);
-}
-
-unsigned pd_picker_needs(const struct pd_picker *picker)
-{
-	return picker->needs;
 }
 
 static struct pd_text dso_of(struct pd_picker *picker, pd_name path)
@@ -106,10 +77,12 @@ static struct pd_text dso_of(struct pd_picker *picker, pd_name path)
 
 static struct pd_text extra_of(struct pd_picker *picker, struct pick *pick)
 {
-	struct pd_sample extras = { .extras = pd_columns_from(&picker->fields, PD_COLUMN_EXTRAS) };
+
 	struct pd_text value = PD_TEXT("1");
 
-	if (!pd_sample_extra(&extras, pick->name, &value) && !pd_text_is(pick->name, "count"))
+	if (!pd_find_extra(pd_columns_from(&picker->fields, PD_COLUMN_EXTRAS), pick->name,
+			   &value) &&
+	    !pd_text_is(pick->name, "count"))
 		return PD_TEXT("-");
 	pick->was_found = true;
 	return value.length ? value : PD_TEXT("-");
@@ -126,10 +99,13 @@ static void split_line(struct pd_picker *picker, const struct pd_record *record)
 	pd_columns_split(&picker->fields, pd_buf_text(line));
 }
 
-void pd_picker_put(struct pd_picker *picker, struct pd_buf *out, const struct pd_record *record)
+static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
+	struct pd_picker *picker = (struct pd_picker *)sink;
+	struct pd_buf *out = &picker->output->buf;
+
 	if (record->kind != PD_SAMPLE)
-		return;
+		return true;
 	picker->has_samples = true;
 	split_line(picker, record);
 	PD_EACH (pick, picker->picks) {
@@ -140,13 +116,46 @@ void pd_picker_put(struct pd_picker *picker, struct pd_buf *out, const struct pd
 		pd_put_char(out, '\t');
 	}
 	out->bytes[out->length - 1] = '\n';
+	return pd_output_drain(picker->output);
 }
 
-void pd_picker_finish(const struct pd_picker *picker)
+static bool finish(struct pd_sink *sink)
 {
+	const struct pd_picker *picker = (struct pd_picker *)sink;
+
 	PD_EACH (pick, picker->picks)
 		if (picker->has_samples && pick->field == PD_COLUMN_EXTRAS && !pick->was_found)
 			pd_say(picker->diag, PD_LOSS,
 			       "-F: no sample has the field '%.*s'; pd-lines(5) lists the fields",
 			       PD_TEXT_ARGS(pick->name));
+	return true;
+}
+
+static void release(struct pd_sink *sink)
+{
+	struct pd_picker *picker = (struct pd_picker *)sink;
+
+	free(picker->picks.items);
+	pd_buf_release(&picker->line);
+	free(picker->dsos.items);
+}
+
+struct pd_sink *pd_picker_new(const struct pd_writing *writing, const char *list)
+{
+	struct pd_picker *picker = PD_NEW(pd_picker);
+	PD_AUTO(pd_sink) sink = &picker->sink;
+	struct pd_text rest = pd_text_of(list), name;
+
+	*sink = (struct pd_sink){ .needs = 0, .put = put, .finish = finish, .release = release };
+	picker->output = writing->output;
+	picker->names = writing->names;
+	picker->diag = writing->output->diag;
+	while (pd_text_split(&rest, ',', &name)) {
+		if (!name.length) {
+			pd_fail_usage(picker->diag, "-F: '%s' has an empty field name", list);
+			return NULL;
+		}
+		add_pick(picker, name);
+	}
+	return PD_MOVE(sink);
 }

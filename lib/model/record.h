@@ -57,14 +57,20 @@ struct pd_absent {
 	uint64_t period; /* PD_DROPPED only */
 };
 
+/* The input that a record came from, as of that record. */
+struct pd_input {
+	struct pd_machine *machine;    /* borrowed until the next PD_START */
+	PD_VEC(pd_name) event_details; /* by event: the text of its PD_EVENT record */
+};
+
 struct pd_record {
 	enum pd_kind kind;
 	int32_t cpu, pid, tid;
 	uint64_t time;
+	const struct pd_input *input; /* set by stream/inputs.h */
 	struct pd_sample sample;
 	union {
 		struct {
-			unsigned needs; /* what the samples that follow have been given */
 			bool was_moved; /* from the head of the lines before it, as by shuf */
 		} start;
 		struct {
@@ -89,10 +95,22 @@ struct pd_record {
 	};
 
 	/* How it came in, so that a writer of the same form can pass it on. NULL if made up. */
-	const struct pd_text *line; /* also NULL once a stage has changed the record */
-	struct pd_text line_head;   /* a sample's fields 1 to 9, which no stage changes */
+	const struct pd_text *line; /* also NULL once the sample has been completed */
+	struct pd_text line_head;   /* a sample's fields 1 to 9, which completing it leaves alone */
 	const struct pd_binary_origin *binary;
+	bool is_edited; /* so that `binary` holds only what a record has no member for */
 };
+
+/* A copy whose members may be changed, as it is no longer written the way that it came in. */
+static inline struct pd_record pd_record_to_edit(const struct pd_record *record)
+{
+	struct pd_record copy = *record;
+
+	copy.line = NULL;
+	copy.line_head = (struct pd_text){ 0 };
+	copy.is_edited = true;
+	return copy;
+}
 
 /* A record with no time and no task. */
 static inline struct pd_record pd_record_of(enum pd_kind kind)

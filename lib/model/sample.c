@@ -62,12 +62,12 @@ static bool value_of(struct pd_text field, struct pd_text name, struct pd_text *
 	return true;
 }
 
-bool pd_sample_extra(const struct pd_sample *sample, struct pd_text name, struct pd_text *value)
+bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_text *value)
 {
-	struct pd_text rest = sample->extras, field;
+	struct pd_text field;
 	bool found = false;
 
-	while (pd_text_split(&rest, '\t', &field)) {
+	while (pd_text_split(&extras, '\t', &field)) {
 		if (value_of(field, name, value))
 			return true;
 		if (!found && pd_text_starts(field, PD_TEXT("f.")))

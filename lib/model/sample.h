@@ -6,21 +6,10 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/names.h"
+#include "model/stack.h"
 
 enum {
-	PD_MAX_DEPTH = 1 << 16, /* frames in a stack, inlined ones included */
-	PD_MAX_EVENTS = 1 << 16,
-};
-
-/* The values are perf.data's cpumodes. */
-enum pd_mode {
-	PD_MODE_NONE,
-	PD_MODE_KERNEL,
-	PD_MODE_USER,
-	PD_MODE_HYPERVISOR,
-	PD_MODE_GUEST_KERNEL,
-	PD_MODE_GUEST_USER,
+	PD_MAX_EVENTS = 1 << 16
 };
 
 struct pd_text pd_mode_text(enum pd_mode mode); /* "u", "k"... or "-" */
@@ -42,23 +31,9 @@ enum pd_needs {
 	/* All that a line shows, unless the sample is a line that can be passed on as it is. */
 	PD_NEED_LINE = 1 << 6,
 	PD_NEED_UNWOUND_FRAMES = 1 << 7, /* the whole stack's addresses and paths, but no names */
-};
 
-struct pd_frame {
-	uint64_t ip;    /* as recorded: for a caller, the return address */
-	pd_name symbol; /* PD_NONE until resolved */
-	pd_name path;
-	uint8_t mode;
-	bool inlined; /* into the frame before, whose ip it repeats */
-};
-
-/* What `--call-graph dwarf` records. */
-struct pd_user_state {
-	uint64_t abi;             /* 0: nothing was recorded; 1: a 32-bit task; 2: a 64-bit one */
-	uint64_t register_mask;   /* in perf's numbering */
-	struct pd_text registers; /* a native u64 for each bit of the mask, lowest first */
-	struct pd_text stack;     /* the valid bytes, from the stack pointer up */
-	bool stack_is_full;       /* it filled the copy, so the real stack may go on */
+	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,
+	PD_NEED_ANY_FRAMES = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,
 };
 
 struct pd_sample {
@@ -72,19 +47,9 @@ struct pd_sample {
 	uint64_t period;
 	uint64_t count; /* of samples that this one stands for */
 
-	/* From perf.data: native u64 entries, leaf first, context marks among them. */
-	struct pd_text chain;
-	struct pd_user_state user;
+	struct pd_stack stack;
 
-	/* Root first. From lines or carried names, or made of `chain` and `user` by the resolver.
-	 */
-	const struct pd_frame *frames;
-	size_t depth;
-	bool frames_are_named;
-	bool frames_lack_places;  /* only their symbols are known */
-	bool frames_were_unwound; /* just now, out of a copied stack */
-
-	/* Fields 16 and up, escaped and tab-separated, but for count, srcline and `user`. */
+	/* Fields 16 and up, escaped and tab-separated, but for count, srcline, regs and ustack. */
 	struct pd_text extras;
 };
 
@@ -93,15 +58,34 @@ static inline void pd_sample_clear(struct pd_sample *sample)
 {
 	sample->comm = sample->path = sample->symbol = sample->srcline = PD_NONE;
 	sample->count = 1;
-	sample->is_total = sample->frames_are_named = sample->frames_lack_places = false;
-	sample->frames_were_unwound = false;
-	sample->chain = sample->extras = (struct pd_text){ 0 };
-	sample->user = (struct pd_user_state){ 0 };
-	sample->depth = 0;
+	sample->is_total = false;
+	sample->stack.state = PD_STACK_RECORDED;
+	sample->stack.depth = 0;
+	sample->stack.chain = sample->extras = (struct pd_text){ 0 };
+	sample->stack.user = (struct pd_user_state){ 0 };
+}
+
+static inline struct pd_frame pd_own_frame(const struct pd_sample *sample)
+{
+	return (struct pd_frame){ sample->has_ip ? sample->ip : 0, sample->symbol, sample->path,
+				  sample->mode, false };
+}
+
+/* What views show: the named stack or, failing that, the sample's own frame, put in `spare`. */
+static inline struct pd_frames pd_shown_frames(const struct pd_sample *sample,
+					       struct pd_frame *spare)
+{
+	if (pd_stack_has_names(&sample->stack))
+		return (struct pd_frames){ sample->stack.frames, sample->stack.depth };
+	*spare = pd_own_frame(sample);
+	return (struct pd_frames){ spare, 1 };
 }
 
 /* As lines show registers: ABI:MASK:VALUE,VALUE... */
 void pd_put_registers(struct pd_buf *out, uint64_t abi, uint64_t mask, struct pd_text values);
 
-/* The escaped value of a name=value field. "f." is optional where no other field has the name. */
-bool pd_sample_extra(const struct pd_sample *sample, struct pd_text name, struct pd_text *value);
+/*
+ * The escaped value of one of a run of name=value fields, such as a sample's extras. "f." is
+ * optional where no other field has the name.
+ */
+bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_text *value);

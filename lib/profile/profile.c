@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 struct reading {
+	struct pd_sink sink;
+	struct pd_profile *profile;
 	uint64_t starts, ends, too_large;
 	bool saw_call_chain;
 };
@@ -92,35 +94,28 @@ static void note_record(struct pd_profile *profile, const struct pd_record *reco
 		note_absent(profile, record, reading);
 }
 
-static struct reading read_records(struct pd_profile *profile, struct pd_reader *reader)
+static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
-	struct pd_event_total *event = NULL;
-	struct reading reading = { 0 };
+	struct reading *reading = (struct reading *)sink;
+	struct pd_profile *profile = reading->profile;
+	const struct pd_sample *sample = &record->sample;
 
-	for (const struct pd_record *record; (record = pd_reader_next(reader));) {
-		const struct pd_sample *sample = &record->sample;
-
-		if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
-			note_record(profile, record, &reading);
-			event = NULL;
-			continue;
-		}
-		if (PD_UNLIKELY(!event || event->name != sample->event))
-			event = meet_event(profile, sample->event);
-		if (!event->is_chosen)
-			continue;
-		if (PD_UNLIKELY(!has_room(event, pd_tally_of(sample)))) {
-			reading.too_large++;
-			continue;
-		}
-		pd_tally_add(&event->counted, pd_tally_of(sample));
-		reading.saw_call_chain |= sample->frames_are_named;
-		pd_count_sample(profile->counter, record);
+	if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
+		note_record(profile, record, reading);
+		return true;
 	}
-	pd_row_counter_finish(profile->counter);
-	if (!reading.saw_call_chain) /* each tree would only repeat its row */
-		profile->trace_tallies.count = 0;
-	return reading;
+	struct pd_event_total *event = meet_event(profile, sample->event);
+
+	if (!event->is_chosen)
+		return true;
+	if (PD_UNLIKELY(!has_room(event, pd_tally_of(sample)))) {
+		reading->too_large++;
+		return true;
+	}
+	pd_tally_add(&event->counted, pd_tally_of(sample));
+	reading->saw_call_chain |= pd_stack_has_names(&sample->stack);
+	pd_count_sample(profile->counter, record);
+	return true;
 }
 
 static void say_lacking_values(const struct pd_profile *profile)
@@ -164,27 +159,26 @@ static void say_findings(const struct pd_profile *profile, struct reading readin
 		       "--children: callers have no source line, and are counted under '-'");
 }
 
-static const char *name_of(const struct pd_reader_options *input)
+static const char *name_of(const struct pd_input_options *input)
 {
 	if (input->path_count != 1)
 		return "the inputs";
 	return strcmp(input->paths[0], "-") == 0 ? "standard input" : input->paths[0];
 }
 
-bool pd_profile_read(struct pd_profile *profile, struct pd_reader_options input)
+bool pd_profile_read(struct pd_profile *profile, struct pd_stream_options input)
 {
-	PD_AUTO(pd_reader) reader = NULL;
+	struct reading reading = { { .needs = pd_keys_needs(profile->keys), .put = put },
+				   .profile = profile };
 
-	profile->input_name = name_of(&input);
-	input.needs = pd_keys_needs(profile->keys);
+	profile->input_name = name_of(&input.inputs);
 	if (profile->with_children || profile->with_traces)
-		input.needs |= PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES;
-	if (!pd_reader_new(&reader, &input, profile->keys->names, profile->keys->diag))
+		reading.sink.needs |= PD_NEED_NAMES;
+	if (!pd_pump(&input, &reading.sink, profile->keys->names, profile->keys->diag))
 		return false;
-	struct reading reading = read_records(profile, reader);
-
-	if (profile->keys->diag->failed)
-		return false;
+	pd_row_counter_finish(profile->counter);
+	if (!reading.saw_call_chain) /* each tree would only repeat its row */
+		profile->trace_tallies.count = 0;
 	profile->is_whole = reading.starts <= reading.ends && !reading.too_large;
 	say_findings(profile, reading);
 	return true;

@@ -8,7 +8,7 @@
 
 #include "model/tally.h"
 #include "profile/keys.h"
-#include "stream/inputs.h"
+#include "stream/pump.h"
 
 struct pd_profile_options {
 	struct pd_key_options keys;
@@ -61,7 +61,7 @@ void pd_profile_free(struct pd_profile *profile);
 PD_DEFINE_AUTO(pd_profile)
 
 /* Counts all the inputs, and then says what they lacked. Their `needs` are set here. */
-bool pd_profile_read(struct pd_profile *profile, struct pd_reader_options input);
+bool pd_profile_read(struct pd_profile *profile, struct pd_stream_options input);
 
 /* An event that the profile has met. */
 static inline struct pd_event_total *pd_profile_event(const struct pd_profile *profile,

@@ -121,9 +121,9 @@ static uint32_t find_frame_row(struct pd_row_counter *counter, const struct pd_s
 			       uint32_t own, const struct pd_frame *frame)
 {
 	/* A bare name that is the sample's own must not get a second row, with no file. */
-	if (sample->frames_lack_places && frame->symbol == sample->symbol)
+	if (!pd_stack_has_paths(&sample->stack) && frame->symbol == sample->symbol)
 		return own;
-	spell_frame(counter, own, frame, !sample->frames_lack_places);
+	spell_frame(counter, own, frame, pd_stack_has_addresses(&sample->stack));
 	return pd_profile_add_row(counter->profile, &counter->row);
 }
 
@@ -153,10 +153,10 @@ static void count_children(struct pd_row_counter *counter, const struct pd_sampl
 	struct pd_profile *profile = counter->profile;
 	struct pd_tally tally = pd_tally_of(sample);
 	uint64_t ordinal = ++counter->samples;
-	const struct pd_frame *frames = sample->frames;
-	size_t depth = sample->frames_are_named ? sample->depth : 0;
+	const struct pd_frame *frames = sample->stack.frames;
+	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
 	struct place place = { sample->event, context_of(counter, sample, own), 0, 0 };
-	bool can_recall = counter->can_recall_callers && !sample->frames_lack_places;
+	bool can_recall = counter->can_recall_callers && pd_stack_has_paths(&sample->stack);
 
 	add_child(&profile->children.items[own], tally, ordinal);
 	for (size_t i = 0; i < depth; i++) {
@@ -180,17 +180,17 @@ static void count_with_trace(struct pd_row_counter *counter, const struct pd_sam
 			     uint32_t own)
 {
 	struct pd_run_buffer *traces = &counter->traces.filling.runs;
-	size_t length = 1 + sample->depth * (counter->profile->with_children ? 2 : 1);
+	size_t length = 1 + sample->stack.depth * (counter->profile->with_children ? 2 : 1);
 
 	PD_RESERVE(traces->names, traces->names.count + length);
 	pd_name *trace = traces->names.items + traces->names.count;
 
 	traces->names.count += length;
 	trace[0] = own;
-	for (size_t i = 0; i < sample->depth; i++)
-		trace[1 + i] = sample->frames[i].symbol;
+	for (size_t i = 0; i < sample->stack.depth; i++)
+		trace[1 + i] = sample->stack.frames[i].symbol;
 	if (counter->profile->with_children)
-		count_children(counter, sample, own, trace + 1 + sample->depth);
+		count_children(counter, sample, own, trace + 1 + sample->stack.depth);
 	pd_batcher_add(&counter->traces, pd_tally_of(sample));
 }
 
@@ -222,7 +222,7 @@ void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *rec
 	uint32_t own = own_row(counter, record);
 
 	pd_tally_add(&profile->self.items[own], pd_tally_of(sample));
-	if (profile->with_traces && sample->frames_are_named)
+	if (profile->with_traces && pd_stack_has_names(&sample->stack))
 		count_with_trace(counter, sample, own);
 	else if (profile->with_traces && sample->symbol)
 		count_lone_frame(counter, sample, own);

@@ -49,7 +49,7 @@ static pd_name field_of(struct pd_keys *keys, struct pd_key *key, const struct p
 {
 	struct pd_text name = pd_name_text(keys->names, key->name), value;
 
-	if (!pd_sample_extra(sample, name, &value))
+	if (!pd_find_extra(sample->extras, name, &value))
 		return PD_NONE;
 	const char *start = value.bytes - name.length - 1;
 
@@ -61,10 +61,10 @@ static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct 
 {
 	pd_name carried = sample->is_total ? field_of(keys, key, sample) : PD_NONE;
 
-	if (sample->frames_are_named) {
-		for (size_t i = sample->depth; i--;)
-			if (pd_choice_has_name(keys->parents, sample->frames[i].symbol))
-				return sample->frames[i].symbol;
+	if (pd_stack_has_names(&sample->stack)) {
+		for (size_t i = sample->stack.depth; i--;)
+			if (pd_choice_has_name(keys->parents, sample->stack.frames[i].symbol))
+				return sample->stack.frames[i].symbol;
 	} else if (!carried) {
 		if (!sample->symbol || pd_choice_has_name(keys->parents, sample->symbol))
 			return sample->symbol;
@@ -135,8 +135,8 @@ void pd_row_of_sample(struct pd_keys *keys, const struct pd_record *record,
 		      struct pd_run_buffer *row)
 {
 	const struct pd_sample *sample = &record->sample;
-	const struct pd_frame *frames = sample->frames;
-	size_t depth = sample->frames_are_named ? sample->depth : 0;
+	const struct pd_frame *frames = sample->stack.frames;
+	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
 
 	PD_RESERVE(row->names, row->names.count + 1 + keys->list.count + depth);
 	pd_name *next = row->names.items + row->names.count;

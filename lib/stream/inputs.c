@@ -1,96 +1,106 @@
 #include "stream/inputs.h"
 
-#include "format/input.h"
 #include "model/info.h"
-#include "stream/resolve/resolver.h"
+#include "model/machine/machine.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
-struct pd_reader {
+struct inputs {
+	struct pd_stage stage;
+	struct pd_stage *reader; /* NULL while nothing is open */
 	struct pd_input input;
-	struct pd_resolver *resolver;
-	struct pd_stack_cursor cursor;
-	struct pd_machine *machine;
 	uint64_t samples, lost; /* of this input */
-	struct pd_reader_options options;
-	size_t inputs_opened;
-	bool is_between_streams, has_finished;
+	struct pd_reading reading;
+	struct pd_source *own_source;
+	char *data_path, *kallsyms; /* in a directory; the second only if it is there */
+	const struct pd_input_options *options;
+	size_t opened;
+	bool is_between_streams;
 	struct pd_record last_start;
 	struct pd_diag *diag;
 };
 
-bool pd_reader_new(struct pd_reader **made, const struct pd_reader_options *options,
-		   struct pd_names *names, struct pd_diag *diag)
+static void start_machine(struct inputs *inputs, const struct pd_record *start)
 {
-	PD_AUTO(pd_reader) reader = PD_NEW(pd_reader);
-	unsigned needs = options->needs;
+	const struct stat *status = &inputs->reading.source->status;
 
-	reader->options = *options;
-	reader->diag = diag;
-	reader->input = (struct pd_input){ .needs = needs, .names = names };
-	if (!pd_resolver_new(&reader->resolver, &reader->options.symbols,
-			     needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0), names, diag))
-		return false;
-	*made = PD_MOVE(reader);
-	return true;
-}
-
-void pd_reader_free(struct pd_reader *reader)
-{
-	pd_input_close(&reader->input);
-	if (reader->resolver)
-		pd_resolver_free(reader->resolver);
-	if (reader->machine)
-		pd_machine_free(reader->machine);
-	pd_stack_cursor_release(&reader->cursor);
-	free(reader);
-}
-
-static void start_machine(struct pd_reader *reader)
-{
-	PD_AUTO(pd_machine) previous = reader->machine;
-	const struct stat *status = &reader->input.source->status;
-
-	reader->machine = pd_machine_new(reader->input.names);
-	struct pd_origin *origin = pd_machine_origin(reader->machine);
+	pd_machine_cleanup(&inputs->input.machine);
+	inputs->input.machine = pd_machine_new(inputs->reading.names);
+	struct pd_origin *origin = pd_machine_origin(inputs->input.machine);
 
 	origin->has_owner = S_ISREG(status->st_mode);
 	origin->owner = status->st_uid;
 	origin->written = status->st_mtim;
-	origin->is_binary = reader->input.binary;
-	origin->kallsyms = reader->input.kallsyms;
-	pd_resolver_start(reader->resolver, reader->machine);
+	origin->is_binary = start->binary;
+	origin->kallsyms = inputs->kallsyms;
 }
 
-static void take_other(struct pd_reader *reader, struct pd_record *record)
+static void track(struct inputs *inputs, struct pd_record *record)
 {
-	reader->is_between_streams = record->kind == PD_END;
+	inputs->is_between_streams = record->kind == PD_END;
 	if (record->kind == PD_START) {
-		record->start.needs = reader->options.needs;
-		start_machine(reader);
+		start_machine(inputs, record);
+	} else if (record->kind == PD_EVENT) {
+		*PD_SLOT(inputs->input.event_details, record->event.name) =
+			pd_intern(inputs->reading.names, record->event.details);
 	} else if (record->kind == PD_LOST) {
-		reader->lost += record->absent.samples;
+		inputs->lost += record->absent.samples;
 	} else if (record->kind == PD_DROPPED) {
-		reader->samples += record->absent.samples;
+		inputs->samples += record->absent.samples;
 	} else if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_THROTTLED)) {
-		pd_say(reader->diag, PD_WARNING,
+		pd_say(inputs->diag, PD_WARNING,
 		       "%s: the kernel throttled sampling %.*s; record at a lower rate",
-		       reader->input.source->name, PD_TEXT_ARGS(record->info.value));
+		       inputs->reading.source->name, PD_TEXT_ARGS(record->info.value));
 	}
-	pd_machine_feed(reader->machine, record);
+	pd_machine_feed(inputs->input.machine, record);
 }
 
-static void say_losses(struct pd_reader *reader)
+static void say_losses(struct inputs *inputs)
 {
-	if (reader->lost)
-		pd_say(reader->diag, PD_WARNING,
+	if (inputs->lost)
+		pd_say(inputs->diag, PD_WARNING,
 		       "%s: the kernel lost %" PRIu64
 		       " sample%s (%.2f%% of all); record with larger "
 		       "rings (-m) or at a lower rate",
-		       reader->input.source->name, reader->lost, reader->lost == 1 ? "" : "s",
-		       100 * (double)reader->lost /
-			       ((double)reader->lost + (double)reader->samples));
-	reader->lost = reader->samples = 0;
+		       inputs->reading.source->name, inputs->lost, inputs->lost == 1 ? "" : "s",
+		       100 * (double)inputs->lost /
+			       ((double)inputs->lost + (double)inputs->samples));
+	inputs->lost = inputs->samples = 0;
+}
+
+bool pd_input_is_directory(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static bool open_path(struct inputs *inputs, const char *path)
+{
+	inputs->reading.directory = pd_input_is_directory(path) ? path : NULL;
+	if (!inputs->reading.directory)
+		return pd_source_open(&inputs->own_source, path, inputs->diag);
+	inputs->data_path = pd_format("%s/data", path);
+	inputs->kallsyms = pd_format("%s/kcore_dir/kallsyms", path);
+	if (access(inputs->kallsyms, F_OK))
+		free(PD_MOVE(inputs->kallsyms));
+	if (access(inputs->data_path, F_OK) && errno == ENOENT)
+		return pd_fail(inputs->diag,
+			       "%s: this directory is no recording: it has no file named data",
+			       path);
+	return pd_source_open_regular(&inputs->own_source, inputs->data_path, inputs->diag);
+}
+
+static void close_input(struct inputs *inputs)
+{
+	PD_AUTO(pd_source) source = PD_MOVE(inputs->own_source);
+
+	if (inputs->reader)
+		pd_stage_free(PD_MOVE(inputs->reader));
+	free(PD_MOVE(inputs->data_path));
+	free(PD_MOVE(inputs->kallsyms));
 }
 
 static void flush_output(void *output)
@@ -106,72 +116,83 @@ static bool is_written_by(const struct pd_source *source, const struct pd_output
 	       status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
 }
 
-static bool open_next_input(struct pd_reader *reader)
+static bool open_next_input(struct inputs *inputs)
 {
-	const struct pd_reader_options *options = &reader->options;
-	struct pd_source *source = reader->inputs_opened ? NULL : options->source;
+	const struct pd_input_options *options = inputs->options;
+	struct pd_source *source = inputs->opened ? NULL : options->source;
 
-	pd_input_close(&reader->input);
-	if (!source) {
-		if (!pd_input_open(&reader->input, options->paths[reader->inputs_opened],
-				   reader->diag))
-			return false;
-		source = reader->input.source;
-	}
-	reader->inputs_opened++;
+	say_losses(inputs);
+	if (inputs->opened == options->path_count)
+		return false;
+	close_input(inputs);
+	if (!source && !open_path(inputs, options->paths[inputs->opened]))
+		return false;
+	inputs->opened++;
+	source = inputs->reading.source = source ? source : inputs->own_source;
 	if (options->flush_on_stall) {
 		if (is_written_by(source, options->flush_on_stall))
-			return pd_fail(reader->diag, "%s: the input is also the output",
+			return pd_fail(inputs->diag, "%s: the input is also the output",
 				       source->name);
 		source->on_stall = flush_output;
 		source->stall_context = options->flush_on_stall;
 	}
-	return pd_input_adopt(&reader->input, source);
-}
+	const struct pd_data_format *format = pd_data_format_of(source);
 
-static bool move_on(struct pd_reader *reader)
-{
-	if (reader->diag->failed || reader->has_finished)
-		return false;
-	say_losses(reader);
-	if (pd_input_reopen(&reader->input))
-		return true;
-	if (reader->inputs_opened <
-	    PD_MAX(reader->options.path_count, (size_t) !!reader->options.source))
-		return open_next_input(reader);
-	reader->has_finished = true;
-	pd_resolver_finish(reader->resolver);
-	return false;
+	if (!source->window.length)
+		return pd_fail(inputs->diag, "%s: the input is empty", source->name);
+	/* Lines may follow any amount of other text, and their reader says if none do. */
+	inputs->reader =
+		(format ? format : pd_data_format_named(PD_FORMAT_LINES))->read(&inputs->reading);
+	return !inputs->diag->failed;
 }
 
 /* An input that fails after a whole one opens a stream that never ends, so that it shows later. */
-static const struct pd_record *end_reading(struct pd_reader *reader)
+static struct pd_record *end_reading(struct inputs *inputs)
 {
-	if (!reader->diag->failed || !reader->is_between_streams)
+	if (!inputs->diag->failed || !inputs->is_between_streams)
 		return NULL;
-	reader->is_between_streams = false;
-	reader->last_start = pd_record_of(PD_START);
-	return &reader->last_start;
+	close_input(inputs);
+	inputs->is_between_streams = false;
+	inputs->last_start = pd_record_of(PD_START);
+	inputs->last_start.input = &inputs->input;
+	return &inputs->last_start;
 }
 
-const struct pd_record *pd_reader_next(struct pd_reader *reader)
+static struct pd_record *next(struct pd_stage *stage)
 {
+	struct inputs *inputs = (struct inputs *)stage;
 	struct pd_record *record;
 
-	while (PD_UNLIKELY(!(record = pd_input_next(&reader->input))))
-		if (!move_on(reader))
-			return end_reading(reader);
-	if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
-		take_other(reader, record);
-		return record;
-	}
-	reader->samples += record->sample.count;
-	if (pd_resolve(reader->resolver, record, &reader->cursor))
-		record->line = NULL;
+	while (PD_UNLIKELY(!inputs->reader || !(record = inputs->reader->next(inputs->reader))))
+		if (inputs->diag->failed || !open_next_input(inputs))
+			return end_reading(inputs);
+	record->input = &inputs->input;
+	if (PD_LIKELY(record->kind == PD_SAMPLE))
+		inputs->samples += record->sample.count;
+	else
+		track(inputs, record);
 	return record;
 }
 
-struct pd_machine *pd_reader_machine(struct pd_reader *reader)
+static void release(struct pd_stage *stage)
 {
-	return reader->machine;
+	struct inputs *inputs = (struct inputs *)stage;
+
+	close_input(inputs);
+	pd_machine_cleanup(&inputs->input.machine);
+	free(inputs->input.event_details.items);
+}
+
+struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned needs,
+			       struct pd_names *names, struct pd_diag *diag)
+{
+	struct inputs *inputs = PD_NEW(inputs);
+
+	*inputs = (struct inputs){
+		.stage = { next, release },
+		.reading = { .needs = needs, .folded_form = options->folded_form, .names = names },
+		.options = options,
+		.diag = diag,
+	};
+	return &inputs->stage;
 }

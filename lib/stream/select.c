@@ -31,7 +31,9 @@ struct span {
 	uint64_t from, to;
 };
 
-struct pd_filter {
+struct pd_selection {
+	struct pd_stage stage;
+	struct pd_stage *earlier;
 	PD_VEC(struct test) tests;
 	PD_VEC(struct span) spans;
 	bool invert;
@@ -43,10 +45,14 @@ struct pd_filter {
 	} times;
 	PD_VEC(struct pd_tally) dropped; /* by event */
 	PD_VEC(pd_name) dropped_events;
+	size_t totals_given;
+	struct pd_record totals;
+	bool holds; /* `held`, a record or the end, waits for the totals so far */
+	struct pd_record *held;
 	struct pd_diag *diag;
 };
 
-static bool add_span(struct pd_filter *filter, const char *argument)
+static bool add_span(struct pd_selection *selection, const char *argument)
 {
 	struct pd_text from, to = pd_text_of(argument);
 	struct span span = { 0, PD_NO_TIME };
@@ -54,25 +60,26 @@ static bool add_span(struct pd_filter *filter, const char *argument)
 	pd_text_split(&to, ',', &from);
 	if (!to.bytes || (from.length && !pd_parse_scaled(from, 9, &span.from)) ||
 	    (to.length && !pd_parse_scaled(to, 9, &span.to)))
-		return pd_fail_usage(filter->diag,
+		return pd_fail_usage(selection->diag,
 				     "--time: '%s' is not FROM,TO in seconds (either may be empty)",
 				     argument);
 	if (span.from > span.to)
-		return pd_fail_usage(filter->diag, "--time: '%s' ends before it starts", argument);
-	PD_PUSH(filter->spans, span);
+		return pd_fail_usage(selection->diag, "--time: '%s' ends before it starts",
+				     argument);
+	PD_PUSH(selection->spans, span);
 	return true;
 }
 
-bool pd_filter_new(struct pd_filter **made, const struct pd_filter_options *options,
-		   struct pd_names *names, struct pd_diag *diag)
+bool pd_selection_new(struct pd_selection **made, const struct pd_select_options *options,
+		      struct pd_names *names, struct pd_diag *diag)
 {
-	PD_AUTO(pd_filter) filter = PD_NEW(pd_filter);
+	PD_AUTO(pd_selection) selection = PD_NEW(pd_selection);
 
-	filter->diag = diag;
-	filter->invert = options->invert;
-	filter->times.first = PD_NO_TIME;
+	selection->diag = diag;
+	selection->invert = options->invert;
+	selection->times.first = PD_NO_TIME;
 	PD_EACH (argument, options->arguments[PD_BY_TIME].list)
-		if (!add_span(filter, *argument))
+		if (!add_span(selection, *argument))
 			return false;
 	for (enum pd_criterion by = 0; by < PD_BY_TIME; by++) {
 		struct test test = { .criterion = by };
@@ -81,34 +88,41 @@ bool pd_filter_new(struct pd_filter **made, const struct pd_filter_options *opti
 				   &options->arguments[by], options->by_regex, names, diag))
 			return false;
 		if (test.choice)
-			PD_PUSH(filter->tests, test);
+			PD_PUSH(selection->tests, test);
 	}
-	if (filter->spans.count)
-		PD_PUSH(filter->tests, (struct test){ .criterion = PD_BY_TIME });
+	if (selection->spans.count)
+		PD_PUSH(selection->tests, (struct test){ .criterion = PD_BY_TIME });
 	if (options->hide_unresolved)
-		PD_PUSH(filter->tests, (struct test){ .criterion = PD_BY_BEING_RESOLVED });
-	*made = PD_MOVE(filter);
+		PD_PUSH(selection->tests, (struct test){ .criterion = PD_BY_BEING_RESOLVED });
+	if (selection->tests.count || selection->invert)
+		*made = PD_MOVE(selection);
 	return true;
 }
 
-void pd_filter_free(struct pd_filter *filter)
+static void release(struct pd_stage *stage)
 {
-	PD_EACH (test, filter->tests)
+	struct pd_selection *selection = (struct pd_selection *)stage;
+
+	PD_EACH (test, selection->tests)
 		pd_choice_cleanup(&test->choice);
-	free(filter->tests.items);
-	free(filter->spans.items);
-	free(filter->dropped.items);
-	free(filter->dropped_events.items);
-	free(filter);
+	free(selection->tests.items);
+	free(selection->spans.items);
+	free(selection->dropped.items);
+	free(selection->dropped_events.items);
 }
 
-/* All or nothing, since a later command's symbol options could not apply to half a sample. */
-unsigned pd_filter_needs(const struct pd_filter *filter)
+void pd_selection_free(struct pd_selection *selection)
 {
-	PD_EACH (test, filter->tests)
+	release(&selection->stage);
+	free(selection);
+}
+
+unsigned pd_selection_needs(const struct pd_selection *selection)
+{
+	PD_EACH (test, selection->tests)
 		if (test->criterion == PD_BY_SYMBOL || test->criterion == PD_BY_STACK ||
 		    test->criterion == PD_BY_BEING_RESOLVED)
-			return PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES;
+			return PD_NEED_NAMES;
 	return 0;
 }
 
@@ -128,31 +142,32 @@ static bool has_id(struct test *test, const struct pd_record *record, int32_t id
 	return id == PD_NO_ID ? lacks(test, record) : pd_choice_has_number(test->choice, id);
 }
 
-static bool goes_through(struct pd_filter *filter, struct test *test,
+static bool goes_through(struct pd_selection *selection, struct test *test,
 			 const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
 	bool found = false;
 
-	if (!sample->frames_are_named)
+	if (!pd_stack_has_names(&sample->stack))
 		return has_name(test, record, sample->symbol);
-	filter->saw_call_chain = true;
-	for (size_t i = 0; i < sample->depth; i++)
-		found |= pd_choice_has_name(test->choice, sample->frames[i].symbol);
+	selection->saw_call_chain = true;
+	for (size_t i = 0; i < sample->stack.depth; i++)
+		found |= pd_choice_has_name(test->choice, sample->stack.frames[i].symbol);
 	return found;
 }
 
-static bool is_in_time(struct pd_filter *filter, uint64_t time)
+static bool is_in_time(struct pd_selection *selection, uint64_t time)
 {
-	filter->times.first = PD_MIN(filter->times.first, time);
-	filter->times.last = PD_MAX(filter->times.last, time);
-	PD_EACH (span, filter->spans)
+	selection->times.first = PD_MIN(selection->times.first, time);
+	selection->times.last = PD_MAX(selection->times.last, time);
+	PD_EACH (span, selection->spans)
 		if (time >= span->from && time <= span->to)
-			return filter->times.matched = true;
+			return selection->times.matched = true;
 	return false;
 }
 
-static bool passes(struct pd_filter *filter, struct test *test, const struct pd_record *record)
+static bool passes(struct pd_selection *selection, struct test *test,
+		   const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
 
@@ -164,7 +179,7 @@ static bool passes(struct pd_filter *filter, struct test *test, const struct pd_
 	case PD_BY_SYMBOL:
 		return has_name(test, record, sample->symbol);
 	case PD_BY_STACK:
-		return goes_through(filter, test, record);
+		return goes_through(selection, test, record);
 	case PD_BY_EVENT:
 		return has_name(test, record, sample->event);
 	case PD_BY_PID:
@@ -177,7 +192,7 @@ static bool passes(struct pd_filter *filter, struct test *test, const struct pd_
 		return has_id(test, record, sample->mode ? (int32_t)sample->mode : PD_NO_ID);
 	case PD_BY_TIME:
 		return record->time == PD_NO_TIME ? lacks(test, record)
-						  : is_in_time(filter, record->time);
+						  : is_in_time(selection, record->time);
 	default:
 		return sample->symbol == PD_NONE ? lacks(test, record)
 						 : sample->symbol != PD_UNKNOWN;
@@ -185,94 +200,116 @@ static bool passes(struct pd_filter *filter, struct test *test, const struct pd_
 }
 
 /* Every test sees every sample, so that an item is warned of only if the input lacks it. */
-static bool keeps(struct pd_filter *filter, const struct pd_record *record)
+static bool keeps(struct pd_selection *selection, const struct pd_record *record)
 {
 	bool passes_all = true;
 
-	filter->samples += record->sample.count;
-	PD_EACH (test, filter->tests)
-		passes_all &= passes(filter, test, record);
-	return passes_all != filter->invert;
+	selection->samples += record->sample.count;
+	PD_EACH (test, selection->tests)
+		passes_all &= passes(selection, test, record);
+	return passes_all != selection->invert;
 }
 
-static bool put_dropped(struct pd_filter *filter, struct pd_writer *writer)
+/* False if its event's total has no room for it. */
+static bool drop(struct pd_selection *selection, const struct pd_sample *sample)
 {
-	PD_EACH (event, filter->dropped_events) {
-		struct pd_tally *tally = &filter->dropped.items[*event];
-		struct pd_record record = pd_record_of(PD_DROPPED);
+	struct pd_tally *tally = PD_SLOT(selection->dropped, sample->event);
 
-		record.absent = (struct pd_absent){ *event, tally->samples, tally->period };
-		*tally = (struct pd_tally){ 0 };
-		if (!pd_writer_put(writer, &record))
-			return false;
-	}
-	filter->dropped_events.count = 0;
-	return true;
-}
-
-static bool drop(struct pd_filter *filter, const struct pd_sample *sample, struct pd_writer *writer)
-{
-	struct pd_tally *tally = PD_SLOT(filter->dropped, sample->event);
-
-	if (PD_UNLIKELY(!pd_tally_fits(*tally, pd_tally_of(sample))) &&
-	    !put_dropped(filter, writer))
+	if (PD_UNLIKELY(!pd_tally_fits(*tally, pd_tally_of(sample))))
 		return false;
 	if (PD_UNLIKELY(!tally->samples))
-		PD_PUSH(filter->dropped_events, sample->event);
+		PD_PUSH(selection->dropped_events, sample->event);
 	pd_tally_add(tally, pd_tally_of(sample));
 	return true;
 }
 
-static void warn_of_times(const struct pd_filter *filter)
+/* NULL once all have been given. */
+static struct pd_record *next_totals(struct pd_selection *selection)
+{
+	if (selection->totals_given == selection->dropped_events.count) {
+		selection->totals_given = selection->dropped_events.count = 0;
+		return NULL;
+	}
+	pd_name event = selection->dropped_events.items[selection->totals_given++];
+	struct pd_tally *tally = &selection->dropped.items[event];
+
+	selection->totals = pd_record_of(PD_DROPPED);
+	selection->totals.absent = (struct pd_absent){ event, tally->samples, tally->period };
+	*tally = (struct pd_tally){ 0 };
+	return &selection->totals;
+}
+
+static void warn_of_times(const struct pd_selection *selection)
 {
 	PD_LOCAL(pd_buf) span = { 0 };
 
-	if (filter->times.matched || filter->times.first == PD_NO_TIME)
+	if (selection->times.matched || selection->times.first == PD_NO_TIME)
 		return;
-	pd_put_seconds(&span, filter->times.first);
+	pd_put_seconds(&span, selection->times.first);
 	pd_put_string(&span, " to ");
-	pd_put_seconds(&span, filter->times.last);
-	pd_say(filter->diag, PD_WARNING, "--time: no sample matches; their times run from %s",
+	pd_put_seconds(&span, selection->times.last);
+	pd_say(selection->diag, PD_WARNING, "--time: no sample matches; their times run from %s",
 	       pd_buf_string(&span));
 }
 
-static void say_findings(const struct pd_filter *filter, const struct test *test)
+static void say_findings(const struct pd_selection *selection, const struct test *test)
 {
 	const char *option = criteria[test->criterion].option;
 
 	if (test->lacking) {
-		pd_say(filter->diag, PD_LOSS,
+		pd_say(selection->diag, PD_LOSS,
 		       "%s: %" PRIu64 " of %" PRIu64 " samples have no %s, and were %s%s", option,
-		       test->lacking, filter->samples, criteria[test->criterion].field,
-		       filter->invert ? "kept" : "left out", criteria[test->criterion].remedy);
-		if (test->lacking == filter->samples)
+		       test->lacking, selection->samples, criteria[test->criterion].field,
+		       selection->invert ? "kept" : "left out", criteria[test->criterion].remedy);
+		if (test->lacking == selection->samples)
 			return;
 	}
-	if (test->criterion == PD_BY_STACK && filter->samples && !filter->saw_call_chain)
-		pd_say(filter->diag, PD_WARNING,
+	if (test->criterion == PD_BY_STACK && selection->samples && !selection->saw_call_chain)
+		pd_say(selection->diag, PD_WARNING,
 		       "%s: no sample has a call chain, so only its own symbol was tested; record with -g",
 		       option);
 	if (test->choice)
 		pd_choice_say_unmatched(test->choice, PD_WARNING);
 }
 
-bool pd_filter_run(struct pd_filter *filter, struct pd_reader *reader, struct pd_writer *writer)
+static struct pd_record *end(const struct pd_selection *selection)
 {
-	for (const struct pd_record *record; (record = pd_reader_next(reader));) {
-		bool is_mark = record->kind == PD_START || record->kind == PD_END;
+	PD_EACH (test, selection->tests)
+		say_findings(selection, test);
+	warn_of_times(selection);
+	return NULL;
+}
 
-		if (record->kind == PD_SAMPLE && !keeps(filter, record)) {
-			if (!drop(filter, &record->sample, writer))
-				return false;
-		} else if ((is_mark && !put_dropped(filter, writer)) ||
-			   !pd_writer_put(writer, record)) {
-			return false;
+static struct pd_record *next(struct pd_stage *stage)
+{
+	struct pd_selection *selection = (struct pd_selection *)stage;
+	struct pd_record *record;
+
+	for (;;) {
+		if (PD_UNLIKELY(selection->holds)) {
+			if ((record = next_totals(selection)))
+				return record;
+			selection->holds = false;
+			record = selection->held;
+			if (!record || record->kind != PD_SAMPLE)
+				return record ? record : end(selection);
+			drop(selection, &record->sample);
 		}
+		record = selection->held = selection->earlier->next(selection->earlier);
+		if (!record && selection->diag->failed)
+			return NULL;
+		if (!record || record->kind == PD_START || record->kind == PD_END)
+			selection->holds = true;
+		else if (record->kind != PD_SAMPLE || keeps(selection, record))
+			return record;
+		else
+			selection->holds = !drop(selection, &record->sample);
 	}
-	if (filter->diag->failed || !put_dropped(filter, writer))
-		return false;
-	PD_EACH (test, filter->tests)
-		say_findings(filter, test);
-	warn_of_times(filter);
-	return true;
+}
+
+struct pd_stage *pd_select(struct pd_stage *earlier, struct pd_selection *selection)
+{
+	selection->stage = (struct pd_stage){ next, release };
+	selection->earlier = earlier;
+	return &selection->stage;
 }

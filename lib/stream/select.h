@@ -1,14 +1,13 @@
 /*
- * select: passes on the samples that meet every criterion, all other records, and the totals of
- * the samples that it left out.
+ * select: the stage that passes on the samples that meet every criterion, all other records, and
+ * the totals of the samples that it left out.
  *
- * The caller owns the filter, which borrows the names and the diag.
+ * At the end it says what could not be tested, and which items matched nothing.
  */
 #pragma once
 
-#include "format/repack/writer.h"
 #include "model/choice.h"
-#include "stream/inputs.h"
+#include "model/stage.h"
 
 enum pd_criterion {
 	PD_BY_COMM,
@@ -25,19 +24,19 @@ enum pd_criterion {
 	PD_CRITERIA,
 };
 
-struct pd_filter_options {
+struct pd_select_options {
 	struct pd_arguments arguments[PD_BY_BEING_RESOLVED];
 	bool hide_unresolved, invert, by_regex;
 };
 
-struct pd_filter;
+/* The criteria, ready to test. With none, `*made` is left as it is. */
+struct pd_selection;
 
-bool pd_filter_new(struct pd_filter **made, const struct pd_filter_options *options,
-		   struct pd_names *names, struct pd_diag *diag);
-void pd_filter_free(struct pd_filter *filter);
-PD_DEFINE_AUTO(pd_filter)
-
+bool pd_selection_new(struct pd_selection **made, const struct pd_select_options *options,
+		      struct pd_names *names, struct pd_diag *diag);
+void pd_selection_free(struct pd_selection *selection);
+PD_DEFINE_AUTO(pd_selection)
 /* A set of enum pd_needs. */
-unsigned pd_filter_needs(const struct pd_filter *filter);
-/* Reads to the end, and then says what could not be tested and which items matched nothing. */
-bool pd_filter_run(struct pd_filter *filter, struct pd_reader *reader, struct pd_writer *writer);
+unsigned pd_selection_needs(const struct pd_selection *selection);
+/* The stage takes the selection over. */
+struct pd_stage *pd_select(struct pd_stage *earlier, struct pd_selection *selection);

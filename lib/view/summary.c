@@ -1,6 +1,7 @@
 #include "view/summary.h"
 
 #include "base/escape.h"
+#include "base/map.h"
 
 #include <inttypes.h>
 
@@ -8,6 +9,30 @@ struct pd_event_summary {
 	pd_name name;
 	uint64_t samples, period, lost, dropped;
 };
+
+struct pd_summary {
+	struct pd_sink sink;
+	struct pd_writing to;
+	bool is_open, is_whole;
+	PD_VEC(struct pd_event_summary) events;
+	struct pd_map event_places; /* by name, plus one */
+	struct pd_map pids, tids, build_id_paths;
+	uint64_t first_time, last_time; /* of samples; both 0 if none had one */
+	uint64_t with_stacks, with_copies, resolved;
+};
+
+/* Leaves it ready for the next input. */
+static void release(struct pd_sink *sink)
+{
+	struct pd_summary *summary = (struct pd_summary *)sink;
+
+	free(summary->events.items);
+	pd_map_release(&summary->event_places);
+	pd_map_release(&summary->pids);
+	pd_map_release(&summary->tids);
+	pd_map_release(&summary->build_id_paths);
+	*summary = (struct pd_summary){ .sink = *sink, .to = summary->to };
+}
 
 static struct pd_event_summary *event_of(struct pd_summary *summary, pd_name name)
 {
@@ -31,8 +56,8 @@ static void note_sample(struct pd_summary *summary, const struct pd_record *reco
 
 	event->samples += sample->count;
 	event->period += sample->period;
-	summary->with_stacks += sample->depth ? sample->count : 0;
-	summary->with_copies += sample->user.stack.length ? sample->count : 0;
+	summary->with_stacks += sample->stack.depth ? sample->count : 0;
+	summary->with_copies += sample->stack.user.stack.length ? sample->count : 0;
 	summary->resolved += sample->symbol ? sample->count : 0;
 	note_id(&summary->pids, record->pid);
 	note_id(&summary->tids, record->tid);
@@ -55,17 +80,19 @@ static void put_time(struct pd_buf *out, const char *key, uint64_t time)
 	pd_put_char(out, '\n');
 }
 
-void pd_summary_finish(struct pd_summary *summary, struct pd_buf *out)
+static bool finish(struct pd_sink *sink)
 {
+	struct pd_summary *summary = (struct pd_summary *)sink;
+	struct pd_buf *out = &summary->to.output->buf;
 	uint64_t samples = 0;
 
 	if (!summary->is_open)
-		return;
+		return true;
 	PD_EACH (event, summary->events) {
 		pd_putf(out,
 			"event\t%s\tsamples=%" PRIu64 "\tperiod=%" PRIu64 "\tlost=%" PRIu64
 			"\tdropped=%" PRIu64 "\n",
-			pd_name_field(summary->names, event->name).bytes, event->samples,
+			pd_name_field(summary->to.names, event->name).bytes, event->samples,
 			event->period, event->lost, event->dropped);
 		samples += event->samples;
 	}
@@ -82,7 +109,8 @@ void pd_summary_finish(struct pd_summary *summary, struct pd_buf *out)
 	put_count(out, "threads", summary->tids.count);
 	put_count(out, "build_ids", summary->build_id_paths.count);
 	pd_putf(out, "complete\t%s\n", summary->is_whole ? "yes" : "no");
-	pd_summary_release(summary);
+	release(sink);
+	return true;
 }
 
 static void put_info(struct pd_buf *out, const struct pd_record *record)
@@ -93,8 +121,11 @@ static void put_info(struct pd_buf *out, const struct pd_record *record)
 	pd_put_char(out, '\n');
 }
 
-void pd_summary_put(struct pd_summary *summary, struct pd_buf *out, const struct pd_record *record)
+static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
+	struct pd_summary *summary = (struct pd_summary *)sink;
+	struct pd_buf *out = &summary->to.output->buf;
+
 	if (record->kind == PD_SAMPLE) {
 		note_sample(summary, record);
 	} else if (record->kind == PD_START && record->start.was_moved) {
@@ -102,7 +133,7 @@ void pd_summary_put(struct pd_summary *summary, struct pd_buf *out, const struct
 	} else if (record->kind == PD_START) {
 		bool follows_another = summary->is_open;
 
-		pd_summary_finish(summary, out);
+		finish(sink);
 		pd_put_repeated(out, '\n', follows_another);
 		summary->is_open = true;
 	} else if (record->kind == PD_END) {
@@ -121,14 +152,16 @@ void pd_summary_put(struct pd_summary *summary, struct pd_buf *out, const struct
 		   record->mmap.mode == PD_MODE_USER) {
 		pd_map_set(&summary->build_id_paths, record->mmap.path, true);
 	}
+	return pd_output_drain(summary->to.output);
 }
 
-void pd_summary_release(struct pd_summary *summary)
+struct pd_sink *pd_summary_new(const struct pd_writing *writing)
 {
-	free(summary->events.items);
-	pd_map_release(&summary->event_places);
-	pd_map_release(&summary->pids);
-	pd_map_release(&summary->tids);
-	pd_map_release(&summary->build_id_paths);
-	*summary = (struct pd_summary){ .names = summary->names };
+	struct pd_summary *summary = PD_NEW(pd_summary);
+
+	summary->sink = (struct pd_sink){
+		.needs = PD_NEED_FRAMES, .put = put, .finish = finish, .release = release
+	};
+	summary->to = *writing;
+	return &summary->sink;
 }

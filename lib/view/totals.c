@@ -1,6 +1,6 @@
 #include "view/totals.h"
 
-#include "format/repack/writer.h"
+#include "format/lines/writer.h"
 #include "model/event.h"
 
 struct draft {
@@ -27,9 +27,7 @@ static void set_stack(struct draft *draft, struct pd_run stack)
 	draft->frames.count = 0;
 	for (size_t i = 0; i < stack.count; i++)
 		PD_PUSH(draft->frames, (struct pd_frame){ .symbol = stack.names[i] });
-	sample->frames = draft->frames.items;
-	sample->depth = stack.count;
-	sample->frames_are_named = sample->frames_lack_places = true;
+	pd_stack_set(&sample->stack, draft->frames.items, stack.count, PD_STACK_NAMES_ONLY);
 }
 
 static void add_extra(struct draft *draft, const struct pd_names *names, const struct pd_key *key,
@@ -137,16 +135,16 @@ static int compare_events(const void *first, const void *second, void *names)
 	return pd_event_compare(pd_name_field(names, a->name), pd_name_field(names, b->name));
 }
 
-static bool put_absent(struct pd_writer *writer, enum pd_kind kind, struct pd_absent absent)
+static bool put_absent(struct pd_sink *writer, enum pd_kind kind, struct pd_absent absent)
 {
 	struct pd_record record = pd_record_of(kind);
 
 	record.absent = absent;
-	return (!absent.samples && !absent.period) || pd_writer_put(writer, &record);
+	return (!absent.samples && !absent.period) || writer->put(writer, &record);
 }
 
 /* What each event has `counted` by now is what was not written. */
-static bool put_remainders(struct pd_writer *writer, struct pd_event_total *events, size_t count,
+static bool put_remainders(struct pd_sink *writer, struct pd_event_total *events, size_t count,
 			   struct pd_names *names)
 {
 	qsort_r(events, count, sizeof(*events), compare_events, names);
@@ -164,7 +162,7 @@ static bool put_remainders(struct pd_writer *writer, struct pd_event_total *even
 	return true;
 }
 
-static bool put_rows(struct pd_writer *writer, const struct pd_profile *profile,
+static bool put_rows(struct pd_sink *writer, const struct pd_profile *profile,
 		     const struct pd_ranking *ranking)
 {
 	PD_LOCAL(draft) draft = { 0 };
@@ -183,7 +181,7 @@ static bool put_rows(struct pd_writer *writer, const struct pd_profile *profile,
 			draft_row(&draft, profile, section->ranks[i].row);
 			left->samples -= draft.record.sample.count;
 			left->period -= draft.record.sample.period;
-			if (!pd_writer_put(writer, &draft.record))
+			if (!writer->put(writer, &draft.record))
 				return false;
 		}
 	}
@@ -194,9 +192,9 @@ bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *
 		     struct pd_output *output)
 {
 	struct pd_record start = pd_record_of(PD_START), end = pd_record_of(PD_END);
-	PD_AUTO(pd_writer) writer = NULL;
+	PD_AUTO(pd_sink) writer = pd_lines_writer_new(
+		&(struct pd_writing){ .output = output, .names = profile->keys->names });
 
-	return pd_writer_new(&writer, output, false, profile->keys->names, profile->keys->diag) &&
-	       pd_writer_put(writer, &start) && put_rows(writer, profile, ranking) &&
-	       (!profile->is_whole || pd_writer_put(writer, &end)) && pd_writer_finish(writer);
+	return writer->put(writer, &start) && put_rows(writer, profile, ranking) &&
+	       (!profile->is_whole || writer->put(writer, &end));
 }

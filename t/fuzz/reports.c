@@ -2,8 +2,8 @@
  * The input is an option's argument on its first line, then a stream. The argument is tried as a
  * list of every kind, as keys and as a name to shorten; the stream is reported in every format.
  */
+#include "format/lines/writer.h"
 #include "fuzz.h"
-#include "stream/select.h"
 #include "view/diff_report.h"
 #include "view/report.h"
 #include "view/terminal.h"
@@ -19,29 +19,24 @@ static void shorten(struct pd_text name)
 }
 
 static void filter_by(enum pd_criterion criterion, const char *argument,
-		      struct pd_reader_options input)
+		      struct pd_stream_options input)
 {
-	struct pd_filter_options options = { 0 };
 	struct pd_diag diag = { 0 };
 	PD_AUTO(pd_names) names = pd_names_new();
-	PD_AUTO(pd_filter) filter = NULL;
 	PD_AUTO(pd_output) output = NULL;
-	PD_AUTO(pd_reader) reader = NULL;
-	PD_AUTO(pd_writer) writer = NULL;
 
-	options.arguments[criterion].list.items = &argument;
-	options.arguments[criterion].list.count = 1;
-	if (!pd_filter_new(&filter, &options, names, &diag))
-		return;
-	input.needs = pd_filter_needs(filter) | pd_writer_needs(false);
-	if (pd_output_open(&output, "/dev/null", 0666, &diag) &&
-	    pd_writer_new(&writer, output, false, names, &diag) &&
-	    pd_reader_new(&reader, &input, names, &diag))
-		pd_filter_run(filter, reader, writer);
+	input.select.arguments[criterion].list.items = &argument;
+	input.select.arguments[criterion].list.count = 1;
+	if (!pd_output_open(&output, "/dev/null", 0666, &diag))
+		abort();
+	PD_AUTO(pd_sink) writer =
+		pd_lines_writer_new(&(struct pd_writing){ .output = output, .names = names });
+
+	pd_pump(&input, writer, names, &diag);
 }
 
 static void report_by(const char *keys, struct pd_view view, bool with_children,
-		      struct pd_reader_options input)
+		      struct pd_stream_options input)
 {
 	struct pd_profile_options options = { .keys.implied = keys,
 					      .with_children = with_children,
@@ -76,9 +71,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	PD_AUTO_FREE char *argument = pd_format("%.*s", PD_TEXT_ARGS(first));
 	const char *path = fuzz_file(stream.bytes, stream.length);
 	/* An empty root, so that the paths in the stream lead to no file. */
-	struct pd_reader_options input = { .paths = &path,
-					   .path_count = 1,
-					   .symbols = { .symfs = getenv("HOME") } };
+	struct pd_stream_options input = { .inputs = { .paths = &path,
+						       .path_count = 1,
+						       .symbols = { .symfs = getenv("HOME") } } };
 	struct pd_view view = { .format = size % PD_REPORT_FORMATS,
 				.top = size % 7,
 				.tree_order = size % 3 };

@@ -4,9 +4,8 @@
  */
 #pragma once
 
-#include "format/repack/writer.h"
 #include "fuzz.h"
-#include "stream/inputs.h"
+#include "stream/pump.h"
 
 enum form {
 	LINES,
@@ -19,33 +18,41 @@ struct tally {
 	bool failed, partial;
 };
 
+/* Counts the samples on their way to the writer. */
+struct counting {
+	struct pd_sink sink, *writer;
+	struct tally tally;
+};
+
+static inline bool count(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct counting *counting = (struct counting *)sink;
+
+	counting->tally.samples += record->kind == PD_SAMPLE ? record->sample.count : 0;
+	counting->tally.period += record->kind == PD_SAMPLE ? record->sample.period : 0;
+	return counting->writer->put(counting->writer, record);
+}
+
 static inline struct tally convert(const char *from, int to, enum form form)
 {
-	bool binary = form != LINES;
 	struct pd_diag diag = { 0 };
-	struct pd_reader_options input = { .paths = &from,
-					   .path_count = 1,
-					   .needs = pd_writer_needs(binary) };
+	struct pd_stream_options stream = { .inputs = { .paths = &from, .path_count = 1 } };
 	PD_AUTO(pd_names) names = pd_names_new();
 	PD_AUTO(pd_output) output = PD_NEW(pd_output);
-	PD_AUTO(pd_reader) reader = NULL;
-	PD_AUTO(pd_writer) writer = NULL;
-	const struct pd_record *record;
-	struct tally tally = { 0 };
 
 	*output = (struct pd_output){
 		.name = "", .fd = dup(to), .can_seek = form == FILE_LAYOUT, .diag = &diag
 	};
-	if (!pd_writer_new(&writer, output, binary, names, &diag) ||
-	    !pd_reader_new(&reader, &input, names, &diag))
-		abort();
-	while ((record = pd_reader_next(reader)) && pd_writer_put(writer, record)) {
-		tally.samples += record->kind == PD_SAMPLE ? record->sample.count : 0;
-		tally.period += record->kind == PD_SAMPLE ? record->sample.period : 0;
-	}
-	tally.failed = diag.failed || !pd_writer_finish(writer) || !pd_output_finish(output);
-	tally.partial = diag.partial;
-	return tally;
+	PD_AUTO(pd_sink) writer =
+		pd_data_format_named(form == LINES ? PD_FORMAT_LINES : PD_FORMAT_PERF_DATA)
+			->write(&(struct pd_writing){ .output = output, .names = names });
+	struct counting counting = { { .needs = writer->needs, .put = count }, .writer = writer };
+
+	counting.tally.failed = !pd_pump(&stream, &counting.sink, names, &diag) ||
+				(writer->finish && !writer->finish(writer)) ||
+				!pd_output_finish(output);
+	counting.tally.partial = diag.partial;
+	return counting.tally;
 }
 
 static inline void check_round_trips(const uint8_t *bytes, size_t size)

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/utf8.h"
-#include "format/formats.h"
+#include "stream/pump.h"
 #include "view/flame/input.h"
 #include "view/flame/svg.h"
 
@@ -23,7 +23,7 @@ static void check_text(const char *path)
 	}
 }
 
-static bool draw(struct pd_output *output, const struct pd_reader_options *input, uint8_t options,
+static bool draw(struct pd_output *output, const struct pd_input_options *input, uint8_t options,
 		 struct pd_names *names)
 {
 	struct pd_flame_choice choice = { .form = (options >> 2 & 3) % 3 };
@@ -37,21 +37,14 @@ static bool draw(struct pd_output *output, const struct pd_reader_options *input
 	       pd_write_flame(output, &stacks, &style, names);
 }
 
-static bool convert(struct pd_output *output, struct pd_reader_options *input,
-		    enum pd_export_format format, struct pd_names *names)
+static bool convert(struct pd_output *output, struct pd_input_options *input, const char *format,
+		    struct pd_names *names)
 {
-	PD_AUTO(pd_reader) reader = NULL;
-	PD_AUTO(pd_export) export = NULL;
-	const struct pd_record *record;
+	PD_AUTO(pd_sink) writer = pd_data_format_named(format)->write(
+		&(struct pd_writing){ .output = output, .names = names });
 
-	input->needs = pd_export_needs(format);
-	if (!pd_reader_new(&reader, input, names, output->diag) ||
-	    !pd_export_new(&export, format, output, names, output->diag))
-		return false;
-	while ((record = pd_reader_next(reader)))
-		if (!pd_export_put(export, record))
-			return false;
-	return pd_export_finish(export);
+	return pd_pump(&(struct pd_stream_options){ .inputs = *input }, writer, names,
+		       output->diag);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -59,20 +52,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	if (!size)
 		return 0;
 	const char *path = fuzz_file(bytes + 1, size - 1);
-	struct pd_reader_options input = { .paths = &path,
-					   .path_count = 1,
-					   .symbols = { .symfs = ".", .buildid_dir = "." } };
+	struct pd_input_options input = { .paths = &path,
+					  .path_count = 1,
+					  .symbols = { .symfs = ".", .buildid_dir = "." } };
 	struct pd_diag diag = { 0 };
 	PD_AUTO(pd_names) names = pd_names_new();
 	PD_AUTO(pd_output) output = NULL;
-	unsigned format = bytes[0] & 3;
-	bool is_flame = format > PD_EXPORT_PPROF;
+	const char *format = (const char *[]){ "json", "perf-script", "pprof", NULL }[bytes[0] & 3];
+	bool is_flame = !format;
 
 	if (!pd_output_open(&output, "written", 0600, &diag))
 		abort();
 	if ((is_flame ? draw(output, &input, bytes[0], names)
 		      : convert(output, &input, format, names)) &&
-	    pd_output_finish(output) && (is_flame || format == PD_EXPORT_JSON))
+	    pd_output_finish(output) && (is_flame || !strcmp(format, "json")))
 		check_text("written");
 	return 0;
 }

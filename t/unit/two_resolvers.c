@@ -1,66 +1,45 @@
 /*
- * Resolves one line stream on two threads at once, each with its own resolver and two cursors,
+ * Resolves one line stream on two threads at once, each with stages of its own,
  * and prints the stacks if both found the same. usage: two_resolvers FILE
  */
 #include "check.h"
 
-#include "format/lines/reader.h"
-#include "stream/resolve/resolver.h"
+#include "stream/pump.h"
 
 #include <pthread.h>
 
 struct run {
+	struct pd_sink sink;
+	struct pd_names *names;
 	const char *path;
 	pthread_barrier_t *start;
 	struct pd_buf stacks;
 };
 
-static void put_stack(struct pd_buf *out, const struct pd_names *names,
-		      const struct pd_sample *sample)
+static bool put_stack(struct pd_sink *sink, const struct pd_record *record)
 {
-	for (size_t i = 0; i < sample->depth; i++) {
-		pd_put_text(out, pd_name_item(names, sample->frames[i].symbol));
-		pd_put_char(out, i + 1 < sample->depth ? ';' : '\n');
+	struct run *run = (struct run *)sink;
+	const struct pd_stack *stack = &record->sample.stack;
+
+	for (size_t i = 0; record->kind == PD_SAMPLE && i < stack->depth; i++) {
+		pd_put_text(&run->stacks, pd_name_item(run->names, stack->frames[i].symbol));
+		pd_put_char(&run->stacks, i + 1 < stack->depth ? ';' : '\n');
 	}
+	return true;
 }
 
 static void *resolve_all(void *argument)
 {
-	const unsigned needs = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES | PD_NEED_SRCLINE;
-	const struct pd_symbol_options options = { .inline_calls = true };
 	struct run *run = argument;
+	struct pd_stream_options stream = {
+		.inputs = { .paths = &run->path, .path_count = 1, .symbols.inline_calls = true }
+	};
 	struct pd_diag diag = { 0 };
-	PD_AUTO(pd_names) names = pd_names_new();
-	PD_AUTO(pd_machine) machine = pd_machine_new(names);
-	PD_AUTO(pd_source) source = NULL;
-	PD_AUTO(pd_resolver) resolver = NULL;
-	PD_LOCAL(pd_stack_cursor) even = { 0 };
-	PD_LOCAL(pd_stack_cursor) odd = { 0 };
-	struct pd_sample before = { 0 };
-	size_t count = 0;
+	PD_AUTO(pd_names) names = run->names = pd_names_new();
 
+	run->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_SRCLINE, .put = put_stack };
 	pthread_barrier_wait(run->start);
-	CHECK(pd_source_open(&source, run->path, &diag));
-	CHECK(pd_resolver_new(&resolver, &options, needs, names, &diag));
-	PD_AUTO(pd_lines_reader) reader = pd_lines_reader_new(source, needs, names);
-
-	pd_resolver_start(resolver, machine);
-	for (struct pd_record *record; (record = pd_lines_next(reader));) {
-		if (record->kind != PD_SAMPLE) {
-			pd_machine_feed(machine, record);
-			continue;
-		}
-		struct pd_stack_cursor *cursor = count++ % 2 ? &odd : &even;
-
-		CHECK(pd_resolve(resolver, record, cursor));
-		CHECK(!record->sample.depth || record->sample.frames == cursor->frames.items);
-		/* A stack is written only now, to show that it outlives the next. */
-		put_stack(&run->stacks, names, &before);
-		before = record->sample;
-	}
-	put_stack(&run->stacks, names, &before);
-	pd_resolver_finish(resolver);
-	CHECK(!diag.failed && !diag.partial);
+	CHECK(pd_pump(&stream, &run->sink, names, &diag));
 	return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "format/lines/reader.h"
 
 #include "base/escape.h"
+#include "format/complaints.h"
 #include "format/lines/kinds.h"
 #include "format/lines/sample_parser.h"
 
@@ -8,11 +9,11 @@
 #include <inttypes.h>
 
 enum {
-	MAX_COMPLAINTS = 10,
-	MAX_QUOTED = 40,
+	MAX_QUOTED = 40
 };
 
 struct pd_lines_reader {
+	struct pd_stage stage;
 	struct pd_source *source;
 	struct pd_diag *diag;
 	struct pd_columns fields;
@@ -46,30 +47,29 @@ static struct pd_text first_word(struct pd_text line)
 	return (struct pd_text){ line.bytes, length };
 }
 
-bool pd_starts_as_lines(struct pd_text text)
+/* After a line of some other kind, such as a title, it takes more to be sure. */
+bool pd_starts_as_lines(struct pd_text start, bool is_last)
 {
 	struct pd_text line;
+	bool is_first = true;
 
-	if (pd_text_starts(text, PD_TEXT("\xef\xbb\xbf")))
-		text = pd_text_after(text, 3);
-	while (pd_text_split(&text, '\n', &line)) {
-		struct pd_text word = first_word(line);
+	(void)is_last;
+	start = pd_without_byte_order_mark(start);
+	while (pd_text_split(&start, '\n', &line)) {
+		struct pd_text word = first_word(line), field;
+		enum pd_kind kind = kind_of(word);
+		size_t fields = 0;
 
-		if (kind_of(word) != PD_OPAQUE && memchr(line.bytes, '\t', line.length))
+		while (kind != PD_OPAQUE && pd_text_split(&line, '\t', &field))
+			fields++;
+		if (fields > 1 && (is_first || fields >= pd_line_kinds[kind].fields))
 			return true;
-		if (word.length && word.bytes[0] != '#')
-			break;
+		is_first &= !word.length || word.bytes[0] == '#';
 	}
 	return false;
 }
 
-static void complain(struct pd_lines_reader *reader, char *why)
-{
-	if (++reader->malformed_lines <= MAX_COMPLAINTS)
-		pd_say(reader->diag, PD_LOSS, "%s:%" PRIu64 ": %s", reader->source->name,
-		       reader->source->line_number, why);
-	free(why);
-}
+#define COMPLAIN(reader, ...) pd_complain((reader)->source, &(reader)->malformed_lines, __VA_ARGS__)
 
 static void complain_of_fault(struct pd_lines_reader *reader)
 {
@@ -78,9 +78,8 @@ static void complain_of_fault(struct pd_lines_reader *reader)
 	for (size_t number = 0; number < reader->fields.fault.field; number++)
 		pd_text_split(&rest, '\t', &field);
 	field.length = PD_MIN(field.length, MAX_QUOTED);
-	complain(reader,
-		 pd_format("field %zu is '%.*s', which is not %s", reader->fields.fault.field,
-			   PD_TEXT_ARGS(field), reader->fields.fault.expected));
+	COMPLAIN(reader, "field %zu is '%.*s', which is not %s", reader->fields.fault.field,
+		 PD_TEXT_ARGS(field), reader->fields.fault.expected);
 }
 
 static void skip_unknown(struct pd_lines_reader *reader)
@@ -92,11 +91,11 @@ static void skip_unknown(struct pd_lines_reader *reader)
 	/* Any other text may have a line that starts with "exit". */
 	if (kind_of(first_word(line)) != PD_OPAQUE &&
 	    (reader->starts_given || !reader->unknown_lines)) {
-		complain(reader, pd_format("the fields are not separated by single tabs; "
-					   "in awk, set OFS='\\t'"));
+		COMPLAIN(reader, "the fields are not separated by single tabs; "
+				 "in awk, set OFS='\\t'");
 	} else if (memchr(line.bytes, '\0', line.length) && reader->starts_given) {
-		complain(reader, pd_format("binary data among the lines; name each input instead "
-					   "of joining them"));
+		COMPLAIN(reader, "binary data among the lines; name each input instead "
+				 "of joining them");
 	} else if (line.length && line.bytes[0] != '#' && !reader->unknown_lines++) {
 		reader->first_unknown_line = reader->source->line_number;
 	}
@@ -192,7 +191,7 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 	struct pd_text start = PD_TEXT("#pd\t" PD_LINES_VERSION);
 
 	if (PD_UNLIKELY(line.length > start.length && pd_text_ends(line, start))) {
-		complain(reader, pd_format("the line is cut short, and another stream follows"));
+		COMPLAIN(reader, "the line is cut short, and another stream follows");
 		line = pd_text_after(line, line.length - start.length);
 	}
 	pd_columns_split(fields, line);
@@ -205,9 +204,9 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 		return false;
 	}
 	if (PD_UNLIKELY(fields->count < pd_line_kinds[record->kind].fields)) {
-		complain(reader, pd_format("a %s line has %d fields, but this one has %zu",
-					   pd_line_kinds[record->kind].word,
-					   pd_line_kinds[record->kind].fields, fields->count));
+		COMPLAIN(reader, "a %s line has %d fields, but this one has %zu",
+			 pd_line_kinds[record->kind].word, pd_line_kinds[record->kind].fields,
+			 fields->count);
 		return false;
 	}
 	if (PD_LIKELY(record->kind == PD_SAMPLE)) {
@@ -268,9 +267,7 @@ static void say_closing_words(struct pd_lines_reader *reader)
 		pd_fail(reader->diag, "%s: this is neither perf.data nor pd's lines", source->name);
 		return;
 	}
-	if (reader->malformed_lines > MAX_COMPLAINTS)
-		pd_say(reader->diag, PD_LOSS, "%s: %" PRIu64 " malformed lines in all were skipped",
-		       source->name, reader->malformed_lines);
+	pd_sum_up_complaints(source, reader->malformed_lines);
 	if (reader->unknown_lines)
 		pd_say(reader->diag, PD_WARNING,
 		       "%s:%" PRIu64 ": skipped a line of an unknown kind (%" PRIu64 " in all)",
@@ -303,8 +300,9 @@ static bool is_cut_short(const struct pd_lines_reader *reader, struct pd_text li
 	       (reader->starts_read > reader->ends_read || reader->source->is_cut);
 }
 
-struct pd_record *pd_lines_next(struct pd_lines_reader *reader)
+static struct pd_record *next(struct pd_stage *stage)
 {
+	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
 	struct pd_record *record = &reader->record, *mark;
 	struct pd_text line;
 
@@ -328,25 +326,26 @@ struct pd_record *pd_lines_next(struct pd_lines_reader *reader)
 	return finish(reader);
 }
 
-struct pd_lines_reader *pd_lines_reader_new(struct pd_source *source, unsigned needs,
-					    struct pd_names *names)
+static void release(struct pd_stage *stage)
 {
-	struct pd_lines_reader *reader = PD_NEW(pd_lines_reader);
+	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
 
-	reader->source = source;
-	reader->diag = source->diag;
-	reader->fields.names = names;
-	reader->fields.recent_names = pd_alloc(PD_RECENT_NAMES, sizeof(struct pd_recent_name));
-	reader->samples.needs = needs;
-	reader->mark = pd_record_of(PD_START);
-	return reader;
-}
-
-void pd_lines_reader_free(struct pd_lines_reader *reader)
-{
 	pd_sample_parser_release(&reader->samples);
 	pd_buf_release(&reader->info);
 	free(reader->fields.recent_names);
 	free(reader->is_event.items);
-	free(reader);
+}
+
+struct pd_stage *pd_lines_reader_new(const struct pd_reading *reading)
+{
+	struct pd_lines_reader *reader = PD_NEW(pd_lines_reader);
+
+	reader->stage = (struct pd_stage){ next, release };
+	reader->source = reading->source;
+	reader->diag = reading->source->diag;
+	reader->fields.names = reading->names;
+	reader->fields.recent_names = pd_alloc(PD_RECENT_NAMES, sizeof(struct pd_recent_name));
+	reader->samples.needs = reading->needs;
+	reader->mark = pd_record_of(PD_START);
+	return &reader->stage;
 }

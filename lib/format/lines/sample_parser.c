@@ -83,13 +83,14 @@ static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *fiel
 		return;
 	}
 	PD_RESERVE(parser->frames, depth);
-	sample->frames = memset(parser->frames.items, 0, depth * sizeof(struct pd_frame));
-	sample->depth = depth;
-	sample->frames_are_named = symbols;
-	sample->frames_lack_places = symbols && (paths != depth || ips != depth);
+	memset(parser->frames.items, 0, depth * sizeof(struct pd_frame));
+	pd_stack_set(&sample->stack, parser->frames.items, depth,
+		     !symbols                         ? PD_STACK_LOCATED
+		     : paths == depth && ips == depth ? PD_STACK_NAMED
+						      : PD_STACK_NAMES_ONLY);
 	if (symbols)
 		parse_symbols(fields, parser->frames.items);
-	if (!depth || sample->frames_lack_places)
+	if (!pd_stack_has_addresses(&sample->stack))
 		return;
 	parse_ips(fields, sample->mode, parser->frames.items);
 	if (paths == depth)
@@ -145,11 +146,11 @@ static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names 
 		return pd_parse_scaled(field, 0, &sample->count) ? NULL : "count=NUMBER";
 	}
 	if (take_prefix(&field, PD_TEXT("regs=")))
-		return !whole || parse_registers(&parser->registers, field, &sample->user)
+		return !whole || parse_registers(&parser->registers, field, &sample->stack.user)
 			       ? NULL
 			       : "regs=ABI:MASK:VALUE,...";
 	if (take_prefix(&field, PD_TEXT("ustack=")))
-		return !whole || parse_copied_stack(&parser->stack, field, &sample->user)
+		return !whole || parse_copied_stack(&parser->stack, field, &sample->stack.user)
 			       ? NULL
 			       : "ustack=HEX";
 	if (take_prefix(&field, PD_TEXT("srcline="))) {
@@ -185,7 +186,7 @@ static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *fie
 static bool is_needed_whole(unsigned needs, const struct pd_columns *fields,
 			    const struct pd_sample *sample)
 {
-	if (needs & (PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES))
+	if (needs & PD_NEED_ANY_FRAMES)
 		return true;
 	return needs & PD_NEED_LINE &&
 	       (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) || !sample->comm || !sample->path ||

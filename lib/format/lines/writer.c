@@ -86,8 +86,8 @@ static void put_build_id(struct pd_buf *out, const struct pd_build_id *id)
 static void put_stack_symbols(struct pd_buf *out, const struct pd_names *names,
 			      const struct pd_sample *sample)
 {
-	for (size_t i = 0; i < sample->depth; i++) {
-		struct pd_text item = pd_name_item(names, sample->frames[i].symbol);
+	for (size_t i = 0; i < sample->stack.depth; i++) {
+		struct pd_text item = pd_name_item(names, sample->stack.frames[i].symbol);
 
 		pd_buf_reach(out, write_text(pd_buf_room(out, item.length + ROOM), i ? ';' : '\t',
 					     item));
@@ -97,10 +97,10 @@ static void put_stack_symbols(struct pd_buf *out, const struct pd_names *names,
 static void put_stack_paths(struct pd_buf *out, const struct pd_names *names,
 			    const struct pd_sample *sample)
 {
-	for (size_t i = 0; i < sample->depth; i++) {
+	for (size_t i = 0; i < sample->stack.depth; i++) {
 		pd_put_char(out, i ? ';' : '\t');
-		if (!i || sample->frames[i].path != sample->frames[i - 1].path)
-			pd_put_with_slack(out, pd_name_item(names, sample->frames[i].path));
+		if (!i || sample->stack.frames[i].path != sample->stack.frames[i - 1].path)
+			pd_put_with_slack(out, pd_name_item(names, sample->stack.frames[i].path));
 	}
 }
 
@@ -168,13 +168,13 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 	const struct pd_sample *sample = &record->sample;
 
 	put_up_to_symbol(out, names, record);
-	if (sample->depth && sample->frames_are_named)
+	if (pd_stack_has_names(&sample->stack))
 		put_stack_symbols(out, names, sample);
 	else
 		pd_put_text(out, PD_TEXT("\t-"));
-	if (sample->depth && !sample->frames_lack_places) {
+	if (pd_stack_has_addresses(&sample->stack)) {
 		put_stack_paths(out, names, sample);
-		put_stack_ips(out, sample->frames, sample->depth);
+		put_stack_ips(out, sample->stack.frames, sample->stack.depth);
 	} else {
 		pd_put_text(out, PD_TEXT("\t-\t-"));
 	}
@@ -188,8 +188,8 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 		put_field(out, PD_TEXT("srcline="));
 		pd_put_text(out, pd_name_field(names, sample->srcline));
 	}
-	if (sample->user.abi)
-		put_user_state(out, &sample->user);
+	if (sample->stack.user.abi)
+		put_user_state(out, &sample->stack.user);
 }
 
 static void put_header(struct pd_buf *out, const struct pd_names *names,
@@ -258,4 +258,26 @@ void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct 
 			put_header(out, names, record);
 	}
 	pd_put_char(out, '\n');
+}
+
+struct lines_writer {
+	struct pd_sink sink;
+	struct pd_writing to;
+};
+
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	const struct pd_writing *to = &((struct lines_writer *)sink)->to;
+
+	pd_put_line(&to->output->buf, to->names, record);
+	return pd_output_drain(to->output);
+}
+
+struct pd_sink *pd_lines_writer_new(const struct pd_writing *writing)
+{
+	struct lines_writer *writer = PD_NEW(lines_writer);
+
+	*writer = (struct lines_writer){ { .needs = PD_NEED_LINE, .put = put, .is_stream = true },
+					 *writing };
+	return &writer->sink;
 }

@@ -1,10 +1,10 @@
 /*
- * writer: a record as its line.
+ * writer: records as lines.
  */
 #pragma once
 
-#include "base/buf.h"
-#include "model/record.h"
+#include "format/format.h"
 
+struct pd_sink *pd_lines_writer_new(const struct pd_writing *writing);
 /* Appends the line and its newline; nothing for PD_OPAQUE. */
 void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct pd_record *record);

@@ -61,15 +61,15 @@ static void put_stack(struct pd_carried_writer *writer, const struct pd_names *n
 {
 	size_t shared = 0;
 
-	while (shared < sample->depth && shared < writer->last.count &&
-	       is_same_frame(&sample->frames[shared], &writer->last.items[shared]))
+	while (shared < sample->stack.depth && shared < writer->last.count &&
+	       is_same_frame(&sample->stack.frames[shared], &writer->last.items[shared]))
 		shared++;
-	pd_put_varint(&writer->message, sample->depth);
+	pd_put_varint(&writer->message, sample->stack.depth);
 	pd_put_varint(&writer->message, shared);
 	writer->last.count = shared;
-	for (size_t i = shared; i < sample->depth; i++) {
-		put_frame(writer, names, &sample->frames[i]);
-		PD_PUSH(writer->last, sample->frames[i]);
+	for (size_t i = shared; i < sample->stack.depth; i++) {
+		put_frame(writer, names, &sample->stack.frames[i]);
+		PD_PUSH(writer->last, sample->stack.frames[i]);
 	}
 }
 
@@ -98,11 +98,11 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 		writer->places.count = writer->name_count = 0;
 	}
 	writer->message.length = 0;
-	pd_put_varint(&writer->message, starts_afresh * STARTS_AFRESH | !sample->has_ip * LACKS_IP |
-						has_count * HAS_COUNT |
-						!!sample->user.abi * KEEPS_USER_STATE |
-						sample->frames_are_named * FRAMES_ARE_NAMED |
-						sample->frames_lack_places * FRAMES_LACK_PLACES);
+	pd_put_varint(&writer->message,
+		      starts_afresh * STARTS_AFRESH | !sample->has_ip * LACKS_IP |
+			      has_count * HAS_COUNT | !!sample->stack.user.abi * KEEPS_USER_STATE |
+			      pd_stack_has_names(&sample->stack) * FRAMES_ARE_NAMED |
+			      (sample->stack.state > PD_STACK_NAMED) * FRAMES_LACK_PLACES);
 	pd_put_varint(&writer->message, check_of(record));
 	if (has_count)
 		pd_put_varint(&writer->message, sample->count);
@@ -202,13 +202,13 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 	sample.symbol = take_name(reader, names, &cursor);
 	sample.srcline = take_name(reader, names, &cursor);
 	take_stack(reader, names, &cursor);
-	sample.frames = reader->last.items;
-	sample.depth = reader->last.count;
-	sample.frames_are_named = sample.depth && flags & FRAMES_ARE_NAMED;
-	sample.frames_lack_places = sample.frames_are_named && flags & FRAMES_LACK_PLACES;
-	sample.chain = (struct pd_text){ 0 };
+	pd_stack_set(&sample.stack, reader->last.items, reader->last.count,
+		     !(flags & FRAMES_ARE_NAMED)  ? PD_STACK_LOCATED
+		     : flags & FRAMES_LACK_PLACES ? PD_STACK_NAMES_ONLY
+						  : PD_STACK_NAMED);
+	sample.stack.chain = (struct pd_text){ 0 };
 	if (!(flags & KEEPS_USER_STATE))
-		sample.user = (struct pd_user_state){ 0 };
+		sample.stack.user = (struct pd_user_state){ 0 };
 	reader->is_out_of_step = cursor.overrun || cursor.left;
 	if (!reader->is_out_of_step)
 		record->sample = sample;

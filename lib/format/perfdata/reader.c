@@ -7,12 +7,13 @@
 #include "format/perfdata/tool_records.h"
 
 struct pd_perfdata_reader {
+	struct pd_stage stage;
 	struct pd_record sample;
 	struct pd_binary_origin origin;
-	/* False while anything but the feed's next record has to come first. */
+	/* False while anything but the next raw record has to come first. */
 	bool is_clear;
 	bool events_lack_ids;
-	struct pd_raw_reader feed;
+	struct pd_raw_reader raw;
 	struct pd_sample_decoder decoder;
 	struct pd_tool_records tools;
 	struct pd_task_records tasks;
@@ -106,7 +107,7 @@ static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata
 		reader->first_time = reader->sample.time;
 	if (PD_UNLIKELY(event->attr.sample_type & PERF_SAMPLE_READ || reader->events_lack_ids ||
 			reader->tools.carried.message.length ||
-			pd_chain_is_deferred(reader->sample.sample.chain)))
+			pd_chain_is_deferred(reader->sample.sample.stack.chain)))
 		return take_unusual_sample(reader, bytes);
 	return true;
 }
@@ -159,7 +160,7 @@ static void take_tool_record(struct pd_perfdata_reader *reader, const struct pd_
 		reader->origin.bytes = bytes->text;
 		pd_recording_announce(recording, PD_OPAQUE)->binary = &reader->origin;
 	}
-	pd_tool_records_take(&reader->tools, &reader->feed.current->framer, bytes);
+	pd_tool_records_take(&reader->tools, &reader->raw.current->framer, bytes);
 }
 
 /* Returns whether it gave a sample. */
@@ -195,7 +196,7 @@ static void take_end(struct pd_perfdata_reader *reader)
 	uint64_t last_time = reader->sample.time;
 
 	reader->has_ended = true;
-	pd_raw_reader_close(&reader->feed);
+	pd_raw_reader_close(&reader->raw);
 	if (recording->announced_events < recording->events.list.count)
 		announce_events(reader);
 	pd_losses_finish(&reader->tasks.losses, recording,
@@ -217,10 +218,56 @@ static bool next_bytes(struct pd_perfdata_reader *reader, struct pd_bytes *bytes
 		return true;
 	*bytes = reader->postponed;
 	reader->postponed.text.length = 0;
-	if (bytes->text.length || pd_raw_reader_next(&reader->feed, bytes))
+	if (bytes->text.length || pd_raw_reader_next(&reader->raw, bytes))
 		return true;
 	pd_deferred_give_up(&reader->deferred);
 	return pd_deferred_next(&reader->deferred, bytes);
+}
+
+/* The reader is all zeros, but for its stage. */
+static void open_recording(struct pd_perfdata_reader *reader, const struct pd_reading *reading)
+{
+	struct pd_recording *recording = &reader->recording;
+
+	recording->source = reading->source;
+	recording->names = reading->names;
+	reader->origin.recording = reader->tools.recording = reader->tasks.recording = recording;
+	reader->decoder.needs = reading->needs;
+	if (reading->needs & PD_NEED_LINE)
+		reader->decoder.needs |= PD_NEED_FRAMES | PD_NEED_EXTRAS;
+	reader->sample = pd_record_of(PD_SAMPLE);
+	reader->sample.binary = &reader->origin;
+	pd_recording_announce(recording, PD_START);
+	pd_raw_reader_open(&reader->raw, recording, reading->directory);
+	if (recording->lists_a_path_twice)
+		PD_EACH (strand, reader->raw.strands)
+			pd_rebuilds_scan(&reader->tasks.rebuilds, recording, &strand->framer);
+}
+
+static void close_recording(struct pd_perfdata_reader *reader)
+{
+	pd_raw_reader_release(&reader->raw);
+	pd_sample_decoder_release(&reader->decoder);
+	pd_tool_records_release(&reader->tools);
+	pd_task_records_release(&reader->tasks);
+	pd_deferred_release(&reader->deferred);
+	pd_map_release(&reader->last_values);
+	pd_recording_release(&reader->recording);
+	*reader = (struct pd_perfdata_reader){ .stage = reader->stage };
+}
+
+static bool open_sequel(struct pd_perfdata_reader *reader)
+{
+	struct pd_reading reading = { .source = reader->recording.source,
+				      .needs = reader->decoder.needs,
+				      .names = reader->recording.names };
+
+	if (!reader->raw.strands.count || reader->raw.strands.items->framer.is_damaged ||
+	    !pd_source_fill(reading.source, 1) || !pd_starts_as_perf_data(reading.source->window))
+		return false;
+	close_recording(reader);
+	open_recording(reader, &reading);
+	return true;
 }
 
 static __attribute__((noinline)) struct pd_record *next_slowly(struct pd_perfdata_reader *reader)
@@ -234,9 +281,10 @@ static __attribute__((noinline)) struct pd_record *next_slowly(struct pd_perfdat
 		reader->announcements_given = recording->announced.count = 0;
 		if (next_counted(reader))
 			return &reader->sample;
-		if (reader->has_ended)
-			break;
-		if (!next_bytes(reader, &bytes)) {
+		if (reader->has_ended) {
+			if (!open_sequel(reader))
+				break;
+		} else if (!next_bytes(reader, &bytes)) {
 			take_end(reader);
 		} else if (take_any(reader, &bytes)) {
 			reader->is_clear = !reader->deferred.ready.length;
@@ -246,11 +294,12 @@ static __attribute__((noinline)) struct pd_record *next_slowly(struct pd_perfdat
 	return NULL;
 }
 
-struct pd_record *pd_perfdata_next(struct pd_perfdata_reader *reader)
+static struct pd_record *next(struct pd_stage *stage)
 {
+	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
 	struct pd_bytes bytes;
 
-	if (PD_LIKELY(reader->is_clear && pd_raw_reader_next(&reader->feed, &bytes))) {
+	if (PD_LIKELY(reader->is_clear && pd_raw_reader_next(&reader->raw, &bytes))) {
 		if (PD_UNLIKELY(pd_header_of(bytes.text).type != PERF_RECORD_SAMPLE ||
 				bytes.is_foreign))
 			reader->postponed = bytes;
@@ -261,42 +310,16 @@ struct pd_record *pd_perfdata_next(struct pd_perfdata_reader *reader)
 	return next_slowly(reader);
 }
 
-struct pd_perfdata_reader *pd_perfdata_reader_new(struct pd_source *source, const char *directory,
-						  unsigned needs, struct pd_names *names)
+static void release(struct pd_stage *stage)
+{
+	close_recording((struct pd_perfdata_reader *)stage);
+}
+
+struct pd_stage *pd_perfdata_reader_new(const struct pd_reading *reading)
 {
 	struct pd_perfdata_reader *reader = PD_NEW(pd_perfdata_reader);
-	struct pd_recording *recording = &reader->recording;
 
-	recording->source = source;
-	recording->names = names;
-	reader->origin.recording = reader->tools.recording = reader->tasks.recording = recording;
-	reader->decoder.needs = needs;
-	reader->sample = pd_record_of(PD_SAMPLE);
-	reader->sample.binary = &reader->origin;
-	pd_recording_announce(recording, PD_START);
-	pd_raw_reader_open(&reader->feed, recording, directory);
-	if (recording->lists_a_path_twice)
-		PD_EACH (strand, reader->feed.strands)
-			pd_rebuilds_scan(&reader->tasks.rebuilds, recording, &strand->framer);
-	return reader;
-}
-
-void pd_perfdata_reader_free(struct pd_perfdata_reader *reader)
-{
-	pd_raw_reader_release(&reader->feed);
-	pd_sample_decoder_release(&reader->decoder);
-	pd_tool_records_release(&reader->tools);
-	pd_task_records_release(&reader->tasks);
-	pd_deferred_release(&reader->deferred);
-	pd_map_release(&reader->last_values);
-	pd_recording_release(&reader->recording);
-	free(reader);
-}
-
-bool pd_perfdata_has_sequel(struct pd_perfdata_reader *reader)
-{
-	struct pd_source *source = reader->recording.source;
-
-	return reader->feed.strands.count && !reader->feed.strands.items->framer.is_damaged &&
-	       pd_source_fill(source, 1) && pd_starts_as_perf_data(source->window);
+	reader->stage = (struct pd_stage){ next, release };
+	open_recording(reader, reading);
+	return &reader->stage;
 }

@@ -3,8 +3,7 @@
 #include "format/perfdata/extras.h"
 
 enum {
-	WORD = sizeof(uint64_t),
-	NEED_STACK = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,
+	WORD = sizeof(uint64_t)
 };
 
 static bool decode_user_state(const struct pd_parts *parts, const struct pd_event *event,
@@ -60,10 +59,10 @@ static bool decode_off_cpu(struct pd_text payload, struct pd_record *record)
 	record->pid = (int32_t)pd_take_u32(&cursor);
 	record->tid = (int32_t)pd_take_u32(&cursor);
 	sample->period = pd_take_u64(&cursor);
-	sample->chain = pd_take_array(&cursor, pd_take_u64(&cursor), WORD);
+	sample->stack.chain = pd_take_array(&cursor, pd_take_u64(&cursor), WORD);
 	sample->mode = PD_MODE_USER;
-	sample->has_ip = sample->chain.length > WORD;
-	sample->ip = sample->has_ip ? PD_LOAD(uint64_t, sample->chain.bytes + WORD) : 0;
+	sample->has_ip = sample->stack.chain.length > WORD;
+	sample->ip = sample->has_ip ? PD_LOAD(uint64_t, sample->stack.chain.bytes + WORD) : 0;
 	return !cursor.overrun;
 }
 
@@ -74,15 +73,15 @@ bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *ev
 	struct pd_sample *sample = &record->sample;
 
 	if (!pd_parts_find(&decoder->parts, event, bytes, false) ||
-	    !decode_user_state(parts, event, &sample->user))
+	    !decode_user_state(parts, event, &sample->stack.user))
 		return false;
-	sample->chain = pd_part_body(parts, PD_PART_CHAIN, WORD);
+	sample->stack.chain = pd_part_body(parts, PD_PART_CHAIN, WORD);
 	if (PD_UNLIKELY(event->is_off_cpu))
 		return decode_off_cpu(pd_part_body(parts, PD_PART_RAW, sizeof(uint32_t)), record);
-	if (decoder->needs & NEED_STACK && parts->branch_entries.length &&
+	if (decoder->needs & PD_NEED_ANY_FRAMES && parts->branch_entries.length &&
 	    event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
-		sample->chain =
-			chain_of_branches(&decoder->chain, sample->chain, parts->branch_entries);
+		sample->stack.chain = chain_of_branches(&decoder->chain, sample->stack.chain,
+							parts->branch_entries);
 	if (decoder->needs & PD_NEED_EXTRAS) {
 		decoder->extras.length = 0;
 		pd_put_extras(&decoder->extras, event, bytes, parts);

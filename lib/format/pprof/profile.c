@@ -1,7 +1,6 @@
 #include "format/pprof/profile.h"
 
 #include "base/map.h"
-#include "model/shown.h"
 
 enum {
 	RECENT_LOCATIONS = 1 << 16
@@ -31,14 +30,14 @@ static inline uint32_t id_of(struct pd_pprof_profile *profile,
 static void put_locations(struct pd_pprof_profile *profile, const struct pd_sample *sample)
 {
 	struct pd_frame spare;
-	struct pd_shown_stack stack = pd_shown_stack(sample, &spare);
+	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	uint32_t outer = 0;
 
 	if (!profile->recent)
 		profile->recent = pd_alloc(RECENT_LOCATIONS, sizeof(*profile->recent));
-	for (size_t i = 0; i < stack.depth; i++) {
-		const struct pd_frame *frame = &stack.frames[i];
-		bool is_leaf = i + 1 == stack.depth;
+	for (size_t i = 0; i < shown.count; i++) {
+		const struct pd_frame *frame = &shown.items[i];
+		bool is_leaf = i + 1 == shown.count;
 		struct pd_pprof_profile_location location = {
 			.ip = frame->ip,
 			.symbol = pd_or_unknown(frame->symbol),

@@ -1,41 +1,13 @@
 #include "format/pprof/writer.h"
 
+#include "base/escape.h"
+#include "format/pprof/profile.h"
+#include "format/pprof/proto.h"
 #include "model/event.h"
 #include "model/path.h"
-#include "model/shown.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
-
-/* The field numbers of profile.proto. */
-enum {
-	PROFILE_SAMPLE_TYPE = 1,
-	PROFILE_SAMPLE = 2,
-	PROFILE_MAPPING = 3,
-	PROFILE_LOCATION = 4,
-	PROFILE_FUNCTION = 5,
-	PROFILE_STRING = 6,
-	PROFILE_DURATION = 10,
-	PROFILE_PERIOD_TYPE = 11,
-	PROFILE_DEFAULT_TYPE = 14,
-	TYPE_NAME = 1,
-	TYPE_UNIT = 2,
-	SAMPLE_LOCATIONS = 1,
-	SAMPLE_VALUES = 2,
-	SAMPLE_LABEL = 3,
-	LABEL_KEY = 1,
-	LABEL_STRING = 2,
-	ID = 1, /* of a mapping, a location or a function */
-	MAPPING_FILE = 5,
-	MAPPING_HAS_FUNCTIONS = 7,
-	LOCATION_MAPPING = 2,
-	LOCATION_ADDRESS = 3,
-	LOCATION_LINE = 4,
-	LINE_FUNCTION = 1,
-	LINE_NUMBER = 2,
-	FUNCTION_NAME = 2,
-	FUNCTION_FILE = 4,
-};
 
 enum {
 	WIRE_BYTES = 2,
@@ -289,8 +261,8 @@ static void put_types(struct encoder *encoder)
 	put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of(encoder, first));
 }
 
-bool pd_write_pprof(struct pd_output *output, const struct pd_pprof_profile *profile,
-		    const struct pd_names *names)
+static bool write_pprof(struct pd_output *output, const struct pd_pprof_profile *profile,
+			const struct pd_names *names)
 {
 	PD_LOCAL(encoder) encoder = { .profile = profile, .names = names, .output = output };
 
@@ -307,4 +279,45 @@ bool pd_write_pprof(struct pd_output *output, const struct pd_pprof_profile *pro
 			return false;
 	}
 	return compress_fields(&encoder, Z_FINISH);
+}
+
+struct pprof_writer {
+	struct pd_sink sink;
+	struct pd_writing to;
+	struct pd_pprof_profile profile;
+};
+
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct pprof_writer *writer = (struct pprof_writer *)sink;
+
+	return pd_pprof_profile_add(&writer->profile, record, writer->to.output->diag);
+}
+
+static bool finish(struct pd_sink *sink)
+{
+	const struct pprof_writer *writer = (struct pprof_writer *)sink;
+
+	return write_pprof(writer->to.output, &writer->profile, writer->to.names);
+}
+
+static void release(struct pd_sink *sink)
+{
+	pd_pprof_profile_release(&((struct pprof_writer *)sink)->profile);
+}
+
+struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
+{
+	if (writing->output->is_terminal) {
+		pd_fail_usage(writing->output->diag,
+			      "pprof is binary: use -o FILE or a pipe, not a terminal");
+		return NULL;
+	}
+	struct pprof_writer *writer = PD_NEW(pprof_writer);
+
+	writer->sink = (struct pd_sink){
+		.needs = PD_NEED_NAMES, .put = put, .finish = finish, .release = release
+	};
+	writer->to = *writing;
+	return &writer->sink;
 }

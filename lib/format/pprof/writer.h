@@ -3,8 +3,6 @@
  */
 #pragma once
 
-#include "base/output.h"
-#include "format/pprof/profile.h"
+#include "format/format.h"
 
-bool pd_write_pprof(struct pd_output *output, const struct pd_pprof_profile *profile,
-		    const struct pd_names *names);
+struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing);

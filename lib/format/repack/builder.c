@@ -239,9 +239,10 @@ bool pd_builder_finish(struct pd_builder *builder)
 	if (!spool(builder) || lseek(builder->scratch, 0, SEEK_SET) ||
 	    !pd_source_borrow(&source, builder->scratch, "the working copy", file->diag))
 		return false;
-	PD_AUTO(pd_lines_reader) reader = pd_lines_reader_new(source, PD_NEED_FRAMES, file->names);
+	PD_AUTO(pd_stage) reader = pd_lines_reader_new(&(struct pd_reading){
+		.source = source, .needs = PD_NEED_FRAMES, .names = file->names });
 
-	while ((record = pd_lines_next(reader))) {
+	while ((record = reader->next(reader))) {
 		if (builder->exec.kind != PD_EXEC || !put_exec(builder, record))
 			put_record(builder, record);
 		if (!pd_data_file_drain(file))

@@ -103,17 +103,40 @@ static size_t room_for_chain(const struct pd_parts *parts, struct pd_text bytes)
 	       pd_part(parts, PD_PART_USER_STACK).length - bytes.length;
 }
 
+static void overwrite(char *record, size_t offset, const void *value, size_t size)
+{
+	if (offset)
+		memcpy(record + offset, value, size);
+}
+
+static void write_edits(char *bytes, const struct pd_event *event, const struct pd_record *record)
+{
+	struct perf_event_header header = PD_LOAD(struct perf_event_header, bytes);
+
+	header.misc = (header.misc & ~PERF_RECORD_MISC_CPUMODE_MASK) | record->sample.mode;
+	memcpy(bytes, &header, sizeof(header));
+	overwrite(bytes, event->ip_at, &record->sample.ip, WORD);
+	overwrite(bytes, event->tid_at, (int32_t[]){ record->pid, record->tid }, WORD);
+	overwrite(bytes, event->time_at, &record->time, WORD);
+	overwrite(bytes, event->cpu_at, &record->cpu, sizeof(record->cpu));
+	overwrite(bytes, event->period_at, &record->sample.period, WORD);
+}
+
 static void rewrite_sample(struct pd_copier *copier, const struct pd_record *record)
 {
 	const struct pd_event *event = record->binary->event;
 	struct pd_text bytes = record->binary->bytes;
 	struct pd_buf *out = copier->file->out;
 	bool replaces = replaces_stack(copier, event);
+	bool has_new_chain = replaces || (record->is_edited && record->sample.stack.depth &&
+					  event->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 	size_t start = out->length;
 	struct pd_parts parts;
 
 	pd_parts_find(&parts, event, bytes, false);
 	pd_put(out, bytes.bytes, event->fixed_size);
+	if (record->is_edited)
+		write_edits(out->bytes + start, event, record);
 	for (enum pd_part part = 0; part < PD_PART_COUNT; part++) {
 		struct pd_text text = pd_part(&parts, part);
 
@@ -122,7 +145,7 @@ static void rewrite_sample(struct pd_copier *copier, const struct pd_record *rec
 				       sizeof(struct perf_branch_entry) * WORD;
 		if (part == PD_PART_READ && pd_event_reads_counters(event))
 			put_counters(copier, record, text);
-		else if (part == PD_PART_CHAIN && replaces)
+		else if (part == PD_PART_CHAIN && has_new_chain)
 			pd_put_chain(out, &record->sample, room_for_chain(&parts, bytes));
 		else if (!replaces ||
 			 (part != PD_PART_USER_REGISTERS && part != PD_PART_USER_STACK))
@@ -137,9 +160,10 @@ static void put_sample(struct pd_copier *copier, const struct pd_record *record)
 	const struct pd_sample *sample = &record->sample;
 	struct pd_data_file *file = copier->file;
 
-	if (origin->has_carried_names || sample->symbol || sample->frames_are_named)
+	if (origin->has_carried_names || sample->symbol || pd_stack_has_names(&sample->stack))
 		pd_carried_put(&file->carried, file->out, file->names, record);
-	if (replaces_stack(copier, origin->event) || pd_event_reads_counters(origin->event) ||
+	if (record->is_edited || replaces_stack(copier, origin->event) ||
+	    pd_event_reads_counters(origin->event) ||
 	    origin->event->attr.branch_sample_type & PD_BRANCH_COUNTERS)
 		rewrite_sample(copier, record);
 	else
@@ -166,15 +190,30 @@ static bool is_derived_info(const struct pd_copier *copier, const struct pd_reco
 	       (!copier->recording->swap || pd_text_is(record->info.key, PD_INFO_THROTTLED));
 }
 
+/* A sample has to be of an event that was declared, and to keep a period that the event fixes. */
+static bool can_copy(const struct pd_record *record)
+{
+	const struct pd_event *event = record->binary ? record->binary->event : NULL;
+
+	if (record->kind != PD_SAMPLE)
+		return record->binary || record->kind < PD_COMM;
+	return event && (!record->is_edited || event->period_at || pd_event_reads_counters(event) ||
+			 event->is_off_cpu || record->sample.period == event->attr.sample_period);
+}
+
 bool pd_copier_put(struct pd_copier *copier, const struct pd_record *record)
 {
 	struct pd_data_file *file = copier->file;
 
+	if (PD_UNLIKELY(!can_copy(record)))
+		return pd_fail(file->diag,
+			       "the recording's events cannot hold a record that was made or "
+			       "changed here; write lines, and pass those through pd-cat -b");
 	if (record->kind == PD_SAMPLE) {
 		put_sample(copier, record);
 	} else if (record->kind == PD_START) {
 		copier->recording = record->binary->recording;
-		copier->drops_copied_stacks = record->start.needs & PD_NEED_RETRY;
+
 	} else if (record->kind == PD_EVENT) {
 		return take_event(copier);
 	} else if (record->kind == PD_END ||

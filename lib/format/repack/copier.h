@@ -1,7 +1,7 @@
 /*
  * copier: writes records that came from perf.data, as the bytes that they were where it can.
  *
- * All zeros, with `file` set, is ready for the PD_START record.
+ * All zeros, with `file` and `drops_copied_stacks` set, is ready for the PD_START record.
  */
 #pragma once
 

@@ -118,12 +118,13 @@ void pd_data_file_put_header(struct pd_data_file *file, const struct pd_record *
 
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room)
 {
-	size_t start = out->length, depth = sample->frames_lack_places ? 0 : sample->depth;
+	size_t start = out->length,
+	       depth = pd_stack_has_addresses(&sample->stack) ? sample->stack.depth : 0;
 	int mode = -1;
 
 	pd_put_u64(out, 0);
 	while (depth-- && out->length - start + 2 * WORD <= room) {
-		const struct pd_frame *frame = &sample->frames[depth];
+		const struct pd_frame *frame = &sample->stack.frames[depth];
 
 		if (frame->inlined)
 			continue;

@@ -31,9 +31,7 @@ static bool find_detail(struct pd_text details, const char *name, uint64_t *numb
 {
 	struct pd_text value = { 0 };
 
-	return pd_sample_extra(&(struct pd_sample){ .extras = details }, pd_text_of(name),
-			       &value) &&
-	       pd_parse_decimal(value, number);
+	return pd_find_extra(details, pd_text_of(name), &value) && pd_parse_decimal(value, number);
 }
 
 static void note_details(struct perf_event_attr *attr, struct pd_text details)
@@ -53,11 +51,12 @@ static void note_details(struct perf_event_attr *attr, struct pd_text details)
 static void note_sample(struct pd_declarations *declarations, struct perf_event_attr *attr,
 			const struct pd_sample *sample)
 {
-	if (sample->depth && !sample->frames_lack_places)
+	if (pd_stack_has_addresses(&sample->stack))
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	declarations->with_extras += sample->extras.length != 0;
-	declarations->with_copied_stacks += sample->user.abi != 0;
-	declarations->with_bare_stacks += sample->frames_lack_places;
+	declarations->with_copied_stacks += sample->stack.user.abi != 0;
+	declarations->with_bare_stacks +=
+		sample->stack.depth && !pd_stack_has_addresses(&sample->stack);
 	declarations->with_paths += sample->path && sample->path != PD_UNKNOWN;
 	declarations->totals += sample->count != 1;
 }

@@ -1,55 +1,21 @@
 #include "format/repack/writer.h"
 
-#include "format/lines/writer.h"
 #include "format/repack/builder.h"
 #include "format/repack/copier.h"
 
-struct pd_writer {
-	struct pd_output *output;
-	struct pd_names *names;
-
-	/* For perf.data alone. Its start mark's origin chooses between the copier and the builder.
-	 */
-	bool is_binary;
+/* What came from perf.data is copied. Anything else has no events to copy, and is built. */
+struct perfdata_writer {
+	struct pd_sink sink;
 	bool has_start, has_end;
 	struct pd_data_file file;
 	struct pd_copier copier;
 	struct pd_builder *builder;
 };
 
-bool pd_writer_new(struct pd_writer **made, struct pd_output *output, bool binary,
-		   struct pd_names *names, struct pd_diag *diag)
+static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
-	if (binary && output->is_terminal)
-		return pd_fail_usage(
-			diag, "-b does not write to a terminal; redirect it or give -o FILE");
-	struct pd_writer *writer = *made = PD_NEW(pd_writer);
+	struct perfdata_writer *writer = (struct perfdata_writer *)sink;
 
-	writer->output = output;
-	writer->names = names;
-	writer->is_binary = binary;
-	if (binary)
-		pd_data_file_init(&writer->file, output, names);
-	return true;
-}
-
-void pd_writer_free(struct pd_writer *writer)
-{
-	if (writer->builder)
-		pd_builder_free(writer->builder);
-	pd_copier_release(&writer->copier);
-	if (writer->is_binary)
-		pd_data_file_release(&writer->file);
-	free(writer);
-}
-
-unsigned pd_writer_needs(bool binary)
-{
-	return binary ? PD_NEED_FRAMES : PD_NEED_LINE;
-}
-
-static bool put_binary(struct pd_writer *writer, const struct pd_record *record)
-{
 	if (record->kind == PD_START && record->start.was_moved) {
 		writer->has_end = false;
 		return true;
@@ -59,7 +25,6 @@ static bool put_binary(struct pd_writer *writer, const struct pd_record *record)
 			return pd_fail(writer->file.diag,
 				       "-b takes one recording, and the input holds more");
 		writer->has_start = true;
-		writer->copier.file = &writer->file;
 		writer->builder = record->binary ? NULL : pd_builder_new(&writer->file);
 	}
 	if (record->kind == PD_SAMPLE)
@@ -69,21 +34,43 @@ static bool put_binary(struct pd_writer *writer, const struct pd_record *record)
 			       : pd_copier_put(&writer->copier, record);
 }
 
-bool pd_writer_put(struct pd_writer *writer, const struct pd_record *record)
+static bool finish(struct pd_sink *sink)
 {
-	if (writer->is_binary)
-		return put_binary(writer, record);
-	pd_put_line(&writer->output->buf, writer->names, record);
-	return pd_output_drain(writer->output);
-}
+	struct perfdata_writer *writer = (struct perfdata_writer *)sink;
 
-bool pd_writer_finish(struct pd_writer *writer)
-{
-	if (!writer->is_binary)
-		return true;
 	/* Even a recording that was cut before its events has to declare one. */
 	if (!writer->builder && !pd_data_file_has_started(&writer->file))
 		writer->builder = pd_builder_new(&writer->file);
 	return (!writer->builder || pd_builder_finish(writer->builder)) &&
 	       pd_data_file_finish(&writer->file, writer->has_end);
+}
+
+static void release(struct pd_sink *sink)
+{
+	struct perfdata_writer *writer = (struct perfdata_writer *)sink;
+
+	if (writer->builder)
+		pd_builder_free(writer->builder);
+	pd_copier_release(&writer->copier);
+	pd_data_file_release(&writer->file);
+}
+
+struct pd_sink *pd_perfdata_writer_new(const struct pd_writing *writing)
+{
+	if (writing->output->is_terminal) {
+		pd_fail_usage(writing->output->diag,
+			      "-b does not write to a terminal; redirect it or give -o FILE");
+		return NULL;
+	}
+	struct perfdata_writer *writer = PD_NEW(perfdata_writer);
+
+	writer->sink = (struct pd_sink){ .needs = PD_NEED_FRAMES,
+					 .put = put,
+					 .finish = finish,
+					 .release = release,
+					 .is_stream = true };
+	writer->copier.file = &writer->file;
+	writer->copier.drops_copied_stacks = writing->has_unwound_stacks;
+	pd_data_file_init(&writer->file, writing->output, writing->names);
+	return &writer->sink;
 }

@@ -1,6 +1,14 @@
 #include "format/script/writer.h"
 
-#include "model/shown.h"
+#include "base/spellings.h"
+
+struct script_writer {
+	struct pd_sink sink;
+	struct pd_output *output;
+	const struct pd_names *names;
+	struct pd_spellings comms, paths;
+	bool saw_totals;
+};
 
 /* Importers take a line that starts with one of these for a frame, a comment or JSON. */
 static void spell_comm(struct pd_buf *out, const struct pd_names *names, pd_name comm)
@@ -63,7 +71,7 @@ static void put_task(struct pd_buf *out, const struct pd_record *record)
 	align_right(out, start, 12, ' ');
 }
 
-static void put_heading(struct pd_buf *out, struct pd_script_export *script,
+static void put_heading(struct pd_buf *out, struct script_writer *script,
 			const struct pd_record *record)
 {
 	pd_put_spelling(out, &script->comms, spell_comm, script->names, record->sample.comm);
@@ -79,7 +87,7 @@ static void put_heading(struct pd_buf *out, struct pd_script_export *script,
 	pd_put_text(out, PD_TEXT(": \n"));
 }
 
-static void put_frame(struct pd_buf *out, struct pd_script_export *script,
+static void put_frame(struct pd_buf *out, struct script_writer *script,
 		      const struct pd_frame *frame)
 {
 	memcpy(pd_buf_room(out, 17), "\t                ", 17);
@@ -93,20 +101,47 @@ static void put_frame(struct pd_buf *out, struct pd_script_export *script,
 		pd_put_spelling(out, &script->paths, spell_path, script->names, frame->path);
 }
 
-void pd_put_script_sample(struct pd_buf *out, struct pd_script_export *script,
-			  const struct pd_record *record)
+static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
+	struct script_writer *script = (struct script_writer *)sink;
+	struct pd_buf *out = &script->output->buf;
 	struct pd_frame spare;
-	struct pd_shown_stack stack = pd_shown_stack(&record->sample, &spare);
 
+	if (record->kind != PD_SAMPLE)
+		return true;
+	script->saw_totals |= record->sample.count != 1;
 	put_heading(out, script, record);
-	while (stack.depth)
-		put_frame(out, script, &stack.frames[--stack.depth]);
+	for (struct pd_frames shown = pd_shown_frames(&record->sample, &spare); shown.count;)
+		put_frame(out, script, &shown.items[--shown.count]);
 	pd_put_char(out, '\n');
+	return pd_output_drain(script->output);
 }
 
-void pd_script_export_release(struct pd_script_export *script)
+static bool finish(struct pd_sink *sink)
 {
-	pd_spellings_release(&script->comms);
-	pd_spellings_release(&script->paths);
+	const struct script_writer *script = (struct script_writer *)sink;
+
+	if (script->saw_totals)
+		pd_say(script->output->diag, PD_WARNING,
+		       "perf script's text has no count=, so each total became one sample; a viewer "
+		       "that ignores periods will show wrong shares: use --format pprof");
+	return true;
+}
+
+static void release(struct pd_sink *sink)
+{
+	pd_spellings_release(&((struct script_writer *)sink)->comms);
+	pd_spellings_release(&((struct script_writer *)sink)->paths);
+}
+
+struct pd_sink *pd_script_writer_new(const struct pd_writing *writing)
+{
+	struct script_writer *script = PD_NEW(script_writer);
+
+	script->sink = (struct pd_sink){
+		.needs = PD_NEED_NAMES, .put = put, .finish = finish, .release = release
+	};
+	script->output = writing->output;
+	script->names = writing->names;
+	return &script->sink;
 }

@@ -117,7 +117,7 @@ static bool pack_builds(struct packer *packer, struct pd_build_list *list,
 	return true;
 }
 
-static bool pack_inputs(struct packer *packer, const struct pd_reader_options *inputs)
+static bool pack_inputs(struct packer *packer, const struct pd_input_options *inputs)
 {
 	PD_AUTO(pd_names) names = pd_names_new();
 	PD_LOCAL(pd_build_list) list = { .names = names };
@@ -168,26 +168,26 @@ static int hold_recording(const char *path, struct pd_diag *diag)
 	return -1;
 }
 
-static bool pack_with_recording(struct packer *packer, const struct pd_reader_options *inputs)
+static bool pack_with_recording(struct packer *packer, const struct pd_input_options *inputs)
 {
 	const char *path = inputs->paths[0];
 	PD_AUTO_CLOSE int fd = hold_recording(path, packer->diag);
 	PD_AUTO_FREE char *name = pd_recording_member_name(path);
 	PD_AUTO(pd_source) source = NULL;
-	struct pd_reader_options held = *inputs;
+	struct pd_input_options held = *inputs;
 
 	if (fd < 0 || lseek(fd, 0, SEEK_SET) ||
 	    !pd_source_borrow(&source, fd, strcmp(path, "-") ? path : "standard input",
 			      packer->diag))
 		return false;
-	if (!pd_source_is_stream(source))
+	if (!pd_data_format_of(source))
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
 			       source->name);
 	held.source = source;
 	return pack_inputs(packer, &held) && pd_tar_add_fd(packer->tar, name, 0600, fd);
 }
 
-bool pd_pack(const struct pd_reader_options *inputs, const struct pd_pack_options *options,
+bool pd_pack(const struct pd_input_options *inputs, const struct pd_pack_options *options,
 	     struct pd_output *output)
 {
 	PD_AUTO(pd_tar) tar = NULL;
@@ -201,7 +201,7 @@ bool pd_pack(const struct pd_reader_options *inputs, const struct pd_pack_option
 	       pd_tar_finish(tar);
 }
 
-bool pd_pack_into_store(const struct pd_reader_options *inputs,
+bool pd_pack_into_store(const struct pd_input_options *inputs,
 			const struct pd_pack_options *options, const char *root,
 			struct pd_diag *diag)
 {

@@ -14,8 +14,8 @@ struct pd_pack_options {
 };
 
 /* The caller finishes the output. */
-bool pd_pack(const struct pd_reader_options *inputs, const struct pd_pack_options *options,
+bool pd_pack(const struct pd_input_options *inputs, const struct pd_pack_options *options,
 	     struct pd_output *output);
-bool pd_pack_into_store(const struct pd_reader_options *inputs,
+bool pd_pack_into_store(const struct pd_input_options *inputs,
 			const struct pd_pack_options *options, const char *root,
 			struct pd_diag *diag);

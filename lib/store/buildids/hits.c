@@ -1,6 +1,8 @@
 #include "store/buildids/hits.h"
 
+#include "model/machine/machine.h"
 #include "model/path.h"
+#include "stream/pump.h"
 
 struct candidate {
 	struct pd_build_id id;
@@ -24,8 +26,9 @@ struct candidate_key {
 };
 
 struct collector {
+	struct pd_sink sink;
 	struct pd_build_list *list;
-	struct pd_reader *reader;
+
 	enum pd_hits hits;
 	PD_VEC(struct place) places; /* by path */
 	PD_VEC(pd_name) used_paths;
@@ -95,10 +98,9 @@ static void note_build(struct collector *collector, const struct pd_build_id *id
 		add_candidate(collector, id, PD_KERNEL, path);
 }
 
-static const struct pd_file *file_at(const struct collector *collector,
-				     const struct pd_record *record, enum pd_mode mode, uint64_t ip)
+static const struct pd_file *file_at(const struct pd_record *record, enum pd_mode mode, uint64_t ip)
 {
-	struct pd_machine *machine = pd_reader_machine(collector->reader);
+	struct pd_machine *machine = record->input->machine;
 	const struct pd_process *process =
 		pd_machine_thread(machine, record->pid, record->tid)->process;
 	const struct pd_mapping *mapping =
@@ -117,7 +119,7 @@ static void note_new_hit(struct collector *collector, const struct pd_record *re
 		last->is_hit = place->is_settled = true;
 		return;
 	}
-	const struct pd_file *file = last ? file_at(collector, record, mode, ip) : NULL;
+	const struct pd_file *file = last ? file_at(record, mode, ip) : NULL;
 
 	if (file && file->path == path && file->build_id.length)
 		add_candidate(collector, &file->build_id, path, path)->is_hit = true;
@@ -142,12 +144,12 @@ static void note_sample(struct collector *collector, const struct pd_record *rec
 	note_hit(collector, record, sample->path, sample->mode, sample->ip);
 	collector->places.items[sample->path].holds_sample = true;
 	collector->places.items[sample->path].holds_unnamed_sample |= !sample->symbol;
-	if (collector->hits == PD_HITS_OF_IP || sample->frames_lack_places)
+	if (collector->hits == PD_HITS_OF_IP || !pd_stack_has_addresses(&sample->stack))
 		return;
-	collector->list->has_copied_stacks |= sample->frames_were_unwound;
-	for (size_t i = 0; i < sample->depth; i++)
-		note_hit(collector, record, sample->frames[i].path, sample->frames[i].mode,
-			 sample->frames[i].ip);
+	collector->list->has_copied_stacks |= sample->stack.state == PD_STACK_UNWOUND;
+	for (size_t i = 0; i < sample->stack.depth; i++)
+		note_hit(collector, record, sample->stack.frames[i].path,
+			 sample->stack.frames[i].mode, sample->stack.frames[i].ip);
 }
 
 static bool could_have_id(struct pd_text path)
@@ -193,29 +195,34 @@ static void finish_input(struct collector *collector)
 	collector->has_samples = false;
 }
 
-bool pd_collect_builds(struct pd_build_list *list, const struct pd_reader_options *input,
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct collector *collector = (struct collector *)sink;
+
+	if (record->kind == PD_SAMPLE)
+		note_sample(collector, record);
+	else if (record->kind == PD_MMAP)
+		note_build(collector, &record->mmap.build_id, record->mmap.path, record->mmap.mode);
+	else if (record->kind == PD_BUILD_ID)
+		note_build(collector, &record->file.build_id, record->file.path, record->file.mode);
+	else if (record->kind == PD_START && collector->has_samples)
+		finish_input(collector); /* not sooner: sort puts #buildid before #pd */
+	return true;
+}
+
+bool pd_collect_builds(struct pd_build_list *list, const struct pd_input_options *input,
 		       enum pd_hits hits, struct pd_diag *diag)
 {
-	struct pd_reader_options options = *input;
-	PD_AUTO(pd_reader) reader = NULL;
+	PD_LOCAL(collector) collector = {
+		.sink = { .needs = hits == PD_HITS_OF_STACK ? PD_NEED_UNWOUND_FRAMES : 0,
+			  .put = put },
+		.list = list,
+		.hits = hits,
+	};
 
-	options.needs = hits == PD_HITS_OF_STACK ? PD_NEED_UNWOUND_FRAMES : 0;
-	if (!pd_reader_new(&reader, &options, list->names, diag))
+	if (!pd_pump(&(struct pd_stream_options){ .inputs = *input }, &collector.sink, list->names,
+		     diag))
 		return false;
-	PD_LOCAL(collector) collector = { .list = list, .reader = reader, .hits = hits };
-
-	for (const struct pd_record *record; (record = pd_reader_next(reader));) {
-		if (record->kind == PD_SAMPLE)
-			note_sample(&collector, record);
-		else if (record->kind == PD_MMAP)
-			note_build(&collector, &record->mmap.build_id, record->mmap.path,
-				   record->mmap.mode);
-		else if (record->kind == PD_BUILD_ID)
-			note_build(&collector, &record->file.build_id, record->file.path,
-				   record->file.mode);
-		else if (record->kind == PD_START && collector.has_samples)
-			finish_input(&collector); /* not sooner: sort puts #buildid before #pd */
-	}
 	finish_input(&collector);
-	return !diag->failed;
+	return true;
 }

@@ -13,5 +13,5 @@ enum pd_hits {
 };
 
 /* Reads the inputs to their end. A touched file with no id goes into `without_id`. */
-bool pd_collect_builds(struct pd_build_list *list, const struct pd_reader_options *input,
+bool pd_collect_builds(struct pd_build_list *list, const struct pd_input_options *input,
 		       enum pd_hits hits, struct pd_diag *diag);

@@ -2,14 +2,14 @@
 
 #include "model/path.h"
 
-static bool read_source(struct pd_build_list *list, const struct pd_reader_options *input,
+static bool read_source(struct pd_build_list *list, const struct pd_input_options *input,
 			enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag)
 {
 	struct pd_source *source = input->source;
 
 	if (pd_source_fill(source, 1))
-		return pd_source_is_stream(source) ? pd_collect_builds(list, input, hits, diag)
-						   : pd_build_list_read(list, source);
+		return pd_data_format_of(source) ? pd_collect_builds(list, input, hits, diag)
+						 : pd_build_list_read(list, source);
 	if (emptiness == PD_EMPTY_IS_A_LIST && !source->is_cut)
 		return !diag->failed;
 	return pd_fail(diag, "%s: the input is empty%s", source->name,
@@ -18,8 +18,8 @@ static bool read_source(struct pd_build_list *list, const struct pd_reader_optio
 			       : "");
 }
 
-static bool read_input(struct pd_build_list *list, struct pd_reader_options input,
-		       enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag)
+static bool read_input(struct pd_build_list *list, struct pd_input_options input, enum pd_hits hits,
+		       enum pd_emptiness emptiness, struct pd_diag *diag)
 {
 	PD_AUTO(pd_source) source = NULL;
 	const char *path = input.paths[0];
@@ -32,10 +32,10 @@ static bool read_input(struct pd_build_list *list, struct pd_reader_options inpu
 	return read_source(list, &input, hits, emptiness, diag);
 }
 
-bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *inputs,
+bool pd_read_builds(struct pd_build_list *list, const struct pd_input_options *inputs,
 		    enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag)
 {
-	struct pd_reader_options input = *inputs;
+	struct pd_input_options input = *inputs;
 
 	input.path_count = 1;
 	if (inputs->source)

@@ -13,7 +13,7 @@ enum pd_emptiness {
 };
 
 /* `hits` selects among a stream's builds; a list is taken whole. Leaves `list` sorted. */
-bool pd_read_builds(struct pd_build_list *list, const struct pd_reader_options *inputs,
+bool pd_read_builds(struct pd_build_list *list, const struct pd_input_options *inputs,
 		    enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag);
 
 /* Names them: as losses from `least_lost` up, unless that is PD_UNTOUCHED, else as warnings. */

@@ -10,9 +10,9 @@ void pd_earlier_note(struct pd_resolver *resolver, const struct pd_sample *sampl
 	earlier->samples += sample->count;
 	if (!resolver->options->inline_calls && !resolver->options->max_stack)
 		return;
-	for (size_t i = 0; i < sample->depth; i++)
-		depth += !sample->frames[i].inlined;
-	earlier->had_inlined |= depth < sample->depth;
+	for (size_t i = 0; i < sample->stack.depth; i++)
+		depth += !sample->stack.frames[i].inlined;
+	earlier->had_inlined |= depth < sample->stack.depth;
 	earlier->deepest = PD_MAX(earlier->deepest, depth);
 }
 

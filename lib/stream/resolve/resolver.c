@@ -1,45 +1,5 @@
 #include "stream/resolve/state.h"
 
-enum {
-	NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,
-	NEED_STACK = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,
-};
-
-bool pd_resolver_new(struct pd_resolver **made, const struct pd_symbol_options *options,
-		     unsigned needs, struct pd_names *names, struct pd_diag *diag)
-{
-	PD_AUTO(pd_resolver) resolver = PD_NEW(pd_resolver);
-
-	*resolver = (struct pd_resolver){
-		.needs = needs,
-		.sites.places = { .names = names,
-				  .gaps = &resolver->gaps,
-				  .skips_symbols = !(needs & NEED_NAMES) },
-		.options = options,
-		.names = names,
-		.diag = diag,
-	};
-	if (!pd_symbols_new(&resolver->sites.places.symbols, options, names, diag))
-		return false;
-	*made = PD_MOVE(resolver);
-	return true;
-}
-
-void pd_resolver_free(struct pd_resolver *resolver)
-{
-	pd_pages_release(&resolver->pages);
-	pd_sites_release(&resolver->sites);
-	pd_gaps_release(&resolver->gaps);
-	free(resolver);
-}
-
-void pd_resolver_start(struct pd_resolver *resolver, struct pd_machine *machine)
-{
-	resolver->machine = machine;
-	pd_pages_clear(&resolver->pages);
-	pd_sites_start(&resolver->sites, pd_machine_origin(machine));
-}
-
 /* `page` is NULL if the address lies in none. */
 static pd_name name_by_place(struct pd_resolver *resolver, const struct pd_scope *scope,
 			     uint64_t address, struct pd_page *page)
@@ -144,29 +104,78 @@ static bool resolve_stack(struct pd_job *job, bool came_resolved)
 	return (needs & PD_NEED_RETRY) && pd_stack_retry(job);
 }
 
-bool pd_resolve(struct pd_resolver *resolver, struct pd_record *record,
-		struct pd_stack_cursor *cursor)
+/* Returns whether it changed anything. */
+static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
 {
-	struct pd_job job = { resolver, record, cursor, NULL };
+	struct pd_job job = { resolver, record, &resolver->cursor, NULL };
 	struct pd_sample *sample = &record->sample;
-	bool came_resolved = sample->symbol || sample->frames_are_named, changed = false;
+	bool came_resolved = sample->symbol || pd_stack_has_names(&sample->stack), changed = false;
 
 	pd_gaps_next_sample(&resolver->gaps, sample->count);
-	if (came_resolved && (resolver->needs & NEED_NAMES))
+	if (came_resolved && (resolver->needs & PD_NEED_NAMES))
 		pd_earlier_note(resolver, sample);
-	if (!sample->comm && !sample->is_total && (!record->line || record->tid != PD_NO_ID)) {
+	if (!sample->comm && !sample->is_total && (record->binary || record->tid != PD_NO_ID)) {
 		sample->comm = pd_job_thread(&job)->comm;
 		changed = true;
 	}
 	if (sample->has_ip)
 		changed |= resolve_ip(&job);
-	if (resolver->needs & NEED_STACK)
+	if (resolver->needs & PD_NEED_ANY_FRAMES)
 		changed |= resolve_stack(&job, came_resolved);
 	return changed;
 }
 
-void pd_resolver_finish(struct pd_resolver *resolver)
+static struct pd_record *next(struct pd_stage *stage)
 {
-	pd_gaps_report(&resolver->gaps, resolver->options->strict, resolver->names, resolver->diag);
-	pd_earlier_report(resolver);
+	struct pd_resolver *resolver = (struct pd_resolver *)stage;
+	struct pd_record *record = resolver->earlier_stage->next(resolver->earlier_stage);
+
+	if (PD_UNLIKELY(!record)) {
+		if (resolver->diag->failed)
+			return NULL;
+		pd_gaps_report(&resolver->gaps, resolver->options->strict, resolver->names,
+			       resolver->diag);
+		pd_earlier_report(resolver);
+	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
+		if (resolve(resolver, record))
+			record->line = NULL;
+	} else if (record->kind == PD_START) {
+		resolver->machine = record->input->machine;
+		pd_pages_clear(&resolver->pages);
+		pd_sites_start(&resolver->sites, pd_machine_origin(resolver->machine));
+	}
+	return record;
+}
+
+static void release(struct pd_stage *stage)
+{
+	struct pd_resolver *resolver = (struct pd_resolver *)stage;
+
+	pd_pages_release(&resolver->pages);
+	pd_sites_release(&resolver->sites);
+	pd_gaps_release(&resolver->gaps);
+	free(resolver->cursor.frames.items);
+	free(resolver->cursor.spare.items);
+}
+
+struct pd_stage *pd_resolver_new(struct pd_stage *earlier, const struct pd_symbol_options *options,
+				 unsigned needs, struct pd_names *names, struct pd_diag *diag)
+{
+	struct pd_resolver *resolver = PD_NEW(pd_resolver);
+	PD_AUTO(pd_stage) stage = &resolver->stage;
+
+	*resolver = (struct pd_resolver){
+		.stage = { next, release },
+		.earlier_stage = earlier,
+		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
+		.sites.places = { .names = names,
+				  .gaps = &resolver->gaps,
+				  .skips_symbols = !(needs & PD_NEED_NAMES) },
+		.options = options,
+		.names = names,
+		.diag = diag,
+	};
+	if (!pd_symbols_new(&resolver->sites.places.symbols, options, names, diag))
+		return NULL;
+	return PD_MOVE(stage);
 }

@@ -6,13 +6,6 @@
 #include "base/cursor.h"
 #include "stream/resolve/state.h"
 
-void pd_stack_cursor_release(struct pd_stack_cursor *cursor)
-{
-	free(cursor->frames.items);
-	free(cursor->spare.items);
-	*cursor = (struct pd_stack_cursor){ 0 };
-}
-
 static void load_chain(struct pd_stack_cursor *cursor, struct pd_text chain)
 {
 	size_t entries = chain.length / sizeof(uint64_t), depth = 0;
@@ -40,13 +33,14 @@ static void load(struct pd_job *job)
 	const struct pd_sample *sample = &job->record->sample;
 	struct pd_stack_cursor *cursor = job->cursor;
 
-	if (!sample->depth) {
-		load_chain(cursor, sample->chain);
+	if (!sample->stack.depth) {
+		load_chain(cursor, sample->stack.chain);
 		return;
 	}
-	PD_RESERVE(cursor->frames, sample->depth);
-	cursor->frames.count = sample->depth;
-	memmove(cursor->frames.items, sample->frames, sample->depth * sizeof(*sample->frames));
+	PD_RESERVE(cursor->frames, sample->stack.depth);
+	cursor->frames.count = sample->stack.depth;
+	memmove(cursor->frames.items, sample->stack.frames,
+		sample->stack.depth * sizeof(*sample->stack.frames));
 }
 
 static void keep_innermost(struct pd_stack_cursor *cursor, size_t most)
@@ -60,7 +54,7 @@ static void keep_innermost(struct pd_stack_cursor *cursor, size_t most)
 	memmove(frames, frames + cut, cursor->frames.count * sizeof(*frames));
 }
 
-static void publish(struct pd_job *job)
+static void publish(struct pd_job *job, enum pd_stack_state state)
 {
 	struct pd_stack_cursor *cursor = job->cursor;
 
@@ -68,8 +62,7 @@ static void publish(struct pd_job *job)
 		pd_gaps_note(&job->resolver->gaps, &job->resolver->gaps.too_deep);
 		keep_innermost(cursor, PD_MAX_DEPTH);
 	}
-	job->record->sample.frames = cursor->frames.items;
-	job->record->sample.depth = cursor->frames.count;
+	pd_stack_set(&job->record->sample.stack, cursor->frames.items, cursor->frames.count, state);
 }
 
 /* Where the frames of one mode start, given where they end. */
@@ -84,10 +77,10 @@ static size_t start_of_mode(const struct pd_frame *frames, size_t end)
 
 static bool lacks_paths(const struct pd_sample *sample)
 {
-	if (!sample->depth)
-		return sample->chain.length;
-	for (size_t i = 0; i < sample->depth && !sample->frames_are_named; i++)
-		if (!sample->frames[i].path)
+	if (!sample->stack.depth)
+		return sample->stack.chain.length;
+	for (size_t i = 0; i < sample->stack.depth && !pd_stack_has_names(&sample->stack); i++)
+		if (!sample->stack.frames[i].path)
 			return true;
 	return false;
 }
@@ -116,14 +109,17 @@ static inline void look_up_in_place(struct pd_job *job, bool with_symbols)
 
 bool pd_stack_locate(struct pd_job *job, bool unwind)
 {
-	unwind &= job->record->sample.user.abi != 0;
+	const struct pd_user_state *user = &job->record->sample.stack.user;
+	bool had_copy = user->stack.length;
+
+	unwind &= user->abi != 0;
 	if (!unwind && !lacks_paths(&job->record->sample))
 		return false;
 	load(job);
 	if (unwind)
 		pd_stack_unwind(job);
 	look_up_in_place(job, false);
-	publish(job);
+	publish(job, had_copy && !user->abi ? PD_STACK_UNWOUND : PD_STACK_LOCATED);
 	return true;
 }
 
@@ -131,8 +127,8 @@ bool pd_stack_locate(struct pd_job *job, bool unwind)
  */
 static void name_chain(struct pd_job *job, struct pd_sample *sample)
 {
-	const char *entry = sample->chain.bytes, *end = entry + sample->chain.length;
-	size_t room = sample->chain.length / sizeof(uint64_t);
+	const char *entry = sample->stack.chain.bytes, *end = entry + sample->stack.chain.length;
+	size_t room = sample->stack.chain.length / sizeof(uint64_t);
 	enum pd_mode mode = PD_MODE_USER;
 
 	PD_RESERVE(job->cursor->frames, room);
@@ -157,9 +153,7 @@ static void name_chain(struct pd_job *job, struct pd_sample *sample)
 		} while ((entry += sizeof(ip)) < end &&
 			 (ip = PD_LOAD(uint64_t, entry)) < PD_FIRST_CONTEXT_MARK);
 	}
-	sample->frames = frame;
-	sample->depth = last - frame;
-	sample->frames_are_named = sample->depth;
+	pd_stack_set(&sample->stack, frame, last - frame, PD_STACK_NAMED);
 }
 
 static void add_inlined(struct pd_job *job, struct pd_place *place, struct pd_frame frame)
@@ -227,14 +221,15 @@ bool pd_stack_name(struct pd_job *job)
 	const struct pd_symbol_options *options = job->resolver->options;
 	struct pd_sample *sample = &job->record->sample;
 
-	if (!sample->depth && !sample->chain.length && !sample->user.abi)
+	if (!sample->stack.depth && !sample->stack.chain.length && !sample->stack.user.abi)
 		return false;
-	if (!sample->depth && !sample->user.abi && !options->max_stack && !options->inline_calls) {
+	if (!sample->stack.depth && !sample->stack.user.abi && !options->max_stack &&
+	    !options->inline_calls) {
 		name_chain(job, sample);
 		return true;
 	}
 	load(job);
-	if (sample->user.abi)
+	if (sample->stack.user.abi)
 		pd_stack_unwind(job);
 	if (options->max_stack && job->cursor->frames.count > options->max_stack)
 		keep_innermost(job->cursor, options->max_stack);
@@ -242,8 +237,7 @@ bool pd_stack_name(struct pd_job *job)
 		name_by_copying(job, false);
 	else
 		look_up_in_place(job, true);
-	publish(job);
-	sample->frames_are_named = sample->depth;
+	publish(job, PD_STACK_NAMED);
 	return true;
 }
 
@@ -252,15 +246,15 @@ bool pd_stack_retry(struct pd_job *job)
 	const struct pd_sample *sample = &job->record->sample;
 	bool has_unknown = false;
 
-	if (!sample->frames_are_named || sample->frames_lack_places)
+	if (sample->stack.state != PD_STACK_NAMED)
 		return false;
-	for (size_t i = 0; i < sample->depth; i++)
-		has_unknown |= sample->frames[i].symbol == PD_UNKNOWN;
+	for (size_t i = 0; i < sample->stack.depth; i++)
+		has_unknown |= sample->stack.frames[i].symbol == PD_UNKNOWN;
 	if (!has_unknown)
 		return false;
 	load(job);
 	if (!name_by_copying(job, true))
 		return false;
-	publish(job);
+	publish(job, PD_STACK_NAMED);
 	return true;
 }

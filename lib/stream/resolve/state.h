@@ -14,7 +14,16 @@ struct pd_earlier {
 	bool had_inlined;
 };
 
+/* Scratch space for one stack, which the sample borrows. */
+struct pd_stack_cursor {
+	PD_VEC(struct pd_frame) frames; /* root first */
+	PD_VEC(struct pd_frame) spare;  /* leaf first */
+};
+
 struct pd_resolver {
+	struct pd_stage stage;
+	struct pd_stage *earlier_stage;
+	struct pd_stack_cursor cursor;
 	unsigned needs;
 	struct pd_machine *machine;
 	struct pd_pages pages;

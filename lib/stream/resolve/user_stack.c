@@ -134,7 +134,7 @@ static void unwind_copy(struct pd_job *job, struct pd_walk *walk, uint64_t pc, s
 	if (end != PD_REACHED_ROOT && end != PD_STEPPED && recorded > job->cursor->spare.count)
 		return;
 	splice(job->cursor, 0, recorded);
-	if (end == PD_REACHED_END_OF_COPY && job->record->sample.user.stack_is_full)
+	if (end == PD_REACHED_END_OF_COPY && job->record->sample.stack.user.stack_is_full)
 		pd_gaps_note(gaps, &gaps->cut_by_copy);
 	else if (end == PD_REACHED_END_OF_COPY || end == PD_LOST_TRACK)
 		pd_gaps_note(gaps, &gaps->lost_track);
@@ -159,7 +159,7 @@ static void add_caller_of_leaf(struct pd_job *job, const struct pd_arch *arch, u
 /* False if the registers were of no use. */
 static bool use_registers(struct pd_job *job, const struct pd_arch *arch)
 {
-	const struct pd_user_state *user = &job->record->sample.user;
+	const struct pd_user_state *user = &job->record->sample.stack.user;
 	size_t recorded = count_user_frames(job->cursor);
 	bool lacks_user_frames = job->cursor->frames.count && !recorded;
 	struct pd_walk walk;
@@ -183,12 +183,12 @@ static bool use_registers(struct pd_job *job, const struct pd_arch *arch)
 void pd_stack_unwind(struct pd_job *job)
 {
 	struct pd_resolver *resolver = job->resolver;
-	struct pd_user_state *user = &job->record->sample.user;
+	struct pd_user_state *user = &job->record->sample.stack.user;
 	pd_name arch_name = resolver->sites.places.origin->arch;
 	const struct pd_arch *arch = pd_arch_of(pd_name_text(resolver->names, arch_name), user);
 
 	if (arch && use_registers(job, arch)) {
-		job->record->sample.frames_were_unwound = user->stack.length;
+
 		*user = (struct pd_user_state){ 0 };
 	} else if (user->stack.length) {
 		pd_gaps_note(&resolver->gaps, &resolver->gaps.copied);

@@ -1,7 +1,7 @@
 #include "view/flame/captions.h"
 
+#include "base/escape.h"
 #include "base/utf8.h"
-#include "model/shown.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -13,6 +13,6 @@ struct pd_flame_choice {
 };
 
 /* Fills `stacks`, which must be empty. Of `inputs`, only the paths and symbol options count. */
-bool pd_flame_read(struct pd_flame_stacks *stacks, const struct pd_reader_options *inputs,
+bool pd_flame_read(struct pd_flame_stacks *stacks, const struct pd_input_options *inputs,
 		   const struct pd_flame_choice *choice, struct pd_names *names,
 		   struct pd_diag *diag);

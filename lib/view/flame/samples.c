@@ -2,7 +2,6 @@
 
 #include "model/event.h"
 #include "model/path.h"
-#include "model/shown.h"
 
 static enum pd_flame_kind kind_of_path(struct pd_flame_samples *samples, pd_name path)
 {
@@ -41,14 +40,14 @@ static inline pd_flame_frame frame_of(struct pd_flame_samples *samples,
 static void add_sample(struct pd_flame_samples *samples, const struct pd_sample *sample)
 {
 	struct pd_frame spare;
-	struct pd_shown_stack stack = pd_shown_stack(sample, &spare);
+	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	size_t depth = 0;
 
-	PD_RESERVE(samples->frames, stack.depth + 1);
+	PD_RESERVE(samples->frames, shown.count + 1);
 	if (sample->comm)
 		samples->frames.items[depth++] = pd_flame_frame_of(sample->comm, PD_FLAME_COMMAND);
-	for (size_t i = 0; i < stack.depth; i++)
-		samples->frames.items[depth++] = frame_of(samples, &stack.frames[i]);
+	for (size_t i = 0; i < shown.count; i++)
+		samples->frames.items[depth++] = frame_of(samples, &shown.items[i]);
 	pd_flame_add(samples->stacks, samples->frames.items, depth,
 		     (struct pd_flame_weight){ (double)sample->period, (double)sample->count });
 }

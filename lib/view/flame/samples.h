@@ -7,10 +7,11 @@
 #pragma once
 
 #include "model/choice.h"
-#include "model/record.h"
+#include "model/stage.h"
 #include "view/flame/stacks.h"
 
 struct pd_flame_samples {
+	struct pd_sink sink;
 	struct pd_choice *wanted_events; /* NULL: any */
 	const struct pd_names *names;
 	struct pd_flame_stacks *stacks;

@@ -1,0 +1,54 @@
+/*
+ * format: what every format's reader and writer is given, and the table of them.
+ */
+#pragma once
+
+#include "base/output.h"
+#include "base/source.h"
+#include "model/stage.h"
+
+/* How many numbers end each line of folded stacks. */
+enum pd_folded_form {
+	PD_FOLDED_EITHER,
+	PD_FOLDED_PLAIN,
+	PD_FOLDED_DIFF,
+};
+
+/* All is borrowed for the reader's life, but for this struct itself. */
+struct pd_reading {
+	struct pd_source *source; /* its diag is the reader's */
+	const char *directory;    /* the one that holds the source as its file `data`, or NULL */
+	unsigned needs;           /* a set of enum pd_needs; a reader may give more */
+	enum pd_folded_form folded_form;
+	struct pd_names *names;
+};
+
+/* The same for a writer. The caller finishes the output after the writer. */
+struct pd_writing {
+	struct pd_output *output; /* its diag is the writer's */
+	bool has_unwound_stacks;  /* so that the registers and copied stacks are used up */
+	struct pd_names *names;
+};
+
+struct pd_data_format {
+	const char *name;
+	/*
+	 * Whether an input starts so. It is asked again as more arrives, so that a live stream is
+	 * not held up. With `is_last`, `start` is the whole input, or 64 KiB and at least one whole
+	 * line.
+	 */
+	bool (*recognises)(struct pd_text start, bool is_last);
+	/* The reader gives PD_START first, and PD_END last unless the input was cut or malformed.
+	 */
+	struct pd_stage *(*read)(const struct pd_reading *reading);
+	/* NULL, having failed the diag, if it cannot write there. */
+	struct pd_sink *(*write)(const struct pd_writing *writing);
+};
+
+#define PD_FORMAT_PERF_DATA "perf.data"
+#define PD_FORMAT_LINES "lines"
+
+/* NULL if there is none. A format that is only read, or only written, lacks those members. */
+const struct pd_data_format *pd_data_format_named(const char *name);
+/* Peeks at the source's start. NULL if it is of no known format. */
+const struct pd_data_format *pd_data_format_of(struct pd_source *source);

@@ -1,0 +1,85 @@
+/*
+ * stack: the calls that led to a sample, and how much is known of them so far.
+ */
+#pragma once
+
+#include "base/names.h"
+
+enum {
+	PD_MAX_DEPTH = 1 << 16 /* frames in a stack, inlined ones included */
+};
+
+/* The values are perf.data's cpumodes. */
+enum pd_mode {
+	PD_MODE_NONE,
+	PD_MODE_KERNEL,
+	PD_MODE_USER,
+	PD_MODE_HYPERVISOR,
+	PD_MODE_GUEST_KERNEL,
+	PD_MODE_GUEST_USER,
+};
+
+struct pd_frame {
+	uint64_t ip;    /* as recorded: for a caller, the return address */
+	pd_name symbol; /* PD_NONE until resolved */
+	pd_name path;
+	uint8_t mode;
+	bool inlined; /* into the frame before, whose ip it repeats */
+};
+
+/* Root first, and borrowed. */
+struct pd_frames {
+	const struct pd_frame *items;
+	size_t count;
+};
+
+/* What `--call-graph dwarf` records. */
+struct pd_user_state {
+	uint64_t abi;             /* 0: nothing was recorded; 1: a 32-bit task; 2: a 64-bit one */
+	uint64_t register_mask;   /* in perf's numbering */
+	struct pd_text registers; /* a native u64 for each bit of the mask, lowest first */
+	struct pd_text stack;     /* the valid bytes, from the stack pointer up */
+	bool stack_is_full;       /* it filled the copy, so the real stack may go on */
+};
+
+/* What the frames hold. In every state but the first there is at least one. */
+enum pd_stack_state {
+	PD_STACK_RECORDED,        /* there are none: only `chain` and `user`, if anything */
+	PD_STACK_LOCATED,         /* addresses, modes and, once looked up, paths */
+	PD_STACK_UNWOUND,         /* the same, just made of a copied stack */
+	PD_STACK_NAMED,           /* everything */
+	PD_STACK_NAMES_AND_PATHS, /* as in totals */
+	PD_STACK_NAMES_ONLY,
+};
+
+struct pd_stack {
+	enum pd_stack_state state;
+	const struct pd_frame *frames; /* root first */
+	size_t depth;
+	/* What frames are made of. The chain is native u64s, leaf first, with context marks. */
+	struct pd_text chain;
+	struct pd_user_state user;
+};
+
+static inline void pd_stack_set(struct pd_stack *stack, const struct pd_frame *frames, size_t depth,
+				enum pd_stack_state state)
+{
+	stack->frames = frames;
+	stack->depth = depth;
+	stack->state = depth ? state : PD_STACK_RECORDED;
+}
+
+static inline bool pd_stack_has_names(const struct pd_stack *stack)
+{
+	return stack->state >= PD_STACK_NAMED;
+}
+
+static inline bool pd_stack_has_paths(const struct pd_stack *stack)
+{
+	return stack->state != PD_STACK_RECORDED && stack->state != PD_STACK_NAMES_ONLY;
+}
+
+static inline bool pd_stack_has_addresses(const struct pd_stack *stack)
+{
+	return stack->state != PD_STACK_RECORDED && stack->state <= PD_STACK_NAMED;
+}

@@ -1,0 +1,43 @@
+/*
+ * stage: the two shapes that all work on a stream has. A stage gives records and a sink takes them.
+ *
+ * Each is the first member of a larger struct that holds its state, and tells of faults through
+ * the diag that it was made with. stream/pump.h joins them.
+ */
+#pragma once
+
+#include "model/record.h"
+
+/* A format's reader, or a step that pulls from an earlier stage, which it borrows. */
+struct pd_stage {
+	/* NULL, and only once: at the end, when the closing warnings are said, or on a failure. */
+	struct pd_record *(*next)(struct pd_stage *stage);
+	/* Frees what the struct points to. May be NULL. */
+	void (*release)(struct pd_stage *stage);
+};
+
+struct pd_sink {
+	unsigned needs; /* a set of enum pd_needs */
+	/* Takes records of every kind. False after a failure. */
+	bool (*put)(struct pd_sink *sink, const struct pd_record *record);
+	/* Called at the end, unless something failed. May be NULL. */
+	bool (*finish)(struct pd_sink *sink);
+	void (*release)(struct pd_sink *sink); /* as for a stage */
+	bool is_stream; /* it writes records for a later command to resolve */
+};
+
+static inline void pd_stage_free(struct pd_stage *stage)
+{
+	if (stage->release)
+		stage->release(stage);
+	free(stage);
+}
+PD_DEFINE_AUTO(pd_stage)
+
+static inline void pd_sink_free(struct pd_sink *sink)
+{
+	if (sink->release)
+		sink->release(sink);
+	free(sink);
+}
+PD_DEFINE_AUTO(pd_sink)

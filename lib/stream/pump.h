@@ -1,0 +1,20 @@
+/*
+ * pump: chains the stages, and moves every record from the inputs into a sink.
+ *
+ * Every command reads through it, which is why every route gives the same answer.
+ */
+#pragma once
+
+#include "stream/inputs.h"
+#include "stream/select.h"
+
+/* All zeros, but for the inputs' paths, passes every record on. */
+struct pd_stream_options {
+	struct pd_input_options inputs;
+	struct pd_select_options select;
+	unsigned needs; /* beyond the sink's */
+};
+
+/* Finishes the sink, unless something fails. */
+bool pd_pump(const struct pd_stream_options *options, struct pd_sink *sink, struct pd_names *names,
+	     struct pd_diag *diag);
