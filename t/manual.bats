@@ -52,19 +52,23 @@ complete_in_bash() {
 }
 
 @test "each folder of lib/ includes only those that the architecture guide allows, all above it" {
-	local seen=' '
-	grep '^| `lib/' "$ROOT/doc/architecture.md" >table
-	while IFS='|' read -r _ folder _ allowed _; do
-		folder=$(grep -oP 'lib/\K\w+' <<<"$folder")
-		grep -rohP '#include "\K\w+(?=/)' "$ROOT/lib/$folder" | sort -u >includes
-		while read -r used; do
-			[[ $used != "$folder" && $used != base ]] || continue
-			has "${allowed//,/ } " " $used "
-			has "$seen" " $used "
-		done <includes
+	local seen=' ' folders
+	folders=$(grep -oP '^\| `lib/\K[\w/]+(?=/`)' "$ROOT/doc/architecture.md")
+	same "$(grep -v / <<<"$folders" | sort)" "$(ls "$ROOT/lib")"
+	# Each path belongs to the longest folder of the table that holds it.
+	owners() { grep -oE "^($(paste -sd '|' <<<"$folders"))/" | sed 's,/$,,'; }
+	(cd "$ROOT/lib" && grep -rHoP '#include "\K.*/') >includes
+	paste <(owners <includes) <(cut -d : -f 2 includes | owners) | sort -u >uses
+	for folder in $folders; do
+		allowed=$(grep -F "| \`lib/$folder/\`" "$ROOT/doc/architecture.md" | cut -d '|' -f 4)
 		seen+="$folder "
-	done <table
-	same "$(xargs -n 1 <<<"$seen" | sort)" "$(ls "$ROOT/lib")"
+		awk -v folder="$folder" '$1 == folder { print $2 }' uses >used
+		[ -s used ]
+		while read -r used; do
+			has " base $folder ${allowed//,/ } " " $used "
+			has "$seen" " $used "
+		done <used
+	done
 }
 
 @test "every header starts by stating its job" {

@@ -137,21 +137,18 @@ three_frames() {
 
 @test "the library has no writable global" {
 	[[ ! $(nm "$PD_BUILD/libpd.a") =~ __(asan|gcov)_ ]] || skip "instrumented builds add their own"
-	same "$(nm -A "$PD_BUILD/libpd.a" | awk '$(NF - 1) ~ /^[bBCdDgGsSvV]$/')" ''
+	# A constant table of pointers is written once, by the loader, and then protected.
+	nm -A -f sysv "$PD_BUILD/libpd.a" | grep OBJECT >objects
+	run -1 grep -vE '\|\.(rodata|data\.rel\.ro)' objects
 }
 
 @test "two resolvers on two threads share nothing, says ThreadSanitizer" {
 	[[ $(uname -m) == x86_64 ]] || skip "the workload single-steps only on x86"
-	printf '%s\0' "$ROOT"/lib/{base,model,machine,lines,store,symbols,dwarf,unwind,resolve}/*.c |
-		awk -v RS='\0' -F/ '{ print $0; print "-o"; print $(NF - 1) "-" $NF ".o" }' |
-		xargs -d '\n' -n 3 -P "$(nproc)" gcc -fsanitize=thread -I"$ROOT/lib" -D_GNU_SOURCE -c
-	ar qcs libpd.a ./*.o
-	gcc -fsanitize=thread -I"$ROOT/lib" -D_GNU_SOURCE -o two "$ROOT/t/unit/two_resolvers.c" libpd.a \
-		-ldw -lelf -liberty -lzstd -llzma -lz
+	MAKEFLAGS='' make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD" CFLAGS= SANITIZE=thread "$PWD/unit/two_resolvers"
 	workload calls
 	./calls copy >in
 	# The sanitizer needs addresses that newer kernels may have randomised away.
-	setarch -R ./two in >stacks
+	setarch -R unit/two_resolvers in >stacks
 	same "$(paste -sd ' ' stacks)" "$(field 13 -q --inline in)"
 	has "$(<stacks)" 'main;sample_self;run;aligned_frame;variable_frame;leaf'
 }

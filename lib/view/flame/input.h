@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "format/folded.h"
 #include "model/choice.h"
 #include "stream/inputs.h"
+#include "view/flame/folded.h"
 
 struct pd_flame_choice {
 	struct pd_arguments events; /* of a stream, of which the first is drawn; none: all */

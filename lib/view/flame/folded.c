@@ -1,4 +1,4 @@
-#include "format/folded.h"
+#include "view/flame/folded.h"
 
 #include "model/sample.h"
 
