@@ -5,6 +5,8 @@
 #include "format/lines/writer.h"
 #include "format/perfdata/framer.h"
 #include "format/perfdata/reader.h"
+#include "format/pprof/reader.h"
+#include "format/pprof/wire.h"
 #include "format/pprof/writer.h"
 #include "format/repack/writer.h"
 #include "format/script/writer.h"
@@ -23,7 +25,7 @@ static const struct pd_data_format formats[] = {
 	{ PD_FORMAT_PERF_DATA, starts_as_perf_data, pd_perfdata_reader_new,
 	  pd_perfdata_writer_new },
 	{ PD_FORMAT_LINES, pd_starts_as_lines, pd_lines_reader_new, pd_lines_writer_new },
-	{ "pprof", NULL, NULL, pd_pprof_writer_new },
+	{ "pprof", pd_starts_as_pprof, pd_pprof_reader_new, pd_pprof_writer_new },
 	{ "perf-script", NULL, NULL, pd_script_writer_new },
 	{ "json", NULL, NULL, pd_json_writer_new },
 };

@@ -20,8 +20,10 @@ enum {
 	SAMPLE_LABEL = 3,
 	LABEL_KEY = 1,
 	LABEL_STRING = 2,
+	LABEL_NUMBER = 3,
 	ID = 1, /* of a mapping, a location or a function */
 	MAPPING_FILE = 5,
+	MAPPING_BUILD_ID = 6,
 	MAPPING_HAS_FUNCTIONS = 7,
 	LOCATION_MAPPING = 2,
 	LOCATION_ADDRESS = 3,
@@ -29,5 +31,14 @@ enum {
 	LINE_FUNCTION = 1,
 	LINE_NUMBER = 2,
 	FUNCTION_NAME = 2,
+	FUNCTION_SYSTEM_NAME = 3,
 	FUNCTION_FILE = 4,
+};
+
+/* How a field is encoded. */
+enum {
+	WIRE_VARINT = 0,
+	WIRE_FIXED_64 = 1,
+	WIRE_BYTES = 2,
+	WIRE_FIXED_32 = 5,
 };

@@ -10,7 +10,6 @@
 #include <zlib.h>
 
 enum {
-	WIRE_BYTES = 2,
 	GZIP_WINDOW = 16 + MAX_WBITS,
 	ZLIB_MEMORY = 8,
 };
