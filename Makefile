@@ -21,7 +21,7 @@ COMPLETIONS := $(foreach shell,bash zsh,$(COMMANDS:$(BUILD)/bin/%=$(BUILD)/$(she
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 .PHONY: demo manuals install uninstall dist deb bench coverage cross objects test-install
-.PHONY: all deps test test-programs test-fleet test-browser fuzz lint clean
+.PHONY: all deps check check-library test test-programs test-fleet test-browser fuzz lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -88,6 +88,26 @@ test-programs: all manuals $(UNIT_TESTS)
 # SUITES=t/lines.bats runs one suite.
 test: test-programs
 	PD_BUILD=$(abspath $(BUILD)) t/run $(SUITES)
+
+# Each header compiles alone and with all the others, and no two objects define one name.
+HEADERS = $(sort $(shell find lib cmd -name '*.h'))
+CHECK_SYNTAX = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(PD_CFLAGS) $(CFLAGS) -Werror -fsyntax-only -x c -
+check-library: $(BUILD)/checked/alone $(BUILD)/checked/together $(BUILD)/checked/linked
+
+$(BUILD)/checked/alone: $(HEADERS)
+	@mkdir -p $(@D)
+	for header in $^; do echo "#include \"$$header\"" | $(CHECK_SYNTAX) || exit; done
+	@touch $@
+
+$(BUILD)/checked/together: $(HEADERS)
+	@mkdir -p $(@D)
+	printf '#include "%s"\n' $^ | $(CHECK_SYNTAX)
+	@touch $@
+
+$(BUILD)/checked/linked: $(BUILD)/libcli.a $(BUILD)/libpd.a
+	@mkdir -p $(@D)
+	echo 'int main(void) { return 0; }' | $(CC) $(PD_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ -x c - -x none \
+		-Wl,--whole-archive $^ -Wl,--no-whole-archive $(PD_LDLIBS) $(LDLIBS)
 
 # pd-flame's script, in headless Chromium.
 test-browser: $(BUILD)/bin/pd-flame
