@@ -89,6 +89,10 @@ test-programs: all manuals $(UNIT_TESTS)
 test: test-programs
 	PD_BUILD=$(abspath $(BUILD)) t/run $(SUITES)
 
+# The tests that are tagged neither live nor slow.
+check: test-programs
+	PD_BUILD=$(abspath $(BUILD)) t/run --quick $(SUITES)
+
 # Each header compiles alone and with all the others, and no two objects define one name.
 HEADERS = $(sort $(shell find lib cmd -name '*.h'))
 CHECK_SYNTAX = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(PD_CFLAGS) $(CFLAGS) -Werror -fsyntax-only -x c -

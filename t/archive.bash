@@ -50,5 +50,6 @@ on_small_disk() {
 }
 
 needs_small_disk() {
+	must_be_live
 	on_small_disk 4k true 2>/dev/null || skip "cannot mount a small file system here"
 }

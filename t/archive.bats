@@ -25,7 +25,7 @@ member() {
 }
 
 files_in() {
-	tar tf "$1" | grep -v '^\.build-id/' | sed -E 's|.*/(..)[0-9a-f]{38}/|\1/|' | xargs
+	tar tf "$1" | sed -E '/^\.build-id/d; s|.*/(..)[0-9a-f]{38}/|\1/|' | xargs
 }
 
 # A whole stream with one sample in `inner` of the library at PATH.
@@ -169,6 +169,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	has "$(nm "$(entry "$C")"/*)" probe
 }
 
+# bats test_tags=live
 @test "the vdso and the running kernel's symbols go in, though nothing cached them" {
 	needs_root
 	needs_recording
@@ -196,6 +197,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	same "$(files_in out.tar.gz)" "aa/elf cc/kallsyms"
 }
 
+# bats test_tags=live
 @test "after tar xf, perf and pd name the samples as they did with the binaries" {
 	record_spin -g
 	stacks_of perf.data >pd.before
@@ -210,6 +212,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	same "$(stacks_of --symfs empty perf.data)" "$(<pd.before)"
 }
 
+# bats test_tags=live
 @test "--symbols-only is a fraction of the size, and still names and unwinds" {
 	record_spin --call-graph dwarf
 	stacks_of perf.data >pd.before
@@ -226,6 +229,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	same "$(perf_stacks_of perf.data)" "$(<perf.before)"
 }
 
+# bats test_tags=live
 @test "a recording stands for its hits, in either form" {
 	record_spin -g
 	pd-buildids --with-hits perf.data | pd-archive --symbols-only -o by-list.tar.gz
@@ -235,6 +239,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	same "$(pd-cat perf.data | pd-archive --symbols-only | pd-archive -t)" "$(<hits)"
 }
 
+# bats test_tags=live
 @test "we read what perf archive writes" {
 	needs_recording
 	perf_record -e cpu-clock:u -o perf.data ./spin 0.05
@@ -301,7 +306,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	echo "not a recording" >broken.data
 	for mode in "-o out.tar.gz" --store ""; do
 		# shellcheck disable=SC2086
-		run -1 --separate-stderr pd-archive $mode < <(pd-buildids broken.data 2>/dev/null)
+		run -1 --separate-stderr pd-archive $mode < <(pd-buildids broken.data 2>/dev/null || (($? == 1)))
 		same "$output" ""
 		has "$stderr" "the input is empty; for a list that may be, as from --missing, give --allow-empty"
 	done
@@ -328,6 +333,7 @@ write_to_full_disk() {
 	ls -A disk && cat disk/old.tar.gz
 }
 
+# bats test_tags=live
 @test "a full disk is status 1, leaves no file and spares an earlier one" {
 	needs_small_disk
 	head -c 1M /dev/urandom >>b.so
@@ -387,6 +393,7 @@ fetch_from_debuginfod() {
 	pd-archive --debuginfod list -o fetched.tar.gz || echo "fetched: $?"
 }
 
+# bats test_tags=live
 @test "--debuginfod fetches by id from a real server that serves one of our directories" {
 	unshare --map-root-user --net true || skip "cannot make a network namespace here"
 	split_debug a.so

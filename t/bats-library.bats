@@ -79,6 +79,7 @@ profile() {
 	run -1 pd_refute_in_stack now.pd
 }
 
+# bats test_tags=live
 @test "pd_profile records a command, keeps its status, and outlives the program" {
 	needs_recording
 	workload spin

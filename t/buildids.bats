@@ -97,6 +97,7 @@ three_files() {
 	same "$(pd-buildids in | pd-buildids --missing)" "$C $PWD/rebuilt.so"$'\n'"$B $PWD/stored.so"
 }
 
+# bats test_tags=live
 @test "a live recording gives perf's lists" {
 	needs_recording
 	workload spin
@@ -105,6 +106,7 @@ three_files() {
 	same "$(pd-buildids --with-hits=ip perf.data)" "$(perf buildid-list -H -i perf.data | sort -k 2)"
 }
 
+# bats test_tags=live
 @test "a caller that only unwinding finds is a hit" {
 	needs_recording
 	gcc -x c -O1 -shared -fPIC -o libvia.so - <<<'int via(int (*call)(void)) { return call() + 1; }'
@@ -167,10 +169,12 @@ matches_corpus() {
 	((count >= 30))
 }
 
+# bats test_tags=slow
 @test "the corpus gives its build-ids" {
 	matches_corpus buildids
 }
 
+# bats test_tags=slow
 @test "the corpus gives its hits" {
 	matches_corpus hits --with-hits=ip
 }

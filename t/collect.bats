@@ -1,4 +1,5 @@
 # contrib/collect, end to end. It records this suite's own process, never the whole host.
+# bats file_tags=live
 
 load common
 load archive

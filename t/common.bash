@@ -14,6 +14,29 @@ enter_sandbox() {
 	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 	unset PERF_BUILDID_DIR DEBUGINFOD_URLS
 	set -o pipefail
+	watch_subshells
+}
+
+# The status of $(...) in an argument, and of <(...), goes nowhere. So a failure in any subshell is
+# noted, and fails the test at its end. Where one is expected, say so: `run -3`, or `|| true`.
+watch_subshells() {
+	trap 'bats_error_trap; note_failure' ERR
+	[[ ${BATS_TEST_TMPDIR-} ]] || return 0
+	eval "own_$(declare -f teardown)"
+	# shellcheck disable=SC2317 # bats calls it
+	teardown() {
+		own_teardown || return
+		local noted
+		noted=$(cat "$BATS_FILE_TMPDIR.failures" "$BATS_TEST_TMPDIR.failures" 2>/dev/null || true)
+		[[ ! $noted ]] || fail "$noted"
+	}
+}
+
+# SIGPIPE is no failure: `head` has had enough.
+note_failure() {
+	((BASHPID != $$ && BATS_ERROR_STATUS != 141)) || return 0
+	echo "${BASH_SOURCE[1]}:${BASH_LINENO[0]}: status $BATS_ERROR_STATUS in a subshell" \
+		>>"${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}.failures"
 }
 
 # fail MESSAGE: as in `CHECK || fail MESSAGE`.
@@ -24,7 +47,8 @@ fail() {
 
 # same ACTUAL EXPECTED: fails with a diff unless the two strings are equal.
 same() {
-	[[ $1 == "$2" ]] || fail "$(diff -u --label expected --label actual <(echo "$2") <(echo "$1"))"
+	[[ $1 == "$2" ]] ||
+		diff -u --label expected --label actual <(printf '%s\n' "$2") <(printf '%s\n' "$1") >&2
 }
 
 # has TEXT PART: fails, showing both, unless TEXT holds PART.
@@ -58,7 +82,7 @@ stream() {
 
 # fixture [ARGUMENT...]: runs the Python on standard input with t/tools/perfdata.py imported.
 fixture() {
-	python3 -c "from perfdata import *; import sys; $(printf '\n%s' "$(cat)")" "$@"
+	"${PD_PYTHON:-python3}" -S -c "from perfdata import *; import sys; $(printf '\n%s' "$(cat)")" "$@"
 }
 
 # workload NAME [FLAG...]: compiles t/workloads/NAME.c into ./NAME, with frame pointers.
@@ -71,21 +95,30 @@ on_terminal() {
 	script -qec "${*@Q}" /dev/null </dev/null
 }
 
+# t/run sets PD_NOT_LIVE for the tests that have no tag `live`.
+must_be_live() {
+	[[ ! ${PD_NOT_LIVE-} ]] || fail "put '# bats test_tags=live' above this test"
+}
+
 can_record() {
+	[[ ! ${PD_NOT_LIVE-} ]] || return
 	perf record -q -N --no-bpf-event -e cpu-clock -o "$PWD/probe.data" true 2>/dev/null
 }
 
 needs_recording() {
+	must_be_live
 	can_record || skip "perf cannot record here (see kernel.perf_event_paranoid)"
 }
 
 needs_root() {
+	must_be_live
 	((EUID == 0)) || skip "needs root"
 }
 
 # perf_record ARGUMENT...: perf record without its second-long search for BPF programs.
 # New kernels refuse an ordinary user's call chains unless the kernel's part is left out.
 perf_record() {
+	must_be_live
 	local allowed=()
 	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) < 2)) || allowed=(--user-callchains)
 	perf record -q --no-bpf-event "${allowed[@]}" "$@"
@@ -98,6 +131,7 @@ with_tracefs() {
 }
 
 needs_tracepoints() {
+	must_be_live
 	with_tracefs test -d /sys/kernel/tracing/events/syscalls 2>/dev/null ||
 		skip "needs root and a kernel with syscall tracepoints"
 }

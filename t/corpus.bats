@@ -1,5 +1,6 @@
 # Recordings from other projects, perf versions and machines, against their reference results.
 # PD_CORPUS names a folder of NAME.data files, with expected/NAME.events and NAME.comm-dso.
+# bats file_tags=slow
 
 setup() {
 	load common

@@ -55,6 +55,7 @@ DATA=$((104 + 8 + 144))
 	done
 }
 
+# bats test_tags=slow
 @test "cut gzip and zstd give what they hold" {
 	ten 'r.records *= 20000'
 	for wrap in gzip zstd; do
@@ -126,6 +127,7 @@ DATA=$((104 + 8 + 144))
 	done
 }
 
+# bats test_tags=slow
 @test "too many events are refused" {
 	ten 'r.names = False; [r.event("") for _ in range(65536)]'
 	for file in in.data in.pipe; do
@@ -134,6 +136,7 @@ DATA=$((104 + 8 + 144))
 	done
 }
 
+# bats test_tags=slow
 @test "a decompression bomb is refused" {
 	{ stream </dev/null && python3 -c 'for _ in range(250): print("#" * 4000000)'; } | zstd >bomb
 	run -3 pd-cat bomb
@@ -154,6 +157,7 @@ DATA=$((104 + 8 + 144))
 	has "$stderr" "a sample does not match the names carried with it"
 }
 
+# bats test_tags=slow
 @test "a cut at any byte gives all the samples before it, and no others" {
 	ten 'r.records = []; [r.round() if n == 5 else r.sample(1, time=n * 7 % 11, period=1 << n) for n in range(1, 11)]'
 	pd-cat -b -o ours.data in.data

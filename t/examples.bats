@@ -1,4 +1,5 @@
 # Runs every ```sh block of the guides, in order, in a folder with the files that they mention.
+# bats file_tags=live
 
 setup_file() {
 	load common

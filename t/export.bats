@@ -57,6 +57,7 @@ pprof_top() {
 		'["\"q\"\\\n","-","\\xffé",["a;b","c"],1,"x","1",""]'
 }
 
+# bats test_tags=live
 @test "json of a recording agrees with its resolved lines" {
 	record_spin -e cpu-clock -F 200 --call-graph dwarf,512
 	pd-resolve -q perf.data >resolved.pd
@@ -94,6 +95,7 @@ EOF
 	has "$stderr" "each total became one sample"
 }
 
+# bats test_tags=live
 @test "perf-script is perf script's text" {
 	needs_recording
 	# At fixed addresses, with no library whose aliases could be named differently.
@@ -138,6 +140,7 @@ EOF
 1 1 \xff'
 }
 
+# bats test_tags=live
 @test "pprof of a recording has pd-hist's totals, by every route" {
 	record_spin -e cpu-clock -g
 	pd-cat -q --format pprof perf.data >out.pb.gz

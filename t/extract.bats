@@ -1,5 +1,6 @@
 # pd-archive -x and -t: good archives in every wrapping, damaged ones and hostile ones.
 # shellcheck disable=SC2154  # run sets $stderr
+# bats file_tags=slow
 
 load common
 load archive

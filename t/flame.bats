@@ -8,7 +8,7 @@ setup() {
 
 # The caption of every box in the graph on standard input, sorted. The graph must be valid XML.
 captions() {
-	python3 -c '
+	"${PD_PYTHON:-python3}" -S -c '
 import sys, xml.etree.ElementTree as tree
 found = [title.text for title in tree.parse(sys.stdin.buffer).iterfind(".//{*}title")]
 sys.stdout.buffer.write("".join(text + "\n" for text in sorted(found)).encode())'
@@ -246,6 +246,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	done
 }
 
+# bats test_tags=slow
 @test "a stack may have 65536 frames and no more" {
 	seq -s';' 65536 | sed 's/$/ 1/' >folded
 	same "$(pd-flame folded | grep -c '^<g><title>')" 65537
@@ -254,6 +255,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	same "$output" "pd-flame: folded:2: the stack has more than 65536 frames"
 }
 
+# bats test_tags=live
 @test "a recording gives one graph by every route, with pd-hist's shares" {
 	needs_recording
 	workload spin

@@ -1,4 +1,5 @@
 # Reports over many recordings, as doc/collection.md shows them: totals merge exactly.
+# bats file_tags=slow
 
 load common
 load fleet

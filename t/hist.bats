@@ -364,6 +364,7 @@ rows() {
 	has "$stderr" 'past 2^64'
 }
 
+# bats test_tags=slow
 @test "stacks enough for a second thread are all counted, and in order" {
 	awk 'BEGIN { srand(1)
 		for (i = 0; i < 120000; i++) {

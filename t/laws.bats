@@ -29,6 +29,7 @@ agrees_with_perf() {
 	(($(wc -l <actual) > 50))
 }
 
+# bats test_tags=live
 @test "samples agree with perf script, in file and pipe layout, perf's and ours" {
 	needs_recording
 	for file in fp dwarf pipe ours; do
@@ -36,6 +37,7 @@ agrees_with_perf() {
 	done
 }
 
+# bats test_tags=live
 @test "so do compressed, threaded, leader-sampled and --buildid-mmap recordings" {
 	needs_recording
 	for flags in '-z -e cpu-clock' '--threads -e cpu-clock' '--threads -z -e cpu-clock' \
@@ -48,27 +50,33 @@ agrees_with_perf() {
 	done
 }
 
+# bats test_tags=live
 @test "build-ids inside mapping records reach the lines" {
 	needs_recording
 	perf_record --buildid-mmap -e cpu-clock -o live.data -- "$MADE/spin" 0.01
 	has "$(pd-cat live.data)" "$(perf buildid-list -i "$MADE/spin")	$MADE/spin"
 }
 
+# bats test_tags=live
 @test "every route gives the same bytes" {
 	needs_recording
 	for file in fp dwarf pipe ours; do
 		for view in '--format tsv -s comm,pid,cpu,mode,path,symbol' '--children -g' '--format folded'; do
-			bash -c "pd-hist -q $view" <"$MADE/$file.data" >direct 2>/dev/null || (($? == 3))
+			wanted=0
+			bash -c "pd-hist -q $view" <"$MADE/$file.data" >direct 2>/dev/null || wanted=$?
+			((wanted == 0 || wanted == 3))
 			has "$(cat direct)" hot
 			for route in 'pd-cat' 'pd-cat | pd-resolve' 'pd-resolve -b' 'pd-cat -b | pd-cat | gzip' \
 				'pd-resolve | pd-cat -b' 'pd-filter --invert --pids 1 -b | pd-resolve | pd-resolve'; do
 				echo "$file: $route | pd-hist $view"
-				bash -c "{ $route | pd-hist $view; } 2>/dev/null; :" <"$MADE/$file.data" | diff direct -
+				run -$wanted --separate-stderr bash -o pipefail -c "$route | pd-hist $view >routed" <"$MADE/$file.data"
+				diff direct routed
 			done
 		done
 	done
 }
 
+# bats test_tags=live
 @test "a resolved line stands alone: shuffling and splitting change no total" {
 	needs_recording
 	pd-resolve -q "$MADE/fp.data" | grep ^sample >resolved
@@ -81,6 +89,7 @@ agrees_with_perf() {
 	done
 }
 
+# bats test_tags=slow
 @test "random recordings give one answer on every route" {
 	fixture <<-'EOF'
 		import random
@@ -114,6 +123,7 @@ agrees_with_perf() {
 	done
 }
 
+# bats test_tags=live
 @test "a recorder killed by SIGKILL leaves samples that pd reads and can mend for perf" {
 	needs_recording
 	perf record -q --no-bpf-event -m 4 -e cpu-clock -c 250000 -o killed.data -- \
@@ -122,9 +132,11 @@ agrees_with_perf() {
 	has "${lines[1]}" $'\thot'
 	has "$stderr" "the recorder was killed"
 	run -3 pd-cat -b -o mended.data killed.data
-	same "$(perf script -i mended.data -F tid | wc -l)" "$(pd-cat -F tid killed.data 2>/dev/null | wc -l)"
+	run -3 --separate-stderr pd-cat -F tid killed.data
+	same "$(perf script -i mended.data -F tid | wc -l)" "${#lines[@]}"
 }
 
+# bats test_tags=live
 @test "head anywhere upstream shows in the last status" {
 	needs_recording
 	for cut in 'head -n 60' 'head -c 9000'; do
@@ -133,6 +145,7 @@ agrees_with_perf() {
 	done
 }
 
+# bats test_tags=live
 @test "the main job runs end to end" {
 	needs_recording
 	pd-record -q -g -o perf.data -- "$MADE/spin"

@@ -208,6 +208,7 @@ typed() {
 	same "$(pd-cat --info in.pd in.pd)" "$output"$'\n\n'"$output"
 }
 
+# bats test_tags=slow
 @test "a line, a stack or a set of events past its limit is refused" {
 	head -c 17M /dev/zero | tr '\0' x >long.pd
 	run -1 pd-cat long.pd

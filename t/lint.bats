@@ -1,5 +1,6 @@
 # .ci/lint-tests refuses each check that cannot fail, and lets the sound ones through.
 # shellcheck disable=SC2016 # the dollars are for the suites that are linted
+# bats file_tags=slow
 
 setup() {
 	load common

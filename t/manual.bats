@@ -19,21 +19,31 @@ complete_in_bash() {
 	printf '%s\n' "${COMPREPLY[@]}"
 }
 
-@test "every flag in --help is in the command's manual page" {
+# entries_of PAGE: the flags that head an entry there, between spaces. A mention is no entry.
+entries_of() {
+	echo " $(grep -B 1 $'^\t' "$ROOT/doc/man/$1.scd" | grep '^\*-' | grep -oP '\*\K-[\w-]+' | paste -sd ' ') "
+}
+
+@test "every flag in --help has an entry in its manual page, or is named there and has one in pd(7)" {
+	shared=$(entries_of pd.7)
 	for command in "${COMMANDS[@]}"; do
 		flags_of "$command" >flags
 		(($(wc -l <flags) >= 8))
+		page=$(<"$ROOT/doc/man/$command.1.scd")
+		own=$(entries_of "$command.1")
 		while read -r flag; do
-			grep -qF -- "*$flag*" "$ROOT/doc/man/$command.1.scd" || fail "$command.1 lacks $flag"
+			[[ $own == *" $flag "* || ($shared == *" $flag "* && $page == *"*$flag*"*) ]] ||
+				fail "$command.1 lacks $flag"
 		done <flags
-		grep -qx '# EXAMPLES' "$ROOT/doc/man/$command.1.scd"
+		has "$page" $'\n# EXAMPLES\n'
 	done
 }
 
 @test "pd(7) explains every flag that the commands share" {
+	shared=$(entries_of pd.7)
 	flags_of pd-resolve | grep -vx -- --srcline >flags
 	while read -r flag; do
-		grep -q -- "^\(\*-.*\)\?\*$flag\*" "$ROOT/doc/man/pd.7.scd" || fail "pd.7 lacks $flag"
+		has "$shared" " $flag "
 	done <flags
 }
 
@@ -53,6 +63,7 @@ complete_in_bash() {
 
 @test "each folder of lib/ includes only those that the architecture guide allows, all above it" {
 	local seen=' ' folders
+	# shellcheck disable=SC2016 # Markdown's backticks
 	folders=$(grep -oP '^\| `lib/\K[\w/]+(?=/`)' "$ROOT/doc/architecture.md")
 	same "$(grep -v / <<<"$folders" | sort)" "$(ls "$ROOT/lib")"
 	# Each path belongs to the longest folder of the table that holds it.
@@ -62,22 +73,25 @@ complete_in_bash() {
 	for folder in $folders; do
 		allowed=$(grep -F "| \`lib/$folder/\`" "$ROOT/doc/architecture.md" | cut -d '|' -f 4)
 		seen+="$folder "
-		awk -v folder="$folder" '$1 == folder { print $2 }' uses >used
-		[ -s used ]
+		awk -v folder="$folder" '$1 == folder { print $2 }' uses >its-uses
+		[ -s its-uses ]
 		while read -r used; do
 			has " base $folder ${allowed//,/ } " " $used "
 			has "$seen" " $used "
-		done <used
+		done <its-uses
 	done
 }
 
 @test "every header starts by stating its job" {
 	shopt -s globstar
 	for header in "$ROOT"/{lib,cmd}/**/*.h; do
-		has "$(sed -n 2p "$header")" " * $(basename "$header" .h): "
+		name=${header##*/}
+		{ read -r _; IFS= read -r line; } <"$header"
+		has "$line" " * ${name%.h}: "
 	done
 }
 
+# bats test_tags=live
 @test "make demo reports on a recording, or on the bundled stream where recording is forbidden" {
 	mkdir forbidding
 	printf '#!/bin/sh\nexit 125\n' >forbidding/pd-record

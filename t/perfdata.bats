@@ -82,6 +82,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	same "$(pd-cat -q narrow.data)" "$(pd-cat -q wide.data)"
 }
 
+# bats test_tags=slow
 @test "the first magic, the short headers and attrs of any size are read" {
 	for options in header_size={56,72,104}',magic=b"PERFFILE",attr_size=64' \
 		'magic=b"PERFFILE",order=">",header_size=72' 'magic=b"PERFFILE",pipe=True' \
@@ -123,6 +124,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	same "$output" $'syscalls:sys_enter_write\t3\ta\\tb;\tbeef\t10,0,0,1\t1\t44'
 }
 
+# bats test_tags=slow
 @test "a malformed tracepoint format costs only the names of the fields" {
 	for declaration in '__data_loc char[ text' 'char text[4' 'char text[\x01]' 'char text["]' "char text[']"; do
 		fixture "$declaration" <<-'EOF'
@@ -297,6 +299,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	has "$stderr" "unknown type 200 (2 unknown records in all)"
 }
 
+# bats test_tags=slow
 @test "a record may straddle compressed records of either kind" {
 	fixture <<-'EOF'
 		import subprocess
@@ -387,6 +390,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	same "${#lines[@]} $stderr" "40000 pd-cat: threads: data.1 is missing, and its samples with it"
 }
 
+# bats test_tags=slow
 @test "more ids than one record holds stay one event" {
 	fixture <<-'EOF'
 		r = Recording()
@@ -430,6 +434,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	done
 }
 
+# bats test_tags=live
 @test "the counts of perf stat record are said to be skipped" {
 	needs_recording
 	perf stat record -e task-clock,page-faults -o counts.data true 2>/dev/null

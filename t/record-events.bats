@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # pd-record: the event syntax, against perf and a built sysfs tree, and tracepoints.
 # shellcheck disable=SC2016,SC2154
+# bats file_tags=live
 
 load record
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # pd-record: nothing is lost, whatever becomes of the recorder, its disk or the programs it saw.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154
+# bats file_tags=live
 
 load record
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # pd-record: attaching to what already runs, whole CPUs and cgroups, and an ordinary user's lot.
 # shellcheck disable=SC2016,SC2154
+# bats file_tags=live
 
 load record
 

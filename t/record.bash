@@ -20,6 +20,8 @@ enter_with_workloads() {
 
 # background COMMAND...: starts it, to be killed with the test. Its pid is in $!.
 background() {
+	local -
+	set +E # being killed is no failure
 	"$@" 3>&- &
 	echo $! >>"$BATS_TEST_TMPDIR/background"
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # pd-record: launching a command, what samples hold, and both layouts as perf and pd read them.
 # shellcheck disable=SC2016,SC2154
+# bats file_tags=live
 
 load record
 

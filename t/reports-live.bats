@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # pd-filter, pd-hist and pd-diff on perf's recordings of a real program, with perf as the oracle.
+# bats file_tags=live
 
 setup_file() {
 	load common

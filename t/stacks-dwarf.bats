@@ -1,5 +1,6 @@
 # Source lines and inlined calls, checked against addr2line at every instruction of a program.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 setup() {
 	load common

@@ -1,5 +1,6 @@
 # Unwinding copied stacks. t/workloads/calls.c samples itself: on x86, at every instruction.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 setup() {
 	load common
@@ -150,7 +151,7 @@ emulate() {
 		build aarch64-linux-gnu-gcc -O2 $flags
 		emulate copy
 		stacks in | own_stacks >found
-		same "$(grep -vxF "$ALL_STACKS" found)" ''
+		run -1 grep -vxF "$ALL_STACKS" found
 		has "$(<found)" 'run;aligned_frame;variable_frame;leaf'
 		has "$(<found)" 'run;signalled;handler'
 	done
@@ -193,6 +194,7 @@ emulate() {
 	has "$output" ustack=
 }
 
+# bats test_tags=live
 @test "recorded stacks are perf's, through the vdso and from the kernel, by every route" {
 	needs_recording
 	build gcc -O2 -fomit-frame-pointer

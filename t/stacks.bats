@@ -90,6 +90,7 @@ three_frames() {
 	resolves 'alpha alpha omega alpha' in
 }
 
+# bats test_tags=slow
 @test "each byte has the same name in whatever order bytes are asked for" {
 	python3 - >lib.s 3>expected <<-'PYTHON'
 		import os, random
@@ -109,6 +110,7 @@ three_frames() {
 	done
 }
 
+# bats test_tags=slow
 @test "names stay right past the size of the resolver's caches" {
 	gcc -x assembler -static -nostdlib -Wl,--build-id,-e,low -o app - <<-'S'
 		.globl low, high; .bss
@@ -126,6 +128,7 @@ three_frames() {
 		'200000 low 100000 high 200000 low 100000 high'
 }
 
+# bats test_tags=live
 @test "frame-pointer chains of a real program are perf's" {
 	needs_recording
 	workload calls
@@ -142,6 +145,7 @@ three_frames() {
 	run -1 grep -vE '\|\.(rodata|data\.rel\.ro)' objects
 }
 
+# bats test_tags=slow
 @test "two resolvers on two threads share nothing, says ThreadSanitizer" {
 	[[ $(uname -m) == x86_64 ]] || skip "the workload single-steps only on x86"
 	MAKEFLAGS='' make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD" CFLAGS= SANITIZE=thread "$PWD/unit/two_resolvers"

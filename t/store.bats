@@ -1,5 +1,6 @@
 # The build-id directory: --store and --prune, at the same time as others, killed, and out of room.
 # shellcheck disable=SC2154  # run sets $stderr
+# bats file_tags=slow
 
 load common
 load archive
@@ -277,6 +278,7 @@ fill_and_prune() {
 	echo "pruned: $(stored disk)"
 }
 
+# bats test_tags=live
 @test "a full disk fails the writers, and can still be pruned" {
 	needs_small_disk
 	run -0 on_small_disk 2500k fill_and_prune

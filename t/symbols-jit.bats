@@ -1,5 +1,6 @@
 # Names in generated code, from perf maps and jitdump files.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 setup() {
 	load common
@@ -84,6 +85,7 @@ monotonic_clock() {
 	warns 'new steady steady new' '(2 of 4) named from an unchecked file: the runtime reused' --symfs . in
 }
 
+# bats test_tags=live
 @test "a map in /tmp is read only for this host's recordings" {
 	use_own_tmp
 	echo '1000 10 first' >$MAP
@@ -96,6 +98,7 @@ monotonic_clock() {
 	warns '[unknown]' 'no perf map or jitdump was found; have the runtime write one' in
 }
 
+# bats test_tags=live
 @test "a map in /tmp must be no link, and no FIFO" {
 	use_own_tmp
 	{ this_host && jit_samples 1000; } | stream >in
@@ -109,6 +112,7 @@ monotonic_clock() {
 	warns '[unknown]' 'it is not a regular file' in
 }
 
+# bats test_tags=live
 @test "a map in /tmp must belong to the reader, the recording's owner or the process's user" {
 	use_own_tmp
 	{ this_host && jit_samples 1000; } | stream >in
@@ -126,6 +130,7 @@ monotonic_clock() {
 	echo >&"${COPROC[1]}"
 }
 
+# bats test_tags=live
 @test "a map that is older than the process is refused" {
 	use_own_tmp
 	{ this_host && monotonic_clock && jit_samples 1000 | sed 's/|1.0|/|50.0|/'; } | stream >in
@@ -206,12 +211,14 @@ hot_loop_is_named() {
 		END { print hot, "of", all; exit !(all > 20 && hot > 0.8 * all) }'
 }
 
+# bats test_tags=live
 @test "node's functions are named straight from its jitdump" {
 	needs_recording
 	perf_record -N -k mono -e cpu-clock:u -o data node --perf-prof --no-turbo-inlining -e "$SCRIPT"
 	hot_loop_is_named
 }
 
+# bats test_tags=live
 @test "node's functions are named from its perf map" {
 	needs_recording
 	use_own_tmp

@@ -1,5 +1,6 @@
 # Names in the kernel, its modules and BPF programs.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 OTHER_ID=00112233445566778899aabbccddeeff00112233
 

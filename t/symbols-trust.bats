@@ -1,5 +1,6 @@
 # Never a wrong name, and never a missing one without a word.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 setup() {
 	load common
@@ -33,6 +34,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	warns '[unknown]' 'not the recorded build' in
 }
 
+# bats test_tags=live
 @test "a binary rebuilt after a piped recording is refused, by any route" {
 	needs_recording
 	build_spinner spin alpha
@@ -49,6 +51,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	same "$(top_name --symfs / piped)" omega
 }
 
+# bats test_tags=live
 @test "a binary overwritten in place after a piped recording is refused" {
 	needs_recording
 	build_spinner spin alpha
@@ -60,6 +63,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	has "$stderr" 'it has changed since the recording'
 }
 
+# bats test_tags=live
 @test "a piped recording from before the last boot cannot show that a binary is unchanged" {
 	needs_recording
 	build_spinner spin alpha
@@ -70,6 +74,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	has "$stderr" 'named from an unchecked file'
 }
 
+# bats test_tags=live
 @test "a file that only a running container can see is found through its process" {
 	unshare --mount true 2>/dev/null || skip "needs root, to give a process its own mounts"
 	mkdir inside seen
@@ -89,6 +94,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	warns '[unknown]' 'was not found' in
 }
 
+# bats test_tags=live
 @test "a cache entry overwritten through perf's hard link is refused" {
 	needs_recording
 	build_spinner spin alpha
@@ -118,6 +124,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	resolves 'alpha omega' in
 }
 
+# bats test_tags=live
 @test "perf's one build-id for a path that ran as two builds names only the later" {
 	needs_recording
 	build_spinner spin alpha
@@ -129,6 +136,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	has "$(<seen)" omega
 }
 
+# bats test_tags=live
 @test "a build put in place during the recording does not name the one that ran" {
 	needs_recording
 	for deploy in 'mv other spin' 'cat other >spin'; do
@@ -145,6 +153,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	done
 }
 
+# bats test_tags=live
 @test "the recorded build is used when it is installed again after the recording" {
 	needs_recording
 	build_spinner spin alpha

@@ -1,5 +1,6 @@
 # Names in ELF files: layouts, stubs, debug files and demangling.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 setup() {
 	load common
@@ -307,6 +308,7 @@ serve() {
 	export no_proxy=127.0.0.1
 }
 
+# bats test_tags=live
 @test "--debuginfod fetches what is missing, checks it, and is never used unasked" {
 	split_program
 	id=$(id_of app)

@@ -154,6 +154,7 @@ setup() {
 		END { for (stack in sum) print stack, sum[stack] }' all.pd | sort)"
 }
 
+# bats test_tags=slow
 @test "rows stay apart when there are more functions than the counter remembers" {
 	seq 70000 | awk '{ print "sample|-|-|-|-|e|" $1 "|u|1|c|/a|f" $1 "|g" $1 ";f" $1 "|/a;|1;1" }' |
 		stream >many.pd

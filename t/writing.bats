@@ -26,6 +26,7 @@ perf_rows() {
 		grep -v '^#\|^$' | tr -s ' ' | sort
 }
 
+# bats test_tags=live
 @test "perf sees the same samples, rows and build-ids in both layouts" {
 	needs_recording
 	pd-cat -b -o file.data "$MADE/perf.data"
@@ -43,6 +44,7 @@ perf_rows() {
 	same "$(perf script -i file.data --time 10%/2 -G -F time)" "$(perf script -i "$MADE/perf.data" --time 10%/2 -G -F time)"
 }
 
+# bats test_tags=live
 @test "perf sees the same after a trip through lines" {
 	needs_recording
 	for command in pd-cat pd-resolve; do
@@ -52,6 +54,7 @@ perf_rows() {
 	done
 }
 
+# bats test_tags=live
 @test "perf's pipe layout becomes file layout, with tracepoints intact" {
 	needs_tracepoints
 	with_tracefs perf record -q --no-bpf-event -e syscalls:sys_enter_read -o - -- \
@@ -61,6 +64,7 @@ perf_rows() {
 	same "$(pd-cat -F f.count file.data | grep -cx 77)" 5
 }
 
+# bats test_tags=live
 @test "pd-filter -b keeps just the chosen samples, and the totals of the rest" {
 	needs_recording
 	pd-filter -q -S hot -b -o hot.data "$MADE/perf.data"
@@ -88,10 +92,11 @@ perf_rows() {
 	run -3 pd-cat -b -o from-killed.data killed.data
 	for file in from-newer.data from-killed.data; do
 		same "$(perf script -i $file -F comm,period 2>&1 | xargs)" "app 5 app 6"
-		same "$(pd-cat -F branches $file 2>/dev/null)" $'10/20/-/0,30/40/-/0\n-'
 	done
+	same "$(pd-cat -F branches from-newer.data)" $'10/20/-/0,30/40/-/0\n-'
 	# What was cut stays cut.
-	run -3 pd-cat from-killed.data
+	run -3 --separate-stderr pd-cat -F branches from-killed.data
+	same "$output" $'10/20/-/0,30/40/-/0\n-'
 }
 
 @test "a big-endian recording comes out in this machine's order" {
@@ -166,6 +171,7 @@ perf_rows() {
 	[[ ! -e out.data ]]
 }
 
+# bats test_tags=live
 @test "pd-resolve -b is small, and gives the same report with no binary at hand" {
 	needs_recording
 	pd-resolve -q --inline --srcline -b -o portable.data "$MADE/dwarf.data"
@@ -178,6 +184,7 @@ perf_rows() {
 	has "$(pd-hist --format folded portable.data)" ";main;work;hot;count_to "
 }
 
+# bats test_tags=live
 @test "perf reads pd-resolve -b without a complaint, and shows its stacks" {
 	needs_recording
 	pd-resolve -q -b -o file.data "$MADE/dwarf.data"

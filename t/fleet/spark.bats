@@ -1,4 +1,5 @@
 # contrib/fleet/pd_spark.py on a real local Spark. Run it with `make test-fleet`.
+# bats file_tags=live
 
 load ../common
 load ../fleet

@@ -1,4 +1,5 @@
 # Installs from a clone and from the package, removes the checkout, and does the main job.
+# bats file_tags=live
 
 setup_file() {
 	load ../common
