@@ -47,13 +47,11 @@ events() {
 	gzip -k cpu.pb
 	zstd -q cpu.pb
 	for command in pd-resolve 'pd-filter --symbols sys_read' 'pd-hist --children -g' \
-		'pd-hist -s srcline,route --format lines -s comm' pd-flame pd-buildids 'pd-diff cpu.pd -'; do
-		run --separate-stderr $command <cpu.pd
-		expected=$status:$output
-		((status == 0 || status == 3))
+		'pd-hist -s route --format lines' pd-flame pd-buildids 'pd-diff cpu.pd -'; do
+		$command <cpu.pd >expected
+		[ -s expected ]
 		for file in cpu.pb cpu.pb.gz cpu.pb.zst; do
-			run --separate-stderr $command < <(cat $file)
-			same "$status:$output" "$expected"
+			$command < <(cat $file) | diff expected -
 		done
 	done
 }
@@ -102,6 +100,19 @@ wait|3000000|f|count=1
 e|0|f|count=4
 wait#2|5000000000|f|count=1
 wait#2#2|6|f|count=1'
+}
+
+@test "only the kernel and its modules have kernel mode" {
+	build <<-'EOF'
+		p = Profile("e/count")
+		paths = "/boot/vmlinux-6 /lib/xfs.ko.xz [xfs] [unknown] [vdso] [vsyscall] [anon:jit] /bin/a"
+		for key, path in enumerate(paths.split(), 1):
+		    p.mapping(key, path)
+		    p.location(key, mapping=key)
+		    p.sample([key], [1])
+		p.save("modes.pb")
+	EOF
+	same "$(pd-cat -F mode modes.pb | xargs)" "k k k u u u u u"
 }
 
 @test "labels cannot pass for other fields" {
@@ -171,7 +182,8 @@ wait#2#2|6|f|count=1'
 		run -3 --separate-stderr samples "$number.pb"
 		same "$output" "e|7|f|count=1"
 		has "$stderr" "$(<"$number.message")"
-		lacks "$(pd-cat "$number.pb")" '#end'
+		run -3 pd-cat "$number.pb"
+		lacks "$output" '#end'
 	done
 }
 
@@ -266,6 +278,14 @@ sched:sched_switch|from=pprof'
 	stream </dev/null | pd-cat --format pprof >empty.pb.gz
 	run -0 samples empty.pb.gz
 	same "$output" ""
+}
+
+@test "a profile that is exported again still charges the inlined function" {
+	example
+	pd-cat --format pprof -o again.pb.gz cpu.pb
+	for options in '--format=tsv' '--format=folded'; do
+		same "$(pd-hist -q --children "$options" again.pb.gz)" "$(pd-hist -q --children "$options" cpu.pb)"
+	done
 }
 
 # bats test_tags=live

@@ -44,5 +44,5 @@ whole the status is 1, as is usual for a cut profile of Go's, whose names come
 last. Without compression, a cut exactly between two samples cannot be told.
 
 A profile is held in memory. It is refused with status 1 if it is over 1 GiB
-uncompressed, or if its samples' frames and bytes of labels come to over 16
-million plus 256 times its size.
+uncompressed, or if its samples' frames and bytes of labels come to over
+2^24 plus 256 times its size.

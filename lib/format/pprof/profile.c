@@ -47,7 +47,10 @@ static void put_locations(struct pd_pprof_profile *profile, const struct pd_samp
 		};
 
 		outer = id_of(profile, location);
-		if (is_leaf || !frame[1].inlined) {
+		/* An inlined function that is the sample's own stands alone, to be read back so. */
+		if (is_leaf || !frame[1].inlined ||
+		    (i + 2 == shown.count && frame[1].symbol == sample->symbol &&
+		     frame->symbol != sample->symbol)) {
 			pd_put_u32(&profile->key, outer);
 			outer = 0;
 		}

@@ -26,7 +26,7 @@ struct reader {
 		UNOPENED,
 		IN_HEAD,
 		IN_ROWS,
-		DONE
+		CLOSED
 	} state;
 	struct pd_record record;
 
@@ -402,8 +402,8 @@ static bool close_profile(struct reader *reader)
 static bool advance(struct reader *reader)
 {
 	if (reader->state == UNOPENED) {
-		reader->state = open_profile(reader) ? IN_HEAD : DONE;
-		return reader->state == IN_HEAD;
+		reader->state = IN_HEAD;
+		return open_profile(reader);
 	}
 	if (reader->state == IN_HEAD) {
 		if (next_event(reader) || next_build_id(reader))
@@ -411,11 +411,11 @@ static bool advance(struct reader *reader)
 		reader->state = IN_ROWS;
 		reader->next_event = 0;
 	}
-	if (reader->state == DONE)
+	if (reader->state == CLOSED)
 		return false;
 	if (next_sample(reader))
 		return true;
-	reader->state = DONE;
+	reader->state = CLOSED;
 	return close_profile(reader);
 }
 

@@ -101,6 +101,15 @@ const struct pd_pprof_location *pd_pprof_location(struct pd_pprof_tables *tables
 	return place ? &tables->locations.items[place - 1] : NULL;
 }
 
+/* Modules have names in brackets, but so have these parts of a process. */
+static enum pd_mode mode_of(struct pd_text path)
+{
+	bool is_users = pd_path_is_anonymous(path) || pd_text_is(path, "[unknown]") ||
+			pd_text_is(path, "[vsyscall]");
+
+	return !is_users && pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
+}
+
 static void add_mapping(struct pd_pprof_tables *tables, const struct pd_pprof_walk *field)
 {
 	uint64_t numbers[PD_PPROF_FIELDS] = { 0 };
@@ -112,10 +121,11 @@ static void add_mapping(struct pd_pprof_tables *tables, const struct pd_pprof_wa
 	    !pd_pprof_string(tables, field->at, numbers[MAPPING_BUILD_ID], &build_id))
 		return;
 	struct pd_text path = pd_name_text(tables->names, file);
-	bool has_symbol = pd_text_starts(path, pd_name_text(tables->names, PD_KERNEL));
+	/* perf puts a symbol after the kernel's name. */
+	bool is_kernel = pd_text_starts(path, pd_name_text(tables->names, PD_KERNEL));
 
-	mapping.path = has_symbol ? PD_KERNEL : pd_or_unknown(file);
-	mapping.mode = pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
+	mapping.path = is_kernel ? PD_KERNEL : pd_or_unknown(file);
+	mapping.mode = mode_of(path);
 	if (mapping.path == PD_UNKNOWN ||
 	    !pd_build_id_parse(pd_name_text(tables->names, build_id), &mapping.build_id))
 		mapping.build_id = (struct pd_build_id){ 0 };

@@ -71,8 +71,8 @@ bool pd_pprof_next_field(struct pd_pprof_walk *walk)
 }
 
 /*
- * Whether a field of a profile is a message just as pprof writes them. Each such starts with, or
- * holds, a control byte that no text has.
+ * Whether a field of a profile is a message just as pprof writes them. It must have its values,
+ * or its id or name, and their tags are control bytes that no text has.
  */
 static bool is_telling_message(const struct pd_pprof_walk *profile)
 {
