@@ -3,8 +3,8 @@
 #include "common/cli.h"
 #include "record/catalog.h"
 #include "record/command.h"
+#include "record/options.h"
 #include "record/recorder.h"
-#include "record/values.h"
 
 #include <unistd.h>
 
@@ -81,7 +81,7 @@ static const struct argp_option options[] = {
 };
 
 struct request {
-	struct pd_record_options record;
+	struct pd_recorder_options record;
 	struct pd_diag diag; /* of the options, which are read before there is another */
 	bool only_list, only_check;
 };
@@ -92,24 +92,24 @@ static bool refuse_branch_stacks(struct pd_diag *diag)
 			     "-b, -j: branch stacks are not supported; perf record can write them");
 }
 
-static bool exclude_self(struct pd_event_list *events, struct pd_diag *diag)
+static bool exclude_self(struct pd_event_specs *events, struct pd_diag *diag)
 {
 	PD_AUTO_FREE char *filter = pd_format("common_pid != %d", getpid());
 
-	return pd_event_list_filter(events, filter) ||
+	return pd_event_specs_filter(events, filter) ||
 	       pd_fail_usage(diag, "--exclude-perf must follow the -e of a tracepoint");
 }
 
-static bool parse_valued_option(struct pd_record_options *record, int key, const char *value,
+static bool parse_valued_option(struct pd_recorder_options *record, int key, const char *value,
 				struct pd_diag *diag)
 {
 	struct pd_text text = pd_text_of(value);
 
 	switch (key) {
 	case 'e':
-		return pd_event_list_parse(&record->events, text, diag);
+		return pd_event_specs_parse(&record->events, text, diag);
 	case KEY_FILTER:
-		return pd_event_list_filter(&record->events, value) ||
+		return pd_event_specs_filter(&record->events, value) ||
 		       pd_fail_usage(diag, "--filter must follow the -e of a tracepoint");
 	case 'F':
 		record->sampling.frequency = pd_text_is(text, "max")
@@ -168,7 +168,7 @@ static bool parse_valued_option(struct pd_record_options *record, int key, const
 
 static bool parse_flag(struct request *request, int key)
 {
-	struct pd_record_options *record = &request->record;
+	struct pd_recorder_options *record = &request->record;
 
 	switch (key) {
 	case KEY_LIST:
@@ -249,19 +249,19 @@ static void list_events(const struct pd_event_sources *sources, struct pd_diag *
 
 static int run(struct request *request, struct pd_diag *diag)
 {
-	struct pd_record_options *record = &request->record;
+	struct pd_recorder_options *record = &request->record;
 
 	if (request->diag.failed)
 		(request->diag.bad_usage ? pd_fail_usage : pd_fail)(diag, "%s",
 								    request->diag.failure);
 	else if (request->only_list)
 		list_events(&record->events.sources, diag);
-	else if (request->only_check && pd_check_record_options(record, diag))
-		pd_rehearse_recording(record, diag);
+	else if (request->only_check && pd_check_recorder_options(record, diag))
+		pd_recorder_rehearse(record, diag);
 	else if (pd_records_command(record) && !record->command)
 		pd_fail_usage(diag, "nothing to record: give a command, -p, -t, -u, -a, -C or -G");
-	else if (pd_check_record_options(record, diag))
-		return pd_record(record, diag);
+	else if (pd_check_recorder_options(record, diag))
+		return pd_recorder_run(record, diag);
 	return diag->failed ? PD_STATUS_RECORDER_FAILED : 0;
 }
 
@@ -274,6 +274,6 @@ int main(int argc, char **argv)
 	struct cli *cli = cli_parse(&command, argc, argv, &request);
 	int status = run(&request, &cli->diag);
 
-	pd_record_options_release(&request.record);
+	pd_recorder_options_release(&request.record);
 	return cli_finish(cli) == CLI_BAD_USAGE ? CLI_BAD_USAGE : status;
 }

@@ -76,16 +76,16 @@ static bool set_call_graph(struct pd_event_spec *event, const struct pd_sampling
 	       pd_fail_usage(diag, "dwarf call graphs need an x86 or Arm machine; use -g");
 }
 
-static uint64_t shared_fields(const struct pd_record_options *options)
+static uint64_t shared_fields(const struct pd_recorder_options *options)
 {
 	uint64_t fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 
 	if (options->sample_cpu || pd_records_cpus(options))
 		fields |= PERF_SAMPLE_CPU;
-	PD_EACH (event, options->events.events)
+	PD_EACH (event, options->events.all)
 		if (event->attr.type == PERF_TYPE_TRACEPOINT)
 			fields |= PERF_SAMPLE_CPU;
-	if (options->events.events.count > 1 || options->pids.count || options->user_pids.count)
+	if (options->events.all.count > 1 || options->pids.count || options->user_pids.count)
 		fields |= PERF_SAMPLE_IDENTIFIER;
 	if (options->sample_address)
 		fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -94,7 +94,7 @@ static uint64_t shared_fields(const struct pd_record_options *options)
 	return fields;
 }
 
-static void set_common(struct perf_event_attr *attr, const struct pd_record_options *options)
+static void set_common(struct perf_event_attr *attr, const struct pd_recorder_options *options)
 {
 	attr->size = PD_MIN(sizeof(*attr), (size_t)PD_PORTABLE_ATTR_SIZE);
 	attr->use_clockid = options->has_clock;
@@ -103,20 +103,20 @@ static void set_common(struct perf_event_attr *attr, const struct pd_record_opti
 	attr->read_format = PERF_FORMAT_LOST;
 }
 
-bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag)
+bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag)
 {
-	struct pd_event_list *list = &options->events;
+	struct pd_event_specs *list = &options->events;
 
-	if (!list->events.count) {
-		if (!pd_event_list_parse(list, PD_TEXT("cycles"), diag))
+	if (!list->all.count) {
+		if (!pd_event_specs_parse(list, PD_TEXT("cycles"), diag))
 			return false;
-		list->events.items->wants_most_precise = list->events.items->is_default = true;
+		list->all.items->wants_most_precise = list->all.items->is_default = true;
 	}
 	if (options->sampling.frequency)
 		options->sampling.frequency = allowed_frequency(options->sampling.frequency, diag);
 	uint64_t fields = shared_fields(options);
 
-	PD_EACH (event, list->events) {
+	PD_EACH (event, list->all) {
 		struct perf_event_attr *attr = &event->attr;
 
 		set_common(attr, options);
@@ -131,8 +131,7 @@ bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag)
 			attr->precise_ip = 3;
 		attr->inherit = !options->tids.count && !options->no_inherit;
 		/* A thread born just as an event is enabled may inherit it disabled, for good. */
-		attr->disabled =
-			event == &list->events.items[event->leader] && !pd_attaches(options);
+		attr->disabled = event == &list->all.items[event->leader] && !pd_attaches(options);
 		attr->enable_on_exec = attr->disabled && pd_records_command(options);
 		set_rate(event, &options->sampling, diag);
 		if (!set_call_graph(event, &options->sampling, diag))
@@ -141,7 +140,7 @@ bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag)
 	return true;
 }
 
-struct perf_event_attr pd_idle_attr(const struct pd_record_options *options)
+struct perf_event_attr pd_idle_attr(const struct pd_recorder_options *options)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
 					.config = PERF_COUNT_SW_DUMMY,
@@ -153,7 +152,7 @@ struct perf_event_attr pd_idle_attr(const struct pd_record_options *options)
 	return attr;
 }
 
-struct pd_event_spec pd_tracking_event(const struct pd_record_options *options)
+struct pd_event_spec pd_tracking_event(const struct pd_recorder_options *options)
 {
 	struct pd_event_spec event = { .attr = pd_idle_attr(options), .name = "dummy" };
 	struct perf_event_attr *attr = &event.attr;
@@ -166,7 +165,7 @@ struct pd_event_spec pd_tracking_event(const struct pd_record_options *options)
 	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap_data = options->sample_address;
 	/* perf's unwinder needs the start of each file, which is not mapped as code. */
-	PD_EACH (sampled, options->events.events)
+	PD_EACH (sampled, options->events.all)
 		attr->mmap_data |= !!(sampled->attr.sample_type & PERF_SAMPLE_STACK_USER);
 	return event;
 }

@@ -12,11 +12,11 @@
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
 /* Adds the default event if there is none. */
-bool pd_complete_attrs(struct pd_record_options *options, struct pd_diag *diag);
+bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag);
 /* An event that takes no samples, on the recording's clock. */
-struct perf_event_attr pd_idle_attr(const struct pd_record_options *options);
+struct perf_event_attr pd_idle_attr(const struct pd_recorder_options *options);
 /* The event that reports threads and maps. */
-struct pd_event_spec pd_tracking_event(const struct pd_record_options *options);
+struct pd_event_spec pd_tracking_event(const struct pd_recorder_options *options);
 
 /* Changes the event into the next best thing after this errno. False if there is none. */
 bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/events.h"
+#include "record/event_specs.h"
 
 /* Warns if tracepoints cannot be listed. */
 void pd_put_catalog(struct pd_buf *lines, const struct pd_event_sources *sources,

@@ -17,7 +17,7 @@ enum {
 	GROUP_RETRIES = 8,
 };
 
-struct pd_event_state {
+struct pd_opening {
 	int cgroup_fd;
 	int latest_fd;   /* for the members of its group */
 	bool is_settled; /* the kernel has taken the attr, which may no longer change */
@@ -57,10 +57,10 @@ void pd_counters_release(struct pd_counters *counters)
 static struct pd_event_spec *event_at(struct pd_counters *counters, uint32_t index)
 {
 	return index == PD_TRACKING ? &counters->tracking
-				    : &counters->options->events.events.items[index];
+				    : &counters->options->events.all.items[index];
 }
 
-static struct pd_event_state *state_at(struct pd_counters *counters, uint32_t index)
+static struct pd_opening *state_at(struct pd_counters *counters, uint32_t index)
 {
 	return &counters->states.items[index == PD_TRACKING ? counters->states.count - 1 : index];
 }
@@ -115,7 +115,7 @@ static bool open_cgroups(struct pd_counters *counters)
 	struct pd_text rest = pd_text_of(cgroups), name = rest;
 	bool is_one_for_all = !strchr(cgroups, ',');
 
-	for (size_t i = 0; i < counters->options->events.events.count; i++) {
+	for (size_t i = 0; i < counters->options->events.all.count; i++) {
 		if (!pd_text_split(&rest, ',', &name) && !is_one_for_all)
 			break;
 		if (name.length &&
@@ -140,7 +140,7 @@ static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid
 			   bool may_fall_back)
 {
 	struct pd_event_spec *event = event_at(counters, index);
-	struct pd_event_state *state = state_at(counters, index);
+	struct pd_opening *state = state_at(counters, index);
 	bool is_member = index != PD_TRACKING && event->leader != index;
 	int group_fd = is_member ? state_at(counters, event->leader)->latest_fd : -1;
 	bool in_cgroup = state->cgroup_fd >= 0;
@@ -207,7 +207,7 @@ static bool try_samplers(struct pd_counters *counters, struct target target, boo
 {
 	int cpu = counters->online.items[target.cpu_index];
 
-	for (uint32_t i = 0; i < counters->options->events.events.count; i++) {
+	for (uint32_t i = 0; i < counters->options->events.all.count; i++) {
 		const struct pd_event_spec *event = event_at(counters, i);
 		bool is_member = event->leader != i;
 
@@ -296,7 +296,7 @@ static bool add_users_processes(struct pd_counters *counters)
 
 static bool attach(struct pd_counters *counters)
 {
-	const struct pd_record_options *options = counters->options;
+	const struct pd_recorder_options *options = counters->options;
 	PD_LOCAL(pd_buf) status = { 0 };
 	uint64_t pid;
 
@@ -318,8 +318,7 @@ static bool attach(struct pd_counters *counters)
 			return false;
 		if (counters->rank_of_thread.count == known)
 			break;
-		counters->may_overlap =
-			scan && counters->options->events.events.items->attr.inherit;
+		counters->may_overlap = scan && counters->options->events.all.items->attr.inherit;
 	}
 	return true;
 }
@@ -336,7 +335,7 @@ static bool check_opened(struct pd_counters *counters)
 {
 	if (!counters->all.count)
 		return pd_fail(counters->diag, "the target has already exited");
-	for (uint32_t i = 0; i < counters->options->events.events.count; i++)
+	for (uint32_t i = 0; i < counters->options->events.all.count; i++)
 		if (!state_at(counters, i)->is_settled)
 			return pd_fail(
 				counters->diag,
@@ -347,11 +346,11 @@ static bool check_opened(struct pd_counters *counters)
 
 bool pd_counters_open(struct pd_counters *counters, int command_pid)
 {
-	struct pd_record_options *options = counters->options;
+	struct pd_recorder_options *options = counters->options;
 
 	counters->tracking = pd_tracking_event(options);
-	while (counters->states.count <= options->events.events.count)
-		PD_PUSH(counters->states, (struct pd_event_state){ -1, -1, false });
+	while (counters->states.count <= options->events.all.count)
+		PD_PUSH(counters->states, (struct pd_opening){ -1, -1, false });
 	return find_cpus(counters) && (!options->cgroups || open_cgroups(counters)) &&
 	       pd_rings_map(&counters->rings, options, &counters->online, counters->diag) &&
 	       open_targets(counters, command_pid) && check_opened(counters);

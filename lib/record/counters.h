@@ -25,7 +25,7 @@ struct pd_counter {
 };
 
 struct pd_counters {
-	struct pd_record_options *options;
+	struct pd_recorder_options *options;
 	struct pd_diag *diag;
 	struct pd_rings rings;
 	struct pd_numbers online;
@@ -35,7 +35,7 @@ struct pd_counters {
 	struct pd_map rank_of_thread; /* of the threads attached to, and their heirs */
 	bool may_overlap;
 	struct pd_event_spec tracking;
-	PD_VEC(struct pd_event_state) states;
+	PD_VEC(struct pd_opening) states;
 	size_t first_alive; /* the targets of earlier counters have ended */
 };
 

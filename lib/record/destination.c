@@ -1,6 +1,6 @@
 #include "record/destination.h"
 
-#include "record/host.h"
+#include "record/host_features.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static bool names_standard_output(const char *name)
 }
 
 bool pd_destination_choose(struct pd_destination *destination,
-			   const struct pd_record_options *options, struct pd_diag *diag)
+			   const struct pd_recorder_options *options, struct pd_diag *diag)
 {
 	bool rotates = pd_rotates(&options->rotation), is_terminal = isatty(STDOUT_FILENO);
 	const char *name = options->output ?: rotates || is_terminal ? "perf.data" : "-";

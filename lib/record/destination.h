@@ -25,7 +25,7 @@ struct pd_destination {
 
 /* Touches no file yet. It opens a stream, and so waits for a FIFO's reader: catch signals later. */
 bool pd_destination_choose(struct pd_destination *destination,
-			   const struct pd_record_options *options, struct pd_diag *diag);
+			   const struct pd_recorder_options *options, struct pd_diag *diag);
 /* A file that is in the way is kept as NAME.old. */
 bool pd_destination_open(struct pd_destination *destination);
 bool pd_destination_close(struct pd_destination *destination);

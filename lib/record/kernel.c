@@ -103,20 +103,20 @@ void pd_kernel_note_symbol(struct pd_kernel *kernel, struct pd_text record)
 	pd_map_set(&kernel->generated, head.address, (uintptr_t)copy);
 }
 
-void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copier *copier)
+void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copy_queue *copies)
 {
 	struct pd_store_key key = { .id = kernel->text.build_id,
 				    .path = PD_TEXT(KERNEL_NAME),
 				    .member = PD_MEMBER_KALLSYMS };
 
-	if (!copier || !kernel->is_hit || kernel->is_copied || !key.id.length ||
+	if (!copies || !kernel->is_hit || kernel->is_copied || !key.id.length ||
 	    !kernel->text.start)
 		return;
 	kernel->is_copied = true;
 	int fd = open(SYMBOL_TABLE, O_RDONLY | O_CLOEXEC);
 
 	if (fd >= 0)
-		pd_copier_add_fd(copier, &key, fd);
+		pd_copy_queue_add_fd(copies, &key, fd);
 }
 
 static void describe_modules(const struct pd_stamp *stamp, struct pd_buf *records)

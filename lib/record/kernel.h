@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "format/perfdata/container.h"
-#include "record/copier.h"
+#include "record/copy_queue.h"
 #include "record/procfs.h"
 
 /* All zeros is a kernel that is not recorded. */
@@ -21,8 +21,8 @@ void pd_kernel_release(struct pd_kernel *kernel);
 
 /* Takes in a KSYMBOL record, less its trailer. */
 void pd_kernel_note_symbol(struct pd_kernel *kernel, struct pd_text record);
-/* Has its symbol table copied, once it is hit. `copier` may be NULL. */
-void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copier *copier);
+/* Has its symbol table copied, once it is hit. `copies` may be NULL. */
+void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copy_queue *copies);
 /* Appends the records that describe it now, and lists its build-ids in the container. */
 void pd_kernel_describe(const struct pd_kernel *kernel, uint64_t sample_type,
 			struct pd_container *container, struct pd_buf *records);

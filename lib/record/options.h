@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/events.h"
+#include "record/event_specs.h"
 
 #include <time.h>
 
@@ -20,8 +20,8 @@ static inline bool pd_rotates(const struct pd_rotation *rotation)
 	return rotation->nanoseconds || rotation->bytes || rotation->on_signal;
 }
 
-struct pd_record_options {
-	struct pd_event_list events; /* the recorder completes the attrs and names */
+struct pd_recorder_options {
+	struct pd_event_specs events; /* the recorder completes the attrs and names */
 	struct pd_sampling sampling;
 	bool only_user, only_kernel;
 	bool sample_address, sample_weight, sample_cpu;
@@ -45,18 +45,38 @@ struct pd_record_options {
 	char **command_line; /* to be noted in the recording */
 };
 
-static inline bool pd_attaches(const struct pd_record_options *options)
+static inline bool pd_attaches(const struct pd_recorder_options *options)
 {
 	return options->pids.count || options->tids.count || options->user_pids.count;
 }
 
-static inline bool pd_records_cpus(const struct pd_record_options *options)
+static inline bool pd_records_cpus(const struct pd_recorder_options *options)
 {
 	return !pd_attaches(options) &&
 	       (options->all_cpus || options->cpus.count || options->cgroups);
 }
 
-static inline bool pd_records_command(const struct pd_record_options *options)
+static inline bool pd_records_command(const struct pd_recorder_options *options)
 {
 	return !pd_attaches(options) && !pd_records_cpus(options);
 }
+
+/* These read the values of options. A mistake fails the diag as bad usage. */
+
+/* Adds to `ids` from a comma-separated list. */
+bool pd_parse_task_ids(struct pd_text text, struct pd_numbers *ids, struct pd_diag *diag);
+/* Adds those that run now, but for the caller's own. `user` is a name or a number. */
+bool pd_add_processes_of_user(const char *user, struct pd_numbers *pids, struct pd_diag *diag);
+/* A clock's number or name, as in "mono" or "CLOCK_BOOTTIME". */
+bool pd_parse_clock(struct pd_text text, clockid_t *clock, struct pd_diag *diag);
+/* Pages, or bytes if there is a unit. Rounded up to a power of two. */
+bool pd_parse_ring_size(struct pd_text text, uint64_t *size, struct pd_diag *diag);
+/* Milliseconds, as in perf, unless there is a unit. Gives nanoseconds. */
+bool pd_parse_delay(struct pd_text text, uint64_t *delay, struct pd_diag *diag);
+/* A comma-separated list of "signal", a time and a size. */
+bool pd_parse_rotation(struct pd_text text, struct pd_rotation *rotation, struct pd_diag *diag);
+void pd_add_cgroups(struct pd_recorder_options *options, const char *names);
+
+/* Refuses options that contradict each other. */
+bool pd_check_recorder_options(const struct pd_recorder_options *options, struct pd_diag *diag);
+void pd_recorder_options_release(struct pd_recorder_options *options);

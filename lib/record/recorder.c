@@ -2,9 +2,9 @@
 
 #include "record/attrs.h"
 #include "record/command.h"
-#include "record/host.h"
+#include "record/host_features.h"
+#include "record/notices.h"
 #include "record/signals.h"
-#include "record/summary.h"
 #include "record/watchdog.h"
 
 #include <poll.h>
@@ -19,14 +19,14 @@
 #define TRACKING_PAUSE (5 * MILLISECONDS)
 
 struct recorder {
-	struct pd_record_options *options;
+	struct pd_recorder_options *options;
 	struct pd_diag *diag;
 	struct pd_signals signals;
 	struct pd_command command;
 	struct pd_destination destination;
 	struct pd_watchdog watchdog;
 	struct pd_counters counters;
-	struct pd_journal journal;
+	struct pd_transcriber transcriber;
 	PD_VEC(struct pollfd) watched; /* the rings, in their order, then the signals */
 	unsigned requests;
 	bool has_cut_command_short; /* of its own accord, so that is no fault of the command's */
@@ -49,7 +49,7 @@ static void raise_descriptor_limit(void)
 /* The command is forked first, and so inherits none of what follows. */
 static bool prepare(struct recorder *recorder)
 {
-	struct pd_record_options *options = recorder->options;
+	struct pd_recorder_options *options = recorder->options;
 	struct pd_diag *diag = recorder->diag;
 
 	if (!pd_complete_attrs(options, diag) ||
@@ -69,8 +69,8 @@ static bool prepare(struct recorder *recorder)
 	PD_EACH (ring, recorder->counters.rings.all)
 		PD_PUSH(recorder->watched, (struct pollfd){ ring->fd, POLLIN, 0 });
 	PD_PUSH(recorder->watched, (struct pollfd){ recorder->signals.fd, POLLIN, 0 });
-	return pd_journal_begin(&recorder->journal, &recorder->counters, &recorder->destination,
-				recorder->command.pid) &&
+	return pd_transcriber_begin(&recorder->transcriber, &recorder->counters,
+				    &recorder->destination, recorder->command.pid) &&
 	       pd_counters_start(&recorder->counters);
 }
 
@@ -121,7 +121,8 @@ static bool has_reached_max_size(const struct recorder *recorder)
 {
 	uint64_t most = recorder->options->max_size;
 
-	if (!most || recorder->destination.bytes + pd_slice_size(&recorder->journal.slice) < most)
+	if (!most ||
+	    recorder->destination.bytes + pd_slice_size(&recorder->transcriber.slice) < most)
 		return false;
 	pd_say(recorder->diag, PD_WARNING, "stopping, as --max-size is reached");
 	return true;
@@ -160,27 +161,27 @@ static bool should_rotate(struct recorder *recorder)
 
 static bool take_turn(struct recorder *recorder)
 {
-	struct pd_journal *journal = &recorder->journal;
+	struct pd_transcriber *transcriber = &recorder->transcriber;
 	bool is_checkpoint = recorder->now >= recorder->next_checkpoint;
 
-	if (!pd_journal_drain(journal))
+	if (!pd_transcriber_drain(transcriber))
 		return false;
 	if (recorder->now >= recorder->end_of_delay) {
 		recorder->end_of_delay = NEVER;
-		journal->is_muted = false;
+		transcriber->is_muted = false;
 	}
 	if (is_checkpoint) {
 		recorder->next_checkpoint = recorder->now + CHECKPOINT_INTERVAL;
-		pd_journal_tidy(journal);
+		pd_transcriber_tidy(transcriber);
 	}
 	if (recorder->now >= recorder->next_sweep) {
 		recorder->next_sweep = recorder->now + SWEEP_INTERVAL;
-		pd_tasks_sweep(&journal->tasks);
+		pd_live_tasks_sweep(&transcriber->tasks);
 	}
 	if (should_rotate(recorder))
-		return pd_journal_rotate(journal);
-	return is_checkpoint ? pd_slice_checkpoint(&journal->slice)
-			     : pd_slice_end_pass(&journal->slice);
+		return pd_transcriber_rotate(transcriber);
+	return is_checkpoint ? pd_slice_checkpoint(&transcriber->slice)
+			     : pd_slice_end_pass(&transcriber->slice);
 }
 
 static bool record(struct recorder *recorder)
@@ -189,7 +190,7 @@ static bool record(struct recorder *recorder)
 		if (!take_turn(recorder))
 			return false;
 	pd_counters_stop(&recorder->counters);
-	return pd_journal_end(&recorder->journal);
+	return pd_transcriber_end(&recorder->transcriber);
 }
 
 /* The write's own failure would only tell of a bad descriptor. */
@@ -225,7 +226,7 @@ static void wait_for_command(struct recorder *recorder)
 		recorder->command.status = 0;
 }
 
-int pd_record(struct pd_record_options *options, struct pd_diag *diag)
+int pd_recorder_run(struct pd_recorder_options *options, struct pd_diag *diag)
 {
 	struct recorder recorder = { .options = options,
 				     .diag = diag,
@@ -236,13 +237,13 @@ int pd_record(struct pd_record_options *options, struct pd_diag *diag)
 	if (!has_started)
 		pd_destination_withdraw(&recorder.destination);
 	else if (record(&recorder))
-		pd_say_totals(&recorder.journal, diag);
+		pd_say_totals(&recorder.transcriber, diag);
 	else if (recorder.destination.path)
 		pd_say(diag, PD_WARNING, "stopping early; what was written so far can be read");
 	dismiss_watchdog(&recorder);
 	ask_command_to_end(&recorder);
 	pd_counters_release(&recorder.counters);
-	pd_journal_release(&recorder.journal);
+	pd_transcriber_release(&recorder.transcriber);
 	pd_destination_release(&recorder.destination);
 	free(recorder.watched.items);
 	wait_for_command(&recorder);
@@ -252,11 +253,11 @@ int pd_record(struct pd_record_options *options, struct pd_diag *diag)
 	return diag->failed && !could_not_run ? PD_STATUS_RECORDER_FAILED : recorder.command.status;
 }
 
-bool pd_rehearse_recording(struct pd_record_options *options, struct pd_diag *diag)
+bool pd_recorder_rehearse(struct pd_recorder_options *options, struct pd_diag *diag)
 {
 	if (!pd_complete_attrs(options, diag))
 		return false;
-	PD_EACH (event, options->events.events)
+	PD_EACH (event, options->events.all)
 		pd_describe_attr(event, diag);
 	return true;
 }

@@ -8,6 +8,6 @@
 #include "record/options.h"
 
 /* The exit status: the command's, or one of command.h's after failing the diag. */
-int pd_record(struct pd_record_options *options, struct pd_diag *diag);
+int pd_recorder_run(struct pd_recorder_options *options, struct pd_diag *diag);
 /* Says each event's attr at PD_DETAIL, and opens none. */
-bool pd_rehearse_recording(struct pd_record_options *options, struct pd_diag *diag);
+bool pd_recorder_rehearse(struct pd_recorder_options *options, struct pd_diag *diag);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/events.h"
+#include "record/event_specs.h"
 
 #define PD_PTRACE_REMEDY "run as root, or with CAP_PERFMON and CAP_SYS_PTRACE"
 #define PD_MEMORY_REMEDY "raise ulimit -l, or as root the sysctl kernel.perf_event_mlock_kb"

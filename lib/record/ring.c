@@ -29,11 +29,11 @@ void pd_rings_release(struct pd_rings *rings)
 	*rings = (struct pd_rings){ 0 };
 }
 
-static size_t default_size(const struct pd_record_options *options, size_t cpu_count)
+static size_t default_size(const struct pd_recorder_options *options, size_t cpu_count)
 {
 	size_t size = USUAL_SIZE;
 
-	PD_EACH (event, options->events.events)
+	PD_EACH (event, options->events.all)
 		if (event->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW))
 			size = BULKY_SIZE;
 	while (size > USUAL_SIZE && size * cpu_count > BULKY_TOTAL)
@@ -42,7 +42,7 @@ static size_t default_size(const struct pd_record_options *options, size_t cpu_c
 }
 
 /* False with a sound diag means that there is not that much memory to lock. */
-static bool map_ring(struct pd_ring *ring, const struct pd_record_options *options,
+static bool map_ring(struct pd_ring *ring, const struct pd_recorder_options *options,
 		     struct pd_diag *diag)
 {
 	struct pd_event_spec owner = { .attr = pd_idle_attr(options), .name = "dummy" };
@@ -64,7 +64,7 @@ static bool map_ring(struct pd_ring *ring, const struct pd_record_options *optio
 	return true;
 }
 
-static bool map_all(struct pd_rings *rings, const struct pd_record_options *options,
+static bool map_all(struct pd_rings *rings, const struct pd_recorder_options *options,
 		    const struct pd_numbers *cpus, const size_t sizes[PD_RING_KINDS],
 		    struct pd_diag *diag)
 {
@@ -95,13 +95,13 @@ static bool shrink(size_t sizes[PD_RING_KINDS])
 	return true;
 }
 
-bool pd_rings_map(struct pd_rings *rings, const struct pd_record_options *options,
+bool pd_rings_map(struct pd_rings *rings, const struct pd_recorder_options *options,
 		  const struct pd_numbers *cpus, struct pd_diag *diag)
 {
 	size_t wanted = options->ring_size ?: default_size(options, cpus->count);
 	size_t sizes[] = { [PD_RING_TRACKING] = PD_MAX((size_t)TRACKING_SIZE, wanted / 4),
 			   [PD_RING_SAMPLES] = wanted };
-	uint64_t fields = options->events.events.items->attr.sample_type;
+	uint64_t fields = options->events.all.items->attr.sample_type;
 	size_t has_id = !!(fields & PERF_SAMPLE_IDENTIFIER), has_cpu = !!(fields & PERF_SAMPLE_CPU);
 
 	while (!map_all(rings, options, cpus, sizes, diag))

@@ -42,7 +42,7 @@ struct pd_rings {
 };
 
 /* The attrs must be complete. Rings shrink until they fit the limit on locked memory. */
-bool pd_rings_map(struct pd_rings *rings, const struct pd_record_options *options,
+bool pd_rings_map(struct pd_rings *rings, const struct pd_recorder_options *options,
 		  const struct pd_numbers *cpus, struct pd_diag *diag);
 void pd_rings_release(struct pd_rings *rings);
 

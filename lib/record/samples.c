@@ -14,7 +14,7 @@ static const char *past_fixed_fields(struct pd_text sample, uint64_t fields)
 }
 
 struct hitter {
-	struct pd_mapped *mapped;
+	struct pd_held_files *files;
 	const struct pd_space *space;
 	int tid;
 	uint64_t start, length; /* of the mapping last hit, where the next frame mostly is too */
@@ -30,8 +30,8 @@ static inline void hit(struct hitter *hitter, uint64_t address)
 		return;
 	hitter->start = mapping->start;
 	hitter->length = mapping->end - mapping->start;
-	if (!pd_file_of(mapping)->is_listed)
-		pd_mapped_hit(hitter->mapped, hitter->tid, mapping);
+	if (!pd_held_file_of(mapping)->is_listed)
+		pd_held_files_hit(hitter->files, hitter->tid, mapping);
 }
 
 static void hit_chain(struct hitter *hitter, const char *chain)
@@ -44,14 +44,15 @@ static void hit_chain(struct hitter *hitter, const char *chain)
 		hit(hitter, PD_LOAD(uint64_t, at));
 }
 
-void pd_note_hits(struct pd_tasks *tasks, struct pd_text sample, const struct perf_event_attr *attr)
+void pd_note_hits(struct pd_live_tasks *tasks, struct pd_text sample,
+		  const struct perf_event_attr *attr)
 {
 	struct pd_sample_start start = pd_sample_start_of(sample, attr->sample_type);
-	struct pd_live_process *process = pd_tasks_process(tasks, start.pid);
+	struct pd_live_process *process = pd_live_tasks_process(tasks, start.pid);
 
 	if (!process || process->is_all_listed)
 		return;
-	struct hitter hitter = { tasks->mapped, &process->space, start.tid, 0, 0 };
+	struct hitter hitter = { tasks->files, &process->space, start.tid, 0, 0 };
 
 	/* A copied stack is unwound only when it is read, and may lead through any file. */
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER) {

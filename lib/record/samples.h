@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "record/tasks.h"
+#include "record/live_tasks.h"
 
 /* How every sample goes on after its header and, if it has one, its identifier. */
 struct pd_sample_start {
@@ -23,7 +23,7 @@ static inline struct pd_sample_start pd_sample_start_of(struct pd_text sample, u
 }
 
 /* Has the files that it touches listed and copied. */
-void pd_note_hits(struct pd_tasks *tasks, struct pd_text sample,
+void pd_note_hits(struct pd_live_tasks *tasks, struct pd_text sample,
 		  const struct perf_event_attr *attr);
 /* Appends one that has a stack copy, less the part of the copy that the kernel left empty. */
 void pd_put_trimmed_sample(struct pd_buf *records, struct pd_text sample,

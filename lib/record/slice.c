@@ -1,6 +1,6 @@
 #include "record/slice.h"
 
-#include "record/host.h"
+#include "record/host_features.h"
 #include "record/tracefs.h"
 
 enum {
@@ -10,15 +10,15 @@ enum {
 
 static void add_events(struct pd_slice *slice)
 {
-	const struct pd_event_list *list = &slice->counters->options->events;
+	const struct pd_event_specs *list = &slice->counters->options->events;
 	PD_VEC(struct pd_buf) ids = { 0 };
 
-	(void)PD_SLOT(ids, list->events.count - 1);
+	(void)PD_SLOT(ids, list->all.count - 1);
 	PD_EACH (counter, slice->counters->all)
 		if (counter->event != PD_TRACKING)
 			pd_put_u64(&ids.items[counter->event], counter->id);
-	for (size_t i = 0; i < list->events.count; i++) {
-		const struct pd_event_spec *event = &list->events.items[i];
+	for (size_t i = 0; i < list->all.count; i++) {
+		const struct pd_event_spec *event = &list->all.items[i];
 		struct perf_event_attr attr = event->attr;
 		const struct perf_event_attr *tracking = &slice->counters->tracking.attr;
 
@@ -40,7 +40,7 @@ static void add_events(struct pd_slice *slice)
 
 static void add_features(struct pd_slice *slice)
 {
-	const struct pd_record_options *options = slice->counters->options;
+	const struct pd_recorder_options *options = slice->counters->options;
 
 	pd_add_host_features(slice->container, options);
 	if (slice->tracing_data.length)
@@ -52,8 +52,8 @@ static void add_features(struct pd_slice *slice)
 
 bool pd_slice_begin(struct pd_slice *slice)
 {
-	const struct pd_record_options *options = slice->counters->options;
-	uint64_t sample_type = options->events.events.items->attr.sample_type;
+	const struct pd_recorder_options *options = slice->counters->options;
+	uint64_t sample_type = options->events.all.items->attr.sample_type;
 	PD_LOCAL(pd_buf) picture = { 0 };
 
 	if ((!slice->tracing_data.length &&
@@ -69,7 +69,7 @@ bool pd_slice_begin(struct pd_slice *slice)
 	add_events(slice);
 	add_features(slice);
 	pd_kernel_describe(slice->kernel, sample_type, slice->container, &picture);
-	pd_tasks_describe(slice->tasks, sample_type, &picture);
+	pd_live_tasks_describe(slice->tasks, sample_type, &picture);
 	if (!pd_container_start(slice->container, 0) ||
 	    !pd_container_put(slice->container, pd_buf_text(&picture)) ||
 	    !pd_slice_checkpoint(slice))
@@ -119,7 +119,7 @@ bool pd_slice_end(struct pd_slice *slice)
 	uint64_t times[] = { slice->first_time, slice->last_time };
 
 	pack(slice);
-	pd_mapped_end_slice(slice->tasks->mapped, container);
+	pd_held_files_end_slice(slice->tasks->files, container);
 	if (slice->destination->output->can_seek)
 		pd_container_add_feature(container, PD_FEATURE_SAMPLE_TIME,
 					 (struct pd_text){ (const char *)times, sizeof(times) });

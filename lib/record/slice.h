@@ -8,14 +8,14 @@
 #include "record/counters.h"
 #include "record/destination.h"
 #include "record/kernel.h"
+#include "record/live_tasks.h"
 #include "record/packer.h"
-#include "record/tasks.h"
 
 /* Set the first four, which are borrowed, and zero the rest. */
 struct pd_slice {
 	const struct pd_counters *counters;
 	struct pd_destination *destination;
-	struct pd_tasks *tasks;
+	struct pd_live_tasks *tasks;
 	const struct pd_kernel *kernel;
 
 	struct pd_buf tracing_data;

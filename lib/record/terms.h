@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/events.h"
+#include "record/event_specs.h"
 
 #define PD_PMU_FOLDER "%s/bus/event_source/devices" /* under sysfs */
 

@@ -158,13 +158,13 @@ static void put_tail(struct pd_buf *body, const char *folder)
 	pd_put_u64(body, 0); /* thread names */
 }
 
-bool pd_put_tracing_data(struct pd_buf *body, const struct pd_event_list *list,
+bool pd_put_tracing_data(struct pd_buf *body, const struct pd_event_specs *list,
 			 struct pd_diag *diag)
 {
 	PD_LOCAL(pd_keyset) recorded = { 0 };
 	PD_AUTO_FREE char *folder = NULL;
 
-	PD_EACH (event, list->events) {
+	PD_EACH (event, list->all) {
 		if (event->attr.type != PERF_TYPE_TRACEPOINT)
 			continue;
 		if (!folder && !(folder = pd_tracefs_events(&list->sources, diag)))

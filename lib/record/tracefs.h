@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/events.h"
+#include "record/event_specs.h"
 
 /* The `events` folder, or NULL after failing the diag with the remedy. Free it. */
 char *pd_tracefs_events(const struct pd_event_sources *sources, struct pd_diag *diag);
@@ -11,5 +11,5 @@ char *pd_tracefs_events(const struct pd_event_sources *sources, struct pd_diag *
 void pd_find_tracepoints(struct pd_keyset *found, const char *events_folder, const char *systems,
 			 const char *names);
 /* Appends the body of PD_FEATURE_TRACING_DATA, or nothing if no event is a tracepoint. */
-bool pd_put_tracing_data(struct pd_buf *body, const struct pd_event_list *list,
+bool pd_put_tracing_data(struct pd_buf *body, const struct pd_event_specs *list,
 			 struct pd_diag *diag);

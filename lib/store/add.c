@@ -1,6 +1,6 @@
 /* The part of store.h that copies files in. */
 #include "base/file.h"
-#include "store/draft.h"
+#include "store/staging.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -26,15 +26,15 @@ static bool copy_file(int from, int to, const char *root, const struct pd_store_
 }
 
 /* The copy is what gets checked, since the original may change at any time. */
-static bool check_and_commit(const struct pd_drafts *drafts, int fd, const struct pd_store_key *key,
-			     struct pd_diag *diag)
+static bool check_and_commit(const struct pd_staging *staging, int fd,
+			     const struct pd_store_key *key, struct pd_diag *diag)
 {
 	struct pd_appraisal copy = pd_member_appraise(fd, key->member, &key->id);
 
 	if (copy.fault)
 		return pd_fail(diag, "%.*s: not stored as %s: it %s", PD_TEXT_ARGS(key->path),
 			       pd_build_id_hex(&key->id).text, copy.fault);
-	return pd_draft_commit(drafts, drafts->last, key, copy, diag);
+	return pd_staging_commit(staging, staging->last, key, copy, diag);
 }
 
 bool pd_store_wants(const char *root, const struct pd_store_key *key, struct pd_appraisal offered)
@@ -60,34 +60,34 @@ static bool is_worth_copying(const char *root, const struct pd_store_key *key, i
 
 bool pd_store_add_fd(const char *root, const struct pd_store_key *key, int fd, struct pd_diag *diag)
 {
-	PD_LOCAL(pd_drafts) drafts = { .root = root };
+	PD_LOCAL(pd_staging) staging = pd_staging_in(root);
 	struct stat status;
 
 	if (fstat(fd, &status))
 		return pd_fail_errno(diag, "%.*s: cannot read", PD_TEXT_ARGS(key->path));
 	if (!is_worth_copying(root, key, fd))
 		return true;
-	PD_AUTO_CLOSE int copy = pd_draft_create(&drafts, key->member,
-						 key->is_private ? 0600 : status.st_mode, diag);
+	PD_AUTO_CLOSE int copy = pd_staging_create(&staging, key->member,
+						   key->is_private ? 0600 : status.st_mode, diag);
 
 	return copy >= 0 && copy_file(fd, copy, root, key, diag) &&
-	       check_and_commit(&drafts, copy, key, diag);
+	       check_and_commit(&staging, copy, key, diag);
 }
 
 bool pd_store_add_bytes(const char *root, const struct pd_store_key *key, struct pd_text bytes,
 			struct pd_diag *diag)
 {
-	PD_LOCAL(pd_drafts) drafts = { .root = root };
+	PD_LOCAL(pd_staging) staging = pd_staging_in(root);
 	struct pd_appraisal offered = pd_member_appraise_bytes(bytes, key->member, &key->id);
 
 	if (!offered.fault && !pd_store_wants(root, key, offered))
 		return true;
 	PD_AUTO_CLOSE int copy =
-		pd_draft_create(&drafts, key->member, key->is_private ? 0600 : 0644, diag);
+		pd_staging_create(&staging, key->member, key->is_private ? 0600 : 0644, diag);
 
 	if (copy < 0)
 		return false;
 	if (!pd_write_sparse(copy, bytes))
 		return pd_fail_errno(diag, "%s: cannot write", root);
-	return check_and_commit(&drafts, copy, key, diag);
+	return check_and_commit(&staging, copy, key, diag);
 }

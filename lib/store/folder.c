@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,13 +23,40 @@ static bool make_folder_and_parents(const char *path)
 	return !mkdir(path, FOLDER_MODE) || errno == EEXIST;
 }
 
-int pd_open_root_folder(const char *path, bool create)
+/* The root itself may be reached through links. */
+static int open_root(const char *path, bool create)
 {
 	int fd = open(path, FOLDER_FLAGS);
 
 	if (fd < 0 && errno == ENOENT && create && make_folder_and_parents(path))
 		return open(path, FOLDER_FLAGS);
 	return fd;
+}
+
+struct pd_store_lock pd_store_lock_take(const char *root, bool create, struct pd_diag *diag)
+{
+	struct pd_store_lock none = { -1 };
+
+	if (!root) {
+		pd_fail(diag, "there is no home for a build-id directory; give --buildid-dir");
+		return none;
+	}
+	int fd = open_root(root, create);
+
+	if (fd >= 0 && !TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)))
+		return (struct pd_store_lock){ fd };
+	pd_fail_errno(diag, "%s: cannot use it as the build-id directory", root);
+	pd_close_at(&fd);
+	return none;
+}
+
+void pd_store_lock_release(struct pd_store_lock *lock)
+{
+	/* Closing is not enough: a child forked meanwhile shares the lock. */
+	if (lock->root_fd >= 0)
+		flock(lock->root_fd, LOCK_UN);
+	pd_close_at(&lock->root_fd);
+	lock->root_fd = -1;
 }
 
 int pd_open_folder(int parent_fd, struct pd_text name, bool create)

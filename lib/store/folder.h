@@ -1,14 +1,25 @@
 /*
- * folder: opens and lists the folders of a build-id directory, following no link inside it.
+ * folder: opens, locks and lists the folders of a build-id directory, following no link inside it.
  */
 #pragma once
 
+#include "base/diag.h"
 #include "base/text.h"
 
 #include <dirent.h>
 
-/* The root itself may be reached through links. A failure sets errno. */
-int pd_open_root_folder(const char *path, bool create);
+/*
+ * The right to change names. It is flock(2) on the root itself, which needs no room on a full disk
+ * and dies with its holder.
+ */
+struct pd_store_lock {
+	int root_fd; /* negative: not held */
+};
+
+/* Waits for it. Makes the root if `create`. */
+struct pd_store_lock pd_store_lock_take(const char *root, bool create, struct pd_diag *diag);
+void pd_store_lock_release(struct pd_store_lock *lock);
+
 /* Opens a folder below `parent_fd`, following no link on the way. A failure sets errno. */
 int pd_open_folder(int parent_fd, struct pd_text name, bool create);
 

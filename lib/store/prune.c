@@ -1,9 +1,8 @@
 #include "store/prune.h"
 
-#include "store/draft.h"
+#include "store/entry_names.h"
 #include "store/folder.h"
-#include "store/layout.h"
-#include "store/lock.h"
+#include "store/staging.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -192,7 +191,7 @@ static void tidy(int root_fd)
 
 	for (const char *folder; (folder = pd_listing_next(&folders));)
 		remove_dangling_links(folders.fd, folder, root_fd);
-	pd_remove_orphaned_drafts(root_fd);
+	pd_staging_remove_orphans(root_fd);
 }
 
 static int compare_by_use(const void *left, const void *right)

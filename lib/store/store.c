@@ -1,7 +1,7 @@
 #include "store/store.h"
 
 #include "base/file.h"
-#include "store/layout.h"
+#include "store/entry_names.h"
 
 #include <fcntl.h>
 #include <pwd.h>

@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "store/archive/extract.h"
-#include "store/archive/slim.h"
-#include "store/layout.h"
+#include "store/archive/slim_elf.h"
+#include "store/entry_names.h"
 
 static void check_entry_names(const struct pd_build_list *list)
 {

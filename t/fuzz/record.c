@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "record/attrs.h"
+#include "record/options.h"
 #include "record/tracefs.h"
-#include "record/values.h"
 
 #include <fcntl.h>
 
@@ -22,7 +22,7 @@ static void rewrite(const char *path, struct pd_text text)
 /* Lines: the events, then what a PMU's format file holds, then one of its named events. */
 static void parse_events(struct pd_text lines)
 {
-	struct pd_record_options options = { .events.sources = { SYSFS, TRACEFS } };
+	struct pd_recorder_options options = { .events.sources = { SYSFS, TRACEFS } };
 	struct pd_text events = PD_TEXT(""), format = events;
 	struct pd_diag diag = { 0 };
 	PD_LOCAL(pd_buf) tracing_data = { 0 };
@@ -31,19 +31,19 @@ static void parse_events(struct pd_text lines)
 	pd_text_split(&lines, '\n', &format);
 	rewrite(SYSFS "/bus/event_source/devices/cpu/format/odd", format);
 	rewrite(SYSFS "/bus/event_source/devices/cpu/events/named", lines);
-	if (pd_event_list_parse(&options.events, events, &diag) &&
+	if (pd_event_specs_parse(&options.events, events, &diag) &&
 	    pd_complete_attrs(&options, &diag)) {
-		pd_event_list_filter(&options.events, "pid == 1");
+		pd_event_specs_filter(&options.events, "pid == 1");
 		pd_put_tracing_data(&tracing_data, &options.events, &diag);
 	} else if (!diag.failed) {
 		abort(); /* a refusal must come with its reason */
 	}
-	pd_record_options_release(&options);
+	pd_recorder_options_release(&options);
 }
 
 static void parse_values(struct pd_text text)
 {
-	struct pd_record_options options = { 0 };
+	struct pd_recorder_options options = { 0 };
 	struct pd_diag diag = { 0 };
 
 	pd_parse_task_ids(text, &options.pids, &diag);
@@ -52,7 +52,7 @@ static void parse_values(struct pd_text text)
 	pd_parse_ring_size(text, &options.ring_size, &diag);
 	pd_parse_rotation(text, &options.rotation, &diag);
 	pd_parse_call_graph(text, &options.sampling, &diag);
-	pd_record_options_release(&options);
+	pd_recorder_options_release(&options);
 }
 
 static void parse_proc(struct pd_text text)

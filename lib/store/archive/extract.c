@@ -1,9 +1,9 @@
 #include "store/archive/extract.h"
 
 #include "base/file.h"
-#include "store/archive/role.h"
-#include "store/draft.h"
-#include "store/layout.h"
+#include "store/archive/member_role.h"
+#include "store/entry_names.h"
+#include "store/staging.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -22,7 +22,7 @@ struct good_file {
 struct extractor {
 	struct pd_extraction *job;
 	const char *name;
-	struct pd_drafts drafts;
+	struct pd_staging staging;
 	PD_VEC(struct good_file) good_files;
 	int recording_fd;
 	struct pd_diag *diag;
@@ -31,7 +31,7 @@ struct extractor {
 static void extractor_release(struct extractor *extractor)
 {
 	pd_close_at(&extractor->recording_fd);
-	pd_drafts_release(&extractor->drafts);
+	pd_staging_release(&extractor->staging);
 	free(extractor->good_files.items);
 }
 
@@ -53,7 +53,7 @@ static bool fail_to_write(const struct extractor *extractor)
 static int create_file(struct extractor *extractor, enum pd_member member, mode_t mode)
 {
 	if (!extractor->job->checks_only)
-		return pd_draft_create(&extractor->drafts, member, mode, extractor->diag);
+		return pd_staging_create(&extractor->staging, member, mode, extractor->diag);
 	int fd = pd_open_scratch();
 
 	if (fd < 0)
@@ -64,7 +64,7 @@ static int create_file(struct extractor *extractor, enum pd_member member, mode_
 static void discard_file(const struct extractor *extractor)
 {
 	if (!extractor->job->checks_only)
-		pd_draft_discard(&extractor->drafts, extractor->drafts.last);
+		pd_staging_discard(&extractor->staging, extractor->staging.last);
 }
 
 /* Writes `block` and all after it. False unless the member was whole. */
@@ -89,7 +89,7 @@ static void keep_file(struct extractor *extractor, const struct pd_role *role,
 			 .path = pd_name_text(builds->names, name),
 			 .member = role->member },
 		.appraisal = appraisal,
-		.draft = extractor->drafts.last,
+		.draft = extractor->staging.last,
 	};
 
 	pd_build_list_add(builds, &role->id, name);
@@ -228,14 +228,14 @@ bool pd_extract(struct pd_extraction *extraction, const char *path, struct pd_di
 	PD_AUTO(pd_untar) untar = pd_untar_new(source);
 	PD_LOCAL(extractor) extractor = { .job = extraction,
 					  .name = source->name,
-					  .drafts.root = extraction->root,
+					  .staging = pd_staging_in(extraction->root),
 					  .recording_fd = -1,
 					  .diag = diag };
 
 	take_members(&extractor, untar, false);
 	PD_EACH (file, extractor.good_files)
 		if (!diag->failed)
-			pd_draft_commit(&extractor.drafts, file->draft, &file->key, file->appraisal,
-					diag);
+			pd_staging_commit(&extractor.staging, file->draft, &file->key,
+					  file->appraisal, diag);
 	return !diag->failed && (extractor.recording_fd < 0 || write_recording(&extractor));
 }

@@ -1,12 +1,12 @@
 #include "store/archive/pack.h"
 
 #include "base/file.h"
-#include "store/archive/role.h"
-#include "store/archive/slim.h"
+#include "store/archive/member_role.h"
+#include "store/archive/slim_elf.h"
 #include "store/archive/tar.h"
 #include "store/buildids/gather.h"
 #include "store/buildids/inputs.h"
-#include "store/layout.h"
+#include "store/entry_names.h"
 
 #include <errno.h>
 #include <fcntl.h>

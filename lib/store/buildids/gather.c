@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "model/path.h"
-#include "store/layout.h"
+#include "store/entry_names.h"
 
 void pd_gathering_release(struct pd_gathering *gathering)
 {

@@ -1,7 +1,7 @@
 #include "store/buildids/list.h"
 
 #include "base/escape.h"
-#include "store/layout.h"
+#include "store/entry_names.h"
 
 #include <inttypes.h>
 

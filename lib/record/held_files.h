@@ -1,5 +1,5 @@
 /*
- * mapped: the files that recorded processes have mapped: which build each is, and a hold on it.
+ * held_files: the files that recorded processes have mapped: which build each is, and a hold on it.
  *
  * A file is opened as soon as it is mapped, so that it can still be copied when a sample hits it,
  * whatever has become of its path. It lasts until a sweep finds it unmarked.
@@ -9,10 +9,10 @@
 #include "format/perfdata/container.h"
 #include "model/mapping.h"
 #include "model/path.h"
-#include "record/copier.h"
+#include "record/copy_queue.h"
 #include "record/procfs.h"
 
-struct pd_mapped_file {
+struct pd_held_file {
 	struct pd_file in_space;      /* blank: its address stands for this file in a pd_space */
 	struct pd_mmap_fields fields; /* all but the range */
 	struct pd_text key;
@@ -22,11 +22,11 @@ struct pd_mapped_file {
 	bool is_listed; /* as hit, in this slice */
 };
 
-/* Set `copier` unless nothing is to be copied. Zero the rest, then begin. */
-struct pd_mapped {
-	struct pd_copier *copier;
+/* Set `copies` unless nothing is to be copied. Zero the rest, then begin. */
+struct pd_held_files {
+	struct pd_copy_queue *copies;
 	struct pd_keyset keys;
-	PD_VEC(struct pd_mapped_file *) files; /* by the number of the key */
+	PD_VEC(struct pd_held_file *) all; /* by the number of the key */
 	struct pd_buf key;
 	int highest_fd; /* that may be held */
 	struct pd_text vdso;
@@ -37,28 +37,28 @@ struct pd_mapped {
 	struct pd_keyset bare_paths; /* of files that have no build-id */
 };
 
-void pd_mapped_begin(struct pd_mapped *mapped);
-void pd_mapped_release(struct pd_mapped *mapped);
+void pd_held_files_begin(struct pd_held_files *files);
+void pd_held_files_release(struct pd_held_files *files);
 
 /* The file that thread `tid` has mapped. Its fields have the build-id, if it has one. */
-struct pd_mapped_file *pd_mapped_get(struct pd_mapped *mapped, int tid,
-				     const struct pd_mmap_fields *map);
+struct pd_held_file *pd_held_files_get(struct pd_held_files *files, int tid,
+				       const struct pd_mmap_fields *map);
 /* Appends a mapping of this file to the slice. */
-void pd_mapped_describe(struct pd_mapped *mapped, const struct pd_mapping *mapping,
-			const struct pd_stamp *stamp, struct pd_buf *records);
+void pd_held_files_describe(struct pd_held_files *files, const struct pd_mapping *mapping,
+			    const struct pd_stamp *stamp, struct pd_buf *records);
 /* Lists the file and has it copied. Call it while the file is not listed. */
-void pd_mapped_hit(struct pd_mapped *mapped, int tid, const struct pd_mapping *mapping);
+void pd_held_files_hit(struct pd_held_files *files, int tid, const struct pd_mapping *mapping);
 /* Gives the container the files that were hit, and starts a new list. */
-void pd_mapped_end_slice(struct pd_mapped *mapped, struct pd_container *container);
+void pd_held_files_end_slice(struct pd_held_files *files, struct pd_container *container);
 /* Lets go of the files that were not marked, or asked for, since the last sweep. */
-void pd_mapped_sweep(struct pd_mapped *mapped);
+void pd_held_files_sweep(struct pd_held_files *files);
 
 static inline bool pd_is_on_disk(const struct pd_mmap_fields *map)
 {
 	return pd_text_starts(map->path, PD_TEXT("/")) && !pd_path_is_anonymous(map->path);
 }
 
-static inline struct pd_mapped_file *pd_file_of(const struct pd_mapping *mapping)
+static inline struct pd_held_file *pd_held_file_of(const struct pd_mapping *mapping)
 {
-	return (struct pd_mapped_file *)mapping->file;
+	return (struct pd_held_file *)mapping->file;
 }

@@ -1,9 +1,8 @@
-#include "store/draft.h"
+#include "store/staging.h"
 
 #include "base/file.h"
+#include "store/entry_names.h"
 #include "store/folder.h"
-#include "store/layout.h"
-#include "store/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,9 +27,9 @@ static void remove_batch(int parent_fd, const char *name)
 	unlinkat(parent_fd, name, AT_REMOVEDIR);
 }
 
-void pd_remove_orphaned_drafts(int root_fd)
+void pd_staging_remove_orphans(int root_fd)
 {
-	PD_LOCAL(pd_listing) batches = pd_listing_open(root_fd, PD_DRAFTS_FOLDER);
+	PD_LOCAL(pd_listing) batches = pd_listing_open(root_fd, PD_STAGING_FOLDER);
 
 	for (const char *name; (name = pd_listing_next(&batches));) {
 		PD_AUTO_CLOSE int fd = pd_open_folder(batches.fd, pd_text_of(name), false);
@@ -52,22 +51,22 @@ static char *make_batch(int parent_fd)
 	}
 }
 
-static bool start_batch(struct pd_drafts *drafts, struct pd_diag *diag)
+static bool start_batch(struct pd_staging *staging, struct pd_diag *diag)
 {
-	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(drafts->root, true, diag);
+	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(staging->root, true, diag);
 
 	if (lock.root_fd < 0)
 		return false;
-	pd_remove_orphaned_drafts(lock.root_fd);
-	drafts->parent_fd = pd_open_folder(lock.root_fd, PD_TEXT(PD_DRAFTS_FOLDER), true);
-	if (drafts->parent_fd >= 0 && (drafts->name = make_batch(drafts->parent_fd))) {
-		drafts->fd = pd_open_folder(drafts->parent_fd, pd_text_of(drafts->name), false);
-		if (drafts->fd >= 0 && !flock(drafts->fd, LOCK_EX))
+	pd_staging_remove_orphans(lock.root_fd);
+	staging->parent_fd = pd_open_folder(lock.root_fd, PD_TEXT(PD_STAGING_FOLDER), true);
+	if (staging->parent_fd >= 0 && (staging->name = make_batch(staging->parent_fd))) {
+		staging->fd = pd_open_folder(staging->parent_fd, pd_text_of(staging->name), false);
+		if (staging->fd >= 0 && !flock(staging->fd, LOCK_EX))
 			return true;
 	} else {
-		pd_close_at(&drafts->parent_fd);
+		pd_close_at(&staging->parent_fd);
 	}
-	return pd_fail_errno(diag, "%s: cannot write", drafts->root);
+	return pd_fail_errno(diag, "%s: cannot write", staging->root);
 }
 
 static char *draft_name(size_t number)
@@ -75,17 +74,17 @@ static char *draft_name(size_t number)
 	return pd_format("%zu", number);
 }
 
-int pd_draft_create(struct pd_drafts *drafts, enum pd_member member, mode_t mode,
-		    struct pd_diag *diag)
+int pd_staging_create(struct pd_staging *staging, enum pd_member member, mode_t mode,
+		      struct pd_diag *diag)
 {
-	if (!drafts->name && !start_batch(drafts, diag))
+	if (!staging->name && !start_batch(staging, diag))
 		return -1;
-	PD_AUTO_FREE char *name = draft_name(++drafts->last);
-	int fd = openat(drafts->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+	PD_AUTO_FREE char *name = draft_name(++staging->last);
+	int fd = openat(staging->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
 			member == PD_MEMBER_KALLSYMS ? 0600 : 0600 | (mode & 0044));
 
 	if (fd < 0)
-		pd_fail_errno(diag, "%s: cannot write", drafts->root);
+		pd_fail_errno(diag, "%s: cannot write", staging->root);
 	return fd;
 }
 
@@ -102,24 +101,24 @@ bool pd_write_sparse(int fd, struct pd_text bytes)
 	return true;
 }
 
-void pd_draft_discard(const struct pd_drafts *drafts, size_t number)
+void pd_staging_discard(const struct pd_staging *staging, size_t number)
 {
 	PD_AUTO_FREE char *name = draft_name(number);
 
-	unlinkat(drafts->fd, name, 0);
+	unlinkat(staging->fd, name, 0);
 }
 
-void pd_drafts_release(struct pd_drafts *drafts)
+void pd_staging_release(struct pd_staging *staging)
 {
-	if (!drafts->name)
+	if (!staging->name)
 		return;
-	remove_batch(drafts->parent_fd, drafts->name);
-	pd_close_at(&drafts->fd);
-	pd_close_at(&drafts->parent_fd);
-	free(PD_MOVE(drafts->name));
+	remove_batch(staging->parent_fd, staging->name);
+	pd_close_at(&staging->fd);
+	pd_close_at(&staging->parent_fd);
+	free(PD_MOVE(staging->name));
 }
 
-static bool point_link(const struct pd_drafts *drafts, int root_fd, const char *link,
+static bool point_link(const struct pd_staging *staging, int root_fd, const char *link,
 		       const char *entry)
 {
 	const char *leaf = strrchr(link, '/') + 1;
@@ -127,16 +126,16 @@ static bool point_link(const struct pd_drafts *drafts, int root_fd, const char *
 	PD_AUTO_CLOSE int folder_fd =
 		pd_open_folder(root_fd, (struct pd_text){ link, leaf - 1 - link }, true);
 
-	return folder_fd >= 0 && !symlinkat(target, drafts->fd, DRAFT_LINK) &&
-	       !renameat(drafts->fd, DRAFT_LINK, folder_fd, leaf);
+	return folder_fd >= 0 && !symlinkat(target, staging->fd, DRAFT_LINK) &&
+	       !renameat(staging->fd, DRAFT_LINK, folder_fd, leaf);
 }
 
 /* `old_entry`, if not NULL, is a plain file from an old cache, which moves into the new folder. */
-static int make_entry_at(const struct pd_drafts *drafts, int root_fd, const char *entry,
+static int make_entry_at(const struct pd_staging *staging, int root_fd, const char *entry,
 			 const char *link, const char *old_entry)
 {
 	/* The link comes first: it is how a prune finds the folders that a killed writer made. */
-	if (!old_entry && !point_link(drafts, root_fd, link, entry))
+	if (!old_entry && !point_link(staging, root_fd, link, entry))
 		return -1;
 	int fd = pd_open_folder(root_fd, pd_text_of(entry), true);
 
@@ -145,7 +144,7 @@ static int make_entry_at(const struct pd_drafts *drafts, int root_fd, const char
 	bool moved = !linkat(root_fd, old_entry, fd,
 			     pd_member_name(pd_member_of_old_entry(pd_text_of(old_entry))), 0);
 
-	if (!point_link(drafts, root_fd, link, entry)) {
+	if (!point_link(staging, root_fd, link, entry)) {
 		pd_close_at(&fd);
 		return -1;
 	}
@@ -154,22 +153,22 @@ static int make_entry_at(const struct pd_drafts *drafts, int root_fd, const char
 	return fd;
 }
 
-static int make_entry(const struct pd_drafts *drafts, int root_fd, const struct pd_store_key *key,
+static int make_entry(const struct pd_staging *staging, int root_fd, const struct pd_store_key *key,
 		      const char *link, const char *old_entry)
 {
 	/* perf looks for kernel symbols under this name, and not through the link. */
 	PD_AUTO_FREE char *entry = pd_entry_name(
 		key->member == PD_MEMBER_KALLSYMS ? PD_TEXT(PD_KERNEL_PATH) : key->path, &key->id);
 	PD_AUTO_FREE char *spare = pd_entry_name(PD_TEXT(PD_SPARE_PATH), &key->id);
-	int fd = make_entry_at(drafts, root_fd, entry, link, old_entry);
+	int fd = make_entry_at(staging, root_fd, entry, link, old_entry);
 
 	if (fd < 0 && (errno == ENOTDIR || errno == ELOOP))
-		return make_entry_at(drafts, root_fd, spare, link, old_entry);
+		return make_entry_at(staging, root_fd, spare, link, old_entry);
 	return fd;
 }
 
 /* One build has one entry, named after the path under which it first came. */
-static int open_entry(const struct pd_drafts *drafts, int root_fd, const struct pd_store_key *key)
+static int open_entry(const struct pd_staging *staging, int root_fd, const struct pd_store_key *key)
 {
 	PD_AUTO_FREE char *link = pd_link_name(&key->id);
 	PD_AUTO_FREE char *entry = pd_follow_link(root_fd, link);
@@ -181,27 +180,28 @@ static int open_entry(const struct pd_drafts *drafts, int root_fd, const struct 
 	bool is_old = entry && !fstatat(root_fd, entry, &status, AT_SYMLINK_NOFOLLOW) &&
 		      S_ISREG(status.st_mode);
 
-	return make_entry(drafts, root_fd, key, link, is_old ? entry : NULL);
+	return make_entry(staging, root_fd, key, link, is_old ? entry : NULL);
 }
 
-bool pd_draft_commit(const struct pd_drafts *drafts, size_t number, const struct pd_store_key *key,
-		     struct pd_appraisal appraisal, struct pd_diag *diag)
+bool pd_staging_commit(const struct pd_staging *staging, size_t number,
+		       const struct pd_store_key *key, struct pd_appraisal appraisal,
+		       struct pd_diag *diag)
 {
 	enum pd_member member = pd_member_fitting(key->member, appraisal);
 	PD_AUTO_FREE char *name = draft_name(number);
-	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(drafts->root, true, diag);
+	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(staging->root, true, diag);
 
 	if (lock.root_fd < 0)
 		return false;
-	PD_AUTO_CLOSE int entry_fd = open_entry(drafts, lock.root_fd, key);
+	PD_AUTO_CLOSE int entry_fd = open_entry(staging, lock.root_fd, key);
 	PD_AUTO_CLOSE int present =
 		entry_fd < 0 ? -1 : openat(entry_fd, pd_member_name(member), READ_FLAGS);
 
 	if (entry_fd < 0 ||
 	    (pd_is_richer(appraisal, pd_member_appraise(present, member, &key->id)) &&
-	     renameat(drafts->fd, name, entry_fd, pd_member_name(member))))
-		return pd_fail_errno(diag, "%s: cannot add %.*s", drafts->root,
+	     renameat(staging->fd, name, entry_fd, pd_member_name(member))))
+		return pd_fail_errno(diag, "%s: cannot add %.*s", staging->root,
 				     PD_TEXT_ARGS(key->path));
-	pd_store_note_use(drafts->root, &key->id);
+	pd_store_note_use(staging->root, &key->id);
 	return true;
 }

@@ -1,5 +1,5 @@
 /*
- * slim: a copy of an ELF file with only what naming and unwinding need.
+ * slim_elf: a copy of an ELF file with only what naming and unwinding need.
  *
  * Every section keeps its number and address, and a loaded one its offset too, as perf reads unwind
  * tables by offset. A section that is dropped becomes SHT_NOBITS and leaves zeros.

@@ -1,5 +1,5 @@
 /*
- * role: what a member of an archive is for, going by its header alone.
+ * member_role: what a member of an archive is for, going by its header alone.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-#include "record/tasks.h"
+#include "record/live_tasks.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,7 +25,7 @@ static struct pd_numbers keys_of(const struct pd_map *map)
 	return keys;
 }
 
-static void forget_thread(struct pd_tasks *tasks, int tid)
+static void forget_thread(struct pd_live_tasks *tasks, int tid)
 {
 	PD_AUTO_FREE struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
@@ -37,7 +37,7 @@ static void forget_thread(struct pd_tasks *tasks, int tid)
 	free(thread->process);
 }
 
-void pd_tasks_release(struct pd_tasks *tasks)
+void pd_live_tasks_release(struct pd_live_tasks *tasks)
 {
 	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
 
@@ -49,7 +49,7 @@ void pd_tasks_release(struct pd_tasks *tasks)
 	free(tasks->ended_earlier.items);
 }
 
-static struct thread *thread_of(struct pd_tasks *tasks, int pid, int tid)
+static struct thread *thread_of(struct pd_live_tasks *tasks, int pid, int tid)
 {
 	struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
@@ -57,7 +57,7 @@ static struct thread *thread_of(struct pd_tasks *tasks, int pid, int tid)
 		return thread;
 	forget_thread(tasks, tid);
 	thread = PD_NEW(thread);
-	thread->process = pd_tasks_process(tasks, pid) ?: PD_NEW(pd_live_process);
+	thread->process = pd_live_tasks_process(tasks, pid) ?: PD_NEW(pd_live_process);
 	thread->process->pid = pid;
 	thread->process->thread_count++;
 	pd_map_set(&tasks->processes, pid, (uintptr_t)thread->process);
@@ -65,7 +65,8 @@ static struct thread *thread_of(struct pd_tasks *tasks, int pid, int tid)
 	return thread;
 }
 
-void pd_tasks_name(struct pd_tasks *tasks, int pid, int tid, struct pd_text comm, bool is_exec)
+void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text comm,
+			bool is_exec)
 {
 	struct thread *thread = thread_of(tasks, pid, tid);
 
@@ -77,12 +78,13 @@ void pd_tasks_name(struct pd_tasks *tasks, int pid, int tid, struct pd_text comm
 	pd_space_release(&thread->process->space);
 }
 
-void pd_tasks_fork(struct pd_tasks *tasks, int pid, int tid, int parent_pid, int parent_tid)
+void pd_live_tasks_fork(struct pd_live_tasks *tasks, int pid, int tid, int parent_pid,
+			int parent_tid)
 {
 	forget_thread(tasks, tid);
 	struct thread *child = thread_of(tasks, pid, tid);
 	const struct thread *parent = pd_map_pointer(&tasks->threads, parent_tid);
-	struct pd_live_process *source = pd_tasks_process(tasks, parent_pid);
+	struct pd_live_process *source = pd_live_tasks_process(tasks, parent_pid);
 
 	if (parent && parent != child)
 		memcpy(child->comm, parent->comm, sizeof(child->comm));
@@ -94,7 +96,7 @@ void pd_tasks_fork(struct pd_tasks *tasks, int pid, int tid, int parent_pid, int
 		child->process->space = pd_space_copy(&source->space);
 }
 
-void pd_tasks_exit(struct pd_tasks *tasks, int tid)
+void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid)
 {
 	struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
@@ -104,43 +106,44 @@ void pd_tasks_exit(struct pd_tasks *tasks, int tid)
 	PD_PUSH(tasks->ended, tid);
 }
 
-static bool is_kept(const struct pd_tasks *tasks, const struct pd_mmap_fields *map)
+static bool is_kept(const struct pd_live_tasks *tasks, const struct pd_mmap_fields *map)
 {
 	return !(map->misc & PERF_RECORD_MISC_MMAP_DATA) || tasks->kept == PD_KEEP_ALL ||
 	       (tasks->kept == PD_KEEP_FILES && pd_is_on_disk(map));
 }
 
-struct pd_mapping pd_tasks_map(struct pd_tasks *tasks, int pid, int tid,
-			       const struct pd_mmap_fields *map)
+struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
+				    const struct pd_mmap_fields *map)
 {
 	if (!is_kept(tasks, map))
 		return (struct pd_mapping){ 0 };
 	struct pd_live_process *process = thread_of(tasks, pid, tid)->process;
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
-				      &pd_mapped_get(tasks->mapped, tid, map)->in_space };
+				      &pd_held_files_get(tasks->files, tid, map)->in_space };
 
 	pd_space_map(&process->space, &mapping, &tasks->last_version);
 	process->is_all_listed = false;
 	return mapping;
 }
 
-static void scan_maps(struct pd_tasks *tasks, int pid, int tid, struct pd_text lines)
+static void scan_maps(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text lines)
 {
 	struct pd_mmap_fields map;
 
 	for (struct pd_text line; pd_text_split(&lines, '\n', &line);)
 		if (pd_parse_maps_line(line, &map))
-			pd_tasks_map(tasks, pid, tid, &map);
+			pd_live_tasks_map(tasks, pid, tid, &map);
 }
 
-bool pd_tasks_scan(struct pd_tasks *tasks, int pid)
+bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid)
 {
 	PD_LOCAL(pd_numbers) tids = pd_list_tasks(pid);
 	PD_LOCAL(pd_buf) text = { 0 };
 
 	PD_EACH (tid, tids)
 		if (pd_read_value(&text, "/proc/%d/task/%d/comm", pid, *tid))
-			pd_tasks_name(tasks, pid, *tid, pd_text_of(pd_buf_string(&text)), false);
+			pd_live_tasks_name(tasks, pid, *tid, pd_text_of(pd_buf_string(&text)),
+					   false);
 	/* A thread that has ended shows no maps, and it may be the first. */
 	PD_EACH (tid, tids) {
 		if (!pd_read_value(&text, "/proc/%d/task/%d/maps", pid, *tid) && errno == EACCES)
@@ -153,7 +156,7 @@ bool pd_tasks_scan(struct pd_tasks *tasks, int pid)
 	return true;
 }
 
-void pd_tasks_reap(struct pd_tasks *tasks)
+void pd_live_tasks_reap(struct pd_live_tasks *tasks)
 {
 	PD_EACH (tid, tasks->ended_earlier) {
 		const struct thread *thread = pd_map_pointer(&tasks->threads, *tid);
@@ -167,24 +170,25 @@ void pd_tasks_reap(struct pd_tasks *tasks)
 	tasks->ended.count = 0;
 }
 
-void pd_tasks_sweep(struct pd_tasks *tasks)
+void pd_live_tasks_sweep(struct pd_live_tasks *tasks)
 {
 	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
 	PD_LOCAL(pd_numbers) pids = keys_of(&tasks->processes);
 
 	PD_EACH (tid, tids)
 		if (*tid > 0 && kill(*tid, 0) && errno == ESRCH)
-			pd_tasks_exit(tasks, *tid);
+			pd_live_tasks_exit(tasks, *tid);
 	PD_EACH (pid, pids) {
-		const struct pd_space *space = &pd_tasks_process(tasks, *pid)->space;
+		const struct pd_space *space = &pd_live_tasks_process(tasks, *pid)->space;
 
 		for (const struct pd_mapping *at = NULL; (at = pd_space_next(space, at));)
-			pd_file_of(at)->is_marked = true;
+			pd_held_file_of(at)->is_marked = true;
 	}
-	pd_mapped_sweep(tasks->mapped);
+	pd_held_files_sweep(tasks->files);
 }
 
-void pd_tasks_describe(struct pd_tasks *tasks, uint64_t sample_type, struct pd_buf *records)
+void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
+			    struct pd_buf *records)
 {
 	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
 	PD_LOCAL(pd_numbers) pids = keys_of(&tasks->processes);
@@ -197,11 +201,11 @@ void pd_tasks_describe(struct pd_tasks *tasks, uint64_t sample_type, struct pd_b
 			pd_put_comm(records, &stamp, 0, pd_text_of(thread->comm));
 	}
 	PD_EACH (pid, pids) {
-		struct pd_live_process *process = pd_tasks_process(tasks, *pid);
+		struct pd_live_process *process = pd_live_tasks_process(tasks, *pid);
 		struct pd_stamp stamp = { sample_type, .pid = *pid, .tid = *pid };
 
 		process->is_all_listed = false;
 		for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
-			pd_mapped_describe(tasks->mapped, at, &stamp, records);
+			pd_held_files_describe(tasks->files, at, &stamp, records);
 	}
 }

@@ -1,14 +1,14 @@
-#include "record/summary.h"
+#include "record/notices.h"
 
 #include "record/attrs.h"
 
 #include <inttypes.h>
 
-void pd_say_what_was_granted(const struct pd_record_options *options, struct pd_diag *diag)
+void pd_say_what_was_granted(const struct pd_recorder_options *options, struct pd_diag *diag)
 {
 	bool lost_kernel = false;
 
-	PD_EACH (event, options->events.events) {
+	PD_EACH (event, options->events.all) {
 		lost_kernel |= event->lost_kernel;
 		if (event->lost_cycles)
 			pd_say(diag, event->is_default ? PD_DETAIL : PD_WARNING,
@@ -41,51 +41,51 @@ static void put_place(struct pd_buf *line, const struct pd_destination *destinat
 			plural(destination->slice_count));
 }
 
-static void put_losses(struct pd_buf *line, const struct pd_journal *journal)
+static void put_losses(struct pd_buf *line, const struct pd_transcriber *transcriber)
 {
-	uint64_t lost = journal->lost[PD_RING_SAMPLES];
-	const struct pd_rings *rings = &journal->counters->rings;
+	uint64_t lost = transcriber->lost[PD_RING_SAMPLES];
+	const struct pd_rings *rings = &transcriber->counters->rings;
 	size_t ring_size = pd_ring_at(rings, PD_RING_SAMPLES, 0)->size;
 
 	if (lost)
 		pd_putf(line, "; lost %" PRIu64 " sample%s (%.1f%%): sample less often (-F, -c)",
 			lost, plural(lost),
-			100.0 * (double)lost / (double)(lost + journal->sample_count));
+			100.0 * (double)lost / (double)(lost + transcriber->sample_count));
 	/* At high rates the kernel also loses samples that had room, and a larger ring is no help.
 	 */
 	if (lost && rings->most_held + PD_MAX_RECORD_SIZE >= ring_size)
 		pd_putf(line, " or use larger rings (-m %zuK)", ring_size * 4 >> 10);
-	if (journal->lost[PD_RING_TRACKING])
+	if (transcriber->lost[PD_RING_TRACKING])
 		pd_putf(line,
 			"; lost %" PRIu64
 			" records of threads and maps, so names may be missing or "
 			"stale: use larger rings (-m %zuK)",
-			journal->lost[PD_RING_TRACKING],
+			transcriber->lost[PD_RING_TRACKING],
 			pd_ring_at(rings, PD_RING_TRACKING, 0)->size * 16 >> 10);
-	if (journal->dropped_by_pmu)
+	if (transcriber->dropped_by_pmu)
 		pd_putf(line, "; the PMU dropped %" PRIu64 " sample%s: sample fewer precise events",
-			journal->dropped_by_pmu, plural(journal->dropped_by_pmu));
-	if (journal->throttle_count)
+			transcriber->dropped_by_pmu, plural(transcriber->dropped_by_pmu));
+	if (transcriber->throttle_count)
 		pd_putf(line,
 			"; the kernel paused sampling %" PRIu64
 			" time%s: sample less often, or raise "
 			"the sysctl kernel.perf_event_max_sample_rate",
-			journal->throttle_count, plural(journal->throttle_count));
+			transcriber->throttle_count, plural(transcriber->throttle_count));
 }
 
-void pd_say_totals(const struct pd_journal *journal, struct pd_diag *diag)
+void pd_say_totals(const struct pd_transcriber *transcriber, struct pd_diag *diag)
 {
-	const struct pd_record_options *options = journal->counters->options;
+	const struct pd_recorder_options *options = transcriber->counters->options;
 	PD_LOCAL(pd_buf) line = { 0 };
 
-	if (pd_records_command(options) && !journal->has_seen_map &&
-	    !journal->lost[PD_RING_TRACKING])
+	if (pd_records_command(options) && !transcriber->has_seen_map &&
+	    !transcriber->lost[PD_RING_TRACKING])
 		pd_say(diag, PD_WARNING,
 		       "%s: the kernel does not let a command be followed that is set-user-ID, set-group-ID or unreadable; as root, attach with -p or use -a",
 		       options->command[0]);
-	pd_putf(&line, "%" PRIu64 " sample%s, ", journal->sample_count,
-		plural(journal->sample_count));
-	put_place(&line, journal->slice.destination);
-	put_losses(&line, journal);
+	pd_putf(&line, "%" PRIu64 " sample%s, ", transcriber->sample_count,
+		plural(transcriber->sample_count));
+	put_place(&line, transcriber->slice.destination);
+	put_losses(&line, transcriber);
 	pd_say(diag, PD_WARNING, "%s", pd_buf_string(&line));
 }

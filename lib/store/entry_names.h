@@ -1,5 +1,5 @@
 /*
- * layout: the names inside a build-id directory, which are also the names inside an archive.
+ * entry_names: the names inside a build-id directory, which are also the names inside an archive.
  *
  * All are relative to the root. The caller frees the strings.
  */
@@ -8,7 +8,7 @@
 #include "store/store.h"
 
 #define PD_LINKS_FOLDER ".build-id"
-#define PD_DRAFTS_FOLDER ".pd-drafts"
+#define PD_STAGING_FOLDER ".pd-drafts"
 #define PD_LINK_TO_ROOT "../../"
 #define PD_KERNEL_PATH "[kernel.kallsyms]"
 #define PD_PERF_PROBES "probes"   /* a member that only perf reads */

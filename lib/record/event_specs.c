@@ -1,4 +1,4 @@
-#include "record/events.h"
+#include "record/event_specs.h"
 
 #include "record/generic.h"
 #include "record/terms.h"
@@ -18,25 +18,25 @@ struct phrase {
 	struct pd_text trailer; /* after the second slash or colon: modifiers */
 };
 
-void pd_event_list_release(struct pd_event_list *list)
+void pd_event_specs_release(struct pd_event_specs *list)
 {
-	PD_EACH (event, list->events)
+	PD_EACH (event, list->all)
 		pd_numbers_release(&event->cpus);
-	free(list->events.items);
+	free(list->all.items);
 	pd_arena_release(&list->texts);
 }
 
-static const char *keep(struct pd_event_list *list, struct pd_text text)
+static const char *keep(struct pd_event_specs *list, struct pd_text text)
 {
 	return pd_arena_copy(&list->texts, text.bytes, text.length);
 }
 
-static struct pd_event_spec *add_event(struct pd_event_list *list, struct pd_text name)
+static struct pd_event_spec *add_event(struct pd_event_specs *list, struct pd_text name)
 {
-	struct pd_event_spec *event = PD_SLOT(list->events, list->events.count);
+	struct pd_event_spec *event = PD_SLOT(list->all, list->all.count);
 
 	event->name = keep(list, name);
-	event->leader = list->events.count - 1;
+	event->leader = list->all.count - 1;
 	return event;
 }
 
@@ -105,7 +105,7 @@ static bool fail_unknown(const struct phrase *phrase, struct pd_diag *diag)
 			     PD_TEXT_ARGS(phrase->whole));
 }
 
-static bool add_tracepoints(struct pd_event_list *list, const struct phrase *phrase,
+static bool add_tracepoints(struct pd_event_specs *list, const struct phrase *phrase,
 			    struct pd_diag *diag)
 {
 	PD_AUTO_FREE char *folder = pd_tracefs_events(&list->sources, diag);
@@ -139,19 +139,19 @@ static bool add_tracepoints(struct pd_event_list *list, const struct phrase *phr
 }
 
 /* Adds nothing if there is no such PMU. */
-static bool add_pmu_event(struct pd_event_list *list, const char *folder, struct pd_text name,
+static bool add_pmu_event(struct pd_event_specs *list, const char *folder, struct pd_text name,
 			  struct pd_text terms, struct pd_diag *diag)
 {
 	struct pd_event_spec *event = add_event(list, name);
 
 	if (pd_pmu_describe(folder, event))
 		return pd_apply_terms(event, folder, terms, &list->texts, diag);
-	list->events.count--;
+	list->all.count--;
 	return true;
 }
 
 /* A bare name stands for that event of every PMU that has it. */
-static bool add_named_events(struct pd_event_list *list, const char *devices,
+static bool add_named_events(struct pd_event_specs *list, const char *devices,
 			     const struct phrase *phrase, struct pd_diag *diag)
 {
 	PD_LOCAL(pd_keyset) pmus = { 0 };
@@ -182,7 +182,7 @@ static bool add_named_events(struct pd_event_list *list, const char *devices,
 }
 
 /* Adds nothing for a name that only a tracepoint could have. */
-static bool add_counters(struct pd_event_list *list, const struct phrase *phrase,
+static bool add_counters(struct pd_event_specs *list, const struct phrase *phrase,
 			 struct pd_diag *diag)
 {
 	PD_AUTO_FREE char *devices = pd_format(PD_PMU_FOLDER, list->sources.sysfs);
@@ -198,18 +198,17 @@ static bool add_counters(struct pd_event_list *list, const struct phrase *phrase
 	if (phrase->terms.bytes && !phrase->tail.bytes &&
 	    !add_pmu_event(list, pmu, phrase->whole, phrase->terms, diag))
 		return false;
-	return list->events.count > list->last_added ||
-	       add_named_events(list, devices, phrase, diag);
+	return list->all.count > list->last_added || add_named_events(list, devices, phrase, diag);
 }
 
-static bool add_phrase(struct pd_event_list *list, const struct phrase *phrase,
+static bool add_phrase(struct pd_event_specs *list, const struct phrase *phrase,
 		       struct pd_buf *modifiers, struct pd_diag *diag)
 {
-	list->last_added = list->events.count;
+	list->last_added = list->all.count;
 	pd_put_text(modifiers, phrase->trailer);
 	if (!add_counters(list, phrase, diag))
 		return false;
-	if (list->events.count > list->last_added) {
+	if (list->all.count > list->last_added) {
 		pd_put_text(modifiers, phrase->tail);
 		return true;
 	}
@@ -219,7 +218,7 @@ static bool add_phrase(struct pd_event_list *list, const struct phrase *phrase,
 }
 
 /* `leader` is SIZE_MAX outside a group. */
-static bool parse_event(struct pd_event_list *list, struct pd_text text, size_t leader,
+static bool parse_event(struct pd_event_specs *list, struct pd_text text, size_t leader,
 			struct pd_text group_modifiers, struct pd_diag *diag)
 {
 	PD_LOCAL(pd_buf) modifiers = { 0 };
@@ -234,10 +233,10 @@ static bool parse_event(struct pd_event_list *list, struct pd_text text, size_t 
 			"%.*s: cannot use the modifiers '%s'; there are u, k, h, up to "
 			"three p, P, G, H, I, D and e",
 			PD_TEXT_ARGS(text), pd_buf_string(&modifiers));
-	if (list->events.count > MAX_EVENTS)
+	if (list->all.count > MAX_EVENTS)
 		return pd_fail_usage(diag, "more than %d events", MAX_EVENTS);
-	for (size_t i = list->last_added; i < list->events.count; i++) {
-		struct pd_event_spec *event = &list->events.items[i];
+	for (size_t i = list->last_added; i < list->all.count; i++) {
+		struct pd_event_spec *event = &list->all.items[i];
 
 		event->leader = PD_MIN(leader, i);
 		apply_modifiers(event, pd_buf_text(&modifiers), event->leader == i);
@@ -266,10 +265,10 @@ static bool take_item(struct pd_text *rest, struct pd_text *item)
 	return true;
 }
 
-static bool parse_group(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag)
+static bool parse_group(struct pd_event_specs *list, struct pd_text text, struct pd_diag *diag)
 {
 	struct pd_text rest = text, name = { 0 }, members = { 0 };
-	size_t leader = list->events.count;
+	size_t leader = list->all.count;
 
 	pd_text_split(&rest, '{', &name);
 	pd_text_split(&rest, '}', &members);
@@ -280,13 +279,13 @@ static bool parse_group(struct pd_event_list *list, struct pd_text text, struct 
 	for (struct pd_text member; take_item(&members, &member);)
 		if (!parse_event(list, member, leader, rest, diag))
 			return false;
-	list->events.items[leader].group = name.length ? keep(list, name) : "{anon_group}";
+	list->all.items[leader].group = name.length ? keep(list, name) : "{anon_group}";
 	return true;
 }
 
-bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag)
+bool pd_event_specs_parse(struct pd_event_specs *list, struct pd_text text, struct pd_diag *diag)
 {
-	list->last_listed = list->events.count;
+	list->last_listed = list->all.count;
 	for (struct pd_text item; take_item(&text, &item);)
 		if (!(count_of(item, '{') ? parse_group(list, item, diag)
 					  : parse_event(list, item, SIZE_MAX, PD_TEXT(""), diag)))
@@ -294,12 +293,12 @@ bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct
 	return true;
 }
 
-bool pd_event_list_filter(struct pd_event_list *list, const char *filter)
+bool pd_event_specs_filter(struct pd_event_specs *list, const char *filter)
 {
 	bool has_tracepoint = false;
 
-	for (size_t i = list->last_listed; i < list->events.count; i++) {
-		struct pd_event_spec *event = &list->events.items[i];
+	for (size_t i = list->last_listed; i < list->all.count; i++) {
+		struct pd_event_spec *event = &list->all.items[i];
 
 		if (event->attr.type != PERF_TYPE_TRACEPOINT)
 			continue;

@@ -1,5 +1,5 @@
 /*
- * events: what to sample, from perf's event syntax to the attrs that the kernel is given.
+ * event_specs: what to sample, from perf's event syntax to the attrs that the kernel is given.
  *
  *	EVENT    NAME[/TERM,.../][:MODIFIERS]   or   PMU/TERM,.../[MODIFIERS]
  *	LIST     EVENT,...   with groups as [NAME]{EVENT,...}[:MODIFIERS]
@@ -45,18 +45,18 @@ struct pd_event_sources {
 };
 
 /* Set `sources` and zero the rest. */
-struct pd_event_list {
+struct pd_event_specs {
 	struct pd_event_sources sources;
-	PD_VEC(struct pd_event_spec) events;
+	PD_VEC(struct pd_event_spec) all;
 	size_t last_added;  /* the first event that the latest name stood for */
 	size_t last_listed; /* the first event of the latest list */
 	struct pd_arena texts;
 };
 
-void pd_event_list_release(struct pd_event_list *list);
-bool pd_event_list_parse(struct pd_event_list *list, struct pd_text text, struct pd_diag *diag);
+void pd_event_specs_release(struct pd_event_specs *list);
+bool pd_event_specs_parse(struct pd_event_specs *list, struct pd_text text, struct pd_diag *diag);
 /* Applies to the tracepoints of the latest list. False if it has none. */
-bool pd_event_list_filter(struct pd_event_list *list, const char *filter);
+bool pd_event_specs_filter(struct pd_event_specs *list, const char *filter);
 
 /* "fp", "dwarf", "dwarf,BYTES" or "no". */
 bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, struct pd_diag *diag);

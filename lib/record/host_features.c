@@ -1,4 +1,4 @@
-#include "record/host.h"
+#include "record/host_features.h"
 
 #include <stdio.h>
 #include <sys/sysinfo.h>
@@ -79,15 +79,15 @@ static void add_command_line(struct pd_container *container, char **words)
 	add(container, PD_FEATURE_COMMAND_LINE, &body);
 }
 
-static void add_groups(struct pd_container *container, const struct pd_event_list *list)
+static void add_groups(struct pd_container *container, const struct pd_event_specs *list)
 {
 	PD_LOCAL(pd_buf) body = { 0 };
-	const struct pd_event_spec *events = list->events.items;
+	const struct pd_event_spec *events = list->all.items;
 	uint32_t count = 0;
 
 	pd_put_u32(&body, 0);
-	for (size_t leader = 0, end = 0; leader < list->events.count; leader = end) {
-		while (end < list->events.count && events[end].leader == leader)
+	for (size_t leader = 0, end = 0; leader < list->all.count; leader = end) {
+		while (end < list->all.count && events[end].leader == leader)
 			end++;
 		if (end - leader < 2)
 			continue;
@@ -116,7 +116,7 @@ static void add_clock(struct pd_container *container, clockid_t clock)
 	add(container, PD_FEATURE_CLOCK_DATA, &body);
 }
 
-void pd_add_host_features(struct pd_container *container, const struct pd_record_options *options)
+void pd_add_host_features(struct pd_container *container, const struct pd_recorder_options *options)
 {
 	add_machine(container);
 	add_text(container, PD_FEATURE_VERSION, PD_TEXT("pd-record " PD_VERSION));

@@ -1,4 +1,4 @@
-#include "store/archive/slim.h"
+#include "store/archive/slim_elf.h"
 
 enum {
 	ALIGNMENT = 8 /* enough for every table that is not loaded */

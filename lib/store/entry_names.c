@@ -1,4 +1,4 @@
-#include "store/layout.h"
+#include "store/entry_names.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "record/values.h"
+#include "record/options.h"
 
 #include <pwd.h>
 #include <strings.h>
@@ -147,14 +147,14 @@ bool pd_parse_rotation(struct pd_text text, struct pd_rotation *rotation, struct
 	return true;
 }
 
-void pd_add_cgroups(struct pd_record_options *options, const char *names)
+void pd_add_cgroups(struct pd_recorder_options *options, const char *names)
 {
 	PD_AUTO_FREE char *earlier = options->cgroups;
 
 	options->cgroups = earlier ? pd_format("%s,%s", earlier, names) : pd_format("%s", names);
 }
 
-bool pd_check_record_options(const struct pd_record_options *options, struct pd_diag *diag)
+bool pd_check_recorder_options(const struct pd_recorder_options *options, struct pd_diag *diag)
 {
 	if (options->sampling.period && options->sampling.frequency)
 		return pd_fail_usage(diag, "give -F or -c, not both");
@@ -174,9 +174,9 @@ bool pd_check_record_options(const struct pd_record_options *options, struct pd_
 	return true;
 }
 
-void pd_record_options_release(struct pd_record_options *options)
+void pd_recorder_options_release(struct pd_recorder_options *options)
 {
-	pd_event_list_release(&options->events);
+	pd_event_specs_release(&options->events);
 	pd_numbers_release(&options->pids);
 	pd_numbers_release(&options->tids);
 	pd_numbers_release(&options->user_pids);

@@ -1,6 +1,6 @@
-#include "store/archive/role.h"
+#include "store/archive/member_role.h"
 
-#include "store/layout.h"
+#include "store/entry_names.h"
 
 #define RECORDING_MARK ".data"
 #define PERF_INNER_ARCHIVE "perf.symbols.tar.bz2"

@@ -1,5 +1,5 @@
 /*
- * journal: moves records from the rings into the slices, keeping up with what they say.
+ * transcriber: moves records from the rings into the slices, keeping up with what they say.
  *
  * It borrows the counters, which must be open, and the destination.
  */
@@ -7,10 +7,10 @@
 
 #include "record/slice.h"
 
-struct pd_journal {
+struct pd_transcriber {
 	struct pd_counters *counters;
-	struct pd_mapped mapped;
-	struct pd_tasks tasks;
+	struct pd_held_files files;
+	struct pd_live_tasks tasks;
 	struct pd_kernel kernel;
 	struct pd_slice slice;
 	uint64_t sample_type; /* the first event's, which shapes every trailer */
@@ -23,15 +23,15 @@ struct pd_journal {
 	uint64_t dropped_by_pmu, lost_while_muted;
 };
 
-/* `journal` is all zeros. Takes in what already runs, and starts the first slice. */
-bool pd_journal_begin(struct pd_journal *journal, struct pd_counters *counters,
-		      struct pd_destination *destination, int command_pid);
+/* `transcriber` is all zeros. Takes in what already runs, and starts the first slice. */
+bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters *counters,
+			  struct pd_destination *destination, int command_pid);
 /* One pass over the rings, rotating whenever a slice is full. */
-bool pd_journal_drain(struct pd_journal *journal);
-bool pd_journal_rotate(struct pd_journal *journal);
+bool pd_transcriber_drain(struct pd_transcriber *transcriber);
+bool pd_transcriber_rotate(struct pd_transcriber *transcriber);
 /* The chores that are due a few times a second. */
-void pd_journal_tidy(struct pd_journal *journal);
+void pd_transcriber_tidy(struct pd_transcriber *transcriber);
 /* Once sampling has stopped. */
-bool pd_journal_end(struct pd_journal *journal);
+bool pd_transcriber_end(struct pd_transcriber *transcriber);
 /* Waits for the files that are being copied. */
-void pd_journal_release(struct pd_journal *journal);
+void pd_transcriber_release(struct pd_transcriber *transcriber);

@@ -1,0 +1,310 @@
+#include "record/held_files.h"
+
+#include "base/cursor.h"
+#include "base/file.h"
+#include "store/identity.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#define VDSO "[vdso]"
+#define DELETED " (deleted)"
+
+enum {
+	SPARE_DESCRIPTORS = 32, /* for the next slice, the copy queue and /proc */
+};
+
+/*
+ * The ways to the very file that a thread has mapped, even one that has been deleted or replaced,
+ * or that lies in another mount namespace. It is told by its build-id, or else by its inode.
+ */
+enum route {
+	BY_MAPPING, /* needs CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE */
+	BY_ITS_ROOT,
+	BY_OUR_ROOT, /* for a thread that has ended */
+	BY_PROGRAM,
+	ROUTE_COUNT,
+};
+
+struct place {
+	char path[PATH_MAX + 64];
+};
+
+static const char *locate(struct place *place, enum route route, int tid,
+			  const struct pd_mmap_fields *map)
+{
+	size_t size = sizeof(place->path);
+
+	if (route == BY_MAPPING)
+		snprintf(place->path, size, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
+			 map->start, map->start + map->length);
+	else if (route == BY_ITS_ROOT)
+		snprintf(place->path, size, "/proc/%d/root%.*s", tid, PD_TEXT_ARGS(map->path));
+	else if (route == BY_OUR_ROOT)
+		snprintf(place->path, size, "%.*s", PD_TEXT_ARGS(map->path));
+	else
+		snprintf(place->path, size, "/proc/%d/exe", tid);
+	return place->path;
+}
+
+/* Overlayfs and btrfs show stat another device than the map has, so mostly that is not compared. */
+static bool has_inode(const struct stat *status, enum route route, const struct pd_mmap_fields *map)
+{
+	return status->st_ino == map->inode &&
+	       (route <= BY_ITS_ROOT || status->st_dev == makedev(map->major, map->minor));
+}
+
+static bool has_build_id(int fd, const struct pd_mmap_fields *map)
+{
+	struct pd_build_id id = pd_build_id_of_fd(fd);
+
+	return pd_build_id_equal(&id, &map->build_id);
+}
+
+/* -1 if it is out of reach. */
+static int open_mapped(int tid, const struct pd_mmap_fields *map)
+{
+	struct place place;
+	struct stat status;
+
+	for (enum route route = 0; route < ROUTE_COUNT; route++) {
+		int fd = pd_open_regular(locate(&place, route, tid, map), 0, &status);
+
+		if (fd < 0)
+			continue;
+		if (map->build_id.length ? has_build_id(fd, map) : has_inode(&status, route, map))
+			return fd;
+		close(fd);
+	}
+	return -1;
+}
+
+/* When the inode's contents last changed, in nanoseconds; 0 if it is out of reach. */
+static uint64_t change_time(int tid, const struct pd_mmap_fields *map)
+{
+	struct place place;
+	struct stat status;
+
+	for (enum route route = 0; route < ROUTE_COUNT; route++)
+		if (!stat(locate(&place, route, tid, map), &status) &&
+		    has_inode(&status, route, map))
+			return status.st_ctim.tv_sec * PD_NANOSECONDS + status.st_ctim.tv_nsec;
+	return 0;
+}
+
+static void find_own_vdso(struct pd_held_files *files)
+{
+	PD_LOCAL(pd_buf) maps = { 0 };
+	struct pd_mmap_fields map;
+
+	pd_read_value(&maps, "/proc/self/maps");
+	for (struct pd_text rest = pd_buf_text(&maps), line; pd_text_split(&rest, '\n', &line);) {
+		if (!pd_parse_maps_line(line, &map) || map.start != getauxval(AT_SYSINFO_EHDR))
+			continue;
+		char *image = pd_alloc(map.length, 1);
+		PD_AUTO_ELF Elf *elf = elf_memory(
+			memcpy(image, (void *)(uintptr_t)map.start, map.length), map.length);
+
+		files->vdso = (struct pd_text){ image, map.length };
+		files->vdso_id = pd_build_id_of_elf(elf);
+	}
+}
+
+void pd_held_files_begin(struct pd_held_files *files)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	files->highest_fd = (int)PD_MIN(limit.rlim_cur, (rlim_t)INT_MAX) - SPARE_DESCRIPTORS;
+	find_own_vdso(files);
+}
+
+static void free_file(struct pd_held_file *file)
+{
+	pd_close_at(&file->fd);
+	free(file);
+}
+
+void pd_held_files_release(struct pd_held_files *files)
+{
+	PD_EACH (file, files->all)
+		free_file(*file);
+	free(files->all.items);
+	free((void *)files->vdso.bytes);
+	pd_keyset_release(&files->keys);
+	pd_keyset_release(&files->hits);
+	pd_keyset_release(&files->bare_paths);
+	pd_buf_release(&files->key);
+}
+
+static bool is_code_on_disk(const struct pd_mmap_fields *map)
+{
+	return !(map->misc & PERF_RECORD_MISC_MMAP_DATA) && pd_is_on_disk(map);
+}
+
+/* A process of the other word size has another vdso than ours. */
+static void identify_vdso(const struct pd_held_files *files, struct pd_mmap_fields *map)
+{
+	bool is_wide = map->start > UINT32_MAX;
+
+	if (is_wide == (sizeof(void *) == sizeof(uint64_t)))
+		map->build_id = files->vdso_id;
+	else
+		map->path = is_wide ? PD_TEXT("[vdso64]") : PD_TEXT("[vdso32]");
+}
+
+/* An inode can be written anew, so without a build-id the time of its last change is in the key. */
+static struct pd_text key_of(struct pd_held_files *files, int tid, const struct pd_mmap_fields *map)
+{
+	uint64_t changed =
+		is_code_on_disk(map) && !map->build_id.length ? change_time(tid, map) : 0;
+	uint64_t numbers[] = { map->misc,  map->protection, map->flags,      map->major,
+			       map->minor, map->inode,      map->generation, changed };
+
+	files->key.length = 0;
+	pd_put(&files->key, numbers, sizeof(numbers));
+	pd_put(&files->key, &map->build_id, sizeof(map->build_id));
+	pd_put_text(&files->key, map->path);
+	return pd_buf_text(&files->key);
+}
+
+static void take_hold(struct pd_held_files *files, struct pd_held_file *file, int tid)
+{
+	struct pd_mmap_fields *map = &file->fields;
+
+	if (!is_code_on_disk(map) || (map->build_id.length && !files->copies))
+		return;
+	PD_AUTO_CLOSE int fd = open_mapped(tid, map);
+
+	if (fd >= 0 && !map->build_id.length)
+		map->build_id = pd_build_id_of_fd(fd);
+	file->needs_copy = files->copies && map->build_id.length;
+	/* With a build-id, the name that it had can lead to no other file. */
+	if (map->build_id.length && pd_text_ends(map->path, PD_TEXT(DELETED)))
+		map->path.length -= strlen(DELETED);
+	if (file->needs_copy && fd <= files->highest_fd) {
+		file->fd = fd;
+		fd = -1;
+	}
+}
+
+static struct pd_held_file *new_file(const struct pd_mmap_fields *map, struct pd_text key)
+{
+	struct pd_held_file *file = pd_alloc(1, sizeof(*file) + key.length);
+
+	file->key = (struct pd_text){ memcpy(file + 1, key.bytes, key.length), key.length };
+	file->fields = *map;
+	file->fields.path = pd_text_after(file->key, key.length - map->path.length);
+	file->fd = -1;
+	return file;
+}
+
+struct pd_held_file *pd_held_files_get(struct pd_held_files *files, int tid,
+				       const struct pd_mmap_fields *map)
+{
+	struct pd_mmap_fields known = *map;
+	bool is_vdso = pd_text_is(map->path, VDSO);
+
+	if (is_vdso)
+		identify_vdso(files, &known);
+	struct pd_text key = key_of(files, tid, &known);
+	struct pd_held_file **file =
+		PD_SLOT(files->all, pd_keyset_add(&files->keys, key.bytes, key.length));
+
+	if (!*file) {
+		*file = new_file(&known, key);
+		(*file)->needs_copy = is_vdso && known.build_id.length && files->copies;
+		take_hold(files, *file, tid);
+	}
+	(*file)->is_marked = true;
+	return *file;
+}
+
+static struct pd_mmap_fields fields_of(const struct pd_mapping *mapping)
+{
+	struct pd_mmap_fields map = pd_held_file_of(mapping)->fields;
+
+	map.start = mapping->start;
+	map.length = mapping->end - mapping->start;
+	map.offset = mapping->offset;
+	return map;
+}
+
+void pd_held_files_describe(struct pd_held_files *files, const struct pd_mapping *mapping,
+			    const struct pd_stamp *stamp, struct pd_buf *records)
+{
+	struct pd_mmap_fields map = fields_of(mapping);
+
+	if (!map.build_id.length && is_code_on_disk(&map))
+		pd_keyset_add(&files->bare_paths, map.path.bytes, map.path.length);
+	pd_put_mmap2(records, stamp, &map);
+}
+
+static void copy(struct pd_held_files *files, int tid, const struct pd_mapping *mapping)
+{
+	struct pd_held_file *file = pd_held_file_of(mapping);
+	struct pd_mmap_fields map = fields_of(mapping);
+	struct pd_store_key key = { .id = map.build_id, .path = map.path, .member = PD_MEMBER_ELF };
+
+	file->needs_copy = false;
+	if (pd_text_is(map.path, VDSO)) {
+		key.member = PD_MEMBER_VDSO;
+		pd_copy_queue_add_bytes(files->copies, &key, files->vdso);
+	} else {
+		pd_copy_queue_add_fd(files->copies, &key,
+				     file->fd >= 0 ? file->fd : open_mapped(tid, &map));
+		file->fd = -1;
+	}
+}
+
+void pd_held_files_hit(struct pd_held_files *files, int tid, const struct pd_mapping *mapping)
+{
+	struct pd_held_file *file = pd_held_file_of(mapping);
+
+	file->is_listed = true;
+	if (!file->fields.build_id.length || file->fields.misc & PERF_RECORD_MISC_MMAP_DATA)
+		return;
+	files->key.length = 0;
+	pd_put(&files->key, &file->fields.build_id, sizeof(file->fields.build_id));
+	pd_put_text(&files->key, file->fields.path);
+	pd_keyset_add(&files->hits, files->key.bytes, files->key.length);
+	if (file->needs_copy)
+		copy(files, tid, mapping);
+}
+
+/* Readers give a listed id to every mapping of that path that has none, so some paths stay out. */
+void pd_held_files_end_slice(struct pd_held_files *files, struct pd_container *container)
+{
+	PD_EACH (hit, files->hits.keys) {
+		struct pd_build_id id = PD_LOAD(struct pd_build_id, hit->bytes);
+		struct pd_text path = pd_text_after(*hit, sizeof(id));
+
+		if (pd_keyset_find(&files->bare_paths, path.bytes, path.length) == PD_NO_KEY)
+			pd_container_add_build_id(container, PERF_RECORD_MISC_USER, &id, path);
+	}
+	pd_keyset_release(&files->hits);
+	pd_keyset_release(&files->bare_paths);
+	PD_EACH (file, files->all)
+		(*file)->is_listed = false;
+}
+
+void pd_held_files_sweep(struct pd_held_files *files)
+{
+	pd_keyset_release(&files->keys);
+	PD_EACH (slot, files->all) {
+		struct pd_held_file *file = *slot;
+
+		if (!file->is_marked) {
+			free_file(file);
+			continue;
+		}
+		file->is_marked = false;
+		files->all.items[pd_keyset_add(&files->keys, file->key.bytes, file->key.length)] =
+			file;
+	}
+	files->all.count = files->keys.keys.count;
+}

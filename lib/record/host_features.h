@@ -1,0 +1,11 @@
+/*
+ * host_features: the features that say where and how a recording was made.
+ */
+#pragma once
+
+#include "format/perfdata/container.h"
+#include "record/options.h"
+
+void pd_add_host_features(struct pd_container *container,
+			  const struct pd_recorder_options *options);
+uint64_t pd_clock_now(clockid_t clock); /* in nanoseconds */

@@ -1,0 +1,61 @@
+/*
+ * live_tasks: the threads that are alive and what they have mapped, so that hits can be told and a
+ * new slice can start with the whole picture. It forgets what has ended, and so does not grow.
+ *
+ * Feed it in time order. It borrows the files.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "model/machine/space.h"
+#include "record/held_files.h"
+
+struct pd_live_process {
+	int pid;
+	struct pd_space space;
+	size_t thread_count;
+	bool is_all_listed; /* every file that it maps is, as hit */
+};
+
+enum pd_maps_kept {
+	PD_KEEP_CODE,
+	PD_KEEP_FILES, /* code, and data that is mapped from a file */
+	PD_KEEP_ALL,
+};
+
+/* Set the first two and zero the rest. */
+struct pd_live_tasks {
+	struct pd_held_files *files;
+	enum pd_maps_kept kept;
+	struct pd_map threads, processes; /* by id */
+	PD_VEC(int) ended, ended_earlier;
+	uint32_t last_version;
+};
+
+void pd_live_tasks_release(struct pd_live_tasks *tasks);
+
+void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text comm,
+			bool is_exec);
+void pd_live_tasks_fork(struct pd_live_tasks *tasks, int pid, int tid, int parent_pid,
+			int parent_tid);
+void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid);
+/* The mapping has no file if it is not of a kind that is kept. */
+struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
+				    const struct pd_mmap_fields *map);
+/* Takes a running process in from /proc. False if its maps may not be read. */
+bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid);
+
+/* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
+void pd_live_tasks_reap(struct pd_live_tasks *tasks);
+/* Looks over everything, for threads that ended unreported and files that nothing maps. */
+void pd_live_tasks_sweep(struct pd_live_tasks *tasks);
+/* Appends the records that a new slice starts with. */
+void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
+			    struct pd_buf *records);
+
+/* NULL if it is not known. */
+static inline struct pd_live_process *pd_live_tasks_process(const struct pd_live_tasks *tasks,
+							    int pid)
+{
+	return pd_map_pointer(&tasks->processes, pid);
+}
