@@ -268,8 +268,7 @@ static int run(struct request *request, struct pd_diag *diag)
 int main(int argc, char **argv)
 {
 	struct request request = {
-		.record = { .events.sources.sysfs = getenv("SYSFS_PATH") ?: "/sys",
-			    .command_line = argv },
+		.record = { .events.sources.sysfs = getenv("SYSFS_PATH"), .command_line = argv },
 	};
 	struct cli *cli = cli_parse(&command, argc, argv, &request);
 	int status = run(&request, &cli->diag);

@@ -34,7 +34,10 @@ struct pd_file {
 struct pd_mapping {
 	uint64_t start, end;
 	uint64_t offset; /* of `start` in the file */
-	const struct pd_file *file;
+	union {
+		const struct pd_file *file;
+		struct pd_held_file *held; /* instead, in the recorder's spaces */
+	};
 };
 
 /* Where and when the recording was made, as far as it says. */

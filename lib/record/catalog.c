@@ -28,9 +28,9 @@ static void put_generic_events(struct pd_buf *lines)
 	}
 }
 
-static void put_pmu_events(struct pd_buf *lines, const char *sysfs)
+static void put_pmu_events(struct pd_buf *lines, const struct pd_event_sources *sources)
 {
-	PD_AUTO_FREE char *devices = pd_format(PD_PMU_FOLDER, sysfs);
+	PD_AUTO_FREE char *devices = pd_pmus_folder(sources);
 	PD_LOCAL(pd_keyset) pmus = { 0 };
 
 	pd_find_names(&pmus, devices, "*");
@@ -54,7 +54,7 @@ void pd_put_catalog(struct pd_buf *lines, const struct pd_event_sources *sources
 	PD_LOCAL(pd_keyset) tracepoints = { 0 };
 
 	put_generic_events(lines);
-	put_pmu_events(lines, sources->sysfs);
+	put_pmu_events(lines, sources);
 	if (folder)
 		pd_find_tracepoints(&tracepoints, folder, "*", "*");
 	else

@@ -344,15 +344,15 @@ static bool check_opened(struct pd_counters *counters)
 	return true;
 }
 
-bool pd_counters_open(struct pd_counters *counters, int command_pid)
+bool pd_counters_open(struct pd_counters *counters, struct pd_recorder_options *options,
+		      int command_pid, struct pd_diag *diag)
 {
-	struct pd_recorder_options *options = counters->options;
-
+	*counters = (struct pd_counters){ .options = options, .diag = diag };
 	counters->tracking = pd_tracking_event(options);
 	while (counters->states.count <= options->events.all.count)
 		PD_PUSH(counters->states, (struct pd_opening){ -1, -1, false });
 	return find_cpus(counters) && (!options->cgroups || open_cgroups(counters)) &&
-	       pd_rings_map(&counters->rings, options, &counters->online, counters->diag) &&
+	       pd_rings_map(&counters->rings, options, &counters->online, diag) &&
 	       open_targets(counters, command_pid) && check_opened(counters);
 }
 

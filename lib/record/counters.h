@@ -39,8 +39,9 @@ struct pd_counters {
 	size_t first_alive; /* the targets of earlier counters have ended */
 };
 
-/* Set `options` and `diag` first. `command_pid` is used if the command is the target. */
-bool pd_counters_open(struct pd_counters *counters, int command_pid);
+/* `command_pid` is used if the command is the target. */
+bool pd_counters_open(struct pd_counters *counters, struct pd_recorder_options *options,
+		      int command_pid, struct pd_diag *diag);
 void pd_counters_release(struct pd_counters *counters);
 
 /* Starts sampling, unless the command's exec is to. Threads and maps are tracked from the open. */

@@ -1,6 +1,6 @@
 #include "record/destination.h"
 
-#include "record/host_features.h"
+#include "base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

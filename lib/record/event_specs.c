@@ -185,7 +185,7 @@ static bool add_named_events(struct pd_event_specs *list, const char *devices,
 static bool add_counters(struct pd_event_specs *list, const struct phrase *phrase,
 			 struct pd_diag *diag)
 {
-	PD_AUTO_FREE char *devices = pd_format(PD_PMU_FOLDER, list->sources.sysfs);
+	PD_AUTO_FREE char *devices = pd_pmus_folder(&list->sources);
 	PD_AUTO_FREE char *pmu = pd_format("%s/%.*s", devices, PD_TEXT_ARGS(phrase->head));
 	struct perf_event_attr generic = { 0 };
 

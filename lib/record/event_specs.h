@@ -40,11 +40,11 @@ struct pd_event_spec {
 
 /* Where the kernel describes its events. */
 struct pd_event_sources {
-	const char *sysfs;
+	const char *sysfs;   /* NULL: /sys */
 	const char *tracefs; /* NULL: wherever it is mounted */
 };
 
-/* Set `sources` and zero the rest. */
+/* All zeros is an empty list of this machine's events. */
 struct pd_event_specs {
 	struct pd_event_sources sources;
 	PD_VEC(struct pd_event_spec) all;

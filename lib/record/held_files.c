@@ -1,5 +1,6 @@
 #include "record/held_files.h"
 
+#include "base/clock.h"
 #include "base/cursor.h"
 #include "base/file.h"
 #include "store/identity.h"
@@ -92,7 +93,7 @@ static uint64_t change_time(int tid, const struct pd_mmap_fields *map)
 	for (enum route route = 0; route < ROUTE_COUNT; route++)
 		if (!stat(locate(&place, route, tid, map), &status) &&
 		    has_inode(&status, route, map))
-			return status.st_ctim.tv_sec * PD_NANOSECONDS + status.st_ctim.tv_nsec;
+			return pd_nanoseconds_of(status.st_ctim);
 	return 0;
 }
 
@@ -114,10 +115,11 @@ static void find_own_vdso(struct pd_held_files *files)
 	}
 }
 
-void pd_held_files_begin(struct pd_held_files *files)
+void pd_held_files_init(struct pd_held_files *files, struct pd_copy_queue *copies)
 {
 	struct rlimit limit = { 0 };
 
+	*files = (struct pd_held_files){ .copies = copies };
 	getrlimit(RLIMIT_NOFILE, &limit);
 	files->highest_fd = (int)PD_MIN(limit.rlim_cur, (rlim_t)INT_MAX) - SPARE_DESCRIPTORS;
 	find_own_vdso(files);
@@ -226,7 +228,7 @@ struct pd_held_file *pd_held_files_get(struct pd_held_files *files, int tid,
 
 static struct pd_mmap_fields fields_of(const struct pd_mapping *mapping)
 {
-	struct pd_mmap_fields map = pd_held_file_of(mapping)->fields;
+	struct pd_mmap_fields map = mapping->held->fields;
 
 	map.start = mapping->start;
 	map.length = mapping->end - mapping->start;
@@ -246,7 +248,7 @@ void pd_held_files_describe(struct pd_held_files *files, const struct pd_mapping
 
 static void copy(struct pd_held_files *files, int tid, const struct pd_mapping *mapping)
 {
-	struct pd_held_file *file = pd_held_file_of(mapping);
+	struct pd_held_file *file = mapping->held;
 	struct pd_mmap_fields map = fields_of(mapping);
 	struct pd_store_key key = { .id = map.build_id, .path = map.path, .member = PD_MEMBER_ELF };
 
@@ -263,7 +265,7 @@ static void copy(struct pd_held_files *files, int tid, const struct pd_mapping *
 
 void pd_held_files_hit(struct pd_held_files *files, int tid, const struct pd_mapping *mapping)
 {
-	struct pd_held_file *file = pd_held_file_of(mapping);
+	struct pd_held_file *file = mapping->held;
 
 	file->is_listed = true;
 	if (!file->fields.build_id.length || file->fields.misc & PERF_RECORD_MISC_MMAP_DATA)

@@ -13,7 +13,6 @@
 #include "record/procfs.h"
 
 struct pd_held_file {
-	struct pd_file in_space;      /* blank: its address stands for this file in a pd_space */
 	struct pd_mmap_fields fields; /* all but the range */
 	struct pd_text key;
 	int fd; /* negative: not held */
@@ -22,7 +21,6 @@ struct pd_held_file {
 	bool is_listed; /* as hit, in this slice */
 };
 
-/* Set `copies` unless nothing is to be copied. Zero the rest, then begin. */
 struct pd_held_files {
 	struct pd_copy_queue *copies;
 	struct pd_keyset keys;
@@ -37,7 +35,8 @@ struct pd_held_files {
 	struct pd_keyset bare_paths; /* of files that have no build-id */
 };
 
-void pd_held_files_begin(struct pd_held_files *files);
+/* `copies` is borrowed, and NULL if nothing is to be copied. */
+void pd_held_files_init(struct pd_held_files *files, struct pd_copy_queue *copies);
 void pd_held_files_release(struct pd_held_files *files);
 
 /* The file that thread `tid` has mapped. Its fields have the build-id, if it has one. */
@@ -56,9 +55,4 @@ void pd_held_files_sweep(struct pd_held_files *files);
 static inline bool pd_is_on_disk(const struct pd_mmap_fields *map)
 {
 	return pd_text_starts(map->path, PD_TEXT("/")) && !pd_path_is_anonymous(map->path);
-}
-
-static inline struct pd_held_file *pd_held_file_of(const struct pd_mapping *mapping)
-{
-	return (struct pd_held_file *)mapping->file;
 }

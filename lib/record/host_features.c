@@ -1,21 +1,10 @@
 #include "record/host_features.h"
 
+#include "base/clock.h"
+
 #include <stdio.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
-
-static uint64_t nanoseconds_of(struct timespec time)
-{
-	return time.tv_sec * PD_NANOSECONDS + time.tv_nsec;
-}
-
-uint64_t pd_clock_now(clockid_t clock)
-{
-	struct timespec now = { 0 };
-
-	clock_gettime(clock, &now);
-	return nanoseconds_of(now);
-}
 
 /* Empties `body`. */
 static void add(struct pd_container *container, unsigned bit, struct pd_buf *body)
@@ -107,7 +96,7 @@ static void add_clock(struct pd_container *container, clockid_t clock)
 	struct timespec resolution = { 0 };
 
 	clock_getres(clock, &resolution);
-	pd_put_u64(&body, nanoseconds_of(resolution));
+	pd_put_u64(&body, pd_nanoseconds_of(resolution));
 	add(container, PD_FEATURE_CLOCK_RESOLUTION, &body);
 	pd_put_u32(&body, 1); /* the version */
 	pd_put_u32(&body, clock);

@@ -8,4 +8,3 @@
 
 void pd_add_host_features(struct pd_container *container,
 			  const struct pd_recorder_options *options);
-uint64_t pd_clock_now(clockid_t clock); /* in nanoseconds */

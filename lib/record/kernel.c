@@ -1,13 +1,13 @@
 #include "record/kernel.h"
 
 #include "base/cursor.h"
+#include "store/entry_names.h"
 #include "store/identity.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
-#define KERNEL_NAME "[kernel.kallsyms]"
 #define SYMBOL_TABLE "/proc/kallsyms"
 
 struct ksymbol_head {
@@ -47,7 +47,7 @@ static void measure_text(struct pd_mmap_fields *text, FILE *table)
 	uint64_t end;
 
 	if (!find_symbol(table, "_text", "_stext", &text->start))
-		text->path = PD_TEXT(KERNEL_NAME "_stext");
+		text->path = PD_TEXT(PD_KERNEL_PATH "_stext");
 	text->offset = text->start;
 	if (!text->start)
 		return;
@@ -64,7 +64,7 @@ void pd_kernel_locate(struct pd_kernel *kernel, struct pd_diag *diag)
 	FILE *table = fopen(SYMBOL_TABLE, "re");
 
 	kernel->text = (struct pd_mmap_fields){ .misc = PERF_RECORD_MISC_KERNEL,
-						.path = PD_TEXT(KERNEL_NAME "_text"),
+						.path = PD_TEXT(PD_KERNEL_PATH "_text"),
 						.build_id = pd_build_id_of_running_kernel(),
 						.protection = PROT_READ | PROT_EXEC };
 	if (table) {
@@ -106,7 +106,7 @@ void pd_kernel_note_symbol(struct pd_kernel *kernel, struct pd_text record)
 void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copy_queue *copies)
 {
 	struct pd_store_key key = { .id = kernel->text.build_id,
-				    .path = PD_TEXT(KERNEL_NAME),
+				    .path = PD_TEXT(PD_KERNEL_PATH),
 				    .member = PD_MEMBER_KALLSYMS };
 
 	if (!copies || !kernel->is_hit || kernel->is_copied || !key.id.length ||
@@ -163,7 +163,7 @@ void pd_kernel_describe(const struct pd_kernel *kernel, uint64_t sample_type,
 		return;
 	if (kernel->text.build_id.length)
 		pd_container_add_build_id(container, PERF_RECORD_MISC_KERNEL,
-					  &kernel->text.build_id, PD_TEXT(KERNEL_NAME));
+					  &kernel->text.build_id, PD_TEXT(PD_KERNEL_PATH));
 	pd_put_mmap2(records, &stamp, &kernel->text);
 	describe_modules(&stamp, records);
 	describe_generated(kernel, &stamp, records);

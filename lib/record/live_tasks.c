@@ -37,6 +37,13 @@ static void forget_thread(struct pd_live_tasks *tasks, int tid)
 	free(thread->process);
 }
 
+void pd_live_tasks_init(struct pd_live_tasks *tasks, enum pd_maps_kept kept,
+			struct pd_copy_queue *copies)
+{
+	*tasks = (struct pd_live_tasks){ .kept = kept };
+	pd_held_files_init(&tasks->files, copies);
+}
+
 void pd_live_tasks_release(struct pd_live_tasks *tasks)
 {
 	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
@@ -45,6 +52,7 @@ void pd_live_tasks_release(struct pd_live_tasks *tasks)
 		forget_thread(tasks, *tid);
 	pd_map_release(&tasks->threads);
 	pd_map_release(&tasks->processes);
+	pd_held_files_release(&tasks->files);
 	free(tasks->ended.items);
 	free(tasks->ended_earlier.items);
 }
@@ -119,7 +127,7 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 		return (struct pd_mapping){ 0 };
 	struct pd_live_process *process = thread_of(tasks, pid, tid)->process;
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
-				      &pd_held_files_get(tasks->files, tid, map)->in_space };
+				      .held = pd_held_files_get(&tasks->files, tid, map) };
 
 	pd_space_map(&process->space, &mapping, &tasks->last_version);
 	process->is_all_listed = false;
@@ -182,9 +190,9 @@ void pd_live_tasks_sweep(struct pd_live_tasks *tasks)
 		const struct pd_space *space = &pd_live_tasks_process(tasks, *pid)->space;
 
 		for (const struct pd_mapping *at = NULL; (at = pd_space_next(space, at));)
-			pd_held_file_of(at)->is_marked = true;
+			at->held->is_marked = true;
 	}
-	pd_held_files_sweep(tasks->files);
+	pd_held_files_sweep(&tasks->files);
 }
 
 void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
@@ -206,6 +214,6 @@ void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
 
 		process->is_all_listed = false;
 		for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
-			pd_held_files_describe(tasks->files, at, &stamp, records);
+			pd_held_files_describe(&tasks->files, at, &stamp, records);
 	}
 }

@@ -2,7 +2,7 @@
  * live_tasks: the threads that are alive and what they have mapped, so that hits can be told and a
  * new slice can start with the whole picture. It forgets what has ended, and so does not grow.
  *
- * Feed it in time order. It borrows the files.
+ * Feed it in time order.
  */
 #pragma once
 
@@ -23,15 +23,17 @@ enum pd_maps_kept {
 	PD_KEEP_ALL,
 };
 
-/* Set the first two and zero the rest. */
 struct pd_live_tasks {
-	struct pd_held_files *files;
+	struct pd_held_files files;
 	enum pd_maps_kept kept;
 	struct pd_map threads, processes; /* by id */
 	PD_VEC(int) ended, ended_earlier;
 	uint32_t last_version;
 };
 
+/* `copies` is as for the held files. */
+void pd_live_tasks_init(struct pd_live_tasks *tasks, enum pd_maps_kept kept,
+			struct pd_copy_queue *copies);
 void pd_live_tasks_release(struct pd_live_tasks *tasks);
 
 void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text comm,

@@ -1,8 +1,8 @@
 #include "record/recorder.h"
 
+#include "base/clock.h"
 #include "record/attrs.h"
 #include "record/command.h"
-#include "record/host_features.h"
 #include "record/notices.h"
 #include "record/signals.h"
 #include "record/watchdog.h"
@@ -63,7 +63,7 @@ static bool prepare(struct recorder *recorder)
 	if (!recorder->destination.path)
 		pd_watchdog_start(&recorder->watchdog, &recorder->destination.output);
 	raise_descriptor_limit();
-	if (!pd_counters_open(&recorder->counters, recorder->command.pid))
+	if (!pd_counters_open(&recorder->counters, options, recorder->command.pid, diag))
 		return false;
 	pd_say_what_was_granted(options, diag);
 	PD_EACH (ring, recorder->counters.rings.all)
@@ -179,7 +179,7 @@ static bool take_turn(struct recorder *recorder)
 		pd_live_tasks_sweep(&transcriber->tasks);
 	}
 	if (should_rotate(recorder))
-		return pd_transcriber_rotate(transcriber);
+		return pd_slice_rotate(&transcriber->slice);
 	return is_checkpoint ? pd_slice_checkpoint(&transcriber->slice)
 			     : pd_slice_end_pass(&transcriber->slice);
 }
@@ -228,10 +228,7 @@ static void wait_for_command(struct recorder *recorder)
 
 int pd_recorder_run(struct pd_recorder_options *options, struct pd_diag *diag)
 {
-	struct recorder recorder = { .options = options,
-				     .diag = diag,
-				     .signals.fd = -1,
-				     .counters = { .options = options, .diag = diag } };
+	struct recorder recorder = { .options = options, .diag = diag, .signals.fd = -1 };
 	bool is_prepared = prepare(&recorder), has_started = is_prepared && start(&recorder);
 
 	if (!has_started)

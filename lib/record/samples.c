@@ -30,7 +30,7 @@ static inline void hit(struct hitter *hitter, uint64_t address)
 		return;
 	hitter->start = mapping->start;
 	hitter->length = mapping->end - mapping->start;
-	if (!pd_held_file_of(mapping)->is_listed)
+	if (!mapping->held->is_listed)
 		pd_held_files_hit(hitter->files, hitter->tid, mapping);
 }
 
@@ -52,7 +52,7 @@ void pd_note_hits(struct pd_live_tasks *tasks, struct pd_text sample,
 
 	if (!process || process->is_all_listed)
 		return;
-	struct hitter hitter = { tasks->files, &process->space, start.tid, 0, 0 };
+	struct hitter hitter = { &tasks->files, &process->space, start.tid, 0, 0 };
 
 	/* A copied stack is unwound only when it is read, and may lead through any file. */
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER) {

@@ -3,9 +3,16 @@
 #include "record/host_features.h"
 #include "record/tracefs.h"
 
+#include <zstd.h>
+
 enum {
 	ROUND_SIZE = 256 << 10, /* a reader holds two rounds in memory */
 	ROUNDS_TO_RELEASE = 2,
+	METHOD_ZSTD = 1,
+	BATCH_SIZE = 256 << 10,
+	MAX_PAYLOAD = PD_MAX_RECORD_SIZE - sizeof(struct perf_event_header),
+	/* perf unpacks each record into a buffer of this size, and drops what does not fit. */
+	MAX_UNPACKED = BATCH_SIZE + PD_MAX_RECORD_SIZE + 1,
 };
 
 static void add_events(struct pd_slice *slice)
@@ -38,6 +45,18 @@ static void add_events(struct pd_slice *slice)
 	free(ids.items);
 }
 
+static void start_compressing(struct pd_slice *slice, int level)
+{
+	uint32_t feature[] = { 0 /* version */, METHOD_ZSTD, level, 0 /* ratio */, MAX_UNPACKED };
+
+	if (!slice->compressor && !(slice->compressor = ZSTD_createCCtx()))
+		pd_out_of_memory();
+	ZSTD_CCtx_reset(slice->compressor, ZSTD_reset_session_only);
+	ZSTD_CCtx_setParameter(slice->compressor, ZSTD_c_compressionLevel, level);
+	pd_container_add_feature(slice->container, PD_FEATURE_COMPRESSED,
+				 (struct pd_text){ (const char *)feature, sizeof(feature) });
+}
+
 static void add_features(struct pd_slice *slice)
 {
 	const struct pd_recorder_options *options = slice->counters->options;
@@ -47,24 +66,22 @@ static void add_features(struct pd_slice *slice)
 		pd_container_add_feature(slice->container, PD_FEATURE_TRACING_DATA,
 					 pd_buf_text(&slice->tracing_data));
 	if (options->compression_level)
-		pd_packer_begin(&slice->packer, slice->container, options->compression_level);
+		start_compressing(slice, options->compression_level);
 }
 
-bool pd_slice_begin(struct pd_slice *slice)
+static bool begin(struct pd_slice *slice)
 {
 	const struct pd_recorder_options *options = slice->counters->options;
 	uint64_t sample_type = options->events.all.items->attr.sample_type;
 	PD_LOCAL(pd_buf) picture = { 0 };
 
-	if ((!slice->tracing_data.length &&
-	     !pd_put_tracing_data(&slice->tracing_data, &options->events, slice->counters->diag)) ||
-	    !pd_destination_open(slice->destination))
+	if (!pd_destination_open(slice->destination))
 		return false;
 	struct pd_output *output = slice->destination->output;
 
 	slice->container = pd_container_new(output);
-	slice->records = options->compression_level ? &slice->packer.batch : &output->buf;
-	slice->drain_size = options->compression_level ? PD_BATCH_SIZE : PD_OUTPUT_BLOCK;
+	slice->records = options->compression_level ? &slice->batch : &output->buf;
+	slice->drain_size = options->compression_level ? BATCH_SIZE : PD_OUTPUT_BLOCK;
 	slice->first_time = slice->last_time = slice->round_position = 0;
 	add_events(slice);
 	add_features(slice);
@@ -78,10 +95,37 @@ bool pd_slice_begin(struct pd_slice *slice)
 	return true;
 }
 
+bool pd_slice_open(struct pd_slice *slice, const struct pd_counters *counters,
+		   struct pd_destination *destination, struct pd_live_tasks *tasks,
+		   const struct pd_kernel *kernel)
+{
+	*slice = (struct pd_slice){
+		.counters = counters, .destination = destination, .tasks = tasks, .kernel = kernel
+	};
+	return pd_put_tracing_data(&slice->tracing_data, &counters->options->events,
+				   counters->diag) &&
+	       begin(slice);
+}
+
+/* Empties the batch into compressed records. They have no padding, which would reach zstd. */
 static void pack(struct pd_slice *slice)
 {
-	if (slice->packer.batch.length)
-		pd_packer_flush(&slice->packer, &slice->destination->output->buf);
+	struct pd_buf *records = &slice->destination->output->buf;
+	ZSTD_inBuffer in = { slice->batch.bytes, slice->batch.length, 0 };
+
+	for (size_t left = in.size; left;) {
+		struct perf_event_header header = { .type = PD_RECORD_COMPRESSED };
+		char *record = pd_buf_room(records, PD_MAX_RECORD_SIZE);
+		ZSTD_outBuffer out = { record + sizeof(header), MAX_PAYLOAD, 0 };
+
+		left = ZSTD_compressStream2(slice->compressor, &out, &in, ZSTD_e_flush);
+		if (ZSTD_isError(left))
+			pd_out_of_memory(); /* nothing else can go wrong with a valid level */
+		header.size = sizeof(header) + out.pos;
+		memcpy(record, &header, sizeof(header));
+		records->length += out.pos ? header.size : 0;
+	}
+	slice->batch.length = 0;
 }
 
 bool pd_slice_write_out(struct pd_slice *slice)
@@ -119,17 +163,23 @@ bool pd_slice_end(struct pd_slice *slice)
 	uint64_t times[] = { slice->first_time, slice->last_time };
 
 	pack(slice);
-	pd_held_files_end_slice(slice->tasks->files, container);
+	pd_held_files_end_slice(&slice->tasks->files, container);
 	if (slice->destination->output->can_seek)
 		pd_container_add_feature(container, PD_FEATURE_SAMPLE_TIME,
 					 (struct pd_text){ (const char *)times, sizeof(times) });
 	return pd_container_finish(container, true) && pd_destination_close(slice->destination);
 }
 
+bool pd_slice_rotate(struct pd_slice *slice)
+{
+	return pd_slice_end(slice) && begin(slice);
+}
+
 void pd_slice_release(struct pd_slice *slice)
 {
 	if (slice->container)
 		pd_container_free(slice->container);
-	pd_packer_release(&slice->packer);
+	ZSTD_freeCCtx(slice->compressor);
+	pd_buf_release(&slice->batch);
 	pd_buf_release(&slice->tracing_data);
 }

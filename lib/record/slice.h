@@ -9,9 +9,7 @@
 #include "record/destination.h"
 #include "record/kernel.h"
 #include "record/live_tasks.h"
-#include "record/packer.h"
 
-/* Set the first four, which are borrowed, and zero the rest. */
 struct pd_slice {
 	const struct pd_counters *counters;
 	struct pd_destination *destination;
@@ -20,7 +18,8 @@ struct pd_slice {
 
 	struct pd_buf tracing_data;
 	struct pd_container *container;
-	struct pd_packer packer;
+	struct ZSTD_CCtx_s *compressor; /* one zstd stream for each file */
+	struct pd_buf batch;            /* that waits for it */
 	struct pd_buf *records;
 	size_t drain_size;
 	uint64_t head_size;             /* of all that precedes the first record from a ring */
@@ -29,8 +28,12 @@ struct pd_slice {
 	uint64_t first_time, last_time; /* of its samples; the caller keeps them */
 };
 
-/* Opens the destination and writes all that is known of the machine now. */
-bool pd_slice_begin(struct pd_slice *slice);
+/* Opens the destination and writes all that is known of the machine now. It borrows all four. */
+bool pd_slice_open(struct pd_slice *slice, const struct pd_counters *counters,
+		   struct pd_destination *destination, struct pd_live_tasks *tasks,
+		   const struct pd_kernel *kernel);
+/* Ends it, and starts the next. */
+bool pd_slice_rotate(struct pd_slice *slice);
 bool pd_slice_write_out(struct pd_slice *slice);
 /* After a pass over all rings, one of these two. A checkpoint makes all so far readable. */
 bool pd_slice_end_pass(struct pd_slice *slice);

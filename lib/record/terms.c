@@ -16,6 +16,11 @@ struct term_parser {
 	struct pd_diag *diag;
 };
 
+char *pd_pmus_folder(const struct pd_event_sources *sources)
+{
+	return pd_format("%s/bus/event_source/devices", sources->sysfs ?: "/sys");
+}
+
 bool pd_pmu_describe(const char *pmu_folder, struct pd_event_spec *event)
 {
 	PD_LOCAL(pd_buf) value = { 0 };

@@ -5,8 +5,8 @@
 
 #include "record/event_specs.h"
 
-#define PD_PMU_FOLDER "%s/bus/event_source/devices" /* under sysfs */
-
+/* The folder that has one for each PMU. Free it. */
+char *pd_pmus_folder(const struct pd_event_sources *sources);
 /* Sets the type and CPUs of `event`. False if there is no such PMU. */
 bool pd_pmu_describe(const char *pmu_folder, struct pd_event_spec *event);
 /* Whether the PMU has a named event of this name. */

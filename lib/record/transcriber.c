@@ -28,25 +28,25 @@ static bool samples_kernel(const struct pd_recorder_options *options)
 	return false;
 }
 
+static enum pd_maps_kept maps_to_keep(const struct pd_counters *counters)
+{
+	if (!counters->tracking.attr.mmap_data)
+		return PD_KEEP_CODE;
+	return counters->options->sample_address ? PD_KEEP_ALL : PD_KEEP_FILES;
+}
+
 bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters *counters,
 			  struct pd_destination *destination, int command_pid)
 {
 	const struct pd_recorder_options *options = counters->options;
 
-	transcriber->counters = counters;
+	*transcriber = (struct pd_transcriber){ .counters = counters };
 	/* Enabling the events late instead would miss any thread that is being born just then. */
 	transcriber->is_muted = options->delay;
 	transcriber->sample_type = options->events.all.items->attr.sample_type;
 	if (!options->no_copies)
-		transcriber->files.copies = pd_copy_queue_new(options->buildid_dir, counters->diag);
-	pd_held_files_begin(&transcriber->files);
-	transcriber->tasks.files = &transcriber->files;
-	if (counters->tracking.attr.mmap_data)
-		transcriber->tasks.kept = options->sample_address ? PD_KEEP_ALL : PD_KEEP_FILES;
-	transcriber->slice = (struct pd_slice){ .counters = counters,
-						.destination = destination,
-						.tasks = &transcriber->tasks,
-						.kernel = &transcriber->kernel };
+		transcriber->copies = pd_copy_queue_new(options->buildid_dir, counters->diag);
+	pd_live_tasks_init(&transcriber->tasks, maps_to_keep(counters), transcriber->copies);
 	if (samples_kernel(options))
 		pd_kernel_locate(&transcriber->kernel, counters->diag);
 	if (pd_records_command(options)) {
@@ -59,15 +59,15 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 
 		scan_running(transcriber, &everyone);
 	}
-	return pd_slice_begin(&transcriber->slice);
+	return pd_slice_open(&transcriber->slice, counters, destination, &transcriber->tasks,
+			     &transcriber->kernel);
 }
 
 void pd_transcriber_release(struct pd_transcriber *transcriber)
 {
-	pd_copy_queue_free(transcriber->files.copies);
+	pd_copy_queue_free(transcriber->copies);
 	pd_slice_release(&transcriber->slice);
 	pd_live_tasks_release(&transcriber->tasks);
-	pd_held_files_release(&transcriber->files);
 	pd_kernel_release(&transcriber->kernel);
 }
 
@@ -146,8 +146,8 @@ static void take_mmap(struct pd_transcriber *transcriber, struct pd_cursor body,
 	struct pd_mapping mapping =
 		pd_live_tasks_map(&transcriber->tasks, stamp.pid, stamp.tid, &map);
 
-	if (mapping.file)
-		pd_held_files_describe(&transcriber->files, &mapping, &stamp,
+	if (mapping.held)
+		pd_held_files_describe(&transcriber->tasks.files, &mapping, &stamp,
 				       transcriber->slice.records);
 }
 
@@ -229,11 +229,6 @@ static void take_other(struct pd_transcriber *transcriber, struct pd_text record
 	pd_put_trailer(transcriber->slice.records, &stamp);
 }
 
-bool pd_transcriber_rotate(struct pd_transcriber *transcriber)
-{
-	return pd_slice_end(&transcriber->slice) && pd_slice_begin(&transcriber->slice);
-}
-
 bool pd_transcriber_drain(struct pd_transcriber *transcriber)
 {
 	struct pd_rings *rings = &transcriber->counters->rings;
@@ -245,7 +240,7 @@ bool pd_transcriber_drain(struct pd_transcriber *transcriber)
 		struct perf_event_header header = PD_LOAD(struct perf_event_header, record.bytes);
 
 		if (full_size && pd_slice_size(slice) - slice->head_size >= full_size &&
-		    !pd_transcriber_rotate(transcriber))
+		    !pd_slice_rotate(slice))
 			return false;
 		transcriber->latest_time = rings->current->time;
 		if (PD_LIKELY(header.type == PERF_RECORD_SAMPLE))
@@ -262,9 +257,9 @@ bool pd_transcriber_drain(struct pd_transcriber *transcriber)
 void pd_transcriber_tidy(struct pd_transcriber *transcriber)
 {
 	pd_live_tasks_reap(&transcriber->tasks);
-	pd_kernel_copy_symbols(&transcriber->kernel, transcriber->files.copies);
-	if (transcriber->files.copies)
-		pd_copy_queue_report(transcriber->files.copies);
+	pd_kernel_copy_symbols(&transcriber->kernel, transcriber->copies);
+	if (transcriber->copies)
+		pd_copy_queue_report(transcriber->copies);
 }
 
 /* The kernel reports a loss with the next record that fits, and after the last there is none. */

@@ -9,7 +9,7 @@
 
 struct pd_transcriber {
 	struct pd_counters *counters;
-	struct pd_held_files files;
+	struct pd_copy_queue *copies; /* or NULL */
 	struct pd_live_tasks tasks;
 	struct pd_kernel kernel;
 	struct pd_slice slice;
@@ -23,12 +23,11 @@ struct pd_transcriber {
 	uint64_t dropped_by_pmu, lost_while_muted;
 };
 
-/* `transcriber` is all zeros. Takes in what already runs, and starts the first slice. */
+/* Takes in what already runs, and starts the first slice. */
 bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters *counters,
 			  struct pd_destination *destination, int command_pid);
 /* One pass over the rings, rotating whenever a slice is full. */
 bool pd_transcriber_drain(struct pd_transcriber *transcriber);
-bool pd_transcriber_rotate(struct pd_transcriber *transcriber);
 /* The chores that are due a few times a second. */
 void pd_transcriber_tidy(struct pd_transcriber *transcriber);
 /* Once sampling has stopped. */

@@ -1,5 +1,6 @@
 #include "store/prune.h"
 
+#include "base/clock.h"
 #include "store/entry_names.h"
 #include "store/folder.h"
 #include "store/staging.h"
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -38,11 +38,6 @@ static void pruner_release(struct pruner *pruner)
 	free(pruner->entries.items);
 }
 
-static uint64_t nanoseconds_of(struct timespec time)
-{
-	return time.tv_sec < 0 ? 0 : time.tv_sec * PD_NANOSECONDS + time.tv_nsec;
-}
-
 static uint64_t last_use_of(const struct pruner *pruner, const struct entry *entry)
 {
 	PD_AUTO_FREE char *link = pd_link_name(&entry->id);
@@ -51,8 +46,8 @@ static uint64_t last_use_of(const struct pruner *pruner, const struct entry *ent
 	if (fstatat(pruner->root_fd, link, &status, AT_SYMLINK_NOFOLLOW) &&
 	    fstatat(pruner->root_fd, entry->name, &status, AT_SYMLINK_NOFOLLOW))
 		return 0;
-	return nanoseconds_of(status.st_mtim.tv_sec == PD_ARCHIVED_TIME ? status.st_ctim
-									: status.st_mtim);
+	return pd_nanoseconds_of(status.st_mtim.tv_sec == PD_ARCHIVED_TIME ? status.st_ctim
+									   : status.st_mtim);
 }
 
 static bool is_linked(const struct pruner *pruner, const struct entry *entry)
@@ -203,10 +198,7 @@ static int compare_by_use(const void *left, const void *right)
 
 static void remove_oldest(struct pruner *pruner, const struct pd_prune_options *options)
 {
-	struct timespec clock;
-
-	clock_gettime(CLOCK_REALTIME, &clock);
-	uint64_t now = nanoseconds_of(clock);
+	uint64_t now = pd_clock_now(CLOCK_REALTIME);
 	uint64_t oldest_kept = now - PD_MIN(now, options->max_nanoseconds);
 
 	PD_SORT(pruner->entries, compare_by_use);
