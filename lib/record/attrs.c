@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 enum {
-	DEFAULT_FREQUENCY = 4000
+	DEFAULT_FREQUENCY = 4000,
+	TRAILER_FIELDS =
+		PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
 };
 
 /* The registers that unwinding may need, as far as the kernel gives them. */
@@ -136,6 +138,8 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 		set_rate(event, &options->sampling, diag);
 		if (!set_call_graph(event, &options->sampling, diag))
 			return false;
+		event->layout.attr = *attr;
+		pd_event_lay_out(&event->layout);
 	}
 	return true;
 }
@@ -158,7 +162,7 @@ struct pd_event_spec pd_tracking_event(const struct pd_recorder_options *options
 	struct perf_event_attr *attr = &event.attr;
 
 	set_common(attr, options);
-	attr->sample_type = shared_fields(options) & PD_TRAILER_FIELDS;
+	attr->sample_type = shared_fields(options) & TRAILER_FIELDS;
 	attr->inherit = 1;
 	attr->disabled = attr->enable_on_exec = pd_records_command(options);
 	attr->mmap = attr->mmap2 = attr->build_id = 1;

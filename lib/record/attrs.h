@@ -8,9 +8,6 @@
 
 #include "record/options.h"
 
-#define PD_TRAILER_FIELDS                                                                          \
-	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
-
 /* Adds the default event if there is none. */
 bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag);
 /* An event that takes no samples, on the recording's clock. */

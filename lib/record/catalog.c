@@ -1,31 +1,30 @@
 #include "record/catalog.h"
 
+#include "format/perfdata/attr_name.h"
 #include "record/attrs.h"
-#include "record/generic.h"
 #include "record/terms.h"
 #include "record/tracefs.h"
 
-static bool kernel_has(struct perf_event_attr *attr)
+static bool is_offered(struct perf_event_attr attr)
 {
-	PD_AUTO_CLOSE int fd = pd_open_attr(attr, 0, -1, -1, 0);
+	if (attr.type == PERF_TYPE_SOFTWARE)
+		return true;
+	attr.disabled = attr.exclude_kernel = 1;
+	PD_AUTO_CLOSE int fd = pd_open_attr(&attr, 0, -1, -1, 0);
 
 	return fd >= 0;
 }
 
 static void put_generic_events(struct pd_buf *lines)
 {
-	PD_LOCAL(pd_buf) name = { 0 };
+	struct perf_event_attr attr = { 0 };
 
-	for (size_t i = 0; pd_put_generic_event(&name, i); i++, name.length = 0) {
-		struct perf_event_attr attr = { .disabled = 1, .exclude_kernel = 1 };
-
-		pd_generic_event_named(pd_buf_text(&name), &attr);
-		if (attr.type == PERF_TYPE_SOFTWARE)
-			pd_putf(lines, "%s\tsoftware\n", pd_buf_string(&name));
-		else if (kernel_has(&attr))
-			pd_putf(lines, "%s\t%s\n", pd_buf_string(&name),
-				attr.type == PERF_TYPE_HARDWARE ? "hardware" : "cache");
-	}
+	for (size_t i = 0; pd_generic_event_at(i, &attr); i++)
+		if (is_offered(attr) && pd_put_bare_event_name(lines, &attr))
+			pd_putf(lines, "\t%s\n",
+				attr.type == PERF_TYPE_SOFTWARE   ? "software"
+				: attr.type == PERF_TYPE_HARDWARE ? "hardware"
+								  : "cache");
 }
 
 static void put_pmu_events(struct pd_buf *lines, const struct pd_event_sources *sources)

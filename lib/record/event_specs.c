@@ -1,6 +1,6 @@
 #include "record/event_specs.h"
 
-#include "record/generic.h"
+#include "format/perfdata/attr_name.h"
 #include "record/terms.h"
 #include "record/tracefs.h"
 

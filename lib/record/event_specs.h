@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "format/perfdata/parts.h"
 #include "record/procfs.h"
 
 enum pd_call_graph {
@@ -27,6 +28,7 @@ struct pd_sampling {
 
 struct pd_event_spec {
 	struct perf_event_attr attr;
+	struct pd_event layout; /* of its records, once the attr is complete */
 	const char *name;
 	const char *tracepoint; /* SYSTEM/NAME, or NULL */
 	const char *filter;     /* or NULL */

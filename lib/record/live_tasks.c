@@ -4,14 +4,28 @@
 #include <signal.h>
 
 enum {
+	WORD = sizeof(uint64_t),
 	COMM_SIZE = 64 /* /proc shows more of a kernel thread's name than the usual 16 bytes */
 };
 
+struct process {
+	int pid;
+	struct pd_space space;
+	size_t thread_count;
+	bool is_all_listed; /* every file that it maps is, as hit */
+};
+
 struct thread {
-	struct pd_live_process *process;
+	struct process *process;
 	char comm[COMM_SIZE];
 	bool has_ended;
 };
+
+/* NULL if it is not known. */
+static struct process *process_of(const struct pd_live_tasks *tasks, int pid)
+{
+	return pd_map_pointer(&tasks->processes, pid);
+}
 
 /* In rising order, since that of the slots must not reach an output. */
 static struct pd_numbers keys_of(const struct pd_map *map)
@@ -65,7 +79,7 @@ static struct thread *thread_of(struct pd_live_tasks *tasks, int pid, int tid)
 		return thread;
 	forget_thread(tasks, tid);
 	thread = PD_NEW(thread);
-	thread->process = pd_live_tasks_process(tasks, pid) ?: PD_NEW(pd_live_process);
+	thread->process = process_of(tasks, pid) ?: PD_NEW(process);
 	thread->process->pid = pid;
 	thread->process->thread_count++;
 	pd_map_set(&tasks->processes, pid, (uintptr_t)thread->process);
@@ -86,17 +100,16 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 	pd_space_release(&thread->process->space);
 }
 
-void pd_live_tasks_fork(struct pd_live_tasks *tasks, int pid, int tid, int parent_pid,
-			int parent_tid)
+void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork)
 {
-	forget_thread(tasks, tid);
-	struct thread *child = thread_of(tasks, pid, tid);
-	const struct thread *parent = pd_map_pointer(&tasks->threads, parent_tid);
-	struct pd_live_process *source = pd_live_tasks_process(tasks, parent_pid);
+	forget_thread(tasks, fork->tid);
+	struct thread *child = thread_of(tasks, fork->pid, fork->tid);
+	const struct thread *parent = pd_map_pointer(&tasks->threads, fork->parent.tid);
+	struct process *source = process_of(tasks, fork->parent.pid);
 
 	if (parent && parent != child)
 		memcpy(child->comm, parent->comm, sizeof(child->comm));
-	if (pid == parent_pid)
+	if (fork->pid == fork->parent.pid)
 		return;
 	pd_space_release(&child->process->space); /* of an earlier process with this number */
 	child->process->is_all_listed = false;
@@ -125,7 +138,7 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 {
 	if (!is_kept(tasks, map))
 		return (struct pd_mapping){ 0 };
-	struct pd_live_process *process = thread_of(tasks, pid, tid)->process;
+	struct process *process = thread_of(tasks, pid, tid)->process;
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
 				      .held = pd_held_files_get(&tasks->files, tid, map) };
 
@@ -164,6 +177,60 @@ bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid)
 	return true;
 }
 
+struct hitter {
+	struct pd_held_files *files;
+	const struct pd_space *space;
+	int tid;
+	uint64_t start, length; /* of the mapping last hit, where the next frame mostly is too */
+};
+
+static inline void hit(struct hitter *hitter, uint64_t address)
+{
+	if (address - hitter->start < hitter->length)
+		return;
+	const struct pd_mapping *mapping = pd_space_find(hitter->space, address);
+
+	if (!mapping)
+		return;
+	hitter->start = mapping->start;
+	hitter->length = mapping->end - mapping->start;
+	if (!mapping->held->is_listed)
+		pd_held_files_hit(hitter->files, hitter->tid, mapping);
+}
+
+static void hit_chain(struct hitter *hitter, const char *chain)
+{
+	const char *at = chain + WORD, *end = at + PD_LOAD(uint64_t, chain) * WORD;
+
+	while (at < end && PD_LOAD(uint64_t, at) != PERF_CONTEXT_USER)
+		at += WORD;
+	for (at += WORD; at < end; at += WORD)
+		hit(hitter, PD_LOAD(uint64_t, at));
+}
+
+void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event *layout,
+			     struct pd_text sample)
+{
+	const char *task = sample.bytes + layout->tid_at; /* the pid, then the tid */
+	struct process *process = process_of(tasks, PD_LOAD(int32_t, task));
+
+	if (!process || process->is_all_listed)
+		return;
+	struct hitter hitter = { &tasks->files, &process->space,
+				 PD_LOAD(int32_t, task + sizeof(int32_t)), 0, 0 };
+
+	/* A copied stack is unwound only when it is read, and may lead through any file. */
+	if (layout->attr.sample_type & PERF_SAMPLE_STACK_USER) {
+		for (const struct pd_mapping *at = NULL; (at = pd_space_next(hitter.space, at));)
+			hit(&hitter, at->start);
+		process->is_all_listed = true;
+		return;
+	}
+	hit(&hitter, PD_LOAD(uint64_t, sample.bytes + layout->ip_at));
+	if (layout->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		hit_chain(&hitter, sample.bytes + layout->fixed_size); /* no counters precede it */
+}
+
 void pd_live_tasks_reap(struct pd_live_tasks *tasks)
 {
 	PD_EACH (tid, tasks->ended_earlier) {
@@ -187,7 +254,7 @@ void pd_live_tasks_sweep(struct pd_live_tasks *tasks)
 		if (*tid > 0 && kill(*tid, 0) && errno == ESRCH)
 			pd_live_tasks_exit(tasks, *tid);
 	PD_EACH (pid, pids) {
-		const struct pd_space *space = &pd_live_tasks_process(tasks, *pid)->space;
+		const struct pd_space *space = &process_of(tasks, *pid)->space;
 
 		for (const struct pd_mapping *at = NULL; (at = pd_space_next(space, at));)
 			at->held->is_marked = true;
@@ -209,7 +276,7 @@ void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
 			pd_put_comm(records, &stamp, 0, pd_text_of(thread->comm));
 	}
 	PD_EACH (pid, pids) {
-		struct pd_live_process *process = pd_live_tasks_process(tasks, *pid);
+		struct process *process = process_of(tasks, *pid);
 		struct pd_stamp stamp = { sample_type, .pid = *pid, .tid = *pid };
 
 		process->is_all_listed = false;

@@ -7,15 +7,9 @@
 #pragma once
 
 #include "base/map.h"
+#include "format/perfdata/events.h"
 #include "model/machine/space.h"
 #include "record/held_files.h"
-
-struct pd_live_process {
-	int pid;
-	struct pd_space space;
-	size_t thread_count;
-	bool is_all_listed; /* every file that it maps is, as hit */
-};
 
 enum pd_maps_kept {
 	PD_KEEP_CODE,
@@ -38,14 +32,16 @@ void pd_live_tasks_release(struct pd_live_tasks *tasks);
 
 void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text comm,
 			bool is_exec);
-void pd_live_tasks_fork(struct pd_live_tasks *tasks, int pid, int tid, int parent_pid,
-			int parent_tid);
+void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork);
 void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid);
 /* The mapping has no file if it is not of a kind that is kept. */
 struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
 				    const struct pd_mmap_fields *map);
 /* Takes a running process in from /proc. False if its maps may not be read. */
 bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid);
+/* Has the files that a sample touches listed and copied. It is the kernel's, and is not checked. */
+void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event *layout,
+			     struct pd_text sample);
 
 /* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
 void pd_live_tasks_reap(struct pd_live_tasks *tasks);
@@ -54,10 +50,3 @@ void pd_live_tasks_sweep(struct pd_live_tasks *tasks);
 /* Appends the records that a new slice starts with. */
 void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
 			    struct pd_buf *records);
-
-/* NULL if it is not known. */
-static inline struct pd_live_process *pd_live_tasks_process(const struct pd_live_tasks *tasks,
-							    int pid)
-{
-	return pd_map_pointer(&tasks->processes, pid);
-}

@@ -101,8 +101,7 @@ bool pd_rings_map(struct pd_rings *rings, const struct pd_recorder_options *opti
 	size_t wanted = options->ring_size ?: default_size(options, cpus->count);
 	size_t sizes[] = { [PD_RING_TRACKING] = PD_MAX((size_t)TRACKING_SIZE, wanted / 4),
 			   [PD_RING_SAMPLES] = wanted };
-	uint64_t fields = options->events.all.items->attr.sample_type;
-	size_t has_id = !!(fields & PERF_SAMPLE_IDENTIFIER), has_cpu = !!(fields & PERF_SAMPLE_CPU);
+	const struct pd_event *layout = &options->events.all.items->layout;
 
 	while (!map_all(rings, options, cpus, sizes, diag))
 		if (diag->failed || !shrink(sizes))
@@ -111,8 +110,8 @@ bool pd_rings_map(struct pd_rings *rings, const struct pd_recorder_options *opti
 		pd_say(diag, options->ring_size ? PD_WARNING : PD_DETAIL,
 		       "rings hold %zu KiB, not %zu; " PD_MEMORY_REMEDY,
 		       sizes[PD_RING_SAMPLES] >> 10, wanted >> 10);
-	rings->sample_time_offset = (3 + has_id) * sizeof(uint64_t); /* header, ip, pid and tid */
-	rings->trailer_time_offset = (1 + has_cpu + has_id) * sizeof(uint64_t);
+	rings->sample_time_offset = layout->time_at;
+	rings->trailer_time_offset = layout->trailer_time_at;
 	return true;
 }
 

@@ -1,7 +1,7 @@
 #include "record/transcriber.h"
 
-#include "record/attrs.h"
-#include "record/samples.h"
+#include "format/perfdata/sample_decoder.h"
+#include "format/perfdata/sideband_decoder.h"
 
 enum {
 	WORD = sizeof(uint64_t)
@@ -43,7 +43,7 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 	*transcriber = (struct pd_transcriber){ .counters = counters };
 	/* Enabling the events late instead would miss any thread that is being born just then. */
 	transcriber->is_muted = options->delay;
-	transcriber->sample_type = options->events.all.items->attr.sample_type;
+	transcriber->first = &options->events.all.items->layout;
 	if (!options->no_copies)
 		transcriber->copies = pd_copy_queue_new(options->buildid_dir, counters->diag);
 	pd_live_tasks_init(&transcriber->tasks, maps_to_keep(counters), transcriber->copies);
@@ -71,84 +71,89 @@ void pd_transcriber_release(struct pd_transcriber *transcriber)
 	pd_kernel_release(&transcriber->kernel);
 }
 
+/* Leaves out the part of the stack copy that the kernel left empty. */
+static void put_trimmed(struct pd_buf *records, const struct pd_event *layout,
+			struct pd_text sample)
+{
+	struct pd_parts parts;
+
+	pd_parts_find(&parts, layout, sample, false);
+	struct pd_text part = pd_part(&parts, PD_PART_USER_STACK); /* size, copy, bytes used */
+	const char *rest = part.bytes + part.length;
+	uint64_t used = part.length > WORD ? PD_LOAD(uint64_t, rest - WORD) : 0;
+	size_t start = records->length;
+
+	pd_put(records, sample.bytes, part.bytes - sample.bytes);
+	pd_put_u64(records, used + (-used & 7));
+	if (used) {
+		pd_put(records, part.bytes + WORD, used);
+		pd_put_repeated(records, 0, -used & 7);
+		pd_put_u64(records, used);
+	}
+	pd_put(records, rest, sample.bytes + sample.length - rest);
+	pd_end_record(records, start);
+}
+
 static void take_sample(struct pd_transcriber *transcriber, struct pd_text sample, uint16_t misc)
 {
 	const struct pd_counters *counters = transcriber->counters;
-	const struct perf_event_attr *attr = &counters->options->events.all.items->attr;
-	struct pd_sample_start start = pd_sample_start_of(sample, transcriber->sample_type);
+	const struct pd_event *layout = transcriber->first;
 	struct pd_slice *slice = &transcriber->slice;
 
 	if (transcriber->is_muted)
 		return;
-	if (transcriber->sample_type & PERF_SAMPLE_IDENTIFIER) {
-		const struct pd_counter *counter =
-			pd_counter_with_id(counters, PD_LOAD(uint64_t, sample.bytes + WORD));
+	if (layout->id_at) {
+		const struct pd_counter *counter = pd_counter_with_id(
+			counters, PD_LOAD(uint64_t, sample.bytes + layout->id_at));
+		int tid = PD_LOAD(int32_t, sample.bytes + layout->tid_at + sizeof(int32_t));
 
-		if (!counter || pd_counter_is_outranked(counters, counter, start.tid))
+		if (!counter || pd_counter_is_outranked(counters, counter, tid))
 			return;
-		attr = &counters->options->events.all.items[counter->event].attr;
+		layout = &counters->options->events.all.items[counter->event].layout;
 	}
-	transcriber->kernel.is_hit |=
-		(misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-	pd_note_hits(&transcriber->tasks, sample, attr);
-	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
-		pd_put_trimmed_sample(slice->records, sample, attr);
+	transcriber->kernel.is_hit |= pd_mode_of_misc(misc) == PD_MODE_KERNEL;
+	pd_live_tasks_note_hits(&transcriber->tasks, layout, sample);
+	if (layout->attr.sample_type & PERF_SAMPLE_STACK_USER)
+		put_trimmed(slice->records, layout, sample);
 	else
 		pd_put_text(slice->records, sample);
 	transcriber->sample_count++;
-	slice->first_time = slice->first_time ?: start.time;
-	slice->last_time = PD_MAX(slice->last_time, start.time);
+	slice->first_time = slice->first_time ?: transcriber->latest_time;
+	slice->last_time = PD_MAX(slice->last_time, transcriber->latest_time);
 }
 
-/* Takes the trailer off `body`. */
-static struct pd_stamp take_stamp(const struct pd_transcriber *transcriber, struct pd_cursor *body)
+/* From a record's trailer. `body` is what lies between that and the header. */
+static struct pd_stamp take_stamp(const struct pd_event *layout, struct pd_text record,
+				  struct pd_cursor *body)
 {
-	struct pd_stamp stamp = { .sample_type = transcriber->sample_type };
-	size_t size = __builtin_popcountll(stamp.sample_type & PD_TRAILER_FIELDS) * WORD;
-	struct pd_cursor trailer = { .at = body->at + body->left - size, .left = size };
+	struct pd_record task = pd_record_of(PD_OPAQUE);
+	const char *id = record.bytes + record.length - layout->trailer_id_at;
 
-	body->left -= size;
-	stamp.pid = pd_take_u32(&trailer);
-	stamp.tid = pd_take_u32(&trailer);
-	stamp.time = pd_take_u64(&trailer);
-	if (stamp.sample_type & PERF_SAMPLE_CPU) {
-		stamp.cpu = pd_take_u32(&trailer);
-		pd_take_u32(&trailer);
-	}
-	stamp.id = pd_take_u64(&trailer);
-	return stamp;
+	*body = pd_take_trailer(layout, record, &task);
+	return (struct pd_stamp){ layout->attr.sample_type,
+				  task.pid,
+				  task.tid,
+				  task.cpu,
+				  task.time,
+				  layout->trailer_id_at ? PD_LOAD(uint64_t, id) : 0 };
 }
 
-static void take_mmap(struct pd_transcriber *transcriber, struct pd_cursor body, uint16_t misc,
-		      struct pd_stamp stamp)
+static void take_mmap(struct pd_transcriber *transcriber, struct perf_event_header header,
+		      struct pd_cursor body, struct pd_stamp stamp)
 {
-	struct pd_mmap_fields map = { .misc = misc & ~PERF_RECORD_MISC_MMAP_BUILD_ID };
+	struct pd_live_tasks *tasks = &transcriber->tasks;
+	struct pd_mmap_fields map;
+	struct pd_record task;
 
-	stamp.pid = pd_take_u32(&body);
-	stamp.tid = pd_take_u32(&body);
+	pd_take_mmap(header, body, &map, &task);
+	map.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	stamp.pid = task.pid;
+	stamp.tid = task.tid;
 	stamp.id = 0;
-	map.start = pd_take_u64(&body);
-	map.length = pd_take_u64(&body);
-	map.offset = pd_take_u64(&body);
-	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		uint8_t length = pd_take(&body, 4).bytes[0];
-
-		map.build_id = pd_build_id_of(pd_take(&body, PD_BUILD_ID_MAX).bytes, length);
-	} else {
-		map.major = pd_take_u32(&body);
-		map.minor = pd_take_u32(&body);
-		map.inode = pd_take_u64(&body);
-		map.generation = pd_take_u64(&body);
-	}
-	map.protection = pd_take_u32(&body);
-	map.flags = pd_take_u32(&body);
-	map.path = pd_take_string(&body);
-	struct pd_mapping mapping =
-		pd_live_tasks_map(&transcriber->tasks, stamp.pid, stamp.tid, &map);
+	struct pd_mapping mapping = pd_live_tasks_map(tasks, task.pid, task.tid, &map);
 
 	if (mapping.held)
-		pd_held_files_describe(&transcriber->tasks.files, &mapping, &stamp,
-				       transcriber->slice.records);
+		pd_held_files_describe(&tasks->files, &mapping, &stamp, transcriber->slice.records);
 }
 
 static void take_comm(struct pd_transcriber *transcriber, struct pd_cursor body, uint16_t misc)
@@ -162,15 +167,15 @@ static void take_comm(struct pd_transcriber *transcriber, struct pd_cursor body,
 static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body, bool is_fork,
 		      uint64_t id)
 {
-	int pid = (int)pd_take_u32(&body), parent_pid = (int)pd_take_u32(&body);
-	int tid = (int)pd_take_u32(&body), parent_tid = (int)pd_take_u32(&body);
+	struct pd_record task = pd_record_of(is_fork ? PD_FORK : PD_EXIT);
 
+	pd_take_family(body, &task);
 	if (is_fork) {
-		pd_live_tasks_fork(&transcriber->tasks, pid, tid, parent_pid, parent_tid);
-		pd_counters_note_heir(transcriber->counters, id, tid);
+		pd_live_tasks_fork(&transcriber->tasks, &task);
+		pd_counters_note_heir(transcriber->counters, id, task.tid);
 	} else {
-		pd_live_tasks_exit(&transcriber->tasks, tid);
-		pd_counters_note_exit(transcriber->counters, tid);
+		pd_live_tasks_exit(&transcriber->tasks, task.tid);
+		pd_counters_note_exit(transcriber->counters, task.tid);
 	}
 }
 
@@ -191,14 +196,14 @@ static void put_loss(struct pd_transcriber *transcriber, enum pd_ring_kind kind,
 static void take_other(struct pd_transcriber *transcriber, struct pd_text record,
 		       struct perf_event_header header, enum pd_ring_kind kind)
 {
-	struct pd_cursor body = pd_cursor_over(pd_text_after(record, sizeof(header)), false);
-	struct pd_stamp stamp = take_stamp(transcriber, &body);
+	struct pd_cursor body;
+	struct pd_stamp stamp = take_stamp(transcriber->first, record, &body);
 
 	record.length = sizeof(header) + body.left;
 	switch (header.type) {
 	case PERF_RECORD_MMAP2:
 		transcriber->has_seen_map = true;
-		take_mmap(transcriber, body, header.misc, stamp);
+		take_mmap(transcriber, header, body, stamp);
 		return;
 	case PERF_RECORD_LOST:
 		stamp.id = pd_take_u64(&body);
@@ -237,7 +242,7 @@ bool pd_transcriber_drain(struct pd_transcriber *transcriber)
 
 	pd_rings_begin_pass(rings);
 	for (struct pd_text record; pd_rings_next(rings, &record);) {
-		struct perf_event_header header = PD_LOAD(struct perf_event_header, record.bytes);
+		struct perf_event_header header = pd_header_of(record);
 
 		if (full_size && pd_slice_size(slice) - slice->head_size >= full_size &&
 		    !pd_slice_rotate(slice))
@@ -265,7 +270,7 @@ void pd_transcriber_tidy(struct pd_transcriber *transcriber)
 /* The kernel reports a loss with the next record that fits, and after the last there is none. */
 static void put_last_losses(struct pd_transcriber *transcriber)
 {
-	struct pd_stamp stamp = { .sample_type = transcriber->sample_type,
+	struct pd_stamp stamp = { .sample_type = transcriber->first->attr.sample_type,
 				  .time = transcriber->latest_time };
 
 	for (enum pd_ring_kind kind = 0; kind < PD_RING_KINDS; kind++) {

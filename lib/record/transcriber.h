@@ -13,7 +13,7 @@ struct pd_transcriber {
 	struct pd_live_tasks tasks;
 	struct pd_kernel kernel;
 	struct pd_slice slice;
-	uint64_t sample_type; /* the first event's, which shapes every trailer */
+	const struct pd_event *first; /* all events have their task, time and id where it does */
 	uint64_t latest_time;
 	bool is_muted;     /* samples are dropped; threads and maps are still followed */
 	bool has_seen_map; /* an exec that raises privileges ends the events before it maps */

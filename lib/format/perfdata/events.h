@@ -42,8 +42,6 @@ struct pd_events {
 	uint16_t common_time_at; /* 0 unless the samples of every event have their time there */
 };
 
-/* Works out the offsets from `attr`. */
-void pd_event_lay_out(struct pd_event *event);
 /* `attr` may be of any size. */
 struct pd_event *pd_events_add(struct pd_events *events, struct pd_text attr, bool swap);
 void pd_events_add_ids(struct pd_events *events, struct pd_event *event, struct pd_cursor ids);

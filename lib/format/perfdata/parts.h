@@ -1,9 +1,15 @@
 /*
- * parts: where each field of varying place lies in one sample. The parts borrow from the record.
+ * parts: where each field lies: the fixed ones in all of an event's records, the rest in one
+ * sample.
+ *
+ * The parts borrow from the record.
  */
 #pragma once
 
 #include "format/perfdata/events.h"
+
+/* Works out the event's offsets from its attr. */
+void pd_event_lay_out(struct pd_event *event);
 
 /* In the order in which the kernel writes them. */
 enum pd_part {

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "format/perfdata/framer.h"
-#include "format/perfdata/mmap.h"
 #include "format/perfdata/recording.h"
+#include "format/perfdata/sideband_decoder.h"
 
 struct pd_rebuilds {
 	struct pd_keyset places; /* a path on a device */

@@ -10,27 +10,6 @@ enum {
 	HUGE_PAGES = 0x40000, /* MAP_HUGETLB, as most architectures number it */
 };
 
-struct pd_cursor pd_take_trailer(const struct pd_event *event, struct pd_text bytes,
-				 struct pd_record *record)
-{
-	struct pd_cursor body =
-		pd_cursor_over(pd_text_after(bytes, sizeof(struct perf_event_header)), false);
-	const char *end = bytes.bytes + bytes.length;
-
-	if (body.left < event->trailer_size)
-		return (struct pd_cursor){ .at = end, .overrun = true };
-	body.left -= event->trailer_size;
-	if (event->trailer_time_at)
-		record->time = PD_LOAD(uint64_t, end - event->trailer_time_at);
-	if (event->trailer_cpu_at)
-		record->cpu = pd_cpu_at(end - event->trailer_cpu_at);
-	if (event->trailer_size && event->tid_at) {
-		record->pid = PD_LOAD(int32_t, end - event->trailer_size);
-		record->tid = PD_LOAD(int32_t, end - event->trailer_size + sizeof(int32_t));
-	}
-	return body;
-}
-
 static void announce(struct pd_task_records *tasks, const struct pd_record *record)
 {
 	*pd_recording_announce(tasks->recording, record->kind) = *record;
@@ -63,17 +42,6 @@ static bool take_comm(struct pd_task_records *tasks, unsigned misc, struct pd_cu
 	if (misc & PERF_RECORD_MISC_COMM_EXEC)
 		announce_exec(tasks, record);
 	return true;
-}
-
-static bool take_family(struct pd_cursor body, struct pd_record *record)
-{
-	record->pid = (int32_t)pd_take_u32(&body);
-	record->parent.pid = (int32_t)pd_take_u32(&body);
-	record->tid = (int32_t)pd_take_u32(&body);
-	record->parent.tid = (int32_t)pd_take_u32(&body);
-	if (record->time == PD_NO_TIME && body.left >= sizeof(uint64_t))
-		record->time = pd_take_u64(&body);
-	return !body.overrun;
 }
 
 static void announce_inode(struct pd_task_records *tasks, pd_name path, struct pd_inode inode)
@@ -158,7 +126,7 @@ static bool decode(struct pd_task_records *tasks, const struct pd_binary_origin 
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 		record->kind = header.type == PERF_RECORD_FORK ? PD_FORK : PD_EXIT;
-		return take_family(body, record);
+		return pd_take_family(body, record);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return take_mapping(tasks, header, body, record);

@@ -15,10 +15,6 @@ struct pd_task_records {
 	PD_VEC(struct pd_inode) inodes; /* the last announced for each path */
 };
 
-/* The task and time in the trailer of one of the kernel's records, and the bytes before it. */
-struct pd_cursor pd_take_trailer(const struct pd_event *event, struct pd_text bytes,
-				 struct pd_record *record);
-
 /* Announces the record, as PD_OPAQUE if it has no line. False if it is malformed. */
 bool pd_task_records_take(struct pd_task_records *tasks, const struct pd_binary_origin *origin);
 void pd_task_records_release(struct pd_task_records *tasks);

@@ -1,6 +1,40 @@
-#include "format/perfdata/mmap.h"
+#include "format/perfdata/sideband_decoder.h"
+
+#include "format/perfdata/sample_decoder.h"
 
 #include <sys/mman.h>
+
+struct pd_cursor pd_take_trailer(const struct pd_event *event, struct pd_text bytes,
+				 struct pd_record *record)
+{
+	struct pd_cursor body =
+		pd_cursor_over(pd_text_after(bytes, sizeof(struct perf_event_header)), false);
+	const char *end = bytes.bytes + bytes.length;
+
+	if (body.left < event->trailer_size)
+		return (struct pd_cursor){ .at = end, .overrun = true };
+	body.left -= event->trailer_size;
+	if (event->trailer_time_at)
+		record->time = PD_LOAD(uint64_t, end - event->trailer_time_at);
+	if (event->trailer_cpu_at)
+		record->cpu = pd_cpu_at(end - event->trailer_cpu_at);
+	if (event->trailer_size && event->tid_at) {
+		record->pid = PD_LOAD(int32_t, end - event->trailer_size);
+		record->tid = PD_LOAD(int32_t, end - event->trailer_size + sizeof(int32_t));
+	}
+	return body;
+}
+
+bool pd_take_family(struct pd_cursor body, struct pd_record *record)
+{
+	record->pid = (int32_t)pd_take_u32(&body);
+	record->parent.pid = (int32_t)pd_take_u32(&body);
+	record->tid = (int32_t)pd_take_u32(&body);
+	record->parent.tid = (int32_t)pd_take_u32(&body);
+	if (record->time == PD_NO_TIME && body.left >= sizeof(uint64_t))
+		record->time = pd_take_u64(&body);
+	return !body.overrun;
+}
 
 static void take_identity(unsigned misc, struct pd_cursor *body, struct pd_mmap_fields *fields)
 {
