@@ -101,6 +101,14 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 	same "$(selected -e reads)" $'imc_0/reads/: type=20 config=4\nimc_1/reads/: type=21 config=4'
 }
 
+@test "a glob stands for each counter that it matches, with its terms and modifiers" {
+	build_sysfs
+	same "$(selected -e 'm[ai]*or-faults:u,mem-l?ads/ldlat=9/,rea[d]s')" \
+		"$(selected -e minor-faults:u,major-faults:u,mem-loads/ldlat=9/,reads)"
+	same "$(selected -e '{m[ai]*or-faults}:D')" \
+		$'minor-faults: type=1 config=5 pinned=1\nmajor-faults: type=1 config=6'
+}
+
 @test "--list shows software and PMU events, and -e takes each of them" {
 	build_sysfs
 	pd-record -q --list >events
@@ -117,6 +125,7 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 		has "$output" "$message"
 	done <<-'END'
 		cyclops|cyclops: unknown event; --list
+		cyclop*:u|cyclop*:u: unknown event; --list
 		cycles,|'' is not an event
 		cycles:x|cannot use the modifiers 'x'
 		cycles:pppp|up to three p
@@ -169,6 +178,15 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 	run -2 with_tracefs pd-record -e 'sched:nothing*' true
 	has "$output" "unknown event"
 	has "$(with_tracefs pd-record --list)" $'sched:sched_switch\ttracepoint'
+}
+
+@test "a tracepoint, or a glob of them, needs no subsystem" {
+	needs_tracepoints
+	with_tracefs pd-record -e sched_process_exec -e 'sys_e*_dup2/period=1/' -o f sh -c 'exec 7>&1'
+	same "$(pd-cat -F event f | xargs)" \
+		"sched:sched_process_exec syscalls:sys_enter_dup2 syscalls:sys_exit_dup2"
+	with_tracefs pd-record -e 'sys_enter_dup[23]:u' --filter 'newfd == 8' -o f sh -c 'exec 7>&1 8>&1'
+	same "$(pd-cat -F event,f.newfd f)" $'syscalls:sys_enter_dup2:u\t8'
 }
 
 @test "--filter covers all of the -e before it, and no other" {

@@ -174,9 +174,13 @@ perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
 |  named in sysfs
 :  mem-loads, cpu/mem-loads,ldlat=30/
 |  tracepoint
-:  sched:sched_switch, 'syscalls:sys_enter_\*'
+:  sched:sched_switch, sched_switch, 'syscalls:sys_enter_\*'
 |  group
 :  '{cycles,instructions}:u'
+
+A name may be a glob, as in '\*-faults' or 'sched_wak\*'. It stands for each event
+of *--list* whose name, less its PMU or subsystem, matches. A tracepoint without
+its subsystem stands for that of every subsystem, unless a counter has the name.
 
 Any event takes the terms *period*, *freq*, *name*, *call-graph* (*fp*, *dwarf*
 or *no*), *stack-size*, *config*, *config1* and *config2* between slashes, as in

@@ -1,10 +1,14 @@
 /*
- * catalog: the events that this machine offers, a line each: the name for -e, a tab, its kind.
+ * catalog: the events that this machine offers.
  */
 #pragma once
 
 #include "record/event_specs.h"
 
-/* Warns if tracepoints cannot be listed. */
+/* Adds, as -e takes them, those whose names match a shell pattern without their PMU or subsystem.
+ */
+void pd_search_catalog(struct pd_keyset *names, const struct pd_event_sources *sources,
+		       const char *pattern);
+/* A line for each: the name for -e, a tab, its kind. Warns if tracepoints cannot be listed. */
 void pd_put_catalog(struct pd_buf *lines, const struct pd_event_sources *sources,
 		    struct pd_diag *diag);

@@ -1,6 +1,7 @@
 #include "record/event_specs.h"
 
 #include "format/perfdata/attr_name.h"
+#include "record/catalog.h"
 #include "record/terms.h"
 #include "record/tracefs.h"
 
@@ -201,6 +202,7 @@ static bool add_counters(struct pd_event_specs *list, const struct phrase *phras
 	return list->all.count > list->last_added || add_named_events(list, devices, phrase, diag);
 }
 
+/* Adds nothing for a pattern or an unknown name, unless it has a subsystem. */
 static bool add_phrase(struct pd_event_specs *list, const struct phrase *phrase,
 		       struct pd_buf *modifiers, struct pd_diag *diag)
 {
@@ -214,25 +216,26 @@ static bool add_phrase(struct pd_event_specs *list, const struct phrase *phrase,
 	}
 	bool may_be_tracepoint = phrase->tail.length && !are_modifiers(phrase->tail);
 
-	return may_be_tracepoint ? add_tracepoints(list, phrase, diag) : fail_unknown(phrase, diag);
+	return !may_be_tracepoint || add_tracepoints(list, phrase, diag);
 }
 
 /* `leader` is SIZE_MAX outside a group. */
-static bool parse_event(struct pd_event_specs *list, struct pd_text text, size_t leader,
-			struct pd_text group_modifiers, struct pd_diag *diag)
+static bool add_modified(struct pd_event_specs *list, const struct phrase *phrase, size_t leader,
+			 struct pd_text group_modifiers, struct pd_diag *diag)
 {
 	PD_LOCAL(pd_buf) modifiers = { 0 };
-	struct phrase phrase;
 
 	pd_put_text(&modifiers, group_modifiers);
-	if (!take_apart(text, &phrase, diag) || !add_phrase(list, &phrase, &modifiers, diag))
+	if (!add_phrase(list, phrase, &modifiers, diag))
 		return false;
+	if (list->all.count == list->last_added)
+		return true;
 	if (!are_modifiers(pd_buf_text(&modifiers)))
 		return pd_fail_usage(
 			diag,
 			"%.*s: cannot use the modifiers '%s'; there are u, k, h, up to "
 			"three p, P, G, H, I, D and e",
-			PD_TEXT_ARGS(text), pd_buf_string(&modifiers));
+			PD_TEXT_ARGS(phrase->whole), pd_buf_string(&modifiers));
 	if (list->all.count > MAX_EVENTS)
 		return pd_fail_usage(diag, "more than %d events", MAX_EVENTS);
 	for (size_t i = list->last_added; i < list->all.count; i++) {
@@ -242,6 +245,31 @@ static bool parse_event(struct pd_event_specs *list, struct pd_text text, size_t
 		apply_modifiers(event, pd_buf_text(&modifiers), event->leader == i);
 	}
 	return true;
+}
+
+/* A name that is no event's stands for all of this machine's that it matches. */
+static bool parse_event(struct pd_event_specs *list, struct pd_text text, size_t leader,
+			struct pd_text group_modifiers, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_keyset) matches = { 0 };
+	size_t known = list->all.count;
+	struct phrase phrase, match;
+
+	if (!take_apart(text, &phrase, diag) ||
+	    !add_modified(list, &phrase, leader, group_modifiers, diag))
+		return false;
+	if (list->all.count == known)
+		pd_search_catalog(&matches, &list->sources, keep(list, phrase.head));
+	PD_EACH (name, matches.keys) {
+		PD_AUTO_FREE char *full =
+			pd_format("%s%.*s", name->bytes,
+				  PD_TEXT_ARGS(pd_text_after(text, phrase.head.length)));
+
+		if (!take_apart(pd_text_of(full), &match, diag) ||
+		    !add_modified(list, &match, leader, group_modifiers, diag))
+			return false;
+	}
+	return list->all.count > known || fail_unknown(&phrase, diag);
 }
 
 /* As pd_text_split at commas, but not those between slashes or braces. Blanks are trimmed. */

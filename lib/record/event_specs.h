@@ -4,6 +4,7 @@
  *	EVENT    NAME[/TERM,.../][:MODIFIERS]   or   PMU/TERM,.../[MODIFIERS]
  *	LIST     EVENT,...   with groups as [NAME]{EVENT,...}[:MODIFIERS]
  *
+ * A NAME may be a shell pattern, and a tracepoint's may lack its subsystem.
  * A mistake in the text fails the diag as bad usage. The list owns all that it points to.
  */
 #pragma once
