@@ -1,5 +1,6 @@
 # pd-archive writing archives: what goes in, who can read them, and how it fails.
 # shellcheck disable=SC2154  # run sets $stderr
+# bats file_tags=slow
 
 load common
 load archive

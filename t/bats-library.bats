@@ -1,4 +1,5 @@
 # contrib/bats: each assertion passes, and fails with the rows that explain why.
+# bats file_tags=slow
 
 setup() {
 	load common

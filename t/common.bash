@@ -15,6 +15,8 @@ enter_sandbox() {
 	unset PERF_BUILDID_DIR DEBUGINFOD_URLS
 	set -o pipefail
 	watch_subshells
+	# bats takes a stack trace at every command, which is slow, but never shows a subshell's.
+	trap '((BASH_SUBSHELL)) || bats_debug_trap "$BASH_SOURCE"' DEBUG
 }
 
 # The status of $(...) in an argument, and of <(...), goes nowhere. So a failure in any subshell is

@@ -136,6 +136,7 @@ main (1 sample, 3,000 cycles:u, 75.00%)"
 	same "$(text_of down.svg title)" "A & B"
 }
 
+# bats test_tags=slow
 @test "--min-width leaves frames out of the file, and their callers keep the weight" {
 	printf 'main;wide 989.9\nmain;narrow 10\nmain;sliver 0.1\n' >folded
 	pd-flame folded >default.svg

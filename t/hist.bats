@@ -268,6 +268,7 @@ rows() {
 	is "$output" <<<$'app|3|600\nlibc.so.6|1|500'
 }
 
+# bats test_tags=slow
 @test "on a terminal the table is fitted and coloured, and nowhere else" {
 	local long='std::map<std::basic_string<char, std::char_traits<char> >, std::vector<int> >::operator<<'
 	{

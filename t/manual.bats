@@ -47,6 +47,7 @@ entries_of() {
 	done <flags
 }
 
+# bats test_tags=slow
 @test "bash and zsh complete every flag in --help" {
 	for command in "${COMMANDS[@]}"; do
 		same "$(complete_in_bash "$command" - | sort)" "$(flags_of "$command" | sort)"

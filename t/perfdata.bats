@@ -360,6 +360,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	done
 }
 
+# bats test_tags=slow
 @test "the files of a --threads directory are merged by time" {
 	fixture <<-'EOF'
 		import os

@@ -1,5 +1,6 @@
 # Recorded call chains, and the resolver as a library.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 
 setup() {
 	load common
@@ -90,7 +91,6 @@ three_frames() {
 	resolves 'alpha alpha omega alpha' in
 }
 
-# bats test_tags=slow
 @test "each byte has the same name in whatever order bytes are asked for" {
 	python3 - >lib.s 3>expected <<-'PYTHON'
 		import os, random
@@ -110,7 +110,6 @@ three_frames() {
 	done
 }
 
-# bats test_tags=slow
 @test "names stay right past the size of the resolver's caches" {
 	gcc -x assembler -static -nostdlib -Wl,--build-id,-e,low -o app - <<-'S'
 		.globl low, high; .bss
@@ -145,7 +144,6 @@ three_frames() {
 	run -1 grep -vE '\|\.(rodata|data\.rel\.ro)' objects
 }
 
-# bats test_tags=slow
 @test "two resolvers on two threads share nothing, says ThreadSanitizer" {
 	[[ $(uname -m) == x86_64 ]] || skip "the workload single-steps only on x86"
 	MAKEFLAGS='' make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD" CFLAGS= SANITIZE=thread "$PWD/unit/two_resolvers"

@@ -50,6 +50,7 @@ setup() {
 		<<<'sample|-|-|-|-|cpu-clock|105|-|-|-|-|-|a;b|-|-|count=2'
 }
 
+# bats test_tags=slow
 @test "totals merge exactly in any grouping and order, whatever the keys" {
 	while read -ra keys; do
 		totals() { pd-hist --format lines "${keys[@]}" "$@"; }
