@@ -1,6 +1,6 @@
 #include "common/output.h"
 
-#include "format/picker.h"
+#include "format/field_writer.h"
 #include "view/summary.h"
 
 enum {
@@ -65,7 +65,7 @@ static const struct cli_command command = {
 static struct pd_sink *sink_for(struct own *own, const struct pd_writing *to)
 {
 	if (own->fields.bytes)
-		return pd_picker_new(to, pd_buf_string(&own->fields));
+		return pd_field_writer_new(to, pd_buf_string(&own->fields));
 	return own->info ? pd_summary_new(to) : own->export->write(to);
 }
 

@@ -46,13 +46,6 @@ static const struct cli_command command = {
 	.parse = parse_option,
 };
 
-static bool read_side(struct pd_profile *profile, struct pd_stream_options input, size_t index)
-{
-	input.inputs.paths += index;
-	input.inputs.path_count = 1;
-	return pd_profile_read(profile, input);
-}
-
 static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 {
 	struct cli_report *report = &own->report;
@@ -66,7 +59,7 @@ static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 	if (!cli_output_open(&output, cli) ||
 	    !pd_profile_new(&before, &report->profile, output.to.names, &cli->diag) ||
 	    !pd_profile_new(&after, &report->profile, output.to.names, &cli->diag) ||
-	    !read_side(before, cli->stream, 0) || !read_side(after, cli->stream, 1))
+	    !cli_read_profile(cli, before, 0, 1) || !cli_read_profile(cli, after, 1, 1))
 		return false;
 	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, as_folded);
 

@@ -1,5 +1,5 @@
 #include "common/output.h"
-#include "view/flame/input.h"
+
 #include "view/flame/svg.h"
 
 enum {
@@ -14,7 +14,8 @@ enum {
 };
 
 struct options {
-	struct pd_flame_choice choice;
+	struct pd_profile_options profile;
+	enum pd_folded_form form;
 	struct pd_flame_style style;
 };
 
@@ -52,7 +53,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 	switch (key) {
 	case 'e':
-		PD_PUSH(options->choice.events.list, value);
+		PD_PUSH(options->profile.events.list, value);
 		return 0;
 	case KEY_INVERTED:
 		options->style.is_inverted = true;
@@ -71,7 +72,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case KEY_DIFF:
 	case KEY_NO_DIFF:
-		options->choice.form = key == KEY_DIFF ? PD_FOLDED_DIFF : PD_FOLDED_PLAIN;
+		options->form = key == KEY_DIFF ? PD_FOLDED_DIFF : PD_FOLDED_PLAIN;
 		return 0;
 	case KEY_NO_SCRIPT:
 		options->style.omits_script = true;
@@ -97,21 +98,27 @@ static const struct cli_command command = {
 static bool run(struct cli *cli, const struct options *options)
 {
 	PD_LOCAL(cli_output) output = { 0 };
-	PD_LOCAL(pd_flame_stacks) stacks = { 0 };
+	PD_AUTO(pd_flame_stacks) stacks = NULL;
 
-	return cli_output_open(&output, cli) &&
-	       pd_flame_read(&stacks, &cli->stream.inputs, &options->choice, output.to.names,
-			     &cli->diag) &&
-	       pd_write_flame(output.to.output, &stacks, &options->style, output.to.names) &&
+	cli->stream.inputs.folded_form = options->form;
+	if (!cli_output_open(&output, cli) ||
+	    !pd_flame_stacks_new(&stacks, &options->profile, output.to.names, &cli->diag) ||
+	    !pd_pump(&cli->stream, &stacks->sink, output.to.names, &cli->diag))
+		return false;
+	if (options->form == PD_FOLDED_DIFF && stacks->source != PD_FLAME_OF_DIFF && stacks->event)
+		return pd_fail_usage(
+			&cli->diag,
+			"--diff reads the output of pd-diff --format folded, not a stream");
+	return pd_write_flame(output.to.output, stacks, &options->style, output.to.names) &&
 	       cli_output_finish(&output, cli);
 }
 
 int main(int argc, char **argv)
 {
-	struct options options = { 0 };
+	static struct options options;
 	struct cli *cli = cli_parse(&command, argc, argv, &options);
 
 	run(cli, &options);
-	free(options.choice.events.list.items);
+
 	return cli_finish(cli);
 }

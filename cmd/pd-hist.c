@@ -70,7 +70,7 @@ static bool run(struct cli *cli, struct cli_report *own)
 	pd_view_prepare(&own->view, &own->profile, &cli->diag);
 	return cli_output_open(&output, cli) &&
 	       pd_profile_new(&profile, &own->profile, output.to.names, &cli->diag) &&
-	       pd_profile_read(profile, cli->stream) &&
+	       cli_read_profile(cli, profile, 0, cli->stream.inputs.path_count) &&
 	       pd_write_report(profile, &own->view, output.to.output) &&
 	       cli_output_finish(&output, cli);
 }

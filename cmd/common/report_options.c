@@ -1,5 +1,7 @@
 #include "common/report_options.h"
 
+#include "profile/findings.h"
+
 double cli_percent(const char *option, const char *value)
 {
 	struct pd_text text = pd_text_of(value);
@@ -53,4 +55,20 @@ error_t cli_parse_report_option(struct cli_report *report, int key, const char *
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
+}
+
+bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first, size_t count)
+{
+	struct pd_stream_options stream = cli->stream;
+	const char *path = stream.inputs.paths[first];
+
+	stream.inputs.paths += first;
+	stream.inputs.path_count = count;
+	profile->input_name = count != 1          ? "the inputs"
+			      : strcmp(path, "-") ? path
+						  : "standard input";
+	if (!pd_pump(&stream, &profile->sink, profile->keys->names, &cli->diag))
+		return false;
+	pd_say_findings(profile);
+	return true;
 }

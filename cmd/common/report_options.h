@@ -45,3 +45,5 @@ error_t cli_parse_report_option(struct cli_report *report, int key, const char *
 				enum pd_report_format last_format);
 /* An option's percentage, with or without its sign; anything else is bad usage. */
 double cli_percent(const char *option, const char *value);
+/* Counts some of the command's inputs, and says what they lacked. */
+bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first, size_t count);

@@ -1,6 +1,7 @@
 #include "format/format.h"
 
-#include "format/json.h"
+#include "format/field_writer.h"
+#include "format/folded.h"
 #include "format/lines/reader.h"
 #include "format/lines/writer.h"
 #include "format/perfdata/framer.h"
@@ -10,6 +11,7 @@
 #include "format/pprof/writer.h"
 #include "format/repack/writer.h"
 #include "format/script/writer.h"
+#include "model/event.h"
 
 enum {
 	ENOUGH_TO_TELL = 64 << 10
@@ -27,6 +29,7 @@ static const struct pd_data_format formats[] = {
 	{ PD_FORMAT_LINES, pd_starts_as_lines, pd_lines_reader_new, pd_lines_writer_new },
 	{ "pprof", pd_starts_as_pprof, pd_pprof_reader_new, pd_pprof_writer_new },
 	{ "perf-script", NULL, NULL, pd_script_writer_new },
+	{ PD_FOLDED, pd_starts_as_folded, pd_folded_reader_new, NULL },
 	{ "json", NULL, NULL, pd_json_writer_new },
 };
 

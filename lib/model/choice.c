@@ -242,8 +242,6 @@ static bool match_number(struct pd_choice *choice, int32_t number)
 {
 	PD_LOCAL(pd_buf) spelling = { 0 };
 
-	if (choice->kind == PD_CHOOSE_MODES)
-		return match_text(choice, pd_mode_text(number));
 	pd_put_signed(&spelling, number);
 	bool found = match_text(choice, pd_buf_text(&spelling));
 

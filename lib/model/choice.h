@@ -64,7 +64,6 @@ static inline bool pd_choice_has_name(struct pd_choice *choice, pd_name name)
 	return (verdict ? verdict : pd_choice_judge_name(choice, name)) == PD_CHOSEN;
 }
 
-/* For numbers and modes. */
 bool pd_choice_has_number(struct pd_choice *choice, int32_t number);
 
 /* Names the items that matched nothing so far. */

@@ -1,5 +1,7 @@
 #include "model/event.h"
 
+#include "model/extras.h"
+
 static bool is_modifier(char letter)
 {
 	return letter && strchr("ukhpPGHSDIWebR", letter);
@@ -46,11 +48,27 @@ static struct pd_text kind_of(struct pd_text name)
 	return pd_event_stem(name);
 }
 
-bool pd_event_counts_nanoseconds(struct pd_text name)
+static bool is_clock(struct pd_text name)
 {
 	struct pd_text stem = kind_of(name);
 
 	return pd_text_is(stem, "cpu-clock") || pd_text_is(stem, "task-clock");
+}
+
+struct pd_text pd_event_detail(struct pd_text details, const char *name)
+{
+	struct pd_extra detail;
+
+	while (pd_take_extra(&details, &detail))
+		if (pd_text_is(detail.name, name))
+			return detail.value;
+	return PD_TEXT("");
+}
+
+struct pd_text pd_event_unit(struct pd_text name, struct pd_text details)
+{
+	return is_clock(name) ? PD_TEXT(PD_UNIT_NANOSECONDS)
+			      : pd_event_detail(details, PD_EVENT_UNIT);
 }
 
 bool pd_event_is_tracepoint(struct pd_text name)
@@ -64,8 +82,7 @@ static bool measures_cpu_time(struct pd_text name)
 {
 	struct pd_text stem = kind_of(name);
 
-	return pd_text_is(stem, "cycles") || pd_text_is(stem, "cpu-cycles") ||
-	       pd_event_counts_nanoseconds(name);
+	return pd_text_is(stem, "cycles") || pd_text_is(stem, "cpu-cycles") || is_clock(name);
 }
 
 int pd_event_compare(struct pd_text a, struct pd_text b)

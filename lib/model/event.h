@@ -1,5 +1,5 @@
 /*
- * event: what the name of an event says about it.
+ * event: what the name of an event, and the details in its #event line, say about it.
  */
 #pragma once
 
@@ -10,7 +10,29 @@ struct pd_text pd_event_without_modifiers(struct pd_text name);
 /* Also without terms or PMU: "cpu-clock" of "cpu-clock/freq=99/", "cycles" of "cpu/cycles/". */
 struct pd_text pd_event_stem(struct pd_text name);
 
-bool pd_event_counts_nanoseconds(struct pd_text name);
+/* The details that later stages act on. */
+#define PD_EVENT_UNIT "unit"
+#define PD_EVENT_SOURCE "from"     /* the other tool's format that it was read from */
+#define PD_EVENT_DEFAULT "default" /* that tool would show this event first */
+
+#define PD_UNIT_NANOSECONDS "ns"
+
+/* Empty if there is none of that name. */
+struct pd_text pd_event_detail(struct pd_text details, const char *name);
+/* Of its periods. Empty for a plain count. */
+struct pd_text pd_event_unit(struct pd_text name, struct pd_text details);
 bool pd_event_is_tracepoint(struct pd_text name);
 /* An order that does not depend on the input's: CPU time, then the rest, each by name. */
 int pd_event_compare(struct pd_text a, struct pd_text b);
+
+/* Folded stacks name no event. Theirs is called "folded" or, in a comparison, these. */
+#define PD_FOLDED "folded"
+#define PD_FOLDED_BEFORE "before"
+#define PD_FOLDED_AFTER "after"
+/* The name=value field that holds a value which is no whole number. */
+#define PD_FOLDED_FRACTION "exact"
+
+static inline bool pd_event_is_folded(struct pd_text details)
+{
+	return pd_text_is(pd_event_detail(details, PD_EVENT_SOURCE), PD_FOLDED);
+}

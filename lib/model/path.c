@@ -88,7 +88,7 @@ pd_name pd_dso_of(struct pd_names *names, pd_name path)
 	int32_t pid;
 
 	if (pd_path_is_jit(text, &pid)) {
-		pd_putf(&dso, "[JIT] tid %" PRId32, pid);
+		pd_putf(&dso, PD_JIT_DSO " tid %" PRId32, pid);
 	} else if (take_module_suffix(&base)) {
 		pd_put_char(&dso, '[');
 		for (size_t i = 0; i < base.length; i++)

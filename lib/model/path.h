@@ -5,6 +5,7 @@
 
 #include "base/names.h"
 
+#define PD_JIT_DSO "[JIT]" /* how the short name of generated code starts */
 #define PD_GUEST_KERNEL "[guest.kernel.kallsyms"
 /* Linux 4.15 to 4.19 on x86 ran this piece of the kernel at addresses of its own. */
 #define PD_ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"

@@ -59,6 +59,7 @@ struct pd_absent {
 
 /* The input that a record came from, as of that record. */
 struct pd_input {
+	const char *name;              /* for messages */
 	struct pd_machine *machine;    /* borrowed until the next PD_START */
 	PD_VEC(pd_name) event_details; /* by event: the text of its PD_EVENT record */
 };
@@ -100,6 +101,16 @@ struct pd_record {
 	const struct pd_binary_origin *binary;
 	bool is_edited; /* so that `binary` holds only what a record has no member for */
 };
+
+/* Of a sample's event. PD_NONE if the input has given none. */
+static inline pd_name pd_details_of_event(const struct pd_record *record)
+{
+	pd_name event = record->sample.event;
+
+	return event < record->input->event_details.count
+		       ? record->input->event_details.items[event]
+		       : PD_NONE;
+}
 
 /* A copy whose members may be changed, as it is no longer written the way that it came in. */
 static inline struct pd_record pd_record_to_edit(const struct pd_record *record)

@@ -5,20 +5,11 @@
  */
 #pragma once
 
-#include "base/buf.h"
 #include "model/stack.h"
 
 enum {
 	PD_MAX_EVENTS = 1 << 16
 };
-
-struct pd_text pd_mode_text(enum pd_mode mode); /* "u", "k"... or "-" */
-bool pd_mode_parse(struct pd_text text, enum pd_mode *mode);
-
-/* In a recorded chain, an entry from here up is no address, but sets the mode of those after it. */
-#define PD_FIRST_CONTEXT_MARK ((uint64_t)-4095)
-enum pd_mode pd_mode_of_context(uint64_t mark);
-uint64_t pd_context_of_mode(enum pd_mode mode);
 
 /* What a command wants of each sample beyond fields 2 to 11. The rest is not worked out. */
 enum pd_needs {
@@ -31,6 +22,7 @@ enum pd_needs {
 	/* All that a line shows, unless the sample is a line that can be passed on as it is. */
 	PD_NEED_LINE = 1 << 6,
 	PD_NEED_UNWOUND_FRAMES = 1 << 7, /* the whole stack's addresses and paths, but no names */
+	PD_NEED_FRACTIONS = 1 << 8,      /* of folded stacks, which the period leaves out */
 
 	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,
 	PD_NEED_ANY_FRAMES = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,
@@ -71,6 +63,16 @@ static inline struct pd_frame pd_own_frame(const struct pd_sample *sample)
 				  sample->mode, false };
 }
 
+/* Its source line is then no longer known. */
+static inline void pd_set_own_frame(struct pd_sample *sample, struct pd_frame frame)
+{
+	sample->ip = frame.ip;
+	sample->symbol = frame.symbol;
+	sample->path = frame.path;
+	sample->mode = frame.mode;
+	sample->srcline = PD_NONE;
+}
+
 /* What views show: the named stack or, failing that, the sample's own frame, put in `spare`. */
 static inline struct pd_frames pd_shown_frames(const struct pd_sample *sample,
 					       struct pd_frame *spare)
@@ -80,12 +82,3 @@ static inline struct pd_frames pd_shown_frames(const struct pd_sample *sample,
 	*spare = pd_own_frame(sample);
 	return (struct pd_frames){ spare, 1 };
 }
-
-/* As lines show registers: ABI:MASK:VALUE,VALUE... */
-void pd_put_registers(struct pd_buf *out, uint64_t abi, uint64_t mask, struct pd_text values);
-
-/*
- * The escaped value of one of a run of name=value fields, such as a sample's extras. "f." is
- * optional where no other field has the name.
- */
-bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_text *value);

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/buf.h"
 #include "base/names.h"
 
 enum {
@@ -18,6 +19,14 @@ enum pd_mode {
 	PD_MODE_GUEST_KERNEL,
 	PD_MODE_GUEST_USER,
 };
+
+struct pd_text pd_mode_text(enum pd_mode mode); /* "u", "k"... or "-" */
+bool pd_mode_parse(struct pd_text text, enum pd_mode *mode);
+
+/* In a recorded chain, an entry from here up is no address, but sets the mode of those after it. */
+#define PD_FIRST_CONTEXT_MARK ((uint64_t)-4095)
+enum pd_mode pd_mode_of_context(uint64_t mark);
+uint64_t pd_context_of_mode(enum pd_mode mode);
 
 struct pd_frame {
 	uint64_t ip;    /* as recorded: for a caller, the return address */
@@ -83,3 +92,16 @@ static inline bool pd_stack_has_addresses(const struct pd_stack *stack)
 {
 	return stack->state != PD_STACK_RECORDED && stack->state <= PD_STACK_NAMED;
 }
+
+enum pd_stack_list {
+	PD_STACK_SYMBOLS,
+	PD_STACK_PATHS,
+	PD_STACK_IPS,
+	PD_STACK_MODES,
+};
+
+/* Each of these writes as lines do. There must be frames. */
+void pd_put_stack_list(struct pd_buf *out, const struct pd_names *names, struct pd_frames frames,
+		       enum pd_stack_list list);
+void pd_put_registers(struct pd_buf *out, uint64_t abi, uint64_t mask, struct pd_text values);
+void pd_put_copied_stack(struct pd_buf *out, const struct pd_user_state *user);

@@ -25,3 +25,8 @@ static inline bool pd_tally_fits(struct pd_tally sum, struct pd_tally more)
 {
 	return more.samples <= UINT64_MAX - sum.samples && more.period <= UINT64_MAX - sum.period;
 }
+
+static inline double pd_percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}

@@ -7,7 +7,14 @@
 #pragma once
 
 #include "base/task.h"
-#include "profile/profile.h"
+#include "model/tally.h"
+#include "profile/keys.h"
+
+/* A PD_VEC that can be passed to a function. */
+struct pd_tallies {
+	struct pd_tally *items;
+	size_t count, capacity;
+};
 
 struct pd_batch {
 	struct pd_run_buffer runs; /* end to end */

@@ -1,8 +1,6 @@
 #include "profile/diff.h"
 
 #include "model/event.h"
-#include "profile/row_counter.h"
-#include "view/view.h"
 
 #include <math.h>
 
@@ -92,8 +90,8 @@ static bool has_callers(const struct pd_profile *side)
 /* Every caller would read as new, or as gone. Other keys may put a whole stack in one row. */
 static void say_lacking_callers(const struct pd_profile *side, const struct pd_profile *other)
 {
-	if (side->keys->kinds & 1 << PD_KEY_SYMBOL && side->self.count && !has_callers(side) &&
-	    has_callers(other))
+	if (side->with_children && pd_key_named(side->keys, "symbol") && side->self.count &&
+	    !has_callers(side) && has_callers(other))
 		pd_say(side->keys->diag, PD_LOSS,
 		       "--children: %s has no callers to compare with those in %s; record it "
 		       "with -g, and keep totals with -s symbol,stack",
@@ -112,6 +110,7 @@ static void join_rows(struct pd_diff *diff, struct pd_profile *before,
 
 		if (!event)
 			continue;
+		pd_profile_event(before, event)->has_rows = true;
 		copy.names.count = 0;
 		for (size_t i = 0; i < row.count; i++)
 			PD_PUSH(copy.names, i ? row.names[i] : event);
@@ -142,6 +141,8 @@ struct pd_diff *pd_diff_new(struct pd_profile *before, const struct pd_profile *
 	diff->ranking.sections.count = kept;
 	say_unpaired(before, &diff->partners, kept ? PD_WARNING : PD_LOSS);
 	say_unpaired(after, &partners_of_after, kept ? PD_WARNING : PD_LOSS);
+	PD_EACH (event, before->events)
+		event->is_chosen = pd_map_get(&diff->partners, event->name);
 	return diff;
 }
 

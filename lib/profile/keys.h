@@ -8,43 +8,34 @@
 #pragma once
 
 #include "model/choice.h"
-#include "model/record.h"
+#include "model/field.h"
 
 enum {
 	PD_MAX_KEYS = 64
 };
 
+/* Most keys are a field's value as it is. */
 enum pd_key_kind {
-	PD_KEY_COMM,
-	PD_KEY_DSO,
-	PD_KEY_PATH,
-	PD_KEY_SYMBOL,
-	PD_KEY_MODE,
-	PD_KEY_IP,
-	PD_KEY_SRCLINE,
-	PD_KEY_SRCFILE,
-	PD_KEY_PID,
-	PD_KEY_TID,
-	PD_KEY_CPU,
-	PD_KEY_TIME,
+	PD_KEY_FIELD,
+	PD_KEY_TIME, /* in steps */
 	PD_KEY_STACK,
 	PD_KEY_PARENT,
-	PD_KEY_FIELD, /* any name=value field */
-};
-
-/* Sets of kinds. Those of a place differ from frame to frame of a stack. */
-enum {
-	PD_KEYS_OF_NAMES = 1 << PD_KEY_DSO | 1 << PD_KEY_PATH | 1 << PD_KEY_SYMBOL,
-	PD_KEYS_OF_SOURCE = 1 << PD_KEY_SRCLINE | 1 << PD_KEY_SRCFILE,
-	PD_KEYS_OF_PLACE = PD_KEYS_OF_NAMES | PD_KEYS_OF_SOURCE | 1 << PD_KEY_MODE | 1 << PD_KEY_IP,
+	PD_KEY_COUNT, /* a tracepoint's, since how samples are summed into lines tells none apart */
 };
 
 struct pd_key {
 	enum pd_key_kind kind;
-	pd_name name;
+	struct pd_field field;
 	bool is_implied;      /* the user did not ask for it */
-	bool was_found_bare;  /* a field: some sample had it without "f." */
-	struct pd_map values; /* the name for each number, path or source line */
+	struct pd_map values; /* the name for each number */
+};
+
+/* For a view that tells frames apart by more than their symbols. */
+struct pd_frame_numbering {
+	/* Writes the stack key's value, of 1 to the stack's depth plus 3 numbers. Returns its end.
+	 */
+	uint32_t *(*write)(void *context, const struct pd_record *record, uint32_t *out);
+	void *context;
 };
 
 struct pd_key_options {
@@ -52,14 +43,17 @@ struct pd_key_options {
 	const char *implied;   /* the keys if `sort` has none */
 	uint64_t time_quantum; /* in nanoseconds; 0 for the default */
 	bool with_stack;       /* as the last key, if it is not named */
+	struct pd_frame_numbering numbering;
 };
 
 struct pd_keys {
 	PD_VEC(struct pd_key) list;
-	unsigned kinds;  /* a set */
+	unsigned traits; /* all that their fields have */
 	size_t stack_at; /* the stack key's index, or SIZE_MAX */
+	struct pd_frame_numbering numbering;
 	struct pd_choice *parents;
 	uint64_t time_quantum;
+	struct pd_buf spelling; /* scratch */
 	struct pd_names *names;
 	struct pd_diag *diag;
 };
@@ -81,11 +75,10 @@ PD_DEFINE_AUTO(pd_keys)
 
 /* A set of enum pd_needs. */
 unsigned pd_keys_needs(const struct pd_keys *keys);
+/* NULL if there is none of that name. */
+const struct pd_key *pd_key_named(const struct pd_keys *keys, const char *name);
 /* As a table heads its column. */
 struct pd_text pd_key_title(const struct pd_keys *keys, const struct pd_key *key);
-/* Says that `lacking` of `samples` have no value for the key. */
-void pd_key_say_lacking(const struct pd_keys *keys, const struct pd_key *key, uint64_t lacking,
-			uint64_t samples);
 
 /* A row's value for one key. PD_NONE if the samples had none. */
 static inline struct pd_run pd_key_value(const struct pd_keys *keys, struct pd_run row, size_t key)

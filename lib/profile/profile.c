@@ -1,15 +1,133 @@
 #include "profile/profile.h"
 
+#include "model/event.h"
 #include "profile/row_counter.h"
 
 #include <inttypes.h>
 
-struct reading {
-	struct pd_sink sink;
-	struct pd_profile *profile;
-	uint64_t starts, ends, too_large;
-	bool saw_call_chain;
-};
+struct pd_text pd_profile_detail(const struct pd_profile *profile, pd_name event, const char *name)
+{
+	return pd_event_detail(
+		pd_name_text(profile->keys->names, pd_profile_event(profile, event)->details),
+		name);
+}
+
+struct pd_text pd_profile_unit(const struct pd_profile *profile, pd_name event)
+{
+	const struct pd_names *names = profile->keys->names;
+
+	return pd_event_unit(pd_name_text(names, event),
+			     pd_name_text(names, pd_profile_event(profile, event)->details));
+}
+
+uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row)
+{
+	uint32_t number =
+		pd_keyset_add(&profile->rows, row->names.items, row->names.count * sizeof(pd_name));
+
+	PD_SLOT(profile->self, number);
+	if (profile->with_children)
+		PD_SLOT(profile->children, number);
+	return number;
+}
+
+static __attribute__((noinline)) void add_event(struct pd_profile *profile, pd_name name)
+{
+	/* Records may be lost that are of no known event. */
+	bool is_chosen =
+		!profile->event_choice || !name || pd_choice_has_name(profile->event_choice, name);
+
+	PD_PUSH(profile->events, (struct pd_event_total){ .name = name, .is_chosen = is_chosen });
+	*PD_SLOT(profile->event_ordinals, name) = profile->events.count;
+}
+
+/* Borrowed until the next call. */
+static inline struct pd_event_total *meet_event(struct pd_profile *profile, pd_name name)
+{
+	if (PD_UNLIKELY(name >= profile->event_ordinals.count ||
+			!profile->event_ordinals.items[name]))
+		add_event(profile, name);
+	return pd_profile_event(profile, name);
+}
+
+/* If an event's whole sum fits, so does that of any row. */
+static inline bool has_room(struct pd_profile *profile, const struct pd_event_total *event,
+			    struct pd_tally more)
+{
+	struct pd_tally all = event->counted;
+
+	pd_tally_add(&all, event->dropped);
+	if (PD_LIKELY(pd_tally_fits(all, more)))
+		return true;
+	profile->too_large++;
+	return false;
+}
+
+static void note_event(struct pd_profile *profile, const struct pd_record *record)
+{
+	struct pd_event_total *event = meet_event(profile, record->event.name);
+
+	event->details = pd_intern(profile->keys->names, record->event.details);
+	event->is_chosen |=
+		profile->keeps_folded_events && pd_event_is_folded(record->event.details);
+}
+
+static void note_absent(struct pd_profile *profile, const struct pd_record *record)
+{
+	struct pd_event_total *event = meet_event(profile, record->absent.event);
+	struct pd_tally tally = { record->absent.samples, record->absent.period };
+
+	if (record->kind == PD_LOST)
+		event->lost += PD_MIN(tally.samples, UINT64_MAX - event->lost);
+	else if (has_room(profile, event, tally))
+		pd_tally_add(&event->dropped, tally);
+}
+
+static __attribute__((noinline)) bool note_record(struct pd_profile *profile,
+						  const struct pd_record *record)
+{
+	profile->starts += record->kind == PD_START;
+	profile->ends += record->kind == PD_END;
+	if (record->kind == PD_EVENT)
+		note_event(profile, record);
+	else if (record->kind == PD_DROPPED || record->kind == PD_LOST)
+		note_absent(profile, record);
+	return true;
+}
+
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct pd_profile *profile = (struct pd_profile *)sink;
+	const struct pd_sample *sample = &record->sample;
+
+	if (PD_UNLIKELY(record->kind != PD_SAMPLE))
+		return note_record(profile, record);
+	struct pd_event_total *event = meet_event(profile, sample->event);
+	struct pd_tally tally = pd_tally_of(sample);
+
+	profile->has_samples = true;
+	if (!event->is_chosen || !has_room(profile, event, tally))
+		return true;
+	event->has_rows = true;
+	pd_tally_add(&event->counted, tally);
+	profile->saw_call_chain |= pd_stack_has_names(&sample->stack);
+	pd_count_sample(profile->counter, record, event->name, tally);
+	return true;
+}
+
+static bool finish(struct pd_sink *sink)
+{
+	struct pd_profile *profile = (struct pd_profile *)sink;
+
+	pd_row_counter_finish(profile->counter);
+	if (!profile->saw_call_chain) /* each tree would only repeat its row */
+		profile->trace_tallies.count = 0;
+	if (profile->too_large)
+		pd_say(profile->keys->diag, PD_LOSS,
+		       "left out %" PRIu64 " records that would take an event's total past 2^64",
+		       profile->too_large);
+	return true;
+}
 
 bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *options,
 		    struct pd_names *names, struct pd_diag *diag)
@@ -20,11 +138,17 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	    !pd_choice_new(&profile->event_choice, PD_CHOOSE_EVENTS, "--event", &options->events,
 			   false, names, diag))
 		return false;
-	if (options->with_children && profile->keys->kinds & 1 << PD_KEY_STACK)
+	if (options->with_children && profile->keys->stack_at != SIZE_MAX)
 		return pd_fail_usage(diag, "--children cannot go with the key stack, whose rows "
 					   "already show every caller");
+	profile->sink = (struct pd_sink){ .needs = pd_keys_needs(profile->keys),
+					  .put = put,
+					  .finish = finish };
+	if (options->with_children || options->with_traces)
+		profile->sink.needs |= PD_NEED_NAMES;
 	profile->with_children = options->with_children;
 	profile->with_traces = options->with_traces;
+	profile->keeps_folded_events = options->keeps_folded_events;
 	profile->counter = pd_row_counter_new(profile);
 	*made = PD_MOVE(profile);
 	return true;
@@ -32,9 +156,9 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 
 void pd_profile_free(struct pd_profile *profile)
 {
+	pd_row_counter_cleanup(&profile->counter);
 	pd_keys_cleanup(&profile->keys);
 	pd_choice_cleanup(&profile->event_choice);
-	pd_row_counter_cleanup(&profile->counter);
 	pd_keyset_release(&profile->rows);
 	pd_keyset_release(&profile->traces);
 	free(profile->event_ordinals.items);
@@ -43,143 +167,4 @@ void pd_profile_free(struct pd_profile *profile)
 	free(profile->events.items);
 	free(profile->trace_tallies.items);
 	free(profile);
-}
-
-/* Borrowed until the next call. */
-static struct pd_event_total *meet_event(struct pd_profile *profile, pd_name name)
-{
-	if (PD_UNLIKELY(!*PD_SLOT(profile->event_ordinals, name))) {
-		/* Records may be lost that are of no known event. */
-		bool is_chosen = !profile->event_choice || !name ||
-				 pd_choice_has_name(profile->event_choice, name);
-
-		PD_PUSH(profile->events,
-			(struct pd_event_total){ .name = name, .is_chosen = is_chosen });
-		profile->event_ordinals.items[name] = profile->events.count;
-	}
-	return pd_profile_event(profile, name);
-}
-
-/* If an event's whole sum fits, so does that of any row. */
-static inline bool has_room(const struct pd_event_total *event, struct pd_tally more)
-{
-	struct pd_tally all = event->counted;
-
-	pd_tally_add(&all, event->dropped);
-	return pd_tally_fits(all, more);
-}
-
-static void note_absent(struct pd_profile *profile, const struct pd_record *record,
-			struct reading *reading)
-{
-	struct pd_event_total *event = meet_event(profile, record->absent.event);
-	struct pd_tally tally = { record->absent.samples, record->absent.period };
-
-	if (record->kind == PD_LOST)
-		event->lost += PD_MIN(tally.samples, UINT64_MAX - event->lost);
-	else if (has_room(event, tally))
-		pd_tally_add(&event->dropped, tally);
-	else
-		reading->too_large++;
-}
-
-static void note_record(struct pd_profile *profile, const struct pd_record *record,
-			struct reading *reading)
-{
-	reading->starts += record->kind == PD_START;
-	reading->ends += record->kind == PD_END;
-	if (record->kind == PD_EVENT)
-		meet_event(profile, record->event.name);
-	else if (record->kind == PD_DROPPED || record->kind == PD_LOST)
-		note_absent(profile, record, reading);
-}
-
-static bool put(struct pd_sink *sink, const struct pd_record *record)
-{
-	struct reading *reading = (struct reading *)sink;
-	struct pd_profile *profile = reading->profile;
-	const struct pd_sample *sample = &record->sample;
-
-	if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
-		note_record(profile, record, reading);
-		return true;
-	}
-	struct pd_event_total *event = meet_event(profile, sample->event);
-
-	if (!event->is_chosen)
-		return true;
-	if (PD_UNLIKELY(!has_room(event, pd_tally_of(sample)))) {
-		reading->too_large++;
-		return true;
-	}
-	pd_tally_add(&event->counted, pd_tally_of(sample));
-	reading->saw_call_chain |= pd_stack_has_names(&sample->stack);
-	pd_count_sample(profile->counter, record);
-	return true;
-}
-
-static void say_lacking_values(const struct pd_profile *profile)
-{
-	const struct pd_keys *keys = profile->keys;
-	uint64_t lacking[PD_MAX_KEYS] = { 0 }, samples = 0;
-
-	for (uint32_t row = 0; row < profile->self.count; row++) {
-		samples += profile->self.items[row].samples;
-		for (size_t key = 0; key < keys->list.count; key++)
-			if (!pd_key_value(keys, pd_run_at(&profile->rows, row), key).names[0])
-				lacking[key] += profile->self.items[row].samples;
-	}
-	for (size_t key = 0; key < keys->list.count; key++)
-		if (lacking[key])
-			pd_key_say_lacking(keys, &keys->list.items[key], lacking[key], samples);
-}
-
-static void say_findings(const struct pd_profile *profile, struct reading reading)
-{
-	struct pd_diag *diag = profile->keys->diag;
-
-	if (reading.too_large)
-		pd_say(diag, PD_LOSS,
-		       "left out %" PRIu64 " records that would take an event's total past 2^64",
-		       reading.too_large);
-	if (profile->event_choice && profile->events.count)
-		pd_choice_say_unmatched(profile->event_choice, PD_LOSS);
-	if (!profile->self.count) {
-		pd_say(diag, PD_WARNING, "%s: there are no samples to report", profile->input_name);
-		return;
-	}
-	say_lacking_values(profile);
-	if (profile->keys->parents)
-		pd_choice_say_unmatched(profile->keys->parents, PD_WARNING);
-	if ((profile->with_children || profile->with_traces) && !reading.saw_call_chain)
-		pd_say(diag, PD_WARNING,
-		       "no sample has a call chain, so no callers are shown; record with -g");
-	else if (profile->with_children && profile->keys->kinds & PD_KEYS_OF_SOURCE)
-		pd_say(diag, PD_WARNING,
-		       "--children: callers have no source line, and are counted under '-'");
-}
-
-static const char *name_of(const struct pd_input_options *input)
-{
-	if (input->path_count != 1)
-		return "the inputs";
-	return strcmp(input->paths[0], "-") == 0 ? "standard input" : input->paths[0];
-}
-
-bool pd_profile_read(struct pd_profile *profile, struct pd_stream_options input)
-{
-	struct reading reading = { { .needs = pd_keys_needs(profile->keys), .put = put },
-				   .profile = profile };
-
-	profile->input_name = name_of(&input.inputs);
-	if (profile->with_children || profile->with_traces)
-		reading.sink.needs |= PD_NEED_NAMES;
-	if (!pd_pump(&input, &reading.sink, profile->keys->names, profile->keys->diag))
-		return false;
-	pd_row_counter_finish(profile->counter);
-	if (!reading.saw_call_chain) /* each tree would only repeat its row */
-		profile->trace_tallies.count = 0;
-	profile->is_whole = reading.starts <= reading.ends && !reading.too_large;
-	say_findings(profile, reading);
-	return true;
 }

@@ -1,34 +1,29 @@
 /*
- * profile: the samples of a stream, counted into rows.
+ * profile: the samples of a stream, counted into rows. Every report, graph and summed export is a
+ * view of one.
  *
- * Rows are numbered from 0 as they are first met. The caller owns the profile, which borrows the
- * names and the diag.
+ * It is a sink. Rows are numbered from 0 as they are first met. The caller owns the profile, which
+ * borrows the names and the diag.
  */
 #pragma once
 
-#include "model/tally.h"
-#include "profile/keys.h"
-#include "stream/pump.h"
+#include "model/stage.h"
+#include "profile/batcher.h"
 
 struct pd_profile_options {
 	struct pd_key_options keys;
 	struct pd_arguments events;
 	bool with_children;
-	bool with_traces; /* for call trees */
+	bool with_traces;         /* for call trees */
+	bool keeps_folded_events; /* whatever `events` says */
 };
 
 struct pd_event_total {
-	pd_name name;
-	bool is_chosen;
+	pd_name name, details;
+	bool is_chosen, has_rows;
 	struct pd_tally counted;
 	struct pd_tally dropped; /* before the stream got here */
 	uint64_t lost;
-};
-
-/* A PD_VEC that can be passed to a function. */
-struct pd_tallies {
-	struct pd_tally *items;
-	size_t count, capacity;
 };
 
 struct pd_children {
@@ -37,18 +32,21 @@ struct pd_children {
 };
 
 struct pd_profile {
+	struct pd_sink sink;
 	struct pd_keys *keys;
 	struct pd_keyset rows;
 	struct pd_tallies self;               /* by row */
 	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
 	PD_VEC(struct pd_event_total) events; /* in the order first named */
-	bool with_children, with_traces;
-	const char *input_name; /* for messages; borrowed from the reader's options */
-	bool is_whole;          /* nothing was cut from the input or left out here */
-
+	bool with_children, with_traces, keeps_folded_events;
 	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
 	struct pd_keyset traces;
 	struct pd_tallies trace_tallies;
+
+	const char *input_name; /* for messages; the caller sets it */
+	uint64_t starts, ends;
+	uint64_t too_large; /* records that were left out, as a sum had no room for them */
+	bool has_samples, saw_call_chain;
 
 	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */
 	struct pd_choice *event_choice;
@@ -59,9 +57,8 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 		    struct pd_names *names, struct pd_diag *diag);
 void pd_profile_free(struct pd_profile *profile);
 PD_DEFINE_AUTO(pd_profile)
-
-/* Counts all the inputs, and then says what they lacked. Their `needs` are set here. */
-bool pd_profile_read(struct pd_profile *profile, struct pd_stream_options input);
+/* The number of a row, which is added with no samples if it is new. */
+uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row);
 
 /* An event that the profile has met. */
 static inline struct pd_event_total *pd_profile_event(const struct pd_profile *profile,
@@ -69,6 +66,10 @@ static inline struct pd_event_total *pd_profile_event(const struct pd_profile *p
 {
 	return &profile->events.items[profile->event_ordinals.items[name] - 1];
 }
+
+/* As pd_event_detail and pd_event_unit. */
+struct pd_text pd_profile_detail(const struct pd_profile *profile, pd_name event, const char *name);
+struct pd_text pd_profile_unit(const struct pd_profile *profile, pd_name event);
 
 static inline struct pd_run pd_run_at(const struct pd_keyset *runs, uint32_t number)
 {

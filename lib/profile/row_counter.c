@@ -1,6 +1,5 @@
 #include "profile/row_counter.h"
 
-#include "profile/batcher.h"
 #include "profile/values.h"
 
 enum {
@@ -28,20 +27,31 @@ struct pd_row_counter {
 	} memos[MEMO_SLOTS];
 };
 
+/* A sample whose own row has been found. */
+struct counted {
+	const struct pd_record *record;
+	pd_name event;
+	uint32_t own;
+	struct pd_tally tally;
+};
+
 struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 {
 	struct pd_row_counter *counter = PD_NEW(pd_row_counter);
-	unsigned others = profile->keys->kinds & ~PD_KEYS_OF_NAMES;
 
 	counter->profile = profile;
 	counter->rows = (struct pd_batcher){ .runs = &profile->rows, .sums = &profile->self };
 	counter->traces =
 		(struct pd_batcher){ .runs = &profile->traces, .sums = &profile->trace_tallies };
-	counter->is_plain = !(others & ~(1U << PD_KEY_COMM));
-	counter->can_recall_callers = !(others & (1 << PD_KEY_MODE | 1 << PD_KEY_IP));
+	counter->is_plain = true;
+	PD_EACH (key, profile->keys->list)
+		counter->is_plain &= pd_field_is(&key->field, "comm") ||
+				     (key->field.builtin->traits & PD_OF_FRAME_NAMES &&
+				      !key->field.looks_in_input);
+	counter->can_recall_callers = !(profile->keys->traits & PD_OF_FRAME_ADDRESS);
 	counter->batches_rows =
 		!counter->is_plain && !profile->with_children && !profile->with_traces;
-	counter->comm_mask = others & 1 << PD_KEY_COMM ? UINT32_MAX : 0;
+	counter->comm_mask = pd_key_named(profile->keys, "comm") ? UINT32_MAX : 0;
 	return counter;
 }
 
@@ -52,21 +62,6 @@ void pd_row_counter_free(struct pd_row_counter *counter)
 	pd_batcher_release(&counter->traces);
 	pd_keyset_release(&counter->contexts);
 	free(counter);
-}
-
-static uint32_t add_run(struct pd_keyset *runs, const struct pd_run_buffer *run)
-{
-	return pd_keyset_add(runs, run->names.items, run->names.count * sizeof(pd_name));
-}
-
-uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row)
-{
-	uint32_t number = add_run(&profile->rows, row);
-
-	PD_SLOT(profile->self, number);
-	if (profile->with_children)
-		PD_SLOT(profile->children, number);
-	return number;
 }
 
 /* Names are dense, so the symbols of one file lie side by side and do not collide. */
@@ -85,55 +80,60 @@ static inline bool recalls(const struct memo *memo, struct place place)
 		 (memo->place.path ^ place.path) | (memo->place.symbol ^ place.symbol));
 }
 
-static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_record *record)
+static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_record *record,
+			     pd_name event)
 {
 	counter->row.names.count = 0;
-	pd_row_of_sample(counter->profile->keys, record, &counter->row);
+	pd_row_of_sample(counter->profile->keys, event, record, &counter->row);
 	return pd_profile_add_row(counter->profile, &counter->row);
 }
 
-static inline uint32_t own_row(struct pd_row_counter *counter, const struct pd_record *record)
+static inline uint32_t own_row(struct pd_row_counter *counter, const struct pd_record *record,
+			       pd_name event)
 {
 	const struct pd_sample *sample = &record->sample;
 
 	if (!counter->is_plain)
-		return find_own_row(counter, record);
-	struct place place = { sample->event, sample->comm & counter->comm_mask, sample->path,
+		return find_own_row(counter, record, event);
+	struct place place = { event, sample->comm & counter->comm_mask, sample->path,
 			       sample->symbol };
 	struct memo *memo = memo_for(counter, place);
 
 	if (PD_UNLIKELY(!recalls(memo, place)))
-		*memo = (struct memo){ place, find_own_row(counter, record) };
+		*memo = (struct memo){ place, find_own_row(counter, record, event) };
 	return memo->row;
 }
 
-/* Leaves in `counter->row` the row of a frame of a sample that is in the row `own`. */
-static void spell_frame(struct pd_row_counter *counter, uint32_t own, const struct pd_frame *frame,
-			bool has_ip)
+/* Leaves the frame's row in `counter->row`. */
+static void spell_frame(struct pd_row_counter *counter, const struct counted *counted,
+			const struct pd_frame *frame)
 {
-	struct pd_run row = pd_run_at(&counter->profile->rows, own);
+	struct pd_run row = pd_run_at(&counter->profile->rows, counted->own);
 
 	memcpy(counter->row.names.items, row.names, row.count * sizeof(pd_name));
-	pd_row_of_frame(counter->profile->keys, frame, has_ip, &counter->row);
+	pd_row_of_frame(counter->profile->keys, counted->record, frame, &counter->row);
 }
 
-static uint32_t find_frame_row(struct pd_row_counter *counter, const struct pd_sample *sample,
-			       uint32_t own, const struct pd_frame *frame)
+static uint32_t find_frame_row(struct pd_row_counter *counter, const struct counted *counted,
+			       const struct pd_frame *frame)
 {
+	const struct pd_sample *sample = &counted->record->sample;
+
 	/* A bare name that is the sample's own must not get a second row, with no file. */
-	if (!pd_stack_has_paths(&sample->stack) && frame->symbol == sample->symbol)
-		return own;
-	spell_frame(counter, own, frame, pd_stack_has_addresses(&sample->stack));
+	if (!pd_stack_has_addresses(&sample->stack) && frame->symbol == sample->symbol &&
+	    (!frame->path || frame->path == sample->path))
+		return counted->own;
+	spell_frame(counter, counted, frame);
 	return pd_profile_add_row(counter->profile, &counter->row);
 }
 
-static pd_name context_of(struct pd_row_counter *counter, const struct pd_sample *sample,
-			  uint32_t own)
+static pd_name context_of(struct pd_row_counter *counter, const struct counted *counted)
 {
 	if (counter->is_plain)
-		return sample->comm & counter->comm_mask;
-	spell_frame(counter, own, NULL, false);
-	return add_run(&counter->contexts, &counter->row);
+		return counted->record->sample.comm & counter->comm_mask;
+	spell_frame(counter, counted, NULL);
+	return pd_keyset_add(&counter->contexts, counter->row.names.items,
+			     counter->row.names.count * sizeof(pd_name));
 }
 
 static inline void add_child(struct pd_children *children, struct pd_tally tally, uint64_t sample)
@@ -147,18 +147,20 @@ static inline void add_child(struct pd_children *children, struct pd_tally tally
  * A memo look-up for each frame costs less than one of the whole stack, and keeps memory in step
  * with the rows, where the distinct stacks of a long recording never stop growing.
  */
-static void count_children(struct pd_row_counter *counter, const struct pd_sample *sample,
-			   uint32_t own, uint32_t *rows)
+static void count_children(struct pd_row_counter *counter, const struct counted *counted,
+			   uint32_t *rows)
 {
 	struct pd_profile *profile = counter->profile;
-	struct pd_tally tally = pd_tally_of(sample);
+	const struct pd_sample *sample = &counted->record->sample;
+	struct pd_tally tally = counted->tally;
 	uint64_t ordinal = ++counter->samples;
 	const struct pd_frame *frames = sample->stack.frames;
 	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
-	struct place place = { sample->event, context_of(counter, sample, own), 0, 0 };
-	bool can_recall = counter->can_recall_callers && pd_stack_has_paths(&sample->stack);
+	struct place place = { counted->event, context_of(counter, counted), 0, 0 };
+	bool can_recall = counter->can_recall_callers && (pd_stack_has_addresses(&sample->stack) ||
+							  (counter->is_plain && !sample->path));
 
-	add_child(&profile->children.items[own], tally, ordinal);
+	add_child(&profile->children.items[counted->own], tally, ordinal);
 	for (size_t i = 0; i < depth; i++) {
 		place.path = frames[i].path;
 		place.symbol = frames[i].symbol;
@@ -166,7 +168,7 @@ static void count_children(struct pd_row_counter *counter, const struct pd_sampl
 		uint32_t row = memo->row;
 
 		if (PD_UNLIKELY(!can_recall || !recalls(memo, place))) {
-			row = find_frame_row(counter, sample, own, &frames[i]);
+			row = find_frame_row(counter, counted, &frames[i]);
 			if (can_recall)
 				*memo = (struct memo){ place, row };
 		}
@@ -176,58 +178,43 @@ static void count_children(struct pd_row_counter *counter, const struct pd_sampl
 	}
 }
 
-static void count_with_trace(struct pd_row_counter *counter, const struct pd_sample *sample,
-			     uint32_t own)
+static void count_with_trace(struct pd_row_counter *counter, const struct counted *counted)
 {
 	struct pd_run_buffer *traces = &counter->traces.filling.runs;
-	size_t length = 1 + sample->stack.depth * (counter->profile->with_children ? 2 : 1);
+	struct pd_frame spare;
+	struct pd_frames shown = pd_shown_frames(&counted->record->sample, &spare);
+	size_t length = 1 + shown.count * (counter->profile->with_children ? 2 : 1);
 
 	PD_RESERVE(traces->names, traces->names.count + length);
 	pd_name *trace = traces->names.items + traces->names.count;
 
 	traces->names.count += length;
-	trace[0] = own;
-	for (size_t i = 0; i < sample->stack.depth; i++)
-		trace[1 + i] = sample->stack.frames[i].symbol;
+	trace[0] = trace[length - 1] = counted->own; /* the last, for a sample with no call chain */
+	for (size_t i = 0; i < shown.count; i++)
+		trace[1 + i] = shown.items[i].symbol;
 	if (counter->profile->with_children)
-		count_children(counter, sample, own, trace + 1 + sample->stack.depth);
-	pd_batcher_add(&counter->traces, pd_tally_of(sample));
+		count_children(counter, counted, trace + 1 + shown.count);
+	pd_batcher_add(&counter->traces, counted->tally);
 }
 
-/* With no call chain, a sample's stack is its own symbol. */
-static void count_lone_frame(struct pd_row_counter *counter, const struct pd_sample *sample,
-			     uint32_t own)
-{
-	struct pd_run_buffer *traces = &counter->traces.filling.runs;
-
-	PD_PUSH(traces->names, own);
-	PD_PUSH(traces->names, sample->symbol);
-	if (counter->profile->with_children) {
-		PD_PUSH(traces->names, own);
-		count_children(counter, sample, own, NULL);
-	}
-	pd_batcher_add(&counter->traces, pd_tally_of(sample));
-}
-
-void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record)
+void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
+		     struct pd_tally tally)
 {
 	const struct pd_sample *sample = &record->sample;
 	struct pd_profile *profile = counter->profile;
 
 	if (counter->batches_rows) {
-		pd_row_of_sample(profile->keys, record, &counter->rows.filling.runs);
-		pd_batcher_add(&counter->rows, pd_tally_of(sample));
+		pd_row_of_sample(profile->keys, event, record, &counter->rows.filling.runs);
+		pd_batcher_add(&counter->rows, tally);
 		return;
 	}
-	uint32_t own = own_row(counter, record);
+	uint32_t own = own_row(counter, record, event);
 
-	pd_tally_add(&profile->self.items[own], pd_tally_of(sample));
-	if (profile->with_traces && pd_stack_has_names(&sample->stack))
-		count_with_trace(counter, sample, own);
-	else if (profile->with_traces && sample->symbol)
-		count_lone_frame(counter, sample, own);
+	pd_tally_add(&profile->self.items[own], tally);
+	if (profile->with_traces && (sample->symbol || pd_stack_has_names(&sample->stack)))
+		count_with_trace(counter, &(struct counted){ record, event, own, tally });
 	else if (profile->with_children)
-		count_children(counter, sample, own, NULL);
+		count_children(counter, &(struct counted){ record, event, own, tally }, NULL);
 }
 
 void pd_row_counter_finish(struct pd_row_counter *counter)

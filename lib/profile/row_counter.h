@@ -12,8 +12,7 @@ void pd_row_counter_free(struct pd_row_counter *counter);
 PD_DEFINE_AUTO(pd_row_counter)
 
 /* The sums must be known to fit. */
-void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record);
+void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
+		     struct pd_tally tally);
 /* Until this, the last samples may be missing from the profile. */
 void pd_row_counter_finish(struct pd_row_counter *counter);
-/* The number of a row, which is added with no samples if it is new. */
-uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row);

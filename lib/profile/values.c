@@ -1,65 +1,36 @@
 #include "profile/values.h"
 
-#include "model/path.h"
-
 #define NO_PARENT "[other]"
 
-static struct pd_text without_line_number(struct pd_text srcline)
+static pd_name spell(struct pd_keys *keys, struct pd_value value)
 {
-	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
-
-	if (colon && colon > srcline.bytes)
-		srcline.length = colon - srcline.bytes;
-	return srcline;
+	if (value.holding == PD_HOLDS_SPELLING)
+		return pd_intern_escaped(keys->names, value.spelling);
+	keys->spelling.length = 0;
+	pd_put_value(&keys->spelling, keys->names, value);
+	return pd_intern_escaped(keys->names, pd_buf_text(&keys->spelling));
 }
 
-static pd_name spell(struct pd_names *names, enum pd_key_kind kind, uint64_t value)
+static inline pd_name name_of(struct pd_keys *keys, struct pd_key *key, struct pd_value value)
 {
-	PD_LOCAL(pd_buf) text = { 0 };
+	if (value.holding == PD_HOLDS_NAME)
+		return value.name;
+	if (value.holding != PD_HOLDS_UNSIGNED && value.holding != PD_HOLDS_SIGNED)
+		return value.holding == PD_MISSING ? PD_NONE : spell(keys, value);
+	if (key->kind == PD_KEY_TIME)
+		value.number -= value.number % keys->time_quantum;
+	pd_name name = pd_map_get(&key->values, value.number);
 
-	if (kind == PD_KEY_DSO)
-		return pd_dso_of(names, value);
-	if (kind == PD_KEY_SRCFILE)
-		pd_put_text(&text, without_line_number(pd_name_text(names, value)));
-	else if (kind == PD_KEY_MODE)
-		pd_put_text(&text, pd_mode_text(value));
-	else if (kind == PD_KEY_IP)
-		pd_put_hex(&text, value);
-	else if (kind == PD_KEY_TIME)
-		pd_put_seconds(&text, value);
-	else
-		pd_put_signed(&text, (int64_t)value);
-	return pd_intern(names, pd_buf_text(&text));
-}
-
-static pd_name name_of(struct pd_keys *keys, struct pd_key *key, bool is_there, uint64_t value)
-{
-	if (!is_there)
-		return PD_NONE;
-	pd_name name = pd_map_get(&key->values, value);
-
-	if (PD_UNLIKELY(!name)) {
-		name = spell(keys->names, key->kind, value);
-		pd_map_set(&key->values, value, name);
-	}
+	if (PD_UNLIKELY(!name))
+		pd_map_set(&key->values, value.number, name = spell(keys, value));
 	return name;
 }
 
-static pd_name field_of(struct pd_keys *keys, struct pd_key *key, const struct pd_sample *sample)
+static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct pd_record *record)
 {
-	struct pd_text name = pd_name_text(keys->names, key->name), value;
-
-	if (!pd_find_extra(sample->extras, name, &value))
-		return PD_NONE;
-	const char *start = value.bytes - name.length - 1;
-
-	key->was_found_bare |= start == sample->extras.bytes || start[-1] == '\t';
-	return pd_intern_escaped(keys->names, value);
-}
-
-static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct pd_sample *sample)
-{
-	pd_name carried = sample->is_total ? field_of(keys, key, sample) : PD_NONE;
+	const struct pd_sample *sample = &record->sample;
+	pd_name carried = sample->is_total ? name_of(keys, key, pd_field_value(&key->field, record))
+					   : PD_NONE;
 
 	if (pd_stack_has_names(&sample->stack)) {
 		for (size_t i = sample->stack.depth; i--;)
@@ -75,91 +46,55 @@ static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct 
 	return pd_intern(keys->names, PD_TEXT(NO_PARENT));
 }
 
-static pd_name place_value(struct pd_keys *keys, struct pd_key *key, const struct pd_frame *place,
-			   bool has_ip)
+static pd_name *write_stack(const struct pd_keys *keys, const struct pd_record *record,
+			    pd_name *out)
 {
-	switch (key->kind) {
-	case PD_KEY_DSO:
-		return name_of(keys, key, place->path, place->path);
-	case PD_KEY_PATH:
-		return place->path;
-	case PD_KEY_SYMBOL:
-		return place->symbol;
-	case PD_KEY_MODE:
-		return name_of(keys, key, place->mode, place->mode);
-	case PD_KEY_IP:
-		return name_of(keys, key, has_ip, place->ip);
-	default:
-		return PD_NONE;
-	}
+	struct pd_frame spare;
+	struct pd_frames shown = pd_shown_frames(&record->sample, &spare);
+
+	if (keys->numbering.write)
+		return keys->numbering.write(keys->numbering.context, record, out);
+	for (size_t i = 0; i < shown.count; i++)
+		*out++ = shown.items[i].symbol;
+	return out;
 }
 
-static pd_name sample_value(struct pd_keys *keys, struct pd_key *key,
-			    const struct pd_record *record)
-{
-	const struct pd_sample *sample = &record->sample;
-
-	switch (key->kind) {
-	case PD_KEY_COMM:
-		return sample->comm;
-	case PD_KEY_SRCLINE:
-		return sample->srcline;
-	case PD_KEY_SRCFILE:
-		return name_of(keys, key, sample->srcline, sample->srcline);
-	case PD_KEY_PID:
-		return name_of(keys, key, record->pid != PD_NO_ID, record->pid);
-	case PD_KEY_TID:
-		return name_of(keys, key, record->tid != PD_NO_ID, record->tid);
-	case PD_KEY_CPU:
-		return name_of(keys, key, record->cpu != PD_NO_ID, record->cpu);
-	case PD_KEY_TIME:
-		return name_of(keys, key, record->time != PD_NO_TIME,
-			       record->time - record->time % keys->time_quantum);
-	case PD_KEY_STACK: /* of a sample with no call chain */
-		return sample->symbol;
-	case PD_KEY_PARENT:
-		return parent_of(keys, key, sample);
-	case PD_KEY_FIELD:
-		return field_of(keys, key, sample);
-	default:
-		return place_value(keys, key,
-				   &(struct pd_frame){ .ip = sample->ip,
-						       .symbol = sample->symbol,
-						       .path = sample->path,
-						       .mode = sample->mode },
-				   sample->has_ip);
-	}
-}
-
-void pd_row_of_sample(struct pd_keys *keys, const struct pd_record *record,
+void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_record *record,
 		      struct pd_run_buffer *row)
 {
-	const struct pd_sample *sample = &record->sample;
-	const struct pd_frame *frames = sample->stack.frames;
-	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
-
-	PD_RESERVE(row->names, row->names.count + 1 + keys->list.count + depth);
+	PD_RESERVE(row->names,
+		   row->names.count + keys->list.count + record->sample.stack.depth + 3);
 	pd_name *next = row->names.items + row->names.count;
 
-	*next++ = sample->event;
+	*next++ = event;
 	PD_EACH (key, keys->list) {
-		if (key->kind != PD_KEY_STACK || !depth)
-			*next++ = sample_value(keys, key, record);
+		struct pd_value value;
+
+		if (key->kind == PD_KEY_STACK)
+			next = write_stack(keys, record, next);
+		else if (key->kind == PD_KEY_PARENT)
+			*next++ = parent_of(keys, key, record);
+		else if (key->kind != PD_KEY_COUNT)
+			*next++ = name_of(keys, key, pd_field_value(&key->field, record));
 		else
-			for (size_t i = 0; i < depth; i++)
-				*next++ = frames[i].symbol;
+			*next++ = pd_field_find_in_input(&key->field, record, &value)
+					  ? name_of(keys, key, value)
+					  : PD_NONE;
 	}
 	row->names.count = next - row->names.items;
 }
 
-void pd_row_of_frame(struct pd_keys *keys, const struct pd_frame *frame, bool has_ip,
-		     struct pd_run_buffer *row)
+void pd_row_of_frame(struct pd_keys *keys, const struct pd_record *record,
+		     const struct pd_frame *frame, struct pd_run_buffer *row)
 {
+	struct pd_record caller = *record;
 	pd_name *value = row->names.items + 1;
 
+	pd_set_own_frame(&caller.sample, frame ? *frame : (struct pd_frame){ 0 });
+	caller.sample.has_ip = frame && pd_stack_has_addresses(&record->sample.stack);
 	PD_EACH (key, keys->list) {
-		if (PD_KEYS_OF_PLACE & 1 << key->kind)
-			*value = frame ? place_value(keys, key, frame, has_ip) : PD_NONE;
+		if (key->field.builtin->traits & PD_OF_FRAME)
+			*value = name_of(keys, key, pd_field_value(&key->field, &caller));
 		value++;
 	}
 }

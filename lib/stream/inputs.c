@@ -129,6 +129,7 @@ static bool open_next_input(struct inputs *inputs)
 		return false;
 	inputs->opened++;
 	source = inputs->reading.source = source ? source : inputs->own_source;
+	inputs->input.name = source->name;
 	if (options->flush_on_stall) {
 		if (is_written_by(source, options->flush_on_stall))
 			return pd_fail(inputs->diag, "%s: the input is also the output",

@@ -1,28 +1,30 @@
 #include "stream/select.h"
 
+#include "model/field.h"
 #include "model/tally.h"
 
 #include <inttypes.h>
 
 static const struct {
-	char option[20], field[8], remedy[32];
+	const char *option, *field;
 	enum pd_choice_kind kind;
 } criteria[PD_CRITERIA] = {
-	[PD_BY_COMM] = { "--comms", "comm", "", PD_CHOOSE_NAMES },
-	[PD_BY_DSO] = { "--dsos", "path", "", PD_CHOOSE_FILES },
-	[PD_BY_SYMBOL] = { "--symbols", "symbol", "", PD_CHOOSE_NAMES },
-	[PD_BY_STACK] = { "--through", "stack", "", PD_CHOOSE_NAMES },
-	[PD_BY_EVENT] = { "--events", "event", "", PD_CHOOSE_EVENTS },
-	[PD_BY_PID] = { "--pids", "pid", "", PD_CHOOSE_NUMBERS },
-	[PD_BY_TID] = { "--tids", "tid", "", PD_CHOOSE_NUMBERS },
-	[PD_BY_CPU] = { "--cpus", "cpu", "; record with --sample-cpu", PD_CHOOSE_NUMBERS },
-	[PD_BY_MODE] = { "--modes", "mode", "", PD_CHOOSE_MODES },
-	[PD_BY_TIME] = { "--time", "time", "", PD_CHOOSE_NUMBERS },
-	[PD_BY_BEING_RESOLVED] = { "--hide-unresolved", "symbol", "", PD_CHOOSE_NAMES },
+	[PD_BY_COMM] = { "--comms", "comm", PD_CHOOSE_NAMES },
+	[PD_BY_DSO] = { "--dsos", "path", PD_CHOOSE_FILES },
+	[PD_BY_SYMBOL] = { "--symbols", "symbol", PD_CHOOSE_NAMES },
+	[PD_BY_STACK] = { "--through", "stack", PD_CHOOSE_NAMES },
+	[PD_BY_EVENT] = { "--events", "event", PD_CHOOSE_EVENTS },
+	[PD_BY_PID] = { "--pids", "pid", PD_CHOOSE_NUMBERS },
+	[PD_BY_TID] = { "--tids", "tid", PD_CHOOSE_NUMBERS },
+	[PD_BY_CPU] = { "--cpus", "cpu", PD_CHOOSE_NUMBERS },
+	[PD_BY_MODE] = { "--modes", "mode", PD_CHOOSE_MODES },
+	[PD_BY_TIME] = { "--time", "time", PD_CHOOSE_NUMBERS },
+	[PD_BY_BEING_RESOLVED] = { "--hide-unresolved", "symbol", PD_CHOOSE_NAMES },
 };
 
 struct test {
 	enum pd_criterion criterion;
+	struct pd_field field;
 	struct pd_choice *choice;
 	uint64_t lacking; /* samples without the field */
 };
@@ -81,19 +83,18 @@ bool pd_selection_new(struct pd_selection **made, const struct pd_select_options
 	PD_EACH (argument, options->arguments[PD_BY_TIME].list)
 		if (!add_span(selection, *argument))
 			return false;
-	for (enum pd_criterion by = 0; by < PD_BY_TIME; by++) {
-		struct test test = { .criterion = by };
+	for (enum pd_criterion by = 0; by < PD_CRITERIA; by++) {
+		struct test test = { by, .field = pd_field_named(pd_text_of(criteria[by].field),
+								 names) };
 
-		if (!pd_choice_new(&test.choice, criteria[by].kind, criteria[by].option,
+		if (by < PD_BY_TIME &&
+		    !pd_choice_new(&test.choice, criteria[by].kind, criteria[by].option,
 				   &options->arguments[by], options->by_regex, names, diag))
 			return false;
-		if (test.choice)
+		if (by == PD_BY_BEING_RESOLVED ? options->hide_unresolved
+					       : options->arguments[by].list.count)
 			PD_PUSH(selection->tests, test);
 	}
-	if (selection->spans.count)
-		PD_PUSH(selection->tests, (struct test){ .criterion = PD_BY_TIME });
-	if (options->hide_unresolved)
-		PD_PUSH(selection->tests, (struct test){ .criterion = PD_BY_BEING_RESOLVED });
 	if (selection->tests.count || selection->invert)
 		*made = PD_MOVE(selection);
 	return true;
@@ -103,8 +104,10 @@ static void release(struct pd_stage *stage)
 {
 	struct pd_selection *selection = (struct pd_selection *)stage;
 
-	PD_EACH (test, selection->tests)
+	PD_EACH (test, selection->tests) {
 		pd_choice_cleanup(&test->choice);
+		pd_field_release(&test->field);
+	}
 	free(selection->tests.items);
 	free(selection->spans.items);
 	free(selection->dropped.items);
@@ -119,40 +122,20 @@ void pd_selection_free(struct pd_selection *selection)
 
 unsigned pd_selection_needs(const struct pd_selection *selection)
 {
+	unsigned needs = 0;
+
 	PD_EACH (test, selection->tests)
-		if (test->criterion == PD_BY_SYMBOL || test->criterion == PD_BY_STACK ||
-		    test->criterion == PD_BY_BEING_RESOLVED)
-			return PD_NEED_NAMES;
-	return 0;
+		needs |= pd_field_needs(&test->field);
+	return needs;
 }
 
-static bool lacks(struct test *test, const struct pd_record *record)
+static bool goes_through(struct pd_selection *selection, struct test *test, struct pd_frames frames)
 {
-	test->lacking += record->sample.count;
-	return false;
-}
-
-static bool has_name(struct test *test, const struct pd_record *record, pd_name name)
-{
-	return name == PD_NONE ? lacks(test, record) : pd_choice_has_name(test->choice, name);
-}
-
-static bool has_id(struct test *test, const struct pd_record *record, int32_t id)
-{
-	return id == PD_NO_ID ? lacks(test, record) : pd_choice_has_number(test->choice, id);
-}
-
-static bool goes_through(struct pd_selection *selection, struct test *test,
-			 const struct pd_record *record)
-{
-	const struct pd_sample *sample = &record->sample;
 	bool found = false;
 
-	if (!pd_stack_has_names(&sample->stack))
-		return has_name(test, record, sample->symbol);
 	selection->saw_call_chain = true;
-	for (size_t i = 0; i < sample->stack.depth; i++)
-		found |= pd_choice_has_name(test->choice, sample->stack.frames[i].symbol);
+	for (size_t i = 0; i < frames.count; i++)
+		found |= pd_choice_has_name(test->choice, frames.items[i].symbol);
 	return found;
 }
 
@@ -169,34 +152,21 @@ static bool is_in_time(struct pd_selection *selection, uint64_t time)
 static bool passes(struct pd_selection *selection, struct test *test,
 		   const struct pd_record *record)
 {
-	const struct pd_sample *sample = &record->sample;
+	struct pd_value value = pd_field_value(&test->field, record);
 
-	switch (test->criterion) {
-	case PD_BY_COMM:
-		return has_name(test, record, sample->comm);
-	case PD_BY_DSO:
-		return has_name(test, record, sample->path);
-	case PD_BY_SYMBOL:
-		return has_name(test, record, sample->symbol);
-	case PD_BY_STACK:
-		return goes_through(selection, test, record);
-	case PD_BY_EVENT:
-		return has_name(test, record, sample->event);
-	case PD_BY_PID:
-		return has_id(test, record, record->pid);
-	case PD_BY_TID:
-		return has_id(test, record, record->tid);
-	case PD_BY_CPU:
-		return has_id(test, record, record->cpu);
-	case PD_BY_MODE:
-		return has_id(test, record, sample->mode ? (int32_t)sample->mode : PD_NO_ID);
-	case PD_BY_TIME:
-		return record->time == PD_NO_TIME ? lacks(test, record)
-						  : is_in_time(selection, record->time);
-	default:
-		return sample->symbol == PD_NONE ? lacks(test, record)
-						 : sample->symbol != PD_UNKNOWN;
-	}
+	if (value.holding == PD_HOLDS_NAME)
+		return test->choice ? pd_choice_has_name(test->choice, value.name)
+				    : value.name != PD_UNKNOWN;
+	if (value.holding == PD_HOLDS_SIGNED)
+		return pd_choice_has_number(test->choice, (int32_t)value.number);
+	if (value.holding == PD_HOLDS_UNSIGNED)
+		return is_in_time(selection, value.number);
+	if (value.holding == PD_HOLDS_FRAMES)
+		return goes_through(selection, test, value.frames);
+	if (test->criterion == PD_BY_STACK && record->sample.symbol)
+		return pd_choice_has_name(test->choice, record->sample.symbol);
+	test->lacking += record->sample.count;
+	return false;
 }
 
 /* Every test sees every sample, so that an item is warned of only if the input lacks it. */
@@ -254,13 +224,15 @@ static void warn_of_times(const struct pd_selection *selection)
 
 static void say_findings(const struct pd_selection *selection, const struct test *test)
 {
-	const char *option = criteria[test->criterion].option;
+	const char *option = criteria[test->criterion].option,
+		   *remedy = test->field.builtin->remedy;
 
 	if (test->lacking) {
 		pd_say(selection->diag, PD_LOSS,
-		       "%s: %" PRIu64 " of %" PRIu64 " samples have no %s, and were %s%s", option,
+		       "%s: %" PRIu64 " of %" PRIu64 " samples have no %s, and were %s%s%s", option,
 		       test->lacking, selection->samples, criteria[test->criterion].field,
-		       selection->invert ? "kept" : "left out", criteria[test->criterion].remedy);
+		       selection->invert ? "kept" : "left out", remedy ? "; " : "",
+		       remedy ? remedy : "");
 		if (test->lacking == selection->samples)
 			return;
 	}

@@ -89,7 +89,7 @@ static void put_side(struct pd_buf *out, const char *label, const struct pd_prof
 
 	pd_putf(out, "# %s %" PRIu64 " samples of event '%.*s', period ", label, total.samples,
 		PD_TEXT_ARGS(text));
-	pd_put_period(out, text, total.period);
+	pd_put_period(out, pd_profile_unit(side, event), total.period);
 	pd_put_string(out, ", in ");
 	pd_put_escaped(out, pd_text_of(side->input_name), PD_ESCAPE_FIELD);
 	pd_put_char(out, '\n');

@@ -1,5 +1,8 @@
 #include "view/folded.h"
 
+#include "model/event.h"
+#include "profile/default_event.h"
+
 /* Sorted stacks share most of their text, so each line is made from the one before. */
 struct line {
 	struct pd_run row;
@@ -34,36 +37,31 @@ static void put_period(struct pd_buf *out, const struct pd_tally *tallies, uint3
 	pd_put_decimal(out, tallies[row].period);
 }
 
-static const struct pd_event_rows *first_section(const struct pd_ranking *ranking,
-						 const struct pd_profile *profile)
-{
-	const struct pd_event_rows *first = NULL;
-
-	PD_EACH (section, ranking->sections)
-		if (!first || pd_profile_event(profile, section->event) <
-				      pd_profile_event(profile, first->event))
-			first = section;
-	if (first && ranking->sections.count > 1)
-		pd_say(profile->keys->diag, PD_WARNING,
-		       "folded stacks are of one event: showing '%s', the first of %zu; "
-		       "choose another with -e",
-		       pd_name_text(profile->keys->names, first->event).bytes,
-		       ranking->sections.count);
-	return first;
-}
-
 bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     const struct pd_tally *second, struct pd_output *output)
 {
-	const struct pd_event_rows *section = first_section(ranking, profile);
+	pd_name event = pd_choose_one_event(profile);
+	const struct pd_event_rows *section = ranking->sections.items;
 	PD_LOCAL(line) line = { 0 };
 
-	for (size_t i = 0; section && i < section->count; i++) {
+	if (!event)
+		return true;
+	while (section->event != event)
+		section++;
+	/* Other tools' stacks may have no comm to stand on, and then come out as they went in. */
+	bool skips_no_comm = profile->keys->list.items[0].is_implied &&
+			     pd_profile_detail(profile, event, PD_EVENT_SOURCE).length;
+
+	for (size_t i = 0; i < section->count; i++) {
 		uint32_t row = section->ranks[i].row;
 
 		pd_prefetch_rows(profile, section, i);
 		turn_into(&line, pd_run_at(&profile->rows, row), profile->keys->names);
-		pd_put(&output->buf, line.text.bytes, line.text.length - 1);
+		size_t start = skips_no_comm && line.row.count > 2 && !line.row.names[1]
+				       ? line.ends.items[1]
+				       : 0;
+
+		pd_put(&output->buf, line.text.bytes + start, line.text.length - start - 1);
 		put_period(&output->buf, profile->self.items, row);
 		if (second)
 			put_period(&output->buf, second, row);

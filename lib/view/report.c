@@ -68,7 +68,7 @@ static void put_heading(const struct report *report, const struct pd_view *view,
 	pd_putf(out,
 		"# Samples: %" PRIu64 " of event '%.*s'\n# Total period: ", event->counted.samples,
 		PD_TEXT_ARGS(text));
-	pd_put_period(out, text, event->counted.period);
+	pd_put_period(out, pd_profile_unit(report->table.profile, name), event->counted.period);
 	pd_put_char(out, '\n');
 	if (event->dropped.samples)
 		pd_putf(out, "# Filtered out: %" PRIu64 " samples, %.2f%% of the period (%s)\n",

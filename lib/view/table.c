@@ -41,7 +41,7 @@ static void fill_titles(struct pd_table *table)
 		pd_put_char(&table->cells, '\t');
 		pd_put_text(&table->cells, table->format == PD_AS_TABLE
 						   ? pd_key_title(keys, key)
-						   : pd_name_field(keys->names, key->name));
+						   : pd_name_field(keys->names, key->field.name));
 	}
 }
 
@@ -74,11 +74,19 @@ static void put_json_name(struct pd_buf *out, struct pd_text name)
 	pd_put_char(out, ':');
 }
 
+/* Not those of name=value fields, whose type may differ from row to row. */
+static bool is_number_in_json(const struct pd_key *key)
+{
+	enum pd_type type = key->field.builtin->type;
+
+	return !key->field.was_in_input && (type == PD_TYPE_NUMBER || type == PD_TYPE_TIME);
+}
+
 static void put_json_value(struct pd_buf *out, struct pd_text cell, const struct pd_key *key)
 {
 	if (pd_text_is(cell, "-"))
 		pd_put_string(out, "null");
-	else if (!key || (key->kind >= PD_KEY_PID && key->kind <= PD_KEY_TIME))
+	else if (!key || is_number_in_json(key))
 		pd_put_text(out, cell);
 	else if (key->kind == PD_KEY_STACK) /* keeps its escapes, so that it can still be split */
 		pd_put_json_string(out, cell);
@@ -100,7 +108,7 @@ static void put_json_line(struct pd_table *table, struct pd_text event)
 	}
 	PD_EACH (key, table->profile->keys->list) {
 		pd_text_split(&cells, '\t', &cell);
-		put_json_name(out, pd_name_text(table->profile->keys->names, key->name));
+		put_json_name(out, pd_name_text(table->profile->keys->names, key->field.name));
 		put_json_value(out, cell, key);
 	}
 	pd_put_string(out, "}\n");
@@ -246,12 +254,12 @@ void pd_table_release(struct pd_table *table)
 	pd_buf_release(&table->cells);
 }
 
-void pd_put_period(struct pd_buf *out, struct pd_text event, uint64_t period)
+void pd_put_period(struct pd_buf *out, struct pd_text unit, uint64_t period)
 {
 	pd_put_decimal(out, period);
-	if (!pd_event_counts_nanoseconds(event))
-		return;
-	if (period >= PD_NANOSECONDS)
+	if (!pd_text_is(unit, PD_UNIT_NANOSECONDS))
+		pd_putf(out, "%s%.*s", unit.length ? " " : "", PD_TEXT_ARGS(unit));
+	else if (period >= PD_NANOSECONDS)
 		pd_putf(out, " (%.3f s)", (double)period / 1e9);
 	else
 		pd_putf(out, " (%.3f ms)", (double)period / 1e6);

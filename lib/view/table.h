@@ -33,5 +33,5 @@ void pd_table_start(struct pd_table *table);
 bool pd_table_put(struct pd_table *table, const struct pd_event_rows *section);
 void pd_table_release(struct pd_table *table);
 
-/* For headings: a sum of periods and, if the event is a clock, the time that it stands for. */
-void pd_put_period(struct pd_buf *out, struct pd_text event, uint64_t period);
+/* For headings: a sum of periods with its unit, or the time that it stands for. */
+void pd_put_period(struct pd_buf *out, struct pd_text unit, uint64_t period);

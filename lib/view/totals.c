@@ -2,130 +2,105 @@
 
 #include "format/lines/writer.h"
 #include "model/event.h"
+#include "model/extras.h"
 
-struct draft {
-	struct pd_record record;
-	PD_VEC(struct pd_frame) frames;
-	struct pd_buf extras;
+/* Rows hold their values as lines spell them, so each goes straight into its column. */
+struct layout {
+	const struct pd_profile *profile;
+	const struct pd_key *by_column[PD_COLUMN_EXTRAS];
+	const struct pd_key *source;
+	uint64_t placed; /* the keys above, and those that follow from them, as a set of indexes */
 };
 
-static void draft_release(struct draft *draft)
+/* A path or a source line is worth more than its short form, which otherwise stands in for it. */
+static const struct pd_key *place(struct layout *layout, const char *name, const char *short_form)
 {
-	free(draft->frames.items);
-	pd_buf_release(&draft->extras);
-}
+	const struct pd_keys *keys = layout->profile->keys;
+	const struct pd_key *placed = NULL;
 
-static int32_t id_of(struct pd_text text)
-{
-	return (int32_t)strtol(text.bytes, NULL, 10);
-}
+	PD_EACH (key, keys->list) {
+		bool is_whole = pd_field_is(&key->field, name);
 
-static void set_stack(struct draft *draft, struct pd_run stack)
-{
-	struct pd_sample *sample = &draft->record.sample;
-
-	draft->frames.count = 0;
-	for (size_t i = 0; i < stack.count; i++)
-		PD_PUSH(draft->frames, (struct pd_frame){ .symbol = stack.names[i] });
-	pd_stack_set(&sample->stack, draft->frames.items, stack.count, PD_STACK_NAMES_ONLY);
-}
-
-static void add_extra(struct draft *draft, const struct pd_names *names, const struct pd_key *key,
-		      pd_name value)
-{
-	struct pd_buf *extras = &draft->extras;
-
-	pd_put_repeated(extras, '\t', extras->length > 0);
-	if (key->kind == PD_KEY_FIELD && !key->was_found_bare)
-		pd_put_string(extras, "f.");
-	pd_put_text(extras, pd_name_text(names, key->name));
-	pd_put_char(extras, '=');
-	pd_put_text(extras, pd_name_field(names, value));
-	draft->record.sample.extras = pd_buf_text(extras);
-}
-
-/* Line 0 is what compilers give code of no particular line. */
-static pd_name srcline_of(struct pd_names *names, pd_name file)
-{
-	PD_LOCAL(pd_buf) srcline = { 0 };
-
-	pd_put_text(&srcline, pd_name_text(names, file));
-	pd_put_string(&srcline, ":0");
-	return file == PD_UNKNOWN ? file : pd_intern(names, pd_buf_text(&srcline));
-}
-
-/* A path or a source line is worth more than its short form, whichever key comes first. */
-static void set_value(struct draft *draft, struct pd_names *names, const struct pd_key *key,
-		      struct pd_run value)
-{
-	struct pd_record *record = &draft->record;
-	struct pd_sample *sample = &record->sample;
-	pd_name name = value.names[0];
-	struct pd_text text = pd_name_text(names, name);
-
-	switch (key->kind) {
-	case PD_KEY_COMM:
-		sample->comm = name;
-		break;
-	case PD_KEY_DSO:
-		sample->path = sample->path ? sample->path : name;
-		break;
-	case PD_KEY_PATH:
-		sample->path = name;
-		break;
-	case PD_KEY_SYMBOL:
-		sample->symbol = name;
-		break;
-	case PD_KEY_MODE:
-		pd_mode_parse(text, &sample->mode);
-		break;
-	case PD_KEY_IP:
-		sample->has_ip = pd_parse_hex(text, &sample->ip);
-		break;
-	case PD_KEY_SRCLINE:
-		sample->srcline = name;
-		break;
-	case PD_KEY_SRCFILE:
-		sample->srcline = sample->srcline ? sample->srcline : srcline_of(names, name);
-		break;
-	case PD_KEY_PID:
-		record->pid = id_of(text);
-		break;
-	case PD_KEY_TID:
-		record->tid = id_of(text);
-		break;
-	case PD_KEY_CPU:
-		record->cpu = id_of(text);
-		break;
-	case PD_KEY_TIME:
-		pd_parse_scaled(text, 9, &record->time);
-		break;
-	case PD_KEY_STACK:
-		set_stack(draft, value);
-		break;
-	case PD_KEY_PARENT:
-	case PD_KEY_FIELD:
-		add_extra(draft, names, key, name);
+		if (!key->field.was_in_input &&
+		    (is_whole || pd_field_is(&key->field, short_form))) {
+			layout->placed |= UINT64_C(1) << (key - keys->list.items);
+			placed = is_whole || !placed ? key : placed;
+		}
 	}
+	return placed;
 }
 
-static void draft_row(struct draft *draft, const struct pd_profile *profile, uint32_t number)
+static struct layout lay_out(const struct pd_profile *profile)
 {
-	const struct pd_keys *keys = profile->keys;
-	struct pd_run row = pd_run_at(&profile->rows, number);
+	struct layout layout = { .profile = profile };
 
-	draft->extras.length = 0;
-	draft->record = pd_record_of(PD_SAMPLE);
-	draft->record.sample = (struct pd_sample){ .event = row.names[0],
-						   .is_total = true,
-						   .period = profile->self.items[number].period,
-						   .count = profile->self.items[number].samples };
-	for (size_t key = 0; key < keys->list.count; key++) {
-		struct pd_run value = pd_key_value(keys, row, key);
+	/* The lists beside the stack mean nothing without it, so as keys they are name=value. */
+	for (const struct pd_builtin_field *field = pd_builtin_fields; field->name; field++)
+		if (field->column && field->column <= PD_COLUMN_STACK)
+			layout.by_column[field->column] = place(
+				&layout, field->name, field->column == PD_COLUMN_PATH ? "dso" : "");
+	layout.source = place(&layout, "srcline", "srcfile");
+	return layout;
+}
 
-		if (value.names[0])
-			set_value(draft, keys->names, &keys->list.items[key], value);
+static struct pd_run value_of(const struct pd_keys *keys, struct pd_run row,
+			      const struct pd_key *key)
+{
+	return pd_key_value(keys, row, key - keys->list.items);
+}
+
+static void put_extras(struct pd_buf *out, const struct layout *layout, struct pd_run row)
+{
+	const struct pd_keys *keys = layout->profile->keys;
+	pd_name source = layout->source ? value_of(keys, row, layout->source).names[0] : PD_NONE;
+
+	PD_EACH (key, keys->list) {
+		pd_name value = value_of(keys, row, key).names[0];
+
+		if (!value || layout->placed >> (key - keys->list.items) & 1)
+			continue;
+		pd_put_char(out, '\t');
+		if (key->field.was_in_input && !key->field.was_bare_in_input)
+			pd_put_text(out, PD_TRACEPOINT_PREFIX);
+		pd_put_text(out, pd_name_text(keys->names, key->field.name));
+		pd_put_char(out, '=');
+		pd_put_text(out, pd_name_field(keys->names, value));
 	}
+	if (!source)
+		return;
+	pd_put_string(out, "\tsrcline=");
+	pd_put_text(out, pd_name_field(keys->names, source));
+	/* Line 0 is what compilers give code of no particular line. */
+	if (source != PD_UNKNOWN && pd_field_is(&layout->source->field, "srcfile"))
+		pd_put_string(out, ":0");
+}
+
+static void put_row(struct pd_buf *out, const struct layout *layout, uint32_t number)
+{
+	const struct pd_keys *keys = layout->profile->keys;
+	struct pd_run row = pd_run_at(&layout->profile->rows, number);
+	struct pd_tally tally = layout->profile->self.items[number];
+
+	pd_put_string(out, "sample");
+	for (enum pd_column column = PD_COLUMN_TIME; column < PD_COLUMN_EXTRAS; column++) {
+		const struct pd_key *key = layout->by_column[column];
+
+		pd_put_char(out, '\t');
+		if (column == PD_COLUMN_EVENT)
+			pd_put_text(out, pd_name_field(keys->names, row.names[0]));
+		else if (column == PD_COLUMN_PERIOD)
+			pd_put_decimal(out, tally.period);
+		else if (key && column == PD_COLUMN_STACK)
+			pd_put_stack(out, keys->names, value_of(keys, row, key));
+		else
+			pd_put_text(out, pd_name_field(keys->names,
+						       key ? value_of(keys, row, key).names[0]
+							   : PD_NONE));
+	}
+	pd_put_string(out, "\tcount=");
+	pd_put_decimal(out, tally.samples);
+	put_extras(out, layout, row);
+	pd_put_char(out, '\n');
 }
 
 static int compare_events(const void *first, const void *second, void *names)
@@ -135,66 +110,60 @@ static int compare_events(const void *first, const void *second, void *names)
 	return pd_event_compare(pd_name_field(names, a->name), pd_name_field(names, b->name));
 }
 
-static bool put_absent(struct pd_sink *writer, enum pd_kind kind, struct pd_absent absent)
+static void put_record(struct pd_buf *out, const struct pd_names *names, enum pd_kind kind,
+		       struct pd_absent absent)
 {
 	struct pd_record record = pd_record_of(kind);
 
 	record.absent = absent;
-	return (!absent.samples && !absent.period) || writer->put(writer, &record);
+	if (kind < PD_INFO || absent.samples || absent.period)
+		pd_put_line(out, names, &record);
 }
 
 /* What each event has `counted` by now is what was not written. */
-static bool put_remainders(struct pd_sink *writer, struct pd_event_total *events, size_t count,
+static void put_remainders(struct pd_buf *out, struct pd_event_total *events, size_t count,
 			   struct pd_names *names)
 {
 	qsort_r(events, count, sizeof(*events), compare_events, names);
 	for (struct pd_event_total *event = events; event < events + count; event++) {
+		if (!event->is_chosen)
+			continue;
 		pd_tally_add(&event->dropped, event->counted);
-		struct pd_absent dropped = { event->name, event->dropped.samples,
-					     event->dropped.period };
-
-		if (event->is_chosen &&
-		    (!put_absent(writer, PD_DROPPED, dropped) ||
-		     !put_absent(writer, PD_LOST,
-				 (struct pd_absent){ event->name, event->lost, 0 })))
-			return false;
+		put_record(out, names, PD_DROPPED,
+			   (struct pd_absent){ event->name, event->dropped.samples,
+					       event->dropped.period });
+		put_record(out, names, PD_LOST, (struct pd_absent){ event->name, event->lost, 0 });
 	}
-	return true;
-}
-
-static bool put_rows(struct pd_sink *writer, const struct pd_profile *profile,
-		     const struct pd_ranking *ranking)
-{
-	PD_LOCAL(draft) draft = { 0 };
-	PD_AUTO_FREE struct pd_event_total *events =
-		pd_alloc(profile->events.count + 1, sizeof(*events));
-
-	for (size_t i = 0; i < profile->events.count; i++)
-		events[i] = profile->events.items[i];
-	PD_EACH (section, ranking->sections) {
-		struct pd_tally *left =
-			&events[pd_profile_event(profile, section->event) - profile->events.items]
-				 .counted;
-
-		for (size_t i = 0; i < section->count; i++) {
-			pd_prefetch_rows(profile, section, i);
-			draft_row(&draft, profile, section->ranks[i].row);
-			left->samples -= draft.record.sample.count;
-			left->period -= draft.record.sample.period;
-			if (!writer->put(writer, &draft.record))
-				return false;
-		}
-	}
-	return put_remainders(writer, events, profile->events.count, profile->keys->names);
 }
 
 bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     struct pd_output *output)
 {
-	struct pd_record start = pd_record_of(PD_START), end = pd_record_of(PD_END);
-	PD_AUTO(pd_sink) writer = pd_lines_writer_new(
-		&(struct pd_writing){ .output = output, .names = profile->keys->names });
+	struct pd_names *names = profile->keys->names;
+	struct layout layout = lay_out(profile);
+	PD_AUTO_FREE struct pd_event_total *events =
+		pd_alloc(profile->events.count + 1, sizeof(*events));
 
-	return writer->put(writer, &start) && put_rows(writer, profile, ranking) &&
-	       (!profile->is_whole || writer->put(writer, &end));
+	for (size_t i = 0; i < profile->events.count; i++)
+		events[i] = profile->events.items[i];
+	put_record(&output->buf, names, PD_START, (struct pd_absent){ 0 });
+	PD_EACH (section, ranking->sections) {
+		struct pd_tally *left =
+			&events[profile->event_ordinals.items[section->event] - 1].counted;
+
+		for (size_t i = 0; i < section->count; i++) {
+			uint32_t row = section->ranks[i].row;
+
+			pd_prefetch_rows(profile, section, i);
+			put_row(&output->buf, &layout, row);
+			left->samples -= profile->self.items[row].samples;
+			left->period -= profile->self.items[row].period;
+			if (!pd_output_drain(output))
+				return false;
+		}
+	}
+	put_remainders(&output->buf, events, profile->events.count, names);
+	if (profile->starts <= profile->ends && !profile->too_large)
+		put_record(&output->buf, names, PD_END, (struct pd_absent){ 0 });
+	return true;
 }

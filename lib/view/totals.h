@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/output.h"
 #include "profile/ranking.h"
 
 /* Rows that the ranking does not show are added to the events' #dropped totals. */

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/output.h"
 #include "profile/ranking.h"
 
 enum pd_report_format {
@@ -35,11 +36,6 @@ enum pd_report_format pd_report_format_of(const char *name);
 /* Sets what the format asks of a profile, and warns of the options that it cannot show. */
 void pd_view_prepare(const struct pd_view *view, struct pd_profile_options *options,
 		     struct pd_diag *diag);
-
-static inline double pd_percent(uint64_t part, uint64_t whole)
-{
-	return whole ? 100.0 * (double)part / (double)whole : 0;
-}
 
 /* The period that an event's shares are of. */
 uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *profile, pd_name event);

@@ -4,6 +4,8 @@
  */
 #include "format/lines/writer.h"
 #include "fuzz.h"
+#include "profile/findings.h"
+#include "stream/pump.h"
 #include "view/diff_report.h"
 #include "view/report.h"
 #include "view/terminal.h"
@@ -35,6 +37,15 @@ static void filter_by(enum pd_criterion criterion, const char *argument,
 	pd_pump(&input, writer, names, &diag);
 }
 
+static bool count(struct pd_profile *profile, const struct pd_stream_options *input)
+{
+	profile->input_name = "";
+	if (!pd_pump(input, &profile->sink, profile->keys->names, profile->keys->diag))
+		return false;
+	pd_say_findings(profile);
+	return true;
+}
+
 static void report_by(const char *keys, struct pd_view view, bool with_children,
 		      struct pd_stream_options input)
 {
@@ -50,9 +61,9 @@ static void report_by(const char *keys, struct pd_view view, bool with_children,
 	pd_view_prepare(&view, &options, &diag);
 	if (!pd_profile_new(&before, &options, names, &diag) ||
 	    !pd_profile_new(&after, &options, names, &diag) ||
-	    !pd_output_open(&output, "/dev/null", 0666, &diag) || !pd_profile_read(before, input) ||
+	    !pd_output_open(&output, "/dev/null", 0666, &diag) || !count(before, &input) ||
 	    !pd_write_report(before, &view, output) || view.format == PD_AS_LINES ||
-	    !pd_profile_read(after, input))
+	    !count(after, &input))
 		return;
 	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, view.format == PD_AS_FOLDED);
 

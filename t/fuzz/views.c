@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "stream/pump.h"
-#include "view/flame/input.h"
+
 #include "view/flame/svg.h"
 
 /* JSON and SVG are UTF-8 with no control bytes but tab and newline. */
@@ -26,15 +26,17 @@ static void check_text(const char *path)
 static bool draw(struct pd_output *output, const struct pd_input_options *input, uint8_t options,
 		 struct pd_names *names)
 {
-	struct pd_flame_choice choice = { .form = (options >> 2 & 3) % 3 };
+	struct pd_stream_options stream = { .inputs = *input };
 	struct pd_flame_style style = { .unit = options & 0x10 ? "ns" : NULL,
 					.is_inverted = options & 0x20,
 					.has_min_width = options & 0x40,
 					.min_width = (options & 0xc0) == 0xc0 ? 100 : 0 };
-	PD_LOCAL(pd_flame_stacks) stacks = { 0 };
+	PD_AUTO(pd_flame_stacks) stacks = NULL;
 
-	return pd_flame_read(&stacks, input, &choice, names, output->diag) &&
-	       pd_write_flame(output, &stacks, &style, names);
+	stream.inputs.folded_form = (options >> 2 & 3) % 3;
+	return pd_flame_stacks_new(&stacks, &(struct pd_profile_options){ 0 }, names, output->diag) &&
+	       pd_pump(&stream, &stacks->sink, names, output->diag) &&
+	       pd_write_flame(output, stacks, &style, names);
 }
 
 static bool convert(struct pd_output *output, struct pd_input_options *input, const char *format,

@@ -8,27 +8,7 @@
 
 #include "base/block.h"
 #include "format/lines/tabs.h"
-#include "model/record.h"
-
-/* The fields of a sample, numbered as awk numbers them. Other kinds share the first five. */
-enum pd_column {
-	PD_COLUMN_KIND = 1,
-	PD_COLUMN_TIME,
-	PD_COLUMN_CPU,
-	PD_COLUMN_PID,
-	PD_COLUMN_TID,
-	PD_COLUMN_EVENT,
-	PD_COLUMN_PERIOD,
-	PD_COLUMN_MODE,
-	PD_COLUMN_IP,
-	PD_COLUMN_COMM,
-	PD_COLUMN_PATH,
-	PD_COLUMN_SYMBOL,
-	PD_COLUMN_STACK,
-	PD_COLUMN_STACK_PATHS,
-	PD_COLUMN_STACK_IPS,
-	PD_COLUMN_EXTRAS, /* all the rest */
-};
+#include "model/builtin_fields.h"
 
 #define PD_LINES_VERSION "1"
 

@@ -56,13 +56,17 @@ bool pd_starts_as_lines(struct pd_text start, bool is_last)
 	(void)is_last;
 	start = pd_without_byte_order_mark(start);
 	while (pd_text_split(&start, '\n', &line)) {
-		struct pd_text word = first_word(line), field;
+		struct pd_text word = first_word(line);
 		enum pd_kind kind = kind_of(word);
-		size_t fields = 0;
+		size_t tabs = 0, spaces = 0;
 
-		while (kind != PD_OPAQUE && pd_text_split(&line, '\t', &field))
-			fields++;
-		if (fields > 1 && (is_first || fields >= pd_line_kinds[kind].fields))
+		for (size_t i = 0; kind != PD_OPAQUE && i < line.length; i++) {
+			tabs += line.bytes[i] == '\t';
+			spaces += line.bytes[i] == ' ';
+		}
+		/* awk may have left spaces for the tabs, which the reader will explain. */
+		tabs += kind == PD_SAMPLE || kind == PD_START ? spaces : 0;
+		if (tabs && ((is_first && !spaces) || tabs + 1 >= pd_line_kinds[kind].fields))
 			return true;
 		is_first &= !word.length || word.bytes[0] == '#';
 	}
@@ -264,7 +268,9 @@ static void say_closing_words(struct pd_lines_reader *reader)
 	const struct pd_source *source = reader->source;
 
 	if (!reader->starts_given && (!reader->malformed_lines || reader->unknown_lines)) {
-		pd_fail(reader->diag, "%s: this is neither perf.data nor pd's lines", source->name);
+		pd_fail(reader->diag,
+			"%s: this is not perf.data, pd's lines, folded stacks, perf script's text or pprof",
+			source->name);
 		return;
 	}
 	pd_sum_up_complaints(source, reader->malformed_lines);

@@ -83,42 +83,13 @@ static void put_build_id(struct pd_buf *out, const struct pd_build_id *id)
 	put_value(out, pd_text_of(hex.text));
 }
 
-static void put_stack_symbols(struct pd_buf *out, const struct pd_names *names,
-			      const struct pd_sample *sample)
+static inline void put_list(struct pd_buf *out, const struct pd_names *names,
+			    const struct pd_stack *stack, enum pd_stack_list list, bool is_known)
 {
-	for (size_t i = 0; i < sample->stack.depth; i++) {
-		struct pd_text item = pd_name_item(names, sample->stack.frames[i].symbol);
-
-		pd_buf_reach(out, write_text(pd_buf_room(out, item.length + ROOM), i ? ';' : '\t',
-					     item));
-	}
-}
-
-static void put_stack_paths(struct pd_buf *out, const struct pd_names *names,
-			    const struct pd_sample *sample)
-{
-	for (size_t i = 0; i < sample->stack.depth; i++) {
-		pd_put_char(out, i ? ';' : '\t');
-		if (!i || sample->stack.frames[i].path != sample->stack.frames[i - 1].path)
-			pd_put_with_slack(out, pd_name_item(names, sample->stack.frames[i].path));
-	}
-}
-
-static void put_stack_ips(struct pd_buf *buf, const struct pd_frame *frames, size_t depth)
-{
-	char *out = pd_buf_room(buf, depth * PD_LONGEST_NUMBER);
-
-	for (size_t i = 0; i < depth; i++) {
-		*out++ = i ? ';' : '\t';
-		if (i && frames[i].inlined)
-			continue;
-		if (!i || frames[i].mode != frames[i - 1].mode) {
-			out = write_mode(out, frames[i].mode);
-			*out++ = ':';
-		}
-		out = pd_write_hex(out, frames[i].ip);
-	}
-	pd_buf_reach(buf, out);
+	pd_put_text(out, is_known ? PD_TEXT("\t") : PD_TEXT("\t-"));
+	if (is_known)
+		pd_put_stack_list(out, names, (struct pd_frames){ stack->frames, stack->depth },
+				  list);
 }
 
 static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
@@ -127,8 +98,7 @@ static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 	pd_put_registers(out, user->abi, user->register_mask, user->registers);
 	if (user->stack.length) {
 		put_field(out, PD_TEXT("ustack="));
-		pd_put_hex_bytes(out, user->stack);
-		pd_put_repeated(out, '+', user->stack_is_full);
+		pd_put_copied_stack(out, user);
 	}
 }
 
@@ -168,16 +138,9 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 	const struct pd_sample *sample = &record->sample;
 
 	put_up_to_symbol(out, names, record);
-	if (pd_stack_has_names(&sample->stack))
-		put_stack_symbols(out, names, sample);
-	else
-		pd_put_text(out, PD_TEXT("\t-"));
-	if (pd_stack_has_addresses(&sample->stack)) {
-		put_stack_paths(out, names, sample);
-		put_stack_ips(out, sample->stack.frames, sample->stack.depth);
-	} else {
-		pd_put_text(out, PD_TEXT("\t-\t-"));
-	}
+	put_list(out, names, &sample->stack, PD_STACK_SYMBOLS, pd_stack_has_names(&sample->stack));
+	put_list(out, names, &sample->stack, PD_STACK_PATHS, pd_stack_has_paths(&sample->stack));
+	put_list(out, names, &sample->stack, PD_STACK_IPS, pd_stack_has_addresses(&sample->stack));
 	if (sample->count != 1 || sample->is_total) {
 		put_field(out, PD_TEXT("count="));
 		pd_put_decimal(out, sample->count);

@@ -1,15 +1,17 @@
 #include "format/pprof/writer.h"
 
 #include "base/escape.h"
-#include "format/pprof/profile.h"
+#include "format/pprof/locations.h"
 #include "format/pprof/proto.h"
 #include "model/event.h"
 #include "model/path.h"
+#include "profile/default_event.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum {
+	MAX_EVENTS = 1024, /* pprof gives every row two values for every event */
 	GZIP_WINDOW = 16 + MAX_WBITS,
 	ZLIB_MEMORY = 8,
 };
@@ -21,7 +23,10 @@ struct function {
 
 /* Strings, mappings and functions are written to `fields` when first mentioned. */
 struct encoder {
-	const struct pd_pprof_profile *profile;
+	const struct pd_profile *profile;
+	const struct pd_pprof_locations *locations;
+	PD_VEC(pd_name) events; /* in the order of their first samples */
+	struct pd_map event_ordinals;
 	const struct pd_names *names;
 	struct pd_output *output;
 	z_stream gzip;
@@ -42,6 +47,8 @@ static void encoder_release(struct encoder *encoder)
 	pd_keyset_release(&encoder->mappings);
 	pd_keyset_release(&encoder->functions);
 	free(encoder->is_written.items);
+	free(encoder->events.items);
+	pd_map_release(&encoder->event_ordinals);
 }
 
 static void put_number(struct pd_buf *out, unsigned field, uint64_t value)
@@ -120,8 +127,8 @@ static uint32_t mapping_of(struct encoder *encoder, pd_name path)
 /* pprof heads its reports with the first mapping, taking it for the program. */
 static void put_program(struct encoder *encoder)
 {
-	PD_EACH (key, encoder->profile->locations.keys) {
-		const struct pd_pprof_profile_location *location = (const void *)key->bytes;
+	PD_EACH (key, encoder->locations->all.keys) {
+		const struct pd_pprof_location *location = (const void *)key->bytes;
 		struct pd_text path = pd_name_text(encoder->names, location->path);
 
 		if (path.bytes[0] == '/' && !strstr(path.bytes, ".so") &&
@@ -148,7 +155,7 @@ static uint32_t function_of(struct encoder *encoder, struct function key)
 	return id;
 }
 
-static void put_line(struct encoder *encoder, const struct pd_pprof_profile_location *location)
+static void put_line(struct encoder *encoder, const struct pd_pprof_location *location)
 {
 	struct pd_text srcline = pd_name_text(encoder->names, location->srcline);
 	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
@@ -164,15 +171,14 @@ static void put_line(struct encoder *encoder, const struct pd_pprof_profile_loca
 	move_bytes(&encoder->message, LOCATION_LINE, &encoder->part);
 }
 
-static const struct pd_pprof_profile_location *location_of(const struct encoder *encoder,
-							   uint32_t id)
+static const struct pd_pprof_location *location_of(const struct encoder *encoder, uint32_t id)
 {
-	return id ? (const void *)encoder->profile->locations.keys.items[id - 1].bytes : NULL;
+	return id ? (const void *)encoder->locations->all.keys.items[id - 1].bytes : NULL;
 }
 
 static void put_location(struct encoder *encoder, uint32_t id)
 {
-	const struct pd_pprof_profile_location *location = location_of(encoder, id);
+	const struct pd_pprof_location *location = location_of(encoder, id);
 	bool *is_written = PD_SLOT(encoder->is_written, id);
 
 	if (*is_written || !location)
@@ -186,53 +192,44 @@ static void put_location(struct encoder *encoder, uint32_t id)
 	move_bytes(&encoder->fields, PROFILE_LOCATION, &encoder->message);
 }
 
-static void put_label(struct encoder *encoder, const char *key, struct pd_text value)
+/* As text, since pprof takes a number for a quantity, and drops a zero. */
+static void put_label(struct encoder *encoder, pd_name key, pd_name value)
 {
-	if (!value.length)
+	if (!value)
 		return;
-	put_number(&encoder->part, LABEL_KEY, string_of(encoder, pd_text_of(key)));
-	put_number(&encoder->part, LABEL_STRING, string_of(encoder, value));
+	put_number(&encoder->part, LABEL_KEY, string_of_name(encoder, key));
+	put_number(&encoder->part, LABEL_STRING, string_of_name(encoder, value));
 	move_bytes(&encoder->message, SAMPLE_LABEL, &encoder->part);
 }
 
-/* As text, since pprof takes a number for a quantity, and drops a zero. */
-static void put_id_label(struct encoder *encoder, const char *key, int32_t id)
+static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally sum)
 {
-	PD_LOCAL(pd_buf) digits = { 0 };
+	const struct pd_keys *keys = encoder->profile->keys;
+	struct pd_run locations = pd_key_value(keys, row, keys->stack_at);
+	size_t ordinal = pd_map_get(&encoder->event_ordinals, row.names[0]);
 
-	if (id != PD_NO_ID)
-		pd_put_signed(&digits, id);
-	put_label(encoder, key, pd_buf_text(&digits));
-}
-
-static void put_row(struct encoder *encoder, struct pd_text key, struct pd_pprof_profile_sum sum)
-{
-	const struct pd_pprof_profile_row *row = (const void *)key.bytes;
-	size_t depth = (key.length - sizeof(*row)) / sizeof(*row->locations);
-	size_t later_events = encoder->profile->events.count - 1 - row->event;
-
-	for (size_t i = 0; i < depth; i++)
-		put_location(encoder, row->locations[i]);
-	while (depth)
-		pd_put_varint(&encoder->part, row->locations[--depth]);
+	for (size_t i = 0; i < locations.count; i++)
+		put_location(encoder, locations.names[i]);
+	while (locations.count)
+		pd_put_varint(&encoder->part, locations.names[--locations.count]);
 	move_bytes(&encoder->message, SAMPLE_LOCATIONS, &encoder->part);
 
-	pd_put_repeated(&encoder->part, 0, 2 * row->event);
+	pd_put_repeated(&encoder->part, 0, 2 * (ordinal - 1));
 	pd_put_varint(&encoder->part, sum.samples);
 	pd_put_varint(&encoder->part, sum.period);
-	pd_put_repeated(&encoder->part, 0, 2 * later_events);
+	pd_put_repeated(&encoder->part, 0, 2 * (encoder->events.count - ordinal));
 	move_bytes(&encoder->message, SAMPLE_VALUES, &encoder->part);
 
-	put_label(encoder, "comm", pd_name_text(encoder->names, row->comm));
-	put_id_label(encoder, "pid", row->pid);
-	put_id_label(encoder, "tid", row->tid);
+	for (size_t key = 0; key < keys->stack_at; key++)
+		put_label(encoder, keys->list.items[key].field.name, row.names[1 + key]);
 	move_bytes(&encoder->fields, PROFILE_SAMPLE, &encoder->message);
 }
 
-static void put_type(struct encoder *encoder, unsigned field, struct pd_text name, bool is_time)
+static void put_type(struct encoder *encoder, unsigned field, struct pd_text name,
+		     struct pd_text unit)
 {
-	struct pd_text unit = is_time ? PD_TEXT("nanoseconds") : PD_TEXT("count");
-
+	if (!unit.length || pd_text_is(unit, PD_UNIT_NANOSECONDS))
+		unit = unit.length ? PD_TEXT("nanoseconds") : PD_TEXT("count");
 	put_number(&encoder->message, TYPE_NAME, string_of(encoder, name));
 	put_number(&encoder->message, TYPE_UNIT, string_of(encoder, unit));
 	move_bytes(&encoder->fields, field, &encoder->message);
@@ -240,69 +237,111 @@ static void put_type(struct encoder *encoder, unsigned field, struct pd_text nam
 
 static void put_types(struct encoder *encoder)
 {
-	const struct pd_pprof_profile *profile = encoder->profile;
-	struct pd_text first = PD_TEXT(""); /* as pd-hist orders events */
+	const struct pd_profile *profile = encoder->profile;
+	pd_name first = pd_default_event(profile);
 
-	if (!profile->events.count) /* pprof cannot open a profile with no type */
-		put_type(encoder, PROFILE_SAMPLE_TYPE, PD_TEXT("samples"), false);
-	PD_EACH (event, profile->events) {
-		struct pd_text name = pd_name_text(encoder->names, pd_or_unknown(event->name));
+	if (!first) /* pprof cannot open a profile with no type */
+		put_type(encoder, PROFILE_SAMPLE_TYPE, PD_TEXT("samples"), PD_TEXT(""));
+	PD_EACH (event, encoder->events) {
+		struct pd_text name = pd_name_text(encoder->names, *event);
 		PD_LOCAL(pd_buf) samples = { 0 };
 
 		pd_put_text(&samples, name);
 		pd_put_string(&samples, "_samples");
-		put_type(encoder, PROFILE_SAMPLE_TYPE, pd_buf_text(&samples), false);
-		put_type(encoder, PROFILE_SAMPLE_TYPE, name, pd_event_counts_nanoseconds(name));
-		if (!first.length || pd_event_compare(name, first) < 0)
-			first = name;
+		put_type(encoder, PROFILE_SAMPLE_TYPE, pd_buf_text(&samples), PD_TEXT(""));
+		put_type(encoder, PROFILE_SAMPLE_TYPE, name, pd_profile_unit(profile, *event));
 	}
-	put_type(encoder, PROFILE_PERIOD_TYPE, first, pd_event_counts_nanoseconds(first));
-	put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of(encoder, first));
+	put_type(encoder, PROFILE_PERIOD_TYPE, pd_name_text(encoder->names, first),
+		 first ? pd_profile_unit(profile, first) : PD_TEXT(""));
+	put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of_name(encoder, first));
 }
 
-static bool write_pprof(struct pd_output *output, const struct pd_pprof_profile *profile,
-			const struct pd_names *names)
+static bool list_events(struct encoder *encoder)
 {
-	PD_LOCAL(encoder) encoder = { .profile = profile, .names = names, .output = output };
+	const struct pd_profile *profile = encoder->profile;
 
+	for (uint32_t row = 0; row < profile->self.count; row++) {
+		pd_name event = pd_run_at(&profile->rows, row).names[0];
+		struct pd_tally total = pd_profile_event(profile, event)->counted;
+
+		if (pd_map_get(&encoder->event_ordinals, event))
+			continue;
+		if (encoder->events.count == MAX_EVENTS)
+			return pd_fail(encoder->output->diag,
+				       "more than %d events have samples, too many for pprof: "
+				       "choose some with pd-filter --events",
+				       MAX_EVENTS);
+		if ((total.samples | total.period) > INT64_MAX)
+			return pd_fail(encoder->output->diag,
+				       "an event's total is 2^63 or more, which pprof cannot hold");
+		PD_PUSH(encoder->events, event);
+		pd_map_set(&encoder->event_ordinals, event, encoder->events.count);
+	}
+	return true;
+}
+
+struct pprof_writer {
+	struct pd_sink sink;
+	struct pd_writing to;
+	struct pd_profile *profile;
+	struct pd_pprof_locations locations;
+	uint64_t first_time, last_time; /* in the input being read */
+	uint64_t duration; /* from first sample to last, summed over the earlier inputs */
+};
+
+static void end_input(struct pprof_writer *writer)
+{
+	if (writer->first_time < writer->last_time)
+		writer->duration += PD_MIN(writer->last_time - writer->first_time,
+					   INT64_MAX - writer->duration);
+	writer->first_time = PD_NO_TIME;
+	writer->last_time = 0;
+}
+
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct pprof_writer *writer = (struct pprof_writer *)sink;
+
+	if (record->kind == PD_START) {
+		end_input(writer);
+	} else if (record->kind == PD_SAMPLE && record->time != PD_NO_TIME) {
+		writer->first_time = PD_MIN(writer->first_time, record->time);
+		writer->last_time = PD_MAX(writer->last_time, record->time);
+	}
+	return writer->profile->sink.put(&writer->profile->sink, record);
+}
+
+static bool finish(struct pd_sink *sink)
+{
+	struct pprof_writer *writer = (struct pprof_writer *)sink;
+	struct pd_profile *profile = writer->profile;
+	PD_LOCAL(encoder) encoder = { .profile = profile,
+				      .locations = &writer->locations,
+				      .names = writer->to.names,
+				      .output = writer->to.output };
+
+	end_input(writer);
+	if (!profile->sink.finish(&profile->sink) || !list_events(&encoder))
+		return false;
 	if (deflateInit2(&encoder.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, ZLIB_MEMORY,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		pd_out_of_memory();
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
 	put_program(&encoder);
-	put_number(&encoder.fields, PROFILE_DURATION, pd_pprof_profile_duration(profile));
-	for (size_t i = 0; i < profile->sums.count; i++) {
-		put_row(&encoder, profile->rows.keys.items[i], profile->sums.items[i]);
+	put_number(&encoder.fields, PROFILE_DURATION, writer->duration);
+	for (uint32_t row = 0; row < profile->self.count; row++) {
+		put_row(&encoder, pd_run_at(&profile->rows, row), profile->self.items[row]);
 		if (!compress_fields(&encoder, Z_NO_FLUSH))
 			return false;
 	}
 	return compress_fields(&encoder, Z_FINISH);
 }
 
-struct pprof_writer {
-	struct pd_sink sink;
-	struct pd_writing to;
-	struct pd_pprof_profile profile;
-};
-
-static bool put(struct pd_sink *sink, const struct pd_record *record)
-{
-	struct pprof_writer *writer = (struct pprof_writer *)sink;
-
-	return pd_pprof_profile_add(&writer->profile, record, writer->to.output->diag);
-}
-
-static bool finish(struct pd_sink *sink)
-{
-	const struct pprof_writer *writer = (struct pprof_writer *)sink;
-
-	return write_pprof(writer->to.output, &writer->profile, writer->to.names);
-}
-
 static void release(struct pd_sink *sink)
 {
-	pd_pprof_profile_release(&((struct pprof_writer *)sink)->profile);
+	pd_profile_free(((struct pprof_writer *)sink)->profile);
+	pd_pprof_locations_release(&((struct pprof_writer *)sink)->locations);
 }
 
 struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
@@ -313,10 +352,15 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 		return NULL;
 	}
 	struct pprof_writer *writer = PD_NEW(pprof_writer);
+	/* Each key but the stack is a label. */
+	struct pd_profile_options options = { .keys = { .implied = "comm,pid,tid,stack",
+							.numbering = { pd_write_pprof_locations,
+								       &writer->locations } } };
 
 	writer->sink = (struct pd_sink){
 		.needs = PD_NEED_NAMES, .put = put, .finish = finish, .release = release
 	};
 	writer->to = *writing;
+	pd_profile_new(&writer->profile, &options, writing->names, writing->output->diag);
 	return &writer->sink;
 }

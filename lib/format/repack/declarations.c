@@ -1,5 +1,7 @@
 #include "format/repack/declarations.h"
 
+#include "model/event.h"
+
 #include <inttypes.h>
 
 enum {
@@ -29,9 +31,7 @@ static struct perf_event_attr *attr_of(struct pd_declarations *declarations,
 
 static bool find_detail(struct pd_text details, const char *name, uint64_t *number)
 {
-	struct pd_text value = { 0 };
-
-	return pd_find_extra(details, pd_text_of(name), &value) && pd_parse_decimal(value, number);
+	return pd_parse_decimal(pd_event_detail(details, name), number);
 }
 
 static void note_details(struct perf_event_attr *attr, struct pd_text details)

@@ -1,5 +1,7 @@
 #include "view/flame/layout.h"
 
+#include "profile/sort.h"
+
 static uint32_t count_shared(const struct pd_flame_column *a, const struct pd_flame_column *b)
 {
 	uint32_t most = PD_MIN(a->depth, b->depth), shared = 0;
@@ -10,39 +12,56 @@ static uint32_t count_shared(const struct pd_flame_column *a, const struct pd_fl
 }
 
 /* A function's own time goes to the right of what it calls. */
-static int compare_columns(const void *left, const void *right, void *names)
+static int compare_frames(const void *names, size_t column, uint32_t a, uint32_t b)
 {
-	const struct pd_flame_column *a = left, *b = right;
-	uint32_t shared = count_shared(a, b);
-
-	if (shared == a->depth || shared == b->depth)
-		return PD_ORDER(b->depth, a->depth);
-	pd_flame_frame x = a->frames[shared], y = b->frames[shared];
+	pd_flame_frame x = a / 2, y = b / 2;
 	int order = pd_text_compare(pd_name_text(names, pd_flame_name(x)),
 				    pd_name_text(names, pd_flame_name(y)));
 
-	return order ? order : PD_ORDER(pd_flame_kind(x), pd_flame_kind(y));
+	(void)column;
+	return order    ? order
+	       : x != y ? PD_ORDER(pd_flame_kind(x), pd_flame_kind(y))
+			: PD_ORDER(b, a);
+}
+
+static void add_column(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
+		       uint32_t row)
+{
+	struct pd_flame_column column = { 0 };
+	struct pd_run frames = pd_flame_row(stacks, row, &column.weight);
+	struct pd_flame_column *last =
+		layout->columns.count ? &layout->columns.items[layout->columns.count - 1] : NULL;
+
+	column.frames = frames.names;
+	column.depth = column.wide_depth = frames.count;
+	column.shared = last ? count_shared(last, &column) : 0;
+	if (last && column.shared == column.depth && column.shared == last->depth) {
+		last->weight.value += column.weight.value;
+		last->weight.other += column.weight.other;
+	} else {
+		PD_PUSH(layout->columns, column);
+	}
 }
 
 static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
 		    const struct pd_names *names)
 {
-	PD_RESERVE(layout->columns, stacks->weights.count);
-	for (size_t i = 0; i < stacks->weights.count; i++) {
-		struct pd_text key = stacks->frames.keys.items[i];
-		uint32_t depth = key.length / sizeof(pd_flame_frame);
+	size_t all = stacks->profile->self.count, count = 0;
+	PD_AUTO_FREE struct pd_group_member *members = pd_alloc(all + 1, sizeof(*members));
+	PD_AUTO_FREE uint32_t *rows = pd_alloc(all + 1, sizeof(*rows));
 
-		PD_PUSH(layout->columns,
-			(struct pd_flame_column){ .frames = (const void *)key.bytes,
-						  .depth = depth,
-						  .wide_depth = depth,
-						  .weight = stacks->weights.items[i] });
+	for (uint32_t row = 0; row < all; row++) {
+		struct pd_run frames = pd_flame_row(stacks, row, &(struct pd_flame_weight){ 0 });
+
+		if (frames.count)
+			members[count++] =
+				(struct pd_group_member){ frames.names, frames.count, 0, row };
 	}
-	qsort_r(layout->columns.items, layout->columns.count, sizeof(*layout->columns.items),
-		compare_columns, (void *)names);
+	pd_sort_runs(members, count, &(struct pd_run_order){ 0, 0, compare_frames, names }, rows);
+	PD_RESERVE(layout->columns, count);
+	for (size_t i = 0; i < count; i++)
+		add_column(layout, stacks, rows[i]);
 	PD_EACH (column, layout->columns) {
-		column->shared =
-			column == layout->columns.items ? 0 : count_shared(column - 1, column);
 		column->start = layout->total.value;
 		layout->total.value += column->weight.value;
 		layout->total.other += column->weight.other;

@@ -1,9 +1,11 @@
 /*
- * stacks: the distinct stacks of a flame graph, and what each weighs. All zeros is empty.
+ * stacks: the distinct stacks of a flame graph, which are the rows of a profile, and their weights.
+ *
+ * It is a sink. The caller owns it, and it borrows the names and the diag.
  */
 #pragma once
 
-#include "base/names.h"
+#include "profile/profile.h"
 
 enum pd_flame_kind {
 	PD_FLAME_NATIVE, /* or not said */
@@ -46,26 +48,20 @@ enum pd_flame_source {
 };
 
 struct pd_flame_stacks {
+	struct pd_sink sink;
+	struct pd_profile *profile;
+	PD_VEC(uint8_t) path_kinds; /* by name: an enum pd_flame_kind plus one */
+	bool input_has_samples;
 	enum pd_flame_source source;
-	pd_name event;                          /* of a stream */
-	struct pd_keyset frames;                /* each key is a stack, root first */
-	PD_VEC(struct pd_flame_weight) weights; /* of each key */
+	pd_name event; /* the one that is drawn, once the sink is finished; PD_NONE if folded */
 };
 
-static inline void pd_flame_add(struct pd_flame_stacks *stacks, const pd_flame_frame *frames,
-				size_t depth, struct pd_flame_weight weight)
-{
-	uint32_t stack = pd_keyset_add(&stacks->frames, frames, depth * sizeof(*frames));
-	struct pd_flame_weight *sum = PD_SLOT(stacks->weights, stack);
+/* Of the options, only the events count. */
+bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_options *options,
+			 struct pd_names *names, struct pd_diag *diag);
+void pd_flame_stacks_free(struct pd_flame_stacks *stacks);
+PD_DEFINE_AUTO(pd_flame_stacks)
 
-	sum->value += weight.value;
-	sum->other += weight.other;
-}
-
-/* Leaves it empty and usable. */
-static inline void pd_flame_stacks_release(struct pd_flame_stacks *stacks)
-{
-	pd_keyset_release(&stacks->frames);
-	free(stacks->weights.items);
-	*stacks = (struct pd_flame_stacks){ 0 };
-}
+/* A row's frames, root first; none if it is not drawn. Rows may have equal frames. */
+struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
+			   struct pd_flame_weight *weight);

@@ -1,6 +1,5 @@
 #include "view/flame/svg.h"
 
-#include "model/event.h"
 #include "view/flame/captions.h"
 #include "view/flame/script_data.h"
 
@@ -195,11 +194,12 @@ static bool write_boxes(struct picture *picture, struct pd_output *output)
 static struct pd_text unit_of(const struct pd_flame_stacks *stacks,
 			      const struct pd_flame_style *style, const struct pd_names *names)
 {
-	struct pd_text event = pd_name_text(names, stacks->event);
+	struct pd_text unit =
+		stacks->event ? pd_profile_unit(stacks->profile, stacks->event) : PD_TEXT("");
 
 	if (style->unit)
 		return pd_text_of(style->unit);
-	return pd_event_counts_nanoseconds(event) ? PD_TEXT("ns") : event;
+	return unit.length ? unit : pd_name_text(names, stacks->event);
 }
 
 bool pd_write_flame(struct pd_output *output, const struct pd_flame_stacks *stacks,

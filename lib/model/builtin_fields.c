@@ -1,0 +1,162 @@
+#include "model/builtin_fields.h"
+
+#include "model/extras.h"
+#include "model/path.h"
+
+#define GETTER(name)                                                                               \
+	static struct pd_value name(const struct pd_record *record,                                \
+				    struct pd_field_memory *memory __attribute__((unused)))
+
+static struct pd_value of_name(pd_name name)
+{
+	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_MISSING, .name = name };
+}
+
+static struct pd_value of_number(bool is_there, uint64_t number)
+{
+	return (struct pd_value){ is_there ? PD_HOLDS_UNSIGNED : PD_MISSING, .number = number };
+}
+
+static struct pd_value of_id(int32_t id)
+{
+	return (struct pd_value){ id != PD_NO_ID ? PD_HOLDS_SIGNED : PD_MISSING, .number = id };
+}
+
+static struct pd_value of_stack(const struct pd_record *record, enum pd_stack_list list,
+				bool (*is_there)(const struct pd_stack *stack))
+{
+	const struct pd_stack *stack = &record->sample.stack;
+
+	return (struct pd_value){ is_there(stack) ? PD_HOLDS_FRAMES : PD_MISSING, .list = list,
+				  .frames = { stack->frames, stack->depth } };
+}
+
+static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
+			       pd_name (*derive)(struct pd_names *names, uint32_t from))
+{
+	pd_name *name = PD_SLOT(memory->derived, from);
+
+	if (PD_UNLIKELY(!*name) && from)
+		*name = derive(memory->names, from);
+	return of_name(*name);
+}
+
+/* Takes what was just written into the memory. */
+static struct pd_value spelled(bool is_there, struct pd_field_memory *memory)
+{
+	struct pd_text spelling = pd_buf_text(&memory->spelling);
+
+	memory->spelling.length = 0;
+	return (struct pd_value){ is_there ? PD_HOLDS_SPELLING : PD_MISSING, .spelling = spelling };
+}
+
+static pd_name name_of_mode(struct pd_names *names, uint32_t mode)
+{
+	return pd_intern(names, pd_mode_text(mode));
+}
+
+static pd_name without_line_number(struct pd_names *names, pd_name srcline)
+{
+	struct pd_text text = pd_name_text(names, srcline);
+	const char *colon = memrchr(text.bytes, ':', text.length);
+
+	if (colon && colon > text.bytes)
+		text.length = colon - text.bytes;
+	return pd_intern(names, text);
+}
+
+/* clang-format off */
+GETTER(get_time) { return of_number(record->time != PD_NO_TIME, record->time); }
+GETTER(get_cpu) { return of_id(record->cpu); }
+GETTER(get_pid) { return of_id(record->pid); }
+GETTER(get_tid) { return of_id(record->tid); }
+GETTER(get_event) { return of_name(record->sample.event); }
+GETTER(get_period) { return of_number(true, record->sample.period); }
+GETTER(get_mode) { return derived(memory, record->sample.mode, name_of_mode); }
+GETTER(get_ip) { return of_number(record->sample.has_ip, record->sample.ip); }
+GETTER(get_comm) { return of_name(record->sample.comm); }
+GETTER(get_path) { return of_name(record->sample.path); }
+GETTER(get_dso) { return derived(memory, record->sample.path, pd_dso_of); }
+GETTER(get_symbol) { return of_name(record->sample.symbol); }
+GETTER(get_srcline) { return of_name(record->sample.srcline); }
+GETTER(get_srcfile) { return derived(memory, record->sample.srcline, without_line_number); }
+GETTER(get_stack) { return of_stack(record, PD_STACK_SYMBOLS, pd_stack_has_names); }
+GETTER(get_stack_paths) { return of_stack(record, PD_STACK_PATHS, pd_stack_has_paths); }
+GETTER(get_stack_ips) { return of_stack(record, PD_STACK_IPS, pd_stack_has_addresses); }
+GETTER(get_stack_modes) { return of_stack(record, PD_STACK_MODES, pd_stack_has_addresses); }
+GETTER(get_count) { return of_number(true, record->sample.count); }
+/* clang-format on */
+
+GETTER(get_regs)
+{
+	const struct pd_user_state *user = &record->sample.stack.user;
+
+	pd_put_registers(&memory->spelling, user->abi, user->register_mask, user->registers);
+	return spelled(user->abi, memory);
+}
+
+GETTER(get_ustack)
+{
+	pd_put_copied_stack(&memory->spelling, &record->sample.stack.user);
+	return spelled(record->sample.stack.user.stack.length, memory);
+}
+
+/* clang-format off */
+#define COLUMN(which, more_traits) .column = PD_COLUMN_##which, .traits = PD_KEEPS_NAME | (more_traits)
+#define RECORDED .traits = PD_IF_RECORDED
+
+const struct pd_builtin_field pd_builtin_fields[] = {
+	{ "time", PD_TYPE_TIME, get_time, "when the sample was taken, in seconds",
+	  "Time", COLUMN(TIME, 0) },
+	{ "cpu", PD_TYPE_NUMBER, get_cpu, "the CPU that it was taken on",
+	  "CPU", "record with --sample-cpu", COLUMN(CPU, 0) },
+	{ "pid", PD_TYPE_NUMBER, get_pid, "the process", "Pid", COLUMN(PID, 0) },
+	{ "tid", PD_TYPE_NUMBER, get_tid, "the thread", "Tid", COLUMN(TID, 0) },
+	{ "event", PD_TYPE_TEXT, get_event, "what was sampled, as perf names it", COLUMN(EVENT, 0) },
+	{ "period", PD_TYPE_NUMBER, get_period,
+	  "how much of the event the line stands for; nanoseconds for a clock", COLUMN(PERIOD, 0) },
+	{ "mode", PD_TYPE_TEXT, get_mode, "u (user), k (kernel), h (hypervisor), gu or gk (a guest's)",
+	  "Mode", COLUMN(MODE, PD_OF_FRAME_ADDRESS) },
+	{ "ip", PD_TYPE_ADDRESS, get_ip, "the address of the instruction",
+	  "Address", COLUMN(IP, PD_OF_FRAME_ADDRESS) },
+	{ "comm", PD_TYPE_TEXT, get_comm, "the thread's name at that time",
+	  "Command", COLUMN(COMM, 0) },
+	{ "path", PD_TYPE_TEXT, get_path, "the path of the file that holds the instruction",
+	  "Path", COLUMN(PATH, PD_OF_FRAME_NAMES) },
+	{ "dso", PD_TYPE_TEXT, get_dso, "that file's short name, as perf prints it",
+	  "Shared Object", .traits = PD_KEEPS_NAME | PD_OF_FRAME_NAMES },
+	{ "symbol", PD_TYPE_TEXT, get_symbol, "the function",
+	  "Symbol", .needs = PD_NEED_SYMBOL, COLUMN(SYMBOL, PD_OF_FRAME_NAMES) },
+	{ "srcline", PD_TYPE_TEXT, get_srcline, "the source line, as FILE:LINE",
+	  "Source:Line", .needs = PD_NEED_SRCLINE, .traits = PD_KEEPS_NAME | PD_OF_FRAME_SOURCE },
+	{ "srcfile", PD_TYPE_TEXT, get_srcfile, "the source file",
+	  "Source File", .needs = PD_NEED_SRCLINE, .traits = PD_OF_FRAME_SOURCE },
+	{ "stack", PD_TYPE_LIST, get_stack, "the functions of the stack, root first",
+	  "Stack", .needs = PD_NEED_NAMES, COLUMN(STACK, 0) },
+	{ "stack_paths", PD_TYPE_LIST, get_stack_paths, "the file of each frame",
+	  .needs = PD_NEED_NAMES, .column = PD_COLUMN_STACK_PATHS },
+	{ "stack_ips", PD_TYPE_LIST, get_stack_ips, "the address of each frame",
+	  .needs = PD_NEED_NAMES, .column = PD_COLUMN_STACK_IPS },
+	{ "stack_modes", PD_TYPE_LIST, get_stack_modes, "the mode of each frame",
+	  .needs = PD_NEED_NAMES },
+	{ "count", PD_TYPE_NUMBER, get_count, "how many samples the line stands for", .needs = 0 },
+	{ "addr", PD_TYPE_ADDRESS, NULL, "the address of the data", RECORDED },
+	{ "phys_addr", PD_TYPE_ADDRESS, NULL, "its physical address", RECORDED },
+	{ "data_src", PD_TYPE_ADDRESS, NULL, "where the data came from, as the kernel's bits", RECORDED },
+	{ "transaction", PD_TYPE_ADDRESS, NULL, "why a transaction was aborted, as bits", RECORDED },
+	{ "weight", PD_TYPE_NUMBER, NULL, "a cost that the hardware measured", RECORDED },
+	{ "weight2", PD_TYPE_NUMBER, NULL, "a second such cost", RECORDED },
+	{ "weight3", PD_TYPE_NUMBER, NULL, "a third such cost", RECORDED },
+	{ "cgroup", PD_TYPE_NUMBER, NULL, "the id of the thread's cgroup", RECORDED },
+	{ "data_page_size", PD_TYPE_NUMBER, NULL, "the size of the data's page", RECORDED },
+	{ "code_page_size", PD_TYPE_NUMBER, NULL, "the size of the instruction's page", RECORDED },
+	{ "branches", PD_TYPE_TEXT, NULL, "the last branches taken, newest first", RECORDED },
+	{ "raw", PD_TYPE_TEXT, NULL, "a payload that has no format, in hex", RECORDED },
+	{ "iregs", PD_TYPE_TEXT, NULL, "the registers at the interrupt", RECORDED },
+	{ "regs", PD_TYPE_TEXT, get_regs, "the registers of user space, until the stack is unwound",
+	  .needs = PD_NEED_FRAMES, RECORDED },
+	{ "ustack", PD_TYPE_TEXT, get_ustack, "the copied stack in hex, until it is unwound",
+	  .needs = PD_NEED_FRAMES, RECORDED },
+	{ 0 },
+};
+/* clang-format on */

@@ -1,0 +1,66 @@
+/*
+ * builtin_fields: the table of the fields that pd knows. A row here is all that it takes for a
+ * field to work in every command, option and format.
+ */
+#pragma once
+
+#include "model/record.h"
+#include "model/value.h"
+
+/* The fields of a sample, numbered as awk numbers them. Other kinds share the first five. */
+enum pd_column {
+	PD_COLUMN_KIND = 1,
+	PD_COLUMN_TIME,
+	PD_COLUMN_CPU,
+	PD_COLUMN_PID,
+	PD_COLUMN_TID,
+	PD_COLUMN_EVENT,
+	PD_COLUMN_PERIOD,
+	PD_COLUMN_MODE,
+	PD_COLUMN_IP,
+	PD_COLUMN_COMM,
+	PD_COLUMN_PATH,
+	PD_COLUMN_SYMBOL,
+	PD_COLUMN_STACK,
+	PD_COLUMN_STACK_PATHS,
+	PD_COLUMN_STACK_IPS,
+	PD_COLUMN_EXTRAS, /* all the rest */
+};
+
+enum pd_field_trait {
+	/* Each frame of a stack has a value of its own, which follows from its... */
+	PD_OF_FRAME_NAMES = 1 << 0,   /* symbol and path */
+	PD_OF_FRAME_ADDRESS = 1 << 1, /* address and mode */
+	PD_OF_FRAME_SOURCE = 1 << 2,  /* source line, which callers lack */
+	PD_OF_FRAME = PD_OF_FRAME_NAMES | PD_OF_FRAME_ADDRESS | PD_OF_FRAME_SOURCE,
+	/*
+	 * It keeps its name even if the input has a field of that name. Scripts depend on these,
+	 * and on the input's own field coming first everywhere else: a new field never has this
+	 * trait.
+	 */
+	PD_KEEPS_NAME = 1 << 3,
+	PD_IF_RECORDED = 1 << 4, /* most recordings lack it */
+};
+
+/* What a getter may remember between samples. All zeros, with `names` set, is empty. */
+struct pd_field_memory {
+	struct pd_names *names;
+	PD_VEC(pd_name) derived; /* by what each was derived from */
+	struct pd_buf spelling;
+};
+
+struct pd_builtin_field {
+	const char *name;
+	enum pd_type type;
+	/* NULL if readers give it as name=value. It need not set the value's type. */
+	struct pd_value (*get)(const struct pd_record *record, struct pd_field_memory *memory);
+	const char *meaning;
+	const char *title;     /* of its column in a table; NULL for the name */
+	const char *remedy;    /* if samples lack it, or NULL */
+	unsigned needs;        /* a set of enum pd_needs */
+	unsigned traits;       /* a set of enum pd_field_trait */
+	enum pd_column column; /* where a line holds it; 0 for name=value */
+};
+
+/* Ends with a row that has no name. */
+extern const struct pd_builtin_field pd_builtin_fields[];

@@ -1,0 +1,59 @@
+/*
+ * field: a name that the user gave, bound to the built-in field or to the input's own.
+ *
+ * Which fields an input has is known only once it has been read, so any name can be bound. The
+ * caller owns the field, which borrows the names.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "model/builtin_fields.h"
+
+struct pd_field {
+	pd_name name;
+	const struct pd_builtin_field *builtin; /* never NULL; has no name if pd knows none */
+	bool looks_in_input;
+	/* What samples have shown so far. */
+	bool was_found, was_in_input, was_bare_in_input; /* the last: without a tracepoint's f. */
+	struct pd_field_memory memory;
+};
+
+struct pd_field pd_field_named(struct pd_text name, struct pd_names *names);
+void pd_field_release(struct pd_field *field);
+/* A set of enum pd_needs. */
+unsigned pd_field_needs(const struct pd_field *field);
+
+static inline bool pd_field_is(const struct pd_field *field, const char *name)
+{
+	return pd_text_is(pd_name_text(field->memory.names, field->name), name);
+}
+
+/* Whether only some events can be expected to have it. */
+static inline bool pd_field_is_optional(const struct pd_field *field)
+{
+	return !field->builtin->get || field->builtin->traits & PD_IF_RECORDED ||
+	       field->was_in_input;
+}
+
+/* False if the sample has no field of that name among its extras. */
+bool pd_field_find_in_input(struct pd_field *field, const struct pd_record *record,
+			    struct pd_value *value);
+
+/* Borrowed until the next call. */
+static inline struct pd_value pd_field_value(struct pd_field *field, const struct pd_record *record)
+{
+	struct pd_value value = { PD_MISSING };
+
+	/* A total's count= is in the input too, though not among its extras. */
+	if ((field->looks_in_input && !(record->sample.is_total && pd_field_is(field, "count")) &&
+	     pd_field_find_in_input(field, record, &value)) ||
+	    !field->builtin->get)
+		return value;
+	value = field->builtin->get(record, &field->memory);
+	value.type = field->builtin->type;
+	field->was_found |= value.holding != PD_MISSING;
+	return value;
+}
+
+/* A loss: no sample had the field. `place` is the option that named it. */
+void pd_field_say_unknown(const struct pd_field *field, const char *place, struct pd_diag *diag);

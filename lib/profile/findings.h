@@ -1,0 +1,9 @@
+/*
+ * findings: what a report's options asked of its input and did not get.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Once the profile has been finished. */
+void pd_say_findings(const struct pd_profile *profile);

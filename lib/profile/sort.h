@@ -1,0 +1,20 @@
+/*
+ * sort: puts runs of names in order, faster than comparing them whole where many start alike.
+ */
+#pragma once
+
+#include "profile/groups.h"
+
+/* A run is columns of one name each, but for at most one that is a list of any length. */
+struct pd_run_order {
+	size_t list_column; /* SIZE_MAX if there is none */
+	size_t columns_after_list;
+	/* A token is twice a name, plus one if the list goes on. It may be called on two threads.
+	 */
+	int (*compare)(const void *context, size_t column, uint32_t a_token, uint32_t b_token);
+	const void *context;
+};
+
+/* Writes the members' values in order, and shuffles the members. */
+void pd_sort_runs(struct pd_group_member *members, uint32_t count, const struct pd_run_order *order,
+		  uint32_t *values);

@@ -1,0 +1,162 @@
+#include "view/flame/stacks.h"
+
+#include "model/event.h"
+#include "model/extras.h"
+#include "model/path.h"
+#include "profile/default_event.h"
+
+/* What a row holds before its frames. */
+enum {
+	EVENT,
+	FRACTION, /* the value of each of its lines, if they are folded and that is no whole number
+		   */
+	FIRST_FRAME,
+};
+
+static enum pd_flame_kind kind_of_path(struct pd_flame_stacks *stacks, pd_name path)
+{
+	uint8_t *known = PD_SLOT(stacks->path_kinds, path);
+
+	if (PD_UNLIKELY(!*known)) {
+		struct pd_text text = pd_name_text(stacks->profile->keys->names, path);
+		/* The last is how `perf inject --jit` names the files that it makes. */
+		bool is_jit = pd_path_is_jit(text, &(int32_t){ 0 }) ||
+			      pd_text_starts(text, PD_TEXT(PD_JIT_DSO)) ||
+			      strstr(text.bytes, "/jitted-");
+
+		*known = 1 + (is_jit                    ? PD_FLAME_JIT
+			      : pd_path_is_kernel(text) ? PD_FLAME_KERNEL
+							: PD_FLAME_NATIVE);
+	}
+	return *known - 1;
+}
+
+static inline pd_flame_frame frame_of(struct pd_flame_stacks *stacks, const struct pd_frame *frame)
+{
+	pd_name name = pd_or_unknown(frame->symbol);
+	enum pd_flame_kind kind = kind_of_path(stacks, frame->path);
+
+	if (kind == PD_FLAME_KERNEL && frame->mode == PD_MODE_USER)
+		kind = PD_FLAME_NATIVE; /* a program may be named like a vmlinux */
+	if (frame->inlined)
+		kind = PD_FLAME_INLINED;
+	else if (frame->mode == PD_MODE_KERNEL || frame->mode == PD_MODE_GUEST_KERNEL)
+		kind = PD_FLAME_KERNEL;
+	else if (name == PD_UNKNOWN && kind == PD_FLAME_NATIVE)
+		kind = PD_FLAME_UNKNOWN;
+	return pd_flame_frame_of(name, kind);
+}
+
+static uint32_t *write_frames(void *context, const struct pd_record *record, uint32_t *out)
+{
+	struct pd_flame_stacks *stacks = context;
+	const struct pd_sample *sample = &record->sample;
+	struct pd_frame spare;
+	struct pd_frames shown = pd_shown_frames(sample, &spare);
+	struct pd_extra fraction = { 0 };
+
+	if (stacks->source != PD_FLAME_OF_STREAM)
+		pd_find_extra(sample->extras, PD_TEXT(PD_FOLDED_FRACTION), &fraction);
+	*out++ = pd_intern_escaped(stacks->profile->keys->names, fraction.value);
+	if (sample->comm)
+		*out++ = pd_flame_frame_of(sample->comm, PD_FLAME_COMMAND);
+	for (size_t i = 0; i < shown.count; i++)
+		*out++ = frame_of(stacks, &shown.items[i]);
+	return out;
+}
+
+/* At an input's first sample. */
+static bool note_source(struct pd_flame_stacks *stacks, const struct pd_record *record)
+{
+	const struct pd_keys *keys = stacks->profile->keys;
+	enum pd_flame_source source = PD_FLAME_OF_STREAM;
+
+	if (pd_event_is_folded(pd_name_text(keys->names, pd_details_of_event(record))))
+		source = pd_text_is(pd_name_text(keys->names, record->sample.event), PD_FOLDED)
+				 ? PD_FLAME_OF_FOLDED
+				 : PD_FLAME_OF_DIFF;
+	if (stacks->profile->has_samples && source != stacks->source)
+		return pd_fail(
+			keys->diag, "%s: %s", record->input->name,
+			source == PD_FLAME_OF_STREAM || stacks->source == PD_FLAME_OF_STREAM
+				? "a stream cannot be added to folded stacks: fold it with pd-hist --format folded"
+				: "the lines of one input end in two numbers, and those of another do not: choose with --diff or --no-diff");
+	stacks->source = source;
+	stacks->input_has_samples = true;
+	return true;
+}
+
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct pd_flame_stacks *stacks = (struct pd_flame_stacks *)sink;
+
+	stacks->input_has_samples &= record->kind != PD_START;
+	return (record->kind != PD_SAMPLE || stacks->input_has_samples ||
+		note_source(stacks, record)) &&
+	       stacks->profile->sink.put(&stacks->profile->sink, record);
+}
+
+static bool finish(struct pd_sink *sink)
+{
+	struct pd_flame_stacks *stacks = (struct pd_flame_stacks *)sink;
+	struct pd_profile *profile = stacks->profile;
+
+	profile->sink.finish(&profile->sink);
+	if (profile->event_choice && stacks->source != PD_FLAME_OF_STREAM)
+		pd_say(profile->keys->diag, PD_WARNING,
+		       "--event comes too late: folded stacks name no event");
+	else if (profile->event_choice && profile->has_samples)
+		pd_choice_say_unmatched(profile->event_choice, PD_LOSS);
+	if (stacks->source == PD_FLAME_OF_STREAM)
+		stacks->event = pd_choose_one_event(profile);
+	return true;
+}
+
+bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_options *options,
+			 struct pd_names *names, struct pd_diag *diag)
+{
+	PD_AUTO(pd_flame_stacks) stacks = PD_NEW(pd_flame_stacks);
+	struct pd_profile_options counting = *options;
+
+	counting.keys = (struct pd_key_options){ .implied = "stack",
+						 .numbering = { write_frames, stacks } };
+	counting.keeps_folded_events = true;
+	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
+		return false;
+	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,
+					 .put = put,
+					 .finish = finish };
+	stacks->source = PD_FLAME_OF_STREAM;
+	*made = PD_MOVE(stacks);
+	return true;
+}
+
+void pd_flame_stacks_free(struct pd_flame_stacks *stacks)
+{
+	pd_profile_cleanup(&stacks->profile);
+	free(stacks->path_kinds.items);
+	free(stacks);
+}
+
+struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
+			   struct pd_flame_weight *weight)
+{
+	const struct pd_names *names = stacks->profile->keys->names;
+	struct pd_run run = pd_run_at(&stacks->profile->rows, row);
+	struct pd_tally tally = stacks->profile->self.items[row];
+	double value = (double)tally.period;
+
+	if (run.names[FRACTION])
+		value = (double)tally.samples *
+			strtod(pd_name_text(names, run.names[FRACTION]).bytes, NULL);
+	if (stacks->source == PD_FLAME_OF_DIFF &&
+	    pd_text_is(pd_name_text(names, run.names[EVENT]), PD_FOLDED_BEFORE))
+		*weight = (struct pd_flame_weight){ 0, value };
+	else
+		*weight = (struct pd_flame_weight){ value,
+						    stacks->event ? (double)tally.samples : 0 };
+	return (struct pd_run){ run.names + FIRST_FRAME,
+				!stacks->event || run.names[EVENT] == stacks->event
+					? run.count - FIRST_FRAME
+					: 0 };
+}
