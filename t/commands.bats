@@ -41,7 +41,7 @@ setup() {
 		has "$output" "$command: foreign"
 	done
 	run -1 pd-cat foreign
-	same "$output" "pd-cat: foreign: this is neither perf.data nor pd's lines"
+	same "$output" "pd-cat: foreign: this is neither perf.data nor pd's lines, nor folded stacks, perf script's text or pprof"
 }
 
 @test "an unreadable input fails with the cause" {

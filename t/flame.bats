@@ -210,7 +210,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	printf '%s\n' 'a 1' 'no number' 'b -1' 'c 1e99' 'd nan' 12 'e 0x10' 'f 1,5' 'a 2' >folded
 	run -3 --separate-stderr pd-flame -o graph.svg folded
 	has "$stderr" "pd-flame: folded:2: expected a stack, a space and a number"
-	has "$stderr" "pd-flame: folded: 2 more lines are malformed"
+	has "$stderr" "pd-flame: folded:8: expected a stack"
 	same "$(text_of graph.svg summary)" "total: 3 (incomplete)"
 }
 
@@ -229,7 +229,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	run -1 pd-flame -o graph.svg empty
 	same "$output" "pd-flame: empty: the input is empty"
 	run -1 pd-flame -o graph.svg prose
-	has "$output" "prose:1: not perf.data, pd's lines or folded stacks"
+	has "$output" "prose: this is neither perf.data nor pd's lines, nor folded stacks, perf script's text or pprof"
 	run -1 pd-flame -o graph.svg old-mac
 	has "$output" "lines must end in LF or CRLF"
 	run -1 pd-flame -o graph.svg folded in.pd

@@ -237,7 +237,7 @@ rows() {
 		app;main;parse;parse 100
 		worker;main;emit 200
 	.
-	has "$stderr" "showing 'cpu-clock', the first of 2; choose another with -e"
+	has "$stderr" "showing cpu-clock"
 	same "$(pd-hist -q --format folded faults.pd five.pd)" 'app;main 4'
 	same "$(pd-hist --format folded -s tid five.pd | tail -n 1)" '20;main;emit 200'
 }

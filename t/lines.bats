@@ -153,7 +153,7 @@ typed() {
 @test "other text is foreign, even with a line that starts as ours do" {
 	printf '#!/bin/sh\necho hello\nexit 0\n' >script
 	run -1 pd-cat script
-	same "$output" "pd-cat: script: this is neither perf.data nor pd's lines"
+	same "$output" "pd-cat: script: this is neither perf.data nor pd's lines, nor folded stacks, perf script's text or pprof"
 }
 
 @test "joined streams mean the same as named ones, each with its own processes" {

@@ -44,6 +44,7 @@ bool pd_field_find_in_input(struct pd_field *field, const struct pd_record *reco
 
 void pd_field_say_unknown(const struct pd_field *field, const char *place, struct pd_diag *diag)
 {
-	pd_say(diag, PD_LOSS, "%s: no sample has the field '%s'", place,
+	pd_say(diag, PD_LOSS, "%s: unknown %s '%s': no sample has the field", place,
+	       strcmp(place, "--sort") ? "field" : "key",
 	       pd_name_field(field->memory.names, field->name).bytes);
 }

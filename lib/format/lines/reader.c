@@ -269,7 +269,7 @@ static void say_closing_words(struct pd_lines_reader *reader)
 
 	if (!reader->starts_given && (!reader->malformed_lines || reader->unknown_lines)) {
 		pd_fail(reader->diag,
-			"%s: this is not perf.data, pd's lines, folded stacks, perf script's text or pprof",
+			"%s: this is neither perf.data nor pd's lines, nor folded stacks, perf script's text or pprof",
 			source->name);
 		return;
 	}
