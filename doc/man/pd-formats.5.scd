@@ -46,3 +46,36 @@ last. Without compression, a cut exactly between two samples cannot be told.
 A profile is held in memory. It is refused with status 1 if it is over 1 GiB
 uncompressed, or if its samples' frames and bytes of labels come to over
 2^24 plus 256 times its size.
+
+uncompressed, or if its samples' frames and bytes of labels come to over 16
+million plus 256 times its size.
+
+# PERF SCRIPT TEXT
+
+What *perf script* prints, of old and new versions, with or without stacks, and
+what *pd-cat --format perf-script* writes. Any choice of these *-F* fields is
+read: comm, pid, tid, cpu, misc, time, period, event, trace, addr, ip, sym,
+symoff, dso, dsoff and srcline. A single number after the comm is the tid. With
+no period each sample weighs 1, and with no event it is of [unknown]. The #event
+line has *from=perf-script*.
+
+A comm may look like the columns after it. perf's column widths, and the sample
+before, settle where it ends; if they do not, a warning says how it was read.
+
+Names are kept as perf gave them, without +0x offsets, and are not looked up
+again. Escapes are undone only in text that has the columns of pd's export and no
+offsets. The sample's own function is the innermost one that is not inlined. The
+mode comes from misc, or else from the path and address. Addresses in stacks are
+as printed: perf 6.1 gives offsets in the file.
+
+A tracepoint's text is kept as *trace=*. If it is a list of _NAME_=_VALUE_ or
+of _NAME_: _VALUE_, each is also *f.*_NAME_, spelled as perf printed it: 0x00000003
+or R+, where the recording gives 3 or 256.
+
+*--header* gives the hostname, osrelease and arch, and *--show-lost-events* the
+lost samples. Other comments and PERF_RECORD lines are skipped.
+
+A malformed line is named by its number and costs the sample that it is in, with
+status 3. So does a last line that has no newline and fewer fields than those
+before it. The text has no end mark, so other cuts cannot be told, but a last stack
+with no empty line after it gets a warning.

@@ -10,6 +10,7 @@
 #include "format/pprof/wire.h"
 #include "format/pprof/writer.h"
 #include "format/repack/writer.h"
+#include "format/script/reader.h"
 #include "format/script/writer.h"
 #include "model/event.h"
 
@@ -28,7 +29,7 @@ static const struct pd_data_format formats[] = {
 	  pd_perfdata_writer_new },
 	{ PD_FORMAT_LINES, pd_starts_as_lines, pd_lines_reader_new, pd_lines_writer_new },
 	{ "pprof", pd_starts_as_pprof, pd_pprof_reader_new, pd_pprof_writer_new },
-	{ "perf-script", NULL, NULL, pd_script_writer_new },
+	{ "perf-script", pd_starts_as_script, pd_script_reader_new, pd_script_writer_new },
 	{ PD_FOLDED, pd_starts_as_folded, pd_folded_reader_new, NULL },
 	{ "json", NULL, NULL, pd_json_writer_new },
 };
