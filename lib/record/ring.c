@@ -1,6 +1,6 @@
 #include "record/ring.h"
 
-#include "base/heap.h"
+#include "base/cursor.h"
 #include "record/attrs.h"
 #include "record/refusal.h"
 
@@ -131,9 +131,19 @@ static inline void read_time(const struct pd_rings *rings, struct pd_ring *ring)
 	ring->time = PD_LOAD(uint64_t, word_at(ring, offset));
 }
 
-static inline bool is_earlier(const struct pd_ring *a, const struct pd_ring *b)
+static void sift_down(struct pd_rings *rings, size_t at)
 {
-	return a->time < b->time;
+	struct pd_ring **heap = rings->heap.items;
+
+	for (size_t child; (child = 2 * at + 1) < rings->heap.count; at = child) {
+		struct pd_ring *parent = heap[at];
+
+		child += child + 1 < rings->heap.count && heap[child + 1]->time < heap[child]->time;
+		if (parent->time <= heap[child]->time)
+			break;
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
 }
 
 static uint64_t load_head(const struct pd_ring *ring)
@@ -162,8 +172,10 @@ void pd_rings_begin_pass(struct pd_rings *rings)
 		else
 			rings->most_held = PD_MAX(rings->most_held, ring->head - ring->tail);
 		read_time(rings, ring);
-		PD_HEAP_PUSH(rings->heap, ring, is_earlier);
+		PD_PUSH(rings->heap, ring);
 	}
+	for (size_t i = rings->heap.count / 2; i--;)
+		sift_down(rings, i);
 }
 
 static void consume_current(struct pd_rings *rings)
@@ -176,8 +188,8 @@ static void consume_current(struct pd_rings *rings)
 	if (ring->tail < ring->head)
 		read_time(rings, ring);
 	else
-		ring = rings->heap.items[--rings->heap.count];
-	PD_HEAP_REPLACE_FIRST(rings->heap, ring, is_earlier);
+		rings->heap.items[0] = rings->heap.items[--rings->heap.count];
+	sift_down(rings, 0);
 	rings->current = NULL;
 }
 

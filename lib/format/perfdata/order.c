@@ -36,20 +36,30 @@ static const char *keep_copy(struct pd_order *order, struct pd_text bytes)
 
 static void close_run(struct pd_order *order)
 {
-	if (order->open.run)
-		PD_HEAP_PUSH(order->heap, order->open, pd_is_before);
+	struct pd_next open = order->open;
+	size_t at = order->heap.count;
+
+	if (!open.run)
+		return;
+	PD_PUSH(order->heap, open);
+	for (; at && pd_is_before(open.time, open.run, &order->heap.items[(at - 1) / 2]);
+	     at = (at - 1) / 2)
+		order->heap.items[at] = order->heap.items[(at - 1) / 2];
+	order->heap.items[at] = open;
 	order->open.run = NULL;
 }
 
 void pd_order_end_run(struct pd_order *order)
 {
 	PD_AUTO_FREE struct pd_ordered_run *ended = order->heap.items->run;
+	struct pd_next last = order->heap.items[--order->heap.count];
 
 	/* Its last record is still on loan. */
 	drop_chunk(order, order->spent);
 	order->spent = ended->chunk;
 	order->held_bytes -= RUN_COST;
-	PD_HEAP_REPLACE_FIRST(order->heap, order->heap.items[--order->heap.count], pd_is_before);
+	if (order->heap.count)
+		pd_order_sink(order, last.time, last.run);
 }
 
 static size_t measure_run(const struct pd_events *events, struct pd_text bytes,

@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include "base/heap.h"
 #include "format/perfdata/events.h"
 #include "format/perfdata/framer.h"
 
@@ -56,9 +55,28 @@ void pd_order_release(struct pd_order *order);
 /* Takes the first run, which has ended, out of the heap. */
 void pd_order_end_run(struct pd_order *order);
 
-static inline bool pd_is_before(struct pd_next a, struct pd_next b)
+static inline bool pd_is_before(uint64_t time, const struct pd_ordered_run *run,
+				const struct pd_next *other)
 {
-	return PD_LIKELY(a.time != b.time) ? a.time < b.time : a.run->sequence < b.run->sequence;
+	return PD_LIKELY(time != other->time) ? time < other->time
+					      : run->sequence < other->run->sequence;
+}
+
+/* Puts a run in the place of the heap's first, and lets it sink to where it belongs. */
+static inline void pd_order_sink(struct pd_order *order, uint64_t time, struct pd_ordered_run *run)
+{
+	struct pd_next *heap = order->heap.items;
+	size_t at = 0;
+
+	for (size_t child; (child = 2 * at + 1) < order->heap.count; at = child) {
+		if (child + 1 < order->heap.count)
+			child += pd_is_before(heap[child + 1].time, heap[child + 1].run,
+					      &heap[child]);
+		if (pd_is_before(time, run, &heap[child]))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = (struct pd_next){ time, run };
 }
 
 /* The oldest record, if it is due. It is borrowed until the next call. */
@@ -82,8 +100,6 @@ static inline bool pd_order_take(struct pd_order *order, struct pd_bytes *record
 	struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };
 
 	__builtin_prefetch(at + PD_PREFETCH_DISTANCE);
-	PD_HEAP_REPLACE_FIRST(order->heap,
-			      ((struct pd_next){ pd_time_of(order->events, next), run }),
-			      pd_is_before);
+	pd_order_sink(order, pd_time_of(order->events, next), run);
 	return true;
 }
