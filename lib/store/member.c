@@ -50,21 +50,21 @@ static struct pd_appraisal appraise_kallsyms(struct pd_text table)
 		return faulty("is not a whole kernel symbol table");
 	if (!any_address)
 		return faulty("has no addresses (see kernel.kptr_restrict)");
-	return (struct pd_appraisal){ .holds = PD_HOLDS_SYMBOLS };
+	return (struct pd_appraisal){ .holds = PD_CONTAINS_SYMBOLS };
 }
 
 static unsigned content_of(const GElf_Shdr *section, const char *name)
 {
 	if (section->sh_flags & SHF_EXECINSTR)
-		return PD_HOLDS_CODE | PD_HOLDS_LOADED_TABLES;
+		return PD_CONTAINS_CODE | PD_CONTAINS_LOADED_TABLES;
 	if (section->sh_type == SHT_SYMTAB)
-		return PD_HOLDS_SYMBOLS;
+		return PD_CONTAINS_SYMBOLS;
 	if (section->sh_type == SHT_DYNSYM || !strcmp(name, ".eh_frame"))
-		return PD_HOLDS_LOADED_TABLES;
+		return PD_CONTAINS_LOADED_TABLES;
 	if (!strcmp(name, ".debug_frame"))
-		return PD_HOLDS_FRAMES;
+		return PD_CONTAINS_FRAMES;
 	if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
-		return PD_HOLDS_DWARF | PD_HOLDS_FRAMES;
+		return PD_CONTAINS_DWARF | PD_CONTAINS_FRAMES;
 	return 0;
 }
 
@@ -80,7 +80,7 @@ static struct pd_appraisal appraise_segments(Elf *elf, uint64_t file_size)
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
 		if (!lies_within(segment.p_offset, segment.p_filesz, file_size))
 			return faulty("is cut short");
-	return (struct pd_appraisal){ .holds = PD_HOLDS_LOADED_TABLES };
+	return (struct pd_appraisal){ .holds = PD_CONTAINS_LOADED_TABLES };
 }
 
 static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
@@ -101,7 +101,7 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 		if (!gelf_getshdr(scn, &section))
 			return faulty("is cut short");
 		if (section.sh_type == SHT_NOBITS && section.sh_flags & SHF_EXECINSTR)
-			lacks = PD_HOLDS_CODE;
+			lacks = PD_CONTAINS_CODE;
 		if (section.sh_type == SHT_NOBITS || !section.sh_size)
 			continue;
 		if (!lies_within(section.sh_offset, section.sh_size, file_size))

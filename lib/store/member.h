@@ -19,11 +19,11 @@ enum pd_member pd_member_named(struct pd_text name);
 
 /* One file is richer than another if it holds all of these that the other does, and more. */
 enum pd_content {
-	PD_HOLDS_CODE = 1 << 0,
-	PD_HOLDS_LOADED_TABLES = 1 << 1, /* .dynsym or .eh_frame, which a debug file lacks */
-	PD_HOLDS_SYMBOLS = 1 << 2,
-	PD_HOLDS_FRAMES = 1 << 3, /* .debug_frame, or DWARF that has no need of it */
-	PD_HOLDS_DWARF = 1 << 4,
+	PD_CONTAINS_CODE = 1 << 0,
+	PD_CONTAINS_LOADED_TABLES = 1 << 1, /* .dynsym or .eh_frame, which a debug file lacks */
+	PD_CONTAINS_SYMBOLS = 1 << 2,
+	PD_CONTAINS_FRAMES = 1 << 3, /* .debug_frame, or DWARF that has no need of it */
+	PD_CONTAINS_DWARF = 1 << 4,
 };
 
 struct pd_appraisal {
@@ -44,7 +44,8 @@ static inline bool pd_is_richer(struct pd_appraisal a, struct pd_appraisal b)
 /* A file that was split off for its debug information is `debug`, whatever it came as. */
 static inline enum pd_member pd_member_fitting(enum pd_member member, struct pd_appraisal file)
 {
-	return member == PD_MEMBER_ELF && !(file.holds & (PD_HOLDS_CODE | PD_HOLDS_LOADED_TABLES))
+	return member == PD_MEMBER_ELF &&
+			       !(file.holds & (PD_CONTAINS_CODE | PD_CONTAINS_LOADED_TABLES))
 		       ? PD_MEMBER_DEBUG
 		       : member;
 }
