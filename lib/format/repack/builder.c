@@ -36,7 +36,7 @@ struct declarations {
 };
 
 struct pd_builder {
-	struct pd_data_file *file;
+	struct pd_data_file *data;
 	struct declarations declarations;
 	struct pd_buf lines;
 	int scratch;
@@ -135,36 +135,36 @@ static void warn_of(struct pd_diag *diag, uint64_t lines, const char *what)
 }
 
 /* Adds the events to the file, and warns of what perf.data will not hold. */
-static void declare(struct declarations *declarations, struct pd_data_file *file)
+static void declare(struct declarations *declarations, struct pd_data_file *data)
 {
 	declarations->sample_type |= ALWAYS_SAMPLED;
 	if (!declarations->events.count)
-		event_named(declarations, file->names, PD_UNKNOWN);
+		event_named(declarations, data->names, PD_UNKNOWN);
 	PD_EACH (event, declarations->events) {
 		event->attr.sample_type |= declarations->sample_type;
-		pd_data_file_add_event(file, event->attr, &event->id, 1, event->name);
+		pd_data_file_add_event(data, event->attr, &event->id, 1, event->name);
 	}
 	/* Without markers, perf sorts the whole file. */
-	file->marks_rounds = !declarations->is_out_of_order;
-	warn_of(file->diag, declarations->with_extras,
+	data->marks_rounds = !declarations->is_out_of_order;
+	warn_of(data->diag, declarations->with_extras,
 		"the name=value fields are left out; to keep them, start from the recording");
-	warn_of(file->diag, declarations->with_copied_stacks,
+	warn_of(data->diag, declarations->with_copied_stacks,
 		"the registers and copied stack are left out; pd-resolve -b unwinds them first");
-	warn_of(file->diag, declarations->with_bare_stacks,
+	warn_of(data->diag, declarations->with_bare_stacks,
 		"the stack is kept for pd, but perf sees none without addresses in field 15");
-	warn_of(file->diag, declarations->has_maps ? 0 : declarations->with_paths,
+	warn_of(data->diag, declarations->has_maps ? 0 : declarations->with_paths,
 		"the names are kept for pd, but perf finds none without mmap lines");
-	warn_of(file->diag, declarations->totals,
+	warn_of(data->diag, declarations->totals,
 		"count= is kept for pd, but perf sees one sample");
 }
 
-struct pd_builder *pd_builder_new(struct pd_data_file *file)
+struct pd_builder *pd_builder_new(struct pd_data_file *data)
 {
 	struct pd_builder *builder = PD_NEW(pd_builder);
 
-	builder->file = file;
+	builder->data = data;
 	builder->scratch = -1;
-	builder->machine = pd_machine_new(file->names);
+	builder->machine = pd_machine_new(data->names);
 	return builder;
 }
 
@@ -189,15 +189,15 @@ static bool spool(struct pd_builder *builder)
 		builder->scratch = pd_open_scratch();
 	return (builder->scratch >= 0 &&
 		pd_write_all(builder->scratch, lines.bytes, lines.length)) ||
-	       pd_fail_errno(builder->file->diag, "cannot keep a working copy in $TMPDIR");
+	       pd_fail_errno(builder->data->diag, "cannot keep a working copy in $TMPDIR");
 }
 
 bool pd_builder_put(struct pd_builder *builder, const struct pd_record *record)
 {
 	if (record->kind == PD_END)
 		return true;
-	note_record(&builder->declarations, builder->file->names, record);
-	pd_put_line(&builder->lines, builder->file->names, record);
+	note_record(&builder->declarations, builder->data->names, record);
+	pd_put_line(&builder->lines, builder->data->names, record);
 	return builder->lines.length < PD_OUTPUT_BLOCK || spool(builder);
 }
 
@@ -220,7 +220,7 @@ static void put_comm(struct pd_builder *builder, const struct pd_record *task, p
 	comm.kind = PD_COMM;
 	comm.comm = name;
 	pd_machine_feed(builder->machine, &comm);
-	pd_put_comm(builder->file->out, &stamp, misc, pd_name_text(builder->file->names, name));
+	pd_put_comm(builder->data->out, &stamp, misc, pd_name_text(builder->data->names, name));
 }
 
 static pd_name comm_of(struct pd_builder *builder, const struct pd_record *task)
@@ -232,14 +232,14 @@ static void put_sample(struct pd_builder *builder, const struct pd_record *recor
 {
 	const struct pd_sample *sample = &record->sample;
 	const struct declared_event *event =
-		event_named(&builder->declarations, builder->file->names, sample->event);
+		event_named(&builder->declarations, builder->data->names, sample->event);
 	struct pd_stamp stamp = stamp_of(builder, record);
-	struct pd_data_file *file = builder->file;
-	struct pd_buf *out = file->out;
+	struct pd_data_file *data = builder->data;
+	struct pd_buf *out = data->out;
 
 	if (sample->comm && sample->comm != comm_of(builder, record))
 		put_comm(builder, record, sample->comm, 0);
-	pd_carried_put(&file->carried, out, file->names, record);
+	pd_carried_put(&data->carried, out, data->names, record);
 	size_t start = pd_begin_record(out, PERF_RECORD_SAMPLE, sample->mode);
 
 	pd_put_u64(out, event->id);
@@ -281,7 +281,7 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 {
 	const struct pd_mmap *mmap = &record->mmap;
 	const struct pd_inode *inode = PD_SLOT(builder->inodes, mmap->path);
-	struct pd_text path = pd_name_text(builder->file->names, mmap->path);
+	struct pd_text path = pd_name_text(builder->data->names, mmap->path);
 	struct pd_stamp stamp = stamp_of(builder, record);
 	/* Executable memory with no file has another path by now. */
 	bool is_data = pd_path_is_anonymous(path);
@@ -302,9 +302,9 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		fields.build_id = mmap->build_id;
 	if (mmap->mode == PD_MODE_KERNEL &&
 	    (mmap->path == PD_UNKNOWN || !pd_path_is_kernel_code(path)))
-		put_kernel_symbol(builder->file->out, &stamp, mmap, path);
+		put_kernel_symbol(builder->data->out, &stamp, mmap, path);
 	else
-		pd_put_mmap2(builder->file->out, &stamp, &fields);
+		pd_put_mmap2(builder->data->out, &stamp, &fields);
 }
 
 /* perf.data says "exec" on a name. Returns whether the record was that name. */
@@ -322,7 +322,7 @@ static bool put_exec(struct pd_builder *builder, const struct pd_record *next)
 static void put_record(struct pd_builder *builder, struct pd_record *record)
 {
 	struct pd_stamp stamp = stamp_of(builder, record);
-	struct pd_buf *out = builder->file->out;
+	struct pd_buf *out = builder->data->out;
 
 	switch (record->kind) {
 	case PD_SAMPLE:
@@ -331,7 +331,7 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 	case PD_INFO:
 	case PD_BUILD_ID:
 	case PD_DROPPED:
-		pd_data_file_put_header(builder->file, record);
+		pd_data_file_put_header(builder->data, record);
 		break;
 	case PD_INODE:
 		*PD_SLOT(builder->inodes, record->file.path) = record->file.inode;
@@ -353,7 +353,7 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 			    record->parent.pid, record->parent.tid);
 		break;
 	case PD_LOST:
-		stamp.id = event_named(&builder->declarations, builder->file->names,
+		stamp.id = event_named(&builder->declarations, builder->data->names,
 				       record->absent.event)
 				   ->id;
 		pd_put_lost(out, &stamp, record->absent.samples);
@@ -365,27 +365,27 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 
 bool pd_builder_finish(struct pd_builder *builder)
 {
-	struct pd_data_file *file = builder->file;
+	struct pd_data_file *data = builder->data;
 	PD_AUTO(pd_source) source = NULL;
 	struct pd_record end = pd_record_of(PD_END), *record;
 
-	declare(&builder->declarations, file);
-	if (!pd_data_file_start(file))
+	declare(&builder->declarations, data);
+	if (!pd_data_file_start(data))
 		return false;
 	if (builder->scratch < 0 && !builder->lines.length)
 		return true;
-	pd_put_line(&builder->lines, file->names, &end);
+	pd_put_line(&builder->lines, data->names, &end);
 	if (!spool(builder) || lseek(builder->scratch, 0, SEEK_SET) ||
-	    !pd_source_borrow(&source, builder->scratch, "the working copy", file->diag))
+	    !pd_source_borrow(&source, builder->scratch, "the working copy", data->diag))
 		return false;
 	PD_AUTO(pd_stage) reader = pd_lines_reader_new(&(struct pd_reading){
-		.source = source, .needs = PD_NEED_FRAMES, .names = file->names });
+		.source = source, .needs = PD_NEED_FRAMES, .names = data->names });
 
 	while ((record = reader->next(reader))) {
 		if (builder->exec.kind != PD_EXEC || !put_exec(builder, record))
 			put_record(builder, record);
-		if (!pd_data_file_drain(file))
+		if (!pd_data_file_drain(data))
 			return false;
 	}
-	return !file->diag->failed;
+	return !data->diag->failed;
 }

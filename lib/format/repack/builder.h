@@ -8,7 +8,7 @@
 
 #include "format/repack/data_file.h"
 
-struct pd_builder *pd_builder_new(struct pd_data_file *file);
+struct pd_builder *pd_builder_new(struct pd_data_file *data);
 void pd_builder_free(struct pd_builder *builder);
 
 bool pd_builder_put(struct pd_builder *builder, const struct pd_record *record);

@@ -13,22 +13,22 @@ enum {
 	PORTABLE_BRANCH_TYPES = PD_BRANCH_COUNTERS - 1,
 };
 
-void pd_data_file_init(struct pd_data_file *file, struct pd_output *output, struct pd_names *names)
+void pd_data_file_init(struct pd_data_file *data, struct pd_output *output, struct pd_names *names)
 {
-	*file = (struct pd_data_file){ .container = pd_container_new(output),
+	*data = (struct pd_data_file){ .container = pd_container_new(output),
 				       .output = output,
-				       .out = &file->early,
+				       .out = &data->early,
 				       .marks_rounds = true,
 				       .round_end = ROUND_SIZE,
 				       .names = names,
 				       .diag = output->diag };
 }
 
-void pd_data_file_release(struct pd_data_file *file)
+void pd_data_file_release(struct pd_data_file *data)
 {
-	pd_container_free(file->container);
-	pd_buf_release(&file->early);
-	pd_carried_writer_release(&file->carried);
+	pd_container_free(data->container);
+	pd_buf_release(&data->early);
+	pd_carried_writer_release(&data->carried);
 }
 
 static void clear_reserved_fields(struct perf_event_attr *attr)
@@ -46,19 +46,19 @@ static void clear_reserved_fields(struct perf_event_attr *attr)
 	attr->branch_sample_type &= PORTABLE_BRANCH_TYPES;
 }
 
-void pd_data_file_add_event(struct pd_data_file *file, struct perf_event_attr attr,
+void pd_data_file_add_event(struct pd_data_file *data, struct perf_event_attr attr,
 			    const uint64_t *ids, size_t id_count, pd_name name)
 {
 	clear_reserved_fields(&attr);
-	pd_container_add_event(file->container, (struct pd_text){ (char *)&attr, sizeof(attr) },
-			       ids, id_count, pd_name_text(file->names, name));
+	pd_container_add_event(data->container, (struct pd_text){ (char *)&attr, sizeof(attr) },
+			       ids, id_count, pd_name_text(data->names, name));
 }
 
-bool pd_data_file_start(struct pd_data_file *file)
+bool pd_data_file_start(struct pd_data_file *data)
 {
-	file->out = &file->output->buf;
-	return pd_container_start(file->container, PD_START_IN_ORDER) &&
-	       pd_container_put(file->container, pd_buf_text(&file->early));
+	data->out = &data->output->buf;
+	return pd_container_start(data->container, PD_START_IN_ORDER) &&
+	       pd_container_put(data->container, pd_buf_text(&data->early));
 }
 
 static void put_string(struct pd_buf *out, struct pd_text text)
@@ -68,52 +68,52 @@ static void put_string(struct pd_buf *out, struct pd_text text)
 	pd_put_char(out, 0);
 }
 
-static void put_info(struct pd_data_file *file, struct pd_text key, struct pd_text value)
+static void put_info(struct pd_data_file *data, struct pd_text key, struct pd_text value)
 {
 	unsigned feature = pd_text_feature_of(key);
 	PD_LOCAL(pd_buf) body = { 0 };
 
 	if (feature) {
 		pd_put_feature_string(&body, value);
-		pd_container_add_feature(file->container, feature, pd_buf_text(&body));
+		pd_container_add_feature(data->container, feature, pd_buf_text(&body));
 		return;
 	}
-	size_t start = pd_begin_update(file->out, PD_UPDATE_INFO, 0);
+	size_t start = pd_begin_update(data->out, PD_UPDATE_INFO, 0);
 
-	put_string(file->out, key);
-	put_string(file->out, value);
-	pd_end_record(file->out, start);
+	put_string(data->out, key);
+	put_string(data->out, value);
+	pd_end_record(data->out, start);
 }
 
-static void put_dropped(struct pd_data_file *file, const struct pd_absent *dropped)
+static void put_dropped(struct pd_data_file *data, const struct pd_absent *dropped)
 {
-	size_t start = pd_begin_update(file->out, PD_UPDATE_DROPPED, 0);
+	size_t start = pd_begin_update(data->out, PD_UPDATE_DROPPED, 0);
 
-	pd_put_u64(file->out, dropped->samples);
-	pd_put_u64(file->out, dropped->period);
-	put_string(file->out, pd_name_text(file->names, dropped->event));
-	pd_end_record(file->out, start);
+	pd_put_u64(data->out, dropped->samples);
+	pd_put_u64(data->out, dropped->period);
+	put_string(data->out, pd_name_text(data->names, dropped->event));
+	pd_end_record(data->out, start);
 }
 
-static void put_build_id(struct pd_data_file *file, const struct pd_record *record)
+static void put_build_id(struct pd_data_file *data, const struct pd_record *record)
 {
-	struct pd_text path = pd_name_text(file->names, record->file.path);
+	struct pd_text path = pd_name_text(data->names, record->file.path);
 	unsigned guess = pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
 
 	if (record->file.build_id.length && path.bytes[0])
-		pd_container_add_build_id(file->container,
+		pd_container_add_build_id(data->container,
 					  record->file.mode ? record->file.mode : guess,
 					  &record->file.build_id, path);
 }
 
-void pd_data_file_put_header(struct pd_data_file *file, const struct pd_record *record)
+void pd_data_file_put_header(struct pd_data_file *data, const struct pd_record *record)
 {
 	if (record->kind == PD_INFO)
-		put_info(file, record->info.key, record->info.value);
+		put_info(data, record->info.key, record->info.value);
 	else if (record->kind == PD_DROPPED)
-		put_dropped(file, &record->absent);
+		put_dropped(data, &record->absent);
 	else
-		put_build_id(file, record);
+		put_build_id(data, record);
 }
 
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room)
@@ -136,30 +136,12 @@ void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t roo
 	memcpy(out->bytes + start, &(uint64_t){ (out->length - start) / WORD - 1 }, WORD);
 }
 
-void pd_data_file_note_time(struct pd_data_file *file, uint64_t time)
+bool pd_data_file_drain(struct pd_data_file *data)
 {
-	if (time == PD_NO_TIME)
-		return;
-	if (!file->sample_times[1] || time < file->sample_times[0])
-		file->sample_times[0] = time;
-	file->sample_times[1] = PD_MAX(file->sample_times[1], time);
-}
+	uint64_t size = data->output->flushed + data->output->buf.length;
 
-bool pd_data_file_drain(struct pd_data_file *file)
-{
-	uint64_t size = file->output->flushed + file->output->buf.length;
-
-	if (size < file->round_end || !file->marks_rounds)
-		return pd_output_drain(file->output);
-	file->round_end = size + ROUND_SIZE;
-	return pd_container_end_round(file->container);
-}
-
-bool pd_data_file_finish(struct pd_data_file *file, bool is_whole)
-{
-	if (file->sample_times[1] && file->output->can_seek)
-		pd_container_add_feature(
-			file->container, PD_FEATURE_SAMPLE_TIME,
-			(struct pd_text){ (char *)file->sample_times, sizeof(file->sample_times) });
-	return pd_container_finish(file->container, is_whole);
+	if (size < data->round_end || !data->marks_rounds)
+		return pd_output_drain(data->output);
+	data->round_end = size + ROUND_SIZE;
+	return pd_container_end_round(data->container);
 }

@@ -14,30 +14,27 @@ struct pd_data_file {
 	struct pd_carried_writer carried;
 	bool marks_rounds;
 	uint64_t round_end;
-	uint64_t sample_times[2]; /* first and last, for perf's --time in percent */
 	struct pd_names *names;
 	struct pd_diag *diag;
 };
 
 /* The file must not move. It borrows its arguments. */
-void pd_data_file_init(struct pd_data_file *file, struct pd_output *output, struct pd_names *names);
-void pd_data_file_release(struct pd_data_file *file);
+void pd_data_file_init(struct pd_data_file *data, struct pd_output *output, struct pd_names *names);
+void pd_data_file_release(struct pd_data_file *data);
 
 /* In a form that perf 6.1 accepts. */
-void pd_data_file_add_event(struct pd_data_file *file, struct perf_event_attr attr,
+void pd_data_file_add_event(struct pd_data_file *data, struct perf_event_attr attr,
 			    const uint64_t *ids, size_t id_count, pd_name name);
-bool pd_data_file_start(struct pd_data_file *file);
+bool pd_data_file_start(struct pd_data_file *data);
 
-static inline bool pd_data_file_has_started(const struct pd_data_file *file)
+static inline bool pd_data_file_has_started(const struct pd_data_file *data)
 {
-	return file->out != &file->early;
+	return data->out != &data->early;
 }
 
 /* A PD_INFO, PD_BUILD_ID or PD_DROPPED record. */
-void pd_data_file_put_header(struct pd_data_file *file, const struct pd_record *record);
+void pd_data_file_put_header(struct pd_data_file *data, const struct pd_record *record);
 /* The sample's frames as the kernel writes a chain, in at most `room` bytes. */
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room);
-void pd_data_file_note_time(struct pd_data_file *file, uint64_t time);
 /* Call it after each record. */
-bool pd_data_file_drain(struct pd_data_file *file);
-bool pd_data_file_finish(struct pd_data_file *file, bool is_whole);
+bool pd_data_file_drain(struct pd_data_file *data);
