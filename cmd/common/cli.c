@@ -1,15 +1,19 @@
 #include "common/cli.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "common/messages.h"
 #include "format/perfdata/framer.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#define WAIT_FOR_PROGRESS PD_NANOSECONDS
+#define PROGRESS_INTERVAL (PD_NANOSECONDS / 5)
 
 enum {
 	KEY_USAGE = 0x1000,
@@ -64,6 +68,76 @@ static const struct argp_option general_options[] = {
 
 static struct cli this_cli;
 static PD_VEC(const char *) paths;
+static uint64_t next_progress;
+static bool progress_is_shown;
+
+static void clear_progress(void)
+{
+	if (progress_is_shown)
+		fputs("\r\033[K", stderr);
+	progress_is_shown = false;
+}
+
+static void show_progress(void *context, const char *what, uint64_t done, uint64_t total)
+{
+	uint64_t now = pd_clock_now(CLOCK_MONOTONIC);
+
+	(void)context;
+	if (now < next_progress)
+		return;
+	next_progress = now + PROGRESS_INTERVAL;
+	/* Ending at the left margin lets whatever is printed next cover it. */
+	if (total)
+		fprintf(stderr, "\r%s: %.50s: %.0f%%\033[K\r", program_invocation_short_name, what,
+			100.0 * (double)done / (double)total);
+	else
+		fprintf(stderr, "\r%s: %.50s: %" PRIu64 " MiB\033[K\r",
+			program_invocation_short_name, what, done >> 20);
+	progress_is_shown = true;
+}
+
+static void print(const char *message)
+{
+	clear_progress();
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+}
+
+static void say(void *context, enum pd_level level, const char *message)
+{
+	const struct cli *cli = context;
+
+	if (level == PD_LOSS || (!cli->quiet && (level == PD_WARNING || cli->verbose)))
+		print(message);
+}
+
+void pd_out_of_memory(void)
+{
+	print("out of memory");
+	_exit(CLI_FAILED);
+}
+
+/* What touching a mapped file gives once someone has truncated it. */
+static void on_bus_error(int signal)
+{
+	static const char message[] = ": a file shrank or failed while it was being read\n";
+
+	(void)signal;
+	(void)!write(STDERR_FILENO, program_invocation_short_name,
+		     strlen(program_invocation_short_name));
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(CLI_FAILED);
+}
+
+static void connect_messages(struct cli *cli)
+{
+	cli->diag.say = say;
+	cli->diag.context = cli;
+	if (!cli->quiet && isatty(STDERR_FILENO)) {
+		cli->diag.progress = show_progress;
+		next_progress = pd_clock_now(CLOCK_MONOTONIC) + WAIT_FOR_PROGRESS;
+	}
+	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_bus_error }, NULL);
+}
 
 static _Noreturn void exit_after_printing(void)
 {
@@ -72,11 +146,10 @@ static _Noreturn void exit_after_printing(void)
 	exit(cli_finish(&this_cli));
 }
 
-static error_t parse_symbol_option(int key, char *value, struct argp_state *state)
+static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct pd_symbol_options *symbols = &this_cli.stream.inputs.symbols;
 
-	(void)state;
 	switch (key) {
 	case KEY_BUILDID_DIR:
 		symbols->buildid_dir = value;
@@ -105,23 +178,6 @@ static error_t parse_symbol_option(int key, char *value, struct argp_state *stat
 	case KEY_STRICT:
 		symbols->strict = true;
 		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static error_t parse_input(int key, char *value, struct argp_state *state)
-{
-	(void)state;
-	if (key != 'i' && key != ARGP_KEY_ARG)
-		return ARGP_ERR_UNKNOWN;
-	PD_PUSH(paths, value);
-	return 0;
-}
-
-static error_t parse_general_option(int key, char *value, struct argp_state *state)
-{
-	switch (key) {
 	case 'o':
 		this_cli.output = value;
 		return 0;
@@ -144,6 +200,15 @@ static error_t parse_general_option(int key, char *value, struct argp_state *sta
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
+}
+
+static error_t parse_input(int key, char *value, struct argp_state *state)
+{
+	(void)state;
+	if (key != 'i' && key != ARGP_KEY_ARG)
+		return ARGP_ERR_UNKNOWN;
+	PD_PUSH(paths, value);
+	return 0;
 }
 
 /* A directory recording is named by its folder or by the file `data` in it. */
@@ -199,10 +264,10 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 		struct argp argp;
 	} groups[] = {
 		{ CLI_INPUTS, { .options = input_options, .parser = parse_input } },
-		{ CLI_OUTPUT, { .options = output_options, .parser = parse_general_option } },
-		{ CLI_BINARY, { .options = binary_options, .parser = parse_general_option } },
-		{ CLI_SYMBOLS, { .options = symbol_options, .parser = parse_symbol_option } },
-		{ 0, { .options = general_options, .parser = parse_general_option } },
+		{ CLI_OUTPUT, { .options = output_options, .parser = parse_option } },
+		{ CLI_BINARY, { .options = binary_options, .parser = parse_option } },
+		{ CLI_SYMBOLS, { .options = symbol_options, .parser = parse_option } },
+		{ 0, { .options = general_options, .parser = parse_option } },
 	};
 	struct argp_child children[PD_COUNT(groups) + 1] = { 0 }, *child = children;
 	struct argp argp = { .options = command->options,
@@ -227,7 +292,7 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	protect_recordings();
 	this_cli.stream.inputs.paths = paths.items;
 	this_cli.stream.inputs.path_count = paths.count;
-	cli_connect_messages(&this_cli);
+	connect_messages(&this_cli);
 	return &this_cli;
 }
 
@@ -255,9 +320,9 @@ uint64_t cli_number(const char *option, const char *value, uint64_t least, uint6
 
 enum cli_status cli_finish(struct cli *cli)
 {
-	cli_clear_progress();
+	clear_progress();
 	if (!cli->diag.failed)
 		return cli->diag.partial ? CLI_PARTIAL : CLI_COMPLETE;
-	cli_print(cli->diag.failure);
+	print(cli->diag.failure);
 	return cli->diag.bad_usage ? CLI_BAD_USAGE : CLI_FAILED;
 }
