@@ -1,6 +1,6 @@
 #include "common/output.h"
 #include "store/buildids/gather.h"
-#include "store/buildids/inputs.h"
+#include "store/buildids/hits.h"
 
 enum {
 	KEY_WITH_HITS = CLI_FIRST_OWN_KEY,

@@ -5,7 +5,7 @@
 #include "store/archive/slim_elf.h"
 #include "store/archive/tar.h"
 #include "store/buildids/gather.h"
-#include "store/buildids/inputs.h"
+#include "store/buildids/hits.h"
 #include "store/entry_names.h"
 
 #include <errno.h>

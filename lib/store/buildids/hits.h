@@ -1,5 +1,5 @@
 /*
- * hits: the builds that a stream names, or those that its samples touched.
+ * hits: the builds that a command's streams and lists name, or those that samples touched.
  */
 #pragma once
 
@@ -12,6 +12,17 @@ enum pd_hits {
 	PD_HITS_OF_STACK,
 };
 
-/* Reads the inputs to their end. A touched file with no id goes into `without_id`. */
-bool pd_collect_builds(struct pd_build_list *list, const struct pd_input_options *input,
-		       enum pd_hits hits, struct pd_diag *diag);
+/* An input of no bytes: a list of nothing looks just like the output of a command that failed. */
+enum pd_emptiness {
+	PD_EMPTY_FAILS,
+	PD_EMPTY_NEEDS_ASKING, /* fails, naming --allow-empty */
+	PD_EMPTY_IS_A_LIST,
+};
+
+/* `hits` selects among a stream's builds; a list is taken whole. Leaves `list` sorted. */
+bool pd_read_builds(struct pd_build_list *list, const struct pd_input_options *inputs,
+		    enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag);
+
+/* Names them: as losses from `least_lost` up, unless that is PD_UNTOUCHED, else as warnings. */
+void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch least_lost,
+			      struct pd_diag *diag);
