@@ -1,7 +1,7 @@
 #include "record/transcriber.h"
 
 #include "format/perfdata/sample_decoder.h"
-#include "format/perfdata/sideband_decoder.h"
+#include "format/perfdata/sideband.h"
 
 enum {
 	WORD = sizeof(uint64_t)

@@ -3,6 +3,7 @@
 #include "format/perfdata/deferred.h"
 #include "format/perfdata/raw_reader.h"
 #include "format/perfdata/sample_decoder.h"
+#include "format/perfdata/sideband.h"
 #include "format/perfdata/task_records.h"
 #include "format/perfdata/tool_records.h"
 
@@ -16,7 +17,7 @@ struct pd_perfdata_reader {
 	struct pd_raw_reader raw;
 	struct pd_sample_decoder decoder;
 	struct pd_tool_records tools;
-	struct pd_task_records tasks;
+	struct pd_task_records *tasks;
 	struct pd_deferred deferred;
 
 	size_t announcements_given;
@@ -184,7 +185,7 @@ static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *b
 		reader->origin.event = pd_event_of_sideband(&recording->events, bytes->text, false);
 		if (type == PD_RECORD_CALLCHAIN_DEFERRED
 			    ? !take_user_frames(reader)
-			    : !pd_task_records_take(&reader->tasks, &reader->origin))
+			    : !pd_task_records_take(reader->tasks, &reader->origin))
 			skip(reader, bytes, "is malformed");
 	}
 	return false;
@@ -199,8 +200,8 @@ static void take_end(struct pd_perfdata_reader *reader)
 	pd_raw_reader_close(&reader->raw);
 	if (recording->announced_events < recording->events.list.count)
 		announce_events(reader);
-	pd_losses_finish(&reader->tasks.losses, recording,
-			 last_time > reader->first_time ? last_time - reader->first_time : 0);
+	pd_task_records_finish(reader->tasks,
+			       last_time > reader->first_time ? last_time - reader->first_time : 0);
 	if (reader->events_lack_ids && reader->first_time)
 		pd_say(recording->source->diag, PD_WARNING,
 		       "%s: the samples do not say which of %zu events they belong to, so their "
@@ -231,7 +232,8 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 
 	recording->source = reading->source;
 	recording->names = reading->names;
-	reader->origin.recording = reader->tools.recording = reader->tasks.recording = recording;
+	reader->origin.recording = reader->tools.recording = recording;
+	reader->tasks = pd_task_records_new(recording);
 	reader->decoder.needs = reading->needs;
 	if (reading->needs & PD_NEED_LINE)
 		reader->decoder.needs |= PD_NEED_FRAMES | PD_NEED_EXTRAS;
@@ -241,7 +243,7 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 	pd_raw_reader_open(&reader->raw, recording, reading->directory);
 	if (recording->lists_a_path_twice)
 		PD_EACH (strand, reader->raw.strands)
-			pd_rebuilds_scan(&reader->tasks.rebuilds, recording, &strand->framer);
+			pd_task_records_find_rebuilds(reader->tasks, &strand->framer);
 }
 
 static void close_recording(struct pd_perfdata_reader *reader)
@@ -249,7 +251,7 @@ static void close_recording(struct pd_perfdata_reader *reader)
 	pd_raw_reader_release(&reader->raw);
 	pd_sample_decoder_release(&reader->decoder);
 	pd_tool_records_release(&reader->tools);
-	pd_task_records_release(&reader->tasks);
+	pd_task_records_free(reader->tasks);
 	pd_deferred_release(&reader->deferred);
 	pd_map_release(&reader->last_values);
 	pd_recording_release(&reader->recording);

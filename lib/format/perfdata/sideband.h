@@ -1,13 +1,11 @@
 /*
- * sideband: makes the records that describe threads and maps, as the kernel would write them.
+ * sideband: the kernel's records about threads and maps, to and from their fields.
  *
- * Each function appends one record to the caller's buffer. Names are cut at PATH_MAX.
+ * A put appends a record to the caller's buffer, and cuts names at PATH_MAX. A take borrows them.
  */
 #pragma once
 
-#include "base/buf.h"
-#include "base/build_id.h"
-#include "format/perfdata/format.h"
+#include "format/perfdata/events.h"
 
 /* Whom a record is about, and its trailer. With time 0 it takes effect as soon as it is read. */
 struct pd_stamp {
@@ -33,8 +31,6 @@ void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc
 /* `type` is PERF_RECORD_FORK or PERF_RECORD_EXIT. */
 void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type, uint16_t misc,
 		 uint32_t parent_pid, uint32_t parent_tid);
-void pd_put_mmap(struct pd_buf *buf, const struct pd_stamp *stamp,
-		 const struct pd_mmap_fields *map);
 void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 		  const struct pd_mmap_fields *map);
 void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t count);
@@ -45,3 +41,17 @@ size_t pd_begin_update(struct pd_buf *buf, uint64_t kind, uint64_t event_id);
 void pd_put_record_string(struct pd_buf *buf, struct pd_text text);
 void pd_put_trailer(struct pd_buf *buf, const struct pd_stamp *stamp);
 void pd_end_record(struct pd_buf *buf, size_t start);
+
+/* The task and time in the trailer of one of the kernel's records, and the bytes before it. */
+struct pd_cursor pd_take_trailer(const struct pd_event *event, struct pd_text bytes,
+				 struct pd_record *record);
+/* Of a FORK or EXIT: the task and its parent. False if the body is too short. */
+bool pd_take_family(struct pd_cursor body, struct pd_record *record);
+/* `body` follows the header. Sets the record's pid and tid. False if the body is too short. */
+bool pd_take_mmap(struct perf_event_header header, struct pd_cursor body,
+		  struct pd_mmap_fields *fields, struct pd_record *record);
+
+static inline struct pd_inode pd_inode_of(const struct pd_mmap_fields *fields)
+{
+	return (struct pd_inode){ fields->major, fields->minor, fields->inode, fields->generation };
+}

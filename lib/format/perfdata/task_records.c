@@ -1,18 +1,112 @@
 #include "format/perfdata/task_records.h"
 
 #include "format/perfdata/sample_decoder.h"
+#include "format/perfdata/sideband.h"
+#include "format/perfdata/swap.h"
+#include "model/info.h"
 #include "model/path.h"
 
+#include <inttypes.h>
 #include <sys/mman.h>
 
 enum {
 	OLD_PAGE_SIZE = 4096,
 	HUGE_PAGES = 0x40000, /* MAP_HUGETLB, as most architectures number it */
+	RUNNING = 1,
 };
 
-static void announce(struct pd_task_records *tasks, const struct pd_record *record)
+/* A path on a device. */
+struct place {
+	pd_name path;
+	uint32_t major, minor;
+};
+
+struct last_build {
+	struct pd_inode inode;
+	uint64_t time;
+};
+
+struct pd_task_records {
+	struct pd_recording *recording;
+	PD_VEC(struct pd_inode) inodes; /* the last announced for each path */
+	struct pd_keyset places;
+	PD_VEC(struct last_build) last_builds; /* by place */
+
+	uint64_t lost_in_rings;
+	PD_VEC(struct pd_absent) lost_totals; /* as the recorder read its counters at the end */
+	struct pd_map throttled_since;        /* by counter; a time, or RUNNING */
+	uint64_t throttle_count, throttled_time;
+};
+
+struct pd_task_records *pd_task_records_new(struct pd_recording *recording)
 {
-	*pd_recording_announce(tasks->recording, record->kind) = *record;
+	struct pd_task_records *tasks = PD_NEW(pd_task_records);
+
+	tasks->recording = recording;
+	return tasks;
+}
+
+void pd_task_records_free(struct pd_task_records *tasks)
+{
+	free(tasks->inodes.items);
+	pd_keyset_release(&tasks->places);
+	free(tasks->last_builds.items);
+	free(tasks->lost_totals.items);
+	pd_map_release(&tasks->throttled_since);
+	free(tasks);
+}
+
+static void note_mapping(struct pd_task_records *tasks, struct pd_text bytes)
+{
+	struct pd_text body = pd_text_after(bytes, sizeof(struct perf_event_header));
+	struct pd_mmap_fields fields;
+	struct pd_record task;
+
+	if (!pd_take_mmap(pd_header_of(bytes), pd_cursor_over(body, false), &fields, &task))
+		return;
+	struct place place = { pd_intern(tasks->recording->names, fields.path), fields.major,
+			       fields.minor };
+
+	if (!fields.inode || pd_map_get(&tasks->recording->listings, place.path) < 2)
+		return;
+	struct last_build *last =
+		PD_SLOT(tasks->last_builds, pd_keyset_add(&tasks->places, &place, sizeof(place)));
+	uint64_t time = pd_any_time_of(&tasks->recording->events, bytes);
+
+	if (time >= last->time)
+		*last = (struct last_build){ pd_inode_of(&fields), time };
+}
+
+void pd_task_records_find_rebuilds(struct pd_task_records *tasks, const struct pd_framer *framer)
+{
+	PD_LOCAL(pd_buf) native = { 0 };
+	struct pd_diag silent = { 0 };
+	struct pd_source source = *framer->source;
+	PD_LOCAL(pd_framer) ahead = { .source = &source, .end = framer->end, .swap = framer->swap };
+	struct pd_bytes record;
+
+	source.diag = &silent;
+	while (source.mapping.bytes && tasks->recording->events.list.count &&
+	       pd_framer_next(&ahead, &record)) {
+		if (pd_type_of(record.text, ahead.swap) != PERF_RECORD_MMAP2)
+			continue;
+		if (ahead.swap)
+			record.text =
+				pd_swap_record(&native, &tasks->recording->events, record.text);
+		note_mapping(tasks, record.text);
+		pd_source_forget(&source, source.window.bytes);
+	}
+}
+
+/* Whether another file later took this one's place. */
+static bool was_rebuilt(const struct pd_task_records *tasks, pd_name path,
+			const struct pd_inode *inode)
+{
+	struct place place = { path, inode->major, inode->minor };
+	uint32_t index = pd_keyset_find(&tasks->places, &place, sizeof(place));
+
+	return index != PD_NO_KEY && inode->number &&
+	       pd_inode_differs(inode, &tasks->last_builds.items[index].inode);
 }
 
 static void announce_exec(struct pd_task_records *tasks, const struct pd_record *cause)
@@ -70,7 +164,7 @@ static void settle_user_mapping(struct pd_task_records *tasks, const struct pd_m
 			mmap->path = pd_jit_path(tasks->recording->names, record->pid);
 			mmap->offset = mmap->start;
 		}
-	} else if (pd_rebuilds_hold(&tasks->rebuilds, mmap->path, &inode)) {
+	} else if (was_rebuilt(tasks, mmap->path, &inode)) {
 		mmap->build_id = PD_BUILD_ID_GONE;
 	} else {
 		announce_inode(tasks, mmap->path, inode);
@@ -114,6 +208,46 @@ static bool take_kernel_symbol(struct pd_task_records *tasks, struct pd_cursor b
 	return !body.overrun;
 }
 
+static void take_lost(struct pd_task_records *tasks, const struct pd_binary_origin *origin,
+		      struct pd_cursor *body, struct pd_record *record)
+{
+	const struct pd_event *event =
+		pd_event_by_id(&origin->recording->events, pd_take_u64(body));
+
+	record->kind = PD_LOST;
+	record->absent =
+		(struct pd_absent){ (event ? event : origin->event)->name, pd_take_u64(body), 0 };
+	tasks->lost_in_rings += record->absent.samples;
+}
+
+static void take_lost_samples(struct pd_task_records *tasks, const struct pd_binary_origin *origin,
+			      struct pd_cursor *body, struct pd_record *record)
+{
+	struct pd_absent absent = { origin->event->name, pd_take_u64(body), 0 };
+
+	if (pd_header_of(origin->bytes).misc & PD_MISC_DROPPED_BY_BPF)
+		return;
+	if (record->time && record->time != PD_NO_TIME) {
+		record->kind = PD_LOST;
+		record->absent = absent;
+	} else {
+		PD_PUSH(tasks->lost_totals, absent);
+	}
+}
+
+static void take_throttle(struct pd_task_records *tasks, bool stops, struct pd_cursor *body)
+{
+	uint64_t time = pd_take_u64(body);
+
+	pd_take_u64(body);
+	uint64_t counter = pd_take_u64(body), since = pd_map_get(&tasks->throttled_since, counter);
+
+	tasks->throttle_count += stops;
+	if (!stops && since > RUNNING && time > since)
+		tasks->throttled_time += time - since;
+	pd_map_set(&tasks->throttled_since, counter, stops && time ? time : RUNNING);
+}
+
 static bool decode(struct pd_task_records *tasks, const struct pd_binary_origin *origin,
 		   struct pd_record *record)
 {
@@ -132,8 +266,18 @@ static bool decode(struct pd_task_records *tasks, const struct pd_binary_origin 
 		return take_mapping(tasks, header, body, record);
 	case PERF_RECORD_KSYMBOL:
 		return take_kernel_symbol(tasks, body, record);
+	case PERF_RECORD_LOST:
+		take_lost(tasks, origin, &body, record);
+		return !body.overrun;
+	case PERF_RECORD_LOST_SAMPLES:
+		take_lost_samples(tasks, origin, &body, record);
+		return !body.overrun;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		take_throttle(tasks, header.type == PERF_RECORD_THROTTLE, &body);
+		return !body.overrun;
 	default:
-		return pd_losses_take(&tasks->losses, origin, body, record);
+		return true;
 	}
 }
 
@@ -144,7 +288,7 @@ bool pd_task_records_take(struct pd_task_records *tasks, const struct pd_binary_
 	record.binary = origin;
 	if (!decode(tasks, origin, &record))
 		return false;
-	announce(tasks, &record);
+	*pd_recording_announce(tasks->recording, record.kind) = record;
 	/* A tool made this up for a process that was already running: it has no parent's maps. */
 	if (record.kind == PD_FORK && record.pid == record.tid &&
 	    pd_header_of(origin->bytes).misc & PERF_RECORD_MISC_FORK_EXEC)
@@ -152,9 +296,30 @@ bool pd_task_records_take(struct pd_task_records *tasks, const struct pd_binary_
 	return true;
 }
 
-void pd_task_records_release(struct pd_task_records *tasks)
+static void announce_throttling(struct pd_task_records *tasks, uint64_t duration)
 {
-	pd_rebuilds_release(&tasks->rebuilds);
-	pd_losses_release(&tasks->losses);
-	free(tasks->inodes.items);
+	double each = (double)tasks->throttled_time / (double)tasks->throttled_since.count;
+	double share = duration ? 100 * each / (double)duration : 0;
+	PD_AUTO_FREE char *text = pd_format(
+		"%" PRIu64 " time%s, for about %.2f%% of the recording", tasks->throttle_count,
+		tasks->throttle_count == 1 ? "" : "s", PD_MIN(share, 100.0));
+
+	pd_recording_announce_info(tasks->recording, PD_INFO_THROTTLED, pd_text_of(text));
+}
+
+void pd_task_records_finish(struct pd_task_records *tasks, uint64_t duration)
+{
+	uint64_t told = tasks->lost_in_rings;
+
+	/* The totals repeat what the rings told, and add what was lost after their last record. */
+	PD_EACH (total, tasks->lost_totals) {
+		uint64_t repeated = PD_MIN(told, total->samples);
+
+		told -= repeated;
+		if (total->samples > repeated)
+			pd_recording_announce(tasks->recording, PD_LOST)->absent =
+				(struct pd_absent){ total->event, total->samples - repeated, 0 };
+	}
+	if (tasks->throttle_count)
+		announce_throttling(tasks, duration);
 }
