@@ -36,8 +36,7 @@ static bool is_path_start(struct pd_text entry, size_t at)
 	return entry.length > at && (entry.bytes[at] == '/' || entry.bytes[at] == '[');
 }
 
-/* The path, or PD_NONE. */
-static pd_name take_entry(struct pd_recording *recording, struct pd_text entry)
+pd_name pd_take_build_id(struct pd_recording *recording, struct pd_text entry)
 {
 	struct pd_cursor cursor = pd_cursor_over(entry, recording->swap);
 	struct {
@@ -73,11 +72,6 @@ static pd_name take_entry(struct pd_recording *recording, struct pd_text entry)
 	return key.path;
 }
 
-bool pd_take_build_id(struct pd_recording *recording, struct pd_text entry)
-{
-	return take_entry(recording, entry);
-}
-
 static void take_build_id_table(struct pd_recording *recording, struct pd_cursor *table)
 {
 	while (table->left) {
@@ -85,7 +79,7 @@ static void take_build_id_table(struct pd_recording *recording, struct pd_cursor
 
 		pd_take(&header, offsetof(struct perf_event_header, size));
 		size_t size = pd_take_u16(&header);
-		pd_name path = take_entry(
+		pd_name path = pd_take_build_id(
 			recording, pd_take(table, PD_MAX(size, sizeof(struct perf_event_header))));
 		uint64_t listings = pd_map_get(&recording->listings, path) + 1;
 

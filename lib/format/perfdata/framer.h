@@ -15,10 +15,9 @@ struct pd_bytes {
 	uint64_t offset; /* in the input; of the compressed record, for bytes that were packed */
 	bool were_packed;
 	bool stable;
-	bool is_foreign; /* to the feed: a tool's record, or one that no event can explain */
+	bool is_foreign; /* to the raw reader: a tool's record, or one that no event can explain */
 };
 
-/* Set `source`, `end`, `swap` and `is_ring_file`; the rest starts as zeros. */
 struct pd_framer {
 	struct pd_source *source;
 	uint64_t end; /* the offset at which the records stop, or PD_TO_THE_END */
@@ -32,6 +31,11 @@ struct pd_framer {
 	uint64_t packed_offset;
 	bool is_unpacking;
 };
+
+static inline struct pd_framer pd_framer_over(struct pd_source *source, uint64_t end, bool swap)
+{
+	return (struct pd_framer){ .source = source, .end = end, .swap = swap };
+}
 
 /* One whole record, in the writer's byte order. False at the end. */
 bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record);

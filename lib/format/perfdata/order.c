@@ -90,13 +90,14 @@ static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
 	return used;
 }
 
-size_t pd_order_add(struct pd_order *order, const struct pd_bytes *bytes, uint64_t *last_time)
+size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
+		    const struct pd_bytes *bytes, uint64_t *last_time)
 {
 	struct pd_text run = { bytes->text.bytes, PD_MIN(bytes->text.length, (size_t)CHUNK_SIZE) };
 	struct pd_ordered_run *open = order->open.run;
 	uint64_t first_time = 0;
 
-	run.length = measure_run(order->events, run, &first_time, last_time);
+	run.length = measure_run(events, run, &first_time, last_time);
 	if (!run.length)
 		return 0;
 	if (!bytes->stable)

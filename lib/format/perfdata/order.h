@@ -2,7 +2,7 @@
  * order: puts records in time order by merging the runs in which each ring wrote them.
  *
  * Add records until a round marker, release, and take until nothing more is due. Stable bytes are
- * used where they lie and others are copied. All zeros, with `events` set, is empty.
+ * used where they lie and others are copied. All zeros is empty.
  */
 #pragma once
 
@@ -30,7 +30,6 @@ struct pd_next {
 };
 
 struct pd_order {
-	const struct pd_events *events;
 	PD_VEC(struct pd_next) heap;
 	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
 	uint64_t open_time;  /* of its last record */
@@ -45,7 +44,8 @@ struct pd_order {
  * Adds the leading records that are whole, the kernel's, timed and in order. Returns their size,
  * and sets `last_time` unless that is 0.
  */
-size_t pd_order_add(struct pd_order *order, const struct pd_bytes *bytes, uint64_t *last_time);
+size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
+		    const struct pd_bytes *bytes, uint64_t *last_time);
 /* Makes records up to that time due. */
 void pd_order_release_until(struct pd_order *order, uint64_t time);
 /* The lowest address in `range` at which a record still waits; else the range's end. */
@@ -80,7 +80,8 @@ static inline void pd_order_sink(struct pd_order *order, uint64_t time, struct p
 }
 
 /* The oldest record, if it is due. It is borrowed until the next call. */
-static inline bool pd_order_take(struct pd_order *order, struct pd_bytes *record)
+static inline bool pd_order_take(struct pd_order *order, const struct pd_events *events,
+				 struct pd_bytes *record)
 {
 	if (!order->heap.count || order->heap.items->time > order->due) {
 		order->due = 0;
@@ -100,6 +101,6 @@ static inline bool pd_order_take(struct pd_order *order, struct pd_bytes *record
 	struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };
 
 	__builtin_prefetch(at + PD_PREFETCH_DISTANCE);
-	pd_order_sink(order, pd_time_of(order->events, next), run);
+	pd_order_sink(order, pd_time_of(events, next), run);
 	return true;
 }

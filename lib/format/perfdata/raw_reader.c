@@ -11,13 +11,6 @@ enum {
 	TIDYING_STEP = 2 << 20,
 };
 
-static void add_strand(struct pd_raw_reader *feed, struct pd_source *source, uint64_t end)
-{
-	PD_PUSH(feed->strands, (struct pd_strand){ .framer = { .source = source,
-							       .end = end,
-							       .swap = feed->recording->swap } });
-}
-
 /* The number in data.N, or -1. */
 static int64_t ring_number(const char *name)
 {
@@ -34,23 +27,25 @@ static int is_ring_file(const struct dirent *entry)
 	return ring_number(entry->d_name) >= 0;
 }
 
-static void add_ring_file(struct pd_raw_reader *feed, const char *directory, const char *name)
+static void add_ring_file(struct pd_raw_reader *raw, const char *directory, const char *name)
 {
-	struct pd_recording *recording = feed->recording;
+	struct pd_recording *recording = raw->recording;
 	PD_AUTO_FREE char *path = pd_format("%s/%s", directory, name);
 	struct pd_source *source;
 
 	if (pd_source_open_regular(&source, pd_arena_copy(&recording->arena, path, strlen(path)),
 				   recording->source->diag)) {
-		add_strand(feed, source, PD_TO_THE_END);
-		feed->strands.items[feed->strands.count - 1].framer.is_ring_file = true;
+		struct pd_framer framer = pd_framer_over(source, PD_TO_THE_END, recording->swap);
+
+		framer.is_ring_file = true;
+		PD_PUSH(raw->strands, (struct pd_strand){ .framer = framer });
 		pd_source_map(source);
 	}
 }
 
-static void add_ring_files(struct pd_raw_reader *feed, const char *directory)
+static void add_ring_files(struct pd_raw_reader *raw, const char *directory)
 {
-	struct pd_diag *diag = feed->recording->source->diag;
+	struct pd_diag *diag = raw->recording->source->diag;
 	PD_AUTO_FREE struct dirent **entries = NULL;
 	int count = scandir(directory, &entries, is_ring_file, versionsort);
 	int64_t expected = 0;
@@ -61,100 +56,101 @@ static void add_ring_files(struct pd_raw_reader *feed, const char *directory)
 		PD_AUTO_FREE struct dirent *entry = entries[i];
 
 		if (ring_number(entry->d_name) > expected) {
-			feed->recording->is_damaged = true;
+			raw->recording->is_damaged = true;
 			pd_say(diag, PD_LOSS,
 			       "%s: data.%" PRId64 " is missing, and its samples with it",
 			       directory, expected);
 		}
 		expected = ring_number(entry->d_name) + 1;
-		add_ring_file(feed, directory, entry->d_name);
+		add_ring_file(raw, directory, entry->d_name);
 	}
 }
 
-void pd_raw_reader_open(struct pd_raw_reader *feed, struct pd_recording *recording,
+void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
 			const char *directory)
 {
 	struct pd_source *source = recording->source;
 
-	feed->recording = recording;
-	feed->order.events = &recording->events;
-	if (!pd_read_header(recording, &feed->layout)) {
+	*raw = (struct pd_raw_reader){ .recording = recording };
+	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
 		return;
 	}
-	add_strand(feed, source, feed->layout.data_end);
+	struct pd_framer framer = pd_framer_over(source, raw->layout.data_end, recording->swap);
+
+	PD_PUSH(raw->strands, (struct pd_strand){ .framer = framer });
 	if (directory)
-		add_ring_files(feed, directory);
-	if (recording->features[PD_FEATURE_DIRECTORY].bytes && feed->strands.count == 1) {
+		add_ring_files(raw, directory);
+	if (recording->features[PD_FEATURE_DIRECTORY].bytes && raw->strands.count == 1) {
 		recording->is_damaged = true;
 		pd_say(source->diag, PD_LOSS,
 		       "%s: the samples are in the files data.0, data.1... that belong beside this "
 		       "one; name their directory",
 		       source->name);
 	}
-	feed->current = feed->strands.items;
+	raw->current = raw->strands.items;
 }
 
 /* Gives the turn to the file that is furthest behind. */
-static void change_turns(struct pd_raw_reader *feed)
+static void change_turns(struct pd_raw_reader *raw)
 {
 	uint64_t settled = UINT64_MAX;
 
-	feed->current = NULL;
-	PD_EACH (strand, feed->strands) {
+	raw->current = NULL;
+	PD_EACH (strand, raw->strands) {
 		if (strand->ended)
 			continue;
 		settled = PD_MIN(settled, strand->settled);
-		if (!feed->current || strand->latest < feed->current->latest)
-			feed->current = strand;
+		if (!raw->current || strand->latest < raw->current->latest)
+			raw->current = strand;
 	}
-	pd_order_release_until(&feed->order, settled);
-	if (feed->current) {
-		feed->current->settled = feed->current->latest;
-		feed->turn_end = feed->current->framer.source->offset + TURN_SIZE;
+	pd_order_release_until(&raw->order, settled);
+	if (raw->current) {
+		raw->current->settled = raw->current->latest;
+		raw->turn_end = raw->current->framer.source->offset + TURN_SIZE;
 	}
 }
 
-static void end_strand(struct pd_raw_reader *feed)
+static void end_strand(struct pd_raw_reader *raw)
 {
-	struct pd_recording *recording = feed->recording;
-	struct pd_framer *framer = &feed->current->framer;
+	struct pd_recording *recording = raw->recording;
+	struct pd_framer *framer = &raw->current->framer;
 
 	/* The header of our own file lags its records by up to a checkpoint. */
-	if (feed->layout.may_grow && recording->has_start_mark && !recording->has_end_mark &&
+	if (raw->layout.may_grow && recording->has_start_mark && !recording->has_end_mark &&
 	    !framer->is_damaged && framer->end != PD_TO_THE_END) {
 		framer->end = PD_TO_THE_END;
 		return;
 	}
 	recording->is_damaged |= framer->is_damaged || framer->source->is_cut;
-	feed->current->ended = true;
-	change_turns(feed);
+	raw->current->ended = true;
+	change_turns(raw);
 }
 
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
-static void tidy(struct pd_raw_reader *feed, struct pd_strand *strand)
+static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
 	struct pd_source *source = strand->framer.source;
 	struct pd_text used = { source->mapping.bytes,
 				source->window.bytes - source->mapping.bytes };
 
 	strand->next_tidying = source->offset + TIDYING_STEP +
-			       feed->order.heap.count * sizeof(struct pd_ordered_run);
+			       raw->order.heap.count * sizeof(struct pd_ordered_run);
 	if (source->mapping.bytes)
-		pd_source_forget(source, pd_order_lowest_in(&feed->order, used));
+		pd_source_forget(source, pd_order_lowest_in(&raw->order, used));
 }
 
-static void let_go_early(struct pd_raw_reader *feed)
+static void let_go_early(struct pd_raw_reader *raw)
 {
-	const struct pd_source *source = feed->recording->source;
+	const struct pd_source *source = raw->recording->source;
 
-	if (!feed->let_go_early)
+	if (!raw->let_go_early)
 		pd_say(source->diag, PD_WARNING,
 		       "%s: over %" PRIu64 " MiB without a round marker, so the time order may be "
 		       "inexact; read it from an uncompressed file",
 		       source->name, PD_MAX_HELD_BYTES >> 20);
-	feed->let_go_early = true;
-	pd_order_release_until(&feed->order, feed->order.latest);
+	raw->let_go_early = true;
+	pd_order_release_until(&raw->order, raw->order.latest);
 }
 
 /* Without times on maps and names, only the order of the file relates them to samples. */
@@ -164,23 +160,25 @@ static bool sorts(const struct pd_recording *recording)
 	       recording->events.list.items[0]->trailer_time_at;
 }
 
-static size_t queue(struct pd_raw_reader *feed, const struct pd_bytes *bytes)
+static size_t queue(struct pd_raw_reader *raw, const struct pd_bytes *bytes)
 {
 	uint64_t time = 0;
-	size_t size = sorts(feed->recording) ? pd_order_add(&feed->order, bytes, &time) : 0;
+	size_t size = sorts(raw->recording)
+			      ? pd_order_add(&raw->order, &raw->recording->events, bytes, &time)
+			      : 0;
 
-	feed->current->latest = PD_MAX(feed->current->latest, time);
-	feed->recording->has_records |= size;
-	if (PD_UNLIKELY(feed->order.held_bytes > PD_MAX_HELD_BYTES))
-		let_go_early(feed);
+	raw->current->latest = PD_MAX(raw->current->latest, time);
+	raw->recording->has_records |= size;
+	if (PD_UNLIKELY(raw->order.held_bytes > PD_MAX_HELD_BYTES))
+		let_go_early(raw);
 	return size;
 }
 
-static bool queue_run_at_hand(struct pd_raw_reader *feed)
+static bool queue_run_at_hand(struct pd_raw_reader *raw)
 {
-	struct pd_framer *framer = &feed->current->framer;
+	struct pd_framer *framer = &raw->current->framer;
 	struct pd_bytes bytes = pd_framer_peek(framer);
-	size_t size = framer->swap || framer->is_damaged ? 0 : queue(feed, &bytes);
+	size_t size = framer->swap || framer->is_damaged ? 0 : queue(raw, &bytes);
 
 	if (size)
 		pd_framer_skip(framer, size);
@@ -188,15 +186,15 @@ static bool queue_run_at_hand(struct pd_raw_reader *feed)
 }
 
 /* False if the record is to take effect at once. */
-static bool absorb(struct pd_raw_reader *feed, struct pd_bytes *record)
+static bool absorb(struct pd_raw_reader *raw, struct pd_bytes *record)
 {
-	struct pd_recording *recording = feed->recording;
+	struct pd_recording *recording = raw->recording;
 	uint32_t type = pd_type_of(record->text, recording->swap);
 
 	if (type == PD_RECORD_FINISHED_ROUND) {
-		if (feed->strands.count == 1)
-			pd_order_release_until(&feed->order, feed->latest_at_marker);
-		feed->latest_at_marker = feed->order.latest;
+		if (raw->strands.count == 1)
+			pd_order_release_until(&raw->order, raw->latest_at_marker);
+		raw->latest_at_marker = raw->order.latest;
 		return true;
 	}
 	record->is_foreign = !pd_is_kernel_type(type) || !recording->events.list.count;
@@ -204,29 +202,29 @@ static bool absorb(struct pd_raw_reader *feed, struct pd_bytes *record)
 		return false;
 	recording->has_records = true;
 	if (recording->swap) {
-		record->text = pd_swap_record(&feed->native, &recording->events, record->text);
+		record->text = pd_swap_record(&raw->native, &recording->events, record->text);
 		record->stable = false;
 	}
-	return queue(feed, record);
+	return queue(raw, record);
 }
 
-bool pd_raw_reader_read_on(struct pd_raw_reader *feed, struct pd_bytes *record)
+bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 {
-	while (feed->current && !feed->recording->source->diag->failed) {
-		struct pd_strand *strand = feed->current;
+	while (raw->current && !raw->recording->source->diag->failed) {
+		struct pd_strand *strand = raw->current;
 		uint64_t offset = strand->framer.source->offset;
 
 		if (offset >= strand->next_tidying)
-			tidy(feed, strand);
-		if (strand != feed->strands.items && offset >= feed->turn_end)
-			change_turns(feed);
-		else if (queue_run_at_hand(feed))
+			tidy(raw, strand);
+		if (strand != raw->strands.items && offset >= raw->turn_end)
+			change_turns(raw);
+		else if (queue_run_at_hand(raw))
 			;
 		else if (!pd_framer_next(&strand->framer, record))
-			end_strand(feed);
-		else if (!absorb(feed, record))
+			end_strand(raw);
+		else if (!absorb(raw, record))
 			return true;
-		if (feed->order.due && pd_order_take(&feed->order, record))
+		if (raw->order.due && pd_order_take(&raw->order, &raw->recording->events, record))
 			return true;
 	}
 	return false;
@@ -239,13 +237,13 @@ static bool is_padding(struct pd_text bytes)
 	return bytes.length < WORD; /* some writers fill the last word with anything */
 }
 
-static void pass_sections(struct pd_raw_reader *feed)
+static void pass_sections(struct pd_raw_reader *raw)
 {
-	struct pd_source *source = feed->recording->source;
+	struct pd_source *source = raw->recording->source;
 
-	if (feed->layout.end > source->offset)
+	if (raw->layout.end > source->offset)
 		pd_source_consume(source,
-				  PD_MIN(feed->layout.end - source->offset, source->window.length));
+				  PD_MIN(raw->layout.end - source->offset, source->window.length));
 	for (size_t padding = 0; padding < PD_MIN(source->window.length, (size_t)WORD); padding++) {
 		struct pd_text rest = pd_text_after(source->window, padding);
 
@@ -256,41 +254,41 @@ static void pass_sections(struct pd_raw_reader *feed)
 	}
 	if (is_padding(source->window))
 		return;
-	feed->recording->is_damaged = true;
+	raw->recording->is_damaged = true;
 	pd_damage_at(source, source->offset,
 		     "%zu bytes after the end of the recording were not read",
 		     source->window.length);
 }
 
-void pd_raw_reader_close(struct pd_raw_reader *feed)
+void pd_raw_reader_close(struct pd_raw_reader *raw)
 {
-	struct pd_recording *recording = feed->recording;
+	struct pd_recording *recording = raw->recording;
 	const char *missing = NULL;
 
-	if (!feed->strands.count || recording->source->diag->failed)
+	if (!raw->strands.count || recording->source->diag->failed)
 		return;
-	if (feed->layout.end && !feed->strands.items->framer.is_damaged)
-		pass_sections(feed);
+	if (raw->layout.end && !raw->strands.items->framer.is_damaged)
+		pass_sections(raw);
 	if (recording->is_damaged)
 		return;
 	if (recording->has_start_mark && !recording->has_end_mark)
 		missing = "the recording has no end mark: it was cut, or its writer was killed or "
 			  "still runs";
-	else if (!recording->events.list.count || (!feed->layout.end && !recording->has_records))
+	else if (!recording->events.list.count || (!raw->layout.end && !recording->has_records))
 		missing = "the recording is cut: it ends before its first record";
 	if (missing)
 		recording->is_damaged =
 			!pd_damage_at(recording->source, recording->source->offset, "%s", missing);
 }
 
-void pd_raw_reader_release(struct pd_raw_reader *feed)
+void pd_raw_reader_release(struct pd_raw_reader *raw)
 {
-	PD_EACH (strand, feed->strands) {
+	PD_EACH (strand, raw->strands) {
 		pd_framer_release(&strand->framer);
-		if (strand != feed->strands.items)
+		if (strand != raw->strands.items)
 			pd_source_free(strand->framer.source);
 	}
-	free(feed->strands.items);
-	pd_order_release(&feed->order);
-	pd_buf_release(&feed->native);
+	free(raw->strands.items);
+	pd_order_release(&raw->order);
+	pd_buf_release(&raw->native);
 }

@@ -2,7 +2,7 @@
  * raw_reader: the raw records of one recording, the kernel's in time order and in this byte order.
  *
  * Records made by tools come at once and as they were written; round markers do not come at all.
- * A record is borrowed until the next call. Start with all zeros.
+ * A record is borrowed until the next call.
  */
 #pragma once
 
@@ -21,7 +21,7 @@ struct pd_strand {
 struct pd_raw_reader {
 	struct pd_recording *recording;
 	struct pd_layout layout;
-	PD_VEC(struct pd_strand) strands; /* the first holds the header; the feed owns the rest */
+	PD_VEC(struct pd_strand) strands; /* the first holds the header; the rest are its own */
 	struct pd_strand *current;        /* NULL at the end */
 	uint64_t turn_end;
 	struct pd_order order;
@@ -31,14 +31,15 @@ struct pd_raw_reader {
 };
 
 /* `directory` is NULL, or the one that the recording's source lies in. */
-void pd_raw_reader_open(struct pd_raw_reader *feed, struct pd_recording *recording,
+void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
 			const char *directory);
-bool pd_raw_reader_read_on(struct pd_raw_reader *feed, struct pd_bytes *record);
+bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record);
 /* After the end: says what is missing, and leaves the source at whatever follows. */
-void pd_raw_reader_close(struct pd_raw_reader *feed);
-void pd_raw_reader_release(struct pd_raw_reader *feed);
+void pd_raw_reader_close(struct pd_raw_reader *raw);
+void pd_raw_reader_release(struct pd_raw_reader *raw);
 
-static inline bool pd_raw_reader_next(struct pd_raw_reader *feed, struct pd_bytes *record)
+static inline bool pd_raw_reader_next(struct pd_raw_reader *raw, struct pd_bytes *record)
 {
-	return pd_order_take(&feed->order, record) || pd_raw_reader_read_on(feed, record);
+	return pd_order_take(&raw->order, &raw->recording->events, record) ||
+	       pd_raw_reader_read_on(raw, record);
 }

@@ -16,7 +16,6 @@ struct pd_perfdata_reader {
 	bool events_lack_ids;
 	struct pd_raw_reader raw;
 	struct pd_sample_decoder decoder;
-	struct pd_tool_records tools;
 	struct pd_task_records *tasks;
 	struct pd_deferred deferred;
 
@@ -73,9 +72,10 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 							      sizeof(uint64_t))
 					       : PD_TEXT("");
 
-	if (reader->tools.carried.message.length) {
+	if (reader->recording.carried.message.length) {
 		reader->origin.has_carried_names =
-			pd_carried_apply(&reader->tools.carried, reader->recording.names, record) ||
+			pd_carried_apply(&reader->recording.carried, reader->recording.names,
+					 record) ||
 			skip(reader, bytes, "does not match the names carried with it");
 	} else if (pd_chain_is_deferred(chain)) {
 		pd_deferred_hold(&reader->deferred, bytes, record->tid, chain);
@@ -107,7 +107,7 @@ static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata
 	if (PD_UNLIKELY(!reader->first_time))
 		reader->first_time = reader->sample.time;
 	if (PD_UNLIKELY(event->attr.sample_type & PERF_SAMPLE_READ || reader->events_lack_ids ||
-			reader->tools.carried.message.length ||
+			reader->recording.carried.message.length ||
 			pd_chain_is_deferred(reader->sample.sample.stack.chain)))
 		return take_unusual_sample(reader, bytes);
 	return true;
@@ -147,8 +147,10 @@ static void announce_events(struct pd_perfdata_reader *reader)
 /* An old pipe names its events late, so names are settled as late as they can be. */
 static bool must_announce_events(const struct pd_recording *recording, uint32_t type)
 {
-	return recording->announced_events < recording->events.list.count &&
-	       (!pd_recording_awaits_names(recording) || type == PERF_RECORD_SAMPLE ||
+	size_t count = recording->events.list.count;
+
+	return recording->announced_events < count &&
+	       (recording->events.list.items[count - 1]->name || type == PERF_RECORD_SAMPLE ||
 		type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES);
 }
 
@@ -161,7 +163,7 @@ static void take_tool_record(struct pd_perfdata_reader *reader, const struct pd_
 		reader->origin.bytes = bytes->text;
 		pd_recording_announce(recording, PD_OPAQUE)->binary = &reader->origin;
 	}
-	pd_tool_records_take(&reader->tools, &reader->raw.current->framer, bytes);
+	pd_take_tool_record(recording, &reader->raw.current->framer, bytes);
 }
 
 /* Returns whether it gave a sample. */
@@ -207,7 +209,6 @@ static void take_end(struct pd_perfdata_reader *reader)
 		       "%s: the samples do not say which of %zu events they belong to, so their "
 		       "event is [unknown]",
 		       recording->source->name, recording->events.list.count);
-	pd_tool_records_finish(&reader->tools);
 	pd_recording_say_skipped(recording);
 	if (!recording->is_damaged)
 		pd_recording_announce(recording, PD_END);
@@ -230,9 +231,8 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 {
 	struct pd_recording *recording = &reader->recording;
 
-	recording->source = reading->source;
-	recording->names = reading->names;
-	reader->origin.recording = reader->tools.recording = recording;
+	pd_recording_init(recording, reading->source, reading->names);
+	reader->origin.recording = recording;
 	reader->tasks = pd_task_records_new(recording);
 	reader->decoder.needs = reading->needs;
 	if (reading->needs & PD_NEED_LINE)
@@ -250,7 +250,6 @@ static void close_recording(struct pd_perfdata_reader *reader)
 {
 	pd_raw_reader_release(&reader->raw);
 	pd_sample_decoder_release(&reader->decoder);
-	pd_tool_records_release(&reader->tools);
 	pd_task_records_free(reader->tasks);
 	pd_deferred_release(&reader->deferred);
 	pd_map_release(&reader->last_values);

@@ -9,11 +9,18 @@ enum {
 	MOST_COMPLAINTS = 10
 };
 
+void pd_recording_init(struct pd_recording *recording, struct pd_source *source,
+		       struct pd_names *names)
+{
+	*recording = (struct pd_recording){ .source = source,
+					    .names = names,
+					    .derived.recording = recording };
+}
+
 struct pd_record *pd_recording_announce(struct pd_recording *recording, enum pd_kind kind)
 {
 	struct pd_record record = pd_record_of(kind);
 
-	recording->derived.recording = recording;
 	record.binary = &recording->derived;
 	PD_PUSH(recording->announced, record);
 	return &recording->announced.items[recording->announced.count - 1];
@@ -24,13 +31,14 @@ static struct pd_text keep(struct pd_recording *recording, struct pd_text text)
 	return pd_name_text(recording->names, pd_intern(recording->names, text));
 }
 
-void pd_recording_announce_info(struct pd_recording *recording, const char *key,
-				struct pd_text value)
+struct pd_record *pd_recording_announce_info(struct pd_recording *recording, const char *key,
+					     struct pd_text value)
 {
 	struct pd_record *record = pd_recording_announce(recording, PD_INFO);
 
 	record->info.key = keep(recording, pd_text_of(key));
 	record->info.value = keep(recording, value);
+	return record;
 }
 
 struct pd_event *pd_recording_add_event(struct pd_recording *recording, struct pd_text attr)
@@ -59,14 +67,6 @@ void pd_recording_add_event_type(struct pd_recording *recording, struct pd_text 
 	if (cursor.left)
 		pd_map_set(&recording->tracepoint_names, config,
 			   pd_intern(recording->names, pd_text_within(cursor.at, cursor.left)));
-}
-
-bool pd_recording_awaits_names(const struct pd_recording *recording)
-{
-	size_t count = recording->events.list.count;
-
-	return recording->announced_events < count &&
-	       !recording->events.list.items[count - 1]->name;
 }
 
 static void settle_name(struct pd_recording *recording, struct pd_event *event,
@@ -140,7 +140,7 @@ void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t
 		       const char *why)
 {
 	recording->is_damaged = true;
-	if (++recording->skipped_records > MOST_COMPLAINTS)
+	if (++recording->skipped.faulty_count > MOST_COMPLAINTS)
 		return;
 	if (type == PERF_RECORD_SAMPLE)
 		pd_damage_at(recording->source, offset, "a sample %s", why);
@@ -151,9 +151,26 @@ void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t
 
 void pd_recording_say_skipped(const struct pd_recording *recording)
 {
-	if (recording->skipped_records > MOST_COMPLAINTS)
-		pd_say(recording->source->diag, PD_LOSS, "%s: %" PRIu64 " faulty records in all",
-		       recording->source->name, recording->skipped_records);
+	const struct pd_source *source = recording->source;
+
+	if (recording->skipped.hardware_trace_bytes)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: skipped %" PRIu64 " bytes of hardware trace, which pd does not decode; "
+		       "perf inject --itrace turns it into samples",
+		       source->name, recording->skipped.hardware_trace_bytes);
+	if (recording->skipped.has_counts)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: skipped the counts of perf stat; perf stat report shows them",
+		       source->name);
+	if (recording->skipped.unknown_count)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: offset 0x%" PRIx64 ": skipped a record of the unknown type %" PRIu32
+		       " (%" PRIu64 " unknown records in all)",
+		       source->name, recording->skipped.first_unknown_offset,
+		       recording->skipped.first_unknown_type, recording->skipped.unknown_count);
+	if (recording->skipped.faulty_count > MOST_COMPLAINTS)
+		pd_say(source->diag, PD_LOSS, "%s: %" PRIu64 " faulty records in all", source->name,
+		       recording->skipped.faulty_count);
 }
 
 void pd_recording_release(struct pd_recording *recording)
@@ -162,6 +179,8 @@ void pd_recording_release(struct pd_recording *recording)
 	pd_map_release(&recording->name_uses);
 	pd_map_release(&recording->tracepoint_names);
 	pd_trace_formats_release(&recording->formats);
+	pd_buf_release(&recording->feature_pieces);
+	pd_carried_reader_release(&recording->carried);
 	pd_keyset_release(&recording->build_ids);
 	pd_map_release(&recording->listings);
 	free(recording->announced.items);

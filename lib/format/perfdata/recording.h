@@ -2,11 +2,12 @@
  * recording: what one perf.data says about itself: events, features and build-ids.
  *
  * The file's header and the records made by tools both add to it. What later stages should hear
- * of waits in `announced`. Set `source` and `names`; the rest starts as zeros.
+ * of waits in `announced`.
  */
 #pragma once
 
 #include "base/source.h"
+#include "format/perfdata/carried.h"
 #include "format/perfdata/events.h"
 #include "format/perfdata/tracepoint.h"
 
@@ -31,7 +32,13 @@ struct pd_recording {
 	bool has_records;     /* other than attrs */
 	bool has_start_mark, has_end_mark, is_in_order;
 	bool is_damaged;
-	uint64_t skipped_records;
+	struct {
+		uint64_t faulty_count;
+		bool has_counts;
+		uint64_t hardware_trace_bytes;
+		uint64_t unknown_count, first_unknown_offset;
+		uint32_t first_unknown_type;
+	} skipped;
 
 	struct pd_events events;
 	size_t announced_events;
@@ -39,6 +46,8 @@ struct pd_recording {
 	struct pd_map tracepoint_names; /* by config, from an event_types table */
 	struct pd_trace_formats formats;
 	struct pd_text features[PD_FEATURE_BITS]; /* as written; NULL bytes if absent */
+	struct pd_buf feature_pieces;             /* of the one being put together */
+	struct pd_carried_reader carried;
 
 	struct pd_keyset build_ids;
 	struct pd_map listings; /* how often a header's table lists each path */
@@ -49,21 +58,22 @@ struct pd_recording {
 	struct pd_arena arena;
 };
 
+/* The recording must not move. It borrows its arguments. */
+void pd_recording_init(struct pd_recording *recording, struct pd_source *source,
+		       struct pd_names *names);
 /* NULL, having failed the diag, past the limit on events. */
 struct pd_event *pd_recording_add_event(struct pd_recording *recording, struct pd_text attr);
 void pd_recording_name_event(struct pd_recording *recording, struct pd_event *event,
 			     struct pd_text name, enum pd_name_source source);
 /* An entry of an event_types table, or the body of a record 65. */
 void pd_recording_add_event_type(struct pd_recording *recording, struct pd_text entry);
-/* Whether an event that was not yet announced has no name but one made up. */
-bool pd_recording_awaits_names(const struct pd_recording *recording);
 /* Settles the names of new events. Their formats are parsed if `with_fields`. */
 void pd_recording_announce_events(struct pd_recording *recording, bool with_fields);
 
 struct pd_record *pd_recording_announce(struct pd_recording *recording, enum pd_kind kind);
 /* The value is copied. */
-void pd_recording_announce_info(struct pd_recording *recording, const char *key,
-				struct pd_text value);
+struct pd_record *pd_recording_announce_info(struct pd_recording *recording, const char *key,
+					     struct pd_text value);
 /* Counts a loss. The first few are said, as "a record of type N `why`". */
 void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t type,
 		       const char *why);

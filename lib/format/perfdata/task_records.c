@@ -82,7 +82,7 @@ void pd_task_records_find_rebuilds(struct pd_task_records *tasks, const struct p
 	PD_LOCAL(pd_buf) native = { 0 };
 	struct pd_diag silent = { 0 };
 	struct pd_source source = *framer->source;
-	PD_LOCAL(pd_framer) ahead = { .source = &source, .end = framer->end, .swap = framer->swap };
+	PD_LOCAL(pd_framer) ahead = pd_framer_over(&source, framer->end, framer->swap);
 	struct pd_bytes record;
 
 	source.diag = &silent;

@@ -44,7 +44,7 @@ static bool take_attr(struct pd_recording *recording, unsigned misc, struct pd_c
 	return true;
 }
 
-static bool take_tracing_data(struct pd_tool_records *tools, struct pd_framer *framer,
+static bool take_tracing_data(struct pd_recording *recording, struct pd_framer *framer,
 			      const struct pd_bytes *record, struct pd_cursor body)
 {
 	PD_LOCAL(pd_buf) payload = { 0 };
@@ -58,7 +58,7 @@ static bool take_tracing_data(struct pd_tool_records *tools, struct pd_framer *f
 		pd_put_text(&payload, pd_take(&body, size));
 	else if (!pd_framer_take_payload(framer, size, &payload))
 		return true;
-	pd_take_feature(tools->recording, PD_FEATURE_TRACING_DATA, pd_buf_text(&payload), offset);
+	pd_take_feature(recording, PD_FEATURE_TRACING_DATA, pd_buf_text(&payload), offset);
 	return !body.overrun;
 }
 
@@ -90,38 +90,36 @@ static void take_info(struct pd_recording *recording, struct pd_cursor *value)
 {
 	struct pd_text key = pd_take_string(value), text = pd_take_string(value);
 
-	if (value->overrun)
-		return;
-	pd_recording_announce_info(recording, key.bytes, text);
-	recording->announced.items[recording->announced.count - 1].binary = NULL;
+	if (!value->overrun)
+		pd_recording_announce_info(recording, key.bytes, text)->binary = NULL;
 }
 
-static bool take_feature_piece(struct pd_tool_records *tools, struct pd_cursor *value,
+static bool take_feature_piece(struct pd_recording *recording, struct pd_cursor *value,
 			       uint64_t offset)
 {
 	uint32_t bit = pd_take_u32(value), size = pd_take_u32(value), at = pd_take_u32(value);
 	struct pd_text piece = pd_take(value, pd_take_u32(value));
 
 	if (!at)
-		tools->pieces.length = 0;
-	if (at != tools->pieces.length || size > PD_MAX_FEATURE_SIZE || at + piece.length > size)
+		recording->feature_pieces.length = 0;
+	if (at != recording->feature_pieces.length || size > PD_MAX_FEATURE_SIZE ||
+	    at + piece.length > size)
 		return false;
-	pd_put_text(&tools->pieces, piece);
-	if (tools->pieces.length == size && !value->overrun)
-		pd_take_feature(tools->recording, bit, pd_buf_text(&tools->pieces), offset);
+	pd_put_text(&recording->feature_pieces, piece);
+	if (recording->feature_pieces.length == size && !value->overrun)
+		pd_take_feature(recording, bit, pd_buf_text(&recording->feature_pieces), offset);
 	return true;
 }
 
-static bool take_update(struct pd_tool_records *tools, struct pd_cursor body, uint64_t offset)
+static bool take_update(struct pd_recording *recording, struct pd_cursor body, uint64_t offset)
 {
-	struct pd_recording *recording = tools->recording;
 	uint64_t kind = pd_take_u64(&body), id = pd_take_u64(&body);
 
 	if (body.overrun)
 		return false;
 	switch (kind) {
 	case PD_UPDATE_CARRIED:
-		return pd_carried_take_piece(&tools->carried, body);
+		return pd_carried_take_piece(&recording->carried, body);
 	case PD_UPDATE_NAME:
 		if (recording->events.list.count)
 			pd_recording_name_event(recording, pd_event_by_id(&recording->events, id),
@@ -141,7 +139,7 @@ static bool take_update(struct pd_tool_records *tools, struct pd_cursor body, ui
 		take_info(recording, &body);
 		break;
 	case PD_UPDATE_FEATURE:
-		return take_feature_piece(tools, &body, offset) && !body.overrun;
+		return take_feature_piece(recording, &body, offset) && !body.overrun;
 	default:
 		break;
 	}
@@ -158,32 +156,31 @@ static bool take_feature(struct pd_recording *recording, struct pd_cursor body, 
 	return !body.overrun;
 }
 
-static bool skip_hardware_trace(struct pd_tool_records *tools, struct pd_framer *framer,
+static bool skip_hardware_trace(struct pd_recording *recording, struct pd_framer *framer,
 				struct pd_cursor body)
 {
 	uint64_t size = pd_take_u64(&body);
 
 	if (pd_framer_take_payload(framer, size, NULL))
-		tools->hardware_trace_bytes += size;
+		recording->skipped.hardware_trace_bytes += size;
 	return true;
 }
 
-static bool skip_unknown(struct pd_tool_records *tools, uint32_t type, uint64_t offset)
+static bool skip_unknown(struct pd_recording *recording, uint32_t type, uint64_t offset)
 {
 	if (!type || type >= IMPOSSIBLE_TYPES || pd_is_kernel_type(type))
 		return false;
-	if (!tools->unknown_count++) {
-		tools->first_unknown_type = type;
-		tools->first_unknown_offset = offset;
+	if (!recording->skipped.unknown_count++) {
+		recording->skipped.first_unknown_type = type;
+		recording->skipped.first_unknown_offset = offset;
 	}
 	return true;
 }
 
 /* False if it is malformed. */
-static bool take(struct pd_tool_records *tools, struct pd_framer *framer,
+static bool take(struct pd_recording *recording, struct pd_framer *framer,
 		 const struct pd_bytes *record)
 {
-	struct pd_recording *recording = tools->recording;
 	struct pd_cursor body = pd_cursor_over(record->text, recording->swap);
 	uint32_t type = pd_take_u32(&body);
 	unsigned misc = pd_take_u16(&body);
@@ -197,60 +194,33 @@ static bool take(struct pd_tool_records *tools, struct pd_framer *framer,
 		pd_recording_add_event_type(recording, pd_take(&body, body.left));
 		return true;
 	case PD_RECORD_TRACING_DATA:
-		return take_tracing_data(tools, framer, record, body);
+		return take_tracing_data(recording, framer, record, body);
 	case PD_RECORD_BUILD_ID:
 		return pd_take_build_id(recording, record->text);
 	case PD_RECORD_EVENT_UPDATE:
-		return take_update(tools, body, record->offset);
+		return take_update(recording, body, record->offset);
 	case PD_RECORD_FEATURE:
 		return take_feature(recording, body, record->offset);
 	case PD_RECORD_STAT:
-		return tools->has_counts = true;
+		return recording->skipped.has_counts = true;
 	case PD_RECORD_AUXTRACE:
 		/* Some vendors' perf gave this number to another record. */
 		if (record->text.length == AUXTRACE_SIZE && recording->events.list.count)
-			return skip_hardware_trace(tools, framer, body);
-		return skip_unknown(tools, type, record->offset);
+			return skip_hardware_trace(recording, framer, body);
+		return skip_unknown(recording, type, record->offset);
 	default:
 		return (type >= PD_RECORD_ATTR && type <= PD_RECORD_LAST_KNOWN) ||
-		       skip_unknown(tools, type, record->offset);
+		       skip_unknown(recording, type, record->offset);
 	}
 }
 
-void pd_tool_records_take(struct pd_tool_records *tools, struct pd_framer *framer,
-			  const struct pd_bytes *record)
+void pd_take_tool_record(struct pd_recording *recording, struct pd_framer *framer,
+			 const struct pd_bytes *record)
 {
-	uint32_t type = pd_type_of(record->text, tools->recording->swap);
+	uint32_t type = pd_type_of(record->text, recording->swap);
 
-	if (!take(tools, framer, record))
-		pd_recording_skip(tools->recording, record->offset, type,
+	if (!take(recording, framer, record))
+		pd_recording_skip(recording, record->offset, type,
 				  pd_is_kernel_type(type) ? "comes before any event"
 							  : "is malformed");
-}
-
-void pd_tool_records_finish(const struct pd_tool_records *tools)
-{
-	const struct pd_source *source = tools->recording->source;
-
-	if (tools->hardware_trace_bytes)
-		pd_say(source->diag, PD_WARNING,
-		       "%s: skipped %" PRIu64 " bytes of hardware trace, which pd does not decode; "
-		       "perf inject --itrace turns it into samples",
-		       source->name, tools->hardware_trace_bytes);
-	if (tools->has_counts)
-		pd_say(source->diag, PD_WARNING,
-		       "%s: skipped the counts of perf stat; perf stat report shows them",
-		       source->name);
-	if (tools->unknown_count)
-		pd_say(source->diag, PD_WARNING,
-		       "%s: offset 0x%" PRIx64 ": skipped a record of the unknown type %" PRIu32
-		       " (%" PRIu64 " unknown records in all)",
-		       source->name, tools->first_unknown_offset, tools->first_unknown_type,
-		       tools->unknown_count);
-}
-
-void pd_tool_records_release(struct pd_tool_records *tools)
-{
-	pd_carried_reader_release(&tools->carried);
-	pd_buf_release(&tools->pieces);
 }

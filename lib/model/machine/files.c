@@ -45,7 +45,7 @@ static struct pd_build_id id_by_path(const struct path_facts *facts)
 	return is_replaced ? (struct pd_build_id){ 0 } : facts->build_id;
 }
 
-void pd_files_note(struct pd_files *files, const struct pd_record *record)
+void pd_files_note(struct pd_files *files, struct pd_names *names, const struct pd_record *record)
 {
 	pd_name path = record->file.path;
 
@@ -54,8 +54,7 @@ void pd_files_note(struct pd_files *files, const struct pd_record *record)
 		return;
 	}
 	/* A program may be called vmlinux too. In lines, the kernel's mmap line has its own id. */
-	if (record->file.mode == PD_MODE_KERNEL &&
-	    pd_path_is_kernel(pd_name_text(files->names, path)))
+	if (record->file.mode == PD_MODE_KERNEL && pd_path_is_kernel(pd_name_text(names, path)))
 		path = PD_KERNEL;
 	note_build_id(facts_of(files, path), &record->file.build_id);
 }
@@ -81,10 +80,10 @@ static enum pd_file_kind kind_of(struct pd_text path, enum pd_mode mode)
 }
 
 /* Cuts the anchor off "[kernel.kallsyms]_text", or the older "[kernel.kallsyms._text]". */
-static void name_kernel(struct pd_files *files, struct pd_file *file, const struct pd_mmap *mmap)
+static void name_kernel(struct pd_names *names, struct pd_file *file, const struct pd_mmap *mmap)
 {
-	struct pd_text path = pd_name_text(files->names, mmap->path);
-	struct pd_text kernel = pd_name_text(files->names, PD_KERNEL);
+	struct pd_text path = pd_name_text(names, mmap->path);
+	struct pd_text kernel = pd_name_text(names, PD_KERNEL);
 
 	file->path = PD_KERNEL;
 	if (!pd_text_starts(path, PD_TEXT("[kernel.kallsyms")) || path.length <= kernel.length)
@@ -92,7 +91,7 @@ static void name_kernel(struct pd_files *files, struct pd_file *file, const stru
 	struct pd_text anchor = pd_text_after(path, kernel.length);
 
 	anchor.length -= pd_text_ends(anchor, PD_TEXT("]"));
-	file->anchor = pd_intern(files->names, anchor);
+	file->anchor = pd_intern(names, anchor);
 	file->anchor_address = mmap->offset;
 }
 
@@ -111,19 +110,20 @@ static uint32_t identity_of(struct pd_files *files, const struct pd_file *file)
 	return pd_keyset_add(&files->identities, &key, sizeof(key));
 }
 
-const struct pd_file *pd_files_get(struct pd_files *files, const struct pd_record *record)
+const struct pd_file *pd_files_get(struct pd_files *files, struct pd_names *names,
+				   const struct pd_record *record)
 {
 	const struct pd_mmap *mmap = &record->mmap;
-	struct pd_text path = pd_name_text(files->names, mmap->path);
+	struct pd_text path = pd_name_text(names, mmap->path);
 	struct pd_file file = { .kind = kind_of(path, mmap->mode),
 				.path = mmap->path,
 				.first_pid = record->pid,
 				.first_mapped = record->time };
 
 	if (file.kind == PD_FILE_KERNEL)
-		name_kernel(files, &file, mmap);
+		name_kernel(names, &file, mmap);
 	else if (pd_text_starts(path, PD_TEXT(PD_GUEST_KERNEL)))
-		file.path = pd_intern(files->names, PD_TEXT(PD_GUEST_KERNEL "]"));
+		file.path = pd_intern(names, PD_TEXT(PD_GUEST_KERNEL "]"));
 	struct path_facts *facts = facts_of(files, file.path);
 
 	file.build_id = mmap->build_id.length ? mmap->build_id : id_by_path(facts);

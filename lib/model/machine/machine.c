@@ -197,7 +197,7 @@ static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
 	if (__builtin_add_overflow(mmap->start, mmap->length, &mapping.end))
 		mapping.end = UINT64_MAX;
 	if (mmap->path && mmap->path != PD_UNKNOWN) {
-		mapping.file = pd_files_get(&machine->files, record);
+		mapping.file = pd_files_get(&machine->files, machine->names, record);
 		mmap->build_id = mapping.file->build_id;
 	}
 	if (mmap->mode == PD_MODE_USER) {
@@ -239,7 +239,7 @@ void pd_machine_feed(struct pd_machine *machine, struct pd_record *record)
 		break;
 	case PD_BUILD_ID:
 	case PD_INODE:
-		pd_files_note(&machine->files, record);
+		pd_files_note(&machine->files, machine->names, record);
 		break;
 	case PD_COMM:
 		feed_comm(machine, record);
@@ -265,7 +265,7 @@ struct pd_machine *pd_machine_new(struct pd_names *names)
 {
 	struct pd_machine *machine = PD_NEW(pd_machine);
 
-	machine->names = machine->files.names = names;
+	machine->names = names;
 	return machine;
 }
 
