@@ -4,7 +4,6 @@
 #include <signal.h>
 
 enum {
-	WORD = sizeof(uint64_t),
 	COMM_SIZE = 64 /* /proc shows more of a kernel thread's name than the usual 16 bytes */
 };
 
@@ -200,11 +199,11 @@ static inline void hit(struct hitter *hitter, uint64_t address)
 
 static void hit_chain(struct hitter *hitter, const char *chain)
 {
-	const char *at = chain + WORD, *end = at + PD_LOAD(uint64_t, chain) * WORD;
+	const char *at = chain + PD_WORD, *end = at + PD_LOAD(uint64_t, chain) * PD_WORD;
 
 	while (at < end && PD_LOAD(uint64_t, at) != PERF_CONTEXT_USER)
-		at += WORD;
-	for (at += WORD; at < end; at += WORD)
+		at += PD_WORD;
+	for (at += PD_WORD; at < end; at += PD_WORD)
 		hit(hitter, PD_LOAD(uint64_t, at));
 }
 

@@ -3,10 +3,6 @@
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
 
-enum {
-	WORD = sizeof(uint64_t)
-};
-
 static void scan_running(struct pd_transcriber *transcriber, const struct pd_numbers *pids)
 {
 	size_t hidden = 0;
@@ -80,13 +76,13 @@ static void put_trimmed(struct pd_buf *records, const struct pd_event *layout,
 	pd_parts_find(&parts, layout, sample, false);
 	struct pd_text part = pd_part(&parts, PD_PART_USER_STACK); /* size, copy, bytes used */
 	const char *rest = part.bytes + part.length;
-	uint64_t used = part.length > WORD ? PD_LOAD(uint64_t, rest - WORD) : 0;
+	uint64_t used = part.length > PD_WORD ? PD_LOAD(uint64_t, rest - PD_WORD) : 0;
 	size_t start = records->length;
 
 	pd_put(records, sample.bytes, part.bytes - sample.bytes);
 	pd_put_u64(records, used + (-used & 7));
 	if (used) {
-		pd_put(records, part.bytes + WORD, used);
+		pd_put(records, part.bytes + PD_WORD, used);
 		pd_put_repeated(records, 0, -used & 7);
 		pd_put_u64(records, used);
 	}

@@ -278,17 +278,17 @@ static void put_names(struct pd_container *container)
 
 bool pd_container_start(struct pd_container *container, uint32_t flags)
 {
-	uint32_t mark[] = { PD_BINARY_VERSION, flags };
-
 	describe_events(container);
 	if (container->output->can_seek)
 		put_file_head(container);
 	else
 		put_pipe_head(container);
 	container->has_started = true;
-	if (!pd_container_put_update(container, PD_UPDATE_START,
-				     (struct pd_text){ (const char *)mark, sizeof(mark) }))
-		return false;
+	size_t mark = pd_begin_update(container->buf, PD_UPDATE_START, 0);
+
+	pd_put_u32(container->buf, PD_BINARY_VERSION);
+	pd_put_u32(container->buf, flags);
+	pd_end_record(container->buf, mark);
 	for (unsigned bit = 0; bit < PD_FEATURE_BITS; bit++)
 		if (container->features[bit].is_set)
 			stream_feature(container, bit);
@@ -303,15 +303,6 @@ bool pd_container_start(struct pd_container *container, uint32_t flags)
 bool pd_container_put(struct pd_container *container, struct pd_text records)
 {
 	pd_put_text(container->buf, records);
-	return pd_output_drain(container->output);
-}
-
-bool pd_container_put_update(struct pd_container *container, uint64_t kind, struct pd_text value)
-{
-	size_t start = pd_begin_update(container->buf, kind, 0);
-
-	pd_put_text(container->buf, value);
-	pd_end_record(container->buf, start);
 	return pd_output_drain(container->output);
 }
 
@@ -401,8 +392,8 @@ static void put_features(struct pd_container *container)
 
 bool pd_container_finish(struct pd_container *container, bool is_whole)
 {
-	if (is_whole && !pd_container_put_update(container, PD_UPDATE_END, PD_TEXT("")))
-		return false;
+	if (is_whole)
+		pd_end_record(container->buf, pd_begin_update(container->buf, PD_UPDATE_END, 0));
 	if (container->output->can_seek) {
 		end_data(container);
 		tabulate_build_ids(container);

@@ -46,8 +46,6 @@ bool pd_container_start(struct pd_container *container, uint32_t flags);
 
 /* Whole records. Appending them to the output's `buf` and draining it does the same. */
 bool pd_container_put(struct pd_container *container, struct pd_text records);
-/* One of our own EVENT_UPDATE records, with at most PD_MAX_UPDATE_VALUE bytes. */
-bool pd_container_put_update(struct pd_container *container, uint64_t kind, struct pd_text value);
 bool pd_container_end_round(struct pd_container *container);
 /* Ends a round, and leaves the output such that pd and perf read it if nothing more comes. */
 bool pd_container_checkpoint(struct pd_container *container);

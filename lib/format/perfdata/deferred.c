@@ -3,7 +3,6 @@
 #include "format/perfdata/sideband.h"
 
 enum {
-	WORD = sizeof(uint64_t),
 	MOST_HELD_BYTES = 256 << 20,
 };
 
@@ -23,14 +22,15 @@ struct thread {
 static void put_joined(struct pd_buf *out, const struct held *held, struct pd_text record,
 		       struct pd_text frames)
 {
-	size_t end = held->chain_at + held->chain_length, kept = held->chain_length - 2 * WORD;
-	size_t added = PD_MIN(frames.length, (PD_MAX_RECORD_SIZE - record.length) / WORD * WORD);
+	size_t end = held->chain_at + held->chain_length, kept = held->chain_length - 2 * PD_WORD;
+	size_t added =
+		PD_MIN(frames.length, (PD_MAX_RECORD_SIZE - record.length) / PD_WORD * PD_WORD);
 
 	pd_put_u64(out, held->offset);
 	size_t start = out->length;
 
-	pd_put(out, record.bytes, held->chain_at - WORD);
-	pd_put_u64(out, (kept + added) / WORD + !!added);
+	pd_put(out, record.bytes, held->chain_at - PD_WORD);
+	pd_put_u64(out, (kept + added) / PD_WORD + !!added);
 	pd_put(out, record.bytes + held->chain_at, kept);
 	if (added)
 		pd_put_u64(out, PERF_CONTEXT_USER);
@@ -65,7 +65,7 @@ void pd_deferred_complete(struct pd_deferred *deferred, int32_t tid, uint64_t co
 void pd_deferred_hold(struct pd_deferred *deferred, const struct pd_bytes *record, int32_t tid,
 		      struct pd_text chain)
 {
-	uint64_t cookie = PD_LOAD(uint64_t, chain.bytes + chain.length - WORD);
+	uint64_t cookie = PD_LOAD(uint64_t, chain.bytes + chain.length - PD_WORD);
 	struct held held = { record->offset, chain.bytes - record->text.bytes, chain.length };
 	struct thread *thread = pd_map_pointer(&deferred->by_tid, (uint32_t)tid);
 
@@ -110,9 +110,9 @@ bool pd_deferred_next(struct pd_deferred *deferred, struct pd_bytes *record)
 	const char *at = deferred->ready.bytes + deferred->ready_used;
 
 	*record = (struct pd_bytes){ .offset = PD_LOAD(uint64_t, at) };
-	record->text =
-		(struct pd_text){ at + WORD, PD_LOAD(struct perf_event_header, at + WORD).size };
-	deferred->ready_used += WORD + record->text.length;
+	record->text = (struct pd_text){ at + PD_WORD,
+					 PD_LOAD(struct perf_event_header, at + PD_WORD).size };
+	deferred->ready_used += PD_WORD + record->text.length;
 	return true;
 }
 

@@ -1,14 +1,64 @@
 #include "format/perfdata/events.h"
 
-#include "format/perfdata/parts.h"
-#include "format/perfdata/swap.h"
 #include "format/perfdata/tracepoint.h"
 
-struct pd_event *pd_events_add(struct pd_events *events, struct pd_text attr, bool swap)
+enum {
+	PLAIN_FIELDS = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+		       PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+		       PERF_SAMPLE_PERIOD,
+};
+
+/* The offset of a field that the event has, moving `at` past it; else 0. */
+static uint16_t place(uint64_t sample_type, uint64_t field, uint16_t *at)
+{
+	if (!(sample_type & field))
+		return 0;
+	*at += sizeof(uint64_t);
+	return *at - sizeof(uint64_t);
+}
+
+static void lay_out_trailer(struct pd_event *event)
+{
+	uint64_t type = event->attr.sample_id_all ? event->attr.sample_type : 0;
+	uint16_t back = sizeof(uint64_t);
+	uint16_t identifier_at = place(type, PERF_SAMPLE_IDENTIFIER, &back);
+
+	event->trailer_cpu_at = place(type, PERF_SAMPLE_CPU, &back);
+	place(type, PERF_SAMPLE_STREAM_ID, &back);
+	event->trailer_id_at = place(type, PERF_SAMPLE_ID, &back);
+	event->trailer_time_at = place(type, PERF_SAMPLE_TIME, &back);
+	place(type, PERF_SAMPLE_TID, &back);
+	event->trailer_size = back - sizeof(uint64_t);
+	if (identifier_at)
+		event->trailer_id_at = identifier_at;
+}
+
+void pd_event_lay_out(struct pd_event *event)
+{
+	uint64_t type = event->attr.sample_type;
+	uint16_t at = sizeof(struct perf_event_header);
+	uint16_t identifier_at = place(type, PERF_SAMPLE_IDENTIFIER, &at);
+
+	event->ip_at = place(type, PERF_SAMPLE_IP, &at);
+	event->tid_at = place(type, PERF_SAMPLE_TID, &at);
+	event->time_at = place(type, PERF_SAMPLE_TIME, &at);
+	place(type, PERF_SAMPLE_ADDR, &at);
+	event->id_at = place(type, PERF_SAMPLE_ID, &at);
+	place(type, PERF_SAMPLE_STREAM_ID, &at);
+	event->cpu_at = place(type, PERF_SAMPLE_CPU, &at);
+	event->period_at = place(type, PERF_SAMPLE_PERIOD, &at);
+	event->fixed_size = at;
+	event->has_tail = type & ~(uint64_t)PLAIN_FIELDS;
+	if (identifier_at)
+		event->id_at = identifier_at;
+	lay_out_trailer(event);
+}
+
+struct pd_event *pd_events_add(struct pd_events *events, struct perf_event_attr attr)
 {
 	struct pd_event *event = PD_NEW(pd_event);
 
-	event->attr = pd_attr_of(attr, swap);
+	event->attr = attr;
 	pd_event_lay_out(event);
 	if (!events->list.count)
 		events->common_time_at = event->time_at;

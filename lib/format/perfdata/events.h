@@ -1,5 +1,5 @@
 /*
- * events: the events of one recording, and which of them a record belongs to.
+ * events: the events of one recording, where their fixed fields lie, and which owns a record.
  *
  * All zeros is empty. Attrs and records are in this machine's byte order. An event never moves.
  */
@@ -14,7 +14,6 @@
 /* Where an event's name came from. A later one wins. */
 enum pd_name_source {
 	PD_NAMED_BY_NOTHING,
-	PD_NAMED_BY_TABLE, /* event_types, or tracing data */
 	PD_NAMED_BY_FEATURE,
 	PD_NAMED_BY_UPDATE,
 	PD_NAMED_FOR_GOOD, /* it has been announced */
@@ -42,8 +41,10 @@ struct pd_events {
 	uint16_t common_time_at; /* 0 unless the samples of every event have their time there */
 };
 
-/* `attr` may be of any size. */
-struct pd_event *pd_events_add(struct pd_events *events, struct pd_text attr, bool swap);
+/* Works out the event's offsets from its attr. */
+void pd_event_lay_out(struct pd_event *event);
+
+struct pd_event *pd_events_add(struct pd_events *events, struct perf_event_attr attr);
 void pd_events_add_ids(struct pd_events *events, struct pd_event *event, struct pd_cursor ids);
 void pd_events_release(struct pd_events *events);
 

@@ -1,15 +1,9 @@
 /*
- * parts: where each field lies: the fixed ones in all of an event's records, the rest in one
- * sample.
- *
- * The parts borrow from the record.
+ * parts: where the fields after the fixed ones lie in one sample, which they borrow from.
  */
 #pragma once
 
 #include "format/perfdata/events.h"
-
-/* Works out the event's offsets from its attr. */
-void pd_event_lay_out(struct pd_event *event);
 
 /* In the order in which the kernel writes them. */
 enum pd_part {

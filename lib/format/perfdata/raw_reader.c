@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 enum {
-	WORD = sizeof(uint64_t),
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
 };
@@ -234,7 +233,7 @@ static bool is_padding(struct pd_text bytes)
 {
 	while (bytes.length && !bytes.bytes[0])
 		bytes = pd_text_after(bytes, 1);
-	return bytes.length < WORD; /* some writers fill the last word with anything */
+	return bytes.length < PD_WORD; /* some writers fill the last word with anything */
 }
 
 static void pass_sections(struct pd_raw_reader *raw)
@@ -244,10 +243,11 @@ static void pass_sections(struct pd_raw_reader *raw)
 	if (raw->layout.end > source->offset)
 		pd_source_consume(source,
 				  PD_MIN(raw->layout.end - source->offset, source->window.length));
-	for (size_t padding = 0; padding < PD_MIN(source->window.length, (size_t)WORD); padding++) {
+	for (size_t padding = 0; padding < PD_MIN(source->window.length, (size_t)PD_WORD);
+	     padding++) {
 		struct pd_text rest = pd_text_after(source->window, padding);
 
-		if ((!padding || rest.length >= WORD) && pd_starts_as_perf_data(rest)) {
+		if ((!padding || rest.length >= PD_WORD) && pd_starts_as_perf_data(rest)) {
 			pd_source_consume(source, padding);
 			return;
 		}

@@ -2,6 +2,7 @@
 
 #include "format/perfdata/attr_name.h"
 #include "format/perfdata/framer.h"
+#include "format/perfdata/swap.h"
 
 #include <inttypes.h>
 
@@ -44,7 +45,7 @@ struct pd_record *pd_recording_announce_info(struct pd_recording *recording, con
 struct pd_event *pd_recording_add_event(struct pd_recording *recording, struct pd_text attr)
 {
 	if (recording->events.list.count < PD_MAX_EVENTS)
-		return pd_events_add(&recording->events, attr, recording->swap);
+		return pd_events_add(&recording->events, pd_attr_of(attr, recording->swap));
 	pd_fail(recording->source->diag, "%s: more events than the limit of %d",
 		recording->source->name, PD_MAX_EVENTS);
 	return NULL;

@@ -2,10 +2,6 @@
 
 #include "format/perfdata/tracepoint.h"
 
-enum {
-	WORD = sizeof(uint64_t)
-};
-
 static void put_label(struct pd_buf *out, const char *name)
 {
 	pd_put_char(out, '\t');
@@ -101,24 +97,24 @@ static bool decode_user_state(const struct pd_parts *parts, const struct pd_even
 			      struct pd_user_state *user)
 {
 	struct pd_text registers = pd_part(parts, PD_PART_USER_REGISTERS);
-	struct pd_text stack = pd_part_body(parts, PD_PART_USER_STACK, WORD);
+	struct pd_text stack = pd_part_body(parts, PD_PART_USER_STACK, PD_WORD);
 
-	if (registers.length <= WORD)
+	if (registers.length <= PD_WORD)
 		return true;
 	user->abi = PD_LOAD(uint64_t, registers.bytes);
 	user->register_mask = event->attr.sample_regs_user;
-	user->registers = pd_text_after(registers, WORD);
+	user->registers = pd_text_after(registers, PD_WORD);
 	if (!stack.length)
 		return true;
-	uint64_t valid = PD_LOAD(uint64_t, stack.bytes + stack.length - WORD);
+	uint64_t valid = PD_LOAD(uint64_t, stack.bytes + stack.length - PD_WORD);
 
-	if (valid > stack.length - WORD)
+	if (valid > stack.length - PD_WORD)
 		return false;
 	user->stack = (struct pd_text){ stack.bytes, valid };
 	/* The kernel also shortens the copy to fit a record. */
 	user->stack_is_full =
 		valid >= event->attr.sample_stack_user ||
-		parts->bounds[PD_PART_COUNT] - parts->bounds[0] + event->fixed_size + WORD >
+		parts->bounds[PD_PART_COUNT] - parts->bounds[0] + event->fixed_size + PD_WORD >
 			PD_MAX_RECORD_SIZE;
 	return true;
 }
@@ -150,10 +146,10 @@ static bool decode_off_cpu(struct pd_text payload, struct pd_record *record)
 	record->pid = (int32_t)pd_take_u32(&cursor);
 	record->tid = (int32_t)pd_take_u32(&cursor);
 	sample->period = pd_take_u64(&cursor);
-	sample->stack.chain = pd_take_array(&cursor, pd_take_u64(&cursor), WORD);
+	sample->stack.chain = pd_take_array(&cursor, pd_take_u64(&cursor), PD_WORD);
 	sample->mode = PD_MODE_USER;
-	sample->has_ip = sample->stack.chain.length > WORD;
-	sample->ip = sample->has_ip ? PD_LOAD(uint64_t, sample->stack.chain.bytes + WORD) : 0;
+	sample->has_ip = sample->stack.chain.length > PD_WORD;
+	sample->ip = sample->has_ip ? PD_LOAD(uint64_t, sample->stack.chain.bytes + PD_WORD) : 0;
 	return !cursor.overrun;
 }
 
@@ -166,7 +162,7 @@ bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *ev
 	if (!pd_parts_find(&decoder->parts, event, bytes, false) ||
 	    !decode_user_state(parts, event, &sample->stack.user))
 		return false;
-	sample->stack.chain = pd_part_body(parts, PD_PART_CHAIN, WORD);
+	sample->stack.chain = pd_part_body(parts, PD_PART_CHAIN, PD_WORD);
 	if (PD_UNLIKELY(event->is_off_cpu))
 		return decode_off_cpu(pd_part_body(parts, PD_PART_RAW, sizeof(uint32_t)), record);
 	if (decoder->needs & PD_NEED_ANY_FRAMES && parts->branch_entries.length &&

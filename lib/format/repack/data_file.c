@@ -5,9 +5,8 @@
 #include "model/path.h"
 
 enum {
-	WORD = sizeof(uint64_t),
 	ROUND_SIZE = 1 << 20,
-	LONGEST_TEXT = PD_MAX_UPDATE_VALUE / 2 - 2 * WORD,
+	LONGEST_TEXT = PD_MAX_UPDATE_VALUE / 2 - 2 * PD_WORD,
 	/* perf 6.1 refuses an attr that uses what was reserved in its day. */
 	PORTABLE_FLAG_COUNT = 38,
 	PORTABLE_BRANCH_TYPES = PD_BRANCH_COUNTERS - 1,
@@ -34,13 +33,13 @@ void pd_data_file_release(struct pd_data_file *data)
 static void clear_reserved_fields(struct perf_event_attr *attr)
 {
 	char *bytes = (char *)attr,
-	     *flags = bytes + offsetof(struct perf_event_attr, read_format) + WORD;
+	     *flags = bytes + offsetof(struct perf_event_attr, read_format) + PD_WORD;
 	uint64_t kept = (UINT64_C(1) << PORTABLE_FLAG_COUNT) - 1;
 
 	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 		kept <<= 64 - PORTABLE_FLAG_COUNT;
 	kept &= PD_LOAD(uint64_t, flags);
-	memcpy(flags, &kept, WORD);
+	memcpy(flags, &kept, PD_WORD);
 	memset(bytes + offsetof(struct perf_event_attr, sample_max_stack) + 2, 0, 2);
 	memset(bytes + offsetof(struct perf_event_attr, aux_sample_size) + 4, 0, 4);
 	attr->branch_sample_type &= PORTABLE_BRANCH_TYPES;
@@ -123,7 +122,7 @@ void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t roo
 	int mode = -1;
 
 	pd_put_u64(out, 0);
-	while (depth-- && out->length - start + 2 * WORD <= room) {
+	while (depth-- && out->length - start + 2 * PD_WORD <= room) {
 		const struct pd_frame *frame = &sample->stack.frames[depth];
 
 		if (frame->inlined)
@@ -133,7 +132,7 @@ void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t roo
 		mode = frame->mode;
 		pd_put_u64(out, frame->ip);
 	}
-	memcpy(out->bytes + start, &(uint64_t){ (out->length - start) / WORD - 1 }, WORD);
+	memcpy(out->bytes + start, &(uint64_t){ (out->length - start) / PD_WORD - 1 }, PD_WORD);
 }
 
 bool pd_data_file_drain(struct pd_data_file *data)

@@ -7,7 +7,6 @@
 #include "model/info.h"
 
 enum {
-	WORD = sizeof(uint64_t),
 	COPIED_STACK = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
 	/* These describe the bytes or the samples of the input, or the container makes them. */
 	STALE_FEATURES = 1 << PD_FEATURE_BUILD_ID | 1 << PD_FEATURE_EVENT_DESC |
@@ -110,13 +109,13 @@ static void put_counters(struct writer *writer, const struct pd_record *record,
 
 		if (i == record->binary->counter)
 			pd_map_set(&writer->counter_values, key, value += record->sample.period);
-		memcpy(counter + counters.first_value_at, &value, WORD);
+		memcpy(counter + counters.first_value_at, &value, PD_WORD);
 	}
 }
 
 static size_t room_for_chain(const struct pd_parts *parts, struct pd_text bytes)
 {
-	return PD_MAX_RECORD_SIZE - WORD + pd_part(parts, PD_PART_CHAIN).length +
+	return PD_MAX_RECORD_SIZE - PD_WORD + pd_part(parts, PD_PART_CHAIN).length +
 	       pd_part(parts, PD_PART_USER_REGISTERS).length +
 	       pd_part(parts, PD_PART_USER_STACK).length - bytes.length;
 }
@@ -133,11 +132,11 @@ static void write_edits(char *bytes, const struct pd_event *event, const struct 
 
 	header.misc = (header.misc & ~PERF_RECORD_MISC_CPUMODE_MASK) | record->sample.mode;
 	memcpy(bytes, &header, sizeof(header));
-	overwrite(bytes, event->ip_at, &record->sample.ip, WORD);
-	overwrite(bytes, event->tid_at, (int32_t[]){ record->pid, record->tid }, WORD);
-	overwrite(bytes, event->time_at, &record->time, WORD);
+	overwrite(bytes, event->ip_at, &record->sample.ip, PD_WORD);
+	overwrite(bytes, event->tid_at, (int32_t[]){ record->pid, record->tid }, PD_WORD);
+	overwrite(bytes, event->time_at, &record->time, PD_WORD);
 	overwrite(bytes, event->cpu_at, &record->cpu, sizeof(record->cpu));
-	overwrite(bytes, event->period_at, &record->sample.period, WORD);
+	overwrite(bytes, event->period_at, &record->sample.period, PD_WORD);
 }
 
 static void rewrite_sample(struct writer *writer, const struct pd_record *record)
@@ -160,7 +159,7 @@ static void rewrite_sample(struct writer *writer, const struct pd_record *record
 
 		if (part == PD_PART_BRANCHES && event->attr.branch_sample_type & PD_BRANCH_COUNTERS)
 			text.length -= parts.branch_entries.length /
-				       sizeof(struct perf_branch_entry) * WORD;
+				       sizeof(struct perf_branch_entry) * PD_WORD;
 		if (part == PD_PART_READ && pd_event_reads_counters(event))
 			put_counters(writer, record, text);
 		else if (part == PD_PART_CHAIN && has_new_chain)
@@ -192,13 +191,13 @@ static void put_sample(struct writer *writer, const struct pd_record *record)
 static void put_gone_mapping(struct pd_buf *out, struct pd_text bytes)
 {
 	struct perf_event_header header = pd_header_of(bytes);
-	size_t identity_at = sizeof(header) + 4 * WORD;
+	size_t identity_at = sizeof(header) + 4 * PD_WORD;
 
 	header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 	pd_put(out, &header, sizeof(header));
 	pd_put(out, bytes.bytes + sizeof(header), identity_at - sizeof(header));
-	pd_put(out, (uint8_t[3 * WORD]){ PD_BUILD_ID_MAX }, 3 * WORD);
-	pd_put_text(out, pd_text_after(bytes, identity_at + 3 * WORD));
+	pd_put(out, (uint8_t[3 * PD_WORD]){ PD_BUILD_ID_MAX }, 3 * PD_WORD);
+	pd_put_text(out, pd_text_after(bytes, identity_at + 3 * PD_WORD));
 }
 
 /* Whether the reader made it of something else that is copied. */
