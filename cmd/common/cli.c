@@ -8,7 +8,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -299,11 +298,8 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 void cli_bad_usage(const char *format, ...)
 {
 	char message[sizeof(this_cli.diag.failure)];
-	va_list arguments;
 
-	va_start(arguments, format);
-	vsnprintf(message, sizeof(message), format, arguments);
-	va_end(arguments);
+	PD_PRINT_INTO(message, format);
 	pd_fail_usage(&this_cli.diag, "%s", message);
 	exit(cli_finish(&this_cli));
 }

@@ -10,6 +10,17 @@
 #include "base/alloc.h"
 
 #include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* In a printf-like function: prints its format and arguments into an array, as far as they fit. */
+#define PD_PRINT_INTO(array, format)                                                               \
+	do {                                                                                       \
+		va_list arguments_;                                                                \
+		va_start(arguments_, format);                                                      \
+		vsnprintf(array, sizeof(array), format, arguments_);                               \
+		va_end(arguments_);                                                                \
+	} while (0)
 
 enum pd_level {
 	PD_DETAIL,  /* shown with -v */

@@ -33,8 +33,7 @@ bool pd_parse_hex(struct pd_text text, uint64_t *value)
 {
 	uint64_t sum = 0;
 
-	if (pd_text_starts(text, PD_TEXT("0x")))
-		text = pd_text_after(text, 2);
+	pd_take_prefix(&text, PD_TEXT("0x"));
 	for (size_t i = 0; i < text.length; i++) {
 		unsigned digit = pd_hex_digit(text.bytes[i]);
 
@@ -78,10 +77,10 @@ static bool take_exponent(struct pd_text *text, int *scale)
 	if (at == text->length)
 		return true;
 	struct pd_text digits = pd_text_after(*text, at + 1);
-	bool negative = pd_text_starts(digits, PD_TEXT("-"));
+	bool negative = pd_take_prefix(&digits, PD_TEXT("-"));
 
-	if (negative || pd_text_starts(digits, PD_TEXT("+")))
-		digits = pd_text_after(digits, 1);
+	if (!negative)
+		pd_take_prefix(&digits, PD_TEXT("+"));
 	if (!pd_parse_decimal(digits, &exponent) || exponent > 999)
 		return false;
 	*scale += negative ? -(int)exponent : (int)exponent;

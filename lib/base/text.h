@@ -37,6 +37,15 @@ static inline bool pd_text_starts(struct pd_text text, struct pd_text prefix)
 	       (!prefix.length || !memcmp(text.bytes, prefix.bytes, prefix.length));
 }
 
+/* False, leaving the text as it is, if it does not start so. */
+static inline bool pd_take_prefix(struct pd_text *text, struct pd_text prefix)
+{
+	if (!pd_text_starts(*text, prefix))
+		return false;
+	*text = pd_text_after(*text, prefix.length);
+	return true;
+}
+
 static inline bool pd_text_equal(struct pd_text a, struct pd_text b)
 {
 	return a.length == b.length && pd_text_starts(a, b);

@@ -1,8 +1,6 @@
 #include "format/complaints.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 enum {
 	MOST_NAMED = 10
@@ -11,13 +9,10 @@ enum {
 void pd_complain(const struct pd_source *source, uint64_t *count, const char *format, ...)
 {
 	char why[256];
-	va_list arguments;
 
 	if (++*count > MOST_NAMED)
 		return;
-	va_start(arguments, format);
-	vsnprintf(why, sizeof(why), format, arguments);
-	va_end(arguments);
+	PD_PRINT_INTO(why, format);
 	pd_say(source->diag, PD_LOSS, "%s:%" PRIu64 ": %s", source->name, source->line_number, why);
 }
 

@@ -49,7 +49,7 @@ static struct pd_text take_value(struct pd_text *line)
 		start--;
 	struct pd_text value = pd_text_after(*line, start);
 
-	value = pd_text_after(value, pd_text_starts(value, PD_TEXT("+")));
+	pd_take_prefix(&value, PD_TEXT("+"));
 	if (!start || !pd_parse_scaled(value, 0, &whole))
 		return PD_TEXT("");
 	*line = trimmed((struct pd_text){ line->bytes, start });

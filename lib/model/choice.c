@@ -139,8 +139,8 @@ static bool add_file(struct pd_choice *choice, struct pd_text path_text)
 
 static bool add_item_or_file(struct pd_choice *choice, struct pd_text item)
 {
-	if (pd_text_starts(item, PD_TEXT(FILE_PREFIX)))
-		return add_file(choice, pd_text_after(item, strlen(FILE_PREFIX)));
+	if (pd_take_prefix(&item, PD_TEXT(FILE_PREFIX)))
+		return add_file(choice, item);
 	return add_item(choice, item, choice->option);
 }
 

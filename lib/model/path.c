@@ -29,9 +29,8 @@ bool pd_path_is_jit(struct pd_text path, int32_t *pid)
 {
 	uint64_t number;
 
-	if (!pd_text_starts(path, PD_TEXT(JIT_PREFIX)) || !pd_text_ends(path, PD_TEXT(JIT_SUFFIX)))
+	if (!pd_take_prefix(&path, PD_TEXT(JIT_PREFIX)) || !pd_text_ends(path, PD_TEXT(JIT_SUFFIX)))
 		return false;
-	path = pd_text_after(path, strlen(JIT_PREFIX));
 	path.length -= strlen(JIT_SUFFIX);
 	if (!pd_parse_decimal(path, &number) || number > INT32_MAX)
 		return false;

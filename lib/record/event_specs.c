@@ -94,8 +94,7 @@ static bool take_apart(struct pd_text text, struct phrase *phrase, struct pd_dia
 	if (!phrase->head.length || (name.bytes && text.bytes))
 		return pd_fail_usage(diag, "'%.*s' is not an event; see --list",
 				     PD_TEXT_ARGS(phrase->whole));
-	if (pd_text_starts(text, PD_TEXT(":")))
-		text = pd_text_after(text, 1);
+	pd_take_prefix(&text, PD_TEXT(":"));
 	phrase->trailer = text.bytes ? text : name;
 	return true;
 }

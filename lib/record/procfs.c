@@ -1,12 +1,11 @@
 #include "record/procfs.h"
 
+#include "base/diag.h"
 #include "base/file.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/mman.h>
 
 static int compare_numbers(const void *a, const void *b)
@@ -40,11 +39,8 @@ void pd_numbers_release(struct pd_numbers *numbers)
 bool pd_read_value(struct pd_buf *value, const char *path_format, ...)
 {
 	char path[PATH_MAX];
-	va_list arguments;
 
-	va_start(arguments, path_format);
-	vsnprintf(path, sizeof(path), path_format, arguments);
-	va_end(arguments);
+	PD_PRINT_INTO(path, path_format);
 	value->length = 0;
 	if (!pd_read_file(path, value))
 		return false;

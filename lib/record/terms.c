@@ -73,10 +73,9 @@ bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, stru
 	} else if (pd_text_is(text, "dwarf")) {
 		sampling->call_graph = PD_CALL_GRAPH_DWARF;
 		sampling->stack_size = sampling->stack_size ?: DEFAULT_STACK_SIZE;
-	} else if (pd_text_starts(text, PD_TEXT("dwarf,"))) {
+	} else if (pd_take_prefix(&text, PD_TEXT("dwarf,"))) {
 		sampling->call_graph = PD_CALL_GRAPH_DWARF;
-		return parse_stack_size(pd_text_after(text, strlen("dwarf,")),
-					&sampling->stack_size, diag);
+		return parse_stack_size(text, &sampling->stack_size, diag);
 	} else {
 		return pd_fail_usage(diag,
 				     "'%.*s' is not a kind of call graph: use fp or dwarf[,BYTES]",

@@ -51,8 +51,7 @@ static bool can_name_entry(struct pd_text path)
 
 char *pd_entry_name(struct pd_text path, const struct pd_build_id *id)
 {
-	if (pd_text_starts(path, PD_TEXT("/")))
-		path = pd_text_after(path, 1);
+	pd_take_prefix(&path, PD_TEXT("/"));
 	if (!can_name_entry(path))
 		path = PD_TEXT(PD_SPARE_PATH);
 	return pd_format("%.*s/%s", PD_TEXT_ARGS(path), pd_build_id_hex(id).text);
@@ -80,10 +79,8 @@ char *pd_follow_link(int root_fd, const char *link_name)
 	ssize_t length = readlinkat(root_fd, link_name, target, sizeof(target));
 	struct pd_text name = { target, length > 0 && length < PATH_MAX ? length : 0 };
 
-	if (!pd_text_starts(name, PD_TEXT(PD_LINK_TO_ROOT)))
-		return NULL;
-	name = pd_text_after(name, strlen(PD_LINK_TO_ROOT));
-	if (!pd_name_stays_inside(name) || name.bytes[0] == '.')
+	if (!pd_take_prefix(&name, PD_TEXT(PD_LINK_TO_ROOT)) || !pd_name_stays_inside(name) ||
+	    name.bytes[0] == '.')
 		return NULL;
 	return pd_format("%.*s", PD_TEXT_ARGS(name));
 }

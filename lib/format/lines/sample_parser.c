@@ -1,13 +1,5 @@
 #include "format/lines/sample_parser.h"
 
-static bool take_prefix(struct pd_text *text, struct pd_text prefix)
-{
-	if (!pd_text_starts(*text, prefix))
-		return false;
-	*text = pd_text_after(*text, prefix.length);
-	return true;
-}
-
 static size_t count_items(struct pd_text list)
 {
 	size_t count = 1;
@@ -141,19 +133,19 @@ static bool parse_copied_stack(struct pd_buf *bytes, struct pd_text text,
 static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names *names,
 			       struct pd_text field, bool whole, struct pd_sample *sample)
 {
-	if (take_prefix(&field, PD_TEXT("count="))) {
+	if (pd_take_prefix(&field, PD_TEXT("count="))) {
 		sample->is_total = true;
 		return pd_parse_scaled(field, 0, &sample->count) ? NULL : "count=NUMBER";
 	}
-	if (take_prefix(&field, PD_TEXT("regs=")))
+	if (pd_take_prefix(&field, PD_TEXT("regs=")))
 		return !whole || parse_registers(&parser->registers, field, &sample->stack.user)
 			       ? NULL
 			       : "regs=ABI:MASK:VALUE,...";
-	if (take_prefix(&field, PD_TEXT("ustack=")))
+	if (pd_take_prefix(&field, PD_TEXT("ustack=")))
 		return !whole || parse_copied_stack(&parser->stack, field, &sample->stack.user)
 			       ? NULL
 			       : "ustack=HEX";
-	if (take_prefix(&field, PD_TEXT("srcline="))) {
+	if (pd_take_prefix(&field, PD_TEXT("srcline="))) {
 		sample->srcline = pd_intern_escaped(names, field);
 	} else if (!memchr(field.bytes, '=', field.length)) {
 		return "name=value";

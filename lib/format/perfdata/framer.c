@@ -6,8 +6,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 enum {
 	HEADER_SIZE = sizeof(struct perf_event_header),
@@ -19,11 +17,8 @@ enum {
 bool pd_damage_at(const struct pd_source *source, uint64_t offset, const char *format, ...)
 {
 	char why[256];
-	va_list arguments;
 
-	va_start(arguments, format);
-	vsnprintf(why, sizeof(why), format, arguments);
-	va_end(arguments);
+	PD_PRINT_INTO(why, format);
 	pd_say(source->diag, PD_LOSS, "%s: offset 0x%" PRIx64 ": %s", source->name, offset, why);
 	return false;
 }

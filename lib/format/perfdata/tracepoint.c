@@ -32,8 +32,8 @@ static struct pd_text value_in(struct pd_text text, struct pd_text key)
 	struct pd_text line;
 
 	while (pd_text_split(&text, '\n', &line))
-		if (pd_text_starts(line, key))
-			return pd_text_after(line, key.length);
+		if (pd_take_prefix(&line, key))
+			return line;
 	return PD_TEXT("");
 }
 

@@ -4,8 +4,6 @@
 #include "model/path.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 enum {
 	LARGEST_PROFILE = 1 << 30,
@@ -19,14 +17,11 @@ enum {
 bool pd_pprof_complain(struct pd_pprof_tables *tables, const char *at, const char *format, ...)
 {
 	char why[256];
-	va_list arguments;
 
 	/* What a cut profile lacks is no news. */
 	if (++tables->complaints > MOST_NAMED || tables->is_cut)
 		return false;
-	va_start(arguments, format);
-	vsnprintf(why, sizeof(why), format, arguments);
-	va_end(arguments);
+	PD_PRINT_INTO(why, format);
 	pd_say(tables->source->diag, PD_LOSS, "%s: offset 0x%tx: %s", tables->source->name,
 	       at - tables->profile.bytes, why);
 	return false;

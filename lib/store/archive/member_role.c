@@ -95,8 +95,7 @@ static bool repeats_earlier_file(struct pd_text name, struct pd_text target)
 static bool is_link_to_entry(struct pd_text name, struct pd_text target)
 {
 	return pd_text_starts(name, PD_TEXT(PD_LINKS_FOLDER "/")) &&
-	       pd_text_starts(target, PD_TEXT(PD_LINK_TO_ROOT)) &&
-	       pd_name_stays_inside(pd_text_after(target, strlen(PD_LINK_TO_ROOT)));
+	       pd_take_prefix(&target, PD_TEXT(PD_LINK_TO_ROOT)) && pd_name_stays_inside(target);
 }
 
 struct pd_role pd_role_of(const struct pd_tar_member *member)
