@@ -4,22 +4,22 @@
 
 _Static_assert((int)PD_MOST_STARTS == PD_COLUMN_EXTRAS, "the last field found is the extras");
 
-void pd_columns_split(struct pd_columns *fields, struct pd_text line)
+void pd_columns_split(struct pd_columns *columns, struct pd_text line)
 {
-	size_t count = pd_find_fields(line, fields->starts);
+	size_t count = pd_find_fields(line, columns->starts);
 
-	fields->starts[0] = 0;
-	fields->line = line;
-	fields->count = PD_MIN(count, PD_COLUMN_EXTRAS);
-	fields->starts[fields->count] = line.length + 1;
-	fields->fault.field = 0;
+	columns->starts[0] = 0;
+	columns->line = line;
+	columns->count = PD_MIN(count, PD_COLUMN_EXTRAS);
+	columns->starts[columns->count] = line.length + 1;
+	columns->fault.field = 0;
 }
 
-int pd_column_fault(struct pd_columns *fields, size_t number, const char *expected)
+int pd_column_fault(struct pd_columns *columns, size_t number, const char *expected)
 {
-	if (!fields->fault.field) {
-		fields->fault.field = number;
-		fields->fault.expected = expected;
+	if (!columns->fault.field) {
+		columns->fault.field = number;
+		columns->fault.expected = expected;
 	}
 	return 0;
 }
@@ -40,9 +40,9 @@ static inline bool parse_short(const char *digits, size_t length, uint64_t *valu
 	return true;
 }
 
-static uint64_t get_time(struct pd_columns *fields)
+static uint64_t get_time(struct pd_columns *columns)
 {
-	struct pd_text text = pd_column(fields, PD_COLUMN_TIME);
+	struct pd_text text = pd_column(columns, PD_COLUMN_TIME);
 	uint64_t seconds, tenths, rest;
 
 	if (PD_LIKELY(text.length > 10 && text.bytes[text.length - 10] == '.' &&
@@ -54,12 +54,12 @@ static uint64_t get_time(struct pd_columns *fields)
 		return PD_NO_TIME;
 	return pd_parse_scaled(text, 9, &rest)
 		       ? rest
-		       : (uint64_t)pd_column_fault(fields, PD_COLUMN_TIME, "a time in seconds");
+		       : (uint64_t)pd_column_fault(columns, PD_COLUMN_TIME, "a time in seconds");
 }
 
-static inline int32_t get_id(struct pd_columns *fields, size_t number)
+inline int32_t pd_column_id(struct pd_columns *columns, size_t number)
 {
-	struct pd_text text = pd_column(fields, number);
+	struct pd_text text = pd_column(columns, number);
 	uint64_t value;
 
 	if (pd_is_none(text))
@@ -69,57 +69,52 @@ static inline int32_t get_id(struct pd_columns *fields, size_t number)
 	bool negative = pd_text_starts(text, PD_TEXT("-"));
 
 	if (!pd_parse_scaled(pd_text_after(text, negative), 0, &value) || value > INT32_MAX)
-		return pd_column_fault(fields, number, "a cpu, pid or tid");
+		return pd_column_fault(columns, number, "a cpu, pid or tid");
 	return negative ? -(int32_t)value : (int32_t)value;
 }
 
-int32_t pd_column_id(struct pd_columns *fields, size_t number)
+void pd_columns_get_task(struct pd_columns *columns, struct pd_record *record)
 {
-	return get_id(fields, number);
+	record->time = get_time(columns);
+	record->cpu = pd_column_id(columns, PD_COLUMN_CPU);
+	record->pid = pd_column_id(columns, PD_COLUMN_PID);
+	record->tid = pd_column_id(columns, PD_COLUMN_TID);
 }
 
-void pd_columns_get_task(struct pd_columns *fields, struct pd_record *record)
+uint64_t pd_column_count(struct pd_columns *columns, size_t number)
 {
-	record->time = get_time(fields);
-	record->cpu = get_id(fields, PD_COLUMN_CPU);
-	record->pid = get_id(fields, PD_COLUMN_PID);
-	record->tid = get_id(fields, PD_COLUMN_TID);
-}
-
-uint64_t pd_column_count(struct pd_columns *fields, size_t number)
-{
-	struct pd_text text = pd_column(fields, number);
+	struct pd_text text = pd_column(columns, number);
 	uint64_t value;
 
 	if (PD_LIKELY(parse_short(text.bytes, text.length, &value)) ||
 	    pd_parse_scaled(text, 0, &value))
 		return value;
-	return pd_column_fault(fields, number, "a number from 0 to 2^64");
+	return pd_column_fault(columns, number, "a number from 0 to 2^64");
 }
 
-uint64_t pd_column_hex(struct pd_columns *fields, size_t number)
+uint64_t pd_column_hex(struct pd_columns *columns, size_t number)
 {
 	uint64_t value;
 
-	if (pd_parse_hex_with_slack(pd_column(fields, number), &value))
+	if (pd_parse_hex_with_slack(pd_column(columns, number), &value))
 		return value;
-	return pd_column_fault(fields, number, "a number in hex");
+	return pd_column_fault(columns, number, "a number in hex");
 }
 
-enum pd_mode pd_column_mode(struct pd_columns *fields, size_t number)
+enum pd_mode pd_column_mode(struct pd_columns *columns, size_t number)
 {
-	struct pd_text text = pd_column(fields, number);
+	struct pd_text text = pd_column(columns, number);
 	enum pd_mode mode;
 
 	if (PD_LIKELY(pd_text_is(text, "u")))
 		return PD_MODE_USER;
 	if (pd_mode_parse(text, &mode))
 		return mode;
-	return pd_column_fault(fields, number, "u, k, h, gu or gk");
+	return pd_column_fault(columns, number, "u, k, h, gu or gk");
 }
 
 /* From three words of the text, with no branch. A collision only costs the full look-up. */
-static inline struct pd_recent_name *recent_slot(struct pd_columns *fields, struct pd_text text)
+static inline struct pd_recent_name *recent_slot(struct pd_columns *columns, struct pd_text text)
 {
 	size_t last = text.length > 8 ? text.length - 8 : 0;
 	unsigned beyond = 8 * (8 - (text.length - last));
@@ -129,7 +124,7 @@ static inline struct pd_recent_name *recent_slot(struct pd_columns *fields, stru
 		sum = (sum + (le64toh(PD_LOAD(uint64_t, text.bytes + last * i / 2)) << beyond >>
 			      beyond)) *
 		      UINT64_C(0x9e3779b97f4a7c15);
-	return &fields->recent_names[sum >> (64 - PD_RECENT_NAME_BITS)];
+	return &columns->recent_names[sum >> (64 - PD_RECENT_NAME_BITS)];
 }
 
 static __attribute__((noinline)) void learn_name(struct pd_names *names, struct pd_text text,
@@ -142,36 +137,36 @@ static __attribute__((noinline)) void learn_name(struct pd_names *names, struct 
 	*recent = (struct pd_recent_name){ spelling.bytes, spelling.length, name };
 }
 
-static inline const struct pd_recent_name *recall(struct pd_columns *fields, struct pd_text text)
+static inline const struct pd_recent_name *recall(struct pd_columns *columns, struct pd_text text)
 {
-	struct pd_recent_name *recent = recent_slot(fields, text);
+	struct pd_recent_name *recent = recent_slot(columns, text);
 
 	if (PD_UNLIKELY(!pd_is_spelled(recent, text)))
-		learn_name(fields->names, text, recent);
+		learn_name(columns->names, text, recent);
 	return recent;
 }
 
-pd_name pd_name_in_line(struct pd_columns *fields, struct pd_text text)
+pd_name pd_name_in_line(struct pd_columns *columns, struct pd_text text)
 {
-	return recall(fields, text)->name;
+	return recall(columns, text)->name;
 }
 
-pd_name pd_column_name(struct pd_columns *fields, size_t number)
+pd_name pd_column_name(struct pd_columns *columns, size_t number)
 {
-	struct pd_text text = pd_column(fields, number);
+	struct pd_text text = pd_column(columns, number);
 
 	if (PD_UNLIKELY(!text.length))
-		return pd_column_fault(fields, number, "a name, or - for none");
-	fields->last_names[number] = *recall(fields, text);
-	return fields->last_names[number].name;
+		return pd_column_fault(columns, number, "a name, or - for none");
+	columns->last_names[number] = *recall(columns, text);
+	return columns->last_names[number].name;
 }
 
-struct pd_build_id pd_column_build_id(struct pd_columns *fields, size_t number)
+struct pd_build_id pd_column_build_id(struct pd_columns *columns, size_t number)
 {
-	struct pd_text text = pd_column(fields, number);
+	struct pd_text text = pd_column(columns, number);
 	struct pd_build_id id = { 0 };
 
 	if (!pd_is_none(text) && !pd_build_id_parse(text, &id))
-		pd_column_fault(fields, number, "a build-id");
+		pd_column_fault(columns, number, "a build-id");
 	return id;
 }

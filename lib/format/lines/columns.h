@@ -37,21 +37,21 @@ struct pd_columns {
 	} fault;
 };
 
-void pd_columns_split(struct pd_columns *fields, struct pd_text line);
+void pd_columns_split(struct pd_columns *columns, struct pd_text line);
 
 /* The line must have that many fields. */
-static inline struct pd_text pd_column(const struct pd_columns *fields, size_t number)
+static inline struct pd_text pd_column(const struct pd_columns *columns, size_t number)
 {
-	uint32_t start = fields->starts[number - 1];
+	uint32_t start = columns->starts[number - 1];
 
-	return (struct pd_text){ fields->line.bytes + start, fields->starts[number] - start - 1 };
+	return (struct pd_text){ columns->line.bytes + start, columns->starts[number] - start - 1 };
 }
 
 /* That field and all after it; nothing if the line is shorter. */
-static inline struct pd_text pd_columns_from(const struct pd_columns *fields, size_t number)
+static inline struct pd_text pd_columns_from(const struct pd_columns *columns, size_t number)
 {
-	return number > fields->count ? (struct pd_text){ 0 }
-				      : pd_text_after(fields->line, fields->starts[number - 1]);
+	return number > columns->count ? (struct pd_text){ 0 }
+				       : pd_text_after(columns->line, columns->starts[number - 1]);
 }
 
 static inline bool pd_is_none(struct pd_text field)
@@ -60,18 +60,18 @@ static inline bool pd_is_none(struct pd_text field)
 }
 
 /* `expected` completes "field N is not ...". Returns 0. */
-int pd_column_fault(struct pd_columns *fields, size_t number, const char *expected);
+int pd_column_fault(struct pd_columns *columns, size_t number, const char *expected);
 
 /* Fields 2 to 5. */
-void pd_columns_get_task(struct pd_columns *fields, struct pd_record *record);
-int32_t pd_column_id(struct pd_columns *fields, size_t number);
-uint64_t pd_column_count(struct pd_columns *fields, size_t number);
-uint64_t pd_column_hex(struct pd_columns *fields, size_t number);
-enum pd_mode pd_column_mode(struct pd_columns *fields, size_t number);
+void pd_columns_get_task(struct pd_columns *columns, struct pd_record *record);
+int32_t pd_column_id(struct pd_columns *columns, size_t number);
+uint64_t pd_column_count(struct pd_columns *columns, size_t number);
+uint64_t pd_column_hex(struct pd_columns *columns, size_t number);
+enum pd_mode pd_column_mode(struct pd_columns *columns, size_t number);
 /* As pd_intern_escaped, for a field or an item of this line that is not empty. */
-pd_name pd_name_in_line(struct pd_columns *fields, struct pd_text text);
-pd_name pd_column_name(struct pd_columns *fields, size_t number);
-struct pd_build_id pd_column_build_id(struct pd_columns *fields, size_t number);
+pd_name pd_name_in_line(struct pd_columns *columns, struct pd_text text);
+pd_name pd_column_name(struct pd_columns *columns, size_t number);
+struct pd_build_id pd_column_build_id(struct pd_columns *columns, size_t number);
 
 static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_text text)
 {
@@ -79,11 +79,11 @@ static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_te
 }
 
 /* As pd_column_name, and faster for a field that is often as in the line before. */
-static inline pd_name pd_column_steady_name(struct pd_columns *fields, size_t number)
+static inline pd_name pd_column_steady_name(struct pd_columns *columns, size_t number)
 {
-	struct pd_text text = pd_column(fields, number);
+	struct pd_text text = pd_column(columns, number);
 
-	return PD_LIKELY(text.length && pd_is_spelled(&fields->last_names[number], text))
-		       ? fields->last_names[number].name
-		       : pd_column_name(fields, number);
+	return PD_LIKELY(text.length && pd_is_spelled(&columns->last_names[number], text))
+		       ? columns->last_names[number].name
+		       : pd_column_name(columns, number);
 }

@@ -16,7 +16,7 @@ struct pd_lines_reader {
 	struct pd_stage stage;
 	struct pd_source *source;
 	struct pd_diag *diag;
-	struct pd_columns fields;
+	struct pd_columns columns;
 	struct pd_sample_parser samples;
 	struct pd_record record, mark;
 	struct pd_buf info;
@@ -77,18 +77,18 @@ bool pd_starts_as_lines(struct pd_text start, bool is_last)
 
 static void complain_of_fault(struct pd_lines_reader *reader)
 {
-	struct pd_text rest = reader->fields.line, field = rest;
+	struct pd_text rest = reader->columns.line, field = rest;
 
-	for (size_t number = 0; number < reader->fields.fault.field; number++)
+	for (size_t number = 0; number < reader->columns.fault.field; number++)
 		pd_text_split(&rest, '\t', &field);
 	field.length = PD_MIN(field.length, MAX_QUOTED);
-	COMPLAIN(reader, "field %zu is '%.*s', which is not %s", reader->fields.fault.field,
-		 PD_TEXT_ARGS(field), reader->fields.fault.expected);
+	COMPLAIN(reader, "field %zu is '%.*s', which is not %s", reader->columns.fault.field,
+		 PD_TEXT_ARGS(field), reader->columns.fault.expected);
 }
 
 static void skip_unknown(struct pd_lines_reader *reader)
 {
-	struct pd_text line = reader->fields.line;
+	struct pd_text line = reader->columns.line;
 
 	while (line.length && isspace((unsigned char)line.bytes[0]))
 		line = pd_text_after(line, 1);
@@ -107,63 +107,63 @@ static void skip_unknown(struct pd_lines_reader *reader)
 
 static void parse_info(struct pd_lines_reader *reader, struct pd_record *record)
 {
-	struct pd_text value = pd_columns_from(&reader->fields, 3);
+	struct pd_text value = pd_columns_from(&reader->columns, 3);
 
-	record->info.key = pd_column(&reader->fields, 2);
+	record->info.key = pd_column(&reader->columns, 2);
 	reader->info.length = 0;
 	if (!pd_is_none(value))
 		pd_put_unescaped(&reader->info, value);
 	record->info.value = pd_buf_text(&reader->info);
 }
 
-static void parse_header(struct pd_columns *fields, struct pd_record *record)
+static void parse_header(struct pd_columns *columns, struct pd_record *record)
 {
 	record->time = PD_NO_TIME;
 	record->cpu = record->pid = record->tid = PD_NO_ID;
 	if (record->kind == PD_EVENT) {
-		record->event.name = pd_column_name(fields, 2);
-		record->event.details = pd_columns_from(fields, 3);
+		record->event.name = pd_column_name(columns, 2);
+		record->event.details = pd_columns_from(columns, 3);
 	} else if (record->kind == PD_BUILD_ID) {
-		record->file.build_id = pd_column_build_id(fields, 2);
+		record->file.build_id = pd_column_build_id(columns, 2);
 		record->file.mode = PD_MODE_NONE;
-		record->file.path = pd_column_name(fields, 3);
+		record->file.path = pd_column_name(columns, 3);
 	} else if (record->kind == PD_INODE) {
-		record->file.inode.major = pd_column_count(fields, 2);
-		record->file.inode.minor = pd_column_count(fields, 3);
-		record->file.inode.number = pd_column_count(fields, 4);
-		record->file.inode.generation = pd_column_count(fields, 5);
-		record->file.path = pd_column_name(fields, 6);
+		record->file.inode.major = pd_column_count(columns, 2);
+		record->file.inode.minor = pd_column_count(columns, 3);
+		record->file.inode.number = pd_column_count(columns, 4);
+		record->file.inode.generation = pd_column_count(columns, 5);
+		record->file.path = pd_column_name(columns, 6);
 	} else if (record->kind == PD_DROPPED) {
-		record->absent.event = pd_column_name(fields, 2);
-		record->absent.samples = pd_column_count(fields, 3);
-		record->absent.period = pd_column_count(fields, 4);
+		record->absent.event = pd_column_name(columns, 2);
+		record->absent.samples = pd_column_count(columns, 3);
+		record->absent.period = pd_column_count(columns, 4);
 	}
 }
 
-static void parse_task_record(struct pd_columns *fields, struct pd_record *record)
+static void parse_task_record(struct pd_columns *columns, struct pd_record *record)
 {
-	pd_columns_get_task(fields, record);
+	pd_columns_get_task(columns, record);
 	if (record->kind == PD_COMM) {
-		record->comm = pd_column_name(fields, 6);
+		record->comm = pd_column_name(columns, 6);
 	} else if (record->kind == PD_MMAP) {
-		record->mmap.start = pd_column_hex(fields, 6);
-		record->mmap.length = pd_column_hex(fields, 7);
-		record->mmap.offset = pd_column_hex(fields, 8);
-		record->mmap.mode = pd_column_mode(fields, 9);
-		record->mmap.build_id = pd_column_build_id(fields, 10);
-		record->mmap.path = pd_column_name(fields, 11);
+		record->mmap.start = pd_column_hex(columns, 6);
+		record->mmap.length = pd_column_hex(columns, 7);
+		record->mmap.offset = pd_column_hex(columns, 8);
+		record->mmap.mode = pd_column_mode(columns, 9);
+		record->mmap.build_id = pd_column_build_id(columns, 10);
+		record->mmap.path = pd_column_name(columns, 11);
 	} else if (record->kind == PD_FORK || record->kind == PD_EXIT) {
-		record->parent.pid = pd_column_id(fields, 6);
-		record->parent.tid = pd_column_id(fields, 7);
+		record->parent.pid = pd_column_id(columns, 6);
+		record->parent.tid = pd_column_id(columns, 7);
 	} else if (record->kind == PD_LOST) {
-		record->absent.event = pd_column_name(fields, 6);
-		record->absent.samples = pd_column_count(fields, 7);
+		record->absent.event = pd_column_name(columns, 6);
+		record->absent.samples = pd_column_count(columns, 7);
 	}
 }
 
 static void check_version(struct pd_lines_reader *reader)
 {
-	struct pd_text version = pd_column(&reader->fields, 2);
+	struct pd_text version = pd_column(&reader->columns, 2);
 
 	version.length = PD_MIN(version.length, MAX_QUOTED);
 	if (version.length && version.bytes[0] != '0' && isdigit((unsigned char)version.bytes[0]) &&
@@ -174,7 +174,7 @@ static void check_version(struct pd_lines_reader *reader)
 			"; upgrade it",
 			reader->source->name, reader->source->line_number, PD_TEXT_ARGS(version));
 	else
-		pd_column_count(&reader->fields, 2);
+		pd_column_count(&reader->columns, 2);
 }
 
 static inline void count_event(struct pd_lines_reader *reader, pd_name event)
@@ -190,7 +190,7 @@ static inline void count_event(struct pd_lines_reader *reader, pd_name event)
 /* False if the line gives no record. */
 static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 {
-	struct pd_columns *fields = &reader->fields;
+	struct pd_columns *columns = &reader->columns;
 	struct pd_record *record = &reader->record;
 	struct pd_text start = PD_TEXT("#pd\t" PD_LINES_VERSION);
 
@@ -198,37 +198,37 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 		COMPLAIN(reader, "the line is cut short, and another stream follows");
 		line = pd_text_after(line, line.length - start.length);
 	}
-	pd_columns_split(fields, line);
-	record->line = &fields->line;
-	record->kind = PD_LIKELY(pd_text_is(pd_column(fields, 1), "sample"))
+	pd_columns_split(columns, line);
+	record->line = &columns->line;
+	record->kind = PD_LIKELY(pd_text_is(pd_column(columns, 1), "sample"))
 			       ? PD_SAMPLE
-			       : kind_of(pd_column(fields, 1));
+			       : kind_of(pd_column(columns, 1));
 	if (PD_UNLIKELY(record->kind == PD_OPAQUE)) {
 		skip_unknown(reader);
 		return false;
 	}
-	if (PD_UNLIKELY(fields->count < pd_line_kinds[record->kind].fields)) {
+	if (PD_UNLIKELY(columns->count < pd_line_kinds[record->kind].fields)) {
 		COMPLAIN(reader, "a %s line has %d fields, but this one has %zu",
 			 pd_line_kinds[record->kind].word, pd_line_kinds[record->kind].fields,
-			 fields->count);
+			 columns->count);
 		return false;
 	}
 	if (PD_LIKELY(record->kind == PD_SAMPLE)) {
-		pd_parse_sample(&reader->samples, fields, record);
+		pd_parse_sample(&reader->samples, columns, record);
 		count_event(reader, record->sample.event);
 	} else if (record->kind == PD_START) {
 		check_version(reader);
 	} else if (record->kind == PD_INFO) {
 		parse_info(reader, record);
 	} else if (record->kind < PD_COMM) {
-		parse_header(fields, record);
+		parse_header(columns, record);
 	} else {
 		reader->has_tasks = true;
-		parse_task_record(fields, record);
+		parse_task_record(columns, record);
 	}
-	if (PD_UNLIKELY(fields->fault.field))
+	if (PD_UNLIKELY(columns->fault.field))
 		complain_of_fault(reader);
-	return !fields->fault.field && !reader->diag->failed;
+	return !columns->fault.field && !reader->diag->failed;
 }
 
 static bool is_whole_so_far(const struct pd_lines_reader *reader)
@@ -338,7 +338,7 @@ static void release(struct pd_stage *stage)
 
 	pd_sample_parser_release(&reader->samples);
 	pd_buf_release(&reader->info);
-	free(reader->fields.recent_names);
+	free(reader->columns.recent_names);
 	free(reader->is_event.items);
 }
 
@@ -349,8 +349,8 @@ struct pd_stage *pd_lines_reader_new(const struct pd_reading *reading)
 	reader->stage = (struct pd_stage){ next, release };
 	reader->source = reading->source;
 	reader->diag = reading->source->diag;
-	reader->fields.names = reading->names;
-	reader->fields.recent_names = pd_alloc(PD_RECENT_NAMES, sizeof(struct pd_recent_name));
+	reader->columns.names = reading->names;
+	reader->columns.recent_names = pd_alloc(PD_RECENT_NAMES, sizeof(struct pd_recent_name));
 	reader->samples.needs = reading->needs;
 	reader->mark = pd_record_of(PD_START);
 	return &reader->stage;

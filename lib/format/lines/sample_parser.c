@@ -11,32 +11,32 @@ static size_t count_items(struct pd_text list)
 	return count;
 }
 
-static void parse_symbols(struct pd_columns *fields, struct pd_frame *frame)
+static void parse_symbols(struct pd_columns *columns, struct pd_frame *frame)
 {
-	struct pd_text rest = pd_column(fields, PD_COLUMN_STACK), item;
+	struct pd_text rest = pd_column(columns, PD_COLUMN_STACK), item;
 
 	for (; pd_text_split(&rest, ';', &item); frame++) {
-		pd_name symbol = item.length ? pd_name_in_line(fields, item) : PD_NONE;
+		pd_name symbol = item.length ? pd_name_in_line(columns, item) : PD_NONE;
 
 		frame->symbol = symbol ? symbol : PD_UNKNOWN;
 	}
 }
 
-static void parse_paths(struct pd_columns *fields, struct pd_frame *frame)
+static void parse_paths(struct pd_columns *columns, struct pd_frame *frame)
 {
-	struct pd_text rest = pd_column(fields, PD_COLUMN_STACK_PATHS), item;
+	struct pd_text rest = pd_column(columns, PD_COLUMN_STACK_PATHS), item;
 	pd_name path = PD_UNKNOWN;
 
 	for (; pd_text_split(&rest, ';', &item); frame++) {
 		if (item.length)
-			path = pd_name_in_line(fields, item);
+			path = pd_name_in_line(columns, item);
 		frame->path = path;
 	}
 }
 
-static void parse_ips(struct pd_columns *fields, enum pd_mode own_mode, struct pd_frame *frame)
+static void parse_ips(struct pd_columns *columns, enum pd_mode own_mode, struct pd_frame *frame)
 {
-	struct pd_text rest = pd_column(fields, PD_COLUMN_STACK_IPS), item;
+	struct pd_text rest = pd_column(columns, PD_COLUMN_STACK_IPS), item;
 	/* Items ahead of the first prefix are the user callers of what follows it. */
 	enum pd_mode mode =
 		rest.bytes && memchr(rest.bytes, ':', rest.length) ? PD_MODE_USER : own_mode;
@@ -53,7 +53,7 @@ static void parse_ips(struct pd_columns *fields, enum pd_mode own_mode, struct p
 		if (!is_valid ||
 		    (!frame->inlined &&
 		     !pd_parse_hex_with_slack(pd_text_after(item, colon + !!colon), &ip))) {
-			pd_column_fault(fields, PD_COLUMN_STACK_IPS, "a list of addresses");
+			pd_column_fault(columns, PD_COLUMN_STACK_IPS, "a list of addresses");
 			return;
 		}
 		frame->ip = ip;
@@ -61,16 +61,16 @@ static void parse_ips(struct pd_columns *fields, enum pd_mode own_mode, struct p
 	}
 }
 
-static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *fields,
+static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *columns,
 			struct pd_sample *sample)
 {
-	size_t symbols = count_items(pd_column(fields, PD_COLUMN_STACK));
-	size_t paths = count_items(pd_column(fields, PD_COLUMN_STACK_PATHS));
-	size_t ips = count_items(pd_column(fields, PD_COLUMN_STACK_IPS));
+	size_t symbols = count_items(pd_column(columns, PD_COLUMN_STACK));
+	size_t paths = count_items(pd_column(columns, PD_COLUMN_STACK_PATHS));
+	size_t ips = count_items(pd_column(columns, PD_COLUMN_STACK_IPS));
 	size_t depth = symbols ? symbols : ips;
 
 	if (depth > PD_MAX_DEPTH) {
-		pd_column_fault(fields, symbols ? PD_COLUMN_STACK : PD_COLUMN_STACK_IPS,
+		pd_column_fault(columns, symbols ? PD_COLUMN_STACK : PD_COLUMN_STACK_IPS,
 				"within the limit of 65536 frames");
 		return;
 	}
@@ -81,12 +81,12 @@ static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *fiel
 		     : paths == depth && ips == depth ? PD_STACK_NAMED
 						      : PD_STACK_NAMES_ONLY);
 	if (symbols)
-		parse_symbols(fields, parser->frames.items);
+		parse_symbols(columns, parser->frames.items);
 	if (!pd_stack_has_addresses(&sample->stack))
 		return;
-	parse_ips(fields, sample->mode, parser->frames.items);
+	parse_ips(columns, sample->mode, parser->frames.items);
 	if (paths == depth)
-		parse_paths(fields, parser->frames.items);
+		parse_paths(columns, parser->frames.items);
 }
 
 /* ABI:MASK:VALUE,VALUE... */
@@ -156,73 +156,70 @@ static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names 
 	return NULL;
 }
 
-static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *fields, bool whole,
+static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *columns, bool whole,
 			 struct pd_sample *sample)
 {
-	struct pd_text rest = pd_columns_from(fields, PD_COLUMN_EXTRAS), field;
+	struct pd_text rest = pd_columns_from(columns, PD_COLUMN_EXTRAS), field;
 
 	parser->extras.length = 0;
 	for (size_t number = PD_COLUMN_EXTRAS; pd_text_split(&rest, '\t', &field); number++) {
 		const char *expected =
-			field.length ? parse_extra(parser, fields->names, field, whole, sample)
+			field.length ? parse_extra(parser, columns->names, field, whole, sample)
 				     : NULL;
 
 		if (expected)
-			pd_column_fault(fields, number, expected);
+			pd_column_fault(columns, number, expected);
 	}
 	if (parser->extras.length)
 		sample->extras = pd_buf_text(&parser->extras);
 }
 
 /* A line that a later stage may complete has to be written anew, from all its parts. */
-static bool is_needed_whole(unsigned needs, const struct pd_columns *fields,
+static bool is_needed_whole(unsigned needs, const struct pd_columns *columns,
 			    const struct pd_sample *sample)
 {
 	if (needs & PD_NEED_ANY_FRAMES)
 		return true;
 	return needs & PD_NEED_LINE &&
 	       (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) || !sample->comm || !sample->path ||
-		(pd_is_none(pd_column(fields, PD_COLUMN_STACK_PATHS)) &&
-		 !pd_is_none(pd_column(fields, PD_COLUMN_STACK_IPS))));
+		(pd_is_none(pd_column(columns, PD_COLUMN_STACK_PATHS)) &&
+		 !pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS))));
 }
 
-void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *fields,
+void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
 		     struct pd_record *record)
 {
 	struct pd_sample *sample = &record->sample;
 
-	pd_columns_get_task(fields, record);
+	pd_columns_get_task(columns, record);
 	pd_sample_clear(sample);
-	sample->event = pd_column_steady_name(fields, PD_COLUMN_EVENT);
+	sample->event = pd_column_steady_name(columns, PD_COLUMN_EVENT);
 	if (PD_UNLIKELY(!sample->event))
-		pd_column_fault(fields, PD_COLUMN_EVENT, "an event's name");
-	sample->period = pd_column_count(fields, PD_COLUMN_PERIOD);
-	sample->mode = pd_column_mode(fields, PD_COLUMN_MODE);
-	sample->has_ip = !pd_is_none(pd_column(fields, PD_COLUMN_IP));
-	sample->ip = sample->has_ip ? pd_column_hex(fields, PD_COLUMN_IP) : 0;
+		pd_column_fault(columns, PD_COLUMN_EVENT, "an event's name");
+	sample->period = pd_column_count(columns, PD_COLUMN_PERIOD);
+	sample->mode = pd_column_mode(columns, PD_COLUMN_MODE);
+	sample->has_ip = !pd_is_none(pd_column(columns, PD_COLUMN_IP));
+	sample->ip = sample->has_ip ? pd_column_hex(columns, PD_COLUMN_IP) : 0;
 	record->line_head =
-		(struct pd_text){ fields->line.bytes, fields->starts[PD_COLUMN_IP] - 1 };
-	sample->comm = pd_column_steady_name(fields, PD_COLUMN_COMM);
-	sample->path = pd_column_steady_name(fields, PD_COLUMN_PATH);
+		(struct pd_text){ columns->line.bytes, columns->starts[PD_COLUMN_IP] - 1 };
+	sample->comm = pd_column_steady_name(columns, PD_COLUMN_COMM);
+	sample->path = pd_column_steady_name(columns, PD_COLUMN_PATH);
 	for (size_t number = PD_COLUMN_STACK; number <= PD_COLUMN_STACK_IPS; number++)
-		if (PD_UNLIKELY(!pd_column(fields, number).length))
-			pd_column_fault(fields, number, "a list, or - for none");
+		if (PD_UNLIKELY(!pd_column(columns, number).length))
+			pd_column_fault(columns, number, "a list, or - for none");
 
-	bool whole = is_needed_whole(parser->needs, fields, sample);
+	bool whole = is_needed_whole(parser->needs, columns, sample);
+	bool is_passed_on = parser->needs & PD_NEED_LINE && !whole;
+	struct pd_text symbol = pd_column(columns, PD_COLUMN_SYMBOL);
 
-	/* Only whether there is one matters to a line that is just passed on. */
-	if (parser->needs & PD_NEED_LINE && !whole &&
-	    pd_column(fields, PD_COLUMN_SYMBOL).length > 1)
-		sample->symbol = PD_UNKNOWN;
-	else if (pd_is_none(pd_column(fields, PD_COLUMN_SYMBOL)))
-		sample->symbol = PD_NONE;
-	else
-		sample->symbol = pd_column_name(fields, PD_COLUMN_SYMBOL);
-	if (whole && !(pd_is_none(pd_column(fields, PD_COLUMN_STACK)) &&
-		       pd_is_none(pd_column(fields, PD_COLUMN_STACK_IPS))))
-		parse_stack(parser, fields, sample);
-	if (fields->count == PD_COLUMN_EXTRAS)
-		parse_extras(parser, fields, whole, sample);
+	/* A line that is just passed on needs no symbol, though an empty field is still a fault. */
+	if ((!is_passed_on || !symbol.length) && !pd_is_none(symbol))
+		sample->symbol = pd_column_name(columns, PD_COLUMN_SYMBOL);
+	if (whole && !(pd_is_none(pd_column(columns, PD_COLUMN_STACK)) &&
+		       pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS))))
+		parse_stack(parser, columns, sample);
+	if (columns->count == PD_COLUMN_EXTRAS)
+		parse_extras(parser, columns, whole, sample);
 }
 
 void pd_sample_parser_release(struct pd_sample_parser *parser)

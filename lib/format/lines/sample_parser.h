@@ -14,7 +14,7 @@ struct pd_sample_parser {
 	struct pd_buf extras, registers, stack;
 };
 
-/* The line has at least 15 fields. Faults are left in `fields`. */
-void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *fields,
+/* The line has at least 15 fields. Faults are left in `columns`. */
+void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
 		     struct pd_record *record);
 void pd_sample_parser_release(struct pd_sample_parser *parser);
