@@ -20,7 +20,11 @@
 #define PD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PD_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
-/* Readable bytes after a text, where promised, so that it can be loaded in whole blocks. */
+/*
+ * A text "has slack" if this many bytes after it may be read, so that it can be loaded in whole
+ * blocks. Two places give it: an arena, and so every name, and a source that is not mapped, and so
+ * every line. A function needs it only if it says so, or is named ..._with_slack.
+ */
 #define PD_SLACK 64
 
 _Noreturn void pd_out_of_memory(void);

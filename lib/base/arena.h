@@ -11,7 +11,7 @@ struct pd_arena {
 	size_t left;
 };
 
-/* Zeroed, aligned to 8, and with PD_SLACK after it. */
+/* Zeroed, aligned to 8, and with slack. */
 void *pd_arena_alloc(struct pd_arena *arena, size_t size);
 /* The copy is followed by a NUL. */
 void *pd_arena_copy(struct pd_arena *arena, const void *bytes, size_t size);

@@ -45,8 +45,7 @@ static inline bool pd_bits_lead(unsigned bits, size_t count)
 	return (size_t)__builtin_ctz(~bits) >= count;
 }
 
-/* As pd_text_equal. Both must have PD_SLACK. */
-static inline bool pd_blocks_equal(struct pd_text a, struct pd_text b)
+static inline bool pd_equal_with_slack(struct pd_text a, struct pd_text b)
 {
 	if (a.length != b.length)
 		return false;

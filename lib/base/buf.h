@@ -51,10 +51,9 @@ static inline void pd_put_text(struct pd_buf *buf, struct pd_text text)
 	pd_put(buf, text.bytes, text.length);
 }
 
-/* As pd_write_text. */
 static inline void pd_put_with_slack(struct pd_buf *buf, struct pd_text text)
 {
-	pd_buf_reach(buf, pd_write_text(pd_buf_room(buf, text.length + PD_SLACK), text));
+	pd_buf_reach(buf, pd_write_with_slack(pd_buf_room(buf, text.length + PD_SLACK), text));
 }
 
 static inline void pd_put_string(struct pd_buf *buf, const char *string)

@@ -1,7 +1,7 @@
 /*
  * digits: numbers and short texts written at a bare pointer, for the per-sample path.
  *
- * Each function returns the end of what it wrote, and may spoil up to PD_SLACK bytes after that.
+ * Each function returns the end of what it wrote, and may spoil a few bytes after that.
  * Numbers are converted eight digits at a time. A "word" of digits holds one digit's value in each
  * byte, the most significant digit in the lowest byte.
  */
@@ -86,8 +86,8 @@ static inline char *pd_write_seconds(char *out, uint64_t nanoseconds)
 	return pd_write_word(out + 2, pd_decimal_word(fraction % PD_EIGHT_DIGITS), true);
 }
 
-/* Faster than memcpy for short texts of varying length. The text must have PD_SLACK after it. */
-static inline char *pd_write_text(char *out, struct pd_text text)
+/* Faster than memcpy for short texts of varying length. It spoils up to PD_SLACK bytes. */
+static inline char *pd_write_with_slack(char *out, struct pd_text text)
 {
 	size_t done = 0;
 

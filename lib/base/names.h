@@ -3,7 +3,7 @@
  *
  * Equal texts have equal numbers, and the numbers are dense, so a stage compares names with ==
  * and remembers facts about them in a vector. One table serves one pipeline on one thread. Texts
- * are borrowed from it, end in a NUL, have PD_SLACK and last as long as it does.
+ * are borrowed from it, end in a NUL, have slack and last as long as it does.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
  * source: the bytes of one input, from a file or a pipe, with gzip or zstd taken off.
  *
- * `window` holds the bytes read and not yet consumed, and PD_SLACK follows. It, and any line taken
+ * `window` holds the bytes read and not yet consumed, and has slack. It, and any line taken
  * from it, is borrowed until the next call that may read. A read error fails the diag; compression
  * that ends early is said as a loss and sets `is_cut`. Both then look like the end of the input.
  */

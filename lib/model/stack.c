@@ -69,7 +69,7 @@ static void put_symbols(struct pd_buf *buf, const struct pd_names *names, struct
 {
 	for (size_t i = 0; i < frames.count; i++) {
 		struct pd_text item = pd_name_item(names, frames.items[i].symbol);
-		char *out = pd_write_text(pd_buf_room(buf, item.length + PD_SLACK), item);
+		char *out = pd_write_with_slack(pd_buf_room(buf, item.length + PD_SLACK), item);
 
 		*out = ';';
 		pd_buf_reach(buf, out + 1);

@@ -1,8 +1,8 @@
 /*
  * columns: one line cut at its tabs, and the values in its fields.
  *
- * The line is borrowed, and PD_SLACK bytes after it must be readable. A getter that meets
- * a bad value returns zero and sets `fault`, which keeps the first: parse a line, then check once.
+ * The line is borrowed, and must have slack. A getter that meets a bad value returns zero and sets
+ * `fault`, which keeps the first: parse a line, then check once.
  */
 #pragma once
 
@@ -75,7 +75,7 @@ struct pd_build_id pd_column_build_id(struct pd_columns *columns, size_t number)
 
 static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_text text)
 {
-	return pd_blocks_equal(text, (struct pd_text){ name->spelling, name->length });
+	return pd_equal_with_slack(text, (struct pd_text){ name->spelling, name->length });
 }
 
 /* As pd_column_name, and faster for a field that is often as in the line before. */

@@ -12,7 +12,7 @@ enum {
 
 /*
  * Stores the offset after each tab from `starts[1]` on, and returns the number of fields. It may
- * stop once that is PD_MOST_STARTS. The line must have PD_SLACK.
+ * stop once that is PD_MOST_STARTS. The line must have slack.
  */
 size_t pd_find_fields(struct pd_text line, uint32_t starts[PD_ROOM_FOR_STARTS]);
 /* The same, with no instruction that only some processors have. */

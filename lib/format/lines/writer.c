@@ -51,7 +51,7 @@ static inline char *write_id(char *out, int32_t id)
 static inline char *write_text(char *out, char separator, struct pd_text text)
 {
 	*out = separator;
-	return pd_write_text(out + 1, text);
+	return pd_write_with_slack(out + 1, text);
 }
 
 static inline char *write_task(char *out, const struct pd_record *record)
@@ -127,7 +127,7 @@ static inline void put_up_to_symbol(struct pd_buf *buf, const struct pd_names *n
 	char *out = pd_buf_room(buf, head.length + event.length + comm.length + path.length +
 					     symbol.length + ROOM);
 
-	out = head.length ? pd_write_text(out, head) : write_sample_head(out, record, event);
+	out = head.length ? pd_write_with_slack(out, head) : write_sample_head(out, record, event);
 	pd_buf_reach(buf,
 		     write_text(write_text(write_text(out, '\t', comm), '\t', path), '\t', symbol));
 }

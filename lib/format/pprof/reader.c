@@ -190,7 +190,7 @@ static void put_extra(struct pd_buf *extras, struct pd_text name, struct pd_text
 static bool add_label(struct reader *reader, const struct pd_pprof_walk *field)
 {
 	uint64_t numbers[PD_PPROF_FIELDS] = { 0 };
-	char digits[PD_LONGEST_NUMBER + PD_SLACK];
+	char digits[PD_LONGEST_NUMBER];
 	pd_name key, string;
 
 	if (!pd_pprof_numbers(&reader->tables, field, PD_PPROF_LABEL, numbers) ||
