@@ -71,6 +71,25 @@ agrees() {
 	done
 }
 
+@test "the locator gives what nm and addr2line do for any address, with no sample" {
+	local start length offset address symbol stack line asked=()
+	build gcc -g
+	IFS='|' read -r _ _ _ _ _ start length offset _ < <(mapped app)
+	nm -S app >symbols
+	while read -r address stack line; do
+		asked+=("$(printf %x $((0x$address + LOAD_ADDRESS)))")
+		read -ra symbol < <(grep " ${stack%%;*}$" symbols)
+		printf '%s %s %s %x %x %s' "$address" "$(realpath app)" "${symbol[3]}" \
+			"0x${symbol[0]}" "0x${symbol[1]}" "${line#srcline=}"
+		tr ';' '\n' <<<"$stack" | tac | sed '$d; s/^/ /' | tr -d '\n'
+		echo
+	done < <(paste -d ' ' addresses expected) >located
+	has "$(<located)" ' innermost middle'
+	# Twice, for the second answers come from the caches.
+	"$PD_BUILD/unit/locator" "$(realpath app)" "$start" "$length" "$offset" "${asked[@]}" "${asked[@]}" 1 >out
+	cat located located - <<<unmapped | diff - out
+}
+
 @test "link-time optimisation, and lld" {
 	build gcc -g -flto -fno-inline-functions-called-once -fno-inline-functions -fno-ipa-cp -rdynamic
 	agrees

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "debuginfo/symbols/options.h"
+#include "debuginfo/symbol_options.h"
 #include "format/format.h"
 
 /* Borrowed, with all it points to, for the stage's life. */

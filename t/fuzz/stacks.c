@@ -9,8 +9,6 @@
 #include "debuginfo/unwind/cfi.h"
 #include "debuginfo/unwind/walk.h"
 
-#include <gelf.h>
-
 enum {
 	IS_FILE = 1 << 2,
 	IS_SIGNAL_FRAME = 1 << 3,
@@ -87,18 +85,13 @@ static void put_elf(struct pd_buf *file, unsigned machine, struct pd_text eh_fra
 	pd_put_text(file, eh_frame);
 }
 
-static Elf *no_debug_file(void *context)
+static void walk_stack(struct pd_found *files, const struct pd_arch *arch, struct pd_cursor *input)
 {
-	return context;
-}
-
-static void walk_stack(Elf *elf, const struct pd_arch *arch, struct pd_cursor *input)
-{
-	PD_AUTO(pd_cfi) cfi = pd_cfi_new(elf, no_debug_file, NULL);
+	PD_AUTO(pd_cfi) cfi = pd_cfi_new(NULL, files);
 	PD_LOCAL(pd_buf) registers = { 0 };
 	struct pd_user_state user = { .register_mask = ~pd_take_u64(input) >> 31 };
 	struct pd_walk walk;
-	size_t steps = 0;
+	union pd_rule_buffer found;
 
 	/* Small values, so that they often point into the copy. */
 	for (int i = 0; i < __builtin_popcountll(user.register_mask); i++)
@@ -106,26 +99,29 @@ static void walk_stack(Elf *elf, const struct pd_arch *arch, struct pd_cursor *i
 	user.registers = pd_buf_text(&registers);
 	user.stack = pd_take(input, input->left);
 	pd_walk_start(&walk, arch, &user);
-	while (pd_walk_step(&walk, pd_cfi_rule(cfi, arch,
-					       CODE_START + (walk.registers.values[arch->pc] &
-							     (2 * CODE_SIZE - 1)),
-					       &(uint32_t){ 0 })) == PD_STEPPED)
-		if (++steps > user.stack.length + 2)
-			abort();
+	for (size_t steps = 0; steps <= user.stack.length + 2; steps++) {
+		uint64_t pc = CODE_START + walk.task.registers[arch->pc] % (2 * CODE_SIZE);
+		bool has_rule = pd_cfi_rule(cfi, arch, pc, &found, &(uint32_t){ 0 });
+
+		if (pd_walk_step(&walk, has_rule ? &found.rule : NULL) != PD_STEPPED)
+			return;
+	}
+	abort();
 }
 
-static void read_file(Elf *elf, const struct pd_arch *arch)
+static void read_file(struct pd_found *files, const struct pd_arch *arch)
 {
-	PD_AUTO(pd_cfi) cfi = pd_cfi_new(elf, no_debug_file, NULL);
-	PD_AUTO(pd_debug_info) info = pd_debug_info_new(elf, NULL);
+	PD_AUTO(pd_cfi) cfi = pd_cfi_new(NULL, files);
+	PD_AUTO(pd_debug_info) info = pd_debug_info_new(files->code, NULL);
 	PD_LOCAL(pd_buf) text = { 0 };
+	union pd_rule_buffer found;
 
 	for (uint64_t address = CODE_START; address < CODE_START + ADDRESSES_TRIED; address++) {
-		pd_cfi_rule(cfi, arch, address, &(uint32_t){ 0 });
+		pd_cfi_rule(cfi, arch, address, &found, &(uint32_t){ 0 });
 		pd_debug_info_line(info, address, &text);
 		for (uint32_t call = pd_debug_info_innermost(info, address); call != PD_NO_CALL;
 		     call = pd_debug_info_call(info, call)->outer)
-			pd_put_string(&text, pd_debug_info_call(info, call)->name);
+			pd_put_string(&text, pd_debug_info_callee(info, call, &(bool){ false }));
 	}
 }
 
@@ -147,13 +143,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 			     pd_take(&input, pd_take_u8(&input)));
 		put_elf(&file, arch->machine, pd_buf_text(&table));
 	}
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_memory(file.bytes, file.length);
+	PD_AUTO(pd_elf_file) elf = pd_elf_file_of(pd_buf_text(&file));
+	struct pd_found files = { .code = elf, .is_completed = true }; /* so none is sought */
 
 	if (choice & IS_FILE)
-		read_file(elf, arch);
+		read_file(&files, arch);
 	else
-		walk_stack(elf, arch, &input);
-	elf_end(elf);
+		walk_stack(&files, arch, &input);
 	return 0;
 }

@@ -4,7 +4,7 @@
  */
 #include "fuzz.h"
 
-#include "debuginfo/symbols/build.h"
+#include "debuginfo/symbols/elf_build.h"
 #include "debuginfo/symbols/jit_code.h"
 #include "debuginfo/symbols/kallsyms.h"
 
@@ -24,15 +24,17 @@ static void name_all(struct pd_symtab *table, struct pd_names *names)
 {
 	for (size_t i = 0; i < PD_MIN(table->symbols.count, MOST_TRIED); i++) {
 		uint64_t address = table->symbols.items[i].start + i % 2;
-		struct pd_reach reach = PD_ANY_REACH;
-		const struct pd_symbol *symbol = pd_symtab_find(table, address, &reach);
+		struct pd_valid_range valid = PD_VALID_EVERYWHERE;
+		const struct pd_symbol *symbol = pd_symtab_find(table, address, &valid);
+		struct pd_function function;
 
 		if (symbol &&
-		    (symbol != pd_symtab_find(table, address - reach.back, &PD_ANY_REACH) ||
-		     symbol != pd_symtab_find(table, address + reach.ahead, &PD_ANY_REACH)))
+		    (symbol != pd_symtab_find(table, address - valid.back, &PD_VALID_EVERYWHERE) ||
+		     symbol != pd_symtab_find(table, address + valid.ahead, &PD_VALID_EVERYWHERE)))
 			abort();
-		if (symbol && (address - symbol->start >= symbol->size ||
-			       !pd_symtab_name(table, symbol, names)))
+		if (symbol)
+			pd_symtab_describe(table, symbol, address, names, &function);
+		if (symbol && (function.offset >= function.size || !function.name))
 			abort();
 	}
 }
@@ -83,18 +85,19 @@ static void read_growing(int kind, struct pd_text text)
 
 static void read_elf(struct pd_text bytes, struct pd_names *names)
 {
-	PD_AUTO(pd_build) build = PD_NEW(pd_build);
+	PD_AUTO(pd_elf_build) build = PD_NEW(pd_elf_build);
 	struct pd_elf_file *binary = pd_elf_file_of(bytes);
 	const struct pd_mapping mapping = { .end = 4096, .file = &(struct pd_file){ 0 } };
+	struct pd_function function = { .valid = PD_VALID_EVERYWHERE };
 	uint64_t address;
 
 	if (!binary)
 		return;
 	build->demangles = true;
 	pd_found_adopt(&build->files, binary);
-	pd_build_name(build, UINT64_MAX, &PD_ANY_REACH, names); /* which has every table loaded */
-	if (pd_build_address(build, &mapping, 0x400, &address))
-		pd_build_name(build, address, &PD_ANY_REACH, names);
+	pd_elf_build_describe(build, UINT64_MAX, names, &function); /* which loads every table */
+	if (pd_elf_build_address(build, &mapping, 0x400, &address))
+		pd_elf_build_describe(build, address, names, &function);
 	name_all(&build->symbols, names);
 	name_all(&build->stubs, names);
 	name_all(&build->function_starts, names);

@@ -1,10 +1,7 @@
 #include "debuginfo/dwarf/debug_info.h"
 
-#include "debuginfo/dwarf/ranges.h"
-
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
-#include <gelf.h>
 
 enum {
 	MAX_NESTING = 512 /* of DIEs; deeper ones are passed over */
@@ -13,18 +10,18 @@ enum {
 struct unit {
 	Dwarf_Die die;
 	bool calls_are_read;
-	struct pd_ranges calls;
+	struct pd_die_ranges calls;
 };
 
 struct call {
 	Dwarf_Die die;
-	struct pd_inlined_call shown; /* named when it is first asked for */
+	struct pd_inlined_call lent;
 };
 
 struct pd_debug_info {
 	Dwarf *dwarf, *supplement;
 	PD_VEC(struct unit) units;
-	struct pd_ranges unit_ranges;
+	struct pd_die_ranges unit_ranges;
 	PD_VEC(struct call) calls;
 };
 
@@ -37,33 +34,33 @@ static void index_units(struct pd_debug_info *info)
 
 	while (!dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &die, NULL))
 		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-		    pd_ranges_add(&info->unit_ranges, &die, info->units.count))
+		    pd_die_ranges_add(&info->unit_ranges, &die, info->units.count))
 			PD_PUSH(info->units, (struct unit){ .die = die });
-	pd_ranges_seal(&info->unit_ranges);
+	pd_die_ranges_seal(&info->unit_ranges);
 }
 
 /* Left to itself, libdw would open whatever file the link names, unchecked. */
-static bool attach_supplement(struct pd_debug_info *info, Elf *supplement)
+static bool attach_supplement(struct pd_debug_info *info, const struct pd_elf_file *supplement)
 {
 	const char *path;
 	const void *build_id;
 
 	if (!dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &build_id))
 		return true;
-	info->supplement = supplement ? dwarf_begin_elf(supplement, DWARF_C_READ, NULL) : NULL;
+	info->supplement = supplement ? dwarf_begin_elf(supplement->elf, DWARF_C_READ, NULL) : NULL;
 	if (info->supplement)
 		dwarf_setalt(info->dwarf, info->supplement);
 	return info->supplement;
 }
 
-struct pd_debug_info *pd_debug_info_new(Elf *debug, Elf *supplement)
+struct pd_debug_info *pd_debug_info_new(const struct pd_elf_file *debug,
+					const struct pd_elf_file *supplement)
 {
 	struct pd_debug_info *info = PD_NEW(pd_debug_info);
-	GElf_Ehdr header;
 
 	/* The DWARF of a kernel module means nothing until it is relocated. */
-	if (debug && gelf_getehdr(debug, &header) && header.e_type != ET_REL)
-		info->dwarf = dwarf_begin_elf(debug, DWARF_C_READ, NULL);
+	if (debug && debug->header.e_type != ET_REL)
+		info->dwarf = dwarf_begin_elf(debug->elf, DWARF_C_READ, NULL);
 	if (info->dwarf && attach_supplement(info, supplement))
 		index_units(info);
 	return info;
@@ -72,8 +69,8 @@ struct pd_debug_info *pd_debug_info_new(Elf *debug, Elf *supplement)
 void pd_debug_info_free(struct pd_debug_info *info)
 {
 	PD_EACH (unit, info->units)
-		pd_ranges_release(&unit->calls);
-	pd_ranges_release(&info->unit_ranges);
+		pd_die_ranges_release(&unit->calls);
+	pd_die_ranges_release(&info->unit_ranges);
 	free(info->units.items);
 	free(info->calls.items);
 	dwarf_end(info->dwarf);
@@ -88,7 +85,7 @@ bool pd_debug_info_is_empty(const struct pd_debug_info *info)
 
 static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
 {
-	uint32_t number = pd_ranges_find(&info->unit_ranges, address);
+	uint32_t number = pd_die_ranges_find(&info->unit_ranges, address);
 
 	return number == PD_NO_DIE ? NULL : &info->units.items[number];
 }
@@ -141,7 +138,7 @@ static void read_calls(struct pd_debug_info *info, struct unit *unit, Dwarf_Die 
 			continue;
 		if (tag == DW_TAG_inlined_subroutine) {
 			inner = info->calls.count;
-			pd_ranges_add(&unit->calls, &die, inner);
+			pd_die_ranges_add(&unit->calls, &die, inner);
 			PD_PUSH(info->calls, (struct call){ die, { .outer = outer } });
 		}
 		read_calls(info, unit, &die, inner, nesting + 1);
@@ -157,27 +154,25 @@ uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
 	if (!unit->calls_are_read) {
 		unit->calls_are_read = true;
 		read_calls(info, unit, &unit->die, PD_NO_CALL, 0);
-		pd_ranges_seal(&unit->calls);
+		pd_die_ranges_seal(&unit->calls);
 	}
-	uint32_t number = pd_ranges_find(&unit->calls, address);
-
-	return number == PD_NO_DIE ? PD_NO_CALL : number;
+	return pd_die_ranges_find(&unit->calls, address);
 }
 
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number)
 {
-	struct call *call = &info->calls.items[number];
-	struct pd_inlined_call *shown = &call->shown;
+	return &info->calls.items[number].lent;
+}
 
-	if (shown->name)
-		return shown;
-	shown->name = string_of(&call->die, DW_AT_linkage_name);
-	if (!shown->name)
-		shown->name = string_of(&call->die, DW_AT_MIPS_linkage_name);
-	shown->is_mangled = shown->name;
-	if (!shown->name)
-		shown->name = string_of(&call->die, DW_AT_name);
-	if (!shown->name)
-		shown->name = "";
-	return shown;
+const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled)
+{
+	Dwarf_Die *die = &info->calls.items[number].die;
+	const char *name = string_of(die, DW_AT_linkage_name);
+
+	if (!name)
+		name = string_of(die, DW_AT_MIPS_linkage_name);
+	*is_mangled = name;
+	if (!name)
+		name = string_of(die, DW_AT_name);
+	return name ? name : "";
 }

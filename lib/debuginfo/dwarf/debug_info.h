@@ -7,23 +7,23 @@
 #pragma once
 
 #include "base/buf.h"
-
-#include <libelf.h>
+#include "base/names.h"
+#include "debuginfo/dwarf/die_ranges.h"
+#include "debuginfo/files/elf_file.h"
 
 struct pd_debug_info;
 
 /* A call that the compiler replaced with the function's body. */
 struct pd_inlined_call {
-	const char *name;
-	bool is_mangled;
 	uint32_t outer; /* the call that it is part of, or PD_NO_CALL */
-	uint32_t note;  /* 0 at first; the caller's to use */
+	pd_name shown;  /* PD_NONE at first; the caller's to set */
 };
 
-#define PD_NO_CALL UINT32_MAX
+#define PD_NO_CALL PD_NO_DIE
 
 /* `supplement` is the dwz file, if it needs one. Either may be NULL; then nothing is found. */
-struct pd_debug_info *pd_debug_info_new(Elf *debug, Elf *supplement);
+struct pd_debug_info *pd_debug_info_new(const struct pd_elf_file *debug,
+					const struct pd_elf_file *supplement);
 void pd_debug_info_free(struct pd_debug_info *info);
 PD_DEFINE_AUTO(pd_debug_info)
 
@@ -36,3 +36,5 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 /* Borrowed until the next look-up by address. */
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);
+/* Slow. Borrowed from the file, or "". */
+const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled);

@@ -1,7 +1,5 @@
-/*
- * Images from ELF files: by the recorded build-id, else by what is at the path, if it may be right.
- */
-#include "debuginfo/symbols/image.h"
+#include "debuginfo/symbols/elf_image.h"
+
 #include "store/store.h"
 
 #include <errno.h>
@@ -19,13 +17,13 @@ static struct pd_wanted wanted_for(const struct pd_symbols *symbols, const struc
 				   ? pd_name_text(symbols->names, origin->os_release).bytes
 				   : NULL,
 		.is_user = file->kind == PD_FILE_USER,
-		.pid = pd_host_is_origin(&symbols->host, origin) ? file->first_pid : 0,
+		.pid = pd_this_host_is_origin(&symbols->host, origin) ? file->first_pid : 0,
 	};
 }
 
 /* A build is known by its id; failing that, by the very file. */
-static struct pd_build **slot_of(struct pd_symbols *symbols, const struct pd_wanted *wanted,
-				 const struct pd_elf_file *binary)
+static struct pd_elf_build **slot_of(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				     const struct pd_elf_file *binary)
 {
 	PD_LOCAL(pd_buf) key = { 0 };
 
@@ -49,13 +47,13 @@ static void say_source(struct pd_symbols *symbols, const struct pd_wanted *wante
 }
 
 /* Takes over `binary`, which may be NULL. A search that finds nothing may be repeated. */
-static struct pd_build *find_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
-				   struct pd_elf_file *binary)
+static struct pd_elf_build *find_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				       struct pd_elf_file *binary)
 {
-	struct pd_build **slot = slot_of(symbols, wanted, binary);
+	struct pd_elf_build **slot = slot_of(symbols, wanted, binary);
 
 	if (!*slot)
-		*slot = PD_NEW(pd_build);
+		*slot = PD_NEW(pd_elf_build);
 	if (pd_found_any(&(*slot)->files)) {
 		if (binary)
 			pd_elf_file_free(binary);
@@ -78,7 +76,7 @@ static void say_unopened(struct pd_image *image, int error)
 						 : strerror(error));
 }
 
-static void use_build(struct pd_image *image, struct pd_build *build)
+static void use_build(struct pd_image *image, struct pd_elf_build *build)
 {
 	const struct pd_found *files = &build->files;
 	struct pd_build_id_hex id = pd_build_id_hex(&files->build_id);
@@ -114,10 +112,10 @@ static void use_binary(struct pd_image *image, struct pd_wanted wanted, struct p
 static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted,
 			  const struct pd_origin *origin)
 {
-	const struct pd_host *host = &image->symbols->host;
+	const struct pd_this_host *host = &image->symbols->host;
 	struct pd_elf_file *vdso = NULL;
 
-	if (pd_host_runs_kernel(host, origin) && !strcmp(wanted->path, "[vdso]"))
+	if (pd_this_host_runs_kernel(host, origin) && !strcmp(wanted->path, "[vdso]"))
 		vdso = pd_own_vdso();
 	if (vdso)
 		use_binary(image, *wanted, vdso);
@@ -134,7 +132,8 @@ static bool open_in_container(struct pd_image *image, const struct pd_wanted *wa
 	PD_AUTO_FREE char *path = pd_format("/proc/%" PRId32 "/root%s", wanted->pid, wanted->path);
 	PD_AUTO(pd_elf_file) binary = wanted->pid > 0 ? pd_elf_file_open(path) : NULL;
 
-	if (!binary || pd_host_judge(&image->symbols->host, origin, file, time, binary) != PD_SAME)
+	if (!binary ||
+	    pd_this_host_judge(&image->symbols->host, origin, file, time, binary) != PD_SAME)
 		return false;
 	use_binary(image, *wanted, PD_MOVE(binary));
 	return true;
@@ -153,7 +152,7 @@ static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
 	if (binary)
 		likeness = is_vouched_for
 				   ? PD_SAME
-				   : pd_host_judge(&symbols->host, origin, file, time, binary);
+				   : pd_this_host_judge(&symbols->host, origin, file, time, binary);
 	if (likeness != PD_SAME && !is_vouched_for &&
 	    open_in_container(image, wanted, file, origin, time))
 		return;
@@ -182,8 +181,8 @@ static bool cache_holds_mapped_file(struct pd_symbols *symbols, const struct pd_
 
 	return cached && pd_build_id_equal(&cached->build_id, &file->build_id) &&
 	       pd_inode_likeness(&file->inode, &cached->status, cached->generation) == PD_SAME &&
-	       pd_host_order(&symbols->host, origin, cached->status.st_mtim, file->first_mapped) !=
-		       PD_AFTER;
+	       pd_this_host_timing(&symbols->host, origin, cached->status.st_mtim,
+				   file->first_mapped) != PD_AFTER;
 }
 
 /* A mapping records a build-id or an inode. A file with both got its id by its path. */
@@ -191,14 +190,15 @@ static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct 
 				       const struct pd_file *file, const struct pd_origin *origin)
 {
 	if (!file->inode.number || file->kind != PD_FILE_USER || symbols->finder->options.symfs ||
-	    !pd_host_is_origin(&symbols->host, origin))
+	    !pd_this_host_is_origin(&symbols->host, origin))
 		return PD_SAME;
 	PD_AUTO(pd_elf_file) binary = pd_elf_file_open(wanted->path);
 
 	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id))
 		return PD_SAME;
 
-	enum pd_likeness likeness = pd_host_judge_listed_id(&symbols->host, origin, file, binary);
+	enum pd_likeness likeness =
+		pd_this_host_judge_listed_id(&symbols->host, origin, file, binary);
 
 	return likeness == PD_SAME || cache_holds_mapped_file(symbols, file, origin) ? PD_SAME
 										     : likeness;

@@ -14,7 +14,7 @@ struct reader {
 
 static struct section describe(const struct pd_elf_file *binary, const GElf_Shdr *header)
 {
-	const char *name = pd_section_name(binary, header);
+	const char *name = pd_elf_section_name(binary, header);
 
 	return (struct section){
 		.start = header->sh_addr,
@@ -36,8 +36,8 @@ static void lay_out_module(struct reader *reader)
 
 	if (binary->header.e_machine == EM_S390) /* its PLT comes first, and has no section */
 		return;
-	for (Elf_Scn *scn = NULL; (scn = pd_next_section(binary, scn, &header));) {
-		const char *name = pd_section_name(binary, &header);
+	for (Elf_Scn *scn = NULL; (scn = pd_elf_next_section(binary, scn, &header));) {
+		const char *name = pd_elf_section_name(binary, &header);
 		struct section *section = PD_SLOT(reader->sections, elf_ndxscn(scn));
 
 		if (!strncmp(name, ".plt", 4))
@@ -125,7 +125,7 @@ static void add_section(struct reader *reader, Elf_Scn *section)
 	    !gelf_getshdr(elf_getscn(reader->binary->elf, header.sh_link), &strings_header))
 		return;
 
-	struct pd_text strings = pd_section_bytes(reader->binary, &strings_header);
+	struct pd_text strings = pd_elf_section_bytes(reader->binary, &strings_header);
 	uint32_t first_text = pd_symtab_keep_text(reader->table, strings);
 	Elf_Data *data = elf_getdata(section, NULL);
 
@@ -141,7 +141,7 @@ void pd_add_elf_symbols(struct pd_symtab *table, const struct pd_elf_file *binar
 	struct reader reader = { .binary = binary, .table = table };
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = pd_next_section(binary, section, &header));)
+	for (Elf_Scn *section = NULL; (section = pd_elf_next_section(binary, section, &header));)
 		*PD_SLOT(reader.sections, elf_ndxscn(section)) = describe(binary, &header);
 	if (binary->header.e_type == ET_REL)
 		lay_out_module(&reader);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "debuginfo/symbols/elf_file.h"
+#include "debuginfo/files/elf_file.h"
 #include "debuginfo/symbols/symtab.h"
 
 /* Both .symtab and .dynsym. A kernel module's addresses count from the start of its code. */

@@ -80,7 +80,7 @@ void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *b
 {
 	GElf_Shdr header = { 0 };
 	struct frames frames = { .binary = binary,
-				 .bytes = pd_section_named(binary, ".eh_frame", &header) };
+				 .bytes = pd_elf_section_named(binary, ".eh_frame", &header) };
 	Elf_Data data = { .d_buf = (void *)frames.bytes.bytes, .d_size = frames.bytes.length };
 	Dwarf_CFI_Entry entry;
 

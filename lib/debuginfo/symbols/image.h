@@ -1,36 +1,51 @@
 /*
- * image: what the parts of this folder share behind symbols.h.
+ * image: where the names and the DWARF of one recorded file come from, and how far they can be
+ * believed. symbols.h opens and owns images.
  */
 #pragma once
 
-#include "debuginfo/symbols/build.h"
-#include "debuginfo/symbols/host.h"
+#include "debuginfo/dwarf/debug_info.h"
+#include "debuginfo/files/this_host.h"
+#include "debuginfo/symbols/elf_build.h"
 #include "debuginfo/symbols/kallsyms.h"
-#include "debuginfo/symbols/symbols.h"
+#include "debuginfo/unwind/cfi.h"
 
-/* Where the names of one recorded file come from, and how far they can be believed. */
-struct pd_image {
-	struct pd_symbols *symbols;
-	struct pd_build *build;
-	struct pd_symtab *table; /* a part of kallsyms */
-	struct pd_jit *jit;      /* owned */
-	const char *advice;      /* never freed before `symbols` */
-	uint64_t shift;          /* from a run-time address in the kernel to the table's */
-	enum pd_file_kind kind;
-	enum pd_trust trust;
+enum pd_trust {
+	PD_CHECKED, /* or vouched for by an option */
+	PD_UNCHECKED,
+	PD_MISMATCHED,
+	PD_MISSING,
 };
 
+struct pd_image {
+	struct pd_symbols *symbols;
+	struct pd_elf_build *build;
+	struct pd_symtab *table; /* a part of kallsyms */
+	struct pd_jit *jit;      /* owned */
+	uint64_t shift;          /* from a run-time address in the kernel to the table's */
+	enum pd_file_kind kind;
+
+	/* In JIT code, look-ups can change these two. */
+	enum pd_trust trust;
+	const char *advice; /* never freed before `symbols` */
+
+	/* Owned, and read when first asked for. */
+	struct pd_cfi *cfi;
+	struct pd_debug_info *debug_info;
+};
+
+/* What all images share. */
 struct pd_symbols {
 	struct pd_names *names;
 	struct pd_diag *diag;
 	struct pd_finder *finder;
-	struct pd_host host;
-	struct pd_build *given_vmlinux;
+	struct pd_this_host host;
+	struct pd_elf_build *given_vmlinux;
 	struct pd_kallsyms *given_kallsyms;
 
 	/* Each vector is numbered by the keys before it. */
 	struct pd_keyset build_keys;
-	PD_VEC(struct pd_build *) builds;
+	PD_VEC(struct pd_elf_build *) builds;
 	struct pd_keyset kallsyms_paths;
 	PD_VEC(struct pd_kallsyms *) kallsyms; /* NULL: it could not be read */
 	struct pd_keyset image_keys;
@@ -42,17 +57,12 @@ struct pd_symbols {
 void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *format, ...)
 	PD_PRINTF(3);
 
-/* These fill in an image whose `symbols` and `kind` are set. */
-void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
-		       const struct pd_origin *origin, uint64_t time);
-void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
-			  const struct pd_origin *origin);
-void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mapping,
-			  const struct pd_origin *origin);
-void pd_open_jit_image(struct pd_image *image, const struct pd_file *file,
-		       const struct pd_file *jitdump, const struct pd_origin *origin);
-
-struct pd_naming pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time);
-void pd_jit_free(struct pd_jit *jit);
-/* Whether a module's lines of kallsyms lie where it was loaded. */
-bool pd_module_table_fits(const struct pd_symtab *table, const struct pd_mapping *mapping);
+/* The address that the ELF file and its debug file give to a run-time one. */
+bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping *mapping,
+			  uint64_t address, uint64_t *elf_address);
+/* Only for an image that has given an ELF address. */
+struct pd_cfi *pd_image_cfi(struct pd_image *image);
+/* Never NULL: with no file to read, it finds nothing. */
+struct pd_debug_info *pd_image_debug_info(struct pd_image *image);
+/* A linkage name as the options want it shown. */
+pd_name pd_image_demangle(const struct pd_image *image, const char *linkage_name);

@@ -178,13 +178,12 @@ static bool add_line(struct pd_jit_code *code, struct pd_text line, bool is_fini
 
 void pd_read_perf_map(struct pd_jit_code *code, struct pd_text file)
 {
-	const struct pd_text byte_order_mark = PD_TEXT("\xef\xbb\xbf");
 	struct pd_text line;
 
 	if (code->last_is_partial)
 		code->functions.items[code->functions.count - 1].size = 0;
-	if (!code->consumed && pd_text_starts(file, byte_order_mark))
-		code->consumed = byte_order_mark.length;
+	if (!code->consumed)
+		code->consumed = file.length - pd_without_byte_order_mark(file).length;
 	for (file = pd_text_after(file, code->consumed); pd_text_split(&file, '\n', &line);) {
 		bool is_finished = file.bytes;
 

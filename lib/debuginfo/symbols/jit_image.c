@@ -1,8 +1,6 @@
-/*
- * Images of generated code, from the files that a runtime leaves: a jitdump, else a perf map.
- */
+#include "debuginfo/symbols/jit_image.h"
+
 #include "base/file.h"
-#include "debuginfo/symbols/image.h"
 #include "debuginfo/symbols/jit_code.h"
 
 #include <errno.h>
@@ -49,8 +47,8 @@ static const char *fault_of_map(struct pd_image *image, const struct stat *statu
 	if (!is_owner_trusted(jit, status->st_uid))
 		return "it belongs to another user; if you trust it, use --symfs /";
 	if (mapped > patience && jit->origin.has_wall_clock &&
-	    pd_host_order(&image->symbols->host, &jit->origin, status->st_mtim,
-			  mapped - patience) == PD_BEFORE)
+	    pd_this_host_timing(&image->symbols->host, &jit->origin, status->st_mtim,
+				mapped - patience) == PD_BEFORE)
 		return "it was left by an earlier process with that pid; " ASK_THE_RUNTIME;
 	return NULL;
 }
@@ -68,7 +66,7 @@ static bool accept(struct pd_image *image, struct side_file *file, int fd,
 	} else {
 		enum pd_likeness likeness =
 			pd_inode_likeness(&file->recorded.inode, status, pd_inode_generation(fd));
-		bool is_here = pd_host_is_origin(&image->symbols->host, &jit->origin);
+		bool is_here = pd_this_host_is_origin(&image->symbols->host, &jit->origin);
 
 		if (likeness == PD_DIFFERENT && is_here) {
 			fault = "its jitdump has been replaced; name the old one with --symfs";
@@ -174,7 +172,7 @@ void pd_open_jit_image(struct pd_image *image, const struct pd_file *file,
 		jit->dump = side_file_of(symbols, jitdump);
 		jit->dump.is_jitdump = true;
 	}
-	if (jit->is_vouched_for || pd_host_is_origin(&symbols->host, origin)) {
+	if (jit->is_vouched_for || pd_this_host_is_origin(&symbols->host, origin)) {
 		jit->map = side_file_of(symbols, file);
 		pd_image_judge(image, PD_MISSING,
 			       "no perf map or jitdump was found; " ASK_THE_RUNTIME);
@@ -230,33 +228,36 @@ static const struct pd_jit_function *find(struct pd_image *image, const struct s
 	return last ? last : first;
 }
 
-static struct pd_naming name_in(struct pd_image *image, struct side_file *file, uint64_t address,
-				uint64_t time)
+static struct pd_function name_in(struct pd_image *image, struct side_file *file, uint64_t address,
+				  uint64_t time)
 {
 	bool is_guess = file->is_unproven;
 	const struct pd_jit_function *function = find(image, file, address, time, &is_guess);
 
 	if (!function || !file->code.texts.keys.items[function->text].length)
-		return (struct pd_naming){ .symbol = PD_UNKNOWN };
+		return (struct pd_function){ .name = PD_UNKNOWN };
 
 	pd_name *name = PD_SLOT(file->names, function->text);
 	struct pd_text text = file->code.texts.keys.items[function->text];
 
 	if (!*name)
-		*name = file->is_jitdump ? pd_symbols_demangle(image->symbols, text.bytes)
+		*name = file->is_jitdump ? pd_image_demangle(image, text.bytes)
 					 : pd_intern(image->symbols->names, text);
-	return (struct pd_naming){ .symbol = *name, .is_checked = !is_guess };
+	return (struct pd_function){ .name = *name,
+				     .offset = address - function->start,
+				     .size = function->size,
+				     .is_checked = !is_guess };
 }
 
-struct pd_naming pd_jit_name(struct pd_image *image, uint64_t address, uint64_t time)
+struct pd_function pd_jit_function_at(struct pd_image *image, uint64_t address, uint64_t time)
 {
 	refresh(image);
 
 	struct pd_jit *jit = image->jit;
-	struct pd_naming naming = name_in(image, &jit->dump, address, time);
+	struct pd_function function = name_in(image, &jit->dump, address, time);
 
 	/* The map has no times, so it must not overrule a jitdump that has. */
-	if (naming.symbol == PD_UNKNOWN && !pd_jit_code_first(&jit->dump.code, address))
-		naming = name_in(image, &jit->map, address, time);
-	return naming;
+	if (function.name == PD_UNKNOWN && !pd_jit_code_first(&jit->dump.code, address))
+		function = name_in(image, &jit->map, address, time);
+	return function;
 }

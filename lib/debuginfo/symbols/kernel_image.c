@@ -1,7 +1,6 @@
-/*
- * Images of the kernel and its modules, from an ELF file or from a table in the form of kallsyms.
- */
-#include "debuginfo/symbols/image.h"
+#include "debuginfo/symbols/kernel_image.h"
+
+#include "debuginfo/symbols/elf_image.h"
 #include "model/path.h"
 #include "store/identity.h"
 #include "store/store.h"
@@ -89,11 +88,11 @@ static bool use_kallsyms(struct pd_image *image, struct pd_kallsyms *kallsyms,
 	return kallsyms && use_table(image, &kallsyms->kernel, kernel);
 }
 
-static bool use_vmlinux(struct pd_image *image, struct pd_build *build,
+static bool use_vmlinux(struct pd_image *image, struct pd_elf_build *build,
 			const struct pd_file *kernel)
 {
-	bool is_used =
-		build && build->files.symbols && use_table(image, pd_build_symbols(build), kernel);
+	bool is_used = build && build->files.symbols &&
+		       use_table(image, pd_elf_build_symbols(build), kernel);
 
 	image->build = is_used ? build : NULL;
 	return is_used;
@@ -102,7 +101,7 @@ static bool use_vmlinux(struct pd_image *image, struct pd_build *build,
 static bool use_given_vmlinux(struct pd_image *image, const struct pd_file *kernel)
 {
 	struct pd_symbols *symbols = image->symbols;
-	struct pd_build *build = symbols->given_vmlinux;
+	struct pd_elf_build *build = symbols->given_vmlinux;
 
 	if (build && kernel->build_id.length &&
 	    !pd_build_id_equal(&kernel->build_id, &build->files.build_id)) {
@@ -161,7 +160,7 @@ static void find_kernel(struct pd_image *image, const struct pd_file *kernel,
 	struct pd_diag why = { 0 };
 
 	if (!use_found_vmlinux(image, kernel, origin) &&
-	    !(pd_host_runs_kernel(&symbols->host, origin) &&
+	    !(pd_this_host_runs_kernel(&symbols->host, origin) &&
 	      use_running_kernel(image, kernel, &why)) &&
 	    !use_kallsyms(image, stored_table(symbols, &kernel->build_id, &why), kernel)) {
 		if (image->trust == PD_MISSING)
@@ -247,7 +246,7 @@ static void use_table_of_boot(struct pd_image *image, const struct pd_mapping *m
 	bool is_loaded = pd_build_id_equal(&loaded, recorded);
 	bool is_replaced = !is_loaded && loaded.length && recorded->length;
 	bool is_live =
-		!is_replaced && pd_host_runs_kernel(&symbols->host, origin) &&
+		!is_replaced && pd_this_host_runs_kernel(&symbols->host, origin) &&
 		use_module_lines(image, table_at(symbols, LIVE_TABLE, &why), mapping, origin);
 
 	if (is_live && is_loaded)
@@ -271,7 +270,7 @@ void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mappi
 	pd_open_elf_image(image, mapping->file, origin, PD_NO_TIME);
 	if (pd_build_id_is_gone(&mapping->file->build_id) ||
 	    (image->build && image->trust == PD_CHECKED &&
-	     pd_build_symbols(image->build)->symbols.count))
+	     pd_elf_build_symbols(image->build)->symbols.count))
 		return;
 	if (!use_module_lines(image, symbols->given_kallsyms, mapping, origin) &&
 	    !use_module_lines(image, table_at(symbols, origin->kallsyms, &why), mapping, origin))

@@ -39,12 +39,12 @@ static void read_relocations(struct plt *plt)
 	GElf_Rela relocation;
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = pd_next_section(binary, section, &header));) {
+	for (Elf_Scn *section = NULL; (section = pd_elf_next_section(binary, section, &header));) {
 		if ((header.sh_type != SHT_RELA && header.sh_type != SHT_REL) ||
 		    !(header.sh_flags & SHF_ALLOC))
 			continue;
 
-		bool is_lazy = strstr(pd_section_name(binary, &header), ".plt");
+		bool is_lazy = strstr(pd_elf_section_name(binary, &header), ".plt");
 		Elf_Data *data = elf_getdata(section, NULL);
 
 		if (is_lazy)
@@ -86,7 +86,7 @@ static const char *imported_name(const struct pd_elf_file *binary, size_t index)
 /* Of the aliases of an indirect function, the one that callers write: memcpy, not __new_memcpy. */
 static const char *indirect_name(const struct pd_symtab *symbols, uint64_t address)
 {
-	const struct pd_symbol *found = pd_symtab_find(symbols, address, &PD_ANY_REACH);
+	const struct pd_symbol *found = pd_symtab_find(symbols, address, &PD_VALID_EVERYWHERE);
 	const char *best = NULL;
 
 	for (ptrdiff_t i = found ? found - symbols->symbols.items : -1;
@@ -199,7 +199,7 @@ static void add_section(struct plt *plt, const GElf_Shdr *header, const char *na
 {
 	int machine = plt->binary->header.e_machine;
 	size_t step = machine == EM_X86_64 || machine == EM_386 ? 8 : 4, longest = 24;
-	struct pd_text code = pd_section_bytes(plt->binary, header);
+	struct pd_text code = pd_elf_section_bytes(plt->binary, header);
 	const GElf_Rela *open = NULL;
 	size_t opened = 0;
 
@@ -231,12 +231,12 @@ void pd_add_plt_stubs(struct pd_symtab *table, const struct pd_elf_file *binary,
 	struct plt plt = { .binary = binary, .symbols = symbols, .table = table };
 	GElf_Shdr header;
 
-	if (pd_section_named(binary, ".got.plt", &header).length ||
-	    pd_section_named(binary, ".got", &header).length)
+	if (pd_elf_section_named(binary, ".got.plt", &header).length ||
+	    pd_elf_section_named(binary, ".got", &header).length)
 		plt.got = header.sh_addr;
 	read_relocations(&plt);
 	for (size_t i = 0; i < PD_COUNT(sections); i++)
-		if (pd_section_named(binary, sections[i], &header).length)
+		if (pd_elf_section_named(binary, sections[i], &header).length)
 			add_section(&plt, &header, sections[i]);
 	free(plt.relocations.items);
 	pd_map_release(&plt.by_slot);

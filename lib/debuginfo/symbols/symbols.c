@@ -1,9 +1,10 @@
-#include "debuginfo/symbols/demangle.h"
-#include "debuginfo/symbols/image.h"
+#include "debuginfo/symbols/symbols.h"
+
+#include "debuginfo/symbols/elf_image.h"
+#include "debuginfo/symbols/jit_image.h"
+#include "debuginfo/symbols/kernel_image.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 static bool open_given_vmlinux(struct pd_symbols *symbols, const char *path)
 {
@@ -16,7 +17,7 @@ static bool open_given_vmlinux(struct pd_symbols *symbols, const char *path)
 			       "%s: not an ELF file with symbols; --vmlinux takes the unstripped "
 			       "kernel, and --kallsyms a table",
 			       path);
-	symbols->given_vmlinux = PD_NEW(pd_build);
+	symbols->given_vmlinux = PD_NEW(pd_elf_build);
 	symbols->given_vmlinux->files.build_id = vmlinux->build_id;
 	pd_found_adopt(&symbols->given_vmlinux->files, PD_MOVE(vmlinux));
 	return true;
@@ -29,7 +30,7 @@ bool pd_symbols_new(struct pd_symbols **made, const struct pd_symbol_options *op
 
 	symbols->names = names;
 	symbols->diag = diag;
-	pd_host_init(&symbols->host, names);
+	pd_this_host_init(&symbols->host, names);
 	if (!pd_finder_new(&symbols->finder, options, diag) ||
 	    (options->vmlinux && !open_given_vmlinux(symbols, options->vmlinux)) ||
 	    (options->kallsyms &&
@@ -44,10 +45,12 @@ void pd_symbols_free(struct pd_symbols *symbols)
 	PD_EACH (image, symbols->images) {
 		if ((*image)->jit)
 			pd_jit_free((*image)->jit);
+		pd_cfi_cleanup(&(*image)->cfi);
+		pd_debug_info_cleanup(&(*image)->debug_info);
 		free(*image);
 	}
 	PD_EACH (build, symbols->builds)
-		pd_build_cleanup(build);
+		pd_elf_build_cleanup(build);
 	PD_EACH (kallsyms, symbols->kallsyms)
 		pd_kallsyms_cleanup(kallsyms);
 	free(symbols->images.items);
@@ -57,26 +60,10 @@ void pd_symbols_free(struct pd_symbols *symbols)
 	pd_keyset_release(&symbols->build_keys);
 	pd_keyset_release(&symbols->kallsyms_paths);
 	pd_keyset_release(&symbols->advice);
-	pd_build_cleanup(&symbols->given_vmlinux);
+	pd_elf_build_cleanup(&symbols->given_vmlinux);
 	pd_kallsyms_cleanup(&symbols->given_kallsyms);
 	pd_finder_cleanup(&symbols->finder);
 	free(symbols);
-}
-
-void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *format, ...)
-{
-	struct pd_keyset *known = &image->symbols->advice;
-	char advice[sizeof(image->symbols->diag->failure)];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(advice, sizeof(advice), format, arguments);
-	va_end(arguments);
-
-	uint32_t index = pd_keyset_add(known, advice, strlen(advice));
-
-	image->advice = known->keys.items[index].bytes;
-	image->trust = trust;
 }
 
 /* Equal images are kept once, so that a thousand recordings of one program cost as much as one. */
@@ -132,106 +119,37 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 	return keep(symbols, &image);
 }
 
-enum pd_trust pd_image_trust(const struct pd_image *image)
+static void describe(struct pd_symtab *table, uint64_t address, struct pd_names *names,
+		     struct pd_function *function)
 {
-	return image->trust;
+	const struct pd_symbol *symbol = pd_symtab_find(table, address, &function->valid);
+
+	if (symbol)
+		pd_symtab_describe(table, symbol, address, names, function);
 }
 
-const char *pd_image_advice(const struct pd_image *image)
-{
-	return image->advice;
-}
-
-bool pd_image_changes_over_time(const struct pd_image *image)
-{
-	return image->jit;
-}
-
-bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping *mapping,
-			  uint64_t address, uint64_t *elf_address)
-{
-	if (!image->build || image->kind == PD_FILE_MODULE)
-		return false;
-	*elf_address = address + image->shift;
-	return image->kind == PD_FILE_KERNEL ||
-	       pd_build_address(image->build, mapping, address, elf_address);
-}
-
-static pd_name name_in(struct pd_symtab *table, uint64_t address, struct pd_reach *reach,
-		       struct pd_names *names)
-{
-	const struct pd_symbol *symbol = pd_symtab_find(table, address, reach);
-
-	return symbol ? pd_symtab_name(table, symbol, names) : PD_UNKNOWN;
-}
-
-static pd_name lasting_name(struct pd_image *image, const struct pd_mapping *mapping,
-			    uint64_t address, struct pd_reach *reach)
+struct pd_function pd_image_function(struct pd_image *image, const struct pd_mapping *mapping,
+				     uint64_t address, uint64_t time)
 {
 	struct pd_names *names = image->symbols->names;
 	bool is_module = image->kind == PD_FILE_MODULE;
+	struct pd_function function = { .name = PD_UNKNOWN,
+					.valid = PD_VALID_EVERYWHERE,
+					.is_checked = image->trust == PD_CHECKED };
 
-	if (image->kind == PD_FILE_KSYMBOL)
-		return mapping->file->path;
-	if (image->table && (!is_module || pd_module_table_fits(image->table, mapping)))
-		return name_in(image->table, address + image->shift, reach, names);
-	if (image->build && is_module)
-		return name_in(pd_build_symbols(image->build), address - mapping->start, reach,
-			       names);
-	if (pd_image_elf_address(image, mapping, address, &address))
-		return pd_build_name(image->build, address, reach, names);
-	return PD_UNKNOWN;
-}
-
-struct pd_naming pd_image_symbol(struct pd_image *image, const struct pd_mapping *mapping,
-				 uint64_t address, uint64_t time)
-{
 	if (image->jit)
-		return pd_jit_name(image, address, time);
-	struct pd_naming naming = { .reach = PD_ANY_REACH,
-				    .is_checked = image->trust == PD_CHECKED };
-
-	naming.symbol = lasting_name(image, mapping, address, &naming.reach);
-	return naming;
-}
-
-/* A module's tables are of no use until relocated, so they are not lent. */
-static struct pd_found *lent_files(struct pd_image *image, bool with_dwarf)
-{
-	if (!image->build || image->kind == PD_FILE_MODULE)
-		return NULL;
-	if (with_dwarf)
-		pd_find_dwarf(image->symbols->finder, &image->build->files);
-	return &image->build->files;
-}
-
-Elf *pd_image_code(struct pd_image *image)
-{
-	const struct pd_found *files = lent_files(image, false);
-
-	return files && files->code ? files->code->elf : NULL;
-}
-
-Elf *pd_image_debug(struct pd_image *image)
-{
-	const struct pd_found *files = lent_files(image, true);
-
-	return files && files->debug ? files->debug->elf : NULL;
-}
-
-Elf *pd_image_debug_supplement(struct pd_image *image)
-{
-	const struct pd_found *files = lent_files(image, true);
-
-	return files && files->supplement ? files->supplement->elf : NULL;
-}
-
-pd_name pd_symbols_demangle(struct pd_symbols *symbols, const char *linkage_name)
-{
-	PD_LOCAL(pd_buf) name = { 0 };
-
-	if (symbols->finder->options.no_demangle)
-		return pd_intern(symbols->names, pd_text_of(linkage_name));
-	pd_put_demangled(&name, linkage_name);
-	return pd_intern(symbols->names, pd_buf_text(&name));
+		return pd_jit_function_at(image, address, time);
+	if (image->kind == PD_FILE_KSYMBOL) {
+		function.name = mapping->file->path;
+		function.offset = address - mapping->start;
+		function.size = PD_MIN(mapping->end - mapping->start, UINT32_MAX);
+	} else if (image->table && (!is_module || pd_module_table_fits(image->table, mapping))) {
+		describe(image->table, address + image->shift, names, &function);
+	} else if (image->build && is_module) {
+		describe(pd_elf_build_symbols(image->build), address - mapping->start, names,
+			 &function);
+	} else if (pd_image_elf_address(image, mapping, address, &address)) {
+		pd_elf_build_describe(image->build, address, names, &function);
+	}
+	return function;
 }

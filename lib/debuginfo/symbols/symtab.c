@@ -116,6 +116,7 @@ static void stretch_label(struct pd_symtab *table, uint32_t index)
 
 void pd_symtab_finish(struct pd_symtab *table)
 {
+	table->is_finished = true;
 	sort(table);
 	for (size_t i = 0; i < table->symbols.count; i++) {
 		struct pd_symbol *symbol = &table->symbols.items[i];
@@ -128,7 +129,7 @@ void pd_symtab_finish(struct pd_symtab *table)
 }
 
 const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
-				       struct pd_reach *reach)
+				       struct pd_valid_range *valid)
 {
 	size_t low = 0, high = table->symbols.count;
 
@@ -145,18 +146,18 @@ const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t a
 	uint32_t found = climb(table, low, address);
 
 	if (low < table->symbols.count)
-		reach->ahead = PD_MIN(reach->ahead, symbols[low].start - address - 1);
+		valid->ahead = PD_MIN(valid->ahead, symbols[low].start - address - 1);
 	if (low)
-		reach->back = PD_MIN(reach->back, address - symbols[low - 1].start);
+		valid->back = PD_MIN(valid->back, address - symbols[low - 1].start);
 	for (uint32_t passed = low, depth = 0; passed != found && depth < MAX_NESTING; depth++) {
 		const struct pd_symbol *ended = &symbols[passed - 1];
 
-		reach->back = PD_MIN(reach->back, address - ended->start - ended->size);
+		valid->back = PD_MIN(valid->back, address - ended->start - ended->size);
 		passed = ended->outer;
 	}
 	if (!found)
 		return NULL;
-	reach->ahead = PD_MIN(reach->ahead,
+	valid->ahead = PD_MIN(valid->ahead,
 			      symbols[found - 1].size - (address - symbols[found - 1].start) - 1);
 	return &symbols[found - 1];
 }
@@ -211,17 +212,18 @@ static pd_name choose_alias(const struct pd_symtab *table, const struct pd_symbo
 	return best.length ? pd_intern(names, pd_buf_text(&best)) : PD_UNKNOWN;
 }
 
-pd_name pd_symtab_name(struct pd_symtab *table, const struct pd_symbol *symbol,
-		       struct pd_names *names)
+void pd_symtab_describe(struct pd_symtab *table, const struct pd_symbol *symbol, uint64_t address,
+			struct pd_names *names, struct pd_function *function)
 {
 	size_t index = symbol - table->symbols.items;
-	pd_name name = pd_map_get(&table->shown, index);
 
-	if (!name) {
-		name = choose_alias(table, symbol, names);
-		pd_map_set(&table->shown, index, name);
+	function->offset = address - symbol->start;
+	function->size = symbol->size;
+	function->name = pd_map_get(&table->shown, index);
+	if (!function->name) {
+		function->name = choose_alias(table, symbol, names);
+		pd_map_set(&table->shown, index, function->name);
 	}
-	return name;
 }
 
 bool pd_symtab_address_of(const struct pd_symtab *table, const char *name, uint64_t *address)

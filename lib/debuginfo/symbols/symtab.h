@@ -8,8 +8,7 @@
 
 #include "base/buf.h"
 #include "base/map.h"
-#include "base/names.h"
-#include "debuginfo/symbols/reach.h"
+#include "debuginfo/symbols/function.h"
 
 #define PD_NAMELESS UINT32_MAX /* shown as its start */
 
@@ -33,7 +32,7 @@ struct pd_symbol {
 struct pd_symtab {
 	PD_VEC(struct pd_symbol) symbols;
 	struct pd_buf strings;
-	bool demangles;
+	bool demangles, is_finished;
 	struct pd_map shown; /* index to name */
 };
 
@@ -43,11 +42,11 @@ void pd_symtab_release(struct pd_symtab *table);
 uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text);
 void pd_symtab_finish(struct pd_symtab *table);
 
-/* The innermost symbol that holds the address, or NULL. Narrows `reach`. */
+/* The innermost symbol that holds the address, or NULL. Narrows `valid`. */
 const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
-				       struct pd_reach *reach);
-/* Of the symbol or of the alias that is preferred to it. */
-pd_name pd_symtab_name(struct pd_symtab *table, const struct pd_symbol *symbol,
-		       struct pd_names *names);
+				       struct pd_valid_range *valid);
+/* Sets the extent, and the name of the symbol or of the alias that is preferred to it. */
+void pd_symtab_describe(struct pd_symtab *table, const struct pd_symbol *symbol, uint64_t address,
+			struct pd_names *names, struct pd_function *function);
 /* A slow search. */
 bool pd_symtab_address_of(const struct pd_symtab *table, const char *name, uint64_t *address);

@@ -38,15 +38,15 @@ static uint64_t pop(struct operands *operands)
 	return value;
 }
 
-static int64_t as_signed(const struct pd_walk *walk, uint64_t value)
+static int64_t as_signed(const struct pd_snapshot *task, uint64_t value)
 {
-	return walk->arch->word_size == 4 ? (int32_t)value : (int64_t)value;
+	return task->arch->word_size == 4 ? (int32_t)value : (int64_t)value;
 }
 
-static bool combine(const struct pd_walk *walk, unsigned code, uint64_t a, uint64_t b,
+static bool combine(const struct pd_snapshot *task, unsigned code, uint64_t a, uint64_t b,
 		    uint64_t *result)
 {
-	int order = PD_ORDER(as_signed(walk, a), as_signed(walk, b));
+	int order = PD_ORDER(as_signed(task, a), as_signed(task, b));
 
 	/* clang-format off */
 	switch (code) {
@@ -58,7 +58,7 @@ static bool combine(const struct pd_walk *walk, unsigned code, uint64_t a, uint6
 	case DW_OP_xor:   *result = a ^ b; break;
 	case DW_OP_shl:   *result = b < 64 ? a << b : 0; break;
 	case DW_OP_shr:   *result = b < 64 ? a >> b : 0; break;
-	case DW_OP_shra:  *result = as_signed(walk, a) >> PD_MIN(b, 63); break;
+	case DW_OP_shra:  *result = as_signed(task, a) >> PD_MIN(b, 63); break;
 	case DW_OP_eq:    *result = order == 0; break;
 	case DW_OP_ne:    *result = order != 0; break;
 	case DW_OP_lt:    *result = order < 0; break;
@@ -72,8 +72,8 @@ static bool combine(const struct pd_walk *walk, unsigned code, uint64_t a, uint6
 }
 
 /* Runs an operation that leaves one new value. */
-static uint64_t compute(struct pd_walk *walk, const struct pd_instruction *operation, uint64_t cfa,
-			struct operands *operands)
+static uint64_t compute(struct pd_snapshot *task, const struct pd_instruction *operation,
+			uint64_t cfa, struct operands *operands)
 {
 	uint64_t value = 0, right;
 
@@ -83,10 +83,10 @@ static uint64_t compute(struct pd_walk *walk, const struct pd_instruction *opera
 	case DW_OP_call_frame_cfa:
 		return cfa;
 	case DW_OP_bregx:
-		operands->failed |= !pd_walk_register(walk, operation->reg, &value);
+		operands->failed |= !pd_snapshot_register(task, operation->reg, &value);
 		return value + operation->operand;
 	case DW_OP_deref:
-		operands->failed |= !pd_walk_load(walk, pop(operands), &value);
+		operands->failed |= !pd_snapshot_load(task, pop(operands), &value);
 		return value;
 	case DW_OP_dup:
 		return peek(operands, 0);
@@ -102,7 +102,7 @@ static uint64_t compute(struct pd_walk *walk, const struct pd_instruction *opera
 		return ~pop(operands);
 	default:
 		right = pop(operands);
-		operands->failed |= !combine(walk, operation->code, pop(operands), right, &value);
+		operands->failed |= !combine(task, operation->code, pop(operands), right, &value);
 		return value;
 	}
 }
@@ -115,7 +115,7 @@ static void swap(struct operands *operands)
 	push(operands, below);
 }
 
-bool pd_evaluate(struct pd_walk *walk, const struct pd_instruction *operations, size_t count,
+bool pd_evaluate(struct pd_snapshot *task, const struct pd_instruction *operations, size_t count,
 		 uint64_t cfa, uint64_t *result)
 {
 	struct operands operands = { 0 };
@@ -143,7 +143,7 @@ bool pd_evaluate(struct pd_walk *walk, const struct pd_instruction *operations, 
 			break;
 		default:
 			push(&operands,
-			     pd_walk_word(walk, compute(walk, operation, cfa, &operands)));
+			     pd_snapshot_word(task, compute(task, operation, cfa, &operands)));
 		}
 	}
 	*result = pop(&operands);

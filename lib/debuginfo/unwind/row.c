@@ -1,4 +1,4 @@
-#include "debuginfo/unwind/draft.h"
+#include "debuginfo/unwind/rule_sources.h"
 
 #include <dwarf.h>
 
@@ -22,27 +22,28 @@ static uint64_t jump_target(struct expression expression, const Dwarf_Op *jump)
 	return index;
 }
 
-static bool add_operation(union pd_draft *draft, struct expression expression, const Dwarf_Op *op)
+static bool add_operation(union pd_rule_buffer *draft, struct expression expression,
+			  const Dwarf_Op *op)
 {
 	unsigned code = op->atom;
 
 	if (code >= DW_OP_lit0 && code <= DW_OP_lit31)
-		return pd_draft_add(draft, DW_OP_constu, 0, code - DW_OP_lit0);
+		return pd_rule_add(draft, DW_OP_constu, 0, code - DW_OP_lit0);
 	if (code >= DW_OP_const1u && code <= DW_OP_consts)
-		return pd_draft_add(draft, DW_OP_constu, 0, op->number);
+		return pd_rule_add(draft, DW_OP_constu, 0, op->number);
 	if (code >= DW_OP_breg0 && code <= DW_OP_breg31)
-		return pd_draft_add(draft, DW_OP_bregx, code - DW_OP_breg0, op->number);
+		return pd_rule_add(draft, DW_OP_bregx, code - DW_OP_breg0, op->number);
 	if (code == DW_OP_bregx || code == DW_OP_regx)
-		return pd_draft_add(draft, DW_OP_bregx, PD_MIN(op->number, PD_REGISTERS),
-				    code == DW_OP_bregx ? op->number2 : 0);
+		return pd_rule_add(draft, DW_OP_bregx, PD_MIN(op->number, PD_REGISTERS),
+				   code == DW_OP_bregx ? op->number2 : 0);
 	if (code == DW_OP_skip || code == DW_OP_bra)
-		return pd_draft_add(draft, code, 0, jump_target(expression, op));
+		return pd_rule_add(draft, code, 0, jump_target(expression, op));
 	if (code == DW_OP_pick || code == DW_OP_plus_uconst)
-		return pd_draft_add(draft, code, 0, op->number);
-	return pd_draft_add(draft, code == DW_OP_stack_value ? DW_OP_nop : code, 0, 0);
+		return pd_rule_add(draft, code, 0, op->number);
+	return pd_rule_add(draft, code == DW_OP_stack_value ? DW_OP_nop : code, 0, 0);
 }
 
-static bool add_computed(union pd_draft *draft, enum pd_recovery recovery, unsigned reg,
+static bool add_computed(union pd_rule_buffer *draft, enum pd_recovery recovery, unsigned reg,
 			 struct expression expression)
 {
 	size_t head = draft->rule.length;
@@ -50,18 +51,18 @@ static bool add_computed(union pd_draft *draft, enum pd_recovery recovery, unsig
 	bool gives_address =
 		recovery == PD_COMPUTED && last != DW_OP_stack_value && last != DW_OP_regx;
 
-	if (!pd_draft_add(draft, recovery, reg, 0))
+	if (!pd_rule_add(draft, recovery, reg, 0))
 		return false;
 	for (size_t i = 0; i < expression.count; i++)
 		if (!add_operation(draft, expression, &expression.operations[i]))
 			return false;
-	if (gives_address && !pd_draft_add(draft, DW_OP_deref, 0, 0))
+	if (gives_address && !pd_rule_add(draft, DW_OP_deref, 0, 0))
 		return false;
 	draft->rule.instructions[head].length = draft->rule.length - head - 1;
 	return true;
 }
 
-static bool add_cfa(union pd_draft *draft, Dwarf_Frame *row)
+static bool add_cfa(union pd_rule_buffer *draft, Dwarf_Frame *row)
 {
 	struct expression cfa;
 
@@ -69,11 +70,11 @@ static bool add_cfa(union pd_draft *draft, Dwarf_Frame *row)
 		return false;
 	if (cfa.count > 1 || cfa.operations->atom != DW_OP_bregx)
 		return add_computed(draft, PD_CFA_COMPUTED, 0, cfa);
-	return pd_draft_add(draft, PD_CFA_FROM_REGISTER,
-			    PD_MIN(cfa.operations->number, PD_REGISTERS), cfa.operations->number2);
+	return pd_rule_add(draft, PD_CFA_FROM_REGISTER,
+			   PD_MIN(cfa.operations->number, PD_REGISTERS), cfa.operations->number2);
 }
 
-static bool add_register(union pd_draft *draft, const struct pd_arch *arch, Dwarf_Frame *row,
+static bool add_register(union pd_rule_buffer *draft, const struct pd_arch *arch, Dwarf_Frame *row,
 			 unsigned reg)
 {
 	Dwarf_Op room[3];
@@ -94,16 +95,16 @@ static bool add_register(union pd_draft *draft, const struct pd_arch *arch, Dwar
 	}
 	if (how.count <= 2 && how.operations[0].atom == DW_OP_call_frame_cfa) {
 		if (how.count == 1)
-			return pd_draft_add(draft, PD_SAVED, reg, 0);
+			return pd_rule_add(draft, PD_SAVED, reg, 0);
 		if (how.operations[1].atom == DW_OP_plus_uconst)
-			return pd_draft_add(draft, PD_SAVED, reg, how.operations[1].number);
+			return pd_rule_add(draft, PD_SAVED, reg, how.operations[1].number);
 		if (how.operations[1].atom == DW_OP_stack_value && reg == arch->sp)
 			return true;
 	}
 	return add_computed(draft, PD_COMPUTED, reg, how);
 }
 
-bool pd_draft_from_row(union pd_draft *draft, const struct pd_arch *arch, Dwarf_Frame *row)
+bool pd_rule_from_row(union pd_rule_buffer *draft, const struct pd_arch *arch, Dwarf_Frame *row)
 {
 	bool is_signal_return;
 	int return_register = dwarf_frame_info(row, NULL, NULL, &is_signal_return);

@@ -35,3 +35,20 @@ struct pd_rule {
 	bool returns_by_register; /* the return address is yet to be stored, or was loaded again */
 	struct pd_instruction instructions[]; /* the CFA's first; other registers are unchanged */
 };
+
+/* Has room for the longest rule. */
+union pd_rule_buffer {
+	struct pd_rule rule;
+	char room[sizeof(struct pd_rule) + PD_MAX_RULE_LENGTH * sizeof(struct pd_instruction)];
+};
+
+/* False if the draft is full. */
+static inline bool pd_rule_add(union pd_rule_buffer *draft, unsigned code, unsigned reg,
+			       uint64_t operand)
+{
+	if (draft->rule.length == PD_MAX_RULE_LENGTH)
+		return false;
+	draft->rule.instructions[draft->rule.length++] =
+		(struct pd_instruction){ .code = code, .reg = reg, .operand = operand };
+	return true;
+}

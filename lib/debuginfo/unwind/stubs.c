@@ -1,9 +1,8 @@
 #include "base/cursor.h"
-#include "debuginfo/unwind/draft.h"
+#include "debuginfo/unwind/rule_sources.h"
 
 #include <dwarf.h>
 #include <endian.h>
-#include <gelf.h>
 
 enum {
 	X86_PLT_ENTRY = 16,
@@ -19,36 +18,30 @@ enum {
 #define AARCH64_SIGRETURN "\x68\x11\x80\xd2\x01\x00\x00\xd4" /* mov x8, #139; svc #0 */
 
 struct section {
-	Elf_Scn *handle;
 	const char *name;
+	struct pd_text code;
 	uint64_t offset; /* of the address sought */
 };
 
-static bool find_code(Elf *elf, uint64_t address, struct section *found)
+static bool find_code(const struct pd_elf_file *file, uint64_t address, struct section *found)
 {
 	GElf_Shdr header;
-	size_t strings;
 
-	if (elf_getshdrstrndx(elf, &strings))
-		return false;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+	for (Elf_Scn *section = NULL; (section = pd_elf_next_section(file, section, &header));) {
+		if (!(header.sh_flags & SHF_EXECINSTR) ||
 		    address - header.sh_addr >= header.sh_size)
 			continue;
-		*found = (struct section){ section, elf_strptr(elf, strings, header.sh_name),
+		*found = (struct section){ pd_elf_section_name(file, &header),
+					   pd_elf_section_bytes(file, &header),
 					   address - header.sh_addr };
-		return found->name;
+		return *found->name;
 	}
 	return false;
 }
 
 static struct pd_text code_at(const struct section *section, uint64_t offset)
 {
-	const Elf_Data *data = elf_getdata(section->handle, NULL);
-
-	if (!data || !data->d_buf || offset >= data->d_size)
-		return PD_TEXT("");
-	return pd_text_after((struct pd_text){ data->d_buf, data->d_size }, offset);
+	return offset < section->code.length ? pd_text_after(section->code, offset) : PD_TEXT("");
 }
 
 static bool holds_sigreturn(const struct section *section, uint64_t offset)
@@ -56,7 +49,7 @@ static bool holds_sigreturn(const struct section *section, uint64_t offset)
 	return pd_text_starts(code_at(section, offset), PD_TEXT(AARCH64_SIGRETURN));
 }
 
-static bool draft_aarch64_sigreturn(union pd_draft *draft, const struct pd_arch *arch,
+static bool draft_aarch64_sigreturn(union pd_rule_buffer *draft, const struct pd_arch *arch,
 				    const struct section *section)
 {
 	/* A return address is looked up less one; a sample may hit either instruction. */
@@ -65,27 +58,28 @@ static bool draft_aarch64_sigreturn(union pd_draft *draft, const struct pd_arch 
 	    !holds_sigreturn(section, section->offset - 4))
 		return false;
 	draft->rule = (struct pd_rule){ .return_register = arch->pc, .is_signal_return = true };
-	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, AARCH64_SIGNAL_REGISTERS);
+	pd_rule_add(draft, PD_CFA_FROM_REGISTER, arch->sp, AARCH64_SIGNAL_REGISTERS);
 	for (unsigned reg = 0; reg <= arch->pc; reg++)
-		pd_draft_add(draft, PD_SAVED, reg, reg * arch->word_size);
+		pd_rule_add(draft, PD_SAVED, reg, reg * arch->word_size);
 	return true;
 }
 
-static void draft_aarch64_plt(union pd_draft *draft, const struct pd_arch *arch, bool is_lazy,
+static void draft_aarch64_plt(union pd_rule_buffer *draft, const struct pd_arch *arch, bool is_lazy,
 			      uint64_t offset)
 {
 	bool has_pushed = is_lazy && offset && offset < AARCH64_PLT_HEADER;
 
 	draft->rule =
 		(struct pd_rule){ .return_register = PD_AARCH64_LR, .returns_by_register = true };
-	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, has_pushed ? 16 : 0);
+	pd_rule_add(draft, PD_CFA_FROM_REGISTER, arch->sp, has_pushed ? 16 : 0);
 }
 
-static void draft_x86_stub(union pd_draft *draft, const struct pd_arch *arch, unsigned words_pushed)
+static void draft_x86_stub(union pd_rule_buffer *draft, const struct pd_arch *arch,
+			   unsigned words_pushed)
 {
 	draft->rule = (struct pd_rule){ .return_register = arch->pc };
-	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, (1 + words_pushed) * arch->word_size);
-	pd_draft_add(draft, PD_SAVED, arch->pc, -(uint64_t)arch->word_size);
+	pd_rule_add(draft, PD_CFA_FROM_REGISTER, arch->sp, (1 + words_pushed) * arch->word_size);
+	pd_rule_add(draft, PD_SAVED, arch->pc, -(uint64_t)arch->word_size);
 }
 
 /* A lazy entry pushes one word and jumps to the header, which pushes another. */
@@ -103,7 +97,7 @@ static bool is_i386_thunk(struct pd_text code)
 	       (le32toh(PD_LOAD(uint32_t, code.bytes)) & 0xffffc7ff) == 0xc324048b;
 }
 
-static bool draft_i386_thunk(union pd_draft *draft, const struct pd_arch *arch,
+static bool draft_i386_thunk(union pd_rule_buffer *draft, const struct pd_arch *arch,
 			     const struct section *section)
 {
 	if (!is_i386_thunk(code_at(section, section->offset)) &&
@@ -126,7 +120,7 @@ static bool is_end_of_clone(struct pd_text code)
  * glibc describes no frame around the system call in clone, since two threads return from it. The
  * new one has 0 in %rax and no caller; multiplying by that test makes its return address 0.
  */
-static bool draft_x86_64_clone(union pd_draft *draft, const struct pd_arch *arch,
+static bool draft_x86_64_clone(union pd_rule_buffer *draft, const struct pd_arch *arch,
 			       const struct section *section)
 {
 	const struct pd_instruction return_address[] = {
@@ -142,17 +136,17 @@ static bool draft_x86_64_clone(union pd_draft *draft, const struct pd_arch *arch
 		if (++back == X86_END_OF_CLONE)
 			return false;
 	draft->rule = (struct pd_rule){ .return_register = arch->pc };
-	pd_draft_add(draft, PD_CFA_FROM_REGISTER, arch->sp, arch->word_size);
+	pd_rule_add(draft, PD_CFA_FROM_REGISTER, arch->sp, arch->word_size);
 	draft->rule.instructions[draft->rule.length++] = (struct pd_instruction){
 		.code = PD_COMPUTED, .reg = arch->pc, .length = PD_COUNT(return_address)
 	};
 	for (size_t i = 0; i < PD_COUNT(return_address); i++)
-		pd_draft_add(draft, return_address[i].code, return_address[i].reg, 0);
+		pd_rule_add(draft, return_address[i].code, return_address[i].reg, 0);
 	return true;
 }
 
-bool pd_draft_for_stub(union pd_draft *draft, const struct pd_arch *arch, Elf *code,
-		       uint64_t address)
+bool pd_rule_for_stub(union pd_rule_buffer *draft, const struct pd_arch *arch,
+		      const struct pd_elf_file *code, uint64_t address)
 {
 	struct section section;
 

@@ -13,31 +13,33 @@ enum {
 	PREFETCHED = 2048,
 };
 
-static void set_register(struct pd_registers *registers, unsigned reg, uint64_t value)
+static void set_register(struct pd_snapshot *task, unsigned reg, uint64_t value)
 {
-	registers->values[reg] = value;
-	registers->known |= UINT64_C(1) << reg;
+	task->registers[reg] = value;
+	task->known |= UINT64_C(1) << reg;
 }
 
 void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 		   const struct pd_user_state *state)
 {
+	struct pd_snapshot *task = &walk->task;
 	struct pd_cursor recorded = pd_cursor_over(state->registers, false);
 	uint64_t by_perf_number[64];
 
-	*walk = (struct pd_walk){ .arch = arch, .is_interrupted = true };
+	*walk = (struct pd_walk){ .task.arch = arch, .is_interrupted = true };
 	for (uint64_t left = state->register_mask; left; left &= left - 1)
 		by_perf_number[__builtin_ctzll(left)] = pd_take_u64(&recorded);
 	for (unsigned reg = 0; reg <= arch->pc && !recorded.overrun; reg++)
 		if (state->register_mask >> arch->perf_number[reg] & 1)
-			set_register(&walk->registers, reg,
-				     pd_walk_word(walk, by_perf_number[arch->perf_number[reg]]));
-	if (pd_walk_register(walk, arch->sp, &walk->stack_start))
-		walk->stack = state->stack;
+			set_register(
+				task, reg,
+				pd_snapshot_word(task, by_perf_number[arch->perf_number[reg]]));
+	if (pd_snapshot_register(task, arch->sp, &task->stack_start))
+		task->stack = state->stack;
 	/* Each step waits for the one before, so their loads would miss the cache one by one. */
-	for (size_t at = 0; at < PD_MIN(walk->stack.length, PREFETCHED); at += CACHE_LINE)
-		__builtin_prefetch(walk->stack.bytes + at);
-	walk->steps_left = walk->stack.length / arch->word_size + STEPS_WITHOUT_STACK;
+	for (size_t at = 0; at < PD_MIN(task->stack.length, PREFETCHED); at += CACHE_LINE)
+		__builtin_prefetch(task->stack.bytes + at);
+	walk->steps_left = task->stack.length / arch->word_size + STEPS_WITHOUT_STACK;
 }
 
 static const struct pd_instruction *next(const struct pd_instruction *instruction)
@@ -55,29 +57,31 @@ static const struct pd_instruction *recovery_of(const struct pd_rule *rule, unsi
 	return NULL;
 }
 
-static enum pd_step why_stuck(const struct pd_walk *walk)
+static enum pd_step why_stuck(const struct pd_snapshot *task)
 {
-	return walk->passed_copy ? PD_REACHED_END_OF_COPY : PD_LOST_TRACK;
+	return task->passed_copy ? PD_REACHED_END_OF_COPY : PD_LOST_TRACK;
 }
 
 static enum pd_step follow_frame_pointer(struct pd_walk *walk)
 {
-	const struct pd_arch *arch = walk->arch;
+	struct pd_snapshot *task = &walk->task;
+	const struct pd_arch *arch = task->arch;
 	uint64_t fp, sp, outer_fp, return_address;
 
-	if (!pd_walk_register(walk, arch->fp, &fp) || !pd_walk_register(walk, arch->sp, &sp))
-		return why_stuck(walk);
+	if (!pd_snapshot_register(task, arch->fp, &fp) ||
+	    !pd_snapshot_register(task, arch->sp, &sp))
+		return why_stuck(task);
 	if (!fp && !walk->is_interrupted)
 		return PD_REACHED_ROOT;
 	if (fp < sp || fp - sp > LARGEST_FRAME || fp % arch->word_size)
 		return PD_LOST_TRACK;
-	if (!pd_walk_load(walk, fp, &outer_fp) ||
-	    !pd_walk_load(walk, fp + arch->word_size, &return_address))
-		return why_stuck(walk);
-	walk->registers.known = 0;
-	set_register(&walk->registers, arch->fp, outer_fp);
-	set_register(&walk->registers, arch->sp, fp + 2 * arch->word_size);
-	set_register(&walk->registers, arch->pc, return_address);
+	if (!pd_snapshot_load(task, fp, &outer_fp) ||
+	    !pd_snapshot_load(task, fp + arch->word_size, &return_address))
+		return why_stuck(task);
+	task->known = 0;
+	set_register(task, arch->fp, outer_fp);
+	set_register(task, arch->sp, fp + 2 * arch->word_size);
+	set_register(task, arch->pc, return_address);
 	walk->is_interrupted = false;
 	/* On AArch64 the frame record may lie anywhere in its frame. */
 	walk->sp_is_floor = arch->machine == EM_AARCH64;
@@ -86,62 +90,63 @@ static enum pd_step follow_frame_pointer(struct pd_walk *walk)
 
 static bool find_cfa(struct pd_walk *walk, const struct pd_rule *rule, uint64_t *cfa)
 {
+	struct pd_snapshot *task = &walk->task;
 	const struct pd_instruction *how = rule->instructions;
 
 	if (walk->sp_is_floor) {
 		/* The frame pointer points to where the rule says that it was saved. */
-		const struct pd_instruction *saved = recovery_of(rule, walk->arch->fp);
+		const struct pd_instruction *saved = recovery_of(rule, task->arch->fp);
 
 		if (!saved || saved->code != PD_SAVED ||
-		    !pd_walk_register(walk, walk->arch->fp, cfa))
+		    !pd_snapshot_register(task, task->arch->fp, cfa))
 			return false;
 		*cfa -= saved->operand;
 		return true;
 	}
 	if (how->code == PD_CFA_COMPUTED)
-		return pd_evaluate(walk, how + 1, how->length, 0, cfa);
-	if (!pd_walk_register(walk, how->reg, cfa))
+		return pd_evaluate(task, how + 1, how->length, 0, cfa);
+	if (!pd_snapshot_register(task, how->reg, cfa))
 		return false;
-	*cfa = pd_walk_word(walk, *cfa + how->operand);
+	*cfa = pd_snapshot_word(task, *cfa + how->operand);
 	return true;
 }
 
-static bool recover(struct pd_walk *walk, const struct pd_instruction *how, uint64_t cfa,
+static bool recover(struct pd_snapshot *task, const struct pd_instruction *how, uint64_t cfa,
 		    uint64_t *value)
 {
 	if (how->code == PD_COMPUTED)
-		return pd_evaluate(walk, how + 1, how->length, cfa, value);
-	return pd_walk_load(walk, pd_walk_word(walk, cfa + how->operand), value);
+		return pd_evaluate(task, how + 1, how->length, cfa, value);
+	return pd_snapshot_load(task, pd_snapshot_word(task, cfa + how->operand), value);
 }
 
 /* All are worked out before any is changed, since one may be recovered from another. */
-static void restore_registers(struct pd_walk *walk, const struct pd_rule *rule, uint64_t cfa)
+static void restore_registers(struct pd_snapshot *task, const struct pd_rule *rule, uint64_t cfa)
 {
 	const struct pd_instruction *end = rule->instructions + rule->length;
 	uint64_t values[PD_REGISTERS], restored = 0, lost = 0;
 
 	for (const struct pd_instruction *at = next(rule->instructions); at < end; at = next(at)) {
-		bool had_passed_copy = walk->passed_copy;
+		bool had_passed_copy = task->passed_copy;
 
-		walk->passed_copy = false;
+		task->passed_copy = false;
 		/* What lies below the copy was popped by an epilogue, and is back in place. */
-		if (recover(walk, at, cfa, &values[at->reg]))
+		if (recover(task, at, cfa, &values[at->reg]))
 			restored |= UINT64_C(1) << at->reg;
-		else if (walk->passed_copy || at->reg == rule->return_register)
+		else if (task->passed_copy || at->reg == rule->return_register)
 			lost |= UINT64_C(1) << at->reg;
-		walk->passed_copy |= had_passed_copy;
+		task->passed_copy |= had_passed_copy;
 	}
-	set_register(&walk->registers, walk->arch->sp, cfa);
-	walk->registers.known = (walk->registers.known | restored) & ~lost;
+	set_register(task, task->arch->sp, cfa);
+	task->known = (task->known | restored) & ~lost;
 	for (; restored; restored &= restored - 1)
-		walk->registers.values[__builtin_ctzll(restored)] =
-			values[__builtin_ctzll(restored)];
+		task->registers[__builtin_ctzll(restored)] = values[__builtin_ctzll(restored)];
 }
 
 static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule)
 {
-	const struct pd_arch *arch = walk->arch;
-	uint64_t inner_sp = walk->registers.values[arch->sp], cfa, return_address;
+	struct pd_snapshot *task = &walk->task;
+	const struct pd_arch *arch = task->arch;
+	uint64_t inner_sp = task->registers[arch->sp], cfa, return_address;
 
 	if (rule->is_outermost)
 		return PD_REACHED_ROOT;
@@ -149,14 +154,14 @@ static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule
 	if (!walk->is_interrupted && rule->returns_by_register)
 		return PD_LOST_TRACK;
 	if (!find_cfa(walk, rule, &cfa))
-		return walk->sp_is_floor ? follow_frame_pointer(walk) : why_stuck(walk);
-	restore_registers(walk, rule, cfa);
-	if (!pd_walk_register(walk, rule->return_register, &return_address))
-		return why_stuck(walk);
+		return walk->sp_is_floor ? follow_frame_pointer(walk) : why_stuck(task);
+	restore_registers(task, rule, cfa);
+	if (!pd_snapshot_register(task, rule->return_register, &return_address))
+		return why_stuck(task);
 	/* Only a signal handler may have run on another stack. */
-	if (!rule->is_signal_return && walk->registers.values[arch->sp] < inner_sp)
+	if (!rule->is_signal_return && task->registers[arch->sp] < inner_sp)
 		return PD_LOST_TRACK;
-	set_register(&walk->registers, arch->pc, return_address);
+	set_register(task, arch->pc, return_address);
 	walk->is_interrupted = rule->is_signal_return;
 	walk->sp_is_floor = false;
 	return return_address ? PD_STEPPED : PD_REACHED_ROOT;

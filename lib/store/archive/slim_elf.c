@@ -26,7 +26,7 @@ static bool is_needed(const struct pd_elf_file *file, GElf_Shdr section)
 		return false;
 	if (section.sh_type != SHT_PROGBITS)
 		return section.sh_type != SHT_NOBITS;
-	return has_needed_name(pd_section_name(file, &section));
+	return has_needed_name(pd_elf_section_name(file, &section));
 }
 
 static void set_integer(const struct pd_elf_file *file, char *at, size_t size, uint64_t value)
@@ -60,7 +60,7 @@ static size_t aligned_end(const struct pd_buf *copy)
 static struct pd_text table_at(const struct pd_elf_file *file, uint64_t offset, size_t count,
 			       Elf_Type type)
 {
-	return pd_section_bytes(
+	return pd_elf_section_bytes(
 		file, &(GElf_Shdr){ .sh_offset = offset,
 				    .sh_size = gelf_fsize(file->elf, type, count, EV_CURRENT) });
 }
@@ -72,9 +72,9 @@ static bool copy_sections(const struct pd_elf_file *file, bool loaded, struct pd
 	size_t header_size = gelf_fsize(file->elf, ELF_T_SHDR, 1, EV_CURRENT), copied = 0;
 	GElf_Shdr section;
 
-	for (Elf_Scn *scn = NULL; (scn = pd_next_section(file, scn, &section));) {
+	for (Elf_Scn *scn = NULL; (scn = pd_elf_next_section(file, scn, &section));) {
 		char *header = headers + elf_ndxscn(scn) * header_size;
-		struct pd_text bytes = pd_section_bytes(file, &section);
+		struct pd_text bytes = pd_elf_section_bytes(file, &section);
 		uint64_t offset = loaded ? section.sh_offset : aligned_end(copy);
 
 		if (loaded != !!(section.sh_flags & SHF_ALLOC))

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "debuginfo/symbols/elf_file.h"
+#include "debuginfo/files/elf_file.h"
 
 /* Fills an empty `copy`. False if the file has no sections, or is too odd to be rewritten. */
 bool pd_slim_copy(const struct pd_elf_file *file, struct pd_buf *copy);

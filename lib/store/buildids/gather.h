@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "debuginfo/symbols/find.h"
+#include "debuginfo/files/find.h"
 #include "store/buildids/list.h"
 #include "store/store.h"
 

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "debuginfo/symbols/options.h"
+#include "debuginfo/symbol_options.h"
 #include "model/stage.h"
 
 /* `needs` is a set of enum pd_needs. The options are borrowed. NULL after a failure. */

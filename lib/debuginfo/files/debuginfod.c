@@ -1,4 +1,4 @@
-#include "debuginfo/symbols/debuginfod.h"
+#include "debuginfo/files/debuginfod.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>

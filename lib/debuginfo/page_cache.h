@@ -1,14 +1,17 @@
 /*
- * pages: the path, name and unwinding rule at an address, from tables that fit the CPU's cache.
+ * page_cache: the locator's paths, names and unwinding rules, in tables that fit the CPU's cache.
  *
  * Like a TLB, a slot leads from a page of one space to that page of its file, which all spaces
  * share. That holds a word for each 16 bytes of code: the number of the first byte's name, and how
  * many of the bytes bear it; then the same for rules. What is not there, such as a name that is
- * fleeting or needs a warning, is found through the sites.
+ * fleeting or needs a warning, is found through its location.
  */
 #pragma once
 
-#include "stream/resolve/places.h"
+#include "base/arena.h"
+#include "base/map.h"
+#include "debuginfo/symbols/function.h"
+#include "model/machine/space.h"
 
 enum {
 	PD_PAGE_SIZE = 4096,
@@ -17,8 +20,8 @@ enum {
 };
 
 enum pd_page_table {
-	PD_NAMES = 0,
-	PD_RULES = PD_PAGE_SIZE / PD_GRANULE,
+	PD_PAGE_NAMES = 0,
+	PD_PAGE_RULES = PD_PAGE_SIZE / PD_GRANULE,
 };
 
 struct pd_page {
@@ -29,23 +32,33 @@ struct pd_page {
 };
 
 /* All zeros is empty, and must be cleared before use. */
-struct pd_pages {
+struct pd_page_cache {
 	struct pd_page *slots;
 	PD_VEC(struct pd_map) by_file; /* from a page's key in the file to its granules */
 	struct pd_arena granules;
 	size_t count;
 };
 
-void pd_pages_clear(struct pd_pages *pages);
-void pd_pages_release(struct pd_pages *pages);
+void pd_page_cache_clear(struct pd_page_cache *cache);
+void pd_page_cache_release(struct pd_page_cache *cache);
 
-static inline struct pd_page *pd_pages_slot(const struct pd_pages *pages,
-					    const struct pd_space *space, uint64_t address)
+/* Only files in user space are the same wherever they are mapped. */
+static inline uint64_t pd_key_in_file(const struct pd_mapping *mapping, uint64_t address)
+{
+	enum pd_file_kind kind = mapping->file->kind;
+
+	if (kind == PD_FILE_USER || kind == PD_FILE_VDSO)
+		return address - mapping->start + mapping->offset;
+	return address;
+}
+
+static inline struct pd_page *pd_page_cache_slot(const struct pd_page_cache *cache,
+						 const struct pd_space *space, uint64_t address)
 {
 	uint64_t region = (address >> 24) + ((uint64_t)space->version << 40);
 
 	/* Neighbouring pages get neighbouring slots. */
-	return &pages->slots[(address / PD_PAGE_SIZE +
+	return &cache->slots[(address / PD_PAGE_SIZE +
 			      (region * UINT64_C(0x9e3779b97f4a7c15) >> 48)) %
 			     PD_PAGE_SLOTS];
 }
@@ -67,22 +80,13 @@ static inline uint32_t pd_page_get(const struct pd_page *page, enum pd_page_tabl
 	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
 }
 
-/* Keeps a number for as much of the page as it reaches. */
+/* Keeps a number for as much of the page as it is valid in. */
 void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
-		 struct pd_reach reach, uint32_t number);
+		 struct pd_valid_range valid, uint32_t number);
 
 /* With its granules, and borrowed until the next call. NULL unless one mapping covers it all. */
-struct pd_page *pd_page_at(struct pd_pages *pages, const struct pd_space *space, uint64_t address);
-
-pd_name pd_path_slowly(struct pd_pages *pages, const struct pd_space *space, uint64_t address);
-
+struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *space,
+			   uint64_t address);
 /* PD_UNKNOWN if nothing is mapped there. */
-static inline pd_name pd_path_at(struct pd_pages *pages, const struct pd_space *space,
-				 uint64_t address)
-{
-	const struct pd_page *page = pd_pages_slot(pages, space, address);
-
-	return PD_LIKELY(pd_page_holds(page, space, address))
-		       ? page->path
-		       : pd_path_slowly(pages, space, address);
-}
+pd_name pd_page_cache_find_path(struct pd_page_cache *cache, const struct pd_space *space,
+				uint64_t address);

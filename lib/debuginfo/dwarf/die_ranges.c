@@ -1,4 +1,4 @@
-#include "debuginfo/dwarf/ranges.h"
+#include "debuginfo/dwarf/die_ranges.h"
 
 enum {
 	/* Linkers move code that they discard to address 0 or 1. */
@@ -7,33 +7,33 @@ enum {
 	MAX_OVERLAP = 1024,
 };
 
-struct pd_range {
+struct pd_die_range {
 	uint64_t start, end;
 	uint32_t number;
 	uint32_t outer; /* the last range before it that covers `start`, plus one; or 0 */
 };
 
-bool pd_ranges_add(struct pd_ranges *ranges, Dwarf_Die *die, uint32_t number)
+bool pd_die_ranges_add(struct pd_die_ranges *ranges, Dwarf_Die *die, uint32_t number)
 {
 	size_t before = ranges->all.count;
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
 		if (start >= LOWEST_ADDRESS && start < end)
-			PD_PUSH(ranges->all, (struct pd_range){ start, end, number, 0 });
+			PD_PUSH(ranges->all, (struct pd_die_range){ start, end, number, 0 });
 	return ranges->all.count > before;
 }
 
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct pd_range *a = left, *b = right;
+	const struct pd_die_range *a = left, *b = right;
 
 	return a->start != b->start ? PD_ORDER(a->start, b->start) : PD_ORDER(a->number, b->number);
 }
 
-void pd_ranges_seal(struct pd_ranges *ranges)
+void pd_die_ranges_seal(struct pd_die_ranges *ranges)
 {
-	struct pd_range *all = ranges->all.items;
+	struct pd_die_range *all = ranges->all.items;
 
 	PD_SORT(ranges->all, compare_ranges);
 	for (uint32_t i = 0; i < ranges->all.count; i++) {
@@ -45,9 +45,9 @@ void pd_ranges_seal(struct pd_ranges *ranges)
 	}
 }
 
-uint32_t pd_ranges_find(const struct pd_ranges *ranges, uint64_t address)
+uint32_t pd_die_ranges_find(const struct pd_die_ranges *ranges, uint64_t address)
 {
-	const struct pd_range *all = ranges->all.items;
+	const struct pd_die_range *all = ranges->all.items;
 	size_t after = 0, end = ranges->all.count;
 	uint32_t found = PD_NO_DIE;
 
@@ -60,7 +60,7 @@ uint32_t pd_ranges_find(const struct pd_ranges *ranges, uint64_t address)
 			end = middle;
 	}
 	for (unsigned tried = 0; after && tried < MAX_OVERLAP; tried++) {
-		const struct pd_range *range = &all[after - 1];
+		const struct pd_die_range *range = &all[after - 1];
 
 		if (address < range->end && (found == PD_NO_DIE || range->number > found))
 			found = range->number;
@@ -69,8 +69,8 @@ uint32_t pd_ranges_find(const struct pd_ranges *ranges, uint64_t address)
 	return found;
 }
 
-void pd_ranges_release(struct pd_ranges *ranges)
+void pd_die_ranges_release(struct pd_die_ranges *ranges)
 {
 	free(ranges->all.items);
-	*ranges = (struct pd_ranges){ 0 };
+	*ranges = (struct pd_die_ranges){ 0 };
 }

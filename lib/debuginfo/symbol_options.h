@@ -1,5 +1,6 @@
 /*
- * options: where symbols are sought and how they are shown. Strings are borrowed; NULL is unset.
+ * symbol_options: where symbols are sought and how they are shown. Strings are borrowed; NULL is
+ * unset.
  */
 #pragma once
 

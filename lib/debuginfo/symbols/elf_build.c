@@ -1,4 +1,4 @@
-#include "debuginfo/symbols/build.h"
+#include "debuginfo/symbols/elf_build.h"
 
 #include "debuginfo/symbols/elf_symbols.h"
 
@@ -7,7 +7,7 @@ enum {
 	LARGEST_PAGE = 64 << 10,
 };
 
-void pd_build_free(struct pd_build *build)
+void pd_elf_build_free(struct pd_elf_build *build)
 {
 	pd_found_release(&build->files);
 	pd_symtab_release(&build->symbols);
@@ -16,13 +16,12 @@ void pd_build_free(struct pd_build *build)
 	free(build);
 }
 
-struct pd_symtab *pd_build_symbols(struct pd_build *build)
+struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)
 {
 	const struct pd_found *files = &build->files;
 
-	if (build->has_symbols)
+	if (build->symbols.is_finished)
 		return &build->symbols;
-	build->has_symbols = true;
 	build->symbols.demangles = build->demangles;
 	if (files->symbols) {
 		pd_add_elf_symbols(&build->symbols, files->symbols);
@@ -38,43 +37,42 @@ struct pd_symtab *pd_build_symbols(struct pd_build *build)
 	return &build->symbols;
 }
 
-static struct pd_symtab *stubs(struct pd_build *build)
+static struct pd_symtab *stubs(struct pd_elf_build *build)
 {
-	if (!build->has_stubs && build->files.code) {
+	if (!build->stubs.is_finished && build->files.code) {
 		build->stubs.demangles = build->demangles;
-		pd_add_plt_stubs(&build->stubs, build->files.code, pd_build_symbols(build));
+		pd_add_plt_stubs(&build->stubs, build->files.code, pd_elf_build_symbols(build));
 		pd_symtab_finish(&build->stubs);
 	}
-	build->has_stubs = true;
 	return &build->stubs;
 }
 
-static struct pd_symtab *function_starts(struct pd_build *build)
+static struct pd_symtab *function_starts(struct pd_elf_build *build)
 {
-	if (!build->has_function_starts && build->files.code) {
+	if (!build->function_starts.is_finished && build->files.code) {
 		pd_add_function_starts(&build->function_starts, build->files.code);
 		pd_symtab_finish(&build->function_starts);
 	}
-	build->has_function_starts = true;
 	return &build->function_starts;
 }
 
-pd_name pd_build_name(struct pd_build *build, uint64_t elf_address, struct pd_reach *reach,
-		      struct pd_names *names)
+void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
+			   struct pd_function *function)
 {
+	struct pd_valid_range *valid = &function->valid;
 	const struct pd_symbol *symbol =
-		pd_symtab_find(pd_build_symbols(build), elf_address, reach);
-	const struct pd_symbol *stub, *function;
-
+		pd_symtab_find(pd_elf_build_symbols(build), elf_address, valid);
 	/* Where symbols have been stripped, a label may reach over functions that had their own. */
-	if (symbol && (!symbol->is_label || build->files.symbols))
-		return pd_symtab_name(&build->symbols, symbol, names);
-	if ((stub = pd_symtab_find(stubs(build), elf_address, reach)))
-		return pd_symtab_name(&build->stubs, stub, names);
-	function = pd_symtab_find(function_starts(build), elf_address, reach);
-	if (function && (!symbol || function->start > symbol->start))
-		return pd_symtab_name(&build->function_starts, function, names);
-	return symbol ? pd_symtab_name(&build->symbols, symbol, names) : PD_UNKNOWN;
+	bool is_sure = symbol && (!symbol->is_label || build->files.symbols);
+	const struct pd_symbol *other;
+
+	if (!is_sure && (other = pd_symtab_find(stubs(build), elf_address, valid)))
+		pd_symtab_describe(&build->stubs, other, elf_address, names, function);
+	else if (!is_sure && (other = pd_symtab_find(function_starts(build), elf_address, valid)) &&
+		 (!symbol || other->start > symbol->start))
+		pd_symtab_describe(&build->function_starts, other, elf_address, names, function);
+	else if (symbol)
+		pd_symtab_describe(&build->symbols, symbol, elf_address, names, function);
 }
 
 /* Segments can share a page of the file, each with its own bias, so go by the very offset. */
@@ -117,8 +115,8 @@ static bool address_by_length(const struct pd_elf_file *debug, const struct pd_m
 	return false;
 }
 
-bool pd_build_address(const struct pd_build *build, const struct pd_mapping *mapping,
-		      uint64_t address, uint64_t *elf_address)
+bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapping *mapping,
+			  uint64_t address, uint64_t *elf_address)
 {
 	const struct pd_elf_file *code = build->files.code;
 	const struct pd_elf_file *debug =

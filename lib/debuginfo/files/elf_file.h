@@ -41,13 +41,13 @@ PD_DEFINE_AUTO(pd_elf_file)
 uint32_t pd_inode_generation(int fd);
 
 /* Steps through the sections, from NULL to NULL. */
-Elf_Scn *pd_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header);
+Elf_Scn *pd_elf_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header);
 /* "" if it has none. */
-const char *pd_section_name(const struct pd_elf_file *binary, const GElf_Shdr *header);
+const char *pd_elf_section_name(const struct pd_elf_file *binary, const GElf_Shdr *header);
 /* Empty unless they are all in the file. */
-struct pd_text pd_section_bytes(const struct pd_elf_file *binary, const GElf_Shdr *header);
+struct pd_text pd_elf_section_bytes(const struct pd_elf_file *binary, const GElf_Shdr *header);
 /* The bytes of the first section of that name. */
-struct pd_text pd_section_named(const struct pd_elf_file *binary, const char *name,
-				GElf_Shdr *header);
+struct pd_text pd_elf_section_named(const struct pd_elf_file *binary, const char *name,
+				    GElf_Shdr *header);
 /* Whether its integers are in the other byte order. */
 bool pd_elf_file_is_swapped(const struct pd_elf_file *binary);

@@ -1,6 +1,6 @@
-#include "debuginfo/symbols/find.h"
+#include "debuginfo/files/find.h"
 
-#include "debuginfo/symbols/debuginfod.h"
+#include "debuginfo/files/debuginfod.h"
 #include "model/path.h"
 #include "store/identity.h"
 #include "store/store.h"
@@ -309,7 +309,7 @@ static struct pd_elf_file *find_supplement(const struct pd_finder *finder,
 					   const struct pd_elf_file *debug)
 {
 	GElf_Shdr header;
-	struct pd_text id = pd_section_named(debug, ".gnu_debugaltlink", &header), name;
+	struct pd_text id = pd_elf_section_named(debug, ".gnu_debugaltlink", &header), name;
 	struct pd_elf_file *binary;
 
 	if (!pd_text_split(&id, 0, &name) || !id.length)

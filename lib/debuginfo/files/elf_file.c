@@ -1,4 +1,4 @@
-#include "debuginfo/symbols/elf_file.h"
+#include "debuginfo/files/elf_file.h"
 
 #include "base/file.h"
 #include "base/source.h"
@@ -14,13 +14,13 @@ enum {
 	UNPACK_STEP = 256 << 10,
 };
 
-Elf_Scn *pd_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header)
+Elf_Scn *pd_elf_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header)
 {
 	section = elf_nextscn(binary->elf, section);
 	return section && gelf_getshdr(section, header) ? section : NULL;
 }
 
-const char *pd_section_name(const struct pd_elf_file *binary, const GElf_Shdr *header)
+const char *pd_elf_section_name(const struct pd_elf_file *binary, const GElf_Shdr *header)
 {
 	size_t names;
 	const char *name = NULL;
@@ -30,7 +30,7 @@ const char *pd_section_name(const struct pd_elf_file *binary, const GElf_Shdr *h
 	return name ? name : "";
 }
 
-struct pd_text pd_section_bytes(const struct pd_elf_file *binary, const GElf_Shdr *header)
+struct pd_text pd_elf_section_bytes(const struct pd_elf_file *binary, const GElf_Shdr *header)
 {
 	if (header->sh_type == SHT_NOBITS || header->sh_offset > binary->bytes.length ||
 	    header->sh_size > binary->bytes.length - header->sh_offset)
@@ -38,12 +38,12 @@ struct pd_text pd_section_bytes(const struct pd_elf_file *binary, const GElf_Shd
 	return (struct pd_text){ binary->bytes.bytes + header->sh_offset, header->sh_size };
 }
 
-struct pd_text pd_section_named(const struct pd_elf_file *binary, const char *name,
-				GElf_Shdr *header)
+struct pd_text pd_elf_section_named(const struct pd_elf_file *binary, const char *name,
+				    GElf_Shdr *header)
 {
-	for (Elf_Scn *section = NULL; (section = pd_next_section(binary, section, header));)
-		if (!strcmp(pd_section_name(binary, header), name))
-			return pd_section_bytes(binary, header);
+	for (Elf_Scn *section = NULL; (section = pd_elf_next_section(binary, section, header));)
+		if (!strcmp(pd_elf_section_name(binary, header), name))
+			return pd_elf_section_bytes(binary, header);
 	return PD_TEXT("");
 }
 
@@ -57,10 +57,10 @@ static void survey_sections(struct pd_elf_file *binary)
 {
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = pd_next_section(binary, section, &header));) {
-		const char *name = pd_section_name(binary, &header);
+	for (Elf_Scn *section = NULL; (section = pd_elf_next_section(binary, section, &header));) {
+		const char *name = pd_elf_section_name(binary, &header);
 
-		if (!pd_section_bytes(binary, &header).length)
+		if (!pd_elf_section_bytes(binary, &header).length)
 			continue;
 		if (header.sh_type == SHT_SYMTAB)
 			binary->symtab = section;
@@ -137,7 +137,7 @@ struct pd_elf_file *pd_elf_file_mini_symtab(const struct pd_elf_file *binary)
 {
 	GElf_Shdr header;
 
-	return from_xz(pd_section_named(binary, ".gnu_debugdata", &header));
+	return from_xz(pd_elf_section_named(binary, ".gnu_debugdata", &header));
 }
 
 /* Kernel modules come in xz, gzip and zstd, and perf caches them so, under another name. */

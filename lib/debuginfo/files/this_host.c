@@ -1,4 +1,4 @@
-#include "debuginfo/symbols/host.h"
+#include "debuginfo/files/this_host.h"
 
 #include "base/cursor.h"
 #include "store/identity.h"
@@ -17,24 +17,24 @@ enum {
 	STARTING_GAP = 2000 * 1000 * 1000, /* between perf's clock and CLOCK_MONOTONIC, at boot */
 };
 
-void pd_host_init(struct pd_host *host, const struct pd_names *names)
+void pd_this_host_init(struct pd_this_host *host, const struct pd_names *names)
 {
-	*host = (struct pd_host){ .names = names };
+	*host = (struct pd_this_host){ .names = names };
 	uname(&host->system);
 }
 
-bool pd_host_is_origin(const struct pd_host *host, const struct pd_origin *origin)
+bool pd_this_host_is_origin(const struct pd_this_host *host, const struct pd_origin *origin)
 {
 	return origin->hostname &&
 	       pd_text_is(pd_name_text(host->names, origin->hostname), host->system.nodename);
 }
 
-bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin)
+bool pd_this_host_runs_kernel(const struct pd_this_host *host, const struct pd_origin *origin)
 {
 	const struct pd_file *kernel = origin->kernel;
 
 	if (!kernel || !kernel->build_id.length)
-		return pd_host_is_origin(host, origin) &&
+		return pd_this_host_is_origin(host, origin) &&
 		       pd_text_is(pd_name_text(host->names, origin->os_release),
 				  host->system.release);
 
@@ -100,8 +100,8 @@ static bool is_of_earlier_boot(const struct pd_origin *origin)
  * Without a wall clock in the recording, take it to be of this boot. If it is older, or the
  * machine has slept since, `time` comes out too late, so no file is ever called newer than it is.
  */
-enum pd_order pd_host_order(struct pd_host *host, const struct pd_origin *origin,
-			    struct timespec stamp, uint64_t time)
+enum pd_timing pd_this_host_timing(struct pd_this_host *host, const struct pd_origin *origin,
+				   struct timespec stamp, uint64_t time)
 {
 	int64_t wall_time = now(CLOCK_REALTIME), uptime = now(CLOCK_MONOTONIC);
 	int64_t doubt = MEASURING_ERROR;
@@ -171,15 +171,15 @@ static bool is_for_another_processor(struct pd_text arch, int machine)
 	return false;
 }
 
-enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *origin,
-			       const struct pd_file *file, uint64_t time,
-			       const struct pd_elf_file *binary)
+enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_origin *origin,
+				    const struct pd_file *file, uint64_t time,
+				    const struct pd_elf_file *binary)
 {
 	const struct stat *status = &binary->status;
 	enum pd_likeness inode = pd_inode_likeness(&file->inode, status, binary->generation);
 	bool is_same_number = file->inode.number == status->st_ino;
 	/* Generations are random, so an equal one finds a container that has its own host name. */
-	bool is_here = pd_host_is_origin(host, origin) ||
+	bool is_here = pd_this_host_is_origin(host, origin) ||
 		       (inode == PD_SAME && file->inode.generation && binary->generation);
 
 	if (is_for_another_processor(pd_name_text(host->names, origin->arch),
@@ -193,10 +193,11 @@ enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *ori
 		time = file->first_mapped;
 
 	/* Anyone can set mtime, and a new link or mode moves ctime: only both show a change. */
-	enum pd_order touched = pd_host_order(host, origin, status->st_ctim, time);
+	enum pd_timing touched = pd_this_host_timing(host, origin, status->st_ctim, time);
 
-	if (touched == PD_AFTER && ((file->inode.number && !is_same_number) ||
-				    pd_host_order(host, origin, status->st_mtim, time) == PD_AFTER))
+	if (touched == PD_AFTER &&
+	    ((file->inode.number && !is_same_number) ||
+	     pd_this_host_timing(host, origin, status->st_mtim, time) == PD_AFTER))
 		return PD_DIFFERENT;
 	if (touched == PD_BEFORE &&
 	    (inode == PD_SAME || (is_same_number && is_on_overlay(binary->path))))
@@ -204,20 +205,21 @@ enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *ori
 	return PD_UNPROVEN;
 }
 
-enum pd_likeness pd_host_judge_listed_id(struct pd_host *host, const struct pd_origin *origin,
-					 const struct pd_file *file,
-					 const struct pd_elf_file *binary)
+enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
+					      const struct pd_origin *origin,
+					      const struct pd_file *file,
+					      const struct pd_elf_file *binary)
 {
 	const struct stat *status = &binary->status;
 
-	if (pd_host_order(host, origin, status->st_ctim, file->first_mapped) != PD_AFTER)
+	if (pd_this_host_timing(host, origin, status->st_ctim, file->first_mapped) != PD_AFTER)
 		return PD_SAME;
 	/* perf's link into its cache moves ctime, and on an overlay may move the file too. */
 	bool is_moved_in =
 		pd_inode_likeness(&file->inode, status, binary->generation) == PD_DIFFERENT &&
 		!is_on_overlay(binary->path);
 	bool is_rewritten =
-		pd_host_order(host, origin, status->st_mtim, file->first_mapped) == PD_AFTER;
+		pd_this_host_timing(host, origin, status->st_mtim, file->first_mapped) == PD_AFTER;
 	int64_t end = nanoseconds(origin->written);
 
 	if (!is_moved_in && !is_rewritten)

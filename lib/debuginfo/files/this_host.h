@@ -1,16 +1,16 @@
 /*
- * host: how this machine, now, relates to the one in a recording. It judges files that the
+ * this_host: how this machine, now, relates to the one in a recording. It judges files that the
  * recording gives no build-id for. The caller owns the struct.
  */
 #pragma once
 
-#include "debuginfo/symbols/elf_file.h"
+#include "debuginfo/files/elf_file.h"
 #include "model/mapping.h"
 
 #include <sys/utsname.h>
 #include <time.h>
 
-struct pd_host {
+struct pd_this_host {
 	const struct pd_names *names;
 	struct utsname system;
 	enum {
@@ -21,22 +21,22 @@ struct pd_host {
 	int64_t clock_offset; /* from perf's clock to the wall clock */
 };
 
-void pd_host_init(struct pd_host *host, const struct pd_names *names);
+void pd_this_host_init(struct pd_this_host *host, const struct pd_names *names);
 
 /* False if the recording does not say. */
-bool pd_host_is_origin(const struct pd_host *host, const struct pd_origin *origin);
+bool pd_this_host_is_origin(const struct pd_this_host *host, const struct pd_origin *origin);
 /* By the kernel's build-id; else by host name and release. */
-bool pd_host_runs_kernel(const struct pd_host *host, const struct pd_origin *origin);
+bool pd_this_host_runs_kernel(const struct pd_this_host *host, const struct pd_origin *origin);
 
-enum pd_order {
+enum pd_timing {
 	PD_BEFORE,
 	PD_UNSURE,
 	PD_AFTER,
 };
 
 /* Whether a file's time stamp is before or after a time in a recording that was made here. */
-enum pd_order pd_host_order(struct pd_host *host, const struct pd_origin *origin,
-			    struct timespec stamp, uint64_t time);
+enum pd_timing pd_this_host_timing(struct pd_this_host *host, const struct pd_origin *origin,
+				   struct timespec stamp, uint64_t time);
 
 enum pd_likeness {
 	PD_SAME,
@@ -48,13 +48,14 @@ enum pd_likeness {
 enum pd_likeness pd_inode_likeness(const struct pd_inode *recorded, const struct stat *status,
 				   uint32_t generation);
 /* Whether it is the file that was mapped, with the contents that it had at `time`. */
-enum pd_likeness pd_host_judge(struct pd_host *host, const struct pd_origin *origin,
-			       const struct pd_file *file, uint64_t time,
-			       const struct pd_elf_file *binary);
+enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_origin *origin,
+				    const struct pd_file *file, uint64_t time,
+				    const struct pd_elf_file *binary);
 /*
  * perf lists the build-id of what is at a path when the recording ends. Given that file, on this
  * host: was it there already when the path was mapped?
  */
-enum pd_likeness pd_host_judge_listed_id(struct pd_host *host, const struct pd_origin *origin,
-					 const struct pd_file *file,
-					 const struct pd_elf_file *binary);
+enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
+					      const struct pd_origin *origin,
+					      const struct pd_file *file,
+					      const struct pd_elf_file *binary);

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/diag.h"
-#include "debuginfo/symbols/elf_file.h"
-#include "debuginfo/symbols/options.h"
+#include "debuginfo/files/elf_file.h"
+#include "debuginfo/symbol_options.h"
 
 struct pd_finder {
 	struct pd_symbol_options options;

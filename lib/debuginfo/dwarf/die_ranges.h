@@ -1,0 +1,23 @@
+/*
+ * die_ranges: which of many numbered DIEs cover an address? All zeros is empty.
+ *
+ * Add them all, seal, then look up.
+ */
+#pragma once
+
+#include "base/alloc.h"
+
+#include <elfutils/libdw.h>
+
+#define PD_NO_DIE UINT32_MAX
+
+struct pd_die_ranges {
+	PD_VEC(struct pd_die_range) all;
+};
+
+/* False if the DIE covers no code, as when the linker threw it away. */
+bool pd_die_ranges_add(struct pd_die_ranges *ranges, Dwarf_Die *die, uint32_t number);
+void pd_die_ranges_seal(struct pd_die_ranges *ranges);
+/* The highest number that covers the address, or PD_NO_DIE. */
+uint32_t pd_die_ranges_find(const struct pd_die_ranges *ranges, uint64_t address);
+void pd_die_ranges_release(struct pd_die_ranges *ranges);

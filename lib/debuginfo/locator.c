@@ -1,0 +1,352 @@
+/*
+ * Three caches lie one behind the other. The pages answer for a stretch of code. The recent
+ * addresses lead from one address of one space to its location. The locations are kept by their
+ * offset in a file, whichever process mapped it.
+ */
+#include "debuginfo/locator.h"
+
+#include "debuginfo/symbols/symbols.h"
+
+enum {
+	MAX_LOCATIONS = 1 << 18,
+	/* The table of recent addresses starts small, so that a short input does not pay for it. */
+	FEWEST_BITS = 9,
+	MOST_BITS = 17,
+	GROWTH_BITS = 2,
+};
+
+struct pd_opened_file {
+	struct pd_image *image;
+	struct pd_sought_file *sought;
+	const struct pd_file *jitdump;
+	struct pd_map locations; /* by key in the file: an index, plus one */
+};
+
+struct pd_recent_address {
+	uint64_t address;
+	uint32_t version;
+	uint32_t location; /* an index, plus one; 0: the slot is free */
+};
+
+bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options *options,
+		     bool skips_functions, struct pd_names *names, struct pd_diag *diag)
+{
+	*locator = (struct pd_locator){ .skips_functions = skips_functions };
+	return pd_symbols_new(&locator->symbols, options, names, diag);
+}
+
+static void forget_recent(struct pd_locator *locator, unsigned bits)
+{
+	free(locator->recent);
+	locator->recent = pd_alloc((size_t)1 << bits, sizeof(*locator->recent));
+	locator->recent_shift = 64 - bits;
+	locator->recent_misses = 0;
+}
+
+static void forget_locations(struct pd_locator *locator)
+{
+	PD_EACH (file, locator->opened)
+		pd_map_release(&file->locations);
+	locator->locations.count = 0;
+}
+
+void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin)
+{
+	pd_page_cache_clear(&locator->pages);
+	forget_recent(locator, FEWEST_BITS);
+	forget_locations(locator);
+	locator->opened.count = 0;
+	locator->origin = origin;
+}
+
+void pd_locator_release(struct pd_locator *locator)
+{
+	pd_page_cache_release(&locator->pages);
+	free(locator->recent);
+	forget_locations(locator);
+	free(locator->locations.items);
+	free(locator->opened.items);
+	pd_keyset_release(&locator->rules);
+	pd_keyset_release(&locator->file_keys);
+	PD_EACH (file, locator->files)
+		free(*file);
+	free(locator->files.items);
+	pd_symbols_cleanup(&locator->symbols);
+}
+
+bool pd_sought_file_is_checked(const struct pd_sought_file *file)
+{
+	return file->image->trust == PD_CHECKED;
+}
+
+const char *pd_sought_file_advice(const struct pd_sought_file *file)
+{
+	return file->image->advice;
+}
+
+static struct pd_sought_file *sought_file(struct pd_locator *locator, pd_name path,
+					  const struct pd_image *image)
+{
+	/* Equal advice is kept once, so its address stands for it. */
+	const void *outcome = image->trust == PD_CHECKED ? (const void *)image : image->advice;
+	const uint64_t key[] = { path, image->trust, (uintptr_t)outcome };
+	uint32_t index = pd_keyset_add(&locator->file_keys, key, sizeof(key));
+	struct pd_sought_file **file = PD_SLOT(locator->files, index);
+
+	if (!*file) {
+		*file = PD_NEW(pd_sought_file);
+		**file = (struct pd_sought_file){ .index = index, .path = path, .image = image };
+	}
+	return *file;
+}
+
+/* A runtime may map its jitdump after its first code has run, and another after an exec. */
+static bool has_new_jitdump(const struct pd_opened_file *opened, const struct pd_process *process,
+			    const struct pd_file *file)
+{
+	return file->kind == PD_FILE_JIT && process->pid == file->first_pid && process->jitdump &&
+	       process->jitdump != opened->jitdump;
+}
+
+static struct pd_opened_file *open_file(struct pd_locator *locator, const struct pd_scope *scope,
+					const struct pd_mapping *mapping)
+{
+	struct pd_opened_file *opened = PD_SLOT(locator->opened, mapping->file->index);
+
+	if (opened->image && !has_new_jitdump(opened, scope->process, mapping->file))
+		return opened;
+	pd_map_release(&opened->locations);
+	opened->jitdump = scope->process->jitdump;
+	opened->image = pd_symbols_open(locator->symbols, mapping, opened->jitdump, locator->origin,
+					scope->time);
+	opened->sought = sought_file(locator, mapping->file->path, opened->image);
+	return opened;
+}
+
+static bool is_signal_return(struct pd_text symbol)
+{
+	return pd_text_is(symbol, "__restore_rt") || pd_text_is(symbol, "__restore") ||
+	       pd_text_is(symbol, "__kernel_rt_sigreturn") ||
+	       pd_text_is(symbol, "__kernel_sigreturn");
+}
+
+/*
+ * A signal handler returns to the first byte of a function that never called it. The padding
+ * before that function, where callers are looked up, therefore takes its name.
+ */
+static struct pd_function function_at(const struct pd_locator *locator, struct pd_image *image,
+				      const struct pd_mapping *mapping, uint64_t address,
+				      uint64_t time)
+{
+	const struct pd_names *names = locator->symbols->names;
+
+	if (locator->skips_functions)
+		return (struct pd_function){ .name = PD_UNKNOWN,
+					     .is_checked = image->trust == PD_CHECKED };
+	struct pd_function here = pd_image_function(image, mapping, address, time);
+	bool is_padding = here.name == PD_UNKNOWN ||
+			  (!here.valid.back && !here.valid.ahead &&
+			   pd_text_starts(pd_name_text(names, here.name), PD_TEXT("0x")));
+
+	if (!is_padding || address + 1 == mapping->end)
+		return here;
+	struct pd_function next = pd_image_function(image, mapping, address + 1, time);
+
+	if (!is_signal_return(pd_name_text(names, next.name)))
+		return here;
+	return (struct pd_function){ .name = next.name, .is_checked = next.is_checked };
+}
+
+/* JIT code is replaced in place, so its names hold only for their time and cannot be cached. */
+static bool is_fleeting(const struct pd_location *location)
+{
+	return location->image->jit;
+}
+
+static struct pd_location *locate_in_file(struct pd_locator *locator, const struct pd_scope *scope,
+					  const struct pd_mapping *mapping, uint64_t address)
+{
+	struct pd_opened_file *file = open_file(locator, scope, mapping);
+	struct pd_image *image = file->image;
+	uint64_t key = pd_key_in_file(mapping, address), known = pd_map_get(&file->locations, key);
+
+	if (!known) {
+		struct pd_location new = { .file = file->sought, .image = image };
+
+		new.has_elf_address =
+			pd_image_elf_address(image, mapping, address, &new.elf_address);
+		PD_PUSH(locator->locations, new);
+		pd_map_set(&file->locations, key, locator->locations.count);
+	}
+	struct pd_location *location =
+		&locator->locations.items[(known ? known : locator->locations.count) - 1];
+
+	if (!known || is_fleeting(location))
+		location->function = function_at(locator, image, mapping, address, scope->time);
+	return location;
+}
+
+static struct pd_recent_address *recent_slot(const struct pd_locator *locator,
+					     const struct pd_space *space, uint64_t address)
+{
+	uint64_t key = address + ((uint64_t)space->version << 24);
+
+	return &locator->recent[key * UINT64_C(0x9e3779b97f4a7c15) >> locator->recent_shift];
+}
+
+static void make_room(struct pd_locator *locator)
+{
+	unsigned bits = 64 - locator->recent_shift;
+
+	if (locator->locations.count >= MAX_LOCATIONS) {
+		forget_locations(locator);
+		forget_recent(locator, bits);
+	} else if (bits < MOST_BITS && ++locator->recent_misses >> bits) {
+		forget_recent(locator, bits + GROWTH_BITS);
+	}
+}
+
+/* Not inlined, so that a hit in pd_locate saves no registers. */
+static __attribute__((noinline)) struct pd_location *
+locate_anew(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address)
+{
+	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
+
+	if (!mapping)
+		return NULL;
+	make_room(locator);
+	struct pd_location *location = locate_in_file(locator, scope, mapping, address);
+
+	if (!is_fleeting(location))
+		*recent_slot(locator, scope->space, address) =
+			(struct pd_recent_address){ address, scope->space->version,
+						    location - locator->locations.items + 1 };
+	return location;
+}
+
+struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope *scope,
+			      uint64_t address)
+{
+	const struct pd_recent_address *recent = recent_slot(locator, scope->space, address);
+
+	if (recent->address == address && recent->version == scope->space->version &&
+	    recent->location)
+		return &locator->locations.items[recent->location - 1];
+	return locate_anew(locator, scope, address);
+}
+
+struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
+				      uint64_t address, pd_name expected_path)
+{
+	struct pd_page *page = pd_page_at(&locator->pages, scope->space, address);
+	struct pd_address_name name = {
+		.path = page ? page->path
+			     : pd_page_cache_find_path(&locator->pages, scope->space, address)
+	};
+
+	if (name.path == PD_UNKNOWN || (expected_path && expected_path != name.path))
+		return name;
+	if (page && (name.symbol = pd_page_get(page, PD_PAGE_NAMES, address)))
+		return name;
+	const struct pd_location *location = pd_locate(locator, scope, address);
+
+	if (!location)
+		return name;
+	name.symbol = location->function.name;
+	if (name.symbol == PD_UNKNOWN || !location->function.is_checked)
+		name.doubted = location->file;
+	else if (page && !is_fleeting(location))
+		pd_page_set(page, PD_PAGE_NAMES, address, location->function.valid, name.symbol);
+	return name;
+}
+
+/* A rule's number, or 0. `location` may be NULL. */
+static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location,
+			const struct pd_arch *arch)
+{
+	union pd_rule_buffer found;
+
+	if (!location || !location->has_elf_address)
+		return 0;
+	if (!location->has_rule &&
+	    pd_cfi_rule(pd_image_cfi(location->image), arch, location->elf_address, &found,
+			&location->rule_ahead)) {
+		size_t size =
+			sizeof(found.rule) + found.rule.length * sizeof(*found.rule.instructions);
+
+		location->rule = 1 + pd_keyset_add(&locator->rules, &found, size);
+	}
+	location->has_rule = true;
+	return location->rule;
+}
+
+const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
+				     const struct pd_arch *arch, uint64_t address)
+{
+	struct pd_page *page = pd_page_at(&locator->pages, scope->space, address);
+	uint64_t granule = address - address % PD_GRANULE;
+	uint32_t number;
+
+	if (page && !pd_page_get(page, PD_PAGE_RULES, granule)) {
+		struct pd_location *first = pd_locate(locator, scope, granule);
+
+		number = rule_of(locator, first, arch);
+		pd_page_set(page, PD_PAGE_RULES, granule,
+			    (struct pd_valid_range){ .ahead = first ? first->rule_ahead : 0 },
+			    number);
+	}
+	number = page ? pd_page_get(page, PD_PAGE_RULES, address) : 0;
+	if (!number)
+		number = rule_of(locator, pd_locate(locator, scope, address), arch);
+	return number ? (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes : NULL;
+}
+
+pd_name pd_location_srcline(struct pd_location *location)
+{
+	if (location->srcline)
+		return location->srcline;
+	PD_LOCAL(pd_buf) line = { 0 };
+	struct pd_debug_info *info = pd_image_debug_info(location->image);
+	bool found =
+		location->has_elf_address && pd_debug_info_line(info, location->elf_address, &line);
+
+	location->file->lacks_debug_info |= pd_debug_info_is_empty(info);
+	location->srcline =
+		found ? pd_intern(location->image->symbols->names, pd_buf_text(&line)) : PD_UNKNOWN;
+	return location->srcline;
+}
+
+struct pd_inlined pd_location_inlined(struct pd_location *location)
+{
+	if (!location->has_elf_address)
+		return (struct pd_inlined){ .call = PD_NO_CALL };
+	if (!location->has_innermost_call)
+		location->innermost_call = pd_debug_info_innermost(
+			pd_image_debug_info(location->image), location->elf_address);
+	location->has_innermost_call = true;
+	return (struct pd_inlined){ location->image, location->innermost_call };
+}
+
+static pd_name name_of_callee(const struct pd_image *image, uint32_t call)
+{
+	bool is_mangled;
+	const char *name = pd_debug_info_callee(image->debug_info, call, &is_mangled);
+
+	if (!*name)
+		return PD_UNKNOWN;
+	return is_mangled ? pd_image_demangle(image, name)
+			  : pd_intern(image->symbols->names, pd_text_of(name));
+}
+
+pd_name pd_inlined_next(struct pd_inlined *inlined)
+{
+	if (inlined->call == PD_NO_CALL)
+		return PD_NONE;
+	struct pd_inlined_call *call =
+		pd_debug_info_call(inlined->image->debug_info, inlined->call);
+
+	if (!call->shown)
+		call->shown = name_of_callee(inlined->image, inlined->call);
+	inlined->call = call->outer;
+	return call->shown;
+}

@@ -1,0 +1,27 @@
+/*
+ * elf_build: the files of one build of a program, library, module or kernel, and the names in them.
+ *
+ * Its tables are loaded by the first look-up that needs them. All zeros is empty.
+ */
+#pragma once
+
+#include "debuginfo/files/find.h"
+#include "debuginfo/symbols/symtab.h"
+#include "model/mapping.h"
+
+struct pd_elf_build {
+	struct pd_found files;
+	bool demangles;
+	struct pd_symtab symbols, stubs, function_starts;
+};
+
+void pd_elf_build_free(struct pd_elf_build *build);
+PD_DEFINE_AUTO(pd_elf_build)
+
+struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
+/* From a run-time address in a program, library or vdso to the one that its files give. */
+bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapping *mapping,
+			  uint64_t address, uint64_t *elf_address);
+/* Describes a symbol, else a PLT stub, else the function's start, if there is any. */
+void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
+			   struct pd_function *function);

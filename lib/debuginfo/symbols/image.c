@@ -1,0 +1,67 @@
+#include "debuginfo/symbols/image.h"
+
+#include "debuginfo/symbols/demangle.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *format, ...)
+{
+	struct pd_keyset *known = &image->symbols->advice;
+	char advice[sizeof(image->symbols->diag->failure)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(advice, sizeof(advice), format, arguments);
+	va_end(arguments);
+
+	uint32_t index = pd_keyset_add(known, advice, strlen(advice));
+
+	image->advice = known->keys.items[index].bytes;
+	image->trust = trust;
+}
+
+/* A module's DWARF is of no use until relocated. */
+static bool has_elf_addresses(const struct pd_image *image)
+{
+	return image->build && image->kind != PD_FILE_MODULE;
+}
+
+bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping *mapping,
+			  uint64_t address, uint64_t *elf_address)
+{
+	if (!has_elf_addresses(image))
+		return false;
+	*elf_address = address + image->shift;
+	return image->kind == PD_FILE_KERNEL ||
+	       pd_elf_build_address(image->build, mapping, address, elf_address);
+}
+
+struct pd_cfi *pd_image_cfi(struct pd_image *image)
+{
+	if (!image->cfi)
+		image->cfi = pd_cfi_new(image->symbols->finder, &image->build->files);
+	return image->cfi;
+}
+
+struct pd_debug_info *pd_image_debug_info(struct pd_image *image)
+{
+	struct pd_found none = { 0 };
+	struct pd_found *files = has_elf_addresses(image) ? &image->build->files : &none;
+
+	if (!image->debug_info) {
+		pd_find_dwarf(image->symbols->finder, files);
+		image->debug_info = pd_debug_info_new(files->debug, files->supplement);
+	}
+	return image->debug_info;
+}
+
+pd_name pd_image_demangle(const struct pd_image *image, const char *linkage_name)
+{
+	PD_LOCAL(pd_buf) name = { 0 };
+
+	if (image->symbols->finder->options.no_demangle)
+		return pd_intern(image->symbols->names, pd_text_of(linkage_name));
+	pd_put_demangled(&name, linkage_name);
+	return pd_intern(image->symbols->names, pd_buf_text(&name));
+}

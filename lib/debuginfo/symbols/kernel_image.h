@@ -1,0 +1,13 @@
+/*
+ * kernel_image: fills in the image of the kernel or a module, from an ELF file or from kallsyms.
+ */
+#pragma once
+
+#include "debuginfo/symbols/image.h"
+
+void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
+			  const struct pd_origin *origin);
+void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mapping,
+			  const struct pd_origin *origin);
+/* Whether a module's lines of kallsyms lie where it was loaded. */
+bool pd_module_table_fits(const struct pd_symtab *table, const struct pd_mapping *mapping);

@@ -1,0 +1,72 @@
+/*
+ * lookup: asks the locator about the sample in hand, and counts what it could not tell.
+ *
+ * Like all headers here but resolver.h, this is private to the folder.
+ */
+#pragma once
+
+#include "stream/resolve/unresolved.h"
+
+struct pd_lookup {
+	struct pd_record *record;
+	const struct pd_thread *thread; /* NULL until it is needed */
+	/* Scratch space for one stack, which the sample borrows. */
+	PD_VEC(struct pd_frame) frames; /* root first */
+	PD_VEC(struct pd_frame) spare;  /* leaf first */
+
+	struct pd_machine *machine;
+	struct pd_locator locator;
+	struct pd_unresolved unresolved;
+	const struct pd_symbol_options *options;
+	struct pd_names *names;
+};
+
+enum pd_attempt {
+	PD_FIRST_TRY,
+	PD_RETRIED, /* of what an earlier command called [unknown], and warned of */
+};
+
+static inline const struct pd_thread *pd_lookup_thread(struct pd_lookup *lookup)
+{
+	if (!lookup->thread)
+		lookup->thread = pd_machine_thread(lookup->machine, lookup->record->pid,
+						   lookup->record->tid);
+	return lookup->thread;
+}
+
+/* For the frames of one mode, given the innermost. */
+static inline struct pd_scope pd_lookup_scope(struct pd_lookup *lookup, enum pd_mode mode,
+					      uint64_t address)
+{
+	struct pd_scope scope = { .process = pd_lookup_thread(lookup)->process,
+				  .time = lookup->record->time };
+
+	if (mode != PD_MODE_USER)
+		scope.space = pd_machine_space(lookup->machine, scope.process, mode);
+	else if (lookup->record->sample.mode == PD_MODE_KERNEL)
+		scope.space = pd_process_space_of_caller(scope.process, scope.time, address);
+	else
+		scope.space = &scope.process->space;
+	return scope;
+}
+
+/* The rare end of pd_lookup_name: counts a name that is missing or in doubt. */
+pd_name pd_lookup_note_name(struct pd_lookup *lookup, struct pd_address_name name, uint64_t address,
+			    enum pd_attempt attempt, pd_name *path);
+
+/* The symbol or PD_UNKNOWN. Sets the path if there is none; else the address must lie in it. */
+static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_scope *scope,
+				     uint64_t address, enum pd_attempt attempt, pd_name *path)
+{
+	struct pd_address_name name = pd_name_at(&lookup->locator, scope, address, *path);
+
+	if (PD_UNLIKELY(!name.symbol || name.doubted))
+		return pd_lookup_note_name(lookup, name, address, attempt, path);
+	*path = name.path;
+	return name.symbol;
+}
+
+/* Sets the sample's source line, if its address lies in its path. Returns whether that changed. */
+bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope);
+/* Puts the spare frames in the place of `count` frames from `start`. */
+void pd_lookup_splice(struct pd_lookup *lookup, size_t start, size_t count);

@@ -1,0 +1,120 @@
+#include "stream/resolve/unresolved.h"
+
+#include "base/buf.h"
+
+#include <inttypes.h>
+
+#define QUIET_BELOW_PERCENT 1.0
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return 100.0 * (double)part / (double)PD_MAX(part, whole);
+}
+
+static enum pd_level level_for(uint64_t part, uint64_t whole)
+{
+	return percent(part, whole) < QUIET_BELOW_PERCENT ? PD_DETAIL : PD_WARNING;
+}
+
+static void put_clause(struct pd_buf *out, uint64_t part, uint64_t whole, const char *of_what,
+		       const char *fault)
+{
+	if (part)
+		pd_putf(out, "%s%.2f%% of %s (%" PRIu64 " of %" PRIu64 ") %s",
+			out->length ? ", " : "", percent(part, whole), of_what, part, whole, fault);
+}
+
+static uint64_t most_affected(const struct pd_unresolved_file *file)
+{
+	uint64_t misnamed = PD_MAX(file->unnamed.samples, file->unchecked.samples);
+
+	return PD_MAX(misnamed, file->without_line.samples);
+}
+
+static const char *advice_for(const struct pd_unresolved_file *file)
+{
+	if (!pd_sought_file_is_checked(file->sought) ||
+	    file->unnamed.samples == most_affected(file))
+		return pd_sought_file_advice(file->sought);
+	if (file->sought->lacks_debug_info)
+		return "no usable DWARF was found; build it with -g, or install its debug package";
+	return "its DWARF gives none for that code";
+}
+
+static void report_file(const struct pd_unresolved_file *file, uint64_t all, bool strict,
+			const struct pd_names *names, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_buf) faults = { 0 };
+	enum pd_level level = level_for(most_affected(file), all);
+
+	if (strict && !pd_sought_file_is_checked(file->sought))
+		level = PD_LOSS;
+	put_clause(&faults, file->unnamed.samples, all, "samples", "left unresolved");
+	put_clause(&faults, file->unchecked.samples, all, "samples",
+		   "named from an unchecked file");
+	put_clause(&faults, file->without_line.samples, all, "samples", "left with no source line");
+	pd_say(diag, level, "%.*s: %s: %s", PD_TEXT_ARGS(pd_name_field(names, file->sought->path)),
+	       pd_buf_string(&faults), advice_for(file));
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct pd_unresolved_file *a = left, *b = right;
+	int order = PD_ORDER(most_affected(b), most_affected(a));
+
+	return order ? order : PD_ORDER(a->sought->path, b->sought->path);
+}
+
+static void report_files(const struct pd_unresolved *unresolved, bool strict,
+			 const struct pd_names *names, struct pd_diag *diag)
+{
+	PD_VEC(struct pd_unresolved_file) worst_first = { 0 };
+
+	PD_EACH (file, unresolved->files)
+		if (most_affected(file))
+			PD_PUSH(worst_first, *file);
+	PD_SORT(worst_first, compare_files);
+	PD_EACH (file, worst_first)
+		report_file(file, unresolved->samples, strict, names, diag);
+	free(worst_first.items);
+}
+
+static void report(struct pd_diag *diag, enum pd_level level, uint64_t part, uint64_t whole,
+		   const char *of_what, const char *fault)
+{
+	PD_LOCAL(pd_buf) clause = { 0 };
+
+	if (!part)
+		return;
+	put_clause(&clause, part, whole, of_what, fault);
+	pd_say(diag, PD_MAX(level, level_for(part, whole)), "%s", pd_buf_string(&clause));
+}
+
+void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
+			  const struct pd_names *names, struct pd_diag *diag)
+{
+	uint64_t all = unresolved->samples, copied = unresolved->copied.samples;
+
+	report_files(unresolved, strict, names, diag);
+	report(diag, strict ? PD_LOSS : PD_WARNING, unresolved->without_mmap_line.samples, all,
+	       "samples",
+	       "left unresolved: no earlier mmap line agrees with their paths; "
+	       "run pd-resolve before grep, sort or the like");
+	report(diag, PD_DETAIL, unresolved->unmapped.samples, all, "samples",
+	       "left unresolved: they lie outside every recorded mapping, "
+	       "as when records were lost or a guest ran");
+	report(diag, PD_DETAIL, unresolved->unmapped_caller.samples, all, "samples",
+	       "have a caller outside every recorded mapping, as when code has no frame pointers; "
+	       "build it with -fno-omit-frame-pointer, or record with --call-graph dwarf");
+	report(diag, PD_DETAIL, unresolved->cut_by_copy.samples, copied, "copied stacks",
+	       "were cut short by the size of the copy; "
+	       "raise it with --call-graph dwarf,BYTES (at most 65528)");
+	report(diag, PD_DETAIL, unresolved->lost_track.samples, copied, "copied stacks",
+	       "end early, at code with no frame pointer whose unwind information is missing, "
+	       "or at memory that the kernel could not copy");
+	report(diag, PD_WARNING, unresolved->foreign.samples, copied, "copied stacks",
+	       "were not unwound: that takes the registers of an x86 or 64-bit ARM task; "
+	       "record with --call-graph fp");
+	report(diag, PD_WARNING, unresolved->too_deep.samples, all, "samples",
+	       "lost their outermost frames: a stack holds at most 65536");
+}

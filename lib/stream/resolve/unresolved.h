@@ -1,0 +1,55 @@
+/*
+ * unresolved: counts the samples that were left incomplete, by cause and by file, and says so at
+ * the end. All zeros is empty; free the items of `files`.
+ */
+#pragma once
+
+#include "debuginfo/locator.h"
+
+/* Samples, each counted once however many of its frames are affected. */
+struct pd_affected {
+	uint64_t samples;
+	uint64_t last_serial;
+};
+
+struct pd_unresolved_file {
+	const struct pd_sought_file *sought; /* borrowed; NULL until a sample is affected */
+	struct pd_affected unnamed, unchecked, without_line;
+};
+
+struct pd_unresolved {
+	uint64_t serial, count; /* of the sample in hand */
+	uint64_t samples;
+	struct pd_affected unmapped, unmapped_caller;
+	struct pd_affected without_mmap_line;
+	struct pd_affected copied, cut_by_copy, lost_track, foreign, too_deep;
+	PD_VEC(struct pd_unresolved_file) files; /* by their index in the locator */
+};
+
+static inline struct pd_unresolved_file *pd_unresolved_in(struct pd_unresolved *unresolved,
+							  const struct pd_sought_file *sought)
+{
+	struct pd_unresolved_file *file = PD_SLOT(unresolved->files, sought->index);
+
+	file->sought = sought;
+	return file;
+}
+
+static inline void pd_unresolved_next_sample(struct pd_unresolved *unresolved, uint64_t count)
+{
+	unresolved->serial++;
+	unresolved->count = count;
+	unresolved->samples += count;
+}
+
+static inline void pd_unresolved_note(const struct pd_unresolved *unresolved,
+				      struct pd_affected *cause)
+{
+	if (cause->last_serial != unresolved->serial)
+		cause->samples += unresolved->count;
+	cause->last_serial = unresolved->serial;
+}
+
+/* With `strict`, a file that was not checked and found right makes the result partial. */
+void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
+			  const struct pd_names *names, struct pd_diag *diag);
