@@ -1,5 +1,6 @@
 #include "debuginfo/files/this_host.h"
 
+#include "base/clock.h"
 #include "base/cursor.h"
 #include "store/identity.h"
 
@@ -50,14 +51,6 @@ static int64_t nanoseconds(struct timespec time)
 	return PD_MAX(0, PD_MIN(time.tv_sec, limit)) * (int64_t)PD_NANOSECONDS + time.tv_nsec;
 }
 
-static int64_t now(clockid_t clock)
-{
-	struct timespec time = { 0 };
-
-	clock_gettime(clock, &time);
-	return nanoseconds(time);
-}
-
 /*
  * No system call reads the scheduler's clock, which perf events use, and it drifts from all the
  * others. But mapping an event's ring is itself an event, and leaves a record with the time.
@@ -75,7 +68,7 @@ static bool measure_clock(int64_t *offset)
 	PD_AUTO_CLOSE int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	size_t page = sysconf(_SC_PAGESIZE);
 	char *ring = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	int64_t wall_time = now(CLOCK_REALTIME);
+	int64_t wall_time = pd_clock_now(CLOCK_REALTIME);
 
 	if (ring == MAP_FAILED)
 		return false;
@@ -93,7 +86,8 @@ static bool is_of_earlier_boot(const struct pd_origin *origin)
 {
 	return origin->has_owner &&
 	       origin->written.tv_sec <
-		       (now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME)) / (int64_t)PD_NANOSECONDS;
+		       (int64_t)(pd_clock_now(CLOCK_REALTIME) - pd_clock_now(CLOCK_BOOTTIME)) /
+			       (int64_t)PD_NANOSECONDS;
 }
 
 /*
@@ -103,7 +97,7 @@ static bool is_of_earlier_boot(const struct pd_origin *origin)
 enum pd_timing pd_this_host_timing(struct pd_this_host *host, const struct pd_origin *origin,
 				   struct timespec stamp, uint64_t time)
 {
-	int64_t wall_time = now(CLOCK_REALTIME), uptime = now(CLOCK_MONOTONIC);
+	int64_t wall_time = pd_clock_now(CLOCK_REALTIME), uptime = pd_clock_now(CLOCK_MONOTONIC);
 	int64_t doubt = MEASURING_ERROR;
 	uint64_t offset = origin->wall_clock_offset;
 

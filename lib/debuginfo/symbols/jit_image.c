@@ -1,5 +1,6 @@
 #include "debuginfo/symbols/jit_image.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "debuginfo/symbols/jit_code.h"
 
@@ -24,7 +25,7 @@ struct pd_jit {
 	struct side_file dump, map;
 	struct pd_origin origin;
 	bool is_vouched_for;
-	struct timespec looked_at;
+	uint64_t looked_at;
 };
 
 static bool is_owner_trusted(const struct pd_jit *jit, uid_t owner)
@@ -141,14 +142,12 @@ static void catch_up(struct pd_image *image, struct side_file *file)
 static void refresh(struct pd_image *image)
 {
 	struct pd_jit *jit = image->jit;
-	struct timespec now = { 0 };
 
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	if (now.tv_nsec == jit->looked_at.tv_nsec && now.tv_sec == jit->looked_at.tv_sec)
+	if (pd_clock_now(CLOCK_MONOTONIC_COARSE) == jit->looked_at)
 		return;
 	catch_up(image, &jit->dump);
 	catch_up(image, &jit->map);
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &jit->looked_at);
+	jit->looked_at = pd_clock_now(CLOCK_MONOTONIC_COARSE);
 }
 
 static struct side_file side_file_of(const struct pd_symbols *symbols, const struct pd_file *file)
