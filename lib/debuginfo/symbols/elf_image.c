@@ -69,7 +69,7 @@ static struct pd_elf_build *find_build(struct pd_symbols *symbols, const struct 
 
 static void say_unopened(struct pd_image *image, int error)
 {
-	pd_image_judge(image, PD_MISSING, "%s; name a copy with --symfs",
+	pd_image_judge(image, PD_NOT_FOUND, "%s; name a copy with --symfs",
 		       !error || error == ENOENT ? "it was not found"
 		       : error == ENOEXEC        ? "it is not an ELF file"
 		       : error == EINVAL         ? "it is not a regular file"
@@ -99,7 +99,7 @@ static void use_build(struct pd_image *image, struct pd_elf_build *build)
 	else if (files->open_error || !files->build_id.length)
 		say_unopened(image, files->open_error);
 	else
-		pd_image_judge(image, PD_MISSING, "build %s was not found; %s", id.text, remedy);
+		pd_image_judge(image, PD_NOT_FOUND, "build %s was not found; %s", id.text, remedy);
 }
 
 /* Takes over `binary`. */
@@ -120,7 +120,7 @@ static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted
 	if (vdso)
 		use_binary(image, *wanted, vdso);
 	else
-		pd_image_judge(image, PD_MISSING,
+		pd_image_judge(image, PD_NOT_FOUND,
 			       "it has no build-id and may be another kernel's; " RECORD_IDS);
 }
 

@@ -14,7 +14,7 @@ enum pd_trust {
 	PD_CHECKED, /* or vouched for by an option */
 	PD_UNCHECKED,
 	PD_MISMATCHED,
-	PD_MISSING,
+	PD_NOT_FOUND,
 };
 
 struct pd_image {

@@ -117,8 +117,8 @@ static void catch_up(struct pd_image *image, struct side_file *file)
 			   : -1;
 
 	if (fd < 0) {
-		if (file->path && errno != ENOENT && image->trust == PD_MISSING)
-			pd_image_judge(image, PD_MISSING, "%s: %s", file->path,
+		if (file->path && errno != ENOENT && image->trust == PD_NOT_FOUND)
+			pd_image_judge(image, PD_NOT_FOUND, "%s: %s", file->path,
 				       errno == ELOOP    ? "it is a link"
 				       : errno == EINVAL ? "it is not a regular file"
 							 : strerror(errno));
@@ -173,10 +173,10 @@ void pd_open_jit_image(struct pd_image *image, const struct pd_file *file,
 	}
 	if (jit->is_vouched_for || pd_this_host_is_origin(&symbols->host, origin)) {
 		jit->map = side_file_of(symbols, file);
-		pd_image_judge(image, PD_MISSING,
+		pd_image_judge(image, PD_NOT_FOUND,
 			       "no perf map or jitdump was found; " ASK_THE_RUNTIME);
 	} else {
-		pd_image_judge(image, PD_MISSING,
+		pd_image_judge(image, PD_NOT_FOUND,
 			       "the recording is not known to be this host's; copy the map under a "
 			       "folder and name that with --symfs");
 	}

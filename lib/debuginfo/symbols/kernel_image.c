@@ -67,7 +67,7 @@ static bool find_shift(const struct pd_symbols *symbols, const struct pd_symtab 
 static bool use_table(struct pd_image *image, struct pd_symtab *table, const struct pd_file *kernel)
 {
 	if (!table->symbols.count) {
-		pd_image_judge(image, PD_MISSING, "its table is empty; " NAME_THE_KERNEL);
+		pd_image_judge(image, PD_NOT_FOUND, "its table is empty; " NAME_THE_KERNEL);
 		return false;
 	}
 	if (!find_shift(image->symbols, table, kernel, &image->shift)) {
@@ -140,15 +140,15 @@ static void explain_absence(struct pd_image *image, const struct pd_file *kernel
 			    const struct pd_diag *why)
 {
 	if (why->failed)
-		pd_image_judge(image, PD_MISSING, "%s", why->failure);
+		pd_image_judge(image, PD_NOT_FOUND, "%s", why->failure);
 	else if (kernel->build_id.length)
 		pd_image_judge(
-			image, PD_MISSING,
+			image, PD_NOT_FOUND,
 			"no symbols of kernel build %s were found; add them with pd-archive, "
 			"or " NAME_THE_KERNEL,
 			pd_build_id_hex(&kernel->build_id).text);
 	else
-		pd_image_judge(image, PD_MISSING,
+		pd_image_judge(image, PD_NOT_FOUND,
 			       "it has no build-id and is not known to be the kernel that runs "
 			       "here; " NAME_THE_KERNEL);
 }
@@ -163,7 +163,7 @@ static void find_kernel(struct pd_image *image, const struct pd_file *kernel,
 	    !(pd_this_host_runs_kernel(&symbols->host, origin) &&
 	      use_running_kernel(image, kernel, &why)) &&
 	    !use_kallsyms(image, stored_table(symbols, &kernel->build_id, &why), kernel)) {
-		if (image->trust == PD_MISSING)
+		if (image->trust == PD_NOT_FOUND)
 			explain_absence(image, kernel, &why);
 	} else if (!has_anchor(kernel)) {
 		pd_image_judge(image, PD_UNCHECKED,

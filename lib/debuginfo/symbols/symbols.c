@@ -92,7 +92,7 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 {
 	const struct pd_file *file = mapping->file;
 	struct pd_image image = {
-		.symbols = symbols, .kind = file->kind, .trust = PD_MISSING, .advice = ""
+		.symbols = symbols, .kind = file->kind, .trust = PD_NOT_FOUND, .advice = ""
 	};
 
 	switch (file->kind) {
