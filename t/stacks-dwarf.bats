@@ -76,6 +76,8 @@ agrees() {
 	build gcc -g
 	IFS='|' read -r _ _ _ _ _ start length offset _ < <(mapped app)
 	nm -S app >symbols
+	paste -d ' ' addresses expected >known
+	[ -s known ]
 	while read -r address stack line; do
 		asked+=("$(printf %x $((0x$address + LOAD_ADDRESS)))")
 		read -ra symbol < <(grep " ${stack%%;*}$" symbols)
@@ -83,7 +85,7 @@ agrees() {
 			"0x${symbol[0]}" "0x${symbol[1]}" "${line#srcline=}"
 		tr ';' '\n' <<<"$stack" | tac | sed '$d; s/^/ /' | tr -d '\n'
 		echo
-	done < <(paste -d ' ' addresses expected) >located
+	done <known >located
 	has "$(<located)" ' innermost middle'
 	# Twice, for the second answers come from the caches.
 	"$PD_BUILD/unit/locator" "$(realpath app)" "$start" "$length" "$offset" "${asked[@]}" "${asked[@]}" 1 >out
