@@ -64,9 +64,11 @@ before, settle where it ends; if they do not, a warning says how it was read.
 
 Names are kept as perf gave them, without +0x offsets, and are not looked up
 again. Escapes are undone only in text that has the columns of pd's export and no
-offsets. The sample's own function is the innermost one that is not inlined. The
-mode comes from misc, or else from the path and address. Addresses in stacks are
-as printed: perf 6.1 gives offsets in the file.
+offsets. The sample's own function is the innermost one that is not inlined. perf
+also prints (inlined) in place of the path for some functions that are not; their
+path is [unknown], which *perf script --no-inline* avoids. The mode comes from
+misc, or else from the path and address. Addresses in stacks are as printed: perf
+6.1 gives offsets in the file.
 
 A tracepoint's text is kept as *trace=*. If it is a list of _NAME_=_VALUE_ or
 of _NAME_: _VALUE_, each is also *f.*_NAME_, spelled as perf printed it: 0x00000003

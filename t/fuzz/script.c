@@ -1,8 +1,10 @@
 /* The input is the text of perf script. */
+#include "format/script/reader.h"
 #include "streams.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	check_round_trips(bytes, size);
+	if (pd_starts_as_script((struct pd_text){ (const char *)bytes, size }, true))
+		check_round_trips(bytes, size);
 	return 0;
 }

@@ -26,7 +26,7 @@ struct pd_assembly {
 
 	/* These outlast the sample. */
 	struct pd_names *names;
-	bool keeps_payloads, lacks_paths, has_offsets;
+	bool lacks_paths, has_offsets;
 	pd_name last_path;
 	enum pd_mode last_path_mode;
 };

@@ -419,7 +419,6 @@ struct pd_stage *pd_script_reader_new(const struct pd_reading *reading)
 	reader->stage = (struct pd_stage){ next, release };
 	reader->source = reading->source;
 	reader->assembly.names = reading->names;
-	reader->assembly.keeps_payloads = reading->needs & (PD_NEED_EXTRAS | PD_NEED_LINE);
 	reader->assembly.record = pd_record_of(PD_SAMPLE);
 	reader->other = pd_record_of(PD_START);
 	return &reader->stage;
