@@ -55,9 +55,10 @@ $(BUILD)/man/%: doc/man/%.scd | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	scdoc <$< >$@
 
-$(BUILD)/bash/% $(BUILD)/zsh/%: $(BUILD)/bin/% share/completions.awk
+$(BUILD)/bash/% $(BUILD)/zsh/%: $(BUILD)/bin/% $(BUILD)/bin/pd-cat share/completions.awk
 	@mkdir -p $(BUILD)/bash $(BUILD)/zsh
-	ARGP_HELP_FMT=rmargin=999 $< --help | awk -v build=$(BUILD) -v name=$* -f share/completions.awk
+	ARGP_HELP_FMT=rmargin=999 $< --help | awk -v build=$(BUILD) -v name=$* \
+		-v fields="$$($(BUILD)/bin/pd-cat --list-fields | cut -f 1 | xargs)" -f share/completions.awk
 
 manuals: $(MANUALS) $(COMPLETIONS)
 
@@ -86,11 +87,11 @@ deb: all manuals
 test-programs: all manuals $(UNIT_TESTS)
 
 # SUITES=t/lines.bats runs one suite.
-test: test-programs
+test: test-programs check-library
 	PD_BUILD=$(abspath $(BUILD)) t/run $(SUITES)
 
 # The tests that are tagged neither live nor slow.
-check: test-programs
+check: test-programs check-library
 	PD_BUILD=$(abspath $(BUILD)) t/run --quick $(SUITES)
 
 # Each header compiles alone and with all the others, and no two objects define one name.

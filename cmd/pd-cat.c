@@ -1,21 +1,27 @@
 #include "common/output.h"
 
 #include "format/field_writer.h"
+#include "view/field_list.h"
 #include "view/summary.h"
 
 enum {
 	KEY_INFO = CLI_FIRST_OWN_KEY,
 	KEY_FORMAT,
+	KEY_HEADER,
+	KEY_LIST_FIELDS,
 };
 
 struct own {
 	struct pd_buf fields;
-	bool info;
+	bool info, has_header, lists_fields;
 	const struct pd_data_format *export;
 };
 
 static const struct argp_option options[] = {
 	{ "fields", 'F', "FIELD,...", 0, "Print only these fields, of samples only", 0 },
+	{ "header", KEY_HEADER, NULL, 0, "With -F, print the fields' names first", 0 },
+	{ "list-fields", KEY_LIST_FIELDS, NULL, 0,
+	  "List the fields, with those of any input that is named", 0 },
 	{ "info", KEY_INFO, NULL, 0, "Summarise each recording", 0 },
 	{ "format", KEY_FORMAT, "FORMAT", 0, "lines (the default), json, perf-script or pprof", 0 },
 	{ 0 },
@@ -33,12 +39,17 @@ static error_t parse(int key, char *value, struct argp_state *state)
 	case KEY_INFO:
 		own->info = true;
 		return 0;
+	case KEY_HEADER:
+		own->has_header = true;
+		return 0;
+	case KEY_LIST_FIELDS:
+		own->lists_fields = true;
+		return 0;
 	case KEY_FORMAT:
-		own->export = strcmp(value, PD_FORMAT_LINES) ? pd_data_format_named(value) : NULL;
-		if (strcmp(value, PD_FORMAT_LINES) != 0 &&
-		    (!own->export || !own->export->write || !strcmp(value, PD_FORMAT_PERF_DATA)))
+		if (!pd_text_is_among(pd_text_of(value), PD_TEXT("lines,json,perf-script,pprof")))
 			cli_bad_usage("--format: '%s' is not lines, json, perf-script or pprof",
 				      value);
+		own->export = strcmp(value, PD_FORMAT_LINES) ? pd_data_format_named(value) : NULL;
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -48,16 +59,15 @@ static error_t parse(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-cat",
 	.arguments = "[FILE...]",
-	.help = "Convert and join recordings: perf.data to lines, lines to perf.data, either to what "
-		"other tools read.\v"
-		"Fields: time cpu pid tid event period mode ip comm path dso symbol stack stack_paths "
-		"stack_ips, and any name=value field.\n\n"
+	.help = "Convert and join profiles: perf.data, lines and other tools' formats.\v"
+
 		"Examples:\n"
 		"  pd-cat perf.data | less\n"
 		"  pd-cat -F time,comm,symbol perf.data\n"
+		"  pd-cat -F comm,f.ret --where 'f.ret < 0' --format json calls.data\n"
 		"  pd-cat -b -o mended.data killed.data\n"
 		"  pd-cat --format pprof -o cpu.pb.gz perf.data",
-	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS,
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS | CLI_WHERE | CLI_FOLDED,
 	.options = options,
 	.parse = parse,
 };
@@ -65,7 +75,12 @@ static const struct cli_command command = {
 static struct pd_sink *sink_for(struct own *own, const struct pd_writing *to)
 {
 	if (own->fields.bytes)
-		return pd_field_writer_new(to, pd_buf_string(&own->fields));
+		return pd_field_writer_new(to, pd_buf_string(&own->fields),
+					   own->export       ? PD_JSON_OBJECTS
+					   : own->has_header ? PD_TABBED_WITH_HEADER
+							     : PD_TABBED);
+	if (own->lists_fields)
+		return pd_field_list_new(to);
 	return own->info ? pd_summary_new(to) : own->export->write(to);
 }
 
@@ -73,8 +88,10 @@ static bool run(struct cli *cli, struct own *own)
 {
 	PD_LOCAL(cli_output) output = { 0 };
 
-	if (!own->fields.bytes && !own->info && !own->export)
+	if (!own->fields.bytes && !own->info && !own->export && !own->lists_fields)
 		return cli_pass_records(cli);
+	if (own->lists_fields && !cli->has_named_inputs)
+		cli->stream.inputs.path_count = 0;
 	return cli_output_open(&output, cli) &&
 	       cli_write_stream(&output, cli, sink_for(own, &output.to));
 }
@@ -83,9 +100,15 @@ int main(int argc, char **argv)
 {
 	static struct own own;
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
+	bool picks_json = own.fields.bytes && own.export == pd_data_format_named("json");
 
-	if (!!own.fields.bytes + own.info + !!own.export + cli->binary > 1)
-		cli_bad_usage("give only one of -F, --info, --format and -b");
+	if (!!own.fields.bytes + own.info + own.lists_fields + (own.export && !picks_json) +
+		    cli->binary >
+	    1)
+		cli_bad_usage(
+			"give only one of -F, --info, --list-fields, --format and -b; -F also goes with --format json");
+	if (own.has_header && (!own.fields.bytes || picks_json))
+		cli_bad_usage("--header goes with -F, and not with JSON");
 	run(cli, &own);
 	return cli_finish(cli);
 }

@@ -41,7 +41,7 @@ static const struct cli_command command = {
 		"  pd-diff old.data new.data\n"
 		"  pd-diff --children --fail-above 5 baseline.pd perf.data\n"
 		"  pd-diff --format folded old.data new.data | pd-flame > change.svg",
-	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS | CLI_WHERE,
 	.options = options,
 	.parse = parse_option,
 };
@@ -55,13 +55,13 @@ static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 	PD_AUTO(pd_profile) after = NULL;
 
 	report->profile.keys.implied = as_folded ? "stack" : DEFAULT_KEYS;
-	pd_view_prepare(&report->view, &report->profile, &cli->diag);
-	if (!cli_output_open(&output, cli) ||
+	if (!pd_view_prepare(&report->view, &report->profile, &cli->diag) ||
+	    !cli_output_open(&output, cli) ||
 	    !pd_profile_new(&before, &report->profile, output.to.names, &cli->diag) ||
 	    !pd_profile_new(&after, &report->profile, output.to.names, &cli->diag) ||
 	    !cli_read_profile(cli, before, 0, 1) || !cli_read_profile(cli, after, 1, 1))
 		return false;
-	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, as_folded);
+	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, pd_view_key_order(&report->view));
 
 	*is_above_limit = own->has_limit && pd_diff_exceeds(diff, own->limit);
 	return pd_write_diff(diff, &report->view, output.to.output) &&

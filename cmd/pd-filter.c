@@ -3,7 +3,10 @@
 #define KEY_OF(criterion) (CLI_FIRST_OWN_KEY + (criterion))
 
 enum {
-	KEY_INVERT = KEY_OF(PD_CRITERIA)
+	KEY_INVERT = KEY_OF(PD_CRITERIA),
+	KEY_ROOT_AT,
+	KEY_KEEP_FRAMES,
+	KEY_DROP_FRAMES,
 };
 
 static const struct argp_option options[] = {
@@ -29,6 +32,11 @@ static const struct argp_option options[] = {
 	{ NULL, 0, NULL, 0, "How they apply:", 2 },
 	{ "invert", KEY_INVERT, NULL, 0, "Keep the other samples instead", 0 },
 	{ "regex", 'E', NULL, 0, "Each LIST of names is one extended regular expression", 0 },
+	{ NULL, 0, NULL, 0, "The stacks of the samples that are kept can be edited:", 3 },
+	{ "root-at", KEY_ROOT_AT, "REGEX", 0, "Start each at its outermost function that matches",
+	  0 },
+	{ "keep-frames", KEY_KEEP_FRAMES, "REGEX", 0, "Keep only the functions that match", 0 },
+	{ "drop-frames", KEY_DROP_FRAMES, "REGEX", 0, "Take out the functions that match", 0 },
 	{ 0 },
 };
 
@@ -51,7 +59,8 @@ static int criterion_of(int key)
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-	struct pd_select_options *own = state->input;
+	struct pd_stream_options *stream = state->input;
+	struct pd_select_options *own = &stream->select;
 	size_t criterion = criterion_of(key);
 
 	if (key == 'U')
@@ -60,6 +69,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		own->by_regex = true;
 	else if (key == KEY_INVERT)
 		own->invert = true;
+	else if (key == KEY_ROOT_AT)
+		PD_PUSH(stream->edit.root_at.list, value);
+	else if (key == KEY_KEEP_FRAMES)
+		PD_PUSH(stream->edit.keep.list, value);
+	else if (key == KEY_DROP_FRAMES)
+		PD_PUSH(stream->edit.drop.list, value);
 	else if (criterion < PD_COUNT(own->arguments))
 		PD_PUSH(own->arguments[criterion].list, value);
 	else
@@ -75,19 +90,23 @@ static const struct cli_command command = {
 		"Examples:\n"
 		"  pd-filter --comms server --symbols file://hot.txt perf.data | pd-hist\n"
 		"  pd-filter --through malloc,free perf.data | pd-hist -g\n"
+		"  pd-filter --where 'comm == \"nginx\" && period > 5ms' perf.data | pd-hist\n"
+		"  pd-filter --keep-frames '^py::' perf.data | pd-flame > python.svg\n"
 		"  pd-filter -E --invert --dsos '^libc' perf.data | pd-hist\n"
 		"  pd-filter --pids 4242 -b perf.data | perf report -i -",
-	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS,
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS | CLI_WHERE,
 	.options = options,
 	.parse = parse_option,
 };
 
 int main(int argc, char **argv)
 {
-	static struct pd_select_options own;
+	static struct pd_stream_options own;
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
-	cli->stream.select = own;
+	own.select.expressions = cli->stream.select.expressions;
+	own.inputs = cli->stream.inputs;
+	cli->stream = own;
 	cli_pass_records(cli);
 	return cli_finish(cli);
 }

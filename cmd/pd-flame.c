@@ -8,27 +8,26 @@ enum {
 	KEY_WIDTH,
 	KEY_MIN_WIDTH,
 	KEY_UNIT,
-	KEY_DIFF,
-	KEY_NO_DIFF,
+	KEY_WEIGHT,
 	KEY_NO_SCRIPT,
 };
 
 struct options {
 	struct pd_profile_options profile;
-	enum pd_folded_form form;
+
 	struct pd_flame_style style;
 };
 
 static const struct argp_option option_list[] = {
-	{ "event", 'e', "EVENT", 0, "Show this event of a stream (default: the first)", 0 },
+	{ "event", 'e', "EVENT", 0, "Show this event (default: the one that pd-hist shows first)",
+	  0 },
 	{ "inverted", KEY_INVERTED, NULL, 0, "Put the roots at the top", 0 },
 	{ "title", KEY_TITLE, "TEXT", 0, "Head the graph with TEXT", 0 },
 	{ "width", KEY_WIDTH, "PIXELS", 0, "Fix the width (default: the window's)", 0 },
 	{ "min-width", KEY_MIN_WIDTH, "N[%]", 0,
 	  "Leave out frames under N pixels, or N% of the total", 0 },
 	{ "unit", KEY_UNIT, "NAME", 0, "Name what the values count; ns is shown as time", 0 },
-	{ "diff", KEY_DIFF, NULL, 0, "Folded lines end in two numbers, before and after", 0 },
-	{ "no-diff", KEY_NO_DIFF, NULL, 0, "Folded lines end in one number", 0 },
+	{ "weight", KEY_WEIGHT, "FIELD", 0, "Sum this field in place of the period", 0 },
 	{ "no-script", KEY_NO_SCRIPT, NULL, 0, "Write a smaller picture, without zoom or search",
 	  0 },
 	{ 0 },
@@ -70,9 +69,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case KEY_UNIT:
 		options->style.unit = value;
 		return 0;
-	case KEY_DIFF:
-	case KEY_NO_DIFF:
-		options->form = key == KEY_DIFF ? PD_FOLDED_DIFF : PD_FOLDED_PLAIN;
+	case KEY_WEIGHT:
+		options->profile.weight = value;
 		return 0;
 	case KEY_NO_SCRIPT:
 		options->style.omits_script = true;
@@ -85,12 +83,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-flame",
 	.arguments = "[FILE...]",
-	.help = "Draw a recording, lines or folded stacks as a flame graph in one SVG file.\v"
+	.help = "Draw a profile as a flame graph in one SVG file.\v"
 		"Examples:\n"
 		"  pd-flame perf.data > cpu.svg\n"
 		"  pd-hist --format folded perf.data | grep parse | pd-flame -o parse.svg\n"
 		"  pd-diff --format folded before.data after.data | pd-flame > change.svg",
-	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS | CLI_WHERE | CLI_FOLDED,
 	.options = option_list,
 	.parse = parse_option,
 };
@@ -100,12 +98,12 @@ static bool run(struct cli *cli, const struct options *options)
 	PD_LOCAL(cli_output) output = { 0 };
 	PD_AUTO(pd_flame_stacks) stacks = NULL;
 
-	cli->stream.inputs.folded_form = options->form;
 	if (!cli_output_open(&output, cli) ||
 	    !pd_flame_stacks_new(&stacks, &options->profile, output.to.names, &cli->diag) ||
 	    !pd_pump(&cli->stream, &stacks->sink, output.to.names, &cli->diag))
 		return false;
-	if (options->form == PD_FOLDED_DIFF && stacks->source != PD_FLAME_OF_DIFF && stacks->event)
+	if (cli->stream.inputs.folded_form == PD_FOLDED_DIFF &&
+	    stacks->source != PD_FLAME_OF_DIFF && stacks->event)
 		return pd_fail_usage(
 			&cli->diag,
 			"--diff reads the output of pd-diff --format folded, not a stream");

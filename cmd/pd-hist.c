@@ -18,23 +18,17 @@ static const struct argp_option options[] = {
 	{ 0 },
 };
 
-static bool is_second(const char *option, const char *value, const char *first, const char *second)
-{
-	if (strcmp(value, first) != 0 && strcmp(value, second) != 0)
-		cli_bad_usage("%s: '%s' is neither %s nor %s", option, value, first, second);
-	return !strcmp(value, second);
-}
-
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct cli_report *own = state->input;
 
 	switch (key) {
 	case KEY_PERCENTAGE:
-		own->view.is_absolute = is_second("--percentage", value, "relative", "absolute");
+		own->view.is_absolute =
+			cli_is_second("--percentage", value, "relative", "absolute");
 		return 0;
 	case KEY_CALL_GRAPH:
-		own->view.tree_order = is_second("--call-graph", value, "caller", "callee")
+		own->view.tree_order = cli_is_second("--call-graph", value, "caller", "callee")
 					       ? PD_CALLEES_FIRST
 					       : PD_CALLERS_FIRST;
 		own->profile.with_traces = true;
@@ -56,7 +50,7 @@ static const struct cli_command command = {
 		"  pd-hist --children -g -s symbol --top 10 perf.data\n"
 		"  pd-filter --comms server perf.data | pd-hist -s dso,symbol\n"
 		"  pd-hist --format folded perf.data | pd-flame > cpu.svg",
-	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS,
+	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_SYMBOLS | CLI_WHERE,
 	.options = options,
 	.parse = parse_option,
 };
@@ -67,8 +61,8 @@ static bool run(struct cli *cli, struct cli_report *own)
 	PD_AUTO(pd_profile) profile = NULL;
 
 	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
-	pd_view_prepare(&own->view, &own->profile, &cli->diag);
-	return cli_output_open(&output, cli) &&
+	return pd_view_prepare(&own->view, &own->profile, &cli->diag) &&
+	       cli_output_open(&output, cli) &&
 	       pd_profile_new(&profile, &own->profile, output.to.names, &cli->diag) &&
 	       cli_read_profile(cli, profile, 0, cli->stream.inputs.path_count) &&
 	       pd_write_report(profile, &own->view, output.to.output) &&

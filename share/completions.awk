@@ -1,5 +1,5 @@
 # Makes a command's bash and zsh completions of its --help, so that they cannot fall behind it.
-# usage: COMMAND --help | awk -v build=DIR -v name=COMMAND -f completions.awk
+# usage: COMMAND --help | awk -v build=DIR -v name=COMMAND -v fields=NAMES -f completions.awk
 
 BEGIN {
 	values["pd-cat --format"] = "lines json perf-script pprof"
@@ -10,10 +10,9 @@ BEGIN {
 	values["pd-hist --percentage"] = "relative absolute"
 	values["pd-buildids --with-hits"] = "stack ip"
 	values["pd-filter --modes"] = "u k h gu gk"
-	values["pd-hist --sort"] = values["pd-diff --sort"] = \
-		"comm dso symbol path pid tid cpu mode ip srcline srcfile stack parent time"
-	values["pd-cat --fields"] = \
-		"time cpu pid tid event period mode ip comm path dso symbol stack stack_paths stack_ips"
+	values["pd-hist --order"] = values["pd-diff --order"] = "period key"
+	values["pd-hist --sort"] = values["pd-diff --sort"] = fields " parent"
+	values["pd-cat --fields"] = values[name " --weight"] = values[name " --where"] = fields
 	bash = build "/bash/" name
 	zsh = build "/zsh/" name
 	print "#compdef " name "\n_arguments -s -S \\" >zsh

@@ -44,7 +44,7 @@ follow_recipes() {
 	ln -s "$(command -v "$1")" bin/awk
 	PATH=$PWD/bin:$PATH run_examples doc/recipes.md
 	for row in '% .* server +hot' '% .* server +cold' '% .* loops' '% +[0-9]+ +4' \
-		'^cpu-clock(:u)? [0-9]+ [0-9]+000' '^ *[0-9]+ work' '% +[0-9]+ +cold'; do
+		'^cpu-clock(:u)? [0-9]+ [0-9]+000' '% +[0-9]+ +job' '^ *[0-9]+ work' '% +[0-9]+ +cold'; do
 		grep -E "$row\$" printed
 	done
 	grep -q '<title>hot (' warm.svg

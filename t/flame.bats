@@ -75,7 +75,7 @@ b (0.0030 s, 75.00%)'
 @test "a stream shows samples and the event's own unit, for the event that pd-hist puts first" {
 	two_events >in.pd
 	run -0 --separate-stderr pd-flame -o graph.svg in.pd
-	same "$stderr" "pd-flame: showing cycles:u, the first of 2 events: choose with --event"
+	same "$stderr" "pd-flame: showing cycles:u (2 samples) and not task-clock (10 samples); choose with --event"
 	same "$(captions <graph.svg)" "all (2 samples, 4,000 cycles:u, 100.00%)
 app (2 samples, 4,000 cycles:u, 100.00%)
 hot (1 sample, 3,000 cycles:u, 75.00%)

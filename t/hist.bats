@@ -228,7 +228,7 @@ rows() {
 	has "$(pd-hist kept)" '# Filtered out: 2 samples, 70.00% of the period'
 }
 
-@test "folded stacks are sorted, start with the comm and are of the first event" {
+@test "folded stacks are sorted, start with the comm and are of the default event" {
 	sample event=page-faults period=4 | stream >faults.pd
 	run -0 --separate-stderr pd-hist --format folded five.pd faults.pd
 	is "$output" <<-'.'
@@ -238,7 +238,7 @@ rows() {
 		worker;main;emit 200
 	.
 	has "$stderr" "showing cpu-clock"
-	same "$(pd-hist -q --format folded faults.pd five.pd)" 'app;main 4'
+	same "$(pd-hist -q --format folded faults.pd five.pd)" "$output"
 	same "$(pd-hist --format folded -s tid five.pd | tail -n 1)" '20;main;emit 200'
 }
 
@@ -306,7 +306,8 @@ rows() {
 	is "$output" <<<$'50.00|1|100|-\n50.00|1|100|0'
 	has "$stderr" '1 of 2 samples have no cpu'
 	run -3 --separate-stderr pd-hist -s symbl in
-	has "$stderr" "unknown key 'symbl'"
+	has "$stderr" "no sample has the field 'symbl'; did you mean 'symbol'?"
+	same "$output" ''
 }
 
 @test "bad options are status 2, each with its own message" {
@@ -319,7 +320,11 @@ rows() {
 		--colour|unrecognized option
 		-s comm,,dso|'' is not a key
 		-s a=b|'a=b' is not a key
-		-s period|f.period
+		-s samples|f.samples
+		--weight comm|is not a number
+		--weight a=b|is not a field
+		--weight f.n --percentage absolute|cannot go with --weight
+		--order size|neither period nor key
 		-s parent|needs -p REGEX
 		-p (|is not a regular expression
 		--format xml|'xml' is not one of

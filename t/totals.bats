@@ -163,3 +163,21 @@ setup() {
 		NR > 1 && $6 == 2 * substr($7, 2) && $4 == ($7 ~ /^f/ ? $6 : 0) { right++ }
 		END { print right, NR - 1 }')" '140000 140000'
 }
+
+@test "totals that keep a file and the stack give the recording's children" {
+	for file in dso path; do
+		pd-hist --format lines -s "comm,$file,symbol,stack" all.pd >totals
+		pd-hist --format lines -s "comm,$file,symbol,stack" part.a?.pd | cmp - totals
+		for view in '--children' "--children -g -s $file,symbol"; do
+			# shellcheck disable=SC2086 # several words
+			pd-hist $view totals 2>&1 | cmp - <(pd-hist $view all.pd)
+		done
+		pd-cat -q -b totals | pd-hist --children | cmp - <(pd-hist --children all.pd)
+	done
+}
+
+@test "children from totals whose stacks have no files say so" {
+	sample stack='main;parse' paths=- ips=- more=count=1 | stream >totals
+	run -0 pd-hist --children totals
+	has "$output" 'some callers have no dso'
+}

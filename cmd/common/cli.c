@@ -24,6 +24,9 @@ enum {
 	KEY_NO_DEMANGLE,
 	KEY_MAX_STACK,
 	KEY_STRICT,
+	KEY_WHERE,
+	KEY_DIFF,
+	KEY_NO_DIFF,
 };
 
 static const struct argp_option input_options[] = {
@@ -41,6 +44,16 @@ static const struct argp_option binary_options[] = {
 	{ 0 },
 };
 
+static const struct argp_option where_options[] = {
+	{ "where", KEY_WHERE, "EXPR", 0,
+	  "Only the samples for which EXPR is true; see pd-fields(7)", 0 },
+	{ 0 },
+};
+static const struct argp_option folded_options[] = {
+	{ "diff", KEY_DIFF, NULL, 0, "Folded lines end in two numbers, before and after", 0 },
+	{ "no-diff", KEY_NO_DIFF, NULL, 0, "Folded lines end in one number", 0 },
+	{ 0 },
+};
 static const struct argp_option symbol_options[] = {
 	{ NULL, 0, NULL, 0, "Symbols:", 100 },
 	{ "buildid-dir", KEY_BUILDID_DIR, "DIR", 0,
@@ -183,6 +196,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case 'b':
 		this_cli.binary = true;
 		return 0;
+	case KEY_WHERE:
+		PD_PUSH(this_cli.stream.select.expressions.list, value);
+		return 0;
+	case KEY_DIFF:
+	case KEY_NO_DIFF:
+		this_cli.stream.inputs.folded_form =
+			key == KEY_DIFF ? PD_FOLDED_DIFF : PD_FOLDED_PLAIN;
+		return 0;
 	case 'v':
 		this_cli.verbose = true;
 		return 0;
@@ -265,6 +286,8 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 		{ CLI_INPUTS, { .options = input_options, .parser = parse_input } },
 		{ CLI_OUTPUT, { .options = output_options, .parser = parse_option } },
 		{ CLI_BINARY, { .options = binary_options, .parser = parse_option } },
+		{ CLI_WHERE, { .options = where_options, .parser = parse_option } },
+		{ CLI_FOLDED, { .options = folded_options, .parser = parse_option } },
 		{ CLI_SYMBOLS, { .options = symbol_options, .parser = parse_option } },
 		{ 0, { .options = general_options, .parser = parse_option } },
 	};

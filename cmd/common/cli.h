@@ -21,6 +21,8 @@ enum cli_takes {
 	CLI_OUTPUT = 1 << 1,
 	CLI_BINARY = 1 << 2,
 	CLI_SYMBOLS = 1 << 3,
+	CLI_WHERE = 1 << 4,
+	CLI_FOLDED = 1 << 5,
 };
 
 enum {

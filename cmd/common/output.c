@@ -3,7 +3,8 @@
 bool cli_output_open(struct cli_output *output, struct cli *cli)
 {
 	output->to.names = pd_names_new();
-	output->to.has_unwound_stacks = cli->stream.needs & PD_NEED_NAMED_FRAMES;
+	output->to.has_unwound_stacks =
+		cli->stream.needs & PD_NEED_NAMED_FRAMES || pd_edits_stacks(&cli->stream.edit);
 	/* A recording can hold kernel addresses and pieces of stacks. */
 	return pd_output_open(&output->to.output, cli->output, cli->binary ? 0600 : 0666,
 			      &cli->diag);

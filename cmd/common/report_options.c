@@ -13,6 +13,13 @@ double cli_percent(const char *option, const char *value)
 	return (double)billionths / 1e9;
 }
 
+bool cli_is_second(const char *option, const char *value, const char *first, const char *second)
+{
+	if (strcmp(value, first) != 0 && strcmp(value, second) != 0)
+		cli_bad_usage("%s: '%s' is neither %s nor %s", option, value, first, second);
+	return !strcmp(value, second);
+}
+
 error_t cli_parse_report_option(struct cli_report *report, int key, const char *value,
 				enum pd_report_format last_format)
 {
@@ -37,6 +44,12 @@ error_t cli_parse_report_option(struct cli_report *report, int key, const char *
 	case CLI_KEY_CHILDREN:
 	case CLI_KEY_NO_CHILDREN:
 		report->profile.with_children = key == CLI_KEY_CHILDREN;
+		return 0;
+	case CLI_KEY_WEIGHT:
+		report->profile.weight = value;
+		return 0;
+	case CLI_KEY_ORDER:
+		report->view.is_in_key_order = cli_is_second("--order", value, "period", "key");
 		return 0;
 	case CLI_KEY_TOP:
 		report->view.top = cli_number("--top", value, 1, UINT32_MAX);

@@ -13,6 +13,8 @@ enum {
 	CLI_KEY_NO_CHILDREN,
 	CLI_KEY_TOP,
 	CLI_KEY_PERCENT_LIMIT,
+	CLI_KEY_WEIGHT,
+	CLI_KEY_ORDER,
 	CLI_FIRST_REPORT_KEY, /* for a command's own */
 };
 
@@ -26,14 +28,14 @@ enum {
 	{ "events", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },                              \
 	{ "children", CLI_KEY_CHILDREN, NULL, 0, "Count a sample in its callers' rows too", 0 },   \
 	{ "no-children", CLI_KEY_NO_CHILDREN, NULL, 0, "Undo --children", 0 },                \
+	{ "weight", CLI_KEY_WEIGHT, "FIELD", 0, "Sum this field in place of the period", 0 },      \
+	{ "order", CLI_KEY_ORDER, "ORDER", 0, "period (the default), or key: by the keys", 0 },    \
 	{ "top", CLI_KEY_TOP, "N", 0, "Only the first N rows of each event", 0 },                  \
 	{ "percent-limit", CLI_KEY_PERCENT_LIMIT, "P", 0, "Only rows of at least P percent", 0 },  \
 	{ "format", CLI_KEY_FORMAT, "FORMAT", 0, formats, 0 }
 /* clang-format on */
 
-#define CLI_REPORT_KEYS_HELP                                                                       \
-	"The keys are comm, dso, symbol, path, pid, tid, cpu, mode, ip, srcline, srcfile, stack, " \
-	"parent, time and any name=value field.\n\n"
+#define CLI_REPORT_KEYS_HELP "Any field is a key; pd-cat --list-fields lists them.\n\n"
 
 struct cli_report {
 	struct pd_profile_options profile;
@@ -45,5 +47,7 @@ error_t cli_parse_report_option(struct cli_report *report, int key, const char *
 				enum pd_report_format last_format);
 /* An option's percentage, with or without its sign; anything else is bad usage. */
 double cli_percent(const char *option, const char *value);
+/* An option's value must be one of two words. Returns whether it is the second. */
+bool cli_is_second(const char *option, const char *value, const char *first, const char *second);
 /* Counts some of the command's inputs, and says what they lacked. */
 bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first, size_t count);

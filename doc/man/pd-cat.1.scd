@@ -6,24 +6,36 @@ pd-cat - convert and join recordings
 
 # SYNOPSIS
 
-*pd-cat* [*-F* _FIELD_,... | *--info* | *--format* _FORMAT_ | *-b*] [_FILE_...]
+*pd-cat* [*-F* _FIELD_,... | *--info* | *--list-fields* | *--format* _FORMAT_ | *-b*] [_FILE_...]
 
 # DESCRIPTION
 
 Writes its inputs in turn as lines (*pd-lines*(5)), with all that the recording
-itself knows, and opens no other file. It resolves only for an export, or for
-*-F* with *symbol*, *srcline* or one of the three lists of the stack.
+itself knows, and opens no other file. It resolves only for an export, or for a
+field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 
 # OPTIONS
 
 *-F*, *--fields* _FIELD_,...
-	Print samples only, these fields only, in this order, separated by tabs:
-	*time*, *cpu*, *pid*, *tid*, *event*, *period*, *mode*, *ip*, *comm*,
-	*path*, *dso*, *symbol*, *stack*, *stack_paths*, *stack_ips*, and any
-	name=value field. A tracepoint's *f.* is optional where no other field has
-	the name. *count* is a line's count=, else its f.count=, else 1. Asking for
-	a list of the stack unwinds it, which uses up *regs* and *ustack*. A name
-	that no sample has makes the status 3.
+	Print samples only, these fields only (*pd-fields*(7)), in this order and
+	separated by tabs. A missing value is -. With *--format json*, print an
+	object for each sample instead, in which numbers are numbers, addresses are
+	strings, lists are arrays and a missing value is null. *count* is a line's
+	count=, else its f.count=, else 1. Asking for a list of the stack unwinds
+	it, which uses up *regs* and *ustack*. A name that no sample has makes the
+	status 3.
+
+*--header*
+	With *-F*, print a line of the fields' names first.
+
+*--list-fields*
+	Print each field's name, type and meaning, separated by tabs. If inputs are
+	named, list their own fields too, and leave out what they did not record.
+	Standard input is read only if it is named, as -.
+
+*--diff*, *--no-diff*
+	Take two numbers from the end of each line of folded stacks, or one; see
+	*pd-formats*(5).
 
 *--info*
 	Summarise each input as lines of a key, a tab and a value: where and how it
@@ -54,11 +66,11 @@ while perf looks the addresses up. The lines wait in *$TMPDIR* until their end.
 # EXPORTS
 
 *json*
-	An object for each sample, one a line, with the fields of *-F*; - is null.
+	Without *-F*, an object for each sample, one a line, with all that its line
+	has; - is null.
 	*stack*, *stack_paths*, *stack_ips* and *stack_modes* are arrays, root first;
 	an inlined function's ip is null. *count* is always there. Addresses are
-	strings, and so are name=value fields other than weights and page sizes (in
-	jq, *."f.pid" | tonumber*). A byte that is not UTF-8 becomes the text \\xHH.
+	strings, and so are name=value fields other than weights and page sizes (name them with *-F* to get numbers). A byte that is not UTF-8 becomes the text \\xHH.
 
 *perf-script*
 	The text of *perf script -F comm,pid,tid,cpu,time,period,event,ip,sym,dso*,
@@ -69,14 +81,15 @@ while perf looks the addresses up. The lines wait in *$TMPDIR* until their end.
 
 *pprof*
 	A gzipped profile for *go tool pprof*. Each of at most 1024 events has the
-	sample types _EVENT_ and _EVENT_\_samples; the default is the event that
-	*pd-hist* shows first. Samples carry the labels comm, pid and tid. It holds
+	sample types _EVENT_ and _EVENT_\_samples; the default follows the
+	rule in *pd*(7). Samples carry the labels comm, pid and tid. It holds
 	inlined calls and, after *pd-resolve --srcline*, each sample's own line, but no
 	load addresses, so pprof cannot disassemble.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
 *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
@@ -87,6 +100,12 @@ Who reads how much:
 
 ```
 pd-cat -F comm,f.fd,f.count reads.data
+```
+
+Failed calls, for jq:
+
+```
+pd-cat -F time,comm,f.ret --where 'f.ret < 0' --format json calls.data
 ```
 
 Make a killed recording, or a newer perf's, readable by perf:
@@ -109,4 +128,4 @@ pd-cat --format pprof --inline -o cpu.pb.gz perf.data
 
 # SEE ALSO
 
-*pd*(7), *pd-resolve*(1), *pd-lines*(5)
+*pd*(7), *pd-fields*(7), *pd-resolve*(1), *pd-lines*(5)

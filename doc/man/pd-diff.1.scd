@@ -36,8 +36,11 @@ the status is 3.
 	Both sides need stacks, so keep totals with *-s symbol,stack*. If rows
 	are by symbol and only one side has callers, the status is 3.
 
+*--weight* _FIELD_; *--order* *period*|*key*
+	Compare sums of this field, or sort by the keys, as in *pd-hist*(1).
+
 *--top* _N_
-	Show the first _N_ rows of each event.
+	Show the _N_ rows of each event that changed most.
 
 *--percent-limit* _P_
 	Show the rows that changed by at least _P_ percent of the total before.
@@ -50,8 +53,8 @@ the status is 3.
 *--format* *table*|*tsv*|*json*|*folded*
 	*table*, *tsv* and *json* are written as by *pd-hist*(1), with the columns
 	below. On a terminal, growth beyond noise is red and shrinkage green.
-	*folded* is _root_;...;_leaf_ _BEFORE_ _AFTER_, with both periods, for the
-	first event; *pd-flame*(1) draws it as a differential graph.
+	*folded* is _root_;...;_leaf_ _BEFORE_ _AFTER_, with both periods, for one
+	event, picked as in *pd*(7); *pd-flame*(1) draws it as a differential graph.
 
 # COLUMNS
 
@@ -102,7 +105,8 @@ recorded but has no samples in _AFTER_ has shrunk to nothing, and passes.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
 *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
@@ -130,4 +134,4 @@ pd-diff --format folded old.data new.data | pd-flame > change.svg
 
 # SEE ALSO
 
-*pd*(7), *pd-hist*(1), *pd-flame*(1)
+*pd*(7), *pd-fields*(7), *pd-hist*(1), *pd-flame*(1)

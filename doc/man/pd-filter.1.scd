@@ -17,9 +17,10 @@ before anything is counted, so a later report's keys do not change what is kept.
 The samples and periods that were left out are summed for each event in #dropped
 lines, which *pd-hist --percentage absolute* uses.
 
-*--symbols*, *--through* and *--hide-unresolved* resolve samples as
-*pd-resolve*(1) does, so symbol options belong on this command then. The other
-options open no file.
+*--symbols*, *--through*, *--hide-unresolved*, the options that edit stacks, and a
+*--where* that names a field such as *symbol* resolve samples as *pd-resolve*(1)
+does, so symbol options belong on this command then. The other options open no
+file.
 
 # OPTIONS
 
@@ -38,8 +39,8 @@ options open no file.
 	chain, that is the sample's own.
 
 *-e*, *--events* _LIST_
-	The event is in the list. An item with no modifiers or terms matches any:
-	cycles matches cycles:ppu and cpu/cycles,period=9/.
+	The event is in the list. Items may be short names or globs; see *EVENTS* in
+	*pd*(7).
 
 *--pids*, *--tids*, *--cpus* _LIST_
 	The process, thread or CPU is in the list of numbers and ranges, such as
@@ -56,6 +57,9 @@ options open no file.
 *-U*, *--hide-unresolved*
 	The symbol is not [unknown].
 
+*--where* _EXPR_
+	The expression is true; see *pd-fields*(7). Each *--where* must be.
+
 *--invert*
 	Keep exactly the samples that would have been left out.
 
@@ -64,8 +68,32 @@ options open no file.
 	*--events* is one extended regular expression, which may match any part
 	of a name. With file://, each line is one.
 
-An option that is repeated adds to its items. perf's singular spellings, such as
+Any other option that is repeated adds to its items. perf's singular spellings, such as
 *--pid* and *--cpu*, work too.
+
+# EDITING STACKS
+
+These take frames out of the stacks of the samples that are kept, in this order.
+Each _REGEX_ is an extended regular expression for a function's name, or
+file://_PATH_ with one on each line, and each option may be repeated. The options
+above test the stack as it was before.
+
+*--root-at* _REGEX_
+	Take out the callers of the outermost function that matches. A stack with
+	no match stays whole; add *--through* to leave such samples out.
+
+*--keep-frames* _REGEX_
+	Take out every function that does not match.
+
+*--drop-frames* _REGEX_
+	Take out every function that matches.
+
+If a sample's own function is taken out, the innermost frame that is left becomes
+its own: *symbol*, *path*, *mode* and *ip* are that frame's, in every later view.
+A caller's *ip* is then one less than its return address, so that it lies in the
+call and gives the call's source line. If no frame is left, the symbol and path
+are [other]. No sample is dropped, so totals do not change. A sample with no call
+chain has a stack of its own function.
 
 # LISTS
 
@@ -85,7 +113,8 @@ status 2.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-b*/*--binary*,
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*-b*/*--binary*,
 *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol
 options *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*,
 *--debuginfod*, *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the
@@ -98,6 +127,18 @@ Chosen functions of one program, as shares of the whole recording:
 ```
 pd-filter --comms server --symbols file://hot.txt perf.data |
 	pd-hist --percentage absolute
+```
+
+Slow or failed calls of one program:
+
+```
+pd-filter --where 'comm == "nginx" && (f.ret < 0 || period > 5ms)' perf.data
+```
+
+The Python functions alone, from python -X perf:
+
+```
+pd-filter --keep-frames '^py::' perf.data | pd-hist --children
 ```
 
 Everything but the idle task:
@@ -120,4 +161,4 @@ pd-filter --pids 4242 -b perf.data | perf report -i -
 
 # SEE ALSO
 
-*pd*(7), *pd-hist*(1), *pd-resolve*(1), *pd-lines*(5)
+*pd*(7), *pd-fields*(7), *pd-hist*(1), *pd-resolve*(1), *pd-lines*(5)

@@ -10,7 +10,7 @@ pd-flame - draw a profile as a flame graph
 
 # DESCRIPTION
 
-*pd-flame* reads a stream (perf.data or lines) or folded stacks, and writes one
+*pd-flame* reads any input, such as perf.data, lines or folded stacks, and writes one
 SVG file that needs nothing else and uses no network. Each box is a function,
 stands on its caller, and is as wide as its share of the total. Boxes are in the
 order of their names, not of time.
@@ -40,18 +40,9 @@ give it one made with *--no-script*.
 
 # FOLDED STACKS
 
-A line is function names joined by *;*, root first, then blanks and a number,
-which may have a fraction:
-
-```
-server;main;parse 1200
-```
-
-The escapes of *pd-lines*(5) are undone. A name that ends in *\_[k]*, *\_[j]* or
-*\_[i]* is coloured as kernel, JIT or inlined code. *pd-hist* writes no such
-marks, so give *pd-flame* the stream itself for those colours. Blank lines and
-comments (*#* and a space) are skipped. A line that holds a *;* and ends in a
-number is never a comment, since a command's name may start that way.
+*pd-formats*(5) describes them. A name that ends in *\_[k]*, *\_[j]* or *\_[i]* is
+coloured as kernel, JIT or inlined code. *pd-hist* writes no such marks, so give
+*pd-flame* the stream itself for those colours.
 
 If every line ends in two numbers, before and after, the graph is differential.
 Widths are those after. Red boxes grew and blue ones shrank, in amount and not in
@@ -61,9 +52,12 @@ heading gives their share, and a button switches to the widths before.
 # OPTIONS
 
 *-e*, *--event* _EVENT_
-	Draw this event of a stream, named with or without its modifiers. The
-	default is the one that *pd-hist* shows first. If the stream has samples
+	Draw this event of a stream. *pd*(7) says how events are named, and which is
+	the default. If the stream has samples
 	of other events only, the status is 3.
+
+*--weight* _FIELD_
+	Make widths the sums of this field, as in *pd-hist*(1).
 
 *--inverted*
 	Put the roots at the top.
@@ -97,7 +91,8 @@ A stack has at most 65536 frames. Sums are exact up to 2^53.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
 *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
@@ -124,4 +119,4 @@ pd-diff --format folded before.data after.data | pd-flame --unit ns > change.svg
 
 # SEE ALSO
 
-*pd*(7), *pd-hist*(1), *pd-diff*(1), *pd-lines*(5)
+*pd*(7), *pd-fields*(7), *pd-hist*(1), *pd-diff*(1), *pd-lines*(5)

@@ -11,6 +11,34 @@ below. An input's content tells its format, and inputs of different formats may
 be named together. Each is read as resolved samples, so *pd-cat* shows what pd
 made of it. What a format does not hold, such as a time or a CPU, is missing.
 
+# FOLDED STACKS
+
+A line is function names joined by *;*, root first, then blanks and a number, as
+the stackcollapse scripts and *pd-hist --format folded* write it:
+
+```
+server;main;parse 1200
+```
+
+Each line is a sample of the event *folded*, whose function is the last name.
+The number is both its period and its number of samples. No name is taken for a
+command's, so *comm* is missing. A name may hold anything but ; and the escapes of
+*pd-lines*(5) are undone. An ending of *\_[k]*, *\_[j]* or *\_[i]* is taken off,
+and marks kernel, JIT or inlined code. Blank lines and comments (*#* and a space)
+are skipped. A line that holds a *;* and ends in a number is never a comment,
+since a command's name may start that way.
+
+If every line ends in two numbers, they are the events *before* and *after* of a
+comparison. *--no-diff*, on *pd-cat*(1) or *pd-flame*(1), says that the first is
+part of a name, as in "worker 1".
+
+A number may have a fraction, which *pd-flame* draws as it is. Elsewhere periods
+are whole, so it is rounded with a warning and kept in the field *exact*. A report
+has status 3 if the rounding comes to over 1% of the total.
+
+Text is taken for folded stacks by its first 64 KiB: most lines must be stacks. One in eleven is enough if a stack has a ; or the text starts with a stack. Input
+with control bytes must have few of them, and no malformed line.
+
 # PPROF
 
 The protocol buffer that Go and other profilers write, and *pd-cat --format

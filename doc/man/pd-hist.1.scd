@@ -10,14 +10,14 @@ pd-hist - rank samples by their summed period
 
 # DESCRIPTION
 
-Counts the samples of perf.data or lines into one row for each value of the
+Counts the samples of its inputs into one row for each value of the
 keys, and prints the rows with the largest sum of periods first. Ties are in the
 order of the keys' bytes.
 
 Each event has its own table and total; two events are never added together.
-Cycles and clocks come first and the rest follow by name, so that the order of
-the inputs changes nothing. To count only some samples, put *pd-filter*(1) in
-front.
+The default event (see *EVENTS* in *pd*(7)) comes first, then cycles and clocks,
+then the rest by name, so that the order of the inputs changes nothing. To count
+only some samples, give *--where* or put *pd-filter*(1) in front.
 
 Memory grows with the number of rows. With *-g*, the key *stack* or folded
 output, it grows with the number of distinct stacks.
@@ -36,7 +36,7 @@ output, it grows with the number of distinct stacks.
 	or d, or of seconds. With *-s time* alone the step is 100ms.
 
 *-e*, *--event* _LIST_
-	Report only these events, named as for *pd-filter*(1). Naming one that
+	Report only these events, named as in *pd*(7). Naming one that
 	the input does not have gives status 3 and a list of those it has.
 
 *--children*, *--no-children*
@@ -48,8 +48,19 @@ output, it grows with the number of distinct stacks.
 *-g*, *--call-graph*=*caller*|*callee*
 	Show a call tree under each row of a table; see *CALL TREES*.
 
+*--weight* _FIELD_
+	Sum this field in place of the period, as in *--weight f.count -s f.fd* for
+	the bytes asked of each descriptor. The columns keep their names. Samples
+	that lack the field are left out, with a warning. So are those where it is
+	negative or not a number, with status 3. Fractions are rounded. It cannot go
+	with *--percentage absolute*.
+
+*--order* *period*|*key*
+	Put the largest sums first (the default), or sort by the keys: numbers,
+	addresses and times by value, then text by its bytes, then what is missing.
+
 *--top* _N_
-	Show the first _N_ rows of each event.
+	Show the _N_ rows of each event that have the largest sums.
 
 *--percent-limit* _P_
 	Show the rows, and the branches of trees, that have at least _P_ percent.
@@ -64,34 +75,27 @@ output, it grows with the number of distinct stacks.
 
 # KEYS
 
-[[ *comm*
-:< the thread's name at the time of the sample
-|  *dso*, *path*
-:  the mapped file's short name, as perf prints it, or its path
-|  *symbol*, *sym*
-:  the function; functions of one name in one file share a row
-|  *pid*, *tid*, *cpu*
-:  numbers; *pid* is the process, where perf's is the thread
-|  *mode*, *ip*
-:  u, k, h, gu or gk; the address in hex
-|  *srcline*, *srcfile*
-:  FILE:LINE, or FILE
-|  *stack*
-:  all frames, root first; the symbol if there is no call chain
-|  *parent*
-:  the innermost function that matches *-p*, or [other]
+Any field is a key (*pd-fields*(7)). Functions of one name in one file share a
+row. These keys have more to them:
+
+[[ *event*
+:< is always implied
 |  *time*
 :  the start of the sample's step, in seconds
-|  any other word
-:  that name=value field, such as *addr* or *f.fd*, but not count=, regs= or
-   ustack=
-
-A tracepoint's *f.* is optional where nothing else has the name. *event* is
-accepted, and always implied.
+|  *stack*
+:  the symbol, if there is no call chain
+|  *parent*
+:  the innermost function that matches *-p*, or [other]
+|  *period*
+:  each sample's own; its column is *sample_period*, since *period* holds the sum
+|  *count*
+:  a tracepoint's f.count or, if the input has none, 1
 
 Samples that lack a key's field are counted under -, and the status is 3. For a
-default key that is only a warning. A name=value field may be missing from some
-samples, as from those of other events, but not from all.
+default key that is only a warning. A field of the input's own may be missing from
+some samples, as from those of other events, but not from all. A name that neither
+pd nor the input knows gives the nearest one that it does, status 3 and no report;
+only totals are still written.
 
 # CALL TREES
 
@@ -128,13 +132,13 @@ Branches below 0.5% are left out unless *--percent-limit* says otherwise.
 	no importer takes it for a quote.
 
 *json*
-	The same rows and names, one object a line. Figures, *pid*, *tid*, *cpu*
-	and *time* are numbers, a missing value is null, and the rest are
+	The same rows and names, one object a line. Figures and the built-in keys
+	that are numbers or times are numbers, a missing value is null, and the rest are
 	strings. Only *stack* keeps its escapes, so that it can be split at ;.
 
 *folded*
 	_comm_;_root_;...;_leaf_ _PERIOD_, sorted, for *pd-flame*(1). It shows one
-	event: the first in the input that has samples. With *-s*, those keys take
+	event, picked as in *pd*(7). With *-s*, those keys take
 	the place of _comm_, and *-s stack* gives the bare stacks.
 
 *lines*
@@ -142,8 +146,10 @@ Branches below 0.5% are left out unless *--percent-limit* says otherwise.
 	are not keys. Any command reads it again. Totals made with the same keys
 	merge to the same bytes in any grouping and order. Rows cut by *--top* or
 	*--percent-limit* go into #dropped; lost samples are carried, and the
-	totals of a cut stream are a cut stream. Keep *-s comm,symbol,stack* for
-	later trees, children or flame graphs. *dso* puts the short name in the
+	totals of a cut stream are a cut stream. Keep *-s comm,dso,symbol,stack* for
+	later trees, children or flame graphs: with *stack*, the key *dso* or *path* is
+	kept for every frame. Totals made with *--weight* say so, and hold its sums.
+	*dso* puts the short name in the
 	path's field, and *srcfile* is written as srcline=FILE:0. A *parent* with
 	no *stack* holds only for the *-p* that it was made with.
 
@@ -154,7 +160,8 @@ samples beyond that are left out, with status 3.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
 *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
@@ -176,7 +183,7 @@ pd-filter --symbols malloc perf.data | pd-hist -g -s symbol
 Each second in turn:
 
 ```
-pd-hist -s time --time-quantum 1s --format tsv perf.data | sort -n -k 5
+pd-hist -s time --time-quantum 1s --order key perf.data
 ```
 
 One report of many recordings, four at a time:
@@ -195,4 +202,4 @@ sqlite3 profile.db '.mode tabs' '.import rows.tsv hist'
 
 # SEE ALSO
 
-*pd*(7), *pd-filter*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5)
+*pd*(7), *pd-fields*(7), *pd-filter*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5)

@@ -87,7 +87,8 @@ Fields from 16 on are _name_=_value_, and are there if they were recorded:
 A resolved sample stands alone. After grep, awk, sort, shuf, split or sed, with
 no other line left, it still counts, and an edited field is believed. Rows use
 fields 9 to 12, and stack views 13 to 15, or 12 if 13 is -. If the three lists
-differ in length, 13 alone counts.
+differ in length, 13 alone counts. Totals have no addresses: there 15 is -, and 14
+counts too.
 
 An unresolved sample resolves only against an earlier mmap line that agrees with
 its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again.
@@ -101,7 +102,9 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
 |  *#info* _KEY VALUE_
 :  hostname, osrelease, arch, cmdline, throttled and others.
 |  *#event* _NAME_ _name_=_value_...
-:  type, config, and freq or period.
+:  type, config, and freq or period. For a tracepoint, addresses and texts list
+   its fields of those types. In totals, weight names the field that was summed in
+   place of the period. *pd-formats*(5) adds from, unit and default.
 |  *#buildid* _BUILDID PATH_
 :  For the mappings of _PATH_ that have none of their own.
 |  *#inode* _MAJOR MINOR INODE GENERATION PATH_
@@ -145,4 +148,4 @@ sample|812.500000000|-|42|42|cpu-clock|250000|u|401e10|app|/bin/app|parse|main;p
 
 # SEE ALSO
 
-*pd*(7), *pd-cat*(1), *pd-resolve*(1), and the recipes in doc/recipes.md
+*pd*(7), *pd-fields*(7), *pd-cat*(1), *pd-resolve*(1), and the recipes in doc/recipes.md

@@ -28,7 +28,8 @@ pd - small filters that record and read Linux perf.data
 They keep four laws.
 
 . *One stream, two forms.* Every command that reads a stream takes perf.data or
-  lines (*pd-lines*(5)), and lines carry all that a report can show.
+  lines (*pd-lines*(5)), and lines carry all that a report can show. The
+  same fields (*pd-fields*(7)) work in every command.
 . *Every route gives the same answer.* A command resolves what it needs and the
   input lacks, and keeps what the input says. Symbol options belong on the first
   command that resolves; one that comes too late warns.
@@ -48,6 +49,7 @@ decide nothing:
   simpleperf, in either byte order, compressed by *perf record -z* or not
 - the directory that *perf record --threads* or *--kcore* makes
 - lines
+- folded stacks, the text of *perf script*, or pprof; see *pd-formats*(5)
 - any of those files in gzip or zstd
 
 Several inputs are read in turn, each with its own processes and kernel; events
@@ -77,6 +79,11 @@ traces and the counts of *perf stat record* are skipped, with a warning.
 *-b*, *--binary*
 	Write perf.data instead of lines; see *pd-cat*(1).
 
+*--where* _EXPR_
+	Keep only the samples for which _EXPR_ is true; see *pd-fields*(7). If it is
+	repeated, all must be true. On any command, it gives what *pd-filter*(1)
+	with that option would give in front of it.
+
 *-q*, *--quiet*
 	Leave out warnings and progress. Errors, and what makes the status 3, stay.
 
@@ -93,6 +100,27 @@ Results go to standard output. All else goes to standard error, as
 _COMMAND_: _FILE_: offset 0x1f8: _what is wrong_, or with _FILE_:_LINE_. Work
 that lasts over a second shows progress on a terminal. The locale changes
 nothing.
+
+# EVENTS
+
+Each event has its own total, and two are never added together unless you ask. A
+view that shows one event, such as a flame graph or folded stacks, picks it by
+one rule. *pd-hist* and *pd-diff* put the same event's table first, and it is the
+default in a pprof export.
+
+. The event that a pprof input marks as its default.
+. Otherwise cycles or a clock, before other events.
+. Otherwise the first by name.
+
+Events with no samples do not count. A hybrid CPU has one event for each kind of
+core, such as cpu_core/cycles/ and cpu_atom/cycles/: the one with more samples is
+picked. A notice gives the samples of each event that was left out.
+
+*-e* _LIST_ narrows the choice. An item matches an event by its whole name, or
+without its modifiers, terms, PMU or subsystem: cycles matches cycles:ppu and
+cpu/cycles,period=9/, and sched_switch matches sched:sched_switch. It may be a
+glob, as in 'syscalls:sys_enter\_\*'. Where *-e* matches the same event on several
+kinds of core, as *-e cycles* does, a view of one event shows them together.
 
 # SYMBOLS
 
@@ -176,7 +204,8 @@ closed pipe ends a command by SIGPIPE.
 :  1 GiB
 :  they are let go early, with a warning
 
-Memory does not grow with the length of a recording that has round markers. One
+A pprof input is held in memory, within the limits in *pd-formats*(5). Otherwise
+memory does not grow with the length of a recording that has round markers. One
 without them is sorted whole.
 
 # COMPATIBILITY
@@ -196,4 +225,4 @@ pd-buildids --with-hits perf.data | pd-archive > symbols.tar.gz
 
 # SEE ALSO
 
-*pd-lines*(5), *perf*(1)
+*pd-fields*(7), *pd-lines*(5), *pd-formats*(5), *perf*(1)

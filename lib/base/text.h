@@ -79,6 +79,15 @@ static inline struct pd_text pd_without_byte_order_mark(struct pd_text text)
 	return pd_text_after(text, pd_text_starts(text, PD_TEXT("\xef\xbb\xbf")) ? 3 : 0);
 }
 
+/* Whether it is one of the items of a comma-separated list. */
+static inline bool pd_text_is_among(struct pd_text text, struct pd_text list)
+{
+	for (struct pd_text item; pd_text_split(&list, ',', &item);)
+		if (pd_text_equal(item, text))
+			return true;
+	return false;
+}
+
 int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
 
 /* Each is false unless the whole text is one number that fits. */

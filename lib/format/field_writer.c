@@ -6,6 +6,8 @@
 #include "model/extras.h"
 #include "model/field.h"
 
+#include <ctype.h>
+
 /* In the whole JSON object. The extras go between the two, and the last are left out if missing. */
 #define FIRST_FIELDS                                                                               \
 	"time,cpu,pid,tid,event,period,mode,ip,comm,path,symbol,stack,stack_paths,stack_ips,stack_modes,count"
@@ -16,7 +18,7 @@ struct field_writer {
 	struct pd_writing to;
 	PD_VEC(struct pd_field) fields;
 	size_t first_count; /* of fields that come before the extras */
-	bool has_samples;
+	bool has_samples, owes_header;
 	struct pd_spellings strings;
 	struct pd_columns columns;
 };
@@ -29,7 +31,7 @@ static void spell(struct pd_buf *out, const struct pd_names *names, pd_name name
 static struct pd_value item_of(const struct pd_frame *frame, enum pd_stack_list list)
 {
 	if (list == PD_STACK_IPS)
-		return (struct pd_value){ frame->inlined ? PD_MISSING : PD_HOLDS_UNSIGNED,
+		return (struct pd_value){ frame->inlined ? PD_HOLDS_NOTHING : PD_HOLDS_UNSIGNED,
 					  PD_TYPE_ADDRESS, .number = frame->ip };
 	if (list == PD_STACK_MODES)
 		return (struct pd_value){ PD_HOLDS_SPELLING, PD_TYPE_TEXT,
@@ -38,14 +40,27 @@ static struct pd_value item_of(const struct pd_frame *frame, enum pd_stack_list 
 				  .name = list == PD_STACK_PATHS ? frame->path : frame->symbol };
 }
 
+/* JSON has no 0x, and no 007. */
+static bool is_json_number(struct pd_value value)
+{
+	struct pd_text digits =
+		pd_text_after(value.spelling, pd_text_starts(value.spelling, PD_TEXT("-")));
+	const char *point = digits.length ? memchr(digits.bytes, '.', digits.length) : NULL;
+
+	return value.type != PD_TYPE_ADDRESS && pd_value_number(value, &(pd_number){ 0 }) &&
+	       (digits.bytes[0] != '0' || digits.length == 1 || point == digits.bytes + 1) &&
+	       (!point || (point > digits.bytes && point + 1 < digits.bytes + digits.length &&
+			   isdigit((uint8_t)point[1])));
+}
+
 static inline void put_json_scalar(struct field_writer *writer, struct pd_buf *out,
 				   struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_NAME) {
 		pd_put_spelling(out, &writer->strings, spell, writer->to.names, value.name);
-	} else if (value.holding == PD_HOLDS_SPELLING) {
+	} else if (value.holding == PD_HOLDS_SPELLING && !is_json_number(value)) {
 		pd_put_json_field(out, value.spelling);
-	} else if (value.holding == PD_MISSING) {
+	} else if (value.holding == PD_HOLDS_NOTHING) {
 		pd_put_text(out, PD_TEXT("null"));
 	} else {
 		pd_put_text(out, (struct pd_text){ "\"", value.type == PD_TYPE_ADDRESS });
@@ -72,14 +87,6 @@ static void put_member(struct field_writer *writer, struct pd_buf *out, pd_name 
 	pd_put_char(out, ',');
 }
 
-static bool is_among(struct pd_text name, struct pd_text list)
-{
-	for (struct pd_text word; pd_text_split(&list, ',', &word);)
-		if (pd_text_equal(word, name))
-			return true;
-	return false;
-}
-
 /* Scripts that read the whole object expect numbers of these alone, and strings of the rest. */
 static void put_extras(struct pd_buf *out, struct pd_text extras)
 {
@@ -89,12 +96,13 @@ static void put_extras(struct pd_buf *out, struct pd_text extras)
 		bool is_ours = !pd_text_starts(extra.name, PD_TRACEPOINT_PREFIX);
 
 		/* With its '=', it does not hide the real one. */
-		extra.name.length += is_ours && is_among(extra.name, PD_TEXT(FIRST_FIELDS));
+		extra.name.length += is_ours && pd_text_is_among(extra.name, PD_TEXT(FIRST_FIELDS));
 		pd_put_json_string(out, extra.name);
 		pd_put_char(out, ':');
 		if (is_ours &&
-		    is_among(extra.name,
-			     PD_TEXT("weight,weight2,weight3,data_page_size,code_page_size")) &&
+		    pd_text_is_among(
+			    extra.name,
+			    PD_TEXT("weight,weight2,weight3,data_page_size,code_page_size")) &&
 		    pd_parse_scaled(extra.value, 0, &number))
 			pd_put_decimal(out, number);
 		else
@@ -109,18 +117,29 @@ static bool put_json(struct pd_sink *sink, const struct pd_record *record)
 
 	if (record->kind != PD_SAMPLE)
 		return true;
+	writer->has_samples = true;
 	pd_put_char(out, '{');
 	for (size_t i = 0; i < writer->fields.count; i++) {
 		struct pd_value value = pd_field_value(&writer->fields.items[i], record);
 
 		if (i == writer->first_count)
 			put_extras(out, record->sample.extras);
-		if (i < writer->first_count || value.holding != PD_MISSING)
+		if (i < writer->first_count || value.holding != PD_HOLDS_NOTHING)
 			put_member(writer, out, writer->fields.items[i].name, value);
 	}
 	out->length--;
 	pd_put_text(out, PD_TEXT("}\n"));
 	return pd_output_drain(writer->to.output);
+}
+
+static void put_header(struct field_writer *writer, struct pd_buf *out)
+{
+	PD_EACH (field, writer->fields) {
+		pd_put_text(out, pd_name_field(writer->to.names, field->name));
+		pd_put_char(out, '\t');
+	}
+	out->bytes[out->length - 1] = '\n';
+	writer->owes_header = false;
 }
 
 /* What came as a line keeps its spelling. */
@@ -130,6 +149,8 @@ static bool put_tabbed(struct pd_sink *sink, const struct pd_record *record)
 	struct pd_buf *out = &writer->to.output->buf;
 	struct pd_columns *columns = &writer->columns;
 
+	if (PD_UNLIKELY(writer->owes_header))
+		put_header(writer, out);
 	if (record->kind != PD_SAMPLE)
 		return true;
 	writer->has_samples = true;
@@ -154,7 +175,7 @@ static bool finish(struct pd_sink *sink)
 	PD_EACH (field, writer->fields)
 		if (writer->has_samples && !field->was_found && !field->builtin->column &&
 		    !(field->builtin->traits & PD_OF_FRAME_NAMES))
-			pd_field_say_unknown(field, "-F", writer->to.output->diag);
+			pd_field_say_absent(field, "-F", PD_LOSS, writer->to.output->diag);
 	return true;
 }
 
@@ -168,14 +189,18 @@ static void release(struct pd_sink *sink)
 	pd_spellings_release(&writer->strings);
 }
 
-struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char *list)
+struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char *list,
+				    enum pd_field_layout layout)
 {
 	struct field_writer *writer = PD_NEW(field_writer);
 	PD_AUTO(pd_sink) sink = &writer->sink;
 	struct pd_text rest = pd_text_of(list), name;
 
-	*sink = (struct pd_sink){ .put = put_tabbed, .finish = finish, .release = release };
+	*sink = (struct pd_sink){ .put = layout == PD_JSON_OBJECTS ? put_json : put_tabbed,
+				  .finish = finish,
+				  .release = release };
 	writer->to = *writing;
+	writer->owes_header = layout == PD_TABBED_WITH_HEADER;
 	while (pd_text_split(&rest, ',', &name)) {
 		if (!name.length) {
 			pd_fail_usage(writing->output->diag, "-F: '%s' has an empty field name",
@@ -190,13 +215,13 @@ struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char
 
 struct pd_sink *pd_json_writer_new(const struct pd_writing *writing)
 {
-	struct pd_sink *sink = pd_field_writer_new(writing, FIRST_FIELDS);
+	struct pd_sink *sink = pd_field_writer_new(writing, FIRST_FIELDS, PD_JSON_OBJECTS);
 	struct field_writer *writer = (struct field_writer *)sink;
 
 	for (struct pd_text rest = PD_TEXT(LAST_FIELDS), name; pd_text_split(&rest, ',', &name);)
 		PD_PUSH(writer->fields, pd_field_named(name, writing->names));
 	PD_EACH (field, writer->fields)
 		field->looks_in_input = false;
-	sink->put = put_json;
+	sink->finish = NULL;
 	return sink;
 }

@@ -5,7 +5,14 @@
 
 #include "format/format.h"
 
+enum pd_field_layout {
+	PD_TABBED,
+	PD_TABBED_WITH_HEADER,
+	PD_JSON_OBJECTS,
+};
+
 /* The fields in a comma-separated list. */
-struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char *list);
-/* All that a line shows. */
+struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char *list,
+				    enum pd_field_layout layout);
+/* All that a line shows, as JSON. */
 struct pd_sink *pd_json_writer_new(const struct pd_writing *writing);

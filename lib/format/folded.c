@@ -258,8 +258,8 @@ static struct pd_record *give_event(struct folded_reader *reader)
 static struct pd_record *give_end(struct folded_reader *reader)
 {
 	const struct pd_source *source = reader->from.source;
-	bool is_far_off =
-		100 * reader->rounded_off > reader->total && !(reader->from.needs & PD_NEED_LINE);
+	bool is_far_off = 100 * reader->rounded_off > reader->total &&
+			  !(reader->from.needs & (PD_NEED_LINE | PD_NEED_FRACTIONS));
 
 	reader->has_ended = true;
 	if (source->diag->failed)
@@ -280,7 +280,7 @@ static struct pd_record *give_end(struct folded_reader *reader)
 	    reader->from.folded_form != PD_FOLDED_DIFF)
 		pd_fail(source->diag, "%s: no line is a folded stack", source->name);
 	reader->other = pd_record_of(PD_END);
-	return reader->malformed_lines || source->is_cut ? NULL : &reader->other;
+	return is_far_off || reader->malformed_lines || source->is_cut ? NULL : &reader->other;
 }
 
 static struct pd_record *next(struct pd_stage *stage)

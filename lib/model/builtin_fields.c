@@ -9,17 +9,19 @@
 
 static struct pd_value of_name(pd_name name)
 {
-	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_MISSING, .name = name };
+	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_HOLDS_NOTHING, .name = name };
 }
 
 static struct pd_value of_number(bool is_there, uint64_t number)
 {
-	return (struct pd_value){ is_there ? PD_HOLDS_UNSIGNED : PD_MISSING, .number = number };
+	return (struct pd_value){ is_there ? PD_HOLDS_UNSIGNED : PD_HOLDS_NOTHING,
+				  .number = number };
 }
 
 static struct pd_value of_id(int32_t id)
 {
-	return (struct pd_value){ id != PD_NO_ID ? PD_HOLDS_SIGNED : PD_MISSING, .number = id };
+	return (struct pd_value){ id != PD_NO_ID ? PD_HOLDS_SIGNED : PD_HOLDS_NOTHING,
+				  .number = id };
 }
 
 static struct pd_value of_stack(const struct pd_record *record, enum pd_stack_list list,
@@ -27,8 +29,8 @@ static struct pd_value of_stack(const struct pd_record *record, enum pd_stack_li
 {
 	const struct pd_stack *stack = &record->sample.stack;
 
-	return (struct pd_value){ is_there(stack) ? PD_HOLDS_FRAMES : PD_MISSING, .list = list,
-				  .frames = { stack->frames, stack->depth } };
+	return (struct pd_value){ is_there(stack) ? PD_HOLDS_FRAMES : PD_HOLDS_NOTHING,
+				  .list = list, .frames = { stack->frames, stack->depth } };
 }
 
 static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
@@ -47,7 +49,8 @@ static struct pd_value spelled(bool is_there, struct pd_field_memory *memory)
 	struct pd_text spelling = pd_buf_text(&memory->spelling);
 
 	memory->spelling.length = 0;
-	return (struct pd_value){ is_there ? PD_HOLDS_SPELLING : PD_MISSING, .spelling = spelling };
+	return (struct pd_value){ is_there ? PD_HOLDS_SPELLING : PD_HOLDS_NOTHING,
+				  .spelling = spelling };
 }
 
 static pd_name name_of_mode(struct pd_names *names, uint32_t mode)
@@ -72,6 +75,7 @@ GETTER(get_pid) { return of_id(record->pid); }
 GETTER(get_tid) { return of_id(record->tid); }
 GETTER(get_event) { return of_name(record->sample.event); }
 GETTER(get_period) { return of_number(true, record->sample.period); }
+GETTER(get_sample_period) { return of_number(record->sample.count == 1, record->sample.period); }
 GETTER(get_mode) { return derived(memory, record->sample.mode, name_of_mode); }
 GETTER(get_ip) { return of_number(record->sample.has_ip, record->sample.ip); }
 GETTER(get_comm) { return of_name(record->sample.comm); }
@@ -140,6 +144,10 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "stack_modes", PD_TYPE_LIST, get_stack_modes, "the mode of each frame",
 	  .needs = PD_NEED_NAMES },
 	{ "count", PD_TYPE_NUMBER, get_count, "how many samples the line stands for", .needs = 0 },
+	{ "sample_period", PD_TYPE_NUMBER, get_sample_period,
+	  "the period of each one of them; -s period means this",
+	  "Period", .remedy = "totals have it only if made with -s period" },
+	{ "parent", PD_TYPE_TEXT, NULL, NULL, "Parent", RECORDED },
 	{ "addr", PD_TYPE_ADDRESS, NULL, "the address of the data", RECORDED },
 	{ "phys_addr", PD_TYPE_ADDRESS, NULL, "its physical address", RECORDED },
 	{ "data_src", PD_TYPE_ADDRESS, NULL, "where the data came from, as the kernel's bits", RECORDED },

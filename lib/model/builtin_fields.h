@@ -54,7 +54,7 @@ struct pd_builtin_field {
 	enum pd_type type;
 	/* NULL if readers give it as name=value. It need not set the value's type. */
 	struct pd_value (*get)(const struct pd_record *record, struct pd_field_memory *memory);
-	const char *meaning;
+	const char *meaning;   /* NULL keeps it out of lists */
 	const char *title;     /* of its column in a table; NULL for the name */
 	const char *remedy;    /* if samples lack it, or NULL */
 	unsigned needs;        /* a set of enum pd_needs */

@@ -8,6 +8,7 @@
 #include "model/sample.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #define FILE_PREFIX "file://"
@@ -116,7 +117,10 @@ static bool add_item(struct pd_choice *choice, struct pd_text text, const char *
 	if (choice->kind == PD_CHOOSE_MODES && (!pd_mode_parse(text, &mode) || !mode))
 		return refuse(choice, place, text, "is not one of u, k, h, gu and gk");
 	pd_put_unescaped(&unescaped, text);
-	add_text(choice, pd_buf_text(&unescaped));
+	uint32_t item = add_text(choice, pd_buf_text(&unescaped));
+
+	if (choice->kind == PD_CHOOSE_EVENTS && strpbrk(pd_buf_string(&unescaped), "*?["))
+		PD_PUSH(choice->globs, item);
 	return true;
 }
 
@@ -191,6 +195,7 @@ void pd_choice_free(struct pd_choice *choice)
 	free(choice->item_matched.items);
 	free(choice->patterns.items);
 	free(choice->ranges.items);
+	free(choice->globs.items);
 	free(choice->name_verdicts.items);
 	free(choice);
 }
@@ -204,9 +209,16 @@ static bool match_text(struct pd_choice *choice, struct pd_text text)
 	if (!choice->by_regex) {
 		uint32_t item = pd_keyset_find(&choice->items, text.bytes, text.length);
 
-		return item != PD_NO_KEY && (choice->item_matched.items[item] = true);
+		if (item != PD_NO_KEY)
+			found = choice->item_matched.items[item] = true;
 	}
+	if (!choice->patterns.count && !choice->globs.count)
+		return found;
 	pd_put_text(&string, text);
+	PD_EACH (item, choice->globs)
+		if (!fnmatch(choice->items.keys.items[*item].bytes, pd_buf_string(&string),
+			     FNM_NOESCAPE))
+			found = choice->item_matched.items[*item] = true;
 	for (size_t i = 0; i < choice->patterns.count; i++)
 		if (!regexec(choice->patterns.items[i], pd_buf_string(&string), 0, NULL, 0))
 			found = choice->item_matched.items[i] = true;
@@ -225,6 +237,8 @@ static bool match_name(struct pd_choice *choice, pd_name name)
 	} else if (choice->kind == PD_CHOOSE_EVENTS) {
 		found |= match_text(choice, pd_event_without_modifiers(text));
 		found |= match_text(choice, pd_event_stem(text));
+		if (!choice->by_regex && pd_event_is_tracepoint(text))
+			found |= match_text(choice, pd_event_without_subsystem(text));
 	}
 	return found;
 }

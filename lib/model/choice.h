@@ -15,7 +15,7 @@
 enum pd_choice_kind {
 	PD_CHOOSE_NAMES,
 	PD_CHOOSE_FILES,  /* by path or short name */
-	PD_CHOOSE_EVENTS, /* with or without modifiers */
+	PD_CHOOSE_EVENTS, /* with or without modifiers or a subsystem, and by glob */
 	PD_CHOOSE_NUMBERS,
 	PD_CHOOSE_MODES,
 };
@@ -38,6 +38,7 @@ struct pd_choice {
 	struct pd_keyset items;
 	PD_VEC(bool) item_matched;
 	PD_VEC(regex_t *) patterns; /* one for each item, if `by_regex` */
+	PD_VEC(uint32_t) globs;     /* the items that are such, among events */
 	PD_VEC(struct pd_number_range) ranges;
 	PD_VEC(uint8_t) name_verdicts;
 	struct pd_map number_verdicts;

@@ -78,6 +78,21 @@ bool pd_event_is_tracepoint(struct pd_text name)
 	return holds(stem, PD_TEXT(":")) && !pd_text_starts(stem, PD_TEXT("mem:"));
 }
 
+struct pd_text pd_event_without_pmu(struct pd_text name)
+{
+	size_t start = pd_event_stem(name).bytes - name.bytes;
+
+	return start ? pd_text_after(name, start) : PD_TEXT("");
+}
+
+struct pd_text pd_event_without_subsystem(struct pd_text name)
+{
+	struct pd_text rest = pd_event_stem(name), subsystem;
+
+	pd_text_split(&rest, ':', &subsystem);
+	return pd_event_is_tracepoint(name) && rest.bytes ? rest : PD_TEXT("");
+}
+
 static bool measures_cpu_time(struct pd_text name)
 {
 	struct pd_text stem = kind_of(name);

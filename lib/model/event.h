@@ -10,10 +10,20 @@ struct pd_text pd_event_without_modifiers(struct pd_text name);
 /* Also without terms or PMU: "cpu-clock" of "cpu-clock/freq=99/", "cycles" of "cpu/cycles/". */
 struct pd_text pd_event_stem(struct pd_text name);
 
+/* "cycles/P" of "cpu_core/cycles/P", as of its twin on a hybrid CPU. Empty if it names no PMU. */
+struct pd_text pd_event_without_pmu(struct pd_text name);
+/* "sched_switch" of "sched:sched_switch". Empty if it is no tracepoint. */
+struct pd_text pd_event_without_subsystem(struct pd_text name);
+
 /* The details that later stages act on. */
 #define PD_EVENT_UNIT "unit"
 #define PD_EVENT_SOURCE "from"     /* the other tool's format that it was read from */
 #define PD_EVENT_DEFAULT "default" /* that tool would show this event first */
+
+#define PD_EVENT_WEIGHT "weight" /* in totals: the field whose sums stand in for the periods */
+/* Lists of the tracepoint's fields that are no numbers, though they may look like one. */
+#define PD_EVENT_ADDRESSES "addresses"
+#define PD_EVENT_TEXTS "texts"
 
 #define PD_UNIT_NANOSECONDS "ns"
 

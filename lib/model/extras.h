@@ -7,6 +7,13 @@
 
 #define PD_TRACEPOINT_PREFIX PD_TEXT("f.")
 
+static inline struct pd_text pd_without_tracepoint_prefix(struct pd_text name)
+{
+	return pd_text_starts(name, PD_TRACEPOINT_PREFIX)
+		       ? pd_text_after(name, PD_TRACEPOINT_PREFIX.length)
+		       : name;
+}
+
 /* Both are borrowed from the run. */
 struct pd_extra {
 	struct pd_text name, value;

@@ -15,9 +15,15 @@ struct pd_field {
 	bool looks_in_input;
 	/* What samples have shown so far. */
 	bool was_found, was_in_input, was_bare_in_input; /* the last: without a tracepoint's f. */
+	enum pd_type type;                               /* of the last value in the input */
+	pd_name nearest; /* of the names in the input, while this one has not been found */
+	PD_VEC(uint8_t) searches_for_nearest; /* by event */
+	PD_VEC(uint8_t) declared_types;       /* by the event's details: an enum pd_type plus one */
 	struct pd_field_memory memory;
 };
 
+/* Whether a line could have a name=value field of that name. */
+bool pd_is_field_name(struct pd_text name);
 struct pd_field pd_field_named(struct pd_text name, struct pd_names *names);
 void pd_field_release(struct pd_field *field);
 /* A set of enum pd_needs. */
@@ -42,7 +48,7 @@ bool pd_field_find_in_input(struct pd_field *field, const struct pd_record *reco
 /* Borrowed until the next call. */
 static inline struct pd_value pd_field_value(struct pd_field *field, const struct pd_record *record)
 {
-	struct pd_value value = { PD_MISSING };
+	struct pd_value value = { 0 };
 
 	/* A total's count= is in the input too, though not among its extras. */
 	if ((field->looks_in_input && !(record->sample.is_total && pd_field_is(field, "count")) &&
@@ -51,9 +57,16 @@ static inline struct pd_value pd_field_value(struct pd_field *field, const struc
 		return value;
 	value = field->builtin->get(record, &field->memory);
 	value.type = field->builtin->type;
-	field->was_found |= value.holding != PD_MISSING;
+	field->was_found |= value.holding != PD_HOLDS_NOTHING;
 	return value;
 }
 
-/* A loss: no sample had the field. `place` is the option that named it. */
-void pd_field_say_unknown(const struct pd_field *field, const char *place, struct pd_diag *diag);
+/* Neither pd nor any sample so far has a field of that name. */
+static inline bool pd_field_is_unknown(const struct pd_field *field)
+{
+	return !field->builtin->name && !field->was_found;
+}
+
+/* That no sample had it, and the nearest name if it is unknown. `place` is where it was named. */
+void pd_field_say_absent(const struct pd_field *field, const char *place, enum pd_level level,
+			 struct pd_diag *diag);

@@ -28,6 +28,9 @@ bool pd_mode_parse(struct pd_text text, enum pd_mode *mode);
 enum pd_mode pd_mode_of_context(uint64_t mark);
 uint64_t pd_context_of_mode(enum pd_mode mode);
 
+/* The symbol for samples in which no function matched. */
+#define PD_OTHER "[other]"
+
 struct pd_frame {
 	uint64_t ip;    /* as recorded: for a caller, the return address */
 	pd_name symbol; /* PD_NONE until resolved */

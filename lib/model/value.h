@@ -13,12 +13,11 @@ enum pd_type {
 	PD_TYPE_ADDRESS,
 	PD_TYPE_TIME,
 	PD_TYPE_LIST,
-	PD_TYPES,
 };
 
 /* How a value holds it. */
 enum pd_holding {
-	PD_MISSING,
+	PD_HOLDS_NOTHING,
 	PD_HOLDS_NAME,
 	PD_HOLDS_UNSIGNED, /* also an address, or a time in nanoseconds */
 	PD_HOLDS_SIGNED,
@@ -37,5 +36,13 @@ struct pd_value {
 	};
 };
 
+/* Wide enough for every integer of 64 bits, signed or not, and for fractions too. */
+typedef long double pd_number;
+
+/* An integer in decimal or after 0x, or a fraction as awk prints one (-1.5, 6e+09). */
+bool pd_parse_number(struct pd_text text, pd_number *number);
+/* False if it is missing, or is text. */
+bool pd_value_number(struct pd_value value, pd_number *number);
+const char *pd_type_name(enum pd_type type);
 /* As a field of a line. */
 void pd_put_value(struct pd_buf *out, const struct pd_names *names, struct pd_value value);

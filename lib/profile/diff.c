@@ -1,6 +1,7 @@
 #include "profile/diff.h"
 
 #include "model/event.h"
+#include "profile/default_event.h"
 
 #include <math.h>
 
@@ -46,11 +47,13 @@ static void pair_events(struct pd_diff *diff, struct pd_map *partners_of_after)
 	PD_LOCAL(pd_map) only_after = map_leftovers(after, before);
 
 	PD_EACH (event, before->events) {
-		uint64_t partner = event->name;
+		uint64_t partner = has_event(after, event->name)
+					   ? pd_profile_event(after, event->name)->name
+					   : PD_NONE;
 
 		if (!is_comparable(event))
 			continue;
-		if (!has_event(after, event->name)) {
+		if (!partner) {
 			pd_name stem = stem_of(names, event->name);
 
 			partner = pd_map_get(&only_after, stem);
@@ -62,6 +65,12 @@ static void pair_events(struct pd_diff *diff, struct pd_map *partners_of_after)
 			       pd_name_text(names, event->name).bytes, diff->before->input_name,
 			       pd_name_text(names, partner).bytes, diff->after->input_name);
 		}
+		if (event->has_rows && pd_profile_event(after, partner)->has_rows &&
+		    !event->weight != !pd_profile_event(after, partner)->weight)
+			pd_say(before->keys->diag, PD_LOSS,
+			       "%s has sums of %s and %s of %s; give --weight", before->input_name,
+			       pd_profile_measure(before, event->name), after->input_name,
+			       pd_profile_measure(after, partner));
 		pd_map_set(&diff->partners, event->name, partner);
 		pd_map_set(partners_of_after, partner, event->name);
 	}
@@ -122,7 +131,7 @@ static void join_rows(struct pd_diff *diff, struct pd_profile *before,
 }
 
 struct pd_diff *pd_diff_new(struct pd_profile *before, const struct pd_profile *after,
-			    bool as_folded)
+			    enum pd_key_order order)
 {
 	struct pd_diff *diff = PD_NEW(pd_diff);
 	PD_LOCAL(pd_map) partners_of_after = { 0 };
@@ -134,7 +143,7 @@ struct pd_diff *pd_diff_new(struct pd_profile *before, const struct pd_profile *
 	say_lacking_callers(after, before);
 	pair_events(diff, &partners_of_after);
 	join_rows(diff, before, &partners_of_after);
-	diff->ranking = pd_rank_by_keys(before, as_folded);
+	diff->ranking = pd_rank_by_keys(before, order);
 	PD_EACH (section, diff->ranking.sections)
 		if (pd_map_get(&diff->partners, section->event))
 			diff->ranking.sections.items[kept++] = *section;
@@ -143,6 +152,7 @@ struct pd_diff *pd_diff_new(struct pd_profile *before, const struct pd_profile *
 	say_unpaired(after, &partners_of_after, kept ? PD_WARNING : PD_LOSS);
 	PD_EACH (event, before->events)
 		event->is_chosen = pd_map_get(&diff->partners, event->name);
+	pd_ranking_lead_with(&diff->ranking, pd_default_event(before));
 	return diff;
 }
 

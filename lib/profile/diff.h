@@ -21,7 +21,7 @@ struct pd_diff {
 
 /* Says which events differ between the two. */
 struct pd_diff *pd_diff_new(struct pd_profile *before, const struct pd_profile *after,
-			    bool as_folded);
+			    enum pd_key_order order);
 void pd_diff_free(struct pd_diff *diff);
 PD_DEFINE_AUTO(pd_diff)
 

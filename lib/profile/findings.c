@@ -9,15 +9,16 @@ static void say_lacking(const struct pd_keys *keys, const struct pd_key *key, ui
 {
 	const char *remedy = key->field.builtin->remedy;
 
-	if (key->kind == PD_KEY_PARENT ||
-	    !(key->kind == PD_KEY_COUNT || pd_field_is_optional(&key->field)))
+	if (key->kind == PD_KEY_COUNT)
+		return;
+	if (key->kind == PD_KEY_PARENT || !pd_field_is_optional(&key->field))
 		pd_say(keys->diag, key->is_implied ? PD_WARNING : PD_LOSS,
 		       "%" PRIu64 " of %" PRIu64
 		       " samples have no %s, and are counted under '-'%s%s",
 		       lacking, samples, pd_name_text(keys->names, key->field.name).bytes,
 		       remedy ? "; " : "", remedy ? remedy : "");
 	else if (lacking == samples)
-		pd_field_say_unknown(&key->field, "--sort", keys->diag);
+		pd_field_say_absent(&key->field, "--sort", PD_LOSS, keys->diag);
 }
 
 static void say_lacking_values(const struct pd_profile *profile)
@@ -41,6 +42,40 @@ static void say_lacking_values(const struct pd_profile *profile)
 			say_lacking(keys, &keys->list.items[key], lacking[key], samples);
 }
 
+/* Stacks in totals keep only symbols and, if a key asked for them, files. */
+static void say_lacking_of_callers(const struct pd_profile *profile, size_t index)
+{
+	const struct pd_key *key = &profile->keys->list.items[index];
+	bool samples_have_it = false, callers_lack_it = false;
+
+	for (uint32_t row = 0; row < profile->self.count; row++) {
+		bool has_it =
+			pd_key_value(profile->keys, pd_run_at(&profile->rows, row), index).names[0];
+
+		samples_have_it |= has_it;
+		callers_lack_it |=
+			!has_it && !profile->self.items[row].samples &&
+			!pd_profile_detail(profile, pd_run_at(&profile->rows, row).names[0],
+					   PD_EVENT_SOURCE)
+				 .length;
+	}
+	if (samples_have_it && callers_lack_it)
+		pd_say(profile->keys->diag, PD_WARNING,
+		       "--children: some callers have no %s, and are counted under '-'%s",
+		       key->field.builtin->name,
+		       key->field.builtin->traits & PD_OF_FRAME_NAMES
+			       ? "; make totals with -s comm,dso,symbol,stack"
+			       : "");
+}
+
+bool pd_has_unknown_key(const struct pd_profile *profile)
+{
+	PD_EACH (key, profile->keys->list)
+		if (profile->self.count && pd_field_is_unknown(&key->field))
+			return true;
+	return false;
+}
+
 void pd_say_findings(const struct pd_profile *profile)
 {
 	struct pd_diag *diag = profile->keys->diag;
@@ -48,10 +83,16 @@ void pd_say_findings(const struct pd_profile *profile)
 	if (profile->event_choice && profile->events.count)
 		pd_choice_say_unmatched(profile->event_choice, PD_LOSS);
 	if (!profile->self.count) {
-		pd_say(diag, PD_WARNING, "%s: there are no samples to report", profile->input_name);
+		if (!profile->weight || !profile->weight->lacking)
+			pd_say(diag, PD_WARNING, "%s: there are no samples to report",
+			       profile->input_name);
 		return;
 	}
 	say_lacking_values(profile);
+	for (size_t key = 0; profile->with_children && key < profile->keys->list.count; key++)
+		if (profile->keys->list.items[key].field.builtin->traits &
+		    (PD_OF_FRAME_NAMES | PD_OF_FRAME_ADDRESS))
+			say_lacking_of_callers(profile, key);
 	if (profile->keys->parents)
 		pd_choice_say_unmatched(profile->keys->parents, PD_WARNING);
 	if ((profile->with_children || profile->with_traces) && !profile->saw_call_chain)

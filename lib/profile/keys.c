@@ -4,19 +4,11 @@
 
 #define DEFAULT_TIME_QUANTUM (PD_NANOSECONDS / 10)
 
-static bool is_field_name(struct pd_text name)
-{
-	for (size_t i = 0; i < name.length; i++)
-		if ((unsigned char)name.bytes[i] <= ' ' || strchr("=\\\x7f", name.bytes[i]))
-			return false;
-	return name.length;
-}
-
 /* Two columns of one name would hide each other in JSON and SQL. */
 static bool is_a_figure(struct pd_text name)
 {
 	return pd_text_is(name, "overhead") || pd_text_is(name, "samples") ||
-	       pd_text_is(name, "period") || pd_text_is(name, "noise");
+	       pd_text_is(name, "noise");
 }
 
 const struct pd_key *pd_key_named(const struct pd_keys *keys, const char *name)
@@ -42,13 +34,15 @@ static enum pd_key_kind kind_of(struct pd_text name)
 
 static bool add_key(struct pd_keys *keys, struct pd_text name, bool is_implied)
 {
+	if (pd_text_is(name, "period")) /* that name is taken by the column of sums */
+		name = PD_TEXT("sample_period");
 	struct pd_key key = { kind_of(name), pd_field_named(name, keys->names),
 			      .is_implied = is_implied };
 
 	if (pd_text_is(name, "event")) /* every row has one */
 		return true;
 
-	if (!is_field_name(name))
+	if (!pd_is_field_name(name))
 		return pd_fail_usage(keys->diag, "--sort: '%.*s' is not a key or a field's name",
 				     PD_TEXT_ARGS(name));
 	if (is_a_figure(name))
@@ -105,6 +99,9 @@ bool pd_keys_new(struct pd_keys **made, const struct pd_key_options *options,
 			   names, diag) ||
 	    !add_keys(keys, options))
 		return false;
+	if (options->with_frame_files && keys->stack_at != SIZE_MAX)
+		keys->frame_files =
+			(struct pd_key *)(pd_key_named(keys, "path") ?: pd_key_named(keys, "dso"));
 	*made = PD_MOVE(keys);
 	return true;
 }
@@ -132,7 +129,7 @@ unsigned pd_keys_needs(const struct pd_keys *keys)
 
 struct pd_text pd_key_title(const struct pd_keys *keys, const struct pd_key *key)
 {
-	const char *title = key->kind == PD_KEY_PARENT ? "Parent" : key->field.builtin->title;
+	const char *title = key->field.builtin->title;
 
 	return title ? pd_text_of(title) : pd_name_text(keys->names, key->field.name);
 }

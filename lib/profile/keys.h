@@ -43,6 +43,7 @@ struct pd_key_options {
 	const char *implied;   /* the keys if `sort` has none */
 	uint64_t time_quantum; /* in nanoseconds; 0 for the default */
 	bool with_stack;       /* as the last key, if it is not named */
+	bool with_frame_files; /* see `frame_files` */
 	struct pd_frame_numbering numbering;
 };
 
@@ -51,6 +52,8 @@ struct pd_keys {
 	unsigned traits; /* all that their fields have */
 	size_t stack_at; /* the stack key's index, or SIZE_MAX */
 	struct pd_frame_numbering numbering;
+	/* Or NULL. In the stack, each symbol is followed by its frame's value for this key. */
+	struct pd_key *frame_files;
 	struct pd_choice *parents;
 	uint64_t time_quantum;
 	struct pd_buf spelling; /* scratch */

@@ -1,9 +1,14 @@
 #include "profile/profile.h"
 
 #include "model/event.h"
+#include "model/extras.h"
 #include "profile/row_counter.h"
 
 #include <inttypes.h>
+
+enum {
+	LONGEST_TITLE = 200
+};
 
 struct pd_text pd_profile_detail(const struct pd_profile *profile, pd_name event, const char *name)
 {
@@ -16,8 +21,17 @@ struct pd_text pd_profile_unit(const struct pd_profile *profile, pd_name event)
 {
 	const struct pd_names *names = profile->keys->names;
 
+	if (pd_profile_event(profile, event)->weight)
+		return PD_TEXT("");
 	return pd_event_unit(pd_name_text(names, event),
 			     pd_name_text(names, pd_profile_event(profile, event)->details));
+}
+
+const char *pd_profile_measure(const struct pd_profile *profile, pd_name event)
+{
+	pd_name weight = pd_profile_event(profile, event)->weight;
+
+	return weight ? pd_name_text(profile->keys->names, weight).bytes : "period";
 }
 
 uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row)
@@ -31,13 +45,39 @@ uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buff
 	return number;
 }
 
+/* False if it has no twin yet. */
+static bool join_twin(struct pd_profile *profile, pd_name name)
+{
+	struct pd_names *names = profile->keys->names;
+	pd_name shared = pd_intern(names, pd_event_without_pmu(pd_name_text(names, name)));
+	uint32_t ordinal = shared ? pd_map_get(&profile->twins, shared) : 0;
+
+	if (!ordinal) {
+		pd_map_set(&profile->twins, shared, profile->events.count + 1);
+		return false;
+	}
+	pd_name *title = &profile->events.items[ordinal - 1].title;
+	struct pd_text first = pd_name_text(names, *title), second = pd_name_text(names, name);
+	bool is_in_order = pd_text_compare(first, second) < 0;
+	PD_AUTO_FREE char *both = pd_format("%s + %s", (is_in_order ? first : second).bytes,
+					    (is_in_order ? second : first).bytes);
+
+	if (first.length < LONGEST_TITLE)
+		*title = pd_intern(names, pd_text_of(both));
+	*PD_SLOT(profile->event_ordinals, name) = ordinal;
+	return true;
+}
+
 static __attribute__((noinline)) void add_event(struct pd_profile *profile, pd_name name)
 {
 	/* Records may be lost that are of no known event. */
 	bool is_chosen =
 		!profile->event_choice || !name || pd_choice_has_name(profile->event_choice, name);
 
-	PD_PUSH(profile->events, (struct pd_event_total){ .name = name, .is_chosen = is_chosen });
+	if (is_chosen && profile->joins_twins && join_twin(profile, name))
+		return;
+	PD_PUSH(profile->events,
+		(struct pd_event_total){ .name = name, .title = name, .is_chosen = is_chosen });
 	*PD_SLOT(profile->event_ordinals, name) = profile->events.count;
 }
 
@@ -75,7 +115,8 @@ static void note_event(struct pd_profile *profile, const struct pd_record *recor
 static void note_absent(struct pd_profile *profile, const struct pd_record *record)
 {
 	struct pd_event_total *event = meet_event(profile, record->absent.event);
-	struct pd_tally tally = { record->absent.samples, record->absent.period };
+	struct pd_tally tally = { record->absent.samples,
+				  profile->weight ? 0 : record->absent.period };
 
 	if (record->kind == PD_LOST)
 		event->lost += PD_MIN(tally.samples, UINT64_MAX - event->lost);
@@ -95,6 +136,33 @@ static __attribute__((noinline)) bool note_record(struct pd_profile *profile,
 	return true;
 }
 
+static bool is_same_field(const struct pd_names *names, pd_name a, pd_name b)
+{
+	return pd_text_equal(pd_without_tracepoint_prefix(pd_name_text(names, a)),
+			     pd_without_tracepoint_prefix(pd_name_text(names, b)));
+}
+
+/* At the event's first sample in each input. Totals may hold the sums of a weight already. */
+static __attribute__((noinline)) void settle_weight(struct pd_profile *profile,
+						    struct pd_event_total *event,
+						    const struct pd_record *record)
+{
+	struct pd_names *names = profile->keys->names;
+	pd_name given =
+		pd_intern(names, pd_event_detail(pd_name_text(names, pd_details_of_event(record)),
+						 PD_EVENT_WEIGHT));
+	pd_name weight = profile->weight ? profile->weight->field.name : given;
+
+	if (event->has_rows && !is_same_field(names, weight, event->weight))
+		pd_say(profile->keys->diag, PD_LOSS,
+		       "%s: its periods of %s are sums of another field than those before it, and were added all the same; give each input the same --weight",
+		       record->input->name, pd_name_field(names, event->name).bytes);
+	event->weight = weight;
+	event->is_weighed_here = !is_same_field(names, weight, given);
+	event->last_input = profile->starts;
+	profile->has_samples = true;
+}
+
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct pd_profile *profile = (struct pd_profile *)sink;
@@ -105,8 +173,12 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	struct pd_event_total *event = meet_event(profile, sample->event);
 	struct pd_tally tally = pd_tally_of(sample);
 
-	profile->has_samples = true;
-	if (!event->is_chosen || !has_room(profile, event, tally))
+	if (PD_UNLIKELY(event->last_input != profile->starts))
+		settle_weight(profile, event, record);
+	if (!event->is_chosen ||
+	    (PD_UNLIKELY(event->is_weighed_here) &&
+	     !pd_weigh(profile->weight, record, &tally.period)) ||
+	    !has_room(profile, event, tally))
 		return true;
 	event->has_rows = true;
 	pd_tally_add(&event->counted, tally);
@@ -122,6 +194,8 @@ static bool finish(struct pd_sink *sink)
 	pd_row_counter_finish(profile->counter);
 	if (!profile->saw_call_chain) /* each tree would only repeat its row */
 		profile->trace_tallies.count = 0;
+	if (profile->weight)
+		pd_weight_finish(profile->weight, profile->keys->diag);
 	if (profile->too_large)
 		pd_say(profile->keys->diag, PD_LOSS,
 		       "left out %" PRIu64 " records that would take an event's total past 2^64",
@@ -135,6 +209,7 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	PD_AUTO(pd_profile) profile = PD_NEW(pd_profile);
 
 	if (!pd_keys_new(&profile->keys, &options->keys, names, diag) ||
+	    !pd_weight_new(&profile->weight, options->weight, names, diag) ||
 	    !pd_choice_new(&profile->event_choice, PD_CHOOSE_EVENTS, "--event", &options->events,
 			   false, names, diag))
 		return false;
@@ -146,6 +221,9 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 					  .finish = finish };
 	if (options->with_children || options->with_traces)
 		profile->sink.needs |= PD_NEED_NAMES;
+	if (profile->weight)
+		profile->sink.needs |= pd_field_needs(&profile->weight->field);
+	profile->joins_twins = options->joins_twins && profile->event_choice;
 	profile->with_children = options->with_children;
 	profile->with_traces = options->with_traces;
 	profile->keeps_folded_events = options->keeps_folded_events;
@@ -159,6 +237,8 @@ void pd_profile_free(struct pd_profile *profile)
 	pd_row_counter_cleanup(&profile->counter);
 	pd_keys_cleanup(&profile->keys);
 	pd_choice_cleanup(&profile->event_choice);
+	pd_weight_cleanup(&profile->weight);
+	pd_map_release(&profile->twins);
 	pd_keyset_release(&profile->rows);
 	pd_keyset_release(&profile->traces);
 	free(profile->event_ordinals.items);

@@ -9,18 +9,25 @@
 
 #include "model/stage.h"
 #include "profile/batcher.h"
+#include "profile/weight.h"
 
 struct pd_profile_options {
 	struct pd_key_options keys;
 	struct pd_arguments events;
+	const char *weight; /* a field, or NULL */
 	bool with_children;
 	bool with_traces;         /* for call trees */
 	bool keeps_folded_events; /* whatever `events` says */
+	bool joins_twins; /* those of a hybrid CPU count as one event, if `events` names both */
 };
 
 struct pd_event_total {
 	pd_name name, details;
+	pd_name title;  /* its name, and that of any twin that counts as it */
+	pd_name weight; /* the field that its periods are sums of, or PD_NONE */
 	bool is_chosen, has_rows;
+	bool is_weighed_here; /* and not by whatever made the input, which is totals */
+	uint64_t last_input;  /* with a sample of it, by the number of starts */
 	struct pd_tally counted;
 	struct pd_tally dropped; /* before the stream got here */
 	uint64_t lost;
@@ -38,7 +45,8 @@ struct pd_profile {
 	struct pd_tallies self;               /* by row */
 	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
 	PD_VEC(struct pd_event_total) events; /* in the order first named */
-	bool with_children, with_traces, keeps_folded_events;
+	bool with_children, with_traces, keeps_folded_events, joins_twins;
+	struct pd_weight *weight; /* or NULL */
 	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
 	struct pd_keyset traces;
 	struct pd_tallies trace_tallies;
@@ -49,6 +57,7 @@ struct pd_profile {
 	bool has_samples, saw_call_chain;
 
 	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */
+	struct pd_map twins;             /* the same, by the name without its PMU */
 	struct pd_choice *event_choice;
 	struct pd_row_counter *counter;
 };
@@ -67,6 +76,8 @@ static inline struct pd_event_total *pd_profile_event(const struct pd_profile *p
 	return &profile->events.items[profile->event_ordinals.items[name] - 1];
 }
 
+/* What its periods are called: "period", or the field that stands in. */
+const char *pd_profile_measure(const struct pd_profile *profile, pd_name event);
 /* As pd_event_detail and pd_event_unit. */
 struct pd_text pd_profile_detail(const struct pd_profile *profile, pd_name event, const char *name);
 struct pd_text pd_profile_unit(const struct pd_profile *profile, pd_name event);

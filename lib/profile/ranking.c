@@ -3,9 +3,10 @@
 #include "model/event.h"
 #include "profile/sort.h"
 
-struct key_order {
+struct comparing {
 	const struct pd_keys *keys;
 	size_t list_column;
+	bool is_by_value;
 };
 
 static int byte_at(struct pd_text text, uint32_t token, size_t at)
@@ -13,9 +14,24 @@ static int byte_at(struct pd_text text, uint32_t token, size_t at)
 	return at < text.length ? (unsigned char)text.bytes[at] : token % 2 ? ';' : -1;
 }
 
+/* 0 leaves it to the bytes. */
+static int compare_values(const struct pd_field *field, struct pd_text a, struct pd_text b)
+{
+	enum pd_type type = field->was_in_input ? field->type : field->builtin->type;
+	pd_number x = 0, y = 0;
+	bool is_a_number =
+		pd_value_number((struct pd_value){ PD_HOLDS_SPELLING, type, .spelling = a }, &x);
+	bool is_b_number =
+		pd_value_number((struct pd_value){ PD_HOLDS_SPELLING, type, .spelling = b }, &y);
+
+	if (!a.length || !b.length)
+		return PD_ORDER(b.length, a.length);
+	return is_a_number && is_b_number ? PD_ORDER(x, y) : is_b_number - is_a_number;
+}
+
 static int compare_tokens(const void *context, size_t column, uint32_t a, uint32_t b)
 {
-	const struct key_order *by = context;
+	const struct comparing *by = context;
 	const struct pd_names *names = by->keys->names;
 	bool as_items = column == by->list_column;
 	struct pd_text a_text = as_items ? pd_name_item(names, a / 2) : pd_name_field(names, a / 2);
@@ -24,16 +40,24 @@ static int compare_tokens(const void *context, size_t column, uint32_t a, uint32
 
 	if (!column)
 		return pd_event_compare(a_text, b_text);
-	int order = memcmp(a_text.bytes, b_text.bytes, shared);
+	int order = by->is_by_value && !as_items
+			    ? compare_values(&by->keys->list.items[column - 1].field,
+					     pd_name_text(names, a / 2), pd_name_text(names, b / 2))
+			    : 0;
 
+	order = order ? order : memcmp(a_text.bytes, b_text.bytes, shared);
 	return order ? order : byte_at(a_text, a, shared) - byte_at(b_text, b, shared);
 }
 
-struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, bool as_folded)
+struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_order key_order)
 {
 	const struct pd_keys *keys = profile->keys;
-	bool has_stack = keys->stack_at != SIZE_MAX;
-	struct key_order by = { keys, as_folded ? 1 : has_stack ? 1 + keys->stack_at : SIZE_MAX };
+	bool has_stack = keys->stack_at != SIZE_MAX, as_folded = key_order == PD_BY_FOLDED;
+	struct comparing by = { keys,
+				as_folded   ? 1
+				: has_stack ? 1 + keys->stack_at
+					    : SIZE_MAX,
+				key_order == PD_BY_VALUE };
 	struct pd_run_order order = { by.list_column,
 				      as_folded || !has_stack ? 0
 							      : keys->list.count - by.list_column,
@@ -63,6 +87,20 @@ struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, bool as_fold
 		i += rows_of_event[event];
 	}
 	return ranking;
+}
+
+void pd_ranking_lead_with(struct pd_ranking *ranking, pd_name event)
+{
+	struct pd_event_rows *first = ranking->sections.items;
+
+	PD_EACH (section, ranking->sections) {
+		struct pd_event_rows rows = *section;
+
+		if (rows.event != event)
+			continue;
+		memmove(first + 1, first, (section - first) * sizeof(*first));
+		*first = rows;
+	}
 }
 
 void pd_ranking_release(struct pd_ranking *ranking)

@@ -10,7 +10,7 @@
 struct pd_rank {
 	uint64_t weight; /* the caller's */
 	uint32_t row;
-	uint32_t position; /* in the order of the keys' bytes */
+	uint32_t position; /* in the order of the keys */
 };
 
 /* One event's rows. */
@@ -25,8 +25,15 @@ struct pd_ranking {
 	PD_VEC(struct pd_rank) ranks;
 };
 
-/* By the keys' bytes: one after another or, `as_folded`, joined by ';'. */
-struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, bool as_folded);
+enum pd_key_order {
+	PD_BY_BYTES,  /* of one key after another */
+	PD_BY_FOLDED, /* of all keys joined by ';' */
+	PD_BY_VALUE,  /* numbers as numbers, and before text; what is missing comes last */
+};
+
+struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_order order);
+/* Moves that event's rows ahead of the others. */
+void pd_ranking_lead_with(struct pd_ranking *ranking, pd_name event);
 void pd_ranking_release(struct pd_ranking *ranking);
 
 /* Heaviest first; ties stay in the order of their keys. */

@@ -120,8 +120,7 @@ static uint32_t find_frame_row(struct pd_row_counter *counter, const struct coun
 	const struct pd_sample *sample = &counted->record->sample;
 
 	/* A bare name that is the sample's own must not get a second row, with no file. */
-	if (!pd_stack_has_addresses(&sample->stack) && frame->symbol == sample->symbol &&
-	    (!frame->path || frame->path == sample->path))
+	if (!pd_stack_has_paths(&sample->stack) && frame->symbol == sample->symbol)
 		return counted->own;
 	spell_frame(counter, counted, frame);
 	return pd_profile_add_row(counter->profile, &counter->row);
@@ -157,7 +156,7 @@ static void count_children(struct pd_row_counter *counter, const struct counted 
 	const struct pd_frame *frames = sample->stack.frames;
 	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
 	struct place place = { counted->event, context_of(counter, counted), 0, 0 };
-	bool can_recall = counter->can_recall_callers && (pd_stack_has_addresses(&sample->stack) ||
+	bool can_recall = counter->can_recall_callers && (pd_stack_has_paths(&sample->stack) ||
 							  (counter->is_plain && !sample->path));
 
 	add_child(&profile->children.items[counted->own], tally, ordinal);

@@ -1,7 +1,5 @@
 #include "profile/values.h"
 
-#define NO_PARENT "[other]"
-
 static pd_name spell(struct pd_keys *keys, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_SPELLING)
@@ -16,7 +14,7 @@ static inline pd_name name_of(struct pd_keys *keys, struct pd_key *key, struct p
 	if (value.holding == PD_HOLDS_NAME)
 		return value.name;
 	if (value.holding != PD_HOLDS_UNSIGNED && value.holding != PD_HOLDS_SIGNED)
-		return value.holding == PD_MISSING ? PD_NONE : spell(keys, value);
+		return value.holding == PD_HOLDS_NOTHING ? PD_NONE : spell(keys, value);
 	if (key->kind == PD_KEY_TIME)
 		value.number -= value.number % keys->time_quantum;
 	pd_name name = pd_map_get(&key->values, value.number);
@@ -39,21 +37,36 @@ static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct 
 	} else if (!carried) {
 		if (!sample->symbol || pd_choice_has_name(keys->parents, sample->symbol))
 			return sample->symbol;
-	} else if (!pd_text_is(pd_name_text(keys->names, carried), NO_PARENT)) {
+	} else if (!pd_text_is(pd_name_text(keys->names, carried), PD_OTHER)) {
 		/* The totals may have been made with another expression. */
 		return pd_choice_has_name(keys->parents, carried) ? carried : PD_NONE;
 	}
-	return pd_intern(keys->names, PD_TEXT(NO_PARENT));
+	return pd_intern(keys->names, PD_TEXT(PD_OTHER));
 }
 
-static pd_name *write_stack(const struct pd_keys *keys, const struct pd_record *record,
-			    pd_name *out)
+static pd_name *write_with_files(struct pd_keys *keys, const struct pd_record *record,
+				 struct pd_frames frames, pd_name *out)
+{
+	struct pd_record caller = *record;
+
+	for (size_t i = 0; i < frames.count; i++) {
+		caller.sample.path = frames.items[i].path;
+		*out++ = frames.items[i].symbol;
+		*out++ = name_of(keys, keys->frame_files,
+				 pd_field_value(&keys->frame_files->field, &caller));
+	}
+	return out;
+}
+
+static pd_name *write_stack(struct pd_keys *keys, const struct pd_record *record, pd_name *out)
 {
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(&record->sample, &spare);
 
 	if (keys->numbering.write)
 		return keys->numbering.write(keys->numbering.context, record, out);
+	if (keys->frame_files)
+		return write_with_files(keys, record, shown, out);
 	for (size_t i = 0; i < shown.count; i++)
 		*out++ = shown.items[i].symbol;
 	return out;
@@ -63,7 +76,7 @@ void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_recor
 		      struct pd_run_buffer *row)
 {
 	PD_RESERVE(row->names,
-		   row->names.count + keys->list.count + record->sample.stack.depth + 3);
+		   row->names.count + keys->list.count + 2 * record->sample.stack.depth + 3);
 	pd_name *next = row->names.items + row->names.count;
 
 	*next++ = event;

@@ -42,6 +42,8 @@ static void track(struct inputs *inputs, struct pd_record *record)
 	inputs->is_between_streams = record->kind == PD_END;
 	if (record->kind == PD_START) {
 		start_machine(inputs, record);
+		if (!record->start.was_moved)
+			inputs->input.event_details.count = 0;
 	} else if (record->kind == PD_EVENT) {
 		*PD_SLOT(inputs->input.event_details, record->event.name) =
 			pd_intern(inputs->reading.names, record->event.details);

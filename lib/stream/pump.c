@@ -40,8 +40,10 @@ static bool has_symbol_options(const struct pd_symbol_options *options)
 static bool build(struct chain *chain, const struct pd_stream_options *options,
 		  const struct pd_sink *sink, struct pd_names *names, struct pd_diag *diag)
 {
+	static const struct pd_symbol_options no_options;
 	const struct pd_symbol_options *symbols = &options->inputs.symbols;
-	unsigned needs = sink->needs | options->needs;
+	unsigned needs = sink->needs | options->needs |
+			 (pd_edits_stacks(&options->edit) ? PD_NEED_NAMES : 0);
 	PD_AUTO(pd_selection) selection = NULL;
 
 	if (!pd_selection_new(&selection, &options->select, names, diag))
@@ -61,13 +63,16 @@ static bool build(struct chain *chain, const struct pd_stream_options *options,
 		       "to the first command that resolves");
 	append(chain, pd_inputs_new(&options->inputs, needs, names, diag));
 	/* Samples that can be left out unnamed cost no look-up, and bring no warning. */
-	if (!append(chain, pd_resolver_new(last_of(chain), symbols,
+	if (!append(chain, pd_resolver_new(last_of(chain), selects_first ? &no_options : symbols,
 					   selects_first ? to_select : needs, names, diag)))
 		return false;
 	if (selection)
 		append(chain, pd_select(last_of(chain), PD_MOVE(selection)));
-	return !selects_first ||
-	       append(chain, pd_resolver_new(last_of(chain), symbols, needs, names, diag));
+	if (selects_first &&
+	    !append(chain, pd_resolver_new(last_of(chain), symbols, needs, names, diag)))
+		return false;
+	return !pd_edits_stacks(&options->edit) ||
+	       append(chain, pd_editor_new(last_of(chain), &options->edit, names, diag));
 }
 
 bool pd_pump(const struct pd_stream_options *options, struct pd_sink *sink, struct pd_names *names,

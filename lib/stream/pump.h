@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "stream/edit.h"
 #include "stream/inputs.h"
 #include "stream/select.h"
 
@@ -12,6 +13,7 @@
 struct pd_stream_options {
 	struct pd_input_options inputs;
 	struct pd_select_options select;
+	struct pd_edit_options edit;
 	unsigned needs; /* beyond the sink's */
 };
 

@@ -2,6 +2,7 @@
 
 #include "model/field.h"
 #include "model/tally.h"
+#include "stream/expression/expression.h"
 
 #include <inttypes.h>
 
@@ -37,6 +38,7 @@ struct pd_selection {
 	struct pd_stage stage;
 	struct pd_stage *earlier;
 	PD_VEC(struct test) tests;
+	PD_VEC(struct pd_expression *) expressions;
 	PD_VEC(struct span) spans;
 	bool invert;
 	uint64_t samples;
@@ -95,7 +97,12 @@ bool pd_selection_new(struct pd_selection **made, const struct pd_select_options
 					       : options->arguments[by].list.count)
 			PD_PUSH(selection->tests, test);
 	}
-	if (selection->tests.count || selection->invert)
+	PD_EACH (text, options->expressions.list)
+		if (!pd_expression_new(
+			    PD_SLOT(selection->expressions, selection->expressions.count), *text,
+			    names, diag))
+			return false;
+	if (selection->tests.count || selection->expressions.count || selection->invert)
 		*made = PD_MOVE(selection);
 	return true;
 }
@@ -108,6 +115,9 @@ static void release(struct pd_stage *stage)
 		pd_choice_cleanup(&test->choice);
 		pd_field_release(&test->field);
 	}
+	PD_EACH (expression, selection->expressions)
+		pd_expression_cleanup(expression);
+	free(selection->expressions.items);
 	free(selection->tests.items);
 	free(selection->spans.items);
 	free(selection->dropped.items);
@@ -126,6 +136,8 @@ unsigned pd_selection_needs(const struct pd_selection *selection)
 
 	PD_EACH (test, selection->tests)
 		needs |= pd_field_needs(&test->field);
+	PD_EACH (expression, selection->expressions)
+		needs |= pd_expression_needs(*expression);
 	return needs;
 }
 
@@ -177,6 +189,8 @@ static bool keeps(struct pd_selection *selection, const struct pd_record *record
 	selection->samples += record->sample.count;
 	PD_EACH (test, selection->tests)
 		passes_all &= passes(selection, test, record);
+	PD_EACH (expression, selection->expressions)
+		passes_all &= pd_expression_holds(*expression, record);
 	return passes_all != selection->invert;
 }
 
@@ -248,6 +262,8 @@ static struct pd_record *end(const struct pd_selection *selection)
 {
 	PD_EACH (test, selection->tests)
 		say_findings(selection, test);
+	PD_EACH (expression, selection->expressions)
+		pd_expression_finish(*expression);
 	warn_of_times(selection);
 	return NULL;
 }

@@ -26,6 +26,7 @@ enum pd_criterion {
 
 struct pd_select_options {
 	struct pd_arguments arguments[PD_BY_BEING_RESOLVED];
+	struct pd_arguments expressions; /* each is a criterion */
 	bool hide_unresolved, invert, by_regex;
 };
 

@@ -1,6 +1,7 @@
 #include "view/diff_report.h"
 
 #include "base/escape.h"
+#include "profile/findings.h"
 #include "view/folded.h"
 #include "view/table.h"
 
@@ -87,8 +88,8 @@ static void put_side(struct pd_buf *out, const char *label, const struct pd_prof
 	struct pd_tally total = pd_profile_event(side, event)->counted;
 	struct pd_text text = pd_name_field(side->keys->names, event);
 
-	pd_putf(out, "# %s %" PRIu64 " samples of event '%.*s', period ", label, total.samples,
-		PD_TEXT_ARGS(text));
+	pd_putf(out, "# %s %" PRIu64 " samples of event '%.*s', %s ", label, total.samples,
+		PD_TEXT_ARGS(text), pd_profile_measure(side, event));
 	pd_put_period(out, pd_profile_unit(side, event), total.period);
 	pd_put_string(out, ", in ");
 	pd_put_escaped(out, pd_text_of(side->input_name), PD_ESCAPE_FIELD);
@@ -132,6 +133,8 @@ static bool write_table(const struct pd_diff *diff, enum pd_report_format format
 
 bool pd_write_diff(struct pd_diff *diff, const struct pd_view *view, struct pd_output *output)
 {
+	if (pd_has_unknown_key(diff->before) && pd_has_unknown_key(diff->after))
+		return true;
 	PD_EACH (rank, diff->ranking.ranks)
 		rank->weight = pd_change_size(pd_diff_row(diff, rank->row));
 	PD_EACH (section, diff->ranking.sections) {

@@ -1,5 +1,7 @@
 #include "view/report.h"
 
+#include "profile/default_event.h"
+#include "profile/findings.h"
 #include "view/folded.h"
 #include "view/table.h"
 #include "view/totals.h"
@@ -65,12 +67,13 @@ static void put_heading(const struct report *report, const struct pd_view *view,
 	struct pd_text text = pd_name_field(report->table.profile->keys->names, name);
 	struct pd_buf *out = &report->table.output->buf;
 
-	pd_putf(out,
-		"# Samples: %" PRIu64 " of event '%.*s'\n# Total period: ", event->counted.samples,
-		PD_TEXT_ARGS(text));
+	pd_putf(out, "# Samples: %" PRIu64 " of event '%.*s'\n# Total %s: ", event->counted.samples,
+		PD_TEXT_ARGS(text), pd_profile_measure(report->table.profile, name));
 	pd_put_period(out, pd_profile_unit(report->table.profile, name), event->counted.period);
 	pd_put_char(out, '\n');
-	if (event->dropped.samples)
+	if (event->dropped.samples && event->weight)
+		pd_putf(out, "# Filtered out: %" PRIu64 " samples\n", event->dropped.samples);
+	else if (event->dropped.samples)
 		pd_putf(out, "# Filtered out: %" PRIu64 " samples, %.2f%% of the period (%s)\n",
 			event->dropped.samples,
 			pd_percent(event->dropped.period,
@@ -110,7 +113,10 @@ static bool write_table(const struct pd_profile *profile, const struct pd_view *
 bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
 		     struct pd_output *output)
 {
-	PD_LOCAL(pd_ranking) ranking = pd_rank_by_keys(profile, view->format == PD_AS_FOLDED);
+	/* Totals are kept for later, and lose nothing by a key that this input lacks. */
+	if (view->format != PD_AS_LINES && pd_has_unknown_key(profile))
+		return true;
+	PD_LOCAL(pd_ranking) ranking = pd_rank_by_keys(profile, pd_view_key_order(view));
 
 	PD_EACH (rank, ranking.ranks)
 		rank->weight = pd_profile_weight(profile, rank->row).period;
@@ -120,5 +126,6 @@ bool pd_write_report(const struct pd_profile *profile, const struct pd_view *vie
 		return pd_write_folded(profile, &ranking, NULL, output);
 	if (view->format == PD_AS_LINES)
 		return pd_write_totals(profile, &ranking, output);
+	pd_ranking_lead_with(&ranking, pd_default_event(profile));
 	return write_table(profile, view, &ranking, output);
 }

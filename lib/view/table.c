@@ -25,6 +25,9 @@ static enum pd_colour fill_cells(struct pd_table *table, uint32_t row)
 		pd_put_char(&table->cells, '\t');
 		if (key == keys->stack_at)
 			pd_put_stack(&table->cells, keys->names, value);
+		else if (keys->list.items[key].kind == PD_KEY_COUNT &&
+			 !keys->list.items[key].field.was_found)
+			pd_put_char(&table->cells, '1');
 		else
 			pd_put_text(&table->cells, pd_name_field(keys->names, value.names[0]));
 	}
@@ -74,19 +77,22 @@ static void put_json_name(struct pd_buf *out, struct pd_text name)
 	pd_put_char(out, ':');
 }
 
-/* Not those of name=value fields, whose type may differ from row to row. */
-static bool is_number_in_json(const struct pd_key *key)
+/* Not those of the input's own fields, which scripts expect as strings. */
+static bool is_number_in_json(const struct pd_key *key, struct pd_text cell)
 {
 	enum pd_type type = key->field.builtin->type;
 
-	return !key->field.was_in_input && (type == PD_TYPE_NUMBER || type == PD_TYPE_TIME);
+	if (key->field.was_in_input) /* as totals hold a key that has no column */
+		return type == PD_TYPE_NUMBER && key->field.builtin->get && key->kind != PD_KEY_COUNT &&
+		       pd_parse_decimal(cell, &(uint64_t){ 0 }) && (cell.length == 1 || cell.bytes[0] != '0');
+	return type == PD_TYPE_NUMBER || type == PD_TYPE_TIME;
 }
 
 static void put_json_value(struct pd_buf *out, struct pd_text cell, const struct pd_key *key)
 {
 	if (pd_text_is(cell, "-"))
 		pd_put_string(out, "null");
-	else if (!key || is_number_in_json(key))
+	else if (!key || is_number_in_json(key, cell))
 		pd_put_text(out, cell);
 	else if (key->kind == PD_KEY_STACK) /* keeps its escapes, so that it can still be split */
 		pd_put_json_string(out, cell);

@@ -75,6 +75,23 @@ static void put_extras(struct pd_buf *out, const struct layout *layout, struct p
 		pd_put_string(out, ":0");
 }
 
+/* The symbols or the files of a stack that has both. */
+static void put_half(struct pd_buf *out, const struct pd_names *names, struct pd_run pairs,
+		     bool of_files)
+{
+	size_t start = out->length;
+	bool has_any = false;
+
+	for (size_t i = of_files; i < pairs.count; i += 2) {
+		pd_put_repeated(out, ';', i > 1);
+		if (!of_files || i == 1 || pairs.names[i] != pairs.names[i - 2])
+			pd_put_text(out, pd_name_item(names, pairs.names[i]));
+		has_any |= pairs.names[i];
+	}
+	if (!has_any)
+		out->length = start + strlen("-");
+}
+
 static void put_row(struct pd_buf *out, const struct layout *layout, uint32_t number)
 {
 	const struct pd_keys *keys = layout->profile->keys;
@@ -90,6 +107,10 @@ static void put_row(struct pd_buf *out, const struct layout *layout, uint32_t nu
 			pd_put_text(out, pd_name_field(keys->names, row.names[0]));
 		else if (column == PD_COLUMN_PERIOD)
 			pd_put_decimal(out, tally.period);
+		else if (keys->frame_files &&
+			 (column == PD_COLUMN_STACK || column == PD_COLUMN_STACK_PATHS))
+			put_half(out, keys->names, pd_key_value(keys, row, keys->stack_at),
+				 column == PD_COLUMN_STACK_PATHS);
 		else if (key && column == PD_COLUMN_STACK)
 			pd_put_stack(out, keys->names, value_of(keys, row, key));
 		else
@@ -118,6 +139,38 @@ static void put_record(struct pd_buf *out, const struct pd_names *names, enum pd
 	record.absent = absent;
 	if (kind < PD_INFO || absent.samples || absent.period)
 		pd_put_line(out, names, &record);
+}
+
+/* Only what a later report acts on, so that totals from different recordings stay alike. */
+static void put_event(struct pd_buf *out, const struct pd_profile *profile, pd_name event)
+{
+	static const char *const kept[] = { PD_EVENT_SOURCE, PD_EVENT_UNIT, PD_EVENT_DEFAULT };
+	struct pd_record record = pd_record_of(PD_EVENT);
+	PD_LOCAL(pd_buf) details = { 0 };
+	bool has_addresses = false;
+
+	for (size_t i = 0; i < PD_COUNT(kept); i++)
+		if (pd_profile_detail(profile, event, kept[i]).length)
+			pd_putf(&details, "\t%s=%.*s", kept[i],
+				PD_TEXT_ARGS(pd_profile_detail(profile, event, kept[i])));
+	if (pd_profile_event(profile, event)->weight)
+		pd_putf(&details, "\t" PD_EVENT_WEIGHT "=%s", pd_profile_measure(profile, event));
+	PD_EACH (key, profile->keys->list) {
+		struct pd_text name = pd_without_tracepoint_prefix(
+			pd_name_text(profile->keys->names, key->field.name));
+
+		if (!key->field.was_in_input ||
+		    !pd_text_is_among(name, pd_profile_detail(profile, event, PD_EVENT_ADDRESSES)))
+			continue;
+		pd_put_string(&details, has_addresses ? "," : "\t" PD_EVENT_ADDRESSES "=");
+		pd_put_text(&details, name);
+		has_addresses = true;
+	}
+	if (!details.length)
+		return;
+	record.event.name = event;
+	record.event.details = pd_text_after(pd_buf_text(&details), 1);
+	pd_put_line(out, profile->keys->names, &record);
 }
 
 /* What each event has `counted` by now is what was not written. */
@@ -151,6 +204,7 @@ bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *
 		struct pd_tally *left =
 			&events[profile->event_ordinals.items[section->event] - 1].counted;
 
+		put_event(&output->buf, profile, section->event);
 		for (size_t i = 0; i < section->count; i++) {
 			uint32_t row = section->ranks[i].row;
 

@@ -14,13 +14,18 @@ enum pd_report_format pd_report_format_of(const char *name)
 	return format;
 }
 
-void pd_view_prepare(const struct pd_view *view, struct pd_profile_options *options,
+bool pd_view_prepare(const struct pd_view *view, struct pd_profile_options *options,
 		     struct pd_diag *diag)
 {
 	const char *format = format_names[view->format];
 	const char *remedy = view->format == PD_AS_FOLDED ? "" : "; -s stack keeps whole stacks";
 
-	options->keys.with_stack = view->format == PD_AS_FOLDED;
+	if (options->weight && strcmp(options->weight, "period") != 0 && view->is_absolute)
+		return pd_fail_usage(
+			diag,
+			"--percentage absolute cannot go with --weight, since only the period of what was filtered out is known");
+	options->keys.with_stack = options->joins_twins = view->format == PD_AS_FOLDED;
+	options->keys.with_frame_files = view->format == PD_AS_LINES;
 	if (options->with_traces && view->format != PD_AS_TABLE) {
 		pd_say(diag, PD_WARNING, "-g does nothing with --format %s%s", format, remedy);
 		options->with_traces = false;
@@ -30,6 +35,14 @@ void pd_view_prepare(const struct pd_view *view, struct pd_profile_options *opti
 		       remedy);
 		options->with_children = false;
 	}
+	return true;
+}
+
+enum pd_key_order pd_view_key_order(const struct pd_view *view)
+{
+	return view->format == PD_AS_FOLDED ? PD_BY_FOLDED
+	       : view->is_in_key_order      ? PD_BY_VALUE
+					    : PD_BY_BYTES;
 }
 
 uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *profile, pd_name event)
@@ -41,7 +54,9 @@ uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *prof
 
 void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, uint64_t whole)
 {
-	if (view->format == PD_AS_FOLDED && !view->top && !view->has_percent_limit)
+	bool is_in_key_order = pd_view_key_order(view) != PD_BY_BYTES;
+
+	if (is_in_key_order && !view->top && !view->has_percent_limit)
 		return;
 	pd_event_rows_sort_by_weight(section);
 	if (view->top && view->top < section->count)
@@ -49,6 +64,6 @@ void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, 
 	while (section->count &&
 	       pd_percent(section->ranks[section->count - 1].weight, whole) < view->percent_limit)
 		section->count--;
-	if (view->format == PD_AS_FOLDED)
+	if (is_in_key_order)
 		pd_event_rows_sort_by_keys(section);
 }

@@ -26,6 +26,7 @@ struct pd_view {
 	uint64_t top; /* rows for each event; 0 for all */
 	bool has_percent_limit;
 	double percent_limit;
+	bool is_in_key_order;
 	bool is_absolute; /* shares are of what was dropped as well */
 	enum pd_tree_order tree_order;
 };
@@ -34,9 +35,10 @@ struct pd_view {
 enum pd_report_format pd_report_format_of(const char *name);
 
 /* Sets what the format asks of a profile, and warns of the options that it cannot show. */
-void pd_view_prepare(const struct pd_view *view, struct pd_profile_options *options,
+bool pd_view_prepare(const struct pd_view *view, struct pd_profile_options *options,
 		     struct pd_diag *diag);
 
+enum pd_key_order pd_view_key_order(const struct pd_view *view);
 /* The period that an event's shares are of. */
 uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *profile, pd_name event);
 /* Puts the weighed rows in order, and leaves past the section's end those that are not shown. */

@@ -65,7 +65,7 @@ static void report_by(const char *keys, struct pd_view view, bool with_children,
 	    !pd_write_report(before, &view, output) || view.format == PD_AS_LINES ||
 	    !count(after, &input))
 		return;
-	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, view.format == PD_AS_FOLDED);
+	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, pd_view_key_order(&view));
 
 	if (pd_diff_exceeds(diff, 0)) /* nothing has grown since itself */
 		abort();

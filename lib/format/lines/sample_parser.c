@@ -61,6 +61,16 @@ static void parse_ips(struct pd_columns *columns, enum pd_mode own_mode, struct 
 	}
 }
 
+/* By the lengths of the lists. One that is out of step with the symbols is not believed. */
+static enum pd_stack_state state_of(size_t symbols, size_t paths, size_t ips)
+{
+	if (!symbols)
+		return PD_STACK_LOCATED;
+	if (paths != symbols || (ips && ips != symbols))
+		return PD_STACK_NAMES_ONLY;
+	return ips ? PD_STACK_NAMED : PD_STACK_NAMES_AND_PATHS;
+}
+
 static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *columns,
 			struct pd_sample *sample)
 {
@@ -76,16 +86,12 @@ static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *colu
 	}
 	PD_RESERVE(parser->frames, depth);
 	memset(parser->frames.items, 0, depth * sizeof(struct pd_frame));
-	pd_stack_set(&sample->stack, parser->frames.items, depth,
-		     !symbols                         ? PD_STACK_LOCATED
-		     : paths == depth && ips == depth ? PD_STACK_NAMED
-						      : PD_STACK_NAMES_ONLY);
+	pd_stack_set(&sample->stack, parser->frames.items, depth, state_of(symbols, paths, ips));
 	if (symbols)
 		parse_symbols(columns, parser->frames.items);
-	if (!pd_stack_has_addresses(&sample->stack))
-		return;
-	parse_ips(columns, sample->mode, parser->frames.items);
-	if (paths == depth)
+	if (pd_stack_has_addresses(&sample->stack))
+		parse_ips(columns, sample->mode, parser->frames.items);
+	if (pd_stack_has_paths(&sample->stack) && paths == depth)
 		parse_paths(columns, parser->frames.items);
 }
 

@@ -11,6 +11,7 @@ enum {
 	FRAMES_LACK_PLACES = 1 << 4,
 	KEEPS_USER_STATE = 1 << 5, /* the record's registers and stack have not been used up */
 
+	FRAMES_KEEP_PATHS = 1 << 6, /* though they lack the rest of their places */
 	MOST_LISTED_FRAMES = 1 << 18,
 	LONGEST_PIECE = PD_MAX_UPDATE_VALUE - 8,
 	LONGEST_MESSAGE = 64 << 20,
@@ -102,7 +103,9 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 		      starts_afresh * STARTS_AFRESH | !sample->has_ip * LACKS_IP |
 			      has_count * HAS_COUNT | !!sample->stack.user.abi * KEEPS_USER_STATE |
 			      pd_stack_has_names(&sample->stack) * FRAMES_ARE_NAMED |
-			      (sample->stack.state > PD_STACK_NAMED) * FRAMES_LACK_PLACES);
+			      (sample->stack.state > PD_STACK_NAMED) * FRAMES_LACK_PLACES |
+			      (sample->stack.state == PD_STACK_NAMES_AND_PATHS) *
+				      FRAMES_KEEP_PATHS);
 	pd_put_varint(&writer->message, check_of(record));
 	if (has_count)
 		pd_put_varint(&writer->message, sample->count);
@@ -204,6 +207,7 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 	take_stack(reader, names, &cursor);
 	pd_stack_set(&sample.stack, reader->last.items, reader->last.count,
 		     !(flags & FRAMES_ARE_NAMED)  ? PD_STACK_LOCATED
+		     : flags & FRAMES_KEEP_PATHS  ? PD_STACK_NAMES_AND_PATHS
 		     : flags & FRAMES_LACK_PLACES ? PD_STACK_NAMES_ONLY
 						  : PD_STACK_NAMED);
 	sample.stack.chain = (struct pd_text){ 0 };

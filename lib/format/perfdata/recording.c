@@ -106,10 +106,11 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 		attr->type == PERF_TYPE_TRACEPOINT
 			? pd_trace_formats_find(&recording->formats, attr->config)
 			: NULL;
-	PD_AUTO_FREE char *details =
-		pd_format("type=%" PRIu32 "\tconfig=%" PRIu64 "\t%s=%" PRIu64, attr->type,
-			  (uint64_t)attr->config, attr->freq ? "freq" : "period",
-			  (uint64_t)attr->sample_period);
+	PD_LOCAL(pd_buf) details = { 0 };
+
+	pd_putf(&details, "type=%" PRIu32 "\tconfig=%" PRIu64 "\t%s=%" PRIu64, attr->type,
+		(uint64_t)attr->config, attr->freq ? "freq" : "period",
+		(uint64_t)attr->sample_period);
 
 	settle_name(recording, event, format);
 	event->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
@@ -117,6 +118,8 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 			    pd_text_is(pd_name_text(recording->names, event->name), "offcpu-time");
 	if (with_fields && format)
 		event->tracepoint = pd_tracepoint_new(&recording->formats, format);
+	if (event->tracepoint)
+		pd_put_tracepoint_types(&details, event->tracepoint);
 	if (with_fields && attr->type == PERF_TYPE_TRACEPOINT && !event->tracepoint &&
 	    attr->sample_type & PERF_SAMPLE_RAW)
 		pd_say(recording->source->diag, PD_WARNING,
@@ -126,7 +129,7 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 	struct pd_record *record = pd_recording_announce(recording, PD_EVENT);
 
 	record->event.name = event->name;
-	record->event.details = keep(recording, pd_text_of(details));
+	record->event.details = keep(recording, pd_buf_text(&details));
 }
 
 void pd_recording_announce_events(struct pd_recording *recording, bool with_fields)

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/escape.h"
+#include "model/event.h"
 
 #include <endian.h>
 #include <traceevent/event-parse.h>
@@ -171,6 +172,30 @@ void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
 		pd_buf_release(&field->label);
 	free(tracepoint->fields.items);
 	free(tracepoint);
+}
+
+static void put_names(struct pd_buf *details, const char *detail,
+		      const struct pd_tracepoint *tracepoint, bool of_texts)
+{
+	size_t start = details->length, prefix = strlen("\tf.");
+
+	PD_EACH (field, tracepoint->fields) {
+		bool is_text = field->flags & (TEP_FIELD_IS_STRING | TEP_FIELD_IS_ARRAY);
+
+		if (of_texts ? !is_text : is_text || !(field->flags & TEP_FIELD_IS_POINTER))
+			continue;
+		if (details->length == start)
+			pd_putf(details, "\t%s=", detail);
+		else
+			pd_put_char(details, ',');
+		pd_put(details, field->label.bytes + prefix, field->label.length - prefix - 1);
+	}
+}
+
+void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint *tracepoint)
+{
+	put_names(details, PD_EVENT_ADDRESSES, tracepoint, false);
+	put_names(details, PD_EVENT_TEXTS, tracepoint, true);
 }
 
 static void put_number(struct pd_buf *out, const struct field *field, struct pd_cursor *cursor)

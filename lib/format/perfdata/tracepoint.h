@@ -31,6 +31,8 @@ void pd_trace_formats_release(struct pd_trace_formats *formats);
 struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 					const struct pd_trace_format *format);
 void pd_tracepoint_free(struct pd_tracepoint *tracepoint);
+/* Appends to an event's details the lists of the fields that are addresses and texts. */
+void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint *tracepoint);
 /* Appends a tab and f.NAME=VALUE for each field that lies within the payload. */
 void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
 		       struct pd_text payload);

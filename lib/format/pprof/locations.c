@@ -6,18 +6,17 @@ enum {
 	RECENT_LOCATIONS = 1 << 16
 };
 
-struct pd_recent_pprof_location {
-	struct pd_pprof_location location;
+struct pd_recent_pprof_frame {
+	struct pd_pprof_frame location;
 	uint32_t id;
 };
 
-_Static_assert(sizeof(struct pd_pprof_location) == 24, "a key must have no padding");
+_Static_assert(sizeof(struct pd_pprof_frame) == 24, "a key must have no padding");
 
-static inline uint32_t id_of(struct pd_pprof_locations *locations,
-			     struct pd_pprof_location location)
+static inline uint32_t id_of(struct pd_pprof_locations *locations, struct pd_pprof_frame location)
 {
 	uint64_t hash = pd_hash_u64(location.ip, location.symbol);
-	struct pd_recent_pprof_location *recent = &locations->recent[hash % RECENT_LOCATIONS];
+	struct pd_recent_pprof_frame *recent = &locations->recent[hash % RECENT_LOCATIONS];
 
 	if (PD_UNLIKELY(!recent->id ||
 			memcmp(&recent->location, &location, sizeof(location)) != 0)) {
@@ -40,7 +39,7 @@ uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record
 	for (size_t i = 0; i < shown.count; i++) {
 		const struct pd_frame *frame = &shown.items[i];
 		bool is_leaf = i + 1 == shown.count;
-		struct pd_pprof_location location = {
+		struct pd_pprof_frame location = {
 			.ip = frame->ip,
 			.symbol = pd_or_unknown(frame->symbol),
 			.path = pd_or_unknown(frame->path),

@@ -8,7 +8,7 @@
 #include "model/record.h"
 
 /* One function at one address. */
-struct pd_pprof_location {
+struct pd_pprof_frame {
 	uint64_t ip;
 	pd_name symbol, path, srcline;
 	uint32_t inlined_into; /* a location's id */
@@ -16,7 +16,7 @@ struct pd_pprof_location {
 
 struct pd_pprof_locations {
 	struct pd_keyset all;
-	struct pd_recent_pprof_location *recent;
+	struct pd_recent_pprof_frame *recent;
 };
 
 /* A profile's frame numbering: the id of the innermost location at each address. */

@@ -128,7 +128,7 @@ static uint32_t mapping_of(struct encoder *encoder, pd_name path)
 static void put_program(struct encoder *encoder)
 {
 	PD_EACH (key, encoder->locations->all.keys) {
-		const struct pd_pprof_location *location = (const void *)key->bytes;
+		const struct pd_pprof_frame *location = (const void *)key->bytes;
 		struct pd_text path = pd_name_text(encoder->names, location->path);
 
 		if (path.bytes[0] == '/' && !strstr(path.bytes, ".so") &&
@@ -155,7 +155,7 @@ static uint32_t function_of(struct encoder *encoder, struct function key)
 	return id;
 }
 
-static void put_line(struct encoder *encoder, const struct pd_pprof_location *location)
+static void put_line(struct encoder *encoder, const struct pd_pprof_frame *location)
 {
 	struct pd_text srcline = pd_name_text(encoder->names, location->srcline);
 	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
@@ -171,14 +171,14 @@ static void put_line(struct encoder *encoder, const struct pd_pprof_location *lo
 	move_bytes(&encoder->message, LOCATION_LINE, &encoder->part);
 }
 
-static const struct pd_pprof_location *location_of(const struct encoder *encoder, uint32_t id)
+static const struct pd_pprof_frame *location_of(const struct encoder *encoder, uint32_t id)
 {
 	return id ? (const void *)encoder->locations->all.keys.items[id - 1].bytes : NULL;
 }
 
 static void put_location(struct encoder *encoder, uint32_t id)
 {
-	const struct pd_pprof_location *location = location_of(encoder, id);
+	const struct pd_pprof_frame *location = location_of(encoder, id);
 	bool *is_written = PD_SLOT(encoder->is_written, id);
 
 	if (*is_written || !location)

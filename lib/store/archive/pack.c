@@ -180,7 +180,7 @@ static bool pack_with_recording(struct packer *packer, const struct pd_input_opt
 	    !pd_source_borrow(&source, fd, strcmp(path, "-") ? path : "standard input",
 			      packer->diag))
 		return false;
-	if (!pd_data_format_of(source))
+	if (!pd_is_stream_and_no_list(source))
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
 			       source->name);
 	held.source = source;

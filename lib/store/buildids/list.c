@@ -1,6 +1,8 @@
 #include "store/buildids/list.h"
 
 #include "base/escape.h"
+#include "format/format.h"
+#include "model/event.h"
 #include "store/entry_names.h"
 
 #include <inttypes.h>
@@ -58,6 +60,21 @@ static struct pd_text take_run(struct pd_text *line, bool of_blanks)
 		run.length++;
 	*line = pd_text_after(*line, run.length);
 	return run;
+}
+
+bool pd_is_stream_and_no_list(struct pd_source *source)
+{
+	const struct pd_data_format *format = pd_data_format_of(source);
+	struct pd_text rest = pd_without_byte_order_mark(source->window), line;
+	struct pd_build_id id;
+
+	/* A path may end in a number, as a folded stack does. */
+	while (format && !strcmp(format->name, PD_FOLDED) && pd_text_split(&rest, '\n', &line)) {
+		take_run(&line, true);
+		if (pd_build_id_parse(take_run(&line, false), &id) && id.length >= PD_SHORTEST_ID && strchr("/[", line.length > 1 ? line.bytes[1] : ' '))
+			return false;
+	}
+	return format;
 }
 
 static bool add_line(struct pd_build_list *list, struct pd_text line, size_t indent)

@@ -39,3 +39,5 @@ void pd_build_list_sort(struct pd_build_list *list);
 /* Reads our lists and perf's. A bad first line fails the diag; a later one is a loss. */
 bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source);
 bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *output);
+/* Going by its start. */
+bool pd_is_stream_and_no_list(struct pd_source *source);

@@ -120,7 +120,7 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 
 	counting.keys = (struct pd_key_options){ .implied = "stack",
 						 .numbering = { write_frames, stacks } };
-	counting.keeps_folded_events = true;
+	counting.keeps_folded_events = counting.joins_twins = true;
 	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
 		return false;
 	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,

@@ -56,7 +56,7 @@ struct pd_flame_stacks {
 	pd_name event; /* the one that is drawn, once the sink is finished; PD_NONE if folded */
 };
 
-/* Of the options, only the events count. */
+/* Of the options, only the events and the weight count. */
 bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_options *options,
 			 struct pd_names *names, struct pd_diag *diag);
 void pd_flame_stacks_free(struct pd_flame_stacks *stacks);

@@ -1,5 +1,6 @@
 #include "view/flame/svg.h"
 
+#include "model/event.h"
 #include "view/flame/captions.h"
 #include "view/flame/script_data.h"
 
@@ -199,7 +200,14 @@ static struct pd_text unit_of(const struct pd_flame_stacks *stacks,
 
 	if (style->unit)
 		return pd_text_of(style->unit);
-	return unit.length ? unit : pd_name_text(names, stacks->event);
+	if (unit.length || !stacks->event)
+		return unit;
+	const struct pd_event_total *event = pd_profile_event(stacks->profile, stacks->event);
+	struct pd_text name = pd_name_text(names, event->name);
+
+	if (event->weight)
+		return pd_name_text(names, event->weight);
+	return event->title == event->name ? name : pd_event_stem(name);
 }
 
 bool pd_write_flame(struct pd_output *output, const struct pd_flame_stacks *stacks,
@@ -225,7 +233,10 @@ bool pd_write_flame(struct pd_output *output, const struct pd_flame_stacks *stac
 	if (!write_boxes(&picture, output))
 		return false;
 	put_legend(&picture);
-	put_header(&picture, stacks->event, output->diag->partial);
+	put_header(&picture,
+		   stacks->event ? pd_profile_event(stacks->profile, stacks->event)->title
+				 : PD_NONE,
+		   output->diag->partial);
 	if (!style->omits_script) {
 		if (!pd_write_flame_data(output, &picture.layout, names, style->min_width > 0))
 			return false;

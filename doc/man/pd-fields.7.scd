@@ -1,0 +1,161 @@
+pd-fields(7)
+
+# NAME
+
+pd-fields - the fields of a sample, and expressions over them
+
+# DESCRIPTION
+
+A field is one named value of a sample, such as its *comm* or its *symbol*. Any
+field can be printed with *pd-cat -F*, counted by with *pd-hist -s*, tested with
+*--where* and kept in totals. One that is a number can be summed with *--weight*.
+pd works out only the fields that a command names.
+
+```
+pd-cat --list-fields perf.data
+pd-cat -F time,comm,f.ret --where 'f.ret < 0' perf.data
+pd-hist --weight f.count -s f.fd perf.data
+```
+
+# FIELDS
+
+[[ *time*
+:< when the sample was taken, in seconds
+|  *cpu*, *pid*, *tid*
+:  its CPU, process and thread; perf's key pid is the thread
+|  *event*
+:  what was sampled, as perf names it
+|  *period*
+:  how much of the event the line stands for; nanoseconds for a clock
+|  *mode*
+:  u (user), k (kernel), h (hypervisor), gu or gk (a guest's)
+|  *ip*
+:  the address of the instruction
+|  *comm*
+:  the thread's name at that time
+|  *path*, *dso*
+:  the file that holds the instruction, and its short name as perf prints it
+|  *symbol*, *sym*
+:  the function
+|  *srcline*, *srcfile*
+:  _FILE_:_LINE_, and _FILE_
+|  *stack*
+:  the functions of the stack, root first, joined by ;
+|  *stack_paths*, *stack_ips*, *stack_modes*
+:  the file, address and mode of each of those frames
+|  *count*
+:  how many samples the line stands for: 1, except in totals
+|  *sample_period*
+:  the period of each one of them; totals have it only if made with *-s period*
+
+The rest are the input's own, which lines show as _name_=_value_:
+
+- what was recorded on request, such as *addr*, *weight* and *regs*; see
+  *pd-lines*(5)
+- a tracepoint's fields, as *f.*_NAME_. The *f.* is optional where no other field
+  has the name
+- a pprof profile's labels, and whatever awk has added
+
+If the input has a field with the name of a built-in one, the name means the
+input's field in the samples that have it. So a script does not change its meaning
+when a later pd adds a field. The exceptions are fixed, and always mean the
+built-in field: *time*, *cpu*, *pid*, *tid*, *event*, *period*, *mode*, *ip*,
+*comm*, *path*, *dso*, *symbol*, *sym*, *srcline* and *stack*. A tracepoint's
+field of such a name needs its prefix, as in *f.pid*.
+
+Which fields an input has is known only once it has been read. So a misspelt name
+is reported at the end, with the nearest real one, and makes the status 3.
+
+# TYPES
+
+[[ *text*
+:< is compared and sorted by its bytes
+|  *number*
+:  an integer of up to 64 bits, signed or not, or a fraction that awk added
+|  *address*
+:  a number that is shown in hex; in JSON it is a string
+|  *time*
+:  seconds, exact to the nanosecond
+|  *list*
+:  one item for each frame; in JSON it is an array
+
+A tracepoint's #event line says which of its fields are addresses and which are
+text. Any other field of the input's is a number where it reads as one, and
+otherwise text. So keep the # lines when you grep, or an address such as 401000
+is taken for decimal.
+
+# EXPRESSIONS
+
+*--where* _EXPR_ keeps the samples for which _EXPR_ is true. It reads like awk:
+
+```
+comm == "nginx" && (f.ret < 0 || period > 5ms) && symbol !~ /^std::/
+```
+
+These are the values:
+
+[[ *comm*, *f.ret*
+:< a field; write *$"my-name"* if the name has other characters than letters,
+   digits, \_ and .
+|  *42*, *-1.5*, *0x401e10*
+:  a number. Integers are exact to 64 bits. An address needs its 0x
+|  *5ms*
+:  a time, in ns, us, ms, s, m, h or d
+|  *"nginx"*
+:  text, with \\" for a quote and the escapes of *pd-lines*(5)
+
+These are the operators, from the tightest to the loosest. Brackets group.
+
+[[ *!* *-*
+:< not; minus
+|  *\** */* *%*
+:  arithmetic; / gives fractions
+|  *+* *-*
+:  arithmetic
+|  *==* *!=* *<* *<=* *>* *>=*
+:  compare two numbers, or two texts
+|  *~* *!~*
+:  the field matches, or does not match, an extended regular expression, written
+   /like this/ or as text. It may match any part of the field
+|  *&&*
+:  and
+|  *||*
+:  or
+
+A value by itself is true unless it is 0, empty or missing.
+
+A time with a unit is its number of nanoseconds, which is what a clock's *period*
+counts. Beside the field *time*, a number with no unit is in seconds, as in lines:
+*time > 812.5* and *time > 812s + 500ms* are the same.
+
+*stack* is tested as its line shows it, so *stack ~ /(^|;)parse;malloc$/* finds
+a direct call. A sample with no call chain has a stack of its own function.
+
+Where a field of the input's holds text and is compared with a number, only *!=*
+is true. If it is compared with a 0x number, bare hex such as 7ffd10 is read as
+one.
+
+# MISSING VALUES
+
+A sample may lack a field, as when the field belongs to another event. Lines show
+that as -.
+
+- Every comparison and match with a missing value is false, *!=* and *!~* too.
+- Arithmetic on one is missing, and so is a division by 0.
+- *!* turns false into true as usual. So *!(f.ret < 0)* keeps the samples that have
+  no *f.ret*, and *f.ret >= 0* leaves them out.
+- *has(*_FIELD_*)* is true if the sample has the field.
+
+A field of the input's may be missing from some samples without a word. The status
+is 3 if no sample has it, or if a built-in field was missing where it was needed.
+Guard such a test to say that this is expected: *has(cpu) && cpu == 3*.
+
+# MISTAKES
+
+A mistake in an expression is status 2, and its message gives the column, counted
+in characters from 1. Comparing a built-in text with a number is a mistake.
+Brackets and sums may be nested 200 deep.
+
+# SEE ALSO
+
+*pd*(7), *pd-lines*(5), *pd-cat*(1), *pd-filter*(1), *pd-hist*(1)

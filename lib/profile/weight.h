@@ -1,0 +1,21 @@
+/*
+ * weight: the field that a profile sums in place of the period.
+ */
+#pragma once
+
+#include "model/field.h"
+
+struct pd_weight {
+	struct pd_field field;
+	uint64_t weighed, lacking, unfit, rounded; /* samples */
+};
+
+/* With no name, or that of the period, `*made` is left as it is. */
+bool pd_weight_new(struct pd_weight **made, const char *name, struct pd_names *names,
+		   struct pd_diag *diag);
+void pd_weight_free(struct pd_weight *weight);
+PD_DEFINE_AUTO(pd_weight)
+/* For all the samples that the record stands for. False if they are to be left out. */
+bool pd_weigh(struct pd_weight *weight, const struct pd_record *record, uint64_t *sum);
+/* Says what was left out or rounded. */
+void pd_weight_finish(const struct pd_weight *weight, struct pd_diag *diag);
