@@ -27,7 +27,7 @@ calls() {
 		value=$(pd-cat -F "$field" in)
 		[[ $value != - ]] || fail "$field is missing"
 		pd-cat -F "$field" --format json in | jq -e --arg field "$field" '.[$field] != null'
-		same "$(pd-cat -F pid --where "$field ~ /^$value\$/" in)" 10
+		same "$(pd-cat -F pid --where "$field ~ \"^$value\$\"" in)" 10
 		[[ $field != event ]] || continue
 		same "$(pd-hist --format tsv -s "$field" in | sed -n 2p | cut -f 5)" "$value"
 		pd-hist --format lines -s "$field" in >totals

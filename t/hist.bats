@@ -384,6 +384,6 @@ rows() {
 		(($(wc -l <"$event") > 16384))
 		pd-hist --format folded -e "$event" in | cmp - "$event"
 	done
-	pd-hist --format folded in | cmp - b
+	pd-hist --format folded in | cmp - a
 	pd-hist --format lines -s comm,stack in | pd-hist --format folded -e a | cmp - a
 }

@@ -19,9 +19,11 @@ static inline void pd_put_spelling(struct pd_buf *out, struct pd_spellings *spel
 {
 	struct pd_buf *known = PD_SLOT(spellings->by_name, name);
 
-	if (PD_UNLIKELY(!known->length))
+	if (PD_UNLIKELY(!known->length)) {
 		spell(known, names, name);
-	pd_put_text(out, pd_buf_text(known));
+		memset(pd_buf_room(known, PD_SLACK), 0, PD_SLACK);
+	}
+	pd_put_with_slack(out, pd_buf_text(known));
 }
 
 static inline void pd_spellings_release(struct pd_spellings *spellings)

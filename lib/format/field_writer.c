@@ -17,7 +17,8 @@ struct field_writer {
 	struct pd_sink sink;
 	struct pd_writing to;
 	PD_VEC(struct pd_field) fields;
-	size_t first_count; /* of fields that come before the extras */
+	PD_VEC(pd_name) openings; /* by field: the JSON that comes before its value */
+	size_t first_count;       /* of fields that come before the extras */
 	bool has_samples, owes_header;
 	struct pd_spellings strings;
 	struct pd_columns columns;
@@ -34,17 +35,16 @@ static struct pd_value item_of(const struct pd_frame *frame, enum pd_stack_list 
 		return (struct pd_value){ frame->inlined ? PD_HOLDS_NOTHING : PD_HOLDS_UNSIGNED,
 					  PD_TYPE_ADDRESS, .number = frame->ip };
 	if (list == PD_STACK_MODES)
-		return (struct pd_value){ PD_HOLDS_SPELLING, PD_TYPE_TEXT,
-					  .spelling = pd_mode_text(frame->mode) };
+		return pd_value_spelled(pd_mode_text(frame->mode), PD_TYPE_TEXT);
 	return (struct pd_value){ PD_HOLDS_NAME,
-				  .name = list == PD_STACK_PATHS ? frame->path : frame->symbol };
+				  .number = list == PD_STACK_PATHS ? frame->path : frame->symbol };
 }
 
 /* JSON has no 0x, and no 007. */
 static bool is_json_number(struct pd_value value)
 {
-	struct pd_text digits =
-		pd_text_after(value.spelling, pd_text_starts(value.spelling, PD_TEXT("-")));
+	struct pd_text digits = pd_text_after(
+		pd_value_spelling(value), pd_text_starts(pd_value_spelling(value), PD_TEXT("-")));
 	const char *point = digits.length ? memchr(digits.bytes, '.', digits.length) : NULL;
 
 	return value.type != PD_TYPE_ADDRESS && pd_value_number(value, &(pd_number){ 0 }) &&
@@ -53,38 +53,31 @@ static bool is_json_number(struct pd_value value)
 			   isdigit((uint8_t)point[1])));
 }
 
-static inline void put_json_scalar(struct field_writer *writer, struct pd_buf *out,
-				   struct pd_value value)
+static inline __attribute__((always_inline)) void
+put_json_scalar(struct field_writer *writer, struct pd_buf *out, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_NAME) {
-		pd_put_spelling(out, &writer->strings, spell, writer->to.names, value.name);
+		pd_put_spelling(out, &writer->strings, spell, writer->to.names, value.number);
 	} else if (value.holding == PD_HOLDS_SPELLING && !is_json_number(value)) {
-		pd_put_json_field(out, value.spelling);
+		pd_put_json_field(out, pd_value_spelling(value));
 	} else if (value.holding == PD_HOLDS_NOTHING) {
 		pd_put_text(out, PD_TEXT("null"));
+	} else if (value.type == PD_TYPE_ADDRESS) {
+		pd_put_char(out, '"');
+		pd_put_hex(out, value.number);
+		pd_put_char(out, '"');
 	} else {
-		pd_put_text(out, (struct pd_text){ "\"", value.type == PD_TYPE_ADDRESS });
 		pd_put_value(out, writer->to.names, value);
-		pd_put_text(out, (struct pd_text){ "\"", value.type == PD_TYPE_ADDRESS });
 	}
 }
 
-/* Ends with a comma. */
-static void put_member(struct field_writer *writer, struct pd_buf *out, pd_name name,
-		       struct pd_value value)
+static void put_json_list(struct field_writer *writer, struct pd_buf *out, struct pd_value value)
 {
-	pd_put_spelling(out, &writer->strings, spell, writer->to.names, name);
-	pd_put_char(out, ':');
-	if (value.holding == PD_HOLDS_FRAMES) {
-		for (size_t i = 0; i < value.frames.count; i++) {
-			pd_put_char(out, i ? ',' : '[');
-			put_json_scalar(writer, out, item_of(&value.frames.items[i], value.list));
-		}
-		pd_put_char(out, ']');
-	} else {
-		put_json_scalar(writer, out, value);
+	for (size_t i = 0; i < value.length; i++) {
+		pd_put_char(out, i ? ',' : '[');
+		put_json_scalar(writer, out, item_of(&value.frames[i], value.list));
 	}
-	pd_put_char(out, ',');
+	pd_put_char(out, ']');
 }
 
 /* Scripts that read the whole object expect numbers of these alone, and strings of the rest. */
@@ -92,11 +85,12 @@ static void put_extras(struct pd_buf *out, struct pd_text extras)
 {
 	uint64_t number;
 
-	for (struct pd_extra extra; pd_take_extra(&extras, &extra); pd_put_char(out, ',')) {
+	for (struct pd_extra extra; pd_take_extra(&extras, &extra);) {
 		bool is_ours = !pd_text_starts(extra.name, PD_TRACEPOINT_PREFIX);
 
 		/* With its '=', it does not hide the real one. */
 		extra.name.length += is_ours && pd_text_is_among(extra.name, PD_TEXT(FIRST_FIELDS));
+		pd_put_char(out, ',');
 		pd_put_json_string(out, extra.name);
 		pd_put_char(out, ':');
 		if (is_ours &&
@@ -118,16 +112,19 @@ static bool put_json(struct pd_sink *sink, const struct pd_record *record)
 	if (record->kind != PD_SAMPLE)
 		return true;
 	writer->has_samples = true;
-	pd_put_char(out, '{');
 	for (size_t i = 0; i < writer->fields.count; i++) {
 		struct pd_value value = pd_field_value(&writer->fields.items[i], record);
 
 		if (i == writer->first_count)
 			put_extras(out, record->sample.extras);
-		if (i < writer->first_count || value.holding != PD_HOLDS_NOTHING)
-			put_member(writer, out, writer->fields.items[i].name, value);
+		if (i >= writer->first_count && value.holding == PD_HOLDS_NOTHING)
+			continue;
+		pd_put_with_slack(out, pd_name_text(writer->to.names, writer->openings.items[i]));
+		if (value.holding == PD_HOLDS_FRAMES)
+			put_json_list(writer, out, value);
+		else
+			put_json_scalar(writer, out, value);
 	}
-	out->length--;
 	pd_put_text(out, PD_TEXT("}\n"));
 	return pd_output_drain(writer->to.output);
 }
@@ -154,7 +151,9 @@ static bool put_tabbed(struct pd_sink *sink, const struct pd_record *record)
 	if (record->kind != PD_SAMPLE)
 		return true;
 	writer->has_samples = true;
-	pd_columns_split(columns, record->line ? *record->line : record->line_head);
+	columns->count = 0;
+	if (record->line || record->line_head.length)
+		pd_columns_split(columns, record->line ? *record->line : record->line_head);
 	PD_EACH (field, writer->fields) {
 		size_t column = field->builtin->column;
 
@@ -186,7 +185,20 @@ static void release(struct pd_sink *sink)
 	PD_EACH (field, writer->fields)
 		pd_field_release(field);
 	free(writer->fields.items);
+	free(writer->openings.items);
 	pd_spellings_release(&writer->strings);
+}
+
+static void add_field(struct field_writer *writer, struct pd_text name)
+{
+	struct pd_field field = pd_field_named(name, writer->to.names);
+	PD_LOCAL(pd_buf) opening = { 0 };
+
+	pd_put_char(&opening, writer->fields.count ? ',' : '{');
+	pd_put_json_string(&opening, pd_name_text(writer->to.names, field.name));
+	pd_put_char(&opening, ':');
+	PD_PUSH(writer->openings, pd_intern(writer->to.names, pd_buf_text(&opening)));
+	PD_PUSH(writer->fields, field);
 }
 
 struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char *list,
@@ -207,7 +219,7 @@ struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char
 				      list);
 			return NULL;
 		}
-		PD_PUSH(writer->fields, pd_field_named(name, writing->names));
+		add_field(writer, name);
 		sink->needs |= pd_field_needs(&writer->fields.items[writer->first_count++]);
 	}
 	return PD_MOVE(sink);
@@ -219,7 +231,7 @@ struct pd_sink *pd_json_writer_new(const struct pd_writing *writing)
 	struct field_writer *writer = (struct field_writer *)sink;
 
 	for (struct pd_text rest = PD_TEXT(LAST_FIELDS), name; pd_text_split(&rest, ',', &name);)
-		PD_PUSH(writer->fields, pd_field_named(name, writing->names));
+		add_field(writer, name);
 	PD_EACH (field, writer->fields)
 		field->looks_in_input = false;
 	sink->finish = NULL;

@@ -9,7 +9,7 @@
 
 static struct pd_value of_name(pd_name name)
 {
-	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_HOLDS_NOTHING, .name = name };
+	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_HOLDS_NOTHING, .number = name };
 }
 
 static struct pd_value of_number(bool is_there, uint64_t number)
@@ -30,7 +30,7 @@ static struct pd_value of_stack(const struct pd_record *record, enum pd_stack_li
 	const struct pd_stack *stack = &record->sample.stack;
 
 	return (struct pd_value){ is_there(stack) ? PD_HOLDS_FRAMES : PD_HOLDS_NOTHING,
-				  .list = list, .frames = { stack->frames, stack->depth } };
+				  .list = list, .length = stack->depth, .frames = stack->frames };
 }
 
 static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
@@ -44,13 +44,12 @@ static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
 }
 
 /* Takes what was just written into the memory. */
-static struct pd_value spelled(bool is_there, struct pd_field_memory *memory)
+static struct pd_value spelled(struct pd_field_memory *memory)
 {
 	struct pd_text spelling = pd_buf_text(&memory->spelling);
 
 	memory->spelling.length = 0;
-	return (struct pd_value){ is_there ? PD_HOLDS_SPELLING : PD_HOLDS_NOTHING,
-				  .spelling = spelling };
+	return pd_value_spelled(spelling, PD_TYPE_TEXT);
 }
 
 static pd_name name_of_mode(struct pd_names *names, uint32_t mode)
@@ -95,14 +94,18 @@ GETTER(get_regs)
 {
 	const struct pd_user_state *user = &record->sample.stack.user;
 
+	if (!user->abi)
+		return of_name(PD_NONE);
 	pd_put_registers(&memory->spelling, user->abi, user->register_mask, user->registers);
-	return spelled(user->abi, memory);
+	return spelled(memory);
 }
 
 GETTER(get_ustack)
 {
+	if (!record->sample.stack.user.stack.length)
+		return of_name(PD_NONE);
 	pd_put_copied_stack(&memory->spelling, &record->sample.stack.user);
-	return spelled(record->sample.stack.user.stack.length, memory);
+	return spelled(memory);
 }
 
 /* clang-format off */

@@ -105,10 +105,20 @@ bool pd_field_find_in_input(struct pd_field *field, const struct pd_record *reco
 	field->was_found = field->was_in_input = true;
 	field->was_bare_in_input |= extra.name.length == name.length;
 	field->type = type_in_input(field, record, extra.name);
-	*value = (struct pd_value){ pd_text_is(extra.value, "-") ? PD_HOLDS_NOTHING
-								 : PD_HOLDS_SPELLING,
-				    field->type, .spelling = extra.value };
+	*value = pd_text_is(extra.value, "-") ? (struct pd_value){ 0 }
+					      : pd_value_spelled(extra.value, field->type);
 	return true;
+}
+
+struct pd_value pd_field_value_from_either(struct pd_field *field, const struct pd_record *record)
+{
+	struct pd_value value = { 0 };
+	/* A total's count= is in the input too, though not among its extras. */
+	bool is_given = record->sample.is_total && pd_field_is(field, "count");
+
+	if ((!is_given && pd_field_find_in_input(field, record, &value)) || !field->builtin->get)
+		return value;
+	return pd_field_builtin_value(field, record);
 }
 
 void pd_field_say_absent(const struct pd_field *field, const char *place, enum pd_level level,

@@ -45,20 +45,23 @@ static inline bool pd_field_is_optional(const struct pd_field *field)
 bool pd_field_find_in_input(struct pd_field *field, const struct pd_record *record,
 			    struct pd_value *value);
 
-/* Borrowed until the next call. */
-static inline struct pd_value pd_field_value(struct pd_field *field, const struct pd_record *record)
+static inline struct pd_value pd_field_builtin_value(struct pd_field *field,
+						     const struct pd_record *record)
 {
-	struct pd_value value = { 0 };
+	struct pd_value value = field->builtin->get(record, &field->memory);
 
-	/* A total's count= is in the input too, though not among its extras. */
-	if ((field->looks_in_input && !(record->sample.is_total && pd_field_is(field, "count")) &&
-	     pd_field_find_in_input(field, record, &value)) ||
-	    !field->builtin->get)
-		return value;
-	value = field->builtin->get(record, &field->memory);
 	value.type = field->builtin->type;
 	field->was_found |= value.holding != PD_HOLDS_NOTHING;
 	return value;
+}
+
+struct pd_value pd_field_value_from_either(struct pd_field *field, const struct pd_record *record);
+
+/* Borrowed until the next call. */
+static inline struct pd_value pd_field_value(struct pd_field *field, const struct pd_record *record)
+{
+	return field->looks_in_input ? pd_field_value_from_either(field, record)
+				     : pd_field_builtin_value(field, record);
 }
 
 /* Neither pd nor any sample so far has a field of that name. */

@@ -42,8 +42,8 @@ bool pd_value_number(struct pd_value value, pd_number *number)
 	if (value.holding == PD_HOLDS_SPELLING) {
 		if (value.type != PD_TYPE_ADDRESS)
 			return value.type != PD_TYPE_TEXT &&
-			       pd_parse_number(value.spelling, number);
-		if (!pd_parse_hex(value.spelling, &value.number))
+			       pd_parse_number(pd_value_spelling(value), number);
+		if (!pd_parse_hex(pd_value_spelling(value), &value.number))
 			return false;
 	} else if (value.holding != PD_HOLDS_UNSIGNED && value.holding != PD_HOLDS_SIGNED) {
 		return false;
@@ -66,13 +66,13 @@ const char *pd_type_name(enum pd_type type)
 void pd_put_value(struct pd_buf *out, const struct pd_names *names, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_NAME)
-		pd_put_with_slack(out, pd_name_field(names, value.name));
+		pd_put_with_slack(out, pd_name_field(names, value.number));
 	else if (value.holding == PD_HOLDS_FRAMES)
-		pd_put_stack_list(out, names, value.frames, value.list);
+		pd_put_stack_list(out, names, pd_value_frames(value), value.list);
 	else if (value.holding == PD_HOLDS_SIGNED)
 		pd_put_signed(out, (int64_t)value.number);
-	else if (value.holding == PD_HOLDS_SPELLING && value.spelling.length)
-		pd_put_text(out, value.spelling);
+	else if (value.holding == PD_HOLDS_SPELLING && value.length)
+		pd_put_text(out, pd_value_spelling(value));
 	else if (value.holding != PD_HOLDS_UNSIGNED)
 		pd_put_char(out, '-');
 	else if (value.type == PD_TYPE_ADDRESS)

@@ -25,16 +25,33 @@ enum pd_holding {
 	PD_HOLDS_FRAMES,
 };
 
+/* Small enough to be passed in registers. */
 struct pd_value {
 	uint8_t holding, type;
-	uint8_t list; /* of the frames: an enum pd_stack_list */
+	uint8_t list;    /* of the frames: an enum pd_stack_list */
+	uint32_t length; /* of the spelling or the frames */
 	union {
-		pd_name name;
-		uint64_t number;
-		struct pd_text spelling;
-		struct pd_frames frames;
+		uint64_t number; /* or a name */
+		const char *spelling;
+		const struct pd_frame *frames;
 	};
 };
+
+static inline struct pd_value pd_value_spelled(struct pd_text text, enum pd_type type)
+{
+	return (struct pd_value){ PD_HOLDS_SPELLING, type, .length = text.length,
+				  .spelling = text.bytes };
+}
+
+static inline struct pd_text pd_value_spelling(struct pd_value value)
+{
+	return (struct pd_text){ value.spelling, value.length };
+}
+
+static inline struct pd_frames pd_value_frames(struct pd_value value)
+{
+	return (struct pd_frames){ value.frames, value.length };
+}
 
 /* Wide enough for every integer of 64 bits, signed or not, and for fractions too. */
 typedef long double pd_number;

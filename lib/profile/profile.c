@@ -68,7 +68,7 @@ static bool join_twin(struct pd_profile *profile, pd_name name)
 	return true;
 }
 
-static __attribute__((noinline)) void add_event(struct pd_profile *profile, pd_name name)
+static void add_event(struct pd_profile *profile, pd_name name)
 {
 	/* Records may be lost that are of no known event. */
 	bool is_chosen =
@@ -91,16 +91,12 @@ static inline struct pd_event_total *meet_event(struct pd_profile *profile, pd_n
 }
 
 /* If an event's whole sum fits, so does that of any row. */
-static inline bool has_room(struct pd_profile *profile, const struct pd_event_total *event,
-			    struct pd_tally more)
+static inline bool has_room(const struct pd_event_total *event, struct pd_tally more)
 {
 	struct pd_tally all = event->counted;
 
 	pd_tally_add(&all, event->dropped);
-	if (PD_LIKELY(pd_tally_fits(all, more)))
-		return true;
-	profile->too_large++;
-	return false;
+	return pd_tally_fits(all, more);
 }
 
 static void note_event(struct pd_profile *profile, const struct pd_record *record)
@@ -120,12 +116,13 @@ static void note_absent(struct pd_profile *profile, const struct pd_record *reco
 
 	if (record->kind == PD_LOST)
 		event->lost += PD_MIN(tally.samples, UINT64_MAX - event->lost);
-	else if (has_room(profile, event, tally))
+	else if (has_room(event, tally))
 		pd_tally_add(&event->dropped, tally);
+	else
+		profile->too_large++;
 }
 
-static __attribute__((noinline)) bool note_record(struct pd_profile *profile,
-						  const struct pd_record *record)
+static bool note_record(struct pd_profile *profile, const struct pd_record *record)
 {
 	profile->starts += record->kind == PD_START;
 	profile->ends += record->kind == PD_END;
@@ -143,9 +140,8 @@ static bool is_same_field(const struct pd_names *names, pd_name a, pd_name b)
 }
 
 /* At the event's first sample in each input. Totals may hold the sums of a weight already. */
-static __attribute__((noinline)) void settle_weight(struct pd_profile *profile,
-						    struct pd_event_total *event,
-						    const struct pd_record *record)
+static void settle_weight(struct pd_profile *profile, struct pd_event_total *event,
+			  const struct pd_record *record)
 {
 	struct pd_names *names = profile->keys->names;
 	pd_name given =
@@ -163,28 +159,47 @@ static __attribute__((noinline)) void settle_weight(struct pd_profile *profile,
 	profile->has_samples = true;
 }
 
+static inline bool count(struct pd_profile *profile, struct pd_event_total *event,
+			 const struct pd_record *record, struct pd_tally tally)
+{
+	if (PD_UNLIKELY(!has_room(event, tally))) {
+		profile->too_large++;
+		return true;
+	}
+	pd_tally_add(&event->counted, tally);
+	profile->saw_call_chain |= pd_stack_has_names(&record->sample.stack);
+	pd_count_sample(profile->counter, record, event->name, tally);
+	return true;
+}
+
+static __attribute__((noinline)) bool put_any(struct pd_profile *profile,
+					      const struct pd_record *record)
+{
+	profile->usual_event = NULL;
+	if (record->kind != PD_SAMPLE)
+		return note_record(profile, record);
+	struct pd_event_total *event = meet_event(profile, record->sample.event);
+	struct pd_tally tally = pd_tally_of(&record->sample);
+
+	if (event->last_input != profile->starts)
+		settle_weight(profile, event, record);
+	if (!event->is_chosen ||
+	    (event->is_weighed_here && !pd_weigh(profile->weight, record, &tally.period)))
+		return true;
+	event->has_rows |= has_room(event, tally);
+	if (event->has_rows && !event->is_weighed_here)
+		profile->usual_event = event;
+	return count(profile, event, record, tally);
+}
+
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct pd_profile *profile = (struct pd_profile *)sink;
-	const struct pd_sample *sample = &record->sample;
+	struct pd_event_total *event = profile->usual_event;
 
-	if (PD_UNLIKELY(record->kind != PD_SAMPLE))
-		return note_record(profile, record);
-	struct pd_event_total *event = meet_event(profile, sample->event);
-	struct pd_tally tally = pd_tally_of(sample);
-
-	if (PD_UNLIKELY(event->last_input != profile->starts))
-		settle_weight(profile, event, record);
-	if (!event->is_chosen ||
-	    (PD_UNLIKELY(event->is_weighed_here) &&
-	     !pd_weigh(profile->weight, record, &tally.period)) ||
-	    !has_room(profile, event, tally))
-		return true;
-	event->has_rows = true;
-	pd_tally_add(&event->counted, tally);
-	profile->saw_call_chain |= pd_stack_has_names(&sample->stack);
-	pd_count_sample(profile->counter, record, event->name, tally);
-	return true;
+	if (PD_LIKELY(record->kind == PD_SAMPLE && event && event->name == record->sample.event))
+		return count(profile, event, record, pd_tally_of(&record->sample));
+	return put_any(profile, record);
 }
 
 static bool finish(struct pd_sink *sink)

@@ -57,7 +57,9 @@ struct pd_profile {
 	bool has_samples, saw_call_chain;
 
 	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */
-	struct pd_map twins;             /* the same, by the name without its PMU */
+	struct pd_event_total
+		*usual_event; /* the last sample's, if the next of it needs no checks */
+	struct pd_map twins;  /* the same, by the name without its PMU */
 	struct pd_choice *event_choice;
 	struct pd_row_counter *counter;
 };

@@ -19,10 +19,8 @@ static int compare_values(const struct pd_field *field, struct pd_text a, struct
 {
 	enum pd_type type = field->was_in_input ? field->type : field->builtin->type;
 	pd_number x = 0, y = 0;
-	bool is_a_number =
-		pd_value_number((struct pd_value){ PD_HOLDS_SPELLING, type, .spelling = a }, &x);
-	bool is_b_number =
-		pd_value_number((struct pd_value){ PD_HOLDS_SPELLING, type, .spelling = b }, &y);
+	bool is_a_number = pd_value_number(pd_value_spelled(a, type), &x);
+	bool is_b_number = pd_value_number(pd_value_spelled(b, type), &y);
 
 	if (!a.length || !b.length)
 		return PD_ORDER(b.length, a.length);

@@ -15,7 +15,7 @@ struct pd_row_counter {
 	struct pd_profile *profile;
 	bool is_plain;           /* the context is the comm, or nothing */
 	bool can_recall_callers; /* no key asks more of a frame than its path and symbol */
-	bool batches_rows;
+	bool batches_rows, counts_self_only;
 	pd_name comm_mask;
 	uint64_t samples;
 	struct pd_run_buffer row;
@@ -51,6 +51,8 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 	counter->can_recall_callers = !(profile->keys->traits & PD_OF_FRAME_ADDRESS);
 	counter->batches_rows =
 		!counter->is_plain && !profile->with_children && !profile->with_traces;
+	counter->counts_self_only =
+		counter->is_plain && !profile->with_children && !profile->with_traces;
 	counter->comm_mask = pd_key_named(profile->keys, "comm") ? UINT32_MAX : 0;
 	return counter;
 }
@@ -88,15 +90,19 @@ static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_rec
 	return pd_profile_add_row(counter->profile, &counter->row);
 }
 
+static inline struct place own_place(const struct pd_row_counter *counter,
+				     const struct pd_sample *sample, pd_name event)
+{
+	return (struct place){ event, sample->comm & counter->comm_mask, sample->path,
+			       sample->symbol };
+}
+
 static inline uint32_t own_row(struct pd_row_counter *counter, const struct pd_record *record,
 			       pd_name event)
 {
-	const struct pd_sample *sample = &record->sample;
-
 	if (!counter->is_plain)
 		return find_own_row(counter, record, event);
-	struct place place = { event, sample->comm & counter->comm_mask, sample->path,
-			       sample->symbol };
+	struct place place = own_place(counter, &record->sample, event);
 	struct memo *memo = memo_for(counter, place);
 
 	if (PD_UNLIKELY(!recalls(memo, place)))
@@ -196,8 +202,9 @@ static void count_with_trace(struct pd_row_counter *counter, const struct counte
 	pd_batcher_add(&counter->traces, counted->tally);
 }
 
-void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
-		     struct pd_tally tally)
+static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *counter,
+							const struct pd_record *record,
+							pd_name event, struct pd_tally tally)
 {
 	const struct pd_sample *sample = &record->sample;
 	struct pd_profile *profile = counter->profile;
@@ -207,13 +214,27 @@ void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *rec
 		pd_batcher_add(&counter->rows, tally);
 		return;
 	}
-	uint32_t own = own_row(counter, record, event);
+	struct counted counted = { record, event, own_row(counter, record, event), tally };
 
-	pd_tally_add(&profile->self.items[own], tally);
+	pd_tally_add(&profile->self.items[counted.own], tally);
 	if (profile->with_traces && (sample->symbol || pd_stack_has_names(&sample->stack)))
-		count_with_trace(counter, &(struct counted){ record, event, own, tally });
+		count_with_trace(counter, &counted);
 	else if (profile->with_children)
-		count_children(counter, &(struct counted){ record, event, own, tally }, NULL);
+		count_children(counter, &counted, NULL);
+}
+
+/* The default report's path is kept apart, so that it needs no stack frame. */
+void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
+		     struct pd_tally tally)
+{
+	if (counter->counts_self_only) {
+		struct place place = own_place(counter, &record->sample, event);
+		const struct memo *memo = memo_for(counter, place);
+
+		if (PD_LIKELY(recalls(memo, place)))
+			return pd_tally_add(&counter->profile->self.items[memo->row], tally);
+	}
+	count_by_any_keys(counter, record, event, tally);
 }
 
 void pd_row_counter_finish(struct pd_row_counter *counter)

@@ -3,7 +3,7 @@
 static pd_name spell(struct pd_keys *keys, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_SPELLING)
-		return pd_intern_escaped(keys->names, value.spelling);
+		return pd_intern_escaped(keys->names, pd_value_spelling(value));
 	keys->spelling.length = 0;
 	pd_put_value(&keys->spelling, keys->names, value);
 	return pd_intern_escaped(keys->names, pd_buf_text(&keys->spelling));
@@ -12,7 +12,7 @@ static pd_name spell(struct pd_keys *keys, struct pd_value value)
 static inline pd_name name_of(struct pd_keys *keys, struct pd_key *key, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_NAME)
-		return value.name;
+		return value.number;
 	if (value.holding != PD_HOLDS_UNSIGNED && value.holding != PD_HOLDS_SIGNED)
 		return value.holding == PD_HOLDS_NOTHING ? PD_NONE : spell(keys, value);
 	if (key->kind == PD_KEY_TIME)

@@ -51,6 +51,7 @@ struct pd_selection {
 	PD_VEC(pd_name) dropped_events;
 	size_t totals_given;
 	struct pd_record totals;
+	const struct pd_input *input;
 	bool holds; /* `held`, a record or the end, waits for the totals so far */
 	struct pd_record *held;
 	struct pd_diag *diag;
@@ -167,14 +168,14 @@ static bool passes(struct pd_selection *selection, struct test *test,
 	struct pd_value value = pd_field_value(&test->field, record);
 
 	if (value.holding == PD_HOLDS_NAME)
-		return test->choice ? pd_choice_has_name(test->choice, value.name)
-				    : value.name != PD_UNKNOWN;
+		return test->choice ? pd_choice_has_name(test->choice, value.number)
+				    : value.number != PD_UNKNOWN;
 	if (value.holding == PD_HOLDS_SIGNED)
 		return pd_choice_has_number(test->choice, (int32_t)value.number);
 	if (value.holding == PD_HOLDS_UNSIGNED)
 		return is_in_time(selection, value.number);
 	if (value.holding == PD_HOLDS_FRAMES)
-		return goes_through(selection, test, value.frames);
+		return goes_through(selection, test, pd_value_frames(value));
 	if (test->criterion == PD_BY_STACK && record->sample.symbol)
 		return pd_choice_has_name(test->choice, record->sample.symbol);
 	test->lacking += record->sample.count;
@@ -218,6 +219,7 @@ static struct pd_record *next_totals(struct pd_selection *selection)
 	struct pd_tally *tally = &selection->dropped.items[event];
 
 	selection->totals = pd_record_of(PD_DROPPED);
+	selection->totals.input = selection->input;
 	selection->totals.absent = (struct pd_absent){ event, tally->samples, tally->period };
 	*tally = (struct pd_tally){ 0 };
 	return &selection->totals;
@@ -286,6 +288,7 @@ static struct pd_record *next(struct pd_stage *stage)
 		record = selection->held = selection->earlier->next(selection->earlier);
 		if (!record && selection->diag->failed)
 			return NULL;
+		selection->input = record ? record->input : selection->input;
 		if (!record || record->kind == PD_START || record->kind == PD_END)
 			selection->holds = true;
 		else if (record->kind != PD_SAMPLE || keeps(selection, record))

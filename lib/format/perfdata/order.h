@@ -80,8 +80,8 @@ static inline void pd_order_sink(struct pd_order *order, uint64_t time, struct p
 }
 
 /* The oldest record, if it is due. It is borrowed until the next call. */
-static inline bool pd_order_take(struct pd_order *order, const struct pd_events *events,
-				 struct pd_bytes *record)
+static inline __attribute__((always_inline)) bool
+pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_bytes *record)
 {
 	if (!order->heap.count || order->heap.items->time > order->due) {
 		order->due = 0;

@@ -38,7 +38,8 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record);
 void pd_raw_reader_close(struct pd_raw_reader *raw);
 void pd_raw_reader_release(struct pd_raw_reader *raw);
 
-static inline bool pd_raw_reader_next(struct pd_raw_reader *raw, struct pd_bytes *record)
+static inline __attribute__((always_inline)) bool pd_raw_reader_next(struct pd_raw_reader *raw,
+								     struct pd_bytes *record)
 {
 	return pd_order_take(&raw->order, &raw->recording->events, record) ||
 	       pd_raw_reader_read_on(raw, record);

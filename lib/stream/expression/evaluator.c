@@ -22,7 +22,7 @@ static struct pd_value value_of(const struct test *test, struct pd_node *node)
 		return value;
 	/* As in every view, a sample with no call chain has a stack of its own function. */
 	if (sample->symbol && operand->field.builtin->column == PD_COLUMN_STACK)
-		return (struct pd_value){ PD_HOLDS_NAME, PD_TYPE_TEXT, .name = sample->symbol };
+		return (struct pd_value){ PD_HOLDS_NAME, PD_TYPE_TEXT, .number = sample->symbol };
 	if (operand->last_lacking != test->expression->records)
 		operand->lacking += sample->count;
 	operand->last_lacking = test->expression->records;
@@ -33,11 +33,11 @@ static struct pd_value value_of(const struct test *test, struct pd_node *node)
 static struct pd_text text_of(const struct test *test, struct pd_node *node, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_NAME)
-		return pd_name_text(test->expression->names, value.name);
+		return pd_name_text(test->expression->names, value.number);
 	if (node->kind == PD_TOKEN_NAME) {
 		node->text.length = 0;
 		if (value.holding == PD_HOLDS_SPELLING)
-			pd_put_unescaped(&node->text, value.spelling);
+			pd_put_unescaped(&node->text, pd_value_spelling(value));
 		else
 			pd_put_value(&node->text, test->expression->names, value);
 	}
@@ -137,7 +137,7 @@ static bool match(const struct test *test, struct pd_node *node)
 {
 	struct pd_value value = value_of(test, node->left);
 	uint8_t unnamed = 0, *known = value.holding == PD_HOLDS_NAME
-					      ? PD_SLOT(node->matches, value.name)
+					      ? PD_SLOT(node->matches, value.number)
 					      : &unnamed;
 
 	if (value.holding == PD_HOLDS_NOTHING)

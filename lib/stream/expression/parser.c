@@ -278,8 +278,8 @@ static struct pd_node *comparable(struct parser *parser, struct pd_node *node,
 				  const struct pd_node *other)
 {
 	bool is_address = other->field && other->field->field.builtin->type == PD_TYPE_ADDRESS;
-	struct pd_value value = { PD_HOLDS_SPELLING, is_address ? PD_TYPE_ADDRESS : PD_TYPE_NUMBER,
-				  .spelling = pd_buf_text(&node->text) };
+	struct pd_value value = pd_value_spelled(pd_buf_text(&node->text),
+						 is_address ? PD_TYPE_ADDRESS : PD_TYPE_NUMBER);
 
 	if (node->sort == PD_SORT_TRUTH)
 		return MISTAKE(parser, node->column,
@@ -293,7 +293,7 @@ static struct pd_node *comparable(struct parser *parser, struct pd_node *node,
 			       "a number cannot be compared with text; put it in double quotes");
 	if (!pd_value_number(value, &node->number))
 		return MISTAKE(parser, node->column, "text cannot be compared with a number%s",
-			       pd_text_is(value.spelling, "-")
+			       pd_text_is(pd_value_spelling(value), "-")
 				       ? "; has(FIELD) tells whether a sample has a field"
 				       : "");
 	node->kind = PD_TOKEN_NUMBER;

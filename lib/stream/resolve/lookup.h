@@ -7,9 +7,15 @@
 
 #include "stream/resolve/unresolved.h"
 
+enum {
+	PD_RECENT_THREADS = 16
+};
+
 struct pd_lookup {
 	struct pd_record *record;
 	const struct pd_thread *thread; /* NULL until it is needed */
+	/* By tid. Any record but a sample may free a thread, and empties this. */
+	const struct pd_thread *recent_threads[PD_RECENT_THREADS];
 	/* Scratch space for one stack, which the sample borrows. */
 	PD_VEC(struct pd_frame) frames; /* root first */
 	PD_VEC(struct pd_frame) spare;  /* leaf first */
@@ -28,10 +34,17 @@ enum pd_attempt {
 
 static inline const struct pd_thread *pd_lookup_thread(struct pd_lookup *lookup)
 {
-	if (!lookup->thread)
-		lookup->thread = pd_machine_thread(lookup->machine, lookup->record->pid,
-						   lookup->record->tid);
-	return lookup->thread;
+	const struct pd_record *record = lookup->record;
+
+	if (lookup->thread)
+		return lookup->thread;
+	const struct pd_thread **recent =
+		&lookup->recent_threads[(uint32_t)record->tid % PD_RECENT_THREADS];
+
+	if (PD_UNLIKELY(!*recent || (*recent)->tid != record->tid ||
+			(*recent)->process->pid != record->pid))
+		*recent = pd_machine_thread(lookup->machine, record->pid, record->tid);
+	return lookup->thread = *recent;
 }
 
 /* For the frames of one mode, given the innermost. */

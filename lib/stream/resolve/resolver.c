@@ -85,9 +85,11 @@ static struct pd_record *next(struct pd_stage *stage)
 	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
 		if (resolve(resolver, record))
 			record->line = NULL;
-	} else if (record->kind == PD_START) {
+	} else {
+		memset(lookup->recent_threads, 0, sizeof(lookup->recent_threads));
 		lookup->machine = record->input->machine;
-		pd_locator_start(&lookup->locator, pd_machine_origin(lookup->machine));
+		if (record->kind == PD_START)
+			pd_locator_start(&lookup->locator, pd_machine_origin(lookup->machine));
 	}
 	return record;
 }
