@@ -1,4 +1,4 @@
-#include "common/output.h"
+#include "common/cli.h"
 #include "store/buildids/gather.h"
 #include "store/buildids/hits.h"
 
@@ -53,11 +53,9 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, const struct settings *settings)
 {
-	PD_LOCAL(cli_output) output = { 0 };
-
-	if (!cli_output_open(&output, cli))
+	if (!cli_open_output(cli))
 		return false;
-	PD_LOCAL(pd_build_list) list = { .names = output.to.names };
+	PD_LOCAL(pd_build_list) list = { .names = cli->to.names };
 
 	if (!pd_read_builds(&list, &cli->stream.inputs, settings->hits, PD_EMPTY_FAILS, &cli->diag))
 		return false;
@@ -67,7 +65,7 @@ static bool run(struct cli *cli, const struct settings *settings)
 	if (settings->only_missing &&
 	    !pd_keep_missing(&list, &cli->stream.inputs.symbols, &cli->diag))
 		return false;
-	return pd_build_list_write(&list, output.to.output) && cli_output_finish(&output, cli);
+	return pd_build_list_write(&list, cli->to.output);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "common/output.h"
+#include "common/cli.h"
 
 #include "format/field_writer.h"
 #include "view/field_list.h"
@@ -86,14 +86,11 @@ static struct pd_sink *sink_for(struct own *own, const struct pd_writing *to)
 
 static bool run(struct cli *cli, struct own *own)
 {
-	PD_LOCAL(cli_output) output = { 0 };
-
 	if (!own->fields.bytes && !own->info && !own->export && !own->lists_fields)
 		return cli_pass_records(cli);
 	if (own->lists_fields && !cli->has_named_inputs)
 		cli->stream.inputs.path_count = 0;
-	return cli_output_open(&output, cli) &&
-	       cli_write_stream(&output, cli, sink_for(own, &output.to));
+	return cli_open_output(cli) && cli_write_stream(cli, sink_for(own, &cli->to));
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,4 @@
-#include "common/output.h"
 #include "common/report_options.h"
-#include "view/diff_report.h"
 
 #define DEFAULT_KEYS "symbol"
 
@@ -50,22 +48,20 @@ static bool run(struct cli *cli, struct own_options *own, bool *is_above_limit)
 {
 	struct cli_report *report = &own->report;
 	bool as_folded = report->view.format == PD_AS_FOLDED;
-	PD_LOCAL(cli_output) output = { 0 };
 	PD_AUTO(pd_profile) before = NULL;
 	PD_AUTO(pd_profile) after = NULL;
 
 	report->profile.keys.implied = as_folded ? "stack" : DEFAULT_KEYS;
 	if (!pd_view_prepare(&report->view, &report->profile, &cli->diag) ||
-	    !cli_output_open(&output, cli) ||
-	    !pd_profile_new(&before, &report->profile, output.to.names, &cli->diag) ||
-	    !pd_profile_new(&after, &report->profile, output.to.names, &cli->diag) ||
+	    !cli_open_output(cli) ||
+	    !pd_profile_new(&before, &report->profile, cli->to.names, &cli->diag) ||
+	    !pd_profile_new(&after, &report->profile, cli->to.names, &cli->diag) ||
 	    !cli_read_profile(cli, before, 0, 1) || !cli_read_profile(cli, after, 1, 1))
 		return false;
 	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, pd_view_key_order(&report->view));
 
 	*is_above_limit = own->has_limit && pd_diff_exceeds(diff, own->limit);
-	return pd_write_diff(diff, &report->view, output.to.output) &&
-	       cli_output_finish(&output, cli);
+	return pd_write_diff(diff, &report->view, cli->to.output);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "common/output.h"
+#include "common/cli.h"
 
 #define KEY_OF(criterion) (CLI_FIRST_OWN_KEY + (criterion))
 

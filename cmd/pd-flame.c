@@ -1,4 +1,4 @@
-#include "common/output.h"
+#include "common/cli.h"
 
 #include "view/flame/svg.h"
 
@@ -95,20 +95,18 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, const struct options *options)
 {
-	PD_LOCAL(cli_output) output = { 0 };
 	PD_AUTO(pd_flame_stacks) stacks = NULL;
 
-	if (!cli_output_open(&output, cli) ||
-	    !pd_flame_stacks_new(&stacks, &options->profile, output.to.names, &cli->diag) ||
-	    !pd_pump(&cli->stream, &stacks->sink, output.to.names, &cli->diag))
+	if (!cli_open_output(cli) ||
+	    !pd_flame_stacks_new(&stacks, &options->profile, cli->to.names, &cli->diag) ||
+	    !pd_pump(&cli->stream, &stacks->sink, cli->to.names, &cli->diag))
 		return false;
 	if (cli->stream.inputs.folded_form == PD_FOLDED_DIFF &&
 	    stacks->source != PD_FLAME_OF_DIFF && stacks->event)
 		return pd_fail_usage(
 			&cli->diag,
 			"--diff reads the output of pd-diff --format folded, not a stream");
-	return pd_write_flame(output.to.output, stacks, &options->style, output.to.names) &&
-	       cli_output_finish(&output, cli);
+	return pd_write_flame(cli->to.output, stacks, &options->style, cli->to.names);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,4 @@
-#include "common/output.h"
 #include "common/report_options.h"
-#include "view/report.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
 
@@ -57,16 +55,13 @@ static const struct cli_command command = {
 
 static bool run(struct cli *cli, struct cli_report *own)
 {
-	PD_LOCAL(cli_output) output = { 0 };
 	PD_AUTO(pd_profile) profile = NULL;
 
 	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
-	return pd_view_prepare(&own->view, &own->profile, &cli->diag) &&
-	       cli_output_open(&output, cli) &&
-	       pd_profile_new(&profile, &own->profile, output.to.names, &cli->diag) &&
+	return pd_view_prepare(&own->view, &own->profile, &cli->diag) && cli_open_output(cli) &&
+	       pd_profile_new(&profile, &own->profile, cli->to.names, &cli->diag) &&
 	       cli_read_profile(cli, profile, 0, cli->stream.inputs.path_count) &&
-	       pd_write_report(profile, &own->view, output.to.output) &&
-	       cli_output_finish(&output, cli);
+	       pd_write_report(profile, &own->view, cli->to.output);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "common/output.h"
+#include "common/cli.h"
 
 enum {
 	KEY_SRCLINE = CLI_FIRST_OWN_KEY

@@ -339,6 +339,7 @@ uint64_t cli_number(const char *option, const char *value, uint64_t least, uint6
 
 enum cli_status cli_finish(struct cli *cli)
 {
+	cli_close_output(cli);
 	clear_progress();
 	if (!cli->diag.failed)
 		return cli->diag.partial ? CLI_PARTIAL : CLI_COMPLETE;

@@ -42,6 +42,7 @@ struct cli {
 	struct pd_diag diag;
 	struct pd_stream_options stream; /* its paths are never none */
 	const char *output;              /* NULL: standard output */
+	struct pd_writing to;            /* once the output has been opened */
 	bool has_named_inputs;           /* else the one path is the default */
 	bool binary;
 	bool quiet, verbose;
@@ -52,6 +53,14 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 _Noreturn void cli_bad_usage(const char *format, ...) PD_PRINTF(1);
 /* An option's whole-number value; anything else is bad usage. */
 uint64_t cli_number(const char *option, const char *value, uint64_t least, uint64_t most);
+
+bool cli_open_output(struct cli *cli);
+/* Pumps the stream into a sink that writes as it goes, and frees it. It may be NULL: it failed. */
+bool cli_write_stream(struct cli *cli, struct pd_sink *sink);
+/* The whole job of a command that passes records on, as lines or with -b. */
+bool cli_pass_records(struct cli *cli);
+/* Puts the output in place, unless something failed. cli_finish calls it. */
+void cli_close_output(struct cli *cli);
 
 /* Prints the failure, if there was one, and gives the exit status. */
 enum cli_status cli_finish(struct cli *cli);

@@ -322,7 +322,7 @@ struct pd_stage *pd_folded_reader_new(const struct pd_reading *reading)
 {
 	struct folded_reader *reader = PD_NEW(folded_reader);
 
-	reader->stage = (struct pd_stage){ next, release };
+	reader->stage = (struct pd_stage){ .next = next, .release = release };
 	reader->from = *reading;
 	reader->sample = pd_record_of(PD_SAMPLE);
 	return &reader->stage;

@@ -8,12 +8,14 @@
 
 #include "model/record.h"
 
-/* A format's reader, or a step that pulls from an earlier stage, which it borrows. */
+/* A format's reader, or a step that pulls from an earlier stage. */
 struct pd_stage {
 	/* NULL, and only once: at the end, when the closing warnings are said, or on a failure. */
 	struct pd_record *(*next)(struct pd_stage *stage);
 	/* Frees what the struct points to. May be NULL. */
 	void (*release)(struct pd_stage *stage);
+	unsigned needs;           /* of the earlier stage's samples: a set of enum pd_needs */
+	struct pd_stage *earlier; /* set by the pump, and freed with this one */
 };
 
 struct pd_sink {
@@ -28,9 +30,12 @@ struct pd_sink {
 
 static inline void pd_stage_free(struct pd_stage *stage)
 {
-	if (stage->release)
-		stage->release(stage);
-	free(stage);
+	for (struct pd_stage *earlier; stage; stage = earlier) {
+		earlier = stage->earlier;
+		if (stage->release)
+			stage->release(stage);
+		free(stage);
+	}
 }
 PD_DEFINE_AUTO(pd_stage)
 

@@ -4,7 +4,6 @@
 
 struct editor {
 	struct pd_stage stage;
-	struct pd_stage *earlier;
 	struct pd_choice *root_at, *keep, *drop;
 	struct pd_record edited;
 	PD_VEC(struct pd_frame) frames;
@@ -132,7 +131,7 @@ static void say_findings(const struct editor *editor)
 static struct pd_record *next(struct pd_stage *stage)
 {
 	struct editor *editor = (struct editor *)stage;
-	struct pd_record *record = editor->earlier->next(editor->earlier);
+	struct pd_record *record = stage->earlier->next(stage->earlier);
 
 	if (!record && !editor->diag->failed)
 		say_findings(editor);
@@ -155,16 +154,20 @@ static void release(struct pd_stage *stage)
 	free(editor->frames.items);
 }
 
-struct pd_stage *pd_editor_new(struct pd_stage *earlier, const struct pd_edit_options *options,
-			       struct pd_names *names, struct pd_diag *diag)
+struct pd_stage *pd_editor_new(const struct pd_edit_options *options, struct pd_names *names,
+			       struct pd_diag *diag)
 {
+	if (!pd_edits_stacks(options))
+		return NULL;
 	struct editor *editor = PD_NEW(editor);
 	PD_AUTO(pd_stage) stage = &editor->stage;
 
-	*editor = (struct editor){ .stage = { next, release },
-				   .earlier = earlier,
-				   .nothing_left = pd_intern(names, PD_TEXT(PD_OTHER)),
-				   .diag = diag };
+	*editor = (struct editor){
+		.stage = { .next = next, .release = release, .needs = PD_NEED_NAMES },
+
+		.nothing_left = pd_intern(names, PD_TEXT(PD_OTHER)),
+		.diag = diag
+	};
 	if (!pd_choice_new(&editor->root_at, PD_CHOOSE_NAMES, "--root-at", &options->root_at, true,
 			   names, diag) ||
 	    !pd_choice_new(&editor->keep, PD_CHOOSE_NAMES, "--keep-frames", &options->keep, true,

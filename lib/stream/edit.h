@@ -1,7 +1,5 @@
 /*
  * edit: the stage that takes frames out of stacks. No sample is dropped, so totals stay the same.
- *
- * Its samples have to come with PD_NEED_NAMES.
  */
 #pragma once
 
@@ -18,6 +16,6 @@ static inline bool pd_edits_stacks(const struct pd_edit_options *options)
 	return options->root_at.list.count || options->keep.list.count || options->drop.list.count;
 }
 
-/* NULL after a failure. */
-struct pd_stage *pd_editor_new(struct pd_stage *earlier, const struct pd_edit_options *options,
-			       struct pd_names *names, struct pd_diag *diag);
+/* NULL if there is nothing to edit, or after a failure. */
+struct pd_stage *pd_editor_new(const struct pd_edit_options *options, struct pd_names *names,
+			       struct pd_diag *diag);

@@ -192,7 +192,7 @@ struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned 
 	struct inputs *inputs = PD_NEW(inputs);
 
 	*inputs = (struct inputs){
-		.stage = { next, release },
+		.stage = { .next = next, .release = release },
 		.reading = { .needs = needs, .folded_form = options->folded_form, .names = names },
 		.options = options,
 		.diag = diag,

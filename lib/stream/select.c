@@ -34,9 +34,8 @@ struct span {
 	uint64_t from, to;
 };
 
-struct pd_selection {
+struct selector {
 	struct pd_stage stage;
-	struct pd_stage *earlier;
 	PD_VEC(struct test) tests;
 	PD_VEC(struct pd_expression *) expressions;
 	PD_VEC(struct span) spans;
@@ -57,7 +56,7 @@ struct pd_selection {
 	struct pd_diag *diag;
 };
 
-static bool add_span(struct pd_selection *selection, const char *argument)
+static bool add_span(struct selector *selector, const char *argument)
 {
 	struct pd_text from, to = pd_text_of(argument);
 	struct span span = { 0, PD_NO_TIME };
@@ -65,105 +64,37 @@ static bool add_span(struct pd_selection *selection, const char *argument)
 	pd_text_split(&to, ',', &from);
 	if (!to.bytes || (from.length && !pd_parse_scaled(from, 9, &span.from)) ||
 	    (to.length && !pd_parse_scaled(to, 9, &span.to)))
-		return pd_fail_usage(selection->diag,
+		return pd_fail_usage(selector->diag,
 				     "--time: '%s' is not FROM,TO in seconds (either may be empty)",
 				     argument);
 	if (span.from > span.to)
-		return pd_fail_usage(selection->diag, "--time: '%s' ends before it starts",
+		return pd_fail_usage(selector->diag, "--time: '%s' ends before it starts",
 				     argument);
-	PD_PUSH(selection->spans, span);
+	PD_PUSH(selector->spans, span);
 	return true;
 }
 
-bool pd_selection_new(struct pd_selection **made, const struct pd_select_options *options,
-		      struct pd_names *names, struct pd_diag *diag)
-{
-	PD_AUTO(pd_selection) selection = PD_NEW(pd_selection);
-
-	selection->diag = diag;
-	selection->invert = options->invert;
-	selection->times.first = PD_NO_TIME;
-	PD_EACH (argument, options->arguments[PD_BY_TIME].list)
-		if (!add_span(selection, *argument))
-			return false;
-	for (enum pd_criterion by = 0; by < PD_CRITERIA; by++) {
-		struct test test = { by, .field = pd_field_named(pd_text_of(criteria[by].field),
-								 names) };
-
-		if (by < PD_BY_TIME &&
-		    !pd_choice_new(&test.choice, criteria[by].kind, criteria[by].option,
-				   &options->arguments[by], options->by_regex, names, diag))
-			return false;
-		if (by == PD_BY_BEING_RESOLVED ? options->hide_unresolved
-					       : options->arguments[by].list.count)
-			PD_PUSH(selection->tests, test);
-	}
-	PD_EACH (text, options->expressions.list)
-		if (!pd_expression_new(
-			    PD_SLOT(selection->expressions, selection->expressions.count), *text,
-			    names, diag))
-			return false;
-	if (selection->tests.count || selection->expressions.count || selection->invert)
-		*made = PD_MOVE(selection);
-	return true;
-}
-
-static void release(struct pd_stage *stage)
-{
-	struct pd_selection *selection = (struct pd_selection *)stage;
-
-	PD_EACH (test, selection->tests) {
-		pd_choice_cleanup(&test->choice);
-		pd_field_release(&test->field);
-	}
-	PD_EACH (expression, selection->expressions)
-		pd_expression_cleanup(expression);
-	free(selection->expressions.items);
-	free(selection->tests.items);
-	free(selection->spans.items);
-	free(selection->dropped.items);
-	free(selection->dropped_events.items);
-}
-
-void pd_selection_free(struct pd_selection *selection)
-{
-	release(&selection->stage);
-	free(selection);
-}
-
-unsigned pd_selection_needs(const struct pd_selection *selection)
-{
-	unsigned needs = 0;
-
-	PD_EACH (test, selection->tests)
-		needs |= pd_field_needs(&test->field);
-	PD_EACH (expression, selection->expressions)
-		needs |= pd_expression_needs(*expression);
-	return needs;
-}
-
-static bool goes_through(struct pd_selection *selection, struct test *test, struct pd_frames frames)
+static bool goes_through(struct selector *selector, struct test *test, struct pd_frames frames)
 {
 	bool found = false;
 
-	selection->saw_call_chain = true;
+	selector->saw_call_chain = true;
 	for (size_t i = 0; i < frames.count; i++)
 		found |= pd_choice_has_name(test->choice, frames.items[i].symbol);
 	return found;
 }
 
-static bool is_in_time(struct pd_selection *selection, uint64_t time)
+static bool is_in_time(struct selector *selector, uint64_t time)
 {
-	selection->times.first = PD_MIN(selection->times.first, time);
-	selection->times.last = PD_MAX(selection->times.last, time);
-	PD_EACH (span, selection->spans)
+	selector->times.first = PD_MIN(selector->times.first, time);
+	selector->times.last = PD_MAX(selector->times.last, time);
+	PD_EACH (span, selector->spans)
 		if (time >= span->from && time <= span->to)
-			return selection->times.matched = true;
+			return selector->times.matched = true;
 	return false;
 }
 
-static bool passes(struct pd_selection *selection, struct test *test,
-		   const struct pd_record *record)
+static bool passes(struct selector *selector, struct test *test, const struct pd_record *record)
 {
 	struct pd_value value = pd_field_value(&test->field, record);
 
@@ -173,9 +104,9 @@ static bool passes(struct pd_selection *selection, struct test *test,
 	if (value.holding == PD_HOLDS_SIGNED)
 		return pd_choice_has_number(test->choice, (int32_t)value.number);
 	if (value.holding == PD_HOLDS_UNSIGNED)
-		return is_in_time(selection, value.number);
+		return is_in_time(selector, value.number);
 	if (value.holding == PD_HOLDS_FRAMES)
-		return goes_through(selection, test, pd_value_frames(value));
+		return goes_through(selector, test, pd_value_frames(value));
 	if (test->criterion == PD_BY_STACK && record->sample.symbol)
 		return pd_choice_has_name(test->choice, record->sample.symbol);
 	test->lacking += record->sample.count;
@@ -183,124 +114,174 @@ static bool passes(struct pd_selection *selection, struct test *test,
 }
 
 /* Every test sees every sample, so that an item is warned of only if the input lacks it. */
-static bool keeps(struct pd_selection *selection, const struct pd_record *record)
+static bool keeps(struct selector *selector, const struct pd_record *record)
 {
 	bool passes_all = true;
 
-	selection->samples += record->sample.count;
-	PD_EACH (test, selection->tests)
-		passes_all &= passes(selection, test, record);
-	PD_EACH (expression, selection->expressions)
+	selector->samples += record->sample.count;
+	PD_EACH (test, selector->tests)
+		passes_all &= passes(selector, test, record);
+	PD_EACH (expression, selector->expressions)
 		passes_all &= pd_expression_holds(*expression, record);
-	return passes_all != selection->invert;
+	return passes_all != selector->invert;
 }
 
 /* False if its event's total has no room for it. */
-static bool drop(struct pd_selection *selection, const struct pd_sample *sample)
+static bool drop(struct selector *selector, const struct pd_sample *sample)
 {
-	struct pd_tally *tally = PD_SLOT(selection->dropped, sample->event);
+	struct pd_tally *tally = PD_SLOT(selector->dropped, sample->event);
 
 	if (PD_UNLIKELY(!pd_tally_fits(*tally, pd_tally_of(sample))))
 		return false;
 	if (PD_UNLIKELY(!tally->samples))
-		PD_PUSH(selection->dropped_events, sample->event);
+		PD_PUSH(selector->dropped_events, sample->event);
 	pd_tally_add(tally, pd_tally_of(sample));
 	return true;
 }
 
 /* NULL once all have been given. */
-static struct pd_record *next_totals(struct pd_selection *selection)
+static struct pd_record *next_totals(struct selector *selector)
 {
-	if (selection->totals_given == selection->dropped_events.count) {
-		selection->totals_given = selection->dropped_events.count = 0;
+	if (selector->totals_given == selector->dropped_events.count) {
+		selector->totals_given = selector->dropped_events.count = 0;
 		return NULL;
 	}
-	pd_name event = selection->dropped_events.items[selection->totals_given++];
-	struct pd_tally *tally = &selection->dropped.items[event];
+	pd_name event = selector->dropped_events.items[selector->totals_given++];
+	struct pd_tally *tally = &selector->dropped.items[event];
 
-	selection->totals = pd_record_of(PD_DROPPED);
-	selection->totals.input = selection->input;
-	selection->totals.absent = (struct pd_absent){ event, tally->samples, tally->period };
+	selector->totals = pd_record_of(PD_DROPPED);
+	selector->totals.input = selector->input;
+	selector->totals.absent = (struct pd_absent){ event, tally->samples, tally->period };
 	*tally = (struct pd_tally){ 0 };
-	return &selection->totals;
+	return &selector->totals;
 }
 
-static void warn_of_times(const struct pd_selection *selection)
+static void warn_of_times(const struct selector *selector)
 {
 	PD_LOCAL(pd_buf) span = { 0 };
 
-	if (selection->times.matched || selection->times.first == PD_NO_TIME)
+	if (selector->times.matched || selector->times.first == PD_NO_TIME)
 		return;
-	pd_put_seconds(&span, selection->times.first);
+	pd_put_seconds(&span, selector->times.first);
 	pd_put_string(&span, " to ");
-	pd_put_seconds(&span, selection->times.last);
-	pd_say(selection->diag, PD_WARNING, "--time: no sample matches; their times run from %s",
+	pd_put_seconds(&span, selector->times.last);
+	pd_say(selector->diag, PD_WARNING, "--time: no sample matches; their times run from %s",
 	       pd_buf_string(&span));
 }
 
-static void say_findings(const struct pd_selection *selection, const struct test *test)
+static void say_findings(const struct selector *selector, const struct test *test)
 {
 	const char *option = criteria[test->criterion].option,
 		   *remedy = test->field.builtin->remedy;
 
 	if (test->lacking) {
-		pd_say(selection->diag, PD_LOSS,
+		pd_say(selector->diag, PD_LOSS,
 		       "%s: %" PRIu64 " of %" PRIu64 " samples have no %s, and were %s%s%s", option,
-		       test->lacking, selection->samples, criteria[test->criterion].field,
-		       selection->invert ? "kept" : "left out", remedy ? "; " : "",
+		       test->lacking, selector->samples, criteria[test->criterion].field,
+		       selector->invert ? "kept" : "left out", remedy ? "; " : "",
 		       remedy ? remedy : "");
-		if (test->lacking == selection->samples)
+		if (test->lacking == selector->samples)
 			return;
 	}
-	if (test->criterion == PD_BY_STACK && selection->samples && !selection->saw_call_chain)
-		pd_say(selection->diag, PD_WARNING,
+	if (test->criterion == PD_BY_STACK && selector->samples && !selector->saw_call_chain)
+		pd_say(selector->diag, PD_WARNING,
 		       "%s: no sample has a call chain, so only its own symbol was tested; record with -g",
 		       option);
 	if (test->choice)
 		pd_choice_say_unmatched(test->choice, PD_WARNING);
 }
 
-static struct pd_record *end(const struct pd_selection *selection)
+static struct pd_record *end(const struct selector *selector)
 {
-	PD_EACH (test, selection->tests)
-		say_findings(selection, test);
-	PD_EACH (expression, selection->expressions)
+	PD_EACH (test, selector->tests)
+		say_findings(selector, test);
+	PD_EACH (expression, selector->expressions)
 		pd_expression_finish(*expression);
-	warn_of_times(selection);
+	warn_of_times(selector);
 	return NULL;
 }
 
 static struct pd_record *next(struct pd_stage *stage)
 {
-	struct pd_selection *selection = (struct pd_selection *)stage;
+	struct selector *selector = (struct selector *)stage;
 	struct pd_record *record;
 
 	for (;;) {
-		if (PD_UNLIKELY(selection->holds)) {
-			if ((record = next_totals(selection)))
+		if (PD_UNLIKELY(selector->holds)) {
+			if ((record = next_totals(selector)))
 				return record;
-			selection->holds = false;
-			record = selection->held;
+			selector->holds = false;
+			record = selector->held;
 			if (!record || record->kind != PD_SAMPLE)
-				return record ? record : end(selection);
-			drop(selection, &record->sample);
+				return record ? record : end(selector);
+			drop(selector, &record->sample);
 		}
-		record = selection->held = selection->earlier->next(selection->earlier);
-		if (!record && selection->diag->failed)
+		record = selector->held = stage->earlier->next(stage->earlier);
+		if (!record && selector->diag->failed)
 			return NULL;
-		selection->input = record ? record->input : selection->input;
+		selector->input = record ? record->input : selector->input;
 		if (!record || record->kind == PD_START || record->kind == PD_END)
-			selection->holds = true;
-		else if (record->kind != PD_SAMPLE || keeps(selection, record))
+			selector->holds = true;
+		else if (record->kind != PD_SAMPLE || keeps(selector, record))
 			return record;
 		else
-			selection->holds = !drop(selection, &record->sample);
+			selector->holds = !drop(selector, &record->sample);
 	}
 }
 
-struct pd_stage *pd_select(struct pd_stage *earlier, struct pd_selection *selection)
+static void release(struct pd_stage *stage)
 {
-	selection->stage = (struct pd_stage){ next, release };
-	selection->earlier = earlier;
-	return &selection->stage;
+	struct selector *selector = (struct selector *)stage;
+
+	PD_EACH (test, selector->tests) {
+		pd_choice_cleanup(&test->choice);
+		pd_field_release(&test->field);
+	}
+	PD_EACH (expression, selector->expressions)
+		pd_expression_cleanup(expression);
+	free(selector->expressions.items);
+	free(selector->tests.items);
+	free(selector->spans.items);
+	free(selector->dropped.items);
+	free(selector->dropped_events.items);
+}
+
+struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct pd_names *names,
+				 struct pd_diag *diag)
+{
+	struct selector *selector = PD_NEW(selector);
+	PD_AUTO(pd_stage) stage = &selector->stage;
+
+	*selector = (struct selector){ .stage = { .next = next, .release = release },
+				       .invert = options->invert,
+				       .times.first = PD_NO_TIME,
+				       .diag = diag };
+	PD_EACH (argument, options->arguments[PD_BY_TIME].list)
+		if (!add_span(selector, *argument))
+			return NULL;
+	for (enum pd_criterion by = 0; by < PD_CRITERIA; by++) {
+		if (by == PD_BY_BEING_RESOLVED ? !options->hide_unresolved
+					       : !options->arguments[by].list.count)
+			continue;
+		struct test test = { by, .field = pd_field_named(pd_text_of(criteria[by].field),
+								 names) };
+
+		if (by < PD_BY_TIME &&
+		    !pd_choice_new(&test.choice, criteria[by].kind, criteria[by].option,
+				   &options->arguments[by], options->by_regex, names, diag))
+			return NULL;
+		PD_PUSH(selector->tests, test);
+		stage->needs |= pd_field_needs(&test.field);
+	}
+	PD_EACH (text, options->expressions.list) {
+		struct pd_expression *expression;
+
+		if (!pd_expression_new(&expression, *text, names, diag))
+			return NULL;
+		PD_PUSH(selector->expressions, expression);
+		stage->needs |= pd_expression_needs(expression);
+	}
+	return selector->tests.count || selector->expressions.count || selector->invert
+		       ? PD_MOVE(stage)
+		       : NULL;
 }

@@ -30,14 +30,6 @@ struct pd_select_options {
 	bool hide_unresolved, invert, by_regex;
 };
 
-/* The criteria, ready to test. With none, `*made` is left as it is. */
-struct pd_selection;
-
-bool pd_selection_new(struct pd_selection **made, const struct pd_select_options *options,
-		      struct pd_names *names, struct pd_diag *diag);
-void pd_selection_free(struct pd_selection *selection);
-PD_DEFINE_AUTO(pd_selection)
-/* A set of enum pd_needs. */
-unsigned pd_selection_needs(const struct pd_selection *selection);
-/* The stage takes the selection over. */
-struct pd_stage *pd_select(struct pd_stage *earlier, struct pd_selection *selection);
+/* NULL if there are no criteria, or after a failure. */
+struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct pd_names *names,
+				 struct pd_diag *diag);

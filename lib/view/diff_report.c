@@ -1,8 +1,7 @@
-#include "view/diff_report.h"
+#include "view/view.h"
 
 #include "base/escape.h"
 #include "profile/findings.h"
-#include "view/folded.h"
 #include "view/table.h"
 
 #include <inttypes.h>

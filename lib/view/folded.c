@@ -1,4 +1,4 @@
-#include "view/folded.h"
+#include "view/view.h"
 
 #include "model/event.h"
 #include "profile/default_event.h"

@@ -1,10 +1,8 @@
-#include "view/report.h"
+#include "view/view.h"
 
 #include "profile/default_event.h"
 #include "profile/findings.h"
-#include "view/folded.h"
 #include "view/table.h"
-#include "view/totals.h"
 #include "view/trees.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "view/totals.h"
+#include "view/view.h"
 
 #include "format/lines/writer.h"
 #include "model/event.h"

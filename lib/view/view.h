@@ -1,10 +1,10 @@
 /*
- * view: which rows of a report are shown, and in what form.
+ * view: which rows of a profile or a diff are shown, in what form, and the writer of each form.
  */
 #pragma once
 
 #include "base/output.h"
-#include "profile/ranking.h"
+#include "profile/diff.h"
 
 enum pd_report_format {
 	PD_AS_TABLE,
@@ -43,3 +43,16 @@ enum pd_key_order pd_view_key_order(const struct pd_view *view);
 uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *profile, pd_name event);
 /* Puts the weighed rows in order, and leaves past the section's end those that are not shown. */
 void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, uint64_t whole);
+
+/* These rank the rows, and write them in the view's format. The second cuts the diff's ranking. */
+bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
+		     struct pd_output *output);
+bool pd_write_diff(struct pd_diff *diff, const struct pd_view *view, struct pd_output *output);
+
+/* The default event's rows as folded stacks. `second` is NULL, or by row what follows each period.
+ */
+bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
+		     const struct pd_tally *second, struct pd_output *output);
+/* As count= samples, which add up to the same rows again. Rows that were cut go into #dropped. */
+bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *ranking,
+		     struct pd_output *output);

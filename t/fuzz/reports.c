@@ -6,9 +6,8 @@
 #include "fuzz.h"
 #include "profile/findings.h"
 #include "stream/pump.h"
-#include "view/diff_report.h"
-#include "view/report.h"
 #include "view/terminal.h"
+#include "view/view.h"
 
 static void shorten(struct pd_text name)
 {

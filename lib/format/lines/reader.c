@@ -346,7 +346,7 @@ struct pd_stage *pd_lines_reader_new(const struct pd_reading *reading)
 {
 	struct pd_lines_reader *reader = PD_NEW(pd_lines_reader);
 
-	reader->stage = (struct pd_stage){ next, release };
+	reader->stage = (struct pd_stage){ .next = next, .release = release };
 	reader->source = reading->source;
 	reader->diag = reading->source->diag;
 	reader->columns.names = reading->names;

@@ -320,7 +320,7 @@ struct pd_stage *pd_perfdata_reader_new(const struct pd_reading *reading)
 {
 	struct pd_perfdata_reader *reader = PD_NEW(pd_perfdata_reader);
 
-	reader->stage = (struct pd_stage){ next, release };
+	reader->stage = (struct pd_stage){ .next = next, .release = release };
 	open_recording(reader, reading);
 	return &reader->stage;
 }

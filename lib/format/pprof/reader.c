@@ -442,7 +442,7 @@ struct pd_stage *pd_pprof_reader_new(const struct pd_reading *reading)
 {
 	struct reader *reader = PD_NEW(reader);
 
-	reader->stage = (struct pd_stage){ next, release };
+	reader->stage = (struct pd_stage){ .next = next, .release = release };
 	reader->reading = *reading;
 	return &reader->stage;
 }

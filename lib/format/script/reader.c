@@ -416,7 +416,7 @@ struct pd_stage *pd_script_reader_new(const struct pd_reading *reading)
 {
 	struct reader *reader = PD_NEW(reader);
 
-	reader->stage = (struct pd_stage){ next, release };
+	reader->stage = (struct pd_stage){ .next = next, .release = release };
 	reader->source = reading->source;
 	reader->assembly.names = reading->names;
 	reader->assembly.record = pd_record_of(PD_SAMPLE);

@@ -5,7 +5,6 @@
 
 struct pd_resolver {
 	struct pd_stage stage;
-	struct pd_stage *earlier;
 	unsigned needs;
 	struct pd_lookup lookup;
 	struct pd_already_resolved already_resolved;
@@ -73,7 +72,7 @@ static struct pd_record *next(struct pd_stage *stage)
 {
 	struct pd_resolver *resolver = (struct pd_resolver *)stage;
 	struct pd_lookup *lookup = &resolver->lookup;
-	struct pd_record *record = resolver->earlier->next(resolver->earlier);
+	struct pd_record *record = stage->earlier->next(stage->earlier);
 
 	if (PD_UNLIKELY(!record)) {
 		if (resolver->diag->failed)
@@ -104,15 +103,15 @@ static void release(struct pd_stage *stage)
 	free(lookup->spare.items);
 }
 
-struct pd_stage *pd_resolver_new(struct pd_stage *earlier, const struct pd_symbol_options *options,
-				 unsigned needs, struct pd_names *names, struct pd_diag *diag)
+struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsigned needs,
+				 struct pd_names *names, struct pd_diag *diag)
 {
 	struct pd_resolver *resolver = PD_NEW(pd_resolver);
 	PD_AUTO(pd_stage) stage = &resolver->stage;
 
 	*resolver = (struct pd_resolver){
-		.stage = { next, release },
-		.earlier = earlier,
+		.stage = { .next = next, .release = release },
+
 		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
 		.lookup = { .options = options, .names = names },
 		.diag = diag,

@@ -12,5 +12,5 @@
 #include "model/stage.h"
 
 /* `needs` is a set of enum pd_needs. The options are borrowed. NULL after a failure. */
-struct pd_stage *pd_resolver_new(struct pd_stage *earlier, const struct pd_symbol_options *options,
-				 unsigned needs, struct pd_names *names, struct pd_diag *diag);
+struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsigned needs,
+				 struct pd_names *names, struct pd_diag *diag);
