@@ -21,7 +21,7 @@ setup() {
 		folded|10.00|5|5|main
 	.
 	for route in cat pd-cat pd-resolve 'pd-cat -q -b' 'pd-filter --through main' gzip 'pd-hist --format lines -s stack'; do
-		$route <stacks | pd-hist --format folded -s stack | cmp - stacks
+		same "$($route <stacks | pd-hist --format folded -s stack)" "$(<stacks)"
 	done
 	pd-hist --format folded stacks | cmp - stacks
 	pd-cat stacks | pd-flame | cmp - <(pd-flame stacks)

@@ -34,7 +34,8 @@ static bool draw(struct pd_output *output, const struct pd_input_options *input,
 	PD_AUTO(pd_flame_stacks) stacks = NULL;
 
 	stream.inputs.folded_form = (options >> 2 & 3) % 3;
-	return pd_flame_stacks_new(&stacks, &(struct pd_profile_options){ 0 }, names, output->diag) &&
+	return pd_flame_stacks_new(&stacks, &(struct pd_profile_options){ 0 }, names,
+				   output->diag) &&
 	       pd_pump(&stream, &stacks->sink, names, output->diag) &&
 	       pd_write_flame(output, stacks, &style, names);
 }

@@ -235,7 +235,7 @@ static bool read_source(struct pd_build_list *list, const struct pd_input_option
 
 	if (pd_source_fill(source, 1))
 		return pd_is_stream_and_no_list(source) ? collect_builds(list, input, hits, diag)
-						 : pd_build_list_read(list, source);
+							: pd_build_list_read(list, source);
 	if (emptiness == PD_EMPTY_IS_A_LIST && !source->is_cut)
 		return !diag->failed;
 	return pd_fail(diag, "%s: the input is empty%s", source->name,

@@ -71,7 +71,8 @@ bool pd_is_stream_and_no_list(struct pd_source *source)
 	/* A path may end in a number, as a folded stack does. */
 	while (format && !strcmp(format->name, PD_FOLDED) && pd_text_split(&rest, '\n', &line)) {
 		take_run(&line, true);
-		if (pd_build_id_parse(take_run(&line, false), &id) && id.length >= PD_SHORTEST_ID && strchr("/[", line.length > 1 ? line.bytes[1] : ' '))
+		if (pd_build_id_parse(take_run(&line, false), &id) && id.length >= PD_SHORTEST_ID &&
+		    strchr("/[", line.length > 1 ? line.bytes[1] : ' '))
 			return false;
 	}
 	return format;
