@@ -12,6 +12,30 @@ int pd_text_compare(struct pd_text a, struct pd_text b)
 	return order ? order : PD_ORDER(a.length, b.length);
 }
 
+static bool is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t';
+}
+
+struct pd_text pd_skip_blanks(struct pd_text text)
+{
+	while (text.length && is_blank(text.bytes[0]))
+		text = pd_text_after(text, 1);
+	return text;
+}
+
+struct pd_text pd_take_word(struct pd_text *rest)
+{
+	*rest = pd_skip_blanks(*rest);
+	struct pd_text word = { rest->bytes, 0 };
+
+	while (word.length < rest->length && !is_blank(rest->bytes[word.length]))
+		word.length++;
+	if (word.length)
+		*rest = pd_text_after(*rest, word.length);
+	return word;
+}
+
 static bool add_digit(uint64_t *value, unsigned digit)
 {
 	return digit < 10 && !__builtin_mul_overflow(*value, 10, value) &&

@@ -88,6 +88,20 @@ static inline bool pd_text_is_among(struct pd_text text, struct pd_text list)
 	return false;
 }
 
+static inline struct pd_text pd_without_spaces(struct pd_text text)
+{
+	while (text.length && text.bytes[0] == ' ')
+		text = pd_text_after(text, 1);
+	while (text.length && text.bytes[text.length - 1] == ' ')
+		text.length--;
+	return text;
+}
+
+/* Blanks are spaces and tabs. */
+struct pd_text pd_skip_blanks(struct pd_text text);
+/* Takes off any blanks, and gives what lies before the next. Empty at the end. */
+struct pd_text pd_take_word(struct pd_text *rest);
+
 int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
 
 /* Each is false unless the whole text is one number that fits. */

@@ -96,8 +96,7 @@ static bool add_numbers(struct pd_choice *choice, struct pd_text text, const cha
 
 static struct pd_text trimmed(struct pd_text text)
 {
-	while (text.length && isblank((unsigned char)text.bytes[0]))
-		text = pd_text_after(text, 1);
+	text = pd_skip_blanks(text);
 	while (text.length && isblank((unsigned char)text.bytes[text.length - 1]))
 		text.length--;
 	return text;

@@ -283,12 +283,8 @@ static bool take_item(struct pd_text *rest, struct pd_text *item)
 		in_terms ^= rest->bytes[end] == '/';
 		in_group = rest->bytes[end] == '{' || (in_group && rest->bytes[end] != '}');
 	}
-	*item = (struct pd_text){ rest->bytes, end };
+	*item = pd_without_spaces((struct pd_text){ rest->bytes, end });
 	*rest = end < rest->length ? pd_text_after(*rest, end + 1) : (struct pd_text){ 0 };
-	while (pd_text_starts(*item, PD_TEXT(" ")))
-		*item = pd_text_after(*item, 1);
-	while (pd_text_ends(*item, PD_TEXT(" ")))
-		item->length--;
 	return true;
 }
 

@@ -90,38 +90,14 @@ struct pd_numbers pd_list_tasks(int pid)
 	return tasks;
 }
 
-static bool is_blank(char byte)
-{
-	return byte == ' ' || byte == '\t';
-}
-
-static struct pd_text skip_blanks(struct pd_text text)
-{
-	while (text.length && is_blank(text.bytes[0]))
-		text = pd_text_after(text, 1);
-	return text;
-}
-
-struct pd_text pd_take_word(struct pd_text *rest)
-{
-	*rest = skip_blanks(*rest);
-	struct pd_text word = { rest->bytes, 0 };
-
-	while (word.length < rest->length && !is_blank(rest->bytes[word.length]))
-		word.length++;
-	if (word.length)
-		*rest = pd_text_after(*rest, word.length);
-	return word;
-}
-
 struct pd_text pd_value_of_key(struct pd_text lines, const char *key)
 {
 	for (struct pd_text line; pd_text_split(&lines, '\n', &line);) {
-		if (!pd_text_starts(line, pd_text_of(key)))
+		if (!pd_take_prefix(&line, pd_text_of(key)))
 			continue;
-		line = skip_blanks(pd_text_after(line, strlen(key)));
-		if (pd_text_starts(line, PD_TEXT(":")))
-			return skip_blanks(pd_text_after(line, 1));
+		line = pd_skip_blanks(line);
+		if (pd_take_prefix(&line, PD_TEXT(":")))
+			return pd_skip_blanks(line);
 	}
 	return PD_TEXT("");
 }
@@ -177,7 +153,7 @@ bool pd_parse_maps_line(struct pd_text line, struct pd_mmap_fields *map)
 	map->flags = access.bytes[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
 	if (!(map->protection & PROT_EXEC))
 		map->misc |= PERF_RECORD_MISC_MMAP_DATA;
-	map->path = skip_blanks(line);
+	map->path = pd_skip_blanks(line);
 	if (!map->path.length || pd_text_starts(map->path, PD_TEXT("[anon:")))
 		map->path = PD_TEXT("//anon");
 	return true;

@@ -33,8 +33,6 @@ bool pd_find_names(struct pd_keyset *names, const char *folder, const char *patt
 /* The processes of the machine if `pid` is 0, else the threads of that one. */
 struct pd_numbers pd_list_tasks(int pid);
 
-/* The next run of bytes that are not blanks; empty at the end. */
-struct pd_text pd_take_word(struct pd_text *rest);
 /* What follows "KEY", blanks and a colon on the first line that starts so; else empty. */
 struct pd_text pd_value_of_key(struct pd_text lines, const char *key);
 /* "3" or "3-5". */

@@ -27,15 +27,6 @@ static inline struct pd_text pd_after_word(struct pd_text line, struct pd_word w
 	return pd_text_after(line, PD_MIN(word.width + 1, line.length));
 }
 
-static inline struct pd_text pd_without_spaces(struct pd_text text)
-{
-	while (text.length && text.bytes[0] == ' ')
-		text = pd_text_after(text, 1);
-	while (text.length && text.bytes[text.length - 1] == ' ')
-		text.length--;
-	return text;
-}
-
 /* perf writes addresses in lower case, with no 0x. */
 static inline bool pd_word_is_address(struct pd_word word, uint64_t *address)
 {

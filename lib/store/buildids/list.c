@@ -50,18 +50,6 @@ void pd_build_list_sort(struct pd_build_list *list)
 	PD_SORT(list->builds, compare_builds);
 }
 
-/* The leading run of bytes that are blanks, or that are not. */
-static struct pd_text take_run(struct pd_text *line, bool of_blanks)
-{
-	struct pd_text run = { line->bytes, 0 };
-
-	while (run.length < line->length &&
-	       (run.bytes[run.length] == ' ' || run.bytes[run.length] == '\t') == of_blanks)
-		run.length++;
-	*line = pd_text_after(*line, run.length);
-	return run;
-}
-
 bool pd_is_stream_and_no_list(struct pd_source *source)
 {
 	const struct pd_data_format *format = pd_data_format_of(source);
@@ -70,8 +58,7 @@ bool pd_is_stream_and_no_list(struct pd_source *source)
 
 	/* A path may end in a number, as a folded stack does. */
 	while (format && !strcmp(format->name, PD_FOLDED) && pd_text_split(&rest, '\n', &line)) {
-		take_run(&line, true);
-		if (pd_build_id_parse(take_run(&line, false), &id) && id.length >= PD_SHORTEST_ID &&
+		if (pd_build_id_parse(pd_take_word(&line), &id) && id.length >= PD_SHORTEST_ID &&
 		    strchr("/[", line.length > 1 ? line.bytes[1] : ' '))
 			return false;
 	}
@@ -84,9 +71,9 @@ static bool add_line(struct pd_build_list *list, struct pd_text line, size_t ind
 
 	/* perf leaves the id's column blank for a file that has none. */
 	if (indent <= 2 * PD_BUILD_ID_MAX) {
-		if (!pd_build_id_parse(take_run(&line, false), &id) || id.length < PD_SHORTEST_ID)
+		if (!pd_build_id_parse(pd_take_word(&line), &id) || id.length < PD_SHORTEST_ID)
 			return false;
-		take_run(&line, true);
+		line = pd_skip_blanks(line);
 	}
 	pd_build_list_add(list, &id, line.length ? pd_intern_escaped(list->names, line) : PD_NONE);
 	return true;
@@ -106,8 +93,9 @@ bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source)
 	bool is_list = false;
 
 	while (!source->diag->failed && pd_source_line(source, &line)) {
-		size_t indent = take_run(&line, true).length;
+		size_t indent = line.length - pd_skip_blanks(line).length;
 
+		line = pd_text_after(line, indent);
 		if (!line.length || line.bytes[0] == '#')
 			continue;
 		if (add_line(list, line, indent))
