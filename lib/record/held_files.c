@@ -55,8 +55,9 @@ static const char *locate(struct place *place, enum route route, int tid,
 /* Overlayfs and btrfs show stat another device than the map has, so mostly that is not compared. */
 static bool has_inode(const struct stat *status, enum route route, const struct pd_mmap_fields *map)
 {
-	return status->st_ino == map->inode &&
-	       (route <= BY_ITS_ROOT || status->st_dev == makedev(map->major, map->minor));
+	return status->st_ino == map->inode.number &&
+	       (route <= BY_ITS_ROOT ||
+		status->st_dev == makedev(map->inode.major, map->inode.minor));
 }
 
 static bool has_build_id(int fd, const struct pd_mmap_fields *map)
@@ -164,11 +165,11 @@ static struct pd_text key_of(struct pd_held_files *files, int tid, const struct 
 {
 	uint64_t changed =
 		is_code_on_disk(map) && !map->build_id.length ? change_time(tid, map) : 0;
-	uint64_t numbers[] = { map->misc,  map->protection, map->flags,      map->major,
-			       map->minor, map->inode,      map->generation, changed };
+	uint64_t numbers[] = { map->misc, map->protection, map->flags, changed };
 
 	files->key.length = 0;
 	pd_put(&files->key, numbers, sizeof(numbers));
+	pd_put(&files->key, &map->inode, sizeof(map->inode));
 	pd_put(&files->key, &map->build_id, sizeof(map->build_id));
 	pd_put_text(&files->key, map->path);
 	return pd_buf_text(&files->key);

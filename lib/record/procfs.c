@@ -142,11 +142,11 @@ bool pd_parse_maps_line(struct pd_text line, struct pd_mmap_fields *map)
 	if (!parse_hex_pair(range, '-', &map->start, &end) || end <= map->start ||
 	    access.length != 4 || !pd_parse_hex(pd_take_word(&line), &map->offset) ||
 	    !parse_hex_pair(pd_take_word(&line), ':', &major, &minor) ||
-	    !pd_parse_decimal(pd_take_word(&line), &map->inode))
+	    !pd_parse_decimal(pd_take_word(&line), &map->inode.number))
 		return false;
 	map->length = end - map->start;
-	map->major = major;
-	map->minor = minor;
+	map->inode.major = major;
+	map->inode.minor = minor;
 	map->protection = (access.bytes[0] == 'r' ? PROT_READ : 0) |
 			  (access.bytes[1] == 'w' ? PROT_WRITE : 0) |
 			  (access.bytes[2] == 'x' ? PROT_EXEC : 0);

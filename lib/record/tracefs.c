@@ -1,7 +1,6 @@
 #include "record/tracefs.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #define USUAL_PLACE "/sys/kernel/tracing"

@@ -90,17 +90,13 @@ struct pd_build_id pd_build_id_of_fd(int fd)
 	return pd_build_id_of_elf(elf);
 }
 
-struct pd_build_id pd_build_id_of_notes(struct pd_text notes)
-{
-	return find_in_notes(notes, false, 4);
-}
-
+/* The kernel shows notes in this machine's byte order, aligned to 4. */
 static struct pd_build_id find_in_notes_file(const char *path)
 {
 	PD_LOCAL(pd_buf) notes = { 0 };
 
 	pd_read_file(path, &notes);
-	return pd_build_id_of_notes(pd_buf_text(&notes));
+	return find_in_notes(pd_buf_text(&notes), false, 4);
 }
 
 struct pd_build_id pd_build_id_of_running_kernel(void)

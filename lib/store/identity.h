@@ -16,8 +16,6 @@ void pd_elf_end_at(Elf **elf);
 
 struct pd_build_id pd_build_id_of_elf(Elf *elf); /* `elf` may be NULL */
 struct pd_build_id pd_build_id_of_fd(int fd);
-/* ELF notes in this machine's byte order, aligned to 4, as the kernel shows them. */
-struct pd_build_id pd_build_id_of_notes(struct pd_text notes);
 struct pd_build_id pd_build_id_of_running_kernel(void);
 /* `name` is as in /proc/modules. */
 struct pd_build_id pd_build_id_of_running_module(struct pd_text name);

@@ -91,9 +91,9 @@ void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 		pd_put(buf, (uint8_t[4]){ map->build_id.length }, 4);
 		pd_put(buf, map->build_id.bytes, sizeof(map->build_id.bytes));
 	} else {
-		put_pair(buf, map->major, map->minor);
-		pd_put_u64(buf, map->inode);
-		pd_put_u64(buf, map->generation);
+		put_pair(buf, map->inode.major, map->inode.minor);
+		pd_put_u64(buf, map->inode.number);
+		pd_put_u64(buf, map->inode.generation);
 	}
 	put_pair(buf, map->protection, map->flags);
 	pd_put_record_string(buf, map->path);
@@ -159,10 +159,10 @@ static void take_identity(unsigned misc, struct pd_cursor *body, struct pd_mmap_
 		fields->build_id = pd_build_id_of(id.bytes, PD_MIN(length, id.length));
 		return;
 	}
-	fields->major = pd_take_u32(body);
-	fields->minor = pd_take_u32(body);
-	fields->inode = pd_take_u64(body);
-	fields->generation = pd_take_u64(body);
+	fields->inode.major = pd_take_u32(body);
+	fields->inode.minor = pd_take_u32(body);
+	fields->inode.number = pd_take_u64(body);
+	fields->inode.generation = pd_take_u64(body);
 }
 
 bool pd_take_mmap(struct perf_event_header header, struct pd_cursor body,

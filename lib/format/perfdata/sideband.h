@@ -21,8 +21,7 @@ struct pd_mmap_fields {
 	struct pd_text path;
 	/* MMAP2 alone. A build-id, if there is one, takes the place of device and inode. */
 	struct pd_build_id build_id;
-	uint32_t major, minor;
-	uint64_t inode, generation;
+	struct pd_inode inode;
 	uint32_t protection, flags;
 };
 
@@ -50,8 +49,3 @@ bool pd_take_family(struct pd_cursor body, struct pd_record *record);
 /* `body` follows the header. Sets the record's pid and tid. False if the body is too short. */
 bool pd_take_mmap(struct perf_event_header header, struct pd_cursor body,
 		  struct pd_mmap_fields *fields, struct pd_record *record);
-
-static inline struct pd_inode pd_inode_of(const struct pd_mmap_fields *fields)
-{
-	return (struct pd_inode){ fields->major, fields->minor, fields->inode, fields->generation };
-}

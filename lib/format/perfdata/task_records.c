@@ -64,17 +64,17 @@ static void note_mapping(struct pd_task_records *tasks, struct pd_text bytes)
 
 	if (!pd_take_mmap(pd_header_of(bytes), pd_cursor_over(body, false), &fields, &task))
 		return;
-	struct place place = { pd_intern(tasks->recording->names, fields.path), fields.major,
-			       fields.minor };
+	struct place place = { pd_intern(tasks->recording->names, fields.path), fields.inode.major,
+			       fields.inode.minor };
 
-	if (!fields.inode || pd_map_get(&tasks->recording->listings, place.path) < 2)
+	if (!fields.inode.number || pd_map_get(&tasks->recording->listings, place.path) < 2)
 		return;
 	struct last_build *last =
 		PD_SLOT(tasks->last_builds, pd_keyset_add(&tasks->places, &place, sizeof(place)));
 	uint64_t time = pd_any_time_of(&tasks->recording->events, bytes);
 
 	if (time >= last->time)
-		*last = (struct last_build){ pd_inode_of(&fields), time };
+		*last = (struct last_build){ fields.inode, time };
 }
 
 void pd_task_records_find_rebuilds(struct pd_task_records *tasks, const struct pd_framer *framer)
@@ -154,7 +154,6 @@ static void settle_user_mapping(struct pd_task_records *tasks, const struct pd_m
 				struct pd_record *record)
 {
 	struct pd_mmap *mmap = &record->mmap;
-	struct pd_inode inode = pd_inode_of(fields);
 
 	/* Until 2010 the kernel counted the offset in pages. */
 	if (tasks->recording->is_first_format && mmap->offset % OLD_PAGE_SIZE)
@@ -164,10 +163,10 @@ static void settle_user_mapping(struct pd_task_records *tasks, const struct pd_m
 			mmap->path = pd_jit_path(tasks->recording->names, record->pid);
 			mmap->offset = mmap->start;
 		}
-	} else if (was_rebuilt(tasks, mmap->path, &inode)) {
+	} else if (was_rebuilt(tasks, mmap->path, &fields->inode)) {
 		mmap->build_id = PD_BUILD_ID_GONE;
 	} else {
-		announce_inode(tasks, mmap->path, inode);
+		announce_inode(tasks, mmap->path, fields->inode);
 	}
 }
 

@@ -291,10 +291,7 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		.length = mmap->length,
 		.offset = mmap->offset,
 		.path = path,
-		.major = inode->major,
-		.minor = inode->minor,
-		.inode = inode->number,
-		.generation = inode->generation,
+		.inode = *inode,
 		.protection = PROT_READ | (is_data ? 0 : PROT_EXEC),
 	};
 
