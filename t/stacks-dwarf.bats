@@ -120,15 +120,6 @@ agrees() {
 	agrees
 }
 
-@test "split DWARF gives lines, but no inlined calls" {
-	build gcc -g
-	lines_alone=$(field 16 --srcline -q in)
-	gcc -g -gsplit-dwarf -O2 -ffunction-sections -Wl,--gc-sections,--build-id="0x$(id_of app)" \
-		-o app one.c sub/two.c
-	same "$(field 16 --srcline -q in)" "$lines_alone"
-	lacks "$(field 13 --inline in)" ';'
-}
-
 @test "a dwz file, which is checked by build-id" {
 	build gcc -g
 	cp app twin

@@ -50,6 +50,13 @@ static inline struct pd_text pd_take(struct pd_cursor *cursor, uint64_t size)
 	return pd_take_array(cursor, size, 1);
 }
 
+/* A copy that has moved on by `offset`, for tables that point into one another. */
+static inline struct pd_cursor pd_cursor_at(struct pd_cursor cursor, uint64_t offset)
+{
+	pd_take(&cursor, offset);
+	return cursor;
+}
+
 static inline uint8_t pd_take_u8(struct pd_cursor *cursor)
 {
 	return pd_take(cursor, 1).bytes[0];

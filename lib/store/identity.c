@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "store/elf_section.h"
 
 #include <endian.h>
 #include <gelf.h>
@@ -64,6 +65,15 @@ static struct pd_build_id find_in_area(Elf *elf, uint64_t offset, uint64_t size,
 			     alignment == 8 ? 8 : 4);
 }
 
+/* A DWARF 5 supplementary file has no note. What links to it repeats its checksum. */
+static struct pd_build_id id_as_supplement(Elf *elf)
+{
+	PD_LOCAL(pd_section) section = pd_section_read_named(elf, "debug_sup");
+	struct pd_debug_sup link = pd_debug_sup_parse(section.bytes);
+
+	return link.is_supplement ? link.id : (struct pd_build_id){ 0 };
+}
+
 struct pd_build_id pd_build_id_of_elf(Elf *elf)
 {
 	struct pd_build_id id = { 0 };
@@ -80,7 +90,7 @@ struct pd_build_id pd_build_id_of_elf(Elf *elf)
 	for (int i = 0; !id.length && gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_NOTE && areas++ < MAX_NOTE_AREAS)
 			id = find_in_area(elf, segment.p_offset, segment.p_filesz, segment.p_align);
-	return id;
+	return id.length ? id : id_as_supplement(elf);
 }
 
 struct pd_build_id pd_build_id_of_fd(int fd)

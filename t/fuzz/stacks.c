@@ -112,7 +112,7 @@ static void walk_stack(struct pd_found *files, const struct pd_arch *arch, struc
 static void read_file(struct pd_found *files, const struct pd_arch *arch)
 {
 	PD_AUTO(pd_cfi) cfi = pd_cfi_new(NULL, files);
-	PD_AUTO(pd_debug_info) info = pd_debug_info_new(files->code, NULL);
+	PD_AUTO(pd_debug_info) info = pd_debug_info_new(NULL, files);
 	PD_LOCAL(pd_buf) text = { 0 };
 	union pd_rule_buffer found;
 
@@ -144,7 +144,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		put_elf(&file, arch->machine, pd_buf_text(&table));
 	}
 	PD_AUTO(pd_elf_file) elf = pd_elf_file_of(pd_buf_text(&file));
-	struct pd_found files = { .code = elf, .is_completed = true }; /* so none is sought */
+	struct pd_found files = { .code = elf,
+				  .debug = elf,
+				  .is_completed = true }; /* so none is sought */
 
 	if (choice & IS_FILE)
 		read_file(&files, arch);

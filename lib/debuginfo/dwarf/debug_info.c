@@ -1,10 +1,13 @@
 #include "debuginfo/dwarf/debug_info.h"
 
+#include "base/keyset.h"
+#include "debuginfo/dwarf/split_search.h"
+
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 
 enum {
-	MAX_NESTING = 512 /* of DIEs; deeper ones are passed over */
+	MAX_NESTING = 512,   /* of DIEs; deeper ones are passed over */
+	MAX_REFERENCES = 16, /* from a call to its function's name */
 };
 
 struct unit {
@@ -14,12 +17,16 @@ struct unit {
 };
 
 struct call {
-	Dwarf_Die die;
+	Dwarf_Die die; /* all zeros if it is not in the program's DWARF */
+	const char *name;
+	bool is_mangled;
 	struct pd_inlined_call lent;
 };
 
 struct pd_debug_info {
-	Dwarf *dwarf, *supplement;
+	struct pd_dwarf_file program, supplement;
+	struct pd_split_search split;
+	struct pd_keyset split_names; /* they outlive their files */
 	PD_VEC(struct unit) units;
 	struct pd_die_ranges unit_ranges;
 	PD_VEC(struct call) calls;
@@ -32,37 +39,38 @@ static void index_units(struct pd_debug_info *info)
 	Dwarf_Die die;
 	uint8_t type;
 
-	while (!dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &die, NULL))
+	while (!dwarf_get_units(info->program.dwarf, unit, &unit, NULL, &type, &die, NULL))
 		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
 		    pd_die_ranges_add(&info->unit_ranges, &die, info->units.count))
 			PD_PUSH(info->units, (struct unit){ .die = die });
 	pd_die_ranges_seal(&info->unit_ranges);
 }
 
-/* Left to itself, libdw would open whatever file the link names, unchecked. */
-static bool attach_supplement(struct pd_debug_info *info, const struct pd_elf_file *supplement)
+static bool attach_supplement(struct pd_debug_info *info, const struct pd_found *files)
 {
-	const char *path;
-	const void *build_id;
-
-	if (!dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &build_id))
-		return true;
-	info->supplement = supplement ? dwarf_begin_elf(supplement->elf, DWARF_C_READ, NULL) : NULL;
-	if (info->supplement)
-		dwarf_setalt(info->dwarf, info->supplement);
-	return info->supplement;
+	if (!files->supplement)
+		return !pd_section_next_named(files->debug->elf, NULL, "gnu_debugaltlink") &&
+		       !pd_section_next_named(files->debug->elf, NULL, "debug_sup");
+	if (!pd_dwarf_file_open(&info->supplement, files->supplement, PD_FOR_SOURCE))
+		return false;
+	dwarf_setalt(info->program.dwarf, info->supplement.dwarf);
+	return true;
 }
 
-struct pd_debug_info *pd_debug_info_new(const struct pd_elf_file *debug,
-					const struct pd_elf_file *supplement)
+struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
+					const struct pd_found *files)
 {
 	struct pd_debug_info *info = PD_NEW(pd_debug_info);
 
 	/* The DWARF of a kernel module means nothing until it is relocated. */
-	if (debug && debug->header.e_type != ET_REL)
-		info->dwarf = dwarf_begin_elf(debug->elf, DWARF_C_READ, NULL);
-	if (info->dwarf && attach_supplement(info, supplement))
+	if (files->debug && files->debug->header.e_type != ET_REL &&
+	    pd_dwarf_file_open(&info->program, files->debug, PD_FOR_SOURCE) &&
+	    attach_supplement(info, files)) {
+		info->split = (struct pd_split_search){ .finder = finder,
+							.files = files,
+							.program = &info->program };
 		index_units(info);
+	}
 	return info;
 }
 
@@ -73,8 +81,10 @@ void pd_debug_info_free(struct pd_debug_info *info)
 	pd_die_ranges_release(&info->unit_ranges);
 	free(info->units.items);
 	free(info->calls.items);
-	dwarf_end(info->dwarf);
-	dwarf_end(info->supplement);
+	pd_keyset_release(&info->split_names);
+	pd_split_search_release(&info->split);
+	pd_dwarf_file_release(&info->program);
+	pd_dwarf_file_release(&info->supplement);
 	free(info);
 }
 
@@ -90,13 +100,6 @@ static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
 	return number == PD_NO_DIE ? NULL : &info->units.items[number];
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
 {
 	struct unit *unit = unit_at(info, address);
@@ -106,7 +109,7 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 
 	if (!file || dwarf_lineno(line, &number) || number <= 0)
 		return false;
-	const char *folder = string_of(&unit->die, DW_AT_comp_dir);
+	const char *folder = pd_die_string(&unit->die, DW_AT_comp_dir);
 
 	/* libdw has put the unit's folder before the files that lie directly in it. */
 	if (file[0] != '/' && folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
@@ -139,10 +142,28 @@ static void read_calls(struct pd_debug_info *info, struct unit *unit, Dwarf_Die 
 		if (tag == DW_TAG_inlined_subroutine) {
 			inner = info->calls.count;
 			pd_die_ranges_add(&unit->calls, &die, inner);
-			PD_PUSH(info->calls, (struct call){ die, { .outer = outer } });
+			PD_PUSH(info->calls, (struct call){ .die = die, .lent.outer = outer });
 		}
 		read_calls(info, unit, &die, inner, nesting + 1);
 	} while (!dwarf_siblingof(&die, &die));
+}
+
+static bool read_split_calls(struct pd_debug_info *info, struct unit *unit)
+{
+	struct pd_split_calls calls = { .first_number = info->calls.count, .ranges = &unit->calls };
+	bool is_found = pd_split_search_calls(&info->split, &unit->die, &calls);
+
+	PD_EACH (call, calls.all) {
+		uint32_t name =
+			pd_keyset_add(&info->split_names, call->name.bytes, call->name.length);
+
+		PD_PUSH(info->calls,
+			(struct call){ .name = info->split_names.keys.items[name].bytes,
+				       .is_mangled = call->is_mangled,
+				       .lent.outer = call->outer });
+	}
+	free(calls.all.items);
+	return is_found;
 }
 
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
@@ -153,7 +174,8 @@ uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
 		return PD_NO_CALL;
 	if (!unit->calls_are_read) {
 		unit->calls_are_read = true;
-		read_calls(info, unit, &unit->die, PD_NO_CALL, 0);
+		if (!read_split_calls(info, unit))
+			read_calls(info, unit, &unit->die, PD_NO_CALL, 0);
 		pd_die_ranges_seal(&unit->calls);
 	}
 	return pd_die_ranges_find(&unit->calls, address);
@@ -164,15 +186,38 @@ struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t 
 	return &info->calls.items[number].lent;
 }
 
+/* libdw 0.188 would take a DWARF 5 reference to the supplement for one into the program. */
+static bool go_to_origin(const struct pd_debug_info *info, Dwarf_Die *die)
+{
+	Dwarf_Attribute origin;
+
+	if (!dwarf_attr(die, DW_AT_abstract_origin, &origin) &&
+	    !dwarf_attr(die, DW_AT_specification, &origin))
+		return false;
+	if (origin.form != DW_FORM_ref_sup4 && origin.form != DW_FORM_ref_sup8)
+		return dwarf_formref_die(&origin, die);
+
+	Dwarf_Word offset;
+
+	origin.form = origin.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	return !dwarf_formudata(&origin, &offset) &&
+	       dwarf_offdie(info->supplement.dwarf, offset, die);
+}
+
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled)
 {
-	Dwarf_Die *die = &info->calls.items[number].die;
-	const char *name = string_of(die, DW_AT_linkage_name);
+	struct call *call = &info->calls.items[number];
+	Dwarf_Die die = call->die;
 
-	if (!name)
-		name = string_of(die, DW_AT_MIPS_linkage_name);
-	*is_mangled = name;
-	if (!name)
-		name = string_of(die, DW_AT_name);
-	return name ? name : "";
+	for (unsigned followed = 0; die.addr && followed < MAX_REFERENCES; followed++) {
+		const char *mangled = pd_die_string(&die, DW_AT_linkage_name)
+					      ?: pd_die_string(&die, DW_AT_MIPS_linkage_name);
+
+		call->is_mangled = mangled;
+		call->name = mangled ?: call->name ?: pd_die_string(&die, DW_AT_name);
+		if (mangled || !go_to_origin(info, &die))
+			break;
+	}
+	*is_mangled = call->is_mangled;
+	return call->name ?: "";
 }

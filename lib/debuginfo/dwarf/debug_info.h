@@ -2,14 +2,14 @@
  * debug_info: the source line and the inlined calls at an address of one ELF file.
  *
  * A compilation unit is parsed when an address in it is first asked for. The caller owns the
- * pd_debug_info, which borrows the ELF files.
+ * pd_debug_info, which borrows the finder and the files.
  */
 #pragma once
 
 #include "base/buf.h"
 #include "base/names.h"
 #include "debuginfo/dwarf/die_ranges.h"
-#include "debuginfo/files/elf_file.h"
+#include "debuginfo/files/find.h"
 
 struct pd_debug_info;
 
@@ -21,9 +21,9 @@ struct pd_inlined_call {
 
 #define PD_NO_CALL PD_NO_DIE
 
-/* `supplement` is the dwz file, if it needs one. Either may be NULL; then nothing is found. */
-struct pd_debug_info *pd_debug_info_new(const struct pd_elf_file *debug,
-					const struct pd_elf_file *supplement);
+/* After pd_find_dwarf. With no finder, no split DWARF is sought. */
+struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
+					const struct pd_found *files);
 void pd_debug_info_free(struct pd_debug_info *info);
 PD_DEFINE_AUTO(pd_debug_info)
 
@@ -36,5 +36,5 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 /* Borrowed until the next look-up by address. */
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);
-/* Slow. Borrowed from the file, or "". */
+/* Slow. Borrowed from the pd_debug_info, or "". */
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled);

@@ -1,8 +1,6 @@
 #include "debuginfo/dwarf/die_ranges.h"
 
 enum {
-	/* Linkers move code that they discard to address 0 or 1. */
-	LOWEST_ADDRESS = 2,
 	/* No more ranges than this are tried for one address. */
 	MAX_OVERLAP = 1024,
 };
@@ -13,14 +11,20 @@ struct pd_die_range {
 	uint32_t outer; /* the last range before it that covers `start`, plus one; or 0 */
 };
 
+void pd_die_ranges_add_one(struct pd_die_ranges *ranges, uint64_t start, uint64_t end,
+			   uint32_t number)
+{
+	if (start >= PD_LOWEST_ADDRESS && start < end)
+		PD_PUSH(ranges->all, (struct pd_die_range){ start, end, number, 0 });
+}
+
 bool pd_die_ranges_add(struct pd_die_ranges *ranges, Dwarf_Die *die, uint32_t number)
 {
 	size_t before = ranges->all.count;
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-		if (start >= LOWEST_ADDRESS && start < end)
-			PD_PUSH(ranges->all, (struct pd_die_range){ start, end, number, 0 });
+		pd_die_ranges_add_one(ranges, start, end, number);
 	return ranges->all.count > before;
 }
 

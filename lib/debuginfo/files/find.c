@@ -2,6 +2,7 @@
 
 #include "debuginfo/files/debuginfod.h"
 #include "model/path.h"
+#include "store/elf_section.h"
 #include "store/identity.h"
 #include "store/store.h"
 
@@ -62,6 +63,7 @@ void pd_found_release(struct pd_found *found)
 	PD_EACH (binary, found->owned)
 		pd_elf_file_free(*binary);
 	free(found->owned.items);
+	pd_paths_release(&found->places);
 	*found = (struct pd_found){ 0 };
 }
 
@@ -82,6 +84,8 @@ static uint64_t symbol_count(const struct pd_elf_file *binary)
 
 void pd_found_adopt(struct pd_found *found, struct pd_elf_file *binary)
 {
+	if (binary->path)
+		pd_paths_add_place(&found->places, "", binary->path);
 	if (worth_as_code(binary) > worth_as_code(found->code))
 		found->code = binary;
 	if (symbol_count(binary) > symbol_count(found->symbols))
@@ -183,6 +187,7 @@ static void try_around(const struct search *search, const char *root, const char
 {
 	int folder = folder_length(path);
 
+	pd_paths_add_place(&search->found->places, root, path);
 	try(search, pd_format("%s%s", root, path));
 	try_debug_link(*search, root, path);
 	try(search, pd_format("%s" DEBUG_ROOT "%s.debug", root, path));
@@ -294,28 +299,13 @@ void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, str
 		try(&search, download(&search, PD_DEBUG_FILE));
 }
 
-/* A relative name starts from where the debug file really is, not from a link to it. */
-static char *supplement_path(const struct pd_finder *finder, const struct pd_elf_file *debug,
-			     const char *name)
+static struct pd_elf_file *open_supplement(const struct pd_finder *finder,
+					   const struct pd_paths *places, struct pd_build_id id,
+					   const char *name)
 {
-	PD_AUTO_FREE char *real = debug->path ? realpath(debug->path, NULL) : NULL;
-
-	if (name[0] == '/')
-		return pd_format("%s%s", finder->symfs, name);
-	return real ? pd_format("%.*s/%s", folder_length(real), real, name) : NULL;
-}
-
-static struct pd_elf_file *find_supplement(const struct pd_finder *finder,
-					   const struct pd_elf_file *debug)
-{
-	GElf_Shdr header;
-	struct pd_text id = pd_elf_section_named(debug, ".gnu_debugaltlink", &header), name;
+	struct pd_found found = { .build_id = id };
 	struct pd_elf_file *binary;
-
-	if (!pd_text_split(&id, 0, &name) || !id.length)
-		return NULL;
-
-	struct pd_found found = { .build_id = pd_build_id_of(id.bytes, id.length) };
+	PD_LOCAL(pd_paths) linked = { 0 };
 	const struct search search = { .finder = finder, .found = &found };
 
 	binary = open_checked(&search,
@@ -324,9 +314,24 @@ static struct pd_elf_file *find_supplement(const struct pd_finder *finder,
 		pd_store_note_use(finder->store, &found.build_id);
 	if (!binary)
 		binary = open_checked(&search, path_by_id(finder, &found.build_id));
-	if (!binary)
-		binary = open_checked(&search, supplement_path(finder, debug, name.bytes));
+	pd_paths_add_linked(&linked, places, finder->symfs, name);
+	for (size_t i = 0; !binary && i < linked.all.count; i++)
+		binary = open_checked(&search, pd_format("%s", linked.all.items[i]));
 	return binary ? binary : open_checked(&search, download(&search, PD_DEBUG_FILE));
+}
+
+static struct pd_elf_file *find_supplement(const struct pd_finder *finder,
+					   const struct pd_found *found)
+{
+	PD_LOCAL(pd_section) gnu = pd_section_read_named(found->debug->elf, "gnu_debugaltlink");
+	PD_LOCAL(pd_section) standard = pd_section_read_named(found->debug->elf, "debug_sup");
+	struct pd_debug_sup link = pd_debug_sup_parse(standard.bytes);
+	struct pd_text id = gnu.bytes;
+
+	if (id.length && pd_text_split(&id, 0, &link.path))
+		link.id = pd_build_id_of(id.bytes, id.length);
+	return link.id.length ? open_supplement(finder, &found->places, link.id, link.path.bytes)
+			      : NULL;
 }
 
 void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found)
@@ -338,6 +343,6 @@ void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found)
 	found->is_completed = true;
 	if (!found->debug)
 		try(&search, download(&search, PD_DEBUG_FILE));
-	if (found->debug && (found->supplement = find_supplement(finder, found->debug)))
+	if (found->debug && (found->supplement = find_supplement(finder, found)))
 		PD_PUSH(found->owned, found->supplement);
 }

@@ -6,6 +6,7 @@
 
 #include "base/diag.h"
 #include "debuginfo/files/elf_file.h"
+#include "debuginfo/files/paths.h"
 #include "debuginfo/symbol_options.h"
 
 struct pd_finder {
@@ -36,6 +37,8 @@ struct pd_found {
 	struct pd_elf_file *symbols;    /* has the largest .symtab */
 	struct pd_elf_file *debug;      /* has DWARF */
 	struct pd_elf_file *supplement; /* the dwz file of `debug`, under an id of its own */
+
+	struct pd_paths places; /* where its files are or were; their relative links start there */
 
 	struct pd_build_id build_id;
 	bool saw_another_build;

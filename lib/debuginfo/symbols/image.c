@@ -51,7 +51,7 @@ struct pd_debug_info *pd_image_debug_info(struct pd_image *image)
 
 	if (!image->debug_info) {
 		pd_find_dwarf(image->symbols->finder, files);
-		image->debug_info = pd_debug_info_new(files->debug, files->supplement);
+		image->debug_info = pd_debug_info_new(image->symbols->finder, files);
 	}
 	return image->debug_info;
 }

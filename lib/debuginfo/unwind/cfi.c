@@ -1,5 +1,6 @@
 #include "debuginfo/unwind/cfi.h"
 
+#include "debuginfo/files/dwarf_file.h"
 #include "debuginfo/unwind/rule_sources.h"
 
 struct pd_cfi {
@@ -8,7 +9,7 @@ struct pd_cfi {
 
 	const struct pd_finder *finder;
 	struct pd_found *files; /* NULL once .debug_frame was sought */
-	Dwarf *debug;
+	struct pd_dwarf_file debug;
 };
 
 struct pd_cfi *pd_cfi_new(const struct pd_finder *finder, struct pd_found *files)
@@ -24,7 +25,7 @@ struct pd_cfi *pd_cfi_new(const struct pd_finder *finder, struct pd_found *files
 void pd_cfi_free(struct pd_cfi *cfi)
 {
 	dwarf_cfi_end(cfi->eh_frame);
-	dwarf_end(cfi->debug);
+	pd_dwarf_file_release(&cfi->debug);
 	free(cfi);
 }
 
@@ -41,7 +42,6 @@ static bool has_debug_frame(const struct pd_elf_file *file)
 	return false;
 }
 
-/* libdw inflates every section of a file that it opens, so it gets only one that will help. */
 static Dwarf_CFI *debug_frame(struct pd_cfi *cfi)
 {
 	struct pd_found *files = PD_MOVE(cfi->files);
@@ -52,8 +52,8 @@ static Dwarf_CFI *debug_frame(struct pd_cfi *cfi)
 		file = files->debug;
 	}
 	if (has_debug_frame(file))
-		cfi->debug = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	return dwarf_getcfi(cfi->debug);
+		pd_dwarf_file_open(&cfi->debug, file, PD_FOR_UNWINDING);
+	return dwarf_getcfi(cfi->debug.dwarf);
 }
 
 /* Only a row's end is used: libdw gives too early a start after DW_CFA_restore_state. */

@@ -1,0 +1,24 @@
+/*
+ * split_file: where each unit lies in a .dwo file or a .dwp package.
+ *
+ * libdw reads no package before 0.191, and opens a .dwo file by itself or not at all.
+ */
+#pragma once
+
+#include "debuginfo/files/elf_file.h"
+#include "store/elf_section.h"
+
+/* One unit's share of each section, borrowed from the file. */
+struct pd_split_parts {
+	struct pd_cursor info; /* the unit that is sought, perhaps among others */
+	struct pd_text abbreviations, string_offsets, strings, range_lists;
+};
+
+/* Takes over the ELF file. The caller owns the result. */
+struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary);
+void pd_split_file_free(struct pd_split_file *file);
+PD_DEFINE_AUTO(pd_split_file)
+
+/* Place `number`, from 0, where the unit with that id may be. False when there are no more. */
+bool pd_split_file_parts(const struct pd_split_file *file, uint64_t id, size_t number,
+			 struct pd_split_parts *parts);

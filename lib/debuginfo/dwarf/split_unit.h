@@ -1,0 +1,32 @@
+/*
+ * split_unit: the inlined calls in one unit of split DWARF, version 4 or 5. Its lines are not here:
+ * they stay in the program.
+ */
+#pragma once
+
+#include "debuginfo/dwarf/die_ranges.h"
+#include "debuginfo/dwarf/split_file.h"
+
+/* What the unit needs of the program. */
+struct pd_skeleton {
+	uint64_t id;
+	uint64_t base_address;
+	struct pd_text addresses, ranges; /* .debug_addr and .debug_ranges, from its part on */
+};
+
+struct pd_split_call {
+	uint32_t outer;      /* a number, or PD_NO_DIE */
+	struct pd_text name; /* borrowed from the file; may be empty */
+	bool is_mangled;
+};
+
+/* The calls are numbered from the outside in. The caller frees `all.items`. */
+struct pd_split_calls {
+	uint32_t first_number;
+	struct pd_die_ranges *ranges; /* to add them to */
+	PD_VEC(struct pd_split_call) all;
+};
+
+/* False, adding nothing, unless the file has a unit with the skeleton's id. */
+bool pd_read_split_calls(const struct pd_split_file *file, const struct pd_skeleton *skeleton,
+			 struct pd_split_calls *calls);

@@ -1,0 +1,51 @@
+/*
+ * dwarf_file: libdw's handle on some of an ELF file's sections.
+ *
+ * libdw is shown only those, unpacked. Given the file itself it would inflate all of them, pass
+ * over those in zstd, and open whatever file a link names, unchecked.
+ */
+#pragma once
+
+#include "debuginfo/files/elf_file.h"
+#include "store/elf_section.h"
+
+#include <elfutils/libdw.h>
+
+enum pd_dwarf_section {
+	PD_DEBUG_FRAME,
+	PD_DEBUG_INFO,
+	PD_DEBUG_ABBREV,
+	PD_DEBUG_ADDR,
+	PD_DEBUG_LINE,
+	PD_DEBUG_LINE_STR,
+	PD_DEBUG_RANGES,
+	PD_DEBUG_RNGLISTS,
+	PD_DEBUG_STR,
+	PD_DEBUG_STR_OFFSETS,
+	PD_DWARF_SECTIONS
+};
+
+enum pd_dwarf_use {
+	PD_FOR_UNWINDING, /* .debug_frame */
+	PD_FOR_SOURCE,    /* the others */
+};
+
+/* All zeros is closed. It borrows the ELF file. */
+struct pd_dwarf_file {
+	Dwarf *dwarf;
+	Elf *shown;
+	struct pd_section sections[PD_DWARF_SECTIONS];
+};
+
+/* Gives `file->dwarf`, which may be NULL. Release it either way. */
+Dwarf *pd_dwarf_file_open(struct pd_dwarf_file *file, const struct pd_elf_file *binary,
+			  enum pd_dwarf_use use);
+void pd_dwarf_file_release(struct pd_dwarf_file *file);
+
+/* The DIE's own attribute, or NULL. */
+static inline const char *pd_die_string(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
