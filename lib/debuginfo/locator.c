@@ -5,6 +5,7 @@
  */
 #include "debuginfo/locator.h"
 
+#include "debuginfo/symbols/jit_image.h"
 #include "debuginfo/symbols/symbols.h"
 
 enum {
@@ -18,7 +19,6 @@ enum {
 struct pd_opened_file {
 	struct pd_image *image;
 	struct pd_sought_file *sought;
-	const struct pd_file *jitdump;
 	struct pd_map locations; /* by key in the file: an index, plus one */
 };
 
@@ -57,6 +57,14 @@ void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin
 	forget_locations(locator);
 	locator->opened.count = 0;
 	locator->origin = origin;
+	pd_jit_cleanup(&locator->jit);
+	locator->jit = pd_jit_new(locator->symbols, origin);
+}
+
+void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit)
+{
+	if (exit->pid == exit->tid)
+		pd_jit_note_exit(locator->jit, exit->pid, exit->time);
 }
 
 void pd_locator_release(struct pd_locator *locator)
@@ -71,6 +79,7 @@ void pd_locator_release(struct pd_locator *locator)
 	PD_EACH (file, locator->files)
 		free(*file);
 	free(locator->files.items);
+	pd_jit_cleanup(&locator->jit);
 	pd_symbols_cleanup(&locator->symbols);
 }
 
@@ -100,25 +109,14 @@ static struct pd_sought_file *sought_file(struct pd_locator *locator, pd_name pa
 	return *file;
 }
 
-/* A runtime may map its jitdump after its first code has run, and another after an exec. */
-static bool has_new_jitdump(const struct pd_opened_file *opened, const struct pd_process *process,
-			    const struct pd_file *file)
-{
-	return file->kind == PD_FILE_JIT && process->pid == file->first_pid && process->jitdump &&
-	       process->jitdump != opened->jitdump;
-}
-
 static struct pd_opened_file *open_file(struct pd_locator *locator, const struct pd_scope *scope,
 					const struct pd_mapping *mapping)
 {
 	struct pd_opened_file *opened = PD_SLOT(locator->opened, mapping->file->index);
 
-	if (opened->image && !has_new_jitdump(opened, scope->process, mapping->file))
+	if (opened->image)
 		return opened;
-	pd_map_release(&opened->locations);
-	opened->jitdump = scope->process->jitdump;
-	opened->image = pd_symbols_open(locator->symbols, mapping, opened->jitdump, locator->origin,
-					scope->time);
+	opened->image = pd_symbols_open(locator->symbols, mapping, locator->origin, scope->time);
 	opened->sought = sought_file(locator, mapping->file->path, opened->image);
 	return opened;
 }
@@ -135,22 +133,21 @@ static bool is_signal_return(struct pd_text symbol)
  * before that function, where callers are looked up, therefore takes its name.
  */
 static struct pd_function function_at(const struct pd_locator *locator, struct pd_image *image,
-				      const struct pd_mapping *mapping, uint64_t address,
-				      uint64_t time)
+				      const struct pd_mapping *mapping, uint64_t address)
 {
 	const struct pd_names *names = locator->symbols->names;
 
 	if (locator->skips_functions)
 		return (struct pd_function){ .name = PD_UNKNOWN,
 					     .is_checked = image->trust == PD_CHECKED };
-	struct pd_function here = pd_image_function(image, mapping, address, time);
+	struct pd_function here = pd_image_function(image, mapping, address);
 	bool is_padding = here.name == PD_UNKNOWN ||
 			  (!here.valid.back && !here.valid.ahead &&
 			   pd_text_starts(pd_name_text(names, here.name), PD_TEXT("0x")));
 
 	if (!is_padding || address + 1 == mapping->end)
 		return here;
-	struct pd_function next = pd_image_function(image, mapping, address + 1, time);
+	struct pd_function next = pd_image_function(image, mapping, address + 1);
 
 	if (!is_signal_return(pd_name_text(names, next.name)))
 		return here;
@@ -160,7 +157,22 @@ static struct pd_function function_at(const struct pd_locator *locator, struct p
 /* JIT code is replaced in place, so its names hold only for their time and cannot be cached. */
 static bool is_fleeting(const struct pd_location *location)
 {
-	return location->image->jit;
+	return location->image->kind == PD_FILE_JIT;
+}
+
+/* How far such a name can be believed differs from one look-up to the next, too. */
+static void name_generated_code(struct pd_locator *locator, const struct pd_scope *scope,
+				const struct pd_file *file, uint64_t address,
+				struct pd_location *location)
+{
+	struct pd_image verdict = { .symbols = locator->symbols, .kind = PD_FILE_JIT };
+
+	location->function = pd_jit_function_at(locator->jit, scope->process, file, address,
+						scope->time, &verdict);
+	if (verdict.advice == location->image->advice)
+		return;
+	location->image = pd_symbols_keep(locator->symbols, &verdict);
+	location->file = sought_file(locator, file->path, location->image);
 }
 
 static struct pd_location *locate_in_file(struct pd_locator *locator, const struct pd_scope *scope,
@@ -181,8 +193,10 @@ static struct pd_location *locate_in_file(struct pd_locator *locator, const stru
 	struct pd_location *location =
 		&locator->locations.items[(known ? known : locator->locations.count) - 1];
 
-	if (!known || is_fleeting(location))
-		location->function = function_at(locator, image, mapping, address, scope->time);
+	if (is_fleeting(location) && !locator->skips_functions)
+		name_generated_code(locator, scope, mapping->file, address, location);
+	else if (!known)
+		location->function = function_at(locator, image, mapping, address);
 	return location;
 }
 

@@ -47,6 +47,7 @@ struct pd_locator {
 	PD_VEC(struct pd_sought_file *) files;
 
 	struct pd_symbols *symbols;
+	struct pd_jit *jit; /* of this input */
 	bool skips_functions;
 	struct pd_keyset file_keys;
 	struct pd_keyset rules;               /* a rule's number is its key's, plus one */
@@ -66,6 +67,8 @@ bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options 
 		     bool skips_functions, struct pd_names *names, struct pd_diag *diag);
 /* Call it before each input, whose machine owns the origin. Files stay open. */
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin);
+/* Call it for each PD_EXIT, so that what only that process needed can go. */
+void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit);
 void pd_locator_release(struct pd_locator *locator);
 
 /* Borrowed until the next look-up by address. NULL if nothing is mapped there. */
@@ -84,7 +87,6 @@ struct pd_inlined pd_location_inlined(struct pd_location *location);
 /* PD_NONE after the last. */
 pd_name pd_inlined_next(struct pd_inlined *inlined);
 
-/* In JIT code, look-ups can change these two, so ask last. */
 bool pd_sought_file_is_checked(const struct pd_sought_file *file);
 /* Why its addresses may have no name or an unchecked one, and what would mend that. Or "". */
 const char *pd_sought_file_advice(const struct pd_sought_file *file);

@@ -1,12 +1,14 @@
 #include "store/member.h"
 
 #include "store/identity.h"
+#include "store/jit.h"
 
 #include <gelf.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-static const char member_names[PD_MEMBER_COUNT][9] = { "elf", "debug", "kallsyms", "vdso" };
+static const char member_names[PD_MEMBER_COUNT][9] = { "elf",  "debug",    "kallsyms",
+						       "vdso", "perf-map", "jitdump" };
 
 const char *pd_member_name(enum pd_member member)
 {
@@ -123,11 +125,19 @@ static struct pd_appraisal appraise_build(Elf *elf, uint64_t size, const struct 
 	return appraise_elf(elf, size);
 }
 
+static struct pd_appraisal appraise_jit(uint64_t size, const struct pd_build_id *id)
+{
+	return pd_is_jit_id(id) ? (struct pd_appraisal){ .grown_to = size }
+				: faulty("is not under the id of any generated code");
+}
+
 struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,
 					     const struct pd_build_id *id)
 {
 	if (member == PD_MEMBER_KALLSYMS)
 		return appraise_kallsyms(bytes);
+	if (pd_member_is_jit(member))
+		return appraise_jit(bytes.length, id);
 	PD_AUTO_ELF Elf *elf = elf_memory((char *)bytes.bytes, bytes.length);
 
 	return appraise_build(elf, bytes.length, id);
@@ -153,6 +163,8 @@ struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const stru
 		return faulty("cannot be read");
 	if (member == PD_MEMBER_KALLSYMS)
 		return appraise_kallsyms_file(fd, status.st_size);
+	if (pd_member_is_jit(member))
+		return appraise_jit(status.st_size, id);
 
 	/* Read, not mapped: a file that is being rebuilt must not cost a recorder a SIGBUS. */
 	PD_AUTO_ELF Elf *elf = pd_elf_begin(fd, ELF_C_READ);

@@ -10,8 +10,15 @@ enum pd_member {
 	PD_MEMBER_DEBUG,
 	PD_MEMBER_KALLSYMS,
 	PD_MEMBER_VDSO,
+	PD_MEMBER_PERF_MAP, /* empty if the process wrote none */
+	PD_MEMBER_JITDUMP,
 	PD_MEMBER_COUNT,
 };
+
+static inline bool pd_member_is_jit(enum pd_member member)
+{
+	return member == PD_MEMBER_PERF_MAP || member == PD_MEMBER_JITDUMP;
+}
 
 const char *pd_member_name(enum pd_member member);
 /* PD_MEMBER_COUNT if no member has that name. */
@@ -29,16 +36,18 @@ enum pd_content {
 struct pd_appraisal {
 	const char *fault; /* NULL, or why the file is no use: "is cut short" */
 	unsigned holds;    /* a set of enum pd_content */
+	uint64_t grown_to; /* the size of a map or jitdump, where longer is richer */
 };
 
-/* A kernel symbol table carries no id, so only its form is checked. */
+/* A kernel symbol table carries no id, so only its form is checked; nor do maps and jitdumps. */
 struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id);
 struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,
 					     const struct pd_build_id *id);
 
 static inline bool pd_is_richer(struct pd_appraisal a, struct pd_appraisal b)
 {
-	return !a.fault && (b.fault || (a.holds != b.holds && (a.holds & b.holds) == b.holds));
+	return !a.fault && (b.fault || a.grown_to > b.grown_to ||
+			    (a.holds != b.holds && (a.holds & b.holds) == b.holds));
 }
 
 /* A file that was split off for its debug information is `debug`, whatever it came as. */

@@ -21,11 +21,8 @@ struct pd_image {
 	struct pd_symbols *symbols;
 	struct pd_elf_build *build;
 	struct pd_symtab *table; /* a part of kallsyms */
-	struct pd_jit *jit;      /* owned */
 	uint64_t shift;          /* from a run-time address in the kernel to the table's */
 	enum pd_file_kind kind;
-
-	/* In JIT code, look-ups can change these two. */
 	enum pd_trust trust;
 	const char *advice; /* never freed before `symbols` */
 

@@ -1,213 +1,178 @@
 #include "debuginfo/symbols/jit_image.h"
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "debuginfo/symbols/jit_code.h"
+#include "debuginfo/symbols/jit_advice.h"
+#include "debuginfo/symbols/jit_files.h"
+#include "model/path.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#define ASK_THE_RUNTIME "have the runtime write one (node --perf-prof or --perf-basic-prof)"
+enum {
+	KEPT_EXITS = 8 /* a process is sampled for a moment after its exit record */
+};
 
-struct side_file {
-	char *path; /* NULL: it is not to be read */
-	struct pd_file recorded;
-	bool is_jitdump, is_accepted, is_unproven;
-	struct stat status; /* when last read */
-	struct pd_jit_code code;
-	PD_VEC(pd_name) names; /* by text; PD_NONE until asked for */
+/* One program that one process ran. */
+struct runtime {
+	struct pd_jit_files files;
+	struct runtime *parent; /* whose memory it inherited, once that has been hit */
+	size_t holders;
+	const char *advice; /* for when there are no files; NULL until needed */
+	bool advice_knows_kept;
 };
 
 struct pd_jit {
-	struct side_file dump, map;
-	struct pd_origin origin;
-	bool is_vouched_for;
-	uint64_t looked_at;
+	struct pd_symbols *symbols;
+	const struct pd_origin *origin;
+	struct pd_map runtimes; /* by pid */
+	struct runtime *exited[KEPT_EXITS];
+	size_t exit_count;
 };
 
-static bool is_owner_trusted(const struct pd_jit *jit, uid_t owner)
+struct pd_jit *pd_jit_new(struct pd_symbols *symbols, const struct pd_origin *origin)
 {
-	PD_AUTO_FREE char *process = pd_format("/proc/%" PRId32, jit->map.recorded.first_pid);
-	struct stat status;
+	struct pd_jit *jit = PD_NEW(pd_jit);
 
-	return owner == geteuid() || (jit->origin.has_owner && owner == jit->origin.owner) ||
-	       (!stat(process, &status) && owner == status.st_uid);
+	jit->symbols = symbols;
+	jit->origin = origin;
+	return jit;
 }
 
-/* Anyone can write to /tmp, and a map there can outlive its process and then its pid. */
-static const char *fault_of_map(struct pd_image *image, const struct stat *status)
+static struct runtime *hold(struct runtime *runtime)
 {
-	const struct pd_jit *jit = image->jit;
-	const uint64_t patience = 2 * PD_NANOSECONDS, mapped = jit->map.recorded.first_mapped;
-
-	if (status->st_nlink > 1)
-		return "it is a link; copy it under a folder and name that with --symfs";
-	if (!is_owner_trusted(jit, status->st_uid))
-		return "it belongs to another user; if you trust it, use --symfs /";
-	if (mapped > patience && jit->origin.has_wall_clock &&
-	    pd_this_host_timing(&image->symbols->host, &jit->origin, status->st_mtim,
-				mapped - patience) == PD_BEFORE)
-		return "it was left by an earlier process with that pid; " ASK_THE_RUNTIME;
-	return NULL;
+	runtime->holders++;
+	return runtime;
 }
 
-static bool accept(struct pd_image *image, struct side_file *file, int fd,
-		   const struct stat *status)
+static void let_go(struct runtime *runtime)
 {
-	const struct pd_jit *jit = image->jit;
-	const char *fault = NULL;
-
-	if (jit->is_vouched_for) {
-		/* nothing to check */
-	} else if (!file->is_jitdump) {
-		fault = fault_of_map(image, status);
-	} else {
-		enum pd_likeness likeness =
-			pd_inode_likeness(&file->recorded.inode, status, pd_inode_generation(fd));
-		bool is_here = pd_this_host_is_origin(&image->symbols->host, &jit->origin);
-
-		if (likeness == PD_DIFFERENT && is_here) {
-			fault = "its jitdump has been replaced; name the old one with --symfs";
-		} else if (likeness != PD_SAME && !is_here) {
-			pd_image_judge(image, PD_UNCHECKED,
-				       "its jitdump may not be the recorded host's; vouch for it "
-				       "with --symfs /");
-			file->is_unproven = true;
-			return true;
-		}
-	}
-	if (fault && !jit->dump.is_accepted && !jit->map.is_accepted)
-		pd_image_judge(image, PD_MISMATCHED, "%s", fault);
-	else if (!fault && image->trust != PD_UNCHECKED)
-		pd_image_judge(image, PD_CHECKED, "the runtime named no code at those addresses");
-	return !fault;
-}
-
-static void parse(struct pd_image *image, struct side_file *file, int fd)
-{
-	size_t size = file->status.st_size, malformed = file->code.first_malformed;
-	char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-	struct pd_diag *diag = image->symbols->diag;
-
-	if (bytes == MAP_FAILED)
+	if (!runtime || --runtime->holders)
 		return;
-	if (!file->is_jitdump)
-		pd_read_perf_map(&file->code, (struct pd_text){ bytes, size });
-	else if (!pd_read_jitdump(&file->code, (struct pd_text){ bytes, size }))
-		pd_say(diag, PD_WARNING, "%s: not a jitdump file", file->path);
-	munmap(bytes, size);
-	if (file->code.first_malformed != malformed)
-		pd_say(diag, PD_WARNING,
-		       file->is_jitdump
-			       ? "%s: offset 0x%zx: malformed record; some code may have no name"
-			       : "%s:%zu: not START SIZE NAME; such lines are passed over",
-		       file->path, file->code.first_malformed);
-}
-
-/* Reads what has been added. A file that was replaced or cut is another process's by now. */
-static void catch_up(struct pd_image *image, struct side_file *file)
-{
-	struct stat status;
-	bool follows_links = file->is_jitdump || image->jit->is_vouched_for;
-	PD_AUTO_CLOSE int fd =
-		file->path ? pd_open_regular(file->path, follows_links ? 0 : O_NOFOLLOW, &status)
-			   : -1;
-
-	if (fd < 0) {
-		if (file->path && errno != ENOENT && image->trust == PD_NOT_FOUND)
-			pd_image_judge(image, PD_NOT_FOUND, "%s: %s", file->path,
-				       errno == ELOOP    ? "it is a link"
-				       : errno == EINVAL ? "it is not a regular file"
-							 : strerror(errno));
-		return;
-	}
-	if (file->is_accepted &&
-	    (status.st_ino != file->status.st_ino || status.st_size < file->status.st_size)) {
-		free(PD_MOVE(file->path));
-		return;
-	}
-	if (!file->is_accepted && !(file->is_accepted = accept(image, file, fd, &status)))
-		return;
-	if (status.st_size > file->status.st_size) {
-		file->status = status;
-		parse(image, file, fd);
-	}
-	file->status = status;
-}
-
-/* The runtime may still be running, so look again once per tick of the coarse clock. */
-static void refresh(struct pd_image *image)
-{
-	struct pd_jit *jit = image->jit;
-
-	if (pd_clock_now(CLOCK_MONOTONIC_COARSE) == jit->looked_at)
-		return;
-	catch_up(image, &jit->dump);
-	catch_up(image, &jit->map);
-	jit->looked_at = pd_clock_now(CLOCK_MONOTONIC_COARSE);
-}
-
-static struct side_file side_file_of(const struct pd_symbols *symbols, const struct pd_file *file)
-{
-	return (struct side_file){
-		.path = pd_format("%s%s", symbols->finder->symfs,
-				  pd_name_text(symbols->names, file->path).bytes),
-		.recorded = *file,
-	};
-}
-
-void pd_open_jit_image(struct pd_image *image, const struct pd_file *file,
-		       const struct pd_file *jitdump, const struct pd_origin *origin)
-{
-	const struct pd_symbols *symbols = image->symbols;
-	struct pd_jit *jit = image->jit = PD_NEW(pd_jit);
-
-	jit->origin = *origin;
-	jit->is_vouched_for = symbols->finder->options.symfs;
-	if (jitdump) {
-		jit->dump = side_file_of(symbols, jitdump);
-		jit->dump.is_jitdump = true;
-	}
-	if (jit->is_vouched_for || pd_this_host_is_origin(&symbols->host, origin)) {
-		jit->map = side_file_of(symbols, file);
-		pd_image_judge(image, PD_NOT_FOUND,
-			       "no perf map or jitdump was found; " ASK_THE_RUNTIME);
-	} else {
-		pd_image_judge(image, PD_NOT_FOUND,
-			       "the recording is not known to be this host's; copy the map under a "
-			       "folder and name that with --symfs");
-	}
-	refresh(image);
+	let_go(runtime->parent);
+	pd_jit_files_release(&runtime->files);
+	free(runtime);
 }
 
 void pd_jit_free(struct pd_jit *jit)
 {
-	struct side_file *files[] = { &jit->dump, &jit->map };
-
-	for (size_t i = 0; i < PD_COUNT(files); i++) {
-		free(files[i]->path);
-		pd_jit_code_release(&files[i]->code);
-		free(files[i]->names.items);
-	}
+	for (size_t i = 0; i < jit->runtimes.capacity; i++)
+		let_go((void *)(uintptr_t)jit->runtimes.slots[i].value);
+	for (size_t i = 0; i < KEPT_EXITS; i++)
+		let_go(jit->exited[i]);
+	pd_map_release(&jit->runtimes);
 	free(jit);
 }
 
-/* Runtimes stamp a jitdump with CLOCK_MONOTONIC, which a recording has only when asked to. */
-static bool shares_clock(const struct pd_jit *jit, const struct side_file *file)
+static struct runtime *runtime_with_pid(const struct pd_jit *jit, int32_t pid)
 {
-	const uint64_t year = PD_NANOSECONDS * 86400 * 365;
-
-	return file->is_jitdump && !file->code.counts_ticks && jit->origin.has_wall_clock &&
-	       (int64_t)jit->origin.wall_clock_offset > (int64_t)(10 * year);
+	return pd_map_pointer(&jit->runtimes, (uint32_t)pid);
 }
 
-static const struct pd_jit_function *find(struct pd_image *image, const struct side_file *file,
-					  uint64_t address, uint64_t time, bool *is_guess)
+static void set_runtime(struct pd_jit *jit, int32_t pid, struct runtime *runtime)
 {
-	if (shares_clock(image->jit, file) && time != PD_NO_TIME)
+	let_go(runtime_with_pid(jit, pid));
+	pd_map_set(&jit->runtimes, (uint32_t)pid, (uintptr_t)runtime);
+}
+
+void pd_jit_note_exit(struct pd_jit *jit, int32_t pid, uint64_t time)
+{
+	struct runtime *runtime = runtime_with_pid(jit, pid);
+
+	if (!runtime)
+		return;
+	if (pd_jit_map_is_later(&runtime->files, time))
+		pd_say(jit->symbols->diag, PD_LOSS,
+		       "%s: it was written after process %" PRId32 " ended, so its names may be a "
+		       "later process's; pd-record keeps each one's own",
+		       runtime->files.map.path, pid);
+	struct runtime **slot = &jit->exited[jit->exit_count++ % KEPT_EXITS], *oldest = *slot;
+
+	*slot = hold(runtime);
+	if (oldest && runtime_with_pid(jit, oldest->files.pid) == oldest)
+		set_runtime(jit, oldest->files.pid, NULL);
+	let_go(oldest);
+}
+
+static struct runtime *new_runtime(struct pd_jit *jit, int32_t pid, const struct pd_file *file)
+{
+	struct runtime *runtime = PD_NEW(runtime);
+
+	runtime->files = (struct pd_jit_files){ .symbols = jit->symbols,
+						.origin = jit->origin,
+						.pid = pid,
+						.seen = file->first_mapped };
+	if (pd_is_jit_id(&file->build_id))
+		runtime->files.id = pd_jit_id_of_child(&file->build_id, pid);
+	runtime->files.was_succeeded = pd_build_id_is_gone(&file->build_id);
+	return hold(runtime);
+}
+
+static bool has_other_id(const struct runtime *runtime, const struct pd_file *file)
+{
+	if (!pd_is_jit_id(&file->build_id))
+		return false;
+	struct pd_build_id id = pd_jit_id_of_child(&file->build_id, runtime->files.pid);
+
+	return !pd_build_id_equal(&id, &runtime->files.id);
+}
+
+static struct runtime *runtime_of(struct pd_jit *jit, const struct pd_process *process,
+				  const struct pd_file *file, uint64_t time)
+{
+	struct runtime *runtime = runtime_with_pid(jit, process->pid);
+	uint64_t started = process->exec_time;
+
+	if (started == PD_NO_TIME)
+		started = 0;
+	if (runtime && runtime->files.started == started && !has_other_id(runtime, file))
+		return runtime;
+	runtime = new_runtime(jit, process->pid, file);
+	runtime->files.started = started;
+	runtime->files.seen = runtime->files.seen ?: time;
+	if (!file->first_mapped)
+		runtime->files.is_older_than_recording = true;
+	set_runtime(jit, process->pid, runtime);
+	return runtime;
+}
+
+/* The process that mapped it. */
+static int32_t maker_of(const struct pd_jit *jit, const struct pd_file *file)
+{
+	int32_t pid = file->first_pid;
+
+	if (pd_is_jit_id(&file->build_id))
+		return pd_jit_id_pid(&file->build_id);
+	pd_path_is_jit(pd_name_text(jit->symbols->names, file->path), &pid);
+	return pid;
+}
+
+static struct runtime *parent_of(struct pd_jit *jit, struct runtime *child, int32_t pid,
+				 const struct pd_file *file)
+{
+	if (child->parent && child->parent->files.pid == pid)
+		return child->parent;
+	struct runtime *known = runtime_with_pid(jit, pid);
+	bool is_it = known && known->files.started <= child->files.started &&
+		     known->parent != child && !has_other_id(known, file);
+
+	let_go(child->parent);
+	child->parent = is_it ? hold(known) : new_runtime(jit, pid, file);
+	if (!is_it && !file->first_mapped) {
+		child->parent->files.seen = child->files.seen;
+		child->parent->files.is_older_than_recording = true;
+	}
+	return child->parent;
+}
+
+static void doubt(struct pd_image *verdict, const char *advice)
+{
+	verdict->trust = PD_UNCHECKED;
+	verdict->advice = advice;
+}
+
+static const struct pd_jit_function *find(const struct pd_jit_files *files,
+					  const struct pd_jit_file *file, uint64_t address,
+					  uint64_t time, struct pd_image *verdict)
+{
+	if (file == &files->dump && pd_jitdump_shares_clock(files) && time != PD_NO_TIME)
 		return pd_jit_code_find(&file->code, address, time);
 
 	const struct pd_jit_function *last = pd_jit_code_find(&file->code, address, UINT64_MAX);
@@ -215,23 +180,21 @@ static const struct pd_jit_function *find(struct pd_image *image, const struct s
 
 	if (!first || first->text == last->text)
 		return last;
-	*is_guess = true;
-	if (image->trust != PD_UNCHECKED)
-		pd_image_judge(
-			image, PD_UNCHECKED,
-			"the runtime reused addresses, so some names are a guess; use a jitdump "
-			"(node --perf-prof) and record with -k mono");
+	doubt(verdict,
+	      file == &files->dump
+		      ? "the runtime reused addresses, so some names are a guess; record with -k mono"
+		      : "the runtime reused addresses, so some names are a guess; have it write a "
+			"jitdump, if it can, and record with -k mono");
 	if (file->code.counts_ticks)
 		return last;
 	last = pd_jit_code_find(&file->code, address, time);
 	return last ? last : first;
 }
 
-static struct pd_function name_in(struct pd_image *image, struct side_file *file, uint64_t address,
-				  uint64_t time)
+static struct pd_function name_in(struct pd_jit_files *files, struct pd_jit_file *file,
+				  uint64_t address, uint64_t time, struct pd_image *verdict)
 {
-	bool is_guess = file->is_unproven;
-	const struct pd_jit_function *function = find(image, file, address, time, &is_guess);
+	const struct pd_jit_function *function = find(files, file, address, time, verdict);
 
 	if (!function || !file->code.texts.keys.items[function->text].length)
 		return (struct pd_function){ .name = PD_UNKNOWN };
@@ -240,23 +203,87 @@ static struct pd_function name_in(struct pd_image *image, struct side_file *file
 	struct pd_text text = file->code.texts.keys.items[function->text];
 
 	if (!*name)
-		*name = file->is_jitdump ? pd_image_demangle(image, text.bytes)
-					 : pd_intern(image->symbols->names, text);
+		*name = file == &files->dump ? pd_image_demangle(verdict, text.bytes)
+					     : pd_intern(files->symbols->names, text);
+	if (file->is_unproven)
+		doubt(verdict,
+		      "its jitdump may not be the recorded host's; vouch for it with --symfs /");
 	return (struct pd_function){ .name = *name,
 				     .offset = address - function->start,
 				     .size = function->size,
-				     .is_checked = !is_guess };
+				     .is_checked = verdict->trust == PD_CHECKED };
 }
 
-struct pd_function pd_jit_function_at(struct pd_image *image, uint64_t address, uint64_t time)
+static struct pd_function name_by(struct pd_jit_files *files, const struct pd_file *jitdump,
+				  uint64_t address, uint64_t time, struct pd_image *verdict)
 {
-	refresh(image);
+	pd_jit_files_refresh(files, jitdump);
 
-	struct pd_jit *jit = image->jit;
-	struct pd_function function = name_in(image, &jit->dump, address, time);
+	struct pd_function function = name_in(files, &files->dump, address, time, verdict);
 
 	/* The map has no times, so it must not overrule a jitdump that has. */
-	if (function.name == PD_UNKNOWN && !pd_jit_code_first(&jit->dump.code, address))
-		function = name_in(image, &jit->map, address, time);
+	if (function.name == PD_UNKNOWN && !pd_jit_code_first(&files->dump.code, address))
+		function = name_in(files, &files->map, address, time, verdict);
+	return function;
+}
+
+static bool has_read_any(const struct runtime *runtime)
+{
+	return runtime->files.dump.size_read || runtime->files.map.size_read;
+}
+
+static const char *explain_absence(const struct pd_jit_files *files,
+				   const struct pd_process *process, const struct pd_file *file)
+{
+	struct pd_symbols *symbols = files->symbols;
+	struct pd_image verdict = { .symbols = symbols };
+	bool is_elsewhere = !files->is_kept && !symbols->finder->options.symfs &&
+			    !pd_this_host_is_origin(&symbols->host, files->origin);
+
+	if (is_elsewhere && files->id.length)
+		return "the recording is not known to be this host's, and the build-id directory "
+		       "lacks its perf map; add that with pd-archive";
+	if (is_elsewhere)
+		return "the recording is not known to be this host's; copy the map under a folder "
+		       "and name that with --symfs";
+	if (file->kind != PD_FILE_JIT)
+		return "it ran from memory, and no perf map names it; if it is an ELF file, name a "
+		       "copy with --symfs";
+	const char *how = pd_jit_advice(&process->space, symbols->names);
+
+	pd_image_judge(&verdict, PD_NOT_FOUND,
+		       "no perf map or jitdump was found; have the runtime write one%s%s",
+		       how ? ": " : "", how ?: "");
+	return verdict.advice;
+}
+
+struct pd_function pd_jit_function_at(struct pd_jit *jit, const struct pd_process *process,
+				      const struct pd_file *file, uint64_t address, uint64_t time,
+				      struct pd_image *verdict)
+{
+	struct runtime *own = runtime_of(jit, process, file, time), *maker = own;
+
+	verdict->trust = PD_CHECKED;
+	verdict->advice = PD_JIT_NAMES_NOTHING;
+
+	/* A child may put new code in memory that it inherited, so its own files come first. */
+	struct pd_function function =
+		name_by(&own->files, process->jitdump, address, time, verdict);
+
+	if (function.name != PD_UNKNOWN)
+		return function;
+	int32_t maker_pid = maker_of(jit, file);
+
+	if (maker_pid != process->pid) {
+		maker = parent_of(jit, own, maker_pid, file);
+		function = name_by(&maker->files, NULL, address, time, verdict);
+	}
+	if (has_read_any(own) || has_read_any(maker))
+		return function;
+	if (!own->advice || own->advice_knows_kept != maker->files.is_kept)
+		own->advice = explain_absence(&maker->files, process, file);
+	own->advice_knows_kept = maker->files.is_kept;
+	verdict->trust = maker->files.refusal ? PD_MISMATCHED : PD_NOT_FOUND;
+	verdict->advice = maker->files.refusal ?: own->advice;
 	return function;
 }

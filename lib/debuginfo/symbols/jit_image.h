@@ -1,11 +1,21 @@
 /*
  * jit_image: generated code, from the files that a runtime leaves: a jitdump, else a perf map.
+ *
+ * What has been read belongs to a process, not to a mapping, and goes soon after that process.
  */
 #pragma once
 
 #include "debuginfo/symbols/image.h"
+#include "model/machine/machine.h"
 
-void pd_open_jit_image(struct pd_image *image, const struct pd_file *file,
-		       const struct pd_file *jitdump, const struct pd_origin *origin);
-struct pd_function pd_jit_function_at(struct pd_image *image, uint64_t address, uint64_t time);
+#define PD_JIT_NAMES_NOTHING "the runtime named no code at those addresses"
+
+struct pd_jit *pd_jit_new(struct pd_symbols *symbols, const struct pd_origin *origin);
 void pd_jit_free(struct pd_jit *jit);
+PD_DEFINE_AUTO(pd_jit)
+
+/* It holds only for that time. Sets the trust and advice of `verdict`. */
+struct pd_function pd_jit_function_at(struct pd_jit *jit, const struct pd_process *process,
+				      const struct pd_file *file, uint64_t address, uint64_t time,
+				      struct pd_image *verdict);
+void pd_jit_note_exit(struct pd_jit *jit, int32_t pid, uint64_t time);

@@ -43,8 +43,6 @@ bool pd_symbols_new(struct pd_symbols **made, const struct pd_symbol_options *op
 void pd_symbols_free(struct pd_symbols *symbols)
 {
 	PD_EACH (image, symbols->images) {
-		if ((*image)->jit)
-			pd_jit_free((*image)->jit);
 		pd_cfi_cleanup(&(*image)->cfi);
 		pd_debug_info_cleanup(&(*image)->debug_info);
 		free(*image);
@@ -67,11 +65,10 @@ void pd_symbols_free(struct pd_symbols *symbols)
 }
 
 /* Equal images are kept once, so that a thousand recordings of one program cost as much as one. */
-static struct pd_image *keep(struct pd_symbols *symbols, const struct pd_image *image)
+struct pd_image *pd_symbols_keep(struct pd_symbols *symbols, const struct pd_image *image)
 {
 	const uint64_t key[] = { (uintptr_t)image->build,
 				 (uintptr_t)image->table,
-				 (uintptr_t)image->jit,
 				 (uintptr_t)image->advice,
 				 image->shift,
 				 image->kind,
@@ -87,8 +84,7 @@ static struct pd_image *keep(struct pd_symbols *symbols, const struct pd_image *
 }
 
 struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_mapping *mapping,
-				 const struct pd_file *jitdump, const struct pd_origin *origin,
-				 uint64_t time)
+				 const struct pd_origin *origin, uint64_t time)
 {
 	const struct pd_file *file = mapping->file;
 	struct pd_image image = {
@@ -99,6 +95,10 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 	case PD_FILE_USER:
 	case PD_FILE_VDSO:
 		pd_open_elf_image(&image, file, origin, time);
+		/* What has no name on any disk and no build-id may have been generated. */
+		if (!image.build && !file->build_id.length &&
+		    pd_text_starts(pd_name_text(symbols->names, file->path), PD_TEXT("/memfd:")))
+			image.kind = PD_FILE_JIT;
 		break;
 	case PD_FILE_KERNEL:
 		pd_open_kernel_image(&image, file, origin);
@@ -107,7 +107,8 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 		pd_open_module_image(&image, mapping, origin);
 		break;
 	case PD_FILE_JIT:
-		pd_open_jit_image(&image, file, jitdump, origin);
+		image.trust = PD_CHECKED;
+		image.advice = PD_JIT_NAMES_NOTHING;
 		break;
 	case PD_FILE_KSYMBOL:
 		image.trust = PD_CHECKED;
@@ -116,7 +117,7 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 		pd_image_judge(&image, PD_CHECKED, "there are no symbols for such memory");
 		break;
 	}
-	return keep(symbols, &image);
+	return pd_symbols_keep(symbols, &image);
 }
 
 static void describe(struct pd_symtab *table, uint64_t address, struct pd_names *names,
@@ -129,7 +130,7 @@ static void describe(struct pd_symtab *table, uint64_t address, struct pd_names 
 }
 
 struct pd_function pd_image_function(struct pd_image *image, const struct pd_mapping *mapping,
-				     uint64_t address, uint64_t time)
+				     uint64_t address)
 {
 	struct pd_names *names = image->symbols->names;
 	bool is_module = image->kind == PD_FILE_MODULE;
@@ -137,8 +138,6 @@ struct pd_function pd_image_function(struct pd_image *image, const struct pd_map
 					.valid = PD_VALID_EVERYWHERE,
 					.is_checked = image->trust == PD_CHECKED };
 
-	if (image->jit)
-		return pd_jit_function_at(image, address, time);
 	if (image->kind == PD_FILE_KSYMBOL) {
 		function.name = mapping->file->path;
 		function.offset = address - mapping->start;

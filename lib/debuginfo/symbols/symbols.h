@@ -16,12 +16,13 @@ PD_DEFINE_AUTO(pd_symbols)
 
 /*
  * Searches, so remember the answer. Never NULL: an image that was not found names nothing.
- * `time` is that of a sample in the mapping, or PD_NO_TIME. `jitdump` is its process's, or NULL.
+ * `time` is that of a sample in the mapping, or PD_NO_TIME.
  */
 struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_mapping *mapping,
-				 const struct pd_file *jitdump, const struct pd_origin *origin,
-				 uint64_t time);
+				 const struct pd_origin *origin, uint64_t time);
+/* The image that equals this one, which owns nothing. */
+struct pd_image *pd_symbols_keep(struct pd_symbols *symbols, const struct pd_image *image);
 
-/* The function that holds a run-time address. In JIT code it holds only for that time. */
+/* The function that holds a run-time address. For JIT code, see jit_image.h. */
 struct pd_function pd_image_function(struct pd_image *image, const struct pd_mapping *mapping,
-				     uint64_t address, uint64_t time);
+				     uint64_t address);

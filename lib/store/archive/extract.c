@@ -104,7 +104,8 @@ static void take_entry_file(struct extractor *extractor, struct pd_untar *untar,
 			    const struct pd_tar_member *member, const struct pd_role *role,
 			    struct pd_text start)
 {
-	if (role->member != PD_MEMBER_KALLSYMS && !pd_text_starts(start, PD_TEXT(ELFMAG)))
+	if (role->member != PD_MEMBER_KALLSYMS && !pd_member_is_jit(role->member) &&
+	    !pd_text_starts(start, PD_TEXT(ELFMAG)))
 		return refuse(extractor, member, "is not an ELF file");
 	PD_AUTO_CLOSE int fd = create_file(extractor, role->member, member->mode);
 

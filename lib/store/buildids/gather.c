@@ -3,11 +3,14 @@
 #include "base/file.h"
 #include "model/path.h"
 #include "store/entry_names.h"
+#include "store/jit.h"
 
 void pd_gathering_release(struct pd_gathering *gathering)
 {
 	pd_found_release(&gathering->found);
 	pd_buf_release(&gathering->kallsyms);
+	pd_buf_release(&gathering->perf_map);
+	pd_buf_release(&gathering->jitdump);
 	free(gathering->lack);
 }
 
@@ -54,6 +57,29 @@ static bool add_kallsyms(const struct pd_finder *finder, const struct pd_build_i
 				 path);
 	note_lack(gathering, pd_format("%s cannot be read: %m", path));
 	return false;
+}
+
+static void add_kept(const struct pd_finder *finder, struct pd_store_key key, enum pd_member member,
+		     struct pd_buf *bytes, struct pd_gathering *gathering)
+{
+	PD_AUTO_FREE char *path = pd_store_path(finder->store, &key.id, member);
+
+	key.member = member;
+	if (path && pd_read_file(path, bytes))
+		add_piece(gathering, (struct pd_piece){ key, pd_buf_text(bytes), NULL }, path);
+	else if (path)
+		note_lack(gathering, pd_format("%s cannot be read: %m", path));
+}
+
+/* Only the recorder could tell that a map was that process's, so only its copies will do. */
+static void gather_jit(const struct pd_finder *finder, struct pd_store_key key,
+		       struct pd_gathering *gathering)
+{
+	add_kept(finder, key, PD_MEMBER_PERF_MAP, &gathering->perf_map, gathering);
+	add_kept(finder, key, PD_MEMBER_JITDUMP, &gathering->jitdump, gathering);
+	if (!gathering->count)
+		note_lack(gathering, pd_format("the build-id directory lacks the perf map that "
+					       "pd-record kept"));
 }
 
 static uint64_t symtab_size(const struct pd_elf_file *elf)
@@ -118,6 +144,9 @@ void pd_gather(const struct pd_finder *finder, const struct pd_build *build,
 {
 	struct pd_found *found = &gathering->found;
 	struct pd_store_key key = { .id = build->id, .path = build->path };
+
+	if (pd_is_jit_id(&build->id))
+		return gather_jit(finder, key, gathering);
 	bool is_kernel = pd_path_is_kernel(build->path);
 	bool has_table = (is_kernel || !build->path.length) &&
 			 add_kallsyms(finder, &build->id,

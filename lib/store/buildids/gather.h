@@ -10,7 +10,7 @@
 struct pd_piece {
 	struct pd_store_key key;
 	struct pd_text bytes;
-	const struct pd_elf_file *elf; /* NULL for a kernel symbol table */
+	const struct pd_elf_file *elf; /* NULL if it is no ELF file */
 };
 
 /* All zeros is empty. It owns what the pieces point to. */
@@ -20,7 +20,7 @@ struct pd_gathering {
 	char *lack; /* NULL if the build can be named and unwound, else why not */
 
 	struct pd_found found;
-	struct pd_buf kallsyms;
+	struct pd_buf kallsyms, perf_map, jitdump;
 };
 
 struct pd_gather_options {
