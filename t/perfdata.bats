@@ -379,6 +379,10 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	run -2 pd-hist threads -o threads/data
 	run -2 pd-cat -b threads/ -o ./threads/data.0
 	run -2 pd-hist threads/data -o threads/data.1
+	pd-cat -b threads -o data
+	touch data.1
+	pd-cat -F period data -o data.1 # a plain recording has no parts
+	cmp data.1 <(seq 60000)
 	pd-cat -F time threads -o threads/data.txt
 	pd-cat -F period threads | cmp - <(seq 60000)
 	run -3 pd-cat threads/data

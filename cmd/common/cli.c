@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "format/perfdata/framer.h"
+#include "format/perfdata/header.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -244,8 +245,9 @@ static bool is_part_of(const char *part, const char *recording)
 	PD_AUTO_FREE char *head_in_whole = pd_format("%s/data", whole);
 	bool is_ring = !fnmatch("data.+([0-9])", name, FNM_EXTMATCH);
 
-	return !strcmp(head, head_in_whole) ? is_ring || !strcmp(file, head)
-					    : is_ring && !strcmp(head, whole);
+	return !strcmp(head, head_in_whole)
+		       ? is_ring || !strcmp(file, head)
+		       : is_ring && !strcmp(head, whole) && pd_heads_directory(head);
 }
 
 static _Noreturn void refuse_output(void)

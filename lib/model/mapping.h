@@ -44,6 +44,7 @@ struct pd_mapping {
 struct pd_origin {
 	pd_name hostname, os_release, arch;
 	const struct pd_file *kernel; /* or NULL */
+	bool is_by_pd_record;
 	bool has_wall_clock;
 	uint64_t wall_clock_offset; /* add it to a time for nanoseconds since 1970 */
 	/* Of the input itself, if that is a regular file. */

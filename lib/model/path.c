@@ -68,10 +68,23 @@ static bool take_module_suffix(struct pd_text *name)
 	return false;
 }
 
+/* Modules have names in brackets, but so have these. */
+static bool is_in_brackets_but_no_module(struct pd_text path)
+{
+	static const char prefixes[][16] = { "[unknown]", "[vdso",     "[vvar",    "[vsyscall]",
+					     "[vectors]", "[sigpage]", "[uprobes", "[anon_shmem:",
+					     "[anon]",    "[aio]",     PD_JIT_DSO };
+
+	for (size_t i = 0; i < PD_COUNT(prefixes); i++)
+		if (pd_text_starts(path, pd_text_of(prefixes[i])))
+			return true;
+	return pd_path_is_anonymous(path);
+}
+
 bool pd_path_is_in_kernel(struct pd_text path)
 {
 	return pd_path_is_kernel(path) || take_module_suffix(&path) ||
-	       (pd_text_starts(path, PD_TEXT("[")) && !pd_text_starts(path, PD_TEXT("[vdso")));
+	       (pd_text_starts(path, PD_TEXT("[")) && !is_in_brackets_but_no_module(path));
 }
 
 bool pd_path_is_kernel_code(struct pd_text path)

@@ -88,23 +88,29 @@ static void say_unpaired(const struct pd_profile *side, const struct pd_map *par
 			       pd_name_text(keys->names, event->name).bytes, side->input_name);
 }
 
-static bool has_callers(const struct pd_profile *side)
+/* What makes the rows depend on callers, or NULL. */
+static const char *use_of_callers(const struct pd_profile *side)
 {
-	for (uint32_t row = 0; row < side->self.count; row++)
-		if (pd_profile_weight(side, row).samples != side->self.items[row].samples)
-			return true;
-	return false;
+	const struct pd_keys *keys = side->keys;
+
+	if (side->with_children &&
+	    keys->traits & (PD_OF_FRAME_NAMES | PD_OF_FRAME_ADDRESS | PD_OF_FRAME_SOURCE))
+		return "--children";
+	if (keys->stack_at != SIZE_MAX)
+		return "the key stack";
+	return pd_key_named(keys, "parent") ? "the key parent" : NULL;
 }
 
-/* Every caller would read as new, or as gone. Other keys may put a whole stack in one row. */
+/* Every caller would read as new, or as gone. */
 static void say_lacking_callers(const struct pd_profile *side, const struct pd_profile *other)
 {
-	if (side->with_children && pd_key_named(side->keys, "symbol") && side->self.count &&
-	    !has_callers(side) && has_callers(other))
-		pd_say(side->keys->diag, PD_LOSS,
-		       "--children: %s has no callers to compare with those in %s; record it "
-		       "with -g, and keep totals with -s symbol,stack",
-		       side->input_name, other->input_name);
+	const char *use = use_of_callers(side);
+
+	if (use && side->self.count && !side->saw_caller && other->saw_caller)
+		pd_say(side->keys->diag, side->with_children ? PD_LOSS : PD_WARNING,
+		       "%s: %s has no callers to compare with those in %s; record it "
+		       "with -g, and keep totals with -s dso,symbol,stack",
+		       use, side->input_name, other->input_name);
 }
 
 static void join_rows(struct pd_diff *diff, struct pd_profile *before,

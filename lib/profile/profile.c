@@ -167,7 +167,10 @@ static inline bool count(struct pd_profile *profile, struct pd_event_total *even
 		return true;
 	}
 	pd_tally_add(&event->counted, tally);
-	profile->saw_call_chain |= pd_stack_has_names(&record->sample.stack);
+	if (pd_stack_has_names(&record->sample.stack)) {
+		profile->saw_call_chain = true;
+		profile->saw_caller |= record->sample.stack.depth > 1;
+	}
 	pd_count_sample(profile->counter, record, event->name, tally);
 	return true;
 }

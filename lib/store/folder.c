@@ -17,7 +17,9 @@ static bool make_folder_and_parents(const char *path)
 
 	for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
 		*slash = 0;
-		(void)mkdir(copy, FOLDER_MODE);
+		/* The first to be refused tells why; those below it would only be missing. */
+		if (access(copy, F_OK) && mkdir(copy, FOLDER_MODE) && errno != EEXIST)
+			return false;
 		*slash = '/';
 	}
 	return !mkdir(path, FOLDER_MODE) || errno == EEXIST;

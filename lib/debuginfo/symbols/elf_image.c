@@ -5,7 +5,13 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#define RECORD_IDS "record with build-ids (pd-record, or perf record --buildid-mmap)"
+/* How a next recording would identify the file. */
+static const char *way_to_an_id(const struct pd_origin *origin)
+{
+	return origin->is_by_pd_record
+		       ? "record again as a user who can read the file"
+		       : "record with build-ids (pd-record, or perf record --buildid-mmap)";
+}
 
 static struct pd_wanted wanted_for(const struct pd_symbols *symbols, const struct pd_file *file,
 				   const struct pd_origin *origin)
@@ -121,7 +127,9 @@ static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted
 		use_binary(image, *wanted, vdso);
 	else
 		pd_image_judge(image, PD_NOT_FOUND,
-			       "it has no build-id and may be another kernel's; " RECORD_IDS);
+			       "it has no build-id and may be another kernel's; %s",
+			       origin->is_by_pd_record ? "resolve it on the recorded host"
+						       : way_to_an_id(origin));
 }
 
 /* A process in a container sees other files under the same paths. */
@@ -162,13 +170,15 @@ static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
 		pd_image_judge(
 			image, PD_MISMATCHED,
 			"it has changed since the recording, or is another machine's; name the recorded "
-			"build with --symfs, or " RECORD_IDS);
+			"build with --symfs, or %s",
+			way_to_an_id(origin));
 	else
 		use_binary(image, *wanted, PD_MOVE(binary));
 	if (likeness == PD_UNPROVEN && image->build)
 		pd_image_judge(image, PD_UNCHECKED,
 			       "the recording has no build-id to check it by; vouch for it with "
-			       "--symfs /, or " RECORD_IDS);
+			       "--symfs /, or %s",
+			       way_to_an_id(origin));
 }
 
 /* perf links the file that it listed into its cache. If that is the one mapped, the id is right. */
@@ -215,7 +225,8 @@ static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
 		pd_image_judge(
 			image, likeness == PD_DIFFERENT ? PD_MISMATCHED : PD_UNCHECKED,
 			"it was replaced after it was mapped, so the listed build-id may be the later "
-			"file's; vouch for it with --symfs /, or " RECORD_IDS);
+			"file's; vouch for it with --symfs /, or %s",
+			way_to_an_id(origin));
 }
 
 void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,

@@ -236,3 +236,18 @@ bool pd_read_header(struct pd_recording *recording, struct pd_layout *layout)
 	pd_source_consume(source, size);
 	return true;
 }
+
+bool pd_heads_directory(const char *path)
+{
+	struct pd_diag silent = { 0 };
+	PD_AUTO(pd_names) names = pd_names_new();
+	PD_AUTO(pd_source) source = NULL;
+	PD_LOCAL(pd_recording) recording = { 0 };
+	struct pd_layout layout;
+
+	if (!pd_source_open_regular(&source, path, &silent))
+		return false;
+	pd_recording_init(&recording, source, names);
+	pd_read_header(&recording, &layout);
+	return recording.features[PD_FEATURE_DIRECTORY].bytes;
+}

@@ -13,3 +13,5 @@ struct pd_layout {
 
 /* Leaves the source at the first record. False if there are none to be had. */
 bool pd_read_header(struct pd_recording *recording, struct pd_layout *layout);
+/* Whether the file is the `data` of a directory recording, whose samples lie beside it. */
+bool pd_heads_directory(const char *path);

@@ -96,13 +96,9 @@ const struct pd_pprof_location *pd_pprof_location(struct pd_pprof_tables *tables
 	return place ? &tables->locations.items[place - 1] : NULL;
 }
 
-/* Modules have names in brackets, but so have these parts of a process. */
 static enum pd_mode mode_of(struct pd_text path)
 {
-	bool is_users = pd_path_is_anonymous(path) || pd_text_is(path, "[unknown]") ||
-			pd_text_is(path, "[vsyscall]");
-
-	return !is_users && pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
+	return pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
 }
 
 static void add_mapping(struct pd_pprof_tables *tables, const struct pd_pprof_walk *field)

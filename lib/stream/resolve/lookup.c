@@ -1,7 +1,24 @@
 #include "stream/resolve/lookup.h"
 
-pd_name pd_lookup_note_name(struct pd_lookup *lookup, struct pd_address_name name, uint64_t address,
-			    enum pd_attempt attempt, pd_name *path)
+static struct pd_affected *why_unmapped(struct pd_lookup *lookup, const struct pd_scope *scope,
+					uint64_t address)
+{
+	const struct pd_sample *sample = &lookup->record->sample;
+	struct pd_unresolved *unresolved = &lookup->unresolved;
+	bool is_empty = !pd_space_next(scope->space, NULL);
+
+	if (scope->space == pd_machine_space(lookup->machine, scope->process, PD_MODE_KERNEL))
+		return is_empty ? &unresolved->hidden_kernel : &unresolved->unmapped_in_kernel;
+	if (sample->mode > PD_MODE_USER)
+		return &unresolved->outside_host;
+	if (is_empty)
+		return &unresolved->without_maps;
+	return address == sample->ip ? &unresolved->unmapped : &unresolved->unmapped_caller;
+}
+
+pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *scope,
+			    struct pd_address_name name, uint64_t address, enum pd_attempt attempt,
+			    pd_name *path)
 {
 	struct pd_unresolved *unresolved = &lookup->unresolved;
 
@@ -18,10 +35,8 @@ pd_name pd_lookup_note_name(struct pd_lookup *lookup, struct pd_address_name nam
 		return PD_UNKNOWN;
 	if (*path != name.path)
 		pd_unresolved_note(unresolved, &unresolved->without_mmap_line);
-	else if (address == lookup->record->sample.ip)
-		pd_unresolved_note(unresolved, &unresolved->unmapped);
 	else
-		pd_unresolved_note(unresolved, &unresolved->unmapped_caller);
+		pd_unresolved_note(unresolved, why_unmapped(lookup, scope, address));
 	return PD_UNKNOWN;
 }
 

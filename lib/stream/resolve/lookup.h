@@ -64,8 +64,9 @@ static inline struct pd_scope pd_lookup_scope(struct pd_lookup *lookup, enum pd_
 }
 
 /* The rare end of pd_lookup_name: counts a name that is missing or in doubt. */
-pd_name pd_lookup_note_name(struct pd_lookup *lookup, struct pd_address_name name, uint64_t address,
-			    enum pd_attempt attempt, pd_name *path);
+pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *scope,
+			    struct pd_address_name name, uint64_t address, enum pd_attempt attempt,
+			    pd_name *path);
 
 /* The symbol or PD_UNKNOWN. Sets the path if there is none; else the address must lie in it. */
 static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_scope *scope,
@@ -74,7 +75,7 @@ static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_s
 	struct pd_address_name name = pd_name_at(&lookup->locator, scope, address, *path);
 
 	if (PD_UNLIKELY(!name.symbol || name.doubted))
-		return pd_lookup_note_name(lookup, name, address, attempt, path);
+		return pd_lookup_note_name(lookup, scope, name, address, attempt, path);
 	*path = name.path;
 	return name.symbol;
 }

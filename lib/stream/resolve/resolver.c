@@ -1,5 +1,6 @@
 #include "stream/resolve/resolver.h"
 
+#include "format/perfdata/recording.h"
 #include "stream/resolve/frames.h"
 #include "stream/resolve/late_options.h"
 
@@ -45,6 +46,12 @@ static bool resolve_stack(struct pd_lookup *lookup, unsigned needs, bool came_re
 	return (needs & PD_NEED_RETRY) && pd_frames_retry(lookup);
 }
 
+/* The kernel gives -1 for a thread that is exiting. A sample made of a line had `-` there. */
+static bool has_thread(const struct pd_record *record)
+{
+	return record->tid != PD_NO_ID || (record->binary && !record->binary->has_carried_names);
+}
+
 /* Returns whether it changed anything. */
 static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
 {
@@ -57,7 +64,7 @@ static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
 	pd_unresolved_next_sample(&lookup->unresolved, sample->count);
 	if (came_resolved && (resolver->needs & PD_NEED_NAMES))
 		pd_late_options_note(&resolver->already_resolved, lookup);
-	if (!sample->comm && !sample->is_total && (record->binary || record->tid != PD_NO_ID)) {
+	if (!sample->comm && !sample->is_total && has_thread(record)) {
 		sample->comm = pd_lookup_thread(lookup)->comm;
 		changed = true;
 	}

@@ -102,7 +102,19 @@ void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 	       "run pd-resolve before grep, sort or the like");
 	report(diag, PD_DETAIL, unresolved->unmapped.samples, all, "samples",
 	       "left unresolved: they lie outside every recorded mapping, "
-	       "as when records were lost or a guest ran");
+	       "as when records of mappings were lost, or code was moved with mremap");
+	report(diag, PD_DETAIL, unresolved->without_maps.samples, all, "samples",
+	       "left unresolved: they lie outside every recorded mapping, as their process has none; "
+	       "the recorder could not read its maps, or they were lost or filtered out");
+	report(diag, PD_DETAIL, unresolved->hidden_kernel.samples, all, "samples",
+	       "left unresolved: the recording does not say where the kernel lay, as when the kernel "
+	       "hides its addresses; record with CAP_SYSLOG and the sysctl kernel.kptr_restrict below 2");
+	report(diag, PD_DETAIL, unresolved->unmapped_in_kernel.samples, all, "samples",
+	       "left unresolved: they ran kernel code outside every recorded mapping, such as "
+	       "a module that was loaded later, or code that the kernel generated");
+	report(diag, PD_DETAIL, unresolved->outside_host.samples, all, "samples",
+	       "left unresolved: they ran in a guest or the hypervisor, outside every recorded "
+	       "mapping; record inside the guest");
 	report(diag, PD_DETAIL, unresolved->unmapped_caller.samples, all, "samples",
 	       "have a caller outside every recorded mapping, as when code has no frame pointers; "
 	       "build it with -fno-omit-frame-pointer, or record with --call-graph dwarf");

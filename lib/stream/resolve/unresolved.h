@@ -20,7 +20,8 @@ struct pd_unresolved_file {
 struct pd_unresolved {
 	uint64_t serial, count; /* of the sample in hand */
 	uint64_t samples;
-	struct pd_affected unmapped, unmapped_caller;
+	struct pd_affected unmapped, unmapped_caller, unmapped_in_kernel;
+	struct pd_affected hidden_kernel, outside_host, without_maps;
 	struct pd_affected without_mmap_line;
 	struct pd_affected copied, cut_by_copy, lost_track, foreign, too_deep;
 	PD_VEC(struct pd_unresolved_file) files; /* by their index in the locator */
