@@ -2,6 +2,7 @@
 
 #include "model/machine/machine.h"
 #include "model/path.h"
+#include "store/jit.h"
 #include "stream/pump.h"
 
 struct candidate {
@@ -109,12 +110,31 @@ static const struct pd_file *file_at(const struct pd_record *record, enum pd_mod
 	return mapping ? mapping->file : NULL;
 }
 
+/* A forked child may have a map of its own for memory that it inherited. */
+static bool note_jit_hit(struct collector *collector, const struct pd_record *record, pd_name path,
+			 const struct pd_file *file)
+{
+	if (!file || !pd_is_jit_id(&file->build_id))
+		return false;
+	add_candidate(collector, &file->build_id, path, path)->is_hit = true;
+	if (pd_jit_id_pid(&file->build_id) != record->pid) {
+		struct pd_build_id own = pd_jit_id_of_child(&file->build_id, record->pid);
+
+		pd_build_list_add(collector->list, &own,
+				  pd_jit_path(collector->list->names, record->pid));
+	}
+	return true;
+}
+
 static void note_new_hit(struct collector *collector, const struct pd_record *record, pd_name path,
 			 enum pd_mode mode, uint64_t ip)
 {
 	struct place *place = use_place(collector, path);
 	struct candidate *last = place->last ? &collector->candidates.items[place->last - 1] : NULL;
 
+	if (last && pd_is_jit_id(&last->id) &&
+	    note_jit_hit(collector, record, path, file_at(record, mode, ip)))
+		return;
 	if (last && !last->previous) {
 		last->is_hit = place->is_settled = true;
 		return;
@@ -282,7 +302,7 @@ void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch le
 	if (list->has_unnamed_jit)
 		pd_say(diag, PD_WARNING,
 		       "JIT code has no build-id, so no archive carries its names; "
-		       "keep them in the recording with pd-resolve -b");
+		       "keep them in the recording with pd-resolve -b, or record with pd-record");
 	for (pd_name path = 0; path < list->without_id.count; path++) {
 		enum pd_touch touch = list->without_id.items[path];
 

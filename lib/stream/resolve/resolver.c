@@ -96,6 +96,8 @@ static struct pd_record *next(struct pd_stage *stage)
 		lookup->machine = record->input->machine;
 		if (record->kind == PD_START)
 			pd_locator_start(&lookup->locator, pd_machine_origin(lookup->machine));
+		else if (record->kind == PD_EXIT)
+			pd_locator_note_exit(&lookup->locator, record);
 	}
 	return record;
 }
