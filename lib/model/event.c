@@ -55,6 +55,11 @@ static bool is_clock(struct pd_text name)
 	return pd_text_is(stem, "cpu-clock") || pd_text_is(stem, "task-clock");
 }
 
+bool pd_event_is_off_cpu(struct pd_text name)
+{
+	return pd_text_is(kind_of(name), "offcpu-time");
+}
+
 struct pd_text pd_event_detail(struct pd_text details, const char *name)
 {
 	struct pd_extra detail;
@@ -67,8 +72,9 @@ struct pd_text pd_event_detail(struct pd_text details, const char *name)
 
 struct pd_text pd_event_unit(struct pd_text name, struct pd_text details)
 {
-	return is_clock(name) ? PD_TEXT(PD_UNIT_NANOSECONDS)
-			      : pd_event_detail(details, PD_EVENT_UNIT);
+	return is_clock(name) || pd_event_is_off_cpu(name)
+		       ? PD_TEXT(PD_UNIT_NANOSECONDS)
+		       : pd_event_detail(details, PD_EVENT_UNIT);
 }
 
 bool pd_event_is_tracepoint(struct pd_text name)

@@ -32,6 +32,8 @@ struct pd_text pd_event_detail(struct pd_text details, const char *name);
 /* Of its periods. Empty for a plain count. */
 struct pd_text pd_event_unit(struct pd_text name, struct pd_text details);
 bool pd_event_is_tracepoint(struct pd_text name);
+/* The event of perf record --off-cpu. */
+bool pd_event_is_off_cpu(struct pd_text name);
 /* An order that does not depend on the input's: CPU time, then the rest, each by name. */
 int pd_event_compare(struct pd_text a, struct pd_text b);
 

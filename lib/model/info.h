@@ -8,3 +8,5 @@
 #define PD_INFO_ARCH "arch"
 #define PD_INFO_WALL_CLOCK "wall_clock_offset" /* seconds to add to a time for Unix time */
 #define PD_INFO_THROTTLED "throttled"          /* how often and how long, in words */
+#define PD_INFO_INCOMPLETE "incomplete"        /* what the recorder says is missing, in words */
+#define PD_INFO_FILTERED "filtered_by_bpf"     /* samples that perf record --filter left out */

@@ -55,6 +55,11 @@ static void track(struct inputs *inputs, struct pd_record *record)
 		pd_say(inputs->diag, PD_WARNING,
 		       "%s: the kernel throttled sampling %.*s; record at a lower rate",
 		       inputs->reading.source->name, PD_TEXT_ARGS(record->info.value));
+	} else if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_INCOMPLETE)) {
+		pd_name what = pd_intern(inputs->reading.names, record->info.value);
+
+		pd_say(inputs->diag, PD_WARNING, "%s: %.*s", inputs->reading.source->name,
+		       PD_TEXT_ARGS(pd_name_field(inputs->reading.names, what)));
 	}
 	pd_machine_feed(inputs->input.machine, record);
 }

@@ -31,6 +31,7 @@ struct pd_container {
 	struct feature features[PD_FEATURE_BITS];
 	struct pd_keyset build_ids; /* whole entries */
 	struct pd_file_header header;
+	struct pd_section open_table; /* of the last checkpoint, until the data grows over it */
 	struct pd_arena arena;
 };
 
@@ -222,10 +223,11 @@ static void put_pipe_head(struct pd_container *container)
 			put_attr_record(container, event, first);
 }
 
-/* perf reads no sample of a file that lacks these, so every checkpoint must point to them. */
+/* perf refuses, or warns of, a file that lacks these, so every checkpoint must point to them. */
 static void put_early_features(struct pd_container *container)
 {
-	static const unsigned needed[] = { PD_FEATURE_TRACING_DATA, PD_FEATURE_COMPRESSED };
+	static const unsigned needed[] = { PD_FEATURE_TRACING_DATA, PD_FEATURE_CPU_COUNT,
+					   PD_FEATURE_COMPRESSED };
 
 	for (size_t i = 0; i < PD_COUNT(needed); i++) {
 		struct feature *feature = &container->features[needed[i]];
@@ -292,8 +294,7 @@ bool pd_container_start(struct pd_container *container, uint32_t flags)
 	for (unsigned bit = 0; bit < PD_FEATURE_BITS; bit++)
 		if (container->features[bit].is_set)
 			stream_feature(container, bit);
-	if (!container->output->can_seek)
-		put_feature_record(container->buf, PD_FEATURE_LAST_PORTABLE + 1, PD_TEXT(""));
+	/* No mark ends a pipe's features: each version of perf has its own number for that. */
 	put_names(container);
 	PD_EACH (entry, container->build_ids.keys)
 		pd_put_text(container->buf, *entry);
@@ -325,42 +326,55 @@ static void end_data(struct pd_container *container)
 	memset(container->header.features, 0, sizeof(container->header.features));
 }
 
+/* Makes a long round marker of the last checkpoint's table, so that perf can read past it. */
+static bool close_table(struct pd_container *container)
+{
+	struct pd_section table = container->open_table;
+	struct perf_event_header round = { PD_RECORD_FINISHED_ROUND, 0, table.size };
+
+	container->open_table.size = 0;
+	return !table.size ||
+	       pd_output_patch(container->output, table.offset, &round, sizeof(round));
+}
+
 static bool write_header(struct pd_container *container)
 {
 	if (!container->output->can_seek)
 		return pd_output_flush(container->output);
-	return pd_output_patch(container->output, 0, &container->header, sizeof(container->header));
+	return close_table(container) &&
+	       pd_output_patch(container->output, 0, &container->header, sizeof(container->header));
 }
 
 /*
- * The feature table has to follow the data, where the next records will go. So it is written as
- * a long round marker, whose record header lies in the entry of bit 0, which perf passes over.
- * Nothing but the file's header is ever overwritten, and the file is valid at every instant.
+ * The feature table has to follow the data, where the next records will go. So its first entry is
+ * that of bit 0, which perf checks but does not read, and which later makes way for a record
+ * header.
  */
-static void put_table_as_round(struct pd_container *container)
+static bool checkpoint_with_table(struct pd_container *container)
 {
 	end_data(container);
-	size_t start = pd_begin_record(container->buf, PD_RECORD_FINISHED_ROUND, 0);
+	struct pd_section table = { position(container), 0 };
+	size_t start = container->buf->length;
 
+	pd_put_u64(container->buf, PD_OPEN_TABLE);
 	pd_put_u64(container->buf, 0);
 	for (unsigned bit = 0; bit <= PD_FEATURE_LAST_PORTABLE; bit++)
 		if (container->features[bit].early_offset)
 			list_feature(container, bit, container->features[bit].early_offset);
 	container->header.features[0] |= 1 << PD_FEATURE_GROWING;
-	pd_end_record(container->buf, start);
+	table.size = position(container) - table.offset;
+	memcpy(container->buf->bytes + start + PD_WORD, &table.size, PD_WORD);
+	bool is_written = write_header(container);
+
+	container->open_table = table;
+	return is_written;
 }
 
 bool pd_container_checkpoint(struct pd_container *container)
 {
-	if (container->features[PD_FEATURE_TRACING_DATA].early_offset ||
-	    container->features[PD_FEATURE_COMPRESSED].early_offset) {
-		put_table_as_round(container);
-	} else {
-		if (!pd_container_end_round(container))
-			return false;
-		end_data(container);
-	}
-	return write_header(container);
+	if (container->output->can_seek)
+		return checkpoint_with_table(container);
+	return pd_container_end_round(container) && pd_output_flush(container->output);
 }
 
 static void tabulate_build_ids(struct pd_container *container)
@@ -373,6 +387,15 @@ static void tabulate_build_ids(struct pd_container *container)
 		pd_put_u32(&table->body, 0); /* in place of the record type */
 		pd_put_text(&table->body, pd_text_after(*entry, sizeof(uint32_t)));
 	}
+}
+
+static void stand_in_for_cpu_count(struct feature *count)
+{
+	if (count->is_set)
+		return;
+	count->is_set = true;
+	pd_put_u32(&count->body, PD_UNKNOWN_CPU_COUNT);
+	pd_put_u32(&count->body, 0);
 }
 
 static void put_features(struct pd_container *container)
@@ -397,6 +420,7 @@ bool pd_container_finish(struct pd_container *container, bool is_whole)
 	if (container->output->can_seek) {
 		end_data(container);
 		tabulate_build_ids(container);
+		stand_in_for_cpu_count(&container->features[PD_FEATURE_CPU_COUNT]);
 		put_features(container);
 	}
 	return write_header(container);

@@ -21,7 +21,7 @@
 
 enum {
 	PD_MAX_UPDATE_VALUE = (PD_MAX_RECORD_SIZE & ~7) - 24,
-	/* Set in the bitmap while a file grows. Its entry in the feature table means nothing. */
+	/* Set in the bitmap while a file grows. Its entry is PD_OPEN_TABLE and the table's size. */
 	PD_FEATURE_GROWING = 0,
 };
 

@@ -116,6 +116,14 @@ static void put_command_line(struct pd_buf *value, struct pd_cursor *cursor)
 	}
 }
 
+static void put_cpu_count(struct pd_buf *value, struct pd_cursor *cursor)
+{
+	uint32_t count = pd_take_u32(cursor);
+
+	if (count != PD_UNKNOWN_CPU_COUNT || pd_take_u32(cursor))
+		pd_put_decimal(value, count);
+}
+
 static void put_wall_clock(struct pd_buf *value, struct pd_cursor *cursor)
 {
 	pd_take(cursor, 2 * sizeof(uint32_t)); /* the version and which clock */
@@ -129,7 +137,7 @@ static const char *describe(uint64_t bit, struct pd_cursor *cursor, struct pd_bu
 {
 	switch (bit) {
 	case PD_FEATURE_CPU_COUNT:
-		pd_put_decimal(value, pd_take_u32(cursor));
+		put_cpu_count(value, cursor);
 		return "nrcpus";
 	case PD_FEATURE_TOTAL_MEMORY:
 		pd_put_decimal(value, pd_take_u64(cursor));

@@ -14,6 +14,9 @@ enum {
 	PD_WORD = sizeof(uint64_t), /* records and most of their fields are made of these */
 	PD_PIPE_HEADER_SIZE = 16,
 	PD_MAX_RECORD_SIZE = UINT16_MAX,
+	/* perf wants a file to bound its CPU numbers. We give this, with none online, for no count.
+	 */
+	PD_UNKNOWN_CPU_COUNT = 4096,
 	PD_PORTABLE_ATTR_SIZE = 128, /* the largest that perf 6.1 reads from a file */
 };
 
@@ -37,6 +40,7 @@ enum pd_record_type {
 	PD_RECORD_BUILD_ID = 67,
 	PD_RECORD_FINISHED_ROUND = 68,
 	PD_RECORD_AUXTRACE = 71,
+	PD_RECORD_AUXTRACE_ERROR = 72,
 	PD_RECORD_STAT = 76,
 	PD_RECORD_EVENT_UPDATE = 78,
 	PD_RECORD_TIME_CONV = 79,
@@ -50,6 +54,15 @@ static inline bool pd_is_kernel_type(uint32_t type)
 {
 	return type >= PERF_RECORD_MMAP && type <= PD_RECORD_CALLCHAIN_DEFERRED;
 }
+
+/*
+ * The first word of the feature table of a file that we are still writing. The second is the
+ * table's size, and records follow. To perf it is an offset, so it has to be small.
+ */
+#define PD_OPEN_TABLE UINT64_C(68)
+
+/* perf record --off-cpu ends with its sums of short sleeps, at made-up times from here on. */
+#define PD_OFF_CPU_SUM_TIME (UINT64_MAX << 32)
 
 /* Ends a chain whose user frames come later; a cookie follows it. */
 #define PD_CONTEXT_USER_DEFERRED ((uint64_t)-640)

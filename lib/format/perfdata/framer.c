@@ -159,10 +159,26 @@ static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 	return stop_damaged(framer);
 }
 
+static bool skip_open_table(struct pd_framer *framer)
+{
+	struct pd_cursor cursor = pd_cursor_over(framer->source->window, framer->swap);
+
+	if (framer->end != PD_TO_THE_END || pd_take_u64(&cursor) != PD_OPEN_TABLE)
+		return false;
+	uint64_t size = pd_take_u64(&cursor);
+
+	if (size < sizeof(struct pd_section) || size > framer->source->window.length)
+		return false;
+	pd_source_consume(framer->source, size);
+	return true;
+}
+
 static bool next_plain(struct pd_framer *framer, struct pd_bytes *record)
 {
 	struct pd_source *source = framer->source;
 
+	while (skip_open_table(framer))
+		;
 	if (pd_source_fill(source, HEADER_SIZE)) {
 		/* Another recording, joined on with cat. */
 		if (framer->end == PD_TO_THE_END && pd_starts_as_perf_data(source->window))

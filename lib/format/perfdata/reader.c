@@ -196,7 +196,7 @@ static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *b
 static void take_end(struct pd_perfdata_reader *reader)
 {
 	struct pd_recording *recording = &reader->recording;
-	uint64_t last_time = reader->sample.time;
+	uint64_t last_time = reader->sample.time == PD_NO_TIME ? 0 : reader->sample.time;
 
 	reader->has_ended = true;
 	pd_raw_reader_close(&reader->raw);

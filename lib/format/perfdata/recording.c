@@ -3,6 +3,7 @@
 #include "format/perfdata/attr_name.h"
 #include "format/perfdata/framer.h"
 #include "format/perfdata/swap.h"
+#include "model/event.h"
 
 #include <inttypes.h>
 
@@ -114,8 +115,8 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 
 	settle_name(recording, event, format);
 	event->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
-			    attr->sample_type & PERF_SAMPLE_RAW &&
-			    pd_text_is(pd_name_text(recording->names, event->name), "offcpu-time");
+			    pd_event_is_off_cpu(pd_name_text(recording->names, event->name));
+	event->has_tail |= event->is_off_cpu;
 	if (with_fields && format)
 		event->tracepoint = pd_tracepoint_new(&recording->formats, format);
 	if (event->tracepoint)
@@ -162,6 +163,12 @@ void pd_recording_say_skipped(const struct pd_recording *recording)
 		       "%s: skipped %" PRIu64 " bytes of hardware trace, which pd does not decode; "
 		       "perf inject --itrace turns it into samples",
 		       source->name, recording->skipped.hardware_trace_bytes);
+	if (recording->skipped.trace_errors)
+		pd_say(source->diag, PD_WARNING,
+		       "%s: perf failed to decode the hardware trace in %" PRIu64
+		       " place%s, so samples are missing; perf script --itrace=e shows where",
+		       source->name, recording->skipped.trace_errors,
+		       recording->skipped.trace_errors == 1 ? "" : "s");
 	if (recording->skipped.has_counts)
 		pd_say(source->diag, PD_WARNING,
 		       "%s: skipped the counts of perf stat; perf stat report shows them",

@@ -35,7 +35,7 @@ struct pd_recording {
 	struct {
 		uint64_t faulty_count;
 		bool has_counts;
-		uint64_t hardware_trace_bytes;
+		uint64_t hardware_trace_bytes, trace_errors;
 		uint64_t unknown_count, first_unknown_offset;
 		uint32_t first_unknown_type;
 	} skipped;

@@ -138,9 +138,11 @@ static struct pd_text chain_of_branches(struct pd_buf *out, struct pd_text chain
 }
 
 /* A BPF program writes these for another task, whose true values are in the payload. */
-static bool decode_off_cpu(struct pd_text payload, struct pd_record *record)
+static bool decode_off_cpu(struct pd_sample_decoder *decoder, const struct pd_event *event,
+			   struct pd_record *record)
 {
-	struct pd_cursor cursor = pd_cursor_over(payload, false);
+	struct pd_cursor cursor =
+		pd_cursor_over(pd_part_body(&decoder->parts, PD_PART_RAW, sizeof(uint32_t)), false);
 	struct pd_sample *sample = &record->sample;
 
 	record->pid = (int32_t)pd_take_u32(&cursor);
@@ -150,6 +152,11 @@ static bool decode_off_cpu(struct pd_text payload, struct pd_record *record)
 	sample->mode = PD_MODE_USER;
 	sample->has_ip = sample->stack.chain.length > PD_WORD;
 	sample->ip = sample->has_ip ? PD_LOAD(uint64_t, sample->stack.chain.bytes + PD_WORD) : 0;
+	if (event->attr.sample_type & PERF_SAMPLE_CGROUP && cursor.left >= PD_WORD) {
+		decoder->extras.length = 0;
+		put_word(&decoder->extras, "cgroup", pd_take(&cursor, PD_WORD), pd_put_decimal);
+		sample->extras = pd_text_after(pd_buf_text(&decoder->extras), 1);
+	}
 	return !cursor.overrun;
 }
 
@@ -163,8 +170,13 @@ bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *ev
 	    !decode_user_state(parts, event, &sample->stack.user))
 		return false;
 	sample->stack.chain = pd_part_body(parts, PD_PART_CHAIN, PD_WORD);
-	if (PD_UNLIKELY(event->is_off_cpu))
-		return decode_off_cpu(pd_part_body(parts, PD_PART_RAW, sizeof(uint32_t)), record);
+	if (PD_UNLIKELY(event->is_off_cpu)) {
+		if (record->time >= PD_OFF_CPU_SUM_TIME)
+			record->time = PD_NO_TIME;
+		/* The first versions wrote only sums, as ordinary samples. */
+		if (event->attr.sample_type & PERF_SAMPLE_RAW)
+			return decode_off_cpu(decoder, event, record);
+	}
 	if (decoder->needs & PD_NEED_ANY_FRAMES && parts->branch_entries.length &&
 	    event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
 		sample->stack.chain = chain_of_branches(&decoder->chain, sample->stack.chain,

@@ -150,9 +150,27 @@ bool pd_take_family(struct pd_cursor body, struct pd_record *record)
 	return !body.overrun;
 }
 
+/*
+ * While any recorder asks for build-ids, older kernels leave that flag set for the others too. The
+ * bytes tell: a device's major number lies where the length would, and its minor in the id.
+ */
+static bool holds_build_id(struct pd_cursor identity)
+{
+	enum {
+		MD5 = 16,
+		MINORS = 4096
+	};
+	size_t length = (uint8_t)pd_take(&identity, sizeof(uint32_t)).bytes[0];
+	uint32_t minor = pd_take_u32(&identity);
+
+	if (length == MD5 || length == PD_BUILD_ID_MAX)
+		return true;
+	return length && length < PD_BUILD_ID_MAX && (minor >= MINORS || !pd_take_u64(&identity));
+}
+
 static void take_identity(unsigned misc, struct pd_cursor *body, struct pd_mmap_fields *fields)
 {
-	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID && holds_build_id(*body)) {
 		size_t length = (uint8_t)pd_take(body, sizeof(uint32_t)).bytes[0];
 		struct pd_text id = pd_take(body, PD_BUILD_ID_MAX);
 

@@ -36,6 +36,9 @@ struct pd_task_records {
 	PD_VEC(struct pd_absent) lost_totals; /* as the recorder read its counters at the end */
 	struct pd_map throttled_since;        /* by counter; a time, or RUNNING */
 	uint64_t throttle_count, throttled_time;
+	uint64_t first_throttle, last_throttle;
+	uint64_t cut_map_lists, filtered_by_bpf;
+	uint64_t trace_pieces, truncated_pieces, partial_pieces, collided_pieces;
 };
 
 struct pd_task_records *pd_task_records_new(struct pd_recording *recording)
@@ -178,6 +181,7 @@ static bool take_mapping(struct pd_task_records *tasks, struct perf_event_header
 
 	if (!pd_take_mmap(header, body, &fields, record))
 		return false;
+	tasks->cut_map_lists += !!(header.misc & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT);
 	if (mode == PD_MODE_NONE)
 		mode = record->pid == -1 || pd_path_is_kernel(fields.path) ? PD_MODE_KERNEL
 									   : PD_MODE_USER;
@@ -224,9 +228,9 @@ static void take_lost_samples(struct pd_task_records *tasks, const struct pd_bin
 {
 	struct pd_absent absent = { origin->event->name, pd_take_u64(body), 0 };
 
-	if (pd_header_of(origin->bytes).misc & PD_MISC_DROPPED_BY_BPF)
-		return;
-	if (record->time && record->time != PD_NO_TIME) {
+	if (pd_header_of(origin->bytes).misc & PD_MISC_DROPPED_BY_BPF) {
+		tasks->filtered_by_bpf += absent.samples;
+	} else if (record->time && record->time != PD_NO_TIME) {
 		record->kind = PD_LOST;
 		record->absent = absent;
 	} else {
@@ -242,9 +246,22 @@ static void take_throttle(struct pd_task_records *tasks, bool stops, struct pd_c
 	uint64_t counter = pd_take_u64(body), since = pd_map_get(&tasks->throttled_since, counter);
 
 	tasks->throttle_count += stops;
+	tasks->first_throttle = tasks->first_throttle ?: time;
+	tasks->last_throttle = time;
 	if (!stops && since > RUNNING && time > since)
 		tasks->throttled_time += time - since;
 	pd_map_set(&tasks->throttled_since, counter, stops && time ? time : RUNNING);
+}
+
+static void take_trace_piece(struct pd_task_records *tasks, struct pd_cursor *body)
+{
+	pd_take(body, 2 * sizeof(uint64_t)); /* its offset and size */
+	uint64_t flags = pd_take_u64(body);
+
+	tasks->trace_pieces++;
+	tasks->truncated_pieces += !!(flags & PERF_AUX_FLAG_TRUNCATED);
+	tasks->partial_pieces += !!(flags & PERF_AUX_FLAG_PARTIAL);
+	tasks->collided_pieces += !!(flags & PERF_AUX_FLAG_COLLISION);
 }
 
 static bool decode(struct pd_task_records *tasks, const struct pd_binary_origin *origin,
@@ -270,6 +287,9 @@ static bool decode(struct pd_task_records *tasks, const struct pd_binary_origin 
 		return !body.overrun;
 	case PERF_RECORD_LOST_SAMPLES:
 		take_lost_samples(tasks, origin, &body, record);
+		return !body.overrun;
+	case PERF_RECORD_AUX:
+		take_trace_piece(tasks, &body);
 		return !body.overrun;
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:
@@ -306,6 +326,36 @@ static void announce_throttling(struct pd_task_records *tasks, uint64_t duration
 	pd_recording_announce_info(tasks->recording, PD_INFO_THROTTLED, pd_text_of(text));
 }
 
+static void announce_trace_fault(struct pd_task_records *tasks, uint64_t pieces, const char *fault)
+{
+	PD_AUTO_FREE char *text =
+		pd_format("%" PRIu64 " of %" PRIu64 " pieces of the hardware trace %s", pieces,
+			  tasks->trace_pieces, fault);
+
+	if (pieces)
+		pd_recording_announce_info(tasks->recording, PD_INFO_INCOMPLETE, pd_text_of(text));
+}
+
+static void announce_gaps(struct pd_task_records *tasks)
+{
+	PD_AUTO_FREE char *maps = pd_format(
+		"perf gave up listing the mappings of %" PRIu64 " running process%s, so some code "
+		"has no name; raise perf record's --proc-map-timeout",
+		tasks->cut_map_lists, tasks->cut_map_lists == 1 ? "" : "es");
+	PD_AUTO_FREE char *filtered = pd_format("%" PRIu64, tasks->filtered_by_bpf);
+
+	if (tasks->cut_map_lists)
+		pd_recording_announce_info(tasks->recording, PD_INFO_INCOMPLETE, pd_text_of(maps));
+	if (tasks->filtered_by_bpf)
+		pd_recording_announce_info(tasks->recording, PD_INFO_FILTERED,
+					   pd_text_of(filtered));
+	announce_trace_fault(tasks, tasks->truncated_pieces,
+			     "were cut short; record with a larger trace buffer (-m ,PAGES)");
+	announce_trace_fault(tasks, tasks->partial_pieces, "have gaps");
+	announce_trace_fault(tasks, tasks->collided_pieces,
+			     "lost samples that collided; record with a longer period");
+}
+
 void pd_task_records_finish(struct pd_task_records *tasks, uint64_t duration)
 {
 	uint64_t told = tasks->lost_in_rings;
@@ -320,5 +370,7 @@ void pd_task_records_finish(struct pd_task_records *tasks, uint64_t duration)
 				(struct pd_absent){ total->event, total->samples - repeated, 0 };
 	}
 	if (tasks->throttle_count)
-		announce_throttling(tasks, duration);
+		announce_throttling(tasks,
+				    duration ?: tasks->last_throttle - tasks->first_throttle);
+	announce_gaps(tasks);
 }

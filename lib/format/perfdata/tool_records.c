@@ -203,6 +203,9 @@ static bool take(struct pd_recording *recording, struct pd_framer *framer,
 		return take_feature(recording, body, record->offset);
 	case PD_RECORD_STAT:
 		return recording->skipped.has_counts = true;
+	case PD_RECORD_AUXTRACE_ERROR:
+		recording->skipped.trace_errors++;
+		return true;
 	case PD_RECORD_AUXTRACE:
 		/* Some vendors' perf gave this number to another record. */
 		if (record->text.length == AUXTRACE_SIZE && recording->events.list.count)

@@ -134,7 +134,8 @@ static void write_edits(char *bytes, const struct pd_event *event, const struct 
 	memcpy(bytes, &header, sizeof(header));
 	overwrite(bytes, event->ip_at, &record->sample.ip, PD_WORD);
 	overwrite(bytes, event->tid_at, (int32_t[]){ record->pid, record->tid }, PD_WORD);
-	overwrite(bytes, event->time_at, &record->time, PD_WORD);
+	if (record->time != PD_NO_TIME)
+		overwrite(bytes, event->time_at, &record->time, PD_WORD);
 	overwrite(bytes, event->cpu_at, &record->cpu, sizeof(record->cpu));
 	overwrite(bytes, event->period_at, &record->sample.period, PD_WORD);
 }
@@ -203,8 +204,11 @@ static void put_gone_mapping(struct pd_buf *out, struct pd_text bytes)
 /* Whether the reader made it of something else that is copied. */
 static bool is_derived_info(const struct writer *writer, const struct pd_record *record)
 {
+	struct pd_text key = record->info.key;
+
 	return record->binary &&
-	       (!writer->recording->swap || pd_text_is(record->info.key, PD_INFO_THROTTLED));
+	       (!writer->recording->swap || pd_text_is(key, PD_INFO_THROTTLED) ||
+		pd_text_is(key, PD_INFO_INCOMPLETE) || pd_text_is(key, PD_INFO_FILTERED));
 }
 
 /* A sample has to be of an event that was declared, and to keep a period that the event fixes. */
