@@ -119,23 +119,36 @@ void pd_kernel_copy_symbols(struct pd_kernel *kernel, struct pd_copy_queue *copi
 		pd_copy_queue_add_fd(copies, &key, fd);
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+	const struct pd_mmap_fields *a = left, *b = right;
+
+	return PD_ORDER(a->start, b->start);
+}
+
 static void describe_modules(const struct pd_stamp *stamp, struct pd_buf *records)
 {
 	PD_LOCAL(pd_buf) modules = { 0 };
-	struct pd_mmap_fields map;
+	PD_VEC(struct pd_mmap_fields) maps = { 0 };
+	struct pd_mmap_fields parsed;
 
 	pd_read_value(&modules, "/proc/modules");
-	for (struct pd_text rest = pd_buf_text(&modules), line;
-	     pd_text_split(&rest, '\n', &line);) {
-		if (!pd_parse_modules_line(line, &map) || !map.start)
-			continue;
-		PD_AUTO_FREE char *name = pd_format("[%.*s]", PD_TEXT_ARGS(map.path));
+	for (struct pd_text rest = pd_buf_text(&modules), line; pd_text_split(&rest, '\n', &line);)
+		if (pd_parse_modules_line(line, &parsed) && parsed.start)
+			PD_PUSH(maps, parsed);
+	PD_SORT(maps, compare_starts);
+	PD_EACH (map, maps) {
+		PD_AUTO_FREE char *name = pd_format("[%.*s]", PD_TEXT_ARGS(map->path));
 
-		map.build_id = pd_build_id_of_running_module(map.path);
-		map.path = pd_text_of(name);
-		map.protection = PROT_READ | PROT_EXEC;
-		pd_put_mmap2(records, stamp, &map);
+		/* The size counts data too, which since Linux 6.4 lies elsewhere. */
+		if (map + 1 < maps.items + maps.count)
+			map->length = PD_MIN(map->length, map[1].start - map->start);
+		map->build_id = pd_build_id_of_running_module(map->path);
+		map->path = pd_text_of(name);
+		map->protection = PROT_READ | PROT_EXEC;
+		pd_put_mmap2(records, stamp, map);
 	}
+	free(maps.items);
 }
 
 static void describe_generated(const struct pd_kernel *kernel, const struct pd_stamp *stamp,

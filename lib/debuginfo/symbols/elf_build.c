@@ -56,12 +56,29 @@ static struct pd_symtab *function_starts(struct pd_elf_build *build)
 	return &build->function_starts;
 }
 
+/* A label has no size, but is over where the unwind tables start or end a function. */
+static const struct pd_symbol *symbol_at(struct pd_elf_build *build, uint64_t address,
+					 struct pd_valid_range *valid)
+{
+	const struct pd_symtab *table = pd_elf_build_symbols(build);
+	const struct pd_symbol *symbol = pd_symtab_find(table, address, valid);
+	struct pd_valid_range unbroken = PD_VALID_EVERYWHERE;
+
+	if (!symbol || !symbol->is_label)
+		return symbol;
+	pd_symtab_find(function_starts(build), address, &unbroken);
+	valid->back = PD_MIN(valid->back, unbroken.back);
+	valid->ahead = PD_MIN(valid->ahead, unbroken.ahead);
+	if (address - symbol->start <= unbroken.back)
+		return symbol;
+	return symbol->outer ? &table->symbols.items[symbol->outer - 1] : NULL;
+}
+
 void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			   struct pd_function *function)
 {
 	struct pd_valid_range *valid = &function->valid;
-	const struct pd_symbol *symbol =
-		pd_symtab_find(pd_elf_build_symbols(build), elf_address, valid);
+	const struct pd_symbol *symbol = symbol_at(build, elf_address, valid);
 	/* Where symbols have been stripped, a label may reach over functions that had their own. */
 	bool is_sure = symbol && (!symbol->is_label || build->files.symbols);
 	const struct pd_symbol *other;

@@ -10,6 +10,7 @@ struct reader {
 	const struct pd_elf_file *binary;
 	struct pd_symtab *table;
 	PD_VEC(struct section) sections;
+	struct pd_symtab unshown; /* symbols that name nothing, but end the label before them */
 };
 
 static struct section describe(const struct pd_elf_file *binary, const GElf_Shdr *header)
@@ -95,9 +96,13 @@ static void add_symbol(struct reader *reader, const GElf_Sym *symbol, uint32_t t
 	const char *name = reader->table->strings.bytes + text;
 	uint64_t start = symbol->st_value + (file->e_type == ET_REL ? section->start : 0);
 
-	if (!section->is_loaded || !has_counted_type(symbol, section) || !*name ||
-	    is_mapping_symbol(file->e_machine, name))
+	if (!section->is_loaded || !*name || is_mapping_symbol(file->e_machine, name))
 		return;
+	if (!has_counted_type(symbol, section)) {
+		if (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE && name[0] != '.')
+			PD_PUSH(reader->unshown.symbols, (struct pd_symbol){ .start = start });
+		return;
+	}
 	if (file->e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
 		start &= ~UINT64_C(1); /* the Thumb bit */
 
@@ -147,5 +152,8 @@ void pd_add_elf_symbols(struct pd_symtab *table, const struct pd_elf_file *binar
 		lay_out_module(&reader);
 	add_section(&reader, binary->symtab);
 	add_section(&reader, binary->dynsym);
+	pd_symtab_finish(&reader.unshown);
+	pd_symtab_end_labels(table, &reader.unshown);
+	pd_symtab_release(&reader.unshown);
 	free(reader.sections.items);
 }

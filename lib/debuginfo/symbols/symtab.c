@@ -128,8 +128,7 @@ void pd_symtab_finish(struct pd_symtab *table)
 	}
 }
 
-const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
-				       struct pd_valid_range *valid)
+static size_t count_up_to(const struct pd_symtab *table, uint64_t address)
 {
 	size_t low = 0, high = table->symbols.count;
 
@@ -141,7 +140,31 @@ const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t a
 		else
 			high = middle;
 	}
+	return low;
+}
 
+void pd_symtab_end_labels(struct pd_symtab *table, const struct pd_symtab *others)
+{
+	uint64_t from = 0,
+		 end = 0; /* a gap between the others, where the next label mostly is too */
+
+	PD_EACH (label, table->symbols) {
+		if (!label->is_label)
+			continue;
+		if (label->start < from || label->start >= end) {
+			size_t next = count_up_to(others, from = label->start);
+
+			end = next < others->symbols.count ? others->symbols.items[next].start
+							   : UINT64_MAX;
+		}
+		label->size = PD_MIN(label->size, end - label->start);
+	}
+}
+
+const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
+				       struct pd_valid_range *valid)
+{
+	size_t low = count_up_to(table, address);
 	const struct pd_symbol *symbols = table->symbols.items;
 	uint32_t found = climb(table, low, address);
 

@@ -40,6 +40,8 @@ void pd_symtab_release(struct pd_symtab *table);
 
 /* Copies one name or a whole string table. PD_NAMELESS if the table would pass 4 GB. */
 uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text);
+/* Ends each label at the next start in `others`, which must be finished. */
+void pd_symtab_end_labels(struct pd_symtab *table, const struct pd_symtab *others);
 void pd_symtab_finish(struct pd_symtab *table);
 
 /* The innermost symbol that holds the address, or NULL. Narrows `valid`. */

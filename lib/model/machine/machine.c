@@ -168,6 +168,28 @@ static bool is_jitdump(struct pd_text path)
 	return slash && !strncmp(slash, "/jit-", 5) && pd_text_ends(path, PD_TEXT(".dump"));
 }
 
+/*
+ * /proc/modules gives where a module's code starts, but the size of all its parts, which since
+ * Linux 6.4 lie apart. So its code ends where any other starts, whichever is listed first.
+ */
+static void end_module_at(struct pd_machine *machine, uint64_t address)
+{
+	const struct pd_mapping *module = pd_space_find(&machine->kernel, address);
+
+	if (module && module->file->kind == PD_FILE_MODULE)
+		pd_space_map(&machine->kernel,
+			     &(struct pd_mapping){ .start = address, .end = module->end },
+			     &machine->last_version);
+}
+
+static void end_before_next_code(const struct pd_machine *machine, struct pd_mapping *module)
+{
+	const struct pd_mapping *next = pd_space_next(&machine->kernel, module);
+
+	if (next && next->file->kind != PD_FILE_KERNEL)
+		module->end = PD_MIN(module->end, next->start);
+}
+
 /* False if the mapping is to be ignored. */
 static bool settle_kernel_mapping(struct pd_machine *machine, struct pd_mapping *mapping)
 {
@@ -180,11 +202,18 @@ static bool settle_kernel_mapping(struct pd_machine *machine, struct pd_mapping 
 			mapping->end = UINT64_MAX;
 		return true;
 	}
-	if (file && file->kind == PD_FILE_MODULE)
+	if (file && file->kind == PD_FILE_MODULE) {
+		end_module_at(machine, mapping->start);
+		end_before_next_code(machine, mapping);
 		return true;
+	}
 	if (file && pd_text_is(pd_name_text(machine->names, file->path), PD_ENTRY_TRAMPOLINE))
 		mapping->file = machine->origin.kernel;
-	/* A loose symbol, or its removal, leaves the kernel and modules alone. */
+	if (file && under && under->file->kind == PD_FILE_MODULE && under->start < mapping->start) {
+		end_module_at(machine, mapping->start);
+		return true;
+	}
+	/* Otherwise a loose symbol, or its removal, leaves the kernel and modules alone. */
 	return !under || under->file->kind == PD_FILE_KSYMBOL || under->end == UINT64_MAX;
 }
 
