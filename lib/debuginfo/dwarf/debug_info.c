@@ -1,7 +1,9 @@
 #include "debuginfo/dwarf/debug_info.h"
 
 #include "base/keyset.h"
+#include "base/map.h"
 #include "debuginfo/dwarf/split_search.h"
+#include "debuginfo/go/table.h"
 
 #include <dwarf.h>
 
@@ -30,6 +32,9 @@ struct pd_debug_info {
 	PD_VEC(struct unit) units;
 	struct pd_die_ranges unit_ranges;
 	PD_VEC(struct call) calls;
+
+	struct pd_go_table *go;
+	struct pd_map go_calls; /* by key: a number, plus one */
 };
 
 /* Reads only the first DIE of each unit. .debug_aranges is often missing or incomplete. */
@@ -71,6 +76,7 @@ struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
 							.program = &info->program };
 		index_units(info);
 	}
+	info->go = pd_go_table_new(files->code);
 	return info;
 }
 
@@ -85,12 +91,14 @@ void pd_debug_info_free(struct pd_debug_info *info)
 	pd_split_search_release(&info->split);
 	pd_dwarf_file_release(&info->program);
 	pd_dwarf_file_release(&info->supplement);
+	pd_go_table_cleanup(&info->go);
+	pd_map_release(&info->go_calls);
 	free(info);
 }
 
 bool pd_debug_info_is_empty(const struct pd_debug_info *info)
 {
-	return !info->units.count;
+	return !info->units.count && !info->go;
 }
 
 static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
@@ -98,6 +106,17 @@ static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
 	uint32_t number = pd_die_ranges_find(&info->unit_ranges, address);
 
 	return number == PD_NO_DIE ? NULL : &info->units.items[number];
+}
+
+static bool put_go_line(const struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
+{
+	const char *file;
+	int line;
+
+	if (!info->go || !pd_go_table_line(info->go, address, &file, &line))
+		return false;
+	pd_putf(out, "%s:%d", file, line);
+	return true;
 }
 
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
@@ -108,7 +127,7 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 	int number;
 
 	if (!file || dwarf_lineno(line, &number) || number <= 0)
-		return false;
+		return put_go_line(info, address, out);
 	const char *folder = pd_die_string(&unit->die, DW_AT_comp_dir);
 
 	/* libdw has put the unit's folder before the files that lie directly in it. */
@@ -166,12 +185,27 @@ static bool read_split_calls(struct pd_debug_info *info, struct unit *unit)
 	return is_found;
 }
 
+static uint32_t go_call_at(struct pd_debug_info *info, uint64_t address, unsigned nesting)
+{
+	struct pd_go_call call;
+
+	if (!info->go || nesting == MAX_NESTING || !pd_go_table_call(info->go, address, &call))
+		return PD_NO_CALL;
+	if (!pd_map_get(&info->go_calls, call.key)) {
+		uint32_t outer = go_call_at(info, call.site, nesting + 1);
+
+		PD_PUSH(info->calls, (struct call){ .name = call.callee, .lent.outer = outer });
+		pd_map_set(&info->go_calls, call.key, info->calls.count);
+	}
+	return pd_map_get(&info->go_calls, call.key) - 1;
+}
+
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
 {
 	struct unit *unit = unit_at(info, address);
 
 	if (!unit)
-		return PD_NO_CALL;
+		return go_call_at(info, address, 0);
 	if (!unit->calls_are_read) {
 		unit->calls_are_read = true;
 		if (!read_split_calls(info, unit))

@@ -1,6 +1,7 @@
 /*
  * debug_info: the source line and the inlined calls at an address of one ELF file.
  *
+ * They come from DWARF or, for Go code that has none, from the program's own table.
  * A compilation unit is parsed when an address in it is first asked for. The caller owns the
  * pd_debug_info, which borrows the finder and the files.
  */

@@ -11,6 +11,7 @@ void pd_elf_build_free(struct pd_elf_build *build)
 {
 	pd_found_release(&build->files);
 	pd_symtab_release(&build->symbols);
+	pd_symtab_release(&build->go_functions);
 	pd_symtab_release(&build->stubs);
 	pd_symtab_release(&build->function_starts);
 	free(build);
@@ -35,6 +36,15 @@ struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)
 	}
 	pd_symtab_finish(&build->symbols);
 	return &build->symbols;
+}
+
+static struct pd_symtab *go_functions(struct pd_elf_build *build)
+{
+	if (!build->go_functions.is_finished) {
+		pd_add_go_functions(&build->go_functions, build->files.code);
+		pd_symtab_finish(&build->go_functions);
+	}
+	return &build->go_functions;
 }
 
 static struct pd_symtab *stubs(struct pd_elf_build *build)
@@ -83,7 +93,9 @@ void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, str
 	bool is_sure = symbol && (!symbol->is_label || build->files.symbols);
 	const struct pd_symbol *other;
 
-	if (!is_sure && (other = pd_symtab_find(stubs(build), elf_address, valid)))
+	if (!is_sure && (other = pd_symtab_find(go_functions(build), elf_address, valid)))
+		pd_symtab_describe(&build->go_functions, other, elf_address, names, function);
+	else if (!is_sure && (other = pd_symtab_find(stubs(build), elf_address, valid)))
 		pd_symtab_describe(&build->stubs, other, elf_address, names, function);
 	else if (!is_sure && (other = pd_symtab_find(function_starts(build), elf_address, valid)) &&
 		 (!symbol || other->start > symbol->start))

@@ -12,7 +12,7 @@
 struct pd_elf_build {
 	struct pd_found files;
 	bool demangles;
-	struct pd_symtab symbols, stubs, function_starts;
+	struct pd_symtab symbols, go_functions, stubs, function_starts;
 };
 
 void pd_elf_build_free(struct pd_elf_build *build);
@@ -22,6 +22,7 @@ struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
 /* From a run-time address in a program, library or vdso to the one that its files give. */
 bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapping *mapping,
 			  uint64_t address, uint64_t *elf_address);
-/* Describes a symbol, else a PLT stub, else the function's start, if there is any. */
+/* Describes a symbol or Go function, else a PLT stub, else the function's start, if there is any.
+ */
 void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			   struct pd_function *function);

@@ -1,5 +1,7 @@
 #include "debuginfo/symbols/elf_symbols.h"
 
+#include "store/elf_section.h"
+
 struct section {
 	uint64_t start, size;
 	bool is_loaded;
@@ -121,23 +123,41 @@ static void add_symbol(struct reader *reader, const GElf_Sym *symbol, uint32_t t
 					    GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC });
 }
 
+/* By hand, because libelf cannot read a table that is compressed with zstd. */
+static bool take_symbol(struct pd_cursor *cursor, bool is_64, GElf_Sym *symbol)
+{
+	symbol->st_name = pd_take_u32(cursor);
+	if (!is_64) {
+		symbol->st_value = pd_take_u32(cursor);
+		symbol->st_size = pd_take_u32(cursor);
+	}
+	symbol->st_info = pd_take_u8(cursor);
+	symbol->st_other = pd_take_u8(cursor);
+	symbol->st_shndx = pd_take_u16(cursor);
+	if (is_64) {
+		symbol->st_value = pd_take_u64(cursor);
+		symbol->st_size = pd_take_u64(cursor);
+	}
+	return !cursor->overrun;
+}
+
 static void add_section(struct reader *reader, Elf_Scn *section)
 {
-	GElf_Shdr header, strings_header;
-	GElf_Sym symbol;
+	Elf *elf = reader->binary->elf;
+	GElf_Shdr header;
+	GElf_Sym symbol = { 0 };
 
-	if (!gelf_getshdr(section, &header) ||
-	    !gelf_getshdr(elf_getscn(reader->binary->elf, header.sh_link), &strings_header))
+	if (!gelf_getshdr(section, &header))
 		return;
 
-	struct pd_text strings = pd_elf_section_bytes(reader->binary, &strings_header);
-	uint32_t first_text = pd_symtab_keep_text(reader->table, strings);
-	Elf_Data *data = elf_getdata(section, NULL);
+	PD_LOCAL(pd_section) symbols = pd_section_read(elf, section);
+	PD_LOCAL(pd_section) strings = pd_section_read(elf, elf_getscn(elf, header.sh_link));
+	struct pd_cursor cursor = pd_elf_cursor(elf, symbols.bytes);
+	uint32_t first_text = pd_symtab_keep_text(reader->table, strings.bytes);
+	bool is_64 = gelf_getclass(elf) == ELFCLASS64;
 
-	if (first_text == PD_NAMELESS)
-		return;
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-		if (symbol.st_name < strings.length)
+	while (first_text != PD_NAMELESS && take_symbol(&cursor, is_64, &symbol))
+		if (symbol.st_name < strings.bytes.length)
 			add_symbol(reader, &symbol, first_text + symbol.st_name);
 }
 

@@ -1,5 +1,7 @@
 #include "store/archive/slim_elf.h"
 
+#include "debuginfo/go/module.h"
+
 enum {
 	ALIGNMENT = 8 /* enough for every table that is not loaded */
 };
@@ -17,7 +19,15 @@ static bool has_needed_name(const char *name)
 	return false;
 }
 
-static bool is_needed(const struct pd_elf_file *file, GElf_Shdr section)
+/* Go's table, and the data that leads to it. */
+static bool may_name_go(const char *name)
+{
+	return pd_text_is_among(
+		pd_text_of(name),
+		PD_TEXT(".gopclntab,.data.rel.ro.gopclntab,.data.rel.ro,.noptrdata,.go.module"));
+}
+
+static bool is_needed(const struct pd_elf_file *file, GElf_Shdr section, bool is_stripped_go)
 {
 	/* Relocations that are not loaded go with the section that they apply to. */
 	if ((section.sh_type == SHT_RELA || section.sh_type == SHT_REL) &&
@@ -26,7 +36,10 @@ static bool is_needed(const struct pd_elf_file *file, GElf_Shdr section)
 		return false;
 	if (section.sh_type != SHT_PROGBITS)
 		return section.sh_type != SHT_NOBITS;
-	return has_needed_name(pd_elf_section_name(file, &section));
+
+	const char *name = pd_elf_section_name(file, &section);
+
+	return has_needed_name(name) || (is_stripped_go && may_name_go(name));
 }
 
 static void set_integer(const struct pd_elf_file *file, char *at, size_t size, uint64_t value)
@@ -70,6 +83,7 @@ static bool copy_sections(const struct pd_elf_file *file, bool loaded, struct pd
 			  char *headers)
 {
 	size_t header_size = gelf_fsize(file->elf, ELF_T_SHDR, 1, EV_CURRENT), copied = 0;
+	bool is_stripped_go = !file->symtab && pd_may_be_go(file);
 	GElf_Shdr section;
 
 	for (Elf_Scn *scn = NULL; (scn = pd_elf_next_section(file, scn, &section));) {
@@ -80,7 +94,7 @@ static bool copy_sections(const struct pd_elf_file *file, bool loaded, struct pd
 		if (loaded != !!(section.sh_flags & SHF_ALLOC))
 			continue;
 		SET(Shdr, file, header, sh_offset, offset);
-		if (!is_needed(file, section)) {
+		if (!is_needed(file, section, is_stripped_go)) {
 			SET(Shdr, file, header, sh_type, SHT_NOBITS);
 			SET(Shdr, file, header, sh_flags, section.sh_flags & ~SHF_COMPRESSED);
 		} else if ((copied += bytes.length) > file->bytes.length) {

@@ -1,0 +1,35 @@
+/*
+ * go table: the functions, lines and inlined calls that a Go program keeps for its own stack traces
+ * (.gopclntab), and that stripping therefore leaves. Before Go 1.16, calls are not read.
+ *
+ * Texts are borrowed from the ELF file, and a NUL follows each.
+ */
+#pragma once
+
+#include "debuginfo/files/elf_file.h"
+
+struct pd_go_function {
+	uint64_t start;
+	uint32_t size;
+	uint32_t name; /* an offset in pd_go_table_names */
+};
+
+struct pd_go_call {
+	uint64_t key; /* its own; the call that it is part of has a lower one */
+	const char *callee;
+	uint64_t site; /* an address that has the caller's line, and lies in the caller */
+};
+
+/* NULL unless it is a Go program with a table that can be read. The caller owns it. */
+struct pd_go_table *pd_go_table_new(const struct pd_elf_file *code);
+void pd_go_table_free(struct pd_go_table *table);
+PD_DEFINE_AUTO(pd_go_table)
+
+struct pd_text pd_go_table_names(const struct pd_go_table *table);
+/* In the order of their addresses. False past the last. */
+bool pd_go_table_function(const struct pd_go_table *table, uint32_t index,
+			  struct pd_go_function *function);
+bool pd_go_table_line(const struct pd_go_table *table, uint64_t address, const char **file,
+		      int *line);
+/* The innermost inlined call at the address, if any. */
+bool pd_go_table_call(const struct pd_go_table *table, uint64_t address, struct pd_go_call *call);
