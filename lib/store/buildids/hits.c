@@ -302,7 +302,7 @@ void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch le
 	if (list->has_unnamed_jit)
 		pd_say(diag, PD_WARNING,
 		       "JIT code has no build-id, so no archive carries its names; "
-		       "keep them in the recording with pd-resolve -b, or record with pd-record");
+		       "keep them in the recording with pd-resolve -b");
 	for (pd_name path = 0; path < list->without_id.count; path++) {
 		enum pd_touch touch = list->without_id.items[path];
 
