@@ -3,10 +3,23 @@
 #include "base/escape.h"
 #include "base/utf8.h"
 
+static size_t plain_length(struct pd_text text)
+{
+	size_t length = 0;
+
+	while (length < text.length && text.bytes[length] >= ' ' && text.bytes[length] <= '~' &&
+	       text.bytes[length] != '"' && text.bytes[length] != '\\')
+		length++;
+	return length;
+}
+
 void pd_put_json_string(struct pd_buf *buf, struct pd_text text)
 {
+	size_t plain = plain_length(text);
+
 	pd_put_char(buf, '"');
-	while (text.length) {
+	pd_put(buf, text.bytes, plain);
+	for (text = pd_text_after(text, plain); text.length;) {
 		struct pd_character next = pd_take_character(&text);
 
 		if (!next.is_valid || next.code < ' ' || next.code == 0x7f) {
