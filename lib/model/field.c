@@ -136,11 +136,14 @@ void pd_field_say_absent(const struct pd_field *field, const char *place, enum p
 		return;
 	}
 	for (const struct pd_builtin_field *builtin = pd_builtin_fields; builtin->name; builtin++)
-		if (distance_to(field, pd_text_of(builtin->name)) <
-		    distance_to(field, pd_text_of(nearest)))
+		/* What only some inputs have was weighed among this one's names. */
+		if (!(builtin->traits & PD_IF_RECORDED) &&
+		    distance_to(field, pd_text_of(builtin->name)) <
+			    distance_to(field, pd_text_of(nearest)))
 			nearest = builtin->name;
 	PD_AUTO_FREE char *guess = pd_format(
-		distance_to(field, pd_text_of(nearest)) <= (name.length + 1) / 2
+		distance_to(field, pd_text_of(nearest)) <=
+				(pd_without_tracepoint_prefix(name).length + 1) / 2
 			? "; did you mean '%s'?"
 			: "; the nearest is '%s', and pd-cat --list-fields FILE shows all",
 		nearest);
