@@ -75,9 +75,6 @@ A profile is held in memory. It is refused with status 1 if it is over 1 GiB
 uncompressed, or if its samples' frames and bytes of labels come to over
 2^24 plus 256 times its size.
 
-uncompressed, or if its samples' frames and bytes of labels come to over 16
-million plus 256 times its size.
-
 # PERF SCRIPT TEXT
 
 What *perf script* prints, of old and new versions, with or without stacks, and
@@ -100,7 +97,8 @@ misc, or else from the path and address. Addresses in stacks are as printed: per
 
 A tracepoint's text is kept as *trace=*. If it is a list of _NAME_=_VALUE_ or
 of _NAME_: _VALUE_, each is also *f.*_NAME_, spelled as perf printed it: 0x00000003
-or R+, where the recording gives 3 or 256.
+or R+, where the recording gives 3 or 256. The result of a system call, which perf
+prints with no name, is *f.ret* in signed decimal, as in the recording.
 
 *--header* gives the hostname, osrelease and arch, and *--show-lost-events* the
 lost samples. Other comments and PERF_RECORD lines are skipped.

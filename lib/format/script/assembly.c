@@ -92,7 +92,7 @@ void pd_assembly_start(struct pd_assembly *assembly, const struct pd_heading *he
 	if (tail.has_addr)
 		put_addr(assembly, tail.addr);
 	if (tail.payload.length)
-		pd_put_script_payload(&assembly->extras, tail.payload);
+		pd_put_script_payload(&assembly->extras, heading->event, tail.payload);
 	if (tail.place.length &&
 	    pd_parse_script_place(tail.place, !assembly->lacks_paths, &place)) {
 		assembly->parts |= PD_HAS_PLACE;

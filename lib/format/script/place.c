@@ -159,8 +159,31 @@ static void put_pair(struct pd_buf *extras, struct pd_text name, struct pd_text 
 	pd_put_escaped(extras, value, PD_ESCAPE_FIELD);
 }
 
+/* A system call's result has no name in the text: "0xfffffffffffffffe", or "NR 2 = -2". */
+static bool put_result(struct pd_buf *extras, struct pd_text event, struct pd_text payload)
+{
+	struct pd_text id;
+	uint64_t number;
+
+	payload = pd_without_spaces(payload);
+	if (pd_text_starts(event, PD_TEXT("syscalls:sys_exit_")) &&
+	    pd_text_starts(payload, PD_TEXT("0x")) && pd_parse_hex(payload, &number)) {
+		pd_put_text(extras, PD_TEXT("\tf.ret="));
+		pd_put_signed(extras, (int64_t)number);
+		return true;
+	}
+	if (!pd_text_is(event, "raw_syscalls:sys_exit") || !pd_text_starts(payload, PD_TEXT("NR ")))
+		return false;
+	payload = pd_text_after(payload, strlen("NR "));
+	if (!pd_text_split(&payload, '=', &id) || !payload.length)
+		return false;
+	put_pair(extras, PD_TEXT("id"), id);
+	put_pair(extras, PD_TEXT("ret"), payload);
+	return true;
+}
+
 /* A value runs up to the next name, or to an aside: "==>", or a number's "[ns]". */
-void pd_put_script_payload(struct pd_buf *extras, struct pd_text payload)
+void pd_put_script_payload(struct pd_buf *extras, struct pd_text event, struct pd_text payload)
 {
 	char mark = name_length(pd_first_word(payload).text, '=') ? '=' : ':';
 	const char *start = payload.bytes, *value = start;
@@ -169,7 +192,7 @@ void pd_put_script_payload(struct pd_buf *extras, struct pd_text payload)
 
 	pd_put_text(extras, PD_TEXT("\ttrace="));
 	pd_put_escaped(extras, payload, PD_ESCAPE_FIELD);
-	if (!name_length(pd_first_word(payload).text, mark))
+	if (put_result(extras, event, payload) || !name_length(pd_first_word(payload).text, mark))
 		return;
 	for (struct pd_word word; (word = pd_first_word(payload)).text.length;) {
 		const char *at = payload.bytes;

@@ -24,4 +24,4 @@ bool pd_parse_script_place(struct pd_text text, bool expects_path, struct pd_scr
 /* Divides the rest of a heading's line. */
 struct pd_script_tail pd_split_script_tail(struct pd_text rest);
 /* Appends trace=, and f.NAME= for each pair, as a sample's extras. Each has a tab before it. */
-void pd_put_script_payload(struct pd_buf *extras, struct pd_text payload);
+void pd_put_script_payload(struct pd_buf *extras, struct pd_text event, struct pd_text payload);
