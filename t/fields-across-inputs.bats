@@ -45,3 +45,9 @@ script() {
 {"cpu":null,"ip":null,"symbol":"g","stack":["b","g"],"n":"x"}
 {"cpu":0,"ip":"0","symbol":"g","stack":["c","g"],"n":null}'
 }
+
+@test "a sample with no frame left has an unknown source line, not a missing one" {
+	sample stack='main;parse' | stream | pd-filter -q --keep-frames nothing >in
+	run -0 --separate-stderr pd-hist --format tsv -s symbol,srcline in
+	same "$(cut -f 5- <<<"${lines[1]}")" $'[other]\t[unknown]'
+}

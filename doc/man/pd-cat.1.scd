@@ -30,7 +30,8 @@ field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 
 *--list-fields*
 	Print each field's name, type and meaning, separated by tabs. If inputs are
-	named, list their own fields too, and leave out what they did not record.
+	named, list their own fields too, and leave out those that are recorded only
+	on request, such as *addr*, if they lack them.
 	Standard input is read only if it is named, as -.
 
 *--diff*, *--no-diff*

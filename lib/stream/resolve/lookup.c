@@ -46,8 +46,12 @@ bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope)
 	struct pd_unresolved *unresolved = &lookup->unresolved;
 	pd_name before = sample->srcline;
 
-	if (sample->path != pd_path_at(&lookup->locator, scope, sample->ip))
-		return false;
+	if (sample->path != pd_path_at(&lookup->locator, scope, sample->ip)) {
+		/* All its frames were edited out, which is no loss. */
+		if (!before && pd_text_is(pd_name_text(lookup->names, sample->path), PD_OTHER))
+			sample->srcline = PD_UNKNOWN;
+		return sample->srcline != before;
+	}
 	struct pd_location *location = pd_locate(&lookup->locator, scope, sample->ip);
 
 	if (!location)
