@@ -92,6 +92,22 @@ unwinds_everywhere() {
 	has "$(stacks -q in | grep ';handler;leaf$')" 'run;signalled;'
 }
 
+@test "without any table, every instruction gives its true callers or the innermost of them" {
+	for flags in -O0 -O2 '-Os -fno-omit-frame-pointer' '-O2 -m32'; do
+		# shellcheck disable=SC2086
+		build gcc $flags -static
+		./calls copy >in || continue
+		field 15 --symfs / in | tr ' ' '\n' | sed 's/u://' >truth
+		objcopy --rename-section .eh_frame=.hidden calls
+		field 15 --symfs / -q in | tr ' ' '\n' | sed 's/u://' >found
+		paste truth found | awk '
+			substr(";" $1, length($1) - length($2) + 1) != ";" $2 { print "wrong:", $0 }
+			gsub(";", ";", $2) > 1 { deep++ }
+			END { if (deep < NR / 4) print "only", deep + 0, "of", NR }' >faults
+		same "$(<faults)" ''
+	done
+}
+
 @test "with neither, a stack ends early and a warning says so" {
 	build gcc -O2 -fno-asynchronous-unwind-tables
 	./calls copy >in

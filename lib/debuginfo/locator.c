@@ -274,6 +274,17 @@ struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct p
 	return name;
 }
 
+static uint32_t keep_rule(struct pd_locator *locator, const struct pd_rule *rule)
+{
+	return 1 + pd_keyset_add(&locator->rules, rule,
+				 sizeof(*rule) + rule->length * sizeof(*rule->instructions));
+}
+
+static const struct pd_rule *rule_numbered(const struct pd_locator *locator, uint32_t number)
+{
+	return number ? (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes : NULL;
+}
+
 /* A rule's number, or 0. `location` may be NULL. */
 static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location,
 			const struct pd_arch *arch)
@@ -284,12 +295,8 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 		return 0;
 	if (!location->has_rule &&
 	    pd_cfi_rule(pd_image_cfi(location->image), arch, location->elf_address, &found,
-			&location->rule_ahead)) {
-		size_t size =
-			sizeof(found.rule) + found.rule.length * sizeof(*found.rule.instructions);
-
-		location->rule = 1 + pd_keyset_add(&locator->rules, &found, size);
-	}
+			&location->rule_ahead))
+		location->rule = keep_rule(locator, &found.rule);
 	location->has_rule = true;
 	return location->rule;
 }
@@ -312,7 +319,57 @@ const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd
 	number = page ? pd_page_get(page, PD_PAGE_RULES, address) : 0;
 	if (!number)
 		number = rule_of(locator, pd_locate(locator, scope, address), arch);
-	return number ? (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes : NULL;
+	return rule_numbered(locator, number);
+}
+
+/* Goes by no location, since any word on a stack may be asked about. */
+bool pd_code_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address,
+		struct pd_code *code)
+{
+	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
+	const struct pd_image *image = mapping ? open_file(locator, scope, mapping)->image : NULL;
+	const struct pd_elf_file *file = image && image->build ? image->build->files.code : NULL;
+
+	*code = (struct pd_code){ 0 };
+	if (!file || !file->has_code)
+		return false;
+	if (!pd_image_elf_address(image, mapping, address, &address))
+		return mapping->file->kind != PD_FILE_VDSO;
+	*code = pd_code_in(file, address);
+	return true;
+}
+
+struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_scope *scope,
+				  uint64_t address)
+{
+	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
+
+	if (!mapping)
+		return (struct pd_function){ .name = PD_UNKNOWN };
+	if (mapping->file->kind != PD_FILE_JIT)
+		return pd_image_function(open_file(locator, scope, mapping)->image, mapping,
+					 address);
+	return pd_jit_function_at(locator->jit, scope->process, mapping->file, address, scope->time,
+				  &(struct pd_image){ .symbols = locator->symbols });
+}
+
+const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct pd_scope *scope,
+					const struct pd_arch *arch, uint64_t pc, bool is_after_call)
+{
+	/* No instruction starts at the last byte of a call, so the two kinds share no location. */
+	struct pd_location *location = pd_locate(locator, scope, pc - is_after_call);
+	union pd_rule_buffer found;
+
+	if (!location || !location->has_elf_address)
+		return NULL;
+	if (!location->has_traced_rule &&
+	    pd_rule_from_x86_code(&found, arch,
+				  pd_code_in(location->image->build->files.code,
+					     location->elf_address + is_after_call),
+				  is_after_call))
+		location->traced_rule = keep_rule(locator, &found.rule);
+	location->has_traced_rule = true;
+	return rule_numbered(locator, location->traced_rule);
 }
 
 pd_name pd_location_srcline(struct pd_location *location)

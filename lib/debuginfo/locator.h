@@ -9,7 +9,7 @@
 #include "base/diag.h"
 #include "debuginfo/page_cache.h"
 #include "debuginfo/symbol_options.h"
-#include "debuginfo/unwind/rule.h"
+#include "debuginfo/unwind/code.h"
 #include "model/machine/machine.h"
 
 /* Where and when addresses are looked up. The space is the process's own, or a kernel's. */
@@ -36,8 +36,8 @@ struct pd_location {
 	/* The locator's own. Each answer is worked out when it is first asked for. */
 	pd_name srcline;
 	uint32_t innermost_call;
-	bool has_innermost_call, has_rule;
-	uint32_t rule, rule_ahead;
+	bool has_innermost_call, has_rule, has_traced_rule;
+	uint32_t rule, rule_ahead, traced_rule;
 	struct pd_image *image;
 };
 
@@ -76,6 +76,17 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 			      uint64_t address);
 /* FILE:LINE or PD_UNKNOWN. */
 pd_name pd_location_srcline(struct pd_location *location);
+
+/* False if the file's instructions are not at hand. Where it has only data, `code` is empty. */
+bool pd_code_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address,
+		struct pd_code *code);
+/* Even if the locator skips functions. */
+struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_scope *scope,
+				  uint64_t address);
+/* What pd_rule_from_x86_code gives, or NULL. It lasts as long as the locator. */
+const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct pd_scope *scope,
+					const struct pd_arch *arch, uint64_t pc,
+					bool is_after_call);
 
 /* Steps outwards through the functions that were inlined at a location. */
 struct pd_inlined {

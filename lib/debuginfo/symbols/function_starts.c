@@ -85,9 +85,14 @@ void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *b
 	Dwarf_CFI_Entry entry;
 
 	frames.address = header.sh_addr;
-	for (Dwarf_Off at = 0, next;
-	     !dwarf_next_cfi(binary->header.e_ident, &data, true, at, &next, &entry); at = next) {
-		if (dwarf_cfi_cie_p(&entry))
+	for (Dwarf_Off at = 0, next; at < data.d_size; at = next) {
+		int status = dwarf_next_cfi(binary->header.e_ident, &data, true, at, &next, &entry);
+
+		if (status < 0)
+			break;
+		if (status) /* BOLT puts the old table after the zero that ends its own */
+			next = at + sizeof(uint32_t);
+		else if (dwarf_cfi_cie_p(&entry))
 			pd_map_set(&frames.encodings, at,
 				   1 + address_encoding(&frames, &entry.cie));
 		else

@@ -1,16 +1,37 @@
 #include "debuginfo/unwind/cfi.h"
 
 #include "debuginfo/files/dwarf_file.h"
+#include "debuginfo/unwind/eh_frame.h"
 #include "debuginfo/unwind/rule_sources.h"
+#include "debuginfo/unwind/x86_kernel.h"
 
 struct pd_cfi {
 	const struct pd_elf_file *code;
-	Dwarf_CFI *eh_frame;
+	struct pd_eh_frame eh_frame;
 
 	const struct pd_finder *finder;
 	struct pd_found *files; /* NULL once .debug_frame was sought */
 	struct pd_dwarf_file debug;
 };
+
+/*
+ * libdw sees the index only if its section comes first, and without it stops at the first zero.
+ * BOLT puts the index last, and the functions that it has not moved after a zero.
+ */
+static void open_eh_frame(struct pd_eh_frame *eh_frame, const struct pd_elf_file *code)
+{
+	GElf_Shdr frames_header, index_header;
+	struct pd_text frames = pd_elf_section_named(code, ".eh_frame", &frames_header);
+	struct pd_text index = pd_elf_section_named(code, ".eh_frame_hdr", &index_header);
+
+	if (frames.length && index.length && index.bytes > frames.bytes &&
+	    code->header.e_ident[EI_CLASS] == ELFCLASS64)
+		pd_eh_frame_open(eh_frame, code->header.e_machine,
+				 (struct pd_section_copy){ frames, frames_header.sh_addr },
+				 (struct pd_section_copy){ index, index_header.sh_addr });
+	else
+		eh_frame->table = dwarf_getcfi_elf(code->elf);
+}
 
 struct pd_cfi *pd_cfi_new(const struct pd_finder *finder, struct pd_found *files)
 {
@@ -18,13 +39,13 @@ struct pd_cfi *pd_cfi_new(const struct pd_finder *finder, struct pd_found *files
 
 	*cfi = (struct pd_cfi){ .code = files->code, .finder = finder, .files = files };
 	if (cfi->code)
-		cfi->eh_frame = dwarf_getcfi_elf(cfi->code->elf);
+		open_eh_frame(&cfi->eh_frame, cfi->code);
 	return cfi;
 }
 
 void pd_cfi_free(struct pd_cfi *cfi)
 {
-	dwarf_cfi_end(cfi->eh_frame);
+	pd_eh_frame_release(&cfi->eh_frame);
 	pd_dwarf_file_release(&cfi->debug);
 	free(cfi);
 }
@@ -56,20 +77,55 @@ static Dwarf_CFI *debug_frame(struct pd_cfi *cfi)
 	return dwarf_getcfi(cfi->debug.dwarf);
 }
 
-/* Only a row's end is used: libdw gives too early a start after DW_CFA_restore_state. */
-static bool draft_from_table(union pd_rule_buffer *draft, const struct pd_arch *arch,
-			     Dwarf_CFI *table, uint64_t address, uint32_t *ahead)
+static bool draft_from_any(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address,
+			   union pd_rule_buffer *draft, struct pd_valid_range *valid)
 {
-	PD_AUTO_FREE Dwarf_Frame *row = NULL;
-	Dwarf_Addr end = 0;
+	Dwarf_CFI *eh_frame = cfi->eh_frame.table;
+	bool found = pd_rule_from_table(draft, arch, eh_frame, address, valid);
 
-	if (!table || dwarf_cfi_addrframe(table, address, &row) ||
-	    !pd_rule_from_row(draft, arch, row))
-		return false;
-	dwarf_frame_info(row, NULL, &end, NULL);
-	if (end > address && !draft->rule.is_signal_return)
-		*ahead = PD_MIN(end - address - 1, UINT32_MAX);
-	return true;
+	/* A handler returns to the first byte of this code, and not every table starts early. */
+	if (!found)
+		found = pd_rule_from_table(draft, arch, eh_frame, address + 1,
+					   &(struct pd_valid_range){ 0 }) &&
+			draft->rule.is_signal_return;
+	/* Older AArch64 kernels describe their signal return, but not the interrupted code. */
+	if (!found || (draft->rule.is_signal_return && arch->machine == EM_AARCH64))
+		found |= pd_rule_for_stub(draft, arch, cfi->code, address);
+	return found || pd_rule_from_table(draft, arch, debug_frame(cfi), address, valid);
+}
+
+/* Go's tables, and a compiler's around inline assembly, do not tell of a change of stacks. */
+static void mind_switch(struct pd_rule *rule, const struct pd_arch *arch, struct pd_code code,
+			struct pd_valid_range *valid)
+{
+	const struct pd_instruction *cfa = rule->instructions;
+
+	if (arch->machine == EM_AARCH64 || cfa->code != PD_CFA_FROM_REGISTER ||
+	    cfa->reg != arch->sp)
+		return;
+	code.at -= valid->back;
+	size_t end = pd_code_find_switch(code, arch, (size_t)valid->back + 1 + valid->ahead);
+
+	if (end > valid->back)
+		valid->ahead = end - valid->back - 1;
+	else
+		rule->has_switched_stack = end;
+}
+
+/*
+ * A coroutine's first frame returns to the start of some function. The rule of the one before must
+ * not carry the walk on, so a row's last byte gets a rule of its own.
+ */
+static void mind_last_byte(struct pd_rule *rule, const struct pd_arch *arch, struct pd_code code,
+			   struct pd_valid_range *valid)
+{
+	code.at += (size_t)valid->ahead + 1;
+	if (code.at > code.segment.length || pd_code_follows_call(code, arch))
+		return;
+	if (valid->ahead)
+		valid->ahead--;
+	else
+		rule->caveat = PD_ENDS_NO_CALL;
 }
 
 bool pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address,
@@ -78,15 +134,20 @@ bool pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t addres
 	*ahead = 0;
 	if (!cfi->code || cfi->code->header.e_machine != arch->machine)
 		return false;
-	bool found = draft_from_table(draft, arch, cfi->eh_frame, address, ahead);
+	struct pd_code code = pd_code_in(cfi->code, address), next = { code.segment, code.at + 1 };
 
-	/* A handler returns to the first byte of this code, and not every table starts early. */
-	if (!found)
-		found = draft_from_table(draft, arch, cfi->eh_frame, address + 1,
-					 &(uint32_t){ 0 }) &&
-			draft->rule.is_signal_return;
-	/* Older AArch64 kernels describe their signal return, but not the interrupted code. */
-	if (!found || (draft->rule.is_signal_return && arch->machine == EM_AARCH64))
-		found |= pd_rule_for_stub(draft, arch, cfi->code, address);
-	return found || draft_from_table(draft, arch, debug_frame(cfi), address, ahead);
+	/* musl and Go describe theirs as an ordinary function, or not at all. */
+	if (pd_rule_for_x86_sigreturn(draft, arch, next, false) ||
+	    pd_rule_for_x86_sigreturn(draft, arch, code, true))
+		return true;
+	struct pd_valid_range valid = { 0 };
+
+	if (!draft_from_any(cfi, arch, address, draft, &valid))
+		return false;
+	if (!draft->rule.is_signal_return) {
+		mind_switch(&draft->rule, arch, code, &valid);
+		mind_last_byte(&draft->rule, arch, code, &valid);
+	}
+	*ahead = valid.ahead;
+	return true;
 }

@@ -104,7 +104,7 @@ static bool add_register(union pd_rule_buffer *draft, const struct pd_arch *arch
 	return add_computed(draft, PD_COMPUTED, reg, how);
 }
 
-bool pd_rule_from_row(union pd_rule_buffer *draft, const struct pd_arch *arch, Dwarf_Frame *row)
+static bool draft_row(union pd_rule_buffer *draft, const struct pd_arch *arch, Dwarf_Frame *row)
 {
 	bool is_signal_return;
 	int return_register = dwarf_frame_info(row, NULL, NULL, &is_signal_return);
@@ -118,5 +118,20 @@ bool pd_rule_from_row(union pd_rule_buffer *draft, const struct pd_arch *arch, D
 	for (unsigned reg = 0; reg <= arch->pc; reg++)
 		if (!add_register(draft, arch, row, reg))
 			return false;
+	return true;
+}
+
+bool pd_rule_from_table(union pd_rule_buffer *draft, const struct pd_arch *arch, Dwarf_CFI *table,
+			uint64_t address, struct pd_valid_range *valid)
+{
+	PD_AUTO_FREE Dwarf_Frame *row = NULL;
+	Dwarf_Addr start = address, end = 0;
+
+	if (!table || dwarf_cfi_addrframe(table, address, &row) || !draft_row(draft, arch, row))
+		return false;
+	dwarf_frame_info(row, &start, &end, NULL);
+	if (start <= address && end > address && !draft->rule.is_signal_return)
+		*valid = (struct pd_valid_range){ PD_MIN(address - start, UINT32_MAX),
+						  PD_MIN(end - address - 1, UINT32_MAX) };
 	return true;
 }

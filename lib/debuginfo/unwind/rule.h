@@ -27,10 +27,18 @@ struct pd_instruction {
 	uint64_t operand;
 };
 
+enum pd_caveat {
+	PD_NO_CAVEAT,
+	PD_ENDS_NO_CALL, /* no return address can follow this byte */
+	PD_CFA_IS_FLOOR, /* the frame was realigned, so the caller's stack pointer is higher */
+};
+
 struct pd_rule {
 	uint16_t length;
-	uint16_t return_register;
-	uint16_t is_signal_return; /* the caller was interrupted, and made no call */
+	uint8_t return_register;
+	bool has_switched_stack; /* so the callers are not where the rule says */
+	bool is_signal_return;   /* the caller was interrupted, and made no call */
+	uint8_t caveat;
 	bool is_outermost;
 	bool returns_by_register; /* the return address is yet to be stored, or was loaded again */
 	struct pd_instruction instructions[]; /* the CFA's first; other registers are unchanged */

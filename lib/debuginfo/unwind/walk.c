@@ -2,6 +2,7 @@
 
 #include "debuginfo/unwind/expression.h"
 
+#include <dwarf.h>
 #include <elf.h>
 
 enum {
@@ -9,6 +10,7 @@ enum {
 	STEPS_WITHOUT_STACK = 2,
 	/* A frame pointer further past the copy than a thread's whole stack is none. */
 	LARGEST_FRAME = 8 << 20,
+	LARGEST_COPY = 1 << 16,
 	CACHE_LINE = 64,
 	PREFETCHED = 2048,
 };
@@ -93,7 +95,10 @@ static bool find_cfa(struct pd_walk *walk, const struct pd_rule *rule, uint64_t 
 	struct pd_snapshot *task = &walk->task;
 	const struct pd_instruction *how = rule->instructions;
 
-	if (walk->sp_is_floor) {
+	if (walk->sp_is_floor && task->arch->machine != EM_AARCH64) {
+		if (how->reg != task->arch->fp)
+			return false;
+	} else if (walk->sp_is_floor) {
 		/* The frame pointer points to where the rule says that it was saved. */
 		const struct pd_instruction *saved = recovery_of(rule, task->arch->fp);
 
@@ -111,9 +116,23 @@ static bool find_cfa(struct pd_walk *walk, const struct pd_rule *rule, uint64_t 
 	return true;
 }
 
+/* In a realigned frame gcc says that the frame pointer is saved where it points, to the very end.
+ */
+static bool is_already_restored(const struct pd_snapshot *task, const struct pd_instruction *how,
+				uint64_t cfa)
+{
+	unsigned fp = task->arch->fp;
+
+	/* libdw starts each expression with the CFA. */
+	return how->reg == fp && how->length > 1 && how[2].code == DW_OP_bregx &&
+	       how[2].reg == fp && task->registers[fp] >= cfa;
+}
+
 static bool recover(struct pd_snapshot *task, const struct pd_instruction *how, uint64_t cfa,
 		    uint64_t *value)
 {
+	if (how->code == PD_COMPUTED && is_already_restored(task, how, cfa))
+		return false;
 	if (how->code == PD_COMPUTED)
 		return pd_evaluate(task, how + 1, how->length, cfa, value);
 	return pd_snapshot_load(task, pd_snapshot_word(task, cfa + how->operand), value);
@@ -150,11 +169,15 @@ static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule
 
 	if (rule->is_outermost)
 		return PD_REACHED_ROOT;
+	if (!walk->is_interrupted && rule->caveat == PD_ENDS_NO_CALL)
+		return PD_WAS_NOT_CALLER;
+	if (rule->has_switched_stack)
+		return PD_REACHED_OTHER_STACK;
 	/* A function that has made a call no longer has its own return address in a register. */
 	if (!walk->is_interrupted && rule->returns_by_register)
 		return PD_LOST_TRACK;
 	if (!find_cfa(walk, rule, &cfa))
-		return walk->sp_is_floor ? follow_frame_pointer(walk) : why_stuck(task);
+		return why_stuck(task);
 	restore_registers(task, rule, cfa);
 	if (!pd_snapshot_register(task, rule->return_register, &return_address))
 		return why_stuck(task);
@@ -163,7 +186,9 @@ static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule
 		return PD_LOST_TRACK;
 	set_register(task, arch->pc, return_address);
 	walk->is_interrupted = rule->is_signal_return;
-	walk->sp_is_floor = false;
+	if (rule->is_signal_return)
+		walk->has_left_stack = task->registers[arch->sp] - task->stack_start > LARGEST_COPY;
+	walk->sp_is_floor = rule->caveat == PD_CFA_IS_FLOOR;
 	return return_address ? PD_STEPPED : PD_REACHED_ROOT;
 }
 

@@ -12,13 +12,16 @@ struct pd_walk {
 	struct pd_snapshot task; /* with the registers of the frame that was reached */
 	size_t steps_left;
 	bool is_interrupted; /* the program counter is no return address */
+	bool has_left_stack; /* a signal handler ran on a stack of its own */
 	bool sp_is_floor;    /* the real stack pointer may be higher */
 };
 
 enum pd_step {
 	PD_STEPPED,
 	PD_REACHED_ROOT,
+	PD_WAS_NOT_CALLER, /* a root: the address was planted for a coroutine to return to */
 	PD_REACHED_END_OF_COPY,
+	PD_REACHED_OTHER_STACK,
 	PD_LOST_TRACK,
 };
 

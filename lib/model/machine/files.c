@@ -95,16 +95,20 @@ static void name_kernel(struct pd_names *names, struct pd_file *file, const stru
 	file->anchor_address = mmap->offset;
 }
 
-static uint32_t identity_of(struct pd_files *files, const struct pd_file *file)
+static uint32_t identity_of(struct pd_files *files, const struct pd_file *file, uint64_t start)
 {
+	/* perf gives the vdsos of both word sizes one path, and so one build-id. */
+	bool is_narrow = file->kind == PD_FILE_VDSO && start <= UINT32_MAX;
 	struct {
 		struct pd_inode inode;
 		uint64_t anchor_address;
 		pd_name path;
-		uint32_t kind, has_id;
+		uint32_t kind;
+		uint16_t has_id, is_narrow;
 		uint8_t id[PD_BUILD_ID_MAX];
 	} key = { file->inode, file->anchor_address,    file->path,
-		  file->kind,  !!file->build_id.length, { 0 } };
+		  file->kind,  !!file->build_id.length, is_narrow,
+		  { 0 } };
 
 	memcpy(key.id, file->build_id.bytes, sizeof(key.id));
 	return pd_keyset_add(&files->identities, &key, sizeof(key));
@@ -128,7 +132,7 @@ const struct pd_file *pd_files_get(struct pd_files *files, struct pd_names *name
 
 	file.build_id = mmap->build_id.length ? mmap->build_id : id_by_path(facts);
 	file.inode = facts->inode;
-	file.index = identity_of(files, &file);
+	file.index = identity_of(files, &file, mmap->start);
 	if (file.index == files->by_identity.count)
 		PD_PUSH(files->by_identity, pd_arena_copy(&files->arena, &file, sizeof(file)));
 	facts->mapped_since_id = true;

@@ -1,26 +1,9 @@
 #include "stream/resolve/user_stack.h"
 
-#include "debuginfo/unwind/walk.h"
+#include "debuginfo/signature.h"
+#include "stream/resolve/without_table.h"
 
 #include <elf.h>
-
-/*
- * AArch64 signs return addresses in their unused high bits. How many those are depends on the
- * kernel, and is not recorded.
- */
-static uint64_t without_signature(struct pd_lookup *lookup, const struct pd_scope *scope,
-				  uint64_t address)
-{
-	static const uint8_t address_bits[] = { 52, 48, 47, 42, 39 };
-
-	for (size_t i = 0; i < PD_COUNT(address_bits); i++) {
-		uint64_t bare = address & ((UINT64_C(1) << address_bits[i]) - 1);
-
-		if (pd_path_at(&lookup->locator, scope, bare - 1) != PD_UNKNOWN)
-			return bare;
-	}
-	return address;
-}
 
 static bool may_be_code(const struct pd_scope *scope, uint64_t address)
 {
@@ -48,14 +31,21 @@ static enum pd_step walk_to_root(struct pd_lookup *lookup, struct pd_walk *walk,
 	while (lookup->spare.count != most) {
 		const struct pd_rule *rule =
 			pd_rule_at(&lookup->locator, &scope, arch, pc - !walk->is_interrupted);
-		enum pd_step step = pd_walk_step(walk, rule);
+		enum pd_step step =
+			PD_LIKELY(rule) ? pd_walk_step(walk, rule)
+					: pd_step_without_table(&lookup->locator, &scope, walk, pc);
 
+		if (PD_UNLIKELY(step == PD_WAS_NOT_CALLER)) {
+			/* So that it is looked up where it points, like interrupted code. */
+			lookup->spare.items[lookup->spare.count - 1].ip++;
+			return PD_REACHED_ROOT;
+		}
 		if (step != PD_STEPPED)
-			return step;
+			return walk->has_left_stack ? PD_REACHED_OTHER_STACK : step;
 		pc = walk->task.registers[arch->pc];
 		if (arch->machine == EM_AARCH64)
-			pc = without_signature(lookup, &scope, pc);
-		if (pc >= PD_FIRST_CONTEXT_MARK - 1 || (!rule && !may_be_code(&scope, pc - 1)))
+			pc = pd_without_signature(&lookup->locator, &scope, pc);
+		if (pc >= PD_FIRST_CONTEXT_MARK - 1)
 			return PD_LOST_TRACK;
 		/* Code that a signal interrupted is given as if it had made a call of one byte. */
 		add_user_frame(lookup, pc + walk->is_interrupted);
@@ -85,7 +75,7 @@ static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t
 	pd_lookup_splice(lookup, 0, recorded);
 	if (end == PD_REACHED_END_OF_COPY && lookup->record->sample.stack.user.stack_is_full)
 		pd_unresolved_note(unresolved, &unresolved->cut_by_copy);
-	else if (end == PD_REACHED_END_OF_COPY || end == PD_LOST_TRACK)
+	else if (end != PD_REACHED_ROOT && end != PD_STEPPED)
 		pd_unresolved_note(unresolved, &unresolved->lost_track);
 }
 
@@ -97,7 +87,7 @@ static void add_caller_of_leaf(struct pd_lookup *lookup, const struct pd_arch *a
 	struct pd_scope scope = pd_lookup_scope(lookup, PD_MODE_USER, leaf->ip);
 	const struct pd_rule *rule = pd_rule_at(&lookup->locator, &scope, arch, leaf->ip);
 
-	link = without_signature(lookup, &scope, link);
+	link = pd_without_signature(&lookup->locator, &scope, link);
 	if (!rule || !rule->returns_by_register || !may_be_code(&scope, link - 1) ||
 	    (recorded > 1 && leaf[-1].ip == link))
 		return;

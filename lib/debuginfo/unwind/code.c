@@ -1,0 +1,136 @@
+#include "debuginfo/unwind/code.h"
+
+#include "base/cursor.h"
+#include "debuginfo/unwind/x86_decode.h"
+
+#include <endian.h>
+
+enum {
+	AARCH64_INSTRUCTION = 4,
+	LONGEST_PROLOGUE = 16, /* instructions */
+	X86_SP = 4,
+	X86_BP = 5,
+};
+
+struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; file && file->has_code && gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    address - segment.p_vaddr < segment.p_filesz &&
+		    segment.p_offset <= file->bytes.length &&
+		    segment.p_filesz <= file->bytes.length - segment.p_offset)
+			return (struct pd_code){ { file->bytes.bytes + segment.p_offset,
+						   segment.p_filesz },
+						 address - segment.p_vaddr };
+	return (struct pd_code){ 0 };
+}
+
+struct pd_text pd_code_from(struct pd_code code, int64_t offset)
+{
+	uint64_t at = code.at + offset;
+
+	return at < code.segment.length ? pd_text_after(code.segment, at) : PD_TEXT("");
+}
+
+static uint32_t aarch64_instruction(struct pd_code code, int64_t offset)
+{
+	struct pd_cursor cursor = pd_cursor_over(pd_code_from(code, offset), false);
+
+	return le32toh(pd_take_u32(&cursor));
+}
+
+bool pd_code_follows_call(struct pd_code code, const struct pd_arch *arch)
+{
+	/* A goroutine starts as if called by a `nop` that stands before a call. */
+	if (arch->machine != EM_AARCH64)
+		return pd_x86_ends_in_call((struct pd_text){ code.segment.bytes, code.at }) ||
+		       pd_text_starts(pd_code_from(code, -1), PD_TEXT("\x90\xe8"));
+	uint32_t last = aarch64_instruction(code, -AARCH64_INSTRUCTION);
+
+	/* bl; blr, with or without a key */
+	return (last & 0xfc000000) == 0x94000000 || (last & 0xfefff000) == 0xd63f0000;
+}
+
+/* add x29, sp, #N */
+static bool follows_aarch64_prologue(struct pd_code code, int64_t at)
+{
+	for (int i = 0; i < LONGEST_PROLOGUE && at < 0; i++, at += AARCH64_INSTRUCTION)
+		if ((aarch64_instruction(code, at) & 0xffc003ff) == 0x910003fd)
+			return true;
+	return false;
+}
+
+/* The frame pointer is pushed or stored, and then pointed at that very place. */
+static bool follows_x86_prologue(struct pd_code code, int64_t at, bool is_64_bit)
+{
+	struct pd_x86_instruction in;
+	int64_t saved_at = -1;
+
+	for (int i = 0; i < LONGEST_PROLOGUE && at < 0 &&
+			pd_x86_decode(pd_code_from(code, at), is_64_bit, &in);
+	     i++, at += in.length) {
+		unsigned opcode = in.map ? 0 : in.opcode;
+
+		if (opcode / 8 == 0x50 / 8)
+			saved_at = in.direct == X86_BP ? 0 : -1;
+		else if (opcode == 0x89 && in.reg == X86_BP && in.base == X86_SP)
+			saved_at = in.displacement;
+		else if ((opcode == 0x81 || opcode == 0x83) && in.direct == X86_SP)
+			saved_at = -1;
+		else if ((opcode == 0x89 && in.reg == X86_SP && in.direct == X86_BP) ||
+			 (opcode == 0x8b && in.reg == X86_BP && in.direct == X86_SP) ||
+			 (opcode == 0x8d && in.reg == X86_BP && in.base == X86_SP))
+			return saved_at == in.displacement;
+	}
+	return false;
+}
+
+bool pd_code_follows_prologue(struct pd_code code, const struct pd_arch *arch, uint32_t offset)
+{
+	return arch->machine == EM_AARCH64
+		       ? follows_aarch64_prologue(code, -(int64_t)offset)
+		       : follows_x86_prologue(code, -(int64_t)offset, arch->word_size == 8);
+}
+
+/* `mov` or `xchg`, from anywhere but the frame pointer. */
+static bool loads_sp(const struct pd_x86_instruction *in)
+{
+	if (in->map || !in->is_word_wide)
+		return false;
+	if (in->opcode == 0x87)
+		return in->reg == X86_SP || in->direct == X86_SP;
+	return in->opcode == 0x89 ? in->direct == X86_SP && in->reg != X86_BP
+				  : in->opcode == 0x8b && in->reg == X86_SP && in->direct != X86_BP;
+}
+
+/* Far quicker than decoding, and seldom true. */
+static bool may_load_sp(const uint8_t *bytes, size_t length, bool is_64_bit)
+{
+	for (size_t i = is_64_bit; i + 1 < length; i++) {
+		bool is_last = (bytes[i + 1] & 0xc7) == 0xc4,
+		     is_middle = (bytes[i + 1] & 0x38) == 0x20;
+
+		if (PD_UNLIKELY(((bytes[i] == 0x89) & is_last) | ((bytes[i] == 0x8b) & is_middle) |
+				(bytes[i] == 0x87)) &&
+		    (!is_64_bit || (bytes[i - 1] & (bytes[i] == 0x89 ? 0xf9 : 0xfc)) == 0x48))
+			return true;
+	}
+	return false;
+}
+
+size_t pd_code_find_switch(struct pd_code code, const struct pd_arch *arch, size_t length)
+{
+	struct pd_text text = pd_code_from(code, 0);
+	struct pd_x86_instruction in;
+
+	text.length = PD_MIN(text.length, length);
+	if (!may_load_sp((const uint8_t *)text.bytes, text.length, arch->word_size == 8))
+		return 0;
+	for (size_t at = 0; pd_x86_decode(pd_text_after(text, at), arch->word_size == 8, &in);
+	     at += in.length)
+		if (loads_sp(&in))
+			return at + in.length;
+	return 0;
+}

@@ -1,0 +1,102 @@
+# Stacks that are hard to follow: they are right as far as they go, and never skip a frame.
+# shellcheck disable=SC2154
+# bats file_tags=live
+
+setup() {
+	load common
+	enter_sandbox
+	[[ $(uname -m) == x86_64 ]] || skip "these tests build for x86 with the host's compiler"
+	needs_recording
+}
+
+needs() {
+	command -v "$1" >/dev/null || skip "needs $1"
+}
+
+build() {
+	"$@" -O2 -w -Wl,--build-id -o app "$ROOT/t/workloads/switches.c"
+}
+
+# record RECORDER ARGUMENT...: into ./data.
+record() {
+	"$1" -q -e cpu-clock:u -F 999 --call-graph dwarf,32768 -o data "${@:2}"
+}
+
+# stacks_of PATTERN: the distinct stacks that match, from main on if they have it.
+stacks_of() {
+	pd-cat -q -F stack data | grep -E "$1" | sed -E 's/.*;main;/main;/' | sort -u
+}
+
+# The frame between a handler and the code it interrupted has no name in a stripped file.
+passes_signal_frame() {
+	same "$(stacks_of ';leaf$' | sed -E 's/waiter;[^;]+;handler/waiter;RETURN;handler/')" \
+		'main;run;waiter;RETURN;handler;leaf'
+}
+
+@test "a 32-bit handler's stack goes on through the vdso, from either recorder" {
+	build gcc -m32
+	./app signal || skip "this kernel runs no 32-bit programs"
+	for recorder in pd-record perf_record; do
+		for mode in signal siginfo; do
+			record $recorder ./app $mode
+			passes_signal_frame
+		done
+		record $recorder ./app syscall
+		has "$(stacks_of 'getppid;')" 'main;run;asker;getppid;'
+	done
+}
+
+@test "musl has no unwind tables, and is passed by its code" {
+	needs musl-gcc
+	for linking in -static -pie; do
+		build musl-gcc $linking
+		record pd-record ./app signal
+		passes_signal_frame
+		record pd-record ./app library
+		same "$(stacks_of 'compare$' | cut -d';' -f1-3 | sort -u)" 'main;run;sorter'
+	done
+}
+
+@test "a coroutine's stack ends at the function that it was made to return to" {
+	build gcc -fno-omit-frame-pointer
+	record pd-record ./app by-hand
+	same "$(stacks_of ';leaf$')" 'finished;coroutine;leaf'
+	record pd-record ./app context
+	same "$(stacks_of ';leaf$' | sed -E 's/^[^;]+;/START;/')" 'START;coroutine;leaf'
+}
+
+@test "a stack ends at inline assembly that changed stacks behind the table's back" {
+	build gcc
+	record pd-record ./app inline
+	same "$(stacks_of ';leaf$')" 'by_inline_assembly;coroutine;leaf'
+}
+
+@test "a handler on its own stack gives the interrupted function, and no more" {
+	build gcc
+	record pd-record ./app altstack
+	same "$(stacks_of ';leaf$' | sed -E 's/;[^;]+;handler/;handler/')" 'waiter;handler;leaf'
+	run -0 --separate-stderr pd-hist -s stack data
+	lacks "$stderr" 'size of the copy'
+}
+
+@test "a frame pointer that is a caller's is not followed" {
+	cat >app.c <<-'C'
+		#include <string.h>
+		#include <sys/mman.h>
+		/* mov $200000000, %ecx; again: dec %ecx; jnz again; ret */
+		const char code[] = "\xb9\x00\xc2\xeb\x0b\xff\xc9\x75\xfc\xc3";
+		void inner(void) { ((void (*)(void))memcpy(mmap(0, 4096, 7, 0x22, -1, 0), code, 10))(); }
+		int main(void) { inner(); }
+	C
+	gcc -O0 -o app app.c
+	record pd-record ./app
+	same "$(pd-cat -q -F path,stack data | awk '$1 ~ /perf-.*map/ { print $2 }' | sort -u)" '[unknown]'
+}
+
+@test "the functions that BOLT moved and those that it left are both unwound" {
+	needs llvm-bolt-16
+	build gcc -Wl,--emit-relocs
+	llvm-bolt-16 app -o bolted --funcs=leaf,run >log 2>&1
+	record pd-record ./bolted signal
+	passes_signal_frame
+}
