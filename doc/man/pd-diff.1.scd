@@ -33,8 +33,9 @@ the status is 3.
 
 *--children*, *--no-children*
 	Compare each row's samples together with those of all that it calls.
-	Both sides need stacks, so keep totals with *-s symbol,stack*. If rows
-	are by symbol and only one side has callers, the status is 3.
+	Both sides need stacks, so keep totals with *-s symbol,stack*. If only one
+	side has callers and a key differs between frames, as symbol and dso do,
+	the status is 3. The keys stack and parent then only warn.
 
 *--weight* _FIELD_; *--order* *period*|*key*
 	Compare sums of this field, or sort by the keys, as in *pd-hist*(1).

@@ -245,9 +245,33 @@ At 2, events fall back to user space, get *:u* in their names, and a warning say
 so. Root and CAP_PERFMON may record everything. Kernel names also need the
 addresses in /proc/kallsyms, which kernel.kptr_restrict may hide.
 
-The kernel stops following a process once it runs a set-user-ID or set-group-ID
-program, such as sudo, or an unreadable one. A warning says so if that is the
-command itself. Root can still sample it with *-p* or *-a*.
+Root in a container or a user namespace may lack these rights, and is told which
+capability is missing.
+
+# WHAT IS NOT SAMPLED
+
+A warning names each of these.
+
+*Programs that change privileges*
+	The kernel stops following a process once it runs a program that is
+	set-user-ID, such as sudo, set-group-ID, given capabilities or unreadable.
+	Root can still sample it with *-p* or *-a*.
+
+*Short threads*
+	Each thread starts a period of its own, and one that ends sooner has no
+	sample. The warning comes when ten or more were started, they averaged under
+	two periods, and a quarter of the event's count is in no sample. Sample more
+	often, or use *-a*.
+
+*Events of the kernel alone*
+	context-switches, cpu-migrations, cgroup-switches and most tracepoints have
+	no samples in user space.
+
+*Missed periods*
+	At high rates a clock's timer misses periods, and new kernels count them.
+	With *-c* they are recorded as lost, under no thread; larger rings do not
+	help. With *-F* there is no loss and no warning, since the next sample's
+	period includes them.
 
 # EXIT STATUS
 

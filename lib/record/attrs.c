@@ -1,5 +1,7 @@
 #include "record/attrs.h"
 
+#include "record/privilege.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/syscall.h>
@@ -30,9 +32,9 @@ static uint64_t allowed_frequency(uint64_t wanted, struct pd_diag *diag)
 
 	if (wanted > most && wanted != PD_MOST_FREQUENT)
 		pd_say(diag, PD_WARNING,
-		       "sampling at %" PRIu64 " Hz, not %" PRIu64 "; to allow more, as root: "
+		       "sampling at %" PRIu64 " Hz, not %" PRIu64 "; to allow more, %srun: "
 		       "sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-		       most, wanted, wanted);
+		       most, wanted, pd_as_root(), wanted);
 	return PD_MIN(wanted, most);
 }
 

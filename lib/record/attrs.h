@@ -21,3 +21,9 @@ bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts
 int pd_open_attr(struct perf_event_attr *attr, int pid, int cpu, int group_fd, unsigned flags);
 /* Says its attr, at PD_DETAIL. */
 void pd_describe_attr(const struct pd_event_spec *event, struct pd_diag *diag);
+
+static inline bool pd_attr_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}

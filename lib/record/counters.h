@@ -52,6 +52,15 @@ bool pd_counters_have_ended(struct pd_counters *counters);
 /* Records that found these rings full. 0 on a kernel that does not say. */
 uint64_t pd_counters_lost(const struct pd_counters *counters, enum pd_ring_kind kind);
 
+struct pd_counted {
+	uint64_t count;
+	uint64_t lost; /* 0 on a kernel that does not say */
+	uint64_t id;   /* of one of its counters */
+};
+
+/* The sums over an event's counters, and all that inherited from them. */
+struct pd_counted pd_counters_read(const struct pd_counters *counters, uint32_t event);
+
 /* An id of the first event. */
 uint64_t pd_counters_first_id(const struct pd_counters *counters);
 

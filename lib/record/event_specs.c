@@ -118,10 +118,10 @@ static bool add_tracepoints(struct pd_event_specs *list, const struct phrase *ph
 		return false;
 	pd_find_tracepoints(&found, folder, keep(list, phrase->head), keep(list, phrase->tail));
 	PD_EACH (name, found.keys) {
-		if (!pd_read_value(&text, "%s/%s/id", folder, name->bytes) ||
-		    !pd_parse_decimal(pd_buf_text(&text), &id))
-			return pd_fail(diag, "%s/%s/id: cannot read; run as root", folder,
-				       name->bytes);
+		if (!pd_read_value(&text, "%s/%s/id", folder, name->bytes))
+			return pd_fail_errno(diag, "%s/%s/id: cannot read", folder, name->bytes);
+		if (!pd_parse_decimal(pd_buf_text(&text), &id))
+			return pd_fail(diag, "%s/%s/id: not a number", folder, name->bytes);
 		text.length = 0;
 		pd_put_text(&text, *name);
 		text.bytes[strcspn(name->bytes, "/")] = ':';

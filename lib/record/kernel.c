@@ -1,6 +1,8 @@
 #include "record/kernel.h"
 
 #include "base/cursor.h"
+#include "record/privilege.h"
+#include "record/procfs.h"
 #include "store/entry_names.h"
 #include "store/identity.h"
 
@@ -9,6 +11,7 @@
 #include <sys/mman.h>
 
 #define SYMBOL_TABLE "/proc/kallsyms"
+#define HIDDEN "the kernel hides its addresses, so its functions will have no names; "
 
 struct ksymbol_head {
 	struct perf_event_header header;
@@ -67,14 +70,26 @@ void pd_kernel_locate(struct pd_kernel *kernel, struct pd_diag *diag)
 						.path = PD_TEXT(PD_KERNEL_PATH "_text"),
 						.build_id = pd_build_id_of_running_kernel(),
 						.protection = PROT_READ | PROT_EXEC };
+	bool is_readable = table;
+
 	if (table) {
 		measure_text(&kernel->text, table);
 		fclose(table);
 	}
-	if (!kernel->text.start)
+	if (kernel->text.start)
+		return;
+	if (!is_readable)
 		pd_say(diag, PD_WARNING,
-		       "the kernel hides its addresses, so its functions will have no names; run "
-		       "as root or with CAP_SYSLOG, with the sysctl kernel.kptr_restrict below 2");
+		       SYMBOL_TABLE
+		       " cannot be read, so the kernel's functions will have no names");
+	else if (pd_kernel_setting("kptr_restrict", 0) > 1)
+		pd_say(diag, PD_WARNING, HIDDEN "%srun: sysctl kernel.kptr_restrict=%d",
+		       pd_as_root(), pd_has_capability(CAP_SYSLOG));
+	else if (pd_has_capability(CAP_SYSLOG))
+		pd_say(diag, PD_WARNING,
+		       HIDDEN SYMBOL_TABLE " is masked, as in a container; record from the host");
+	else
+		pd_say(diag, PD_WARNING, HIDDEN "%s CAP_SYSLOG", pd_run_with());
 }
 
 static void forget_symbol(struct pd_kernel *kernel, uint64_t address)

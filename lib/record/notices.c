@@ -1,11 +1,22 @@
 #include "record/notices.h"
 
 #include "record/attrs.h"
+#include "record/privilege.h"
+#include "record/refusal.h"
 
 #include <inttypes.h>
 
+static bool happens_only_in_kernel(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 void pd_say_what_was_granted(const struct pd_recorder_options *options, struct pd_diag *diag)
 {
+	PD_AUTO_FREE char *remedy = pd_paranoid_remedy(1);
 	bool lost_kernel = false;
 
 	PD_EACH (event, options->events.all) {
@@ -15,14 +26,22 @@ void pd_say_what_was_granted(const struct pd_recorder_options *options, struct p
 			       "this machine cannot sample cycles; using %s, whose periods are "
 			       "nanoseconds",
 			       event->name);
+		if (event->attr.exclude_kernel && happens_only_in_kernel(&event->attr))
+			pd_say(diag, PD_WARNING,
+			       "%s will have no samples: it happens only in the kernel, which %s",
+			       event->name,
+			       event->lost_kernel ? "you may not record"
+						  : ":u and --all-user leave out");
 		pd_describe_attr(event, diag);
 	}
-	if (lost_kernel)
+	if (lost_kernel && pd_may_monitor())
+		pd_say(diag, PD_WARNING, "recording user space only; for the kernel too, %s",
+		       remedy);
+	else if (lost_kernel)
 		pd_say(diag, PD_WARNING,
 		       "recording user space only, as kernel.perf_event_paranoid is %" PRId64
-		       "; for the kernel too, run as root or have root run: "
-		       "sysctl kernel.perf_event_paranoid=1",
-		       pd_kernel_setting("perf_event_paranoid", 2));
+		       "; for the kernel too, %s",
+		       pd_kernel_setting("perf_event_paranoid", 2), remedy);
 }
 
 static const char *plural(uint64_t count)
@@ -46,15 +65,19 @@ static void put_losses(struct pd_buf *line, const struct pd_transcriber *transcr
 	uint64_t lost = transcriber->lost[PD_RING_SAMPLES];
 	const struct pd_rings *rings = &transcriber->counters->rings;
 	size_t ring_size = pd_ring_at(rings, PD_RING_SAMPLES, 0)->size;
+	double all = (double)(lost + transcriber->missed_periods + transcriber->sample_count);
 
 	if (lost)
-		pd_putf(line, "; lost %" PRIu64 " sample%s (%.1f%%): sample less often (-F, -c)",
-			lost, plural(lost),
-			100.0 * (double)lost / (double)(lost + transcriber->sample_count));
-	/* At high rates the kernel also loses samples that had room, and a larger ring is no help.
-	 */
-	if (lost && rings->most_held + PD_MAX_RECORD_SIZE >= ring_size)
-		pd_putf(line, " or use larger rings (-m %zuK)", ring_size * 4 >> 10);
+		pd_putf(line,
+			"; lost %" PRIu64
+			" sample%s (%.1f%%): sample less often (-F, -c) or use larger rings (-m %zuK)",
+			lost, plural(lost), 100.0 * (double)lost / all, ring_size * 4 >> 10);
+	if (transcriber->missed_periods)
+		pd_putf(line,
+			"; the timer missed %" PRIu64
+			" period%s (%.1f%%): use a longer one (-c), or -F, which makes up for them",
+			transcriber->missed_periods, plural(transcriber->missed_periods),
+			100.0 * (double)transcriber->missed_periods / all);
 	if (transcriber->lost[PD_RING_TRACKING])
 		pd_putf(line,
 			"; lost %" PRIu64
@@ -75,14 +98,10 @@ static void put_losses(struct pd_buf *line, const struct pd_transcriber *transcr
 
 void pd_say_totals(const struct pd_transcriber *transcriber, struct pd_diag *diag)
 {
-	const struct pd_recorder_options *options = transcriber->counters->options;
 	PD_LOCAL(pd_buf) line = { 0 };
 
-	if (pd_records_command(options) && !transcriber->has_seen_map &&
-	    !transcriber->lost[PD_RING_TRACKING])
-		pd_say(diag, PD_WARNING,
-		       "%s: the kernel does not let a command be followed that is set-user-ID, set-group-ID or unreadable; as root, attach with -p or use -a",
-		       options->command[0]);
+	pd_unsampled_say(&transcriber->unsampled, transcriber->counters,
+			 transcriber->lost[PD_RING_TRACKING]);
 	pd_putf(&line, "%" PRIu64 " sample%s, ", transcriber->sample_count,
 		plural(transcriber->sample_count));
 	put_place(&line, transcriber->slice.destination);

@@ -1,16 +1,36 @@
 #include "record/refusal.h"
 
+#include "record/privilege.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 
+#define SECURITY_POLICY "a security module or the kernel's lockdown"
+
+char *pd_ptrace_remedy(void)
+{
+	if (pd_may_monitor() && pd_has_capability(CAP_SYS_PTRACE))
+		return pd_format(SECURITY_POLICY " forbids it");
+	return pd_format("%s %sCAP_SYS_PTRACE", pd_run_with(),
+			 pd_may_monitor() ? "" : "CAP_PERFMON and ");
+}
+
+char *pd_paranoid_remedy(int needed)
+{
+	if (pd_may_monitor())
+		return pd_format("see what " SECURITY_POLICY " allows");
+	return pd_format("%s CAP_PERFMON, or have the host's administrator run: "
+			 "sysctl kernel.perf_event_paranoid=%d",
+			 pd_run_with(), needed);
+}
+
 static bool fail_paranoid(struct pd_diag *diag, const char *what, int level, int needed)
 {
-	return pd_fail(
-		diag,
-		"not allowed to record %s, as kernel.perf_event_paranoid is %d; run as root "
-		"or with CAP_PERFMON, or have root run: sysctl kernel.perf_event_paranoid=%d",
-		what, level, needed);
+	PD_AUTO_FREE char *remedy = pd_paranoid_remedy(needed);
+
+	return pd_fail(diag, "not allowed to record %s, as kernel.perf_event_paranoid is %d; %s",
+		       what, level, remedy);
 }
 
 /* Opening the maps takes the same permission as recording the thread. */
@@ -24,7 +44,8 @@ static bool is_out_of_bounds(int tid)
 static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *event, int pid,
 			   int error)
 {
-	int level = (int)pd_kernel_setting("perf_event_paranoid", 2);
+	int level = pd_may_monitor() ? -1 : (int)pd_kernel_setting("perf_event_paranoid", 2);
+	PD_AUTO_FREE char *ptrace_remedy = pd_ptrace_remedy();
 
 	if (!pid && level > 2 && error == EACCES)
 		return fail_paranoid(diag, "anything", level, 2);
@@ -32,7 +53,9 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 		return pd_fail(
 			diag,
 			"perf_event_open is forbidden here, by a seccomp filter or a security "
-			"module; in a container, add the capability PERFMON");
+			"module; %s",
+			pd_may_monitor() ? "allow that system call in its profile"
+					 : "in a container, add the capability PERFMON");
 	if (pid < 0 && level > 0)
 		return fail_paranoid(diag, "whole CPUs (-a, -C, -G)", level, 0);
 	if (!event->attr.exclude_kernel && level > 1)
@@ -42,24 +65,27 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 	if (pid > 0 && is_out_of_bounds(pid))
 		return pd_fail(diag,
 			       "not allowed to record thread %d, which is another user's or not "
-			       "dumpable; " PD_PTRACE_REMEDY,
-			       pid);
+			       "dumpable; %s",
+			       pid, ptrace_remedy);
+	if (pd_has_capability(CAP_SYS_ADMIN))
+		return pd_fail(
+			diag, "%s: the kernel lets nobody sample this event as asked; leave it out",
+			event->name);
 	return pd_fail(
 		diag,
-		"%s: the kernel forbids sampling this event as asked; run as root, or leave it out",
-		event->name);
+		"%s: the kernel forbids sampling this event as asked; leave it out, or %s CAP_SYS_ADMIN",
+		event->name, pd_run_with());
 }
 
-static bool fail_descriptors(struct pd_diag *diag)
+static bool fail_descriptors(struct pd_diag *diag, int pid)
 {
 	struct rlimit limit = { 0 };
 
 	getrlimit(RLIMIT_NOFILE, &limit);
 	return pd_fail(diag,
 		       "each event takes a descriptor for each thread and CPU, and the limit is "
-		       "%" PRIu64
-		       "; raise ulimit -Hn, or record fewer events, or whole CPUs with -a",
-		       (uint64_t)limit.rlim_max);
+		       "%" PRIu64 "; raise ulimit -Hn, or record fewer events%s",
+		       (uint64_t)limit.rlim_max, pid > 0 ? ", or whole CPUs with -a" : "");
 }
 
 static const char *reason(const struct pd_event_spec *event, int pid, int error)
@@ -95,7 +121,7 @@ bool pd_fail_refused(struct pd_diag *diag, const struct pd_event_spec *event, in
 	if (error == EACCES || error == EPERM)
 		return fail_forbidden(diag, event, pid, error);
 	if (error == EMFILE)
-		return fail_descriptors(diag);
+		return fail_descriptors(diag, pid);
 	return pd_fail(diag, "%s: %s", pid ? event->name : "cannot record",
 		       reason(event, pid, error));
 }

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "record/attrs.h"
+#include "record/privilege.h"
 #include "record/refusal.h"
 
 #include <errno.h>
@@ -105,11 +106,12 @@ bool pd_rings_map(struct pd_rings *rings, const struct pd_recorder_options *opti
 
 	while (!map_all(rings, options, cpus, sizes, diag))
 		if (diag->failed || !shrink(sizes))
-			return pd_fail(diag, "cannot lock memory for the rings; " PD_MEMORY_REMEDY);
+			return pd_fail(diag, "cannot lock memory for the rings; " PD_MEMORY_REMEDY,
+				       pd_as_root());
 	if (sizes[PD_RING_SAMPLES] < wanted)
 		pd_say(diag, options->ring_size ? PD_WARNING : PD_DETAIL,
 		       "rings hold %zu KiB, not %zu; " PD_MEMORY_REMEDY,
-		       sizes[PD_RING_SAMPLES] >> 10, wanted >> 10);
+		       sizes[PD_RING_SAMPLES] >> 10, wanted >> 10, pd_as_root());
 	rings->sample_time_offset = layout->time_at;
 	rings->trailer_time_offset = layout->trailer_time_at;
 	return true;
@@ -169,8 +171,6 @@ void pd_rings_begin_pass(struct pd_rings *rings)
 		rings->due_count += ring->due > ring->tail;
 		if (ring->kind == PD_RING_TRACKING)
 			rings->tracking_is_busy |= ring->head - ring->tail > ring->size / 16;
-		else
-			rings->most_held = PD_MAX(rings->most_held, ring->head - ring->tail);
 		read_time(rings, ring);
 		PD_PUSH(rings->heap, ring);
 	}
@@ -181,7 +181,10 @@ void pd_rings_begin_pass(struct pd_rings *rings)
 static void consume_current(struct pd_rings *rings)
 {
 	struct pd_ring *ring = rings->current;
+	uint64_t head = load_head(ring);
 
+	if (ring->size - (head - ring->tail) <= PD_MIN((size_t)PD_MAX_RECORD_SIZE, ring->size / 2))
+		ring->full_at = head;
 	ring->tail += rings->current_size;
 	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 	rings->due_count -= ring->tail == ring->due;
@@ -213,4 +216,13 @@ bool pd_rings_next(struct pd_rings *rings, struct pd_text *record)
 		*record = pd_buf_text(&rings->wrapped);
 	}
 	return true;
+}
+
+bool pd_rings_ended_full(const struct pd_rings *rings)
+{
+	PD_EACH (ring, rings->all)
+		if (ring->kind == PD_RING_SAMPLES && ring->full_at &&
+		    ring->full_at == load_head(ring))
+			return true;
+	return false;
 }

@@ -21,6 +21,7 @@ struct pd_ring {
 	struct perf_event_mmap_page *control;
 	const char *data;
 	size_t size;
+	uint64_t full_at; /* its head when it last had no room, or 0 */
 
 	/* During a pass: */
 	uint64_t tail;
@@ -37,7 +38,6 @@ struct pd_rings {
 	struct pd_ring *current; /* of the record last given */
 	size_t current_size;
 	bool tracking_is_busy; /* at the last pass, a tracking ring was filling fast */
-	size_t most_held;      /* by a ring of samples, ever */
 	struct pd_buf wrapped;
 };
 
@@ -51,6 +51,9 @@ static inline struct pd_ring *pd_ring_at(const struct pd_rings *rings, enum pd_r
 {
 	return &rings->all.items[kind * (rings->all.count / PD_RING_KINDS) + cpu_index];
 }
+
+/* Whether a ring of samples has had no record since it was full, and so no news of a loss. */
+bool pd_rings_ended_full(const struct pd_rings *rings);
 
 /* Starts a pass over all that the rings hold now. */
 void pd_rings_begin_pass(struct pd_rings *rings);

@@ -1,5 +1,6 @@
 #include "record/tracefs.h"
 
+#include "record/privilege.h"
 #include <errno.h>
 #include <unistd.h>
 
@@ -29,12 +30,14 @@ char *pd_tracefs_events(const struct pd_event_sources *sources, struct pd_diag *
 		return PD_MOVE(events);
 	if (errno == EACCES)
 		pd_fail(diag,
-			"%s: no permission to read tracepoints; run as root, or have root run: "
+			"%s: no permission to read tracepoints; %s CAP_DAC_READ_SEARCH, or have the host's administrator run: "
 			"mount -o remount,mode=750,gid=%u %s",
-			root, (unsigned)getegid(), root);
+			root, pd_run_with(), (unsigned)getegid(), root);
 	else
-		pd_fail(diag, "tracepoints need tracefs, which is not mounted; as root, run: "
-			      "mount -t tracefs nodev " USUAL_PLACE);
+		pd_fail(diag,
+			"tracepoints need tracefs, which is not mounted; %srun: "
+			"mount -t tracefs nodev " USUAL_PLACE,
+			pd_as_root());
 	return NULL;
 }
 

@@ -2,9 +2,12 @@
 
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
+#include "record/attrs.h"
+#include "record/refusal.h"
 
 static void scan_running(struct pd_transcriber *transcriber, const struct pd_numbers *pids)
 {
+	PD_AUTO_FREE char *remedy = pd_ptrace_remedy();
 	size_t hidden = 0;
 
 	PD_EACH (pid, *pids)
@@ -12,8 +15,8 @@ static void scan_running(struct pd_transcriber *transcriber, const struct pd_num
 	if (hidden)
 		pd_say(transcriber->counters->diag, PD_WARNING,
 		       "the maps of %zu running processes cannot be read, so their code will have "
-		       "no names; run as root, or with CAP_SYS_PTRACE",
-		       hidden);
+		       "no names; %s",
+		       hidden, remedy);
 }
 
 static bool samples_kernel(const struct pd_recorder_options *options)
@@ -62,6 +65,7 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 void pd_transcriber_release(struct pd_transcriber *transcriber)
 {
 	pd_copy_queue_free(transcriber->copies);
+	pd_unsampled_release(&transcriber->unsampled);
 	pd_slice_release(&transcriber->slice);
 	pd_live_tasks_release(&transcriber->tasks);
 	pd_kernel_release(&transcriber->kernel);
@@ -95,18 +99,21 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 	const struct pd_counters *counters = transcriber->counters;
 	const struct pd_event *layout = transcriber->first;
 	struct pd_slice *slice = &transcriber->slice;
+	const struct pd_counter *counter = NULL;
 
-	if (transcriber->is_muted)
-		return;
 	if (layout->id_at) {
-		const struct pd_counter *counter = pd_counter_with_id(
-			counters, PD_LOAD(uint64_t, sample.bytes + layout->id_at));
-		int tid = PD_LOAD(int32_t, sample.bytes + layout->tid_at + sizeof(int32_t));
-
-		if (!counter || pd_counter_is_outranked(counters, counter, tid))
+		counter = pd_counter_with_id(counters,
+					     PD_LOAD(uint64_t, sample.bytes + layout->id_at));
+		if (!counter)
 			return;
 		layout = &counters->options->events.all.items[counter->event].layout;
 	}
+	int tid = PD_LOAD(int32_t, sample.bytes + layout->tid_at + sizeof(int32_t));
+
+	pd_unsampled_note_sample(&transcriber->unsampled, counter ? counter->event : 0, layout,
+				 sample);
+	if (transcriber->is_muted || (counter && pd_counter_is_outranked(counters, counter, tid)))
+		return;
 	transcriber->kernel.is_hit |= pd_mode_of_misc(misc) == PD_MODE_KERNEL;
 	pd_live_tasks_note_hits(&transcriber->tasks, layout, sample);
 	if (layout->attr.sample_type & PERF_SAMPLE_STACK_USER)
@@ -143,6 +150,7 @@ static void take_mmap(struct pd_transcriber *transcriber, struct perf_event_head
 
 	pd_take_mmap(header, body, &map, &task);
 	map.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	pd_unsampled_note_map(&transcriber->unsampled, task.pid);
 	stamp.pid = task.pid;
 	stamp.tid = task.tid;
 	stamp.id = 0;
@@ -155,9 +163,12 @@ static void take_mmap(struct pd_transcriber *transcriber, struct perf_event_head
 static void take_comm(struct pd_transcriber *transcriber, struct pd_cursor body, uint16_t misc)
 {
 	int pid = (int)pd_take_u32(&body), tid = (int)pd_take_u32(&body);
+	struct pd_text name = pd_take_string(&body);
+	bool is_exec = misc & PERF_RECORD_MISC_COMM_EXEC;
 
-	pd_live_tasks_name(&transcriber->tasks, pid, tid, pd_take_string(&body),
-			   misc & PERF_RECORD_MISC_COMM_EXEC);
+	pd_live_tasks_name(&transcriber->tasks, pid, tid, name, is_exec);
+	if (is_exec)
+		pd_unsampled_note_exec(&transcriber->unsampled, pid, name);
 }
 
 static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body, bool is_fork,
@@ -167,9 +178,11 @@ static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body,
 
 	pd_take_family(body, &task);
 	if (is_fork) {
+		transcriber->unsampled.thread_count++;
 		pd_live_tasks_fork(&transcriber->tasks, &task);
 		pd_counters_note_heir(transcriber->counters, id, task.tid);
 	} else {
+		pd_unsampled_note_exit(&transcriber->unsampled, transcriber->counters, task.tid);
 		pd_live_tasks_exit(&transcriber->tasks, task.tid);
 		pd_counters_note_exit(transcriber->counters, task.tid);
 	}
@@ -198,7 +211,6 @@ static void take_other(struct pd_transcriber *transcriber, struct pd_text record
 	record.length = sizeof(header) + body.left;
 	switch (header.type) {
 	case PERF_RECORD_MMAP2:
-		transcriber->has_seen_map = true;
 		take_mmap(transcriber, header, body, stamp);
 		return;
 	case PERF_RECORD_LOST:
@@ -263,20 +275,57 @@ void pd_transcriber_tidy(struct pd_transcriber *transcriber)
 		pd_copy_queue_report(transcriber->copies);
 }
 
+/*
+ * New kernels count the periods that a clock's timer missed as lost too. With a frequency the next
+ * sample's period includes them, and nothing is lost. Returns how many of `unexplained` they are.
+ */
+static uint64_t put_missed_periods(struct pd_transcriber *transcriber, struct pd_stamp stamp,
+				   uint64_t unexplained)
+{
+	const struct pd_counters *counters = transcriber->counters;
+	const struct pd_event_specs *events = &counters->options->events;
+	uint64_t all = 0;
+
+	stamp.pid = stamp.tid = UINT32_MAX; /* by which a reader tells them from a ring's losses */
+	for (uint32_t i = 0; i < events->all.count; i++) {
+		const struct perf_event_attr *attr = &events->all.items[i].attr;
+		struct pd_counted counted = pd_counters_read(counters, i);
+		/* A sample that a ring can never hold is lost without filling it. */
+		bool fits = attr->sample_stack_user <
+			    pd_ring_at(&counters->rings, PD_RING_SAMPLES, 0)->size / 2;
+		uint64_t missed = fits && pd_attr_is_clock(attr)
+					  ? PD_MIN(counted.lost, unexplained - all)
+					  : 0;
+
+		all += missed;
+		if (!missed || attr->freq)
+			continue;
+		stamp.id = counted.id;
+		transcriber->missed_periods += missed;
+		pd_put_lost(transcriber->slice.records, &stamp, missed);
+	}
+	return all;
+}
+
 /* The kernel reports a loss with the next record that fits, and after the last there is none. */
 static void put_last_losses(struct pd_transcriber *transcriber)
 {
+	const struct pd_counters *counters = transcriber->counters;
 	struct pd_stamp stamp = { .sample_type = transcriber->first->attr.sample_type,
 				  .time = transcriber->latest_time };
+	uint64_t news = pd_counters_read(counters, PD_TRACKING).lost, samples = 0;
 
-	for (enum pd_ring_kind kind = 0; kind < PD_RING_KINDS; kind++) {
-		uint64_t total = pd_counters_lost(transcriber->counters, kind);
-		uint64_t known = transcriber->lost[kind] +
-				 (kind == PD_RING_SAMPLES ? transcriber->lost_while_muted : 0);
-
-		if (total > known)
-			put_loss(transcriber, kind, stamp, total - known);
-	}
+	news -= PD_MIN(news, transcriber->lost[PD_RING_TRACKING]);
+	if (news)
+		put_loss(transcriber, PD_RING_TRACKING, stamp, news);
+	for (uint32_t i = 0; i < counters->options->events.all.count; i++)
+		samples += pd_counters_read(counters, i).lost;
+	samples -=
+		PD_MIN(samples, transcriber->lost[PD_RING_SAMPLES] + transcriber->lost_while_muted);
+	if (!pd_rings_ended_full(&counters->rings))
+		samples -= put_missed_periods(transcriber, stamp, samples);
+	if (samples)
+		put_loss(transcriber, PD_RING_SAMPLES, stamp, samples);
 }
 
 bool pd_transcriber_end(struct pd_transcriber *transcriber)

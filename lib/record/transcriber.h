@@ -6,6 +6,7 @@
 #pragma once
 
 #include "record/slice.h"
+#include "record/unsampled.h"
 
 struct pd_transcriber {
 	struct pd_counters *counters;
@@ -15,11 +16,12 @@ struct pd_transcriber {
 	struct pd_slice slice;
 	const struct pd_event *first; /* all events have their task, time and id where it does */
 	uint64_t latest_time;
-	bool is_muted;     /* samples are dropped; threads and maps are still followed */
-	bool has_seen_map; /* an exec that raises privileges ends the events before it maps */
+	bool is_muted; /* samples are dropped; threads and maps are still followed */
+	struct pd_unsampled unsampled;
 
 	uint64_t sample_count, throttle_count;
-	uint64_t lost[PD_RING_KINDS]; /* mostly for want of room */
+	uint64_t lost[PD_RING_KINDS]; /* for want of room */
+	uint64_t missed_periods;      /* of clocks with a fixed period */
 	uint64_t dropped_by_pmu, lost_while_muted;
 };
 

@@ -2,16 +2,16 @@
 
 #include "model/info.h"
 #include "model/machine/machine.h"
+#include "stream/losses.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 struct inputs {
 	struct pd_stage stage;
 	struct pd_stage *reader; /* NULL while nothing is open */
 	struct pd_input input;
-	uint64_t samples, lost; /* of this input */
+	struct pd_losses losses; /* of this input */
 	struct pd_reading reading;
 	struct pd_source *own_source;
 	char *data_path, *kallsyms; /* in a directory; the second only if it is there */
@@ -48,9 +48,11 @@ static void track(struct inputs *inputs, struct pd_record *record)
 		*PD_SLOT(inputs->input.event_details, record->event.name) =
 			pd_intern(inputs->reading.names, record->event.details);
 	} else if (record->kind == PD_LOST) {
-		inputs->lost += record->absent.samples;
+		pd_losses_note(&inputs->losses, record, inputs->reading.names);
 	} else if (record->kind == PD_DROPPED) {
-		inputs->samples += record->absent.samples;
+		pd_tally_add(&inputs->losses.taken,
+			     (struct pd_tally){ .samples = record->absent.samples,
+						.period = record->absent.period });
 	} else if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_THROTTLED)) {
 		pd_say(inputs->diag, PD_WARNING,
 		       "%s: the kernel throttled sampling %.*s; record at a lower rate",
@@ -62,19 +64,6 @@ static void track(struct inputs *inputs, struct pd_record *record)
 		       PD_TEXT_ARGS(pd_name_field(inputs->reading.names, what)));
 	}
 	pd_machine_feed(inputs->input.machine, record);
-}
-
-static void say_losses(struct inputs *inputs)
-{
-	if (inputs->lost)
-		pd_say(inputs->diag, PD_WARNING,
-		       "%s: the kernel lost %" PRIu64
-		       " sample%s (%.2f%% of all); record with larger "
-		       "rings (-m) or at a lower rate",
-		       inputs->reading.source->name, inputs->lost, inputs->lost == 1 ? "" : "s",
-		       100 * (double)inputs->lost /
-			       ((double)inputs->lost + (double)inputs->samples));
-	inputs->lost = inputs->samples = 0;
 }
 
 bool pd_input_is_directory(const char *path)
@@ -128,7 +117,7 @@ static bool open_next_input(struct inputs *inputs)
 	const struct pd_input_options *options = inputs->options;
 	struct pd_source *source = inputs->opened ? NULL : options->source;
 
-	say_losses(inputs);
+	pd_losses_say(&inputs->losses, inputs->input.name, inputs->diag);
 	if (inputs->opened == options->path_count)
 		return false;
 	close_input(inputs);
@@ -176,7 +165,9 @@ static struct pd_record *next(struct pd_stage *stage)
 			return end_reading(inputs);
 	record->input = &inputs->input;
 	if (PD_LIKELY(record->kind == PD_SAMPLE))
-		inputs->samples += record->sample.count;
+		pd_tally_add(&inputs->losses.taken,
+			     (struct pd_tally){ .samples = record->sample.count,
+						.period = record->sample.period });
 	else
 		track(inputs, record);
 	return record;

@@ -254,6 +254,8 @@ static void feed_info(struct pd_machine *machine, struct pd_text key, struct pd_
 		origin->hostname = pd_intern(machine->names, value);
 	else if (pd_text_is(key, PD_INFO_OS_RELEASE))
 		origin->os_release = pd_intern(machine->names, value);
+	else if (pd_text_is(key, "version"))
+		origin->is_by_pd_record = pd_text_starts(value, PD_TEXT("pd-record "));
 	else if (pd_text_is(key, PD_INFO_ARCH))
 		origin->arch = pd_intern(machine->names, value);
 	else if (pd_text_is(key, PD_INFO_WALL_CLOCK))

@@ -1,0 +1,85 @@
+# A warning names the cause that the input shows, and no other.
+# bats file_tags=slow
+
+load common
+
+setup() {
+	enter_sandbox
+}
+
+# unresolved MODE [LINE]: the warnings for one sample of that mode, after LINE.
+unresolved() {
+	stream <<-EOF >in
+		${2:-#info|a|b}
+		sample|1.0|-|7|7|cycles|1|$1|ffffffff81234560|app|[unknown]|-|-|-|-
+	EOF
+	run -0 --separate-stderr pd-hist in
+}
+
+@test "an address outside every mapping is explained by its mode" {
+	unresolved k
+	has "$stderr" kptr_restrict
+	lacks "$stderr" lost
+	unresolved gk
+	has "$stderr" guest
+	unresolved u
+	has "$stderr" "their process has none"
+}
+
+# losing PERIOD...: a clock's samples at 1000 Hz, and a closing total of 3 lost.
+losing() {
+	{
+		echo '#event|cpu-clock|freq=1000'
+		printf 'sample|1.0|-|7|7|cpu-clock|%s|u|1|app|/app|main|-|-|-\n' "$@"
+		echo 'lost|-|-|-|-|cpu-clock|3'
+	} | stream >in
+	run -0 --separate-stderr pd-hist in
+}
+
+@test "a clock's losses are explained by its periods" {
+	losing 1000000 4000000
+	same "$stderr" ""
+	losing 1000000 1000000
+	has "$stderr" "lost 3 samples (60.00% of all); record with larger rings"
+	losing 1000000 2000000
+	has "$stderr" "lost 3 samples (60.00% of all), as when its timer cannot keep up"
+}
+
+@test "samples that the PMU dropped are not blamed on the rings" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cycles")
+		r.sample(1, time=5)
+		r.sideband(13, r.words([3]), time=6)
+		r.write("in.data")
+	EOF
+	run -0 pd-cat -F period in.data
+	has "$output" "lost 3 samples (75.00% of all) in the PMU"
+}
+
+@test "a sample with no thread gets no comm from -b" {
+	stream <<<'sample|1.0|-|-|-|cycles|1|u|1|-|/app|main|-|-|-' >in
+	same "$(pd-cat -q -b in | pd-resolve -q -b | pd-cat -F comm)" -
+}
+
+@test "a build-id of a process's own memory is not listed as the kernel's" {
+	for path in '[heap]' '[unknown]' '[vvar]' '[ext4]'; do
+		stream <<<"#buildid|0123456789abcdef0123456789abcdef01234567|$path" | pd-cat -b -o in.data
+		[[ $path == '[ext4]' ]] && mode=1 || mode=2
+		fixture "$mode" <<-'EOF'
+			data = open("in.data", "rb").read()
+			assert data[data.rindex(bytes.fromhex("0123456789abcdef" * 2)) - 8] & 7 == int(sys.argv[1])
+		EOF
+	done
+}
+
+@test "pd-diff notices a side without stacks under any key that callers change" {
+	stream <<<'sample|1.0|-|7|7|cycles|1|u|1|app|/app|f|-|-|-' >flat
+	stream <<<'sample|1.0|-|7|7|cycles|1|u|1|app|/app|f|main;f|/app;/app|2;1' >deep
+	run -3 pd-diff --children -s dso flat deep
+	has "$output" "flat has no callers"
+	run -0 pd-diff --format folded deep flat
+	has "$output" "the key stack: flat has no callers"
+	run -0 --separate-stderr pd-diff --children -s comm flat deep
+	lacks "$stderr" "to compare"
+}
