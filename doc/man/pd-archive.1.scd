@@ -49,8 +49,9 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 
 *--symbols-only*
 	Keep only what naming and unwinding need: headers, symbol tables, unwind
-	tables and the PLT. Source lines, inlined calls and *perf annotate* need
-	the full files. What is dropped leaves zeros, which *-x* and *--store*
+	tables, the PLT and a stripped Go program's table of functions.
+	Source lines, inlined calls and *perf annotate* need the full
+	files. What is dropped leaves zeros, which *-x* and *--store*
 	keep as holes.
 
 *--with-data*

@@ -14,6 +14,10 @@ enum {
 
 struct unit {
 	Dwarf_Die die;
+	bool is_taken_for_split;
+	Dwarf_Lines *lines; /* only then */
+	size_t line_count;
+
 	bool calls_are_read;
 	struct pd_die_ranges calls;
 };
@@ -45,9 +49,12 @@ static void index_units(struct pd_debug_info *info)
 	uint8_t type;
 
 	while (!dwarf_get_units(info->program.dwarf, unit, &unit, NULL, &type, &die, NULL))
-		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+		if ((type == DW_UT_compile || type == DW_UT_skeleton ||
+		     type == DW_UT_split_compile) &&
 		    pd_die_ranges_add(&info->unit_ranges, &die, info->units.count))
-			PD_PUSH(info->units, (struct unit){ .die = die });
+			PD_PUSH(info->units,
+				(struct unit){ .die = die,
+					       .is_taken_for_split = type == DW_UT_split_compile });
 	pd_die_ranges_seal(&info->unit_ranges);
 }
 
@@ -108,6 +115,36 @@ static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
 	return number == PD_NO_DIE ? NULL : &info->units.items[number];
 }
 
+/* libdw takes a DWARF 4 skeleton that has children for its other half, and gives it no lines. */
+static Dwarf_Line *search_lines(struct pd_debug_info *info, struct unit *unit, uint64_t address)
+{
+	Dwarf_CU *hint = unit->die.cu;
+	Dwarf_Attribute table;
+	Dwarf_Word offset;
+	Dwarf_Addr start;
+	size_t after = 0;
+	bool is_end;
+
+	if (!unit->lines &&
+	    (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &table), &offset) ||
+	     dwarf_next_lines(info->program.dwarf, offset, &offset, &hint, NULL, NULL, &unit->lines,
+			      &unit->line_count)))
+		return NULL;
+	for (size_t end = unit->line_count; after < end;) {
+		size_t middle = after + (end - after) / 2;
+
+		if (!dwarf_lineaddr(dwarf_onesrcline(unit->lines, middle), &start) &&
+		    start <= address)
+			after = middle + 1;
+		else
+			end = middle;
+	}
+
+	Dwarf_Line *line = dwarf_onesrcline(unit->lines, after - 1);
+
+	return dwarf_lineendsequence(line, &is_end) || is_end ? NULL : line;
+}
+
 static bool put_go_line(const struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
 {
 	const char *file;
@@ -122,7 +159,9 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
 {
 	struct unit *unit = unit_at(info, address);
-	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+	Dwarf_Line *line = !unit                      ? NULL
+			   : unit->is_taken_for_split ? search_lines(info, unit, address)
+						      : dwarf_getsrc_die(&unit->die, address);
 	const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
 	int number;
 
