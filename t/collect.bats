@@ -147,6 +147,14 @@ collect_on_full_disk() {
 	done
 }
 
+@test "a child that outlives the recorded command does not hold the lock" {
+	mkfifo gate
+	(collect -- -e cpu-clock:u -- sh -c 'read -r _ <gate &') >/dev/null 2>&1 3>&-
+	run flock --nonblock spool true
+	echo >gate
+	same "$status" 0
+}
+
 @test "a cache that is the spool is bad usage, and does not wait on the run's own lock" {
 	ln -s spool alias
 	for cache in spool alias; do

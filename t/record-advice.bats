@@ -104,3 +104,10 @@ needs_paranoid_kernel() {
 	run -0 as_nobody ./pd-record --buildid-dir closed/a/b -o f ./spin 0.05
 	has "$output" "closed/a/b: cannot use it as the build-id directory: Permission denied"
 }
+
+@test "a script whose interpreter is missing is not called missing itself" {
+	echo '#!/no/such/shell' >script
+	chmod +x script
+	run -127 pd-record -N -o f ./script
+	has "$output" "its interpreter or loader is missing"
+}

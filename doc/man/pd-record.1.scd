@@ -259,9 +259,8 @@ A warning names each of these.
 
 *Short threads*
 	Each thread starts a period of its own, and one that ends sooner has no
-	sample. The warning comes when ten or more were started, they averaged under
-	two periods, and a quarter of the event's count is in no sample. Sample more
-	often, or use *-a*.
+	sample. The warning comes when ten or more were started, and this leaves
+	a third of the event's count in no sample. Sample more often, or use *-a*.
 
 *Events of the kernel alone*
 	context-switches, cpu-migrations, cgroup-switches and most tracepoints have

@@ -74,6 +74,9 @@ bool pd_command_start(struct pd_command *command, struct pd_diag *diag)
 	if (!has_failed)
 		return true;
 	reap(command, 0);
+	if (error == ENOENT && strchr(command->name, '/') && !access(command->name, F_OK))
+		return pd_fail(diag, "%s: cannot run: its interpreter or loader is missing",
+			       command->name);
 	return pd_fail(diag, "%s: cannot run: %s", command->name, strerror(error));
 }
 

@@ -72,6 +72,8 @@ static void put_losses(struct pd_buf *line, const struct pd_transcriber *transcr
 			"; lost %" PRIu64
 			" sample%s (%.1f%%): sample less often (-F, -c) or use larger rings (-m %zuK)",
 			lost, plural(lost), 100.0 * (double)lost / all, ring_size * 4 >> 10);
+	if (lost && ring_size < transcriber->counters->options->ring_size)
+		pd_putf(line, ", for which first " PD_MEMORY_REMEDY, pd_as_root());
 	if (transcriber->missed_periods)
 		pd_putf(line,
 			"; the timer missed %" PRIu64

@@ -10,8 +10,7 @@ enum {
 	/* Fewer brief threads than this, or fewer periods in them, are noise. */
 	LEAST_THREADS = 10,
 	LEAST_PERIODS = 4,
-	/* A thread loses half a period on average, so a quarter of this many. */
-	BRIEF_PERIODS = 2,
+	LEAST_SHARE = 3, /* one part in so many of the count must be in no sample */
 };
 
 static void forget_start(struct pd_unsampled *unsampled, int pid)
@@ -92,10 +91,16 @@ static void say_brief_threads(const struct pd_unsampled *unsampled,
 	struct pd_counted read = pd_counters_read(counters, index);
 	double period = period_of(&event->attr, taken), count = (double)read.count;
 	double sampled = PD_MAX((double)taken.period, (double)(taken.samples + read.lost) * period);
+	/*
+	 * A thread loses under one period. What a mode that is left out counted is in no sample
+	 * either, so then only the average loss of half a period is put down to it.
+	 */
+	bool is_partial = event->attr.exclude_kernel || event->attr.exclude_user;
+	double lost = PD_MIN(count - sampled,
+			     (double)unsampled->thread_count * period / (1 + is_partial));
 
 	if (period <= 1 || unsampled->thread_count < LEAST_THREADS ||
-	    count > (double)unsampled->thread_count * BRIEF_PERIODS * period ||
-	    count - sampled < PD_MAX(count / (2 * BRIEF_PERIODS), LEAST_PERIODS * period))
+	    lost < PD_MAX(count / LEAST_SHARE, LEAST_PERIODS * period))
 		return;
 	pd_say(counters->diag, PD_WARNING,
 	       "%s: threads were too short to be sampled fairly: %" PRIu64
