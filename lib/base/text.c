@@ -24,6 +24,13 @@ struct pd_text pd_skip_blanks(struct pd_text text)
 	return text;
 }
 
+struct pd_text pd_without_blanks(struct pd_text text)
+{
+	while (text.length && is_blank(text.bytes[text.length - 1]))
+		text.length--;
+	return pd_skip_blanks(text);
+}
+
 struct pd_text pd_take_word(struct pd_text *rest)
 {
 	*rest = pd_skip_blanks(*rest);

@@ -99,6 +99,7 @@ static inline struct pd_text pd_without_spaces(struct pd_text text)
 
 /* Blanks are spaces and tabs. */
 struct pd_text pd_skip_blanks(struct pd_text text);
+struct pd_text pd_without_blanks(struct pd_text text); /* at either end */
 /* Takes off any blanks, and gives what lies before the next. Empty at the end. */
 struct pd_text pd_take_word(struct pd_text *rest);
 

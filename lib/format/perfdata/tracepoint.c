@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/escape.h"
+#include "format/perfdata/print_format.h"
 #include "model/event.h"
 
 #include <endian.h>
@@ -11,10 +12,18 @@ enum {
 	MAX_FORMAT_SIZE = 64 << 10, /* without its print format; the kernel's stay under 8 KiB */
 };
 
+/* How much of an array of char is shown. */
+enum extent {
+	TO_FIRST_NUL, /* stale bytes may follow a string */
+	TO_LAST_BYTE, /* that is not NUL */
+	WHOLE,
+};
+
 struct field {
 	struct pd_buf label; /* a tab, then f.NAME= */
 	uint32_t offset, size, item_size;
 	unsigned long flags;
+	enum extent extent;
 };
 
 struct pd_tracepoint {
@@ -94,7 +103,59 @@ static bool is_word_size(uint32_t size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-static struct field field_of(const struct tep_format_field *parsed)
+/* By the name of a type, such as "__data_loc unsigned int[]". 0 if it is not known. */
+static uint32_t size_of_item(const char *type, uint32_t long_size)
+{
+	static const struct {
+		char names[104];
+		uint8_t size; /* 0: that of a long */
+	} types[] = {
+		{ "char,bool,_Bool,u8,s8,uint8_t,int8_t", 1 },
+		{ "short,u16,s16,le16,be16,uint16_t,int16_t,umode_t", 2 },
+		{ "u64,s64,le64,be64,uint64_t,int64_t,loff_t,sector_t,ktime_t,time64_t", 8 },
+		{ "long,ulong,size_t,ssize_t,uintptr_t,cpumask_t", 0 },
+		{ "int,unsigned,uint,enum,u32,s32,le32,be32,uint32_t,int32_t,pid_t,uid_t,gid_t,dev_t,gfp_t",
+		  4 },
+	};
+
+	if (strchr(type, '*'))
+		return long_size;
+	if (strstr(type, "long long"))
+		return 8;
+	for (size_t i = 0; i < PD_COUNT(types); i++) {
+		struct pd_text rest = { type, strcspn(type, "[") };
+
+		for (struct pd_text word; (word = pd_take_word(&rest)).length;) {
+			pd_take_prefix(&word, PD_TEXT("__"));
+			if (pd_text_is_among(word, pd_text_of(types[i].names)))
+				return types[i].size ?: long_size;
+		}
+	}
+	return 0;
+}
+
+static void describe_array(struct field *field, const struct tep_format_field *parsed,
+			   struct pd_text print, uint32_t long_size)
+{
+	struct pd_array_use use = pd_use_of_array(print, parsed->name);
+	bool is_dynamic = field->flags & TEP_FIELD_IS_DYNAMIC;
+	uint32_t size = use.item_size && use.item_size <= 8 ? use.item_size
+							    : size_of_item(parsed->type, long_size);
+
+	/* The library divides a fixed size by the length, and knows few types by name. */
+	if (size && (is_dynamic || field->size % size == 0))
+		field->item_size = size;
+	field->flags |= TEP_FIELD_IS_ARRAY;
+	if (size > 1)
+		field->flags &= ~TEP_FIELD_IS_STRING;
+	if (use.printing == PD_PRINTED_AS_DATA)
+		field->extent = WHOLE;
+	else if (use.printing == PD_NOT_PRINTED && (is_dynamic || strstr(parsed->name, "buf")))
+		field->extent = TO_LAST_BYTE;
+}
+
+static struct field field_of(const struct tep_format_field *parsed, struct pd_text print,
+			     uint32_t long_size)
 {
 	struct field field = { .offset = parsed->offset,
 			       .size = parsed->size,
@@ -107,7 +168,9 @@ static struct field field_of(const struct tep_format_field *parsed)
 	/* The library takes every array of bytes for text, network addresses among them. */
 	if (!strstr(parsed->type, "char") || strstr(parsed->type, "unsigned char"))
 		field.flags &= ~TEP_FIELD_IS_STRING;
-	if (!(field.flags & TEP_FIELD_IS_ARRAY))
+	if (field.flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC))
+		describe_array(&field, parsed, print, long_size);
+	else
 		field.item_size = field.size;
 	if (!is_word_size(field.item_size))
 		field.item_size = 1;
@@ -141,6 +204,7 @@ struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 	/* Print formats are C that the library often cannot parse, and only fields are shown. */
 	const char *print = memmem(format->text.bytes, format->text.length, "print fmt:", 10);
 	size_t size = print ? (size_t)(print - format->text.bytes) : format->text.length;
+	struct pd_text printing = pd_text_after(format->text, size + (print ? 10 : 0));
 
 	if (size > MAX_FORMAT_SIZE ||
 	    !is_safe_to_parse((struct pd_text){ format->text.bytes, size }))
@@ -158,7 +222,7 @@ struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 		tracepoint->swap = needs_swap(formats);
 		for (struct tep_format_field *field = event->format.fields; field;
 		     field = field->next)
-			PD_PUSH(tracepoint->fields, field_of(field));
+			PD_PUSH(tracepoint->fields, field_of(field, printing, formats->long_size));
 	}
 	tep_free(library);
 	return tracepoint;
@@ -239,6 +303,17 @@ static bool locate(const struct field *field, struct pd_text payload, struct pd_
 	return true;
 }
 
+static struct pd_text text_of(const struct field *field, const struct pd_cursor *value)
+{
+	struct pd_text text = { value->at, value->left };
+
+	if (field->extent == TO_FIRST_NUL)
+		return pd_text_within(text.bytes, text.length);
+	while (field->extent == TO_LAST_BYTE && text.length && !text.bytes[text.length - 1])
+		text.length--;
+	return text;
+}
+
 void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
 		       struct pd_text payload)
 {
@@ -252,7 +327,7 @@ void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoin
 			continue;
 		pd_put_text(out, pd_buf_text(&field->label));
 		if (field->flags & TEP_FIELD_IS_STRING) {
-			pd_put_escaped(out, pd_text_within(value.at, value.left), PD_ESCAPE_FIELD);
+			pd_put_escaped(out, text_of(field, &value), PD_ESCAPE_FIELD);
 			continue;
 		}
 		for (bool first = true; value.left >= field->item_size; first = false) {
