@@ -101,8 +101,12 @@ Items are separated by commas and match whole names. A comma inside <> or (), or
 written \\x2c, belongs to the name; the other escapes of *pd-lines*(5) work too.
 
 The item file://_PATH_ stands for the lines of that file, one item each, commas
-and all. Blank lines, CRLF and a byte-order mark are ignored. Spaces around a
-number are too, but those around a name belong to it, as they can in a comm.
+and all. Blank lines, CRLF and a byte-order mark are ignored. An empty file warns.
+
+An item matches with or without the blanks around it, so *-S 'parse, emit'* works,
+and so does a comm that has such spaces. To insist on a space, write it \\x20, or
+give the comm alone, as in *-c 'app '*. A regular expression in a file loses the
+blanks around it; write one as [ ].
 
 # EXIT STATUS
 

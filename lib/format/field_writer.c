@@ -214,6 +214,7 @@ struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char
 	writer->to = *writing;
 	writer->owes_header = layout == PD_TABBED_WITH_HEADER;
 	while (pd_text_split(&rest, ',', &name)) {
+		name = pd_without_blanks(name);
 		if (!name.length) {
 			pd_fail_usage(writing->output->diag, "-F: '%s' has an empty field name",
 				      list);

@@ -7,11 +7,11 @@
 #include "model/path.h"
 #include "model/sample.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 
 #define FILE_PREFIX "file://"
+#define EMPTY_LIST "%s: the list is empty, so no sample matches"
 
 enum {
 	MOST_ITEMS_NAMED = 10, /* in one warning */
@@ -94,31 +94,38 @@ static bool add_numbers(struct pd_choice *choice, struct pd_text text, const cha
 	return true;
 }
 
-static struct pd_text trimmed(struct pd_text text)
+static uint32_t add_unescaped(struct pd_keyset *set, struct pd_text escaped)
 {
-	text = pd_skip_blanks(text);
-	while (text.length && isblank((unsigned char)text.bytes[text.length - 1]))
-		text.length--;
-	return text;
+	PD_LOCAL(pd_buf) text = { 0 };
+
+	pd_put_unescaped(&text, escaped);
+	return pd_keyset_add(set, text.bytes, text.length);
 }
 
-static bool add_item(struct pd_choice *choice, struct pd_text text, const char *place)
+/* `text` is `typed`, or that without the blanks around it. */
+static bool add_item(struct pd_choice *choice, struct pd_text text, struct pd_text typed,
+		     const char *place)
 {
-	PD_LOCAL(pd_buf) unescaped = { 0 };
 	enum pd_mode mode;
 
-	if (choice->by_regex)
-		return !text.length || add_pattern(choice, text, place);
-	if (!trimmed(text).length)
+	if (!text.length)
 		return true;
+	if (choice->by_regex)
+		return add_pattern(choice, pd_text_ends(text, PD_TEXT("\\")) ? typed : text, place);
 	if (choice->kind == PD_CHOOSE_NUMBERS)
-		return add_numbers(choice, trimmed(text), place); /* ps pads them */
+		return add_numbers(choice, text, place);
 	if (choice->kind == PD_CHOOSE_MODES && (!pd_mode_parse(text, &mode) || !mode))
 		return refuse(choice, place, text, "is not one of u, k, h, gu and gk");
-	pd_put_unescaped(&unescaped, text);
-	uint32_t item = add_text(choice, pd_buf_text(&unescaped));
+	uint32_t item = add_unescaped(&choice->items, text);
 
-	if (choice->kind == PD_CHOOSE_EVENTS && strpbrk(pd_buf_string(&unescaped), "*?["))
+	PD_SLOT(choice->item_matched, item);
+	if (typed.length > text.length) {
+		uint32_t padded = add_unescaped(&choice->padded, typed);
+
+		*PD_SLOT(choice->item_of_padded, padded) = item;
+	}
+	if (choice->kind == PD_CHOOSE_EVENTS &&
+	    strpbrk(choice->items.keys.items[item].bytes, "*?["))
 		PD_PUSH(choice->globs, item);
 	return true;
 }
@@ -128,23 +135,38 @@ static bool add_file(struct pd_choice *choice, struct pd_text path_text)
 	PD_AUTO_FREE char *path = pd_format("%.*s", PD_TEXT_ARGS(path_text));
 	PD_AUTO(pd_source) source = NULL;
 	struct pd_text line;
+	bool is_empty = true;
 
 	if (!pd_source_open(&source, path, choice->diag))
 		return false;
 	while (pd_source_line(source, &line)) {
+		struct pd_text text = pd_without_blanks(line);
+		size_t known = choice->items.keys.count;
+
+		if (!text.length)
+			continue;
 		PD_AUTO_FREE char *place = pd_format("%s:%" PRIu64, path, source->line_number);
 
-		if (!add_item(choice, line, place))
+		if (source->line_has_nul)
+			return pd_fail(choice->diag, "%s: " PD_ZEROED_LINE, place);
+		if (!add_item(choice, text, line, place))
 			return false;
+		if (choice->items.keys.count > known)
+			pd_source_line_was_useful(source);
+		is_empty = false;
 	}
+	if (is_empty)
+		choice->empty_file = path_text;
 	return !choice->diag->failed;
 }
 
-static bool add_item_or_file(struct pd_choice *choice, struct pd_text item)
+static bool add_item_or_file(struct pd_choice *choice, struct pd_text typed, bool is_exact)
 {
-	if (pd_take_prefix(&item, PD_TEXT(FILE_PREFIX)))
-		return add_file(choice, item);
-	return add_item(choice, item, choice->option);
+	struct pd_text text = is_exact ? typed : pd_without_blanks(typed);
+
+	if (pd_take_prefix(&text, PD_TEXT(FILE_PREFIX)))
+		return add_file(choice, text);
+	return add_item(choice, text, typed, choice->option);
 }
 
 static bool add_argument(struct pd_choice *choice, struct pd_text argument)
@@ -153,12 +175,14 @@ static bool add_argument(struct pd_choice *choice, struct pd_text argument)
 	if (!argument.length)
 		return pd_fail_usage(choice->diag, "%s: the argument is empty", choice->option);
 	if (choice->by_regex)
-		return add_item_or_file(choice, argument);
+		return add_item_or_file(choice, argument, true);
 
 	PD_LOCAL(pd_list) list = pd_list_split(argument);
+	/* The spaces of a lone comm were quoted on purpose. */
+	bool is_exact = choice->kind == PD_CHOOSE_COMMS && list.parts.count == 1;
 
 	PD_EACH (item, list.parts)
-		if (!add_item_or_file(choice, *item))
+		if (!add_item_or_file(choice, *item, is_exact))
 			return false;
 	return true;
 }
@@ -179,6 +203,12 @@ bool pd_choice_new(struct pd_choice **made, enum pd_choice_kind kind, const char
 	PD_EACH (argument, arguments->list)
 		if (!add_argument(choice, pd_text_of(*argument)))
 			return false;
+	/* Said at once, as it holds whatever the input has. */
+	if (!choice->item_matched.count)
+		pd_say(diag, PD_WARNING, EMPTY_LIST, option);
+	else if (choice->empty_file.bytes)
+		pd_say(diag, PD_WARNING, "%s: the list in %.*s is empty", option,
+		       PD_TEXT_ARGS(choice->empty_file));
 	*made = PD_MOVE(choice);
 	return true;
 }
@@ -190,6 +220,8 @@ void pd_choice_free(struct pd_choice *choice)
 		free(*pattern);
 	}
 	pd_keyset_release(&choice->items);
+	pd_keyset_release(&choice->padded);
+	free(choice->item_of_padded.items);
 	pd_map_release(&choice->number_verdicts);
 	free(choice->item_matched.items);
 	free(choice->patterns.items);
@@ -207,9 +239,13 @@ static bool match_text(struct pd_choice *choice, struct pd_text text)
 
 	if (!choice->by_regex) {
 		uint32_t item = pd_keyset_find(&choice->items, text.bytes, text.length);
+		uint32_t padded = pd_keyset_find(&choice->padded, text.bytes, text.length);
 
 		if (item != PD_NO_KEY)
 			found = choice->item_matched.items[item] = true;
+		if (padded != PD_NO_KEY)
+			found = choice->item_matched.items[choice->item_of_padded.items[padded]] =
+				true;
 	}
 	if (!choice->patterns.count && !choice->globs.count)
 		return found;
@@ -311,9 +347,8 @@ void pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level
 	PD_LOCAL(pd_buf) message = { 0 };
 	size_t count = 0;
 
-	if (!choice->item_matched.count)
-		pd_say(choice->diag, level, "%s: the list is empty, so no sample matches",
-		       choice->option);
+	if (!choice->item_matched.count && level == PD_LOSS)
+		pd_say(choice->diag, level, EMPTY_LIST, choice->option);
 	for (size_t i = 0; i < choice->item_matched.count; i++)
 		if (!choice->item_matched.items[i])
 			put_listed(&message, &count, choice->items.keys.items[i]);

@@ -14,6 +14,7 @@
 
 enum pd_choice_kind {
 	PD_CHOOSE_NAMES,
+	PD_CHOOSE_COMMS,  /* which, unlike other names, do start and end in spaces */
 	PD_CHOOSE_FILES,  /* by path or short name */
 	PD_CHOOSE_EVENTS, /* with or without modifiers or a subsystem, and by glob */
 	PD_CHOOSE_NUMBERS,
@@ -37,6 +38,9 @@ struct pd_choice {
 	bool by_regex;
 	struct pd_keyset items;
 	PD_VEC(bool) item_matched;
+	struct pd_keyset padded; /* items with the blanks that were typed around them */
+	PD_VEC(uint32_t) item_of_padded;
+	struct pd_text empty_file;  /* the last such */
 	PD_VEC(regex_t *) patterns; /* one for each item, if `by_regex` */
 	PD_VEC(uint32_t) globs;     /* the items that are such, among events */
 	PD_VEC(struct pd_number_range) ranges;
@@ -48,7 +52,8 @@ struct pd_choice {
 
 /*
  * Each argument is a list or, for names with `by_regex`, one pattern; file://PATH stands for that
- * file's lines. With no arguments, `*made` is left as it is.
+ * file's lines. An item matches with or without the blanks around it. With no arguments, `*made` is
+ * left as it is.
  */
 bool pd_choice_new(struct pd_choice **made, enum pd_choice_kind kind, const char *option,
 		   const struct pd_arguments *arguments, bool by_regex, struct pd_names *names,

@@ -66,7 +66,7 @@ static bool add_list(struct pd_keys *keys, const char *text, bool is_implied)
 	PD_LOCAL(pd_list) list = pd_list_split(pd_text_of(text));
 
 	PD_EACH (name, list.parts)
-		if (!add_key(keys, *name, is_implied))
+		if (!add_key(keys, pd_without_blanks(*name), is_implied))
 			return false;
 	return true;
 }

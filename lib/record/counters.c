@@ -118,6 +118,7 @@ static bool open_cgroups(struct pd_counters *counters)
 	for (size_t i = 0; i < counters->options->events.all.count; i++) {
 		if (!pd_text_split(&rest, ',', &name) && !is_one_for_all)
 			break;
+		name = pd_without_blanks(name);
 		if (name.length &&
 		    !open_cgroup(name, &state_at(counters, i)->cgroup_fd, counters->diag))
 			return false;

@@ -138,7 +138,7 @@ static bool parse_trigger(struct pd_text text, struct pd_rotation *rotation)
 bool pd_parse_rotation(struct pd_text text, struct pd_rotation *rotation, struct pd_diag *diag)
 {
 	for (struct pd_text item; pd_text_split(&text, ',', &item);)
-		if (!parse_trigger(item, rotation))
+		if (!parse_trigger(pd_without_blanks(item), rotation))
 			return pd_fail_usage(
 				diag,
 				"--switch-output: '%.*s' is not signal, a time from 10ms "

@@ -115,8 +115,8 @@ bool pd_parse_cpus(struct pd_text text, struct pd_numbers *cpus)
 	uint64_t first, last;
 
 	for (struct pd_text range; pd_text_split(&text, ',', &range);) {
-		if (!pd_parse_range(range, &first, &last) || last >= PD_MAX_CPUS ||
-		    cpus->count > PD_MAX_CPUS)
+		if (!pd_parse_range(pd_without_blanks(range), &first, &last) ||
+		    last >= PD_MAX_CPUS || cpus->count > PD_MAX_CPUS)
 			return false;
 		while (first <= last)
 			PD_PUSH(*cpus, first++);

@@ -245,6 +245,7 @@ static bool apply_pass(struct term_parser *parser, struct pd_text terms, bool na
 	PD_LOCAL(pd_buf) definition = { 0 };
 
 	for (struct pd_text item; terms.length && pd_text_split(&terms, ',', &item);) {
+		item = pd_without_blanks(item);
 		bool is_named = parser->pmu_folder &&
 				read_named_event(&definition, parser->pmu_folder, item);
 

@@ -10,7 +10,7 @@ static const struct {
 	const char *option, *field;
 	enum pd_choice_kind kind;
 } criteria[PD_CRITERIA] = {
-	[PD_BY_COMM] = { "--comms", "comm", PD_CHOOSE_NAMES },
+	[PD_BY_COMM] = { "--comms", "comm", PD_CHOOSE_COMMS },
 	[PD_BY_DSO] = { "--dsos", "path", PD_CHOOSE_FILES },
 	[PD_BY_SYMBOL] = { "--symbols", "symbol", PD_CHOOSE_NAMES },
 	[PD_BY_STACK] = { "--through", "stack", PD_CHOOSE_NAMES },
@@ -62,6 +62,8 @@ static bool add_span(struct selector *selector, const char *argument)
 	struct span span = { 0, PD_NO_TIME };
 
 	pd_text_split(&to, ',', &from);
+	from = pd_without_blanks(from);
+	to = pd_without_blanks(to);
 	if (!to.bytes || (from.length && !pd_parse_scaled(from, 9, &span.from)) ||
 	    (to.length && !pd_parse_scaled(to, 9, &span.to)))
 		return pd_fail_usage(selector->diag,
