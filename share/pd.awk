@@ -55,6 +55,38 @@ function pd_set(name, value,    i) {
 	$i = name "=" value
 }
 
+# Fills PD_BYTES and its inverse, PD_CODES. In a UTF-8 locale, %c would give two bytes above 127.
+function pd_learn_bytes(    high, i) {
+	if (1 in PD_BYTES)
+		return
+	split( \
+		"\200 \201 \202 \203 \204 \205 \206 \207 \210 \211 \212 \213 \214 \215 \216 \217 " \
+		"\220 \221 \222 \223 \224 \225 \226 \227 \230 \231 \232 \233 \234 \235 \236 \237 " \
+		"\240 \241 \242 \243 \244 \245 \246 \247 \250 \251 \252 \253 \254 \255 \256 \257 " \
+		"\260 \261 \262 \263 \264 \265 \266 \267 \270 \271 \272 \273 \274 \275 \276 \277 " \
+		"\300 \301 \302 \303 \304 \305 \306 \307 \310 \311 \312 \313 \314 \315 \316 \317 " \
+		"\320 \321 \322 \323 \324 \325 \326 \327 \330 \331 \332 \333 \334 \335 \336 \337 " \
+		"\340 \341 \342 \343 \344 \345 \346 \347 \350 \351 \352 \353 \354 \355 \356 \357 " \
+		"\360 \361 \362 \363 \364 \365 \366 \367 \370 \371 \372 \373 \374 \375 \376 \377", high, " ")
+	for (i = 0; i < 256; i++)
+		PD_CODES[PD_BYTES[i] = i < 128 ? sprintf("%c", i) : high[i - 127]] = i
+}
+
+# The length of the UTF-8 character that starts with chars[at], a byte above 127. 0 if none.
+function pd_character_length(chars, at,    code, size, least, most, i, byte) {
+	code = PD_CODES[chars[at]]
+	size = code < 194 || code > 244 ? 0 : code < 224 ? 2 : code < 240 ? 3 : 4
+	least = code == 224 ? 160 : code == 240 ? 144 : 128
+	most = code == 237 ? 159 : code == 244 ? 143 : 191
+	for (i = 1; i < size; i++) {
+		byte = chars[at + i]
+		if (!(byte in PD_CODES) || PD_CODES[byte] < least || PD_CODES[byte] > most)
+			return 0
+		least = 128; most = 191
+	}
+	return size
+}
+
 # The text that a field or a stack item stands for.
 function pd_unescape(field,    text, at, kind) {
 	if (field == "-")
@@ -65,7 +97,8 @@ function pd_unescape(field,    text, at, kind) {
 		field = substr(field, at + 1)
 		kind = substr(field, 1, 1)
 		if (field ~ /^x[0-9a-fA-F][0-9a-fA-F]/) {
-			text = text sprintf("%c", pd_hex(substr(field, 2, 2)))
+			pd_learn_bytes()
+			text = text PD_BYTES[pd_hex(substr(field, 2, 2))]
 			field = substr(field, 4)
 		} else if (kind == "t" || kind == "n" || kind == "\\") {
 			text = text (kind == "t" ? "\t" : kind == "n" ? "\n" : "\\")
@@ -78,18 +111,26 @@ function pd_unescape(field,    text, at, kind) {
 }
 
 # Any text as a field or a stack item.
-function pd_escape(text,    field, i, c) {
+function pd_escape(text,    field, i, c, size, chars, count) {
 	if (text == "" || text == "-")
 		return text == "" ? "-" : "\\x2d"
 	if (!("\t" in PD_ESCAPES)) {
-		for (i = 0; i < 128; i++)
-			if (i < 32 || i == 59 || i == 127)
-				PD_ESCAPES[sprintf("%c", i)] = sprintf("\\x%02x", i)
+		pd_learn_bytes()
+		for (i = 0; i < 256; i++)
+			if (i < 32 || i == 59 || i >= 127)
+				PD_ESCAPES[PD_BYTES[i]] = sprintf("\\x%02x", i)
 		PD_ESCAPES["\t"] = "\\t"; PD_ESCAPES["\n"] = "\\n"; PD_ESCAPES["\\"] = "\\\\"
 	}
-	for (i = 1; i <= length(text); i++) {
-		c = substr(text, i, 1)
-		field = field (c in PD_ESCAPES ? PD_ESCAPES[c] : c)
+	# gawk's substr spoils stray bytes in a UTF-8 locale, but not every awk can split at "".
+	if ((count = split(text, chars, "")) < 2 && length(text) > 1)
+		for (count = 0; count < length(text); count++)
+			chars[count + 1] = substr(text, count + 1, 1)
+	for (i = 1; i <= count; i++) {
+		c = chars[i]
+		if (!size && c in PD_ESCAPES && PD_CODES[c] > 127)
+			size = pd_character_length(chars, i)
+		field = field (!size && c in PD_ESCAPES ? PD_ESCAPES[c] : c)
+		size -= size > 0
 	}
 	return field
 }
@@ -135,7 +176,7 @@ function pd_stack_ips(ips, modes,    depth, i, colon, mode) {
 
 # Whether the function of exactly this name is anywhere in the stack.
 function pd_through(name,    names, i) {
-	if ($STACK != "-" && !index(name, ";"))
+	if ($STACK != "-" && !index(name, ";") && !index($STACK, "\\x") && !index(name, "\\x"))
 		return index(";" $STACK ";", ";" name ";") > 0
 	for (i = pd_stack(names); i; i--)
 		if (pd_unescape(names[i]) == pd_unescape(name))

@@ -95,7 +95,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	folder=$PWD/$(printf 'long%.0s' {1..50})/$'sp ace\t\xff\n'
 	mkdir -p "$folder"
 	mv a.so "$folder"
-	line="$A ${folder%$'\t\xff\n'}"'\t'$'\xff''\n/a.so'
+	line="$A ${folder%$'\t\xff\n'}"'\t\xff\n/a.so'
 	pd-archive -o out.tar.gz <<<"$line"
 	same "$(pd-archive -t out.tar.gz)" "$line"
 	pd-archive -x out.tar.gz

@@ -8,7 +8,7 @@ pd-lines - a profile as text, one record a line
 
 Fields are separated by one tab and are never empty: - is "none". In a value,
 tab, newline and backslash are written \\t, \\n and \\\\, other control bytes
-\\xHH, a ; inside an item of a stack \\x3b, and a value that is just - as
+and bytes that are not UTF-8 \\xHH, a ; inside an item of a stack \\x3b, and a value that is just - as
 \\x2d. Times are seconds with nine decimals. Addresses are lower-case hex without
 0x; in awk compare them as *$9 "" == x*, since it reads 401e10 as a number.
 
@@ -17,6 +17,10 @@ name=value fields. They accept CRLF, a byte-order mark, a missing last newline,
 and times and periods as awk rewrites them (12.5, 6e+09). A malformed line is
 named by its number and skipped, with status 3. Stacks, registers and copied stacks
 are checked only by a command that uses them.
+
+Lines are always valid UTF-8, so grep drops none. Raw bytes that are not, as in
+older streams, are read, and passed on escaped. A line with a NUL is malformed.
+Spaces are ignored after #pd 1, #end and a sample's field 15.
 
 # SAMPLES
 
@@ -73,7 +77,8 @@ Fields from 16 on are _name_=_value_, and are there if they were recorded:
 :  _FROM_/_TO_/_M or P_/_CYCLES_,..., newest first; M is mispredicted
 |  *f.*_NAME_
 :  a tracepoint's field: pointers in hex, other numbers in decimal, arrays joined
-   by commas
+   by commas. An array of char is text. A string ends at its NUL; a buffer, as the
+   print format tells, is whole, with \\x00
 |  *raw*
 :  in hex, a payload that has no format
 |  *srcline*

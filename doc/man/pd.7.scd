@@ -66,6 +66,13 @@ end mark, so a cut exactly between two of its records cannot be told; nor can
 the loss of the last file of a directory. Records of unknown types, hardware
 traces and the counts of *perf stat record* are skipped, with a warning.
 
+A file that is overwritten, cut or touched while it is read gives a message and
+status 1. It may grow at its end, and it may be removed or renamed over. In any
+text, a block of NUL bytes is damage: its line is lost, with status 3. A list of
+names or kernel symbols that has one is refused.
+
+All text that pd writes is valid UTF-8. Other bytes appear as \\xHH.
+
 # OPTIONS
 
 *-i*, *--input* _FILE_
@@ -191,6 +198,9 @@ closed pipe ends a command by SIGPIPE.
 |  a line
 :  16 MiB
 :  status 1
+|  text with nothing of use, in a row
+:  about 1000000 lines or 32 MiB
+:  status 1 at the start; later 3, though a plain file is read on
 |  frames in a stack
 :  65536
 :  a line is malformed; a longer unwound stack keeps its innermost

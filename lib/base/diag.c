@@ -1,6 +1,7 @@
 #include "base/diag.h"
 
 #include "base/escape.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 
@@ -14,6 +15,7 @@ static void escape(char message[MESSAGE_SIZE], const char *text)
 
 	pd_put_escaped(&escaped, pd_text_of(text), PD_ESCAPE_MESSAGE);
 	snprintf(message, MESSAGE_SIZE, "%s", pd_buf_string(&escaped));
+	message[pd_clean_length(pd_text_of(message))] = '\0'; /* it may be cut inside a character */
 }
 
 static bool fail(struct pd_diag *diag, bool bad_usage, const char *text)

@@ -18,24 +18,49 @@ bool pd_needs_escapes(struct pd_text text, enum pd_escape style)
 	for (size_t i = 0; i < text.length; i++)
 		if (is_special(text.bytes[i], style))
 			return true;
-	return reads_as_none(text, style);
+	return reads_as_none(text, style) || pd_clean_length(text) < text.length;
+}
+
+static void put_in_hex(struct pd_buf *buf, struct pd_text bytes)
+{
+	for (size_t i = 0; i < bytes.length; i++) {
+		pd_put_text(buf, PD_TEXT("\\x"));
+		pd_put_hex_bytes(buf, (struct pd_text){ bytes.bytes + i, 1 });
+	}
 }
 
 void pd_put_escaped(struct pd_buf *buf, struct pd_text text, enum pd_escape style)
 {
 	bool is_dash = reads_as_none(text, style);
 
-	for (size_t i = 0; i < text.length; i++) {
-		char byte = text.bytes[i];
+	while (text.length) {
+		struct pd_character next = pd_take_character(&text);
+		char byte = next.text.bytes[0];
 
-		if (!is_dash && !is_special(byte, style)) {
+		if (next.text.length > 1)
+			pd_put_text(buf, next.text);
+		else if (next.is_valid && !is_dash && !is_special(byte, style))
 			pd_put_char(buf, byte);
-		} else if (byte == '\t' || byte == '\n' || byte == '\\') {
+		else if (byte == '\t' || byte == '\n' || byte == '\\')
 			pd_put_string(buf, byte == '\t' ? "\\t" : byte == '\n' ? "\\n" : "\\\\");
+		else
+			put_in_hex(buf, next.text);
+	}
+}
+
+void pd_put_with_strays_escaped(struct pd_buf *buf, struct pd_text escaped)
+{
+	for (bool has_lone_backslash = false; escaped.length;) {
+		struct pd_character next = pd_take_character(&escaped);
+
+		if (next.is_valid) {
+			pd_put_text(buf, next.text);
 		} else {
-			pd_put_string(buf, "\\x");
-			pd_put_hex_bytes(buf, (struct pd_text){ &byte, 1 });
+			/* It stood for itself, and must not pair with the escape's. */
+			pd_put_repeated(buf, '\\', has_lone_backslash);
+			put_in_hex(buf, next.text);
 		}
+		has_lone_backslash = next.code == '\\' && !has_lone_backslash;
 	}
 }
 
@@ -64,13 +89,9 @@ void pd_put_readable(struct pd_buf *out, struct pd_text text)
 	while (text.length) {
 		struct pd_character next = pd_take_character(&text);
 
-		if (next.is_valid && next.code != 0xfffe && next.code != 0xffff) {
+		if (next.code == 0xfffe || next.code == 0xffff)
+			put_in_hex(out, next.text);
+		else
 			pd_put_escaped(out, next.text, PD_ESCAPE_MESSAGE);
-			continue;
-		}
-		for (size_t i = 0; i < next.text.length; i++) {
-			pd_put_string(out, "\\x");
-			pd_put_hex_bytes(out, (struct pd_text){ next.text.bytes + i, 1 });
-		}
 	}
 }

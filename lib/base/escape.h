@@ -1,5 +1,5 @@
 /*
- * escape: keeps recorded text one field on one line, in every output.
+ * escape: keeps recorded text one field on one line of valid UTF-8, in every output.
  */
 #pragma once
 
@@ -7,13 +7,15 @@
 
 /* Each style escapes what the one before does, and more. */
 enum pd_escape {
-	PD_ESCAPE_MESSAGE, /* control bytes */
+	PD_ESCAPE_MESSAGE, /* control bytes, and stray ones, which are part of no character */
 	PD_ESCAPE_FIELD,   /* backslash, and a text that is just "-" */
 	PD_ESCAPE_ITEM,    /* ';', inside a stack */
 };
 
 bool pd_needs_escapes(struct pd_text text, enum pd_escape style);
 void pd_put_escaped(struct pd_buf *buf, struct pd_text text, enum pd_escape style);
+/* For text whose writer escaped all but those. It stands for the same bytes as before. */
+void pd_put_with_strays_escaped(struct pd_buf *buf, struct pd_text escaped);
 /* A backslash that starts no known escape stands for itself. */
 void pd_put_unescaped(struct pd_buf *buf, struct pd_text text);
 /* As UTF-8 that XML and protocol buffers accept: control bytes and stray bytes are escaped. */

@@ -2,6 +2,7 @@
 
 #include "base/decompressor.h"
 #include "base/file.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,55 @@
 enum {
 	READ_SIZE = 128 << 10,
 	MAGIC_SIZE = 4,
+	TAIL_SIZE = 1024,
+	PATCHED_SIZE = 104, /* perf.data's header, which a recorder rewrites as the file grows */
 };
+
+static void read_tail(const struct pd_source *source, struct pd_buf *tail)
+{
+	off_t end = source->status.st_size, start = PD_MAX(end - TAIL_SIZE, (off_t)PATCHED_SIZE);
+
+	if (start >= end)
+		return;
+	if (source->fd < 0) {
+		pd_put(tail, source->mapping.bytes + start, end - start);
+		return;
+	}
+	ssize_t got = pread(source->fd, pd_buf_room(tail, TAIL_SIZE), end - start, start);
+
+	tail->length = PD_MAX(got, (ssize_t)0);
+}
+
+bool pd_source_fail_changed(struct pd_source *source)
+{
+	return pd_fail(source->diag, "%s: the file changed while it was being read", source->name);
+}
+
+bool pd_source_check_unchanged(struct pd_source *source, bool is_done)
+{
+	const struct stat *then = &source->status;
+	PD_LOCAL(pd_buf) tail = { 0 };
+	struct stat now;
+
+	/* Files in /proc have no size. One that was removed or renamed over stays as it was. */
+	if (!S_ISREG(then->st_mode) || !then->st_size || source->is_copied ||
+	    (source->fd < 0 ? stat(source->name, &now) : fstat(source->fd, &now)) ||
+	    now.st_ino != then->st_ino)
+		return true;
+	bool was_written = now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+			   now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+
+	/* A write that appends sets the time before the size, so give it until the end. */
+	if (now.st_size < then->st_size ||
+	    (is_done && was_written && now.st_size == then->st_size) ||
+	    (source->fd < 0 && source->mapping.length < (uint64_t)then->st_size))
+		return pd_source_fail_changed(source);
+	if (!was_written && !is_done)
+		return true;
+	read_tail(source, &tail);
+	return pd_text_equal(pd_buf_text(&tail), pd_buf_text(&source->tail)) ||
+	       pd_source_fail_changed(source);
+}
 
 /* Appends what one read gives. False at the end. */
 static bool read_plain(struct pd_source *source, struct pd_buf *into)
@@ -26,6 +75,8 @@ static bool read_plain(struct pd_source *source, struct pd_buf *into)
 
 	if (got < 0)
 		return pd_fail_errno(source->diag, "%s: cannot read", source->name);
+	if (!pd_source_check_unchanged(source, !got))
+		return false;
 	into->length += got;
 	source->bytes_read += got;
 	pd_progress(source->diag, source->name, source->bytes_read,
@@ -49,7 +100,7 @@ static bool read_compressed(struct pd_source *source, struct pd_buf *into)
 	}
 	source->is_corrupt = fault;
 	source->is_cut = fault || !pd_decompressor_is_whole(source->decompressor);
-	if (source->is_cut)
+	if (source->is_cut && pd_source_check_unchanged(source, true) && !source->diag->failed)
 		pd_say(source->diag, PD_LOSS, "%s: offset 0x%" PRIx64 ": cannot decompress: %s",
 		       source->name, source->offset + into->length,
 		       fault ? fault : "it is cut short");
@@ -83,6 +134,8 @@ static bool take_descriptor(struct pd_source **opened, int fd, const char *name,
 	source->fd = fd;
 	if (source->fd < 0 || fstat(source->fd, &source->status))
 		return pd_fail_errno(diag, "%s: cannot open", source->name);
+	if (S_ISREG(source->status.st_mode))
+		read_tail(source, &source->tail);
 	pd_widen_pipe(source->fd);
 	pd_source_fill(source, MAGIC_SIZE);
 	enum pd_compression compression = pd_compression_of(source->window);
@@ -127,6 +180,7 @@ void pd_source_free(struct pd_source *source)
 	pd_close_at(&source->fd);
 	pd_decompressor_free(source->decompressor);
 	pd_buf_release(&source->buffer);
+	pd_buf_release(&source->tail);
 	free(source);
 }
 
@@ -143,12 +197,55 @@ static const char *await_newline(struct pd_source *source)
 	return newline;
 }
 
+/* A file does end, so one that has proved to be of use is held to less. */
+static bool has_idled_too_long(const struct pd_source *source)
+{
+	bool is_proven = source->useful_line && S_ISREG(source->status.st_mode);
+
+	if (source->line_number - source->useful_line > PD_MAX_IDLE_LINES)
+		return !is_proven || source->decompressor;
+	return source->offset - source->useful_offset > PD_MAX_IDLE_BYTES && !is_proven;
+}
+
+static bool give_up(struct pd_source *source)
+{
+	if (source->useful_line)
+		pd_say(source->diag, PD_LOSS,
+		       "%s:%" PRIu64 ": gave up, as the %" PRIu64
+		       " lines after this one are of no use",
+		       source->name, source->useful_line,
+		       source->line_number - source->useful_line);
+	else
+		pd_fail(source->diag,
+			"%s: this is neither perf.data nor any text that pd reads: gave up after %" PRIu64
+			" lines",
+			source->name, source->line_number);
+	source->is_cut = source->ended = true;
+	source->window.length = 0;
+	return false;
+}
+
+/* The window starts with the line. It is looked over as a whole, which is far faster. */
+static __attribute__((noinline)) void inspect_line(struct pd_source *source, struct pd_text line)
+{
+	size_t clean = pd_clean_length(source->window);
+
+	source->line_is_clean = clean >= line.length;
+	source->line_has_nul = !source->line_is_clean && memchr(line.bytes, '\0', line.length);
+	source->clean_end = source->offset + clean;
+}
+
 bool pd_source_line(struct pd_source *source, struct pd_text *line)
 {
 	const char *newline = memchr(source->window.bytes, '\n', source->window.length);
 
-	if (PD_UNLIKELY(!newline) && !(newline = await_newline(source)) && !source->window.length)
-		return false;
+	if (PD_UNLIKELY(!newline)) {
+		newline = await_newline(source);
+		if (!source->window.length || source->diag->failed)
+			return false;
+		if (has_idled_too_long(source))
+			return give_up(source);
+	}
 	*line = source->window;
 	if (newline)
 		line->length = newline - line->bytes;
@@ -162,6 +259,8 @@ bool pd_source_line(struct pd_source *source, struct pd_text *line)
 		return pd_fail(source->diag,
 			       "%s: the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
 			       source->name);
+	if (PD_UNLIKELY(source->offset + line->length >= source->clean_end))
+		inspect_line(source, *line);
 	pd_source_consume(source, line->length + !!newline);
 	*line = pd_without_byte_order_mark(*line); /* on any line, since files are joined */
 	while (PD_UNLIKELY(line->length && line->bytes[line->length - 1] == '\r'))
@@ -210,10 +309,14 @@ bool pd_source_map(struct pd_source *source)
 		return pd_fail_errno(source->diag, "%s: cannot map", source->name);
 	source->window = source->mapping = (struct pd_text){ bytes, size };
 	source->ended = true;
-	/* A directory may hold more files than a process may keep open. */
+	source->is_copied = copy >= 0;
+	return true;
+}
+
+void pd_source_close(struct pd_source *source)
+{
 	pd_close_at(&source->fd);
 	source->fd = -1;
-	return true;
 }
 
 void pd_source_forget(struct pd_source *source, const char *limit)

@@ -4,6 +4,7 @@
  * `window` holds the bytes read and not yet consumed, and has slack. It, and any line taken
  * from it, is borrowed until the next call that may read. A read error fails the diag; compression
  * that ends early is said as a loss and sets `is_cut`. Both then look like the end of the input.
+ * A file that changes, other than by growing at its end, fails the diag too.
  */
 #pragma once
 
@@ -14,7 +15,12 @@
 
 enum {
 	PD_MAX_LINE = 16 << 20,
+	/* Text that goes on for so long with nothing of use in it may never end. */
+	PD_MAX_IDLE_LINES = 1000000,
+	PD_MAX_IDLE_BYTES = 32 << 20,
 };
+
+#define PD_ZEROED_LINE "the line holds NUL bytes, so a part of the input was zeroed and is lost"
 
 struct pd_source {
 	const char *name; /* for messages */
@@ -22,6 +28,8 @@ struct pd_source {
 	uint64_t offset; /* of the window, in the uncompressed input */
 	uint64_t line_number;
 	bool line_is_unfinished; /* the last line taken had no newline */
+	bool line_has_nul;
+	bool line_is_clean; /* valid UTF-8, with no NUL */
 	bool is_cut;
 	bool is_corrupt; /* cut by a fault in the compression, not by an early end */
 	struct stat status;
@@ -31,12 +39,15 @@ struct pd_source {
 	struct pd_diag *diag;
 
 	int fd;
-	bool ended;
+	bool ended, is_copied;
 	uint64_t bytes_read;
 	struct pd_buf buffer;
 	struct pd_decompressor *decompressor;
 	struct pd_text mapping;
 	size_t forgotten;
+	uint64_t clean_end; /* the offset up to which lines are known to be clean */
+	uint64_t useful_line, useful_offset;
+	struct pd_buf tail; /* of a regular file as it was opened */
 };
 
 /* "-" is standard input. `path` is borrowed. */
@@ -59,13 +70,31 @@ static inline void pd_source_consume(struct pd_source *source, size_t size)
 
 /*
  * The next line of a text as users save it, without its LF or CRLF and byte-order mark. False at
- * the end. UTF-16, and a line over PD_MAX_LINE, fail the diag.
+ * the end. UTF-16, and a line over PD_MAX_LINE, fail the diag. Too much idle text cuts the input
+ * short, or fails if there was nothing else.
  */
 bool pd_source_line(struct pd_source *source, struct pd_text *line);
+
+static inline bool pd_is_zeroed(struct pd_text line)
+{
+	return memmem(line.bytes, line.length, "\0\0\0\0", 4);
+}
+
+/* Says that the line last taken gave something. All others count as idle. */
+static inline void pd_source_line_was_useful(struct pd_source *source)
+{
+	source->useful_line = source->line_number;
+	source->useful_offset = source->offset;
+}
 
 /* A plain regular file can be mapped as it is; anything else is first copied into $TMPDIR. */
 bool pd_source_is_plain_file(const struct pd_source *source);
 /* Makes the window hold all the rest of the input, for good, with no slack after it. */
 bool pd_source_map(struct pd_source *source);
+/* Call it now and then on a mapped source, and when done. Reading does so itself. */
+bool pd_source_check_unchanged(struct pd_source *source, bool is_done);
+bool pd_source_fail_changed(struct pd_source *source);
+/* Gives up a mapped source's descriptor. Its name must be its path. */
+void pd_source_close(struct pd_source *source);
 /* Lets the pages of the mapping below `limit` leave memory. They stay readable. */
 void pd_source_forget(struct pd_source *source, const char *limit);

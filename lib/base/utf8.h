@@ -32,3 +32,6 @@ static inline struct pd_character pd_take_character(struct pd_text *rest)
 	*rest = pd_text_after(*rest, next.text.length);
 	return next;
 }
+
+/* How much of its start is valid UTF-8 with no NUL. */
+size_t pd_clean_length(struct pd_text text);

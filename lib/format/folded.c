@@ -75,6 +75,15 @@ static size_t count_bytes(struct pd_text text, char wanted)
 	return count;
 }
 
+static size_t count_controls(struct pd_text line)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < line.length; i++)
+		count += (uint8_t)line.bytes[i] < ' ' && !is_blank(line.bytes[i]);
+	return count;
+}
+
 /* Almost any text ends a line in a number now and then, and so do binary files. */
 bool pd_starts_as_folded(struct pd_text start, bool is_last)
 {
@@ -82,10 +91,15 @@ bool pd_starts_as_folded(struct pd_text start, bool is_last)
 	bool has_calls = false, starts_well = false;
 	struct pd_text rest = pd_without_byte_order_mark(start), line;
 
-	for (size_t i = 0; is_last && i < start.length; i++)
-		controls += (uint8_t)start.bytes[i] < ' ' && start.bytes[i] != '\n' &&
-			    !is_blank(start.bytes[i]);
 	while (is_last && pd_text_split(&rest, '\n', &line)) {
+		size_t own_controls = count_controls(line);
+
+		/* A zeroed block, unlike a binary file, has no other control bytes. */
+		if (own_controls && pd_is_zeroed(line) && own_controls == count_bytes(line, '\0')) {
+			faults++;
+			continue;
+		}
+		controls += own_controls;
 		if (is_ignored(line = trimmed(line)))
 			continue;
 		bool is_stack = take_value(&line).length;
@@ -125,12 +139,17 @@ static const char *check_line(struct folded_reader *reader, struct pd_text line)
 static bool read_line(struct folded_reader *reader, struct pd_text *line)
 {
 	while (!reader->from.source->diag->failed && pd_source_line(reader->from.source, line)) {
-		if (is_ignored(*line = trimmed(*line)))
-			continue;
-		const char *fault = check_line(reader, *line);
+		/* One NUL may be part of a name, as between the words of a command line. */
+		bool is_lost = reader->from.source->line_has_nul && pd_is_zeroed(*line);
 
-		if (!fault)
+		if (!is_lost && is_ignored(*line = trimmed(*line)))
+			continue;
+		const char *fault = is_lost ? PD_ZEROED_LINE : check_line(reader, *line);
+
+		if (!fault) {
+			pd_source_line_was_useful(reader->from.source);
 			return true;
+		}
 		pd_complain(reader->from.source, &reader->malformed_lines, "%s", fault);
 	}
 	return false;

@@ -61,12 +61,18 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 
 	if (!pd_source_open(&source, path, diag))
 		return false;
-	while (pd_source_line(source, &line))
+	while (pd_source_line(source, &line)) {
+		if (source->line_has_nul)
+			return pd_fail(diag, "%s:%" PRIu64 ": " PD_ZEROED_LINE, source->name,
+				       source->line_number);
+		if (line.length && line.bytes[0] != ' ')
+			pd_source_line_was_useful(source);
 		if (!add_line(kallsyms, line))
 			return pd_fail(diag,
 				       "%s:%" PRIu64
 				       ": not a line of /proc/kallsyms (ADDRESS TYPE NAME)",
 				       source->name, source->line_number);
+	}
 	if (diag->failed)
 		return false;
 	pd_symtab_finish(&kallsyms->kernel);

@@ -19,13 +19,15 @@ struct pd_lines_reader {
 	struct pd_columns columns;
 	struct pd_sample_parser samples;
 	struct pd_record record, mark;
-	struct pd_buf info;
+	struct pd_buf info, mended;
 	PD_VEC(bool) is_event; /* by name */
 	size_t event_count;
 
 	uint64_t starts_read, ends_read, starts_given, ends_given;
 	uint64_t malformed_lines, unknown_lines, first_unknown_line;
-	bool record_waits; /* behind a mark */
+	uint64_t
+		early_zeroed_line; /* the first before any record, when all may yet be no profile */
+	bool record_waits;         /* behind a mark */
 	bool has_tasks, ended;
 };
 
@@ -97,12 +99,53 @@ static void skip_unknown(struct pd_lines_reader *reader)
 	    (reader->starts_given || !reader->unknown_lines)) {
 		COMPLAIN(reader, "the fields are not separated by single tabs; "
 				 "in awk, set OFS='\\t'");
-	} else if (memchr(line.bytes, '\0', line.length) && reader->starts_given) {
-		COMPLAIN(reader, "binary data among the lines; name each input instead "
-				 "of joining them");
 	} else if (line.length && line.bytes[0] != '#' && !reader->unknown_lines++) {
 		reader->first_unknown_line = reader->source->line_number;
 	}
+}
+
+static void skip_with_nul(struct pd_lines_reader *reader, struct pd_text line)
+{
+	bool is_binary = false;
+
+	if (!reader->starts_given) {
+		reader->early_zeroed_line =
+			reader->early_zeroed_line ?: reader->source->line_number;
+		return;
+	}
+	for (size_t i = 0; i < line.length; i++)
+		is_binary |= line.bytes[i] && (uint8_t)line.bytes[i] < '\t';
+	COMPLAIN(reader, "%s",
+		 is_binary ? "binary data among the lines; name each input instead of joining them"
+			   : PD_ZEROED_LINE);
+}
+
+/* Older streams and other writers leave stray bytes raw. False if the line is lost. */
+static bool mend(struct pd_lines_reader *reader, struct pd_text *line)
+{
+	if (reader->source->line_has_nul) {
+		skip_with_nul(reader, *line);
+		return false;
+	}
+	reader->mended.length = 0;
+	pd_put_with_strays_escaped(&reader->mended, *line);
+	memset(pd_buf_room(&reader->mended, PD_SLACK), 0, PD_SLACK);
+	*line = pd_buf_text(&reader->mended);
+	return true;
+}
+
+/* Only a name or a value can end in a space of its own, so marks and plain samples lose theirs. */
+static void drop_closing_spaces(struct pd_columns *columns)
+{
+	struct pd_text line = columns->line;
+	enum pd_kind kind = kind_of(first_word(line));
+
+	if (kind != PD_START && kind != PD_END &&
+	    (kind != PD_SAMPLE || columns->count != PD_COLUMN_STACK_IPS))
+		return;
+	while (line.bytes[line.length - 1] == ' ')
+		line.length--;
+	pd_columns_split(columns, line);
 }
 
 static void parse_info(struct pd_lines_reader *reader, struct pd_record *record)
@@ -194,11 +237,17 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 	struct pd_record *record = &reader->record;
 	struct pd_text start = PD_TEXT("#pd\t" PD_LINES_VERSION);
 
+	if (PD_UNLIKELY(!line.length))
+		return false;
+	if (PD_UNLIKELY(!reader->source->line_is_clean) && !mend(reader, &line))
+		return false;
 	if (PD_UNLIKELY(line.length > start.length && pd_text_ends(line, start))) {
 		COMPLAIN(reader, "the line is cut short, and another stream follows");
 		line = pd_text_after(line, line.length - start.length);
 	}
 	pd_columns_split(columns, line);
+	if (PD_UNLIKELY(line.bytes[line.length - 1] == ' '))
+		drop_closing_spaces(columns);
 	record->line = &columns->line;
 	record->kind = PD_LIKELY(pd_text_is(pd_column(columns, 1), "sample"))
 			       ? PD_SAMPLE
@@ -234,7 +283,7 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 static bool is_whole_so_far(const struct pd_lines_reader *reader)
 {
 	return reader->starts_read <= reader->ends_read && !reader->malformed_lines &&
-	       !reader->source->is_cut;
+	       !reader->early_zeroed_line && !reader->source->is_cut;
 }
 
 static struct pd_record *give_mark(struct pd_lines_reader *reader, enum pd_kind kind)
@@ -267,12 +316,16 @@ static void say_closing_words(struct pd_lines_reader *reader)
 {
 	const struct pd_source *source = reader->source;
 
-	if (!reader->starts_given && (!reader->malformed_lines || reader->unknown_lines)) {
+	if (!reader->starts_given &&
+	    (!reader->malformed_lines || reader->unknown_lines || reader->early_zeroed_line)) {
 		pd_fail(reader->diag,
 			"%s: this is neither perf.data nor pd's lines, nor folded stacks, perf script's text or pprof",
 			source->name);
 		return;
 	}
+	if (reader->early_zeroed_line)
+		pd_say(reader->diag, PD_LOSS, "%s:%" PRIu64 ": " PD_ZEROED_LINE, source->name,
+		       reader->early_zeroed_line);
 	pd_sum_up_complaints(source, reader->malformed_lines);
 	if (reader->unknown_lines)
 		pd_say(reader->diag, PD_WARNING,
@@ -302,7 +355,7 @@ static struct pd_record *finish(struct pd_lines_reader *reader)
 /* In a cut stream, a last line with no newline may have lost the end of a name or number. */
 static bool is_cut_short(const struct pd_lines_reader *reader, struct pd_text line)
 {
-	return reader->source->line_is_unfinished && !pd_text_is(line, "#end") &&
+	return reader->source->line_is_unfinished && !pd_text_is(pd_without_spaces(line), "#end") &&
 	       (reader->starts_read > reader->ends_read || reader->source->is_cut);
 }
 
@@ -319,6 +372,7 @@ static struct pd_record *next(struct pd_stage *stage)
 	while (!reader->ended && !reader->diag->failed && pd_source_line(reader->source, &line)) {
 		if (PD_UNLIKELY(is_cut_short(reader, line)) || !parse(reader, line))
 			continue;
+		pd_source_line_was_useful(reader->source);
 		if (PD_UNLIKELY(record->kind == PD_START || record->kind == PD_END)) {
 			if ((mark = take_mark(reader)))
 				return mark;
@@ -338,6 +392,7 @@ static void release(struct pd_stage *stage)
 
 	pd_sample_parser_release(&reader->samples);
 	pd_buf_release(&reader->info);
+	pd_buf_release(&reader->mended);
 	free(reader->columns.recent_names);
 	free(reader->is_event.items);
 }

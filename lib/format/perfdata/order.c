@@ -63,7 +63,7 @@ void pd_order_end_run(struct pd_order *order)
 }
 
 static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
-			  uint64_t *first_time, uint64_t *last_time)
+			  uint16_t *first_size, uint64_t *first_time, uint64_t *last_time)
 {
 	uint64_t latest = 1; /* a record with time 0 takes effect at once */
 	size_t used = 0;
@@ -80,8 +80,10 @@ static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
 
 		if (time < latest || time == PD_NO_TIME)
 			break;
-		if (!used)
+		if (!used) {
+			*first_size = header.size;
 			*first_time = time;
+		}
 		latest = time;
 		used += header.size;
 	}
@@ -96,8 +98,9 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 	struct pd_text run = { bytes->text.bytes, PD_MIN(bytes->text.length, (size_t)CHUNK_SIZE) };
 	struct pd_ordered_run *open = order->open.run;
 	uint64_t first_time = 0;
+	uint16_t first_size = 0;
 
-	run.length = measure_run(events, run, &first_time, last_time);
+	run.length = measure_run(events, run, &first_size, &first_time, last_time);
 	if (!run.length)
 		return 0;
 	if (!bytes->stable)
@@ -110,6 +113,7 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		order->held_bytes += RUN_COST;
 		*open = (struct pd_ordered_run){ .sequence = order->sequence++,
 						 .at = run.bytes,
+						 .size = first_size,
 						 .was_packed = bytes->were_packed,
 						 .chunk = bytes->stable ? NULL : order->filling };
 		if (open->chunk)

@@ -19,6 +19,7 @@ struct pd_ordered_run {
 	uint64_t sequence;
 	const char *at, *end;
 	uint64_t end_offset; /* in the input */
+	uint16_t size;       /* of the record at `at` */
 	bool was_packed;
 	struct pd_chunk *chunk; /* that holds them; NULL for stable bytes */
 };
@@ -38,6 +39,7 @@ struct pd_order {
 	uint64_t sequence;
 	struct pd_chunk *filling, *spent;
 	uint64_t held_bytes;
+	bool saw_change; /* stable bytes were overwritten while they waited */
 };
 
 /*
@@ -90,7 +92,7 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	struct pd_ordered_run *run = order->heap.items->run;
 	const char *at = run->at;
 
-	record->text = (struct pd_text){ at, PD_LOAD(struct perf_event_header, at).size };
+	record->text = (struct pd_text){ at, run->size };
 	record->offset = run->end_offset - (run->was_packed ? 0 : run->end - at);
 	record->is_foreign = false;
 	run->at = at += record->text.length;
@@ -100,6 +102,13 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	}
 	struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };
 
+	if (PD_UNLIKELY(next.length < sizeof(struct perf_event_header) ||
+			next.length > (size_t)(run->end - at))) {
+		order->saw_change = true;
+		pd_order_end_run(order);
+		return true;
+	}
+	run->size = next.length;
 	__builtin_prefetch(at + PD_PREFETCH_DISTANCE);
 	pd_order_sink(order, pd_time_of(events, next), run);
 	return true;

@@ -8,6 +8,8 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
+	LEAST_TYPE_OF_TEXT = '\t' << 24,
+	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
 
 /* The number in data.N, or -1. */
@@ -38,7 +40,9 @@ static void add_ring_file(struct pd_raw_reader *raw, const char *directory, cons
 
 		framer.is_ring_file = true;
 		PD_PUSH(raw->strands, (struct pd_strand){ .framer = framer });
-		pd_source_map(source);
+		/* A directory may hold more files than a process may keep open. */
+		if (pd_source_map(source))
+			pd_source_close(source);
 	}
 }
 
@@ -135,7 +139,7 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 
 	strand->next_tidying = source->offset + TIDYING_STEP +
 			       raw->order.heap.count * sizeof(struct pd_ordered_run);
-	if (source->mapping.bytes)
+	if (source->mapping.bytes && pd_source_check_unchanged(source, false))
 		pd_source_forget(source, pd_order_lowest_in(&raw->order, used));
 }
 
@@ -179,8 +183,10 @@ static bool queue_run_at_hand(struct pd_raw_reader *raw)
 	struct pd_bytes bytes = pd_framer_peek(framer);
 	size_t size = framer->swap || framer->is_damaged ? 0 : queue(raw, &bytes);
 
-	if (size)
+	if (size) {
 		pd_framer_skip(framer, size);
+		raw->current->texts_in_a_row = 0;
+	}
 	return size;
 }
 
@@ -190,6 +196,12 @@ static bool absorb(struct pd_raw_reader *raw, struct pd_bytes *record)
 	struct pd_recording *recording = raw->recording;
 	uint32_t type = pd_type_of(record->text, recording->swap);
 
+	raw->current->texts_in_a_row =
+		type >= LEAST_TYPE_OF_TEXT ? raw->current->texts_in_a_row + 1 : 0;
+	if (raw->current->texts_in_a_row > MOST_TEXTS_IN_A_ROW)
+		raw->current->framer.is_damaged = !pd_damage_at(
+			raw->current->framer.source, record->offset,
+			"gave up after %d records in a row that are none", MOST_TEXTS_IN_A_ROW);
 	if (type == PD_RECORD_FINISHED_ROUND) {
 		if (raw->strands.count == 1)
 			pd_order_release_until(&raw->order, raw->latest_at_marker);
@@ -265,6 +277,10 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 	struct pd_recording *recording = raw->recording;
 	const char *missing = NULL;
 
+	PD_EACH (strand, raw->strands)
+		pd_source_check_unchanged(strand->framer.source, true);
+	if (raw->order.saw_change)
+		pd_source_fail_changed(recording->source);
 	if (!raw->strands.count || recording->source->diag->failed)
 		return;
 	if (raw->layout.end && !raw->strands.items->framer.is_damaged)

@@ -15,6 +15,7 @@ struct pd_strand {
 	uint64_t latest;  /* time read so far */
 	uint64_t settled; /* the same before its last turn: nothing older can follow */
 	uint64_t next_tidying;
+	uint32_t texts_in_a_row; /* records whose type reads as text */
 	bool ended;
 };
 

@@ -1,6 +1,7 @@
 #include "format/pprof/reader.h"
 
 #include "base/escape.h"
+#include "base/utf8.h"
 #include "format/pprof/proto.h"
 #include "format/pprof/tables.h"
 
@@ -176,10 +177,12 @@ static void put_extra(struct pd_buf *extras, struct pd_text name, struct pd_text
 	static const char taken[][8] = { "", "count", "srcline", "regs", "ustack", "pid", "tid" };
 
 	pd_put_repeated(extras, '\t', !!extras->length);
-	for (size_t i = 0; i < name.length; i++) {
-		uint8_t byte = name.bytes[i];
+	for (struct pd_text rest = name; rest.length;) {
+		struct pd_character next = pd_take_character(&rest);
+		bool is_fit = next.is_valid &&
+			      (next.code >= 0x80 || isalnum((int)next.code) || next.code == '.');
 
-		pd_put_char(extras, byte >= 0x80 || isalnum(byte) || byte == '.' ? byte : '_');
+		pd_put_text(extras, is_fit ? next.text : PD_TEXT("_"));
 	}
 	for (size_t i = 0; i < PD_COUNT(taken); i++)
 		pd_put_repeated(extras, '_', pd_text_is(name, taken[i]));

@@ -1,5 +1,6 @@
 #include "format/script/assembly.h"
 
+#include "base/utf8.h"
 #include "format/script/words.h"
 #include "model/path.h"
 
@@ -68,6 +69,18 @@ static void put_addr(struct pd_assembly *assembly, uint64_t addr)
 	pd_put_hex(&assembly->extras, addr);
 }
 
+/* After a comm of one character pd leaves two blanks, even if the pid fills its column. */
+static struct pd_text comm_of(const struct pd_assembly *assembly, const struct pd_heading *heading)
+{
+	struct pd_text rest = heading->comm;
+
+	if (!assembly->is_escaped || heading->pid < 1000000 || !rest.length)
+		return heading->comm;
+	struct pd_text first = pd_take_character(&rest).text;
+
+	return pd_text_is(rest, " ") ? first : heading->comm;
+}
+
 void pd_assembly_start(struct pd_assembly *assembly, const struct pd_heading *heading)
 {
 	const unsigned exported = PD_HAS_PID | PD_HAS_TIME | PD_HAS_PERIOD | PD_HAS_EVENT;
@@ -82,7 +95,7 @@ void pd_assembly_start(struct pd_assembly *assembly, const struct pd_heading *he
 	assembly->frames.count = assembly->extras.length = 0;
 	pd_heading_set_task(heading, &assembly->record);
 	pd_sample_clear(sample);
-	sample->comm = name_of(assembly, heading->comm);
+	sample->comm = name_of(assembly, comm_of(assembly, heading));
 	sample->event = name_of(assembly, heading->event);
 	sample->event = sample->event ? sample->event : PD_UNKNOWN;
 	sample->period = heading->period;

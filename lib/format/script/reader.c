@@ -87,7 +87,7 @@ bool pd_starts_as_script(struct pd_text start, bool is_last)
 {
 	struct pd_heading heading;
 	struct pd_text line;
-	bool needs_frame = false;
+	bool needs_frame = false, follows_zeros = false;
 
 	if (pd_text_starts(start, PD_TEXT("\xef\xbb\xbf")))
 		start = pd_text_after(start, 3);
@@ -96,8 +96,13 @@ bool pd_starts_as_script(struct pd_text start, bool is_last)
 			line.length--;
 		if (pd_text_starts(line, PD_TEXT("# captured on")))
 			return true;
-		if (is_blank(line) || is_comment(line, 0))
+		if (is_blank(line) || is_comment(line, 0) ||
+		    (follows_zeros && line.bytes[0] == '\t'))
 			continue;
+		if (!follows_zeros && pd_is_zeroed(line)) {
+			follows_zeros = true;
+			continue;
+		}
 		if (needs_frame || line.bytes[0] == '\t')
 			return is_aligned_frame(line);
 		if (memchr(line.bytes, '\0', line.length) || !pd_parse_heading(line, 0, &heading))
@@ -157,6 +162,7 @@ static struct pd_record *finish_sample(struct reader *reader)
 		pd_complain(&then, &reader->complaints, NO_SUCH_LINE);
 		return NULL;
 	}
+	pd_source_line_was_useful(reader->source);
 	pd_assembly_finish(&reader->assembly);
 	event->parts = reader->last_parts = reader->assembly.parts;
 	reader->all_parts |= reader->last_parts;
@@ -198,6 +204,7 @@ static struct pd_record *take_side_record(struct reader *reader)
 	struct pd_text rest = pd_without_spaces(reader->heading.rest);
 	struct pd_record *lost = &reader->other;
 
+	pd_source_line_was_useful(reader->source);
 	/* Only this one goes on over more lines. */
 	reader->state = pd_text_starts(rest, PD_TEXT(PD_SIDE_RECORD "NAMESPACES"))
 				? SKIPPING
@@ -278,6 +285,18 @@ static bool is_loose_frame(const struct reader *reader)
 	       pd_word_is_address(pd_first_word(reader->line), &ip);
 }
 
+/* It spoils the sample in hand, unless that had all its lines. */
+static struct pd_record *take_zeroed_line(struct reader *reader)
+{
+	bool is_whole = reader->state == AFTER_BLANK ||
+			(reader->state == IN_SAMPLE && !reader->awaits_stack &&
+			 !reader->assembly.frames.count);
+	struct pd_record *before = is_whole ? finish_sample(reader) : NULL;
+
+	refuse(reader, PD_ZEROED_LINE);
+	return before;
+}
+
 static struct pd_record *take_line(struct reader *reader)
 {
 	struct pd_text line = reader->line;
@@ -286,6 +305,8 @@ static struct pd_record *take_line(struct reader *reader)
 	unsigned usual =
 		(in_sample ? reader->assembly.parts : reader->last_parts) & PD_HEADING_COLUMNS;
 
+	if (PD_UNLIKELY(reader->source->line_has_nul))
+		return take_zeroed_line(reader);
 	if (is_unfinished && memchr(line.bytes, '\r', line.length)) {
 		refuse(reader, "lines end in CR alone; convert them with tr '\\r' '\\n'");
 		return NULL;

@@ -1,6 +1,12 @@
 #include "format/script/writer.h"
 
 #include "base/spellings.h"
+#include "base/utf8.h"
+
+enum {
+	ID_WIDTH = 5,
+	NEW_ID_WIDTH = 7,
+};
 
 struct script_writer {
 	struct pd_sink sink;
@@ -48,16 +54,19 @@ static inline void align_right(struct pd_buf *out, size_t start, size_t width, c
 }
 
 /* Importers need a task and a time, so zeros stand in for those that were not recorded. */
-static void put_task(struct pd_buf *out, const struct pd_record *record)
+static void put_task(struct pd_buf *out, const struct pd_record *record, bool needs_gap)
 {
 	size_t start = out->length;
 
 	pd_put_signed(out, record->pid == PD_NO_ID ? 0 : record->pid);
-	align_right(out, start, 5, ' ');
+	size_t digits = out->length - start;
+	size_t width = needs_gap && digits >= ID_WIDTH ? NEW_ID_WIDTH : ID_WIDTH;
+
+	align_right(out, start, PD_MAX(width, digits + needs_gap), ' ');
 	pd_put_char(out, '/');
 	start = out->length;
 	pd_put_signed(out, record->tid == PD_NO_ID ? 0 : record->tid);
-	pd_put_repeated(out, ' ', 6 - PD_MIN(out->length - start, 5));
+	pd_put_repeated(out, ' ', 1 + width - PD_MIN(out->length - start, width));
 	if (record->cpu >= 0) {
 		pd_put_char(out, '[');
 		start = out->length;
@@ -71,15 +80,24 @@ static void put_task(struct pd_buf *out, const struct pd_record *record)
 	align_right(out, start, 12, ' ');
 }
 
+/* speedscope takes two characters for the comm, and then wants a blank before the pid. */
+static bool is_one_character(struct pd_text comm)
+{
+	return comm.length <= 4 && pd_take_character(&comm).is_valid && !comm.length;
+}
+
 static void put_heading(struct pd_buf *out, struct script_writer *script,
 			const struct pd_record *record)
 {
-	pd_put_spelling(out, &script->comms, spell_comm, script->names, record->sample.comm);
-	pd_put_char(out, ' ');
-	put_task(out, record);
-	pd_put_text(out, PD_TEXT(": "));
 	size_t start = out->length;
 
+	pd_put_spelling(out, &script->comms, spell_comm, script->names, record->sample.comm);
+	bool needs_gap = is_one_character(pd_text_after(pd_buf_text(out), start));
+
+	pd_put_char(out, ' ');
+	put_task(out, record, needs_gap);
+	pd_put_text(out, PD_TEXT(": "));
+	start = out->length;
 	pd_put_decimal(out, record->sample.period);
 	align_right(out, start, 10, ' ');
 	pd_put_char(out, ' ');

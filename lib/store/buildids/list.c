@@ -1,6 +1,7 @@
 #include "store/buildids/list.h"
 
 #include "base/escape.h"
+#include "format/complaints.h"
 #include "format/format.h"
 #include "model/event.h"
 #include "store/entry_names.h"
@@ -90,26 +91,31 @@ static bool check_line_end(const struct pd_source *source, struct pd_text line)
 bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source)
 {
 	struct pd_text line;
+	uint64_t complaints = 0;
 	bool is_list = false;
 
 	while (!source->diag->failed && pd_source_line(source, &line)) {
 		size_t indent = line.length - pd_skip_blanks(line).length;
 
-		line = pd_text_after(line, indent);
-		if (!line.length || line.bytes[0] == '#')
+		line = pd_without_blanks(line);
+		if (!source->line_has_nul && (!line.length || line.bytes[0] == '#'))
 			continue;
-		if (add_line(list, line, indent))
+		if (!source->line_has_nul && add_line(list, line, indent)) {
+			pd_source_line_was_useful(source);
 			is_list = check_line_end(source, line);
-		else if (is_list)
-			pd_say(source->diag, PD_LOSS,
-			       "%s:%" PRIu64 ": the line does not start with a build-id in hex",
-			       source->name, source->line_number);
-		else
+		} else if (is_list) {
+			pd_complain(source, &complaints, "%s",
+				    source->line_has_nul
+					    ? PD_ZEROED_LINE
+					    : "the line does not start with a build-id in hex");
+		} else {
 			return pd_fail(source->diag,
 				       "%s:%" PRIu64 ": this is not perf.data, a line stream or "
 				       "a list of 'BUILDID PATH'",
 				       source->name, source->line_number);
+		}
 	}
+	pd_sum_up_complaints(source, complaints);
 	return !source->diag->failed;
 }
 
@@ -124,6 +130,10 @@ bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *out
 			pd_put_escaped(&output->buf, build->path, PD_ESCAPE_FIELD);
 		else
 			pd_put_char(&output->buf, '-');
+		if (pd_text_ends(build->path, PD_TEXT(" "))) { /* or it would be read as padding */
+			output->buf.length--;
+			pd_put_string(&output->buf, "\\x20");
+		}
 		pd_put_char(&output->buf, '\n');
 		if (!pd_output_drain(output))
 			return false;
