@@ -1,9 +1,17 @@
 #include "format/perfdata/sideband.h"
 
 #include "format/perfdata/sample_decoder.h"
+#include "model/path.h"
 
 #include <limits.h>
 #include <sys/mman.h>
+
+bool pd_is_generated_code(const struct pd_mmap_fields *map)
+{
+	return map->protection & PROT_EXEC &&
+	       (pd_path_is_anonymous(map->path) || (map->flags & MAP_SHARED && !map->build_id.length &&
+						    pd_text_ends(map->path, PD_TEXT(" (deleted)"))));
+}
 
 size_t pd_begin_record(struct pd_buf *buf, uint32_t type, uint16_t misc)
 {

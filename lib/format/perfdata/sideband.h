@@ -25,6 +25,9 @@ struct pd_mmap_fields {
 	uint32_t protection, flags;
 };
 
+/* Executable memory with no file, or a shared view of one that has no name, as W^X calls for. */
+bool pd_is_generated_code(const struct pd_mmap_fields *map);
+
 void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
 		 struct pd_text name);
 /* `type` is PERF_RECORD_FORK or PERF_RECORD_EXIT. */
