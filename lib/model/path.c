@@ -45,6 +45,18 @@ static struct pd_text base_name(struct pd_text path)
 	return slash ? pd_text_after(path, slash + 1 - path.bytes) : path;
 }
 
+bool pd_path_is_jitdump(struct pd_text path)
+{
+	return pd_text_ends(path, PD_TEXT(".dump")) &&
+	       pd_text_starts(base_name(path), PD_TEXT("jit-"));
+}
+
+bool pd_path_is_injected(struct pd_text path)
+{
+	return pd_text_ends(path, PD_TEXT(".so")) &&
+	       pd_text_starts(base_name(path), PD_TEXT("jitted-"));
+}
+
 bool pd_path_is_kernel(struct pd_text path)
 {
 	struct pd_text base = base_name(path);

@@ -15,6 +15,9 @@ bool pd_path_is_anonymous(struct pd_text path);
 /* Executable memory with no file has the path /tmp/perf-PID.map, as in perf script. */
 pd_name pd_jit_path(struct pd_names *names, int32_t pid);
 bool pd_path_is_jit(struct pd_text path, int32_t *pid);
+bool pd_path_is_jitdump(struct pd_text path);
+/* jitted-PID-N.so, which perf inject --jit makes of one function, after the recording. */
+bool pd_path_is_injected(struct pd_text path);
 /* "[kernel.kallsyms]", with or without a symbol after it, or a vmlinux file. */
 bool pd_path_is_kernel(struct pd_text path);
 /* The kernel or one of its modules, going by the name alone. */

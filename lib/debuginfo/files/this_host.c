@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cursor.h"
+#include "model/path.h"
 #include "store/identity.h"
 
 #include <linux/magic.h>
@@ -165,6 +166,22 @@ static bool is_for_another_processor(struct pd_text arch, int machine)
 	return false;
 }
 
+/* perf inject makes such a file after it "was mapped", but before its own output is complete. */
+static enum pd_likeness judge_injected(const struct pd_origin *origin, const struct pd_file *file,
+				       const struct stat *status)
+{
+	struct pd_inode inode = file->inode;
+
+	inode.generation = 0; /* which is made up */
+	enum pd_likeness likeness = pd_inode_likeness(&inode, status, 0);
+
+	if (inode.number != status->st_ino)
+		return likeness;
+	return origin->has_owner && nanoseconds(status->st_mtim) > nanoseconds(origin->written)
+		       ? PD_UNPROVEN
+		       : PD_SAME;
+}
+
 enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_origin *origin,
 				    const struct pd_file *file, uint64_t time,
 				    const struct pd_elf_file *binary)
@@ -179,6 +196,8 @@ enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_o
 	if (is_for_another_processor(pd_name_text(host->names, origin->arch),
 				     binary->header.e_machine))
 		return PD_DIFFERENT;
+	if (is_here && pd_path_is_injected(pd_name_text(host->names, file->path)))
+		return judge_injected(origin, file, status);
 	if (inode == PD_DIFFERENT && (is_here || !origin->hostname))
 		return PD_DIFFERENT;
 	if (!is_here)
@@ -206,7 +225,8 @@ enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
 {
 	const struct stat *status = &binary->status;
 
-	if (pd_this_host_timing(host, origin, status->st_ctim, file->first_mapped) != PD_AFTER)
+	if (pd_path_is_injected(pd_name_text(host->names, file->path)) ||
+	    pd_this_host_timing(host, origin, status->st_ctim, file->first_mapped) != PD_AFTER)
 		return PD_SAME;
 	/* perf's link into its cache moves ctime, and on an overlay may move the file too. */
 	bool is_moved_in =

@@ -166,7 +166,7 @@ static char *path_of(const struct pd_jit_files *files, bool is_dump, enum source
 			       ? pd_store_path(finder->store, &files->id,
 					       is_dump ? PD_MEMBER_JITDUMP : PD_MEMBER_PERF_MAP)
 			       : NULL;
-	if (source == OF_PROCESS && !files->running.started)
+	if ((is_dump && !files->dump_path) || (source == OF_PROCESS && !files->running.started))
 		return NULL;
 	if (source == OF_PROCESS)
 		return is_dump ? pd_format("/proc/%" PRId32 "/root%s", files->pid, dump)
@@ -272,7 +272,7 @@ void pd_jit_files_refresh(struct pd_jit_files *files, const struct pd_file *jitd
 			files->running = now;
 	}
 	files->was_looked_for = true;
-	if (files->dump_path)
+	if (files->dump_path || files->id.length)
 		catch_up(files, &files->dump);
 	catch_up(files, &files->map);
 	files->looked_at = pd_clock_now(CLOCK_MONOTONIC_COARSE);

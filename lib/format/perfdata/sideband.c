@@ -8,9 +8,9 @@
 
 bool pd_is_generated_code(const struct pd_mmap_fields *map)
 {
-	return map->protection & PROT_EXEC &&
-	       (pd_path_is_anonymous(map->path) || (map->flags & MAP_SHARED && !map->build_id.length &&
-						    pd_text_ends(map->path, PD_TEXT(" (deleted)"))));
+	return map->protection & PROT_EXEC && (pd_path_is_anonymous(map->path) ||
+					       (map->flags & MAP_SHARED && !map->build_id.length &&
+						pd_text_ends(map->path, PD_TEXT(" (deleted)"))));
 }
 
 size_t pd_begin_record(struct pd_buf *buf, uint32_t type, uint16_t misc)

@@ -132,6 +132,7 @@ static void feed_fork(struct pd_machine *machine, const struct pd_record *record
 		struct pd_process *process = new_process(machine, record->pid);
 
 		process->space = pd_space_copy(&parent->process->space);
+		process->exec_time = record->time; /* until it execs, its program starts here */
 		join_process(machine, child, process);
 	}
 	child->exit_number = 0;
@@ -159,13 +160,6 @@ static void feed_exit(struct pd_machine *machine, const struct pd_record *record
 	}
 	*slot = record->tid;
 	thread_of(machine, record->pid, record->tid)->exit_number = number;
-}
-
-static bool is_jitdump(struct pd_text path)
-{
-	const char *slash = memrchr(path.bytes, '/', path.length);
-
-	return slash && !strncmp(slash, "/jit-", 5) && pd_text_ends(path, PD_TEXT(".dump"));
 }
 
 /*
@@ -234,7 +228,7 @@ static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
 
 		if (mapping.file && mapping.file->kind == PD_FILE_VDSO)
 			mapping.offset = 0;
-		if (is_jitdump(pd_name_text(machine->names, mmap->path)))
+		if (pd_path_is_jitdump(pd_name_text(machine->names, mmap->path)))
 			process->jitdump = mapping.file;
 		space = &process->space;
 	} else if (mmap->mode == PD_MODE_GUEST_KERNEL) {
