@@ -1,6 +1,7 @@
 #include "record/counters.h"
 
 #include "record/attrs.h"
+#include "record/privilege.h"
 #include "record/refusal.h"
 
 #include <errno.h>
@@ -72,8 +73,9 @@ static bool find_cpus(struct pd_counters *counters)
 	if (!pd_read_value(&list, "/sys/devices/system/cpu/online") ||
 	    !pd_parse_cpus(pd_buf_text(&list), &counters->online))
 		return pd_fail(counters->diag,
-			       "/sys/devices/system/cpu/online: cannot read; as root, "
-			       "run: mount -t sysfs sysfs /sys");
+			       "/sys/devices/system/cpu/online: cannot read; %s"
+			       "run: mount -t sysfs sysfs /sys",
+			       pd_as_root());
 	PD_EACH (cpu, counters->options->cpus)
 		if (!pd_numbers_have(&counters->online, *cpu))
 			return pd_fail_usage(counters->diag,
@@ -100,8 +102,10 @@ static bool open_cgroup(struct pd_text name, int *fd, struct pd_diag *diag)
 	PD_AUTO_FREE char *given = pd_format("%.*s", PD_TEXT_ARGS(name));
 
 	if (!root)
-		return pd_fail(diag, "-G: no cgroups are mounted; as root, run: "
-				     "mount -t cgroup2 none /sys/fs/cgroup");
+		return pd_fail(diag,
+			       "-G: no cgroups are mounted; %srun: "
+			       "mount -t cgroup2 none /sys/fs/cgroup",
+			       pd_as_root());
 	PD_AUTO_FREE char *below_root = pd_format("%s/%s", root, given);
 	const char *path = given[0] == '/' && is_cgroup(given) ? given : below_root;
 
@@ -274,6 +278,7 @@ static bool open_new_threads(struct pd_counters *counters)
 static bool add_users_processes(struct pd_counters *counters)
 {
 	struct perf_event_attr probe = pd_idle_attr(counters->options);
+	PD_AUTO_FREE char *remedy = pd_ptrace_remedy();
 	size_t refused = 0;
 
 	PD_EACH (pid, counters->options->user_pids) {
@@ -285,13 +290,13 @@ static bool add_users_processes(struct pd_counters *counters)
 			PD_PUSH(counters->processes, *pid);
 	}
 	if (refused && !counters->processes.count)
-		return pd_fail(
-			counters->diag,
-			"-u: not allowed to record any of that user's processes; " PD_PTRACE_REMEDY);
+		return pd_fail(counters->diag,
+			       "-u: not allowed to record any of that user's processes; %s",
+			       remedy);
 	if (refused)
 		pd_say(counters->diag, PD_WARNING,
-		       "-u: not allowed to record %zu of that user's processes; " PD_PTRACE_REMEDY,
-		       refused);
+		       "-u: not allowed to record %zu of that user's processes; %s", refused,
+		       remedy);
 	return true;
 }
 
@@ -391,15 +396,20 @@ bool pd_counters_have_ended(struct pd_counters *counters)
 	return true;
 }
 
-uint64_t pd_counters_lost(const struct pd_counters *counters, enum pd_ring_kind kind)
+struct pd_counted pd_counters_read(const struct pd_counters *counters, uint32_t event)
 {
-	uint64_t total = 0, count_and_lost[2];
+	struct pd_counted total = { 0 };
 
-	PD_EACH (counter, counters->all)
-		if ((counter->event == PD_TRACKING) == (kind == PD_RING_TRACKING) &&
-		    read(counter->fd, count_and_lost, sizeof(count_and_lost)) ==
-			    sizeof(count_and_lost))
-			total += count_and_lost[1];
+	PD_EACH (counter, counters->all) {
+		uint64_t count_and_lost[2] = { 0 };
+
+		if (counter->event != event ||
+		    read(counter->fd, count_and_lost, sizeof(count_and_lost)) <= 0)
+			continue;
+		total.count += count_and_lost[0];
+		total.lost += count_and_lost[1];
+		total.id = counter->id;
+	}
 	return total;
 }
 

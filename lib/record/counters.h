@@ -49,8 +49,6 @@ bool pd_counters_start(struct pd_counters *counters);
 void pd_counters_stop(struct pd_counters *counters);
 /* Whether every target thread, and all that inherited from them, has exited. */
 bool pd_counters_have_ended(struct pd_counters *counters);
-/* Records that found these rings full. 0 on a kernel that does not say. */
-uint64_t pd_counters_lost(const struct pd_counters *counters, enum pd_ring_kind kind);
 
 struct pd_counted {
 	uint64_t count;

@@ -5,7 +5,6 @@
 
 #include "record/event_specs.h"
 
-#define PD_PTRACE_REMEDY "run as root, or with CAP_PERFMON and CAP_SYS_PTRACE"
 /* It takes pd_as_root(). */
 #define PD_MEMORY_REMEDY "raise ulimit -l, or %sthe sysctl kernel.perf_event_mlock_kb"
 

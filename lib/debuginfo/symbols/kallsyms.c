@@ -81,8 +81,8 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 	if (kernel->symbols.count && !kernel->symbols.items[kernel->symbols.count - 1].start)
 		return pd_fail(
 			diag,
-			"%s: its addresses are hidden; read it as root, or lower the sysctls "
-			"kernel.kptr_restrict and kernel.perf_event_paranoid",
+			"%s: its addresses are hidden; copy it with CAP_SYSLOG and the sysctl "
+			"kernel.kptr_restrict below 2",
 			source->name);
 	*read = PD_MOVE(kallsyms);
 	return true;
