@@ -13,14 +13,22 @@
 	"time,cpu,pid,tid,event,period,mode,ip,comm,path,symbol,stack,stack_paths,stack_ips,stack_modes,count"
 #define LAST_FIELDS "srcline,regs,ustack"
 
+/* A field in JSON. Most hold the same from one sample to the next, so the last text is kept. */
+struct member {
+	struct pd_buf text; /* "name":value, after its { or comma */
+	size_t value_offset;
+	uint64_t number;
+	int holding; /* -1 if the text cannot be used again */
+};
+
 struct field_writer {
 	struct pd_sink sink;
 	struct pd_writing to;
 	PD_VEC(struct pd_field) fields;
-	PD_VEC(pd_name) openings; /* by field: the JSON that comes before its value */
-	size_t first_count;       /* of fields that come before the extras */
+	PD_VEC(struct member) members; /* by field */
+	size_t first_count;            /* of fields that come before the extras */
 	bool has_samples, owes_header;
-	struct pd_spellings strings;
+	struct pd_spellings strings, modes;
 	struct pd_columns columns;
 };
 
@@ -29,15 +37,20 @@ static void spell(struct pd_buf *out, const struct pd_names *names, pd_name name
 	pd_put_json_field(out, pd_name_field(names, name));
 }
 
-static struct pd_value item_of(const struct pd_frame *frame, enum pd_stack_list list)
+static void spell_mode(struct pd_buf *out, const struct pd_names *names __attribute__((unused)),
+		       uint32_t mode)
 {
-	if (list == PD_STACK_IPS)
-		return (struct pd_value){ frame->inlined ? PD_HOLDS_NOTHING : PD_HOLDS_UNSIGNED,
-					  PD_TYPE_ADDRESS, .number = frame->ip };
-	if (list == PD_STACK_MODES)
-		return pd_value_spelled(pd_mode_text(frame->mode), PD_TYPE_TEXT);
-	return (struct pd_value){ PD_HOLDS_NAME,
-				  .number = list == PD_STACK_PATHS ? frame->path : frame->symbol };
+	pd_put_json_field(out, pd_mode_text(mode));
+}
+
+static inline void put_address(struct pd_buf *out, uint64_t address)
+{
+	char *at = pd_buf_room(out, 2 + PD_LONGEST_NUMBER);
+
+	*at = '"';
+	at = pd_write_hex(at + 1, address);
+	*at = '"';
+	pd_buf_reach(out, at + 1);
 }
 
 /* JSON has no 0x, and no 007. */
@@ -63,9 +76,7 @@ put_json_scalar(struct field_writer *writer, struct pd_buf *out, struct pd_value
 	} else if (value.holding == PD_HOLDS_NOTHING) {
 		pd_put_text(out, PD_TEXT("null"));
 	} else if (value.type == PD_TYPE_ADDRESS) {
-		pd_put_char(out, '"');
-		pd_put_hex(out, value.number);
-		pd_put_char(out, '"');
+		put_address(out, value.number);
 	} else {
 		pd_put_value(out, writer->to.names, value);
 	}
@@ -74,8 +85,19 @@ put_json_scalar(struct field_writer *writer, struct pd_buf *out, struct pd_value
 static void put_json_list(struct field_writer *writer, struct pd_buf *out, struct pd_value value)
 {
 	for (size_t i = 0; i < value.length; i++) {
+		const struct pd_frame *frame = &value.frames[i];
+
 		pd_put_char(out, i ? ',' : '[');
-		put_json_scalar(writer, out, item_of(&value.frames[i], value.list));
+		if (value.list == PD_STACK_SYMBOLS || value.list == PD_STACK_PATHS)
+			pd_put_spelling(out, &writer->strings, spell, writer->to.names,
+					value.list == PD_STACK_PATHS ? frame->path : frame->symbol);
+		else if (value.list == PD_STACK_MODES)
+			pd_put_spelling(out, &writer->modes, spell_mode, writer->to.names,
+					frame->mode);
+		else if (frame->inlined)
+			pd_put_text(out, PD_TEXT("null"));
+		else
+			put_address(out, frame->ip);
 	}
 	pd_put_char(out, ']');
 }
@@ -104,26 +126,65 @@ static void put_extras(struct pd_buf *out, struct pd_text extras)
 	}
 }
 
-static bool put_json(struct pd_sink *sink, const struct pd_record *record)
+static inline __attribute__((always_inline)) void
+put_member(struct field_writer *writer, struct pd_buf *out, struct member *member,
+	   struct pd_value value, enum pd_type type)
+{
+	if (value.holding != member->holding || value.number != member->number) {
+		bool is_borrowed =
+			value.holding == PD_HOLDS_SPELLING || value.holding == PD_HOLDS_FRAMES;
+
+		member->holding = is_borrowed ? -1 : value.holding;
+		member->number = value.number;
+		member->text.length = member->value_offset;
+		value.type = type;
+		if (value.holding == PD_HOLDS_FRAMES)
+			put_json_list(writer, &member->text, value);
+		else
+			put_json_scalar(writer, &member->text, value);
+		pd_buf_room(&member->text, PD_SLACK);
+	}
+	pd_put_with_slack(out, pd_buf_text(&member->text));
+}
+
+static bool put_chosen_json(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct field_writer *writer = (struct field_writer *)sink;
 	struct pd_buf *out = &writer->to.output->buf;
+	struct member *member = writer->members.items;
 
 	if (record->kind != PD_SAMPLE)
 		return true;
 	writer->has_samples = true;
-	for (size_t i = 0; i < writer->fields.count; i++) {
-		struct pd_value value = pd_field_value(&writer->fields.items[i], record);
+	PD_EACH (field, writer->fields) {
+		struct pd_value value = pd_field_value(field, record);
 
-		if (i == writer->first_count)
-			put_extras(out, record->sample.extras);
-		if (i >= writer->first_count && value.holding == PD_HOLDS_NOTHING)
-			continue;
-		pd_put_with_slack(out, pd_name_text(writer->to.names, writer->openings.items[i]));
-		if (value.holding == PD_HOLDS_FRAMES)
-			put_json_list(writer, out, value);
-		else
-			put_json_scalar(writer, out, value);
+		put_member(writer, out, member++, value, value.type);
+	}
+	pd_put_text(out, PD_TEXT("}\n"));
+	return pd_output_drain(writer->to.output);
+}
+
+/* Its fields are all built in, and none is reported as absent, so their getters are enough. */
+static bool put_whole_json(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct field_writer *writer = (struct field_writer *)sink;
+	struct pd_buf *out = &writer->to.output->buf;
+	struct member *member = writer->members.items;
+	struct pd_field *field = writer->fields.items, *end = field + writer->first_count;
+
+	if (record->kind != PD_SAMPLE)
+		return true;
+	for (; field < end; field++, member++)
+		put_member(writer, out, member, field->builtin->get(record, &field->memory),
+			   field->builtin->type);
+	if (record->sample.extras.length)
+		put_extras(out, record->sample.extras);
+	for (end = writer->fields.items + writer->fields.count; field < end; field++, member++) {
+		struct pd_value value = field->builtin->get(record, &field->memory);
+
+		if (value.holding != PD_HOLDS_NOTHING)
+			put_member(writer, out, member, value, field->builtin->type);
 	}
 	pd_put_text(out, PD_TEXT("}\n"));
 	return pd_output_drain(writer->to.output);
@@ -185,19 +246,22 @@ static void release(struct pd_sink *sink)
 	PD_EACH (field, writer->fields)
 		pd_field_release(field);
 	free(writer->fields.items);
-	free(writer->openings.items);
+	PD_EACH (member, writer->members)
+		pd_buf_release(&member->text);
+	free(writer->members.items);
 	pd_spellings_release(&writer->strings);
+	pd_spellings_release(&writer->modes);
 }
 
 static void add_field(struct field_writer *writer, struct pd_text name)
 {
 	struct pd_field field = pd_field_named(name, writer->to.names);
-	PD_LOCAL(pd_buf) opening = { 0 };
+	struct pd_buf opening = { 0 };
 
 	pd_put_char(&opening, writer->fields.count ? ',' : '{');
 	pd_put_json_string(&opening, pd_name_text(writer->to.names, field.name));
 	pd_put_char(&opening, ':');
-	PD_PUSH(writer->openings, pd_intern(writer->to.names, pd_buf_text(&opening)));
+	PD_PUSH(writer->members, ((struct member){ opening, opening.length, .holding = -1 }));
 	PD_PUSH(writer->fields, field);
 }
 
@@ -208,7 +272,7 @@ struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char
 	PD_AUTO(pd_sink) sink = &writer->sink;
 	struct pd_text rest = pd_text_of(list), name;
 
-	*sink = (struct pd_sink){ .put = layout == PD_JSON_OBJECTS ? put_json : put_tabbed,
+	*sink = (struct pd_sink){ .put = layout == PD_JSON_OBJECTS ? put_chosen_json : put_tabbed,
 				  .finish = finish,
 				  .release = release };
 	writer->to = *writing;
@@ -233,8 +297,7 @@ struct pd_sink *pd_json_writer_new(const struct pd_writing *writing)
 
 	for (struct pd_text rest = PD_TEXT(LAST_FIELDS), name; pd_text_split(&rest, ',', &name);)
 		add_field(writer, name);
-	PD_EACH (field, writer->fields)
-		field->looks_in_input = false;
+	sink->put = put_whole_json;
 	sink->finish = NULL;
 	return sink;
 }
