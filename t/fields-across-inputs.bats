@@ -51,3 +51,17 @@ script() {
 	run -0 --separate-stderr pd-hist --format tsv -s symbol,srcline in
 	same "$(cut -f 5- <<<"${lines[1]}")" $'[other]\t[unknown]'
 }
+
+@test "messages before the text of perf script are named, and its samples are read" {
+	{
+		echo 'Failed to open /lib/a.so, continuing without symbols'
+		printf 'Warning:\nProcessed 12 events and lost 1 chunks!\n\n'
+		script syscalls:sys_exit_read 0x1
+		script syscalls:sys_exit_read 0x2
+	} >in
+	run -3 --separate-stderr pd-cat -F f.ret in
+	same "$output" $'1\n2'
+	has "$stderr" 'in:1: this is neither a sample nor a frame'
+	head -n 4 in >messages
+	run -1 pd-cat messages
+}

@@ -107,3 +107,6 @@ A malformed line is named by its number and costs the sample that it is in, with
 status 3. So does a last line that has no newline and fewer fields than those
 before it. The text has no end mark, so other cuts cannot be told, but a last stack
 with no empty line after it gets a warning.
+
+Up to 50 malformed lines, such as perf's messages after 2>&1, may come before the
+first sample if that has a time and an event.

@@ -10,6 +10,10 @@
 
 #define NO_SUCH_LINE "this is neither a sample nor a frame of perf script"
 
+enum {
+	MOST_MESSAGES = 50 /* lines before the first sample */
+};
+
 enum state {
 	BETWEEN_SAMPLES,
 	IN_SAMPLE,
@@ -83,7 +87,7 @@ static bool could_be_folded(struct pd_text line, const struct pd_heading *headin
 	return space && pd_parse_scaled(pd_text_after(line, space + 1 - line.bytes), 0, &count);
 }
 
-bool pd_starts_as_script(struct pd_text start, bool is_last)
+static bool starts_with_sample(struct pd_text start, bool is_last)
 {
 	struct pd_heading heading;
 	struct pd_text line;
@@ -112,6 +116,31 @@ bool pd_starts_as_script(struct pd_text start, bool is_last)
 		needs_frame = true;
 	}
 	return false;
+}
+
+/* Messages, as from 2>&1, may come first. Only a heading that leaves no doubt outweighs them. */
+static bool has_sample_after_messages(struct pd_text start, bool is_last)
+{
+	struct pd_heading heading;
+	struct pd_text line;
+
+	for (int i = 0;
+	     i <= MOST_MESSAGES && pd_text_split(&start, '\n', &line) && (start.bytes || is_last);
+	     i++) {
+		if (is_blank(line))
+			continue;
+		if (memchr(line.bytes, '\0', line.length))
+			return false;
+		if (!is_comment(line, 0) && pd_parse_heading(line, 0, &heading) &&
+		    heading.is_sure && (heading.columns & PD_HAS_TIME) && heading.event.length)
+			return true;
+	}
+	return false;
+}
+
+bool pd_starts_as_script(struct pd_text start, bool is_last)
+{
+	return starts_with_sample(start, is_last) || has_sample_after_messages(start, is_last);
 }
 
 static void refuse(struct reader *reader, const char *why)
