@@ -52,6 +52,12 @@ fill() {
 	done
 }
 
+@test "compressed text that is overwritten is said to have changed" {
+	gzip -1 <"$BATS_FILE_TMPDIR/all.folded" >"$BATS_FILE_TMPDIR/all.gz"
+	while_read gz fill x 200000 100
+	same "$status $(tail -1 errors)" '1 pd-cat: in: the file changed while it was being read'
+}
+
 @test "text that is cut at a line's end while it is read fails" {
 	while_read folded truncate -s "$(head -90000 "$BATS_FILE_TMPDIR/all.folded" | wc -c)" in
 	same "$status $(cat errors)" '1 pd-cat: in: the file changed while it was being read'

@@ -39,7 +39,8 @@ The same files always give the same bytes. A file written with *-o* has mode
 0600, and appears only when it is whole.
 
 A list has one _BUILDID PATH_ on a line. The path may be left out if the build
-can be found by its id. Blank lines and lines that start with # are skipped.
+can be found by its id. Blank lines and lines that start with # are skipped, and
+so are blanks at the end of a line: a space that ends a path is written \\x20.
 
 Input of no bytes is a failure, since that is what a failed *pd-buildids* leaves
 in a pipe. A list cannot show that its recording was cut: use the shell's

@@ -20,6 +20,7 @@ enum {
 	PD_MAX_IDLE_BYTES = 32 << 20,
 };
 
+#define PD_CR_ALONE "lines end in CR alone; convert them with tr '\\r' '\\n'"
 #define PD_ZEROED_LINE "the line holds NUL bytes, so a part of the input was zeroed and is lost"
 
 struct pd_source {

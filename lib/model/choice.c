@@ -149,6 +149,8 @@ static bool add_file(struct pd_choice *choice, struct pd_text path_text)
 
 		if (source->line_has_nul)
 			return pd_fail(choice->diag, "%s: " PD_ZEROED_LINE, place);
+		if (memchr(line.bytes, '\r', line.length))
+			return pd_fail(choice->diag, "%s: " PD_CR_ALONE, place);
 		if (!add_item(choice, text, line, place))
 			return false;
 		if (choice->items.keys.count > known)
