@@ -19,7 +19,7 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 /* UINT64_MAX after a failure. */
 static uint64_t count(const struct pd_stream_options *stream)
 {
-	struct counting counting = { { .put = put } };
+	struct counting counting = { .sink.put = put };
 	struct pd_diag diag = { 0 };
 	PD_AUTO(pd_names) names = pd_names_new();
 
