@@ -178,3 +178,29 @@ matches_corpus() {
 @test "the corpus gives its hits" {
 	matches_corpus hits --with-hits=ip
 }
+
+# bats test_tags=slow
+@test "a build that no sample hit is not asked for: in execve, past a mapping, beside one with no id" {
+	local others="mmap|0|0|7|7|1000|1000|0|u|$A|/app"
+	stream >in <<-EOF
+		$others
+		mmap|0|0|8|8|5000|1000|0|u|$B|/app
+		#exec|1|0|8|8
+		sample|1.1|0|8|8|cpu-clock|1|k|ffffffff81000110|sh|[kernel.kallsyms]|a|b;a|/app;[kernel.kallsyms]|u:5100;k:ffffffff81000110
+	EOF
+	same "$(pd-buildids -q -H in)" "$B /app"
+	stream >in <<-EOF
+		$others
+		mmap|0|0|8|8|5000|1000|0|u|$B|/app
+		sample|1|0|8|8|cpu-clock|1|u|9000|sh|/lib|a|b;a|/app;/lib|u:6000;u:9000
+	EOF
+	same "$(pd-buildids -q -H in)" "$B /app"
+	stream >in <<-EOF
+		$others
+		mmap|0|0|8|8|5000|1000|0|u|-|/app
+		sample|1|0|8|8|cpu-clock|1|u|5100|sh|/app|-|-|-|-
+	EOF
+	run -0 --separate-stderr pd-buildids -H in
+	same "$output" ""
+	has "$stderr" "/app: left out"
+}

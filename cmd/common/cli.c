@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "debuginfo/files/file_watch.h"
 #include "format/perfdata/framer.h"
 #include "format/perfdata/header.h"
 
@@ -130,11 +131,14 @@ void pd_out_of_memory(void)
 }
 
 /* What touching a mapped file gives once someone has truncated it. */
-static void on_bus_error(int signal)
+static void on_bus_error(int signal, siginfo_t *cause, void *context)
 {
 	static const char message[] = ": a file shrank or failed while it was being read\n";
 
 	(void)signal;
+	(void)context;
+	if (cause->si_code == BUS_ADRERR && pd_absorb_bus_error(cause->si_addr))
+		return;
 	(void)!write(STDERR_FILENO, program_invocation_short_name,
 		     strlen(program_invocation_short_name));
 	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
@@ -149,7 +153,9 @@ static void connect_messages(struct cli *cli)
 		cli->diag.progress = show_progress;
 		next_progress = pd_clock_now(CLOCK_MONOTONIC) + WAIT_FOR_PROGRESS;
 	}
-	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_bus_error }, NULL);
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO },
+		  NULL);
 }
 
 static _Noreturn void exit_after_printing(void)

@@ -1,6 +1,9 @@
 /* The part of store.h that copies files in. */
 #include "base/file.h"
+#include "store/content_id.h"
+#include "store/identity.h"
 #include "store/staging.h"
+#include "store/twins.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -39,21 +42,32 @@ static bool check_and_commit(const struct pd_staging *staging, int fd,
 
 bool pd_store_wants(const char *root, const struct pd_store_key *key, struct pd_appraisal offered)
 {
-	struct stat status;
-	enum pd_member member = pd_member_fitting(key->member, offered);
-
 	pd_store_note_use(root, &key->id); /* first, so that a prune under way spares the entry */
-	PD_AUTO_FREE char *path = pd_store_path(root, &key->id, member);
-	PD_AUTO_CLOSE int present = path ? pd_open_regular(path, 0, &status) : -1;
+	return pd_is_richer(offered, pd_store_slot_for(root, key, offered).present);
+}
 
-	return pd_is_richer(offered, pd_member_appraise(present, member, &key->id));
+/* If the copy is not the file that was identified, it stays without an id, and is refused. */
+static bool stamp_copy(int fd, const char *root, const struct pd_build_id *id, struct pd_diag *diag)
+{
+	PD_LOCAL(pd_id_stamp) stamp = { 0 };
+	PD_AUTO_ELF Elf *elf = pd_elf_begin(fd, ELF_C_READ);
+	struct pd_build_id own = pd_content_id_of_fd(fd);
+
+	if (!pd_build_id_equal(&own, id) ||
+	    !pd_id_stamp_make(&stamp, elf, lseek(fd, 0, SEEK_END), id))
+		return true;
+	return (pd_write_all(fd, stamp.tail.bytes, stamp.tail.length) && !lseek(fd, 0, SEEK_SET) &&
+		pd_write_all(fd, stamp.header.bytes, stamp.header.length)) ||
+	       pd_fail_errno(diag, "%s: cannot write", root);
 }
 
 static bool is_worth_copying(const char *root, const struct pd_store_key *key, int fd)
 {
 	if (key->member == PD_MEMBER_KALLSYMS) /* slow to read twice */
 		return !pd_store_has(root, &key->id, key->member);
-	struct pd_appraisal offered = pd_member_appraise(fd, key->member, &key->id);
+	struct pd_build_id own = pd_build_id_of_fd(fd);
+	struct pd_appraisal offered = pd_member_appraise(
+		fd, key->member, !own.length && pd_is_content_id(&key->id) ? NULL : &key->id);
 
 	return offered.fault || pd_store_wants(root, key, offered);
 }
@@ -71,6 +85,7 @@ bool pd_store_add_fd(const char *root, const struct pd_store_key *key, int fd, s
 						   key->is_private ? 0600 : status.st_mode, diag);
 
 	return copy >= 0 && copy_file(fd, copy, root, key, diag) &&
+	       (!pd_is_content_id(&key->id) || stamp_copy(copy, root, &key->id, diag)) &&
 	       check_and_commit(&staging, copy, key, diag);
 }
 

@@ -18,10 +18,15 @@ const char *pd_member_name(enum pd_member member)
 enum pd_member pd_member_named(struct pd_text name)
 {
 	enum pd_member member = 0;
+	struct pd_text stem = name;
+	uint64_t twin;
 
-	while (member < PD_MEMBER_COUNT && !pd_text_is(name, member_names[member]))
+	pd_text_split(&name, '.', &stem);
+	while (member < PD_MEMBER_COUNT && !pd_text_is(stem, member_names[member]))
 		member++;
-	return member;
+	return !name.bytes || (pd_member_may_have_twins(member) && pd_parse_decimal(name, &twin))
+		       ? member
+		       : PD_MEMBER_COUNT;
 }
 
 static struct pd_appraisal faulty(const char *fault)
@@ -92,6 +97,7 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 	GElf_Shdr section;
 	size_t names;
 	unsigned lacks = 0;
+	bool describes_memory = false;
 
 	if (!gelf_getehdr(elf, &header))
 		return faulty("is cut short");
@@ -102,6 +108,7 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
 		if (!gelf_getshdr(scn, &section))
 			return faulty("is cut short");
+		describes_memory |= section.sh_flags & SHF_ALLOC;
 		if (section.sh_type == SHT_NOBITS && section.sh_flags & SHF_EXECINSTR)
 			lacks = PD_CONTAINS_CODE;
 		if (section.sh_type == SHT_NOBITS || !section.sh_size)
@@ -110,6 +117,9 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 			return faulty("is cut short");
 		file.holds |= content_of(&section, elf_strptr(elf, names, section.sh_name) ?: "");
 	}
+	/* Stamping gives sections to a file that had none. */
+	if (!describes_memory && !file.holds && header.e_phnum)
+		return appraise_segments(elf, file_size);
 	file.holds &= ~lacks;
 	return file;
 }
@@ -120,9 +130,14 @@ static struct pd_appraisal appraise_build(Elf *elf, uint64_t size, const struct 
 		return faulty("is not an ELF file");
 	struct pd_build_id found = pd_build_id_of_elf(elf);
 
-	if (!pd_build_id_equal(&found, id))
+	if (id && !pd_build_id_equal(&found, id))
 		return faulty(found.length ? "has another build-id" : "has no build-id");
-	return appraise_elf(elf, size);
+
+	struct pd_appraisal appraisal = appraise_elf(elf, size);
+
+	if (!appraisal.fault)
+		appraisal.fingerprint = pd_fingerprint_of(elf);
+	return appraisal;
 }
 
 static struct pd_appraisal appraise_jit(uint64_t size, const struct pd_build_id *id)

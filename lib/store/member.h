@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "store/fingerprint.h"
 
 enum pd_member {
 	PD_MEMBER_ELF,
@@ -20,8 +21,13 @@ static inline bool pd_member_is_jit(enum pd_member member)
 	return member == PD_MEMBER_PERF_MAP || member == PD_MEMBER_JITDUMP;
 }
 
+static inline bool pd_member_may_have_twins(enum pd_member member)
+{
+	return member == PD_MEMBER_ELF || member == PD_MEMBER_DEBUG;
+}
+
 const char *pd_member_name(enum pd_member member);
-/* PD_MEMBER_COUNT if no member has that name. */
+/* PD_MEMBER_COUNT if no member has that name. A twin's, such as elf.2, counts. */
 enum pd_member pd_member_named(struct pd_text name);
 
 /* One file is richer than another if it holds all of these that the other does, and more. */
@@ -37,9 +43,13 @@ struct pd_appraisal {
 	const char *fault; /* NULL, or why the file is no use: "is cut short" */
 	unsigned holds;    /* a set of enum pd_content */
 	uint64_t grown_to; /* the size of a map or jitdump, where longer is richer */
+	struct pd_fingerprint fingerprint;
 };
 
-/* A kernel symbol table carries no id, so only its form is checked; nor do maps and jitdumps. */
+/*
+ * A kernel symbol table carries no id, so only its form is checked; nor do maps and jitdumps.
+ * For an ELF file that is yet to be stamped, `id` is NULL.
+ */
 struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id);
 struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,
 					     const struct pd_build_id *id);

@@ -4,6 +4,7 @@
 #include "store/entry_names.h"
 #include "store/folder.h"
 #include "store/staging.h"
+#include "store/twins.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -180,12 +181,18 @@ static void remove_dangling_links(int links_fd, const char *folder, int root_fd)
 	unlinkat(links_fd, folder, AT_REMOVEDIR);
 }
 
-static void tidy(int root_fd)
+static void tidy_links(int root_fd, const char *name)
 {
-	PD_LOCAL(pd_listing) folders = pd_listing_open(root_fd, PD_LINKS_FOLDER);
+	PD_LOCAL(pd_listing) folders = pd_listing_open(root_fd, name);
 
 	for (const char *folder; (folder = pd_listing_next(&folders));)
 		remove_dangling_links(folders.fd, folder, root_fd);
+}
+
+static void tidy(int root_fd)
+{
+	tidy_links(root_fd, PD_LINKS_FOLDER);
+	tidy_links(root_fd, PD_TWINS_FOLDER);
 	pd_staging_remove_orphans(root_fd);
 }
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "store/entry_names.h"
 #include "store/folder.h"
+#include "store/twins.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -183,23 +184,39 @@ static int open_entry(const struct pd_staging *staging, int root_fd, const struc
 	return make_entry(staging, root_fd, key, link, is_old ? entry : NULL);
 }
 
+static bool move_into(const struct pd_staging *staging, const char *draft, int root_fd,
+		      const struct pd_store_key *key, struct pd_appraisal appraisal)
+{
+	enum pd_member member = pd_member_fitting(key->member, appraisal);
+	PD_AUTO_CLOSE int linked_fd = open_entry(staging, root_fd, key);
+
+	if (linked_fd < 0)
+		return false;
+	unsigned twin = pd_store_slot_for(staging->root, key, appraisal).twin;
+	PD_AUTO_FREE char *name = pd_twin_member_name(member, twin);
+	PD_AUTO_FREE char *entry = pd_entry_name(key->path, &key->id);
+	PD_AUTO_FREE char *link = pd_twin_link_name(entry, &key->id);
+	PD_AUTO_CLOSE int own_fd = twin ? make_entry_at(staging, root_fd, entry, link, NULL) : -1;
+	int entry_fd = twin ? own_fd : linked_fd;
+
+	if (entry_fd < 0)
+		return false;
+	PD_AUTO_CLOSE int present = openat(entry_fd, name, READ_FLAGS);
+
+	return !pd_is_richer(appraisal, pd_member_appraise(present, member, &key->id)) ||
+	       !renameat(staging->fd, draft, entry_fd, name);
+}
+
 bool pd_staging_commit(const struct pd_staging *staging, size_t number,
 		       const struct pd_store_key *key, struct pd_appraisal appraisal,
 		       struct pd_diag *diag)
 {
-	enum pd_member member = pd_member_fitting(key->member, appraisal);
-	PD_AUTO_FREE char *name = draft_name(number);
+	PD_AUTO_FREE char *draft = draft_name(number);
 	PD_LOCAL(pd_store_lock) lock = pd_store_lock_take(staging->root, true, diag);
 
 	if (lock.root_fd < 0)
 		return false;
-	PD_AUTO_CLOSE int entry_fd = open_entry(staging, lock.root_fd, key);
-	PD_AUTO_CLOSE int present =
-		entry_fd < 0 ? -1 : openat(entry_fd, pd_member_name(member), READ_FLAGS);
-
-	if (entry_fd < 0 ||
-	    (pd_is_richer(appraisal, pd_member_appraise(present, member, &key->id)) &&
-	     renameat(staging->fd, name, entry_fd, pd_member_name(member))))
+	if (!move_into(staging, draft, lock.root_fd, key, appraisal))
 		return pd_fail_errno(diag, "%s: cannot add %.*s", staging->root,
 				     PD_TEXT_ARGS(key->path));
 	pd_store_note_use(staging->root, &key->id);

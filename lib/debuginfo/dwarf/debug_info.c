@@ -294,3 +294,8 @@ const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bo
 	*is_mangled = call->is_mangled;
 	return call->name ?: "";
 }
+
+struct pd_elf_file *pd_debug_info_changed_split(struct pd_debug_info *info)
+{
+	return pd_split_search_changed(&info->split);
+}

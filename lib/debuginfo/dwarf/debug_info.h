@@ -39,3 +39,6 @@ uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);
 /* Slow. Borrowed from the pd_debug_info, or "". */
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled);
+
+/* A file of split DWARF that has changed while it was being read, or NULL. */
+struct pd_elf_file *pd_debug_info_changed_split(struct pd_debug_info *info);

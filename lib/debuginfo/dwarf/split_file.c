@@ -117,3 +117,8 @@ bool pd_split_file_parts(const struct pd_split_file *file, uint64_t id, size_t n
 	parts->info = pd_cursor_over(info, index.swap);
 	return true;
 }
+
+struct pd_elf_file *pd_split_file_changed(const struct pd_split_file *file)
+{
+	return file && pd_elf_file_has_changed(file->binary) ? file->binary : NULL;
+}

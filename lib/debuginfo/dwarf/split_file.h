@@ -18,6 +18,8 @@ struct pd_split_parts {
 struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary);
 void pd_split_file_free(struct pd_split_file *file);
 PD_DEFINE_AUTO(pd_split_file)
+/* Its ELF file if that has changed since it was opened, or NULL. `file` may be NULL. */
+struct pd_elf_file *pd_split_file_changed(const struct pd_split_file *file);
 
 /* Place `number`, from 0, where the unit with that id may be. False when there are no more. */
 bool pd_split_file_parts(const struct pd_split_file *file, uint64_t id, size_t number,

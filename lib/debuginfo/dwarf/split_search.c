@@ -109,3 +109,15 @@ bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
 	}
 	return false;
 }
+
+struct pd_elf_file *pd_split_search_changed(struct pd_split_search *search)
+{
+	struct pd_elf_file *changed = pd_split_file_changed(search->latest);
+
+	PD_EACH (package, search->packages)
+		changed = changed ?: pd_split_file_changed(*package);
+	/* A .dwo that has been read is let go, so that rebuilding it later costs nothing. */
+	if (!changed && search->latest)
+		pd_split_file_free(PD_MOVE(search->latest));
+	return changed;
+}

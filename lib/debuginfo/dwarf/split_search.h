@@ -23,3 +23,5 @@ void pd_split_search_release(struct pd_split_search *search);
 /* False if `unit` is no skeleton, or its other half is missing. Names last until the next call. */
 bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
 			   struct pd_split_calls *calls);
+/* A file that the last call may have read and that has changed since it was opened, or NULL. */
+struct pd_elf_file *pd_split_search_changed(struct pd_split_search *search);

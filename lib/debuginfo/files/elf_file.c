@@ -2,12 +2,16 @@
 
 #include "base/file.h"
 #include "base/source.h"
+#include "debuginfo/files/file_watch.h"
+#include "store/content_id.h"
 #include "store/identity.h"
 
 #include <errno.h>
 #include <linux/fs.h>
 #include <lzma.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
 	MAX_UNPACKED = 1 << 30,
@@ -68,6 +72,7 @@ static void survey_sections(struct pd_elf_file *binary)
 			binary->dynsym = section;
 		binary->has_code |= !strcmp(name, ".text");
 		binary->has_eh_frame |= !strcmp(name, ".eh_frame");
+		binary->has_debug_frame |= pd_text_ends(pd_text_of(name), PD_TEXT("debug_frame"));
 		binary->has_dwarf |= !strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info");
 		binary->has_mini_symtab |= !strcmp(name, ".gnu_debugdata");
 	}
@@ -89,19 +94,21 @@ static bool code_segments_are_whole(const struct pd_elf_file *binary)
 	return has_any;
 }
 
-/* Takes over `elf`, which may be NULL, and `owned_bytes`. */
-static struct pd_elf_file *survey(Elf *elf, char *owned_bytes)
+/* Takes over the bytes. */
+static struct pd_elf_file *survey(struct pd_text bytes, bool is_mapped)
 {
 	PD_AUTO(pd_elf_file) binary = PD_NEW(pd_elf_file);
+	Elf *elf = elf_memory((char *)bytes.bytes, bytes.length);
 
-	binary->elf = elf;
-	binary->owned_bytes = owned_bytes;
-	if (!gelf_getehdr(elf, &binary->header) ||
-	    !(binary->bytes.bytes = elf_rawfile(elf, &binary->bytes.length))) {
+	*binary = (struct pd_elf_file){
+		.bytes = bytes, .elf = elf, .is_mapped = is_mapped, .fd = -1
+	};
+	if (!gelf_getehdr(elf, &binary->header)) {
 		errno = ENOEXEC;
 		return NULL;
 	}
 	binary->build_id = pd_build_id_of_elf(elf);
+	binary->fingerprint = pd_fingerprint_of(elf);
 	survey_sections(binary);
 	binary->has_layout = binary->has_code || code_segments_are_whole(binary);
 	return PD_MOVE(binary);
@@ -112,7 +119,7 @@ struct pd_elf_file *pd_elf_file_of(struct pd_text bytes)
 	struct pd_buf copy = { 0 };
 
 	pd_put_text(&copy, bytes);
-	return survey(elf_memory(copy.bytes, copy.length), copy.bytes);
+	return survey((struct pd_text){ copy.bytes, copy.length }, false);
 }
 
 /* Bytes that do not unpack count as none. */
@@ -160,14 +167,35 @@ static struct pd_elf_file *unpack(int fd)
 	return is_xz ? from_xz(source->window) : pd_elf_file_of(source->window);
 }
 
-static struct pd_elf_file *map(int fd)
+/* libelf checks the headers once, and then goes back to them. */
+static void pin_headers(struct pd_text mapping, int fd, Elf *elf)
 {
-	Elf *elf = pd_elf_begin(fd, ELF_C_READ_MMAP);
+	GElf_Ehdr header;
+	size_t sections = 0;
 
-	if (elf && !elf_cntl(elf, ELF_C_FDREAD))
-		return survey(elf, NULL);
-	elf_end(elf);
-	return unpack(fd);
+	pd_pin_mapped_part(mapping, fd, 0, gelf_fsize(elf, ELF_T_EHDR, 1, EV_CURRENT));
+	if (!gelf_getehdr(elf, &header))
+		return;
+	elf_getshdrnum(elf, &sections);
+	pd_pin_mapped_part(mapping, fd, header.e_phoff,
+			   gelf_fsize(elf, ELF_T_PHDR, header.e_phnum, EV_CURRENT));
+	pd_pin_mapped_part(mapping, fd, header.e_shoff,
+			   gelf_fsize(elf, ELF_T_SHDR, sections, EV_CURRENT));
+}
+
+static struct pd_elf_file *map(int fd, uint64_t size)
+{
+	PD_AUTO_ELF Elf *unmapped = pd_elf_begin(fd, ELF_C_READ);
+
+	if (!unmapped)
+		return unpack(fd);
+
+	struct pd_text mapping = pd_map_watched(fd, size);
+
+	if (!mapping.bytes)
+		return NULL;
+	pin_headers(mapping, fd, unmapped);
+	return survey(mapping, true);
 }
 
 uint32_t pd_inode_generation(int fd)
@@ -184,20 +212,71 @@ struct pd_elf_file *pd_elf_file_open(const char *path)
 {
 	struct stat status;
 	PD_AUTO_CLOSE int fd = pd_open_regular(path, 0, &status);
-	struct pd_elf_file *binary = fd < 0 ? NULL : map(fd);
+	struct pd_elf_file *binary = fd < 0 ? NULL : map(fd, status.st_size);
 
 	if (!binary)
 		return NULL;
 	binary->path = pd_format("%s", path);
-	binary->status = status;
+	binary->status = binary->last_status = status;
+	binary->fd = binary->is_mapped ? pd_spare_descriptor(fd) : -1;
 	binary->generation = pd_inode_generation(fd);
 	return binary;
+}
+
+static int reopen(const struct pd_elf_file *binary)
+{
+	return binary->fd >= 0 ? dup(binary->fd)
+			       : pd_open_regular(binary->path, 0, &(struct stat){ 0 });
+}
+
+/* Read if it can be, since touching the mapping would double the memory that this takes. */
+void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy)
+{
+	size_t size = binary->bytes.length;
+
+	if (pread(binary->fd, pd_buf_room(copy, size), size, 0) == (ssize_t)size)
+		copy->length += size;
+	else
+		pd_put_text(copy, binary->bytes);
+}
+
+struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary)
+{
+	PD_AUTO_CLOSE int fd = reopen(binary);
+
+	return pd_content_id_of_fd(fd);
+}
+
+static bool is_still_its_build(const struct pd_elf_file *binary)
+{
+	PD_AUTO_CLOSE int fd = reopen(binary);
+	PD_AUTO_ELF Elf *elf = pd_elf_begin(fd, ELF_C_READ);
+	struct pd_build_id id = pd_build_id_of_elf(elf);
+	struct pd_fingerprint fingerprint = pd_fingerprint_of(elf);
+
+	return !memcmp(id.bytes, binary->build_id.bytes, sizeof(id.bytes)) &&
+	       !memcmp(&fingerprint, &binary->fingerprint, sizeof(fingerprint));
+}
+
+bool pd_elf_file_has_changed(struct pd_elf_file *binary)
+{
+	if (binary->has_changed || !binary->is_mapped)
+		return binary->has_changed;
+
+	enum pd_change change = pd_check_for_change(binary->fd, binary->path, &binary->last_status);
+
+	return binary->has_changed = change == PD_CHANGED ||
+				     (change == PD_MAY_HAVE_CHANGED && !is_still_its_build(binary));
 }
 
 void pd_elf_file_free(struct pd_elf_file *binary)
 {
 	elf_end(binary->elf);
-	free(binary->owned_bytes);
+	pd_close_at(&binary->fd);
+	if (binary->is_mapped)
+		munmap((void *)binary->bytes.bytes, binary->bytes.length);
+	else
+		free((void *)binary->bytes.bytes);
 	free(binary->path);
 	free(binary);
 }

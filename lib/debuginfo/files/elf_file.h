@@ -1,9 +1,13 @@
 /*
- * elf_file: an open ELF file, and what it has to offer. It holds no descriptor. The caller owns it.
+ * elf_file: an open ELF file, and what it has to offer. The caller owns it.
+ *
+ * The file is mapped, so what is read from it counts only if pd_elf_file_has_changed then says no.
  */
 #pragma once
 
+#include "base/buf.h"
 #include "base/build_id.h"
+#include "store/fingerprint.h"
 
 #include <gelf.h>
 #include <sys/stat.h>
@@ -14,15 +18,19 @@ struct pd_elf_file {
 	struct stat status;
 	uint32_t generation; /* of the inode */
 	struct pd_build_id build_id;
+	struct pd_fingerprint fingerprint;
 
 	Elf *elf;
 	GElf_Ehdr header;
 	Elf_Scn *symtab, *dynsym;
 	bool has_code;   /* the instructions themselves */
 	bool has_layout; /* program headers that fit the file that ran */
-	bool has_eh_frame, has_dwarf, has_mini_symtab;
+	bool has_eh_frame, has_debug_frame, has_dwarf, has_mini_symtab;
 
-	char *owned_bytes;
+	bool is_mapped;
+	int fd; /* may be negative */
+	struct stat last_status;
+	bool has_changed, change_was_said;
 };
 
 /*
@@ -36,6 +44,12 @@ struct pd_elf_file *pd_elf_file_of(struct pd_text bytes);
 struct pd_elf_file *pd_elf_file_mini_symtab(const struct pd_elf_file *binary);
 void pd_elf_file_free(struct pd_elf_file *binary);
 PD_DEFINE_AUTO(pd_elf_file)
+
+/* Whether it was written to since it was opened. One system call. */
+bool pd_elf_file_has_changed(struct pd_elf_file *binary);
+/* These two are for a file that came from a path. */
+void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy);
+struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary);
 
 /* 0 if the file system does not tell. */
 uint32_t pd_inode_generation(int fd);

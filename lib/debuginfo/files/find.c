@@ -2,9 +2,10 @@
 
 #include "debuginfo/files/debuginfod.h"
 #include "model/path.h"
+#include "store/content_id.h"
 #include "store/elf_section.h"
 #include "store/identity.h"
-#include "store/store.h"
+#include "store/twins.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -20,6 +21,7 @@
 struct search {
 	const struct pd_finder *finder;
 	struct pd_found *found;
+	struct pd_sighting sighting;
 	bool has_checksum; /* from a debug link: the only check for a build with no id */
 	uint32_t checksum;
 };
@@ -100,8 +102,15 @@ void pd_found_adopt(struct pd_found *found, struct pd_elf_file *binary)
 
 static bool is_wanted(const struct search *search, const struct pd_elf_file *binary)
 {
-	if (search->found->build_id.length)
-		return pd_build_id_equal(&binary->build_id, &search->found->build_id);
+	const struct pd_build_id *id = &search->found->build_id;
+
+	if (id->length && (binary->build_id.length || !pd_is_content_id(id)))
+		return pd_build_id_equal(&binary->build_id, id);
+	if (id->length && !search->has_checksum && binary->path) {
+		struct pd_build_id own = pd_elf_file_content_id(binary);
+
+		return pd_build_id_equal(&own, id);
+	}
 	return search->has_checksum && crc32_z(0, (const Bytef *)binary->bytes.bytes,
 					       binary->bytes.length) == search->checksum;
 }
@@ -124,13 +133,46 @@ static struct pd_elf_file *open_checked(const struct search *search, char *candi
 	return NULL;
 }
 
-static bool try(const struct search *search, char *candidate)
+static bool has_checked_code(const struct pd_found *found)
+{
+	return found->code && found->code->fingerprint.layout;
+}
+
+static bool goes_with_the_rest(const struct search *search, const struct pd_elf_file *binary)
+{
+	const struct pd_found *found = search->found;
+
+	return (has_checked_code(found) || pd_fit_of(&search->sighting, binary) != PD_MISFIT) &&
+	       (!found->code || pd_addresses_agree(found->code, binary)) &&
+	       (!found->symbols || pd_addresses_agree(found->symbols, binary));
+}
+
+/* Takes over a file that has the wanted build-id. */
+static void offer(const struct search *search, struct pd_elf_file *binary)
+{
+	struct pd_found *found = search->found;
+
+	if (!goes_with_the_rest(search, binary)) {
+		found->saw_twin = true;
+		pd_say(search->finder->diag, PD_DETAIL,
+		       "%s: passed over, as it is another file with the same build-id",
+		       binary->path ?: "[vdso]");
+		pd_elf_file_free(binary);
+		return;
+	}
+	/* patchelf moves code within the file, but its symbols and DWARF still hold. */
+	if (found->code &&
+	    pd_hashes_clash(found->code->fingerprint.layout, binary->fingerprint.layout))
+		binary->has_layout = binary->has_code = false;
+	pd_found_adopt(found, binary);
+}
+
+static void try(const struct search *search, char *candidate)
 {
 	struct pd_elf_file *binary = open_checked(search, candidate);
 
 	if (binary)
-		pd_found_adopt(search->found, binary);
-	return binary;
+		offer(search, binary);
 }
 
 static char *path_by_id(const struct pd_finder *finder, const struct pd_build_id *id)
@@ -143,23 +185,65 @@ static char *path_by_id(const struct pd_finder *finder, const struct pd_build_id
 
 static char *download(const struct search *search, enum pd_download what)
 {
-	if (!search->finder->debuginfod || !search->found->build_id.length)
+	if (!search->finder->debuginfod || !search->found->build_id.length ||
+	    pd_is_content_id(&search->found->build_id))
 		return NULL;
 	return pd_debuginfod_fetch(search->finder->debuginfod, &search->found->build_id, what);
 }
 
-static void try_by_id(const struct search *search)
+/* An upgrade may have put the same build back. */
+static char *path_on_disk(const char *root, const struct pd_wanted *wanted)
 {
-	const struct pd_build_id *id = &search->found->build_id;
-	const char *store = search->finder->store;
-	bool is_stored = false;
+	struct pd_text path = pd_text_of(wanted->path);
 
-	for (enum pd_member member = 0; member < PD_MEMBER_COUNT; member++)
-		if (member != PD_MEMBER_KALLSYMS)
-			is_stored |= try(search, pd_store_path(store, id, member));
-	if (is_stored)
-		pd_store_note_use(store, id);
-	try(search, path_by_id(search->finder, id));
+	if (pd_text_ends(path, PD_TEXT(DELETED)))
+		path.length -= strlen(DELETED);
+	return pd_format("%s%.*s", root, PD_TEXT_ARGS(path));
+}
+
+/* Those in the build-id directory come first, as nobody writes to them. */
+static struct pd_candidates open_copies(const struct search *search, const struct pd_wanted *wanted)
+{
+	const struct pd_finder *finder = search->finder;
+	PD_LOCAL(pd_stored_copies) stored =
+		pd_store_copies(finder->store, &wanted->build_id, pd_text_of(wanted->path));
+	struct pd_candidates copies = { 0 };
+	struct pd_elf_file *binary;
+	bool is_settled = false;
+
+	PD_EACH (copy, stored.all) {
+		if (!(binary = open_checked(search, PD_MOVE(copy->path))))
+			continue;
+		PD_PUSH(copies.all, (struct pd_candidate){ binary, copy->is_under_own_path
+									   ? PD_STORED_FOR_ITS_PATH
+									   : PD_ELSEWHERE });
+		is_settled |= binary->has_code && pd_is_content_id(&wanted->build_id);
+	}
+	if (copies.all.count)
+		pd_store_note_use(finder->store, &wanted->build_id);
+	if (wanted->path[0] == '/' && !is_settled &&
+	    (binary = open_checked(search, path_on_disk(finder->symfs, wanted))))
+		PD_PUSH(copies.all, (struct pd_candidate){ binary, PD_AT_ITS_PATH });
+	return copies;
+}
+
+/* The file that ran goes first, and all others must agree with it. */
+static void try_copies(const struct search *search, const struct pd_wanted *wanted)
+{
+	PD_LOCAL(pd_candidates) copies = open_copies(search, wanted);
+	struct pd_choice_of_twin choice = pd_choose_twin(&search->sighting, &copies);
+
+	if (choice.best && !pd_found_any(search->found)) {
+		struct pd_fingerprint best = choice.best->fingerprint;
+
+		search->found->likeness = choice.likeness;
+		PD_EACH (copy, copies.all)
+			if (!memcmp(&copy->binary->fingerprint, &best, sizeof(best)))
+				offer(search, PD_MOVE(copy->binary));
+	}
+	PD_EACH (copy, copies.all)
+		if (copy->binary)
+			offer(search, PD_MOVE(copy->binary));
 }
 
 static int folder_length(const char *path)
@@ -188,7 +272,6 @@ static void try_around(const struct search *search, const char *root, const char
 	int folder = folder_length(path);
 
 	pd_paths_add_place(&search->found->places, root, path);
-	try(search, pd_format("%s%s", root, path));
 	try_debug_link(*search, root, path);
 	try(search, pd_format("%s" DEBUG_ROOT "%s.debug", root, path));
 	try(search, pd_format("%s" DEBUG_ROOT "%s", root, path));
@@ -199,19 +282,14 @@ static void try_around(const struct search *search, const char *root, const char
 
 static void try_recorded_path(const struct search *search, const struct pd_wanted *wanted)
 {
-	struct pd_text text = pd_text_of(wanted->path);
-
-	/* An upgrade may have put the same build back. */
-	if (pd_text_ends(text, PD_TEXT(DELETED)))
-		text.length -= strlen(DELETED);
-
-	PD_AUTO_FREE char *path = pd_format("%.*s", PD_TEXT_ARGS(text));
+	PD_AUTO_FREE char *path = path_on_disk("", wanted);
 
 	try_around(search, search->finder->symfs, path);
 	if (!search->found->code && wanted->pid > 0 && !search->finder->options.symfs) {
 		PD_AUTO_FREE char *root = pd_format("/proc/%" PRId32 "/root", wanted->pid);
 		int open_error = search->found->open_error;
 
+		try(search, pd_format("%s%s", root, path));
 		try_around(search, root, path);
 		search->found->open_error = open_error; /* the pid may be a stranger's by now */
 	}
@@ -268,9 +346,80 @@ char *pd_find_kallsyms(const struct pd_finder *finder, const struct pd_build_id 
 	return pd_build_id_equal(id, &running) ? pd_format("/proc/kallsyms") : NULL;
 }
 
+static void try_servers(const struct search *search, bool is_kernel)
+{
+	struct pd_found *found = search->found;
+	/* A vmlinux is hundreds of megabytes, and a table names as much. */
+	PD_AUTO_FREE char *table =
+		is_kernel ? pd_find_kallsyms(search->finder, &found->build_id) : NULL;
+
+	if (!is_kernel && worth_as_code(found->code) < 2)
+		try(search, download(search, PD_EXECUTABLE));
+	if (!table && !found->symbols)
+		try(search, download(search, PD_DEBUG_FILE));
+}
+
+/* Without the file that ran, there is little to check a debug file against. */
+static bool may_be_a_twins(const struct search *search)
+{
+	const struct pd_found *found = search->found;
+
+	return !has_checked_code(found) &&
+	       (found->saw_twin ||
+		(found->symbols && pd_short_fingerprint_rules_out(search->sighting.fingerprint,
+								  found->symbols->fingerprint)));
+}
+
+static void forget_twin(struct pd_found *found)
+{
+	struct pd_found none = { .build_id = found->build_id,
+				 .saw_another_build = true,
+				 .saw_twin = true,
+				 .likeness = found->likeness };
+
+	pd_found_release(found);
+	*found = none;
+}
+
+pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wanted *wanted)
+{
+	struct pd_finder silent = *finder;
+	PD_LOCAL(pd_found) found = { .build_id = wanted->build_id };
+	pd_fingerprints twins = { 0 };
+
+	if (pd_is_content_id(&wanted->build_id))
+		return twins;
+	silent.diag = &(struct pd_diag){ 0 };
+	PD_LOCAL(pd_candidates) copies =
+		open_copies(&(struct search){ .finder = &silent, .found = &found }, wanted);
+
+	PD_EACH (copy, copies.all) {
+		uint32_t fingerprint = pd_fingerprint_shorten(copy->binary->fingerprint);
+		bool is_new = fingerprint;
+
+		PD_EACH (known, twins)
+			is_new &= pd_short_fingerprints_clash(*known, fingerprint);
+		if (is_new)
+			PD_PUSH(twins, fingerprint);
+	}
+	if (twins.count == 1)
+		twins.count = 0;
+	return twins;
+}
+
+const struct pd_elf_file *pd_found_changed(const struct pd_found *found)
+{
+	PD_EACH (binary, found->owned)
+		if (pd_elf_file_has_changed(*binary))
+			return *binary;
+	return NULL;
+}
+
 void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, struct pd_found *found)
 {
-	const struct search search = { .finder = finder, .found = found };
+	const struct search search = { .finder = finder,
+				       .found = found,
+				       .sighting = wanted->sighting };
 	bool is_kernel = !wanted->is_user && pd_path_is_kernel(pd_text_of(wanted->path));
 
 	found->build_id = wanted->build_id;
@@ -280,23 +429,18 @@ void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, str
 		try_debug_link(search, finder->symfs, wanted->path);
 		return;
 	}
-	try_by_id(&search);
+	try_copies(&search, wanted);
+	try(&search, path_by_id(finder, &found->build_id));
 	if (wanted->path[0] == '/')
 		try_recorded_path(&search, wanted);
 	else if (!strncmp(wanted->path, "[vdso", strlen("[vdso")))
 		try_own_vdso(&search);
 	if (is_kernel)
 		try_vmlinux(&search, wanted->release);
-	if (!finder->debuginfod)
-		return;
-
-	/* A vmlinux is hundreds of megabytes, and a table names as much. */
-	PD_AUTO_FREE char *table = is_kernel ? pd_find_kallsyms(finder, &wanted->build_id) : NULL;
-
-	if (!is_kernel && worth_as_code(found->code) < 2)
-		try(&search, download(&search, PD_EXECUTABLE));
-	if (!table && !found->symbols)
-		try(&search, download(&search, PD_DEBUG_FILE));
+	if (finder->debuginfod)
+		try_servers(&search, is_kernel);
+	if (found->likeness == PD_DIFFERENT || may_be_a_twins(&search))
+		forget_twin(found);
 }
 
 static struct pd_elf_file *open_supplement(const struct pd_finder *finder,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "debuginfo/files/elf_file.h"
+#include "debuginfo/files/fit.h"
 #include "debuginfo/files/paths.h"
 #include "debuginfo/symbol_options.h"
 
@@ -29,6 +29,7 @@ struct pd_wanted {
 	const char *release; /* of the kernel, or NULL for this machine's */
 	int32_t pid;         /* who mapped it, in case that still runs in a container; or 0 */
 	bool is_user;        /* known to be no kernel, whatever it is called */
+	struct pd_sighting sighting;
 };
 
 /* The best file for each use, or NULL. One file may serve several. All zeros is empty. */
@@ -42,7 +43,9 @@ struct pd_found {
 
 	struct pd_build_id build_id;
 	bool saw_another_build;
-	int open_error; /* the errno of a candidate that exists and could not be used */
+	bool saw_twin;
+	enum pd_likeness likeness; /* of `code` to the file that ran, if it has a twin */
+	int open_error;            /* the errno of a candidate that exists and could not be used */
 	bool is_completed;
 	PD_VEC(struct pd_elf_file *) owned;
 };
@@ -57,6 +60,11 @@ static inline bool pd_found_any(const struct pd_found *found)
 /* Fills an empty `found`, or adds to what pd_found_adopt began. Downloads only what names need. */
 void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted,
 	     struct pd_found *found);
+/* The short fingerprints of the twins that are here under this id, if there are several. */
+typedef PD_VEC(uint32_t) pd_fingerprints;
+pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wanted *wanted);
+/* The first of its files that has been written to since it was opened, or NULL. */
+const struct pd_elf_file *pd_found_changed(const struct pd_found *found);
 /* After pd_find: downloads the debug file if there is none, and finds its supplement. */
 void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found);
 /* Takes over a file that the caller has judged to be the right one. */

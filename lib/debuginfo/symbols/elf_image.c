@@ -1,5 +1,6 @@
 #include "debuginfo/symbols/elf_image.h"
 
+#include "store/content_id.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -13,10 +14,13 @@ static const char *way_to_an_id(const struct pd_origin *origin)
 		       : "record with build-ids (pd-record, or perf record --buildid-mmap)";
 }
 
-static struct pd_wanted wanted_for(const struct pd_symbols *symbols, const struct pd_file *file,
+static struct pd_wanted wanted_for(struct pd_symbols *symbols, const struct pd_mapping *mapping,
 				   const struct pd_origin *origin)
 {
+	const struct pd_file *file = mapping->file;
+
 	return (struct pd_wanted){
+		.sighting = { pd_recorded_fingerprint(file), mapping, origin, &symbols->host },
 		.build_id = file->build_id,
 		.path = pd_name_text(symbols->names, file->path).bytes,
 		.release = origin->os_release
@@ -27,13 +31,14 @@ static struct pd_wanted wanted_for(const struct pd_symbols *symbols, const struc
 	};
 }
 
-/* A build is known by its id; failing that, by the very file. */
+/* A build is known by its id and its number among twins; failing that, by the very file. */
 static struct pd_elf_build **slot_of(struct pd_symbols *symbols, const struct pd_wanted *wanted,
-				     const struct pd_elf_file *binary)
+				     const struct pd_elf_file *binary, uint32_t twin)
 {
 	PD_LOCAL(pd_buf) key = { 0 };
 
 	pd_put(&key, wanted->build_id.bytes, PD_BUILD_ID_MAX);
+	pd_put_u32(&key, twin);
 	if (binary && !wanted->build_id.length) {
 		pd_put_u64(&key, binary->status.st_dev);
 		pd_put_u64(&key, binary->status.st_ino);
@@ -52,24 +57,60 @@ static void say_source(struct pd_symbols *symbols, const struct pd_wanted *wante
 		       files->symbols ? "" : ", which is stripped");
 }
 
-/* Takes over `binary`, which may be NULL. A search that finds nothing may be repeated. */
-static struct pd_elf_build *find_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
-				       struct pd_elf_file *binary)
+static bool is_same_twin(const struct pd_found *a, const struct pd_found *b)
 {
-	struct pd_elf_build **slot = slot_of(symbols, wanted, binary);
+	if (!a->code || !b->code)
+		return !a->code && !b->code;
+	return !pd_are_twins(a->code->fingerprint, b->code->fingerprint);
+}
 
-	if (!*slot)
-		*slot = PD_NEW(pd_elf_build);
-	if (pd_found_any(&(*slot)->files)) {
-		if (binary)
-			pd_elf_file_free(binary);
-		return *slot;
+/* Whether a build that is open will do. `found` is what a search has given, or NULL before one. */
+static bool will_do(const struct pd_elf_build *build, const struct pd_wanted *wanted,
+		    const struct pd_found *found)
+{
+	const struct pd_elf_file *code = build->files.code;
+	enum pd_fit fit = code ? pd_fit_of(&wanted->sighting, code) : PD_MAY_FIT;
+
+	if (pd_found_changed(&build->files))
+		return false;
+	if (!found)
+		return !wanted->build_id.length || (wanted->sighting.fingerprint && fit == PD_FITS);
+	return pd_found_any(found) ? is_same_twin(&build->files, found)
+				   : !found->saw_twin && fit != PD_MISFIT;
+}
+
+/* Its slot holds NULL if there is none. */
+static struct pd_elf_build **open_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+					const struct pd_elf_file *binary,
+					const struct pd_found *found)
+{
+	for (uint32_t twin = 0;; twin++) {
+		struct pd_elf_build **slot = slot_of(symbols, wanted, binary, twin);
+
+		if (!*slot || will_do(*slot, wanted, found))
+			return slot;
 	}
-	pd_found_release(&(*slot)->files);
+}
+
+/* Takes over `binary`, which may be NULL. `found` is empty, and is left with what was not kept. */
+static struct pd_elf_build *find_build(struct pd_symbols *symbols, const struct pd_wanted *wanted,
+				       struct pd_elf_file *binary, struct pd_found *found)
+{
+	struct pd_elf_build **slot = open_build(symbols, wanted, binary, NULL);
+
 	if (binary)
-		pd_found_adopt(&(*slot)->files, binary);
-	pd_find(symbols->finder, wanted, &(*slot)->files);
-	say_source(symbols, wanted, &(*slot)->files);
+		pd_found_adopt(found, binary);
+	if (*slot)
+		return *slot;
+	pd_find(symbols->finder, wanted, found);
+	if (wanted->build_id.length)
+		slot = open_build(symbols, wanted, NULL, found);
+	if (*slot || !pd_found_any(found))
+		return *slot;
+	say_source(symbols, wanted, found);
+	*slot = PD_NEW(pd_elf_build);
+	(*slot)->files = *found;
+	*found = (struct pd_found){ .likeness = found->likeness };
 	return *slot;
 }
 
@@ -82,23 +123,45 @@ static void say_unopened(struct pd_image *image, int error)
 						 : strerror(error));
 }
 
-static void use_build(struct pd_image *image, struct pd_elf_build *build)
+/* Takes over `binary`, which may be NULL. */
+static void use_build(struct pd_image *image, const struct pd_wanted *wanted,
+		      struct pd_elf_file *binary)
 {
-	const struct pd_found *files = &build->files;
+	PD_LOCAL(pd_found) found = { 0 };
+	struct pd_elf_build *build = find_build(image->symbols, wanted, binary, &found);
+	const struct pd_found *files = build ? &build->files : &found;
 	struct pd_build_id_hex id = pd_build_id_hex(&files->build_id);
 	const char *remedy = "add it with pd-archive, or use --symfs or --debuginfod";
 
-	build->demangles = !image->symbols->finder->options.no_demangle &&
-			   image->kind != PD_FILE_KERNEL && image->kind != PD_FILE_MODULE;
-	if (pd_found_any(files))
-		image->build = build;
-	if (files->symbols && files->code)
+	if (build)
+		build->demangles = !image->symbols->finder->options.no_demangle &&
+				   image->kind != PD_FILE_KERNEL && image->kind != PD_FILE_MODULE;
+	image->build = build;
+	if (found.likeness != PD_SAME)
+		pd_image_judge(
+			image, build ? PD_UNCHECKED : PD_MISMATCHED,
+			"several files have its build-id %s, and the recording does not tell "
+			"which ran; leave only that one in reach of --buildid-dir and --symfs",
+			id.text);
+	else if (files->symbols && files->code)
 		pd_image_judge(image, PD_CHECKED, "no symbol covers those addresses");
 	else if (files->code)
 		pd_image_judge(image, PD_CHECKED,
 			       "it is stripped; install its debug file, or use --debuginfod");
 	else if (image->build)
 		pd_image_judge(image, PD_CHECKED, "only its debug file was found; %s", remedy);
+	else if (files->saw_twin)
+		pd_image_judge(
+			image, PD_MISMATCHED,
+			"the file here has the recorded build-id %s, but is not the one that "
+			"ran, as after patchelf or BOLT; add that with pd-archive, or use --symfs",
+			id.text);
+	else if (files->saw_another_build && pd_is_content_id(&files->build_id))
+		pd_image_judge(
+			image, PD_MISMATCHED,
+			"it has changed since the recording, and the build-id directory lacks "
+			"the copy %s; add it with pd-archive, or use --symfs",
+			id.text);
 	else if (files->saw_another_build)
 		pd_image_judge(image, PD_MISMATCHED,
 			       "the file here is not the recorded build %s; %s", id.text, remedy);
@@ -112,7 +175,7 @@ static void use_build(struct pd_image *image, struct pd_elf_build *build)
 static void use_binary(struct pd_image *image, struct pd_wanted wanted, struct pd_elf_file *binary)
 {
 	wanted.build_id = binary->build_id;
-	use_build(image, find_build(image->symbols, &wanted, binary));
+	use_build(image, &wanted, binary);
 }
 
 static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted,
@@ -220,7 +283,7 @@ static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
 	enum pd_likeness likeness = likeness_of_id(image->symbols, wanted, file, origin);
 
 	if (likeness != PD_DIFFERENT)
-		use_build(image, find_build(image->symbols, wanted, NULL));
+		use_build(image, wanted, NULL);
 	if (likeness != PD_SAME)
 		pd_image_judge(
 			image, likeness == PD_DIFFERENT ? PD_MISMATCHED : PD_UNCHECKED,
@@ -229,10 +292,11 @@ static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
 			way_to_an_id(origin));
 }
 
-void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
+void pd_open_elf_image(struct pd_image *image, const struct pd_mapping *mapping,
 		       const struct pd_origin *origin, uint64_t time)
 {
-	struct pd_wanted wanted = wanted_for(image->symbols, file, origin);
+	const struct pd_file *file = mapping->file;
+	struct pd_wanted wanted = wanted_for(image->symbols, mapping, origin);
 
 	if (pd_build_id_is_gone(&file->build_id))
 		pd_image_judge(

@@ -6,5 +6,5 @@
 
 #include "debuginfo/symbols/image.h"
 
-void pd_open_elf_image(struct pd_image *image, const struct pd_file *file,
+void pd_open_elf_image(struct pd_image *image, const struct pd_mapping *mapping,
 		       const struct pd_origin *origin, uint64_t time);

@@ -1,5 +1,6 @@
 #include "debuginfo/symbols/image.h"
 
+#include "base/clock.h"
 #include "debuginfo/symbols/demangle.h"
 
 #include <stdarg.h>
@@ -19,6 +20,63 @@ void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *for
 
 	image->advice = known->keys.items[index].bytes;
 	image->trust = trust;
+}
+
+/* `file` may be NULL. */
+static bool has_changed(struct pd_image *image, struct pd_elf_file *file, enum pd_image_use use)
+{
+	const struct pd_symbols *symbols = image->symbols;
+
+	if (!file || !pd_elf_file_has_changed(file))
+		return false;
+	if (!file->change_was_said)
+		pd_say(symbols->diag, symbols->finder->options.strict ? PD_LOSS : PD_WARNING,
+		       "%s: changed while it was being read, so no more names, lines or callers "
+		       "come from it",
+		       file->path);
+	file->change_was_said = true;
+	if (use == PD_USE_NAMES && image->trust != PD_MISMATCHED)
+		pd_image_judge(image, PD_MISMATCHED,
+			       "%s changed while it was being read; keep a copy first, with "
+			       "pd-archive --store",
+			       file->path);
+	image->last_check[use] = 0;
+	return true;
+}
+
+static struct pd_elf_file *second_file(const struct pd_found *files, enum pd_image_use use)
+{
+	if (use == PD_USE_NAMES)
+		return files->symbols;
+	return use == PD_USE_SOURCE || (files->debug && files->debug->has_debug_frame)
+		       ? files->debug
+		       : NULL;
+}
+
+bool pd_image_is_intact(struct pd_image *image, enum pd_image_use use)
+{
+	if (!image->build)
+		return true;
+	const struct pd_found *files = &image->build->files;
+	struct pd_elf_file *second = second_file(files, use);
+
+	if (has_changed(image, files->code, use) ||
+	    (second != files->code && has_changed(image, second, use)))
+		return false;
+	return use != PD_USE_SOURCE || !image->debug_info ||
+	       !(has_changed(image, files->supplement, use) ||
+		 has_changed(image, pd_debug_info_changed_split(image->debug_info), use));
+}
+
+/* This only spares libdw a file that is long gone, so once in a tick of the clock is enough. */
+bool pd_image_may_be_read(struct pd_image *image, enum pd_image_use use)
+{
+	uint64_t now = pd_clock_now(CLOCK_MONOTONIC_COARSE);
+
+	if (image->last_check[use] == now)
+		return true;
+	image->last_check[use] = now;
+	return pd_image_is_intact(image, use);
 }
 
 /* A module's DWARF is of no use until relocated. */

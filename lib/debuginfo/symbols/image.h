@@ -17,6 +17,13 @@ enum pd_trust {
 	PD_NOT_FOUND,
 };
 
+enum pd_image_use {
+	PD_USE_NAMES,
+	PD_USE_RULES,  /* for unwinding */
+	PD_USE_SOURCE, /* lines and inlined calls */
+	PD_USE_COUNT,
+};
+
 struct pd_image {
 	struct pd_symbols *symbols;
 	struct pd_elf_build *build;
@@ -29,6 +36,8 @@ struct pd_image {
 	/* Owned, and read when first asked for. */
 	struct pd_cfi *cfi;
 	struct pd_debug_info *debug_info;
+
+	uint64_t last_check[PD_USE_COUNT]; /* of its files; 0 once one has changed */
 };
 
 /* What all images share. */
@@ -53,6 +62,13 @@ struct pd_symbols {
 /* Sets the image's trust and advice. */
 void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *format, ...)
 	PD_PRINTF(3);
+
+/*
+ * Its files may be overwritten at any time. Ask the first before reading them, and the second
+ * before believing what was read. A no is final, and has been warned of.
+ */
+bool pd_image_may_be_read(struct pd_image *image, enum pd_image_use use);
+bool pd_image_is_intact(struct pd_image *image, enum pd_image_use use);
 
 /* The address that the ELF file and its debug file give to a run-time one. */
 bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping *mapping,

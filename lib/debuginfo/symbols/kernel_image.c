@@ -118,7 +118,7 @@ static bool use_found_vmlinux(struct pd_image *image, const struct pd_file *kern
 {
 	struct pd_image found = *image;
 
-	pd_open_elf_image(&found, kernel, origin, PD_NO_TIME);
+	pd_open_elf_image(&found, &(struct pd_mapping){ .file = kernel }, origin, PD_NO_TIME);
 	return use_vmlinux(image, found.build, kernel);
 }
 
@@ -267,7 +267,7 @@ void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mappi
 	struct pd_symbols *symbols = image->symbols;
 	struct pd_diag why = { 0 };
 
-	pd_open_elf_image(image, mapping->file, origin, PD_NO_TIME);
+	pd_open_elf_image(image, mapping, origin, PD_NO_TIME);
 	if (pd_build_id_is_gone(&mapping->file->build_id) ||
 	    (image->build && image->trust == PD_CHECKED &&
 	     pd_elf_build_symbols(image->build)->symbols.count))

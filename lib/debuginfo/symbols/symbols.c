@@ -94,7 +94,7 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 	switch (file->kind) {
 	case PD_FILE_USER:
 	case PD_FILE_VDSO:
-		pd_open_elf_image(&image, file, origin, time);
+		pd_open_elf_image(&image, mapping, origin, time);
 		/* What has no name on any disk and no build-id may have been generated. */
 		if (!image.build && !file->build_id.length &&
 		    pd_text_starts(pd_name_text(symbols->names, file->path), PD_TEXT("/memfd:")))
@@ -129,8 +129,8 @@ static void describe(struct pd_symtab *table, uint64_t address, struct pd_names 
 		pd_symtab_describe(table, symbol, address, names, function);
 }
 
-struct pd_function pd_image_function(struct pd_image *image, const struct pd_mapping *mapping,
-				     uint64_t address)
+static struct pd_function read_function(struct pd_image *image, const struct pd_mapping *mapping,
+					uint64_t address)
 {
 	struct pd_names *names = image->symbols->names;
 	bool is_module = image->kind == PD_FILE_MODULE;
@@ -151,4 +151,16 @@ struct pd_function pd_image_function(struct pd_image *image, const struct pd_map
 		pd_elf_build_describe(image->build, address, names, &function);
 	}
 	return function;
+}
+
+struct pd_function pd_image_function(struct pd_image *image, const struct pd_mapping *mapping,
+				     uint64_t address)
+{
+	const struct pd_function none = { .name = PD_UNKNOWN };
+
+	if (!pd_image_may_be_read(image, PD_USE_NAMES))
+		return none;
+	struct pd_function function = read_function(image, mapping, address);
+
+	return pd_image_is_intact(image, PD_USE_NAMES) ? function : none;
 }

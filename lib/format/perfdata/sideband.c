@@ -3,6 +3,7 @@
 #include "format/perfdata/sample_decoder.h"
 #include "model/path.h"
 
+#include <endian.h>
 #include <limits.h>
 #include <sys/mman.h>
 
@@ -96,7 +97,10 @@ void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 	pd_put_u64(buf, map->length);
 	pd_put_u64(buf, map->offset);
 	if (map->build_id.length) {
-		pd_put(buf, (uint8_t[4]){ map->build_id.length }, 4);
+		uint32_t fingerprint = map->inode.number ? 0 : map->inode.generation;
+
+		/* The kernel leaves the three bytes after the length zero, and perf ignores them. */
+		pd_put_u32(buf, htole32(map->build_id.length | fingerprint << 8));
 		pd_put(buf, map->build_id.bytes, sizeof(map->build_id.bytes));
 	} else {
 		put_pair(buf, map->inode.major, map->inode.minor);
@@ -179,10 +183,11 @@ static bool holds_build_id(struct pd_cursor identity)
 static void take_identity(unsigned misc, struct pd_cursor *body, struct pd_mmap_fields *fields)
 {
 	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID && holds_build_id(*body)) {
-		size_t length = (uint8_t)pd_take(body, sizeof(uint32_t)).bytes[0];
+		uint32_t word = le32toh(pd_take_u32(body));
 		struct pd_text id = pd_take(body, PD_BUILD_ID_MAX);
 
-		fields->build_id = pd_build_id_of(id.bytes, PD_MIN(length, id.length));
+		fields->build_id = pd_build_id_of(id.bytes, PD_MIN((size_t)(uint8_t)word, id.length));
+		fields->inode.generation = word >> 8;
 		return;
 	}
 	fields->inode.major = pd_take_u32(body);

@@ -1,6 +1,7 @@
 #include "store/archive/member_role.h"
 
 #include "store/entry_names.h"
+#include "store/twins.h"
 
 #define RECORDING_MARK ".data"
 #define PERF_INNER_ARCHIVE "perf.symbols.tar.bz2"
@@ -94,7 +95,8 @@ static bool repeats_earlier_file(struct pd_text name, struct pd_text target)
 
 static bool is_link_to_entry(struct pd_text name, struct pd_text target)
 {
-	return pd_text_starts(name, PD_TEXT(PD_LINKS_FOLDER "/")) &&
+	return (pd_text_starts(name, PD_TEXT(PD_LINKS_FOLDER "/")) ||
+		pd_text_starts(name, PD_TEXT(PD_TWINS_FOLDER "/"))) &&
 	       pd_take_prefix(&target, PD_TEXT(PD_LINK_TO_ROOT)) && pd_name_stays_inside(target);
 }
 

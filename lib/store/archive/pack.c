@@ -7,68 +7,124 @@
 #include "store/buildids/gather.h"
 #include "store/buildids/hits.h"
 #include "store/entry_names.h"
+#include "store/twins.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+struct packed_twin {
+	uint32_t fingerprint; /* the short form, or 0 */
+	struct pd_text path;
+};
+
+struct packed_id {
+	PD_VEC(struct packed_twin) twins;
+};
+
 struct packer {
 	const struct pd_pack_options *options;
 	struct pd_tar *tar; /* NULL: into `root` */
 	const char *root;
-	struct pd_keyset packed; /* ids */
+	struct pd_keyset ids;
+	PD_VEC(struct packed_id) packed; /* by the number of the id */
 	struct pd_diag *diag;
 };
 
 static void packer_release(struct packer *packer)
 {
-	pd_keyset_release(&packer->packed);
+	pd_keyset_release(&packer->ids);
+	PD_EACH (id, packer->packed)
+		free(id->twins.items);
+	free(packer->packed.items);
 }
 
-static bool is_packed(const struct packer *packer, const struct pd_build_id *id)
+static struct packed_id *packed_under(struct packer *packer, const struct pd_build_id *id)
 {
-	return pd_keyset_find(&packer->packed, id->bytes, PD_BUILD_ID_MAX) != PD_NO_KEY;
+	return PD_SLOT(packer->packed, pd_keyset_add(&packer->ids, id->bytes, PD_BUILD_ID_MAX));
 }
 
-static bool put_in_tar(struct pd_tar *tar, const struct pd_store_key *key, struct pd_text bytes,
+static bool is_packed(struct packer *packer, const struct pd_build_id *id, uint32_t fingerprint)
+{
+	const struct packed_id *packed = packed_under(packer, id);
+
+	PD_EACH (twin, packed->twins)
+		if (!pd_short_fingerprints_clash(twin->fingerprint, fingerprint))
+			return true;
+	return false;
+}
+
+/* The layout is that of store/twins.h, so that tar can unpack it. */
+static bool put_in_tar(struct packer *packer, const struct pd_store_key *key, struct pd_text bytes,
 		       bool ends_entry)
 {
+	const struct packed_id *earlier = packed_under(packer, &key->id);
 	PD_AUTO_FREE char *entry = pd_entry_name(key->path, &key->id);
-	PD_AUTO_FREE char *name = pd_format("%s/%s", entry, pd_member_name(key->member));
-	PD_AUTO_FREE char *link = pd_link_name(&key->id);
+	unsigned number = 1;
+
+	PD_EACH (twin, earlier->twins)
+		number += pd_text_equal(twin->path, key->path);
+
+	PD_AUTO_FREE char *member = pd_twin_member_name(key->member, number);
+	PD_AUTO_FREE char *name = pd_format("%s/%s", entry, member);
+	PD_AUTO_FREE char *link =
+		earlier->twins.count ? pd_twin_link_name(entry, &key->id) : pd_link_name(&key->id);
 	PD_AUTO_FREE char *target = pd_format(PD_LINK_TO_ROOT "%s", entry);
 
-	return pd_tar_add_bytes(tar, name, key->member == PD_MEMBER_KALLSYMS ? 0600 : 0644,
+	return pd_tar_add_bytes(packer->tar, name, key->member == PD_MEMBER_KALLSYMS ? 0600 : 0644,
 				bytes) &&
-	       (!ends_entry || pd_tar_add_link(tar, link, target));
+	       (!ends_entry || number > 1 || pd_tar_add_link(packer->tar, link, target));
 }
 
-static bool pack_piece(struct packer *packer, const struct pd_piece *piece, bool ends_entry)
+/* What has gone into an archive cannot be taken back, so a mapped file is copied and then checked.
+ */
+static struct pd_text bytes_to_pack(const struct packer *packer, const struct pd_piece *piece,
+				    struct pd_buf *copy)
 {
-	PD_LOCAL(pd_buf) slim = { 0 };
-	struct pd_text bytes = piece->bytes;
-
 	if (packer->options->symbols_only && piece->elf && piece->key.member != PD_MEMBER_VDSO &&
-	    pd_slim_copy(piece->elf, &slim))
-		bytes = pd_buf_text(&slim);
-	pd_say(packer->diag, PD_DETAIL, "%.*s: %s, %zu bytes", PD_TEXT_ARGS(piece->key.path),
-	       pd_member_name(piece->key.member), bytes.length);
-	if (ends_entry)
-		pd_keyset_add(&packer->packed, piece->key.id.bytes, PD_BUILD_ID_MAX);
-	return packer->tar ? put_in_tar(packer->tar, &piece->key, bytes, ends_entry)
-			   : pd_store_add_bytes(packer->root, &piece->key, bytes, packer->diag);
+	    pd_slim_copy(piece->elf, copy))
+		return pd_buf_text(copy);
+	if (!piece->elf || !piece->elf->is_mapped)
+		return piece->bytes;
+	copy->length = 0;
+	pd_elf_file_copy(piece->elf, copy);
+	return pd_buf_text(copy);
 }
 
 static bool pack_gathering(struct packer *packer, const struct pd_gathering *gathering)
 {
 	const struct pd_piece *end = gathering->pieces + gathering->count;
+	const struct pd_found *found = &gathering->found;
 
 	for (const struct pd_piece *piece = gathering->pieces; piece < end; piece++) {
+		const struct pd_store_key *key = &piece->key;
 		bool ends_entry =
-			piece + 1 == end || !pd_build_id_equal(&piece->key.id, &piece[1].key.id);
+			piece + 1 == end || !pd_build_id_equal(&key->id, &piece[1].key.id);
+		struct packed_twin twin = { .path = key->path };
+		PD_LOCAL(pd_buf) copy = { 0 };
 
-		if (!is_packed(packer, &piece->key.id) && !pack_piece(packer, piece, ends_entry))
+		if (found->code && pd_build_id_equal(&key->id, &found->build_id))
+			twin.fingerprint = pd_fingerprint_shorten(found->code->fingerprint);
+		if (is_packed(packer, &key->id, twin.fingerprint))
+			continue;
+		struct pd_text bytes = bytes_to_pack(packer, piece, &copy);
+		const struct pd_elf_file *changed = pd_found_changed(found);
+
+		if (changed) {
+			pd_say(packer->diag, PD_LOSS,
+			       "%s: left out, as it changed while it was being read",
+			       changed->path);
+			return true;
+		}
+		pd_say(packer->diag, PD_DETAIL, "%.*s: %s, %zu bytes", PD_TEXT_ARGS(key->path),
+		       pd_member_name(key->member), bytes.length);
+		if (!(packer->tar ? put_in_tar(packer, key, bytes, ends_entry)
+				  : pd_store_add_bytes(packer->root, key, bytes, packer->diag)))
 			return false;
+		struct packed_id *packed = packed_under(packer, &key->id);
+
+		if (ends_entry)
+			PD_PUSH(packed->twins, twin);
 	}
 	return true;
 }
@@ -92,29 +148,55 @@ static bool check_kallsyms(const struct pd_build_list *list, const char *kallsym
 	return true;
 }
 
+static bool pack_build(struct packer *packer, const struct pd_build *build,
+		       const struct pd_finder *finder, bool even_if_lacking)
+{
+	struct pd_gather_options options = { .with_dwarf = !packer->options->symbols_only,
+					     .kallsyms = finder->options.kallsyms };
+	PD_LOCAL(pd_gathering) gathering = { 0 };
+
+	pd_gather(finder, build, options, &gathering);
+	if (gathering.lack && !even_if_lacking)
+		return true;
+	if (gathering.lack)
+		pd_say(packer->diag, PD_LOSS, "%s: build %s is missing: %s",
+		       build->path.length ? build->path.bytes : "-",
+		       pd_build_id_hex(&build->id).text, gathering.lack);
+	return pack_gathering(packer, &gathering);
+}
+
 /* One build may be listed under several paths, and be found at only one of them. */
 static bool pack_builds(struct packer *packer, struct pd_build_list *list,
 			const struct pd_finder *finder, bool even_if_lacking)
 {
-	struct pd_gather_options options = { .with_dwarf = !packer->options->symbols_only,
-					     .kallsyms = finder->options.kallsyms };
+	PD_EACH (build, list->builds)
+		if (!is_packed(packer, &build->id, build->fingerprint) &&
+		    !pack_build(packer, build, finder, even_if_lacking))
+			return false;
+	return true;
+}
+
+/* Where the input does not say which twin ran, all go in. The likeliest for each path goes first.
+ */
+static bool pack_twins(struct packer *packer, struct pd_build_list *list,
+		       const struct pd_finder *finder, size_t most)
+{
+	bool is_packing = true;
 
 	PD_EACH (build, list->builds) {
-		PD_LOCAL(pd_gathering) gathering = { 0 };
+		struct pd_wanted wanted = { .build_id = build->id, .path = build->path.bytes };
+		pd_fingerprints twins = build->fingerprint ? (pd_fingerprints){ 0 }
+							   : pd_find_twins(finder, &wanted);
 
-		if (is_packed(packer, &build->id))
-			continue;
-		pd_gather(finder, build, options, &gathering);
-		if (gathering.lack && !even_if_lacking)
-			continue;
-		if (gathering.lack)
-			pd_say(packer->diag, PD_LOSS, "%s: build %s is missing: %s",
-			       build->path.length ? build->path.bytes : "-",
-			       pd_build_id_hex(&build->id).text, gathering.lack);
-		if (!pack_gathering(packer, &gathering))
-			return false;
+		for (size_t i = 0; is_packing && i < PD_MIN(twins.count, most); i++)
+			is_packing = is_packed(packer, &build->id, twins.items[i]) ||
+				     pack_build(packer,
+						&(struct pd_build){ build->id, build->path,
+								    twins.items[i] },
+						finder, true);
+		free(twins.items);
 	}
-	return true;
+	return is_packing;
 }
 
 static bool pack_inputs(struct packer *packer, const struct pd_input_options *inputs)
@@ -136,7 +218,8 @@ static bool pack_inputs(struct packer *packer, const struct pd_input_options *in
 		packer->diag);
 	if (!list.builds.count && !allow_empty)
 		pd_say(packer->diag, PD_WARNING, "the input calls for no file, so none is packed");
-	return pack_builds(packer, &list, finder, false) &&
+	return pack_builds(packer, &list, finder, false) && pack_twins(packer, &list, finder, 1) &&
+	       pack_twins(packer, &list, finder, SIZE_MAX) &&
 	       pack_builds(packer, &list, finder, true);
 }
 

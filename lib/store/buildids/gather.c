@@ -2,12 +2,15 @@
 
 #include "base/file.h"
 #include "model/path.h"
+#include "store/content_id.h"
 #include "store/entry_names.h"
 #include "store/jit.h"
 
 void pd_gathering_release(struct pd_gathering *gathering)
 {
 	pd_found_release(&gathering->found);
+	for (size_t i = 0; i < PD_COUNT(gathering->stamped); i++)
+		pd_elf_file_cleanup(&gathering->stamped[i]);
 	pd_buf_release(&gathering->kallsyms);
 	pd_buf_release(&gathering->perf_map);
 	pd_buf_release(&gathering->jitdump);
@@ -35,12 +38,33 @@ static bool add_piece(struct pd_gathering *gathering, struct pd_piece piece, con
 	return true;
 }
 
+/* The file itself if it cannot be stamped, and is then refused for having no id. */
+static const struct pd_elf_file *
+stamped(struct pd_gathering *gathering, const struct pd_elf_file *elf, const struct pd_build_id *id)
+{
+	struct pd_elf_file **copy = &gathering->stamped[!!gathering->stamped[0]];
+	PD_LOCAL(pd_id_stamp) stamp = { 0 };
+	PD_LOCAL(pd_buf) bytes = { 0 };
+
+	if (!pd_id_stamp_make(&stamp, elf->elf, elf->bytes.length, id))
+		return elf;
+	pd_put_text(&bytes, pd_buf_text(&stamp.header));
+	pd_put_text(&bytes, pd_text_after(elf->bytes, stamp.header.length));
+	pd_put_text(&bytes, pd_buf_text(&stamp.tail));
+	return (*copy = pd_elf_file_of(pd_buf_text(&bytes))) ?: elf;
+}
+
 static void add_elf(struct pd_gathering *gathering, struct pd_store_key key, enum pd_member member,
 		    const struct pd_elf_file *elf)
 {
 	key.member = member;
 	key.is_private = elf->path && !(elf->status.st_mode & S_IROTH);
-	add_piece(gathering, (struct pd_piece){ key, elf->bytes, elf }, elf->path ?: "the file");
+
+	const char *origin = elf->path ?: "the file";
+
+	if (!elf->build_id.length && pd_is_content_id(&key.id))
+		elf = stamped(gathering, elf, &key.id);
+	add_piece(gathering, (struct pd_piece){ key, elf->bytes, elf }, origin);
 }
 
 static bool add_kallsyms(const struct pd_finder *finder, const struct pd_build_id *id,
@@ -122,6 +146,8 @@ static char *explain_absence(const struct pd_found *found)
 		return pd_format("only its debug file was found");
 	if (found->open_error)
 		return pd_format("it cannot be read: %s", strerror(found->open_error));
+	if (found->saw_twin)
+		return pd_format("the file here has its build-id, but is not the one that ran");
 	return pd_format("%s, and the build-id directory lacks it",
 			 found->saw_another_build ? "the file here is another build"
 						  : "it was not found");
@@ -153,7 +179,10 @@ void pd_gather(const struct pd_finder *finder, const struct pd_build *build,
 				      pd_build_takes_vouched_table(build) ? options.kallsyms : NULL,
 				      gathering);
 
-	pd_find(finder, &(struct pd_wanted){ .build_id = build->id, .path = build->path.bytes },
+	pd_find(finder,
+		&(struct pd_wanted){ .build_id = build->id,
+				     .path = build->path.bytes,
+				     .sighting.fingerprint = build->fingerprint },
 		found);
 	if (options.with_dwarf)
 		pd_find_dwarf(finder, found);

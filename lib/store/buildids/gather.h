@@ -20,6 +20,7 @@ struct pd_gathering {
 	char *lack; /* NULL if the build can be named and unwound, else why not */
 
 	struct pd_found found;
+	struct pd_elf_file *stamped[2];
 	struct pd_buf kallsyms, perf_map, jitdump;
 };
 

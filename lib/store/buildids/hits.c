@@ -1,5 +1,6 @@
 #include "store/buildids/hits.h"
 
+#include "debuginfo/files/fit.h"
 #include "model/machine/machine.h"
 #include "model/path.h"
 #include "store/jit.h"
@@ -10,14 +11,18 @@ struct candidate {
 	pd_name listed_path;
 	uint32_t previous; /* the path's candidate before this one, counted from 1; or 0 */
 	bool is_hit;
+	bool is_listed; /* for its path, and not just by one mapping */
 };
 
 /* What one input has said of a path that its samples may name. */
 struct place {
 	uint32_t last;     /* candidate, counted from 1; or 0 */
 	bool is_settled;   /* one more hit would tell nothing new */
-	bool is_hit_blind; /* by an address whose mapping had no id */
-	bool holds_sample; /* and not only callers */
+	bool is_hit_blind; /* by an address whose mapping is not known */
+	bool is_hit_bare;  /* by one whose mapping has no id, so far */
+	bool has_twins;
+	uint32_t fingerprint; /* of the last mapping */
+	bool holds_sample;    /* and not only callers */
 	bool holds_unnamed_sample;
 };
 
@@ -50,7 +55,7 @@ static struct place *use_place(struct collector *collector, pd_name path)
 {
 	struct place *place = PD_SLOT(collector->places, path);
 
-	if (!place->last && !place->is_hit_blind)
+	if (!place->last && !place->is_hit_blind && !place->is_hit_bare)
 		PD_PUSH(collector->used_paths, path);
 	return place;
 }
@@ -66,8 +71,9 @@ static struct candidate *add_candidate(struct collector *collector, const struct
 	if (number == collector->candidates.count) {
 		struct place *place = use_place(collector, path);
 
-		PD_PUSH(collector->candidates,
-			(struct candidate){ *id, listed_path, place->last, false });
+		PD_PUSH(collector->candidates, (struct candidate){ .id = *id,
+								   .listed_path = listed_path,
+								   .previous = place->last });
 		place->last = number + 1;
 		place->is_settled = false;
 		if (collector->hits == PD_HITS_IGNORED && !pd_build_id_is_gone(id))
@@ -89,32 +95,56 @@ static pd_name without_anchor(struct pd_names *names, pd_name path)
 }
 
 static void note_build(struct collector *collector, const struct pd_build_id *id, pd_name path,
-		       enum pd_mode mode)
+		       enum pd_mode mode, bool is_listed)
 {
 	if (!id->length)
 		return;
 	path = without_anchor(collector->list->names, path);
-	add_candidate(collector, id, path, path);
+	add_candidate(collector, id, path, path)->is_listed |= is_listed;
 	if (mode != PD_MODE_USER && pd_path_is_kernel(pd_name_text(collector->list->names, path)))
-		add_candidate(collector, id, PD_KERNEL, path);
+		add_candidate(collector, id, PD_KERNEL, path)->is_listed |= is_listed;
 }
 
-static const struct pd_file *file_at(const struct pd_record *record, enum pd_mode mode, uint64_t ip)
+/* NULL unless a file of that path is mapped there. */
+static const struct pd_file *file_at(const struct pd_record *record, pd_name path,
+				     enum pd_mode mode, uint64_t ip)
 {
 	struct pd_machine *machine = record->input->machine;
 	const struct pd_process *process =
 		pd_machine_thread(machine, record->pid, record->tid)->process;
-	const struct pd_mapping *mapping =
-		pd_space_find(pd_machine_space(machine, process, mode), ip);
+	bool is_under_kernel = record->kind == PD_SAMPLE && mode == PD_MODE_USER &&
+			       record->sample.mode == PD_MODE_KERNEL;
+	const struct pd_mapping *mapping = pd_space_find(
+		is_under_kernel ? pd_process_space_of_caller(process, record->time, ip)
+				: pd_machine_space(machine, process, mode),
+		ip);
 
-	return mapping ? mapping->file : NULL;
+	return mapping && mapping->file->path == path ? mapping->file : NULL;
+}
+
+static void note_mapping(struct collector *collector, const struct pd_record *record)
+{
+	const struct pd_mmap *mmap = &record->mmap;
+	const struct pd_file *file = file_at(record, mmap->path, mmap->mode, mmap->start);
+
+	note_build(collector, &mmap->build_id, mmap->path, mmap->mode, false);
+	if (!file || !mmap->build_id.length || !pd_recorded_fingerprint(file))
+		return;
+	struct place *place = use_place(collector, mmap->path);
+
+	place->has_twins |= pd_hashes_clash(place->fingerprint, pd_recorded_fingerprint(file));
+	place->is_settled &= !place->has_twins;
+	place->fingerprint = pd_recorded_fingerprint(file);
+	if (collector->hits == PD_HITS_IGNORED)
+		pd_build_list_add_twin(collector->list, &file->build_id, file->path,
+				       place->fingerprint);
 }
 
 /* A forked child may have a map of its own for memory that it inherited. */
 static bool note_jit_hit(struct collector *collector, const struct pd_record *record, pd_name path,
 			 const struct pd_file *file)
 {
-	if (!file || !pd_is_jit_id(&file->build_id))
+	if (!pd_is_jit_id(&file->build_id))
 		return false;
 	add_candidate(collector, &file->build_id, path, path)->is_hit = true;
 	if (pd_jit_id_pid(&file->build_id) != record->pid) {
@@ -130,21 +160,26 @@ static void note_new_hit(struct collector *collector, const struct pd_record *re
 			 enum pd_mode mode, uint64_t ip)
 {
 	struct place *place = use_place(collector, path);
-	struct candidate *last = place->last ? &collector->candidates.items[place->last - 1] : NULL;
+	/* A return address may lie just past the end of its mapping. */
+	const struct pd_file *file =
+		file_at(record, path, mode, ip) ?: file_at(record, path, mode, ip - 1);
 
-	if (last && pd_is_jit_id(&last->id) &&
-	    note_jit_hit(collector, record, path, file_at(record, mode, ip)))
-		return;
-	if (last && !last->previous) {
-		last->is_hit = place->is_settled = true;
-		return;
-	}
-	const struct pd_file *file = last ? file_at(record, mode, ip) : NULL;
-
-	if (file && file->path == path && file->build_id.length)
-		add_candidate(collector, &file->build_id, path, path)->is_hit = true;
-	else
+	if (!file) {
 		place->is_hit_blind = place->is_settled = true;
+	} else if (!file->build_id.length) {
+		place->is_hit_bare = true;
+		place->is_settled = !place->last;
+	} else if (!note_jit_hit(collector, record, path, file)) {
+		struct candidate *hit = add_candidate(collector, &file->build_id, path, path);
+
+		if (pd_recorded_fingerprint(file))
+			pd_build_list_add_twin(collector->list, &hit->id, hit->listed_path,
+					       pd_recorded_fingerprint(file));
+		else
+			hit->is_hit = true;
+		place->is_settled =
+			!place->has_twins && !collector->candidates.items[place->last - 1].previous;
+	}
 }
 
 static inline void note_hit(struct collector *collector, const struct pd_record *record,
@@ -191,22 +226,25 @@ static void note_hit_without_id(struct pd_build_list *list, pd_name path, const 
 								 : PD_TOUCHED_BY_CALLER);
 }
 
-/* An id may follow the samples that it is for, so a blind hit counts for all of its path's. */
+/* A listed id may follow the samples that it is for. A blind hit may be of any build. */
 static void finish_input(struct collector *collector)
 {
 	PD_EACH (path, collector->used_paths) {
 		struct place *place = &collector->places.items[*path];
+		bool has_listed = false;
 
 		for (uint32_t number = place->last; number;) {
 			const struct candidate *candidate =
 				&collector->candidates.items[number - 1];
 
-			if (candidate->is_hit || place->is_hit_blind)
+			has_listed |= candidate->is_listed;
+			if (candidate->is_hit || place->is_hit_blind ||
+			    (place->is_hit_bare && candidate->is_listed))
 				pd_build_list_add(collector->list, &candidate->id,
 						  candidate->listed_path);
 			number = candidate->previous;
 		}
-		if (!place->last)
+		if (!place->last || (place->is_hit_bare && !has_listed))
 			note_hit_without_id(collector->list, *path, place);
 		*place = (struct place){ 0 };
 	}
@@ -222,9 +260,10 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	if (record->kind == PD_SAMPLE)
 		note_sample(collector, record);
 	else if (record->kind == PD_MMAP)
-		note_build(collector, &record->mmap.build_id, record->mmap.path, record->mmap.mode);
+		note_mapping(collector, record);
 	else if (record->kind == PD_BUILD_ID)
-		note_build(collector, &record->file.build_id, record->file.path, record->file.mode);
+		note_build(collector, &record->file.build_id, record->file.path, record->file.mode,
+			   true);
 	else if (record->kind == PD_START && collector->has_samples)
 		finish_input(collector); /* not sooner: sort puts #buildid before #pd */
 	return true;

@@ -24,12 +24,19 @@ void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum
 
 void pd_build_list_add(struct pd_build_list *list, const struct pd_build_id *id, pd_name path)
 {
-	struct pd_build build = { *id, pd_name_text(list->names, path) };
+	pd_build_list_add_twin(list, id, path, 0);
+}
+
+void pd_build_list_add_twin(struct pd_build_list *list, const struct pd_build_id *id, pd_name path,
+			    uint32_t fingerprint)
+{
+	struct pd_build build = { *id, pd_name_text(list->names, path), fingerprint };
 	size_t known = list->seen.keys.count;
 	struct {
 		uint8_t id[PD_BUILD_ID_MAX];
 		pd_name path;
-	} key = { .path = path };
+		uint32_t fingerprint;
+	} key = { .path = path, .fingerprint = fingerprint };
 
 	if (!id->length || pd_build_id_is_gone(id))
 		return pd_build_list_add_without_id(list, path, PD_TOUCHED_BY_SAMPLE);
@@ -38,12 +45,17 @@ void pd_build_list_add(struct pd_build_list *list, const struct pd_build_id *id,
 		PD_PUSH(list->builds, build);
 }
 
+static int compare_lines(const struct pd_build *a, const struct pd_build *b)
+{
+	return pd_text_compare(a->path, b->path)
+		       ?: memcmp(a->id.bytes, b->id.bytes, PD_BUILD_ID_MAX);
+}
+
 static int compare_builds(const void *left, const void *right)
 {
 	const struct pd_build *a = left, *b = right;
 
-	return pd_text_compare(a->path, b->path)
-		       ?: memcmp(a->id.bytes, b->id.bytes, PD_BUILD_ID_MAX);
+	return compare_lines(a, b) ?: PD_ORDER(b->fingerprint, a->fingerprint);
 }
 
 void pd_build_list_sort(struct pd_build_list *list)
@@ -124,6 +136,8 @@ bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *out
 	for (size_t i = 0; i < list->builds.count; i++) {
 		const struct pd_build *build = &list->builds.items[i];
 
+		if (i && !compare_lines(build - 1, build))
+			continue;
 		pd_put_string(&output->buf, pd_build_id_hex(&build->id).text);
 		pd_put_char(&output->buf, ' ');
 		if (build->path.length)

@@ -10,7 +10,8 @@
 
 struct pd_build {
 	struct pd_build_id id;
-	struct pd_text path; /* borrowed from `names`; may be empty */
+	struct pd_text path;  /* borrowed from `names`; may be empty */
+	uint32_t fingerprint; /* the short form, or 0: any twin may be meant */
 };
 
 enum pd_touch {
@@ -32,6 +33,9 @@ struct pd_build_list {
 void pd_build_list_release(struct pd_build_list *list);
 /* Does nothing if the pair is listed. */
 void pd_build_list_add(struct pd_build_list *list, const struct pd_build_id *id, pd_name path);
+/* The text form has one line for all twins of a pair. */
+void pd_build_list_add_twin(struct pd_build_list *list, const struct pd_build_id *id, pd_name path,
+			    uint32_t fingerprint);
 void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum pd_touch touch);
 /* By path, then by id. */
 void pd_build_list_sort(struct pd_build_list *list);
