@@ -100,7 +100,16 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 ```
 PATH/ID/elf, debug, vdso or kallsyms
 .build-id/xx/rest -> ../../PATH/ID
+.pd-twins/ID/HASH -> ../../PATH/ID
 ```
+
+Files that share a build-id but not their code, as after patchelf or BOLT, are
+twins. The first has the link in _.build-id_. Any other lies under its own path,
+as elf.2, elf.3 and so on if that is taken. An archive of a recording from
+*pd-record*(1) holds the twins that ran; any other holds all that are here.
+
+A file with no build-id is kept under the content id that *pd-record* gave it,
+with that id added as a note.
 
 Any number of *--store*, *-x*, *--prune* and readers may run at once, and any may
 be killed at any moment. Files are written under _.pd-drafts_, checked, and

@@ -114,6 +114,7 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
 :  For the mappings of _PATH_ that have none of their own.
 |  *#inode* _MAJOR MINOR INODE GENERATION PATH_
 :  Which file the next mappings of _PATH_ are, to check one that has no build-id.
+   If _INODE_ is 0, _GENERATION_ is a fingerprint that tells files of one build-id apart.
 |  *#dropped* _EVENT SAMPLES PERIOD_
 :  What a filter left out. These add up.
 

@@ -152,7 +152,8 @@ The closing line gives the samples, the size, and any loss with its remedy.
 	Where hit files are copied: by default *$PERF_BUILDID_DIR*, then ~/.debug.
 
 *-N*, *--no-buildid-cache*
-	Copy no files. Build-ids are still recorded.
+	Copy no files. Build-ids are still recorded, but a file that has none gets
+	no content id.
 
 perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
 *--proc-map-timeout* are accepted and change nothing. *-B* is taken as *-N*.
@@ -205,8 +206,11 @@ vdso are copied too.
 So a program keeps its names if it is deleted, replaced or rebuilt, or lies in a
 container. A warning names the exceptions: a file that was gone or overwritten
 in place within milliseconds of its use, and a directory that cannot be written.
-A file without a build-id is not copied. *pd-archive --prune* bounds the
-directory.
+*pd-archive --prune* bounds the directory.
+
+A file with no build-id gets one made from its contents, and its copy carries
+that id, for perf too. A file that has one also gets a fingerprint, since patchelf
+and BOLT leave several files with one id. See doc/symbols.md.
 
 # IF IT IS CUT SHORT
 
