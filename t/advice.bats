@@ -83,3 +83,16 @@ losing() {
 	run -0 --separate-stderr pd-diff --children -s comm flat deep
 	lacks "$stderr" "to compare"
 }
+
+@test "pd-record's user is not told to use pd-record" {
+	for recorder in 6.1 'pd-record 1'; do
+		stream <<-EOF >in
+			#info|version|$recorder
+			mmap|1.0|-|7|7|1000|1000|0|u|-|[vdso]
+			sample|1.0|-|7|7|cycles|1|u|1000|app|[vdso]|-|-|-|-
+		EOF
+		run -0 --separate-stderr pd-hist in
+		has "$stderr" "it has no build-id"
+		if [[ $recorder == 6.1 ]]; then has "$stderr" pd-record; else lacks "$stderr" pd-record; fi
+	done
+}

@@ -131,7 +131,11 @@ static void use_build(struct pd_image *image, const struct pd_wanted *wanted,
 	struct pd_elf_build *build = find_build(image->symbols, wanted, binary, &found);
 	const struct pd_found *files = build ? &build->files : &found;
 	struct pd_build_id_hex id = pd_build_id_hex(&files->build_id);
-	const char *remedy = "add it with pd-archive, or use --symfs or --debuginfod";
+	bool has_asked_server = image->symbols->finder->options.debuginfod;
+	const char *remedy =
+		has_asked_server
+			? "debuginfod did not give it; add it with pd-archive, or use --symfs"
+			: "add it with pd-archive, or use --symfs or --debuginfod";
 
 	if (build)
 		build->demangles = !image->symbols->finder->options.no_demangle &&
@@ -146,8 +150,9 @@ static void use_build(struct pd_image *image, const struct pd_wanted *wanted,
 	else if (files->symbols && files->code)
 		pd_image_judge(image, PD_CHECKED, "no symbol covers those addresses");
 	else if (files->code)
-		pd_image_judge(image, PD_CHECKED,
-			       "it is stripped; install its debug file, or use --debuginfod");
+		pd_image_judge(image, PD_CHECKED, "it is stripped; install its debug file%s",
+			       has_asked_server ? ", which debuginfod did not give"
+						: ", or use --debuginfod");
 	else if (image->build)
 		pd_image_judge(image, PD_CHECKED, "only its debug file was found; %s", remedy);
 	else if (files->saw_twin)
