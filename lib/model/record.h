@@ -48,6 +48,9 @@ struct pd_mmap {
 	enum pd_mode mode;
 	struct pd_build_id build_id;
 	pd_name path;
+	/* Of code with no file, from perf.data: */
+	bool may_be_copy; /* of what it covers */
+	bool was_moved;   /* here by mremap */
 };
 
 /* Samples of one event that are not in the stream: filtered out, or lost by the kernel. */

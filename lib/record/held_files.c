@@ -67,8 +67,7 @@ static bool has_build_id(int fd, const struct pd_mmap_fields *map)
 	return pd_build_id_equal(&id, &map->build_id);
 }
 
-/* -1 if it is out of reach. */
-static int open_mapped(int tid, const struct pd_mmap_fields *map)
+int pd_open_mapped(int tid, const struct pd_mmap_fields *map)
 {
 	struct place place;
 	struct stat status;
@@ -181,7 +180,7 @@ static void take_hold(struct pd_held_files *files, struct pd_held_file *file, in
 
 	if (!is_code_on_disk(map) || (map->build_id.length && !files->copies))
 		return;
-	PD_AUTO_CLOSE int fd = open_mapped(tid, map);
+	PD_AUTO_CLOSE int fd = pd_open_mapped(tid, map);
 
 	if (fd >= 0 && !map->build_id.length)
 		map->build_id = pd_build_id_of_fd(fd);
@@ -227,7 +226,7 @@ struct pd_held_file *pd_held_files_get(struct pd_held_files *files, int tid,
 	return *file;
 }
 
-static struct pd_mmap_fields fields_of(const struct pd_mapping *mapping)
+struct pd_mmap_fields pd_held_fields_of(const struct pd_mapping *mapping)
 {
 	struct pd_mmap_fields map = mapping->held->fields;
 
@@ -240,7 +239,7 @@ static struct pd_mmap_fields fields_of(const struct pd_mapping *mapping)
 void pd_held_files_describe(struct pd_held_files *files, const struct pd_mapping *mapping,
 			    const struct pd_stamp *stamp, struct pd_buf *records)
 {
-	struct pd_mmap_fields map = fields_of(mapping);
+	struct pd_mmap_fields map = pd_held_fields_of(mapping);
 
 	if (!map.build_id.length && is_code_on_disk(&map))
 		pd_keyset_add(&files->bare_paths, map.path.bytes, map.path.length);
@@ -250,7 +249,7 @@ void pd_held_files_describe(struct pd_held_files *files, const struct pd_mapping
 static void copy(struct pd_held_files *files, int tid, const struct pd_mapping *mapping)
 {
 	struct pd_held_file *file = mapping->held;
-	struct pd_mmap_fields map = fields_of(mapping);
+	struct pd_mmap_fields map = pd_held_fields_of(mapping);
 	struct pd_store_key key = { .id = map.build_id, .path = map.path, .member = PD_MEMBER_ELF };
 
 	file->needs_copy = false;
@@ -259,7 +258,7 @@ static void copy(struct pd_held_files *files, int tid, const struct pd_mapping *
 		pd_copy_queue_add_bytes(files->copies, &key, files->vdso);
 	} else {
 		pd_copy_queue_add_fd(files->copies, &key,
-				     file->fd >= 0 ? file->fd : open_mapped(tid, &map));
+				     file->fd >= 0 ? file->fd : pd_open_mapped(tid, &map));
 		file->fd = -1;
 	}
 }

@@ -52,6 +52,10 @@ void pd_held_files_end_slice(struct pd_held_files *files, struct pd_container *c
 /* Lets go of the files that were not marked, or asked for, since the last sweep. */
 void pd_held_files_sweep(struct pd_held_files *files);
 
+struct pd_mmap_fields pd_held_fields_of(const struct pd_mapping *mapping);
+/* Opens the very file that thread `tid` has mapped. -1 if it is out of reach. */
+int pd_open_mapped(int tid, const struct pd_mmap_fields *map);
+
 static inline bool pd_is_on_disk(const struct pd_mmap_fields *map)
 {
 	return pd_text_starts(map->path, PD_TEXT("/")) && !pd_path_is_anonymous(map->path);

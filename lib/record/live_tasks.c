@@ -1,7 +1,10 @@
 #include "record/live_tasks.h"
 
+#include "record/moved_code.h"
+
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 enum {
 	COMM_SIZE = 64 /* /proc shows more of a kernel thread's name than the usual 16 bytes */
@@ -132,12 +135,47 @@ static bool is_kept(const struct pd_live_tasks *tasks, const struct pd_mmap_fiel
 	       (tasks->kept == PD_KEEP_FILES && pd_is_on_disk(map));
 }
 
-struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
-				    const struct pd_mmap_fields *map)
+static enum pd_copy_verdict trace_to(const struct pd_mapping *near, int tid,
+				     struct pd_mmap_fields *map)
 {
+	if (!near)
+		return PD_IS_NO_COPY;
+	struct pd_mmap_fields fields = pd_held_fields_of(near);
+
+	return pd_trace_moved_code(tid, map, &fields);
+}
+
+/* What cannot be settled here is left to readers, who may then need the file. */
+static void trace_moved_code(struct pd_live_tasks *tasks, const struct pd_space *space, int tid,
+			     struct pd_mmap_fields *map)
+{
+	const struct pd_mapping *under = pd_space_find(space, map->start);
+
+	if (!under || !pd_is_on_disk(&under->held->fields)) {
+		if (trace_to(pd_space_find(space, map->start - 1), tid, map) != PD_IS_COPY)
+			trace_to(pd_space_find(space, map->start + map->length), tid, map);
+		return;
+	}
+	enum pd_copy_verdict verdict = trace_to(under, tid, map);
+
+	/* Memory that can be written may not have been filled yet. */
+	if (verdict == PD_MAY_BE_COPY || (verdict == PD_IS_NO_COPY && map->protection & PROT_WRITE))
+		pd_held_files_hit(&tasks->files, tid, under);
+	else if (verdict == PD_IS_NO_COPY && pd_path_is_anonymous(map->path))
+		map->offset = PD_OFFSET_OF_NO_COPY;
+}
+
+struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
+				    const struct pd_mmap_fields *told)
+{
+	struct pd_mmap_fields traced = *told, *map = &traced;
+
 	if (!is_kept(tasks, map))
 		return (struct pd_mapping){ 0 };
 	struct process *process = thread_of(tasks, pid, tid)->process;
+
+	if (pd_may_hold_moved_code(map))
+		trace_moved_code(tasks, &process->space, tid, map);
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
 				      .held = pd_held_files_get(&tasks->files, tid, map) };
 
@@ -148,11 +186,21 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 
 static void scan_maps(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text lines)
 {
-	struct pd_mmap_fields map;
+	PD_VEC(struct pd_mmap_fields) maps = { 0 };
+	struct pd_mmap_fields parsed;
 
 	for (struct pd_text line; pd_text_split(&lines, '\n', &line);)
-		if (pd_parse_maps_line(line, &map))
-			pd_live_tasks_map(tasks, pid, tid, &map);
+		if (pd_parse_maps_line(line, &parsed))
+			PD_PUSH(maps, parsed);
+	PD_EACH (map, maps) {
+		/* If all of a file's code was moved, only its data is left to tell by. */
+		if (map > maps.items && pd_may_hold_moved_code(map))
+			pd_trace_moved_code(tid, map, map - 1);
+		if (map + 1 < maps.items + maps.count && pd_may_hold_moved_code(map))
+			pd_trace_moved_code(tid, map, map + 1);
+		pd_live_tasks_map(tasks, pid, tid, map);
+	}
+	free(maps.items);
 }
 
 bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid)

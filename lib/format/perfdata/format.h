@@ -64,6 +64,10 @@ static inline bool pd_is_kernel_type(uint32_t type)
 /* perf record --off-cpu ends with its sums of short sleeps, at made-up times from here on. */
 #define PD_OFF_CPU_SUM_TIME (UINT64_MAX << 32)
 
+/* Our offset for memory with no file whose code was seen to differ from the file's that it covers.
+ */
+#define PD_OFFSET_OF_NO_COPY (UINT64_MAX << 16)
+
 /* Ends a chain whose user frames come later; a cookie follows it. */
 #define PD_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define PD_BRANCH_COUNTERS (1 << 19) /* in branch_sample_type */

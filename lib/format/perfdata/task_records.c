@@ -164,6 +164,9 @@ static void settle_user_mapping(struct pd_task_records *tasks, const struct pd_m
 	if (pd_path_is_anonymous(fields->path) || fields->flags & HUGE_PAGES) {
 		if (fields->protection & PROT_EXEC) {
 			mmap->path = pd_jit_path(tasks->recording->names, record->pid);
+			mmap->may_be_copy = mmap->offset != PD_OFFSET_OF_NO_COPY;
+			/* The kernel gives the address at which such memory was made. */
+			mmap->was_moved = mmap->offset && mmap->offset != mmap->start;
 			mmap->offset = mmap->start;
 		}
 	} else if (was_rebuilt(tasks, mmap->path, &fields->inode)) {
@@ -188,10 +191,12 @@ static bool take_mapping(struct pd_task_records *tasks, struct perf_event_header
 	if (mode == PD_MODE_KERNEL && !pd_path_is_kernel_code(fields.path))
 		return true;
 	record->kind = PD_MMAP;
-	record->mmap = (struct pd_mmap){
-		fields.start, fields.length,   fields.offset,
-		mode,         fields.build_id, pd_intern(tasks->recording->names, fields.path)
-	};
+	record->mmap = (struct pd_mmap){ .start = fields.start,
+					 .length = fields.length,
+					 .offset = fields.offset,
+					 .mode = mode,
+					 .build_id = fields.build_id,
+					 .path = pd_intern(tasks->recording->names, fields.path) };
 	if (mode == PD_MODE_USER)
 		settle_user_mapping(tasks, &fields, record);
 	return true;

@@ -11,6 +11,8 @@ enum {
 	/* A thread is sampled for a moment after its exit record, so the latest exits are kept. */
 	KEPT_EXITS = 8192,
 	LONGEST_EXEC_SECONDS = 5,
+	HUGE_PAGE = 2 << 20,
+	LONGEST_COMM = 15,
 };
 
 struct pd_machine {
@@ -120,7 +122,8 @@ static void feed_exec(struct pd_machine *machine, const struct pd_record *record
 	process->before_exec = process->space;
 	process->space = (struct pd_space){ 0 };
 	process->exec_time = record->time;
-	process->jitdump = NULL;
+	process->was_seen_to_exec = record->time && record->time != PD_NO_TIME;
+	process->jitdump = process->program = NULL;
 }
 
 static void feed_fork(struct pd_machine *machine, const struct pd_record *record)
@@ -133,6 +136,7 @@ static void feed_fork(struct pd_machine *machine, const struct pd_record *record
 
 		process->space = pd_space_copy(&parent->process->space);
 		process->exec_time = record->time; /* until it execs, its program starts here */
+		process->program = parent->process->program;
 		join_process(machine, child, process);
 	}
 	child->exit_number = 0;
@@ -211,6 +215,84 @@ static bool settle_kernel_mapping(struct pd_machine *machine, struct pd_mapping 
 	return !under || under->file->kind == PD_FILE_KSYMBOL || under->end == UINT64_MAX;
 }
 
+/* The kernel maps it first. Of a process that was already running, only the name can tell. */
+static bool is_program(const struct pd_machine *machine, const struct pd_thread *thread,
+		       const struct pd_file *file)
+{
+	if (thread->process->was_seen_to_exec)
+		return true;
+	struct pd_text name =
+		pd_text_of(strrchr(pd_name_text(machine->names, file->path).bytes, '/') + 1);
+
+	name.length = PD_MIN(name.length, (size_t)LONGEST_COMM);
+	return pd_text_equal(name, pd_name_text(machine->names, thread->comm));
+}
+
+/*
+ * Programs copy their code to huge pages, and put those where it was. But no record tells of a
+ * library's unloading, so what covers one may as well be generated code: that takes more evidence.
+ */
+static const struct pd_mapping *original_of(const struct pd_process *process,
+					    const struct pd_mmap *copy)
+{
+	const struct pd_mapping *under = pd_space_find(&process->space, copy->start);
+
+	if (!under || under->file->kind != PD_FILE_USER)
+		return NULL;
+	uint64_t room = under->end - copy->start;
+	bool is_huge = !((copy->start | copy->length) % HUGE_PAGE);
+
+	if (under->file == process->program)
+		return copy->length <= room + (is_huge ? -room % HUGE_PAGE : 0) ? under : NULL;
+	return copy->was_moved && is_huge && copy->length <= room ? under : NULL;
+}
+
+/* In a list of a running process's maps, such a copy is a hole in the middle of a file's code. */
+static void fill_hole_before(const struct pd_space *space, struct pd_mapping *tail)
+{
+	const struct pd_mapping *hole = pd_space_find(space, tail->start - 1);
+	const struct pd_mapping *head = hole && hole->file->kind == PD_FILE_JIT
+						? pd_space_find(space, hole->start - 1)
+						: NULL;
+
+	if (head && head->file == tail->file &&
+	    head->start - head->offset == tail->start - tail->offset) {
+		tail->start = head->start;
+		tail->offset = head->offset;
+	}
+}
+
+static void find_file(struct pd_machine *machine, struct pd_record *record,
+		      struct pd_mapping *mapping)
+{
+	struct pd_mmap *mmap = &record->mmap;
+	const struct pd_mapping *original =
+		mmap->may_be_copy
+			? original_of(thread_of(machine, record->pid, record->tid)->process, mmap)
+			: NULL;
+
+	if (original) {
+		mapping->file = original->file;
+		mapping->offset = mmap->offset = original->offset + (mmap->start - original->start);
+		mmap->path = original->file->path;
+	} else {
+		mapping->file = pd_files_get(&machine->files, machine->names, record);
+	}
+	mmap->build_id = mapping->file->build_id;
+}
+
+static void note_file(struct pd_machine *machine, const struct pd_record *record,
+		      struct pd_mapping *mapping)
+{
+	const struct pd_thread *thread = thread_of(machine, record->pid, record->tid);
+	struct pd_process *process = thread->process;
+
+	if (!process->program && is_program(machine, thread, mapping->file))
+		process->program = mapping->file;
+	if ((!record->time || record->time == PD_NO_TIME) && !machine->origin.is_by_pd_record)
+		fill_hole_before(&process->space, mapping);
+}
+
 static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
 {
 	struct pd_mmap *mmap = &record->mmap;
@@ -219,15 +301,15 @@ static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
 
 	if (__builtin_add_overflow(mmap->start, mmap->length, &mapping.end))
 		mapping.end = UINT64_MAX;
-	if (mmap->path && mmap->path != PD_UNKNOWN) {
-		mapping.file = pd_files_get(&machine->files, machine->names, record);
-		mmap->build_id = mapping.file->build_id;
-	}
+	if (mmap->path && mmap->path != PD_UNKNOWN)
+		find_file(machine, record, &mapping);
 	if (mmap->mode == PD_MODE_USER) {
 		struct pd_process *process = thread_of(machine, record->pid, record->tid)->process;
 
 		if (mapping.file && mapping.file->kind == PD_FILE_VDSO)
 			mapping.offset = 0;
+		if (mapping.file && mapping.file->kind == PD_FILE_USER)
+			note_file(machine, record, &mapping);
 		if (pd_path_is_jitdump(pd_name_text(machine->names, mmap->path)))
 			process->jitdump = mapping.file;
 		space = &process->space;

@@ -13,6 +13,8 @@ struct pd_process {
 	struct pd_space space;
 	const struct pd_file *jitdump; /* a jit-PID.dump that it mapped, or NULL */
 
+	const struct pd_file *program; /* its executable, or NULL */
+	bool was_seen_to_exec;
 	struct pd_space before_exec;
 	uint64_t exec_time;
 	size_t thread_count;
@@ -31,7 +33,10 @@ struct pd_machine *pd_machine_new(struct pd_names *names);
 void pd_machine_free(struct pd_machine *machine);
 PD_DEFINE_AUTO(pd_machine)
 
-/* Also completes a PD_MMAP record with the build-id known for its path. */
+/*
+ * Also completes a PD_MMAP record: with the build-id known for its path, and with the file from
+ * which its code was copied.
+ */
 void pd_machine_feed(struct pd_machine *machine, struct pd_record *record);
 
 /* Never NULL: a thread that no record named is made up, as ":TID". */
