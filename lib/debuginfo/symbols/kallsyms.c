@@ -7,6 +7,7 @@
 void pd_kallsyms_free(struct pd_kallsyms *kallsyms)
 {
 	pd_symtab_release(&kallsyms->kernel);
+	pd_symtab_release(&kallsyms->others);
 	pd_keyset_release(&kallsyms->module_names);
 	PD_EACH (module, kallsyms->modules)
 		pd_symtab_release(module);
@@ -41,15 +42,29 @@ static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
 	bool is_code = type == 't' || type == 'w';
 
 	pd_text_split(&module, '\t', &name);
-	if (!name.length || name.bytes[0] == '$' ||
-	    (!is_code && (module.length || (type != 'd' && type != 'b'))))
+	if (!name.length || name.bytes[0] == '$' || type == 'a')
 		return true;
+	bool is_kept = is_code || (!module.length && (type == 'd' || type == 'b'));
+
+	if (module.length || !is_kept)
+		PD_PUSH(kallsyms->others.symbols, (struct pd_symbol){ .start = symbol.start });
+	if (!is_kept)
+		return true;
+	if (name.bytes[0] == '_' && (pd_text_is(name, "_etext") || pd_text_is(name, "_einittext")))
+		symbol.size = 0;
 	if (module.length)
 		table = PD_SLOT(kallsyms->modules, pd_keyset_add(&kallsyms->module_names,
 								 module.bytes, module.length));
 	symbol.text = pd_symtab_keep_text(table, name);
 	PD_PUSH(table->symbols, symbol);
 	return true;
+}
+
+/* No line has a size, so a symbol ends at the next of any kind and of any module. */
+static void finish(struct pd_symtab *table, const struct pd_symtab *others)
+{
+	pd_symtab_end_labels(table, others);
+	pd_symtab_finish(table);
 }
 
 bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_diag *diag)
@@ -75,9 +90,11 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 	}
 	if (diag->failed)
 		return false;
-	pd_symtab_finish(&kallsyms->kernel);
+	pd_symtab_finish(&kallsyms->others);
+	finish(&kallsyms->kernel, &kallsyms->others);
 	PD_EACH (module, kallsyms->modules)
-		pd_symtab_finish(module);
+		finish(module, &kallsyms->others);
+	pd_symtab_release(&kallsyms->others);
 	if (kernel->symbols.count && !kernel->symbols.items[kernel->symbols.count - 1].start)
 		return pd_fail(
 			diag,
