@@ -77,6 +77,7 @@ passes_signal_frame() {
 	same "$(stacks_of ';leaf$' | sed -E 's/;[^;]+;handler/;handler/')" 'waiter;handler;leaf'
 	run -0 --separate-stderr pd-hist -s stack data
 	lacks "$stderr" 'size of the copy'
+	has "$stderr" 'end where the program changed stacks'
 }
 
 @test "a frame pointer that is a caller's is not followed" {
@@ -91,6 +92,41 @@ passes_signal_frame() {
 	gcc -O0 -o app app.c
 	record pd-record ./app
 	same "$(pd-cat -q -F path,stack data | awk '$1 ~ /perf-.*map/ { print $2 }' | sort -u)" '[unknown]'
+}
+
+@test "a jitdump's unwind table leads past code with no frame pointer; without it the stack stops" {
+	gcc -O1 -fno-omit-frame-pointer -o app "$ROOT/t/workloads/trampoline.c"
+	record pd-record -k mono ./app table
+	same "$(stacks_of ';leaf$')" 'main;enter;trampoline;leaf'
+	record pd-record -k mono ./app
+	same "$(stacks_of ';leaf$')" 'trampoline;leaf'
+	run -0 --separate-stderr pd-hist -s stack data
+	has "$stderr" 'end early, in generated code'
+}
+
+@test "a goroutine's stack is whole, the system stack ends at the switch, and no C flag is advised" {
+	needs go
+	cat >app.go <<-'GO'
+		package main
+
+		var kept [][]*int
+
+		func main() {
+			for i := 0; i < 20000; i++ {
+				kept = append(kept[:i%1000], make([]*int, 2000))
+			}
+		}
+	GO
+	go build -o app app.go
+	record pd-record ./app
+	same "$(stacks_of 'main\.main' | cut -d';' -f2,3 | sort -u)" 'runtime.main;main.main'
+	same "$(stacks_of 'systemstack[.a-z0-9]*;.*gcDrain' | cut -c1-19 | sort -u)" runtime.systemstack
+	load symbols
+	{ mapped app - && sample "$(address_of app main.main 9)" u - 1 "10;$(address_of app main.main 9)"; } |
+		stream >chain
+	run -0 --separate-stderr pd-resolve --symfs / chain
+	has "$stderr" 'past Go code'
+	lacks "$stderr" -fno-omit-frame-pointer
 }
 
 @test "the functions that BOLT moved and those that it left are both unwound" {

@@ -5,6 +5,7 @@
  */
 #include "debuginfo/locator.h"
 
+#include "debuginfo/go/module.h"
 #include "debuginfo/symbols/jit_image.h"
 #include "debuginfo/symbols/symbols.h"
 
@@ -276,8 +277,7 @@ struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct p
 
 static uint32_t keep_rule(struct pd_locator *locator, const struct pd_rule *rule)
 {
-	return 1 + pd_keyset_add(&locator->rules, rule,
-				 sizeof(*rule) + rule->length * sizeof(*rule->instructions));
+	return 1 + pd_keyset_add(&locator->rules, rule, pd_rule_size(rule));
 }
 
 static const struct pd_rule *rule_numbered(const struct pd_locator *locator, uint32_t number)
@@ -323,20 +323,25 @@ const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd
 }
 
 /* Goes by no location, since any word on a stack may be asked about. */
-bool pd_code_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address,
-		struct pd_code *code)
+enum pd_contents pd_code_at(struct pd_locator *locator, const struct pd_scope *scope,
+			    uint64_t address, struct pd_code *code)
 {
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
-	const struct pd_image *image = mapping ? open_file(locator, scope, mapping)->image : NULL;
-	const struct pd_elf_file *file = image && image->build ? image->build->files.code : NULL;
 
 	*code = (struct pd_code){ 0 };
+	if (!mapping || mapping->file->kind == PD_FILE_OTHER)
+		return PD_NO_CODE;
+	const struct pd_image *image = open_file(locator, scope, mapping)->image;
+	const struct pd_elf_file *file = image->build ? image->build->files.code : NULL;
+
+	if (image->kind == PD_FILE_JIT)
+		return PD_GENERATED;
 	if (!file || !file->has_code)
-		return false;
+		return PD_UNREAD;
 	if (!pd_image_elf_address(image, mapping, address, &address))
-		return mapping->file->kind != PD_FILE_VDSO;
+		return image->kind == PD_FILE_VDSO ? PD_UNREAD : PD_NO_CODE;
 	*code = pd_code_in(file, address);
-	return true;
+	return code->segment.length ? PD_CODE_AT_HAND : PD_NO_CODE;
 }
 
 struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_scope *scope,
@@ -346,11 +351,32 @@ struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_sc
 
 	if (!mapping)
 		return (struct pd_function){ .name = PD_UNKNOWN };
-	if (mapping->file->kind != PD_FILE_JIT)
-		return pd_image_function(open_file(locator, scope, mapping)->image, mapping,
-					 address);
+	struct pd_image *image = open_file(locator, scope, mapping)->image;
+
+	if (image->kind != PD_FILE_JIT)
+		return pd_image_function(image, mapping, address);
 	return pd_jit_function_at(locator->jit, scope->process, mapping->file, address, scope->time,
 				  &(struct pd_image){ .symbols = locator->symbols });
+}
+
+bool pd_is_go_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address)
+{
+	const struct pd_location *location = pd_locate(locator, scope, address);
+	const struct pd_elf_build *build = location ? location->image->build : NULL;
+	const struct pd_elf_file *code = build ? build->files.code : NULL;
+
+	return code && code->header.e_shnum && pd_may_be_go(code);
+}
+
+const struct pd_rule *pd_generated_rule_at(struct pd_locator *locator, const struct pd_scope *scope,
+					   const struct pd_arch *arch, uint64_t address)
+{
+	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
+
+	if (!mapping)
+		return NULL;
+	return pd_jit_rule_at(locator->jit, scope->process, mapping->file, arch, address,
+			      scope->time);
 }
 
 const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct pd_scope *scope,

@@ -77,12 +77,23 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 /* FILE:LINE or PD_UNKNOWN. */
 pd_name pd_location_srcline(struct pd_location *location);
 
-/* False if the file's instructions are not at hand. Where it has only data, `code` is empty. */
-bool pd_code_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address,
-		struct pd_code *code);
+enum pd_contents {
+	PD_NO_CODE,
+	PD_CODE_AT_HAND,
+	PD_GENERATED,
+	PD_UNREAD, /* the file is missing, or is not ELF */
+};
+
+/* `code` is empty unless it is at hand. */
+enum pd_contents pd_code_at(struct pd_locator *locator, const struct pd_scope *scope,
+			    uint64_t address, struct pd_code *code);
 /* Even if the locator skips functions. */
 struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_scope *scope,
 				  uint64_t address);
+bool pd_is_go_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address);
+/* For generated code, from a jitdump; or NULL. Borrowed until the next call. */
+const struct pd_rule *pd_generated_rule_at(struct pd_locator *locator, const struct pd_scope *scope,
+					   const struct pd_arch *arch, uint64_t address);
 /* What pd_rule_from_x86_code gives, or NULL. It lasts as long as the locator. */
 const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct pd_scope *scope,
 					const struct pd_arch *arch, uint64_t pc,

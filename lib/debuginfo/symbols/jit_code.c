@@ -20,6 +20,7 @@ enum {
 	RECORD_HEADER_SIZE = 16,
 	RECORD_LOAD = 0,
 	RECORD_MOVE = 1,
+	RECORD_UNWINDING = 4,
 };
 
 /* Indexes of functions, oldest first. */
@@ -30,6 +31,7 @@ struct pd_jit_list {
 void pd_jit_code_release(struct pd_jit_code *code)
 {
 	pd_keyset_release(&code->texts);
+	pd_keyset_release(&code->tables);
 	free(code->functions.items);
 	pd_map_release(&code->blocks);
 	PD_EACH (list, code->lists)
@@ -74,7 +76,7 @@ static bool add(struct pd_jit_code *code, uint64_t start, uint64_t size, uint64_
 	/* Threads can write a little out of turn, and look-ups need order. */
 	if (index)
 		time = PD_MAX(time, code->functions.items[index - 1].time);
-	PD_PUSH(code->functions, (struct pd_jit_function){ start, time, size, text });
+	PD_PUSH(code->functions, (struct pd_jit_function){ start, time, size, text, 0 });
 	code->levels |= 1U << level;
 	list_under(code, block_of(start, level), index);
 	if (block_of(start + size - 1, level) != block_of(start, level))
@@ -202,19 +204,39 @@ static void add_record(struct pd_jit_code *code, uint32_t kind, uint64_t time,
 
 	uint64_t start = pd_take_u64(&body), size = pd_take_u64(&body), index = pd_take_u64(&body);
 	struct pd_text name = kind == RECORD_LOAD ? pd_take_string(&body) : PD_TEXT("");
+	uint32_t table = code->next_table;
 
+	if (kind == RECORD_LOAD)
+		code->next_table = 0;
 	if (body.overrun) {
 		note_malformed(code, code->consumed);
 		return;
 	}
 	if (kind == RECORD_LOAD)
 		pd_map_set(&code->text_by_index, index,
-			   1 + (uint64_t)pd_keyset_add(&code->texts, name.bytes, name.length));
+			   (uint64_t)table << 32 |
+				   (1 + pd_keyset_add(&code->texts, name.bytes, name.length)));
 
 	uint64_t number = pd_map_get(&code->text_by_index, index);
 
-	if (number)
-		add(code, start, size, time, number - 1);
+	if (number && add(code, start, size, time, (uint32_t)number - 1))
+		code->functions.items[code->functions.count - 1].table = number >> 32;
+}
+
+/* An .eh_frame and then its index, which is of no use for one function. */
+static void add_table(struct pd_jit_code *code, struct pd_cursor body)
+{
+	uint64_t size = pd_take_u64(&body), index_size = pd_take_u64(&body);
+
+	pd_take_u64(&body); /* how much of it is mapped */
+
+	struct pd_text table = pd_take(&body, size);
+
+	code->next_table = 0;
+	if (body.overrun || index_size > size)
+		note_malformed(code, code->consumed);
+	else if (index_size < size)
+		code->next_table = 1 + pd_keyset_add(&code->tables, table.bytes, size - index_size);
 }
 
 static bool read_header(struct pd_jit_code *code, struct pd_text file)
@@ -260,6 +282,8 @@ bool pd_read_jitdump(struct pd_jit_code *code, struct pd_text file)
 			return true;
 		if (kind == RECORD_LOAD || kind == RECORD_MOVE)
 			add_record(code, kind, time, pd_cursor_over(body, code->is_swapped));
+		else if (kind == RECORD_UNWINDING)
+			add_table(code, pd_cursor_over(body, code->is_swapped));
 		code->consumed += size;
 	}
 }

@@ -12,11 +12,13 @@ struct pd_jit_function {
 	uint64_t start;
 	uint64_t time; /* from when it was there; 0 in a perf map */
 	uint32_t size;
-	uint32_t text; /* a key of `texts` */
+	uint32_t text;  /* a key of `texts` */
+	uint32_t table; /* 1 + a key of `tables`, or 0 */
 };
 
 struct pd_jit_code {
 	struct pd_keyset texts;
+	struct pd_keyset tables; /* each is an .eh_frame */
 	PD_VEC(struct pd_jit_function) functions;
 	struct pd_map blocks; /* an aligned block of addresses to 1 + an index in `lists` */
 	PD_VEC(struct pd_jit_list) lists;
@@ -27,7 +29,9 @@ struct pd_jit_code {
 	size_t line_count;
 	size_t first_malformed;        /* a line's number or a record's offset; 0: none */
 	bool is_swapped, counts_ticks; /* from a jitdump's header */
-	struct pd_map text_by_index;   /* a jitdump's code index to 1 + text */
+	struct pd_map
+		text_by_index; /* a jitdump's code index to 1 + text, and its table above that */
+	uint32_t next_table;   /* for the function that is loaded next */
 };
 
 void pd_jit_code_release(struct pd_jit_code *code);

@@ -25,6 +25,7 @@ struct pd_jit {
 	struct pd_map runtimes; /* by pid */
 	struct runtime *exited[KEPT_EXITS];
 	size_t exit_count;
+	struct pd_generated_rules rules;
 };
 
 struct pd_jit *pd_jit_new(struct pd_symbols *symbols, const struct pd_origin *origin)
@@ -58,6 +59,7 @@ void pd_jit_free(struct pd_jit *jit)
 	for (size_t i = 0; i < KEPT_EXITS; i++)
 		let_go(jit->exited[i]);
 	pd_map_release(&jit->runtimes);
+	pd_generated_rules_release(&jit->rules);
 	free(jit);
 }
 
@@ -286,4 +288,37 @@ struct pd_function pd_jit_function_at(struct pd_jit *jit, const struct pd_proces
 	verdict->trust = maker->files.refusal ? PD_MISMATCHED : PD_NOT_FOUND;
 	verdict->advice = maker->files.refusal ?: own->advice;
 	return function;
+}
+
+/* False if its jitdump has no function there. A function that is a guess gives no table. */
+static bool find_table(struct pd_jit_files *files, const struct pd_file *jitdump, uint64_t address,
+		       uint64_t time, struct pd_generated_place *place)
+{
+	struct pd_image verdict = { .trust = PD_CHECKED };
+
+	pd_jit_files_refresh(files, jitdump);
+	if (!files->dump.code.tables.keys.count)
+		return false;
+	const struct pd_jit_function *function = find(files, &files->dump, address, time, &verdict);
+
+	if (function && function->table && verdict.trust == PD_CHECKED)
+		*place = (struct pd_generated_place){
+			files->dump.code.tables.keys.items[function->table - 1],
+			address - function->start, function->size
+		};
+	return function;
+}
+
+const struct pd_rule *pd_jit_rule_at(struct pd_jit *jit, const struct pd_process *process,
+				     const struct pd_file *file, const struct pd_arch *arch,
+				     uint64_t address, uint64_t time)
+{
+	struct runtime *own = runtime_of(jit, process, file, time);
+	struct pd_generated_place place = { 0 };
+
+	if (!find_table(&own->files, process->jitdump, address, time, &place) &&
+	    maker_of(jit, file) != process->pid)
+		find_table(&parent_of(jit, own, maker_of(jit, file), file)->files, NULL, address,
+			   time, &place);
+	return place.eh_frame.length ? pd_generated_rule(&jit->rules, arch, place) : NULL;
 }

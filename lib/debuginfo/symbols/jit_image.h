@@ -6,6 +6,7 @@
 #pragma once
 
 #include "debuginfo/symbols/image.h"
+#include "debuginfo/unwind/generated.h"
 #include "model/machine/machine.h"
 
 #define PD_JIT_NAMES_NOTHING "the runtime named no code at those addresses"
@@ -18,4 +19,8 @@ PD_DEFINE_AUTO(pd_jit)
 struct pd_function pd_jit_function_at(struct pd_jit *jit, const struct pd_process *process,
 				      const struct pd_file *file, uint64_t address, uint64_t time,
 				      struct pd_image *verdict);
+/* By a jitdump's unwind table. Borrowed until the next call; NULL if there is none. */
+const struct pd_rule *pd_jit_rule_at(struct pd_jit *jit, const struct pd_process *process,
+				     const struct pd_file *file, const struct pd_arch *arch,
+				     uint64_t address, uint64_t time);
 void pd_jit_note_exit(struct pd_jit *jit, int32_t pid, uint64_t time);

@@ -8,6 +8,7 @@
 enum {
 	AARCH64_INSTRUCTION = 4,
 	LONGEST_PROLOGUE = 16, /* instructions */
+	X86_DIRECT_CALL = 5,
 	X86_SP = 4,
 	X86_BP = 5,
 };
@@ -41,16 +42,25 @@ static uint32_t aarch64_instruction(struct pd_code code, int64_t offset)
 	return le32toh(pd_take_u32(&cursor));
 }
 
+bool pd_code_follows_indirect_call(struct pd_code code, const struct pd_arch *arch)
+{
+	if (arch->machine != EM_AARCH64)
+		return pd_x86_ends_in_indirect_call(
+			(struct pd_text){ code.segment.bytes, code.at });
+	/* blr, with or without a key */
+	return (aarch64_instruction(code, -AARCH64_INSTRUCTION) & 0xfefff000) == 0xd63f0000;
+}
+
 bool pd_code_follows_call(struct pd_code code, const struct pd_arch *arch)
 {
+	if (arch->machine == EM_AARCH64)
+		return (aarch64_instruction(code, -AARCH64_INSTRUCTION) & 0xfc000000) ==
+			       0x94000000 ||
+		       pd_code_follows_indirect_call(code, arch);
 	/* A goroutine starts as if called by a `nop` that stands before a call. */
-	if (arch->machine != EM_AARCH64)
-		return pd_x86_ends_in_call((struct pd_text){ code.segment.bytes, code.at }) ||
-		       pd_text_starts(pd_code_from(code, -1), PD_TEXT("\x90\xe8"));
-	uint32_t last = aarch64_instruction(code, -AARCH64_INSTRUCTION);
-
-	/* bl; blr, with or without a key */
-	return (last & 0xfc000000) == 0x94000000 || (last & 0xfefff000) == 0xd63f0000;
+	return pd_text_starts(pd_code_from(code, -X86_DIRECT_CALL), PD_TEXT("\xe8")) ||
+	       pd_text_starts(pd_code_from(code, -1), PD_TEXT("\x90\xe8")) ||
+	       pd_code_follows_indirect_call(code, arch);
 }
 
 /* add x29, sp, #N */

@@ -17,6 +17,7 @@ struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address);
 struct pd_text pd_code_from(struct pd_code code, int64_t offset);
 
 bool pd_code_follows_call(struct pd_code code, const struct pd_arch *arch);
+bool pd_code_follows_indirect_call(struct pd_code code, const struct pd_arch *arch);
 /* Whether the function that starts so many bytes earlier has by now set the frame pointer. */
 bool pd_code_follows_prologue(struct pd_code code, const struct pd_arch *arch, uint32_t offset);
 /*

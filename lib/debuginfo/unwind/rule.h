@@ -50,6 +50,11 @@ union pd_rule_buffer {
 	char room[sizeof(struct pd_rule) + PD_MAX_RULE_LENGTH * sizeof(struct pd_instruction)];
 };
 
+static inline size_t pd_rule_size(const struct pd_rule *rule)
+{
+	return sizeof(*rule) + rule->length * sizeof(*rule->instructions);
+}
+
 /* False if the draft is full. */
 static inline bool pd_rule_add(union pd_rule_buffer *draft, unsigned code, unsigned reg,
 			       uint64_t operand)

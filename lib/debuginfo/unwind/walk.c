@@ -10,7 +10,6 @@ enum {
 	STEPS_WITHOUT_STACK = 2,
 	/* A frame pointer further past the copy than a thread's whole stack is none. */
 	LARGEST_FRAME = 8 << 20,
-	LARGEST_COPY = 1 << 16,
 	CACHE_LINE = 64,
 	PREFETCHED = 2048,
 };
@@ -187,7 +186,8 @@ static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule
 	set_register(task, arch->pc, return_address);
 	walk->is_interrupted = rule->is_signal_return;
 	if (rule->is_signal_return)
-		walk->has_left_stack = task->registers[arch->sp] - task->stack_start > LARGEST_COPY;
+		walk->has_left_stack =
+			task->registers[arch->sp] - task->stack_start > PD_LARGEST_COPY;
 	walk->sp_is_floor = rule->caveat == PD_CFA_IS_FLOOR;
 	return return_address ? PD_STEPPED : PD_REACHED_ROOT;
 }

@@ -8,6 +8,10 @@
 #include "debuginfo/unwind/rule.h"
 #include "debuginfo/unwind/snapshot.h"
 
+enum {
+	PD_LARGEST_COPY = 1 << 16
+};
+
 struct pd_walk {
 	struct pd_snapshot task; /* with the registers of the frame that was reached */
 	size_t steps_left;

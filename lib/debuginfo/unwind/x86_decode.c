@@ -151,15 +151,13 @@ bool pd_x86_decode(struct pd_text bytes, bool is_64_bit, struct pd_x86_instructi
 	return !code.overrun && form != '?' && form != 'p';
 }
 
-bool pd_x86_ends_in_call(struct pd_text code)
+bool pd_x86_ends_in_indirect_call(struct pd_text code)
 {
 	for (size_t length = 2; length <= PD_MIN(code.length, LONGEST_CALL); length++) {
 		struct pd_text end = pd_text_after(code, code.length - length);
 		uint8_t first = *end.bytes;
 		struct pd_x86_instruction call;
 
-		if (first == 0xe8 && length == 5)
-			return true;
 		if (first == 0xff && pd_x86_decode(end, true, &call) && call.reg == 2 &&
 		    call.length == length)
 			return true;

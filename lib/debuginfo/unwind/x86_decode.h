@@ -30,5 +30,5 @@ struct pd_x86_instruction {
 
 /* False if the code ends too soon, or is of a rare form. */
 bool pd_x86_decode(struct pd_text code, bool is_64_bit, struct pd_x86_instruction *instruction);
-/* Whether the last bytes can be read as a call. */
-bool pd_x86_ends_in_call(struct pd_text code);
+/* Whether the last bytes can be read as a call through a register or memory. */
+bool pd_x86_ends_in_indirect_call(struct pd_text code);

@@ -6,6 +6,7 @@
 #include "stream/resolve/frames.h"
 
 #include "base/cursor.h"
+#include "stream/resolve/breaks.h"
 #include "stream/resolve/user_stack.h"
 
 static void load_chain(struct pd_lookup *lookup, struct pd_text chain)
@@ -210,7 +211,7 @@ static bool name_by_copying(struct pd_lookup *lookup, bool retry)
 	return gained;
 }
 
-bool pd_frames_find_names(struct pd_lookup *lookup)
+static bool find_names(struct pd_lookup *lookup)
 {
 	const struct pd_symbol_options *options = lookup->options;
 	struct pd_sample *sample = &lookup->record->sample;
@@ -233,6 +234,17 @@ bool pd_frames_find_names(struct pd_lookup *lookup)
 		look_up_in_place(lookup, true);
 	publish(lookup, PD_STACK_NAMED);
 	return true;
+}
+
+bool pd_frames_find_names(struct pd_lookup *lookup)
+{
+	const struct pd_unresolved *unresolved = &lookup->unresolved;
+	bool was_copied = lookup->record->sample.stack.user.stack.length;
+	bool changed = find_names(lookup);
+
+	if (PD_UNLIKELY(unresolved->unmapped_caller.last_serial == unresolved->serial))
+		pd_note_broken_chain(lookup, was_copied);
+	return changed;
 }
 
 bool pd_frames_retry(struct pd_lookup *lookup)

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #define QUIET_BELOW_PERCENT 1.0
+#define KEEP_POINTERS                                                                              \
+	"have the runtime keep frame pointers (java -XX:+PreserveFramePointer), or write unwind tables for --call-graph dwarf (python -X perf_jit)"
 
 static double percent(uint64_t part, uint64_t whole)
 {
@@ -90,6 +92,39 @@ static void report(struct pd_diag *diag, enum pd_level level, uint64_t part, uin
 	pd_say(diag, PD_MAX(level, level_for(part, whole)), "%s", pd_buf_string(&clause));
 }
 
+static void report_breaks(const struct pd_unresolved *unresolved, struct pd_diag *diag)
+{
+	const struct pd_affected *chain = unresolved->broken_chain, *lost = unresolved->lost_track;
+	uint64_t all = unresolved->samples, copied = unresolved->copied.samples;
+	uint64_t unexplained =
+		unresolved->unmapped_caller.samples - unresolved->explained_caller.samples;
+
+	report(diag, PD_DETAIL, chain[PD_NATIVE_CODE].samples + unexplained, all, "samples",
+	       "have a caller outside every recorded mapping, as when code has no frame pointers; "
+	       "build it with -fno-omit-frame-pointer, or record with --call-graph dwarf");
+	report(diag, PD_DETAIL, chain[PD_GO_CODE].samples, all, "samples",
+	       "have a caller outside every recorded mapping, past Go code: its runtime does not mark "
+	       "the end of a thread's own stack, so the frames from there outwards mean nothing");
+	report(diag, PD_DETAIL, chain[PD_GENERATED_CODE].samples, all, "samples",
+	       "have a caller outside every recorded mapping, past generated code; " KEEP_POINTERS);
+	report(diag, PD_DETAIL, unresolved->cut_by_copy.samples, copied, "copied stacks",
+	       "were cut short by the size of the copy; "
+	       "raise it with --call-graph dwarf,BYTES (at most 65528)");
+	report(diag, PD_DETAIL, unresolved->uncopied.samples, copied, "copied stacks",
+	       "end early, at memory that the kernel could not copy, such as a page that was never "
+	       "touched; --call-graph fp does not need it");
+	report(diag, PD_DETAIL, unresolved->switched.samples, copied, "copied stacks",
+	       "end where the program changed stacks, since only the one in use is copied; "
+	       "--call-graph fp may go on");
+	report(diag, PD_DETAIL, lost[PD_NATIVE_CODE].samples, copied, "copied stacks",
+	       "end early, at code with no frame pointer whose unwind information is missing; "
+	       "install its debug file, or build it with -fasynchronous-unwind-tables");
+	report(diag, PD_DETAIL, lost[PD_GO_CODE].samples, copied, "copied stacks",
+	       "end early, in Go code; Go keeps frame pointers, so record with --call-graph fp");
+	report(diag, PD_DETAIL, lost[PD_GENERATED_CODE].samples, copied, "copied stacks",
+	       "end early, in generated code with neither a frame pointer nor an unwind table; " KEEP_POINTERS);
+}
+
 void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 			  const struct pd_names *names, struct pd_diag *diag)
 {
@@ -115,15 +150,7 @@ void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 	report(diag, PD_DETAIL, unresolved->outside_host.samples, all, "samples",
 	       "left unresolved: they ran in a guest or the hypervisor, outside every recorded "
 	       "mapping; record inside the guest");
-	report(diag, PD_DETAIL, unresolved->unmapped_caller.samples, all, "samples",
-	       "have a caller outside every recorded mapping, as when code has no frame pointers; "
-	       "build it with -fno-omit-frame-pointer, or record with --call-graph dwarf");
-	report(diag, PD_DETAIL, unresolved->cut_by_copy.samples, copied, "copied stacks",
-	       "were cut short by the size of the copy; "
-	       "raise it with --call-graph dwarf,BYTES (at most 65528)");
-	report(diag, PD_DETAIL, unresolved->lost_track.samples, copied, "copied stacks",
-	       "end early, at code with no frame pointer whose unwind information is missing, "
-	       "or at memory that the kernel could not copy");
+	report_breaks(unresolved, diag);
 	report(diag, PD_WARNING, unresolved->foreign.samples, copied, "copied stacks",
 	       "were not unwound: that takes the registers of an x86 or 64-bit ARM task; "
 	       "record with --call-graph fp");

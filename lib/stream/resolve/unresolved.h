@@ -17,14 +17,33 @@ struct pd_unresolved_file {
 	struct pd_affected unnamed, unchecked, without_line;
 };
 
+enum pd_code_kind {
+	PD_NATIVE_CODE,
+	PD_GO_CODE,
+	PD_GENERATED_CODE,
+	PD_CODE_KINDS,
+};
+
+enum {
+	PD_RECENT_KINDS = 64
+};
+
+struct pd_recent_kind {
+	pd_name path;
+	enum pd_code_kind kind;
+};
+
 struct pd_unresolved {
 	uint64_t serial, count; /* of the sample in hand */
 	uint64_t samples;
 	struct pd_affected unmapped, unmapped_caller, unmapped_in_kernel;
 	struct pd_affected hidden_kernel, outside_host, without_maps;
 	struct pd_affected without_mmap_line;
-	struct pd_affected copied, cut_by_copy, lost_track, foreign, too_deep;
-	PD_VEC(struct pd_unresolved_file) files; /* by their index in the locator */
+	struct pd_affected copied, cut_by_copy, uncopied, switched, foreign, too_deep;
+	struct pd_affected lost_track[PD_CODE_KINDS], broken_chain[PD_CODE_KINDS];
+	struct pd_affected explained_caller; /* those of `unmapped_caller` that are counted above */
+	struct pd_recent_kind recent_kinds[PD_RECENT_KINDS]; /* by path */
+	PD_VEC(struct pd_unresolved_file) files;             /* by their index in the locator */
 };
 
 static inline struct pd_unresolved_file *pd_unresolved_in(struct pd_unresolved *unresolved,

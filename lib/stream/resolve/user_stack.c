@@ -1,6 +1,7 @@
 #include "stream/resolve/user_stack.h"
 
 #include "debuginfo/signature.h"
+#include "stream/resolve/breaks.h"
 #include "stream/resolve/without_table.h"
 
 #include <elf.h>
@@ -62,6 +63,17 @@ static size_t count_user_frames(const struct pd_lookup *lookup)
 	return count;
 }
 
+/* The outermost frame may be junk, which tells nothing of the code. */
+static void note_lost_track(struct pd_lookup *lookup, uint64_t pc)
+{
+	struct pd_scope scope = pd_lookup_scope(lookup, PD_MODE_USER, pc);
+	const struct pd_frame *last = &lookup->spare.items[lookup->spare.count - 1];
+
+	if (lookup->spare.count > 1 && !may_be_code(&scope, last->ip))
+		last--;
+	pd_note_lost_track(lookup, &scope, last->ip);
+}
+
 static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t pc,
 			size_t recorded)
 {
@@ -75,8 +87,14 @@ static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t
 	pd_lookup_splice(lookup, 0, recorded);
 	if (end == PD_REACHED_END_OF_COPY && lookup->record->sample.stack.user.stack_is_full)
 		pd_unresolved_note(unresolved, &unresolved->cut_by_copy);
-	else if (end != PD_REACHED_ROOT && end != PD_STEPPED)
-		pd_unresolved_note(unresolved, &unresolved->lost_track);
+	else if (end == PD_REACHED_END_OF_COPY)
+		pd_unresolved_note(unresolved, &unresolved->uncopied);
+	else if (end == PD_REACHED_OTHER_STACK)
+		pd_unresolved_note(unresolved, &unresolved->switched);
+	else if (end == PD_LOST_TRACK && !lookup->spare.count)
+		pd_unresolved_note(unresolved, &unresolved->uncopied);
+	else if (end == PD_LOST_TRACK)
+		note_lost_track(lookup, pc);
 }
 
 /* A frame-pointer chain skips the caller of a function that has not stored the link register. */

@@ -7,6 +7,11 @@
 #include "debuginfo/signature.h"
 #include "debuginfo/unwind/x86_kernel.h"
 
+enum {
+	TOP_WORDS = 2,
+	TRAMPOLINE_WORDS = 8,
+};
+
 struct place {
 	struct pd_locator *locator;
 	const struct pd_scope *scope;
@@ -20,24 +25,17 @@ static uint64_t bare(const struct place *place, uint64_t address)
 		       : address;
 }
 
-/* Generated code, and a file that is not at hand, get the benefit of the doubt. */
-static bool may_be_code(const struct place *place, uint64_t address, struct pd_code *code)
+static enum pd_contents code_at(const struct place *place, uint64_t address, struct pd_code *code)
 {
-	const struct pd_mapping *mapping = pd_space_find(place->scope->space, address);
-
-	*code = (struct pd_code){ 0 };
-	if (!mapping || mapping->file->kind == PD_FILE_OTHER)
-		return false;
-	if (mapping->file->kind == PD_FILE_JIT)
-		return true;
-	return !pd_code_at(place->locator, place->scope, address, code) || code->segment.length;
+	return pd_code_at(place->locator, place->scope, address, code);
 }
 
+/* Code that cannot be read gets the benefit of the doubt. */
 static bool may_return_to(const struct place *place, uint64_t address)
 {
 	struct pd_code code;
 
-	if (!may_be_code(place, address - 1, &code))
+	if (code_at(place, address - 1, &code) == PD_NO_CODE)
 		return false;
 	code.at++;
 	if (!code.segment.length || pd_code_follows_call(code, place->arch))
@@ -71,8 +69,41 @@ static bool hides_no_frame(const struct place *place, struct pd_snapshot *task, 
 
 	for (uint64_t at = task->registers[place->arch->sp];
 	     at < end && pd_snapshot_load(task, at, &word); at += place->arch->word_size)
-		if (may_be_code(place, bare(place, word), &code))
+		if (code_at(place, bare(place, word), &code) != PD_NO_CODE)
 			return false;
+	return true;
+}
+
+/*
+ * Generated code cannot be read, and its frames are full of old return addresses. These are taken
+ * for live: one beside a saved copy of the frame pointer, one at the very top, and one of native
+ * code that may have called it, unless that is in a frame record that was left behind.
+ */
+static bool generated_code_hides_no_frame(const struct place *place, struct pd_snapshot *task,
+					  uint64_t start, uint64_t size)
+{
+	const struct pd_arch *arch = place->arch;
+	uint64_t sp = task->registers[arch->sp], fp = task->registers[arch->fp];
+	uint64_t below = 0, word = 0;
+	struct pd_code code;
+
+	pd_snapshot_load(task, fp + arch->word_size, &word);
+	bool has_generated_caller = code_at(place, bare(place, word), &code) == PD_GENERATED;
+
+	for (uint64_t at = sp; at < fp && pd_snapshot_load(task, at, &word);
+	     at += arch->word_size, below = word) {
+		uint64_t address = bare(place, word), depth = (at - sp) / arch->word_size;
+		enum pd_contents contents = code_at(place, address, &code);
+
+		if (contents == PD_NO_CODE || address - start < size)
+			continue;
+		if (below == fp || (depth < TOP_WORDS && contents != PD_UNREAD))
+			return false;
+		if (contents == PD_CODE_AT_HAND &&
+		    (depth < TRAMPOLINE_WORDS || !has_generated_caller) &&
+		    below - at > PD_LARGEST_COPY && pd_code_follows_indirect_call(code, arch))
+			return false;
+	}
 	return true;
 }
 
@@ -101,8 +132,10 @@ static bool owns_frame_pointer(const struct place *place, struct pd_walk *walk, 
 
 	if (minds_link && !link_hides_no_frame(task, fp, address - function.offset, function.size))
 		return false;
-	/* What looks like a return address may then be an old one, unless the frame is down again.
-	 */
+	if (code_at(place, address, &(struct pd_code){ 0 }) == PD_GENERATED)
+		return generated_code_hides_no_frame(place, task, address - function.offset,
+						     function.size);
+	/* After a prologue, a return address is an old one, unless the frame is down again. */
 	if (function.size && pd_code_follows_prologue(code, arch, function.offset + pc - address))
 		fp = PD_MIN(fp, task->registers[arch->sp] + (walk->is_interrupted && !minds_link));
 	return hides_no_frame(place, task, fp);
@@ -112,14 +145,17 @@ static const struct pd_rule *likely_rule(const struct place *place, const struct
 					 uint64_t pc, struct pd_code code,
 					 union pd_rule_buffer *draft)
 {
-	const struct pd_mapping *mapping = pd_space_find(place->scope->space, pc);
+	uint64_t address = pc - !walk->is_interrupted;
+	enum pd_file_kind kind = pd_space_find(place->scope->space, address)->file->kind;
 
+	if (code_at(place, address, &(struct pd_code){ 0 }) == PD_GENERATED)
+		return pd_generated_rule_at(place->locator, place->scope, place->arch, address);
 	if (place->arch->machine == EM_AARCH64)
 		return NULL;
 	if (code.segment.length)
 		return pd_traced_rule_at(place->locator, place->scope, place->arch, pc,
 					 !walk->is_interrupted);
-	if (mapping && mapping->file->kind == PD_FILE_VDSO && place->arch->machine == EM_386 &&
+	if (kind == PD_FILE_VDSO && place->arch->machine == EM_386 &&
 	    pd_rule_for_i386_vdso(draft, &walk->task))
 		return &draft->rule;
 	return NULL;
@@ -132,7 +168,7 @@ enum pd_step pd_step_without_table(struct pd_locator *locator, const struct pd_s
 	union pd_rule_buffer draft;
 	struct pd_code code;
 
-	if (!may_be_code(&place, pc - !walk->is_interrupted, &code))
+	if (code_at(&place, pc - !walk->is_interrupted, &code) == PD_NO_CODE)
 		return PD_LOST_TRACK;
 	code.at += !walk->is_interrupted;
 	if (!walk->is_interrupted && code.segment.length && !pd_code_follows_call(code, place.arch))
