@@ -31,7 +31,8 @@ struct pd_container {
 	struct feature features[PD_FEATURE_BITS];
 	struct pd_keyset build_ids; /* whole entries */
 	struct pd_file_header header;
-	struct pd_section open_table; /* of the last checkpoint, until the data grows over it */
+	struct pd_file_section
+		open_table; /* of the last checkpoint, until the data grows over it */
 	struct pd_arena arena;
 };
 
@@ -243,7 +244,7 @@ static void put_early_features(struct pd_container *container)
 static void put_file_head(struct pd_container *container)
 {
 	struct pd_file_header *header = &container->header;
-	struct pd_section ids = { sizeof(*header), 0 };
+	struct pd_file_section ids = { sizeof(*header), 0 };
 
 	header->magic = PD_MAGIC;
 	header->size = sizeof(*header);
@@ -254,8 +255,8 @@ static void put_file_head(struct pd_container *container)
 	header->attrs.offset = position(container);
 	header->attrs.size = container->events.count * header->attr_entry_size;
 	PD_EACH (event, container->events) {
-		ids = (struct pd_section){ ids.offset + ids.size,
-					   event->id_count * sizeof(uint64_t) };
+		ids = (struct pd_file_section){ ids.offset + ids.size,
+						event->id_count * sizeof(uint64_t) };
 		put_attr(container, container->buf, event);
 		pd_put(container->buf, &ids, sizeof(ids));
 	}
@@ -329,7 +330,7 @@ static void end_data(struct pd_container *container)
 /* Makes a long round marker of the last checkpoint's table, so that perf can read past it. */
 static bool close_table(struct pd_container *container)
 {
-	struct pd_section table = container->open_table;
+	struct pd_file_section table = container->open_table;
 	struct perf_event_header round = { PD_RECORD_FINISHED_ROUND, 0, table.size };
 
 	container->open_table.size = 0;
@@ -353,7 +354,7 @@ static bool write_header(struct pd_container *container)
 static bool checkpoint_with_table(struct pd_container *container)
 {
 	end_data(container);
-	struct pd_section table = { position(container), 0 };
+	struct pd_file_section table = { position(container), 0 };
 	size_t start = container->buf->length;
 
 	pd_put_u64(container->buf, PD_OPEN_TABLE);
@@ -403,7 +404,7 @@ static void put_features(struct pd_container *container)
 	uint64_t offset = position(container);
 
 	for (unsigned bit = 0; bit < PD_FEATURE_BITS; bit++)
-		offset += container->features[bit].is_set * sizeof(struct pd_section);
+		offset += container->features[bit].is_set * sizeof(struct pd_file_section);
 	for (unsigned bit = 0; bit < PD_FEATURE_BITS; bit++) {
 		if (container->features[bit].is_set)
 			list_feature(container, bit, offset);

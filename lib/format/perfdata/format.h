@@ -20,7 +20,7 @@ enum {
 	PD_PORTABLE_ATTR_SIZE = 128, /* the largest that perf 6.1 reads from a file */
 };
 
-struct pd_section {
+struct pd_file_section {
 	uint64_t offset, size;
 };
 
@@ -28,7 +28,7 @@ struct pd_file_header {
 	uint64_t magic;
 	uint64_t size; /* of this header: the oldest end after `data`, or after `event_types` */
 	uint64_t attr_entry_size;
-	struct pd_section attrs, data, event_types;
+	struct pd_file_section attrs, data, event_types;
 	uint64_t features[4];
 };
 

@@ -167,7 +167,7 @@ static bool skip_open_table(struct pd_framer *framer)
 		return false;
 	uint64_t size = pd_take_u64(&cursor);
 
-	if (size < sizeof(struct pd_section) || size > framer->source->window.length)
+	if (size < sizeof(struct pd_file_section) || size > framer->source->window.length)
 		return false;
 	pd_source_consume(framer->source, size);
 	return true;

@@ -28,21 +28,22 @@ static bool is_header_size(uint64_t size)
 	       (size >= OLDEST_HEADER_SIZE && size <= LARGEST_HEADER_SIZE);
 }
 
-static struct pd_section take_section(struct pd_cursor *cursor)
+static struct pd_file_section take_section(struct pd_cursor *cursor)
 {
 	uint64_t offset = pd_take_u64(cursor);
 
-	return (struct pd_section){ offset, pd_take_u64(cursor) };
+	return (struct pd_file_section){ offset, pd_take_u64(cursor) };
 }
 
-static bool fits(const struct file *file, struct pd_section section)
+static bool fits(const struct file *file, struct pd_file_section section)
 {
 	return !section.size || (section.offset <= file->bytes.length &&
 				 section.size <= file->bytes.length - section.offset);
 }
 
 /* As much of a section as the file holds. The first that is not whole is reported. */
-static struct pd_cursor open_section(struct file *file, struct pd_section section, const char *what)
+static struct pd_cursor open_section(struct file *file, struct pd_file_section section,
+				     const char *what)
 {
 	struct pd_recording *recording = file->recording;
 	struct pd_text bytes =
@@ -65,14 +66,14 @@ static bool read_attrs(struct file *file, const struct pd_file_header *header)
 	struct pd_recording *recording = file->recording;
 	struct pd_cursor table = open_section(file, header->attrs, "its events");
 
-	if (header->attr_entry_size < PERF_ATTR_SIZE_VER0 + sizeof(struct pd_section))
+	if (header->attr_entry_size < PERF_ATTR_SIZE_VER0 + sizeof(struct pd_file_section))
 		return pd_damage_at(recording->source, file->base + PD_PIPE_HEADER_SIZE,
 				    "an event cannot have the size %" PRIu64,
 				    header->attr_entry_size);
 	while (table.left >= header->attr_entry_size) {
 		struct pd_event *event = pd_recording_add_event(
 			recording,
-			pd_take(&table, header->attr_entry_size - sizeof(struct pd_section)));
+			pd_take(&table, header->attr_entry_size - sizeof(struct pd_file_section)));
 		struct pd_cursor ids = open_section(file, take_section(&table), "its sample ids");
 
 		if (!event)
@@ -105,12 +106,13 @@ static void take_bitmap(struct pd_cursor cursor, uint64_t words[4])
 	}
 }
 
-static struct pd_section feature_table(const struct pd_file_header *header)
+static struct pd_file_section feature_table(const struct pd_file_header *header)
 {
-	struct pd_section table = { header->data.offset + header->data.size, 0 };
+	struct pd_file_section table = { header->data.offset + header->data.size, 0 };
 
 	for (size_t i = 0; i < PD_COUNT(header->features); i++)
-		table.size += __builtin_popcountll(header->features[i]) * sizeof(struct pd_section);
+		table.size +=
+			__builtin_popcountll(header->features[i]) * sizeof(struct pd_file_section);
 	return table;
 }
 
@@ -122,7 +124,7 @@ static void read_features(struct file *file, const struct pd_file_header *header
 	for (unsigned bit = 0; bit < PD_FEATURE_BITS; bit++) {
 		if (!(header->features[bit / 64] >> bit % 64 & 1))
 			continue;
-		struct pd_section section = take_section(&table);
+		struct pd_file_section section = take_section(&table);
 		struct pd_cursor body = open_section(file, section, what);
 
 		if (!table.overrun && fits(file, section))
@@ -135,7 +137,7 @@ static void read_features(struct file *file, const struct pd_file_header *header
  * would. */
 static bool is_unfinished(const struct file *file, const struct pd_file_header *header)
 {
-	struct pd_section table = feature_table(header);
+	struct pd_file_section table = feature_table(header);
 
 	if (header->data.size)
 		return false;
@@ -180,7 +182,7 @@ static bool read_file_layout(struct pd_recording *recording, uint64_t size,
 	struct pd_source *source = recording->source;
 	struct file file = { recording, source->window, source->offset, 0, 0 };
 	struct pd_cursor cursor =
-		open_section(&file, (struct pd_section){ 0, size }, "a whole header");
+		open_section(&file, (struct pd_file_section){ 0, size }, "a whole header");
 	struct pd_file_header header = { 0 };
 
 	if (recording->is_damaged)
@@ -200,7 +202,8 @@ static bool read_file_layout(struct pd_recording *recording, uint64_t size,
 		return pd_damage_at(source, file.base + offsetof(struct pd_file_header, data),
 				    "the records cannot lie inside the header");
 	if (header.data.offset > file.bytes.length) {
-		open_section(&file, (struct pd_section){ header.data.offset, 1 }, "its records");
+		open_section(&file, (struct pd_file_section){ header.data.offset, 1 },
+			     "its records");
 		return false;
 	}
 	read_data_bounds(&file, &header, layout);
