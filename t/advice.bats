@@ -96,3 +96,12 @@ losing() {
 		if [[ $recorder == 6.1 ]]; then has "$stderr" pd-record; else lacks "$stderr" pd-record; fi
 	done
 }
+
+@test "perf script's text with addresses but no names is told to print them" {
+	for place in '           401000' '           401000 (/app)' $'\n\t401000\n\t401100\n'; do
+		echo "            app 7 1.000000: 1 cycles: $place" >text
+		run -0 bash -c 'pd-hist text && pd-cat text | pd-hist'
+		has "$output" "-F +sym"
+		lacks "$output" map
+	done
+}

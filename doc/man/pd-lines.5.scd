@@ -129,7 +129,8 @@ The rest have _TIME CPU PID TID_ after their first word, and then:
 |  *fork*, *exit* _PPID PTID_
 :  A new process starts with its parent's maps.
 |  *lost* _EVENT COUNT_
-:  The kernel dropped samples.
+:  The kernel dropped samples. With no thread, a clock's may be periods that its
+   timer missed; see *pd-record*(1).
 
 In an mmap line, a build-id of all zeros marks a build that is known to have been
 replaced. The kernel's path ends in a symbol, as in [kernel.kallsyms]\_text, and

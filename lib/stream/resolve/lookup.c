@@ -1,5 +1,14 @@
 #include "stream/resolve/lookup.h"
 
+#include "model/event.h"
+
+static bool is_imported(const struct pd_lookup *lookup)
+{
+	struct pd_text details = pd_name_text(lookup->names, pd_details_of_event(lookup->record));
+
+	return pd_event_detail(details, PD_EVENT_SOURCE).length;
+}
+
 static struct pd_affected *why_unmapped(struct pd_lookup *lookup, const struct pd_scope *scope,
 					uint64_t address)
 {
@@ -33,7 +42,9 @@ pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *sco
 	}
 	if (attempt == PD_RETRIED)
 		return PD_UNKNOWN;
-	if (*path != name.path)
+	if (is_imported(lookup))
+		pd_unresolved_note(unresolved, &unresolved->imported);
+	else if (*path != name.path)
 		pd_unresolved_note(unresolved, &unresolved->without_mmap_line);
 	else
 		pd_unresolved_note(unresolved, why_unmapped(lookup, scope, address));

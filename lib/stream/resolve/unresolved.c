@@ -135,6 +135,9 @@ void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 	       "samples",
 	       "left unresolved: no earlier mmap line agrees with their paths; "
 	       "run pd-resolve before grep, sort or the like");
+	report(diag, strict ? PD_LOSS : PD_WARNING, unresolved->imported.samples, all, "samples",
+	       "left unresolved: another tool wrote their addresses but no names; "
+	       "give pd the perf.data itself, or perf script -F +sym");
 	report(diag, PD_DETAIL, unresolved->unmapped.samples, all, "samples",
 	       "left unresolved: they lie outside every recorded mapping, "
 	       "as when records of mappings were lost, or code was moved with mremap");

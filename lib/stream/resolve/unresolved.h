@@ -38,7 +38,7 @@ struct pd_unresolved {
 	uint64_t samples;
 	struct pd_affected unmapped, unmapped_caller, unmapped_in_kernel;
 	struct pd_affected hidden_kernel, outside_host, without_maps;
-	struct pd_affected without_mmap_line;
+	struct pd_affected without_mmap_line, imported;
 	struct pd_affected copied, cut_by_copy, uncopied, switched, foreign, too_deep;
 	struct pd_affected lost_track[PD_CODE_KINDS], broken_chain[PD_CODE_KINDS];
 	struct pd_affected explained_caller; /* those of `unmapped_caller` that are counted above */
