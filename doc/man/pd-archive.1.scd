@@ -28,8 +28,9 @@ Each build is sought in the build-id directory, at its recorded path, wherever
 the symbol options of *pd*(7) say and, with *--debuginfod*, on the servers in
 *DEBUGINFOD_URLS*. A file goes in only if it has the listed build-id. With it go
 its separate debug file and that file's dwz supplement. The vdso, the kernel's
-symbol table and modules go in like any other file. JIT code has no build-id and
-does not, which is warned of; *pd-resolve -b* keeps its names.
+symbol table and modules go in like any other file. So do the perf maps and
+jitdumps that *pd-record*(1) kept. Other recorders keep none, which is warned
+of; *pd-resolve -b* then keeps the names of JIT code.
 
 Every build that is not found is named, and the rest is packed. So is a file that
 was touched but has no build-id in the recording. If it held only callers, for
@@ -98,7 +99,7 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 # THE BUILD-ID DIRECTORY
 
 ```
-PATH/ID/elf, debug, vdso or kallsyms
+PATH/ID/elf, debug, vdso, kallsyms, perf-map or jitdump
 .build-id/xx/rest -> ../../PATH/ID
 .pd-twins/ID/HASH -> ../../PATH/ID
 ```

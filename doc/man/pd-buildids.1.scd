@@ -12,7 +12,8 @@ pd-buildids - list the files of a recording by build-id
 
 Prints _BUILDID PATH_ for each file that a recording names and has a build-id
 for, sorted by path. Two builds at one path are two lines. Paths are escaped as
-in *pd-lines*(5). *pd-archive*(1) reads the list.
+in *pd-lines*(5). *pd-archive*(1) reads the list. The perf map and jitdump
+that *pd-record*(1) kept for a process are one line, /tmp/perf-_PID_.map.
 
 A _FILE_ is a recording in either form, or such a list, from here or from *perf
 buildid-list*. A list is taken whole, since it has no samples.

@@ -212,6 +212,11 @@ A file with no build-id gets one made from its contents, and its copy carries
 that id, for perf too. A file that has one also gets a fingerprint, since patchelf
 and BOLT leave several files with one id. See doc/symbols.md.
 
+Generated code gets a made-up build-id for each process. Once it is hit, the
+process's perf map and jitdump are copied under that id, from inside its
+container if need be: as they double in size, at each rotation, and when the
+process or the recording ends. With *-N* there is no id and no copy.
+
 # IF IT IS CUT SHORT
 
 The rings are drained and the output is made readable five times a second, so

@@ -17,7 +17,8 @@ struct pd_copy_queue {
 	bool has_warned;
 
 	pthread_mutex_t lock; /* over all below */
-	pthread_cond_t has_news;
+	pthread_cond_t has_news, has_run_dry;
+	bool is_busy;
 	struct job *first, **end;
 	bool is_closing;
 	size_t failure_count;
@@ -28,10 +29,14 @@ struct pd_copy_queue {
 static struct job *wait_for_job(struct pd_copy_queue *queue)
 {
 	pthread_mutex_lock(&queue->lock);
+	queue->is_busy = false;
+	if (!queue->first)
+		pthread_cond_signal(&queue->has_run_dry);
 	while (!queue->first && !queue->is_closing)
 		pthread_cond_wait(&queue->has_news, &queue->lock);
 	struct job *job = queue->first;
 
+	queue->is_busy = job;
 	if (job && !(queue->first = job->next))
 		queue->end = &queue->first;
 	pthread_mutex_unlock(&queue->lock);
@@ -78,6 +83,7 @@ struct pd_copy_queue *pd_copy_queue_new(const char *buildid_dir, struct pd_diag 
 					 .diag = diag,
 					 .lock = PTHREAD_MUTEX_INITIALIZER,
 					 .has_news = PTHREAD_COND_INITIALIZER,
+					 .has_run_dry = PTHREAD_COND_INITIALIZER,
 					 .end = &queue->first };
 	int error = pthread_create(&queue->thread, NULL, work, queue);
 
@@ -132,6 +138,14 @@ void pd_copy_queue_add_bytes(struct pd_copy_queue *queue, const struct pd_store_
 			     struct pd_text bytes)
 {
 	add(queue, key, -1, bytes);
+}
+
+void pd_copy_queue_wait(struct pd_copy_queue *queue)
+{
+	pthread_mutex_lock(&queue->lock);
+	while (queue->first || queue->is_busy)
+		pthread_cond_wait(&queue->has_run_dry, &queue->lock);
+	pthread_mutex_unlock(&queue->lock);
 }
 
 void pd_copy_queue_report(struct pd_copy_queue *queue)

@@ -17,5 +17,7 @@ void pd_copy_queue_add_fd(struct pd_copy_queue *queue, const struct pd_store_key
 /* The bytes are borrowed until the queue is freed. */
 void pd_copy_queue_add_bytes(struct pd_copy_queue *queue, const struct pd_store_key *key,
 			     struct pd_text bytes);
+/* Until no copy is left. */
+void pd_copy_queue_wait(struct pd_copy_queue *queue);
 /* Warns of the first failure, if there has been one and that is news. */
 void pd_copy_queue_report(struct pd_copy_queue *queue);

@@ -13,8 +13,9 @@ enum {
 struct process {
 	int pid;
 	struct pd_space space;
-	size_t thread_count;
-	bool is_all_listed; /* every file that it maps is, as hit */
+	size_t thread_count, ended_count;
+	struct pd_kept_jit *jit; /* or NULL */
+	bool is_all_listed;      /* every file that it maps is, as hit */
 };
 
 struct thread {
@@ -46,10 +47,14 @@ static void forget_thread(struct pd_live_tasks *tasks, int tid)
 	PD_AUTO_FREE struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
 	pd_map_set(&tasks->threads, tid, 0);
-	if (!thread || --thread->process->thread_count)
+	if (!thread)
+		return;
+	thread->process->ended_count -= thread->has_ended;
+	if (--thread->process->thread_count)
 		return;
 	pd_map_set(&tasks->processes, thread->process->pid, 0);
 	pd_space_release(&thread->process->space);
+	pd_kept_jit_cleanup(&thread->process->jit);
 	free(thread->process);
 }
 
@@ -98,6 +103,8 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 	memcpy(thread->comm, comm.bytes, PD_MIN(comm.length, sizeof(thread->comm) - 1));
 	if (!is_exec)
 		return;
+	pd_kept_jit_cleanup(&thread->process->jit);
+	thread->process->ended_count -= thread->has_ended;
 	thread->has_ended = false; /* another thread's exec ends the first and takes its number */
 	pd_space_release(&thread->process->space);
 }
@@ -115,6 +122,9 @@ void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *for
 		return;
 	pd_space_release(&child->process->space); /* of an earlier process with this number */
 	child->process->is_all_listed = false;
+	pd_kept_jit_cleanup(&child->process->jit);
+	if (source && source->jit)
+		child->process->jit = pd_kept_jit_fork(source->jit, fork->pid);
 	if (source)
 		child->process->space = pd_space_copy(&source->space);
 }
@@ -127,6 +137,8 @@ void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid)
 		return;
 	thread->has_ended = true;
 	PD_PUSH(tasks->ended, tid);
+	if (++thread->process->ended_count == thread->process->thread_count && thread->process->jit)
+		pd_kept_jit_copy(thread->process->jit, PD_JIT_LAST_CHANCE);
 }
 
 static bool is_kept(const struct pd_live_tasks *tasks, const struct pd_mmap_fields *map)
@@ -176,6 +188,7 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 
 	if (pd_may_hold_moved_code(map))
 		trace_moved_code(tasks, &process->space, tid, map);
+	pd_kept_jit_note_mapping(&process->jit, &tasks->files, pid, tid, map);
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
 				      .held = pd_held_files_get(&tasks->files, tid, map) };
 
@@ -225,8 +238,8 @@ bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid)
 }
 
 struct hitter {
-	struct pd_held_files *files;
-	const struct pd_space *space;
+	struct pd_live_tasks *tasks;
+	const struct process *process;
 	int tid;
 	uint64_t start, length; /* of the mapping last hit, where the next frame mostly is too */
 };
@@ -235,14 +248,18 @@ static inline void hit(struct hitter *hitter, uint64_t address)
 {
 	if (address - hitter->start < hitter->length)
 		return;
-	const struct pd_mapping *mapping = pd_space_find(hitter->space, address);
+	const struct pd_mapping *mapping = pd_space_find(&hitter->process->space, address);
 
 	if (!mapping)
 		return;
 	hitter->start = mapping->start;
 	hitter->length = mapping->end - mapping->start;
-	if (!mapping->held->is_listed)
-		pd_held_files_hit(hitter->files, hitter->tid, mapping);
+	if (mapping->held->is_listed)
+		return;
+	if (!pd_is_jit_id(&mapping->held->fields.build_id))
+		pd_held_files_hit(&hitter->tasks->files, hitter->tid, mapping);
+	else if (hitter->process->jit)
+		hitter->tasks->has_hit_jit = hitter->process->jit->is_hit = true;
 }
 
 static void hit_chain(struct hitter *hitter, const char *chain)
@@ -263,12 +280,11 @@ void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event 
 
 	if (!process || process->is_all_listed)
 		return;
-	struct hitter hitter = { &tasks->files, &process->space,
-				 PD_LOAD(int32_t, task + sizeof(int32_t)), 0, 0 };
+	struct hitter hitter = { tasks, process, PD_LOAD(int32_t, task + sizeof(int32_t)), 0, 0 };
 
 	/* A copied stack is unwound only when it is read, and may lead through any file. */
 	if (layout->attr.sample_type & PERF_SAMPLE_STACK_USER) {
-		for (const struct pd_mapping *at = NULL; (at = pd_space_next(hitter.space, at));)
+		for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
 			hit(&hitter, at->start);
 		process->is_all_listed = true;
 		return;
@@ -276,6 +292,16 @@ void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event 
 	hit(&hitter, PD_LOAD(uint64_t, sample.bytes + layout->ip_at));
 	if (layout->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
 		hit_chain(&hitter, sample.bytes + layout->fixed_size); /* no counters precede it */
+}
+
+void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion occasion)
+{
+	for (size_t i = 0; tasks->has_hit_jit && i < tasks->processes.capacity; i++) {
+		const struct process *process = (void *)(uintptr_t)tasks->processes.slots[i].value;
+
+		if (process && process->jit)
+			pd_kept_jit_copy(process->jit, occasion);
+	}
 }
 
 void pd_live_tasks_reap(struct pd_live_tasks *tasks)

@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "format/perfdata/events.h"
 #include "model/machine/space.h"
-#include "record/held_files.h"
+#include "record/kept_jit.h"
 
 enum pd_maps_kept {
 	PD_KEEP_CODE,
@@ -23,6 +23,7 @@ struct pd_live_tasks {
 	struct pd_map threads, processes; /* by id */
 	PD_VEC(int) ended, ended_earlier;
 	uint32_t last_version;
+	bool has_hit_jit;
 };
 
 /* `copies` is as for the held files. */
@@ -42,6 +43,8 @@ bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid);
 /* Has the files that a sample touches listed and copied. It is the kernel's, and is not checked. */
 void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event *layout,
 			     struct pd_text sample);
+
+void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion occasion);
 
 /* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
 void pd_live_tasks_reap(struct pd_live_tasks *tasks);

@@ -163,6 +163,7 @@ bool pd_slice_end(struct pd_slice *slice)
 	uint64_t times[] = { slice->first_time, slice->last_time };
 
 	pack(slice);
+	pd_live_tasks_copy_jit(slice->tasks, PD_JIT_SLICE_ENDS);
 	pd_held_files_end_slice(&slice->tasks->files, container);
 	if (slice->destination->output->can_seek)
 		pd_container_add_feature(container, PD_FEATURE_SAMPLE_TIME,

@@ -65,6 +65,7 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 void pd_transcriber_release(struct pd_transcriber *transcriber)
 {
 	pd_copy_queue_free(transcriber->copies);
+	transcriber->tasks.files.copies = NULL;
 	pd_unsampled_release(&transcriber->unsampled);
 	pd_slice_release(&transcriber->slice);
 	pd_live_tasks_release(&transcriber->tasks);
@@ -270,6 +271,7 @@ bool pd_transcriber_drain(struct pd_transcriber *transcriber)
 void pd_transcriber_tidy(struct pd_transcriber *transcriber)
 {
 	pd_live_tasks_reap(&transcriber->tasks);
+	pd_live_tasks_copy_jit(&transcriber->tasks, PD_JIT_ROUTINE);
 	pd_kernel_copy_symbols(&transcriber->kernel, transcriber->copies);
 	if (transcriber->copies)
 		pd_copy_queue_report(transcriber->copies);
@@ -333,6 +335,10 @@ bool pd_transcriber_end(struct pd_transcriber *transcriber)
 	if (!pd_transcriber_drain(transcriber))
 		return false;
 	put_last_losses(transcriber);
+	/* Whoever reads the last samples from a pipe may find their names nowhere else. */
+	pd_live_tasks_copy_jit(&transcriber->tasks, PD_JIT_LAST_CHANCE);
+	if (transcriber->tasks.has_hit_jit)
+		pd_copy_queue_wait(transcriber->copies);
 	pd_transcriber_tidy(transcriber);
 	return pd_slice_end(&transcriber->slice);
 }

@@ -86,6 +86,7 @@ struct pd_running pd_running_with_pid(int32_t pid)
 	return (struct pd_running){
 		.started = pd_clock_now(CLOCK_REALTIME) - pd_clock_now(CLOCK_BOOTTIME) +
 			   ticks * (PD_NANOSECONDS / sysconf(_SC_CLK_TCK)),
+		.start_tick = ticks,
 		.own_pid = (int32_t)last_number(status, PD_TEXT("NSpid:"), pid),
 		.user = last_number(status, PD_TEXT("Uid:"), 0), /* the one that makes files */
 	};

@@ -20,8 +20,9 @@ struct pd_build_id pd_jit_id_of_child(const struct pd_build_id *parent, int32_t 
 
 /* Whichever process has a pid now. All zeros: none has. */
 struct pd_running {
-	uint64_t started; /* in nanoseconds since 1970; up to a tick early */
-	int32_t own_pid;  /* as it knows itself, in its pid namespace */
+	uint64_t started;    /* in nanoseconds since 1970; up to a tick early */
+	uint64_t start_tick; /* since boot, which is the same at each look */
+	int32_t own_pid;     /* as it knows itself, in its pid namespace */
 	uid_t user;
 };
 
