@@ -263,7 +263,8 @@ bool pd_elf_file_has_changed(struct pd_elf_file *binary)
 	if (binary->has_changed || !binary->is_mapped)
 		return binary->has_changed;
 
-	enum pd_change change = pd_check_for_change(binary->fd, binary->path, &binary->last_status);
+	enum pd_file_change change =
+		pd_check_for_change(binary->fd, binary->path, &binary->last_status);
 
 	return binary->has_changed = change == PD_CHANGED ||
 				     (change == PD_MAY_HAVE_CHANGED && !is_still_its_build(binary));

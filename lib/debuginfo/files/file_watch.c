@@ -63,7 +63,7 @@ static bool is_same_time(struct timespec a, struct timespec b)
 	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-enum pd_change pd_check_for_change(int fd, const char *path, struct stat *status)
+enum pd_file_change pd_check_for_change(int fd, const char *path, struct stat *status)
 {
 	struct stat now, then = *status;
 

@@ -20,11 +20,11 @@ bool pd_absorb_bus_error(void *address);
 /* A copy of `fd` to check by, or -1 if descriptors are running short. */
 int pd_spare_descriptor(int fd);
 
-enum pd_change {
+enum pd_file_change {
 	PD_UNCHANGED,
 	PD_MAY_HAVE_CHANGED, /* only ctime has moved, as after rename or cp -p */
 	PD_CHANGED,
 };
 
 /* Goes by `path` if `fd` is negative. Brings `status` up to date. */
-enum pd_change pd_check_for_change(int fd, const char *path, struct stat *status);
+enum pd_file_change pd_check_for_change(int fd, const char *path, struct stat *status);
