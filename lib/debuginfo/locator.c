@@ -293,9 +293,10 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 
 	if (!location || !location->has_elf_address)
 		return 0;
-	if (!location->has_rule &&
+	if (!location->has_rule && pd_image_may_be_read(location->image, PD_USE_RULES) &&
 	    pd_cfi_rule(pd_image_cfi(location->image), arch, location->elf_address, &found,
-			&location->rule_ahead))
+			&location->rule_ahead) &&
+	    pd_image_is_intact(location->image, PD_USE_RULES))
 		location->rule = keep_rule(locator, &found.rule);
 	location->has_rule = true;
 	return location->rule;
@@ -331,12 +332,12 @@ enum pd_contents pd_code_at(struct pd_locator *locator, const struct pd_scope *s
 	*code = (struct pd_code){ 0 };
 	if (!mapping || mapping->file->kind == PD_FILE_OTHER)
 		return PD_NO_CODE;
-	const struct pd_image *image = open_file(locator, scope, mapping)->image;
+	struct pd_image *image = open_file(locator, scope, mapping)->image;
 	const struct pd_elf_file *file = image->build ? image->build->files.code : NULL;
 
 	if (image->kind == PD_FILE_JIT)
 		return PD_GENERATED;
-	if (!file || !file->has_code)
+	if (!file || !file->has_code || !pd_image_may_be_read(image, PD_USE_RULES))
 		return PD_UNREAD;
 	if (!pd_image_elf_address(image, mapping, address, &address))
 		return image->kind == PD_FILE_VDSO ? PD_UNREAD : PD_NO_CODE;
@@ -392,7 +393,8 @@ const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct
 	    pd_rule_from_x86_code(&found, arch,
 				  pd_code_in(location->image->build->files.code,
 					     location->elf_address + is_after_call),
-				  is_after_call))
+				  is_after_call) &&
+	    pd_image_is_intact(location->image, PD_USE_RULES))
 		location->traced_rule = keep_rule(locator, &found.rule);
 	location->has_traced_rule = true;
 	return rule_numbered(locator, location->traced_rule);
@@ -402,10 +404,13 @@ pd_name pd_location_srcline(struct pd_location *location)
 {
 	if (location->srcline)
 		return location->srcline;
+	if (!pd_image_may_be_read(location->image, PD_USE_SOURCE))
+		return PD_UNKNOWN;
 	PD_LOCAL(pd_buf) line = { 0 };
 	struct pd_debug_info *info = pd_image_debug_info(location->image);
-	bool found =
-		location->has_elf_address && pd_debug_info_line(info, location->elf_address, &line);
+	bool found = location->has_elf_address &&
+		     pd_debug_info_line(info, location->elf_address, &line) &&
+		     pd_image_is_intact(location->image, PD_USE_SOURCE);
 
 	location->file->lacks_debug_info |= pd_debug_info_is_empty(info);
 	location->srcline =
@@ -413,13 +418,21 @@ pd_name pd_location_srcline(struct pd_location *location)
 	return location->srcline;
 }
 
+static uint32_t innermost_call(struct pd_image *image, uint64_t elf_address)
+{
+	if (!pd_image_may_be_read(image, PD_USE_SOURCE))
+		return PD_NO_CALL;
+	uint32_t call = pd_debug_info_innermost(pd_image_debug_info(image), elf_address);
+
+	return pd_image_is_intact(image, PD_USE_SOURCE) ? call : PD_NO_CALL;
+}
+
 struct pd_inlined pd_location_inlined(struct pd_location *location)
 {
 	if (!location->has_elf_address)
 		return (struct pd_inlined){ .call = PD_NO_CALL };
 	if (!location->has_innermost_call)
-		location->innermost_call = pd_debug_info_innermost(
-			pd_image_debug_info(location->image), location->elf_address);
+		location->innermost_call = innermost_call(location->image, location->elf_address);
 	location->has_innermost_call = true;
 	return (struct pd_inlined){ location->image, location->innermost_call };
 }
@@ -442,8 +455,13 @@ pd_name pd_inlined_next(struct pd_inlined *inlined)
 	struct pd_inlined_call *call =
 		pd_debug_info_call(inlined->image->debug_info, inlined->call);
 
-	if (!call->shown)
-		call->shown = name_of_callee(inlined->image, inlined->call);
+	if (!call->shown) {
+		call->shown = pd_image_may_be_read(inlined->image, PD_USE_SOURCE)
+				      ? name_of_callee(inlined->image, inlined->call)
+				      : PD_UNKNOWN;
+		if (!pd_image_is_intact(inlined->image, PD_USE_SOURCE))
+			call->shown = PD_UNKNOWN;
+	}
 	inlined->call = call->outer;
 	return call->shown;
 }

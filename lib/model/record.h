@@ -32,8 +32,8 @@ enum pd_kind {
 /* Which file a path led to when it was mapped. Stands in for a build-id that was not recorded. */
 struct pd_inode {
 	uint32_t major, minor;
-	uint64_t number; /* 0: not known */
-	uint64_t generation;
+	uint64_t number;     /* 0: not known */
+	uint64_t generation; /* with no number: pd-record's fingerprint of the file, or 0 */
 };
 
 /* On one device. A record made from /proc has no generation. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "base/file.h"
+#include "store/content_id.h"
 #include "store/identity.h"
 
 #include <inttypes.h>
@@ -62,7 +63,8 @@ static bool has_inode(const struct stat *status, enum route route, const struct 
 
 static bool has_build_id(int fd, const struct pd_mmap_fields *map)
 {
-	struct pd_build_id id = pd_build_id_of_fd(fd);
+	struct pd_build_id id =
+		pd_is_content_id(&map->build_id) ? pd_content_id_of_fd(fd) : pd_build_id_of_fd(fd);
 
 	return pd_build_id_equal(&id, &map->build_id);
 }
@@ -84,16 +86,16 @@ int pd_open_mapped(int tid, const struct pd_mmap_fields *map)
 	return -1;
 }
 
-/* When the inode's contents last changed, in nanoseconds; 0 if it is out of reach. */
-static uint64_t change_time(int tid, const struct pd_mmap_fields *map)
+/* A number that changes when the file does; 0 if it is out of reach. */
+static uint64_t version_of(int tid, const struct pd_mmap_fields *map)
 {
 	struct place place;
 	struct stat status;
 
 	for (enum route route = 0; route < ROUTE_COUNT; route++)
 		if (!stat(locate(&place, route, tid, map), &status) &&
-		    has_inode(&status, route, map))
-			return pd_nanoseconds_of(status.st_ctim);
+		    (map->build_id.length ? route != BY_PROGRAM : has_inode(&status, route, map)))
+			return pd_nanoseconds_of(status.st_ctim) + status.st_ino;
 	return 0;
 }
 
@@ -159,12 +161,11 @@ static void identify_vdso(const struct pd_held_files *files, struct pd_mmap_fiel
 		map->path = is_wide ? PD_TEXT("[vdso64]") : PD_TEXT("[vdso32]");
 }
 
-/* An inode can be written anew, so without a build-id the time of its last change is in the key. */
+/* An inode can be written anew, and a build-id may be a twin's too, so neither is key enough. */
 static struct pd_text key_of(struct pd_held_files *files, int tid, const struct pd_mmap_fields *map)
 {
-	uint64_t changed =
-		is_code_on_disk(map) && !map->build_id.length ? change_time(tid, map) : 0;
-	uint64_t numbers[] = { map->misc, map->protection, map->flags, changed };
+	uint64_t version = is_code_on_disk(map) ? version_of(tid, map) : 0;
+	uint64_t numbers[] = { map->misc, map->protection, map->flags, version };
 
 	files->key.length = 0;
 	pd_put(&files->key, numbers, sizeof(numbers));
@@ -174,16 +175,29 @@ static struct pd_text key_of(struct pd_held_files *files, int tid, const struct 
 	return pd_buf_text(&files->key);
 }
 
+/* perf names a file with a content id only from its stamped copy, so with none the inode stays. */
+static void identify(struct pd_mmap_fields *map, int fd, bool will_be_copied)
+{
+	PD_AUTO_ELF Elf *elf = pd_elf_begin(fd, ELF_C_READ);
+
+	map->build_id = pd_build_id_of_elf(elf);
+	if (map->build_id.length)
+		map->inode = (struct pd_inode){ .generation = pd_fingerprint_shorten(
+							pd_fingerprint_of(elf)) };
+	else if (will_be_copied)
+		map->build_id = pd_content_id_of_fd(fd);
+}
+
 static void take_hold(struct pd_held_files *files, struct pd_held_file *file, int tid)
 {
 	struct pd_mmap_fields *map = &file->fields;
 
-	if (!is_code_on_disk(map) || (map->build_id.length && !files->copies))
+	if (!is_code_on_disk(map))
 		return;
 	PD_AUTO_CLOSE int fd = pd_open_mapped(tid, map);
 
-	if (fd >= 0 && !map->build_id.length)
-		map->build_id = pd_build_id_of_fd(fd);
+	if (fd >= 0)
+		identify(map, fd, files->copies);
 	file->needs_copy = files->copies && map->build_id.length;
 	/* With a build-id, the name that it had can lead to no other file. */
 	if (map->build_id.length && pd_text_ends(map->path, PD_TEXT(DELETED)))

@@ -402,8 +402,6 @@ pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wa
 		if (is_new)
 			PD_PUSH(twins, fingerprint);
 	}
-	if (twins.count == 1)
-		twins.count = 0;
 	return twins;
 }
 

@@ -60,7 +60,7 @@ static inline bool pd_found_any(const struct pd_found *found)
 /* Fills an empty `found`, or adds to what pd_found_adopt began. Downloads only what names need. */
 void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted,
 	     struct pd_found *found);
-/* The short fingerprints of the twins that are here under this id, if there are several. */
+/* The short fingerprints of the twins that are here under this id, the likeliest first. */
 typedef PD_VEC(uint32_t) pd_fingerprints;
 pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wanted *wanted);
 /* The first of its files that has been written to since it was opened, or NULL. */

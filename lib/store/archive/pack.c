@@ -193,7 +193,7 @@ static bool pack_twins(struct packer *packer, struct pd_build_list *list,
 				     pack_build(packer,
 						&(struct pd_build){ build->id, build->path,
 								    twins.items[i] },
-						finder, true);
+						finder, false);
 		free(twins.items);
 	}
 	return is_packing;

@@ -347,8 +347,9 @@ void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch le
 
 		if (touch && !pd_path_is_jit(pd_name_text(list->names, path), &pid))
 			pd_say(diag, least_lost && touch >= least_lost ? PD_LOSS : PD_WARNING,
-			       "%s: left out, as the input has no build-id for it; link it with "
-			       "--build-id, and let the recorder read it (perf record needs --buildid-mmap)",
+			       "%s: left out, as the input has no build-id for it; record with pd-record, "
+			       "without -N and as a user who can read it, or link it with --build-id "
+			       "and give perf record --buildid-mmap",
 			       pd_name_text(list->names, path).bytes);
 	}
 }
