@@ -1,5 +1,6 @@
 /*
- * The first byte chooses a processor, and what the rest is:
+ * All is read as instructions, and as a jitdump's table.
+ * Besides, the first byte chooses a processor, and what the rest is:
  *   a table  the length of some call-frame instructions, those, registers, and a copied stack
  *   a file   ELF, whose rules, source lines and inlined calls are read
  */
@@ -7,7 +8,9 @@
 
 #include "debuginfo/dwarf/debug_info.h"
 #include "debuginfo/unwind/cfi.h"
+#include "debuginfo/unwind/generated.h"
 #include "debuginfo/unwind/walk.h"
+#include "debuginfo/unwind/x86_kernel.h"
 
 enum {
 	IS_FILE = 1 << 2,
@@ -125,6 +128,23 @@ static void read_file(struct pd_found *files, const struct pd_arch *arch)
 	}
 }
 
+static void read_code(struct pd_text bytes, const struct pd_arch *arch)
+{
+	struct pd_code code = { bytes, bytes.length / 2 };
+	struct pd_generated_rules known = { 0 };
+	union pd_rule_buffer found;
+
+	pd_generated_rule(&known, arch, (struct pd_generated_place){ bytes, 4, CODE_SIZE });
+	pd_generated_rules_release(&known);
+	pd_code_follows_call(code, arch);
+	pd_code_follows_prologue(code, arch, code.at);
+	if (arch->machine == EM_AARCH64)
+		return;
+	pd_code_find_switch(code, arch, bytes.length);
+	pd_rule_for_x86_sigreturn(&found, arch, code, true);
+	pd_rule_from_x86_code(&found, arch, code, bytes.length % 2);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	struct pd_cursor input =
@@ -136,6 +156,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		pd_arch_of(pd_text_of(choice % 4 == 2 ? "aarch64" : "x86_64"),
 			   &(struct pd_user_state){ .abi = choice % 4 == 1 ? 1 : 2 });
 
+	read_code((struct pd_text){ (const char *)bytes, size }, arch);
 	if (choice & IS_FILE) {
 		pd_put_text(&file, pd_take(&input, input.left));
 	} else {

@@ -115,16 +115,30 @@ static bool loads_sp(const struct pd_x86_instruction *in)
 				  : in->opcode == 0x8b && in->reg == X86_SP && in->direct != X86_BP;
 }
 
-/* Far quicker than decoding, and seldom true. */
-static bool may_load_sp(const uint8_t *bytes, size_t length, bool is_64_bit)
-{
-	for (size_t i = is_64_bit; i + 1 < length; i++) {
-		bool is_last = (bytes[i + 1] & 0xc7) == 0xc4,
-		     is_middle = (bytes[i + 1] & 0x38) == 0x20;
+typedef uint8_t bytes_16 __attribute__((vector_size(16)));
 
-		if (PD_UNLIKELY(((bytes[i] == 0x89) & is_last) | ((bytes[i] == 0x8b) & is_middle) |
-				(bytes[i] == 0x87)) &&
-		    (!is_64_bit || (bytes[i - 1] & (bytes[i] == 0x89 ? 0xf9 : 0xfc)) == 0x48))
+/* Far quicker than decoding, and seldom true. It may look a little past `length`. */
+static bool may_load_sp(struct pd_text code, size_t length, bool is_64_bit)
+{
+	const uint8_t rex = is_64_bit ? 0xff : 0;
+	const size_t reach = sizeof(bytes_16) + 2;
+
+	/* There, the first opcode has no byte before it to stand for the prefix. */
+	if (!is_64_bit && length && strchr("\x87\x89\x8b", *code.bytes))
+		return true;
+	for (size_t i = 0; i < length; i += sizeof(bytes_16)) {
+		if (code.length - i < reach)
+			return true;
+		bytes_16 prefix = (PD_LOAD(bytes_16, code.bytes + i) ^ 0x48) & rex;
+		bytes_16 opcode = PD_LOAD(bytes_16, code.bytes + i + 1);
+		bytes_16 modrm = PD_LOAD(bytes_16, code.bytes + i + 2);
+		bytes_16 hits = (bytes_16)(((opcode == 0x89) & ((modrm & 0xc7) == 0xc4) &
+					    ((prefix & 0xf9) == 0)) |
+					   ((opcode == 0x8b) & ((modrm & 0x38) == 0x20) &
+					    ((prefix & 0xfc) == 0)) |
+					   ((opcode == 0x87) & ((prefix & 0xf8) == 0)));
+
+		if (PD_LOAD(uint64_t, &hits) | PD_LOAD(uint64_t, (char *)&hits + sizeof(uint64_t)))
 			return true;
 	}
 	return false;
@@ -135,9 +149,10 @@ size_t pd_code_find_switch(struct pd_code code, const struct pd_arch *arch, size
 	struct pd_text text = pd_code_from(code, 0);
 	struct pd_x86_instruction in;
 
-	text.length = PD_MIN(text.length, length);
-	if (!may_load_sp((const uint8_t *)text.bytes, text.length, arch->word_size == 8))
+	length = PD_MIN(text.length, length);
+	if (!may_load_sp(text, length, arch->word_size == 8))
 		return 0;
+	text.length = length;
 	for (size_t at = 0; pd_x86_decode(pd_text_after(text, at), arch->word_size == 8, &in);
 	     at += in.length)
 		if (loads_sp(&in))
