@@ -125,9 +125,8 @@ void pd_field_say_absent(const struct pd_field *field, const char *place, enum p
 			 struct pd_diag *diag)
 {
 	struct pd_text name = pd_name_field(field->memory.names, field->name);
-	const char *nearest = field->nearest
-				      ? pd_name_text(field->memory.names, field->nearest).bytes
-				      : pd_builtin_fields->name;
+	const char *nearest =
+		field->nearest ? pd_name_text(field->memory.names, field->nearest).bytes : "time";
 	const char *remedy = field->builtin->remedy;
 
 	if (!pd_field_is_unknown(field)) {
