@@ -137,6 +137,18 @@ comms_of() {
 	same "$output" "$(cat in.pd)"
 }
 
+@test "folded stacks with closing spaces are not taken for perf script's text" {
+	printf 'main;f 1200000  \nmain;g 1300000  \n' >in.folded
+	same "$(pd-cat -F symbol,period in.folded)" $'f\t1200000\ng\t1300000'
+}
+
+@test "lines that end in CR alone are said to" {
+	stream </dev/null >in.pd
+	printf 'f\rg\r' >names
+	run -1 pd-filter -S file://names in.pd
+	has "$output" 'names:1: lines end in CR alone'
+}
+
 @test "in perf script's text two blanks follow a comm of one character, and it reads back" {
 	for comm in R é; do
 		for pid in 1 12345 123456 1234567; do

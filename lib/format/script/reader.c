@@ -78,13 +78,14 @@ static bool is_aligned_frame(struct pd_text line)
 
 static bool could_be_folded(struct pd_text line, const struct pd_heading *heading)
 {
-	const char *space = memrchr(line.bytes, ' ', line.length);
+	struct pd_text words = pd_without_blanks(line);
+	const char *space = memrchr(words.bytes, ' ', words.length);
 	uint64_t count;
 
 	if (heading->columns & PD_HAS_TIME ? heading->is_aligned || heading->event.length
 					   : heading->is_aligned && line.bytes[0] == ' ')
 		return false;
-	return space && pd_parse_scaled(pd_text_after(line, space + 1 - line.bytes), 0, &count);
+	return space && pd_parse_scaled(pd_text_after(words, space + 1 - words.bytes), 0, &count);
 }
 
 static bool starts_with_sample(struct pd_text start, bool is_last)
@@ -337,7 +338,7 @@ static struct pd_record *take_line(struct reader *reader)
 	if (PD_UNLIKELY(reader->source->line_has_nul))
 		return take_zeroed_line(reader);
 	if (is_unfinished && memchr(line.bytes, '\r', line.length)) {
-		refuse(reader, "lines end in CR alone; convert them with tr '\\r' '\\n'");
+		refuse(reader, PD_CR_ALONE);
 		return NULL;
 	}
 	if (is_blank(line) && !(is_unfinished && memchr(line.bytes, '\t', line.length))) {

@@ -267,7 +267,8 @@ static bool pack_with_recording(struct packer *packer, const struct pd_input_opt
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
 			       source->name);
 	held.source = source;
-	return pack_inputs(packer, &held) && pd_tar_add_fd(packer->tar, name, 0600, fd);
+	return pack_inputs(packer, &held) && pd_tar_add_fd(packer->tar, name, 0600, fd) &&
+	       pd_source_check_unchanged(source, true);
 }
 
 bool pd_pack(const struct pd_input_options *inputs, const struct pd_pack_options *options,
