@@ -30,6 +30,10 @@ Dwarf *pd_dwarf_file_open(struct pd_dwarf_file *file, const struct pd_elf_file *
 {
 	GElf_Ehdr header = binary->header;
 
+	/* libelf gives the clone of a file with no sections no room for any, and then overruns it.
+	 */
+	if (!elf_nextscn(binary->elf, NULL))
+		return NULL;
 	header.e_shstrndx = 1;
 	file->shown = elf_clone(binary->elf, ELF_C_EMPTY);
 	if (!gelf_newehdr(file->shown, gelf_getclass(binary->elf)) ||
