@@ -87,12 +87,10 @@ static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t
 	pd_lookup_splice(lookup, 0, recorded);
 	if (end == PD_REACHED_END_OF_COPY && lookup->record->sample.stack.user.stack_is_full)
 		pd_unresolved_note(unresolved, &unresolved->cut_by_copy);
-	else if (end == PD_REACHED_END_OF_COPY)
+	else if (end == PD_REACHED_END_OF_COPY || !lookup->spare.count)
 		pd_unresolved_note(unresolved, &unresolved->uncopied);
 	else if (end == PD_REACHED_OTHER_STACK)
 		pd_unresolved_note(unresolved, &unresolved->switched);
-	else if (end == PD_LOST_TRACK && !lookup->spare.count)
-		pd_unresolved_note(unresolved, &unresolved->uncopied);
 	else if (end == PD_LOST_TRACK)
 		note_lost_track(lookup, pc);
 }
