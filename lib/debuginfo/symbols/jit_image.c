@@ -248,11 +248,11 @@ static const char *explain_absence(const struct pd_jit_files *files,
 	if (is_elsewhere)
 		return "the recording is not known to be this host's; copy the map under a folder "
 		       "and name that with --symfs";
-	if (file->kind != PD_FILE_JIT)
-		return "it ran from memory, and no perf map names it; if it is an ELF file, name a "
-		       "copy with --symfs";
 	const char *how = pd_jit_advice(&process->space, symbols->names);
 
+	if (file->kind != PD_FILE_JIT && !how)
+		return "it ran from memory, and no perf map names it; if it is an ELF file, name a "
+		       "copy with --symfs";
 	pd_image_judge(&verdict, PD_NOT_FOUND,
 		       "no perf map or jitdump was found; have the runtime write one%s%s",
 		       how ? ": " : "", how ?: "");
