@@ -50,6 +50,15 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 	[[ $(generated <pipe) == @(first|'[unknown]'|'first [unknown]')' second' ]] || fail "$(generated <pipe)"
 }
 
+@test "where no map was kept, the earlier process with a pid gets no names" {
+	on_own_machine "$RECORD -N -o data bash -c '$TWICE'; pd-cat -F path,symbol data >out 2>said"
+	same "$(generated <out)" '[unknown] second'
+	has "$(<said)" 'a later process with that pid has written over it'
+	on_own_machine "perf record -q -N --no-bpf-event -e cpu-clock:u -o data bash -c '$TWICE'
+		pd-cat data >lines; pd-cat -q -F path,symbol lines >out"
+	same "$(generated <out)" '[unknown] second'
+}
+
 @test "a process that writes no map does not get an earlier one's" {
 	for keep in '' -N; do
 		on_own_machine "next() { echo 499 >/proc/sys/kernel/ns_last_pid; generate \"\$1\"; true; }

@@ -4,6 +4,7 @@
 #include "format/perfdata/raw_reader.h"
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
+#include "format/perfdata/successions.h"
 #include "format/perfdata/task_records.h"
 #include "format/perfdata/tool_records.h"
 
@@ -17,6 +18,7 @@ struct pd_perfdata_reader {
 	struct pd_raw_reader raw;
 	struct pd_sample_decoder decoder;
 	struct pd_task_records *tasks;
+	struct pd_successions successions;
 	struct pd_deferred deferred;
 
 	size_t announcements_given;
@@ -189,6 +191,8 @@ static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *b
 			    ? !take_user_frames(reader)
 			    : !pd_task_records_take(reader->tasks, &reader->origin))
 			skip(reader, bytes, "is malformed");
+		else if (type == PERF_RECORD_MMAP2)
+			pd_successions_mark(&reader->successions, recording);
 	}
 	return false;
 }
@@ -241,6 +245,8 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 	reader->sample.binary = &reader->origin;
 	pd_recording_announce(recording, PD_START);
 	pd_raw_reader_open(&reader->raw, recording, reading->directory);
+	PD_EACH (strand, reader->raw.strands)
+		pd_successions_add(&reader->successions, &strand->framer);
 	if (recording->lists_a_path_twice)
 		PD_EACH (strand, reader->raw.strands)
 			pd_task_records_find_rebuilds(reader->tasks, &strand->framer);
@@ -251,6 +257,7 @@ static void close_recording(struct pd_perfdata_reader *reader)
 	pd_raw_reader_release(&reader->raw);
 	pd_sample_decoder_release(&reader->decoder);
 	pd_task_records_free(reader->tasks);
+	pd_successions_release(&reader->successions);
 	pd_deferred_release(&reader->deferred);
 	pd_map_release(&reader->last_values);
 	pd_recording_release(&reader->recording);
