@@ -52,8 +52,8 @@ field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 # WRITING PERF.DATA
 
 *-b* takes one recording and writes it in time order, uncompressed, in this
-machine's byte order, in a form that perf 6.1 reads. That is file layout if the
-output can seek, else pipe layout, and never to a terminal. *-o* gives mode 0600.
+machine's byte order, in a form that perf 6.1 and 7.2 read. That is file layout
+if the output can seek, else pipe layout, and never to a terminal. *-o* gives mode 0600.
 
 From perf.data it keeps every record of the kernel's and the features that still
 apply. Hardware traces and unknown records are left out, with a warning. A

@@ -105,7 +105,8 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
 |  *#end*
 :  The stream was whole.
 |  *#info* _KEY VALUE_
-:  hostname, osrelease, arch, cmdline, throttled and others.
+:  hostname, osrelease, arch, cmdline and others. Readers warn of throttled and
+   incomplete. filtered_by_bpf counts what *perf record --filter* left out.
 |  *#event* _NAME_ _name_=_value_...
 :  type, config, and freq or period. For a tracepoint, addresses and texts list
    its fields of those types. In totals, weight names the field that was summed in

@@ -222,7 +222,8 @@ process or the recording ends. With *-N* there is no id and no copy.
 The rings are drained and the output is made readable five times a second, so
 pipelines are live. After SIGKILL or a full disk, the file holds all up to then:
 pd reads it with event names and build-ids, with status 3, and perf reads its
-samples. Files are not synced, so a power failure may cost more.
+samples. perf 7.2 may refuse a copy that was taken while the file grew; *pd-cat -b*
+mends that. Files are not synced, so a power failure may cost more.
 
 A slow reader of a pipe holds the recorder up, and what overflows the rings
 meanwhile is counted as lost. If a reader takes nothing for five seconds after a

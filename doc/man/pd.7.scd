@@ -66,6 +66,13 @@ end mark, so a cut exactly between two of its records cannot be told; nor can
 the loss of the last file of a directory. Records of unknown types, hardware
 traces and the counts of *perf stat record* are skipped, with a warning.
 
+There is also a warning where perf or the kernel marked data as missing: a list
+of mappings that perf gave up on, and gaps, collisions or decoding errors in a
+hardware trace.
+
+The periods of *perf record --off-cpu* are nanoseconds. Its sums of short sleeps
+have no time, so *--time* leaves them out.
+
 A file that is overwritten, cut or touched while it is read gives a message and
 status 1. It may grow at its end, and it may be removed or renamed over. In any
 text, a block of NUL bytes is damage: its line is lost, with status 3. A list of

@@ -109,6 +109,32 @@ uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t siz
 	return set->capacity ? probe(set, text, hash_of(set, text))->ordinal - 1 : PD_NO_KEY;
 }
 
+void pd_keyset_lend(struct pd_keyset *set, struct pd_text key, uint32_t number)
+{
+	if (2 * set->keys.count >= set->capacity)
+		grow(set);
+	uint32_t hash = hash_of(set, key);
+
+	*probe(set, key, hash) = (struct pd_keyset_slot){ hash, number + 1 };
+	*PD_SLOT(set->keys, number) = key;
+}
+
+void pd_keyset_remove(struct pd_keyset *set, uint32_t number)
+{
+	struct pd_text key = set->keys.items[number];
+	size_t mask = set->capacity - 1, hole = probe(set, key, hash_of(set, key)) - set->slots;
+
+	/* Later keys move up, unless that would put them before their own place. */
+	for (size_t at = (hole + 1) & mask; set->slots[at].ordinal; at = (at + 1) & mask) {
+		if (((at - set->slots[at].hash) & mask) >= ((at - hole) & mask)) {
+			set->slots[hole] = set->slots[at];
+			hole = at;
+		}
+	}
+	set->slots[hole].ordinal = 0;
+	set->keys.items[number] = (struct pd_text){ 0 };
+}
+
 void pd_keyset_release(struct pd_keyset *set)
 {
 	free(set->keys.items);

@@ -24,6 +24,12 @@ uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size);
 void pd_keyset_add_many(struct pd_keyset *set, const struct pd_text *keys, size_t count,
 			uint32_t *numbers);
 uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t size);
+/*
+ * For an owner that reuses numbers. The key must be new, and is borrowed until it is removed. The
+ * number is that of a removed key, or the next.
+ */
+void pd_keyset_lend(struct pd_keyset *set, struct pd_text key, uint32_t number);
+void pd_keyset_remove(struct pd_keyset *set, uint32_t number);
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
 

@@ -4,6 +4,9 @@
  * Equal texts have equal numbers, and the numbers are dense, so a stage compares names with ==
  * and remembers facts about them in a vector. One table serves one pipeline on one thread. Texts
  * are borrowed from it, end in a NUL, have slack and last as long as it does.
+ *
+ * Processes come and go, and may each bring a path and a comm. So where a pipeline allows it, those
+ * are passing names: one that is not renewed for three sweeps is freed, and its number reused.
  */
 #pragma once
 
@@ -24,6 +27,12 @@ struct pd_spelling {
 struct pd_names {
 	struct pd_keyset texts;
 	PD_VEC(struct pd_spelling) spellings;
+
+	bool may_pass;
+	uint32_t sweeps, spared;
+	PD_VEC(uint8_t) sweeps_left; /* by name; 0 or absent if it lasts */
+	PD_VEC(char *) own_texts;    /* by name, of those that were ever passing */
+	PD_VEC(pd_name) unused;
 };
 
 struct pd_names *pd_names_new(void);
@@ -33,6 +42,23 @@ PD_DEFINE_AUTO(pd_names)
 pd_name pd_intern(struct pd_names *names, struct pd_text text);
 /* From the text of a field or stack item: "-" is PD_NONE, and escapes are undone. */
 pd_name pd_intern_escaped(struct pd_names *names, struct pd_text escaped);
+
+/* The same, but a new name may be a passing one. pd_intern makes it last. */
+pd_name pd_intern_passing(struct pd_names *names, struct pd_text text);
+void pd_name_renew(struct pd_names *names, pd_name name);
+void pd_names_sweep(struct pd_names *names);
+
+static inline bool pd_name_is_passing(const struct pd_names *names, pd_name name)
+{
+	return PD_UNLIKELY(name < names->sweeps_left.count) && names->sweeps_left.items[name];
+}
+
+static inline pd_name pd_name_keep(struct pd_names *names, pd_name name)
+{
+	if (pd_name_is_passing(names, name))
+		names->sweeps_left.items[name] = 0;
+	return name;
+}
 
 static inline pd_name pd_or_unknown(pd_name name)
 {

@@ -110,14 +110,43 @@ static struct pd_sought_file *sought_file(struct pd_locator *locator, pd_name pa
 	return *file;
 }
 
+struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
+					     const struct pd_files *files)
+{
+	struct pd_sought_files old = locator->files;
+
+	pd_page_cache_clear(&locator->pages);
+	forget_recent(locator, FEWEST_BITS);
+	forget_locations(locator);
+	PD_EACH (opened, locator->opened)
+		opened->sought = NULL;
+	PD_EACH (index, files->unused_indexes)
+		if (*index < locator->opened.count)
+			locator->opened.items[*index] = (struct pd_opened_file){ 0 };
+	pd_keyset_release(&locator->file_keys);
+	locator->files = (struct pd_sought_files){ 0 };
+	return old;
+}
+
+struct pd_sought_file *pd_locator_relist(struct pd_locator *locator,
+					 const struct pd_sought_file *file, pd_name path)
+{
+	struct pd_sought_file *listed = sought_file(locator, path, file->image);
+
+	listed->lacks_debug_info |= file->lacks_debug_info;
+	return listed;
+}
+
 static struct pd_opened_file *open_file(struct pd_locator *locator, const struct pd_scope *scope,
 					const struct pd_mapping *mapping)
 {
 	struct pd_opened_file *opened = PD_SLOT(locator->opened, mapping->file->index);
 
-	if (opened->image)
+	if (opened->sought)
 		return opened;
-	opened->image = pd_symbols_open(locator->symbols, mapping, locator->origin, scope->time);
+	if (!opened->image)
+		opened->image =
+			pd_symbols_open(locator->symbols, mapping, locator->origin, scope->time);
 	opened->sought = sought_file(locator, mapping->file->path, opened->image);
 	return opened;
 }

@@ -27,6 +27,11 @@ struct pd_sought_file {
 	const struct pd_image *image;
 };
 
+struct pd_sought_files {
+	struct pd_sought_file **items;
+	size_t count, capacity;
+};
+
 struct pd_location {
 	struct pd_sought_file *file;
 	uint64_t elf_address;
@@ -44,7 +49,7 @@ struct pd_location {
 /* All zeros can be released. Callers may read the first two members. */
 struct pd_locator {
 	const struct pd_origin *origin;
-	PD_VEC(struct pd_sought_file *) files;
+	struct pd_sought_files files;
 
 	struct pd_symbols *symbols;
 	struct pd_jit *jit; /* of this input */
@@ -69,6 +74,15 @@ bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options 
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin);
 /* Call it for each PD_EXIT, so that what only that process needed can go. */
 void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit);
+/*
+ * Call it after each sweep of the machine's files. It starts a new list of sought files, and the
+ * caller frees those of the old one.
+ */
+struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
+					     const struct pd_files *files);
+/* Lists a file of an old list again, under that path. */
+struct pd_sought_file *pd_locator_relist(struct pd_locator *locator,
+					 const struct pd_sought_file *file, pd_name path);
 void pd_locator_release(struct pd_locator *locator);
 
 /* Borrowed until the next look-up by address. NULL if nothing is mapped there. */

@@ -77,7 +77,8 @@ struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *s
 		return page;
 	const struct pd_mapping *mapping = pd_space_find(space, address);
 
-	if (!mapping || !covers(mapping, address))
+	/* Nothing that is known of JIT code holds long enough to be kept. */
+	if (!mapping || !covers(mapping, address) || mapping->file->kind == PD_FILE_JIT)
 		return NULL;
 	return fill(cache, space, address, mapping->file->path,
 		    granules_of(cache, mapping, start_of(address)));

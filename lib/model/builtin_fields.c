@@ -33,6 +33,15 @@ static struct pd_value of_stack(const struct pd_record *record, enum pd_stack_li
 				  .list = list, .length = stack->depth, .frames = stack->frames };
 }
 
+static struct pd_value of_paths(const struct pd_record *record, struct pd_names *names)
+{
+	struct pd_value value = of_stack(record, PD_STACK_PATHS, pd_stack_has_paths);
+
+	for (size_t i = 0; value.holding == PD_HOLDS_FRAMES && i < value.length; i++)
+		pd_name_keep(names, value.frames[i].path);
+	return value;
+}
+
 static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
 			       pd_name (*derive)(struct pd_names *names, uint32_t from))
 {
@@ -77,14 +86,14 @@ GETTER(get_period) { return of_number(true, record->sample.period); }
 GETTER(get_sample_period) { return of_number(record->sample.count == 1, record->sample.period); }
 GETTER(get_mode) { return derived(memory, record->sample.mode, name_of_mode); }
 GETTER(get_ip) { return of_number(record->sample.has_ip, record->sample.ip); }
-GETTER(get_comm) { return of_name(record->sample.comm); }
-GETTER(get_path) { return of_name(record->sample.path); }
-GETTER(get_dso) { return derived(memory, record->sample.path, pd_dso_of); }
+GETTER(get_comm) { return of_name(pd_name_keep(memory->names, record->sample.comm)); }
+GETTER(get_path) { return of_name(pd_name_keep(memory->names, record->sample.path)); }
+GETTER(get_dso) { return derived(memory, pd_name_keep(memory->names, record->sample.path), pd_dso_of); }
 GETTER(get_symbol) { return of_name(record->sample.symbol); }
 GETTER(get_srcline) { return of_name(record->sample.srcline); }
 GETTER(get_srcfile) { return derived(memory, record->sample.srcline, without_line_number); }
 GETTER(get_stack) { return of_stack(record, PD_STACK_SYMBOLS, pd_stack_has_names); }
-GETTER(get_stack_paths) { return of_stack(record, PD_STACK_PATHS, pd_stack_has_paths); }
+GETTER(get_stack_paths) { return of_paths(record, memory->names); }
 GETTER(get_stack_ips) { return of_stack(record, PD_STACK_IPS, pd_stack_has_addresses); }
 GETTER(get_stack_modes) { return of_stack(record, PD_STACK_MODES, pd_stack_has_addresses); }
 GETTER(get_count) { return of_number(true, record->sample.count); }

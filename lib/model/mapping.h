@@ -20,7 +20,7 @@ enum pd_file_kind {
 };
 
 struct pd_file {
-	uint32_t index; /* dense, from 0, within one input */
+	uint32_t index; /* dense, from 0, within one input; reused after a sweep */
 	enum pd_file_kind kind;
 	pd_name path;
 	struct pd_build_id build_id; /* may be filled in late, but is never changed */

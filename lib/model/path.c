@@ -22,7 +22,7 @@ pd_name pd_jit_path(struct pd_names *names, int32_t pid)
 {
 	PD_AUTO_FREE char *path = pd_format(JIT_PREFIX "%" PRId32 JIT_SUFFIX, pid);
 
-	return pd_intern(names, pd_text_of(path));
+	return pd_intern_passing(names, pd_text_of(path));
 }
 
 bool pd_path_is_jit(struct pd_text path, int32_t *pid)

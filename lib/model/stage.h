@@ -25,6 +25,8 @@ struct pd_sink {
 	/* Called at the end, unless something failed. May be NULL. */
 	bool (*finish)(struct pd_sink *sink);
 	void (*release)(struct pd_sink *sink); /* as for a stage */
+	/* It remembers no path or comm but those that fields give it: see base/names.h. */
+	bool lets_names_pass;
 	bool is_stream; /* it writes records for a later command to resolve */
 };
 

@@ -236,7 +236,8 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 					   "already show every caller");
 	profile->sink = (struct pd_sink){ .needs = pd_keys_needs(profile->keys),
 					  .put = put,
-					  .finish = finish };
+					  .finish = finish,
+					  .lets_names_pass = true };
 	if (options->with_children || options->with_traces)
 		profile->sink.needs |= PD_NEED_NAMES;
 	if (profile->weight)

@@ -63,6 +63,7 @@ bool pd_pump(const struct pd_stream_options *options, struct pd_sink *sink, stru
 
 	if (diag->failed)
 		return false;
+	names->may_pass = sink->lets_names_pass;
 	for (const struct pd_record *record; (record = last->next(last));)
 		if (!sink->put(sink, record))
 			return false;

@@ -170,3 +170,27 @@ struct pd_build_id pd_column_build_id(struct pd_columns *columns, size_t number)
 		pd_column_fault(columns, number, "a build-id");
 	return id;
 }
+
+/* PD_NONE if it lasts. The others stay out of the caches, as their numbers are reused. */
+static inline pd_name passing_name(struct pd_columns *columns, struct pd_text text)
+{
+	if (PD_LIKELY(pd_is_spelled(recent_slot(columns, text), text)) || pd_is_none(text) ||
+	    memchr(text.bytes, '\\', text.length))
+		return PD_NONE;
+	pd_name name = pd_intern_passing(columns->names, text);
+
+	return pd_name_is_passing(columns->names, name) ? name : PD_NONE;
+}
+
+pd_name pd_passing_name_in_line(struct pd_columns *columns, struct pd_text text)
+{
+	return passing_name(columns, text) ?: recall(columns, text)->name;
+}
+
+pd_name pd_column_passing_name(struct pd_columns *columns, size_t number)
+{
+	struct pd_text text = pd_column(columns, number);
+	pd_name name = text.length ? passing_name(columns, text) : PD_NONE;
+
+	return name ?: pd_column_name(columns, number);
+}

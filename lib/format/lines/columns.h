@@ -71,6 +71,9 @@ enum pd_mode pd_column_mode(struct pd_columns *columns, size_t number);
 /* As pd_intern_escaped, for a field or an item of this line that is not empty. */
 pd_name pd_name_in_line(struct pd_columns *columns, struct pd_text text);
 pd_name pd_column_name(struct pd_columns *columns, size_t number);
+/* The same two for a path or a comm, which may be a passing name. */
+pd_name pd_passing_name_in_line(struct pd_columns *columns, struct pd_text text);
+pd_name pd_column_passing_name(struct pd_columns *columns, size_t number);
 struct pd_build_id pd_column_build_id(struct pd_columns *columns, size_t number);
 
 static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_text text)
@@ -78,12 +81,14 @@ static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_te
 	return pd_equal_with_slack(text, (struct pd_text){ name->spelling, name->length });
 }
 
-/* As pd_column_name, and faster for a field that is often as in the line before. */
+/* Faster for a field that is often as in the line before. */
 static inline pd_name pd_column_steady_name(struct pd_columns *columns, size_t number)
 {
 	struct pd_text text = pd_column(columns, number);
 
 	return PD_LIKELY(text.length && pd_is_spelled(&columns->last_names[number], text))
 		       ? columns->last_names[number].name
+	       : number == PD_COLUMN_COMM || number == PD_COLUMN_PATH
+		       ? pd_column_passing_name(columns, number)
 		       : pd_column_name(columns, number);
 }

@@ -175,7 +175,7 @@ static void parse_header(struct pd_columns *columns, struct pd_record *record)
 		record->file.inode.minor = pd_column_count(columns, 3);
 		record->file.inode.number = pd_column_count(columns, 4);
 		record->file.inode.generation = pd_column_count(columns, 5);
-		record->file.path = pd_column_name(columns, 6);
+		record->file.path = pd_column_passing_name(columns, 6);
 	} else if (record->kind == PD_DROPPED) {
 		record->absent.event = pd_column_name(columns, 2);
 		record->absent.samples = pd_column_count(columns, 3);
@@ -187,14 +187,14 @@ static void parse_task_record(struct pd_columns *columns, struct pd_record *reco
 {
 	pd_columns_get_task(columns, record);
 	if (record->kind == PD_COMM) {
-		record->comm = pd_column_name(columns, 6);
+		record->comm = pd_column_passing_name(columns, 6);
 	} else if (record->kind == PD_MMAP) {
 		record->mmap.start = pd_column_hex(columns, 6);
 		record->mmap.length = pd_column_hex(columns, 7);
 		record->mmap.offset = pd_column_hex(columns, 8);
 		record->mmap.mode = pd_column_mode(columns, 9);
 		record->mmap.build_id = pd_column_build_id(columns, 10);
-		record->mmap.path = pd_column_name(columns, 11);
+		record->mmap.path = pd_column_passing_name(columns, 11);
 	} else if (record->kind == PD_FORK || record->kind == PD_EXIT) {
 		record->parent.pid = pd_column_id(columns, 6);
 		record->parent.tid = pd_column_id(columns, 7);

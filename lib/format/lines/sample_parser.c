@@ -29,7 +29,7 @@ static void parse_paths(struct pd_columns *columns, struct pd_frame *frame)
 
 	for (; pd_text_split(&rest, ';', &item); frame++) {
 		if (item.length)
-			path = pd_name_in_line(columns, item);
+			path = pd_passing_name_in_line(columns, item);
 		frame->path = path;
 	}
 }

@@ -240,7 +240,9 @@ struct pd_sink *pd_lines_writer_new(const struct pd_writing *writing)
 {
 	struct lines_writer *writer = PD_NEW(lines_writer);
 
-	*writer = (struct lines_writer){ { .needs = PD_NEED_LINE, .put = put, .is_stream = true },
-					 *writing };
+	*writer = (struct lines_writer){
+		{ .needs = PD_NEED_LINE, .put = put, .lets_names_pass = true, .is_stream = true },
+		*writing
+	};
 	return &writer->sink;
 }

@@ -26,9 +26,14 @@ struct last_build {
 	uint64_t time;
 };
 
+struct announced {
+	struct pd_inode inode;
+	uint32_t sweeps; /* of the names; after another, the machine may have forgotten it */
+};
+
 struct pd_task_records {
 	struct pd_recording *recording;
-	PD_VEC(struct pd_inode) inodes; /* the last announced for each path */
+	PD_VEC(struct announced) inodes; /* the last for each path */
 	struct pd_keyset places;
 	PD_VEC(struct last_build) last_builds; /* by place */
 
@@ -124,7 +129,7 @@ static void announce_exec(struct pd_task_records *tasks, const struct pd_record 
 
 static pd_name take_name(struct pd_task_records *tasks, struct pd_cursor *body)
 {
-	return pd_intern(tasks->recording->names, pd_text_within(body->at, body->left));
+	return pd_intern_passing(tasks->recording->names, pd_text_within(body->at, body->left));
 }
 
 static bool take_comm(struct pd_task_records *tasks, unsigned misc, struct pd_cursor body,
@@ -143,14 +148,17 @@ static bool take_comm(struct pd_task_records *tasks, unsigned misc, struct pd_cu
 
 static void announce_inode(struct pd_task_records *tasks, pd_name path, struct pd_inode inode)
 {
-	struct pd_inode *last = PD_SLOT(tasks->inodes, path);
+	struct announced *last = PD_SLOT(tasks->inodes, path);
+	uint32_t sweeps = tasks->recording->names->sweeps;
 
-	if (!memcmp(last, &inode, sizeof(inode)))
+	if (!memcmp(&last->inode, &inode, sizeof(inode)) &&
+	    (!inode.number || last->sweeps == sweeps))
 		return;
 	struct pd_record *record = pd_recording_announce(tasks->recording, PD_INODE);
 
 	record->file.path = path;
-	record->file.inode = *last = inode;
+	record->file.inode = inode;
+	*last = (struct announced){ inode, sweeps };
 }
 
 static void settle_user_mapping(struct pd_task_records *tasks, const struct pd_mmap_fields *fields,
@@ -191,12 +199,13 @@ static bool take_mapping(struct pd_task_records *tasks, struct perf_event_header
 	if (mode == PD_MODE_KERNEL && !pd_path_is_kernel_code(fields.path))
 		return true;
 	record->kind = PD_MMAP;
-	record->mmap = (struct pd_mmap){ .start = fields.start,
-					 .length = fields.length,
-					 .offset = fields.offset,
-					 .mode = mode,
-					 .build_id = fields.build_id,
-					 .path = pd_intern(tasks->recording->names, fields.path) };
+	record->mmap =
+		(struct pd_mmap){ .start = fields.start,
+				  .length = fields.length,
+				  .offset = fields.offset,
+				  .mode = mode,
+				  .build_id = fields.build_id,
+				  .path = pd_intern_passing(tasks->recording->names, fields.path) };
 	if (mode == PD_MODE_USER)
 		settle_user_mapping(tasks, &fields, record);
 	return true;

@@ -2,11 +2,20 @@
 
 #include "model/path.h"
 
+enum {
+	FEWEST_BETWEEN_SWEEPS = 2048,
+	MARKS_PER_NEW_FILE = 32,
+	/* Lines of older versions give a path's inode only once, however long it then lies unused.
+	 */
+	LASTING_PATHS = 2048,
+};
+
 struct path_facts {
 	struct pd_build_id build_id;
 	struct pd_inode inode;
 	struct pd_inode inode_of_id; /* if the id came after a mapping, as perf inject writes it */
 	bool mapped_since_id;
+	bool is_lasting, is_idle;
 	struct pd_file *latest;
 };
 
@@ -15,9 +24,11 @@ static struct path_facts *facts_of(struct pd_files *files, pd_name path)
 	struct path_facts *facts = pd_map_pointer(&files->paths, path);
 
 	if (!facts) {
-		facts = pd_arena_alloc(&files->arena, sizeof(*facts));
+		facts = PD_NEW(path_facts);
+		facts->is_lasting = files->paths.count < LASTING_PATHS;
 		pd_map_set(&files->paths, path, (uintptr_t)facts);
 	}
+	facts->is_idle = false;
 	return facts;
 }
 
@@ -132,17 +143,99 @@ const struct pd_file *pd_files_get(struct pd_files *files, struct pd_names *name
 
 	file.build_id = mmap->build_id.length ? mmap->build_id : id_by_path(facts);
 	file.inode = facts->inode;
-	file.index = identity_of(files, &file, mmap->start);
-	if (file.index == files->by_identity.count)
-		PD_PUSH(files->by_identity, pd_arena_copy(&files->arena, &file, sizeof(file)));
+	uint32_t identity = identity_of(files, &file, mmap->start);
+
+	if (identity == files->by_identity.count) {
+		file.index = files->unused_indexes.count
+				     ? files->unused_indexes.items[--files->unused_indexes.count]
+				     : identity;
+		PD_PUSH(files->by_identity, PD_NEW(pd_file));
+		*files->by_identity.items[identity] = file;
+	}
 	facts->mapped_since_id = true;
-	return facts->latest = files->by_identity.items[file.index];
+	return facts->latest = files->by_identity.items[identity];
+}
+
+bool pd_files_need_sweep(const struct pd_files *files)
+{
+	return files->by_identity.count >= files->next_sweep + FEWEST_BETWEEN_SWEEPS;
+}
+
+void pd_files_mark(struct pd_files *files, const struct pd_file *file)
+{
+	files->marks++;
+	if (file)
+		*PD_SLOT(files->is_marked, file->index) = true;
+}
+
+static bool is_marked(struct pd_files *files, const struct pd_file *file)
+{
+	return *PD_SLOT(files->is_marked, file->index);
+}
+
+static void sweep_paths(struct pd_files *files, struct pd_names *names)
+{
+	struct pd_map kept = { 0 };
+
+	for (size_t i = 0; i < files->paths.capacity; i++) {
+		struct pd_map_slot slot = files->paths.slots[i];
+		struct path_facts *facts = (void *)(uintptr_t)slot.value;
+
+		if (!facts)
+			continue;
+		if (facts->is_idle && !facts->is_lasting && !facts->build_id.length) {
+			free(facts);
+			continue;
+		}
+		if (facts->latest && !is_marked(files, facts->latest))
+			facts->latest = NULL;
+		facts->is_idle = true;
+		pd_name_renew(names, slot.key);
+		pd_map_set(&kept, slot.key, slot.value);
+	}
+	pd_map_release(&files->paths);
+	files->paths = kept;
+}
+
+void pd_files_sweep(struct pd_files *files, struct pd_names *names)
+{
+	struct pd_keyset identities = { 0 };
+
+	PD_EACH (file, files->by_identity)
+		if (is_marked(files, *file))
+			facts_of(files, (*file)->path);
+	sweep_paths(files, names);
+	for (size_t i = 0; i < files->by_identity.count; i++) {
+		struct pd_file *file = files->by_identity.items[i];
+		struct pd_text key = files->identities.keys.items[i];
+
+		if (is_marked(files, file)) {
+			files->by_identity
+				.items[pd_keyset_add(&identities, key.bytes, key.length)] = file;
+			files->is_marked.items[file->index] = false;
+		} else {
+			PD_PUSH(files->unused_indexes, file->index);
+			free(file);
+		}
+	}
+	pd_keyset_release(&files->identities);
+	files->identities = identities;
+	files->by_identity.count = identities.keys.count;
+	files->next_sweep =
+		files->by_identity.count +
+		(files->marks + files->paths.count + names->sweeps_left.count) / MARKS_PER_NEW_FILE;
+	files->marks = 0;
 }
 
 void pd_files_release(struct pd_files *files)
 {
+	for (size_t i = 0; i < files->paths.capacity; i++)
+		free((void *)(uintptr_t)files->paths.slots[i].value);
 	pd_map_release(&files->paths);
 	pd_keyset_release(&files->identities);
+	PD_EACH (file, files->by_identity)
+		free(*file);
 	free(files->by_identity.items);
-	pd_arena_release(&files->arena);
+	free(files->is_marked.items);
+	free(files->unused_indexes.items);
 }

@@ -1,7 +1,7 @@
 /*
  * files: the distinct files that one input mapped, and what it says about each path.
  *
- * All zeros is empty. Files last until it is released.
+ * All zeros is empty. A file lasts until a sweep finds it unmarked.
  */
 #pragma once
 
@@ -12,7 +12,9 @@ struct pd_files {
 	struct pd_map paths; /* pd_name to what is known of it */
 	struct pd_keyset identities;
 	PD_VEC(struct pd_file *) by_identity;
-	struct pd_arena arena;
+	PD_VEC(bool) is_marked;          /* by index */
+	PD_VEC(uint32_t) unused_indexes; /* of files that were swept away */
+	size_t marks, next_sweep;
 };
 
 /* Takes in a PD_BUILD_ID or PD_INODE record. */
@@ -20,4 +22,11 @@ void pd_files_note(struct pd_files *files, struct pd_names *names, const struct 
 /* The file behind a PD_MMAP record. */
 const struct pd_file *pd_files_get(struct pd_files *files, struct pd_names *names,
 				   const struct pd_record *record);
+
+/* Often enough to bound memory, and so seldom that marking costs a constant for each new file. */
+bool pd_files_need_sweep(const struct pd_files *files);
+/* `file` may be NULL. */
+void pd_files_mark(struct pd_files *files, const struct pd_file *file);
+/* Also renews the paths that it still knows. */
+void pd_files_sweep(struct pd_files *files, struct pd_names *names);
 void pd_files_release(struct pd_files *files);

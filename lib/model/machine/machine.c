@@ -1,7 +1,6 @@
 #include "model/machine/machine.h"
 
 #include "model/info.h"
-#include "model/machine/files.h"
 #include "model/path.h"
 
 #include <inttypes.h>
@@ -73,7 +72,7 @@ static __attribute__((noinline)) void name_after_tid(struct pd_machine *machine,
 	char name[16];
 
 	snprintf(name, sizeof(name), ":%" PRId32, thread->tid);
-	thread->comm = pd_intern(machine->names, pd_text_of(name));
+	thread->comm = pd_intern_passing(machine->names, pd_text_of(name));
 }
 
 static __attribute__((noinline)) struct pd_thread *place_thread(struct pd_machine *machine,
@@ -338,6 +337,41 @@ static void feed_info(struct pd_machine *machine, struct pd_text key, struct pd_
 		origin->has_wall_clock = pd_parse_scaled(value, 9, &origin->wall_clock_offset);
 }
 
+static void mark_file(void *files, const struct pd_mapping *mapping)
+{
+	pd_files_mark(files, mapping->file);
+}
+
+static void sweep(struct pd_machine *machine)
+{
+	struct pd_files *files = &machine->files;
+	struct pd_map seen = { 0 };
+
+	pd_files_mark(files, machine->origin.kernel);
+	pd_space_visit(&machine->kernel, &seen, mark_file, files);
+	pd_space_visit(&machine->guest_kernel, &seen, mark_file, files);
+	for (size_t i = 0; i < machine->threads.capacity; i++) {
+		const struct pd_thread *thread = (void *)(uintptr_t)machine->threads.slots[i].value;
+
+		if (!thread)
+			continue;
+		const struct pd_process *process = thread->process;
+
+		pd_name_renew(machine->names, thread->comm);
+		pd_files_mark(files, process->jitdump);
+		pd_files_mark(files, process->program);
+		if (process->thread_count > 1 && pd_map_get(&seen, (uintptr_t)process))
+			continue;
+		if (process->thread_count > 1)
+			pd_map_set(&seen, (uintptr_t)process, true);
+		pd_space_visit(&process->space, &seen, mark_file, files);
+		pd_space_visit(&process->before_exec, &seen, mark_file, files);
+	}
+	pd_map_release(&seen);
+	pd_files_sweep(files, machine->names);
+	pd_names_sweep(machine->names);
+}
+
 void pd_machine_feed(struct pd_machine *machine, struct pd_record *record)
 {
 	switch (record->kind) {
@@ -356,6 +390,8 @@ void pd_machine_feed(struct pd_machine *machine, struct pd_record *record)
 		break;
 	case PD_MMAP:
 		feed_mmap(machine, record);
+		if (pd_files_need_sweep(&machine->files))
+			sweep(machine);
 		break;
 	case PD_FORK:
 		feed_fork(machine, record);
@@ -419,6 +455,11 @@ const struct pd_space *pd_process_space_of_caller(const struct pd_process *proce
 	    pd_space_find(&process->before_exec, address))
 		return &process->before_exec;
 	return &process->space;
+}
+
+const struct pd_files *pd_machine_files(const struct pd_machine *machine)
+{
+	return &machine->files;
 }
 
 struct pd_origin *pd_machine_origin(struct pd_machine *machine)

@@ -2,10 +2,12 @@
  * machine: the threads, address spaces and files of one input, over time. It opens no file.
  *
  * Feed it every record but samples, in order; a look-up answers as of the last one fed. Threads
- * and spaces are borrowed until the next feed; files last as long as the machine.
+ * and spaces are borrowed until the next feed. Files last while a process has them: then a feed may
+ * sweep them away, which it counts in the names' `sweeps`.
  */
 #pragma once
 
+#include "model/machine/files.h"
 #include "model/machine/space.h"
 
 struct pd_process {
@@ -51,4 +53,5 @@ const struct pd_space *pd_machine_space(const struct pd_machine *machine,
 const struct pd_space *pd_process_space_of_caller(const struct pd_process *process, uint64_t time,
 						  uint64_t address);
 
+const struct pd_files *pd_machine_files(const struct pd_machine *machine);
 struct pd_origin *pd_machine_origin(struct pd_machine *machine);

@@ -1,7 +1,5 @@
 #include "model/machine/space.h"
 
-#include "base/map.h"
-
 /* A treap ordered by start. Nodes are counted, and copied before a change if they are shared. */
 struct pd_space_node {
 	struct pd_mapping mapping;
@@ -124,6 +122,19 @@ void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint
 	space->shares_version = false;
 	space->root = join(append(append(append(below, &head), mapping), &tail), above);
 	drop(covered);
+}
+
+void pd_space_visit(const struct pd_space *space, struct pd_map *seen,
+		    void (*visit)(void *context, const struct pd_mapping *mapping), void *context)
+{
+	for (const node *at = space->root; at; at = at->above) {
+		if (at->holders > 1 && pd_map_get(seen, (uintptr_t)at))
+			return;
+		if (at->holders > 1)
+			pd_map_set(seen, (uintptr_t)at, true);
+		visit(context, &at->mapping);
+		pd_space_visit(&(struct pd_space){ .root = at->below }, seen, visit, context);
+	}
 }
 
 struct pd_space pd_space_copy(struct pd_space *space)

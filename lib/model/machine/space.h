@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "model/mapping.h"
 
 struct pd_space {
@@ -26,5 +27,8 @@ const struct pd_mapping *pd_space_next(const struct pd_space *space,
 
 /* The new mapping wins over all it overlaps; with no file it only unmaps. */
 void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version);
+/* Gives `visit` each mapping, but for parts shared with a space that is already in `seen`. */
+void pd_space_visit(const struct pd_space *space, struct pd_map *seen,
+		    void (*visit)(void *context, const struct pd_mapping *mapping), void *context);
 struct pd_space pd_space_copy(struct pd_space *space);
 void pd_space_release(struct pd_space *space);

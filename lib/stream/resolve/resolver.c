@@ -7,6 +7,7 @@
 struct pd_resolver {
 	struct pd_stage stage;
 	unsigned needs;
+	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
 	struct pd_already_resolved already_resolved;
 	struct pd_diag *diag;
@@ -94,6 +95,10 @@ static struct pd_record *next(struct pd_stage *stage)
 	} else {
 		memset(lookup->recent_threads, 0, sizeof(lookup->recent_threads));
 		lookup->machine = record->input->machine;
+		if (record->kind == PD_MMAP && resolver->sweeps != lookup->names->sweeps)
+			pd_unresolved_sweep(&lookup->unresolved, &lookup->locator,
+					    pd_machine_files(lookup->machine), lookup->names);
+		resolver->sweeps = lookup->names->sweeps;
 		if (record->kind == PD_START)
 			pd_locator_start(&lookup->locator, pd_machine_origin(lookup->machine));
 		else if (record->kind == PD_EXIT)

@@ -33,6 +33,36 @@ static uint64_t most_affected(const struct pd_unresolved_file *file)
 	return PD_MAX(misnamed, file->without_line.samples);
 }
 
+void pd_unresolved_sweep(struct pd_unresolved *unresolved, struct pd_locator *locator,
+			 const struct pd_files *files, struct pd_names *names)
+{
+	struct pd_sought_files sought = pd_locator_note_sweep(locator, files);
+	struct pd_unresolved old = *unresolved;
+
+	memset(&unresolved->files, 0, sizeof(unresolved->files));
+	PD_EACH (file, old.files) {
+		if (!most_affected(file))
+			continue;
+		pd_name path = file->sought->path;
+
+		if (level_for(most_affected(file), old.samples) == PD_WARNING)
+			pd_name_keep(names, path);
+		else if (!pd_map_get(&files->paths, path))
+			path = pd_intern(names, PD_TEXT("[files of ended processes]"));
+		struct pd_unresolved_file *sum = pd_unresolved_in(
+			unresolved, pd_locator_relist(locator, file->sought, path));
+
+		sum->unnamed.samples += file->unnamed.samples;
+		sum->unchecked.samples += file->unchecked.samples;
+		sum->without_line.samples += file->without_line.samples;
+	}
+	free(old.files.items);
+	memset(unresolved->recent_kinds, 0, sizeof(unresolved->recent_kinds));
+	PD_EACH (file, sought)
+		free(*file);
+	free(sought.items);
+}
+
 static const char *advice_for(const struct pd_unresolved_file *file)
 {
 	if (!pd_sought_file_is_checked(file->sought) ||

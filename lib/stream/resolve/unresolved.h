@@ -70,6 +70,10 @@ static inline void pd_unresolved_note(const struct pd_unresolved *unresolved,
 	cause->last_serial = unresolved->serial;
 }
 
+/* After a sweep of the machine: files that are gone, and too slight to warn of, become one. */
+void pd_unresolved_sweep(struct pd_unresolved *unresolved, struct pd_locator *locator,
+			 const struct pd_files *files, struct pd_names *names);
+
 /* With `strict`, a file that was not checked and found right makes the result partial. */
 void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 			  const struct pd_names *names, struct pd_diag *diag);

@@ -1,0 +1,72 @@
+# Processes with their own paths and names come and go, and what only they needed is forgotten.
+# shellcheck disable=SC2154
+# bats file_tags=slow
+
+setup_file() {
+	load common
+	enter_sandbox
+	fixture <<-'EOF'
+		for count in 15_000, 60_000:
+		    r = Recording()
+		    r.event("e", sample_type=BASIC | CALLCHAIN)
+		    for pid in range(5_000_000, 5_000_000 + count):
+		        r.fork(pid, 1, time=pid)
+		        r.comm(pid, f"job{pid}", time=pid)
+		        r.mmap(pid, 0x1000, 0x1000, f"/none/job{pid}", inode=(8, 1, pid, 1), time=pid)
+		        r.mmap(pid, 0x2000, 0x1000, "//anon", time=pid)
+		        r.sample(0x1000, pid=pid, time=pid, chain=[USER_MARK, 0x1000, 0x2010])
+		        r.exit(pid, time=pid)
+		        if pid == 5_003_000:
+		            r.comm(7, "stays", time=pid)
+		            r.mmap(7, 0x1000, 0x1000, "/none/stays", time=pid)
+		        if pid % 500 == 0:
+		            r.round()
+		    r.mmap(7, 0x2000, 0x1000, "/none/job5004000", inode=(8, 1, 5_004_000, 1), time=pid)
+		    r.sample(0x1000, pid=7, time=pid, chain=[USER_MARK, 0x1000, 0x2010])
+		    r.write(f"{count}.data")
+	EOF
+	pd-cat -o 15000.pd 15000.data
+	pd-cat -o 60000.pd 60000.data
+}
+
+setup() {
+	load common
+	enter_sandbox
+	ln -s "$BATS_FILE_TMPDIR"/*000.* .
+}
+
+@test "every sample keeps its own comm and paths" {
+	for file in 60000.data 60000.pd; do
+		pd-resolve -q -o resolved $file
+		same "$(awk -F'\t' '$1 == "sample" && !($10 == "job" $4 && $11 == "/none/job" $4 &&
+			$14 == "/tmp/perf-" $4 ".map;" $11) { print $10, $11, $14 }' resolved)" \
+			'stays /none/stays /none/job5004000;/none/stays'
+		for key in comm path dso stack_paths; do
+			same "$(pd-hist -q --format tsv -s $key $file | awk -F'\t' '$3 == 1 && !seen[$5]++' | wc -l)" 60001
+		done
+		same "$(pd-hist -q --format tsv --children -s path $file | wc -l)" 120002
+		same "$(pd-filter -q -c job5059000,job5009000 $file | pd-cat -q -F pid | xargs)" '5009000 5059000'
+	done
+}
+
+@test "an inode is told again when its path comes back" {
+	same "$(grep -c '^#inode.*/none/job5004000$' 60000.pd)" 2
+}
+
+@test "the unresolved samples of files that are gone are summed up" {
+	run -0 --separate-stderr pd-hist -s symbol 60000.data
+	has "$stderr" '[files of ended processes]: '
+	has "$stderr" 'it was not found'
+}
+
+peak() {
+	python3 -S -c 'import os, sys; print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)' "$@"
+}
+
+@test "four times the processes take no more memory" {
+	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *asan* ]] || skip "the sanitizer holds on to freed memory"
+	for command in pd-resolve 'pd-hist -s symbol --children'; do
+		# shellcheck disable=SC2086
+		(($(peak $command -q -o out 60000.pd) * 2 < $(peak $command -q -o out 15000.pd) * 3)) || fail "$command grew"
+	done
+}
