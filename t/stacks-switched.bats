@@ -51,7 +51,7 @@ passes_signal_frame() {
 	for linking in -static -pie; do
 		build musl-gcc $linking
 		record pd-record ./app signal
-		passes_signal_frame
+		same "$(stacks_of ';leaf$')" 'main;run;waiter;__restore_rt;handler;leaf'
 		record pd-record ./app library
 		same "$(stacks_of 'compare$' | cut -d';' -f1-3 | sort -u)" 'main;run;sorter'
 	done

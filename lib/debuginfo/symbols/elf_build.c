@@ -52,6 +52,8 @@ static struct pd_symtab *stubs(struct pd_elf_build *build)
 	if (!build->stubs.is_finished && build->files.code) {
 		build->stubs.demangles = build->demangles;
 		pd_add_plt_stubs(&build->stubs, build->files.code, pd_elf_build_symbols(build));
+		if (!build->files.symbols)
+			pd_add_signal_returns(&build->stubs, build->files.code);
 		pd_symtab_finish(&build->stubs);
 	}
 	return &build->stubs;

@@ -13,6 +13,8 @@ void pd_add_elf_symbols(struct pd_symtab *table, const struct pd_elf_file *binar
 /* A stub for each PLT entry. `symbols` is finished, and names the targets of indirect functions. */
 void pd_add_plt_stubs(struct pd_symtab *table, const struct pd_elf_file *binary,
 		      const struct pd_symtab *symbols);
+/* The code that signal handlers return to, found by its instructions. */
+void pd_add_signal_returns(struct pd_symtab *table, const struct pd_elf_file *binary);
 /* What a Go program's own table names. Nothing for any other file. */
 void pd_add_go_functions(struct pd_symtab *table, const struct pd_elf_file *binary);
 /* A nameless symbol for each function in .eh_frame. */

@@ -36,30 +36,31 @@ static bool draft_signal(union pd_rule_buffer *draft, const struct pd_arch *arch
 	return true;
 }
 
-bool pd_rule_for_x86_sigreturn(union pd_rule_buffer *draft, const struct pd_arch *arch,
-			       struct pd_code code, bool may_be_later)
+const struct pd_sigreturn *pd_x86_sigreturn(size_t index)
 {
-	/* Each puts the number of the system call in %eax and makes it; one pops the signal first.
-	 */
-	static const struct {
-		uint8_t machine, context, popped, length;
-		char bytes[10];
-	} forms[] = {
+	static const struct pd_sigreturn forms[] = {
 		{ EM_X86_64, X86_64_CONTEXT, 0, 9, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05" },
 		{ EM_X86_64, X86_64_CONTEXT, 0, 7, "\xb8\x0f\0\0\0\x0f\x05" },
 		{ EM_386, I386_CONTEXT, 4, 8, "\x58\xb8\x77\0\0\0\xcd\x80" },
 		{ EM_386, I386_RT_CONTEXT, 0, 7, "\xb8\xad\0\0\0\xcd\x80" },
 	};
 
-	for (size_t i = 0; i < PD_COUNT(forms); i++) {
-		struct pd_text form = { forms[i].bytes, forms[i].length };
+	return index < PD_COUNT(forms) ? &forms[index] : NULL;
+}
 
-		for (int back = 0; back <= (may_be_later ? forms[i].length : 0); back++)
-			if (forms[i].machine == arch->machine &&
-			    pd_text_starts(pd_code_from(code, -back), form))
+bool pd_rule_for_x86_sigreturn(union pd_rule_buffer *draft, const struct pd_arch *arch,
+			       struct pd_code code, bool may_be_later)
+{
+	const struct pd_sigreturn *form;
+
+	for (size_t i = 0; (form = pd_x86_sigreturn(i)); i++) {
+		struct pd_text bytes = { form->bytes, form->length };
+
+		for (int back = 0; back <= (may_be_later ? form->length : 0); back++)
+			if (form->machine == arch->machine &&
+			    pd_text_starts(pd_code_from(code, -back), bytes))
 				return draft_signal(draft, arch,
-						    forms[i].context -
-							    (back ? forms[i].popped : 0));
+						    form->context - (back ? form->popped : 0));
 	}
 	return false;
 }
