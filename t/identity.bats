@@ -211,3 +211,35 @@ interrupted() {
 	lacks "$(cat out)" _inner
 	has "$(cat err)" "$PWD/debug: changed while it was being read"
 }
+
+@test "two outputs of BOLT, run from one path, each keep their names" {
+	local bolt=/usr/lib/llvm-16/bin/llvm-bolt order
+	[[ -x $bolt ]] || skip "needs BOLT"
+	build plain first -no-pie -Wl,--emit-relocs
+	for order in first never_runs; do
+		printf '%s\n' $order main >order
+		$bolt plain -o app --reorder-functions=user --function-order=order >/dev/null
+		id_of app >>ids
+		record $order.data ./app
+	done
+	rm app
+	same "$(uniq ids | wc -l)" 1
+	same "$(app_names --strict first.data) $(app_names --strict never_runs.data)" "first first"
+}
+
+@test "a large file, and one with no sections, are kept by their contents too" {
+	head -c 20M /dev/zero >padding
+	for name in first other; do
+		build app $name -Wl,--build-id=none
+		objcopy --add-section padding=padding app
+		record $name.data ./app
+	done
+	build app bare -Wl,--build-id=none -rdynamic
+	printf '\0\0\0\0\0\0\0\0' | dd of=app bs=1 seek=40 conv=notrunc status=none # e_shoff
+	printf '\0\0\0\0' | dd of=app bs=1 seek=60 conv=notrunc status=none         # e_shnum, e_shstrndx
+	record bare.data ./app
+	rm app
+	same "$(app_names --strict first.data) $(app_names --strict other.data)" "first other"
+	same "$(pd-buildids -H --missing bare.data)" ""
+	pd-archive bare.data | pd-archive -x --buildid-dir elsewhere
+}

@@ -16,6 +16,7 @@
 enum {
 	MAX_UNPACKED = 1 << 30,
 	UNPACK_STEP = 256 << 10,
+	TINY_FILE = 8 << 10,
 };
 
 Elf_Scn *pd_elf_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header)
@@ -189,6 +190,13 @@ static struct pd_elf_file *map(int fd, uint64_t size)
 
 	if (!unmapped)
 		return unpack(fd);
+	/* perf inject --jit writes more of these than a process may have mappings. */
+	if (size <= TINY_FILE) {
+		char bytes[TINY_FILE];
+		ssize_t got = pread(fd, bytes, size, 0);
+
+		return got < 0 ? NULL : pd_elf_file_of((struct pd_text){ bytes, got });
+	}
 
 	struct pd_text mapping = pd_map_watched(fd, size);
 

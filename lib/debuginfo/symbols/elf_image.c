@@ -10,7 +10,7 @@
 static const char *way_to_an_id(const struct pd_origin *origin)
 {
 	return origin->is_by_pd_record
-		       ? "record again as a user who can read the file"
+		       ? "record again without -N, as a user who can read the file"
 		       : "record with build-ids (pd-record, or perf record --buildid-mmap)";
 }
 
