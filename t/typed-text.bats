@@ -144,6 +144,8 @@ comms_of() {
 
 @test "lines that end in CR alone are said to" {
 	stream </dev/null >in.pd
+	run -1 pd-cat < <(tr '\n' '\r' <in.pd)
+	has "$output" 'lines end in CR alone'
 	printf 'f\rg\r' >names
 	run -1 pd-filter -S file://names in.pd
 	has "$output" 'names:1: lines end in CR alone'

@@ -37,7 +37,8 @@ are whole, so it is rounded with a warning and kept in the field *exact*. A repo
 has status 3 if the rounding comes to over 1% of the total.
 
 Text is taken for folded stacks by its first 64 KiB: most lines must be stacks. One in eleven is enough if a stack has a ; or the text starts with a stack. Input
-with control bytes must have few of them, and no malformed line.
+with control bytes must have few of them, and no malformed line. A line with
+four NULs in a row is damage, and is skipped.
 
 # PPROF
 

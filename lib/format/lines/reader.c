@@ -206,11 +206,13 @@ static void parse_task_record(struct pd_columns *columns, struct pd_record *reco
 
 static void check_version(struct pd_lines_reader *reader)
 {
-	struct pd_text version = pd_column(&reader->columns, 2);
+	struct pd_text version = pd_without_blanks(pd_column(&reader->columns, 2));
 
 	version.length = PD_MIN(version.length, MAX_QUOTED);
-	if (version.length && version.bytes[0] != '0' && isdigit((unsigned char)version.bytes[0]) &&
-	    !pd_text_is(version, PD_LINES_VERSION))
+	if (memchr(version.bytes, '\r', version.length))
+		pd_fail(reader->diag, "%s: " PD_CR_ALONE, reader->source->name);
+	else if (version.length && version.bytes[0] != '0' &&
+		 isdigit((unsigned char)version.bytes[0]) && !pd_text_is(version, PD_LINES_VERSION))
 		pd_fail(reader->diag,
 			"%s:%" PRIu64
 			": the lines are of version %.*s, and this pd reads version " PD_LINES_VERSION
