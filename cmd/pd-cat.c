@@ -1,8 +1,7 @@
 #include "common/cli.h"
 
 #include "format/field_writer.h"
-#include "view/field_list.h"
-#include "view/summary.h"
+#include "view/view.h"
 
 enum {
 	KEY_INFO = CLI_FIRST_OWN_KEY,

@@ -1,6 +1,6 @@
 #include "common/report_options.h"
 
-#include "profile/findings.h"
+#include "profile/ranking.h"
 
 double cli_percent(const char *option, const char *value)
 {

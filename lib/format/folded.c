@@ -1,4 +1,10 @@
-#include "format/folded.h"
+/*
+ * Reads `root;...;leaf VALUE` lines, and the `root;...;leaf BEFORE AFTER` of a comparison.
+ *
+ * A name may end in a number, so one line cannot tell the two apart. Unless the caller says which
+ * it is, input is a comparison only if every line has two numbers, and lines wait until that shows.
+ */
+#include "format/format.h"
 
 #include "format/complaints.h"
 #include "model/event.h"

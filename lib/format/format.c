@@ -1,17 +1,11 @@
 #include "format/format.h"
 
 #include "format/field_writer.h"
-#include "format/folded.h"
 #include "format/lines/reader.h"
 #include "format/lines/writer.h"
 #include "format/perfdata/framer.h"
-#include "format/perfdata/reader.h"
-#include "format/pprof/reader.h"
 #include "format/pprof/wire.h"
-#include "format/pprof/writer.h"
 #include "format/repack/writer.h"
-#include "format/script/reader.h"
-#include "format/script/writer.h"
 #include "model/event.h"
 
 enum {

@@ -52,3 +52,13 @@ struct pd_data_format {
 const struct pd_data_format *pd_data_format_named(const char *name);
 /* Peeks at the source's start. NULL if it is of no known format. */
 const struct pd_data_format *pd_data_format_of(struct pd_source *source);
+
+/* What the table is made of. */
+struct pd_stage *pd_perfdata_reader_new(const struct pd_reading *reading);
+struct pd_stage *pd_pprof_reader_new(const struct pd_reading *reading);
+struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing);
+struct pd_sink *pd_script_writer_new(const struct pd_writing *writing);
+bool pd_starts_as_script(struct pd_text start, bool is_last);
+struct pd_stage *pd_script_reader_new(const struct pd_reading *reading);
+struct pd_stage *pd_folded_reader_new(const struct pd_reading *reading);
+bool pd_starts_as_folded(struct pd_text start, bool is_last);

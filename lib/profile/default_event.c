@@ -1,4 +1,5 @@
-#include "profile/default_event.h"
+/* The one rule for which event comes first, and is shown by a view of only one. */
+#include "profile/ranking.h"
 
 #include "model/event.h"
 

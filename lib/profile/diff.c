@@ -1,7 +1,7 @@
 #include "profile/diff.h"
 
 #include "model/event.h"
-#include "profile/default_event.h"
+#include "profile/ranking.h"
 
 #include <math.h>
 

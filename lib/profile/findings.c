@@ -1,4 +1,5 @@
-#include "profile/findings.h"
+/* What a report's options asked of its input and did not get. */
+#include "profile/ranking.h"
 
 #include "model/event.h"
 

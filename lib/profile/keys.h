@@ -95,3 +95,13 @@ static inline struct pd_run pd_key_value(const struct pd_keys *keys, struct pd_r
 
 /* Escaped and joined by ';'. */
 void pd_put_stack(struct pd_buf *out, const struct pd_names *names, struct pd_run stack);
+
+/* Appends to what `row` holds. */
+void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_record *record,
+		      struct pd_run_buffer *row);
+/*
+ * Turns the row of a sample, which must have no stack key, into that of one of its frames, or
+ * with no frame into what all of those have in common.
+ */
+void pd_row_of_frame(struct pd_keys *keys, const struct pd_record *record,
+		     const struct pd_frame *frame, struct pd_run_buffer *row);

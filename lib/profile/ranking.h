@@ -50,3 +50,12 @@ PD_PREFETCHER pd_prefetch_rows(const struct pd_profile *profile,
 		pd_keyset_prefetch(&profile->rows, section->ranks[index + 8].row);
 	}
 }
+
+/* Once the profile has been finished: what the options asked of its input and did not get. */
+void pd_say_findings(const struct pd_profile *profile);
+/* Then the rows say nothing that was asked for, and are not worth showing. */
+bool pd_has_unknown_key(const struct pd_profile *profile);
+/* The event that comes first, among those chosen that have rows. PD_NONE if there are none. */
+pd_name pd_default_event(const struct pd_profile *profile);
+/* The same, with a notice if it leaves other events out. */
+pd_name pd_choose_one_event(const struct pd_profile *profile);

@@ -1,7 +1,5 @@
 #include "profile/row_counter.h"
 
-#include "profile/values.h"
-
 enum {
 	MEMO_SLOTS = 1 << 15
 };

@@ -1,4 +1,5 @@
-#include "profile/values.h"
+/* The row that a sample, or one of its callers, belongs in. */
+#include "profile/keys.h"
 
 static pd_name spell(struct pd_keys *keys, struct pd_value value)
 {

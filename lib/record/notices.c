@@ -1,4 +1,5 @@
-#include "record/notices.h"
+/* What the recorder tells its user as it starts and when it is done. */
+#include "record/transcriber.h"
 
 #include "record/attrs.h"
 #include "record/privilege.h"

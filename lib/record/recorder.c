@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "record/attrs.h"
 #include "record/command.h"
-#include "record/notices.h"
 #include "record/signals.h"
+#include "record/transcriber.h"
 #include "record/watchdog.h"
 
 #include <poll.h>

@@ -36,3 +36,8 @@ void pd_transcriber_tidy(struct pd_transcriber *transcriber);
 bool pd_transcriber_end(struct pd_transcriber *transcriber);
 /* Waits for the files that are being copied. */
 void pd_transcriber_release(struct pd_transcriber *transcriber);
+
+/* Where the kernel granted less than was asked for. */
+void pd_say_what_was_granted(const struct pd_recorder_options *options, struct pd_diag *diag);
+/* The closing line: samples, size, and every loss with its remedy. */
+void pd_say_totals(const struct pd_transcriber *transcriber, struct pd_diag *diag);

@@ -1,7 +1,6 @@
 #include "view/view.h"
 
 #include "base/escape.h"
-#include "profile/findings.h"
 #include "view/table.h"
 
 #include <inttypes.h>

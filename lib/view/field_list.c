@@ -1,4 +1,5 @@
-#include "view/field_list.h"
+/* A line for each field, with its name, type and meaning separated by tabs. */
+#include "view/view.h"
 
 #include "model/extras.h"
 #include "model/field.h"

@@ -1,7 +1,6 @@
 #include "view/view.h"
 
 #include "model/event.h"
-#include "profile/default_event.h"
 
 /* Sorted stacks share most of their text, so each line is made from the one before. */
 struct line {

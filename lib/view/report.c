@@ -1,7 +1,5 @@
 #include "view/view.h"
 
-#include "profile/default_event.h"
-#include "profile/findings.h"
 #include "view/table.h"
 #include "view/trees.h"
 

@@ -1,4 +1,5 @@
-#include "view/summary.h"
+/* What each input holds, in a few lines of a key, a tab and a value. */
+#include "view/view.h"
 
 #include "base/escape.h"
 #include "base/map.h"

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/output.h"
+#include "format/format.h"
 #include "profile/diff.h"
 
 enum pd_report_format {
@@ -56,3 +56,8 @@ bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *
 /* As count= samples, which add up to the same rows again. Rows that were cut go into #dropped. */
 bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     struct pd_output *output);
+
+/* Lists the fields that its input can have or, with no records, all that pd knows. */
+struct pd_sink *pd_field_list_new(const struct pd_writing *writing);
+/* What each input holds, in a few lines. */
+struct pd_sink *pd_summary_new(const struct pd_writing *writing);

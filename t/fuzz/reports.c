@@ -4,7 +4,6 @@
  */
 #include "format/lines/writer.h"
 #include "fuzz.h"
-#include "profile/findings.h"
 #include "stream/pump.h"
 #include "view/terminal.h"
 #include "view/view.h"

@@ -1,5 +1,5 @@
 /* The input is the text of perf script. */
-#include "format/script/reader.h"
+#include "format/format.h"
 #include "streams.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

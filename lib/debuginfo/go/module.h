@@ -1,5 +1,5 @@
 /*
- * go module: finds the runtime's own description of a Go program, which leads to its tables.
+ * module: finds the runtime's own description of a Go program, which leads to its tables.
  *
  * A section's name would not do: other linkers merge .gopclntab away, and it says neither where the
  * code starts nor where the inlined calls are. Nor would a search for the table's first bytes, for

@@ -1,4 +1,5 @@
-#include "format/perfdata/reader.h"
+/* The records of a perf.data, in time order, and of any that were joined on with cat. */
+#include "format/format.h"
 
 #include "format/perfdata/deferred.h"
 #include "format/perfdata/raw_reader.h"

@@ -1,4 +1,5 @@
-#include "format/pprof/reader.h"
+/* A pprof profile as records. Each of its rows gives a sample for each of its events. */
+#include "format/format.h"
 
 #include "base/escape.h"
 #include "base/utf8.h"

@@ -1,11 +1,12 @@
-#include "format/pprof/writer.h"
+/* A profile as the gzipped protocol buffer that pprof's profile.proto defines. */
+#include "format/format.h"
 
 #include "base/escape.h"
 #include "format/pprof/locations.h"
 #include "format/pprof/proto.h"
 #include "model/event.h"
 #include "model/path.h"
-#include "profile/default_event.h"
+#include "profile/ranking.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

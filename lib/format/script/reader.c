@@ -1,4 +1,5 @@
-#include "format/script/reader.h"
+/* The text that perf script prints, as samples that have their names. */
+#include "format/format.h"
 
 #include "format/complaints.h"
 #include "format/script/assembly.h"

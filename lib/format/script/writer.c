@@ -1,4 +1,10 @@
-#include "format/script/writer.h"
+/*
+ * Samples in the text of `perf script -F comm,pid,tid,cpu,time,period,event,ip,sym,dso`.
+ *
+ * It is written for the tools that import that text, and departs from perf only where they would
+ * drop a sample or a frame.
+ */
+#include "format/format.h"
 
 #include "base/spellings.h"
 #include "base/utf8.h"

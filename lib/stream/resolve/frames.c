@@ -7,7 +7,6 @@
 
 #include "base/cursor.h"
 #include "stream/resolve/breaks.h"
-#include "stream/resolve/user_stack.h"
 
 static void load_chain(struct pd_lookup *lookup, struct pd_text chain)
 {

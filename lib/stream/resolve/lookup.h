@@ -84,3 +84,6 @@ static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_s
 bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope);
 /* Puts the spare frames in the place of `count` frames from `start`. */
 void pd_lookup_splice(struct pd_lookup *lookup, size_t start, size_t count);
+
+/* Adds to its frames what the sample's registers and copied stack tell. */
+void pd_unwind_user_stack(struct pd_lookup *lookup);

@@ -1,4 +1,5 @@
-#include "stream/resolve/user_stack.h"
+/* Adds to the look-up's frames what the sample's registers and copied stack tell. */
+#include "stream/resolve/lookup.h"
 
 #include "debuginfo/signature.h"
 #include "stream/resolve/breaks.h"

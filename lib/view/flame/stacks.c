@@ -3,7 +3,7 @@
 #include "model/event.h"
 #include "model/extras.h"
 #include "model/path.h"
-#include "profile/default_event.h"
+#include "profile/ranking.h"
 
 /* What a row holds before its frames. */
 enum {
