@@ -163,8 +163,12 @@ patched_twins() {
 # interrupted COMMAND...: resolves two samples of ./app, and runs the command between them.
 interrupted() {
 	local first second inner
-	first=$({ mapped app && sample "$(address_of app never_runs)"; } | tabs)
-	second=$(inner=$(address_of app first 12) && sample "$inner" u - 1 "u:$inner" | tabs)
+	first=$({
+		mapped app
+		samples_in app never_runs
+	} | tabs)
+	inner=$(address_of app first 12)
+	second=$(sample "$inner" u - 1 "u:$inner" | tabs)
 	rm -f out
 	# shellcheck disable=SC2094
 	{
