@@ -128,9 +128,10 @@ struct pd_choice_of_twin pd_choose_twin(const struct pd_sighting *sighting,
 			most = evidence;
 		}
 	}
+	if (!choice.best || !sighting->mapping)
+		return choice;
 	PD_EACH (other, candidates->all) {
-		if (!sighting->mapping || !may_have_run(sighting, other->binary) ||
-		    !is_rival(choice.best, other->binary))
+		if (!may_have_run(sighting, other->binary) || !is_rival(choice.best, other->binary))
 			continue;
 		unsigned lead = most - evidence_for(sighting, other);
 
