@@ -210,6 +210,7 @@ interrupted() {
 	objcopy --only-keep-debug app debug
 	objcopy --strip-debug --add-gnu-debuglink=debug app
 	objcopy --strip-all --keep-section='.debug*' debug
+	truncate -s +64K debug # a tiny file is read at once
 	interrupted cp new debug
 	same "$(cut -sf12 out | grep . | paste -sd ' ')" "never_runs first"
 	lacks "$(cat out)" _inner
