@@ -60,7 +60,7 @@ static bool is_raw_memfd(int tid, const struct pd_mmap_fields *map)
 	PD_AUTO_CLOSE int fd = pd_open_mapped(tid, map);
 	char magic[SELFMAG] = "";
 
-	return pread(fd, magic, sizeof(magic), 0) >= 0 && memcmp(magic, ELFMAG, sizeof(magic));
+	return pread(fd, magic, sizeof(magic), 0) >= 0 && memcmp(magic, ELFMAG, SELFMAG) != 0;
 }
 
 void pd_kept_jit_note_mapping(struct pd_kept_jit **jit, struct pd_held_files *files, int pid,

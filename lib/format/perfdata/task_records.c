@@ -169,7 +169,8 @@ static void settle_user_mapping(struct pd_task_records *tasks, const struct pd_m
 	/* Until 2010 the kernel counted the offset in pages. */
 	if (tasks->recording->is_first_format && mmap->offset % OLD_PAGE_SIZE)
 		mmap->offset *= OLD_PAGE_SIZE;
-	if (pd_path_is_anonymous(fields->path) || fields->flags & HUGE_PAGES) {
+	if (pd_path_is_anonymous(fields->path) || pd_is_generated_code(fields) ||
+	    fields->flags & HUGE_PAGES) {
 		if (fields->protection & PROT_EXEC) {
 			mmap->path = pd_jit_path(tasks->recording->names, record->pid);
 			mmap->may_be_copy = mmap->offset != PD_OFFSET_OF_NO_COPY;
