@@ -1,4 +1,5 @@
 # Where a module, or a symbol with no size, ends.
+# shellcheck disable=SC2016
 # bats file_tags=slow
 
 setup() {

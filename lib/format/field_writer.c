@@ -273,6 +273,7 @@ struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char
 	struct pd_text rest = pd_text_of(list), name;
 
 	*sink = (struct pd_sink){ .put = layout == PD_JSON_OBJECTS ? put_chosen_json : put_tabbed,
+				  .lets_names_pass = true,
 				  .finish = finish,
 				  .release = release };
 	writer->to = *writing;
