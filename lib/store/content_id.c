@@ -31,10 +31,10 @@ bool pd_is_content_id(const struct pd_build_id *id)
 }
 
 struct hasher {
-	int fd;
-	uint64_t size;
 	XXH3_state_t state;
+	uint64_t size;
 	uint8_t *block;
+	int fd;
 	bool has_failed;
 };
 
