@@ -44,10 +44,11 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 
 @test "two processes with one pid each keep their own names, in a file and in a pipe" {
 	on_own_machine "$RECORD -o data bash -c '$TWICE'; pd-cat -F path,symbol data >file
-		$RECORD -N bash -c '$TWICE' | pd-cat -F path,symbol >pipe"
+		$RECORD -N bash -c '$TWICE' | pd-cat -F path,symbol >pipe 2>said || [ \$? = 3 ]"
 	same "$(generated <file)" 'first second'
-	# How far the reader lags decides whether it sees the first map.
-	[[ $(generated <pipe) == @(first|'[unknown]'|'first [unknown]')' second' ]] || fail "$(generated <pipe)"
+	# A reader that lags finds the first map gone, and must say so.
+	[[ $(generated <pipe) == 'first second' ]] || has "$(<said)" 'later process'
+	has "$(generated <pipe)" second
 }
 
 @test "where no map was kept, the earlier process with a pid gets no names" {
