@@ -124,14 +124,12 @@ perf_rows() {
 		"renamed 3 misses: 20 app 100 cycles: 1010 1200"
 }
 
-@test "from lines, -b warns of what it leaves" {
+@test "from lines, -b warns of what perf will not see" {
 	tabs >in.pd <<-'EOF'
 		sample|1|0|7|7|cycles|9|u|10|app|/bin/app|f|main;f|-|-|count=3|f.fd=1
 		sample|2|0|7|7|cycles|1|u|10|app|/bin/app|-|-|-|-|regs=2:1:5|ustack=00
 	EOF
 	run -0 pd-cat -b -o out.data in.pd
-	has "$output" "on 1 line, the name=value fields are left out"
-	has "$output" "on 1 line, the registers and copied stack are left out"
 	has "$output" "on 1 line, the stack is kept for pd, but perf sees none"
 	has "$output" "on 2 lines, the names are kept for pd, but perf finds none"
 	has "$output" "on 1 line, count= is kept for pd, but perf sees one sample"

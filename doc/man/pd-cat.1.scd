@@ -60,9 +60,11 @@ apply. Hardware traces and unknown records are left out, with a warning. A
 tracepoint whose format is lost, as in a killed recording, becomes a raw event.
 A cut recording stays marked as cut: perf reads it, and pd still gives status 3.
 
-From lines it keeps fields 1 to 15, *count*, *srcline*, tasks, maps, build-ids
-and losses, and warns of what it leaves. pd then shows the names in the lines,
-while perf looks the addresses up. The lines wait in *$TMPDIR* until their end.
+From lines, or when pd adds an event of its own, the file is built anew. It keeps
+all that lines hold, and warns of what perf will not see. pd shows the names,
+name=value fields and event details of the lines. perf looks the addresses up and
+unwinds copied stacks, but sees no tracepoint's fields. The records wait in
+*$TMPDIR* until their end.
 
 # EXPORTS
 

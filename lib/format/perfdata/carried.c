@@ -17,7 +17,7 @@ enum {
 	LONGEST_MESSAGE = 64 << 20,
 };
 
-static uint64_t check_of(const struct pd_record *record)
+uint64_t pd_carried_check(const struct pd_record *record)
 {
 	return (record->time ^ record->sample.ip) % 16381;
 }
@@ -74,10 +74,10 @@ static void put_stack(struct pd_carried_writer *writer, const struct pd_names *n
 	}
 }
 
-static void put_pieces(struct pd_buf *out, struct pd_text message)
+void pd_put_pieces(struct pd_buf *out, uint64_t kind, struct pd_text message)
 {
 	while (message.length) {
-		size_t start = pd_begin_update(out, PD_UPDATE_CARRIED, 0);
+		size_t start = pd_begin_update(out, kind, 0);
 		size_t size = PD_MIN(message.length, (size_t)LONGEST_PIECE);
 
 		pd_put_varint(out, size);
@@ -106,7 +106,7 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 			      (sample->stack.state > PD_STACK_NAMED) * FRAMES_LACK_PLACES |
 			      (sample->stack.state == PD_STACK_NAMES_AND_PATHS) *
 				      FRAMES_KEEP_PATHS);
-	pd_put_varint(&writer->message, check_of(record));
+	pd_put_varint(&writer->message, pd_carried_check(record));
 	if (has_count)
 		pd_put_varint(&writer->message, sample->count);
 	put_name(writer, names, sample->comm);
@@ -114,7 +114,7 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 	put_name(writer, names, sample->symbol);
 	put_name(writer, names, sample->srcline);
 	put_stack(writer, names, sample);
-	put_pieces(out, pd_buf_text(&writer->message));
+	pd_put_pieces(out, PD_UPDATE_CARRIED, pd_buf_text(&writer->message));
 }
 
 void pd_carried_writer_release(struct pd_carried_writer *writer)
@@ -125,16 +125,22 @@ void pd_carried_writer_release(struct pd_carried_writer *writer)
 	pd_buf_release(&writer->message);
 }
 
-bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value)
+bool pd_take_piece(struct pd_buf *message, struct pd_cursor value)
 {
 	struct pd_text piece = pd_take(&value, pd_take_varint(&value));
 
-	if (value.overrun || reader->message.length > LONGEST_MESSAGE) {
-		reader->is_out_of_step = true;
+	if (value.overrun || message->length > LONGEST_MESSAGE)
 		return false;
-	}
-	pd_put_text(&reader->message, piece);
+	pd_put_text(message, piece);
 	return true;
+}
+
+bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value)
+{
+	bool is_sound = pd_take_piece(&reader->message, value);
+
+	reader->is_out_of_step |= !is_sound;
+	return is_sound;
 }
 
 static pd_name take_name(struct pd_carried_reader *reader, struct pd_names *names,
@@ -192,7 +198,7 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 	uint64_t flags = pd_take_varint(&cursor);
 
 	reader->message.length = 0;
-	reader->is_out_of_step |= pd_take_varint(&cursor) != check_of(record);
+	reader->is_out_of_step |= pd_take_varint(&cursor) != pd_carried_check(record);
 	if (reader->is_out_of_step)
 		return false;
 	if (flags & STARTS_AFRESH)

@@ -16,6 +16,11 @@
 #include "base/cursor.h"
 #include "model/record.h"
 
+/* What every kind of message about a sample shares. */
+uint64_t pd_carried_check(const struct pd_record *record);
+void pd_put_pieces(struct pd_buf *out, uint64_t kind, struct pd_text message);
+bool pd_take_piece(struct pd_buf *message, struct pd_cursor value);
+
 typedef PD_VEC(struct pd_frame) pd_frame_list;
 
 struct pd_carried_writer {

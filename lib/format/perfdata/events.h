@@ -31,6 +31,8 @@ struct pd_event {
 
 	pd_name name;
 	enum pd_name_source name_source;
+	bool has_details; /* carried, in place of those that the attr gives */
+	pd_name details;
 	PD_VEC(uint64_t) ids;
 	struct pd_tracepoint *tracepoint; /* its format, once that has been parsed */
 };

@@ -119,6 +119,10 @@ enum pd_update_kind {
 	PD_UPDATE_INFO,
 	/* What is known of the next sample; see carried.h. */
 	PD_UPDATE_CARRIED,
+	/* Its name=value fields; see carried_fields.h. */
+	PD_UPDATE_FIELDS = 0x70640020,
+	/* As an #event line's details, and a NUL, for the event with this id. */
+	PD_UPDATE_DETAILS,
 };
 
 enum {

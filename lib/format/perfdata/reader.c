@@ -15,7 +15,8 @@ struct pd_perfdata_reader {
 	struct pd_binary_origin origin;
 	/* False while anything but the next raw record has to come first. */
 	bool is_clear;
-	bool events_lack_ids;
+	bool events_lack_ids, is_copied;
+	unsigned needs;
 	struct pd_raw_reader raw;
 	struct pd_sample_decoder decoder;
 	struct pd_task_records *tasks;
@@ -84,6 +85,10 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 		pd_deferred_hold(&reader->deferred, bytes, record->tid, chain);
 		return reader->is_clear = false;
 	}
+	if (reader->recording.fields.is_in_use &&
+	    !pd_carried_fields_apply(&reader->recording.fields, (uintptr_t)event, record,
+				     &reader->origin.field_flags))
+		skip(reader, bytes, "does not match the fields carried with it");
 	if (reader->events_lack_ids)
 		record->sample.event = PD_UNKNOWN;
 	if (!pd_event_reads_counters(event))
@@ -107,10 +112,12 @@ static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata
 	reader->origin.bytes = bytes->text;
 	reader->origin.event = event;
 	reader->origin.has_carried_names = false;
+	reader->origin.own_fields = reader->sample.sample.extras;
 	if (PD_UNLIKELY(!reader->first_time))
 		reader->first_time = reader->sample.time;
 	if (PD_UNLIKELY(event->attr.sample_type & PERF_SAMPLE_READ || reader->events_lack_ids ||
 			reader->recording.carried.message.length ||
+			reader->recording.fields.is_in_use ||
 			pd_chain_is_deferred(reader->sample.sample.stack.chain)))
 		return take_unusual_sample(reader, bytes);
 	return true;
@@ -176,6 +183,8 @@ static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *b
 	uint32_t type = pd_header_of(bytes->text).type;
 
 	reader->is_clear = false;
+	if (reader->is_copied && !(reader->needs & (PD_NEED_EXTRAS | PD_NEED_LINE)))
+		reader->decoder.needs &= ~PD_NEED_EXTRAS;
 	if (bytes->is_foreign) {
 		take_tool_record(reader, bytes);
 	} else if (must_announce_events(recording, type)) {
@@ -239,7 +248,10 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 	pd_recording_init(recording, reading->source, reading->names);
 	reader->origin.recording = recording;
 	reader->tasks = pd_task_records_new(recording);
-	reader->decoder.needs = reading->needs;
+	recording->is_copied = &reader->is_copied;
+	reader->needs = reader->decoder.needs = reading->needs;
+	if (reading->needs & PD_NEED_EXTRAS_UNLESS_COPIED)
+		reader->decoder.needs |= PD_NEED_EXTRAS;
 	if (reading->needs & PD_NEED_LINE)
 		reader->decoder.needs |= PD_NEED_FRAMES | PD_NEED_EXTRAS;
 	reader->sample = pd_record_of(PD_SAMPLE);
@@ -268,7 +280,7 @@ static void close_recording(struct pd_perfdata_reader *reader)
 static bool open_sequel(struct pd_perfdata_reader *reader)
 {
 	struct pd_reading reading = { .source = reader->recording.source,
-				      .needs = reader->decoder.needs,
+				      .needs = reader->needs,
 				      .names = reader->recording.names };
 
 	if (!reader->raw.strands.count || reader->raw.strands.items->framer.is_damaged ||

@@ -95,7 +95,7 @@ static void settle_name(struct pd_recording *recording, struct pd_event *event,
 	uint64_t uses = pd_map_get(&recording->name_uses, plain) + 1;
 
 	pd_map_set(&recording->name_uses, plain, uses);
-	if (uses > 1)
+	if (uses > 1 && !event->has_details) /* else they are one event, split to be written */
 		pd_putf(&name, "#%" PRIu64, uses);
 	pd_recording_name_event(recording, event, pd_buf_text(&name), PD_NAMED_FOR_GOOD);
 }
@@ -130,7 +130,8 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 	struct pd_record *record = pd_recording_announce(recording, PD_EVENT);
 
 	record->event.name = event->name;
-	record->event.details = keep(recording, pd_buf_text(&details));
+	record->event.details = event->has_details ? pd_name_text(recording->names, event->details)
+						   : keep(recording, pd_buf_text(&details));
 }
 
 void pd_recording_announce_events(struct pd_recording *recording, bool with_fields)
@@ -192,6 +193,7 @@ void pd_recording_release(struct pd_recording *recording)
 	pd_trace_formats_release(&recording->formats);
 	pd_buf_release(&recording->feature_pieces);
 	pd_carried_reader_release(&recording->carried);
+	pd_carried_fields_release(&recording->fields);
 	pd_keyset_release(&recording->build_ids);
 	pd_map_release(&recording->listings);
 	free(recording->announced.items);

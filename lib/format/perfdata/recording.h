@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/source.h"
-#include "format/perfdata/carried.h"
+#include "format/perfdata/carried_fields.h"
 #include "format/perfdata/events.h"
 #include "format/perfdata/tracepoint.h"
 
@@ -21,7 +21,9 @@ struct pd_binary_origin {
 	struct pd_text bytes;         /* in this machine's order; empty if it was derived */
 	const struct pd_event *event; /* by which the bytes are laid out */
 	bool has_carried_names;
-	size_t counter; /* which in the read block a sample was made of */
+	struct pd_text own_fields; /* those of its extras that were decoded from the bytes */
+	uint64_t field_flags;      /* of those that were carried */
+	size_t counter;            /* which in the read block a sample was made of */
 };
 
 struct pd_recording {
@@ -48,6 +50,8 @@ struct pd_recording {
 	struct pd_text features[PD_FEATURE_BITS]; /* as written; NULL bytes if absent */
 	struct pd_buf feature_pieces;             /* of the one being put together */
 	struct pd_carried_reader carried;
+	struct pd_carried_fields fields;
+	bool *is_copied; /* for a writer to set: see PD_NEED_EXTRAS_UNLESS_COPIED */
 
 	struct pd_keyset build_ids;
 	struct pd_map listings; /* how often a header's table lists each path */

@@ -111,6 +111,18 @@ static bool take_feature_piece(struct pd_recording *recording, struct pd_cursor 
 	return true;
 }
 
+static bool take_details(struct pd_recording *recording, uint64_t id, struct pd_cursor value)
+{
+	struct pd_event *event = pd_map_pointer(&recording->events.by_id, id);
+	struct pd_text details = pd_take_string(&value);
+
+	if (!event || value.overrun || !pd_are_sound_fields(details))
+		return false;
+	event->has_details = true;
+	event->details = pd_intern(recording->names, details);
+	return true;
+}
+
 static bool take_update(struct pd_recording *recording, struct pd_cursor body, uint64_t offset)
 {
 	uint64_t kind = pd_take_u64(&body), id = pd_take_u64(&body);
@@ -120,6 +132,10 @@ static bool take_update(struct pd_recording *recording, struct pd_cursor body, u
 	switch (kind) {
 	case PD_UPDATE_CARRIED:
 		return pd_carried_take_piece(&recording->carried, body);
+	case PD_UPDATE_FIELDS:
+		return pd_carried_fields_take_piece(&recording->fields, body);
+	case PD_UPDATE_DETAILS:
+		return take_details(recording, id, body);
 	case PD_UPDATE_NAME:
 		if (recording->events.list.count)
 			pd_recording_name_event(recording, pd_event_by_id(&recording->events, id),

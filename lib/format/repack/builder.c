@@ -1,11 +1,10 @@
 #include "format/repack/builder.h"
 
 #include "base/file.h"
-#include "base/map.h"
 #include "format/lines/reader.h"
 #include "format/lines/writer.h"
 #include "format/perfdata/sideband.h"
-#include "model/event.h"
+#include "format/repack/declarations.h"
 #include "model/machine/machine.h"
 #include "model/path.h"
 
@@ -14,149 +13,20 @@
 #include <unistd.h>
 
 enum {
-	ALWAYS_SAMPLED =
-		PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD,
-};
-
-struct declared_event {
-	pd_name name;
-	uint64_t id;
-	struct perf_event_attr attr;
-};
-
-/* What a perf.data has to declare ahead of its records, gathered from all of them. */
-struct declarations {
-	PD_VEC(struct declared_event) events;
-	struct pd_map ids;                     /* by name; an event's place plus one */
-	uint64_t sample_type;                  /* the optional fields that any record has */
-	PD_VEC(struct pd_build_id) listed_ids; /* by path; PD_BUILD_ID_GONE if it has several */
-	uint64_t last_time;
-	bool is_out_of_order, has_maps;
-	uint64_t with_extras, with_copied_stacks, with_bare_stacks, with_paths, totals;
+	ROOM_FOR_REGISTERS = (1 + 64 + 2) * PD_WORD /* with their ABI and a stack's two sizes */
 };
 
 struct pd_builder {
 	struct pd_data_file *data;
-	struct declarations declarations;
+	struct pd_declarations declarations;
 	struct pd_buf lines;
 	int scratch;
 
 	struct pd_machine *machine;     /* as perf will see it */
 	PD_VEC(struct pd_inode) inodes; /* by path */
 	struct pd_record exec;          /* waits for the name that comes with it */
+	uint64_t cut_stacks;
 };
-
-static struct declared_event *event_named(struct declarations *declarations,
-					  const struct pd_names *names, pd_name name)
-{
-	uint64_t id = pd_map_get(&declarations->ids, name);
-
-	if (!id) {
-		bool is_clock = pd_text_starts(pd_name_text(names, name), PD_TEXT("cpu-clock"));
-		struct declared_event event = { name, id = declarations->events.count + 1, { 0 } };
-
-		event.attr.type = is_clock ? PERF_TYPE_SOFTWARE : PERF_TYPE_RAW;
-		event.attr.config = is_clock ? PERF_COUNT_SW_CPU_CLOCK : id;
-		event.attr.sample_period = event.attr.sample_id_all = 1;
-		PD_PUSH(declarations->events, event);
-		pd_map_set(&declarations->ids, name, id);
-	}
-	return &declarations->events.items[id - 1];
-}
-
-static bool find_detail(struct pd_text details, const char *name, uint64_t *number)
-{
-	return pd_parse_decimal(pd_event_detail(details, name), number);
-}
-
-static void note_details(struct perf_event_attr *attr, struct pd_text details)
-{
-	uint64_t type, number;
-
-	/* Lines hold no tracepoint's format, and perf refuses a file that lacks one. */
-	if (find_detail(details, "type", &type) && find_detail(details, "config", &number)) {
-		attr->type = type == PERF_TYPE_TRACEPOINT ? PERF_TYPE_RAW : type;
-		attr->config = number;
-	}
-	attr->freq = find_detail(details, "freq", &number);
-	if (attr->freq || find_detail(details, "period", &number))
-		attr->sample_period = number;
-}
-
-static void note_sample(struct declarations *declarations, struct perf_event_attr *attr,
-			const struct pd_sample *sample)
-{
-	if (pd_stack_has_addresses(&sample->stack))
-		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	declarations->with_extras += sample->extras.length != 0;
-	declarations->with_copied_stacks += sample->stack.user.abi != 0;
-	declarations->with_bare_stacks +=
-		sample->stack.depth && !pd_stack_has_addresses(&sample->stack);
-	declarations->with_paths += sample->path && sample->path != PD_UNKNOWN;
-	declarations->totals += sample->count != 1;
-}
-
-static void note_build_id(struct pd_build_id *listed, const struct pd_build_id *id)
-{
-	*listed = !listed->length || pd_build_id_equal(listed, id) ? *id : PD_BUILD_ID_GONE;
-}
-
-static void note_record(struct declarations *declarations, const struct pd_names *names,
-			const struct pd_record *record)
-{
-	if (record->kind == PD_SAMPLE)
-		note_sample(declarations,
-			    &event_named(declarations, names, record->sample.event)->attr,
-			    &record->sample);
-	else if (record->kind == PD_EVENT)
-		note_details(&event_named(declarations, names, record->event.name)->attr,
-			     record->event.details);
-	else if (record->kind == PD_LOST)
-		event_named(declarations, names, record->absent.event);
-	else if (record->kind == PD_BUILD_ID)
-		note_build_id(PD_SLOT(declarations->listed_ids, record->file.path),
-			      &record->file.build_id);
-	declarations->has_maps |= record->kind == PD_MMAP;
-	if (record->cpu != PD_NO_ID)
-		declarations->sample_type |= PERF_SAMPLE_CPU;
-	if (record->time && record->time != PD_NO_TIME) {
-		declarations->is_out_of_order |= record->time < declarations->last_time;
-		declarations->last_time = record->time;
-	}
-	if (record->time != PD_NO_TIME)
-		declarations->sample_type |= PERF_SAMPLE_TIME;
-}
-
-static void warn_of(struct pd_diag *diag, uint64_t lines, const char *what)
-{
-	if (lines)
-		pd_say(diag, PD_WARNING, "-b: on %" PRIu64 " line%s, %s", lines,
-		       lines == 1 ? "" : "s", what);
-}
-
-/* Adds the events to the file, and warns of what perf.data will not hold. */
-static void declare(struct declarations *declarations, struct pd_data_file *data)
-{
-	declarations->sample_type |= ALWAYS_SAMPLED;
-	if (!declarations->events.count)
-		event_named(declarations, data->names, PD_UNKNOWN);
-	PD_EACH (event, declarations->events) {
-		event->attr.sample_type |= declarations->sample_type;
-		pd_data_file_add_event(data, event->attr, &event->id, 1, event->name);
-	}
-	/* Without markers, perf sorts the whole file. */
-	data->marks_rounds = !declarations->is_out_of_order;
-	warn_of(data->diag, declarations->with_extras,
-		"the name=value fields are left out; to keep them, start from the recording");
-	warn_of(data->diag, declarations->with_copied_stacks,
-		"the registers and copied stack are left out; pd-resolve -b unwinds them first");
-	warn_of(data->diag, declarations->with_bare_stacks,
-		"the stack is kept for pd, but perf sees none without addresses in field 15");
-	warn_of(data->diag, declarations->has_maps ? 0 : declarations->with_paths,
-		"the names are kept for pd, but perf finds none without mmap lines");
-	warn_of(data->diag, declarations->totals,
-		"count= is kept for pd, but perf sees one sample");
-}
 
 struct pd_builder *pd_builder_new(struct pd_data_file *data)
 {
@@ -170,9 +40,7 @@ struct pd_builder *pd_builder_new(struct pd_data_file *data)
 
 void pd_builder_free(struct pd_builder *builder)
 {
-	free(builder->declarations.events.items);
-	pd_map_release(&builder->declarations.ids);
-	free(builder->declarations.listed_ids.items);
+	pd_declarations_release(&builder->declarations);
 	pd_buf_release(&builder->lines);
 	pd_close_at(&builder->scratch);
 	pd_machine_free(builder->machine);
@@ -196,7 +64,7 @@ bool pd_builder_put(struct pd_builder *builder, const struct pd_record *record)
 {
 	if (record->kind == PD_END)
 		return true;
-	note_record(&builder->declarations, builder->data->names, record);
+	pd_declarations_note(&builder->declarations, builder->data->names, record);
 	pd_put_line(&builder->lines, builder->data->names, record);
 	return builder->lines.length < PD_OUTPUT_BLOCK || spool(builder);
 }
@@ -228,18 +96,42 @@ static pd_name comm_of(struct pd_builder *builder, const struct pd_record *task)
 	return pd_machine_thread(builder->machine, task->pid, task->tid)->comm;
 }
 
+/* Returns whether all of the copied stack fits in a record that began at `start`. */
+static bool put_user_state(struct pd_buf *out, size_t start, uint64_t sample_type,
+			   const struct pd_user_state *user)
+{
+	pd_put_u64(out, user->abi);
+	if (user->abi)
+		pd_put_text(out, user->registers);
+	if (!(sample_type & PERF_SAMPLE_STACK_USER))
+		return true;
+	size_t room = (PD_MAX_RECORD_SIZE & -PD_WORD) - (out->length - start) - 2 * PD_WORD;
+	struct pd_text stack = { user->stack.bytes,
+				 user->abi ? PD_MIN(user->stack.length, room) : 0 };
+
+	pd_put_u64(out, stack.length + -stack.length % PD_WORD);
+	if (stack.length) {
+		pd_put_text(out, stack);
+		pd_put_repeated(out, 0, -stack.length % PD_WORD);
+		pd_put_u64(out, stack.length);
+	}
+	return user->stack.length <= room;
+}
+
 static void put_sample(struct pd_builder *builder, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
-	const struct declared_event *event =
-		event_named(&builder->declarations, builder->data->names, sample->event);
+	const struct pd_declared_event *event =
+		pd_event_to_hold(&builder->declarations, builder->data->names, sample);
 	struct pd_stamp stamp = stamp_of(builder, record);
 	struct pd_data_file *data = builder->data;
 	struct pd_buf *out = data->out;
+	bool has_registers = event->attr.sample_type & PERF_SAMPLE_REGS_USER;
 
 	if (sample->comm && sample->comm != comm_of(builder, record))
 		put_comm(builder, record, sample->comm, 0);
 	pd_carried_put(&data->carried, out, data->names, record);
+	pd_data_file_put_fields(data, &event->attr, record, sample->extras, 0);
 	size_t start = pd_begin_record(out, PERF_RECORD_SAMPLE, sample->mode);
 
 	pd_put_u64(out, event->id);
@@ -249,7 +141,12 @@ static void put_sample(struct pd_builder *builder, const struct pd_record *recor
 	pd_put_trailer(out, &stamp);
 	pd_put_u64(out, sample->period);
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		pd_put_chain(out, sample, PD_MAX_RECORD_SIZE - (out->length - start));
+		pd_put_chain(out, sample,
+			     PD_MAX_RECORD_SIZE - (out->length - start) -
+				     (has_registers ? ROOM_FOR_REGISTERS : 0));
+	if (has_registers)
+		builder->cut_stacks +=
+			!put_user_state(out, start, event->attr.sample_type, &sample->stack.user);
 	pd_end_record(out, start);
 }
 
@@ -350,8 +247,8 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 			    record->parent.pid, record->parent.tid);
 		break;
 	case PD_LOST:
-		stamp.id = event_named(&builder->declarations, builder->data->names,
-				       record->absent.event)
+		stamp.id = pd_event_named(&builder->declarations, builder->data->names,
+					  record->absent.event)
 				   ->id;
 		pd_put_lost(out, &stamp, record->absent.samples);
 		break;
@@ -366,8 +263,7 @@ bool pd_builder_finish(struct pd_builder *builder)
 	PD_AUTO(pd_source) source = NULL;
 	struct pd_record end = pd_record_of(PD_END), *record;
 
-	declare(&builder->declarations, data);
-	if (!pd_data_file_start(data))
+	if (!pd_declare(&builder->declarations, data))
 		return false;
 	if (builder->scratch < 0 && !builder->lines.length)
 		return true;
@@ -384,5 +280,10 @@ bool pd_builder_finish(struct pd_builder *builder)
 		if (!pd_data_file_drain(data))
 			return false;
 	}
+	if (builder->cut_stacks)
+		pd_say(data->diag, PD_WARNING,
+		       "-b: a record holds 64 KiB, so %" PRIu64
+		       " copied stacks lose their outer end; pd-resolve -b unwinds them first",
+		       builder->cut_stacks);
 	return !data->diag->failed;
 }

@@ -1,5 +1,6 @@
 /*
- * builder: writes records that came from lines, as the kernel would have written them.
+ * builder: writes records that cannot be copied from one perf.data, as the kernel would have
+ * written them.
  *
  * The events must come first, so the lines wait in $TMPDIR until their end. The caller owns the
  * builder and the file.

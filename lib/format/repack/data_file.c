@@ -28,6 +28,7 @@ void pd_data_file_release(struct pd_data_file *data)
 	pd_container_free(data->container);
 	pd_buf_release(&data->early);
 	pd_carried_writer_release(&data->carried);
+	pd_carried_fields_release(&data->fields);
 }
 
 static void clear_reserved_fields(struct perf_event_attr *attr)
@@ -113,6 +114,34 @@ void pd_data_file_put_header(struct pd_data_file *data, const struct pd_record *
 		put_dropped(data, &record->absent);
 	else
 		put_build_id(data, record);
+}
+
+void pd_data_file_put_details(struct pd_data_file *data, uint64_t id, pd_name details)
+{
+	struct pd_text text = pd_name_text(data->names, details);
+
+	if (text.length >= PD_MAX_UPDATE_VALUE) {
+		pd_say(data->diag, PD_LOSS,
+		       "-b: an #event line's details are over 64 KiB, and are left out");
+		text.length = 0;
+	}
+	size_t start = pd_begin_update(data->out, PD_UPDATE_DETAILS, id);
+
+	pd_put_text(data->out, text);
+	pd_put_char(data->out, 0);
+	pd_end_record(data->out, start);
+}
+
+void pd_data_file_put_fields(struct pd_data_file *data, const struct perf_event_attr *attr,
+			     const struct pd_record *record, struct pd_text fields, uint64_t flags)
+{
+	const struct pd_user_state *user = &record->sample.stack.user;
+
+	if (user->stack_is_full && user->stack.length < attr->sample_stack_user)
+		flags |= PD_FIELDS_FULL_STACK;
+	if (fields.length || flags || data->fields.is_in_use)
+		pd_carried_fields_put(&data->fields, data->out, (uintptr_t)attr, record, fields,
+				      flags);
 }
 
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room)

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "format/perfdata/carried.h"
+#include "format/perfdata/carried_fields.h"
 #include "format/perfdata/container.h"
 
 struct pd_data_file {
@@ -12,6 +12,7 @@ struct pd_data_file {
 	struct pd_buf *out; /* where records go: `early` until the container has started */
 	struct pd_buf early;
 	struct pd_carried_writer carried;
+	struct pd_carried_fields fields;
 	bool marks_rounds;
 	uint64_t round_end;
 	struct pd_names *names;
@@ -25,6 +26,8 @@ void pd_data_file_release(struct pd_data_file *data);
 /* In a form that perf 6.1 accepts. */
 void pd_data_file_add_event(struct pd_data_file *data, struct perf_event_attr attr,
 			    const uint64_t *ids, size_t id_count, pd_name name);
+/* Of the event with this id. pd shows them instead of what the attr says. */
+void pd_data_file_put_details(struct pd_data_file *data, uint64_t id, pd_name details);
 bool pd_data_file_start(struct pd_data_file *data);
 
 static inline bool pd_data_file_has_started(const struct pd_data_file *data)
@@ -34,6 +37,9 @@ static inline bool pd_data_file_has_started(const struct pd_data_file *data)
 
 /* A PD_INFO, PD_BUILD_ID or PD_DROPPED record. */
 void pd_data_file_put_header(struct pd_data_file *data, const struct pd_record *record);
+/* What goes before a sample of this attr, which must not move, for it to have these fields. */
+void pd_data_file_put_fields(struct pd_data_file *data, const struct perf_event_attr *attr,
+			     const struct pd_record *record, struct pd_text fields, uint64_t flags);
 /* The sample's frames as the kernel writes a chain, in at most `room` bytes. */
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room);
 /* Call it after each record. */

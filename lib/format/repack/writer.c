@@ -20,10 +20,10 @@ struct writer {
 	struct pd_sink sink;
 	bool has_start, has_end;
 	struct pd_data_file data;
-	uint64_t sample_times[2];   /* first and last, for perf's --time in percent */
-	struct pd_builder *builder; /* takes any other input, which has no events to copy */
-
-	const struct pd_recording *recording;
+	uint64_t sample_times[2]; /* first and last, for perf's --time in percent */
+	/* Both take the records until a first event shows which of the two it is to be. */
+	struct pd_builder *builder;
+	const struct pd_recording *recording; /* to copy */
 	size_t event_count;
 	uint64_t copied_features;
 	bool drops_copied_stacks;
@@ -73,6 +73,8 @@ static void add_event(struct writer *writer, const struct pd_event *event)
 		attr.type = PERF_TYPE_RAW;
 	pd_data_file_add_event(&writer->data, attr, event->ids.items, event->ids.count,
 			       event->name);
+	if (event->has_details && event->ids.count)
+		pd_data_file_put_details(&writer->data, event->ids.items[0], event->details);
 }
 
 static bool take_event(struct writer *writer)
@@ -85,6 +87,8 @@ static bool take_event(struct writer *writer)
 			       "%s: an event is declared among the samples, which -b cannot write; "
 			       "pass it through pd-cat first",
 			       recording->source->name);
+	pd_builder_free(PD_MOVE(writer->builder));
+	*recording->is_copied = true;
 	writer->event_count = recording->announced_events;
 	for (size_t i = 0; i < writer->event_count; i++)
 		add_event(writer, recording->events.list.items[i]);
@@ -172,6 +176,22 @@ static void rewrite_sample(struct writer *writer, const struct pd_record *record
 	pd_end_record(out, start);
 }
 
+/* Those that the record's own bytes do not give. They may not have been decoded at all. */
+static void put_added_fields(struct pd_data_file *data, const struct pd_record *record)
+{
+	const struct pd_binary_origin *origin = record->binary;
+	struct pd_text fields = record->sample.extras, own = origin->own_fields;
+	bool replaces =
+		origin->field_flags & PD_FIELDS_REPLACE ||
+		(own.length && (!pd_text_starts(fields, own) ||
+				(fields.length > own.length && fields.bytes[own.length] != '\t')));
+
+	if (!replaces && own.length)
+		fields = pd_text_after(fields, PD_MIN(own.length + 1, fields.length));
+	pd_data_file_put_fields(data, &origin->event->attr, record, fields,
+				replaces * PD_FIELDS_REPLACE);
+}
+
 static void put_sample(struct writer *writer, const struct pd_record *record)
 {
 	const struct pd_binary_origin *origin = record->binary;
@@ -180,6 +200,9 @@ static void put_sample(struct writer *writer, const struct pd_record *record)
 
 	if (origin->has_carried_names || sample->symbol || pd_stack_has_names(&sample->stack))
 		pd_carried_put(&data->carried, data->out, data->names, record);
+	if (record->is_edited || origin->field_flags || data->fields.is_in_use ||
+	    sample->extras.length != origin->own_fields.length)
+		put_added_fields(data, record);
 	if (record->is_edited || replaces_stack(writer, origin->event) ||
 	    pd_event_reads_counters(origin->event) ||
 	    origin->event->attr.branch_sample_type & PD_BRANCH_COUNTERS)
@@ -233,7 +256,7 @@ static bool copy_record(struct writer *writer, const struct pd_record *record)
 	if (record->kind == PD_SAMPLE) {
 		put_sample(writer, record);
 	} else if (record->kind == PD_START) {
-		writer->recording = record->binary->recording;
+		return true;
 	} else if (record->kind == PD_EVENT) {
 		return take_event(writer);
 	} else if (record->kind == PD_END ||
@@ -260,6 +283,21 @@ static void note_time(struct writer *writer, uint64_t time)
 	writer->sample_times[1] = PD_MAX(writer->sample_times[1], time);
 }
 
+static bool needs_building(const struct pd_record *record)
+{
+	return !can_copy(record) || (record->kind == PD_EVENT && !record->binary);
+}
+
+/* Nothing has been written yet. */
+static void stop_copying(struct writer *writer)
+{
+	struct pd_data_file *data = &writer->data;
+
+	writer->recording = NULL;
+	pd_data_file_release(data);
+	pd_data_file_init(data, data->output, data->names);
+}
+
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct writer *writer = (struct writer *)sink;
@@ -273,13 +311,15 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 			return pd_fail(writer->data.diag,
 				       "-b takes one recording, and the input holds more");
 		writer->has_start = true;
-		writer->builder = record->binary ? NULL : pd_builder_new(&writer->data);
+		writer->recording = record->binary ? record->binary->recording : NULL;
 	}
+	if (PD_UNLIKELY(writer->builder && writer->recording) && needs_building(record))
+		stop_copying(writer);
 	if (record->kind == PD_SAMPLE)
 		note_time(writer, record->time);
 	writer->has_end |= record->kind == PD_END;
-	return writer->builder ? pd_builder_put(writer->builder, record)
-			       : copy_record(writer, record);
+	return (!writer->builder || pd_builder_put(writer->builder, record)) &&
+	       (!writer->recording || copy_record(writer, record));
 }
 
 static bool finish(struct pd_sink *sink)
@@ -287,8 +327,8 @@ static bool finish(struct pd_sink *sink)
 	struct writer *writer = (struct writer *)sink;
 
 	/* Even a recording that was cut before its events has to declare one. */
-	if (!writer->builder && !pd_data_file_has_started(&writer->data))
-		writer->builder = pd_builder_new(&writer->data);
+	if (writer->builder && writer->recording)
+		stop_copying(writer);
 	if (writer->builder && !pd_builder_finish(writer->builder))
 		return false;
 	if (writer->sample_times[1] && writer->data.output->can_seek)
@@ -317,12 +357,14 @@ struct pd_sink *pd_perfdata_writer_new(const struct pd_writing *writing)
 	}
 	struct writer *writer = PD_NEW(writer);
 
-	writer->sink = (struct pd_sink){ .needs = PD_NEED_FRAMES,
+	writer->sink = (struct pd_sink){ .needs = PD_NEED_FRAMES | PD_NEED_FRACTIONS |
+						  PD_NEED_EXTRAS_UNLESS_COPIED,
 					 .put = put,
 					 .finish = finish,
 					 .release = release,
 					 .is_stream = true };
 	writer->drops_copied_stacks = writing->has_unwound_stacks;
 	pd_data_file_init(&writer->data, writing->output, writing->names);
+	writer->builder = pd_builder_new(&writer->data);
 	return &writer->sink;
 }

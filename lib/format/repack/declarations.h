@@ -1,0 +1,39 @@
+/*
+ * declarations: what a perf.data has to declare ahead of its records, gathered from all of them.
+ * All zeros is empty.
+ */
+#pragma once
+
+#include "format/repack/data_file.h"
+
+struct pd_declared_event {
+	pd_name name, details;
+	uint64_t id;
+	struct perf_event_attr attr;
+};
+
+struct pd_declarations {
+	PD_VEC(struct pd_declared_event) events;
+	struct pd_map ids;                     /* by name; an event's place plus one */
+	struct pd_keyset layouts;              /* names and register masks */
+	PD_VEC(uint64_t) layout_ids;           /* by layout */
+	uint64_t sample_type;                  /* the optional fields that any record has */
+	PD_VEC(struct pd_build_id) listed_ids; /* by path; PD_BUILD_ID_GONE if it has several */
+	uint64_t last_time;
+	bool is_out_of_order, has_maps;
+	uint64_t with_bare_stacks, with_paths, totals;
+};
+
+void pd_declarations_note(struct pd_declarations *declarations, struct pd_names *names,
+			  const struct pd_record *record);
+/* Adds the events to the file and starts it. Warns of what perf will not see. */
+bool pd_declare(struct pd_declarations *declarations, struct pd_data_file *data);
+void pd_declarations_release(struct pd_declarations *declarations);
+
+/* Each is declared if it is new, and is borrowed until the next call. */
+struct pd_declared_event *pd_event_named(struct pd_declarations *declarations,
+					 const struct pd_names *names, pd_name name);
+/* An attr has one set of registers, so samples with another get a twin of their event. */
+struct pd_declared_event *pd_event_to_hold(struct pd_declarations *declarations,
+					   const struct pd_names *names,
+					   const struct pd_sample *sample);
