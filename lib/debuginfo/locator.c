@@ -447,6 +447,17 @@ pd_name pd_location_srcline(struct pd_location *location)
 	return location->srcline;
 }
 
+uint32_t pd_location_first_line(const struct pd_location *location)
+{
+	struct pd_image *image = location->image;
+
+	if (!location->has_elf_address || !pd_image_may_be_read(image, PD_USE_SOURCE))
+		return 0;
+	uint32_t line = pd_debug_info_first_line(pd_image_debug_info(image), location->elf_address);
+
+	return pd_image_is_intact(image, PD_USE_SOURCE) ? line : 0;
+}
+
 static uint32_t innermost_call(struct pd_image *image, uint64_t elf_address)
 {
 	if (!pd_image_may_be_read(image, PD_USE_SOURCE))
@@ -475,6 +486,34 @@ static pd_name name_of_callee(const struct pd_image *image, uint32_t call)
 		return PD_UNKNOWN;
 	return is_mangled ? pd_image_demangle(image, name)
 			  : pd_intern(image->symbols->names, pd_text_of(name));
+}
+
+pd_name pd_inlined_site(const struct pd_inlined *inlined)
+{
+	if (inlined->call == PD_NO_CALL)
+		return PD_UNKNOWN;
+	struct pd_image *image = inlined->image;
+	struct pd_inlined_call *call = pd_debug_info_call(image->debug_info, inlined->call);
+
+	if (!call->site) {
+		PD_LOCAL(pd_buf) line = { 0 };
+		bool found = pd_image_may_be_read(image, PD_USE_SOURCE) &&
+			     pd_debug_info_call_site(image->debug_info, inlined->call, &line) &&
+			     pd_image_is_intact(image, PD_USE_SOURCE);
+
+		call->site =
+			found ? pd_intern(image->symbols->names, pd_buf_text(&line)) : PD_UNKNOWN;
+	}
+	return call->site;
+}
+
+uint32_t pd_inlined_first_line(const struct pd_inlined *inlined)
+{
+	if (inlined->call == PD_NO_CALL || !pd_image_may_be_read(inlined->image, PD_USE_SOURCE))
+		return 0;
+	uint32_t line = pd_debug_info_callee_first_line(inlined->image->debug_info, inlined->call);
+
+	return pd_image_is_intact(inlined->image, PD_USE_SOURCE) ? line : 0;
 }
 
 pd_name pd_inlined_next(struct pd_inlined *inlined)

@@ -90,6 +90,8 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 			      uint64_t address);
 /* FILE:LINE or PD_UNKNOWN. */
 pd_name pd_location_srcline(struct pd_location *location);
+/* Where the definition of its function, not of an inlined one, starts; or 0. Not cached. */
+uint32_t pd_location_first_line(const struct pd_location *location);
 
 enum pd_contents {
 	PD_NO_CODE,
@@ -120,6 +122,13 @@ struct pd_inlined {
 };
 
 struct pd_inlined pd_location_inlined(struct pd_location *location);
+/*
+ * Of the function that pd_inlined_next gives next: the FILE:LINE that calls it, or PD_UNKNOWN; and
+ * the line where its definition starts, or 0. The innermost function is at the location's srcline,
+ * and each of the others, the location's own last, is at the site of the one before.
+ */
+pd_name pd_inlined_site(const struct pd_inlined *inlined);
+uint32_t pd_inlined_first_line(const struct pd_inlined *inlined);
 /* PD_NONE after the last. */
 pd_name pd_inlined_next(struct pd_inlined *inlined);
 

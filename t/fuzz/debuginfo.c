@@ -24,10 +24,13 @@ static void read_go(struct pd_elf_file *binary)
 		for (uint64_t address = function.start; address - function.start < MOST_TRIED;
 		     address++) {
 			pd_debug_info_line(info, address, &text);
+			pd_debug_info_first_line(info, address);
 			for (uint32_t call = pd_debug_info_innermost(info, address);
-			     call != PD_NO_CALL; call = pd_debug_info_call(info, call)->outer)
+			     call != PD_NO_CALL; call = pd_debug_info_call(info, call)->outer) {
+				pd_debug_info_call_site(info, call, &text);
 				pd_put_string(&text,
 					      pd_debug_info_callee(info, call, &(bool){ false }));
+			}
 		}
 	}
 }
@@ -39,7 +42,7 @@ static void read_split(struct pd_elf_file *binary, uint64_t id)
 	PD_AUTO(pd_split_file) file = pd_split_file_new(binary);
 	PD_LOCAL(pd_die_ranges) ranges = { 0 };
 	PD_LOCAL(pd_buf) text = { 0 };
-	struct pd_split_calls calls = { .ranges = &ranges };
+	struct pd_split_calls calls = { .ranges = &ranges, .functions = &ranges };
 
 	if (!pd_read_split_calls(file, &skeleton, &calls) && calls.all.count)
 		abort();

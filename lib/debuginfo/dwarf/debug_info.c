@@ -17,15 +17,20 @@ struct unit {
 	bool is_taken_for_split;
 	Dwarf_Lines *lines; /* only then */
 	size_t line_count;
+	Dwarf_Files *files;
 
 	bool calls_are_read;
 	struct pd_die_ranges calls;
+	struct pd_die_ranges functions; /* numbered by their first lines */
 };
 
 struct call {
 	Dwarf_Die die; /* all zeros if it is not in the program's DWARF */
 	const char *name;
 	bool is_mangled;
+	uint32_t unit;
+	uint32_t file, line, first_line; /* read from `die`, if there is one, when asked for */
+	uint64_t go_site;                /* in place of the unit, file and line */
 	struct pd_inlined_call lent;
 };
 
@@ -89,8 +94,10 @@ struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
 
 void pd_debug_info_free(struct pd_debug_info *info)
 {
-	PD_EACH (unit, info->units)
+	PD_EACH (unit, info->units) {
 		pd_die_ranges_release(&unit->calls);
+		pd_die_ranges_release(&unit->functions);
+	}
 	pd_die_ranges_release(&info->unit_ranges);
 	free(info->units.items);
 	free(info->calls.items);
@@ -116,19 +123,25 @@ static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
 }
 
 /* libdw takes a DWARF 4 skeleton that has children for its other half, and gives it no lines. */
-static Dwarf_Line *search_lines(struct pd_debug_info *info, struct unit *unit, uint64_t address)
+static bool read_lines(struct pd_debug_info *info, struct unit *unit)
 {
 	Dwarf_CU *hint = unit->die.cu;
 	Dwarf_Attribute table;
 	Dwarf_Word offset;
+
+	return unit->lines ||
+	       (!dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &table), &offset) &&
+		!dwarf_next_lines(info->program.dwarf, offset, &offset, &hint, &unit->files, NULL,
+				  &unit->lines, &unit->line_count));
+}
+
+static Dwarf_Line *search_lines(struct pd_debug_info *info, struct unit *unit, uint64_t address)
+{
 	Dwarf_Addr start;
 	size_t after = 0;
 	bool is_end;
 
-	if (!unit->lines &&
-	    (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &table), &offset) ||
-	     dwarf_next_lines(info->program.dwarf, offset, &offset, &hint, NULL, NULL, &unit->lines,
-			      &unit->line_count)))
+	if (!read_lines(info, unit))
 		return NULL;
 	for (size_t end = unit->line_count; after < end;) {
 		size_t middle = after + (end - after) / 2;
@@ -156,6 +169,16 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 	return true;
 }
 
+static void put_line(struct unit *unit, const char *file, int number, struct pd_buf *out)
+{
+	const char *folder = pd_die_string(&unit->die, DW_AT_comp_dir);
+
+	/* libdw has put the unit's folder before the files that lie directly in it. */
+	if (file[0] != '/' && folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
+		pd_putf(out, "%s/", folder);
+	pd_putf(out, "%s:%d", file, number);
+}
+
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
 {
 	struct unit *unit = unit_at(info, address);
@@ -167,13 +190,42 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 
 	if (!file || dwarf_lineno(line, &number) || number <= 0)
 		return put_go_line(info, address, out);
-	const char *folder = pd_die_string(&unit->die, DW_AT_comp_dir);
-
-	/* libdw has put the unit's folder before the files that lie directly in it. */
-	if (file[0] != '/' && folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
-		pd_putf(out, "%s/", folder);
-	pd_putf(out, "%s:%d", file, number);
+	put_line(unit, file, number, out);
 	return true;
+}
+
+/* libdw 0.188 would take a DWARF 5 reference to the supplement for one into the program. */
+static bool go_to_origin(const struct pd_debug_info *info, Dwarf_Die *die)
+{
+	Dwarf_Attribute origin;
+
+	if (!dwarf_attr(die, DW_AT_abstract_origin, &origin) &&
+	    !dwarf_attr(die, DW_AT_specification, &origin))
+		return false;
+	if (origin.form != DW_FORM_ref_sup4 && origin.form != DW_FORM_ref_sup8)
+		return dwarf_formref_die(&origin, die);
+
+	Dwarf_Word offset;
+
+	origin.form = origin.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	return !dwarf_formudata(&origin, &offset) &&
+	       dwarf_offdie(info->supplement.dwarf, offset, die);
+}
+
+static uint32_t number_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? 0 : number;
+}
+
+static uint32_t first_line_of(const struct pd_debug_info *info, Dwarf_Die die)
+{
+	for (unsigned followed = 0; !dwarf_hasattr(&die, DW_AT_decl_line); followed++)
+		if (followed == MAX_REFERENCES || !go_to_origin(info, &die))
+			return 0;
+	return number_of(&die, DW_AT_decl_line);
 }
 
 static bool was_discarded(Dwarf_Die *function)
@@ -197,10 +249,15 @@ static void read_calls(struct pd_debug_info *info, struct unit *unit, Dwarf_Die 
 
 		if (tag == DW_TAG_subprogram && was_discarded(&die))
 			continue;
+		if (tag == DW_TAG_subprogram &&
+		    (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
+			pd_die_ranges_add(&unit->functions, &die, first_line_of(info, die));
 		if (tag == DW_TAG_inlined_subroutine) {
 			inner = info->calls.count;
 			pd_die_ranges_add(&unit->calls, &die, inner);
-			PD_PUSH(info->calls, (struct call){ .die = die, .lent.outer = outer });
+			PD_PUSH(info->calls, (struct call){ .die = die,
+							    .unit = unit - info->units.items,
+							    .lent.outer = outer });
 		}
 		read_calls(info, unit, &die, inner, nesting + 1);
 	} while (!dwarf_siblingof(&die, &die));
@@ -208,7 +265,9 @@ static void read_calls(struct pd_debug_info *info, struct unit *unit, Dwarf_Die 
 
 static bool read_split_calls(struct pd_debug_info *info, struct unit *unit)
 {
-	struct pd_split_calls calls = { .first_number = info->calls.count, .ranges = &unit->calls };
+	struct pd_split_calls calls = { .first_number = info->calls.count,
+					.ranges = &unit->calls,
+					.functions = &unit->functions };
 	bool is_found = pd_split_search_calls(&info->split, &unit->die, &calls);
 
 	PD_EACH (call, calls.all) {
@@ -218,6 +277,10 @@ static bool read_split_calls(struct pd_debug_info *info, struct unit *unit)
 		PD_PUSH(info->calls,
 			(struct call){ .name = info->split_names.keys.items[name].bytes,
 				       .is_mangled = call->is_mangled,
+				       .unit = unit - info->units.items,
+				       .file = call->file,
+				       .line = call->line,
+				       .first_line = call->first_line,
 				       .lent.outer = call->outer });
 	}
 	free(calls.all.items);
@@ -233,48 +296,49 @@ static uint32_t go_call_at(struct pd_debug_info *info, uint64_t address, unsigne
 	if (!pd_map_get(&info->go_calls, call.key)) {
 		uint32_t outer = go_call_at(info, call.site, nesting + 1);
 
-		PD_PUSH(info->calls, (struct call){ .name = call.callee, .lent.outer = outer });
+		PD_PUSH(info->calls, (struct call){ .name = call.callee,
+						    .first_line = call.first_line,
+						    .go_site = call.site,
+						    .lent.outer = outer });
 		pd_map_set(&info->go_calls, call.key, info->calls.count);
 	}
 	return pd_map_get(&info->go_calls, call.key) - 1;
 }
 
-uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
+static const struct unit *unit_with_calls_at(struct pd_debug_info *info, uint64_t address)
 {
 	struct unit *unit = unit_at(info, address);
 
-	if (!unit)
-		return go_call_at(info, address, 0);
-	if (!unit->calls_are_read) {
+	if (unit && !unit->calls_are_read) {
 		unit->calls_are_read = true;
 		if (!read_split_calls(info, unit))
 			read_calls(info, unit, &unit->die, PD_NO_CALL, 0);
 		pd_die_ranges_seal(&unit->calls);
+		pd_die_ranges_seal(&unit->functions);
 	}
-	return pd_die_ranges_find(&unit->calls, address);
+	return unit;
+}
+
+uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
+{
+	const struct unit *unit = unit_with_calls_at(info, address);
+
+	return unit ? pd_die_ranges_find(&unit->calls, address) : go_call_at(info, address, 0);
+}
+
+uint32_t pd_debug_info_first_line(struct pd_debug_info *info, uint64_t address)
+{
+	const struct unit *unit = unit_with_calls_at(info, address);
+	uint32_t line = unit ? pd_die_ranges_find(&unit->functions, address) : PD_NO_DIE;
+
+	if (line && line != PD_NO_DIE)
+		return line;
+	return info->go ? pd_go_table_first_line(info->go, address) : 0;
 }
 
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number)
 {
 	return &info->calls.items[number].lent;
-}
-
-/* libdw 0.188 would take a DWARF 5 reference to the supplement for one into the program. */
-static bool go_to_origin(const struct pd_debug_info *info, Dwarf_Die *die)
-{
-	Dwarf_Attribute origin;
-
-	if (!dwarf_attr(die, DW_AT_abstract_origin, &origin) &&
-	    !dwarf_attr(die, DW_AT_specification, &origin))
-		return false;
-	if (origin.form != DW_FORM_ref_sup4 && origin.form != DW_FORM_ref_sup8)
-		return dwarf_formref_die(&origin, die);
-
-	Dwarf_Word offset;
-
-	origin.form = origin.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
-	return !dwarf_formudata(&origin, &offset) &&
-	       dwarf_offdie(info->supplement.dwarf, offset, die);
 }
 
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled)
@@ -293,6 +357,37 @@ const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bo
 	}
 	*is_mangled = call->is_mangled;
 	return call->name ?: "";
+}
+
+bool pd_debug_info_call_site(struct pd_debug_info *info, uint32_t number, struct pd_buf *out)
+{
+	struct call *call = &info->calls.items[number];
+
+	if (call->go_site)
+		return put_go_line(info, call->go_site, out);
+	if (call->die.addr) {
+		call->file = number_of(&call->die, DW_AT_call_file);
+		call->line = number_of(&call->die, DW_AT_call_line);
+	}
+
+	struct unit *unit = &info->units.items[call->unit];
+	bool has_files = unit->is_taken_for_split
+				 ? read_lines(info, unit)
+				 : !dwarf_getsrcfiles(&unit->die, &unit->files, NULL);
+	const char *file = has_files ? dwarf_filesrc(unit->files, call->file, NULL, NULL) : NULL;
+
+	/* Before DWARF 5 there is no file 0, and libdw calls it "???". */
+	if (!file || !strcmp(file, "???") || (int)call->line <= 0)
+		return false;
+	put_line(unit, file, call->line, out);
+	return true;
+}
+
+uint32_t pd_debug_info_callee_first_line(struct pd_debug_info *info, uint32_t number)
+{
+	const struct call *call = &info->calls.items[number];
+
+	return call->die.addr ? first_line_of(info, call->die) : call->first_line;
 }
 
 struct pd_elf_file *pd_debug_info_changed_split(struct pd_debug_info *info)

@@ -18,6 +18,7 @@ struct pd_debug_info;
 struct pd_inlined_call {
 	uint32_t outer; /* the call that it is part of, or PD_NO_CALL */
 	pd_name shown;  /* PD_NONE at first; the caller's to set */
+	pd_name site;   /* likewise */
 };
 
 #define PD_NO_CALL PD_NO_DIE
@@ -39,6 +40,12 @@ uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);
 /* Slow. Borrowed from the pd_debug_info, or "". */
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled);
+/* Appends FILE:LINE of the call, in the function that it was inlined into, if it is known. */
+bool pd_debug_info_call_site(struct pd_debug_info *info, uint32_t number, struct pd_buf *out);
+
+/* The line at which a function's definition starts, or 0. The first is not for inlined ones. */
+uint32_t pd_debug_info_first_line(struct pd_debug_info *info, uint64_t address);
+uint32_t pd_debug_info_callee_first_line(struct pd_debug_info *info, uint32_t number);
 
 /* A file of split DWARF that has changed while it was being read, or NULL. */
 struct pd_elf_file *pd_debug_info_changed_split(struct pd_debug_info *info);

@@ -31,6 +31,7 @@ struct die {
 	uint64_t tag; /* 0 ends a list of children */
 	bool has_children;
 	struct value id, low_pc, high_pc, ranges, name, linkage_name, origin;
+	struct value first_line, call_file, call_line;
 };
 
 static struct pd_cursor at(const struct unit *unit, struct pd_text section, uint64_t offset)
@@ -185,6 +186,12 @@ static struct value *place_for(struct die *die, uint64_t attribute)
 	case DW_AT_abstract_origin:
 	case DW_AT_specification:
 		return &die->origin;
+	case DW_AT_decl_line:
+		return &die->first_line;
+	case DW_AT_call_file:
+		return &die->call_file;
+	case DW_AT_call_line:
+		return &die->call_line;
 	default:
 		return NULL;
 	}
@@ -231,17 +238,30 @@ static struct pd_text string_of(const struct unit *unit, struct value value)
 	return pd_take_string(&cursor);
 }
 
+static bool go_to_origin(const struct unit *unit, struct die *die)
+{
+	struct pd_cursor origin = pd_cursor_at(unit->whole, die->origin.number);
+
+	return die->origin.form >= DW_FORM_ref1 && die->origin.form <= DW_FORM_ref_udata &&
+	       take_die(unit, &origin, die);
+}
+
+static uint32_t first_line_of(const struct unit *unit, struct die die)
+{
+	for (unsigned followed = 0; !die.first_line.form; followed++)
+		if (followed == MAX_REFERENCES || !go_to_origin(unit, &die))
+			return 0;
+	return die.first_line.number;
+}
+
 static void name_call(const struct unit *unit, struct die die, struct pd_split_call *call)
 {
 	for (unsigned followed = 0; followed < MAX_REFERENCES; followed++) {
-		struct pd_cursor origin = pd_cursor_at(unit->whole, die.origin.number);
-
 		call->is_mangled = die.linkage_name.form;
 		if (call->is_mangled || !call->name.length)
 			call->name =
 				string_of(unit, call->is_mangled ? die.linkage_name : die.name);
-		if (call->is_mangled || die.origin.form < DW_FORM_ref1 ||
-		    die.origin.form > DW_FORM_ref_udata || !take_die(unit, &origin, &die))
+		if (call->is_mangled || !go_to_origin(unit, &die))
 			return;
 	}
 }
@@ -309,21 +329,30 @@ static void add_ranges(struct unit *unit, struct pd_cursor list, struct pd_die_r
 	}
 }
 
+static void add_code(struct unit *unit, const struct die *die, struct pd_die_ranges *ranges,
+		     uint32_t number)
+{
+	uint64_t low = die->low_pc.number, high = die->high_pc.number;
+
+	if (!die->ranges.form)
+		pd_die_ranges_add_one(
+			ranges, low, die->high_pc.form == DW_FORM_addr ? high : low + high, number);
+	else if (unit->version < 5)
+		add_old_ranges(unit, die->ranges.number, ranges, number);
+	else
+		add_ranges(unit, range_list(unit, die->ranges), ranges, number);
+}
+
 static uint32_t add_call(struct unit *unit, const struct die *die, uint32_t outer,
 			 struct pd_split_calls *calls)
 {
 	uint32_t number = calls->first_number + calls->all.count;
-	struct pd_split_call call = { .outer = outer };
-	uint64_t low = die->low_pc.number, high = die->high_pc.number;
+	struct pd_split_call call = { .outer = outer,
+				      .file = die->call_file.number,
+				      .line = die->call_line.number,
+				      .first_line = first_line_of(unit, *die) };
 
-	if (!die->ranges.form)
-		pd_die_ranges_add_one(calls->ranges, low,
-				      die->high_pc.form == DW_FORM_addr ? high : low + high,
-				      number);
-	else if (unit->version < 5)
-		add_old_ranges(unit, die->ranges.number, calls->ranges, number);
-	else
-		add_ranges(unit, range_list(unit, die->ranges), calls->ranges, number);
+	add_code(unit, die, calls->ranges, number);
 	name_call(unit, *die, &call);
 	PD_PUSH(calls->all, call);
 	return number;
@@ -349,6 +378,8 @@ static void read_calls(struct unit *unit, struct pd_cursor *dies, struct pd_spli
 			scope = (struct scope){ PD_NO_DIE, die.low_pc.form && !die.low_pc.number };
 		else if (die.tag == DW_TAG_inlined_subroutine && !scope.is_discarded)
 			scope.call = add_call(unit, &die, scope.call, calls);
+		if (die.tag == DW_TAG_subprogram && (die.low_pc.number || die.ranges.form))
+			add_code(unit, &die, calls->functions, first_line_of(unit, die));
 		if (!die.tag)
 			scopes.count--;
 		else if (die.has_children)

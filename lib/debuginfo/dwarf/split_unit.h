@@ -18,12 +18,15 @@ struct pd_split_call {
 	uint32_t outer;      /* a number, or PD_NO_DIE */
 	struct pd_text name; /* borrowed from the file; may be empty */
 	bool is_mangled;
+	uint32_t file, line; /* of the call; the file is a number in the skeleton's line table */
+	uint32_t first_line; /* of the callee */
 };
 
 /* The calls are numbered from the outside in. The caller frees `all.items`. */
 struct pd_split_calls {
 	uint32_t first_number;
-	struct pd_die_ranges *ranges; /* to add them to */
+	struct pd_die_ranges *ranges;    /* to add them to */
+	struct pd_die_ranges *functions; /* to add each to, with its first line for a number */
 	PD_VEC(struct pd_split_call) all;
 };
 

@@ -23,7 +23,7 @@ struct pd_go_table {
 struct function {
 	uint32_t index;
 	uint64_t start, room; /* up to the next */
-	uint32_t name, unit;
+	uint32_t name, unit, first_line;
 	uint32_t stack_sizes, files, lines, call_numbers; /* offsets of tables of values, or 0 */
 	uint64_t call_list;                               /* an address, or 0 */
 };
@@ -79,7 +79,9 @@ static struct function read_function(const struct pd_go_table *table, uint32_t i
 	uint32_t value_tables = pd_take_u32(&cursor);
 
 	function.unit = pd_take_u32(&cursor);
-	pd_take(&cursor, version < PD_GO_1_20 ? 3 : 7); /* first line, kind, flags */
+	if (version >= PD_GO_1_20)
+		function.first_line = pd_take_u32(&cursor);
+	pd_take(&cursor, 3); /* kind, flags */
 	if (pd_take_u8(&cursor) <= CALL_LIST || value_tables <= CALL_NUMBERS)
 		return function;
 	function.call_list = call_list_of(table, address + (whole.left - cursor.left) +
@@ -166,7 +168,8 @@ static bool call_at(const struct pd_go_table *table, const struct function *func
 
 	*call = (struct pd_go_call){ .key = (uint64_t)function->index << 32 | number,
 				     .callee = string_at(table->module.names, name),
-				     .site = function->start + site };
+				     .site = function->start + site,
+				     .first_line = is_short ? pd_take_u32(&cursor) : 0 };
 	return function->call_list && !cursor.overrun && call->callee && site < function->room &&
 	       (!name || !call->callee[-1]) &&
 	       value_at(table, function->call_numbers, site) + 1 <= number;
@@ -282,6 +285,13 @@ bool pd_go_table_line(const struct pd_go_table *table, uint64_t address, const c
 	*file = string_at(table->module.file_names, pd_take_u32(&files));
 	*line = (int32_t)value_at(table, function.lines, address - function.start);
 	return !files.overrun && *file && *line > 0;
+}
+
+uint32_t pd_go_table_first_line(const struct pd_go_table *table, uint64_t address)
+{
+	struct function function;
+
+	return function_at(table, address, &function) ? function.first_line : 0;
 }
 
 bool pd_go_table_call(const struct pd_go_table *table, uint64_t address, struct pd_go_call *call)

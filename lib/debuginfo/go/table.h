@@ -17,7 +17,8 @@ struct pd_go_function {
 struct pd_go_call {
 	uint64_t key; /* its own; the call that it is part of has a lower one */
 	const char *callee;
-	uint64_t site; /* an address that has the caller's line, and lies in the caller */
+	uint64_t site;       /* an address that has the caller's line, and lies in the caller */
+	uint32_t first_line; /* of the callee; 0 before Go 1.20 */
 };
 
 /* NULL unless it is a Go program with a table that can be read. The caller owns it. */
@@ -31,5 +32,7 @@ bool pd_go_table_function(const struct pd_go_table *table, uint32_t index,
 			  struct pd_go_function *function);
 bool pd_go_table_line(const struct pd_go_table *table, uint64_t address, const char **file,
 		      int *line);
+/* Of the function whose code this is. 0 before Go 1.20. */
+uint32_t pd_go_table_first_line(const struct pd_go_table *table, uint64_t address);
 /* The innermost inlined call at the address, if any. */
 bool pd_go_table_call(const struct pd_go_table *table, uint64_t address, struct pd_go_call *call);
