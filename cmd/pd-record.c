@@ -22,6 +22,8 @@ enum {
 	KEY_SWITCH_OUTPUT,
 	KEY_SWITCH_MAX_FILES,
 	KEY_BUILDID_DIR,
+	KEY_OFF_CPU,
+	KEY_SWITCH_EVENTS,
 	KEY_ALWAYS_SO,
 	MAX_COMPRESSION_LEVEL = 22,
 };
@@ -35,6 +37,9 @@ static const struct argp_option options[] = {
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, 0, "Only the kernel, for every event", 0 },
 	{ "freq", 'F', "HZ", 0, "So many samples a second, or max (default: 4000)", 0 },
 	{ "count", 'c', "PERIOD", 0, "One sample for so many events", 0 },
+	{ "off-cpu", KEY_OFF_CPU, NULL, 0, "Also each time that a thread waits, with its stack",
+	  0 },
+	{ "switch-events", KEY_SWITCH_EVENTS, NULL, 0, "Note each switch on and off a CPU", 0 },
 	{ "list", KEY_LIST, NULL, 0, "Print the events of this machine", 0 },
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Only check the options; with -v, show the events", 0 },
 	{ NULL, 0, NULL, 0, "What a sample holds:", 2 },
@@ -180,6 +185,10 @@ static bool parse_flag(struct request *request, int key)
 		return true;
 	case 'd':
 		return record->sample_address = true;
+	case KEY_OFF_CPU:
+		return record->off_cpu = true;
+	case KEY_SWITCH_EVENTS:
+		return record->switch_events = true;
 	case KEY_SAMPLE_CPU:
 		return record->sample_cpu = true;
 	case 'a':

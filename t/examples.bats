@@ -38,6 +38,15 @@ run_examples() {
 	run_examples README.md
 }
 
+@test "the guide to waiting runs" {
+	needs_root
+	workload sleeps -Dnap=PostgresMain -Ddoze=XLogFlush
+	pd-record -q --off-cpu --call-graph dwarf -o perf.data -- ./sleeps 5
+	run_examples doc/waiting.md
+	grep -E '% +5 +blocked +XLogFlush$' printed
+	grep -q '<title>XLogFlush (' wall.svg
+}
+
 # follow_recipes AWK
 follow_recipes() {
 	mkdir bin

@@ -21,17 +21,6 @@ start_threads() {
 	eventually grep -q "$3" stage
 }
 
-# Runs a command without privileges, in the test's folder.
-as_user() {
-	cp -n "$PD_BUILD/bin/pd-record" .
-	chmod 777 .
-	if ((EUID == 0)); then
-		HOME=. setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
-	else
-		"$@"
-	fi
-}
-
 # catches SYMBOL COMMAND...: the recording f that it makes has samples there. Let it record for a
 # second, since a busy machine may keep the target waiting through a shorter one.
 catches() {
@@ -120,8 +109,7 @@ needs_paranoid_2() {
 
 @test "-G takes only its cgroup" {
 	needs_root
-	root=$(findmnt -nft cgroup -O perf_event -o TARGET || findmnt -nft cgroup2 -o TARGET) &&
-		cgroup=$(mktemp -dp "$root" pd-test-XXXXXX) || skip "cannot make a cgroup"
+	needs_cgroup
 	pd-record "${EVERY_FAULT[@]}" -G "${cgroup##*/}" -N -o f -- \
 		sh -c "./faults 70; echo \$\$ >$cgroup/cgroup.procs; exec ./faults 200"
 	both_count f touch 200

@@ -62,3 +62,21 @@ build_id() {
 stored() {
 	echo "$HOME/.debug/.build-id/${1:0:2}/${1:2}/elf"
 }
+
+# Runs a command without privileges, in the test's folder.
+as_user() {
+	cp -n "$PD_BUILD/bin/pd-record" .
+	chmod 777 .
+	if ((EUID == 0)); then
+		HOME=. setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+	else
+		"$@"
+	fi
+}
+
+# Sets $cgroup to a new one, which the suite's teardown must remove.
+needs_cgroup() {
+	local root
+	root=$(findmnt -nft cgroup -O perf_event -o TARGET | grep . || findmnt -nft cgroup2 -o TARGET) &&
+		cgroup=$(mktemp -dp "$root" pd-test-XXXXXX) || skip "cannot make a cgroup"
+}

@@ -52,6 +52,7 @@ The rest are the input's own, which lines show as _name_=_value_:
 
 - what was recorded on request, such as *addr*, *weight* and *regs*; see
   *pd-lines*(5)
+- *state*, of a wait or of wall-clock time; see *pd-waiting*(7)
 - a tracepoint's fields, as *f.*_NAME_. The *f.* is optional where no other field
   has the name
 - a pprof profile's labels, and whatever awk has added

@@ -79,6 +79,8 @@ Fields from 16 on are _name_=_value_, and are there if they were recorded:
 :  a tracepoint's field: pointers in hex, other numbers in decimal, arrays joined
    by commas. An array of char is text. A string ends at its NUL; a buffer, as the
    print format tells, is whole, with \\x00
+|  *state*
+:  running, blocked or preempted; see *pd-waiting*(7)
 |  *raw*
 :  in hex, a payload that has no format
 |  *srcline*
@@ -109,7 +111,8 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
    incomplete. filtered_by_bpf counts what *perf record --filter* left out.
 |  *#event* _NAME_ _name_=_value_...
 :  type, config, and freq or period. For a tracepoint, addresses and texts list
-   its fields of those types. In totals, weight names the field that was summed in
+   its fields of those types, and tracepoint is its name if only simpleperf lists
+   that. In totals, weight names the field that was summed in
    place of the period. *pd-formats*(5) adds from, unit and default.
 |  *#buildid* _BUILDID PATH_
 :  For the mappings of _PATH_ that have none of their own.
@@ -132,6 +135,8 @@ The rest have _TIME CPU PID TID_ after their first word, and then:
 |  *lost* _EVENT COUNT_
 :  The kernel dropped samples. With no thread, a clock's may be periods that its
    timer missed; see *pd-record*(1).
+|  *switch* _STATE_
+:  The thread came onto a CPU (running), or left it (blocked or preempted).
 
 In an mmap line, a build-id of all zeros marks a build that is known to have been
 replaced. The kernel's path ends in a symbol, as in [kernel.kallsyms]\_text, and

@@ -57,6 +57,14 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-c*, *--count* _PERIOD_
 	One sample for so many events.
 
+*--off-cpu*
+	Also record each time that a thread is off the CPU, as the events *off-cpu*
+	and *wall*; see *pd-waiting*(7). The defaults become *-e cpu-clock*, *-g* and
+	*-k mono*. It needs no BPF and no tracefs, but the stacks of waits need root.
+
+*--switch-events*
+	Note each switch on and off a CPU, with no stack. Anyone may.
+
 *--list*
 	Print the events of this machine: a name, a tab, and its kind.
 
@@ -135,7 +143,7 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-m*, *--mmap-pages* _SIZE_
 	The ring that each CPU's samples wait in: pages, or a size such as 8M,
 	rounded up to a power of two. The default is 512K, or up to 4M with stack
-	copies or tracepoints. Rings shrink to the memory that may be locked.
+	copies, tracepoints or switches. Rings shrink to the memory that may be locked.
 
 *--max-size* _SIZE_
 	Stop once _SIZE_, such as 500M, is written, counting all slices. What the

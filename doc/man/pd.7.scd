@@ -136,6 +136,9 @@ cpu/cycles,period=9/, and sched_switch matches sched:sched_switch. It may be a
 glob, as in 'syscalls:sys_enter\_\*'. Where *-e* matches the same event on several
 kinds of core, as *-e cycles* does, a view of one event shows them together.
 
+Naming *off-cpu* or *wall* works out the time that threads waited; see
+*pd-waiting*(7).
+
 # SYMBOLS
 
 A file is used only if its build-id is the recorded one. Where the recording has
@@ -242,4 +245,4 @@ pd-buildids --with-hits perf.data | pd-archive > symbols.tar.gz
 
 # SEE ALSO
 
-*pd-fields*(7), *pd-lines*(5), *pd-formats*(5), *perf*(1)
+*pd-fields*(7), *pd-waiting*(7), *pd-lines*(5), *pd-formats*(5), *perf*(1)

@@ -160,6 +160,8 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	  "the period of each one of them; -s period means this",
 	  "Period", .remedy = "totals have it only if made with -s period" },
 	{ "parent", PD_TYPE_TEXT, NULL, NULL, "Parent", RECORDED },
+	{ PD_STATE, PD_TYPE_UNDECLARED, NULL, "of off-cpu and wall: running, blocked or preempted",
+	  .remedy = "name -e off-cpu or -e wall", RECORDED },
 	{ "addr", PD_TYPE_ADDRESS, NULL, "the address of the data", RECORDED },
 	{ "phys_addr", PD_TYPE_ADDRESS, NULL, "its physical address", RECORDED },
 	{ "data_src", PD_TYPE_ADDRESS, NULL, "where the data came from, as the kernel's bits", RECORDED },

@@ -5,6 +5,7 @@
 #include "base/source.h"
 #include "model/event.h"
 #include "model/path.h"
+#include "model/record.h"
 #include "model/sample.h"
 
 #include <fnmatch.h>
@@ -213,6 +214,21 @@ bool pd_choice_new(struct pd_choice **made, enum pd_choice_kind kind, const char
 		       PD_TEXT_ARGS(choice->empty_file));
 	*made = PD_MOVE(choice);
 	return true;
+}
+
+static bool lists(const struct pd_choice *choice, const char *item)
+{
+	return pd_keyset_find(&choice->items, item, strlen(item)) != PD_NO_KEY;
+}
+
+unsigned pd_choice_needs(const struct pd_choice *choice)
+{
+	if (!choice || choice->kind != PD_CHOOSE_EVENTS)
+		return 0;
+	if (lists(choice, PD_WALL))
+		return PD_NEED_WAITS | PD_NEED_WALL |
+		       (choice->item_matched.count > 1 ? PD_NEED_PARTS_OF_WALL : 0);
+	return lists(choice, PD_OFF_CPU) ? PD_NEED_WAITS : 0;
 }
 
 void pd_choice_free(struct pd_choice *choice)

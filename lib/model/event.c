@@ -48,14 +48,14 @@ static struct pd_text kind_of(struct pd_text name)
 	return pd_event_stem(name);
 }
 
-static bool is_clock(struct pd_text name)
+bool pd_event_is_clock(struct pd_text name)
 {
 	struct pd_text stem = kind_of(name);
 
 	return pd_text_is(stem, "cpu-clock") || pd_text_is(stem, "task-clock");
 }
 
-bool pd_event_is_off_cpu(struct pd_text name)
+bool pd_event_is_perfs_off_cpu(struct pd_text name)
 {
 	return pd_text_is(kind_of(name), "offcpu-time");
 }
@@ -72,7 +72,7 @@ struct pd_text pd_event_detail(struct pd_text details, const char *name)
 
 struct pd_text pd_event_unit(struct pd_text name, struct pd_text details)
 {
-	return is_clock(name) || pd_event_is_off_cpu(name)
+	return pd_event_is_clock(name) || pd_event_is_perfs_off_cpu(name)
 		       ? PD_TEXT(PD_UNIT_NANOSECONDS)
 		       : pd_event_detail(details, PD_EVENT_UNIT);
 }
@@ -103,7 +103,8 @@ static bool measures_cpu_time(struct pd_text name)
 {
 	struct pd_text stem = kind_of(name);
 
-	return pd_text_is(stem, "cycles") || pd_text_is(stem, "cpu-cycles") || is_clock(name);
+	return pd_text_is(stem, "cycles") || pd_text_is(stem, "cpu-cycles") ||
+	       pd_event_is_clock(name);
 }
 
 int pd_event_compare(struct pd_text a, struct pd_text b)

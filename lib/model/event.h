@@ -24,6 +24,7 @@ struct pd_text pd_event_without_subsystem(struct pd_text name);
 /* Lists of the tracepoint's fields that are no numbers, though they may look like one. */
 #define PD_EVENT_ADDRESSES "addresses"
 #define PD_EVENT_TEXTS "texts"
+#define PD_EVENT_TRACEPOINT "tracepoint" /* its name, if only simpleperf's own list gives that */
 
 #define PD_UNIT_NANOSECONDS "ns"
 
@@ -32,8 +33,10 @@ struct pd_text pd_event_detail(struct pd_text details, const char *name);
 /* Of its periods. Empty for a plain count. */
 struct pd_text pd_event_unit(struct pd_text name, struct pd_text details);
 bool pd_event_is_tracepoint(struct pd_text name);
+/* cpu-clock or task-clock. */
+bool pd_event_is_clock(struct pd_text name);
 /* The event of perf record --off-cpu. */
-bool pd_event_is_off_cpu(struct pd_text name);
+bool pd_event_is_perfs_off_cpu(struct pd_text name);
 /* An order that does not depend on the input's: CPU time, then the rest, each by name. */
 int pd_event_compare(struct pd_text a, struct pd_text b);
 

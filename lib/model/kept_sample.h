@@ -11,7 +11,8 @@ struct pd_kept_sample {
 	struct pd_buf bytes;     /* all that it points to, but for its input */
 };
 
-void pd_keep_sample(struct pd_kept_sample *kept, const struct pd_record *record);
+void pd_keep_sample(struct pd_kept_sample *kept, const struct pd_record *record,
+		    struct pd_names *names);
 
 static inline void pd_kept_sample_release(struct pd_kept_sample *kept)
 {

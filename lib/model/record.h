@@ -7,6 +7,7 @@
 
 #include "base/build_id.h"
 #include "model/sample.h"
+#include "model/waiting.h"
 
 #define PD_NO_TIME UINT64_MAX
 #define PD_NO_ID INT32_MIN /* a cpu, pid or tid that was not recorded */
@@ -26,6 +27,7 @@ enum pd_kind {
 	PD_FORK,
 	PD_EXIT,
 	PD_LOST,
+	PD_SWITCH, /* the thread came onto a CPU, or left it */
 	PD_OPAQUE, /* a perf.data record that has no line; only its bytes can be passed on */
 };
 
@@ -96,6 +98,7 @@ struct pd_record {
 		pd_name comm;
 		struct pd_mmap mmap;
 		struct pd_absent absent; /* PD_DROPPED, PD_LOST */
+		enum pd_run_state switched_to;
 	};
 
 	/* How it came in, so that a writer of the same form can pass it on. NULL if made up. */

@@ -23,6 +23,10 @@ enum pd_needs {
 	PD_NEED_LINE = 1 << 6,
 	PD_NEED_UNWOUND_FRAMES = 1 << 7, /* the whole stack's addresses and paths, but no names */
 	PD_NEED_FRACTIONS = 1 << 8,      /* of folded stacks, which the period leaves out */
+	/* Events that are worked out from others, and named by the user. */
+	PD_NEED_WAITS = 1 << 9,
+	PD_NEED_WALL = 1 << 10,
+	PD_NEED_PARTS_OF_WALL = 1 << 11,        /* too */
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
 
 	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,

@@ -234,7 +234,8 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	if (options->with_children && profile->keys->stack_at != SIZE_MAX)
 		return pd_fail_usage(diag, "--children cannot go with the key stack, whose rows "
 					   "already show every caller");
-	profile->sink = (struct pd_sink){ .needs = pd_keys_needs(profile->keys),
+	profile->sink = (struct pd_sink){ .needs = pd_keys_needs(profile->keys) |
+						   pd_choice_needs(profile->event_choice),
 					  .put = put,
 					  .finish = finish,
 					  .lets_names_pass = true };

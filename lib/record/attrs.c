@@ -107,10 +107,29 @@ static void set_common(struct perf_event_attr *attr, const struct pd_recorder_op
 	attr->read_format = PERF_FORMAT_LOST;
 }
 
+static bool add_wait_starts(struct pd_recorder_options *options, struct pd_diag *diag)
+{
+	/* The start and the end of the watch are read from the clock, which the default one bars.
+	 */
+	if (!options->has_clock)
+		options->clock = CLOCK_MONOTONIC;
+	options->has_clock = true;
+	options->sample_cpu |= options->cpus.count;
+	options->sampling.call_graph = options->sampling.call_graph ?: PD_CALL_GRAPH_FP;
+	/* Only a clock's periods add up with waits. */
+	return (options->events.all.count ||
+		pd_event_specs_parse(&options->events, PD_TEXT("cpu-clock"), diag)) &&
+	       pd_event_specs_parse(&options->events,
+				    PD_TEXT("context-switches/period=1,name=" PD_WAIT_START "/"),
+				    diag);
+}
+
 bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag)
 {
 	struct pd_event_specs *list = &options->events;
 
+	if (options->off_cpu && !add_wait_starts(options, diag))
+		return false;
 	if (!list->all.count) {
 		if (!pd_event_specs_parse(list, PD_TEXT("cycles"), diag))
 			return false;
@@ -143,6 +162,9 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 		event->layout.attr = *attr;
 		pd_event_lay_out(&event->layout);
 	}
+	/* Each event that has the bit would get its own copy of every switch. */
+	list->all.items[options->off_cpu ? list->all.count - 1 : 0].attr.context_switch =
+		options->off_cpu || options->switch_events;
 	return true;
 }
 
@@ -272,7 +294,7 @@ void pd_describe_attr(const struct pd_event_spec *event, struct pd_diag *diag)
 #define PUT(field) put_field(&line, #field, attr->field)
 	PUT(config), PUT(config1), PUT(config2), PUT(sample_type), PUT(pinned), PUT(exclusive);
 	PUT(exclude_user), PUT(exclude_kernel), PUT(exclude_hv), PUT(exclude_idle);
-	PUT(precise_ip), PUT(exclude_host), PUT(exclude_guest);
+	PUT(context_switch), PUT(precise_ip), PUT(exclude_host), PUT(exclude_guest);
 	PUT(sample_regs_user), PUT(sample_stack_user);
 #undef PUT
 	pd_say(diag, PD_DETAIL, "event %s: %s", event->name, pd_buf_string(&line));

@@ -217,7 +217,10 @@ static bool try_samplers(struct pd_counters *counters, struct target target, boo
 		bool is_member = event->leader != i;
 
 		state_at(counters, i)->latest_fd = -1;
-		if (!serves(&counters->options->cpus, cpu) || !serves(&event->cpus, cpu) ||
+		/* A wait that begins on a CPU of -C may end on any. */
+		if (!(serves(&counters->options->cpus, cpu) ||
+		      pd_is_wait_start(counters->options, i)) ||
+		    !serves(&event->cpus, cpu) ||
 		    (is_member && state_at(counters, event->leader)->latest_fd < 0))
 			continue;
 		if (!open_counter(counters, i, target))
@@ -432,4 +435,11 @@ void pd_counters_note_heir(struct pd_counters *counters, uint64_t id, int tid)
 void pd_counters_note_exit(struct pd_counters *counters, int tid)
 {
 	pd_map_set(&counters->rank_of_thread, tid, 0);
+}
+
+struct pd_numbers pd_counters_cgroup_threads(const struct pd_counters *counters)
+{
+	int fd = counters->states.items->cgroup_fd;
+
+	return fd < 0 ? (struct pd_numbers){ 0 } : pd_list_cgroup_threads(fd);
 }

@@ -59,6 +59,9 @@ struct pd_counted {
 /* The sums over an event's counters, and all that inherited from them. */
 struct pd_counted pd_counters_read(const struct pd_counters *counters, uint32_t event);
 
+/* Those that are now in the first event's cgroup, if it has one. */
+struct pd_numbers pd_counters_cgroup_threads(const struct pd_counters *counters);
+
 /* An id of the first event. */
 uint64_t pd_counters_first_id(const struct pd_counters *counters);
 

@@ -22,6 +22,7 @@ struct thread {
 	struct process *process;
 	char comm[COMM_SIZE];
 	bool has_ended;
+	struct pd_live_wait wait;
 };
 
 /* NULL if it is not known. */
@@ -47,6 +48,8 @@ static void forget_thread(struct pd_live_tasks *tasks, int tid)
 	PD_AUTO_FREE struct thread *thread = pd_map_pointer(&tasks->threads, tid);
 
 	pd_map_set(&tasks->threads, tid, 0);
+	if (thread)
+		pd_buf_release(&thread->wait.sample);
 	if (!thread)
 		return;
 	thread->process->ended_count -= thread->has_ended;
@@ -302,6 +305,22 @@ void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion oc
 		if (process && process->jit)
 			pd_kept_jit_copy(process->jit, occasion);
 	}
+}
+
+struct pd_numbers pd_live_tasks_list(const struct pd_live_tasks *tasks)
+{
+	return keys_of(&tasks->threads);
+}
+
+struct pd_live_wait *pd_live_tasks_wait(struct pd_live_tasks *tasks, int pid, int tid)
+{
+	struct thread *thread = pid > 0 && tid > 0 ? thread_of(tasks, pid, tid)
+						   : pd_map_pointer(&tasks->threads, tid);
+
+	if (!thread || thread->has_ended || tid <= 0)
+		return NULL;
+	thread->wait.pid = thread->process->pid;
+	return &thread->wait;
 }
 
 void pd_live_tasks_reap(struct pd_live_tasks *tasks)

@@ -17,6 +17,16 @@ enum pd_maps_kept {
 	PD_KEEP_ALL,
 };
 
+/* For --off-cpu. */
+struct pd_live_wait {
+	int pid;
+	bool is_known; /* its state is */
+	enum pd_run_state state;
+	uint32_t cpu;
+	struct pd_buf sample; /* taken as it left, or empty */
+	bool is_leaving;      /* the switch that follows that sample is still to come */
+};
+
 struct pd_live_tasks {
 	struct pd_held_files files;
 	enum pd_maps_kept kept;
@@ -45,6 +55,10 @@ void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event 
 			     struct pd_text sample);
 
 void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion occasion);
+
+struct pd_numbers pd_live_tasks_list(const struct pd_live_tasks *tasks);
+/* NULL for the idle task, and once it has ended. Without a pid, only a known thread is found. */
+struct pd_live_wait *pd_live_tasks_wait(struct pd_live_tasks *tasks, int pid, int tid);
 
 /* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
 void pd_live_tasks_reap(struct pd_live_tasks *tasks);

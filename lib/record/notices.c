@@ -27,7 +27,12 @@ void pd_say_what_was_granted(const struct pd_recorder_options *options, struct p
 			       "this machine cannot sample cycles; using %s, whose periods are "
 			       "nanoseconds",
 			       event->name);
-		if (event->attr.exclude_kernel && happens_only_in_kernel(&event->attr))
+		if (event->attr.exclude_kernel &&
+		    pd_is_wait_start(options, event - options->events.all.items))
+			pd_say(diag, PD_WARNING,
+			       "waits will have no stacks, only their times and states: a thread leaves a CPU in the kernel, which %s",
+			       event->lost_kernel ? "you may not record" : "--all-user leaves out");
+		else if (event->attr.exclude_kernel && happens_only_in_kernel(&event->attr))
 			pd_say(diag, PD_WARNING,
 			       "%s will have no samples: it happens only in the kernel, which %s",
 			       event->name,

@@ -25,6 +25,7 @@ struct pd_recorder_options {
 	struct pd_sampling sampling;
 	bool only_user, only_kernel;
 	bool sample_address, sample_weight, sample_cpu;
+	bool off_cpu, switch_events; /* with the first, the last event is PD_WAIT_START */
 	bool has_clock;
 	clockid_t clock;
 
@@ -44,6 +45,11 @@ struct pd_recorder_options {
 	bool no_copies;
 	char **command_line; /* to be noted in the recording */
 };
+
+static inline bool pd_is_wait_start(const struct pd_recorder_options *options, size_t event)
+{
+	return options->off_cpu && event == options->events.all.count - 1;
+}
 
 static inline bool pd_attaches(const struct pd_recorder_options *options)
 {

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
+#include <fts.h>
 #include <limits.h>
 #include <sys/mman.h>
 
@@ -88,6 +89,30 @@ struct pd_numbers pd_list_tasks(int pid)
 			PD_PUSH(tasks, number);
 	pd_numbers_sort(&tasks);
 	return tasks;
+}
+
+struct pd_numbers pd_list_cgroup_threads(int fd)
+{
+	PD_AUTO_FREE char *top = pd_format("/proc/self/fd/%d/", fd);
+	FTS *tree = fts_open((char *[]){ top, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	PD_LOCAL(pd_buf) list = { 0 };
+	struct pd_numbers tids = { 0 };
+	uint64_t tid;
+
+	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+		if (!pd_text_is_among(pd_text_of(entry->fts_name),
+				      PD_TEXT("cgroup.threads,tasks")) ||
+		    !pd_read_value(&list, "%s", entry->fts_path))
+			continue;
+		for (struct pd_text rest = pd_buf_text(&list), line;
+		     pd_text_split(&rest, '\n', &line);)
+			if (pd_parse_decimal(line, &tid))
+				PD_PUSH(tids, tid);
+	}
+	if (tree)
+		fts_close(tree);
+	pd_numbers_sort(&tids);
+	return tids;
 }
 
 struct pd_text pd_value_of_key(struct pd_text lines, const char *key)

@@ -32,6 +32,8 @@ int64_t pd_kernel_setting(const char *name, int64_t otherwise);
 bool pd_find_names(struct pd_keyset *names, const char *folder, const char *pattern);
 /* The processes of the machine if `pid` is 0, else the threads of that one. */
 struct pd_numbers pd_list_tasks(int pid);
+/* Those of the open cgroup, and of all below it. */
+struct pd_numbers pd_list_cgroup_threads(int fd);
 
 /* What follows "KEY", blanks and a colon on the first line that starts so; else empty. */
 struct pd_text pd_value_of_key(struct pd_text lines, const char *key);

@@ -71,7 +71,8 @@ static bool prepare(struct recorder *recorder)
 	PD_PUSH(recorder->watched, (struct pollfd){ recorder->signals.fd, POLLIN, 0 });
 	return pd_transcriber_begin(&recorder->transcriber, &recorder->counters,
 				    &recorder->destination, recorder->command.pid) &&
-	       pd_counters_start(&recorder->counters);
+	       pd_counters_start(&recorder->counters) &&
+	       pd_transcriber_start(&recorder->transcriber);
 }
 
 /* An interval of 0 never ends. */
@@ -168,7 +169,7 @@ static bool take_turn(struct recorder *recorder)
 		return false;
 	if (recorder->now >= recorder->end_of_delay) {
 		recorder->end_of_delay = NEVER;
-		transcriber->is_muted = false;
+		pd_transcriber_unmute(transcriber);
 	}
 	if (is_checkpoint) {
 		recorder->next_checkpoint = recorder->now + CHECKPOINT_INTERVAL;
@@ -179,7 +180,7 @@ static bool take_turn(struct recorder *recorder)
 		pd_live_tasks_sweep(&transcriber->tasks);
 	}
 	if (should_rotate(recorder))
-		return pd_slice_rotate(&transcriber->slice);
+		return pd_transcriber_rotate(transcriber);
 	return is_checkpoint ? pd_slice_checkpoint(&transcriber->slice)
 			     : pd_slice_end_pass(&transcriber->slice);
 }

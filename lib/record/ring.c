@@ -11,7 +11,7 @@
 
 enum {
 	USUAL_SIZE = 512 << 10,
-	BULKY_SIZE = 4 << 20,   /* for stack copies and tracepoints */
+	BULKY_SIZE = 4 << 20,   /* for stack copies, tracepoints and switches */
 	BULKY_TOTAL = 64 << 20, /* over all CPUs */
 	TRACKING_SIZE = 512 << 10,
 	TRACKING_WAKE_BYTES = 256, /* less than an exec writes */
@@ -35,7 +35,8 @@ static size_t default_size(const struct pd_recorder_options *options, size_t cpu
 	size_t size = USUAL_SIZE;
 
 	PD_EACH (event, options->events.all)
-		if (event->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW))
+		if (event->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW) ||
+		    event->attr.context_switch)
 			size = BULKY_SIZE;
 	while (size > USUAL_SIZE && size * cpu_count > BULKY_TOTAL)
 		size /= 2;

@@ -69,6 +69,33 @@ static void add_features(struct pd_slice *slice)
 		start_compressing(slice, options->compression_level);
 }
 
+static void put_time(struct pd_buf *records, const char *key, uint64_t time)
+{
+	PD_LOCAL(pd_buf) seconds = { 0 };
+
+	pd_put_seconds(&seconds, time);
+	pd_put_info(records, pd_text_of(key), pd_buf_text(&seconds));
+}
+
+static void describe_watch(const struct pd_slice *slice, struct pd_buf *records)
+{
+	PD_LOCAL(pd_buf) cpus = { 0 };
+
+	put_time(records, PD_INFO_WAITS_FROM, slice->watched_from);
+	PD_EACH (cpu, slice->counters->options->cpus)
+		pd_putf(&cpus, "%s%d", cpus.length ? "," : "", *cpu);
+	if (cpus.length)
+		pd_put_info(records, PD_TEXT(PD_INFO_WAITS_CPUS), pd_buf_text(&cpus));
+}
+
+bool pd_slice_end_head(struct pd_slice *slice)
+{
+	bool is_written = pd_slice_checkpoint(slice);
+
+	slice->head_size = pd_slice_size(slice);
+	return is_written;
+}
+
 static bool begin(struct pd_slice *slice)
 {
 	const struct pd_recorder_options *options = slice->counters->options;
@@ -85,23 +112,24 @@ static bool begin(struct pd_slice *slice)
 	slice->first_time = slice->last_time = slice->round_position = 0;
 	add_events(slice);
 	add_features(slice);
+	if (options->off_cpu)
+		describe_watch(slice, &picture);
 	pd_kernel_describe(slice->kernel, sample_type, slice->container, &picture);
 	pd_live_tasks_describe(slice->tasks, sample_type, &picture);
-	if (!pd_container_start(slice->container, 0) ||
-	    !pd_container_put(slice->container, pd_buf_text(&picture)) ||
-	    !pd_slice_checkpoint(slice))
-		return false;
-	slice->head_size = pd_slice_size(slice);
-	return true;
+	return pd_container_start(slice->container, 0) &&
+	       pd_container_put(slice->container, pd_buf_text(&picture)) &&
+	       pd_slice_end_head(slice);
 }
 
 bool pd_slice_open(struct pd_slice *slice, const struct pd_counters *counters,
 		   struct pd_destination *destination, struct pd_live_tasks *tasks,
-		   const struct pd_kernel *kernel)
+		   const struct pd_kernel *kernel, uint64_t time)
 {
-	*slice = (struct pd_slice){
-		.counters = counters, .destination = destination, .tasks = tasks, .kernel = kernel
-	};
+	*slice = (struct pd_slice){ .counters = counters,
+				    .destination = destination,
+				    .tasks = tasks,
+				    .kernel = kernel,
+				    .watched_from = time };
 	return pd_put_tracing_data(&slice->tracing_data, &counters->options->events,
 				   counters->diag) &&
 	       begin(slice);
@@ -157,13 +185,15 @@ bool pd_slice_checkpoint(struct pd_slice *slice)
 	return is_written;
 }
 
-bool pd_slice_end(struct pd_slice *slice)
+bool pd_slice_end(struct pd_slice *slice, uint64_t time)
 {
 	PD_AUTO(pd_container) container = PD_MOVE(slice->container);
 	uint64_t times[] = { slice->first_time, slice->last_time };
 
 	pack(slice);
 	pd_live_tasks_copy_jit(slice->tasks, PD_JIT_SLICE_ENDS);
+	if (slice->counters->options->off_cpu)
+		put_time(&slice->destination->output->buf, PD_INFO_WAITS_UNTIL, time);
 	pd_held_files_end_slice(&slice->tasks->files, container);
 	if (slice->destination->output->can_seek)
 		pd_container_add_feature(container, PD_FEATURE_SAMPLE_TIME,
@@ -171,9 +201,10 @@ bool pd_slice_end(struct pd_slice *slice)
 	return pd_container_finish(container, true) && pd_destination_close(slice->destination);
 }
 
-bool pd_slice_rotate(struct pd_slice *slice)
+bool pd_slice_rotate(struct pd_slice *slice, uint64_t time)
 {
-	return pd_slice_end(slice) && begin(slice);
+	slice->watched_from = PD_MAX(slice->watched_from, time);
+	return pd_slice_end(slice, time) && begin(slice);
 }
 
 void pd_slice_release(struct pd_slice *slice)

@@ -26,19 +26,22 @@ struct pd_slice {
 	uint64_t round_position;        /* where the last round ended */
 	unsigned rounds_owed;           /* before a reader of a pipe has let go of every record */
 	uint64_t first_time, last_time; /* of its samples; the caller keeps them */
+	uint64_t watched_from;          /* with --off-cpu */
 };
 
 /* Opens the destination and writes all that is known of the machine now. It borrows all four. */
 bool pd_slice_open(struct pd_slice *slice, const struct pd_counters *counters,
 		   struct pd_destination *destination, struct pd_live_tasks *tasks,
-		   const struct pd_kernel *kernel);
-/* Ends it, and starts the next. */
-bool pd_slice_rotate(struct pd_slice *slice);
+		   const struct pd_kernel *kernel, uint64_t time);
+/* Ends it at that time, and starts the next. The times matter only with --off-cpu. */
+bool pd_slice_rotate(struct pd_slice *slice, uint64_t time);
+/* Makes all so far readable, and leaves it out of the size at which the slice is full. */
+bool pd_slice_end_head(struct pd_slice *slice);
 bool pd_slice_write_out(struct pd_slice *slice);
 /* After a pass over all rings, one of these two. A checkpoint makes all so far readable. */
 bool pd_slice_end_pass(struct pd_slice *slice);
 bool pd_slice_checkpoint(struct pd_slice *slice);
-bool pd_slice_end(struct pd_slice *slice);
+bool pd_slice_end(struct pd_slice *slice, uint64_t time);
 void pd_slice_release(struct pd_slice *slice);
 
 static inline bool pd_slice_drain(struct pd_slice *slice)

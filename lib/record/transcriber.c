@@ -1,5 +1,6 @@
 #include "record/transcriber.h"
 
+#include "base/clock.h"
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
 #include "record/attrs.h"
@@ -34,6 +35,12 @@ static enum pd_maps_kept maps_to_keep(const struct pd_counters *counters)
 	return counters->options->sample_address ? PD_KEEP_ALL : PD_KEEP_FILES;
 }
 
+/* On the records' clock. Only --off-cpu needs it, and sees to it that it can be read. */
+static uint64_t now(const struct pd_transcriber *transcriber)
+{
+	return pd_clock_now(transcriber->counters->options->clock);
+}
+
 bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters *counters,
 			  struct pd_destination *destination, int command_pid)
 {
@@ -58,8 +65,50 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 
 		scan_running(transcriber, &everyone);
 	}
+	transcriber->sleepers =
+		(struct pd_sleepers){ counters, &transcriber->tasks, now(transcriber) };
 	return pd_slice_open(&transcriber->slice, counters, destination, &transcriber->tasks,
-			     &transcriber->kernel);
+			     &transcriber->kernel,
+			     transcriber->sleepers.from + PD_MIN(options->delay, UINT64_MAX / 2));
+}
+
+static void describe_sleepers(struct pd_transcriber *transcriber, uint64_t time)
+{
+	if (!transcriber->counters->options->off_cpu || transcriber->is_muted)
+		return;
+	transcriber->sleepers.from = PD_MAX(time, transcriber->slice.watched_from);
+	pd_sleepers_describe(&transcriber->sleepers, transcriber->slice.records);
+}
+
+bool pd_transcriber_start(struct pd_transcriber *transcriber)
+{
+	const struct pd_recorder_options *options = transcriber->counters->options;
+	uint64_t time = now(transcriber);
+
+	if (!options->off_cpu || pd_records_command(options))
+		return true;
+	pd_sleepers_scan(&transcriber->sleepers);
+	describe_sleepers(transcriber, time);
+	return pd_slice_end_head(&transcriber->slice);
+}
+
+void pd_transcriber_unmute(struct pd_transcriber *transcriber)
+{
+	transcriber->is_muted = false;
+	describe_sleepers(transcriber, now(transcriber));
+}
+
+static bool rotate_at(struct pd_transcriber *transcriber, uint64_t time)
+{
+	if (!pd_slice_rotate(&transcriber->slice, time))
+		return false;
+	describe_sleepers(transcriber, time);
+	return pd_slice_end_head(&transcriber->slice);
+}
+
+bool pd_transcriber_rotate(struct pd_transcriber *transcriber)
+{
+	return rotate_at(transcriber, now(transcriber));
 }
 
 void pd_transcriber_release(struct pd_transcriber *transcriber)
@@ -113,7 +162,11 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 
 	pd_unsampled_note_sample(&transcriber->unsampled, counter ? counter->event : 0, layout,
 				 sample);
-	if (transcriber->is_muted || (counter && pd_counter_is_outranked(counters, counter, tid)))
+	bool starts_wait = counter && pd_is_wait_start(counters->options, counter->event);
+	size_t start = slice->records->length;
+
+	if ((transcriber->is_muted && !starts_wait) ||
+	    (counter && pd_counter_is_outranked(counters, counter, tid)))
 		return;
 	transcriber->kernel.is_hit |= pd_mode_of_misc(misc) == PD_MODE_KERNEL;
 	pd_live_tasks_note_hits(&transcriber->tasks, layout, sample);
@@ -121,6 +174,12 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 		put_trimmed(slice->records, layout, sample);
 	else
 		pd_put_text(slice->records, sample);
+	if (starts_wait &&
+	    (!pd_sleepers_take_leaving(&transcriber->sleepers, layout, slice->records, start) ||
+	     transcriber->is_muted)) {
+		slice->records->length = start;
+		return;
+	}
 	transcriber->sample_count++;
 	slice->first_time = slice->first_time ?: transcriber->latest_time;
 	slice->last_time = PD_MAX(slice->last_time, transcriber->latest_time);
@@ -189,6 +248,19 @@ static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body,
 	}
 }
 
+/* Returns whether the slice is to hold it. */
+static bool take_switch(struct pd_transcriber *transcriber, struct pd_stamp *stamp, uint16_t misc)
+{
+	const struct pd_counters *counters = transcriber->counters;
+	const struct pd_counter *counter = pd_counter_with_id(counters, stamp->id);
+
+	return !(counter && pd_counter_is_outranked(counters, counter, (int)stamp->tid)) &&
+	       (!counters->options->off_cpu ||
+		pd_sleepers_take_switch(&transcriber->sleepers, stamp,
+					pd_run_state_of_misc(misc))) &&
+	       !transcriber->is_muted;
+}
+
 /* A loss among threads and maps goes under the first event, as their records do. */
 static void put_loss(struct pd_transcriber *transcriber, enum pd_ring_kind kind,
 		     struct pd_stamp stamp, uint64_t count)
@@ -225,6 +297,11 @@ static void take_other(struct pd_transcriber *transcriber, struct pd_text record
 	case PERF_RECORD_EXIT:
 		take_task(transcriber, body, header.type == PERF_RECORD_FORK, stamp.id);
 		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		if (!take_switch(transcriber, &stamp, header.misc))
+			return;
+		break;
 	case PERF_RECORD_KSYMBOL:
 		pd_kernel_note_symbol(&transcriber->kernel, record);
 		break;
@@ -254,7 +331,7 @@ bool pd_transcriber_drain(struct pd_transcriber *transcriber)
 		struct perf_event_header header = pd_header_of(record);
 
 		if (full_size && pd_slice_size(slice) - slice->head_size >= full_size &&
-		    !pd_slice_rotate(slice))
+		    !rotate_at(transcriber, transcriber->latest_time))
 			return false;
 		transcriber->latest_time = rings->current->time;
 		if (PD_LIKELY(header.type == PERF_RECORD_SAMPLE))
@@ -332,6 +409,8 @@ static void put_last_losses(struct pd_transcriber *transcriber)
 
 bool pd_transcriber_end(struct pd_transcriber *transcriber)
 {
+	uint64_t time = now(transcriber);
+
 	if (!pd_transcriber_drain(transcriber))
 		return false;
 	put_last_losses(transcriber);
@@ -340,5 +419,5 @@ bool pd_transcriber_end(struct pd_transcriber *transcriber)
 	if (transcriber->tasks.has_hit_jit)
 		pd_copy_queue_wait(transcriber->copies);
 	pd_transcriber_tidy(transcriber);
-	return pd_slice_end(&transcriber->slice);
+	return pd_slice_end(&transcriber->slice, time);
 }

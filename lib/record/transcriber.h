@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "record/sleepers.h"
 #include "record/slice.h"
 #include "record/unsampled.h"
 
@@ -14,6 +15,7 @@ struct pd_transcriber {
 	struct pd_live_tasks tasks;
 	struct pd_kernel kernel;
 	struct pd_slice slice;
+	struct pd_sleepers sleepers;
 	const struct pd_event *first; /* all events have their task, time and id where it does */
 	uint64_t latest_time;
 	bool is_muted; /* samples are dropped; threads and maps are still followed */
@@ -28,6 +30,12 @@ struct pd_transcriber {
 /* Takes in what already runs, and starts the first slice. */
 bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters *counters,
 			  struct pd_destination *destination, int command_pid);
+/* Once the counters have started. */
+bool pd_transcriber_start(struct pd_transcriber *transcriber);
+/* At the end of the delay. */
+void pd_transcriber_unmute(struct pd_transcriber *transcriber);
+/* Starts a new slice, after a pass. */
+bool pd_transcriber_rotate(struct pd_transcriber *transcriber);
 /* One pass over the rings, rotating whenever a slice is full. */
 bool pd_transcriber_drain(struct pd_transcriber *transcriber);
 /* The chores that are due a few times a second. */

@@ -3,6 +3,7 @@
 #include "model/info.h"
 #include "model/machine/machine.h"
 #include "stream/losses.h"
+#include "stream/waits/waits.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -112,6 +113,12 @@ static bool is_written_by(const struct pd_source *source, const struct pd_output
 	       status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
 }
 
+static void work_out_waits(struct inputs *inputs, const struct pd_record *first)
+{
+	inputs->reader = pd_waits_new(inputs->reader, first, inputs->input.name,
+				      inputs->reading.names, inputs->diag);
+}
+
 static bool open_next_input(struct inputs *inputs)
 {
 	const struct pd_input_options *options = inputs->options;
@@ -140,6 +147,8 @@ static bool open_next_input(struct inputs *inputs)
 	/* Lines may follow any amount of other text, and their reader says if none do. */
 	inputs->reader =
 		(format ? format : pd_data_format_named(PD_FORMAT_LINES))->read(&inputs->reading);
+	if (inputs->reader && inputs->reading.needs & PD_NEED_WAITS)
+		work_out_waits(inputs, NULL);
 	return !inputs->diag->failed;
 }
 
@@ -160,9 +169,15 @@ static struct pd_record *next(struct pd_stage *stage)
 	struct inputs *inputs = (struct inputs *)stage;
 	struct pd_record *record;
 
-	while (PD_UNLIKELY(!inputs->reader || !(record = inputs->reader->next(inputs->reader))))
-		if (inputs->diag->failed || !open_next_input(inputs))
-			return end_reading(inputs);
+	for (;;) {
+		while (PD_UNLIKELY(!inputs->reader ||
+				   !(record = inputs->reader->next(inputs->reader))))
+			if (inputs->diag->failed || !open_next_input(inputs))
+				return end_reading(inputs);
+		if (PD_LIKELY(record->kind == PD_SAMPLE) || !pd_asks_for_waits(record))
+			break;
+		work_out_waits(inputs, record);
+	}
 	record->input = &inputs->input;
 	if (PD_LIKELY(record->kind == PD_SAMPLE))
 		pd_tally_add(&inputs->losses.taken,

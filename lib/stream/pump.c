@@ -1,6 +1,7 @@
 #include "stream/pump.h"
 
 #include "stream/resolve/resolver.h"
+#include "stream/waits/waits.h"
 
 enum {
 	NEED_SYMBOL_FILES = PD_NEED_NAMES | PD_NEED_SRCLINE
@@ -44,8 +45,12 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options,
 		pd_say(diag, PD_WARNING,
 		       "nothing is resolved here, so the symbol options have no effect; give them "
 		       "to the first command that resolves");
+	/* A sample that goes to another event is written anew, from all its parts. */
+	if (needs & PD_NEED_WAITS && needs & PD_NEED_LINE)
+		needs |= PD_NEED_FRAMES;
 	struct pd_stage *last = pd_inputs_new(&options->inputs, needs, names, diag);
 
+	append(&last, pd_wall_new(needs, names, diag));
 	if (selects_first) {
 		append(&last, pd_resolver_new(&no_options, to_select, names, diag));
 		append(&last, PD_MOVE(selector));

@@ -273,7 +273,7 @@ struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct
 				   &options->arguments[by], options->by_regex, names, diag))
 			return NULL;
 		PD_PUSH(selector->tests, test);
-		stage->needs |= pd_field_needs(&test.field);
+		stage->needs |= pd_field_needs(&test.field) | pd_choice_needs(test.choice);
 	}
 	PD_EACH (text, options->expressions.list) {
 		struct pd_expression *expression;

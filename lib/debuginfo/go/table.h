@@ -1,5 +1,5 @@
 /*
- * go table: the functions, lines and inlined calls that a Go program keeps for its own stack traces
+ * table: the functions, lines and inlined calls that a Go program keeps for its own stack traces
  * (.gopclntab), and that stripping therefore leaves. Before Go 1.16, calls are not read.
  *
  * Texts are borrowed from the ELF file, and a NUL follows each.

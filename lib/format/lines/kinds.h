@@ -23,4 +23,5 @@ static const struct {
 	[PD_FORK] = { "fork", 7 },
 	[PD_EXIT] = { "exit", 7 },
 	[PD_LOST] = { "lost", 7 },
+	[PD_SWITCH] = { "switch", 6 },
 };

@@ -183,6 +183,14 @@ static void parse_header(struct pd_columns *columns, struct pd_record *record)
 	}
 }
 
+static enum pd_run_state parse_run_state(struct pd_columns *columns, size_t number)
+{
+	for (enum pd_run_state state = 0; state < PD_RUN_STATES; state++)
+		if (pd_text_equal(pd_column(columns, number), pd_run_state_word(state)))
+			return state;
+	return pd_column_fault(columns, number, "running, blocked or preempted");
+}
+
 static void parse_task_record(struct pd_columns *columns, struct pd_record *record)
 {
 	pd_columns_get_task(columns, record);
@@ -201,6 +209,8 @@ static void parse_task_record(struct pd_columns *columns, struct pd_record *reco
 	} else if (record->kind == PD_LOST) {
 		record->absent.event = pd_column_name(columns, 6);
 		record->absent.samples = pd_column_count(columns, 7);
+	} else if (record->kind == PD_SWITCH) {
+		record->switched_to = parse_run_state(columns, 6);
 	}
 }
 

@@ -202,6 +202,8 @@ static void put_task_record(struct pd_buf *out, const struct pd_names *names,
 	} else if (record->kind == PD_LOST) {
 		put_name(out, names, record->absent.event);
 		put_count(out, record->absent.samples);
+	} else if (record->kind == PD_SWITCH) {
+		put_field(out, pd_run_state_word(record->switched_to));
 	}
 }
 

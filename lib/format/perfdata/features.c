@@ -108,6 +108,20 @@ static void take_event_names(struct pd_recording *recording, struct pd_cursor *c
 	}
 }
 
+/* Keys and values in turn. This one has a line NAME,TYPE,CONFIG for each event. */
+static void take_simpleperf_names(struct pd_recording *recording, struct pd_text notes)
+{
+	struct pd_text key, value, line, name, type;
+	uint64_t config;
+
+	while (pd_text_split(&notes, '\0', &key) && pd_text_split(&notes, '\0', &value))
+		while (pd_text_is(key, "event_type_info") && pd_text_split(&value, '\n', &line))
+			if (pd_text_split(&line, ',', &name) && pd_text_split(&line, ',', &type) &&
+			    pd_text_is(type, "2") && pd_parse_decimal(line, &config))
+				pd_map_set(&recording->simpleperf_names, config,
+					   pd_intern(recording->names, name));
+}
+
 static void put_command_line(struct pd_buf *value, struct pd_cursor *cursor)
 {
 	for (uint32_t count = pd_take_u32(cursor); count && !cursor->overrun; count--) {
@@ -180,6 +194,8 @@ void pd_take_feature(struct pd_recording *recording, uint64_t bit, struct pd_tex
 {
 	if (bit >= PD_FEATURE_BITS || recording->features[bit].bytes)
 		return;
+	if (bit == PD_FEATURE_SIMPLEPERF_NOTES)
+		take_simpleperf_names(recording, body);
 	/* What nothing reads or passes on may be large, as simpleperf's symbol tables are. */
 	if (bit > PD_FEATURE_LAST_PORTABLE)
 		body.length = 0;

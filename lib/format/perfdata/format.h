@@ -95,6 +95,7 @@ enum pd_feature {
 	PD_FEATURE_COMPRESSED = 27,
 	PD_FEATURE_CLOCK_DATA = 29,
 	PD_FEATURE_LAST_PORTABLE = 31, /* the last that perf 6.1 knows */
+	PD_FEATURE_SIMPLEPERF_NOTES = 129,
 	PD_FEATURE_BITS = 256,
 };
 

@@ -114,8 +114,13 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 		(uint64_t)attr->sample_period);
 
 	settle_name(recording, event, format);
+	pd_name listed = pd_map_get(&recording->simpleperf_names, attr->config);
+
+	if (listed && attr->type == PERF_TYPE_TRACEPOINT && listed != event->name)
+		pd_putf(&details, "\t" PD_EVENT_TRACEPOINT "=%s",
+			pd_name_field(recording->names, listed).bytes);
 	event->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
-			    pd_event_is_off_cpu(pd_name_text(recording->names, event->name));
+			    pd_event_is_perfs_off_cpu(pd_name_text(recording->names, event->name));
 	event->has_tail |= event->is_off_cpu;
 	if (with_fields && format)
 		event->tracepoint = pd_tracepoint_new(&recording->formats, format);
@@ -190,6 +195,7 @@ void pd_recording_release(struct pd_recording *recording)
 	pd_events_release(&recording->events);
 	pd_map_release(&recording->name_uses);
 	pd_map_release(&recording->tracepoint_names);
+	pd_map_release(&recording->simpleperf_names);
 	pd_trace_formats_release(&recording->formats);
 	pd_buf_release(&recording->feature_pieces);
 	pd_carried_reader_release(&recording->carried);

@@ -45,6 +45,7 @@ struct pd_recording {
 	struct pd_events events;
 	size_t announced_events;
 	struct pd_map name_uses;        /* how many events were announced under each name */
+	struct pd_map simpleperf_names; /* of tracepoints, by config */
 	struct pd_map tracepoint_names; /* by config, from an event_types table */
 	struct pd_trace_formats formats;
 	struct pd_text features[PD_FEATURE_BITS]; /* as written; NULL bytes if absent */

@@ -1,5 +1,7 @@
 #include "format/perfdata/sideband.h"
 
+#include "format/perfdata/container.h"
+
 #include "format/perfdata/sample_decoder.h"
 #include "model/path.h"
 
@@ -99,7 +101,8 @@ void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 	if (map->build_id.length) {
 		uint32_t fingerprint = map->inode.number ? 0 : map->inode.generation;
 
-		/* The kernel leaves the three bytes after the length zero, and perf ignores them. */
+		/* The kernel leaves the three bytes after the length zero, and perf ignores them.
+		 */
 		pd_put_u32(buf, htole32(map->build_id.length | fingerprint << 8));
 		pd_put(buf, map->build_id.bytes, sizeof(map->build_id.bytes));
 	} else {
@@ -110,6 +113,37 @@ void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 	put_pair(buf, map->protection, map->flags);
 	pd_put_record_string(buf, map->path);
 	end_with_trailer(buf, stamp, start);
+}
+
+void pd_put_switch(struct pd_buf *buf, const struct pd_stamp *stamp, enum pd_run_state state)
+{
+	size_t start = pd_begin_record(
+		buf, PERF_RECORD_SWITCH,
+		(state != PD_RUNNING ? PERF_RECORD_MISC_SWITCH_OUT : 0) |
+			(state == PD_PREEMPTED ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0));
+
+	pd_put_trailer(buf, stamp);
+	pd_end_record(buf, start);
+}
+
+enum {
+	LONGEST_TEXT = PD_MAX_UPDATE_VALUE / 2 - 2 * PD_WORD,
+};
+
+void pd_put_update_string(struct pd_buf *out, struct pd_text text)
+{
+	pd_put(out, text.bytes,
+	       text.length ? strnlen(text.bytes, PD_MIN(text.length, (size_t)LONGEST_TEXT)) : 0);
+	pd_put_char(out, 0);
+}
+
+void pd_put_info(struct pd_buf *buf, struct pd_text key, struct pd_text value)
+{
+	size_t start = pd_begin_update(buf, PD_UPDATE_INFO, 0);
+
+	pd_put_update_string(buf, key);
+	pd_put_update_string(buf, value);
+	pd_end_record(buf, start);
 }
 
 void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t count)
@@ -186,7 +220,8 @@ static void take_identity(unsigned misc, struct pd_cursor *body, struct pd_mmap_
 		uint32_t word = le32toh(pd_take_u32(body));
 		struct pd_text id = pd_take(body, PD_BUILD_ID_MAX);
 
-		fields->build_id = pd_build_id_of(id.bytes, PD_MIN((size_t)(uint8_t)word, id.length));
+		fields->build_id =
+			pd_build_id_of(id.bytes, PD_MIN((size_t)(uint8_t)word, id.length));
 		fields->inode.generation = word >> 8;
 		return;
 	}

@@ -35,12 +35,15 @@ void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type
 		 uint32_t parent_pid, uint32_t parent_tid);
 void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 		  const struct pd_mmap_fields *map);
+void pd_put_switch(struct pd_buf *buf, const struct pd_stamp *stamp, enum pd_run_state state);
+void pd_put_info(struct pd_buf *buf, struct pd_text key, struct pd_text value);
 void pd_put_lost(struct pd_buf *buf, const struct pd_stamp *stamp, uint64_t count);
 
 /* For any other record: begin, append the body and perhaps a trailer, and end, which pads to 8. */
 size_t pd_begin_record(struct pd_buf *buf, uint32_t type, uint16_t misc);
 size_t pd_begin_update(struct pd_buf *buf, uint64_t kind, uint64_t event_id);
 void pd_put_record_string(struct pd_buf *buf, struct pd_text text);
+void pd_put_update_string(struct pd_buf *buf, struct pd_text text);
 void pd_put_trailer(struct pd_buf *buf, const struct pd_stamp *stamp);
 void pd_end_record(struct pd_buf *buf, size_t start);
 
@@ -52,3 +55,11 @@ bool pd_take_family(struct pd_cursor body, struct pd_record *record);
 /* `body` follows the header. Sets the record's pid and tid. False if the body is too short. */
 bool pd_take_mmap(struct perf_event_header header, struct pd_cursor body,
 		  struct pd_mmap_fields *fields, struct pd_record *record);
+
+/* Of a switch record. Before Linux 4.17, a thread that was preempted reads as blocked. */
+static inline enum pd_run_state pd_run_state_of_misc(uint16_t misc)
+{
+	return !(misc & PERF_RECORD_MISC_SWITCH_OUT)        ? PD_RUNNING
+	       : misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? PD_PREEMPTED
+							    : PD_BLOCKED;
+}

@@ -295,6 +295,11 @@ static bool decode(struct pd_task_records *tasks, const struct pd_binary_origin 
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return take_mapping(tasks, header, body, record);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		record->kind = PD_SWITCH;
+		record->switched_to = pd_run_state_of_misc(header.misc);
+		return true;
 	case PERF_RECORD_KSYMBOL:
 		return take_kernel_symbol(tasks, body, record);
 	case PERF_RECORD_LOST:

@@ -246,6 +246,9 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 			    record->kind == PD_FORK ? PERF_RECORD_FORK : PERF_RECORD_EXIT, 0,
 			    record->parent.pid, record->parent.tid);
 		break;
+	case PD_SWITCH:
+		pd_put_switch(out, &stamp, record->switched_to);
+		break;
 	case PD_LOST:
 		stamp.id = pd_event_named(&builder->declarations, builder->data->names,
 					  record->absent.event)

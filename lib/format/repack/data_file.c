@@ -6,7 +6,6 @@
 
 enum {
 	ROUND_SIZE = 1 << 20,
-	LONGEST_TEXT = PD_MAX_UPDATE_VALUE / 2 - 2 * PD_WORD,
 	/* perf 6.1 refuses an attr that uses what was reserved in its day. */
 	PORTABLE_FLAG_COUNT = 38,
 	PORTABLE_BRANCH_TYPES = PD_BRANCH_COUNTERS - 1,
@@ -61,13 +60,6 @@ bool pd_data_file_start(struct pd_data_file *data)
 	       pd_container_put(data->container, pd_buf_text(&data->early));
 }
 
-static void put_string(struct pd_buf *out, struct pd_text text)
-{
-	pd_put(out, text.bytes,
-	       text.length ? strnlen(text.bytes, PD_MIN(text.length, (size_t)LONGEST_TEXT)) : 0);
-	pd_put_char(out, 0);
-}
-
 static void put_info(struct pd_data_file *data, struct pd_text key, struct pd_text value)
 {
 	unsigned feature = pd_text_feature_of(key);
@@ -78,11 +70,7 @@ static void put_info(struct pd_data_file *data, struct pd_text key, struct pd_te
 		pd_container_add_feature(data->container, feature, pd_buf_text(&body));
 		return;
 	}
-	size_t start = pd_begin_update(data->out, PD_UPDATE_INFO, 0);
-
-	put_string(data->out, key);
-	put_string(data->out, value);
-	pd_end_record(data->out, start);
+	pd_put_info(data->out, key, value);
 }
 
 static void put_dropped(struct pd_data_file *data, const struct pd_absent *dropped)
@@ -91,7 +79,7 @@ static void put_dropped(struct pd_data_file *data, const struct pd_absent *dropp
 
 	pd_put_u64(data->out, dropped->samples);
 	pd_put_u64(data->out, dropped->period);
-	put_string(data->out, pd_name_text(data->names, dropped->event));
+	pd_put_update_string(data->out, pd_name_text(data->names, dropped->event));
 	pd_end_record(data->out, start);
 }
 

@@ -7,6 +7,9 @@ void pd_late_options_note(struct pd_already_resolved *seen, const struct pd_look
 	const struct pd_sample *sample = &lookup->record->sample;
 	size_t depth = 0;
 
+	/* Time with no stack had nothing to resolve. */
+	if (!sample->has_ip && !sample->is_total && !sample->stack.depth)
+		return;
 	seen->samples += sample->count;
 	if (!lookup->options->inline_calls && !lookup->options->max_stack)
 		return;
