@@ -106,6 +106,7 @@ keeps() {
 		9:no closing ":comm == "x
 		8:no closing /:comm ~ /x
 		8:not a regular expression:comm ~ /(/
+		8:write [0-9]:comm ~ /a\d+/
 		1:goes after ~:/x/
 		9:or ')':(tid > 1
 		8:found ')':tid > 1)

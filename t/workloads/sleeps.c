@@ -69,11 +69,11 @@ static int hand_over(long switches)
 
 	if (pipe(pipes) || pipe(pipes + 2) || pthread_create(&thread, NULL, echo, pipes))
 		return 1;
-	/* Each round of 20 microseconds has two switches. */
-	for (long long due = now(CLOCK_MONOTONIC); switches > 0; switches -= 2) {
+	/* With two switches, a round takes about 20 microseconds. */
+	for (; switches > 0; switches -= 2) {
 		if (write(pipes[1], &byte, 1) != 1 || read(pipes[2], &byte, 1) != 1)
 			return 1;
-		for (due += 20000; now(CLOCK_MONOTONIC) < due;)
+		for (long long due = now(CLOCK_MONOTONIC) + 16000; now(CLOCK_MONOTONIC) < due;)
 			;
 	}
 	return 0;

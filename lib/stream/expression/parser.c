@@ -264,6 +264,11 @@ static struct pd_node *parse_match(struct parser *parser, struct pd_node *node,
 	} else {
 		return expected(parser, "a regular expression, as in /^std::/");
 	}
+	/* regcomp would take it for the letter, and silently match nothing. */
+	for (const char *at = pd_buf_string(&node->text); (at = strchr(at, '\\')) && at[1]; at += 2)
+		if (at[1] == 'd' || at[1] == 'D')
+			return MISTAKE(parser, column, "\\%c is Perl's; write [%s0-9]", at[1],
+				       at[1] == 'D' ? "^" : "");
 	int error = regcomp(&node->pattern, pd_buf_string(&node->text), REG_EXTENDED | REG_NOSUB);
 
 	node->has_pattern = !error;
