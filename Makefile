@@ -21,7 +21,7 @@ COMPLETIONS := $(foreach shell,bash zsh,$(COMMANDS:$(BUILD)/bin/%=$(BUILD)/$(she
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 .PHONY: demo manuals install uninstall dist deb bench coverage cross objects test-install
-.PHONY: all deps check check-library test test-programs test-fleet test-browser fuzz lint clean
+.PHONY: all deps check check-library test test-programs test-fleet test-browser test-firefox fuzz lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -117,6 +117,16 @@ $(BUILD)/checked/linked: $(BUILD)/libcli.a $(BUILD)/libpd.a
 # pd-flame's script, in headless Chromium.
 test-browser: $(BUILD)/bin/pd-flame
 	PD_BUILD=$(abspath $(BUILD)) t/run t/browser/flame.bats
+
+# pd-cat's time line, in the Firefox Profiler's own loader. It needs npm.
+PROFILER_CLI_VERSION := 0.10.0
+PROFILER := $(BUILD)/profiler-cli-$(PROFILER_CLI_VERSION)
+test-firefox: all $(PROFILER)/node_modules/.bin/profiler-cli
+	PD_BUILD=$(abspath $(BUILD)) PD_PROFILER_CLI=$(abspath $(lastword $^)) t/run t/firefox/viewer.bats
+
+$(PROFILER)/node_modules/.bin/profiler-cli:
+	npm install --prefix $(PROFILER) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund \
+		--loglevel=error @firefox-devtools/profiler-cli@$(PROFILER_CLI_VERSION)
 
 # SPARK=DIR names a conda environment that already has pyspark and Java.
 SPARK ?= $(BUILD)/spark

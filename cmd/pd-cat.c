@@ -22,7 +22,8 @@ static const struct argp_option options[] = {
 	{ "list-fields", KEY_LIST_FIELDS, NULL, 0,
 	  "List the fields, with those of any input that is named", 0 },
 	{ "info", KEY_INFO, NULL, 0, "Summarise each recording", 0 },
-	{ "format", KEY_FORMAT, "FORMAT", 0, "lines (the default), json, perf-script or pprof", 0 },
+	{ "format", KEY_FORMAT, "FORMAT", 0,
+	  "lines (the default), json, perf-script, pprof or firefox", 0 },
 	{ 0 },
 };
 
@@ -45,9 +46,11 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		own->lists_fields = true;
 		return 0;
 	case KEY_FORMAT:
-		if (!pd_text_is_among(pd_text_of(value), PD_TEXT("lines,json,perf-script,pprof")))
-			cli_bad_usage("--format: '%s' is not lines, json, perf-script or pprof",
-				      value);
+		if (!pd_text_is_among(pd_text_of(value),
+				      PD_TEXT("lines,json,perf-script,pprof,firefox")))
+			cli_bad_usage(
+				"--format: '%s' is not lines, json, perf-script, pprof or firefox",
+				value);
 		own->export = strcmp(value, PD_FORMAT_LINES) ? pd_data_format_named(value) : NULL;
 		return 0;
 	default:
@@ -65,7 +68,8 @@ static const struct cli_command command = {
 		"  pd-cat -F time,comm,symbol perf.data\n"
 		"  pd-cat -F comm,f.ret --where 'f.ret < 0' --format json calls.data\n"
 		"  pd-cat -b -o mended.data killed.data\n"
-		"  pd-cat --format pprof -o cpu.pb.gz perf.data",
+		"  pd-cat --format pprof -o cpu.pb.gz perf.data\n"
+		"  pd-cat --format firefox -o timeline.json perf.data",
 	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS | CLI_WHERE | CLI_FOLDED,
 	.options = options,
 	.parse = parse,

@@ -2,7 +2,7 @@
 # usage: COMMAND --help | awk -v build=DIR -v name=COMMAND -v fields=NAMES -f completions.awk
 
 BEGIN {
-	values["pd-cat --format"] = "lines json perf-script pprof"
+	values["pd-cat --format"] = "lines json perf-script pprof firefox"
 	values["pd-hist --format"] = "table tsv json folded lines"
 	values["pd-diff --format"] = "table tsv json folded"
 	values["pd-hist --call-graph"] = "caller callee"

@@ -43,7 +43,7 @@ field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 	was recorded, each event's samples, period and losses, its duration, and
 	whether it is complete. A blank line parts the inputs.
 
-*--format* *lines*|*json*|*perf-script*|*pprof*
+*--format* *lines*|*json*|*perf-script*|*pprof*|*firefox*
 	See *EXPORTS*.
 
 *-b*, *--binary*
@@ -89,6 +89,42 @@ unwinds copied stacks, but sees no tracepoint's fields. The records wait in
 	inlined calls and, after *pd-resolve --srcline*, each sample's own line, but no
 	load addresses, so pprof cannot disassemble.
 
+*firefox*
+	A time line for the Firefox Profiler, in its processed JSON, version 60. It
+	holds the names, so the viewer needs no symbol server. See *THE TIME LINE*.
+
+# THE TIME LINE
+
+Each thread that has samples gets a track, under its process. Both begin and end
+at their fork and exit, and show their last name.
+
+The track holds the thread's time, in milliseconds: the samples of the input's
+first clock, and its waits. Those come from *pd-record --off-cpu*, or from the
+switch records of any recording. The totals are those of *pd-hist -e wall*.
+
+[[ *Samples of*
+:< *Become*
+|  a wait
+:  weight along its whole length that uses no CPU, and a marker named blocked or preempted
+|  *span*
+:  a marker named after its *call*, with its stack and fields, and no weight
+|  any other event
+:  a track of their own, _COMM_ [_EVENT_], weighed by their periods
+|  a tracepoint
+:  the same, and a marker for each, with its stack and fields
+
+So no track adds two events up, though the viewer does if you select several
+tracks. It calls any count that is not of time or bytes "samples". A selected
+range gets its part of a wait to within 0.5% of the time line, or 1 ms.
+
+Each input has its own processes. An id that is in use already gets a suffix, as
+in 812.2. Inputs are lined up by the wall clock if all of them have it, and else
+by their times as recorded. Samples with no time, as in folded stacks, weigh at
+the start, with a warning.
+
+The whole time line is held in memory, here and in the browser. Cut a long
+recording down with *--where* or *pd-filter*(1).
+
 # SHARED OPTIONS
 
 *pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
@@ -121,6 +157,13 @@ Edit a recording with awk:
 
 ```
 pd-cat perf.data | awk -F'\t' '$1 != "sample" || $2 > 812.5' | pd-cat -b -o late.data
+```
+
+A time line with waits, for the Firefox Profiler's "Load a profile from file":
+
+```
+pd-record --off-cpu -g -- make -j8
+pd-cat --format firefox -o timeline.json perf.data
 ```
 
 For pprof:

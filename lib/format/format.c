@@ -1,6 +1,7 @@
 #include "format/format.h"
 
 #include "format/field_writer.h"
+#include "format/firefox/writer.h"
 #include "format/lines/reader.h"
 #include "format/lines/writer.h"
 #include "format/perfdata/framer.h"
@@ -26,6 +27,7 @@ static const struct pd_data_format formats[] = {
 	{ "perf-script", pd_starts_as_script, pd_script_reader_new, pd_script_writer_new },
 	{ PD_FOLDED, pd_starts_as_folded, pd_folded_reader_new, NULL },
 	{ "json", NULL, NULL, pd_json_writer_new },
+	{ "firefox", NULL, NULL, pd_firefox_writer_new },
 };
 
 const struct pd_data_format *pd_data_format_named(const char *name)

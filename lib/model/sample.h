@@ -26,7 +26,9 @@ enum pd_needs {
 	/* Events that are worked out from others, and named by the user. */
 	PD_NEED_WAITS = 1 << 9,
 	PD_NEED_WALL = 1 << 10,
-	PD_NEED_PARTS_OF_WALL = 1 << 11,        /* too */
+	PD_NEED_PARTS_OF_WALL = 1 << 11, /* too */
+	PD_NEED_ANY_WAITS = 1 << 12,     /* not named: those of inputs that have switch records */
+	PD_NEED_PARALLELISM = 1 << 13,
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
 
 	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,

@@ -115,8 +115,8 @@ static bool is_written_by(const struct pd_source *source, const struct pd_output
 
 static void work_out_waits(struct inputs *inputs, const struct pd_record *first)
 {
-	inputs->reader = pd_waits_new(inputs->reader, first, inputs->input.name,
-				      inputs->reading.names, inputs->diag);
+	inputs->reader = pd_waits_new(inputs->reader, first, inputs->reading.needs,
+				      inputs->input.name, inputs->reading.names, inputs->diag);
 }
 
 static bool open_next_input(struct inputs *inputs)
@@ -147,7 +147,7 @@ static bool open_next_input(struct inputs *inputs)
 	/* Lines may follow any amount of other text, and their reader says if none do. */
 	inputs->reader =
 		(format ? format : pd_data_format_named(PD_FORMAT_LINES))->read(&inputs->reading);
-	if (inputs->reader && inputs->reading.needs & PD_NEED_WAITS)
+	if (inputs->reader && inputs->reading.needs & (PD_NEED_WAITS | PD_NEED_ANY_WAITS))
 		work_out_waits(inputs, NULL);
 	return !inputs->diag->failed;
 }

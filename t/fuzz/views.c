@@ -62,13 +62,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	PD_AUTO(pd_names) names = pd_names_new();
 	PD_AUTO(pd_output) output = NULL;
 	const char *format = (const char *[]){ "json", "perf-script", "pprof", NULL }[bytes[0] & 3];
-	bool is_flame = !format;
+	bool is_flame = !format, is_json = !(bytes[0] & 3);
+
+	if (is_json && bytes[0] & 4)
+		format = "firefox";
 
 	if (!pd_output_open(&output, "written", 0600, &diag))
 		abort();
 	if ((is_flame ? draw(output, &input, bytes[0], names)
 		      : convert(output, &input, format, names)) &&
-	    pd_output_finish(output) && (is_flame || !strcmp(format, "json")))
+	    pd_output_finish(output) && (is_flame || is_json))
 		check_text("written");
 	return 0;
 }

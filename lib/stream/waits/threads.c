@@ -152,6 +152,8 @@ static void end_stretch(struct pd_followed_threads *threads, struct pd_followed 
 		add_unsampled(thread, is_gapless || !follows_loss ? length : 0, 0);
 		return;
 	}
+	if (!threads->has_switches) /* then a new thread has only not been sampled yet */
+		return;
 	/* It ran at some time in between, so the stack at which it left may not be this wait's. */
 	thread->has_stack &= is_gapless;
 	add_capped(&threads->waited, length);

@@ -22,7 +22,7 @@ enum source {
 
 struct waits {
 	struct pd_stage stage;
-	bool is_named; /* by the user, and so wanted of every recording */
+	unsigned asked_for; /* of every recording: PD_NEED_WAITS, PD_NEED_ANY_WAITS or neither */
 	struct pd_outbox outbox;
 	struct pd_followed_threads threads;
 	struct pd_buf extras;
@@ -92,6 +92,8 @@ static void say_findings(const struct waits *waits)
 	const struct recording *recording = &waits->recording;
 	const struct pd_followed_threads *threads = &waits->threads;
 
+	if (!threads->has_switches && !(waits->asked_for & PD_NEED_WAITS))
+		return;
 	if (!threads->has_switches)
 		pd_say(waits->diag, PD_LOSS,
 		       "%s: no waits can be worked out, as there are no switch records; record with "
@@ -208,7 +210,7 @@ static bool take(struct waits *waits, struct pd_record *record)
 	if (record->kind == PD_START || record->kind == PD_END) {
 		end_recording(waits);
 		recording->source =
-			waits->is_named && record->kind == PD_START ? SWITCHES : NOT_WANTED;
+			waits->asked_for && record->kind == PD_START ? SWITCHES : NOT_WANTED;
 		return true;
 	}
 	if (record->kind == PD_INFO)
@@ -251,12 +253,13 @@ static void release(struct pd_stage *stage)
 }
 
 struct pd_stage *pd_waits_new(struct pd_stage *reader, const struct pd_record *first,
-			      const char *input_name, struct pd_names *names, struct pd_diag *diag)
+			      unsigned needs, const char *input_name, struct pd_names *names,
+			      struct pd_diag *diag)
 {
 	struct waits *waits = PD_NEW(waits);
 
 	*waits = (struct waits){ .stage = { .next = next, .release = release, .earlier = reader },
-				 .is_named = !first,
+				 .asked_for = needs & (PD_NEED_WAITS | PD_NEED_ANY_WAITS),
 				 .input_name = input_name,
 				 .names = names,
 				 .diag = diag };
