@@ -184,6 +184,8 @@ perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
 :  mem-loads, cpu/mem-loads,ldlat=30/
 |  tracepoint
 :  sched:sched_switch, sched_switch, 'syscalls:sys_enter_\*'
+|  probe
+:  uprobe:./server:query; see *PROBES*
 |  group
 :  '{cycles,instructions}:u'
 
@@ -202,6 +204,40 @@ event and *e* makes it exclusive.
 
 Tracepoints need tracefs (*mount -t tracefs nodev /sys/kernel/tracing*). Their
 names and formats are stored in the recording.
+
+# PROBES
+
+*uprobe:*_PATH_*:*_FUNCTION_
+	Each call of a function in a program or a library.
+
+*uretprobe:*_PATH_*:*_FUNCTION_
+	Each return from it. The sample lies in the caller.
+
+*usdt:*_PATH_*:*_PROVIDER_*:*_NAME_
+	Each site of a static probe that *readelf -n* lists. Its semaphore is set.
+	Its arguments are not recorded.
+
+The event's name is what you typed. Every hit is sampled, whatever *-F* and *-c*
+say. Terms may follow, as in uprobe:./server:query/period=10/; modifiers and
+groups do not apply. Probes need CAP_SYS_ADMIN but no tracefs, and the kernel
+removes them when the recorder ends, even by SIGKILL.
+
+_FUNCTION_ is a symbol, or a name as pd shows it, such as *shop::sell*. It stands
+for all overloads and versions, and for the compiler's specialised copies, but
+not for calls that were inlined. A stripped file's debug file is used. An IFUNC,
+such as *strlen*, is refused: probe the function that it chooses. _PATH_ cannot
+hold a colon; for a container, start it with /proc/_PID_/root.
+
+*A probe acts on every process that runs the file*, since the kernel cannot pass
+one on to new threads. Only the target's hits are kept, but the others pay for
+theirs, and these count among losses. With *-t* or *--no-inherit*, other
+processes are left alone.
+
+A return probe replaces the return address. So a C++ exception or a Rust panic
+that passes it ends the program. It is refused for Go, and for functions such as
+*setjmp*. Stacks pass it with *-g* from Linux 6.11 on, and with *dwarf* on x86 if
+the function's *uprobe* is recorded too. Go enters a function again after growing
+its stack, which is a second hit.
 
 # NAMES
 

@@ -1,6 +1,7 @@
 #include "record/attrs.h"
 
 #include "record/privilege.h"
+#include "record/probes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -156,6 +157,10 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 		/* A thread born just as an event is enabled may inherit it disabled, for good. */
 		attr->disabled = event == &list->all.items[event->leader] && !pd_attaches(options);
 		attr->enable_on_exec = attr->disabled && pd_records_command(options);
+		if (event->probe.kind == PD_PROBE_RETURN && event->probe.may_throw)
+			pd_say(diag, PD_WARNING,
+			       "%s: an exception or panic that passes a return probe ends the program",
+			       event->name);
 		set_rate(event, &options->sampling, diag);
 		if (!set_call_graph(event, &options->sampling, diag))
 			return false;
@@ -255,7 +260,7 @@ static bool drop_optional_bit(struct perf_event_attr *attr)
 bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts)
 {
 	if (error == EACCES || error == EPERM)
-		return leave_out_kernel(event, texts);
+		return !pd_is_probe(event) && leave_out_kernel(event, texts);
 	if (error != EINVAL && error != EOPNOTSUPP && error != ENOENT && error != ENXIO &&
 	    error != ENODEV)
 		return false;

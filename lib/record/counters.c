@@ -2,6 +2,7 @@
 
 #include "record/attrs.h"
 #include "record/privilege.h"
+#include "record/probes.h"
 #include "record/refusal.h"
 
 #include <errno.h>
@@ -28,6 +29,7 @@ struct target {
 	int tid;
 	size_t cpu_index;
 	uint32_t rank;
+	size_t site;       /* of a probe */
 	bool is_tentative; /* a group's member that is refused is then just left unopened */
 };
 
@@ -141,8 +143,8 @@ static bool set_filter(const struct pd_event_spec *event, int fd, struct pd_diag
 }
 
 /* -1 and errno, after trying all that the event may fall back to. */
-static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid, int cpu,
-			   bool may_fall_back)
+static int open_descriptor(struct pd_counters *counters, uint32_t index, struct target target,
+			   int cpu, bool may_fall_back)
 {
 	struct pd_event_spec *event = event_at(counters, index);
 	struct pd_opening *state = state_at(counters, index);
@@ -151,8 +153,10 @@ static int open_descriptor(struct pd_counters *counters, uint32_t index, int tid
 	bool in_cgroup = state->cgroup_fd >= 0;
 
 	for (;;) {
-		int fd = pd_open_attr(&event->attr, in_cgroup ? state->cgroup_fd : tid, cpu,
-				      group_fd, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+		int pid = in_cgroup ? state->cgroup_fd : target.tid;
+		unsigned flags = in_cgroup ? PERF_FLAG_PID_CGROUP : 0;
+		int fd = pd_is_probe(event) ? pd_open_probe(event, target.site, pid, cpu, flags)
+					    : pd_open_attr(&event->attr, pid, cpu, group_fd, flags);
 		int error = errno;
 
 		if (fd >= 0 || state->is_settled || !may_fall_back ||
@@ -181,7 +185,7 @@ static bool open_counter(struct pd_counters *counters, uint32_t index, struct ta
 		target.cpu_index);
 	struct pd_event_spec *event = event_at(counters, index);
 	bool is_tentative = target.is_tentative && index != PD_TRACKING && event->leader != index;
-	int fd = open_descriptor(counters, index, target.tid, ring->cpu, !is_tentative);
+	int fd = open_descriptor(counters, index, target, ring->cpu, !is_tentative);
 
 	if (fd < 0 && is_tentative)
 		return true;
@@ -207,6 +211,28 @@ static bool serves(const struct pd_numbers *cpus, int cpu)
 	return !cpus->count || pd_numbers_have(cpus, cpu);
 }
 
+static bool is_widened(struct pd_counters *counters, uint32_t index)
+{
+	return pd_probe_is_widened(event_at(counters, index), counters->options);
+}
+
+/* A probe has a counter for each site. One that is widened serves all targets. */
+static bool open_sites(struct pd_counters *counters, uint32_t index, struct target target)
+{
+	size_t count = event_at(counters, index)->probe.sites.count ?: 1;
+
+	if (is_widened(counters, index)) {
+		if (target.rank > 1)
+			return true;
+		target.tid = WHOLE_CPU;
+		target.rank = UINT32_MAX;
+	}
+	for (; target.site < count; target.site++)
+		if (!open_counter(counters, index, target))
+			return false;
+	return true;
+}
+
 /* Clears `is_whole` if a leader was opened and one of its members was not. */
 static bool try_samplers(struct pd_counters *counters, struct target target, bool *is_whole)
 {
@@ -223,7 +249,7 @@ static bool try_samplers(struct pd_counters *counters, struct target target, boo
 		    !serves(&event->cpus, cpu) ||
 		    (is_member && state_at(counters, event->leader)->latest_fd < 0))
 			continue;
-		if (!open_counter(counters, i, target))
+		if (!open_sites(counters, i, target))
 			return false;
 		*is_whole &= !is_member || state_at(counters, i)->latest_fd >= 0;
 	}
@@ -389,11 +415,18 @@ void pd_counters_stop(struct pd_counters *counters)
 
 bool pd_counters_have_ended(struct pd_counters *counters)
 {
+	bool has_widened =
+		false; /* such a probe never ends, but the tracking of its targets does */
+
+	for (uint32_t i = 0; i < counters->options->events.all.count; i++)
+		has_widened |= is_widened(counters, i);
 	for (; counters->first_alive < counters->all.count; counters->first_alive++) {
 		const struct pd_counter *counter = &counters->all.items[counters->first_alive];
 		struct pollfd probe = { .fd = counter->fd };
 
-		if (counter->event != PD_TRACKING && poll(&probe, 1, 0) <= 0)
+		if ((counter->event == PD_TRACKING ? has_widened
+						   : !is_widened(counters, counter->event)) &&
+		    poll(&probe, 1, 0) <= 0)
 			return false;
 	}
 	return true;

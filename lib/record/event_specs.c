@@ -2,6 +2,7 @@
 
 #include "format/perfdata/attr_name.h"
 #include "record/catalog.h"
+#include "record/probes.h"
 #include "record/terms.h"
 #include "record/tracefs.h"
 
@@ -21,8 +22,10 @@ struct phrase {
 
 void pd_event_specs_release(struct pd_event_specs *list)
 {
-	PD_EACH (event, list->all)
+	PD_EACH (event, list->all) {
 		pd_numbers_release(&event->cpus);
+		free(event->probe.sites.items);
+	}
 	free(list->all.items);
 	pd_arena_release(&list->texts);
 }
@@ -254,6 +257,11 @@ static bool parse_event(struct pd_event_specs *list, struct pd_text text, size_t
 	size_t known = list->all.count;
 	struct phrase phrase, match;
 
+	if (pd_probe_length(text))
+		return leader == SIZE_MAX
+			       ? pd_parse_probe(add_event(list, text), list, diag)
+			       : pd_fail_usage(diag, "%.*s: a probe cannot be in a group",
+					       PD_TEXT_ARGS(text));
 	if (!take_apart(text, &phrase, diag) ||
 	    !add_modified(list, &phrase, leader, group_modifiers, diag))
 		return false;
@@ -275,10 +283,12 @@ static bool parse_event(struct pd_event_specs *list, struct pd_text text, size_t
 static bool take_item(struct pd_text *rest, struct pd_text *item)
 {
 	bool in_terms = false, in_group = false;
-	size_t end = 0;
 
 	if (!rest->bytes)
 		return false;
+	*rest = pd_without_spaces(*rest);
+	size_t end = pd_probe_length(*rest);
+
 	for (; end < rest->length && (rest->bytes[end] != ',' || in_terms || in_group); end++) {
 		in_terms ^= rest->bytes[end] == '/';
 		in_group = rest->bytes[end] == '{' || (in_group && rest->bytes[end] != '}');
@@ -310,8 +320,9 @@ bool pd_event_specs_parse(struct pd_event_specs *list, struct pd_text text, stru
 {
 	list->last_listed = list->all.count;
 	for (struct pd_text item; take_item(&text, &item);)
-		if (!(count_of(item, '{') ? parse_group(list, item, diag)
-					  : parse_event(list, item, SIZE_MAX, PD_TEXT(""), diag)))
+		if (!(count_of(item, '{') && !pd_probe_length(item)
+			      ? parse_group(list, item, diag)
+			      : parse_event(list, item, SIZE_MAX, PD_TEXT(""), diag)))
 			return false;
 	return true;
 }

@@ -2,6 +2,7 @@
  * event_specs: what to sample, from perf's event syntax to the attrs that the kernel is given.
  *
  *	EVENT    NAME[/TERM,.../][:MODIFIERS]   or   PMU/TERM,.../[MODIFIERS]
+ *	         or a probe, as in probes.h
  *	LIST     EVENT,...   with groups as [NAME]{EVENT,...}[:MODIFIERS]
  *
  * A NAME may be a shell pattern, and a tracepoint's may lack its subsystem.
@@ -11,6 +12,7 @@
 
 #include "base/diag.h"
 #include "format/perfdata/parts.h"
+#include "record/probe_sites.h"
 #include "record/procfs.h"
 
 enum pd_call_graph {
@@ -36,6 +38,7 @@ struct pd_event_spec {
 	const char *group;      /* its name, on a group's leader; else NULL */
 	size_t leader;          /* the index of its group's first event, or its own */
 	struct pd_numbers cpus; /* those that its PMU serves; none means all */
+	struct pd_probe probe;  /* has no path if it is none */
 	struct pd_sampling sampling;
 	bool wants_most_precise, is_default;
 	bool lost_cycles, lost_kernel; /* what the kernel would not grant */

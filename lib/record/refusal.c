@@ -1,11 +1,13 @@
 #include "record/refusal.h"
 
 #include "record/privilege.h"
+#include "record/probes.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 
+#define KERNEL_ENOTSUPP 524 /* not meant for user space, which gets it all the same */
 #define SECURITY_POLICY "a security module or the kernel's lockdown"
 
 char *pd_ptrace_remedy(void)
@@ -56,6 +58,9 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 			"module; %s",
 			pd_may_monitor() ? "allow that system call in its profile"
 					 : "in a container, add the capability PERFMON");
+	if (pd_is_probe(event) && !pd_has_capability(CAP_SYS_ADMIN))
+		return pd_fail(diag, "%s: not allowed to set a probe; %s CAP_SYS_ADMIN",
+			       event->name, pd_run_with());
 	if (pid < 0 && level > 0)
 		return fail_paranoid(diag, "whole CPUs (-a, -C, -G)", level, 0);
 	if (!event->attr.exclude_kernel && level > 1)
@@ -90,6 +95,9 @@ static bool fail_descriptors(struct pd_diag *diag, int pid)
 
 static const char *reason(const struct pd_event_spec *event, int pid, int error)
 {
+	if (pd_is_probe(event) &&
+	    (error == EINVAL || error == EOPNOTSUPP || error == KERNEL_ENOTSUPP))
+		return "the kernel cannot probe that instruction, or a file on that file system";
 	switch (error) {
 	case ENOENT:
 	case ENXIO:

@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "record/attrs.h"
 #include "record/privilege.h"
+#include "record/probes.h"
 #include "record/refusal.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ static size_t default_size(const struct pd_recorder_options *options, size_t cpu
 
 	PD_EACH (event, options->events.all)
 		if (event->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW) ||
-		    event->attr.context_switch)
+		    pd_is_probe(event) || event->attr.context_switch)
 			size = BULKY_SIZE;
 	while (size > USUAL_SIZE && size * cpu_count > BULKY_TOTAL)
 		size /= 2;

@@ -4,6 +4,7 @@
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
 #include "record/attrs.h"
+#include "record/probes.h"
 #include "record/refusal.h"
 
 static void scan_running(struct pd_transcriber *transcriber, const struct pd_numbers *pids)
@@ -50,6 +51,8 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 	/* Enabling the events late instead would miss any thread that is being born just then. */
 	transcriber->is_muted = options->delay;
 	transcriber->first = &options->events.all.items->layout;
+	PD_EACH (event, options->events.all)
+		transcriber->has_probes |= pd_is_probe(event);
 	if (!options->no_copies)
 		transcriber->copies = pd_copy_queue_new(options->buildid_dir, counters->diag);
 	pd_live_tasks_init(&transcriber->tasks, maps_to_keep(counters), transcriber->copies);
@@ -115,6 +118,7 @@ void pd_transcriber_release(struct pd_transcriber *transcriber)
 {
 	pd_copy_queue_free(transcriber->copies);
 	transcriber->tasks.files.copies = NULL;
+	pd_probe_hits_release(&transcriber->probe_hits);
 	pd_unsampled_release(&transcriber->unsampled);
 	pd_slice_release(&transcriber->slice);
 	pd_live_tasks_release(&transcriber->tasks);
@@ -160,6 +164,10 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 	}
 	int tid = PD_LOAD(int32_t, sample.bytes + layout->tid_at + sizeof(int32_t));
 
+	if (PD_UNLIKELY(transcriber->has_probes) &&
+	    !pd_probe_hits_take(&transcriber->probe_hits, counters, counter ? counter->event : 0,
+				tid, &sample))
+		return;
 	pd_unsampled_note_sample(&transcriber->unsampled, counter ? counter->event : 0, layout,
 				 sample);
 	bool starts_wait = counter && pd_is_wait_start(counters->options, counter->event);
@@ -227,6 +235,8 @@ static void take_comm(struct pd_transcriber *transcriber, struct pd_cursor body,
 	bool is_exec = misc & PERF_RECORD_MISC_COMM_EXEC;
 
 	pd_live_tasks_name(&transcriber->tasks, pid, tid, name, is_exec);
+	if (is_exec && transcriber->has_probes)
+		pd_probe_hits_note_life(&transcriber->probe_hits, tid, true);
 	if (is_exec)
 		pd_unsampled_note_exec(&transcriber->unsampled, pid, name);
 }
@@ -237,6 +247,8 @@ static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body,
 	struct pd_record task = pd_record_of(is_fork ? PD_FORK : PD_EXIT);
 
 	pd_take_family(body, &task);
+	if (transcriber->has_probes)
+		pd_probe_hits_note_life(&transcriber->probe_hits, task.tid, is_fork);
 	if (is_fork) {
 		transcriber->unsampled.thread_count++;
 		pd_live_tasks_fork(&transcriber->tasks, &task);

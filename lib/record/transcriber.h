@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "record/probe_hits.h"
 #include "record/sleepers.h"
 #include "record/slice.h"
 #include "record/unsampled.h"
@@ -20,6 +21,8 @@ struct pd_transcriber {
 	uint64_t latest_time;
 	bool is_muted; /* samples are dropped; threads and maps are still followed */
 	struct pd_unsampled unsampled;
+	bool has_probes;
+	struct pd_probe_hits probe_hits;
 
 	uint64_t sample_count, throttle_count;
 	uint64_t lost[PD_RING_KINDS]; /* for want of room */
