@@ -27,7 +27,8 @@ struct pd_sink {
 	void (*release)(struct pd_sink *sink); /* as for a stage */
 	/* It remembers no path or comm but those that fields give it: see base/names.h. */
 	bool lets_names_pass;
-	bool is_stream; /* it writes records for a later command to resolve */
+	bool is_stream;            /* it writes records for a later command to resolve */
+	struct pd_stage *resolver; /* set by the pump; it lasts until `finish` has returned */
 };
 
 static inline void pd_stage_free(struct pd_stage *stage)

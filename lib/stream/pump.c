@@ -23,9 +23,8 @@ static bool has_symbol_options(const struct pd_symbol_options *options)
 }
 
 /* Returns the last stage. The chain is whole unless the diag has failed. */
-static struct pd_stage *chain_for(const struct pd_stream_options *options,
-				  const struct pd_sink *sink, struct pd_names *names,
-				  struct pd_diag *diag)
+static struct pd_stage *chain_for(const struct pd_stream_options *options, struct pd_sink *sink,
+				  struct pd_names *names, struct pd_diag *diag)
 {
 	static const struct pd_symbol_options no_options;
 	const struct pd_symbol_options *symbols = &options->inputs.symbols;
@@ -55,7 +54,8 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options,
 		append(&last, pd_resolver_new(&no_options, to_select, names, diag));
 		append(&last, PD_MOVE(selector));
 	}
-	append(&last, pd_resolver_new(symbols, needs, names, diag));
+	sink->resolver = pd_resolver_new(symbols, needs, names, diag);
+	append(&last, sink->resolver);
 	append(&last, selector);
 	append(&last, editor);
 	return last;

@@ -8,9 +8,14 @@
 #pragma once
 
 #include "base/diag.h"
-#include "debuginfo/symbol_options.h"
+#include "debuginfo/locator.h"
 #include "model/stage.h"
 
 /* `needs` is a set of enum pd_needs. The options are borrowed. NULL after a failure. */
 struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsigned needs,
 				 struct pd_names *names, struct pd_diag *diag);
+
+/* For a sink that reads more of the files than a sample has room for. */
+struct pd_locator *pd_resolver_lend_locator(struct pd_stage *stage);
+/* For the frames of one mode in the sample that was last given, from the innermost's address. */
+struct pd_scope pd_resolver_scope(struct pd_stage *stage, enum pd_mode mode, uint64_t address);
