@@ -229,12 +229,17 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	}
 }
 
+void cli_add_input(const char *path)
+{
+	PD_PUSH(paths, path);
+}
+
 static error_t parse_input(int key, char *value, struct argp_state *state)
 {
 	(void)state;
 	if (key != 'i' && key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
-	PD_PUSH(paths, value);
+	cli_add_input(value);
 	return 0;
 }
 

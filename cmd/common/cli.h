@@ -50,6 +50,8 @@ struct cli {
 
 /* Exits after --help or --version, and on bad usage. The result lasts as long as the process. */
 struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own);
+/* For an option of the command's own that names an input, as -i does. */
+void cli_add_input(const char *path);
 _Noreturn void cli_bad_usage(const char *format, ...) PD_PRINTF(1);
 /* An option's whole-number value; anything else is bad usage. */
 uint64_t cli_number(const char *option, const char *value, uint64_t least, uint64_t most);

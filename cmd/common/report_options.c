@@ -72,6 +72,12 @@ error_t cli_parse_report_option(struct cli_report *report, int key, const char *
 
 bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first, size_t count)
 {
+	return cli_read_through(cli, &profile->sink, profile, first, count);
+}
+
+bool cli_read_through(struct cli *cli, struct pd_sink *sink, struct pd_profile *profile,
+		      size_t first, size_t count)
+{
 	struct pd_stream_options stream = cli->stream;
 	const char *path = stream.inputs.paths[first];
 
@@ -80,7 +86,7 @@ bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first,
 	profile->input_name = count != 1          ? "the inputs"
 			      : strcmp(path, "-") ? path
 						  : "standard input";
-	if (!pd_pump(&stream, &profile->sink, profile->keys->names, &cli->diag))
+	if (!pd_pump(&stream, sink, profile->keys->names, &cli->diag))
 		return false;
 	pd_say_findings(profile);
 	return true;

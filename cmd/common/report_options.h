@@ -51,3 +51,6 @@ double cli_percent(const char *option, const char *value);
 bool cli_is_second(const char *option, const char *value, const char *first, const char *second);
 /* Counts some of the command's inputs, and says what they lacked. */
 bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first, size_t count);
+/* The same, with a sink that feeds the profile. */
+bool cli_read_through(struct cli *cli, struct pd_sink *sink, struct pd_profile *profile,
+		      size_t first, size_t count);

@@ -8,14 +8,24 @@ pd-diff - compare two streams
 
 *pd-diff* [*-s* _KEY_,...] [*--fail-above* _PERCENT_] [*--format* _FORMAT_] _BEFORE_ _AFTER_
 
+*pd-diff* [_OPTION_...] *--before* _FILE_... *--after* _FILE_...
+
 # DESCRIPTION
 
 Counts both inputs as *pd-hist*(1) does and prints, for each event, the rows
 whose period changed most first. It shows the change in period as well as in
-share, so twice the work reads as +100%. Record the same job on both sides for
-that to mean something; for runs of different lengths, read the shares.
+share, so twice the work reads as +100%. That assumes the same job on both
+sides. If they did different amounts of work, give *--per* or *--normalize*; a
+warning says so when one side's samples span 1.5 times as long as the other's.
+
+Runs of one program differ far more than sampling explains. For a verdict that can
+be trusted, and for any gate, record about ten runs of each side in turn, and name
+each with *--before* or *--after*.
 
 Rows are matched by symbol alone, so that renamed and rebuilt programs line up.
+A function that has only an address for a name, such as 0x1300, is matched only if
+every input shows the same build-id for its file, which totals do not. Otherwise
+all such functions count as one row, [unnamed], or are left out with *--children*.
 One input may be -, and either may be totals from *pd-hist --format lines*.
 
 Events are matched by name. Two that are left over and differ only in modifiers
@@ -24,6 +34,22 @@ event that only one side has is named in a warning; if there is none in common,
 the status is 3.
 
 # OPTIONS
+
+*--before* _FILE_, *--after* _FILE_
+	One run of that side. Repeat them, up to 1000 times each. Figures are then
+	medians, and are judged by the spread between runs; see *NOISE*.
+
+*--per* _BEFORE_,_AFTER_
+	Compare the cost of each unit of work, such as a request, given how many a
+	run of each side did. If runs differ in that, repeat it for each pair of runs,
+	in their order.
+
+*--normalize*
+	Compare shares: every run is scaled to the total before.
+
+*--min-samples* _N_
+	Make the status 3 if a side has fewer than _N_ samples in all. The default is
+	1 with *--before*, and otherwise 0.
 
 *-s*, *--sort* _KEY_,...; *-p*, *--parent* _REGEX_; *--time-quantum* _TIME_
 	The keys, as in *pd-hist*(1). The default is *symbol*.
@@ -49,13 +75,21 @@ the status is 3.
 *--fail-above* _PERCENT_
 	Exit with status 4 if an event's total or any row, shown or not, grew by
 	more than _PERCENT_ of that event's total in _BEFORE_. Growth that is
-	within noise passes with a warning.
+	within noise passes with a warning. With *-s event* there are no rows but the
+	total, so that a function that was renamed or inlined passes.
+
+*--fail-shift* _POINTS_
+	The same for shares: exit with status 4 if a row's share grew by more than so
+	many percentage points.
 
 *--format* *table*|*tsv*|*json*|*folded*
 	*table*, *tsv* and *json* are written as by *pd-hist*(1), with the columns
-	below. On a terminal, growth beyond noise is red and shrinkage green.
+	below. On a terminal, growth beyond noise is red and shrinkage green, and
+	times have units.
 	*folded* is _root_;...;_leaf_ _BEFORE_ _AFTER_, with both periods, for one
 	event, picked as in *pd*(7); *pd-flame*(1) draws it as a differential graph.
+	Its numbers are sums over the runs before, and those after are scaled to as
+	many runs and as much work.
 
 # COLUMNS
 
@@ -85,8 +119,29 @@ The event comes first and the keys last.
 |  noise
 :  Note
 :  true or false
+|  change_low, change_high
+:  Interval
+:  with *--before*: where the change lies, with 95% confidence
+|  p_value
+:  -
+:  with *--before*: before the correction for the number of rows
 
 # NOISE
+
+## With several runs
+
+Each row, and the total, is judged by the Mann-Whitney U test, as in benchstat. It
+looks only at the order of the runs, so one wild run does no harm. The chance that
+anything in an unchanged event is called real is at most 5%. Holm's method shares
+that chance out: 3% to the total, and the rest to the rows by their size.
+
+Four runs a side can show a change in the total. A row with a twentieth of the
+samples takes seven, and more with *--children*. Noisy runs take more than that.
+If the runs are too few for the test to find anything, the status is 3. So it is
+if a row grew past a gate's limit in every run, and the runs are too few to call
+that real.
+
+## With one run a side
 
 A change in period is marked as noise if it is within two standard deviations of
 what sampling alone gives: 2 \* sqrt((_n1_ + _n2_) \* _p1_ \* _p2_), for _n1_
@@ -95,13 +150,12 @@ count, and 10,000 must become 10,285. By chance, about one unchanged row in
 twenty is not marked.
 
 A tracepoint whose every hit was recorded has no sampling noise. Variation of
-the program or the machine from run to run is not modelled: compare two runs of
-one build to see it, and set *--fail-above* higher than that.
+the program or the machine from run to run is not modelled.
 
 # EXIT STATUS
 
-As in *pd*(7), and 4 if none of those applies and *--fail-above* was exceeded.
-With *--fail-above*, having no event to compare is status 3. An event that was
+As in *pd*(7), and 4 if none of those applies and a gate was exceeded.
+With a gate, having no event to compare is status 3. An event that was
 recorded but has no samples in _AFTER_ has shrunk to nothing, and passes.
 
 # SHARED OPTIONS
@@ -114,11 +168,20 @@ recorded but has no samples in _AFTER_ has shrunk to nothing, and passes.
 
 # EXAMPLES
 
-Keep a small baseline, and fail a CI job that is 5% slower:
+Fail a CI job that is 5% slower, by ten runs of each build:
 
 ```
-pd-hist --format lines -s symbol -o baseline.pd old.data
-pd-diff --fail-above 5 --top 20 baseline.pd new.data
+for run in {1..10}; do
+	pd-record -o old$run.data -- ./old/job
+	pd-record -o new$run.data -- ./new/job
+done
+pd-diff --fail-above 5 --before=old{1..10}.data --after=new{1..10}.data
+```
+
+Two servers that ran equally long, and did 81000 and 143000 transactions:
+
+```
+pd-diff --per 81000,143000 old.data new.data
 ```
 
 The changes that are more than noise:

@@ -30,14 +30,14 @@ static void turn_into(struct line *line, struct pd_run row, const struct pd_name
 	line->row = row;
 }
 
-static void put_period(struct pd_buf *out, const struct pd_tally *tallies, uint32_t row)
+static void put_period(struct pd_buf *out, uint64_t period)
 {
 	pd_put_char(out, ' ');
-	pd_put_decimal(out, tallies[row].period);
+	pd_put_decimal(out, period);
 }
 
 bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
-		     const struct pd_tally *second, struct pd_output *output)
+		     const uint64_t *pairs, struct pd_output *output)
 {
 	pd_name event = pd_choose_one_event(profile);
 	const struct pd_event_rows *section = ranking->sections.items;
@@ -61,9 +61,10 @@ bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *
 				       : 0;
 
 		pd_put(&output->buf, line.text.bytes + start, line.text.length - start - 1);
-		put_period(&output->buf, profile->self.items, row);
-		if (second)
-			put_period(&output->buf, second, row);
+		put_period(&output->buf,
+			   pairs ? pairs[2 * (size_t)row] : profile->self.items[row].period);
+		if (pairs)
+			put_period(&output->buf, pairs[2 * (size_t)row + 1]);
 		pd_put_char(&output->buf, '\n');
 		if (!pd_output_drain(output))
 			return false;

@@ -271,3 +271,18 @@ void pd_put_period(struct pd_buf *out, struct pd_text unit, uint64_t period)
 	else
 		pd_putf(out, " (%.3f ms)", (double)period / 1e6);
 }
+
+void pd_put_duration(struct pd_buf *out, uint64_t nanoseconds)
+{
+	static const char units[][3] = { "ns", "us", "ms", "s" };
+	double amount = (double)nanoseconds;
+	size_t unit = 0;
+
+	for (; amount >= 999.5 && unit + 1 < PD_COUNT(units); unit++)
+		amount /= 1000;
+	pd_putf(out, "%.*f %s",
+		!unit || amount >= 99.95 ? 0
+		: amount >= 9.995        ? 1
+					 : 2,
+		amount, units[unit]);
+}

@@ -35,3 +35,5 @@ void pd_table_release(struct pd_table *table);
 
 /* For headings: a sum of periods with its unit, or the time that it stands for. */
 void pd_put_period(struct pd_buf *out, struct pd_text unit, uint64_t period);
+/* For cells: to three figures, as in 1.25 ms. */
+void pd_put_duration(struct pd_buf *out, uint64_t nanoseconds);

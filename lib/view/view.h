@@ -4,7 +4,7 @@
 #pragma once
 
 #include "format/format.h"
-#include "profile/diff.h"
+#include "profile/diff/comparison.h"
 
 enum pd_report_format {
 	PD_AS_TABLE,
@@ -47,12 +47,12 @@ void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, 
 /* These rank the rows, and write them in the view's format. The second cuts the diff's ranking. */
 bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
 		     struct pd_output *output);
-bool pd_write_diff(struct pd_diff *diff, const struct pd_view *view, struct pd_output *output);
+bool pd_write_diff(struct pd_diff *diff, const struct pd_comparison *comparison,
+		   const struct pd_view *view, struct pd_output *output);
 
-/* The default event's rows as folded stacks. `second` is NULL, or by row what follows each period.
- */
+/* The default event's rows as folded stacks. `pairs`, if set, has two numbers for each row. */
 bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
-		     const struct pd_tally *second, struct pd_output *output);
+		     const uint64_t *pairs, struct pd_output *output);
 /* As count= samples, which add up to the same rows again. Rows that were cut go into #dropped. */
 bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     struct pd_output *output);

@@ -35,12 +35,12 @@ static void filter_by(enum pd_criterion criterion, const char *argument,
 	pd_pump(&input, writer, names, &diag);
 }
 
-static bool count(struct pd_profile *profile, const struct pd_stream_options *input)
+static bool count(struct pd_diff_run *run, const struct pd_stream_options *input)
 {
-	profile->input_name = "";
-	if (!pd_pump(input, &profile->sink, profile->keys->names, profile->keys->diag))
+	run->profile->input_name = "";
+	if (!pd_pump(input, &run->sink, run->profile->keys->names, run->profile->keys->diag))
 		return false;
-	pd_say_findings(profile);
+	pd_say_findings(run->profile);
 	return true;
 }
 
@@ -52,22 +52,24 @@ static void report_by(const char *keys, struct pd_view view, bool with_children,
 					      .with_traces = true };
 	struct pd_diag diag = { 0 };
 	PD_AUTO(pd_names) names = pd_names_new();
-	PD_AUTO(pd_profile) before = NULL;
-	PD_AUTO(pd_profile) after = NULL;
+	PD_AUTO(pd_diff) diff = NULL;
 	PD_AUTO(pd_output) output = NULL;
 
 	pd_view_prepare(&view, &options, &diag);
-	if (!pd_profile_new(&before, &options, names, &diag) ||
-	    !pd_profile_new(&after, &options, names, &diag) ||
-	    !pd_output_open(&output, "/dev/null", 0666, &diag) || !count(before, &input) ||
-	    !pd_write_report(before, &view, output) || view.format == PD_AS_LINES ||
-	    !count(after, &input))
+	if (!pd_diff_new(&diff, 1, 1, &options, names, &diag) ||
+	    !pd_output_open(&output, "/dev/null", 0666, &diag) ||
+	    !count(&diff->runs.items[0], &input) ||
+	    !pd_write_report(pd_diff_rows(diff), &view, output) || view.format == PD_AS_LINES ||
+	    !count(&diff->runs.items[1], &input))
 		return;
-	PD_AUTO(pd_diff) diff = pd_diff_new(before, after, pd_view_key_order(&view));
+	pd_diff_join(diff, pd_view_key_order(&view));
+	struct pd_comparison_options way = { .by_runs = view.top % 2, .normalizes = view.top % 3 };
+	PD_AUTO(pd_comparison) comparison = pd_comparison_new(diff, &way);
 
-	if (pd_diff_exceeds(diff, 0)) /* nothing has grown since itself */
+	pd_say_doubts(comparison, true);
+	if (pd_comparison_exceeds(comparison, "", 0)) /* nothing has grown since itself */
 		abort();
-	pd_write_diff(diff, &view, output);
+	pd_write_diff(diff, comparison, &view, output);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
