@@ -15,8 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct pd_tracepoint *tracepoint = pd_tracepoint_new(&formats, &format);
 
 	__lsan_enable();
-	if (tracepoint)
+	if (tracepoint) {
 		pd_put_tracepoint(&fields, tracepoint, format.text);
+		pd_put_trace(&fields, tracepoint, format.text,
+			     &(struct pd_kernel_texts){ .strings = &formats.strings });
+	}
 	pd_tracepoint_free(tracepoint);
 	return 0;
 }

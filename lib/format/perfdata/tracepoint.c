@@ -21,14 +21,17 @@ enum extent {
 
 struct field {
 	struct pd_buf label; /* a tab, then f.NAME= */
-	uint32_t offset, size, item_size;
+	uint32_t size, item_size;
 	unsigned long flags;
 	enum extent extent;
 };
 
 struct pd_tracepoint {
 	PD_VEC(struct field) fields;
+	PD_VEC(struct pd_trace_field) places; /* of each of them */
 	bool swap;
+	struct pd_text printing;
+	struct pd_print_program program; /* compiled when it is first needed */
 };
 
 static bool needs_swap(const struct pd_trace_formats *formats)
@@ -62,6 +65,22 @@ static void add_system(struct pd_trace_formats *formats, struct pd_cursor *curso
 	}
 }
 
+/* Each line is 0xADDRESS : "TEXT". */
+static void add_strings(struct pd_trace_formats *formats, struct pd_text lines)
+{
+	uint64_t address;
+
+	for (struct pd_text line; pd_text_split(&lines, '\n', &line);) {
+		if (!pd_parse_hex(pd_take_word(&line), &address) ||
+		    !pd_take_prefix(&line, PD_TEXT(" : \"")) || !pd_text_ends(line, PD_TEXT("\"")))
+			continue;
+		line.length--;
+		line.length -= pd_text_ends(line, PD_TEXT("\\n")) ? 2 : 0;
+		pd_map_set(&formats->strings, address,
+			   (uintptr_t)pd_arena_copy(&formats->texts, line.bytes, line.length));
+	}
+}
+
 bool pd_trace_formats_add(struct pd_trace_formats *formats, struct pd_text tracing_data)
 {
 	const struct pd_text signature = PD_TEXT("\x17\x08\x44tracing");
@@ -81,7 +100,11 @@ bool pd_trace_formats_add(struct pd_trace_formats *formats, struct pd_text traci
 	add_system(formats, &cursor, PD_TEXT("ftrace"));
 	for (uint32_t count = pd_take_u32(&cursor); count && !cursor.overrun; count--)
 		add_system(formats, &cursor, pd_take_string(&cursor));
-	return !cursor.overrun;
+	if (cursor.overrun)
+		return false;
+	pd_take(&cursor, pd_take_u32(&cursor)); /* kernel symbols */
+	add_strings(formats, pd_take(&cursor, pd_take_u32(&cursor)));
+	return true;
 }
 
 const struct pd_trace_format *pd_trace_formats_find(const struct pd_trace_formats *formats,
@@ -96,6 +119,8 @@ void pd_trace_formats_release(struct pd_trace_formats *formats)
 {
 	free(formats->list.items);
 	pd_map_release(&formats->by_id);
+	pd_map_release(&formats->strings);
+	pd_arena_release(&formats->texts);
 }
 
 static bool is_word_size(uint32_t size)
@@ -103,44 +128,14 @@ static bool is_word_size(uint32_t size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-/* By the name of a type, such as "__data_loc unsigned int[]". 0 if it is not known. */
-static uint32_t size_of_item(const char *type, uint32_t long_size)
-{
-	static const struct {
-		char names[104];
-		uint8_t size; /* 0: that of a long */
-	} types[] = {
-		{ "char,bool,_Bool,u8,s8,uint8_t,int8_t", 1 },
-		{ "short,u16,s16,le16,be16,uint16_t,int16_t,umode_t", 2 },
-		{ "u64,s64,le64,be64,uint64_t,int64_t,loff_t,sector_t,ktime_t,time64_t", 8 },
-		{ "long,ulong,size_t,ssize_t,uintptr_t,cpumask_t", 0 },
-		{ "int,unsigned,uint,enum,u32,s32,le32,be32,uint32_t,int32_t,pid_t,uid_t,gid_t,dev_t,gfp_t",
-		  4 },
-	};
-
-	if (strchr(type, '*'))
-		return long_size;
-	if (strstr(type, "long long"))
-		return 8;
-	for (size_t i = 0; i < PD_COUNT(types); i++) {
-		struct pd_text rest = { type, strcspn(type, "[") };
-
-		for (struct pd_text word; (word = pd_take_word(&rest)).length;) {
-			pd_take_prefix(&word, PD_TEXT("__"));
-			if (pd_text_is_among(word, pd_text_of(types[i].names)))
-				return types[i].size ?: long_size;
-		}
-	}
-	return 0;
-}
-
 static void describe_array(struct field *field, const struct tep_format_field *parsed,
 			   struct pd_text print, uint32_t long_size)
 {
 	struct pd_array_use use = pd_use_of_array(print, parsed->name);
 	bool is_dynamic = field->flags & TEP_FIELD_IS_DYNAMIC;
-	uint32_t size = use.item_size && use.item_size <= 8 ? use.item_size
-							    : size_of_item(parsed->type, long_size);
+	uint32_t size = use.item_size && use.item_size <= 8
+				? use.item_size
+				: pd_size_of_c_type(parsed->type, long_size);
 
 	/* The library divides a fixed size by the length, and knows few types by name. */
 	if (size && (is_dynamic || field->size % size == 0))
@@ -157,8 +152,7 @@ static void describe_array(struct field *field, const struct tep_format_field *p
 static struct field field_of(const struct tep_format_field *parsed, struct pd_text print,
 			     uint32_t long_size)
 {
-	struct field field = { .offset = parsed->offset,
-			       .size = parsed->size,
+	struct field field = { .size = parsed->size,
 			       .item_size = parsed->elementsize,
 			       .flags = parsed->flags };
 
@@ -175,6 +169,26 @@ static struct field field_of(const struct tep_format_field *parsed, struct pd_te
 	if (!is_word_size(field.item_size))
 		field.item_size = 1;
 	return field;
+}
+
+static void add_field(struct pd_tracepoint *tracepoint, const struct tep_format_field *parsed,
+		      uint32_t long_size)
+{
+	struct field field = field_of(parsed, tracepoint->printing, long_size);
+	size_t prefix = strlen("\tf.");
+
+	PD_PUSH(tracepoint->fields, field);
+	PD_PUSH(tracepoint->places,
+		(struct pd_trace_field){
+			.name = { field.label.bytes + prefix, field.label.length - prefix - 1 },
+			.offset = parsed->offset,
+			.size = field.size,
+			.item_size = field.item_size,
+			.is_signed = field.flags & TEP_FIELD_IS_SIGNED,
+			.is_array =
+				field.flags & TEP_FIELD_IS_ARRAY || field.size != field.item_size,
+			.is_dynamic = field.flags & TEP_FIELD_IS_DYNAMIC,
+			.is_relative = field.flags & TEP_FIELD_IS_RELATIVE });
 }
 
 /* The library crashes if its tokens end inside a bracket, as at an odd byte or an open quote. */
@@ -201,7 +215,7 @@ static bool is_safe_to_parse(struct pd_text text)
 struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 					const struct pd_trace_format *format)
 {
-	/* Print formats are C that the library often cannot parse, and only fields are shown. */
+	/* Print formats are C that the library often cannot parse, so it gets only fields. */
 	const char *print = memmem(format->text.bytes, format->text.length, "print fmt:", 10);
 	size_t size = print ? (size_t)(print - format->text.bytes) : format->text.length;
 	struct pd_text printing = pd_text_after(format->text, size + (print ? 10 : 0));
@@ -220,9 +234,15 @@ struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 	if (!tep_parse_format(library, &event, text, strlen(text), "recorded") && event) {
 		tracepoint = PD_NEW(pd_tracepoint);
 		tracepoint->swap = needs_swap(formats);
+		tracepoint->printing = printing;
 		for (struct tep_format_field *field = event->format.fields; field;
 		     field = field->next)
-			PD_PUSH(tracepoint->fields, field_of(field, printing, formats->long_size));
+			add_field(tracepoint, field, formats->long_size);
+		tracepoint->program =
+			(struct pd_print_program){ .fields = tracepoint->places.items,
+						   .field_count = tracepoint->places.count,
+						   .long_size = formats->long_size,
+						   .swap = tracepoint->swap };
 	}
 	tep_free(library);
 	return tracepoint;
@@ -235,6 +255,8 @@ void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
 	PD_EACH (field, tracepoint->fields)
 		pd_buf_release(&field->label);
 	free(tracepoint->fields.items);
+	free(tracepoint->places.items);
+	pd_print_program_release(&tracepoint->program);
 	free(tracepoint);
 }
 
@@ -264,43 +286,14 @@ void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint 
 
 static void put_number(struct pd_buf *out, const struct field *field, struct pd_cursor *cursor)
 {
-	unsigned unused_bits = 64 - 8 * field->item_size;
-	uint64_t value = field->item_size == 8   ? pd_take_u64(cursor)
-			 : field->item_size == 4 ? pd_take_u32(cursor)
-			 : field->item_size == 2 ? pd_take_u16(cursor)
-						 : pd_take_u8(cursor);
+	uint64_t value = pd_take_sized(cursor, field->item_size);
 
 	if (field->flags & TEP_FIELD_IS_POINTER)
 		pd_put_hex(out, value);
 	else if (field->flags & TEP_FIELD_IS_SIGNED)
-		pd_put_signed(out, (int64_t)(value << unused_bits) >> unused_bits);
+		pd_put_signed(out, (int64_t)pd_narrowed(value, field->item_size, true));
 	else
 		pd_put_decimal(out, value);
-}
-
-/* False if the field lies outside the payload. */
-static bool locate(const struct field *field, struct pd_text payload, struct pd_cursor *value)
-{
-	uint64_t offset = field->offset, size = field->size;
-
-	if (offset + size > payload.length)
-		return false;
-	if (field->flags & TEP_FIELD_IS_DYNAMIC && size == sizeof(uint32_t)) {
-		uint32_t place = PD_LOAD(uint32_t, payload.bytes + offset);
-
-		if (value->swap)
-			place = __builtin_bswap32(place);
-		offset = (field->flags & TEP_FIELD_IS_RELATIVE ? offset + size : 0) +
-			 (place & 0xffff);
-		size = place >> 16;
-	} else if (!size) { /* an open array runs to the end */
-		size = payload.length - offset;
-	}
-	if (offset + size > payload.length)
-		return false;
-	value->at = payload.bytes + offset;
-	value->left = size;
-	return true;
 }
 
 static struct pd_text text_of(const struct field *field, const struct pd_cursor *value)
@@ -314,20 +307,30 @@ static struct pd_text text_of(const struct field *field, const struct pd_cursor 
 	return text;
 }
 
-void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
-		       struct pd_text payload)
+/* As a line has them, or else as plain words. */
+static void put_fields(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
+		       struct pd_text payload, bool is_for_line)
 {
 	/* Fields may overlap, so without a bound a format could multiply each payload. */
-	size_t most = out->length + MAX_FORMAT_SIZE + 8 * payload.length;
+	size_t start = out->length, most = start + MAX_FORMAT_SIZE + 8 * payload.length;
 
-	PD_EACH (field, tracepoint->fields) {
+	for (size_t i = 0; i < tracepoint->fields.count; i++) {
+		const struct field *field = &tracepoint->fields.items[i];
+		const struct pd_trace_field *place = &tracepoint->places.items[i];
 		struct pd_cursor value = { .swap = tracepoint->swap };
 
-		if (out->length > most || !locate(field, payload, &value))
+		if (out->length > most || !pd_trace_field_locate(place, payload, &value))
 			continue;
-		pd_put_text(out, pd_buf_text(&field->label));
+		if (is_for_line)
+			pd_put_text(out, pd_buf_text(&field->label));
+		else
+			pd_putf(out, "%s%.*s=", out->length > start ? " " : "",
+				PD_TEXT_ARGS(place->name));
 		if (field->flags & TEP_FIELD_IS_STRING) {
-			pd_put_escaped(out, text_of(field, &value), PD_ESCAPE_FIELD);
+			if (is_for_line)
+				pd_put_escaped(out, text_of(field, &value), PD_ESCAPE_FIELD);
+			else
+				pd_put_text(out, text_of(field, &value));
 			continue;
 		}
 		for (bool first = true; value.left >= field->item_size; first = false) {
@@ -336,4 +339,24 @@ void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoin
 			put_number(out, field, &value);
 		}
 	}
+}
+
+void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
+		       struct pd_text payload)
+{
+	put_fields(out, tracepoint, payload, true);
+}
+
+void pd_put_trace(struct pd_buf *out, struct pd_tracepoint *tracepoint, struct pd_text payload,
+		  const struct pd_kernel_texts *kernel)
+{
+	struct pd_print_program *program = &tracepoint->program;
+	size_t start = out->length;
+
+	if (!program->nodes.count)
+		pd_print_compile(program, tracepoint->printing);
+	if (pd_print_run(program, payload, kernel, out))
+		return;
+	out->length = start;
+	put_fields(out, tracepoint, payload, false);
 }

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "base/buf.h"
-#include "base/map.h"
+#include "base/arena.h"
+#include "format/trace/program.h"
 
 /* One format, borrowed from the tracing data. */
 struct pd_trace_format {
@@ -16,7 +16,9 @@ struct pd_trace_format {
 /* All zeros is empty. */
 struct pd_trace_formats {
 	PD_VEC(struct pd_trace_format) list;
-	struct pd_map by_id; /* position plus one */
+	struct pd_map by_id;   /* position plus one */
+	struct pd_map strings; /* the kernel's constant ones, by address */
+	struct pd_arena texts;
 	bool is_big_endian;
 	unsigned long_size;
 };
@@ -27,7 +29,7 @@ const struct pd_trace_format *pd_trace_formats_find(const struct pd_trace_format
 						    uint64_t id);
 void pd_trace_formats_release(struct pd_trace_formats *formats);
 
-/* NULL if the format's fields cannot be parsed. The caller frees it. */
+/* NULL if the format's fields cannot be parsed. It borrows the text; the caller frees it. */
 struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 					const struct pd_trace_format *format);
 void pd_tracepoint_free(struct pd_tracepoint *tracepoint);
@@ -36,3 +38,6 @@ void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint 
 /* Appends a tab and f.NAME=VALUE for each field that lies within the payload. */
 void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
 		       struct pd_text payload);
+/* Appends it as its print format spells it or, if that cannot be done, as NAME=VALUE words. */
+void pd_put_trace(struct pd_buf *out, struct pd_tracepoint *tracepoint, struct pd_text payload,
+		  const struct pd_kernel_texts *kernel);

@@ -1,5 +1,6 @@
 #include "format/script/assembly.h"
 
+#include "base/escape.h"
 #include "base/utf8.h"
 #include "format/script/words.h"
 #include "model/path.h"
@@ -69,6 +70,17 @@ static void put_addr(struct pd_assembly *assembly, uint64_t addr)
 	pd_put_hex(&assembly->extras, addr);
 }
 
+static void put_payload(struct pd_assembly *assembly, struct pd_text event, struct pd_text payload)
+{
+	PD_LOCAL(pd_buf) plain = { 0 };
+
+	if (assembly->is_escaped && memchr(payload.bytes, '\\', payload.length)) {
+		pd_put_unescaped(&plain, payload);
+		payload = pd_buf_text(&plain);
+	}
+	pd_put_script_payload(&assembly->extras, event, payload);
+}
+
 /* After a comm of one character pd leaves two blanks, even if the pid fills its column. */
 static struct pd_text comm_of(const struct pd_assembly *assembly, const struct pd_heading *heading)
 {
@@ -91,7 +103,7 @@ void pd_assembly_start(struct pd_assembly *assembly, const struct pd_heading *he
 	assembly->parts = heading->columns | (tail.payload.length ? PD_HAS_PAYLOAD : 0);
 	/* Only pd escapes names. It always writes these columns, and no offsets. */
 	assembly->is_escaped = (heading->columns & exported) == exported &&
-			       !heading->comm_is_padded && !heading->rest.length;
+			       !heading->comm_is_padded && !tail.has_addr && !tail.place.length;
 	assembly->frames.count = assembly->extras.length = 0;
 	pd_heading_set_task(heading, &assembly->record);
 	pd_sample_clear(sample);
@@ -105,7 +117,7 @@ void pd_assembly_start(struct pd_assembly *assembly, const struct pd_heading *he
 	if (tail.has_addr)
 		put_addr(assembly, tail.addr);
 	if (tail.payload.length)
-		pd_put_script_payload(&assembly->extras, heading->event, tail.payload);
+		put_payload(assembly, heading->event, tail.payload);
 	if (tail.place.length &&
 	    pd_parse_script_place(tail.place, !assembly->lacks_paths, &place)) {
 		assembly->parts |= PD_HAS_PLACE;

@@ -8,6 +8,7 @@
 
 #include "base/spellings.h"
 #include "base/utf8.h"
+#include "model/extras.h"
 
 enum {
 	ID_WIDTH = 5,
@@ -92,6 +93,15 @@ static bool is_one_character(struct pd_text comm)
 	return comm.length <= 4 && pd_take_character(&comm).is_valid && !comm.length;
 }
 
+static void put_trace(struct pd_buf *out, struct pd_text extras)
+{
+	for (struct pd_extra extra; extras.length && pd_take_extra(&extras, &extra);)
+		if (pd_text_is(extra.name, "trace")) {
+			pd_put_text(out, extra.value);
+			return;
+		}
+}
+
 static void put_heading(struct pd_buf *out, struct script_writer *script,
 			const struct pd_record *record)
 {
@@ -108,7 +118,9 @@ static void put_heading(struct pd_buf *out, struct script_writer *script,
 	align_right(out, start, 10, ' ');
 	pd_put_char(out, ' ');
 	pd_put_text(out, pd_name_field(script->names, record->sample.event));
-	pd_put_text(out, PD_TEXT(": \n"));
+	pd_put_text(out, PD_TEXT(": "));
+	put_trace(out, record->sample.extras);
+	pd_put_char(out, '\n');
 }
 
 static void put_frame(struct pd_buf *out, struct script_writer *script,
