@@ -10,7 +10,8 @@ PD_CPPFLAGS := -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPD_VERSION='"$
 PD_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 # Every stage of a pipeline pays for start-up, so a command loads only the libraries it calls.
-PD_LDLIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -larchive -liberty -lzstd -llzma -ldeflate -lz -lm
+PD_LDLIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -larchive -liberty -lzstd -llzma -ldeflate -lz -lm \
+	-lZydis -lcapstone -lmd
 LINK = $(CC) $(PD_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PD_LDLIBS) $(LDLIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))

@@ -5,6 +5,8 @@ BEGIN {
 	values["pd-cat --format"] = "lines json perf-script pprof firefox"
 	values["pd-hist --format"] = "table tsv json folded lines"
 	values["pd-diff --format"] = "table tsv json folded"
+	values["pd-annotate --format"] = "table tsv json"
+	values["pd-annotate --syntax"] = "att intel"
 	values["pd-hist --call-graph"] = "caller callee"
 	values["pd-record --call-graph"] = "fp dwarf"
 	values["pd-hist --percentage"] = "relative absolute"

@@ -1,6 +1,6 @@
 # What every command that reads a stream does alike: options, inputs, outputs and statuses.
 
-READERS=(pd-cat pd-resolve pd-filter pd-hist pd-buildids pd-flame)
+READERS=(pd-cat pd-resolve pd-filter pd-hist pd-buildids pd-flame pd-annotate)
 
 setup() {
 	load common

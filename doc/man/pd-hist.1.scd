@@ -202,4 +202,4 @@ sqlite3 profile.db '.mode tabs' '.import rows.tsv hist'
 
 # SEE ALSO
 
-*pd*(7), *pd-fields*(7), *pd-filter*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5)
+*pd*(7), *pd-fields*(7), *pd-filter*(1), *pd-annotate*(1), *pd-diff*(1), *pd-flame*(1), *pd-lines*(5)

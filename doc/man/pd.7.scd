@@ -16,6 +16,8 @@ pd - small filters that record and read Linux perf.data
 :  keeps some samples
 |  *pd-hist*(1)
 :  ranks them
+|  *pd-annotate*(1)
+:  shows them by source line or instruction
 |  *pd-diff*(1)
 :  compares two streams
 |  *pd-flame*(1)

@@ -11,6 +11,12 @@ enum pd_colour {
 	PD_GREEN,
 };
 
+/* It changes where perf's does. */
+static inline enum pd_colour pd_colour_of_share(double percent)
+{
+	return percent >= 5 ? PD_RED : percent >= 0.5 ? PD_GREEN : PD_NO_COLOUR;
+}
+
 struct pd_terminal {
 	size_t width; /* 0: the output is no terminal, so nothing is cut */
 	bool has_colour;

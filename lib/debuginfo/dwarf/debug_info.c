@@ -2,6 +2,7 @@
 
 #include "base/keyset.h"
 #include "base/map.h"
+#include "debuginfo/dwarf/checksums.h"
 #include "debuginfo/dwarf/split_search.h"
 #include "debuginfo/go/table.h"
 
@@ -169,14 +170,42 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 	return true;
 }
 
-static void put_line(struct unit *unit, const char *file, int number, struct pd_buf *out)
+static void put_path(struct unit *unit, const char *file, struct pd_buf *out)
 {
 	const char *folder = pd_die_string(&unit->die, DW_AT_comp_dir);
 
 	/* libdw has put the unit's folder before the files that lie directly in it. */
 	if (file[0] != '/' && folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
 		pd_putf(out, "%s/", folder);
-	pd_putf(out, "%s:%d", file, number);
+	pd_put_string(out, file);
+}
+
+static void put_line(struct unit *unit, const char *file, int number, struct pd_buf *out)
+{
+	put_path(unit, file, out);
+	pd_putf(out, ":%d", number);
+}
+
+struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t address,
+				      struct pd_text path)
+{
+	struct unit *unit = unit_at(info, address);
+	PD_LOCAL(pd_buf) listed = { 0 };
+	Dwarf_Attribute table;
+	Dwarf_Word offset;
+	Dwarf_Files *files;
+	size_t count;
+
+	if (!unit || dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &table), &offset) ||
+	    dwarf_getsrcfiles(&unit->die, &files, &count))
+		return PD_TEXT("");
+	for (size_t i = 0; i < count; i++) {
+		listed.length = 0;
+		put_path(unit, dwarf_filesrc(files, i, NULL, NULL) ?: "", &listed);
+		if (pd_text_equal(pd_buf_text(&listed), path))
+			return pd_checksum_in_line_table(&info->program, offset, i);
+	}
+	return PD_TEXT("");
 }
 
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)

@@ -34,6 +34,10 @@ bool pd_debug_info_is_empty(const struct pd_debug_info *info);
 /* Appends FILE:LINE, for the innermost inlined function, if it is known. */
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out);
 
+/* The MD5 sum of a source file of the code at the address. Borrowed; empty if none was kept. */
+struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t address,
+				      struct pd_text path);
+
 /* The number of the innermost call at the address, or PD_NO_CALL. */
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 /* Borrowed until the next look-up by address. */

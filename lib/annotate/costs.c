@@ -1,0 +1,400 @@
+#include "annotate/costs.h"
+
+#include "base/cursor.h"
+#include "model/path.h"
+#include "stream/resolve/resolver.h"
+
+enum {
+	RECENT_FUNCTIONS = 1 << 14,
+	RECENT_SITES = 1 << 16,
+};
+
+/* Where a function lies in one space. */
+struct pd_recent_function {
+	uint64_t start, size; /* 0: the slot is free */
+	uint32_t version, function;
+	pd_name event, symbol, path;
+};
+
+struct pd_recent_site {
+	uint64_t address;
+	uint32_t function;
+	uint32_t site; /* plus one */
+};
+
+struct pd_site_in_stack {
+	uint32_t site;
+	uint32_t previous; /* of the same function: an index in the stack, plus one */
+};
+
+/* A frame of the sample in hand. */
+struct frame {
+	uint64_t address;
+	pd_name event, symbol, path, srcline;
+	const struct pd_scope *scope; /* NULL if it has no address */
+};
+
+struct place {
+	uint32_t function;
+	uint64_t address;
+};
+
+static struct pd_names *names_of(const struct pd_costs *costs)
+{
+	return costs->profile->keys->names;
+}
+
+static uint32_t number_function(struct pd_costs *costs, struct pd_hit_function function)
+{
+	struct pd_names *names = names_of(costs);
+	const struct pd_image *image = function.image;
+	struct {
+		uint64_t start, size, code, source;
+		uint32_t event, symbol, dso, kind;
+		uint8_t build_id[PD_BUILD_ID_MAX];
+	} key;
+
+	memset(&key, 0, sizeof(key));
+	key.start = function.start;
+	key.size = function.size;
+	key.code = (uintptr_t)function.copied_code.bytes;
+	key.source = !image ? 0 : (uintptr_t)image->build ?: (uintptr_t)image->table;
+	key.event = function.event;
+	key.symbol = function.symbol;
+	key.dso = function.path ? pd_dso_of(names, function.path) : PD_NONE;
+	key.kind = function.address_kind;
+	memcpy(key.build_id, function.build_id.bytes, function.build_id.length);
+
+	uint32_t number = pd_keyset_add(&costs->function_keys, &key, sizeof(key));
+	struct pd_hit_function *known = PD_SLOT(costs->functions, number);
+
+	if (!known->symbol)
+		*known = function;
+	/* Of copies of one file, the same is named whichever came first. */
+	if (pd_text_compare(pd_name_text(names, function.path), pd_name_text(names, known->path)) <
+	    0)
+		known->path = function.path;
+	return number;
+}
+
+/* NULL unless the file there may be the one that gave the frame its name. */
+static const struct pd_location *locate(struct pd_locator *locator, struct frame *frame)
+{
+	const struct pd_location *location = pd_locate(locator, frame->scope, frame->address);
+
+	if (!location || location->function.name == frame->symbol)
+		return location;
+	/* Once its callees are edited out, a sample is at a return address, which may lie past the
+	 * end. */
+	if (pd_function_at(locator, frame->scope, frame->address - 1).name == frame->symbol)
+		return pd_locate(locator, frame->scope, --frame->address);
+	return location->function.is_checked || location->function.name == PD_UNKNOWN ? location
+										      : NULL;
+}
+
+/* Returns the frame's address, in the function's terms. */
+static uint64_t describe(struct pd_costs *costs, struct frame *frame,
+			 struct pd_hit_function *function)
+{
+	struct pd_locator *locator = pd_resolver_lend_locator(costs->sink.resolver);
+	const struct pd_mapping *mapping = pd_space_find(frame->scope->space, frame->address);
+	const struct pd_location *location =
+		mapping && mapping->file->path == frame->path ? locate(locator, frame) : NULL;
+
+	function->address_kind = PD_RUN_TIME_ADDRESS;
+	if (!location)
+		return frame->address;
+	uint64_t address = frame->address + location->image->shift;
+
+	function->image = location->image;
+	function->arch = locator->origin->arch;
+	function->recorded = locator->origin->has_owner ? locator->origin->written.tv_sec : 0;
+	if (location->image->kind != PD_FILE_JIT)
+		function->build_id = mapping->file->build_id;
+	if (location->has_elf_address) {
+		function->address_kind = PD_ELF_ADDRESS;
+		address = location->elf_address;
+	} else if (location->image->kind == PD_FILE_USER || location->image->kind == PD_FILE_VDSO) {
+		function->address_kind = PD_FILE_OFFSET;
+		address = pd_key_in_file(mapping, frame->address);
+	}
+	if (location->function.name != PD_UNKNOWN &&
+	    location->function.offset < location->function.size) {
+		function->has_extent = true;
+		function->start = address - location->function.offset;
+		function->size = location->function.size;
+	}
+	return address;
+}
+
+static __attribute__((noinline)) struct place place_anew(struct pd_costs *costs, struct frame frame,
+							 struct pd_recent_function *recent)
+{
+	struct pd_hit_function function = { .event = frame.event,
+					    .symbol = frame.symbol,
+					    .path = frame.path };
+	uint64_t address = frame.scope ? describe(costs, &frame, &function) : 0;
+	struct place place = { number_function(costs, function), address };
+
+	/* Generated code is replaced in place. */
+	if (frame.scope && function.has_extent && function.image->kind != PD_FILE_JIT)
+		*recent = (struct pd_recent_function){
+			.start = frame.address - (address - function.start),
+			.size = function.size,
+			.version = frame.scope->space->version,
+			.function = place.function,
+			.event = frame.event,
+			.symbol = frame.symbol,
+			.path = frame.path,
+		};
+	return place;
+}
+
+static inline struct place place_of(struct pd_costs *costs, const struct frame *frame)
+{
+	uint32_t version = frame->scope ? frame->scope->space->version : 0;
+	struct pd_recent_function *recent =
+		&costs->recent_functions[(frame->symbol + pd_hash_u64(version, frame->event)) %
+					 RECENT_FUNCTIONS];
+	uint64_t offset = frame->address - recent->start;
+
+	if (PD_UNLIKELY(offset >= recent->size || recent->version != version ||
+			recent->symbol != frame->symbol || recent->event != frame->event ||
+			recent->path != frame->path))
+		return place_anew(costs, *frame, recent);
+	return (struct place){ recent->function,
+			       costs->functions.items[recent->function].start + offset };
+}
+
+static inline uint32_t site_of(struct pd_costs *costs, const struct frame *frame)
+{
+	struct place place = place_of(costs, frame);
+	struct pd_recent_site *recent =
+		&costs->recent_sites[pd_hash_u64(place.address, place.function) % RECENT_SITES];
+
+	if (PD_LIKELY(recent->site && recent->address == place.address &&
+		      recent->function == place.function &&
+		      costs->sites.items[recent->site - 1].srcline == frame->srcline))
+		return recent->site - 1;
+	const uint64_t key[] = { place.address, (uint64_t)place.function << 32 | frame->srcline };
+	uint32_t number = pd_keyset_add(&costs->site_keys, key, sizeof(key));
+
+	if (number == costs->sites.count)
+		PD_PUSH(costs->sites, (struct pd_site){ .address = place.address,
+							.function = place.function,
+							.srcline = frame->srcline });
+	*recent = (struct pd_recent_site){ place.address, place.function, number + 1 };
+	return number;
+}
+
+static inline bool is_wanted(struct pd_costs *costs, pd_name symbol)
+{
+	return symbol > PD_UNKNOWN &&
+	       (!costs->symbols || pd_choice_has_name(costs->symbols, symbol));
+}
+
+static inline void push(struct pd_costs *costs, uint32_t site)
+{
+	struct pd_hit_function *function =
+		&costs->functions.items[costs->sites.items[site].function];
+	bool is_again = function->last_sample == costs->sample_count;
+
+	if (is_again && costs->stack.items[function->last_frame - 1].site == site)
+		return;
+	PD_PUSH(costs->stack,
+		(struct pd_site_in_stack){ site, is_again ? function->last_frame : 0 });
+	function->last_sample = costs->sample_count;
+	function->last_frame = costs->stack.count;
+}
+
+/* The innermost frame of each mode is where the processor was; the others are return addresses. */
+static void push_callers(struct pd_costs *costs, const struct pd_sample *sample, pd_name event)
+{
+	bool has_addresses = pd_stack_has_addresses(&sample->stack), is_leaf = true;
+	struct pd_scope scope = { 0 };
+	uint8_t mode = PD_MODE_NONE;
+
+	for (size_t i = sample->stack.depth; i--;) {
+		const struct pd_frame *frame = &sample->stack.frames[i];
+
+		if (frame->inlined)
+			continue;
+		bool is_innermost = is_leaf || frame->mode != mode;
+		bool is_own = is_leaf && frame->symbol == sample->symbol;
+
+		if (is_innermost && has_addresses)
+			scope = pd_resolver_scope(costs->sink.resolver, frame->mode, frame->ip);
+		is_leaf = false;
+		mode = frame->mode;
+		if (!is_own && is_wanted(costs, frame->symbol))
+			push(costs,
+			     site_of(costs,
+				     &(struct frame){ .address = frame->ip - !is_innermost,
+						      .event = event,
+						      .symbol = frame->symbol,
+						      .path = frame->path,
+						      .scope = has_addresses ? &scope : NULL }));
+	}
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+	return PD_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* Two sites may prove to be one line, where the sample must count once. So they are kept together.
+ */
+static void count_recursion(struct pd_costs *costs, uint32_t last_frame, struct pd_tally tally)
+{
+	size_t kept = 1;
+
+	costs->recursion.count = 0;
+	for (uint32_t at = last_frame; at; at = costs->stack.items[at - 1].previous)
+		PD_PUSH(costs->recursion, costs->stack.items[at - 1].site);
+	PD_SORT(costs->recursion, compare_numbers);
+
+	uint32_t *sites = costs->recursion.items;
+
+	for (size_t i = 1; i < costs->recursion.count; i++)
+		if (sites[i] != sites[kept - 1])
+			sites[kept++] = sites[i];
+	pd_tally_add(PD_SLOT(costs->recursion_tallies,
+			     pd_keyset_add(&costs->recursions, sites, kept * sizeof(*sites))),
+		     tally);
+}
+
+static void count_own(struct pd_costs *costs, const struct pd_sample *sample, pd_name event,
+		      struct pd_tally tally)
+{
+	struct frame frame = { .event = event,
+			       .symbol = sample->symbol,
+			       .path = sample->path,
+			       .srcline =
+				       sample->srcline == PD_UNKNOWN ? PD_NONE : sample->srcline };
+	struct pd_scope scope;
+
+	if (sample->has_ip) {
+		scope = pd_resolver_scope(costs->sink.resolver, sample->mode, sample->ip);
+		frame.scope = &scope;
+		frame.address = sample->ip;
+	}
+	uint32_t number = site_of(costs, &frame);
+	struct pd_site *site = &costs->sites.items[number];
+
+	pd_tally_add(&site->self, tally);
+	pd_tally_add(&costs->functions.items[site->function].self, tally);
+	push(costs, number);
+}
+
+static void count(struct pd_costs *costs, const struct pd_sample *sample, pd_name event,
+		  struct pd_tally tally)
+{
+	costs->sample_count++;
+	costs->stack.count = 0;
+	if (is_wanted(costs, sample->symbol))
+		count_own(costs, sample, event, tally);
+	if (costs->with_callers && pd_stack_has_names(&sample->stack))
+		push_callers(costs, sample, event);
+	for (uint32_t i = 0; i < costs->stack.count; i++) {
+		struct pd_site *site = &costs->sites.items[costs->stack.items[i].site];
+		struct pd_hit_function *function = &costs->functions.items[site->function];
+
+		if (function->last_frame != i + 1)
+			continue;
+		pd_tally_add(&function->children, tally);
+		if (costs->stack.items[i].previous)
+			count_recursion(costs, i + 1, tally);
+		else
+			pd_tally_add(&site->alone, tally);
+	}
+}
+
+static struct pd_tally counted(const struct pd_profile *profile, pd_name event)
+{
+	return event < profile->event_ordinals.count && profile->event_ordinals.items[event]
+		       ? pd_profile_event(profile, event)->counted
+		       : (struct pd_tally){ 0 };
+}
+
+static bool put(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct pd_costs *costs = (struct pd_costs *)sink;
+	struct pd_profile *profile = costs->profile;
+
+	if (record->kind == PD_START) /* each input numbers its spaces anew */
+		memset(costs->recent_functions, 0,
+		       RECENT_FUNCTIONS * sizeof(*costs->recent_functions));
+	if (record->kind != PD_SAMPLE)
+		return profile->sink.put(&profile->sink, record);
+	/* A sample counts for as much as the profile makes of it. */
+	pd_name event = record->sample.event;
+	struct pd_tally before = counted(profile, event);
+
+	if (!profile->sink.put(&profile->sink, record))
+		return false;
+	struct pd_tally after = counted(profile, event);
+
+	if (after.samples != before.samples)
+		count(costs, &record->sample, event,
+		      (struct pd_tally){ after.samples - before.samples,
+					 after.period - before.period });
+	return true;
+}
+
+void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd_choice *symbols,
+		   bool with_callers)
+{
+	*costs = (struct pd_costs){
+		.sink = { .needs = profile->sink.needs |
+				   (with_callers ? PD_NEED_NAMES : PD_NEED_SYMBOL),
+			  .put = put },
+		.profile = profile,
+		.symbols = symbols,
+		.with_callers = with_callers,
+		.recent_functions = pd_alloc(RECENT_FUNCTIONS, sizeof(*costs->recent_functions)),
+		.recent_sites = pd_alloc(RECENT_SITES, sizeof(*costs->recent_sites)),
+	};
+}
+
+void pd_costs_release(struct pd_costs *costs)
+{
+	PD_EACH (function, costs->functions) {
+		free(function->sites.items);
+		free(function->recursions.items);
+	}
+	free(costs->functions.items);
+	free(costs->sites.items);
+	pd_keyset_release(&costs->recursions);
+	free(costs->recursion_tallies.items);
+	pd_keyset_release(&costs->function_keys);
+	pd_keyset_release(&costs->site_keys);
+	pd_arena_release(&costs->copies);
+	free(costs->stack.items);
+	free(costs->recursion.items);
+	free(costs->recent_functions);
+	free(costs->recent_sites);
+}
+
+void pd_costs_gather(struct pd_costs *costs)
+{
+	PD_EACH (site, costs->sites)
+		PD_PUSH(costs->functions.items[site->function].sites, site);
+	for (uint32_t i = 0; i < costs->recursions.keys.count; i++) {
+		uint32_t site = PD_LOAD(uint32_t, costs->recursions.keys.items[i].bytes);
+
+		PD_PUSH(costs->functions.items[costs->sites.items[site].function].recursions, i);
+	}
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct pd_site *a = *(struct pd_site *const *)left,
+			     *b = *(struct pd_site *const *)right;
+
+	return PD_ORDER(a->address, b->address) ?: PD_ORDER(a->srcline, b->srcline);
+}
+
+void pd_sort_sites(struct pd_hit_function *function)
+{
+	PD_SORT(function->sites, compare_sites);
+}
