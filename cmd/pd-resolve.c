@@ -5,7 +5,8 @@ enum {
 };
 
 static const struct argp_option options[] = {
-	{ "srcline", KEY_SRCLINE, NULL, 0, "Add srcline=FILE:LINE to each sample", 0 },
+	{ "srcline", KEY_SRCLINE, NULL, 0, "Add the source line of each sample and of its callers",
+	  0 },
 	{ 0 },
 };
 
@@ -14,7 +15,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 	(void)value;
 	if (key != KEY_SRCLINE)
 		return ARGP_ERR_UNKNOWN;
-	*(unsigned *)state->input |= PD_NEED_SRCLINE;
+	*(unsigned *)state->input |= PD_NEED_SRCLINE | PD_NEED_FRAME_LINES;
 	return 0;
 }
 

@@ -39,10 +39,18 @@ pd-hist --weight f.count -s f.fd perf.data
 :  the function
 |  *srcline*, *srcfile*
 :  _FILE_:_LINE_, and _FILE_
+|  *file_ip*
+:  the instruction's address in its ELF file, as objdump and addr2line have it
+|  *symoff*
+:  the function and the offset in it, as in parse+0x14b
+|  *inlined*
+:  the innermost inlined function, else the function
 |  *stack*
 :  the functions of the stack, root first, joined by ;
 |  *stack_paths*, *stack_ips*, *stack_modes*
 :  the file, address and mode of each of those frames
+|  *stack_srclines*
+:  the source line of each
 |  *count*
 :  how many samples the line stands for: 1, except in totals
 |  *sample_period*
@@ -66,6 +74,17 @@ field of such a name needs its prefix, as in *f.pid*.
 
 Which fields an input has is known only once it has been read. So a misspelt name
 is reported at the end, with the nearest real one, and makes the status 3.
+
+# CALLERS AND FILES
+
+A caller's *ip*, *file_ip* and *symoff* are those of its return address. Its source
+line and *inlined* are those of the call. With *--inline* each frame has its own
+line and function. Without it, a frame has those of the innermost inlined code.
+
+*file_ip*, *symoff* and *inlined* are not kept in lines or by *-b*. They are looked
+up when asked for, which takes the mmap lines and the file. Totals have them only
+if made with that key, and not for callers. *file_ip* is [unknown] for code with no
+ELF file at hand, such as generated code, a module or a kernel with no vmlinux.
 
 # TYPES
 

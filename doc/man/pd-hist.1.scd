@@ -42,8 +42,8 @@ output, it grows with the number of distinct stacks.
 *--children*, *--no-children*
 	Also add each sample to the row of every function in its stack, once
 	for each row however deep the recursion, and rank by that sum. It is
-	off by default, unlike in perf. Callers have no source line, so they
-	show - for *srcline* and *srcfile*. It cannot go with the key *stack*.
+	off by default, unlike in perf. A caller's *srcline* is the line of
+	its call. It cannot go with the key *stack*.
 
 *-g*, *--call-graph*=*caller*|*callee*
 	Show a call tree under each row of a table; see *CALL TREES*.

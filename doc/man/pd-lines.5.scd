@@ -85,6 +85,9 @@ Fields from 16 on are _name_=_value_, and are there if they were recorded:
 :  in hex, a payload that has no format
 |  *srcline*
 :  _FILE_:_LINE_
+|  *stack_srclines*
+:  the same for each frame, as a list in step with field 13. It is ignored if its
+   length differs
 |  *regs*, *iregs*
 :  _ABI_:_MASK_:_VALUE_,...: registers of user space and at the interrupt, in
    perf's numbering

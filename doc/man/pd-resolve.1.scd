@@ -23,7 +23,8 @@ the file, such as 0x41a0. Anything else is [unknown].
 # OPTIONS
 
 *--srcline*
-	Add srcline=_FILE_:_LINE_ for the sample's own address.
+	Add srcline=_FILE_:_LINE_ for the sample's own address, and
+	stack_srclines= with a line for each frame; see *pd-fields*(7).
 
 *-b*, *--binary*
 	Write perf.data, as *pd-cat*(1) does, with the names carried inside and call

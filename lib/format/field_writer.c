@@ -11,7 +11,7 @@
 /* In the whole JSON object. The extras go between the two, and the last are left out if missing. */
 #define FIRST_FIELDS                                                                               \
 	"time,cpu,pid,tid,event,period,mode,ip,comm,path,symbol,stack,stack_paths,stack_ips,stack_modes,count"
-#define LAST_FIELDS "srcline,regs,ustack"
+#define LAST_FIELDS "srcline,stack_srclines,regs,ustack"
 
 /* A field in JSON. Most hold the same from one sample to the next, so the last text is kept. */
 struct member {
@@ -91,6 +91,9 @@ static void put_json_list(struct field_writer *writer, struct pd_buf *out, struc
 		if (value.list == PD_STACK_SYMBOLS || value.list == PD_STACK_PATHS)
 			pd_put_spelling(out, &writer->strings, spell, writer->to.names,
 					value.list == PD_STACK_PATHS ? frame->path : frame->symbol);
+		else if (value.list == PD_STACK_SRCLINES)
+			pd_put_spelling(out, &writer->strings, spell, writer->to.names,
+					frame->srcline);
 		else if (value.list == PD_STACK_MODES)
 			pd_put_spelling(out, &writer->modes, spell_mode, writer->to.names,
 					frame->mode);

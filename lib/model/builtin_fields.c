@@ -2,6 +2,7 @@
 
 #include "model/extras.h"
 #include "model/path.h"
+#include "model/place_fields.h"
 
 #define GETTER(name)                                                                               \
 	static struct pd_value name(const struct pd_record *record,                                \
@@ -96,6 +97,7 @@ GETTER(get_stack) { return of_stack(record, PD_STACK_SYMBOLS, pd_stack_has_names
 GETTER(get_stack_paths) { return of_paths(record, memory->names); }
 GETTER(get_stack_ips) { return of_stack(record, PD_STACK_IPS, pd_stack_has_addresses); }
 GETTER(get_stack_modes) { return of_stack(record, PD_STACK_MODES, pd_stack_has_addresses); }
+GETTER(get_stack_srclines) { return of_stack(record, PD_STACK_SRCLINES, pd_stack_has_lines); }
 GETTER(get_count) { return of_number(true, record->sample.count); }
 /* clang-format on */
 
@@ -119,6 +121,8 @@ GETTER(get_ustack)
 
 /* clang-format off */
 #define COLUMN(which, more_traits) .column = PD_COLUMN_##which, .traits = PD_KEEPS_NAME | (more_traits)
+#define PLACED .remedy = "it needs the mmap lines and the file, or totals made with this key", \
+	.traits = PD_OF_FRAME_ADDRESS
 #define RECORDED .traits = PD_IF_RECORDED
 
 const struct pd_builtin_field pd_builtin_fields[] = {
@@ -147,6 +151,12 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	  "Source:Line", .needs = PD_NEED_SRCLINE, .traits = PD_KEEPS_NAME | PD_OF_FRAME_SOURCE },
 	{ "srcfile", PD_TYPE_TEXT, get_srcfile, "the source file",
 	  "Source File", .needs = PD_NEED_SRCLINE, .traits = PD_OF_FRAME_SOURCE },
+	{ "file_ip", PD_TYPE_ADDRESS, pd_get_file_ip, "the instruction's address in its ELF file",
+	  "File Address", .needs = PD_NEED_PLACES, PLACED },
+	{ "symoff", PD_TYPE_TEXT, pd_get_symoff, "the function and the offset in it, as parse+0x14b",
+	  "Symbol+Offset", .needs = PD_NEED_PLACES | PD_NEED_SYMBOL, PLACED },
+	{ "inlined", PD_TYPE_TEXT, pd_get_inlined, "the innermost inlined function, else the function",
+	  "Inlined", .needs = PD_NEED_PLACES | PD_NEED_SYMBOL | PD_NEED_FRAMES, PLACED },
 	{ "stack", PD_TYPE_LIST, get_stack, "the functions of the stack, root first",
 	  "Stack", .needs = PD_NEED_NAMES, COLUMN(STACK, 0) },
 	{ "stack_paths", PD_TYPE_LIST, get_stack_paths, "the file of each frame",
@@ -155,6 +165,9 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	  .needs = PD_NEED_NAMES, .column = PD_COLUMN_STACK_IPS },
 	{ "stack_modes", PD_TYPE_LIST, get_stack_modes, "the mode of each frame",
 	  .needs = PD_NEED_NAMES },
+	{ "stack_srclines", PD_TYPE_LIST, get_stack_srclines, "the source line of each frame",
+	  .remedy = "it needs a call chain and the mmap lines",
+	  .needs = PD_NEED_NAMES | PD_NEED_FRAME_LINES },
 	{ "count", PD_TYPE_NUMBER, get_count, "how many samples the line stands for", .needs = 0 },
 	{ "sample_period", PD_TYPE_NUMBER, get_sample_period,
 	  "the period of each one of them; -s period means this",

@@ -31,7 +31,7 @@ enum pd_field_trait {
 	/* Each frame of a stack has a value of its own, which follows from its... */
 	PD_OF_FRAME_NAMES = 1 << 0,   /* symbol and path */
 	PD_OF_FRAME_ADDRESS = 1 << 1, /* address and mode */
-	PD_OF_FRAME_SOURCE = 1 << 2,  /* source line, which callers lack */
+	PD_OF_FRAME_SOURCE = 1 << 2,  /* source line */
 	PD_OF_FRAME = PD_OF_FRAME_NAMES | PD_OF_FRAME_ADDRESS | PD_OF_FRAME_SOURCE,
 	/*
 	 * It keeps its name even if the input has a field of that name. Scripts depend on these,
@@ -47,6 +47,8 @@ struct pd_field_memory {
 	struct pd_names *names;
 	PD_VEC(pd_name) derived; /* by what each was derived from */
 	struct pd_buf spelling;
+	const struct pd_frame
+		*frame; /* of the stack, if the sample stands in for that; else NULL */
 };
 
 struct pd_builtin_field {

@@ -16,14 +16,21 @@ bool pd_is_field_name(struct pd_text name)
 	return name.length;
 }
 
-struct pd_field pd_field_named(struct pd_text name, struct pd_names *names)
+const struct pd_builtin_field *pd_builtin_field_named(struct pd_text name)
 {
 	const struct pd_builtin_field *builtin = pd_builtin_fields;
 
-	if (pd_text_is(name, "sym"))
-		name = PD_TEXT("symbol");
 	while (builtin->name && !pd_text_is(name, builtin->name))
 		builtin++;
+	return builtin;
+}
+
+struct pd_field pd_field_named(struct pd_text name, struct pd_names *names)
+{
+	if (pd_text_is(name, "sym"))
+		name = PD_TEXT("symbol");
+	const struct pd_builtin_field *builtin = pd_builtin_field_named(name);
+
 	return (struct pd_field){ .name = pd_intern(names, name),
 				  .builtin = builtin,
 				  .looks_in_input = !(builtin->traits & PD_KEEPS_NAME),

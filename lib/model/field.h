@@ -24,6 +24,8 @@ struct pd_field {
 
 /* Whether a line could have a name=value field of that name. */
 bool pd_is_field_name(struct pd_text name);
+/* The row that has no name, if pd knows no such field. */
+const struct pd_builtin_field *pd_builtin_field_named(struct pd_text name);
 struct pd_field pd_field_named(struct pd_text name, struct pd_names *names);
 void pd_field_release(struct pd_field *field);
 /* A set of enum pd_needs. */

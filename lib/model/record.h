@@ -105,7 +105,8 @@ struct pd_record {
 	const struct pd_text *line; /* also NULL once the sample has been completed */
 	struct pd_text line_head;   /* a sample's fields 1 to 9, which completing it leaves alone */
 	const struct pd_binary_origin *binary;
-	bool is_edited; /* so that `binary` holds only what a record has no member for */
+	bool is_edited;           /* so that `binary` holds only what a record has no member for */
+	struct pd_places *places; /* of a sample, with PD_NEED_PLACES; else NULL */
 };
 
 /* Of a sample's event. PD_NONE if the input has given none. */

@@ -29,6 +29,8 @@ enum pd_needs {
 	PD_NEED_PARTS_OF_WALL = 1 << 11, /* too */
 	PD_NEED_ANY_WAITS = 1 << 12,     /* not named: those of inputs that have switch records */
 	PD_NEED_PARALLELISM = 1 << 13,
+	PD_NEED_FRAME_LINES = 1 << 16, /* a source line for each frame, if they are named */
+	PD_NEED_PLACES = 1 << 17,      /* the means to ask the files: see places.h */
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
 
 	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,
@@ -48,7 +50,7 @@ struct pd_sample {
 
 	struct pd_stack stack;
 
-	/* Fields 16 and up, escaped and tab-separated, but for count, srcline, regs and ustack. */
+	/* Fields 16 and up, escaped and tab-separated, but for those that have a member. */
 	struct pd_text extras;
 };
 
@@ -66,18 +68,21 @@ static inline void pd_sample_clear(struct pd_sample *sample)
 
 static inline struct pd_frame pd_own_frame(const struct pd_sample *sample)
 {
-	return (struct pd_frame){ sample->has_ip ? sample->ip : 0, sample->symbol, sample->path,
-				  sample->mode, false };
+	return (struct pd_frame){ sample->has_ip ? sample->ip : 0,
+				  sample->symbol,
+				  sample->path,
+				  sample->mode,
+				  false,
+				  sample->srcline };
 }
 
-/* Its source line is then no longer known. */
 static inline void pd_set_own_frame(struct pd_sample *sample, struct pd_frame frame)
 {
 	sample->ip = frame.ip;
 	sample->symbol = frame.symbol;
 	sample->path = frame.path;
 	sample->mode = frame.mode;
-	sample->srcline = PD_NONE;
+	sample->srcline = frame.srcline;
 }
 
 /* What views show: the named stack or, failing that, the sample's own frame, put in `spare`. */

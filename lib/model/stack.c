@@ -85,6 +85,14 @@ static void put_paths(struct pd_buf *out, const struct pd_names *names, struct p
 	}
 }
 
+static void put_srclines(struct pd_buf *out, const struct pd_names *names, struct pd_frames frames)
+{
+	for (size_t i = 0; i < frames.count; i++) {
+		pd_put_with_slack(out, pd_name_item(names, frames.items[i].srcline));
+		pd_put_char(out, ';');
+	}
+}
+
 static void put_places(struct pd_buf *buf, struct pd_frames frames, bool with_ips)
 {
 	char *out = pd_buf_room(buf, frames.count * PD_LONGEST_NUMBER);
@@ -113,6 +121,8 @@ void pd_put_stack_list(struct pd_buf *out, const struct pd_names *names, struct 
 		put_symbols(out, names, frames);
 	else if (list == PD_STACK_PATHS)
 		put_paths(out, names, frames);
+	else if (list == PD_STACK_SRCLINES)
+		put_srclines(out, names, frames);
 	else
 		put_places(out, frames, list == PD_STACK_IPS);
 	out->length--;

@@ -36,14 +36,27 @@ struct pd_frame {
 	pd_name symbol; /* PD_NONE until resolved */
 	pd_name path;
 	uint8_t mode;
-	bool inlined; /* into the frame before, whose ip it repeats */
+	bool inlined;    /* into the frame before, whose ip it repeats */
+	pd_name srcline; /* PD_NONE in all the frames of a stack, or in none */
 };
+
+_Static_assert(sizeof(struct pd_frame) <= 24, "every sample's frames are written and read");
 
 /* Root first, and borrowed. */
 struct pd_frames {
 	const struct pd_frame *items;
 	size_t count;
 };
+
+/* Whether its address is a return address, and not where the processor was or was interrupted. */
+static inline bool pd_is_caller(struct pd_frames frames, size_t index)
+{
+	size_t next = index + 1;
+
+	while (next < frames.count && frames.items[next].inlined)
+		next++;
+	return next < frames.count && frames.items[next].mode == frames.items[index].mode;
+}
 
 /* What `--call-graph dwarf` records. */
 struct pd_user_state {
@@ -96,11 +109,17 @@ static inline bool pd_stack_has_addresses(const struct pd_stack *stack)
 	return stack->state != PD_STACK_RECORDED && stack->state <= PD_STACK_NAMED;
 }
 
+static inline bool pd_stack_has_lines(const struct pd_stack *stack)
+{
+	return pd_stack_has_names(stack) && stack->frames->srcline;
+}
+
 enum pd_stack_list {
 	PD_STACK_SYMBOLS,
 	PD_STACK_PATHS,
 	PD_STACK_IPS,
 	PD_STACK_MODES,
+	PD_STACK_SRCLINES,
 };
 
 /* Each of these writes as lines do. There must be frames. */

@@ -66,6 +66,8 @@ static void say_lacking_of_callers(const struct pd_profile *profile, size_t inde
 		       key->field.builtin->name,
 		       key->field.builtin->traits & PD_OF_FRAME_NAMES
 			       ? "; make totals with -s comm,dso,symbol,stack"
+		       : key->field.builtin->traits & PD_OF_FRAME_SOURCE
+			       ? "; keep the mmap lines, or use pd-resolve --srcline first"
 			       : "");
 }
 
@@ -91,15 +93,11 @@ void pd_say_findings(const struct pd_profile *profile)
 	}
 	say_lacking_values(profile);
 	for (size_t key = 0; profile->with_children && key < profile->keys->list.count; key++)
-		if (profile->keys->list.items[key].field.builtin->traits &
-		    (PD_OF_FRAME_NAMES | PD_OF_FRAME_ADDRESS))
+		if (profile->keys->list.items[key].field.builtin->traits & PD_OF_FRAME)
 			say_lacking_of_callers(profile, key);
 	if (profile->keys->parents)
 		pd_choice_say_unmatched(profile->keys->parents, PD_WARNING);
 	if ((profile->with_children || profile->with_traces) && !profile->saw_call_chain)
 		pd_say(diag, PD_WARNING,
 		       "no sample has a call chain, so no callers are shown; record with -g");
-	else if (profile->with_children && profile->keys->traits & PD_OF_FRAME_SOURCE)
-		pd_say(diag, PD_WARNING,
-		       "--children: callers have no source line, and are counted under '-'");
 }

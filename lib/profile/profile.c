@@ -241,6 +241,8 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 					  .lets_names_pass = true };
 	if (options->with_children || options->with_traces)
 		profile->sink.needs |= PD_NEED_NAMES;
+	if (options->with_children && profile->keys->traits & PD_OF_FRAME_SOURCE)
+		profile->sink.needs |= PD_NEED_FRAME_LINES;
 	if (profile->weight)
 		profile->sink.needs |= pd_field_needs(&profile->weight->field);
 	profile->joins_twins = options->joins_twins && profile->event_choice;

@@ -46,7 +46,8 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 		counter->is_plain &= pd_field_is(&key->field, "comm") ||
 				     (key->field.builtin->traits & PD_OF_FRAME_NAMES &&
 				      !key->field.looks_in_input);
-	counter->can_recall_callers = !(profile->keys->traits & PD_OF_FRAME_ADDRESS);
+	counter->can_recall_callers =
+		!(profile->keys->traits & (PD_OF_FRAME_ADDRESS | PD_OF_FRAME_SOURCE));
 	counter->batches_rows =
 		!counter->is_plain && !profile->with_children && !profile->with_traces;
 	counter->counts_self_only =

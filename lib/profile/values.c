@@ -106,9 +106,15 @@ void pd_row_of_frame(struct pd_keys *keys, const struct pd_record *record,
 
 	pd_set_own_frame(&caller.sample, frame ? *frame : (struct pd_frame){ 0 });
 	caller.sample.has_ip = frame && pd_stack_has_addresses(&record->sample.stack);
+	if (caller.sample
+		    .is_total) /* what they hold of a place is the sample's, not its callers' */
+		caller.sample.extras = (struct pd_text){ 0 };
 	PD_EACH (key, keys->list) {
-		if (key->field.builtin->traits & PD_OF_FRAME)
+		if (key->field.builtin->traits & PD_OF_FRAME) {
+			key->field.memory.frame = frame;
 			*value = name_of(keys, key, pd_field_value(&key->field, &caller));
+			key->field.memory.frame = NULL;
+		}
 		value++;
 	}
 }

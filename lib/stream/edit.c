@@ -1,5 +1,8 @@
 #include "stream/edit.h"
 
+#include "model/extras.h"
+#include "model/field.h"
+
 #include <inttypes.h>
 
 struct editor {
@@ -7,6 +10,7 @@ struct editor {
 	struct pd_choice *root_at, *keep, *drop;
 	struct pd_record edited;
 	PD_VEC(struct pd_frame) frames;
+	struct pd_buf extras;
 	uint64_t samples, nameless;
 	pd_name nothing_left;
 	struct pd_diag *diag;
@@ -49,16 +53,6 @@ static size_t copy_kept(struct editor *editor, struct pd_frames frames)
 	return last;
 }
 
-/* Whether the frame is at the address that was sampled, or was interrupted, and so is no caller. */
-static bool is_innermost_of_mode(struct pd_frames frames, size_t index)
-{
-	size_t next = index + 1;
-
-	while (next < frames.count && frames.items[next].inlined)
-		next++;
-	return next == frames.count || frames.items[next].mode != frames.items[index].mode;
-}
-
 static bool has_symbol_at_leaf(const struct editor *editor, pd_name symbol)
 {
 	const struct pd_frame *frame = &editor->frames.items[editor->frames.count - 1];
@@ -66,6 +60,26 @@ static bool has_symbol_at_leaf(const struct editor *editor, pd_name symbol)
 	while (frame->inlined && frame->symbol != symbol)
 		frame--;
 	return frame->symbol == symbol;
+}
+
+/* Totals hold keys such as symoff as name=value, which no longer fit a sample that has moved. */
+static void forget_own_place(struct editor *editor)
+{
+	struct pd_sample *sample = &editor->edited.sample;
+	struct pd_extra extra;
+
+	if (!sample->is_total || !sample->extras.length)
+		return;
+	editor->extras.length = 0;
+	for (struct pd_text rest = sample->extras; pd_take_extra(&rest, &extra);) {
+		if (pd_builtin_field_named(extra.name)->needs & PD_NEED_PLACES)
+			continue;
+		pd_put_repeated(&editor->extras, '\t', !!editor->extras.length);
+		pd_put(&editor->extras, extra.name.bytes,
+		       extra.name.length + 1 + extra.value.length);
+	}
+	pd_buf_room(&editor->extras, PD_SLACK);
+	sample->extras = pd_buf_text(&editor->extras);
 }
 
 /* The innermost frame that is left, which was at `last`, becomes the sample's own. */
@@ -77,13 +91,14 @@ static void move_sample(struct editor *editor, struct pd_frames frames, size_t l
 
 	/* A caller's address lies after its call, perhaps on the next line or in the next function.
 	 */
-	if (has_addresses && leaf->ip && !is_innermost_of_mode(frames, last))
+	if (has_addresses && leaf->ip && pd_is_caller(frames, last))
 		for (size_t i = editor->frames.count; i--;) {
 			editor->frames.items[i].ip--;
 			if (!editor->frames.items[i].inlined)
 				break;
 		}
 	pd_set_own_frame(sample, *leaf);
+	forget_own_place(editor);
 	sample->has_ip = has_addresses && (sample->has_ip || leaf->ip);
 }
 
@@ -100,8 +115,10 @@ static struct pd_record *edit(struct editor *editor, struct pd_record *record)
 	if (!editor->frames.count) {
 		spare = pd_own_frame(sample);
 		spare.symbol = spare.path = editor->nothing_left;
+		spare.srcline = pd_stack_has_lines(&sample->stack) ? PD_UNKNOWN : PD_NONE;
 		PD_PUSH(editor->frames, spare);
 		pd_set_own_frame(sample, spare);
+		forget_own_place(editor);
 		sample->srcline = record->sample.srcline ? PD_UNKNOWN : PD_NONE;
 	} else if (last + 1 < frames.count) {
 		move_sample(editor, frames, last);
@@ -152,6 +169,7 @@ static void release(struct pd_stage *stage)
 	pd_choice_cleanup(&editor->keep);
 	pd_choice_cleanup(&editor->drop);
 	free(editor->frames.items);
+	pd_buf_release(&editor->extras);
 }
 
 struct pd_stage *pd_editor_new(const struct pd_edit_options *options, struct pd_names *names,

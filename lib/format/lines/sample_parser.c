@@ -95,6 +95,18 @@ static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *colu
 		parse_paths(columns, parser->frames.items);
 }
 
+/* A list that is out of step with the stack is not believed. */
+static void parse_srclines(struct pd_names *names, struct pd_text list,
+			   const struct pd_stack *stack, struct pd_frame *frame)
+{
+	struct pd_text item;
+
+	if (!pd_stack_has_names(stack) || count_items(list) != stack->depth)
+		return;
+	for (; pd_text_split(&list, ';', &item); frame++)
+		frame->srcline = pd_or_unknown(pd_intern_escaped(names, item));
+}
+
 /* ABI:MASK:VALUE,VALUE... */
 static bool parse_registers(struct pd_buf *values, struct pd_text text, struct pd_user_state *user)
 {
@@ -153,6 +165,10 @@ static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names 
 			       : "ustack=HEX";
 	if (pd_take_prefix(&field, PD_TEXT("srcline="))) {
 		sample->srcline = pd_intern_escaped(names, field);
+	} else if ((sample->stack.depth || !sample->is_total) &&
+		   pd_take_prefix(&field, PD_TEXT("stack_srclines="))) {
+		/* In totals with no stack, it is a key like any other. */
+		parse_srclines(names, field, &sample->stack, parser->frames.items);
 	} else if (!memchr(field.bytes, '=', field.length)) {
 		return "name=value";
 	} else if (whole || parser->needs & PD_NEED_EXTRAS) {

@@ -151,6 +151,12 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 		put_field(out, PD_TEXT("srcline="));
 		pd_put_text(out, pd_name_field(names, sample->srcline));
 	}
+	if (pd_stack_has_lines(&sample->stack)) {
+		put_field(out, PD_TEXT("stack_srclines="));
+		pd_put_stack_list(out, names,
+				  (struct pd_frames){ sample->stack.frames, sample->stack.depth },
+				  PD_STACK_SRCLINES);
+	}
 	if (sample->stack.user.abi)
 		put_user_state(out, &sample->stack.user);
 }

@@ -87,6 +87,26 @@ void pd_put_pieces(struct pd_buf *out, uint64_t kind, struct pd_text message)
 	}
 }
 
+static void put_lines(struct pd_carried_writer *writer, struct pd_buf *out,
+		      const struct pd_names *names, const struct pd_record *record)
+{
+	const struct pd_stack *stack = &record->sample.stack;
+	size_t shared = 0;
+
+	while (shared < PD_MIN(stack->depth, writer->last.count) &&
+	       stack->frames[shared].srcline == writer->last.items[shared].srcline)
+		shared++;
+	writer->message.length = 0;
+	pd_put_varint(&writer->message, pd_carried_check(record));
+	pd_put_varint(&writer->message, shared);
+	writer->last.count = shared;
+	for (size_t i = shared; i < stack->depth; i++) {
+		put_name(writer, names, stack->frames[i].srcline);
+		PD_PUSH(writer->last, stack->frames[i]);
+	}
+	pd_put_pieces(out, PD_UPDATE_FRAME_LINES, pd_buf_text(&writer->message));
+}
+
 void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 		    const struct pd_names *names, const struct pd_record *record)
 {
@@ -115,10 +135,17 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 	put_name(writer, names, sample->srcline);
 	put_stack(writer, names, sample);
 	pd_put_pieces(out, PD_UPDATE_CARRIED, pd_buf_text(&writer->message));
+	if (pd_stack_has_lines(&sample->stack)) {
+		writer->lines = writer->lines ?: PD_NEW(pd_carried_writer);
+		put_lines(writer->lines, out, names, record);
+	}
 }
 
 void pd_carried_writer_release(struct pd_carried_writer *writer)
 {
+	if (writer->lines)
+		pd_carried_writer_release(writer->lines);
+	free(writer->lines);
 	free(writer->places.items);
 	pd_keyset_release(&writer->frames);
 	free(writer->last.items);
@@ -138,6 +165,15 @@ bool pd_take_piece(struct pd_buf *message, struct pd_cursor value)
 bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value)
 {
 	bool is_sound = pd_take_piece(&reader->message, value);
+
+	reader->is_out_of_step |= !is_sound;
+	return is_sound;
+}
+
+bool pd_carried_take_piece_of_lines(struct pd_carried_reader *reader, struct pd_cursor value)
+{
+	reader->lines = reader->lines ?: PD_NEW(pd_carried_reader);
+	bool is_sound = pd_take_piece(&reader->lines->message, value);
 
 	reader->is_out_of_step |= !is_sound;
 	return is_sound;
@@ -190,6 +226,29 @@ static void take_stack(struct pd_carried_reader *reader, struct pd_names *names,
 		take_frame(reader, names, cursor);
 }
 
+/* Points the stack at a copy of its frames that has the lines. */
+static bool take_lines(struct pd_carried_reader *reader, struct pd_names *names,
+		       const struct pd_record *record, struct pd_stack *stack)
+{
+	struct pd_cursor cursor = pd_cursor_over(pd_buf_text(&reader->message), false);
+	uint64_t check = pd_take_varint(&cursor), shared = pd_take_varint(&cursor);
+
+	reader->message.length = 0;
+	if (check != pd_carried_check(record) || shared > PD_MIN(stack->depth, reader->last.count))
+		return false;
+	PD_RESERVE(reader->last, stack->depth);
+	reader->last.count = stack->depth;
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct pd_frame *frame = &reader->last.items[i];
+		pd_name line = i < shared ? frame->srcline : take_name(reader, names, &cursor);
+
+		*frame = stack->frames[i];
+		frame->srcline = pd_or_unknown(line);
+	}
+	stack->frames = reader->last.items;
+	return !cursor.overrun && !cursor.left;
+}
+
 bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 		      struct pd_record *record)
 {
@@ -219,7 +278,9 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 	sample.stack.chain = (struct pd_text){ 0 };
 	if (!(flags & KEEPS_USER_STATE))
 		sample.stack.user = (struct pd_user_state){ 0 };
-	reader->is_out_of_step = cursor.overrun || cursor.left;
+	reader->is_out_of_step = cursor.overrun || cursor.left ||
+				 (reader->lines && reader->lines->message.length &&
+				  !take_lines(reader->lines, names, record, &sample.stack));
 	if (!reader->is_out_of_step)
 		record->sample = sample;
 	return !reader->is_out_of_step;
@@ -228,6 +289,9 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 void pd_carried_reader_release(struct pd_carried_reader *reader)
 {
 	pd_buf_release(&reader->message);
+	if (reader->lines)
+		pd_carried_reader_release(reader->lines);
+	free(reader->lines);
 	free(reader->names.items);
 	free(reader->frames.items);
 	free(reader->last.items);

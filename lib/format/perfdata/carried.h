@@ -9,12 +9,17 @@
  *
  * A name is its place in a list, from 1, or 0, a length and the text, which join the list. A frame
  * is its place in another list, or 0, an address, a symbol, a path and 2 * mode + inlined.
- * All zeros is an empty reader or writer.
+ *
+ * The frames' source lines, if they have any, follow in PD_UPDATE_FRAME_LINES records: the check,
+ * how many lines the stack shares with the last such message, and a name for each of the others.
+ * These names have a list of their own. All zeros is an empty reader or writer.
  */
 #pragma once
 
 #include "base/cursor.h"
 #include "model/record.h"
+
+#define PD_UPDATE_FRAME_LINES 0x70640018
 
 /* What every kind of message about a sample shares. */
 uint64_t pd_carried_check(const struct pd_record *record);
@@ -29,6 +34,7 @@ struct pd_carried_writer {
 	struct pd_keyset frames;
 	pd_frame_list last;
 	struct pd_buf message;
+	struct pd_carried_writer *lines; /* made when first needed */
 };
 
 /* Appends the records that go before this sample. */
@@ -41,9 +47,11 @@ struct pd_carried_reader {
 	PD_VEC(pd_name) names;
 	pd_frame_list frames, last;
 	bool is_out_of_step;
+	struct pd_carried_reader *lines; /* made when first needed */
 };
 
 bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value);
+bool pd_carried_take_piece_of_lines(struct pd_carried_reader *reader, struct pd_cursor value);
 /*
  * Gives the waiting message to a sample, which borrows its frames until the next. False if it is
  * malformed or another sample's; no later one is believed then.

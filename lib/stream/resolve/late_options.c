@@ -34,7 +34,8 @@ void pd_late_options_report(const struct pd_already_resolved *seen, const struct
 	if (!seen->samples)
 		return;
 	/* Files are still sought for source lines, and for names that are tried again. */
-	if (!(needs & (PD_NEED_SRCLINE | PD_NEED_RETRY)) || !lookup->locator.files.count) {
+	if (!(needs & (PD_NEED_SRCLINE | PD_NEED_FRAME_LINES | PD_NEED_PLACES | PD_NEED_RETRY)) ||
+	    !lookup->locator.files.count) {
 		list_if(&late, options->buildid_dir, "--buildid-dir");
 		list_if(&late, options->symfs, "--symfs");
 		list_if(&late, options->kallsyms, "--kallsyms");

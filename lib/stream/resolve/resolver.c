@@ -3,6 +3,7 @@
 #include "format/perfdata/recording.h"
 #include "stream/resolve/frames.h"
 #include "stream/resolve/late_options.h"
+#include "stream/resolve/placer.h"
 
 struct pd_resolver {
 	struct pd_stage stage;
@@ -10,6 +11,7 @@ struct pd_resolver {
 	bool has_lent_locator;
 	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
+	struct pd_placer placer;
 	struct pd_already_resolved already_resolved;
 	struct pd_diag *diag;
 };
@@ -110,10 +112,25 @@ static struct pd_record *next(struct pd_stage *stage)
 	return record;
 }
 
+static struct pd_record *next_with_places(struct pd_stage *stage)
+{
+	struct pd_resolver *resolver = (struct pd_resolver *)stage;
+	struct pd_record *record = next(stage);
+
+	if (!record || record->kind != PD_SAMPLE)
+		return record;
+	record->places = &resolver->placer.places;
+	if (resolver->needs & PD_NEED_FRAME_LINES &&
+	    pd_placer_add_lines(&resolver->placer, resolver->needs & PD_NEED_RETRY))
+		record->line = NULL;
+	return record;
+}
+
 static void release(struct pd_stage *stage)
 {
 	struct pd_lookup *lookup = &((struct pd_resolver *)stage)->lookup;
 
+	pd_placer_release(&((struct pd_resolver *)stage)->placer);
 	pd_locator_release(&lookup->locator);
 	free(lookup->unresolved.files.items);
 	free(lookup->frames.items);
@@ -127,12 +144,15 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 	PD_AUTO(pd_stage) stage = &resolver->stage;
 
 	*resolver = (struct pd_resolver){
-		.stage = { .next = next, .release = release },
+		.stage = { .next = needs & (PD_NEED_PLACES | PD_NEED_FRAME_LINES) ? next_with_places
+										  : next,
+			   .release = release },
 
 		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
 		.lookup = { .options = options, .names = names },
 		.diag = diag,
 	};
+	pd_placer_init(&resolver->placer, &resolver->lookup);
 	if (!pd_locator_init(&resolver->lookup.locator, options, !(needs & PD_NEED_NAMES), names,
 			     diag))
 		return NULL;

@@ -1,0 +1,51 @@
+/*
+ * places: what the files say of an address of a sample, for a field or a sink to ask when it has
+ * use for it. So it holds for any frame, also after the stack has been edited.
+ *
+ * With PD_NEED_PLACES each sample has one. Ask only about the sample last read. Answers are
+ * borrowed until the next question.
+ */
+#pragma once
+
+#include "model/mapping.h"
+
+struct pd_place {
+	const struct pd_mapping *mapping;
+	bool has_elf_address;
+	uint64_t elf_address; /* of the frame's own address, as is the offset */
+	pd_name function;     /* or PD_UNKNOWN */
+	uint64_t offset;
+};
+
+/* One of the functions that are running at an address. */
+struct pd_source_frame {
+	pd_name symbol;
+	pd_name srcline;     /* or PD_UNKNOWN; for all but the innermost, of the inlined call */
+	uint32_t first_line; /* of the function; 0 if it is not known or was not asked for */
+};
+
+/* Outermost first. */
+struct pd_source_frames {
+	const struct pd_source_frame *items;
+	size_t count;
+};
+
+enum pd_source_wish {
+	PD_WITH_FIRST_LINES = 1 << 0,
+	PD_WARN_IF_NO_SOURCE = 1 << 1,
+};
+
+struct pd_places {
+	/* False if the input does not say that the frame's file is mapped there. */
+	bool (*find)(struct pd_places *places, const struct pd_frame *frame, bool is_caller,
+		     struct pd_place *place);
+	/*
+	 * At the place just found. Given a frame and those inlined into it, it has one for each.
+	 * Given none, or only one, it has all there are. `wishes` is a set of enum pd_source_wish.
+	 */
+	struct pd_source_frames (*sources)(struct pd_places *places, struct pd_frames frames,
+					   unsigned wishes);
+	/* Within an input, samples of one version agree on each place in user space that both have.
+	 */
+	uint32_t (*version)(struct pd_places *places);
+};

@@ -1,0 +1,20 @@
+/*
+ * placer: the source lines of a stack's frames, and the answers that model/places.h promises.
+ */
+#pragma once
+
+#include "model/places.h"
+#include "stream/resolve/lookup.h"
+
+struct pd_placer {
+	struct pd_places places;
+	struct pd_lookup *lookup;
+	struct pd_location *found;
+	PD_VEC(struct pd_source_frame) all, chosen;
+};
+
+void pd_placer_init(struct pd_placer *placer, struct pd_lookup *lookup);
+void pd_placer_release(struct pd_placer *placer);
+
+/* Gives a line to each frame of a named stack. Returns whether that changed anything. */
+bool pd_placer_add_lines(struct pd_placer *placer, bool retry);
