@@ -147,7 +147,7 @@ EOF
 	pd-cat perf.data | pd-resolve -q | pd-cat --format pprof | cmp - out.pb.gz
 	pd-hist -q --format tsv --children -s symbol perf.data |
 		awk -F'\t' 'NR > 1 { print ($4 ? $4 "ns" : 0), $6 "ns", $7 }' | sort >expected
-	pprof_top -unit=ns out.pb.gz | sort | diff expected -
+	pprof_top -noinlines -unit=ns out.pb.gz | sort | diff expected -
 	grep -q ' hot$' expected
 }
 

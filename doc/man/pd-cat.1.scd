@@ -71,7 +71,8 @@ unwinds copied stacks, but sees no tracepoint's fields. The records wait in
 *json*
 	Without *-F*, an object for each sample, one a line, with all that its line
 	has; - is null.
-	*stack*, *stack_paths*, *stack_ips* and *stack_modes* are arrays, root first;
+	*stack*, *stack_paths*, *stack_ips*, *stack_modes* and *stack_srclines*
+	are arrays, root first;
 	an inlined function's ip is null. *count* is always there. Addresses are
 	strings, and so are name=value fields other than weights and page sizes (name them with *-F* to get numbers). A byte that is not UTF-8 becomes the text \\xHH.
 
@@ -85,9 +86,15 @@ unwinds copied stacks, but sees no tracepoint's fields. The records wait in
 *pprof*
 	A gzipped profile for *go tool pprof*. Each of at most 1024 events has the
 	sample types _EVENT_ and _EVENT_\_samples; the default follows the
-	rule in *pd*(7). Samples carry the labels comm, pid and tid. It holds
-	inlined calls and, after *pd-resolve --srcline*, each sample's own line, but no
-	load addresses, so pprof cannot disassemble.
+	rule in *pd*(7). A last type, *samples*, repeats the default event's, for
+	*go build -pgo*. Samples carry the labels comm, pid and tid.
+
+	It holds what *pprof -list* and *-disasm* need: each frame's line, each
+	function's first line, and mappings with their build-ids. For these, lines must
+	come with their mmap lines. Inlined calls are there even without *--inline*;
+	*pprof -noinlines* hides them. A caller's address lies in its call. The period is
+	the default event's mean, and the time is the first sample's, if the recording
+	tells the date.
 
 *firefox*
 	A time line for the Firefox Profiler, in its processed JSON, version 60. It
@@ -169,7 +176,7 @@ pd-cat --format firefox -o timeline.json perf.data
 For pprof:
 
 ```
-pd-cat --format pprof --inline -o cpu.pb.gz perf.data
+pd-cat --format pprof -o cpu.pb.gz perf.data
 ```
 
 # SEE ALSO

@@ -50,21 +50,23 @@ Each sample type is an event, such as *alloc_space* or *delay*, and its values
 are the periods. Times become nanoseconds. The #event line has *from=pprof*,
 *unit=* unless it is a count, and *default=1* for the type that pprof would
 show. Go's *samples* before *cpu*, and _EVENT_\_samples before _EVENT_, are not
-events: they give the number of samples. For any other type, a row of the profile
+events: they give the number of samples. Nor is the last type of pd's own exports.
+For any other type, a row of the profile
 counts as one sample unless its value is zero.
 
 Stacks keep their inlined calls, addresses and files. The sample's own function
 is the innermost one, even if that was inlined, so rows agree with
 *pprof -top*. In pd's own exports, told by every type having its \_samples, it is the
 function that holds the inlined code, so rows agree with the recording's.
+Their inlined calls become frames only if the exported stacks had them too.
 *srcline* is always the innermost line. Names are not looked up or demangled: a
 location with no function is [unknown]. The profile's drop_frames and keep_frames
 are not applied.
 
 The labels *comm*, *pid* and *tid* fill those fields. Others become name=value
 fields, as in *pd-hist -s route*. In a name, ASCII other than letters, digits and
-dots becomes \_. A \_ is added to *count*, *srcline*, *regs* and *ustack*, and to
-a *pid* or *tid* that is no number.
+dots becomes \_. A \_ is added to *count*, *srcline*, *stack_srclines*, *regs*
+and *ustack*, and to a *pid* or *tid* that is no number.
 
 Negative values, as in a difference of two profiles, are left out with status 3.
 So is a sample that is malformed, refers to something missing, or has over 1 MiB

@@ -6,24 +6,119 @@ enum {
 	RECENT_LOCATIONS = 1 << 16
 };
 
+/* What a frame is to its location. */
+enum role {
+	HOLDS_INLINED,
+	ENDS_INNERMOST,
+	ENDS_CALLER,
+	ROLES = 4,
+};
+
+/* One function at one address. */
 struct pd_recent_pprof_frame {
-	struct pd_pprof_frame location;
+	uint64_t ip;
+	pd_name symbol, path, srcline;
+	uint32_t inlined_into; /* an id */
+	uint32_t place; /* ROLES * region + role; in the cache, a context stands for the region */
 	uint32_t id;
 };
 
-_Static_assert(sizeof(struct pd_pprof_frame) == 24, "a key must have no padding");
+#define KEY_SIZE offsetof(struct pd_recent_pprof_frame, id)
+_Static_assert(KEY_SIZE == 28, "a key must have no padding");
 
-static inline uint32_t id_of(struct pd_pprof_locations *locations, struct pd_pprof_frame location)
+static uint32_t region_of(struct pd_pprof_locations *locations, pd_name path,
+			  const struct pd_mapping *mapping)
 {
-	uint64_t hash = pd_hash_u64(location.ip, location.symbol);
-	struct pd_recent_pprof_frame *recent = &locations->recent[hash % RECENT_LOCATIONS];
+	struct pd_pprof_region region;
 
-	if (PD_UNLIKELY(!recent->id ||
-			memcmp(&recent->location, &location, sizeof(location)) != 0)) {
-		recent->location = location;
-		recent->id = 1 + pd_keyset_add(&locations->all, &location, sizeof(location));
+	memset(&region, 0, sizeof(region)); /* its padding too is part of the key */
+	region.path = path;
+	if (mapping) {
+		region.start = mapping->start;
+		region.end = mapping->end;
+		region.offset = mapping->offset;
+		region.build_id = mapping->file->build_id;
 	}
-	return recent->id;
+	uint32_t number = pd_keyset_add(&locations->region_keys, &region, sizeof(region));
+
+	if (number == locations->regions.count)
+		PD_PUSH(locations->regions, region);
+	return number;
+}
+
+/* What the stack itself says comes first, since a script may have changed it. */
+static void add_functions(struct pd_pprof_locations *locations, struct pd_pprof_site *site,
+			  struct pd_frames frames, pd_name last_line, struct pd_source_frames found)
+{
+	site->first = locations->functions.count;
+	site->has_added_calls = found.count > frames.count &&
+				found.items->symbol == frames.items->symbol &&
+				(!last_line || last_line == found.items[found.count - 1].srcline);
+	site->count = site->has_added_calls ? found.count : frames.count;
+	for (size_t i = 0; i < site->count; i++) {
+		struct pd_source_frame function = { 0 };
+
+		if (found.count == site->count)
+			function = found.items[i];
+		else if (found.count)
+			function.srcline = found.items[found.count - 1].srcline;
+		if (!site->has_added_calls) {
+			pd_name given = i + 1 < frames.count ? frames.items[i].srcline : last_line;
+
+			function.symbol = pd_or_unknown(frames.items[i].symbol);
+			if (given && given != PD_UNKNOWN)
+				function.srcline = given;
+		}
+		locations->regions.items[site->region].has_lines |=
+			pd_or_unknown(function.srcline) != PD_UNKNOWN;
+		PD_PUSH(locations->functions, function);
+	}
+}
+
+/* `frames` are those at the address, up to the one that the key is for. */
+static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *locations,
+						  const struct pd_record *record,
+						  struct pd_frames frames,
+						  struct pd_recent_pprof_frame key)
+{
+	enum role role = key.place % ROLES;
+
+	locations->has_inlined_frames |= frames.count > 1;
+	if (role == HOLDS_INLINED) {
+		key.place = role;
+		return 1 + pd_keyset_add(&locations->frame_keys, &key, KEY_SIZE);
+	}
+	struct pd_places *places = record->places;
+	struct pd_place place;
+	bool is_found = key.ip && places->find(places, frames.items, role == ENDS_CALLER, &place);
+	uint32_t region = region_of(locations, key.path, is_found ? place.mapping : NULL);
+
+	key.place = ROLES * region + (is_found ? role : ENDS_INNERMOST);
+	uint32_t number = pd_keyset_add(&locations->frame_keys, &key, KEY_SIZE);
+	struct pd_pprof_site *site = PD_SLOT(locations->sites, number);
+
+	if (!site->count) {
+		site->address = key.ip - (is_found && role == ENDS_CALLER);
+		site->region = region;
+		add_functions(locations, site, frames, key.srcline,
+			      is_found ? places->sources(places, frames, PD_WITH_FIRST_LINES)
+				       : (struct pd_source_frames){ 0 });
+	}
+	return number + 1;
+}
+
+void pd_pprof_locations_start(struct pd_pprof_locations *locations)
+{
+	locations->first_context = ++locations->last_context;
+}
+
+/* Frames that are alike and have the same context lie in the same region. */
+static uint32_t user_context(struct pd_pprof_locations *locations, const struct pd_record *record)
+{
+	uint32_t context = locations->first_context + record->places->version(record->places);
+
+	locations->last_context = PD_MAX(locations->last_context, context);
+	return context;
 }
 
 uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record, uint32_t *out)
@@ -32,28 +127,54 @@ uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record
 	const struct pd_sample *sample = &record->sample;
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
-	uint32_t outer = 0;
+	const struct pd_frame *first = shown.items, *leaf = first + shown.count - 1;
+	uint32_t outer = 0, user = user_context(locations, record);
 
 	if (!locations->recent)
 		locations->recent = pd_alloc(RECENT_LOCATIONS, sizeof(*locations->recent));
-	for (size_t i = 0; i < shown.count; i++) {
-		const struct pd_frame *frame = &shown.items[i];
-		bool is_leaf = i + 1 == shown.count;
-		struct pd_pprof_frame location = {
+	for (const struct pd_frame *frame = first; frame <= leaf; frame++) {
+		struct pd_recent_pprof_frame key = {
 			.ip = frame->ip,
 			.symbol = pd_or_unknown(frame->symbol),
 			.path = pd_or_unknown(frame->path),
-			.srcline = is_leaf && frame->ip == sample->ip ? sample->srcline : PD_NONE,
+			.srcline = frame->srcline,
 			.inlined_into = outer,
 		};
+		enum role role = ENDS_INNERMOST;
 
-		outer = id_of(locations, location);
-		/* An inlined function that is the sample's own stands alone, to be read back so. */
-		if (is_leaf || !frame[1].inlined ||
-		    (i + 2 == shown.count && frame[1].symbol == sample->symbol &&
-		     frame->symbol != sample->symbol)) {
+		if (frame == leaf) {
+			if (frame->ip == sample->ip)
+				key.srcline = key.srcline ?: sample->srcline;
+		} else if (!frame[1].inlined) {
+			role = frame[1].mode == frame->mode ? ENDS_CALLER : ENDS_INNERMOST;
+		} else if (frame + 1 < leaf || frame[1].symbol != sample->symbol ||
+			   frame->symbol == sample->symbol) {
+			/* An inlined function that is the sample's own stands alone, to be read
+			 * back so. */
+			role = HOLDS_INLINED;
+		} else {
+			locations->has_inlined_frames = true;
+		}
+		key.place =
+			ROLES * (frame->mode == PD_MODE_USER ? user : locations->first_context) +
+			role;
+
+		struct pd_recent_pprof_frame *recent =
+			&locations->recent[pd_hash_u64(key.ip + key.place, key.symbol) %
+					   RECENT_LOCATIONS];
+
+		if (PD_UNLIKELY((recent->ip ^ key.ip) | (recent->symbol ^ key.symbol) |
+				(recent->path ^ key.path) | (recent->srcline ^ key.srcline) |
+				(recent->inlined_into ^ outer) | (recent->place ^ key.place))) {
+			key.id = look_up(locations, record,
+					 (struct pd_frames){ first, frame - first + 1 }, key);
+			*recent = key;
+		}
+		outer = recent->id;
+		if (role != HOLDS_INLINED) {
 			*out++ = outer;
 			outer = 0;
+			first = frame + 1;
 		}
 	}
 	return out;
@@ -61,6 +182,10 @@ uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)
 {
-	pd_keyset_release(&locations->all);
+	free(locations->sites.items);
+	free(locations->regions.items);
+	free(locations->functions.items);
+	pd_keyset_release(&locations->frame_keys);
+	pd_keyset_release(&locations->region_keys);
 	free(locations->recent);
 }

@@ -1,24 +1,42 @@
 /*
- * locations: numbers the frames of stacks as pprof tells them apart. All zeros is empty.
+ * locations: numbers the addresses of stacks as pprof tells them apart, and asks the files about
+ * each when it is first met. All zeros is empty.
  *
- * An id is a key's number plus one, and 0 is none.
+ * An id is a number plus one, and 0 is none.
  */
 #pragma once
 
-#include "model/record.h"
+#include "base/keyset.h"
+#include "model/places.h"
 
-/* One function at one address. */
-struct pd_pprof_frame {
-	uint64_t ip;
-	pd_name symbol, path, srcline;
-	uint32_t inlined_into; /* a location's id */
+struct pd_pprof_region {
+	uint64_t start, end, offset; /* all 0 if the input does not say where the file was mapped */
+	pd_name path;
+	struct pd_build_id build_id;
+	bool has_lines;
+};
+
+struct pd_pprof_site {
+	uint64_t address; /* a caller's lies in its call, if its region has addresses */
+	uint32_t region;
+	uint32_t count;
+	size_t first;         /* among `functions` */
+	bool has_added_calls; /* all but the first function were not in the stack */
 };
 
 struct pd_pprof_locations {
-	struct pd_keyset all;
+	PD_VEC(struct pd_pprof_site) sites; /* by location; `count` is 0 if no stack has it */
+	PD_VEC(struct pd_pprof_region) regions;
+	PD_VEC(struct pd_source_frame) functions; /* for each site, outermost first */
+	bool has_inlined_frames;                  /* in the stacks themselves */
+
+	struct pd_keyset frame_keys, region_keys;
 	struct pd_recent_pprof_frame *recent;
+	uint32_t first_context, last_context; /* of this input */
 };
 
-/* A profile's frame numbering: the id of the innermost location at each address. */
+/* Call it before each input. */
+void pd_pprof_locations_start(struct pd_pprof_locations *locations);
+/* A profile's frame numbering: the id of the location at each address. */
 uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record, uint32_t *out);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

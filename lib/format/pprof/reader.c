@@ -35,6 +35,7 @@ struct reader {
 	PD_VEC(struct event) events;
 	size_t type_count, default_event;
 	bool is_our_export;
+	bool has_added_calls; /* which the stacks that we exported did not have */
 	size_t next_event, next_mapping;
 
 	/* pprof's own word for a row is a sample. */
@@ -134,6 +135,31 @@ static void number_namesakes(struct reader *reader)
 	}
 }
 
+/* Our exports have a pair of types for each event. A last type may repeat one's samples. */
+static void note_our_export(struct reader *reader)
+{
+	size_t pairs = 0;
+
+	PD_EACH (event, reader->events) {
+		if (!is_our_pair(text_of(reader, event->count_name), text_of(reader, event->name)))
+			break;
+		pairs++;
+	}
+	const struct event *last = &reader->events.items[reader->events.count - 1];
+
+	if (pairs && pairs + 1 == reader->events.count && !last->count_name &&
+	    pd_text_is(text_of(reader, last->name), "samples"))
+		reader->events.count--;
+	reader->is_our_export = pairs == reader->events.count;
+}
+
+static bool is_added_calls_comment(const struct reader *reader, uint64_t string)
+{
+	return string < reader->tables.strings.count &&
+	       pd_text_is(text_of(reader, reader->tables.strings.items[string]),
+			  ADDED_CALLS_COMMENT);
+}
+
 static bool add_events(struct reader *reader)
 {
 	struct pd_pprof_walk walk = pd_pprof_walk_over(reader->tables.profile, PD_PPROF_PROFILE);
@@ -144,19 +170,19 @@ static bool add_events(struct reader *reader)
 			return false;
 		if (walk.field == PROFILE_DEFAULT_TYPE)
 			pd_pprof_string(&reader->tables, walk.at, walk.number, &preferred);
+		if (walk.field == PROFILE_COMMENT)
+			reader->has_added_calls |= is_added_calls_comment(reader, walk.number);
 	}
 	if (!reader->events.count)
 		return pd_pprof_complain(&reader->tables, reader->tables.profile.bytes,
 					 "the profile has no sample type");
+	note_our_export(reader);
 	reader->default_event = reader->events.count - 1;
-	reader->is_our_export = true;
 	for (size_t i = reader->events.count; i--;) {
 		const struct event *event = &reader->events.items[i];
 
 		if (preferred && (event->name == preferred || event->count_name == preferred))
 			reader->default_event = i;
-		reader->is_our_export &= is_our_pair(text_of(reader, event->count_name),
-						     text_of(reader, event->name));
 	}
 	number_namesakes(reader);
 	return true;
@@ -175,7 +201,8 @@ static bool parse_id(struct pd_text text, int32_t *id)
 
 static void put_extra(struct pd_buf *extras, struct pd_text name, struct pd_text value)
 {
-	static const char taken[][8] = { "", "count", "srcline", "regs", "ustack", "pid", "tid" };
+	static const char taken[][16] = { "",     "count",  "srcline", "stack_srclines",
+					  "regs", "ustack", "pid",     "tid" };
 
 	pd_put_repeated(extras, '\t', !!extras->length);
 	for (struct pd_text rest = name; rest.length;) {
@@ -230,7 +257,7 @@ static void set_own_place(struct reader *reader, const struct pd_pprof_location 
 	sample->mode = frame->mode;
 	sample->ip = frame->ip;
 	sample->has_ip = frame->ip;
-	sample->srcline = leaf->srcline;
+	sample->srcline = reader->tables.frames.items[leaf->first].srcline;
 }
 
 /* Locations come leaf first, so the frames are filled in from their end. */
@@ -250,9 +277,19 @@ static bool add_frames(struct reader *reader, const struct pd_pprof_walk *field)
 		set_own_place(reader, location);
 	struct pd_frame *root = reader->frames.items + PD_MAX_DEPTH - stack->depth;
 
-	for (size_t i = 0; i < location->depth; i++)
-		*--root = tables->frames.items[location->first + i];
-	pd_stack_set(stack, root, stack->depth + location->depth, PD_STACK_NAMED);
+	const struct pd_frame *innermost = &tables->frames.items[location->first];
+	size_t depth = reader->has_added_calls ? 1 : location->depth;
+	/* We export a caller's address one byte back, in its call. */
+	bool is_in_call = reader->is_our_export && location->is_mapped && stack->depth &&
+			  root->mode == innermost->mode;
+	bool keeps_lines = reader->reading.needs & (PD_NEED_FRAME_LINES | PD_NEED_PLACES);
+
+	for (size_t i = 0; i < depth; i++) {
+		*--root = innermost[location->depth - depth + i];
+		root->ip += is_in_call;
+		root->srcline = keeps_lines ? pd_or_unknown(innermost[i].srcline) : PD_NONE;
+	}
+	pd_stack_set(stack, root, stack->depth + depth, PD_STACK_NAMED);
 	return true;
 }
 

@@ -117,6 +117,7 @@ static void add_mapping(struct pd_pprof_tables *tables, const struct pd_pprof_wa
 
 	mapping.path = is_kernel ? PD_KERNEL : pd_or_unknown(file);
 	mapping.mode = mode_of(path);
+	mapping.has_addresses = numbers[MAPPING_LIMIT];
 	if (mapping.path == PD_UNKNOWN ||
 	    !pd_build_id_parse(pd_name_text(tables->names, build_id), &mapping.build_id))
 		mapping.build_id = (struct pd_build_id){ 0 };
@@ -159,7 +160,8 @@ static bool add_line(struct pd_pprof_tables *tables, const struct pd_pprof_walk 
 			return false;
 		function = tables->functions.items[place - 1];
 	}
-	if (!location->depth++ && function.file) {
+	location->depth++;
+	if (function.file) {
 		struct pd_text file = pd_name_text(tables->names, function.file);
 
 		if (!pd_pprof_spend(tables, field->at, file.length))
@@ -167,9 +169,10 @@ static bool add_line(struct pd_pprof_tables *tables, const struct pd_pprof_walk 
 		pd_put_text(&srcline, file);
 		pd_put_char(&srcline, ':');
 		pd_put_decimal(&srcline, numbers[LINE_NUMBER]);
-		location->srcline = pd_intern(tables->names, pd_buf_text(&srcline));
 	}
-	PD_PUSH(tables->frames, (struct pd_frame){ .symbol = function.symbol });
+	PD_PUSH(tables->frames,
+		(struct pd_frame){ .symbol = function.symbol,
+				   .srcline = pd_intern(tables->names, pd_buf_text(&srcline)) });
 	return true;
 }
 
@@ -195,6 +198,7 @@ static void add_location(struct pd_pprof_tables *tables, const struct pd_pprof_w
 			return;
 		mapping = tables->mappings.items[place - 1];
 	}
+	location.is_mapped = mapping.has_addresses;
 	location.depth = PD_MAX(location.depth, 1);
 	for (size_t i = 0; i < location.depth; i++) {
 		struct pd_frame *frame = PD_SLOT(tables->frames, location.first + i);
@@ -203,7 +207,8 @@ static void add_location(struct pd_pprof_tables *tables, const struct pd_pprof_w
 					    .symbol = pd_or_unknown(frame->symbol),
 					    .path = mapping.path,
 					    .mode = mapping.mode,
-					    .inlined = i + 1 < location.depth };
+					    .inlined = i + 1 < location.depth,
+					    .srcline = frame->srcline };
 	}
 	PD_PUSH(tables->locations, location);
 	enter(tables, field->at, &tables->location_ids, "location", numbers[ID],

@@ -14,6 +14,7 @@ struct pd_pprof_mapping {
 	pd_name path;
 	enum pd_mode mode;
 	struct pd_build_id build_id;
+	bool has_addresses;
 };
 
 struct pd_pprof_function {
@@ -22,7 +23,7 @@ struct pd_pprof_function {
 
 struct pd_pprof_location {
 	size_t first, depth; /* its frames, innermost first; there is at least one */
-	pd_name srcline;
+	bool is_mapped;      /* its mapping has addresses */
 };
 
 struct pd_pprof_tables {

@@ -5,6 +5,7 @@
 #include "format/pprof/locations.h"
 #include "format/pprof/proto.h"
 #include "model/event.h"
+#include "model/machine/machine.h"
 #include "model/path.h"
 #include "profile/ranking.h"
 
@@ -20,6 +21,7 @@ enum {
 struct function {
 	pd_name symbol;
 	uint32_t file; /* a string */
+	uint32_t first_line;
 };
 
 /* Strings, mappings and functions are written to `fields` when first mentioned. */
@@ -28,6 +30,8 @@ struct encoder {
 	const struct pd_pprof_locations *locations;
 	PD_VEC(pd_name) events; /* in the order of their first samples */
 	struct pd_map event_ordinals;
+	pd_name default_event;
+	bool repeats_samples; /* of that event, in a last type */
 	const struct pd_names *names;
 	struct pd_output *output;
 	z_stream gzip;
@@ -35,6 +39,7 @@ struct encoder {
 	struct pd_buf message; /* the sample or location being made */
 	struct pd_buf part;    /* a field of that message */
 	struct pd_keyset strings, mappings, functions;
+	bool has_added_calls;
 	PD_VEC(bool) is_written; /* by location id */
 };
 
@@ -105,36 +110,41 @@ static uint32_t string_of_name(struct encoder *encoder, pd_name name)
 	return string_of(encoder, pd_name_text(encoder->names, name));
 }
 
-/*
- * A resolved line does not say where its file was mapped, so a mapping is only a name. It claims
- * to have its functions, or pprof would look for names in whatever file now has that path.
- */
-static uint32_t mapping_of(struct encoder *encoder, pd_name path)
+/* It claims to have its functions, or pprof would seek names in whatever file now has that path. */
+static uint32_t mapping_of(struct encoder *encoder, uint32_t number)
 {
 	size_t known = encoder->mappings.keys.count;
-	uint32_t id = 1 + pd_keyset_add(&encoder->mappings, &path, sizeof(path));
+	uint32_t id = 1 + pd_keyset_add(&encoder->mappings, &number, sizeof(number));
 
-	if (id > known) {
-		PD_LOCAL(pd_buf) mapping = { 0 };
+	if (id <= known)
+		return id;
+	const struct pd_pprof_region *region = &encoder->locations->regions.items[number];
+	struct pd_build_id_hex build_id = pd_build_id_hex(&region->build_id);
+	PD_LOCAL(pd_buf) mapping = { 0 };
 
-		put_number(&mapping, ID, id);
-		put_number(&mapping, MAPPING_FILE, string_of_name(encoder, path));
-		put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
-		move_bytes(&encoder->fields, PROFILE_MAPPING, &mapping);
-	}
+	put_number(&mapping, ID, id);
+	put_number(&mapping, MAPPING_START, region->start);
+	put_number(&mapping, MAPPING_LIMIT, region->end);
+	put_number(&mapping, MAPPING_OFFSET, region->offset);
+	put_number(&mapping, MAPPING_FILE, string_of_name(encoder, region->path));
+	put_number(&mapping, MAPPING_BUILD_ID, string_of(encoder, pd_text_of(build_id.text)));
+	put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+	put_number(&mapping, MAPPING_HAS_FILES, region->has_lines);
+	put_number(&mapping, MAPPING_HAS_LINES, region->has_lines);
+	put_number(&mapping, MAPPING_HAS_INLINED, region->has_lines);
+	move_bytes(&encoder->fields, PROFILE_MAPPING, &mapping);
 	return id;
 }
 
 /* pprof heads its reports with the first mapping, taking it for the program. */
 static void put_program(struct encoder *encoder)
 {
-	PD_EACH (key, encoder->locations->all.keys) {
-		const struct pd_pprof_frame *location = (const void *)key->bytes;
-		struct pd_text path = pd_name_text(encoder->names, location->path);
+	PD_EACH (region, encoder->locations->regions) {
+		struct pd_text path = pd_name_text(encoder->names, region->path);
 
 		if (path.bytes[0] == '/' && !strstr(path.bytes, ".so") &&
 		    !pd_path_is_jit(path, &(int32_t){ 0 }) && !pd_path_is_in_kernel(path)) {
-			mapping_of(encoder, location->path);
+			mapping_of(encoder, region - encoder->locations->regions.items);
 			return;
 		}
 	}
@@ -151,17 +161,18 @@ static uint32_t function_of(struct encoder *encoder, struct function key)
 		put_number(&function, ID, id);
 		put_number(&function, FUNCTION_NAME, string_of_name(encoder, key.symbol));
 		put_number(&function, FUNCTION_FILE, key.file);
+		put_number(&function, FUNCTION_FIRST_LINE, key.first_line);
 		move_bytes(&encoder->fields, PROFILE_FUNCTION, &function);
 	}
 	return id;
 }
 
-static void put_line(struct encoder *encoder, const struct pd_pprof_frame *location)
+static void put_line(struct encoder *encoder, struct pd_source_frame source)
 {
-	struct pd_text srcline = pd_name_text(encoder->names, location->srcline);
+	struct pd_text srcline = pd_name_text(encoder->names, source.srcline);
 	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
 	struct pd_text file = { srcline.bytes, colon ? (size_t)(colon - srcline.bytes) : 0 };
-	struct function function = { location->symbol, 0 };
+	struct function function = { source.symbol, 0, source.first_line };
 	uint64_t number;
 
 	if (colon && pd_parse_decimal(pd_text_after(srcline, file.length + 1), &number)) {
@@ -172,24 +183,28 @@ static void put_line(struct encoder *encoder, const struct pd_pprof_frame *locat
 	move_bytes(&encoder->message, LOCATION_LINE, &encoder->part);
 }
 
-static const struct pd_pprof_frame *location_of(const struct encoder *encoder, uint32_t id)
-{
-	return id ? (const void *)encoder->locations->all.keys.items[id - 1].bytes : NULL;
-}
-
 static void put_location(struct encoder *encoder, uint32_t id)
 {
-	const struct pd_pprof_frame *location = location_of(encoder, id);
 	bool *is_written = PD_SLOT(encoder->is_written, id);
 
-	if (*is_written || !location)
+	if (*is_written)
 		return;
 	*is_written = true;
+
+	const struct pd_pprof_site *site = &encoder->locations->sites.items[id - 1];
+	const struct pd_source_frame *functions = encoder->locations->functions.items + site->first;
+
 	put_number(&encoder->message, ID, id);
-	put_number(&encoder->message, LOCATION_MAPPING, mapping_of(encoder, location->path));
-	put_number(&encoder->message, LOCATION_ADDRESS, location->ip);
-	for (; location; location = location_of(encoder, location->inlined_into))
-		put_line(encoder, location);
+	put_number(&encoder->message, LOCATION_MAPPING, mapping_of(encoder, site->region));
+	put_number(&encoder->message, LOCATION_ADDRESS, site->address);
+	/* Where stacks have inlined calls, those that they lack were taken out on purpose. */
+	if (site->has_added_calls && encoder->locations->has_inlined_frames) {
+		put_line(encoder, functions[0]);
+	} else {
+		encoder->has_added_calls |= site->has_added_calls;
+		for (size_t i = site->count; i--;)
+			put_line(encoder, functions[i]);
+	}
 	move_bytes(&encoder->fields, PROFILE_LOCATION, &encoder->message);
 }
 
@@ -219,6 +234,9 @@ static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally 
 	pd_put_varint(&encoder->part, sum.samples);
 	pd_put_varint(&encoder->part, sum.period);
 	pd_put_repeated(&encoder->part, 0, 2 * (encoder->events.count - ordinal));
+	if (encoder->repeats_samples)
+		pd_put_varint(&encoder->part,
+			      row.names[0] == encoder->default_event ? sum.samples : 0);
 	move_bytes(&encoder->message, SAMPLE_VALUES, &encoder->part);
 
 	for (size_t key = 0; key < keys->stack_at; key++)
@@ -239,10 +257,9 @@ static void put_type(struct encoder *encoder, unsigned field, struct pd_text nam
 static void put_types(struct encoder *encoder)
 {
 	const struct pd_profile *profile = encoder->profile;
-	pd_name first = pd_default_event(profile);
+	pd_name first = encoder->default_event = pd_default_event(profile);
 
-	if (!first) /* pprof cannot open a profile with no type */
-		put_type(encoder, PROFILE_SAMPLE_TYPE, PD_TEXT("samples"), PD_TEXT(""));
+	encoder->repeats_samples = true;
 	PD_EACH (event, encoder->events) {
 		struct pd_text name = pd_name_text(encoder->names, *event);
 		PD_LOCAL(pd_buf) samples = { 0 };
@@ -251,10 +268,21 @@ static void put_types(struct encoder *encoder)
 		pd_put_string(&samples, "_samples");
 		put_type(encoder, PROFILE_SAMPLE_TYPE, pd_buf_text(&samples), PD_TEXT(""));
 		put_type(encoder, PROFILE_SAMPLE_TYPE, name, pd_profile_unit(profile, *event));
+		encoder->repeats_samples &= !pd_text_is(name, "samples");
 	}
+	/* Go's compiler looks for this name, and pprof cannot open a profile with no type. */
+	if (encoder->repeats_samples)
+		put_type(encoder, PROFILE_SAMPLE_TYPE, PD_TEXT("samples"), PD_TEXT(""));
 	put_type(encoder, PROFILE_PERIOD_TYPE, pd_name_text(encoder->names, first),
 		 first ? pd_profile_unit(profile, first) : PD_TEXT(""));
 	put_number(&encoder->fields, PROFILE_DEFAULT_TYPE, string_of_name(encoder, first));
+
+	struct pd_tally total =
+		first ? pd_profile_event(profile, first)->counted : (struct pd_tally){ 0 };
+
+	if (total.samples) /* the mean, as it varies when a frequency was asked for */
+		put_number(&encoder->fields, PROFILE_PERIOD,
+			   (total.period + total.samples / 2) / total.samples);
 }
 
 static bool list_events(struct encoder *encoder)
@@ -288,6 +316,7 @@ struct pprof_writer {
 	struct pd_pprof_locations locations;
 	uint64_t first_time, last_time; /* in the input being read */
 	uint64_t duration; /* from first sample to last, summed over the earlier inputs */
+	uint64_t date;     /* of the first sample, in nanoseconds since 1970; or PD_NO_TIME */
 };
 
 static void end_input(struct pprof_writer *writer)
@@ -299,14 +328,25 @@ static void end_input(struct pprof_writer *writer)
 	writer->last_time = 0;
 }
 
+static void note_first_sample(struct pprof_writer *writer, const struct pd_record *record)
+{
+	const struct pd_origin *origin = pd_machine_origin(record->input->machine);
+
+	writer->first_time = record->time;
+	if (origin->has_wall_clock)
+		writer->date = PD_MIN(writer->date, record->time + origin->wall_clock_offset);
+}
+
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct pprof_writer *writer = (struct pprof_writer *)sink;
 
 	if (record->kind == PD_START) {
 		end_input(writer);
+		pd_pprof_locations_start(&writer->locations);
 	} else if (record->kind == PD_SAMPLE && record->time != PD_NO_TIME) {
-		writer->first_time = PD_MIN(writer->first_time, record->time);
+		if (record->time < writer->first_time)
+			note_first_sample(writer, record);
 		writer->last_time = PD_MAX(writer->last_time, record->time);
 	}
 	return writer->profile->sink.put(&writer->profile->sink, record);
@@ -331,11 +371,16 @@ static bool finish(struct pd_sink *sink)
 	put_types(&encoder);
 	put_program(&encoder);
 	put_number(&encoder.fields, PROFILE_DURATION, writer->duration);
+	if (writer->date <= INT64_MAX)
+		put_number(&encoder.fields, PROFILE_TIME, writer->date);
 	for (uint32_t row = 0; row < profile->self.count; row++) {
 		put_row(&encoder, pd_run_at(&profile->rows, row), profile->self.items[row]);
 		if (!compress_fields(&encoder, Z_NO_FLUSH))
 			return false;
 	}
+	if (encoder.has_added_calls)
+		put_number(&encoder.fields, PROFILE_COMMENT,
+			   string_of(&encoder, PD_TEXT(ADDED_CALLS_COMMENT)));
 	return compress_fields(&encoder, Z_FINISH);
 }
 
@@ -358,10 +403,12 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 							.numbering = { pd_write_pprof_locations,
 								       &writer->locations } } };
 
-	writer->sink = (struct pd_sink){
-		.needs = PD_NEED_NAMES, .put = put, .finish = finish, .release = release
-	};
+	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES,
+					 .put = put,
+					 .finish = finish,
+					 .release = release };
 	writer->to = *writing;
+	writer->date = PD_NO_TIME;
 	pd_profile_new(&writer->profile, &options, writing->names, writing->output->diag);
 	return &writer->sink;
 }
