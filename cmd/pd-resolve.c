@@ -1,11 +1,14 @@
 #include "common/cli.h"
 
 enum {
-	KEY_SRCLINE = CLI_FIRST_OWN_KEY
+	KEY_SRCLINE = CLI_FIRST_OWN_KEY,
+	KEY_TRACE,
 };
 
 static const struct argp_option options[] = {
 	{ "srcline", KEY_SRCLINE, NULL, 0, "Add the source line of each sample and of its callers",
+	  0 },
+	{ "trace", KEY_TRACE, NULL, 0, "Add trace=TEXT: a tracepoint as its print format spells it",
 	  0 },
 	{ 0 },
 };
@@ -13,9 +16,10 @@ static const struct argp_option options[] = {
 static error_t parse(int key, char *value, struct argp_state *state)
 {
 	(void)value;
-	if (key != KEY_SRCLINE)
+	if (key != KEY_SRCLINE && key != KEY_TRACE)
 		return ARGP_ERR_UNKNOWN;
-	*(unsigned *)state->input |= PD_NEED_SRCLINE | PD_NEED_FRAME_LINES;
+	*(unsigned *)state->input |=
+		key == KEY_TRACE ? PD_NEED_TRACE : PD_NEED_SRCLINE | PD_NEED_FRAME_LINES;
 	return 0;
 }
 

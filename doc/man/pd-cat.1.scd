@@ -78,7 +78,8 @@ unwinds copied stacks, but sees no tracepoint's fields. The records wait in
 
 *perf-script*
 	The text of *perf script -F comm,pid,tid,cpu,time,period,event,ip,sym,dso*,
-	for FlameGraph, speedscope and the Firefox Profiler. So that importers drop
+	for FlameGraph, speedscope and the Firefox Profiler. A sample's *trace* follows
+	its event, after *pd-resolve --trace*. So that importers drop
 	nothing, a sample with no call chain gets a stack of one frame, a space in a
 	path is \\x20, and a missing task or time is 0. Addresses are virtual. A
 	*count=* line becomes one sample, with a warning.

@@ -6,7 +6,7 @@ pd-resolve - name the function and the stack of each sample
 
 # SYNOPSIS
 
-*pd-resolve* [*--srcline*] [*--inline*] [*-b*] [_FILE_...]
+*pd-resolve* [*--srcline*] [*--trace*] [*--inline*] [*-b*] [_FILE_...]
 
 # DESCRIPTION
 
@@ -25,6 +25,11 @@ the file, such as 0x41a0. Anything else is [unknown].
 *--srcline*
 	Add srcline=_FILE_:_LINE_ for the sample's own address, and
 	stack_srclines= with a line for each frame; see *pd-fields*(7).
+
+*--trace*
+	Add trace=_TEXT_: a tracepoint as its print format spells it, such as
+	prev_state=S. Lines hold no formats, so the input must be a recording. See
+	*pd-fields*(7).
 
 *-b*, *--binary*
 	Write perf.data, as *pd-cat*(1) does, with the names carried inside and call

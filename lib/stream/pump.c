@@ -4,7 +4,7 @@
 #include "stream/waits/waits.h"
 
 enum {
-	NEED_SYMBOL_FILES = PD_NEED_NAMES | PD_NEED_SRCLINE | PD_NEED_PLACES
+	NEED_SYMBOL_FILES = PD_NEED_NAMES | PD_NEED_SRCLINE | PD_NEED_TRACE | PD_NEED_PLACES
 };
 
 static void append(struct pd_stage **last, struct pd_stage *stage)

@@ -19,6 +19,7 @@ struct pd_lookup {
 	/* Scratch space for one stack, which the sample borrows. */
 	PD_VEC(struct pd_frame) frames; /* root first */
 	PD_VEC(struct pd_frame) spare;  /* leaf first */
+	struct pd_buf trace, extras;
 
 	struct pd_machine *machine;
 	struct pd_locator locator;
@@ -82,6 +83,8 @@ static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_s
 
 /* Sets the sample's source line, if its address lies in its path. Returns whether that changed. */
 bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope);
+/* Adds trace= to the extras of a recorded tracepoint. Returns whether it did. */
+bool pd_lookup_trace(struct pd_lookup *lookup);
 /* Puts the spare frames in the place of `count` frames from `start`. */
 void pd_lookup_splice(struct pd_lookup *lookup, size_t start, size_t count);
 

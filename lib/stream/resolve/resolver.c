@@ -76,6 +76,8 @@ static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
 		changed |= resolve_ip(lookup, sample, resolver->needs);
 	if (resolver->needs & PD_NEED_ANY_FRAMES)
 		changed |= resolve_stack(lookup, resolver->needs, came_resolved);
+	if (PD_UNLIKELY(resolver->needs & PD_NEED_TRACE))
+		changed |= pd_lookup_trace(lookup);
 	return changed;
 }
 
@@ -135,6 +137,8 @@ static void release(struct pd_stage *stage)
 	free(lookup->unresolved.files.items);
 	free(lookup->frames.items);
 	free(lookup->spare.items);
+	pd_buf_release(&lookup->trace);
+	pd_buf_release(&lookup->extras);
 }
 
 struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsigned needs,
