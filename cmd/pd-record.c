@@ -24,6 +24,7 @@ enum {
 	KEY_BUILDID_DIR,
 	KEY_OFF_CPU,
 	KEY_SWITCH_EVENTS,
+	KEY_ARGV,
 	KEY_ALWAYS_SO,
 	MAX_COMPRESSION_LEVEL = 22,
 };
@@ -39,6 +40,7 @@ static const struct argp_option options[] = {
 	{ "count", 'c', "PERIOD", 0, "One sample for so many events", 0 },
 	{ "off-cpu", KEY_OFF_CPU, NULL, 0, "Also each time that a thread waits, with its stack",
 	  0 },
+	{ "argv", KEY_ARGV, NULL, 0, "Note each process's arguments, secrets and all", 0 },
 	{ "switch-events", KEY_SWITCH_EVENTS, NULL, 0, "Note each switch on and off a CPU", 0 },
 	{ "list", KEY_LIST, NULL, 0, "Print the events of this machine", 0 },
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Only check the options; with -v, show the events", 0 },
@@ -187,6 +189,8 @@ static bool parse_flag(struct request *request, int key)
 		return record->sample_address = true;
 	case KEY_OFF_CPU:
 		return record->off_cpu = true;
+	case KEY_ARGV:
+		return record->keeps_arguments = true;
 	case KEY_SWITCH_EVENTS:
 		return record->switch_events = true;
 	case KEY_SAMPLE_CPU:

@@ -33,6 +33,11 @@ pd-hist --weight f.count -s f.fd perf.data
 :  the address of the instruction
 |  *comm*
 :  the thread's name at that time
+|  *ppid*
+:  the process that started this one, or its parent when recording began
+|  *argv*
+:  the arguments of the process, with spaces between them; see *pd-record --argv*.
+   In lines, it and *ppid* come from the comm and fork lines, so keep those
 |  *path*, *dso*
 :  the file that holds the instruction, and its short name as perf prints it
 |  *symbol*, *sym*
@@ -63,6 +68,9 @@ The rest are the input's own, which lines show as _name_=_value_:
 - *state*, of a wait or of wall-clock time; see *pd-waiting*(7)
 - a tracepoint's fields, as *f.*_NAME_. The *f.* is optional where no other field
   has the name
+- *trace*, a tracepoint as its print format spells it: prev_state=S, not 1. Lines
+  have it only after *pd-resolve --trace*. A value that only the running kernel
+  knows is ?, and a format that cannot be read gives _name_=_value_ for each field
 - a pprof profile's labels, and whatever awk has added
 
 If the input has a field with the name of a built-in one, the name means the

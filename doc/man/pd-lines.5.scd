@@ -128,7 +128,8 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
 The rest have _TIME CPU PID TID_ after their first word, and then:
 
 [[ *comm* _NAME_
-:< The thread has a new name.
+:< The thread has a new name. ppid=_PID_ and argv=_TEXT_ may follow, and are of
+   its process.
 |  *#exec*
 :  The process starts on a new, empty address space.
 |  *mmap* _START LENGTH OFFSET MODE BUILDID PATH_

@@ -87,6 +87,12 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-W*, *--weight*
 	The cost that the PMU gives, such as a load's latency.
 
+*--argv*
+	The arguments of each process, for the field *argv*. *They may hold secrets*,
+	and go wherever the recording goes. They are read from /proc as a program
+	starts, and cut at 32 KB; a child has its parent's until it executes. A
+	program that ends first has none, never another's, and those are counted.
+
 *--sample-cpu*
 	The CPU. It is always there for whole CPUs and with tracepoints.
 

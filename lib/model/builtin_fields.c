@@ -1,6 +1,7 @@
 #include "model/builtin_fields.h"
 
 #include "model/extras.h"
+#include "model/machine/machine.h"
 #include "model/path.h"
 #include "model/place_fields.h"
 
@@ -101,6 +102,31 @@ GETTER(get_stack_srclines) { return of_stack(record, PD_STACK_SRCLINES, pd_stack
 GETTER(get_count) { return of_number(true, record->sample.count); }
 /* clang-format on */
 
+/* A total stands for any number of processes. */
+static struct pd_launch launch_of(const struct pd_record *record)
+{
+	if (record->pid == PD_NO_ID || record->sample.is_total || !record->input ||
+	    !record->input->machine)
+		return (struct pd_launch){ 0 };
+	const struct pd_process *process =
+		pd_machine_thread(record->input->machine, record->pid, record->tid)->process;
+
+	/* Lines may have been sorted. */
+	return (struct pd_launch){ process->launch.ppid, record->time < process->argv_time
+								 ? PD_NONE
+								 : process->launch.argv };
+}
+
+GETTER(get_ppid)
+{
+	return of_id(launch_of(record).ppid ?: PD_NO_ID);
+}
+
+GETTER(get_argv)
+{
+	return of_name(pd_name_keep(memory->names, launch_of(record).argv));
+}
+
 GETTER(get_regs)
 {
 	const struct pd_user_state *user = &record->sample.stack.user;
@@ -172,6 +198,10 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "sample_period", PD_TYPE_NUMBER, get_sample_period,
 	  "the period of each one of them; -s period means this",
 	  "Period", .remedy = "totals have it only if made with -s period" },
+	{ "ppid", PD_TYPE_NUMBER, get_ppid, "the process that started this one", "Parent Pid",
+	  .remedy = "lines need their comm and fork lines for it" },
+	{ "argv", PD_TYPE_TEXT, get_argv, "the arguments of the process, with spaces between them",
+	  "Arguments", .remedy = "record with pd-record --argv, and keep the comm and fork lines" },
 	{ "parent", PD_TYPE_TEXT, NULL, NULL, "Parent", RECORDED },
 	{ PD_STATE, PD_TYPE_UNDECLARED, NULL, "of off-cpu and wall: running, blocked or preempted",
 	  .remedy = "name -e off-cpu or -e wall", RECORDED },
@@ -187,6 +217,9 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "code_page_size", PD_TYPE_NUMBER, NULL, "the size of the instruction's page", RECORDED },
 	{ "branches", PD_TYPE_TEXT, NULL, "the last branches taken, newest first", RECORDED },
 	{ "raw", PD_TYPE_TEXT, NULL, "a payload that has no format, in hex", RECORDED },
+	{ "trace", PD_TYPE_TEXT, NULL, "a tracepoint as its print format spells it",
+	  .remedy = "only tracepoints do, and lines only after pd-resolve --trace",
+	  .needs = PD_NEED_TRACE, RECORDED },
 	{ "iregs", PD_TYPE_TEXT, NULL, "the registers at the interrupt", RECORDED },
 	{ "regs", PD_TYPE_TEXT, get_regs, "the registers of user space, until the stack is unwound",
 	  .needs = PD_NEED_FRAMES, RECORDED },

@@ -62,6 +62,12 @@ struct pd_absent {
 	uint64_t period; /* PD_DROPPED only */
 };
 
+/* How a process was started. Each is 0 if it is not known. */
+struct pd_launch {
+	int32_t ppid;
+	pd_name argv;
+};
+
 /* The input that a record came from, as of that record. */
 struct pd_input {
 	const char *name;              /* for messages */
@@ -95,7 +101,10 @@ struct pd_record {
 		struct {
 			int32_t pid, tid;
 		} parent; /* PD_FORK, PD_EXIT */
-		pd_name comm;
+		struct {
+			pd_name comm;
+			struct pd_launch launch;
+		};
 		struct pd_mmap mmap;
 		struct pd_absent absent; /* PD_DROPPED, PD_LOST */
 		enum pd_run_state switched_to;

@@ -11,7 +11,8 @@ enum {
 };
 
 struct process {
-	int pid;
+	int pid, ppid;
+	char *argv; /* or NULL */
 	struct pd_space space;
 	size_t thread_count, ended_count;
 	struct pd_kept_jit *jit; /* or NULL */
@@ -58,6 +59,7 @@ static void forget_thread(struct pd_live_tasks *tasks, int tid)
 	pd_map_set(&tasks->processes, thread->process->pid, 0);
 	pd_space_release(&thread->process->space);
 	pd_kept_jit_cleanup(&thread->process->jit);
+	free(thread->process->argv);
 	free(thread->process);
 }
 
@@ -112,6 +114,19 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 	pd_space_release(&thread->process->space);
 }
 
+void pd_live_tasks_launch(struct pd_live_tasks *tasks, int pid, int ppid, char *argv)
+{
+	struct process *process = process_of(tasks, pid);
+
+	if (!process) {
+		free(argv);
+		return;
+	}
+	free(process->argv);
+	process->argv = argv;
+	process->ppid = ppid ?: process->ppid;
+}
+
 void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork)
 {
 	forget_thread(tasks, fork->tid);
@@ -125,6 +140,8 @@ void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *for
 		return;
 	pd_space_release(&child->process->space); /* of an earlier process with this number */
 	child->process->is_all_listed = false;
+	pd_live_tasks_launch(tasks, fork->pid, fork->parent.pid,
+			     source && source->argv ? pd_format("%s", source->argv) : NULL);
 	pd_kept_jit_cleanup(&child->process->jit);
 	if (source && source->jit)
 		child->process->jit = pd_kept_jit_fork(source->jit, fork->pid);
@@ -363,9 +380,14 @@ void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
 	PD_EACH (tid, tids) {
 		const struct thread *thread = pd_map_pointer(&tasks->threads, *tid);
 		struct pd_stamp stamp = { sample_type, .pid = thread->process->pid, .tid = *tid };
+		/* The process's own thread may have ended. */
+		bool is_first = *tid == thread->process->pid ||
+				!pd_map_get(&tasks->threads, thread->process->pid);
 
 		if (thread->comm[0])
-			pd_put_comm(records, &stamp, 0, pd_text_of(thread->comm));
+			pd_put_launch(records, &stamp, 0, pd_text_of(thread->comm),
+				      is_first ? thread->process->ppid : 0,
+				      is_first ? thread->process->argv : NULL);
 	}
 	PD_EACH (pid, pids) {
 		struct process *process = process_of(tasks, *pid);

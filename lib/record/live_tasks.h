@@ -43,6 +43,8 @@ void pd_live_tasks_release(struct pd_live_tasks *tasks);
 
 void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text comm,
 			bool is_exec);
+/* Of a known process. Takes over `argv`, which may be NULL; a `ppid` of 0 changes nothing. */
+void pd_live_tasks_launch(struct pd_live_tasks *tasks, int pid, int ppid, char *argv);
 void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork);
 void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid);
 /* The mapping has no file if it is not of a kind that is kept. */

@@ -110,6 +110,11 @@ void pd_say_totals(const struct pd_transcriber *transcriber, struct pd_diag *dia
 
 	pd_unsampled_say(&transcriber->unsampled, transcriber->counters,
 			 transcriber->lost[PD_RING_TRACKING]);
+	if (transcriber->missed_arguments)
+		pd_say(diag, PD_WARNING,
+		       "--argv: %" PRIu64 " of %" PRIu64
+		       " programs ended before their arguments could be read, and have none",
+		       transcriber->missed_arguments, transcriber->exec_count);
 	pd_putf(&line, "%" PRIu64 " sample%s, ", transcriber->sample_count,
 		plural(transcriber->sample_count));
 	put_place(&line, transcriber->slice.destination);

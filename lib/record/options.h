@@ -25,6 +25,7 @@ struct pd_recorder_options {
 	struct pd_sampling sampling;
 	bool only_user, only_kernel;
 	bool sample_address, sample_weight, sample_cpu;
+	bool keeps_arguments;
 	bool off_cpu, switch_events; /* with the first, the last event is PD_WAIT_START */
 	bool has_clock;
 	clockid_t clock;

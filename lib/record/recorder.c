@@ -103,7 +103,9 @@ static void wait_for_news(struct recorder *recorder)
 	uint64_t until = PD_MIN(PD_MIN(recorder->end, recorder->end_of_delay),
 				PD_MIN(recorder->next_rotation, recorder->next_checkpoint));
 	uint64_t quiet_for = now - recorder->last_tracking_news;
-	bool is_pausing = quiet_for < TRACKING_PAUSE && !recorder->counters.rings.tracking_is_busy;
+	bool is_pausing = quiet_for < TRACKING_PAUSE &&
+			  !recorder->counters.rings.tracking_is_busy &&
+			  !recorder->options->keeps_arguments;
 	size_t first = is_pausing ? tracking_count : 0;
 
 	/* Looks come at doubling intervals after a new map, so that a brief program is copied too.

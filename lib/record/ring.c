@@ -220,6 +220,38 @@ bool pd_rings_next(struct pd_rings *rings, struct pd_text *record)
 	return true;
 }
 
+static bool may_end_program(const struct pd_ring *ring, size_t offset, int pid)
+{
+	uint64_t waiting = load_head(ring) - ring->tail;
+
+	if (ring->size - waiting < 2 * (size_t)PATH_MAX)
+		return true;
+	while (offset < waiting) {
+		struct perf_event_header header =
+			PD_LOAD(struct perf_event_header, word_at(ring, offset));
+		bool is_exec =
+			header.type == PERF_RECORD_COMM && header.misc & PERF_RECORD_MISC_COMM_EXEC;
+		/* An exec starts with the pid. An exit has the tid in its next word. */
+		size_t id_at = offset + sizeof(header) + (is_exec ? 0 : PD_WORD);
+
+		if (header.type == PERF_RECORD_LOST ||
+		    ((is_exec || header.type == PERF_RECORD_EXIT) &&
+		     PD_LOAD(int32_t, word_at(ring, id_at)) == pid))
+			return true;
+		offset += header.size;
+	}
+	return false;
+}
+
+bool pd_rings_may_end_program(const struct pd_rings *rings, int pid)
+{
+	PD_EACH (ring, rings->all)
+		if (ring->kind == PD_RING_TRACKING &&
+		    may_end_program(ring, ring == rings->current ? rings->current_size : 0, pid))
+			return true;
+	return false;
+}
+
 bool pd_rings_ended_full(const struct pd_rings *rings)
 {
 	PD_EACH (ring, rings->all)

@@ -55,6 +55,10 @@ static inline struct pd_ring *pd_ring_at(const struct pd_rings *rings, enum pd_r
 /* Whether a ring of samples has had no record since it was full, and so no news of a loss. */
 bool pd_rings_ended_full(const struct pd_rings *rings);
 
+/* Whether a record still to come tells of that process's exec or exit, or one may have been lost.
+ */
+bool pd_rings_may_end_program(const struct pd_rings *rings, int pid);
+
 /* Starts a pass over all that the rings hold now. */
 void pd_rings_begin_pass(struct pd_rings *rings);
 /* The oldest record, borrowed until the next call. False ends the pass. */

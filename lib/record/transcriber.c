@@ -3,17 +3,37 @@
 #include "base/clock.h"
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
+#include "record/arguments.h"
 #include "record/attrs.h"
 #include "record/probes.h"
 #include "record/refusal.h"
+
+#include <unistd.h>
+
+static void scan_launch(struct pd_transcriber *transcriber, int pid)
+{
+	const struct pd_counters *counters = transcriber->counters;
+	PD_LOCAL(pd_buf) status = { 0 };
+	uint64_t ppid;
+
+	if (!pd_read_value(&status, "/proc/%d/status", pid) ||
+	    !pd_parse_decimal(pd_value_of_key(pd_buf_text(&status), "PPid"), &ppid))
+		return;
+	pd_live_tasks_launch(&transcriber->tasks, pid, (int)ppid,
+			     counters->options->keeps_arguments
+				     ? pd_read_arguments(&counters->rings, pid, false)
+				     : NULL);
+}
 
 static void scan_running(struct pd_transcriber *transcriber, const struct pd_numbers *pids)
 {
 	PD_AUTO_FREE char *remedy = pd_ptrace_remedy();
 	size_t hidden = 0;
 
-	PD_EACH (pid, *pids)
+	PD_EACH (pid, *pids) {
 		hidden += !pd_live_tasks_scan(&transcriber->tasks, *pid);
+		scan_launch(transcriber, *pid);
+	}
 	if (hidden)
 		pd_say(transcriber->counters->diag, PD_WARNING,
 		       "the maps of %zu running processes cannot be read, so their code will have "
@@ -61,6 +81,7 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 	if (pd_records_command(options)) {
 		pd_live_tasks_name(&transcriber->tasks, command_pid, command_pid,
 				   PD_TEXT("pd-record"), false);
+		pd_live_tasks_launch(&transcriber->tasks, command_pid, getpid(), NULL);
 	} else if (pd_attaches(options)) {
 		scan_running(transcriber, &counters->processes);
 	} else {
@@ -228,17 +249,30 @@ static void take_mmap(struct pd_transcriber *transcriber, struct perf_event_head
 		pd_held_files_describe(&tasks->files, &mapping, &stamp, transcriber->slice.records);
 }
 
-static void take_comm(struct pd_transcriber *transcriber, struct pd_cursor body, uint16_t misc)
+/* Returns whether it has written the record, with the program's arguments. */
+static bool take_comm(struct pd_transcriber *transcriber, struct pd_cursor body, uint16_t misc,
+		      struct pd_stamp stamp)
 {
 	int pid = (int)pd_take_u32(&body), tid = (int)pd_take_u32(&body);
 	struct pd_text name = pd_take_string(&body);
 	bool is_exec = misc & PERF_RECORD_MISC_COMM_EXEC;
 
 	pd_live_tasks_name(&transcriber->tasks, pid, tid, name, is_exec);
-	if (is_exec && transcriber->has_probes)
+	if (!is_exec)
+		return false;
+	if (transcriber->has_probes)
 		pd_probe_hits_note_life(&transcriber->probe_hits, tid, true);
-	if (is_exec)
-		pd_unsampled_note_exec(&transcriber->unsampled, pid, name);
+	pd_unsampled_note_exec(&transcriber->unsampled, pid, name);
+	if (!transcriber->counters->options->keeps_arguments)
+		return false;
+	char *argv = pd_read_arguments(&transcriber->counters->rings, pid, true);
+
+	transcriber->exec_count++;
+	transcriber->missed_arguments += !argv;
+	stamp.id = 0;
+	pd_put_launch(transcriber->slice.records, &stamp, misc, name, 0, argv);
+	pd_live_tasks_launch(&transcriber->tasks, pid, 0, argv);
+	return true;
 }
 
 static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body, bool is_fork,
@@ -303,7 +337,8 @@ static void take_other(struct pd_transcriber *transcriber, struct pd_text record
 		put_loss(transcriber, kind, stamp, pd_take_u64(&body));
 		return;
 	case PERF_RECORD_COMM:
-		take_comm(transcriber, body, header.misc);
+		if (take_comm(transcriber, body, header.misc, stamp))
+			return;
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:

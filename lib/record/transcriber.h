@@ -25,8 +25,9 @@ struct pd_transcriber {
 	struct pd_probe_hits probe_hits;
 
 	uint64_t sample_count, throttle_count;
-	uint64_t lost[PD_RING_KINDS]; /* for want of room */
-	uint64_t missed_periods;      /* of clocks with a fixed period */
+	uint64_t lost[PD_RING_KINDS];          /* for want of room */
+	uint64_t missed_periods;               /* of clocks with a fixed period */
+	uint64_t exec_count, missed_arguments; /* with --argv */
 	uint64_t dropped_by_pmu, lost_while_muted;
 };
 

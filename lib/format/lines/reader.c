@@ -191,11 +191,31 @@ static enum pd_run_state parse_run_state(struct pd_columns *columns, size_t numb
 	return pd_column_fault(columns, number, "running, blocked or preempted");
 }
 
+static struct pd_launch parse_launch(struct pd_columns *columns, size_t first)
+{
+	struct pd_text rest = pd_columns_from(columns, first), field;
+	struct pd_launch launch = { 0 };
+	uint64_t ppid;
+
+	for (size_t number = first; pd_text_split(&rest, '\t', &field); number++) {
+		if (pd_take_prefix(&field, PD_TEXT("argv=")))
+			launch.argv = pd_passing_name_in_line(columns, field);
+		else if (!pd_take_prefix(&field, PD_TEXT("ppid=")))
+			continue;
+		else if (pd_parse_decimal(field, &ppid) && ppid <= INT32_MAX)
+			launch.ppid = (int32_t)ppid;
+		else
+			pd_column_fault(columns, number, "ppid=NUMBER");
+	}
+	return launch;
+}
+
 static void parse_task_record(struct pd_columns *columns, struct pd_record *record)
 {
 	pd_columns_get_task(columns, record);
 	if (record->kind == PD_COMM) {
 		record->comm = pd_column_passing_name(columns, 6);
+		record->launch = parse_launch(columns, 7);
 	} else if (record->kind == PD_MMAP) {
 		record->mmap.start = pd_column_hex(columns, 6);
 		record->mmap.length = pd_column_hex(columns, 7);

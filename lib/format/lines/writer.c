@@ -195,6 +195,14 @@ static void put_task_record(struct pd_buf *out, const struct pd_names *names,
 	pd_buf_reach(out, write_task(pd_buf_room(out, ROOM), record));
 	if (record->kind == PD_COMM) {
 		put_name(out, names, record->comm);
+		if (record->launch.ppid) {
+			put_field(out, PD_TEXT("ppid="));
+			pd_put_signed(out, record->launch.ppid);
+		}
+		if (record->launch.argv) {
+			put_field(out, PD_TEXT("argv="));
+			pd_put_text(out, pd_name_field(names, record->launch.argv));
+		}
 	} else if (record->kind == PD_MMAP) {
 		put_hex(out, record->mmap.start);
 		put_hex(out, record->mmap.length);

@@ -70,11 +70,43 @@ static void end_with_trailer(struct pd_buf *buf, const struct pd_stamp *stamp, s
 void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
 		 struct pd_text name)
 {
+	pd_put_launch(buf, stamp, misc, name, 0, NULL);
+}
+
+#define PPID_KEY "pd:ppid="
+#define ARGV_KEY "pd:argv="
+#define LONGEST_ARGV (48 << 10)
+
+void pd_put_launch(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
+		   struct pd_text name, int32_t ppid, const char *argv)
+{
 	size_t start = pd_begin_record(buf, PERF_RECORD_COMM, misc);
 
 	put_pair(buf, stamp->pid, stamp->tid);
 	pd_put_record_string(buf, name);
+	if (ppid)
+		pd_putf(buf, PPID_KEY "%d%c", ppid, 0);
+	if (argv)
+		pd_putf(buf, ARGV_KEY "%.*s%c", LONGEST_ARGV, argv, 0);
+	pd_put_repeated(buf, 0, (start - buf->length) % PD_WORD);
 	end_with_trailer(buf, stamp, start);
+}
+
+struct pd_launch pd_take_launch(struct pd_cursor name, struct pd_names *names)
+{
+	struct pd_launch launch = { 0 };
+	uint64_t ppid;
+
+	for (pd_take_string(&name); name.left;) {
+		struct pd_text text = pd_take_string(&name);
+
+		if (pd_take_prefix(&text, PD_TEXT(ARGV_KEY)))
+			launch.argv = pd_intern_passing(names, text);
+		else if (pd_take_prefix(&text, PD_TEXT(PPID_KEY)) &&
+			 pd_parse_decimal(text, &ppid) && ppid <= INT32_MAX)
+			launch.ppid = (int32_t)ppid;
+	}
+	return launch;
 }
 
 void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type, uint16_t misc,

@@ -30,6 +30,13 @@ bool pd_is_generated_code(const struct pd_mmap_fields *map);
 
 void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
 		 struct pd_text name);
+/*
+ * A COMM that also tells how the process was started, if `ppid` is not 0 or `argv` not NULL. They
+ * follow the name, as the strings "pd:ppid=N" and "pd:argv=TEXT". There perf passes over them, and
+ * they keep their place in time.
+ */
+void pd_put_launch(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
+		   struct pd_text name, int32_t ppid, const char *argv);
 /* `type` is PERF_RECORD_FORK or PERF_RECORD_EXIT. */
 void pd_put_task(struct pd_buf *buf, const struct pd_stamp *stamp, uint32_t type, uint16_t misc,
 		 uint32_t parent_pid, uint32_t parent_tid);
@@ -50,6 +57,8 @@ void pd_end_record(struct pd_buf *buf, size_t start);
 /* The task and time in the trailer of one of the kernel's records, and the bytes before it. */
 struct pd_cursor pd_take_trailer(const struct pd_event *event, struct pd_text bytes,
 				 struct pd_record *record);
+/* `name` is a COMM's, and all that follows it. */
+struct pd_launch pd_take_launch(struct pd_cursor name, struct pd_names *names);
 /* Of a FORK or EXIT: the task and its parent. False if the body is too short. */
 bool pd_take_family(struct pd_cursor body, struct pd_record *record);
 /* `body` follows the header. Sets the record's pid and tid. False if the body is too short. */

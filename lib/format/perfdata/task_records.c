@@ -141,6 +141,7 @@ static bool take_comm(struct pd_task_records *tasks, unsigned misc, struct pd_cu
 	if (body.overrun)
 		return false;
 	record->comm = take_name(tasks, &body);
+	record->launch = pd_take_launch(body, tasks->recording->names);
 	if (misc & PERF_RECORD_MISC_COMM_EXEC)
 		announce_exec(tasks, record);
 	return true;

@@ -108,6 +108,12 @@ static void feed_comm(struct pd_machine *machine, const struct pd_record *record
 	thread->is_named = true;
 	if (!record->comm)
 		forget_name(machine, thread);
+	if (record->launch.ppid)
+		thread->process->launch.ppid = record->launch.ppid;
+	if (record->launch.argv) {
+		thread->process->launch.argv = record->launch.argv;
+		thread->process->argv_time = record->time == PD_NO_TIME ? 0 : record->time;
+	}
 }
 
 static void feed_exec(struct pd_machine *machine, const struct pd_record *record)
@@ -123,6 +129,7 @@ static void feed_exec(struct pd_machine *machine, const struct pd_record *record
 	process->exec_time = record->time;
 	process->was_seen_to_exec = record->time && record->time != PD_NO_TIME;
 	process->jitdump = process->program = NULL;
+	process->launch.argv = PD_NONE;
 }
 
 static void feed_fork(struct pd_machine *machine, const struct pd_record *record)
@@ -136,6 +143,9 @@ static void feed_fork(struct pd_machine *machine, const struct pd_record *record
 		process->space = pd_space_copy(&parent->process->space);
 		process->exec_time = record->time; /* until it execs, its program starts here */
 		process->program = parent->process->program;
+		process->launch = (struct pd_launch){ PD_MAX(record->parent.pid, 0),
+						      parent->process->launch.argv };
+		process->argv_time = parent->process->argv_time;
 		join_process(machine, child, process);
 	}
 	child->exit_number = 0;
@@ -358,6 +368,7 @@ static void sweep(struct pd_machine *machine)
 		const struct pd_process *process = thread->process;
 
 		pd_name_renew(machine->names, thread->comm);
+		pd_name_renew(machine->names, process->launch.argv);
 		pd_files_mark(files, process->jitdump);
 		pd_files_mark(files, process->program);
 		if (process->thread_count > 1 && pd_map_get(&seen, (uintptr_t)process))

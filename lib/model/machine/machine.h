@@ -16,6 +16,8 @@ struct pd_process {
 	const struct pd_file *jitdump; /* a jit-PID.dump that it mapped, or NULL */
 
 	const struct pd_file *program; /* its executable, or NULL */
+	struct pd_launch launch;
+	uint64_t argv_time; /* from which its arguments hold */
 	bool was_seen_to_exec;
 	struct pd_space before_exec;
 	uint64_t exec_time;
