@@ -145,7 +145,7 @@ static void add_listing(struct annotator *annotator, struct pd_hit_function *fun
 	PD_LOCAL(pd_machine_code) code =
 		pd_machine_code_of(function, annotator->options->is_intel_syntax);
 
-	pd_sort_sites(function);
+	pd_costs_sort_sampled(&annotator->costs, function);
 
 	struct pd_annotation listing = list(annotator, &code);
 

@@ -1,29 +1,25 @@
 #include "annotate/costs.h"
 
-#include "base/cursor.h"
+#include "debuginfo/symbols/jit_image.h"
 #include "model/path.h"
 #include "stream/resolve/resolver.h"
 
 enum {
-	RECENT_FUNCTIONS = 1 << 14,
-	RECENT_SITES = 1 << 16,
+	RECENT_FUNCTIONS = 1 << 14
 };
 
 /* Where a function lies in one space. */
 struct pd_recent_function {
-	uint64_t start, size; /* 0: the slot is free */
+	uint64_t start;
+	uint64_t own_start; /* in the function's terms */
+	uint32_t size;      /* 0: the slot is free */
 	uint32_t version, function;
 	pd_name event, symbol, path;
 };
 
-struct pd_recent_site {
-	uint64_t address;
-	uint32_t function;
-	uint32_t site; /* plus one */
-};
-
 struct pd_site_in_stack {
-	uint32_t site;
+	struct pd_site site;
+	uint32_t function;
 	uint32_t previous; /* of the same function: an index in the stack, plus one */
 };
 
@@ -124,6 +120,17 @@ static uint64_t describe(struct pd_costs *costs, struct frame *frame,
 		function->start = address - location->function.offset;
 		function->size = location->function.size;
 	}
+	struct pd_text code =
+		location->image->kind == PD_FILE_JIT && location->function.is_checked
+			? pd_jit_code_at(locator->jit, frame->scope->process, mapping->file,
+					 frame->address, frame->scope->time)
+			: PD_TEXT("");
+
+	if (code.length && code.length == function->size) {
+		uint32_t number = pd_keyset_add(&costs->copies, code.bytes, code.length);
+
+		function->copied_code = costs->copies.keys.items[number];
+	}
 	return address;
 }
 
@@ -140,6 +147,7 @@ static __attribute__((noinline)) struct place place_anew(struct pd_costs *costs,
 	if (frame.scope && function.has_extent && function.image->kind != PD_FILE_JIT)
 		*recent = (struct pd_recent_function){
 			.start = frame.address - (address - function.start),
+			.own_start = function.start,
 			.size = function.size,
 			.version = frame.scope->space->version,
 			.function = place.function,
@@ -162,29 +170,7 @@ static inline struct place place_of(struct pd_costs *costs, const struct frame *
 			recent->symbol != frame->symbol || recent->event != frame->event ||
 			recent->path != frame->path))
 		return place_anew(costs, *frame, recent);
-	return (struct place){ recent->function,
-			       costs->functions.items[recent->function].start + offset };
-}
-
-static inline uint32_t site_of(struct pd_costs *costs, const struct frame *frame)
-{
-	struct place place = place_of(costs, frame);
-	struct pd_recent_site *recent =
-		&costs->recent_sites[pd_hash_u64(place.address, place.function) % RECENT_SITES];
-
-	if (PD_LIKELY(recent->site && recent->address == place.address &&
-		      recent->function == place.function &&
-		      costs->sites.items[recent->site - 1].srcline == frame->srcline))
-		return recent->site - 1;
-	const uint64_t key[] = { place.address, (uint64_t)place.function << 32 | frame->srcline };
-	uint32_t number = pd_keyset_add(&costs->site_keys, key, sizeof(key));
-
-	if (number == costs->sites.count)
-		PD_PUSH(costs->sites, (struct pd_site){ .address = place.address,
-							.function = place.function,
-							.srcline = frame->srcline });
-	*recent = (struct pd_recent_site){ place.address, place.function, number + 1 };
-	return number;
+	return (struct place){ recent->function, recent->own_start + offset };
 }
 
 static inline bool is_wanted(struct pd_costs *costs, pd_name symbol)
@@ -193,18 +179,17 @@ static inline bool is_wanted(struct pd_costs *costs, pd_name symbol)
 	       (!costs->symbols || pd_choice_has_name(costs->symbols, symbol));
 }
 
-static inline void push(struct pd_costs *costs, uint32_t site)
+static inline void push(struct pd_costs *costs, const struct frame *frame)
 {
-	struct pd_hit_function *function =
-		&costs->functions.items[costs->sites.items[site].function];
-	bool is_again = function->last_sample == costs->sample_count;
+	struct place place = place_of(costs, frame);
+	uint64_t *last = PD_SLOT(costs->last_frames, place.function);
 
-	if (is_again && costs->stack.items[function->last_frame - 1].site == site)
-		return;
-	PD_PUSH(costs->stack,
-		(struct pd_site_in_stack){ site, is_again ? function->last_frame : 0 });
-	function->last_sample = costs->sample_count;
-	function->last_frame = costs->stack.count;
+	PD_PUSH(costs->stack, (struct pd_site_in_stack){ { place.address, frame->srcline, 0 },
+							 place.function,
+							 *last > costs->frames_before
+								 ? *last - costs->frames_before
+								 : 0 });
+	*last = costs->frames_before + costs->stack.count;
 }
 
 /* The innermost frame of each mode is where the processor was; the others are return addresses. */
@@ -227,44 +212,15 @@ static void push_callers(struct pd_costs *costs, const struct pd_sample *sample,
 		is_leaf = false;
 		mode = frame->mode;
 		if (!is_own && is_wanted(costs, frame->symbol))
-			push(costs,
-			     site_of(costs,
-				     &(struct frame){ .address = frame->ip - !is_innermost,
-						      .event = event,
-						      .symbol = frame->symbol,
-						      .path = frame->path,
-						      .scope = has_addresses ? &scope : NULL }));
+			push(costs, &(struct frame){ .address = frame->ip - !is_innermost,
+						     .event = event,
+						     .symbol = frame->symbol,
+						     .path = frame->path,
+						     .scope = has_addresses ? &scope : NULL });
 	}
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-	return PD_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
-/* Two sites may prove to be one line, where the sample must count once. So they are kept together.
- */
-static void count_recursion(struct pd_costs *costs, uint32_t last_frame, struct pd_tally tally)
-{
-	size_t kept = 1;
-
-	costs->recursion.count = 0;
-	for (uint32_t at = last_frame; at; at = costs->stack.items[at - 1].previous)
-		PD_PUSH(costs->recursion, costs->stack.items[at - 1].site);
-	PD_SORT(costs->recursion, compare_numbers);
-
-	uint32_t *sites = costs->recursion.items;
-
-	for (size_t i = 1; i < costs->recursion.count; i++)
-		if (sites[i] != sites[kept - 1])
-			sites[kept++] = sites[i];
-	pd_tally_add(PD_SLOT(costs->recursion_tallies,
-			     pd_keyset_add(&costs->recursions, sites, kept * sizeof(*sites))),
-		     tally);
-}
-
-static void count_own(struct pd_costs *costs, const struct pd_sample *sample, pd_name event,
-		      struct pd_tally tally)
+static void push_own(struct pd_costs *costs, const struct pd_sample *sample, pd_name event)
 {
 	struct frame frame = { .event = event,
 			       .symbol = sample->symbol,
@@ -278,34 +234,67 @@ static void count_own(struct pd_costs *costs, const struct pd_sample *sample, pd
 		frame.scope = &scope;
 		frame.address = sample->ip;
 	}
-	uint32_t number = site_of(costs, &frame);
-	struct pd_site *site = &costs->sites.items[number];
+	push(costs, &frame);
+}
 
-	pd_tally_add(&site->self, tally);
-	pd_tally_add(&costs->functions.items[site->function].self, tally);
-	push(costs, number);
+/* Also for what starts with a site. */
+static int compare_sites(const void *left, const void *right)
+{
+	const struct pd_site *a = left, *b = right;
+
+	return PD_ORDER(a->address, b->address) ?: PD_ORDER(a->srcline, b->srcline);
+}
+
+static inline void append(struct pd_costs *costs, const void *bytes, size_t size)
+{
+	struct pd_run_buffer *run = &costs->batcher.filling.runs;
+
+	PD_RESERVE(run->names, run->names.count + size / sizeof(pd_name));
+	memcpy(run->names.items + run->names.count, bytes, size);
+	run->names.count += size / sizeof(pd_name);
+}
+
+/* All but the innermost, in order and once each, so that the depth of a recursion makes no new
+ * visit. */
+static void append_outer_sites(struct pd_costs *costs, const struct pd_site_in_stack *at)
+{
+	costs->sites.count = 0;
+	for (; at->previous; at = &costs->stack.items[at->previous - 1])
+		if (!costs->sites.count ||
+		    compare_sites(&costs->sites.items[costs->sites.count - 1], at))
+			PD_PUSH(costs->sites, at->site);
+	PD_SORT(costs->sites, compare_sites);
+	PD_EACH (site, costs->sites)
+		if (site == costs->sites.items || compare_sites(site, site - 1))
+			append(costs, site, sizeof(*site));
 }
 
 static void count(struct pd_costs *costs, const struct pd_sample *sample, pd_name event,
 		  struct pd_tally tally)
 {
-	costs->sample_count++;
+	bool has_own = is_wanted(costs, sample->symbol);
+
+	costs->frames_before += costs->stack.count;
 	costs->stack.count = 0;
-	if (is_wanted(costs, sample->symbol))
-		count_own(costs, sample, event, tally);
+	if (has_own)
+		push_own(costs, sample, event);
 	if (costs->with_callers && pd_stack_has_names(&sample->stack))
 		push_callers(costs, sample, event);
-	for (uint32_t i = 0; i < costs->stack.count; i++) {
-		struct pd_site *site = &costs->sites.items[costs->stack.items[i].site];
-		struct pd_hit_function *function = &costs->functions.items[site->function];
 
-		if (function->last_frame != i + 1)
+	const struct pd_site_in_stack *stack = costs->stack.items;
+
+	for (size_t i = 0; i < costs->stack.count; i++) {
+		if (stack[i].previous)
 			continue;
-		pd_tally_add(&function->children, tally);
-		if (costs->stack.items[i].previous)
-			count_recursion(costs, i + 1, tally);
-		else
-			pd_tally_add(&site->alone, tally);
+		size_t last =
+			costs->last_frames.items[stack[i].function] - costs->frames_before - 1;
+
+		append(costs, &(struct pd_visit){ stack[i].function, has_own && !i },
+		       sizeof(struct pd_visit));
+		append(costs, &stack[i].site, sizeof(struct pd_site));
+		if (last != i)
+			append_outer_sites(costs, &stack[last]);
+		pd_batcher_add(&costs->batcher, tally);
 	}
 }
 
@@ -352,49 +341,52 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 		.symbols = symbols,
 		.with_callers = with_callers,
 		.recent_functions = pd_alloc(RECENT_FUNCTIONS, sizeof(*costs->recent_functions)),
-		.recent_sites = pd_alloc(RECENT_SITES, sizeof(*costs->recent_sites)),
+		.batcher = { .runs = &costs->visits, .sums = &costs->visit_tallies },
 	};
 }
 
 void pd_costs_release(struct pd_costs *costs)
 {
+	pd_batcher_release(&costs->batcher);
 	PD_EACH (function, costs->functions) {
-		free(function->sites.items);
-		free(function->recursions.items);
+		free(function->visits.items);
+		free(function->sampled.items);
 	}
 	free(costs->functions.items);
-	free(costs->sites.items);
-	pd_keyset_release(&costs->recursions);
-	free(costs->recursion_tallies.items);
+	pd_keyset_release(&costs->visits);
+	free(costs->visit_tallies.items);
 	pd_keyset_release(&costs->function_keys);
-	pd_keyset_release(&costs->site_keys);
-	pd_arena_release(&costs->copies);
-	free(costs->stack.items);
-	free(costs->recursion.items);
+	pd_keyset_release(&costs->copies);
 	free(costs->recent_functions);
-	free(costs->recent_sites);
+	free(costs->stack.items);
+	free(costs->last_frames.items);
+	free(costs->sites.items);
 }
 
 void pd_costs_gather(struct pd_costs *costs)
 {
-	PD_EACH (site, costs->sites)
-		PD_PUSH(costs->functions.items[site->function].sites, site);
-	for (uint32_t i = 0; i < costs->recursions.keys.count; i++) {
-		uint32_t site = PD_LOAD(uint32_t, costs->recursions.keys.items[i].bytes);
+	pd_batcher_finish(&costs->batcher);
+	for (uint32_t number = 0; number < costs->visits.keys.count; number++) {
+		const struct pd_visit *visit = pd_visit_at(costs, number, &(size_t){ 0 });
+		struct pd_hit_function *function = &costs->functions.items[visit->function];
 
-		PD_PUSH(costs->functions.items[costs->sites.items[site].function].recursions, i);
+		PD_PUSH(function->visits, number);
+		pd_tally_add(&function->children, costs->visit_tallies.items[number]);
+		if (visit->is_own)
+			pd_tally_add(&function->self, costs->visit_tallies.items[number]);
 	}
 }
 
-static int compare_sites(const void *left, const void *right)
+void pd_costs_sort_sampled(const struct pd_costs *costs, struct pd_hit_function *function)
 {
-	const struct pd_site *a = *(struct pd_site *const *)left,
-			     *b = *(struct pd_site *const *)right;
+	function->sampled.count = 0;
+	PD_EACH (number, function->visits) {
+		const struct pd_visit *visit = pd_visit_at(costs, *number, &(size_t){ 0 });
 
-	return PD_ORDER(a->address, b->address) ?: PD_ORDER(a->srcline, b->srcline);
-}
-
-void pd_sort_sites(struct pd_hit_function *function)
-{
-	PD_SORT(function->sites, compare_sites);
+		if (visit->is_own)
+			PD_PUSH(function->sampled,
+				(struct pd_sampled_site){ visit->sites[0],
+							  costs->visit_tallies.items[*number] });
+	}
+	PD_SORT(function->sampled, compare_sites);
 }

@@ -30,23 +30,33 @@ struct pd_hit_function {
 	pd_name arch;               /* as the recording says */
 	time_t recorded;            /* by then it had been built; 0: not known */
 
+	/* Once it has been gathered. */
 	struct pd_tally self;
 	struct pd_tally children; /* of the samples that have it anywhere in their stacks */
-	uint64_t last_sample;
-	uint32_t last_frame;
-
-	/* Once it has been gathered. */
-	PD_VEC(struct pd_site *) sites; /* by address */
-	PD_VEC(uint32_t) recursions;
+	PD_VEC(uint32_t) visits;
+	PD_VEC(struct pd_sampled_site) sampled; /* see pd_costs_sort_sampled */
 };
 
 /* An address that was sampled, or the last byte of a call. */
 struct pd_site {
 	uint64_t address;
-	uint32_t function;
 	pd_name srcline; /* as the input gives it, or PD_NONE */
-	struct pd_tally self;
-	struct pd_tally alone; /* of the samples whose stacks have the function only here */
+	uint32_t zero;
+};
+
+struct pd_sampled_site {
+	struct pd_site site;
+	struct pd_tally tally;
+};
+
+/*
+ * The sites at which one stack has one function. They are counted together, as two may prove to
+ * be one line, where the sample must count once.
+ */
+struct pd_visit {
+	uint32_t function;
+	uint32_t is_own; /* the sample itself is at the first site */
+	struct pd_site sites[];
 };
 
 struct pd_costs {
@@ -55,25 +65,32 @@ struct pd_costs {
 	struct pd_choice *symbols; /* borrowed; NULL for all */
 	bool with_callers;
 	PD_VEC(struct pd_hit_function) functions;
-	PD_VEC(struct pd_site) sites;
-	/* Each is the sorted numbers of the sites at which one stack has one function. */
-	struct pd_keyset recursions;
-	PD_VEC(struct pd_tally) recursion_tallies;
+	struct pd_keyset visits;
+	struct pd_tallies visit_tallies;
 
-	struct pd_keyset function_keys, site_keys;
-	struct pd_arena copies;
-	PD_VEC(struct pd_site_in_stack) stack;
-	PD_VEC(uint32_t) recursion;
+	struct pd_batcher batcher;
+	struct pd_keyset function_keys, copies;
 	struct pd_recent_function *recent_functions;
-	struct pd_recent_site *recent_sites;
-	uint64_t sample_count;
+	PD_VEC(struct pd_site_in_stack) stack;
+	uint64_t frames_before;       /* in all earlier stacks */
+	PD_VEC(uint64_t) last_frames; /* by function: its place among all frames, plus one */
+	PD_VEC(struct pd_site) sites;
 };
 
 /* All zeros can be released. The caller sets `sink.finish`, in which the images can be read. */
 void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd_choice *symbols,
 		   bool with_callers);
 void pd_costs_release(struct pd_costs *costs);
-/* After the last sample, gives each function its sites and recursions. */
+/* After the last sample, gives each function its costs and its visits. */
 void pd_costs_gather(struct pd_costs *costs);
-/* Puts those of one function in order. */
-void pd_sort_sites(struct pd_hit_function *function);
+/* Then gives one function the sites that have samples of their own, by address. */
+void pd_costs_sort_sampled(const struct pd_costs *costs, struct pd_hit_function *function);
+
+static inline const struct pd_visit *pd_visit_at(const struct pd_costs *costs, uint32_t number,
+						 size_t *site_count)
+{
+	struct pd_text key = costs->visits.keys.items[number];
+
+	*site_count = (key.length - sizeof(struct pd_visit)) / sizeof(struct pd_site);
+	return (const struct pd_visit *)key.bytes;
+}

@@ -39,7 +39,8 @@ struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, ui
 	struct pd_sought_file file = { 0 };
 	struct pd_location location = location_at(function, address, &file);
 
-	walk.srcline = given ?: pd_location_srcline(&location);
+	if (pd_location_srcline(&location) != PD_UNKNOWN)
+		walk.srcline = location.srcline;
 	walk.inlined = pd_location_inlined(&location);
 	enter_next_function(&walk);
 	return walk;
@@ -84,15 +85,14 @@ struct lister {
 	struct pd_buf text;
 };
 
-/* The next that has samples of its own, or NULL. */
-static const struct pd_site *upcoming(struct lister *lister)
+/* NULL after the last. */
+static const struct pd_sampled_site *upcoming(const struct lister *lister)
 {
 	const struct pd_hit_function *function = lister->listing.function;
 
-	for (; lister->next_site < function->sites.count; lister->next_site++)
-		if (function->sites.items[lister->next_site]->self.samples)
-			return function->sites.items[lister->next_site];
-	return NULL;
+	return lister->next_site < function->sampled.count
+		       ? &function->sampled.items[lister->next_site]
+		       : NULL;
 }
 
 static void add_instruction(struct lister *lister, uint64_t address)
@@ -103,15 +103,14 @@ static void add_instruction(struct lister *lister, uint64_t address)
 								 pd_buf_text(&lister->text)) };
 	pd_name given = PD_NONE;
 
-	for (const struct pd_site *site; (site = upcoming(lister)) && site->address == address;
+	/* Without addresses, only lines tell sites apart. */
+	for (const struct pd_sampled_site *next;
+	     (next = upcoming(lister)) && next->site.address == address &&
+	     (function->address_kind != PD_NO_ADDRESS || !row.self.samples ||
+	      next->site.srcline == given);
 	     lister->next_site++) {
-		pd_tally_add(&row.self, site->self);
-		given = site->srcline;
-		if (function->address_kind ==
-		    PD_NO_ADDRESS) { /* only lines tell such sites apart */
-			lister->next_site++;
-			break;
-		}
+		pd_tally_add(&row.self, next->tally);
+		given = next->site.srcline;
 	}
 	struct pd_line_walk walk = pd_innermost_line(function, address, given);
 	struct pd_text path =
@@ -132,7 +131,7 @@ struct pd_annotation pd_list_instructions(struct pd_machine_code *code, struct p
 	struct lister lister = { .listing = { .function = function, .is_of_instructions = true },
 				 .sources = sources,
 				 .names = names };
-	const struct pd_site *site;
+	const struct pd_sampled_site *next;
 
 	for (size_t offset = 0; offset < code->bytes.length;) {
 		size_t length = pd_put_instruction(code, offset, &lister.text);
@@ -140,14 +139,14 @@ struct pd_annotation pd_list_instructions(struct pd_machine_code *code, struct p
 		add_instruction(&lister, function->start + offset);
 		offset += length;
 		/* Whatever was sampled starts an instruction, as where a jump skips a prefix. */
-		if ((site = upcoming(&lister)))
-			offset = PD_MIN(offset, site->address - function->start);
+		if ((next = upcoming(&lister)))
+			offset = PD_MIN(offset, next->site.address - function->start);
 	}
-	while ((site = upcoming(&lister))) {
+	while ((next = upcoming(&lister))) {
 		if (function->address_kind == PD_FILE_OFFSET)
 			pd_putf(&lister.text, "(at offset 0x%" PRIx64 " of the file)",
-				site->address);
-		add_instruction(&lister, site->address);
+				next->site.address);
+		add_instruction(&lister, next->site.address);
 	}
 	pd_buf_release(&lister.text);
 	return lister.listing;

@@ -44,7 +44,7 @@ struct pd_line_walk {
 	struct pd_inlined inlined;
 };
 
-/* `given` is what the input says, or PD_NONE. */
+/* `given` is what the input says, or PD_NONE. It serves where the file gives no line. */
 struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, uint64_t address,
 				      pd_name given);
 bool pd_step_outwards(struct pd_line_walk *walk);

@@ -1,8 +1,6 @@
 /* The rows of the source view. */
 #include "annotate/listing.h"
 
-#include "base/cursor.h"
-
 #include <inttypes.h>
 
 enum {
@@ -14,7 +12,7 @@ struct line {
 	struct pd_annotated_row row;
 	pd_name path;
 	pd_name owner; /* the inlined function whose block it is in, or PD_NONE */
-	uint64_t last_visit;
+	const uint32_t *last_visit;
 };
 
 struct block {
@@ -28,7 +26,9 @@ struct lister {
 	struct pd_names *names;
 	PD_VEC(struct line) lines;
 	struct pd_map line_numbers; /* by srcline: an index, plus one */
-	uint64_t visits;
+	struct pd_keyset sites;
+	PD_VEC(size_t) chain_starts; /* by site */
+	PD_VEC(uint32_t) chains;     /* each is its lines' numbers, innermost first, and then 0 */
 	pd_name own_path;
 	uint32_t first_line;
 	PD_VEC(struct block) blocks;
@@ -39,11 +39,14 @@ static void lister_release(struct lister *lister)
 {
 	free(lister->lines.items);
 	pd_map_release(&lister->line_numbers);
+	pd_keyset_release(&lister->sites);
+	free(lister->chain_starts.items);
+	free(lister->chains.items);
 	free(lister->blocks.items);
 }
 
-static struct line *line_of(struct lister *lister, const struct pd_line_walk *walk,
-			    uint64_t address)
+/* An index, plus one. */
+static size_t number_line(struct lister *lister, const struct pd_line_walk *walk, uint64_t address)
 {
 	size_t number = pd_map_get(&lister->line_numbers, walk->srcline);
 
@@ -64,24 +67,25 @@ static struct line *line_of(struct lister *lister, const struct pd_line_walk *wa
 		line->owner = walk->function;
 	if (!lister->own_path && line->row.line && !walk->function)
 		lister->own_path = line->path;
-	return line;
+	return number;
 }
 
-/* Credits each line at the address, unless this visit has done so. */
-static void credit(struct lister *lister, const struct pd_site *site, struct pd_tally self,
-		   struct pd_tally children)
+/* Borrowed until the next call. */
+static const uint32_t *chain_of(struct lister *lister, const struct pd_site *site)
 {
-	struct pd_line_walk walk =
-		pd_innermost_line(lister->function, site->address, site->srcline);
+	uint32_t number = pd_keyset_add(&lister->sites, site, sizeof(*site));
 
-	pd_tally_add(&line_of(lister, &walk, site->address)->row.self, self);
-	do {
-		struct line *line = line_of(lister, &walk, site->address);
+	if (number == lister->chain_starts.count) {
+		struct pd_line_walk walk =
+			pd_innermost_line(lister->function, site->address, site->srcline);
 
-		if (line->last_visit != lister->visits)
-			pd_tally_add(&line->row.children, children);
-		line->last_visit = lister->visits;
-	} while (pd_step_outwards(&walk));
+		PD_PUSH(lister->chain_starts, lister->chains.count);
+		do
+			PD_PUSH(lister->chains, number_line(lister, &walk, site->address));
+		while (pd_step_outwards(&walk));
+		PD_PUSH(lister->chains, 0);
+	}
+	return &lister->chains.items[lister->chain_starts.items[number]];
 }
 
 static void add_lines_of_code(struct lister *lister, struct pd_machine_code *code)
@@ -91,23 +95,29 @@ static void add_lines_of_code(struct lister *lister, struct pd_machine_code *cod
 
 	for (size_t offset = 0; offset < size && function->address_kind == PD_ELF_ADDRESS;
 	     offset += code->decoder ? pd_put_instruction(code, offset, NULL) : 1)
-		credit(lister, &(struct pd_site){ .address = function->start + offset },
-		       (struct pd_tally){ 0 }, (struct pd_tally){ 0 });
+		chain_of(lister, &(struct pd_site){ .address = function->start + offset });
 }
 
 static void add_costs(struct lister *lister, const struct pd_costs *costs)
 {
-	PD_EACH (site, lister->function->sites) {
-		lister->visits++;
-		credit(lister, *site, (*site)->self, (*site)->alone);
-	}
-	PD_EACH (number, lister->function->recursions) {
-		struct pd_cursor sites =
-			pd_cursor_over(costs->recursions.keys.items[*number], false);
+	PD_EACH (sampled, lister->function->sampled) {
+		uint32_t innermost = *chain_of(lister, &sampled->site);
 
-		for (lister->visits++; sites.left;)
-			credit(lister, &costs->sites.items[pd_take_u32(&sites)],
-			       (struct pd_tally){ 0 }, costs->recursion_tallies.items[*number]);
+		pd_tally_add(&lister->lines.items[innermost - 1].row.self, sampled->tally);
+	}
+	PD_EACH (number, lister->function->visits) {
+		size_t count;
+		const struct pd_visit *visit = pd_visit_at(costs, *number, &count);
+
+		for (size_t i = 0; i < count; i++)
+			for (const uint32_t *at = chain_of(lister, &visit->sites[i]); *at; at++) {
+				struct line *line = &lister->lines.items[*at - 1];
+
+				if (line->last_visit != number)
+					pd_tally_add(&line->row.children,
+						     costs->visit_tallies.items[*number]);
+				line->last_visit = number;
+			}
 	}
 }
 

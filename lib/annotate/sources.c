@@ -124,6 +124,8 @@ const struct pd_source_file *pd_source_file_of(struct pd_sources *sources, struc
 			pd_debug_info_checksum(pd_image_debug_info(function->image), address, path);
 	}
 	find(sources, &search, path);
+	if (search.file->path && !build)
+		search.file->doubt = search.file->doubt ?: "cannot be checked without the build";
 	if (search.file->contents.length)
 		split_lines(search.file);
 	return search.file;

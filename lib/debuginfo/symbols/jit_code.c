@@ -76,7 +76,7 @@ static bool add(struct pd_jit_code *code, uint64_t start, uint64_t size, uint64_
 	/* Threads can write a little out of turn, and look-ups need order. */
 	if (index)
 		time = PD_MAX(time, code->functions.items[index - 1].time);
-	PD_PUSH(code->functions, (struct pd_jit_function){ start, time, size, text, 0 });
+	PD_PUSH(code->functions, (struct pd_jit_function){ start, time, size, text, 0, 0 });
 	code->levels |= 1U << level;
 	list_under(code, block_of(start, level), index);
 	if (block_of(start + size - 1, level) != block_of(start, level))
@@ -198,6 +198,8 @@ void pd_read_perf_map(struct pd_jit_code *code, struct pd_text file)
 static void add_record(struct pd_jit_code *code, uint32_t kind, uint64_t time,
 		       struct pd_cursor body)
 {
+	uint64_t end = (uint64_t)code->consumed + RECORD_HEADER_SIZE + body.left;
+
 	pd_take(&body, 2 * sizeof(uint32_t) + sizeof(uint64_t)); /* pid, tid, vma */
 	if (kind == RECORD_MOVE)
 		pd_take_u64(&body); /* where it was */
@@ -219,8 +221,14 @@ static void add_record(struct pd_jit_code *code, uint32_t kind, uint64_t time,
 
 	uint64_t number = pd_map_get(&code->text_by_index, index);
 
-	if (number && add(code, start, size, time, (uint32_t)number - 1))
-		code->functions.items[code->functions.count - 1].table = number >> 32;
+	if (!number || !add(code, start, size, time, (uint32_t)number - 1))
+		return;
+	struct pd_jit_function *added = &code->functions.items[code->functions.count - 1];
+
+	added->table = number >> 32;
+	/* Code that has moved has been patched for its new place. */
+	if (kind == RECORD_LOAD && size <= body.left && end <= UINT32_MAX)
+		added->code = end - body.left;
 }
 
 /* An .eh_frame and then its index, which is of no use for one function. */

@@ -14,6 +14,7 @@ struct pd_jit_function {
 	uint32_t size;
 	uint32_t text;  /* a key of `texts` */
 	uint32_t table; /* 1 + a key of `tables`, or 0 */
+	uint32_t code;  /* where its instructions are in the jitdump; 0 if they are not known */
 };
 
 struct pd_jit_code {

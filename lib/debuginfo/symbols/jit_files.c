@@ -24,6 +24,8 @@ static void forget(struct pd_jit_file *file)
 {
 	pd_jit_code_release(&file->code);
 	free(file->names.items);
+	pd_map_release(&file->copies);
+	pd_arena_release(&file->arena);
 	free(file->path);
 	*file = (struct pd_jit_file){ 0 };
 }
@@ -128,6 +130,24 @@ static bool continues(const struct pd_jit_file *file, int fd)
 
 	return read_at(fd, bytes, size, 0) && !memcmp(bytes, file->first, size) &&
 	       read_at(fd, bytes, size, file->size_read - size) && !memcmp(bytes, file->last, size);
+}
+
+struct pd_text pd_jitdump_code(struct pd_jit_files *files, const struct pd_jit_function *function)
+{
+	struct pd_jit_file *dump = &files->dump;
+	char *copy = pd_map_pointer(&dump->copies, function->code);
+
+	if (!copy && function->code) {
+		PD_AUTO_CLOSE int fd = pd_open_regular(dump->path, 0, &(struct stat){ 0 });
+
+		if (fd < 0 || !continues(dump, fd))
+			return PD_TEXT("");
+		copy = pd_arena_alloc(&dump->arena, function->size);
+		if (!read_at(fd, copy, function->size, function->code))
+			return PD_TEXT("");
+		pd_map_set(&dump->copies, function->code, (uintptr_t)copy);
+	}
+	return copy ? (struct pd_text){ copy, function->size } : PD_TEXT("");
 }
 
 /* Read, not mapped: the file may be cut at any time. The pages that are skipped cost nothing. */

@@ -15,6 +15,8 @@ struct pd_jit_file {
 	struct pd_jit_code code;
 	PD_VEC(pd_name) names; /* by text; PD_NONE until asked for */
 	bool is_unproven;
+	struct pd_map copies; /* of code that was asked for, by its place in the file */
+	struct pd_arena arena;
 
 	size_t size_read;
 	char first[PD_JIT_SAMPLE_SIZE], last[PD_JIT_SAMPLE_SIZE]; /* of the bytes read */
@@ -48,4 +50,6 @@ void pd_jit_files_refresh(struct pd_jit_files *files, const struct pd_file *jitd
 bool pd_jit_map_is_later(const struct pd_jit_files *files, uint64_t time);
 /* Whether the times in the jitdump are on the recording's clock. */
 bool pd_jitdump_shares_clock(const struct pd_jit_files *files);
+/* Of a function of the jitdump. Borrowed until the next refresh; empty if it cannot be read. */
+struct pd_text pd_jitdump_code(struct pd_jit_files *files, const struct pd_jit_function *function);
 void pd_jit_files_release(struct pd_jit_files *files);

@@ -322,3 +322,23 @@ const struct pd_rule *pd_jit_rule_at(struct pd_jit *jit, const struct pd_process
 			   time, &place);
 	return place.eh_frame.length ? pd_generated_rule(&jit->rules, arch, place) : NULL;
 }
+
+struct pd_text pd_jit_code_at(struct pd_jit *jit, const struct pd_process *process,
+			      const struct pd_file *file, uint64_t address, uint64_t time)
+{
+	struct runtime *own = runtime_of(jit, process, file, time);
+	struct pd_jit_files *files = &own->files;
+	struct pd_image verdict = { .trust = PD_CHECKED };
+
+	if (!pd_jit_code_first(&files->dump.code, address) &&
+	    !pd_jit_code_first(&files->map.code, address) && maker_of(jit, file) != process->pid)
+		files = &parent_of(jit, own, maker_of(jit, file), file)->files;
+
+	const struct pd_jit_function *function = find(files, &files->dump, address, time, &verdict);
+
+	/* One name may stand for several versions of the code, and only a clock tells which ran. */
+	if (!function || (!pd_jitdump_shares_clock(files) &&
+			  function != pd_jit_code_first(&files->dump.code, address)))
+		return PD_TEXT("");
+	return pd_jitdump_code(files, function);
+}
