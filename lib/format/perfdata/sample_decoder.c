@@ -1,6 +1,7 @@
 #include "format/perfdata/sample_decoder.h"
 
 #include "format/perfdata/tracepoint.h"
+#include "model/branches.h"
 
 static void put_label(struct pd_buf *out, const char *name)
 {
@@ -34,7 +35,6 @@ static void put_weights(struct pd_buf *out, const struct pd_event *event, struct
 	pd_put_decimal(out, weights >> 48);
 }
 
-/* FROM/TO/PREDICTION/CYCLES, newest first. */
 static void put_branches(struct pd_buf *out, struct pd_text entries)
 {
 	for (size_t at = 0; at < entries.length; at += sizeof(struct perf_branch_entry)) {
@@ -44,12 +44,12 @@ static void put_branches(struct pd_buf *out, struct pd_text entries)
 		if (at)
 			pd_put_char(out, ',');
 		else
-			put_label(out, "branches");
-		pd_put_hex(out, entry.from);
-		pd_put_char(out, '/');
-		pd_put_hex(out, entry.to);
-		pd_put_string(out, entry.mispred ? "/M/" : entry.predicted ? "/P/" : "/-/");
-		pd_put_decimal(out, entry.cycles);
+			put_label(out, PD_BRANCHES);
+		pd_put_branch(out, &(struct pd_branch){ entry.from, entry.to, entry.cycles,
+							entry.mispred     ? 'M'
+							: entry.predicted ? 'P'
+									  : '-',
+							entry.in_tx, entry.abort });
 	}
 }
 
