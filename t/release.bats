@@ -37,3 +37,16 @@ setup() {
 	lacks "$output" $'type=1\tlater'
 	same "${lines[-1]}" '5 command lines, 4 differ'
 }
+
+# The checksums are those of the first release's exports, read in the same way.
+# bats test_tags=slow
+@test "a pprof export still holds the samples that the first release's did" {
+	local samples=$ROOT/t/release/f35e47a
+	mkdir .debug
+	tar -C .debug --no-same-owner -xmf "$samples/buildids.tar"
+	for expected in 'stacks 348554071 1472' 'two 4232046303 2597'; do
+		pd-cat --format pprof -o out.pb.gz "$samples/${expected%% *}.data"
+		same "$(pd-cat -F event,period,count,comm,pid,tid,ip,path,symbol,stack,stack_paths,stack_ips out.pb.gz | cksum)" \
+			"${expected#* }"
+	done
+}
