@@ -1,5 +1,6 @@
 # The fields `argv` and `ppid`.
 # bats file_tags=live
+# shellcheck disable=SC2016
 
 load record
 
@@ -19,11 +20,11 @@ values() {
 	pd-cat -F "$1" "$2" | grep -v '^#' | sort -u
 }
 
-# Works until it is sampled, and then until the file `done` is there.
-BUSY='i=0; while [ $i -lt 20000 ] || [ ! -e done ]; do i=$((i + 1)); done'
+# Works until it is sampled, and then until the file `enough` is there.
+BUSY='i=0; while [ $i -lt 20000 ] || [ ! -e enough ]; do i=$((i + 1)); done'
 
 @test "each program has its own arguments and its parent, by every route" {
-	touch done
+	touch enough
 	echo "$BUSY" >busy
 	pd-record -q --argv -e cpu-clock -o - -- sh -c 'echo $$ >top; sh busy one; sh busy "t	wo"; :' >a.data
 	pd-cat a.data >lines
@@ -41,7 +42,7 @@ $(<top)	sh busy t\\two"
 }
 
 @test "arguments are not kept unless asked for" {
-	touch done
+	touch enough
 	echo "$BUSY" >busy
 	echo 'sh busy hunter2' >start
 	pd-record -q -e cpu-clock -o a.data sh start
@@ -53,7 +54,7 @@ $(<top)	sh busy t\\two"
 @test "a program that is gone gets none, not those of the next in its process" {
 	echo "$BUSY" >busy
 	echo 'kill -STOP $PPID; exec env sh second' >first
-	echo 'kill -CONT $PPID; sleep 0.2; touch done; . ./busy' >second
+	echo 'kill -CONT $PPID; sleep 0.2; touch enough; . ./busy' >second
 	run -0 pd-record --argv -e cpu-clock -o a.data sh first
 	has "$output" "programs ended before their arguments could be read"
 	same "$(pd-cat a.data | awk -F '\t' '$1 == "comm" && $6 == "env" { print NF }')" 6
