@@ -85,17 +85,14 @@ start_waiting() {
 	start_waiting
 	local address
 	address=$((0x$(head -1 "/proc/$waiting/maps" | cut -d - -f 1) + 0x$(nm probed | awk '$3 == "outer" { print $1 }')))
-	has_breakpoint() {
-		[[ $(dd if="/proc/$waiting/mem" bs=1 skip=$address count=1 status=none | od -An -tx1) == " cc" ]]
-	}
-	lacks_breakpoint() {
-		! has_breakpoint
+	starts_with() {
+		[[ $(dd if="/proc/$waiting/mem" bs=1 skip=$address count=1 status=none | od -An -tx1) =~ $1 ]]
 	}
 	[[ $(uname -m) == x86_64 ]] || skip "knows only x86's breakpoint"
 	background pd-record -q -o p.data -e uprobe:probed:outer -p "$waiting"
-	eventually has_breakpoint
+	eventually starts_with cc
 	kill -KILL $!
-	eventually lacks_breakpoint
+	eventually starts_with '[^ c]'
 }
 
 @test "a C++ name stands for all its overloads, and may hold commas" {
