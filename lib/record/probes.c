@@ -47,8 +47,8 @@ static struct wording take_apart(struct pd_text text)
 		/* Templates hold commas, but operator< opens none. */
 		if (!pd_text_ends((struct pd_text){ rest.bytes, end }, PD_TEXT("operator")) &&
 		    !pd_text_ends((struct pd_text){ rest.bytes, end }, PD_TEXT("operator<")))
-			depth += !!memchr("<[", rest.bytes[end], 2) -
-				 !!memchr(">]", rest.bytes[end], 2);
+			depth += (rest.bytes[end] == '<' || rest.bytes[end] == '[') -
+				 (rest.bytes[end] == '>' || rest.bytes[end] == ']');
 	}
 	words.sought = pd_without_spaces((struct pd_text){ rest.bytes, end });
 	if (end < rest.length && rest.bytes[end] == '/') {

@@ -49,7 +49,7 @@ static inline uint64_t pd_take_sized(struct pd_cursor *cursor, unsigned size)
 /* What is left of a number in an integer of `size` bytes. */
 static inline uint64_t pd_narrowed(uint64_t value, unsigned size, bool is_signed)
 {
-	unsigned unused_bits = 64 - 8 * size;
+	unsigned unused_bits = (64 - 8 * size) % 64;
 
 	return is_signed ? (uint64_t)((int64_t)(value << unused_bits) >> unused_bits)
 			 : value << unused_bits >> unused_bits;
