@@ -177,6 +177,7 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 	build app
 	profile app | pd-resolve --srcline >in
 	offset=$(after_call app walk puts@plt)
+	profile app | pd-resolve --srcline --inline >inlined
 	mkdir -p "kept$PWD"
 	cp app "kept$PWD"
 	build app -O2
@@ -184,6 +185,7 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 	same "$output" "null (at offset 0x$offset of the file) 2"
 	has "$stderr" "app: no instructions: the file here is not the recorded build"
 	run -3 pd-annotate --strict --asm in
+	same "$(rows "$COSTS" -q -S walk inlined)" "4:2/2 10:0/2 13:0/2 14:0/1"
 	run -0 --separate-stderr rows 'select(.samples > 0) | .source' -S walk in
 	same "$output" $'\treturn puts("two") + n;'
 	has "$stderr" "src/app.c: it cannot be checked without the build"
@@ -257,6 +259,57 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 	run -0 --separate-stderr rows '.address, .instruction' --kallsyms table in
 	same "$output" "$start null"
 	has "$stderr" "name one with --vmlinux"
+}
+
+# core FILE ADDRESS HEX: a kcore with those bytes there.
+core() {
+	python3 - "${@:2}" >"$1" <<-'PYTHON'
+		import struct, sys
+		code = bytes.fromhex(sys.argv[2])
+		head = b"\177ELF\2\1\1" + struct.pack("<9x2HI3QI6H", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
+		head += struct.pack("<2I6Q", 1, 7, 120, int(sys.argv[1], 16), 0, len(code), len(code), 1)
+		sys.stdout.buffer.write(head + code)
+	PYTHON
+}
+
+# kernel_recording FILE: a sample in `idle`, which calls `_text`. Also makes ./kallsyms and ./kcore.
+kernel_recording() {
+	printf 'ffffffff9100000%s\n' '0 T _text' '1 T idle' '7 T _etext' >kallsyms
+	core kcore ffffffff91000000 c3e8faffffffc3
+	stream <<-. | pd-cat -b -o "$1"
+		#info|arch|x86_64
+		$(this_host)
+		mmap|-|-|-1|0|ffffffff91000000|2000000|ffffffff91000000|k|-|[kernel.kallsyms]_text
+		$(sample ffffffff91000006 k)
+	.
+}
+
+@test "a --kcore directory has the kernel's code" {
+	mkdir -p recorded/kcore_dir
+	kernel_recording recorded/data
+	mv kallsyms kcore recorded/kcore_dir
+	same "$(rows '.instruction, .samples' -q recorded)" "call   0xffffffff91000000 <_text> 0 ret 1"
+	truncate -s -2 recorded/kcore_dir/kcore
+	same "$(rows '.instruction, .samples' -q recorded)" "null 1"
+}
+
+# Runs a command for which ./kallsyms and ./kcore are those of /proc.
+with_own_proc() {
+	# shellcheck disable=SC2016
+	unshare --mount sh -c 'mkdir -p real && mount --rbind /proc real && mount -t tmpfs none /proc &&
+		cp kallsyms kcore /proc && ln -s "$PWD/real/self" "$PWD/real/sys" /proc && exec "$@"' - "$@"
+}
+
+# bats test_tags=live
+@test "/proc/kcore is read only if the kernel lies where it was recorded" {
+	kernel_recording in
+	with_own_proc pd-cat -V >/dev/null 2>&1 || skip "needs root, to stand in for /proc"
+	cp kallsyms recorded
+	run -0 with_own_proc pd-annotate --kallsyms recorded in
+	has "$output" "<_text>"
+	sed -i s/ffffffff91/ffffffff92/ kallsyms
+	run -0 with_own_proc pd-annotate --kallsyms recorded in
+	has "$output" "no instructions"
 }
 
 @test "generated code is the jitdump's of that time" {

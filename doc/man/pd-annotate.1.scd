@@ -150,10 +150,22 @@ A source file that fails the MD5 sum in DWARF 5, which clang writes and gcc does
 not, is shown with a warning. So is a file with no sum that was changed after
 the program was built or recorded. *--strict* makes the status 3 for these too.
 
-The vdso is like any library. The kernel's code comes from its vmlinux, and so
-lacks what the kernel patched in as it ran. Generated code comes from a jitdump,
-has no source lines, and is shown at the addresses where it ran. Kernel modules,
-BPF programs and code with only a perf map show their sampled addresses.
+# KERNEL AND GENERATED CODE
+
+The kernel's code comes from the first of these. Its lines need a vmlinux with
+DWARF.
+
+. The copy in a directory that *perf record --kcore* made, which also has the
+  modules.
+. /proc/kcore, if you may read it, and the recorded kernel runs at the recorded
+  address.
+. Its vmlinux, which lacks what the kernel patched in as it ran.
+
+The first two have been tested only with made-up files.
+
+The vdso is like any library. Generated code comes from a jitdump, has no source
+lines, and is shown at the addresses where it ran. Record it with *-k mono*, or
+code whose address was reused is left out. A perf map holds no code.
 
 # EXAMPLES
 

@@ -72,6 +72,8 @@ static void say_why_no_lines(struct annotator *annotator, const struct pd_machin
 	if (image && (image->kind == PD_FILE_JIT || image->kind == PD_FILE_MODULE ||
 		      image->kind == PD_FILE_KSYMBOL))
 		why = "none are read for such code";
+	else if (image && image->kind == PD_FILE_KERNEL && !code->why_not)
+		why = "name a vmlinux that has DWARF with --vmlinux";
 	else if (function->address_kind == PD_ELF_ADDRESS && image->trust <= PD_UNCHECKED)
 		why = "no DWARF covers the function; build it with -g, install its debug package, or use --debuginfod";
 	if (why == code->why_not &&
@@ -131,7 +133,7 @@ static struct pd_annotation list(struct annotator *annotator, struct pd_machine_
 	if (code->why_not)
 		say_once(annotator, level_for(annotator, function), "%s: no instructions: %s",
 			 place_of(annotator, function), code->why_not);
-	else if (function->image->kind == PD_FILE_KERNEL)
+	else if (function->image->kind == PD_FILE_KERNEL && !code->from_kcore.length)
 		say_once(
 			annotator, PD_WARNING,
 			"%s: the kernel patches itself as it starts, so a few instructions may not be those that ran",

@@ -66,6 +66,10 @@ static uint32_t number_function(struct pd_costs *costs, struct pd_hit_function f
 
 	if (!known->symbol)
 		*known = function;
+	if (!known->kcore.path && function.kcore.path) {
+		known->kcore = function.kcore;
+		known->image = function.image; /* whose shift goes with it */
+	}
 	/* Of copies of one file, the same is named whichever came first. */
 	if (pd_text_compare(pd_name_text(names, function.path), pd_name_text(names, known->path)) <
 	    0)
@@ -86,6 +90,11 @@ static const struct pd_location *locate(struct pd_locator *locator, struct frame
 		return pd_locate(locator, frame->scope, --frame->address);
 	return location->function.is_checked || location->function.name == PD_UNKNOWN ? location
 										      : NULL;
+}
+
+static bool is_in_kernel(enum pd_file_kind kind)
+{
+	return kind == PD_FILE_KERNEL || kind == PD_FILE_MODULE || kind == PD_FILE_KSYMBOL;
 }
 
 /* Returns the frame's address, in the function's terms. */
@@ -119,6 +128,14 @@ static uint64_t describe(struct pd_costs *costs, struct frame *frame,
 		function->has_extent = true;
 		function->start = address - location->function.offset;
 		function->size = location->function.size;
+	}
+	if (is_in_kernel(location->image->kind)) {
+		if (!costs->has_sought_kcore)
+			costs->kcore = pd_kcore_of(locator->symbols, locator->origin);
+		costs->has_sought_kcore = true;
+		/* Only the kernel itself is known to be still what ran. */
+		if (!costs->kcore.anchor || location->image->kind == PD_FILE_KERNEL)
+			function->kcore = costs->kcore;
 	}
 	struct pd_text code =
 		location->image->kind == PD_FILE_JIT && location->function.is_checked
@@ -192,31 +209,42 @@ static inline void push(struct pd_costs *costs, const struct frame *frame)
 	*last = costs->frames_before + costs->stack.count;
 }
 
+static pd_name known_line(pd_name srcline)
+{
+	return srcline == PD_UNKNOWN ? PD_NONE : srcline;
+}
+
 /* The innermost frame of each mode is where the processor was; the others are return addresses. */
 static void push_callers(struct pd_costs *costs, const struct pd_sample *sample, pd_name event)
 {
-	bool has_addresses = pd_stack_has_addresses(&sample->stack), is_leaf = true;
+	const struct pd_frame *frames = sample->stack.frames;
+	bool has_addresses = pd_stack_has_addresses(&sample->stack);
 	struct pd_scope scope = { 0 };
-	uint8_t mode = PD_MODE_NONE;
 
-	for (size_t i = sample->stack.depth; i--;) {
-		const struct pd_frame *frame = &sample->stack.frames[i];
-
-		if (frame->inlined)
+	for (size_t end = sample->stack.depth, i = end; i--;) {
+		if (frames[i].inlined)
 			continue;
-		bool is_innermost = is_leaf || frame->mode != mode;
-		bool is_own = is_leaf && frame->symbol == sample->symbol;
+		bool is_leaf = end == sample->stack.depth;
+		bool is_innermost = is_leaf || frames[i].mode != frames[end].mode;
+		struct frame frame = { .address = frames[i].ip - !is_innermost,
+				       .event = event,
+				       .symbol = frames[i].symbol,
+				       .path = frames[i].path,
+				       .scope = has_addresses ? &scope : NULL };
 
 		if (is_innermost && has_addresses)
-			scope = pd_resolver_scope(costs->sink.resolver, frame->mode, frame->ip);
-		is_leaf = false;
-		mode = frame->mode;
-		if (!is_own && is_wanted(costs, frame->symbol))
-			push(costs, &(struct frame){ .address = frame->ip - !is_innermost,
-						     .event = event,
-						     .symbol = frame->symbol,
-						     .path = frame->path,
-						     .scope = has_addresses ? &scope : NULL });
+			scope = pd_resolver_scope(costs->sink.resolver, frames[i].mode,
+						  frames[i].ip);
+		/* The lines of inlined frames stand in for those of a file that is missing. */
+		if (!frames[i].srcline)
+			end = i + 1;
+		if (is_leaf && frame.symbol == sample->symbol) /* that is the sample's own */
+			end--;
+		while (end > i && is_wanted(costs, frame.symbol)) {
+			frame.srcline = known_line(frames[--end].srcline);
+			push(costs, &frame);
+		}
+		end = i;
 	}
 }
 
@@ -225,8 +253,7 @@ static void push_own(struct pd_costs *costs, const struct pd_sample *sample, pd_
 	struct frame frame = { .event = event,
 			       .symbol = sample->symbol,
 			       .path = sample->path,
-			       .srcline =
-				       sample->srcline == PD_UNKNOWN ? PD_NONE : sample->srcline };
+			       .srcline = known_line(sample->srcline) };
 	struct pd_scope scope;
 
 	if (sample->has_ip) {
@@ -310,9 +337,11 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	struct pd_costs *costs = (struct pd_costs *)sink;
 	struct pd_profile *profile = costs->profile;
 
-	if (record->kind == PD_START) /* each input numbers its spaces anew */
+	if (record->kind == PD_START) { /* each input numbers its spaces anew */
 		memset(costs->recent_functions, 0,
 		       RECENT_FUNCTIONS * sizeof(*costs->recent_functions));
+		costs->has_sought_kcore = false;
+	}
 	if (record->kind != PD_SAMPLE)
 		return profile->sink.put(&profile->sink, record);
 	/* A sample counts for as much as the profile makes of it. */

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "annotate/kcore.h"
 #include "debuginfo/locator.h"
 #include "debuginfo/symbols/image.h"
 #include "profile/profile.h"
@@ -26,9 +27,10 @@ struct pd_hit_function {
 	enum pd_address_kind address_kind;
 	bool has_extent;
 	uint64_t start, size;
-	struct pd_text copied_code; /* of code that has no ELF file */
-	pd_name arch;               /* as the recording says */
-	time_t recorded;            /* by then it had been built; 0: not known */
+	struct pd_text copied_code; /* of generated code */
+	struct pd_kcore kcore;
+	pd_name arch;    /* as the recording says */
+	time_t recorded; /* by then it had been built; 0: not known */
 
 	/* Once it has been gathered. */
 	struct pd_tally self;
@@ -75,6 +77,8 @@ struct pd_costs {
 	uint64_t frames_before;       /* in all earlier stacks */
 	PD_VEC(uint64_t) last_frames; /* by function: its place among all frames, plus one */
 	PD_VEC(struct pd_site) sites;
+	struct pd_kcore kcore; /* of this input */
+	bool has_sought_kcore;
 };
 
 /* All zeros can be released. The caller sets `sink.finish`, in which the images can be read. */

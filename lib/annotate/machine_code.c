@@ -22,10 +22,10 @@ static const char *why_absent(const struct pd_hit_function *function)
 		       "lines with their mmap lines";
 	switch (image->kind) {
 	case PD_FILE_KERNEL:
-		return "no copy of the kernel's code was found; name one with --vmlinux";
+		return "no copy of the kernel's code was found; name one with --vmlinux, or record with perf record --kcore";
 	case PD_FILE_MODULE:
 	case PD_FILE_KSYMBOL:
-		return "no copy of the code that the kernel loaded was found";
+		return "no copy of the code that the kernel loaded was found; record with perf record --kcore";
 	case PD_FILE_JIT:
 		return "no jitdump is known to hold it; have the runtime write one, and record with -k mono";
 	default:
@@ -50,8 +50,13 @@ struct pd_machine_code pd_machine_code_of(const struct pd_hit_function *function
 	const struct pd_elf_file *file = code_file(function);
 	struct pd_text bytes = function->copied_code;
 
-	if (file && function->has_extent && function->image->trust <= PD_UNCHECKED &&
-	    pd_image_is_intact(function->image, PD_USE_NAMES))
+	if (function->kcore.path && function->has_extent && function->image->trust == PD_CHECKED &&
+	    pd_read_kcore(&function->kcore, function->image->symbols,
+			  function->start - function->image->shift, function->size,
+			  &code.from_kcore))
+		bytes = pd_buf_text(&code.from_kcore);
+	else if (file && function->has_extent && function->image->trust <= PD_UNCHECKED &&
+		 pd_image_is_intact(function->image, PD_USE_NAMES))
 		bytes = pd_code_from(pd_code_in(file, function->start), 0);
 	if (!bytes.length) {
 		code.why_not = why_absent(function);
@@ -71,6 +76,7 @@ struct pd_machine_code pd_machine_code_of(const struct pd_hit_function *function
 void pd_machine_code_release(struct pd_machine_code *code)
 {
 	pd_decoder_cleanup(&code->decoder);
+	pd_buf_release(&code->from_kcore);
 	pd_map_release(&code->slots);
 }
 
@@ -82,7 +88,12 @@ static struct pd_function function_at(const struct pd_hit_function *from, uint64
 	if (address - from->start < from->size)
 		return (struct pd_function){ .name = from->symbol,
 					     .offset = address - from->start };
-	if (from->address_kind == PD_ELF_ADDRESS)
+	const struct pd_symbol *symbol =
+		image->table ? pd_symtab_find(image->table, address, &function.valid) : NULL;
+
+	if (symbol)
+		pd_symtab_describe(image->table, symbol, address, image->symbols->names, &function);
+	else if (from->address_kind == PD_ELF_ADDRESS)
 		pd_elf_build_describe(image->build, address, image->symbols->names, &function);
 	return function;
 }

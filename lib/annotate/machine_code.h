@@ -12,7 +12,8 @@ struct pd_machine_code {
 	struct pd_text bytes;       /* from the function's start; empty if they cannot be shown */
 	const char *why_not;        /* then: the cause and the remedy */
 	struct pd_decoder *decoder; /* else */
-	struct pd_map slots;        /* from an address in the GOT to a name */
+	struct pd_buf from_kcore;
+	struct pd_map slots; /* from an address in the GOT to a name */
 	bool has_read_slots;
 };
 

@@ -193,6 +193,16 @@ void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
 		find_kernel(image, file, origin);
 }
 
+bool pd_running_kernel_has(struct pd_symbols *symbols, pd_name anchor, uint64_t address)
+{
+	const struct pd_kallsyms *live = table_at(symbols, LIVE_TABLE, &(struct pd_diag){ 0 });
+	const struct pd_file kernel = { .anchor = anchor, .anchor_address = address };
+	uint64_t shift;
+
+	return live && has_anchor(&kernel) && find_shift(symbols, &live->kernel, &kernel, &shift) &&
+	       !shift;
+}
+
 bool pd_module_table_fits(const struct pd_symtab *table, const struct pd_mapping *mapping)
 {
 	return table->symbols.items[0].start - mapping->start < MODULE_ALIGNMENT;
