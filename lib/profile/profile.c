@@ -21,7 +21,8 @@ struct pd_text pd_profile_unit(const struct pd_profile *profile, pd_name event)
 {
 	const struct pd_names *names = profile->keys->names;
 
-	if (pd_profile_event(profile, event)->weight)
+	if (pd_profile_event(profile, event)->weight &&
+	    strcmp(pd_profile_measure(profile, event), PD_LATENCY) != 0)
 		return PD_TEXT("");
 	return pd_event_unit(pd_name_text(names, event),
 			     pd_name_text(names, pd_profile_event(profile, event)->details));
@@ -40,6 +41,8 @@ uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buff
 		pd_keyset_add(&profile->rows, row->names.items, row->names.count * sizeof(pd_name));
 
 	PD_SLOT(profile->self, number);
+	if (profile->with_plain_periods)
+		PD_SLOT(profile->plain_periods, number);
 	if (profile->with_children)
 		PD_SLOT(profile->children, number);
 	return number;
@@ -147,7 +150,7 @@ static void settle_weight(struct pd_profile *profile, struct pd_event_total *eve
 	pd_name given =
 		pd_intern(names, pd_event_detail(pd_name_text(names, pd_details_of_event(record)),
 						 PD_EVENT_WEIGHT));
-	pd_name weight = profile->weight ? profile->weight->field.name : given;
+	pd_name weight = profile->weight ? profile->weight->name : given;
 
 	if (event->has_rows && !is_same_field(names, weight, event->weight))
 		pd_say(profile->keys->diag, PD_LOSS,
@@ -155,6 +158,7 @@ static void settle_weight(struct pd_profile *profile, struct pd_event_total *eve
 		       record->input->name, pd_name_field(names, event->name).bytes);
 	event->weight = weight;
 	event->is_weighed_here = !is_same_field(names, weight, given);
+	event->lacks_plain_periods |= given != PD_NONE;
 	event->last_input = profile->starts;
 	profile->has_samples = true;
 }
@@ -189,6 +193,9 @@ static __attribute__((noinline)) bool put_any(struct pd_profile *profile,
 	if (!event->is_chosen ||
 	    (event->is_weighed_here && !pd_weigh(profile->weight, record, &tally.period)))
 		return true;
+	if (profile->with_plain_periods && has_room(event, tally))
+		event->lacks_plain_periods |= __builtin_add_overflow(
+			event->plain_period, record->sample.period, &event->plain_period);
 	event->has_rows |= has_room(event, tally);
 	if (event->has_rows && !event->is_weighed_here)
 		profile->usual_event = event;
@@ -248,6 +255,7 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	profile->joins_twins = options->joins_twins && profile->event_choice;
 	profile->with_children = options->with_children;
 	profile->with_traces = options->with_traces;
+	profile->with_plain_periods = options->with_plain_periods;
 	profile->keeps_folded_events = options->keeps_folded_events;
 	profile->counter = pd_row_counter_new(profile);
 	*made = PD_MOVE(profile);
@@ -265,6 +273,7 @@ void pd_profile_free(struct pd_profile *profile)
 	pd_keyset_release(&profile->traces);
 	free(profile->event_ordinals.items);
 	free(profile->self.items);
+	free(profile->plain_periods.items);
 	free(profile->children.items);
 	free(profile->events.items);
 	free(profile->trace_tallies.items);

@@ -16,6 +16,7 @@ struct pd_profile_options {
 	struct pd_arguments events;
 	const char *weight; /* a field, or NULL */
 	bool with_children;
+	bool with_plain_periods;  /* beside the sums of the weight */
 	bool with_traces;         /* for call trees */
 	bool keeps_folded_events; /* whatever `events` says */
 	bool joins_twins; /* those of a hybrid CPU count as one event, if `events` names both */
@@ -31,6 +32,8 @@ struct pd_event_total {
 	struct pd_tally counted;
 	struct pd_tally dropped; /* before the stream got here */
 	uint64_t lost;
+	uint64_t plain_period;
+	bool lacks_plain_periods; /* as totals of a weight do */
 };
 
 struct pd_children {
@@ -46,7 +49,9 @@ struct pd_profile {
 	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
 	PD_VEC(struct pd_event_total) events; /* in the order first named */
 	bool with_children, with_traces, keeps_folded_events, joins_twins;
-	struct pd_weight *weight; /* or NULL */
+	bool with_plain_periods;
+	PD_VEC(uint64_t) plain_periods; /* by row */
+	struct pd_weight *weight;       /* or NULL */
 	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
 	struct pd_keyset traces;
 	struct pd_tallies trace_tallies;

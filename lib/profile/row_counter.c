@@ -52,6 +52,8 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 		!counter->is_plain && !profile->with_children && !profile->with_traces;
 	counter->counts_self_only =
 		counter->is_plain && !profile->with_children && !profile->with_traces;
+	counter->batches_rows &= !profile->with_plain_periods;
+	counter->counts_self_only &= !profile->with_plain_periods;
 	counter->comm_mask = pd_key_named(profile->keys, "comm") ? UINT32_MAX : 0;
 	return counter;
 }
@@ -216,6 +218,8 @@ static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *c
 	struct counted counted = { record, event, own_row(counter, record, event), tally };
 
 	pd_tally_add(&profile->self.items[counted.own], tally);
+	if (profile->with_plain_periods)
+		profile->plain_periods.items[counted.own] += sample->period;
 	if (profile->with_traces && (sample->symbol || pd_stack_has_names(&sample->stack)))
 		count_with_trace(counter, &counted);
 	else if (profile->with_children)

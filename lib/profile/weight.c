@@ -8,7 +8,9 @@ bool pd_weight_new(struct pd_weight **made, const char *name, struct pd_names *n
 {
 	if (!name || !strcmp(name, "period"))
 		return true;
-	struct pd_field field = pd_field_named(pd_text_of(name), names);
+	bool is_latency = !strcmp(name, PD_LATENCY);
+	struct pd_field field =
+		pd_field_named(pd_text_of(is_latency ? "parallelism" : name), names);
 
 	if (!pd_is_field_name(pd_text_of(name)))
 		return pd_fail_usage(diag, "--weight: '%s' is not a field's name", name);
@@ -16,13 +18,27 @@ bool pd_weight_new(struct pd_weight **made, const char *name, struct pd_names *n
 		return pd_fail_usage(diag, "--weight: the field '%s' is not a number", name);
 	*made = PD_NEW(pd_weight);
 	(*made)->field = field;
+	(*made)->name = is_latency ? pd_intern(names, PD_TEXT(PD_LATENCY)) : field.name;
+	(*made)->is_latency = is_latency;
 	return true;
 }
 
 void pd_weight_free(struct pd_weight *weight)
 {
 	pd_field_release(&weight->field);
+	pd_map_release(&weight->remainders);
 	free(weight);
+}
+
+/* What is left over goes to a later sample, so that periods of 1 add up too. */
+static uint64_t divide_period(struct pd_weight *weight, const struct pd_sample *sample,
+			      uint32_t divisor)
+{
+	uint64_t key = (uint64_t)sample->event << 32 | divisor;
+	uint64_t rest = pd_map_get(&weight->remainders, key) + sample->period % divisor;
+
+	pd_map_set(&weight->remainders, key, rest % divisor);
+	return sample->period / divisor + rest / divisor;
 }
 
 bool pd_weigh(struct pd_weight *weight, const struct pd_record *record, uint64_t *sum)
@@ -40,6 +56,15 @@ bool pd_weigh(struct pd_weight *weight, const struct pd_record *record, uint64_t
 		weight->lacking += count;
 		return false;
 	}
+	if (weight->is_latency) {
+		if (!pd_value_number(value, &each) || !(each >= 1 && each <= UINT32_MAX)) {
+			weight->lacking += count;
+			return false;
+		}
+		*sum = divide_period(weight, &record->sample, (uint32_t)each);
+		weight->weighed += count;
+		return true;
+	}
 	if (!pd_value_number(value, &each) || each < 0 || rintl(each) > UINT64_MAX ||
 	    __builtin_mul_overflow((uint64_t)rintl(each), count, sum)) {
 		weight->unfit += count;
@@ -56,7 +81,13 @@ void pd_weight_finish(const struct pd_weight *weight, struct pd_diag *diag)
 	uint64_t all = weight->weighed + weight->lacking + weight->unfit;
 
 	if (weight->lacking && weight->lacking == all)
-		pd_field_say_absent(&weight->field, "--weight", PD_LOSS, diag);
+		pd_field_say_absent(&weight->field, weight->is_latency ? "latency" : "--weight",
+				    PD_LOSS, diag);
+	else if (weight->lacking && weight->is_latency)
+		pd_say(diag, PD_LOSS,
+		       "latency: %" PRIu64 " of %" PRIu64
+		       " samples have no %s, and were left out; %s",
+		       weight->lacking, all, name, weight->field.builtin->remedy);
 	else if (weight->lacking)
 		pd_say(diag, PD_WARNING,
 		       "--weight: %" PRIu64 " of %" PRIu64 " samples have no %s, and were left out",

@@ -3,10 +3,17 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "model/field.h"
 
+/* The weight of pd-hist --latency: a sample's share of the time that passed. */
+#define PD_LATENCY "period/parallelism"
+
 struct pd_weight {
+	pd_name name;
+	bool is_latency; /* the field then divides the period */
 	struct pd_field field;
+	struct pd_map remainders;                  /* of those divisions, by event and divisor */
 	uint64_t weighed, lacking, unfit, rounded; /* samples */
 };
 

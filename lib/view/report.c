@@ -9,6 +9,8 @@
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5
 
+#define LATENCY_FIGURES "latency\toverhead\tsamples\tperiod\tlatency_period"
+
 struct report {
 	struct pd_table table;
 	struct pd_trees *trees;
@@ -23,11 +25,40 @@ static void report_release(struct report *report)
 
 static const char *figure_names(const struct pd_profile *profile, enum pd_report_format format)
 {
+	if (profile->with_plain_periods && format == PD_AS_TABLE)
+		return profile->with_children ? "Children\tLatency\tOverhead\tSamples"
+					      : "Latency\tOverhead\tSamples";
+	if (profile->with_plain_periods)
+		return profile->with_children ? LATENCY_FIGURES
+			       "\tchildren_latency\tchildren_latency_period"
+					      : LATENCY_FIGURES;
 	if (format == PD_AS_TABLE)
 		return profile->with_children ? "Children\tSelf\tSamples" : "Overhead\tSamples";
 	return profile->with_children
 		       ? "overhead\tsamples\tperiod\tchildren_overhead\tchildren_period"
 		       : "overhead\tsamples\tperiod";
+}
+
+/* The count of samples, amid what the row would show without --latency if it was asked for. */
+static void put_samples(const struct report *report, uint32_t row, struct pd_buf *out)
+{
+	const struct pd_profile *profile = report->table.profile;
+	uint64_t samples = profile->self.items[row].samples;
+	bool is_table = report->table.format == PD_AS_TABLE;
+
+	if (!profile->with_plain_periods)
+		return pd_put_decimal(out, samples);
+	const struct pd_event_total *event =
+		pd_profile_event(profile, pd_run_at(&profile->rows, row).names[0]);
+	uint64_t period = profile->plain_periods.items[row];
+	double share = pd_percent(period, event->plain_period);
+
+	if (event->lacks_plain_periods)
+		pd_putf(out, "-\t%" PRIu64 "%s", samples, is_table ? "" : "\t-");
+	else if (is_table)
+		pd_putf(out, "%.2f%%\t%" PRIu64, share, samples);
+	else
+		pd_putf(out, "%.2f\t%" PRIu64 "\t%" PRIu64, share, samples, period);
 }
 
 static enum pd_colour put_figures(void *context, uint32_t row, struct pd_buf *out)
@@ -41,9 +72,12 @@ static enum pd_colour put_figures(void *context, uint32_t row, struct pd_buf *ou
 	if (report->table.format == PD_AS_TABLE) {
 		if (profile->with_children)
 			pd_putf(out, "%.2f%%\t", share);
-		pd_putf(out, "%.2f%%\t%" PRIu64, own_share, self.samples);
+		pd_putf(out, "%.2f%%\t", own_share);
+		put_samples(report, row, out);
 	} else {
-		pd_putf(out, "%.2f\t%" PRIu64 "\t%" PRIu64, own_share, self.samples, self.period);
+		pd_putf(out, "%.2f\t", own_share);
+		put_samples(report, row, out);
+		pd_putf(out, "\t%" PRIu64, self.period);
 		if (profile->with_children)
 			pd_putf(out, "\t%.2f\t%" PRIu64, share, weight.period);
 	}

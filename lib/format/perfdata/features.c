@@ -152,7 +152,7 @@ static const char *describe(uint64_t bit, struct pd_cursor *cursor, struct pd_bu
 	switch (bit) {
 	case PD_FEATURE_CPU_COUNT:
 		put_cpu_count(value, cursor);
-		return "nrcpus";
+		return PD_INFO_CPUS;
 	case PD_FEATURE_TOTAL_MEMORY:
 		pd_put_decimal(value, pd_take_u64(cursor));
 		return "total_mem_kb";

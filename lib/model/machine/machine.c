@@ -21,6 +21,7 @@ struct pd_machine {
 	uint32_t last_version;
 	struct pd_files files;
 	struct pd_origin origin;
+	struct pd_running_threads running;
 	uint64_t exit_count;
 	PD_VEC(int32_t) exited; /* tids, by exit number modulo KEPT_EXITS */
 };
@@ -433,6 +434,7 @@ void pd_machine_free(struct pd_machine *machine)
 	pd_space_release(&machine->kernel);
 	pd_space_release(&machine->guest_kernel);
 	pd_files_release(&machine->files);
+	pd_running_threads_release(&machine->running);
 	free(machine->exited.items);
 	free(machine);
 }
@@ -471,6 +473,11 @@ const struct pd_space *pd_process_space_of_caller(const struct pd_process *proce
 const struct pd_files *pd_machine_files(const struct pd_machine *machine)
 {
 	return &machine->files;
+}
+
+struct pd_running_threads *pd_machine_running(struct pd_machine *machine)
+{
+	return &machine->running;
 }
 
 struct pd_origin *pd_machine_origin(struct pd_machine *machine)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "model/machine/files.h"
+#include "model/machine/running.h"
 #include "model/machine/space.h"
 
 struct pd_process {
@@ -56,4 +57,6 @@ const struct pd_space *pd_process_space_of_caller(const struct pd_process *proce
 						  uint64_t address);
 
 const struct pd_files *pd_machine_files(const struct pd_machine *machine);
+/* pd_machine_feed leaves it alone, as few commands need it. */
+struct pd_running_threads *pd_machine_running(struct pd_machine *machine);
 struct pd_origin *pd_machine_origin(struct pd_machine *machine);
