@@ -1,5 +1,6 @@
 #include "common/cli.h"
 
+#include "feedback/feedback.h"
 #include "format/field_writer.h"
 #include "view/view.h"
 
@@ -8,12 +9,14 @@ enum {
 	KEY_FORMAT,
 	KEY_HEADER,
 	KEY_LIST_FIELDS,
+	KEY_DSO,
 };
 
 struct own {
 	struct pd_buf fields;
 	bool info, has_header, lists_fields;
 	const struct pd_data_format *export;
+	struct pd_feedback_options feedback;
 };
 
 static const struct argp_option options[] = {
@@ -23,7 +26,9 @@ static const struct argp_option options[] = {
 	  "List the fields, with those of any input that is named", 0 },
 	{ "info", KEY_INFO, NULL, 0, "Summarise each recording", 0 },
 	{ "format", KEY_FORMAT, "FORMAT", 0,
-	  "lines (the default), json, perf-script, pprof or firefox", 0 },
+	  "lines (the default), json, perf-script, pprof, firefox, llvm-profgen or bolt", 0 },
+	{ "dso", KEY_DSO, "FILE", 0, "The program or library that llvm-profgen or bolt is for", 0 },
+	{ "event", 'e', "LIST", 0, "With --dso, the event to use", 0 },
 	{ 0 },
 };
 
@@ -46,12 +51,24 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		own->lists_fields = true;
 		return 0;
 	case KEY_FORMAT:
-		if (!pd_text_is_among(pd_text_of(value),
-				      PD_TEXT("lines,json,perf-script,pprof,firefox")))
+		if (!pd_text_is_among(
+			    pd_text_of(value),
+			    PD_TEXT("lines,json,perf-script,pprof,firefox,llvm-profgen,bolt")))
 			cli_bad_usage(
-				"--format: '%s' is not lines, json, perf-script, pprof or firefox",
+				"--format: '%s' is not lines, json, perf-script, pprof, firefox, llvm-profgen or bolt",
 				value);
 		own->export = strcmp(value, PD_FORMAT_LINES) ? pd_data_format_named(value) : NULL;
+		own->feedback.format = !strcmp(value, "llvm-profgen") ? PD_FOR_LLVM_PROFGEN
+				       : !strcmp(value, "bolt")       ? PD_FOR_BOLT
+								      : PD_NO_FEEDBACK;
+		return 0;
+	case KEY_DSO:
+		if (own->feedback.dso)
+			cli_bad_usage("give --dso once: a profile is for one file");
+		own->feedback.dso = value;
+		return 0;
+	case 'e':
+		PD_PUSH(own->feedback.events.list, value);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -69,7 +86,8 @@ static const struct cli_command command = {
 		"  pd-cat -F comm,f.ret --where 'f.ret < 0' --format json calls.data\n"
 		"  pd-cat -b -o mended.data killed.data\n"
 		"  pd-cat --format pprof -o cpu.pb.gz perf.data\n"
-		"  pd-cat --format firefox -o timeline.json perf.data",
+		"  pd-cat --format firefox -o timeline.json perf.data\n"
+		"  pd-cat --format bolt --dso ./app -o app.fdata *.data",
 	.takes = CLI_INPUTS | CLI_OUTPUT | CLI_BINARY | CLI_SYMBOLS | CLI_WHERE | CLI_FOLDED,
 	.options = options,
 	.parse = parse,
@@ -89,6 +107,9 @@ static struct pd_sink *sink_for(struct own *own, const struct pd_writing *to)
 
 static bool run(struct cli *cli, struct own *own)
 {
+	if (own->feedback.format)
+		return cli_open_output(cli) && pd_write_feedback(&own->feedback, &cli->stream,
+								 cli->to.output, cli->to.names);
 	if (!own->fields.bytes && !own->info && !own->export && !own->lists_fields)
 		return cli_pass_records(cli);
 	if (own->lists_fields && !cli->has_named_inputs)
@@ -103,12 +124,18 @@ int main(int argc, char **argv)
 	bool picks_json = own.fields.bytes && own.export == pd_data_format_named("json");
 
 	if (!!own.fields.bytes + own.info + own.lists_fields + (own.export && !picks_json) +
-		    cli->binary >
+		    !!own.feedback.format + cli->binary >
 	    1)
 		cli_bad_usage(
 			"give only one of -F, --info, --list-fields, --format and -b; -F also goes with --format json");
 	if (own.has_header && (!own.fields.bytes || picks_json))
 		cli_bad_usage("--header goes with -F, and not with JSON");
+	if (own.feedback.format && !own.feedback.dso)
+		cli_bad_usage(
+			"name the program or library to optimise with --dso; pd-hist -s dso lists them");
+	if (!own.feedback.format && (own.feedback.dso || own.feedback.events.list.count))
+		cli_bad_usage(
+			"--dso and --event go with --format llvm-profgen or bolt; else use --where");
 	run(cli, &own);
 	return cli_finish(cli);
 }

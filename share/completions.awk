@@ -2,7 +2,7 @@
 # usage: COMMAND --help | awk -v build=DIR -v name=COMMAND -v fields=NAMES -f completions.awk
 
 BEGIN {
-	values["pd-cat --format"] = "lines json perf-script pprof firefox"
+	values["pd-cat --format"] = "lines json perf-script pprof firefox llvm-profgen bolt"
 	values["pd-hist --format"] = "table tsv json folded lines"
 	values["pd-diff --format"] = "table tsv json folded"
 	values["pd-annotate --format"] = "table tsv json"

@@ -53,3 +53,11 @@ bool pd_branches_are_open_calls(const struct pd_record *record, const struct pd_
 			       PD_EVENT_OPEN_CALLS)
 		.length;
 }
+
+bool pd_branches_are_history(const struct pd_record *record, const struct pd_names *names)
+{
+	struct pd_text details = pd_name_text(names, pd_details_of_event(record));
+
+	return !pd_branches_are_open_calls(record, names) &&
+	       !pd_event_detail(details, PD_EVENT_SOME_BRANCHES).length;
+}

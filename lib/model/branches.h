@@ -12,6 +12,8 @@
 #define PD_BRANCHES "branches"
 /* An event's detail. Its branches are the calls still open, and no history. */
 #define PD_EVENT_OPEN_CALLS "open_calls"
+/* Another. Only branches of some kinds were recorded, so more than straight code lies between. */
+#define PD_EVENT_SOME_BRANCHES "some_branches"
 
 struct pd_branch {
 	uint64_t from, to;
@@ -26,3 +28,5 @@ struct pd_text pd_branches_of(const struct pd_sample *sample);
 bool pd_take_branch(struct pd_text *branches, struct pd_branch *branch);
 void pd_put_branch(struct pd_buf *out, const struct pd_branch *branch);
 bool pd_branches_are_open_calls(const struct pd_record *record, const struct pd_names *names);
+/* Whether they are all that were taken, and so tell what ran between them. */
+bool pd_branches_are_history(const struct pd_record *record, const struct pd_names *names);
