@@ -30,7 +30,7 @@ static const struct argp_option options[] = {
 	  0 },
 	{ NULL, 0, NULL, 0, "What goes in:", 2 },
 	{ "symbols-only", KEY_SYMBOLS_ONLY, NULL, 0, "Only what naming and unwinding need", 0 },
-	{ "with-data", KEY_WITH_DATA, NULL, 0, "The recording too", 0 },
+	{ "with-data", KEY_WITH_DATA, NULL, 0, "The recordings too, joined into one", 0 },
 	{ "allow-empty", KEY_ALLOW_EMPTY, NULL, 0, "Nothing, if the list has no bytes", 0 },
 	{ NULL, 0, NULL, 0, "With --prune:", 3 },
 	{ "max-size", KEY_MAX_SIZE, "SIZE", 0, "Keep at most this much, such as 2G", 0 },
@@ -129,8 +129,6 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 		cli_bad_usage("--allow-empty is for a list, and --with-data needs a recording");
 	if (settings->mode && settings->pack.with_data)
 		cli_bad_usage("--with-data is for writing an archive; -x -o FILE takes it out");
-	if (settings->pack.with_data && cli->stream.inputs.path_count > 1)
-		cli_bad_usage("--with-data takes one recording");
 	if (settings->mode == KEY_STORE && cli->output)
 		cli_bad_usage("--store writes no file; name the directory with --buildid-dir");
 }

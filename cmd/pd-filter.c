@@ -7,6 +7,7 @@ enum {
 	KEY_ROOT_AT,
 	KEY_KEEP_FRAMES,
 	KEY_DROP_FRAMES,
+	KEY_PRUNE,
 };
 
 static const struct argp_option options[] = {
@@ -31,6 +32,8 @@ static const struct argp_option options[] = {
 	{ "hide-unresolved", 'U', NULL, 0, "Its symbol is not [unknown]", 0 },
 	{ NULL, 0, NULL, 0, "How they apply:", 2 },
 	{ "invert", KEY_INVERT, NULL, 0, "Keep the other samples instead", 0 },
+	{ "prune", KEY_PRUNE, NULL, 0, "Also leave out the tasks and files that no sample needs",
+	  0 },
 	{ "regex", 'E', NULL, 0, "Each LIST of names is one extended regular expression", 0 },
 	{ NULL, 0, NULL, 0, "The stacks of the samples that are kept can be edited:", 3 },
 	{ "root-at", KEY_ROOT_AT, "REGEX", 0, "Start each at its outermost function that matches",
@@ -57,6 +60,8 @@ static int criterion_of(int key)
 	}
 }
 
+static bool prunes;
+
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct pd_stream_options *stream = state->input;
@@ -67,6 +72,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		own->hide_unresolved = true;
 	else if (key == 'E')
 		own->by_regex = true;
+	else if (key == KEY_PRUNE)
+		prunes = true;
 	else if (key == KEY_INVERT)
 		own->invert = true;
 	else if (key == KEY_ROOT_AT)
@@ -107,6 +114,7 @@ int main(int argc, char **argv)
 	own.select.expressions = cli->stream.select.expressions;
 	own.inputs = cli->stream.inputs;
 	cli->stream = own;
+	cli->prunes = prunes;
 	cli_pass_records(cli);
 	return cli_finish(cli);
 }

@@ -160,15 +160,6 @@ perf_rows() {
 	same "$(perf script -i event.data -F period,event | xargs)" "7 misses: 70 misses: 2 misses:"
 }
 
-@test "-b takes one recording" {
-	stream </dev/null >a.pd
-	run -2 pd-cat -b -o out.data a.pd a.pd
-	cat a.pd a.pd >two.pd
-	run -1 pd-cat -b -o out.data two.pd
-	same "$output" "pd-cat: -b takes one recording, and the input holds more"
-	[[ ! -e out.data ]]
-}
-
 # bats test_tags=live
 @test "pd-resolve -b is small, and gives the same report with no binary at hand" {
 	needs_recording

@@ -27,12 +27,18 @@ enum {
 	KEY_MAX_STACK,
 	KEY_STRICT,
 	KEY_WHERE,
+	KEY_MERGE,
 	KEY_DIFF,
 	KEY_NO_DIFF,
 };
 
+enum {
+	COMPRESSION_LEVEL = 3
+};
+
 static const struct argp_option input_options[] = {
 	{ "input", 'i', "FILE", 0, "Read FILE; - is standard input", 0 },
+	{ "merge", KEY_MERGE, NULL, 0, "Interleave the inputs by time", 0 },
 	{ 0 },
 };
 
@@ -43,6 +49,7 @@ static const struct argp_option output_options[] = {
 
 static const struct argp_option binary_options[] = {
 	{ "binary", 'b', NULL, 0, "Write perf.data instead of lines", 0 },
+	{ "compress", 'z', NULL, 0, "With -b: compress it with zstd", 0 },
 	{ 0 },
 };
 
@@ -200,6 +207,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case 'o':
 		this_cli.output = value;
 		return 0;
+	case 'z':
+		this_cli.to.compression_level = COMPRESSION_LEVEL;
+		return 0;
 	case 'b':
 		this_cli.binary = true;
 		return 0;
@@ -237,9 +247,12 @@ void cli_add_input(const char *path)
 static error_t parse_input(int key, char *value, struct argp_state *state)
 {
 	(void)state;
-	if (key != 'i' && key != ARGP_KEY_ARG)
+	if (key == KEY_MERGE)
+		this_cli.stream.inputs.merges = true;
+	else if (key == 'i' || key == ARGP_KEY_ARG)
+		cli_add_input(value);
+	else
 		return ARGP_ERR_UNKNOWN;
-	cli_add_input(value);
 	return 0;
 }
 
@@ -322,8 +335,9 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	this_cli.has_named_inputs = paths.count;
 	if (!paths.count)
 		PD_PUSH(paths, isatty(STDIN_FILENO) ? "perf.data" : "-");
-	if (this_cli.binary && paths.count > 1)
-		cli_bad_usage("-b takes one recording, and %zu were named", paths.count);
+	if (this_cli.to.compression_level && !this_cli.binary)
+		cli_bad_usage("-z goes with -b; to compress lines, pipe them into zstd");
+	this_cli.to.has_several_inputs = paths.count > 1;
 	protect_recordings();
 	this_cli.stream.inputs.paths = paths.items;
 	this_cli.stream.inputs.path_count = paths.count;

@@ -44,7 +44,7 @@ struct cli {
 	const char *output;              /* NULL: standard output */
 	struct pd_writing to;            /* once the output has been opened */
 	bool has_named_inputs;           /* else the one path is the default */
-	bool binary;
+	bool binary, prunes;
 	bool quiet, verbose;
 };
 

@@ -1,4 +1,5 @@
 #include "common/cli.h"
+#include "stream/prune.h"
 
 bool cli_open_output(struct cli *cli)
 {
@@ -33,6 +34,10 @@ bool cli_pass_records(struct cli *cli)
 {
 	const char *format = cli->binary ? PD_FORMAT_PERF_DATA : PD_FORMAT_LINES;
 
-	return cli_open_output(cli) &&
-	       cli_write_stream(cli, pd_data_format_named(format)->write(&cli->to));
+	if (!cli_open_output(cli))
+		return false;
+	struct pd_sink *writer = pd_data_format_named(format)->write(&cli->to);
+
+	return cli_write_stream(cli, cli->prunes ? pd_pruner_new(writer, cli->to.names, &cli->diag)
+						 : writer);
 }

@@ -57,8 +57,9 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 	keep as holes.
 
 *--with-data*
-	Add the recording itself. There must be one, and not a directory. From a
-	pipe, a copy is kept in *TMPDIR* meanwhile.
+	Add the recording itself, which must not be a directory. Several are joined
+	into one, as by *pd-cat -b*. Then, or from a pipe, a copy is kept in *TMPDIR*
+	meanwhile.
 
 *--allow-empty*
 	Take input of no bytes as a list of nothing, which is what
@@ -156,7 +157,7 @@ refused, or an input was cut; the rest was done.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
 *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.

@@ -49,9 +49,12 @@ field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 *-b*, *--binary*
 	Write perf.data; see *WRITING PERF.DATA*.
 
+*-z*, *--compress*
+	Compress it with zstd, as *perf record -z* does.
+
 # WRITING PERF.DATA
 
-*-b* takes one recording and writes it in time order, uncompressed, in this
+*-b* writes a recording in time order, compressed only with *-z*, in this
 machine's byte order, in a form that perf 6.1 and 7.2 read. That is file layout
 if the output can seek, else pipe layout, and never to a terminal. *-o* gives mode 0600.
 
@@ -65,6 +68,18 @@ all that lines hold, and warns of what perf will not see. pd shows the names,
 name=value fields and event details of the lines. perf looks the addresses up and
 unwinds copied stacks, but sees no tracepoint's fields. The records wait in
 *$TMPDIR* until their end.
+
+Several inputs are joined into one such file. pd reads its parts in turn, each
+with its own processes, kernel, build-ids and #info lines, and so reports the same
+as from the inputs. perf takes the file for one machine's. So that it shows no
+wrong name, it sees these changes:
+
+- A pid or tid that an earlier part has used becomes one above 4194304.
+- A second build under one path gets another spelling of it, such as /./bin/app.
+- There is one kernel, the first. Code of the same build from another boot is moved
+  to its addresses. Other kernels, and other boots' modules, have no names.
+
+Recordings that were joined with *cat* have to pass through *pd-cat* as lines first.
 
 # EXPORTS
 
@@ -135,7 +150,7 @@ recording down with *--where* or *pd-filter*(1).
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
 *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,

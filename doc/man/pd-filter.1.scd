@@ -63,6 +63,19 @@ file.
 *--invert*
 	Keep exactly the samples that would have been left out.
 
+*--prune*
+	Also leave out all that the kept samples do not need, so that the output can
+	be handed to someone else: other processes and threads, with their names,
+	arguments, forks and switches; the maps, build-ids and inodes of files that
+	no sample or caller is in; and the recorder's command line. A parent stays as
+	a bare pid if its child runs code that it mapped.
+
+	The host's name and other #info lines stay, as do #dropped totals and all
+	that is in a kept sample, such as a tracepoint's fields. A copied stack is
+	part of its process's memory, and needs all of its maps: unwind it first
+	with *pd-resolve*(1). Nothing is written until the input ends, and the
+	records wait in *$TMPDIR*.
+
 *-E*, *--regex*
 	Each argument of *--comms*, *--dsos*, *--symbols*, *--through* and
 	*--events* is one extended regular expression, which may match any part
@@ -117,8 +130,8 @@ status 2.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
-*-b*/*--binary*,
+*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*-b*/*--binary*, *-z*/*--compress*,
 *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol
 options *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*,
 *--debuginfod*, *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the

@@ -31,6 +31,9 @@ the file, such as 0x41a0. Anything else is [unknown].
 	prev_state=S. Lines hold no formats, so the input must be a recording. See
 	*pd-fields*(7).
 
+*-z*, *--compress*
+	With *-b*, compress it with zstd.
+
 *-b*, *--binary*
 	Write perf.data, as *pd-cat*(1) does, with the names carried inside and call
 	chains in place of copied stacks. It gives the same reports on a machine that
@@ -39,7 +42,7 @@ the file, such as 0x41a0. Anything else is [unknown].
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *-q*/*--quiet*,
+*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
 *--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.

@@ -87,6 +87,11 @@ All text that pd writes is valid UTF-8. Other bytes appear as \\xHH.
 *-i*, *--input* _FILE_
 	Read _FILE_. It may be repeated.
 
+*--merge*
+	Interleave the inputs by time, instead of reading them in turn. It is for
+	recordings made side by side, on one host and with one clock, and they share
+	their processes. Inputs that name different hosts are refused.
+
 *-o*, *--output* _FILE_
 	Write _FILE_, which is renamed into place when it is finished. It may be
 	the input, but a recording is replaced only with *-b*, and the files of a
@@ -94,6 +99,9 @@ All text that pd writes is valid UTF-8. Other bytes appear as \\xHH.
 
 *-b*, *--binary*
 	Write perf.data instead of lines; see *pd-cat*(1).
+
+*-z*, *--compress*
+	With *-b*, compress it with zstd.
 
 *--where* _EXPR_
 	Keep only the samples for which _EXPR_ is true; see *pd-fields*(7). If it is

@@ -27,6 +27,8 @@ struct pd_reading {
 struct pd_writing {
 	struct pd_output *output; /* its diag is the writer's */
 	bool has_unwound_stacks;  /* so that the registers and copied stacks are used up */
+	bool has_several_inputs;
+	int compression_level; /* of perf.data; 0 for none */
 	struct pd_names *names;
 };
 

@@ -1,18 +1,12 @@
 #include "record/slice.h"
 
+#include "format/perfdata/compressor.h"
 #include "record/host_features.h"
 #include "record/tracefs.h"
-
-#include <zstd.h>
 
 enum {
 	ROUND_SIZE = 256 << 10, /* a reader holds two rounds in memory */
 	ROUNDS_TO_RELEASE = 2,
-	METHOD_ZSTD = 1,
-	BATCH_SIZE = 256 << 10,
-	MAX_PAYLOAD = PD_MAX_RECORD_SIZE - sizeof(struct perf_event_header),
-	/* perf unpacks each record into a buffer of this size, and drops what does not fit. */
-	MAX_UNPACKED = BATCH_SIZE + PD_MAX_RECORD_SIZE + 1,
 };
 
 static void add_events(struct pd_slice *slice)
@@ -45,18 +39,6 @@ static void add_events(struct pd_slice *slice)
 	free(ids.items);
 }
 
-static void start_compressing(struct pd_slice *slice, int level)
-{
-	uint32_t feature[] = { 0 /* version */, METHOD_ZSTD, level, 0 /* ratio */, MAX_UNPACKED };
-
-	if (!slice->compressor && !(slice->compressor = ZSTD_createCCtx()))
-		pd_out_of_memory();
-	ZSTD_CCtx_reset(slice->compressor, ZSTD_reset_session_only);
-	ZSTD_CCtx_setParameter(slice->compressor, ZSTD_c_compressionLevel, level);
-	pd_container_add_feature(slice->container, PD_FEATURE_COMPRESSED,
-				 (struct pd_text){ (const char *)feature, sizeof(feature) });
-}
-
 static void add_features(struct pd_slice *slice)
 {
 	const struct pd_recorder_options *options = slice->counters->options;
@@ -66,7 +48,8 @@ static void add_features(struct pd_slice *slice)
 		pd_container_add_feature(slice->container, PD_FEATURE_TRACING_DATA,
 					 pd_buf_text(&slice->tracing_data));
 	if (options->compression_level)
-		start_compressing(slice, options->compression_level);
+		pd_start_compressing(&slice->compressor, options->compression_level,
+				     slice->container);
 }
 
 static void put_time(struct pd_buf *records, const char *key, uint64_t time)
@@ -108,7 +91,7 @@ static bool begin(struct pd_slice *slice)
 
 	slice->container = pd_container_new(output);
 	slice->records = options->compression_level ? &slice->batch : &output->buf;
-	slice->drain_size = options->compression_level ? BATCH_SIZE : PD_OUTPUT_BLOCK;
+	slice->drain_size = options->compression_level ? PD_BATCH_SIZE : PD_OUTPUT_BLOCK;
 	slice->first_time = slice->last_time = slice->round_position = 0;
 	add_events(slice);
 	add_features(slice);
@@ -135,25 +118,9 @@ bool pd_slice_open(struct pd_slice *slice, const struct pd_counters *counters,
 	       begin(slice);
 }
 
-/* Empties the batch into compressed records. They have no padding, which would reach zstd. */
 static void pack(struct pd_slice *slice)
 {
-	struct pd_buf *records = &slice->destination->output->buf;
-	ZSTD_inBuffer in = { slice->batch.bytes, slice->batch.length, 0 };
-
-	for (size_t left = in.size; left;) {
-		struct perf_event_header header = { .type = PD_RECORD_COMPRESSED };
-		char *record = pd_buf_room(records, PD_MAX_RECORD_SIZE);
-		ZSTD_outBuffer out = { record + sizeof(header), MAX_PAYLOAD, 0 };
-
-		left = ZSTD_compressStream2(slice->compressor, &out, &in, ZSTD_e_flush);
-		if (ZSTD_isError(left))
-			pd_out_of_memory(); /* nothing else can go wrong with a valid level */
-		header.size = sizeof(header) + out.pos;
-		memcpy(record, &header, sizeof(header));
-		records->length += out.pos ? header.size : 0;
-	}
-	slice->batch.length = 0;
+	pd_compress(slice->compressor, &slice->batch, &slice->destination->output->buf);
 }
 
 bool pd_slice_write_out(struct pd_slice *slice)

@@ -3,6 +3,7 @@
 #include "model/info.h"
 #include "model/machine/machine.h"
 #include "stream/losses.h"
+#include "stream/merge.h"
 #include "stream/waits/waits.h"
 
 #include <errno.h>
@@ -200,6 +201,8 @@ static void release(struct pd_stage *stage)
 struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned needs,
 			       struct pd_names *names, struct pd_diag *diag)
 {
+	if (options->merges && options->path_count > 1)
+		return pd_merger_new(options, needs, names, diag);
 	struct inputs *inputs = PD_NEW(inputs);
 
 	*inputs = (struct inputs){

@@ -12,6 +12,7 @@ struct pd_input_options {
 	const char *const *paths;
 	size_t path_count;
 	struct pd_source *source; /* or NULL: the first input, if it was already peeked at */
+	bool merges;              /* by time, instead of reading them in turn */
 	enum pd_folded_form folded_form;
 	struct pd_symbol_options symbols;
 	struct pd_output *flush_on_stall; /* or NULL */

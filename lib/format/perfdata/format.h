@@ -124,9 +124,18 @@ enum pd_update_kind {
 	PD_UPDATE_FIELDS = 0x70640020,
 	/* As an #event line's details, and a NUL, for the event with this id. */
 	PD_UPDATE_DETAILS,
+	/* The rest are of joined files. u64 whether the last part was whole, pd_kernel_disguise. */
+	PD_UPDATE_PART,
+	/* u32 an id as it is written in this part, u32 the true one. */
+	PD_UPDATE_ALIAS,
+	/* As a #buildid line: u8 length, the id, the path and a NUL. */
+	PD_UPDATE_BUILD_ID,
+	/* u64 whether the next record stands in for this one, then an MMAP2 or KSYMBOL record. */
+	PD_UPDATE_MAPPING,
 };
 
 enum {
 	PD_BINARY_VERSION = 1,
 	PD_START_IN_ORDER = 1 << 0, /* the records are not to be sorted by time */
+	PD_START_JOINED = 1 << 8,   /* see joined.h */
 };

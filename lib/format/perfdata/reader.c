@@ -6,6 +6,7 @@
 #include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
 #include "format/perfdata/successions.h"
+#include "format/perfdata/swap.h"
 #include "format/perfdata/task_records.h"
 #include "format/perfdata/tool_records.h"
 
@@ -89,6 +90,8 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 	    !pd_carried_fields_apply(&reader->recording.fields, (uintptr_t)event, record,
 				     &reader->origin.field_flags))
 		skip(reader, bytes, "does not match the fields carried with it");
+	if (reader->recording.joined.is_in_use)
+		pd_joined_restore(&reader->recording.joined, record);
 	if (reader->events_lack_ids)
 		record->sample.event = PD_UNKNOWN;
 	if (!pd_event_reads_counters(event))
@@ -164,6 +167,38 @@ static bool must_announce_events(const struct pd_recording *recording, uint32_t 
 		type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES);
 }
 
+static void take_task_record(struct pd_perfdata_reader *reader, const struct pd_bytes *bytes)
+{
+	struct pd_recording *recording = &reader->recording;
+	uint32_t type = pd_header_of(bytes->text).type;
+
+	reader->origin.bytes = bytes->text;
+	reader->origin.event = pd_event_of_sideband(&recording->events, bytes->text, false);
+	if (type == PD_RECORD_CALLCHAIN_DEFERRED
+		    ? !take_user_frames(reader)
+		    : !pd_task_records_take(reader->tasks, &reader->origin))
+		skip(reader, bytes, "is malformed");
+	else if (type == PERF_RECORD_MMAP2)
+		pd_successions_mark(&reader->successions, recording);
+}
+
+static void follow_parts(struct pd_perfdata_reader *reader, uint64_t offset)
+{
+	struct pd_recording *recording = &reader->recording;
+	struct pd_bytes inner = { .text = recording->joined.inner, .offset = offset };
+
+	if (recording->joined.starts_part) {
+		pd_task_records_free(reader->tasks);
+		reader->tasks = pd_task_records_new(recording);
+	}
+	recording->joined.starts_part = false;
+	recording->joined.inner.length = 0;
+	if (inner.text.length && recording->swap)
+		inner.text = pd_swap_record(&reader->raw.native, &recording->events, inner.text);
+	if (inner.text.length)
+		take_task_record(reader, &inner);
+}
+
 static void take_tool_record(struct pd_perfdata_reader *reader, const struct pd_bytes *bytes)
 {
 	struct pd_recording *recording = &reader->recording;
@@ -174,6 +209,7 @@ static void take_tool_record(struct pd_perfdata_reader *reader, const struct pd_
 		pd_recording_announce(recording, PD_OPAQUE)->binary = &reader->origin;
 	}
 	pd_take_tool_record(recording, &reader->raw.current->framer, bytes);
+	follow_parts(reader, bytes->offset);
 }
 
 /* Returns whether it gave a sample. */
@@ -194,15 +230,10 @@ static bool take_any(struct pd_perfdata_reader *reader, const struct pd_bytes *b
 		reader->postponed = *bytes;
 	} else if (type == PERF_RECORD_SAMPLE) {
 		return take_sample(reader, bytes);
+	} else if (recording->joined.hides_next) {
+		recording->joined.hides_next = false;
 	} else {
-		reader->origin.bytes = bytes->text;
-		reader->origin.event = pd_event_of_sideband(&recording->events, bytes->text, false);
-		if (type == PD_RECORD_CALLCHAIN_DEFERRED
-			    ? !take_user_frames(reader)
-			    : !pd_task_records_take(reader->tasks, &reader->origin))
-			skip(reader, bytes, "is malformed");
-		else if (type == PERF_RECORD_MMAP2)
-			pd_successions_mark(&reader->successions, recording);
+		take_task_record(reader, bytes);
 	}
 	return false;
 }
@@ -258,6 +289,7 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 	reader->sample.binary = &reader->origin;
 	pd_recording_announce(recording, PD_START);
 	pd_raw_reader_open(&reader->raw, recording, reading->directory);
+	pd_joined_peek(recording);
 	PD_EACH (strand, reader->raw.strands)
 		pd_successions_add(&reader->successions, &strand->framer);
 	if (recording->lists_a_path_twice)
@@ -297,8 +329,14 @@ static __attribute__((noinline)) struct pd_record *next_slowly(struct pd_perfdat
 	struct pd_bytes bytes;
 
 	while (!recording->source->diag->failed) {
-		if (reader->announcements_given < recording->announced.count)
-			return &recording->announced.items[reader->announcements_given++];
+		while (reader->announcements_given < recording->announced.count) {
+			struct pd_record *record =
+				&recording->announced.items[reader->announcements_given++];
+
+			if (!recording->joined.is_in_use ||
+			    pd_joined_restore(&recording->joined, record))
+				return record;
+		}
 		reader->announcements_given = recording->announced.count = 0;
 		if (next_counted(reader))
 			return &reader->sample;

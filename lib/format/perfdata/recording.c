@@ -199,6 +199,7 @@ void pd_recording_release(struct pd_recording *recording)
 	pd_trace_formats_release(&recording->formats);
 	pd_buf_release(&recording->feature_pieces);
 	pd_carried_reader_release(&recording->carried);
+	pd_map_release(&recording->joined.true_ids);
 	pd_carried_fields_release(&recording->fields);
 	pd_keyset_release(&recording->build_ids);
 	pd_map_release(&recording->listings);

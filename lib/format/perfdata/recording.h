@@ -9,6 +9,7 @@
 #include "base/source.h"
 #include "format/perfdata/carried_fields.h"
 #include "format/perfdata/events.h"
+#include "format/perfdata/joined.h"
 #include "format/perfdata/tracepoint.h"
 
 enum {
@@ -52,6 +53,7 @@ struct pd_recording {
 	struct pd_buf feature_pieces;             /* of the one being put together */
 	struct pd_carried_reader carried;
 	struct pd_carried_fields fields;
+	struct pd_joined joined;
 	bool *is_copied; /* for a writer to set: see PD_NEED_EXTRAS_UNLESS_COPIED */
 
 	struct pd_keyset build_ids;

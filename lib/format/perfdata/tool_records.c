@@ -64,11 +64,12 @@ static bool take_tracing_data(struct pd_recording *recording, struct pd_framer *
 
 static void take_start_mark(struct pd_recording *recording, struct pd_cursor *value)
 {
-	uint32_t version = pd_take_u32(value);
+	uint32_t version = pd_take_u32(value), flags = pd_take_u32(value);
 
 	recording->has_start_mark = true;
 	recording->has_end_mark = false;
-	recording->is_in_order = pd_take_u32(value) & PD_START_IN_ORDER;
+	recording->is_in_order = flags & PD_START_IN_ORDER;
+	recording->joined.is_in_use = flags & PD_START_JOINED;
 	if (version > PD_BINARY_VERSION)
 		pd_fail(recording->source->diag,
 			"%s: written in version %" PRIu32
@@ -120,6 +121,12 @@ static bool take_details(struct pd_recording *recording, uint64_t id, struct pd_
 		return false;
 	event->has_details = true;
 	event->details = pd_intern(recording->names, details);
+	if (recording->joined.has_part) {
+		struct pd_record *record = pd_recording_announce(recording, PD_EVENT);
+
+		record->event.name = event->name;
+		record->event.details = pd_name_text(recording->names, event->details);
+	}
 	return true;
 }
 
@@ -136,6 +143,11 @@ static bool take_update(struct pd_recording *recording, struct pd_cursor body, u
 		return pd_carried_fields_take_piece(&recording->fields, body);
 	case PD_UPDATE_DETAILS:
 		return take_details(recording, id, body);
+	case PD_UPDATE_PART:
+	case PD_UPDATE_ALIAS:
+	case PD_UPDATE_BUILD_ID:
+	case PD_UPDATE_MAPPING:
+		return pd_joined_take_update(recording, kind, body);
 	case PD_UPDATE_NAME:
 		if (recording->events.list.count)
 			pd_recording_name_event(recording, pd_event_by_id(&recording->events, id),
@@ -212,7 +224,7 @@ static bool take(struct pd_recording *recording, struct pd_framer *framer,
 	case PD_RECORD_TRACING_DATA:
 		return take_tracing_data(recording, framer, record, body);
 	case PD_RECORD_BUILD_ID:
-		return pd_take_build_id(recording, record->text);
+		return recording->joined.is_in_use || pd_take_build_id(recording, record->text);
 	case PD_RECORD_EVENT_UPDATE:
 		return take_update(recording, body, record->offset);
 	case PD_RECORD_FEATURE:

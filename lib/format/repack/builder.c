@@ -1,16 +1,14 @@
 #include "format/repack/builder.h"
 
-#include "base/file.h"
-#include "format/lines/reader.h"
-#include "format/lines/writer.h"
+#include "format/lines/spool.h"
 #include "format/perfdata/sideband.h"
 #include "format/repack/declarations.h"
+#include "format/repack/joiner.h"
 #include "model/machine/machine.h"
 #include "model/path.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum {
 	ROOM_FOR_REGISTERS = (1 + 64 + 2) * PD_WORD /* with their ABI and a stack's two sizes */
@@ -19,9 +17,10 @@ enum {
 struct pd_builder {
 	struct pd_data_file *data;
 	struct pd_declarations declarations;
-	struct pd_buf lines;
-	int scratch;
+	struct pd_spool *spool;
+	struct pd_joiner joiner;
 
+	uint32_t input;                 /* from 1 */
 	struct pd_machine *machine;     /* as perf will see it */
 	PD_VEC(struct pd_inode) inodes; /* by path */
 	struct pd_record exec;          /* waits for the name that comes with it */
@@ -33,40 +32,25 @@ struct pd_builder *pd_builder_new(struct pd_data_file *data)
 	struct pd_builder *builder = PD_NEW(pd_builder);
 
 	builder->data = data;
-	builder->scratch = -1;
-	builder->machine = pd_machine_new(data->names);
+	builder->spool = pd_spool_new(data->names, data->diag);
 	return builder;
 }
 
 void pd_builder_free(struct pd_builder *builder)
 {
 	pd_declarations_release(&builder->declarations);
-	pd_buf_release(&builder->lines);
-	pd_close_at(&builder->scratch);
-	pd_machine_free(builder->machine);
+	pd_spool_free(builder->spool);
+	pd_joiner_release(&builder->joiner);
+	pd_machine_cleanup(&builder->machine);
 	free(builder->inodes.items);
 	free(builder);
 }
 
-static bool spool(struct pd_builder *builder)
-{
-	struct pd_text lines = pd_buf_text(&builder->lines);
-
-	builder->lines.length = 0;
-	if (builder->scratch < 0)
-		builder->scratch = pd_open_scratch();
-	return (builder->scratch >= 0 &&
-		pd_write_all(builder->scratch, lines.bytes, lines.length)) ||
-	       pd_fail_errno(builder->data->diag, "cannot keep a working copy in $TMPDIR");
-}
-
 bool pd_builder_put(struct pd_builder *builder, const struct pd_record *record)
 {
-	if (record->kind == PD_END)
-		return true;
 	pd_declarations_note(&builder->declarations, builder->data->names, record);
-	pd_put_line(&builder->lines, builder->data->names, record);
-	return builder->lines.length < PD_OUTPUT_BLOCK || spool(builder);
+	pd_joiner_note(&builder->joiner, builder->data->names, record);
+	return pd_spool_put(builder->spool, record);
 }
 
 static struct pd_stamp stamp_of(const struct pd_builder *builder, const struct pd_record *record)
@@ -140,10 +124,14 @@ static void put_sample(struct pd_builder *builder, const struct pd_record *recor
 	stamp.sample_type &= ~(uint64_t)PERF_SAMPLE_IDENTIFIER;
 	pd_put_trailer(out, &stamp);
 	pd_put_u64(out, sample->period);
-	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
+		size_t chain = out->length;
+
 		pd_put_chain(out, sample,
-			     PD_MAX_RECORD_SIZE - (out->length - start) -
+			     PD_MAX_RECORD_SIZE - (chain - start) -
 				     (has_registers ? ROOM_FOR_REGISTERS : 0));
+		pd_joiner_disguise_chain(&builder->joiner, out->bytes + chain);
+	}
 	if (has_registers)
 		builder->cut_stacks +=
 			!put_user_state(out, start, event->attr.sample_type, &sample->stack.user);
@@ -169,7 +157,8 @@ static void put_kernel_symbol(struct pd_buf *out, const struct pd_stamp *stamp,
 /* An id that was taken by path is less sure than one in the mapping, and has to stay so. */
 static bool is_listed(struct pd_builder *builder, const struct pd_mmap *mmap)
 {
-	const struct pd_build_id *only = PD_SLOT(builder->declarations.listed_ids, mmap->path);
+	const struct pd_build_id *only =
+		pd_listed_id(&builder->declarations, builder->input, mmap->path);
 
 	return !pd_build_id_is_gone(only) && pd_build_id_equal(only, &mmap->build_id);
 }
@@ -199,6 +188,29 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		put_kernel_symbol(builder->data->out, &stamp, mmap, path);
 	else
 		pd_put_mmap2(builder->data->out, &stamp, &fields);
+}
+
+/* pd is to see it as it is, and perf perhaps under another path or not at all. */
+static void put_joined_mapping(struct pd_builder *builder, const struct pd_record *record)
+{
+	struct pd_buf *out = builder->data->out;
+	struct pd_record shown = *record;
+
+	if (!shown.mmap.build_id.length)
+		shown.mmap.build_id =
+			*pd_listed_id(&builder->declarations, builder->input, shown.mmap.path);
+	shown.mmap.path = pd_joiner_path_for(&builder->joiner, builder->data, &record->mmap,
+					     &shown.mmap.build_id);
+	if (shown.mmap.path != record->mmap.path) {
+		size_t start = pd_begin_update(out, PD_UPDATE_MAPPING, 0);
+
+		pd_put_u64(out, shown.mmap.path != PD_NONE);
+		put_mapping(builder, record);
+		pd_end_record(out, start);
+		record = &shown;
+	}
+	if (shown.mmap.path)
+		put_mapping(builder, record);
 }
 
 /* perf.data says "exec" on a name. Returns whether the record was that name. */
@@ -236,8 +248,20 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 	case PD_EXEC:
 		builder->exec = *record;
 		break;
+	case PD_EVENT:
+		if (pd_joiner_has_parts(&builder->joiner))
+			pd_data_file_put_details(
+				builder->data,
+				pd_event_named(&builder->declarations, builder->data->names,
+					       record->event.name)
+					->id,
+				pd_intern(builder->data->names, record->event.details));
+		break;
 	case PD_MMAP:
-		put_mapping(builder, record);
+		if (pd_joiner_has_parts(&builder->joiner))
+			put_joined_mapping(builder, record);
+		else
+			put_mapping(builder, record);
 		break;
 	case PD_FORK:
 	case PD_EXIT:
@@ -260,29 +284,45 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 	}
 }
 
+static void end_input(struct pd_builder *builder)
+{
+	struct pd_record end = pd_record_of(PD_END);
+
+	if (builder->exec.kind == PD_EXEC)
+		put_exec(builder, &end);
+	pd_machine_cleanup(&builder->machine);
+	builder->machine = NULL;
+	builder->inodes.count = 0;
+}
+
+static void take(struct pd_builder *builder, struct pd_record *record)
+{
+	if (record->kind == PD_START) {
+		end_input(builder);
+		builder->machine = pd_machine_new(builder->data->names);
+		builder->input++;
+	}
+	if (pd_joiner_has_parts(&builder->joiner) &&
+	    pd_joiner_take(&builder->joiner, builder->data, record))
+		return;
+	if (builder->exec.kind != PD_EXEC || !put_exec(builder, record))
+		put_record(builder, record);
+}
+
 bool pd_builder_finish(struct pd_builder *builder)
 {
 	struct pd_data_file *data = builder->data;
-	PD_AUTO(pd_source) source = NULL;
-	struct pd_record end = pd_record_of(PD_END), *record;
 
+	if (pd_joiner_has_parts(&builder->joiner))
+		pd_joiner_declare(&builder->joiner, data);
 	if (!pd_declare(&builder->declarations, data))
 		return false;
-	if (builder->scratch < 0 && !builder->lines.length)
-		return true;
-	pd_put_line(&builder->lines, data->names, &end);
-	if (!spool(builder) || lseek(builder->scratch, 0, SEEK_SET) ||
-	    !pd_source_borrow(&source, builder->scratch, "the working copy", data->diag))
-		return false;
-	PD_AUTO(pd_stage) reader = pd_lines_reader_new(&(struct pd_reading){
-		.source = source, .needs = PD_NEED_FRAMES, .names = data->names });
-
-	while ((record = reader->next(reader))) {
-		if (builder->exec.kind != PD_EXEC || !put_exec(builder, record))
-			put_record(builder, record);
+	for (struct pd_record *record; (record = pd_spool_next(builder->spool));) {
+		take(builder, record);
 		if (!pd_data_file_drain(data))
 			return false;
 	}
+	end_input(builder);
 	if (builder->cut_stacks)
 		pd_say(data->diag, PD_WARNING,
 		       "-b: a record holds 64 KiB, so %" PRIu64

@@ -11,21 +11,29 @@ enum {
 	PORTABLE_BRANCH_TYPES = PD_BRANCH_COUNTERS - 1,
 };
 
-void pd_data_file_init(struct pd_data_file *data, struct pd_output *output, struct pd_names *names)
+void pd_data_file_init(struct pd_data_file *data, const struct pd_writing *writing)
 {
+	struct pd_output *output = writing->output;
+
 	*data = (struct pd_data_file){ .container = pd_container_new(output),
 				       .output = output,
 				       .out = &data->early,
 				       .marks_rounds = true,
 				       .round_end = ROUND_SIZE,
-				       .names = names,
+				       .start_flags = PD_START_IN_ORDER,
+				       .names = writing->names,
 				       .diag = output->diag };
+	if (writing->compression_level)
+		pd_start_compressing(&data->compressor, writing->compression_level,
+				     data->container);
 }
 
 void pd_data_file_release(struct pd_data_file *data)
 {
 	pd_container_free(data->container);
 	pd_buf_release(&data->early);
+	pd_buf_release(&data->batch);
+	ZSTD_freeCCtx(data->compressor);
 	pd_carried_writer_release(&data->carried);
 	pd_carried_fields_release(&data->fields);
 }
@@ -55,9 +63,15 @@ void pd_data_file_add_event(struct pd_data_file *data, struct perf_event_attr at
 
 bool pd_data_file_start(struct pd_data_file *data)
 {
-	data->out = &data->output->buf;
-	return pd_container_start(data->container, PD_START_IN_ORDER) &&
+	data->out = data->compressor ? &data->batch : &data->output->buf;
+	return pd_container_start(data->container, data->start_flags) &&
 	       pd_container_put(data->container, pd_buf_text(&data->early));
+}
+
+/* The container's own records are not compressed, and must not overtake those that are. */
+static void pack(struct pd_data_file *data)
+{
+	pd_compress(data->compressor, &data->batch, &data->output->buf);
 }
 
 static void put_info(struct pd_data_file *data, struct pd_text key, struct pd_text value)
@@ -66,6 +80,7 @@ static void put_info(struct pd_data_file *data, struct pd_text key, struct pd_te
 	PD_LOCAL(pd_buf) body = { 0 };
 
 	if (feature) {
+		pack(data);
 		pd_put_feature_string(&body, value);
 		pd_container_add_feature(data->container, feature, pd_buf_text(&body));
 		return;
@@ -88,6 +103,7 @@ static void put_build_id(struct pd_data_file *data, const struct pd_record *reco
 	struct pd_text path = pd_name_text(data->names, record->file.path);
 	unsigned guess = pd_path_is_in_kernel(path) ? PD_MODE_KERNEL : PD_MODE_USER;
 
+	pack(data);
 	if (record->file.build_id.length && path.bytes[0])
 		pd_container_add_build_id(data->container,
 					  record->file.mode ? record->file.mode : guess,
@@ -154,10 +170,21 @@ void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t roo
 
 bool pd_data_file_drain(struct pd_data_file *data)
 {
+	if (data->batch.length >= PD_BATCH_SIZE) {
+		data->round_end = 0;
+		pack(data);
+	}
 	uint64_t size = data->output->flushed + data->output->buf.length;
 
 	if (size < data->round_end || !data->marks_rounds)
 		return pd_output_drain(data->output);
+	pack(data);
 	data->round_end = size + ROUND_SIZE;
 	return pd_container_end_round(data->container);
+}
+
+bool pd_data_file_finish(struct pd_data_file *data, bool is_whole)
+{
+	pack(data);
+	return pd_container_finish(data->container, is_whole);
 }

@@ -3,14 +3,17 @@
  */
 #pragma once
 
+#include "format/format.h"
 #include "format/perfdata/carried_fields.h"
-#include "format/perfdata/container.h"
+#include "format/perfdata/compressor.h"
 
 struct pd_data_file {
 	struct pd_container *container;
 	struct pd_output *output;
 	struct pd_buf *out; /* where records go: `early` until the container has started */
-	struct pd_buf early;
+	struct pd_buf early, batch;
+	ZSTD_CCtx *compressor; /* or NULL */
+	uint32_t start_flags;
 	struct pd_carried_writer carried;
 	struct pd_carried_fields fields;
 	bool marks_rounds;
@@ -19,8 +22,8 @@ struct pd_data_file {
 	struct pd_diag *diag;
 };
 
-/* The file must not move. It borrows its arguments. */
-void pd_data_file_init(struct pd_data_file *data, struct pd_output *output, struct pd_names *names);
+/* The file must not move. It borrows the output and the names. */
+void pd_data_file_init(struct pd_data_file *data, const struct pd_writing *writing);
 void pd_data_file_release(struct pd_data_file *data);
 
 /* In a form that perf 6.1 accepts. */
@@ -44,3 +47,4 @@ void pd_data_file_put_fields(struct pd_data_file *data, const struct perf_event_
 void pd_put_chain(struct pd_buf *out, const struct pd_sample *sample, size_t room);
 /* Call it after each record. */
 bool pd_data_file_drain(struct pd_data_file *data);
+bool pd_data_file_finish(struct pd_data_file *data, bool is_whole);

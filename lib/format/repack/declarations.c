@@ -103,6 +103,14 @@ static void note_sample(struct pd_declarations *declarations, struct perf_event_
 	declarations->totals += sample->count != 1;
 }
 
+struct pd_build_id *pd_listed_id(struct pd_declarations *declarations, uint32_t input, pd_name path)
+{
+	uint32_t key[] = { input, path };
+
+	return PD_SLOT(declarations->listed_ids,
+		       pd_keyset_add(&declarations->listings, key, sizeof(key)));
+}
+
 static void note_build_id(struct pd_build_id *listed, const struct pd_build_id *id)
 {
 	*listed = !listed->length || pd_build_id_equal(listed, id) ? *id : PD_BUILD_ID_GONE;
@@ -121,8 +129,10 @@ void pd_declarations_note(struct pd_declarations *declarations, struct pd_names 
 	else if (record->kind == PD_LOST)
 		pd_event_named(declarations, names, record->absent.event);
 	else if (record->kind == PD_BUILD_ID)
-		note_build_id(PD_SLOT(declarations->listed_ids, record->file.path),
-			      &record->file.build_id);
+		note_build_id(
+			pd_listed_id(declarations, declarations->input_count, record->file.path),
+			&record->file.build_id);
+	declarations->input_count += record->kind == PD_START;
 	declarations->has_maps |= record->kind == PD_MMAP;
 	if (record->cpu != PD_NO_ID)
 		declarations->sample_type |= PERF_SAMPLE_CPU;
@@ -168,5 +178,6 @@ void pd_declarations_release(struct pd_declarations *declarations)
 	pd_map_release(&declarations->ids);
 	pd_keyset_release(&declarations->layouts);
 	free(declarations->layout_ids.items);
+	pd_keyset_release(&declarations->listings);
 	free(declarations->listed_ids.items);
 }

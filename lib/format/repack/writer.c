@@ -18,7 +18,9 @@ enum {
 /* What came from perf.data is copied, as the bytes that it was where it can be. */
 struct writer {
 	struct pd_sink sink;
-	bool has_start, has_end;
+	struct pd_writing to;
+	uint64_t starts, whole_inputs;
+	bool has_end; /* of the last input */
 	struct pd_data_file data;
 	uint64_t sample_times[2]; /* first and last, for perf's --time in percent */
 	/* Both take the records until a first event shows which of the two it is to be. */
@@ -26,7 +28,6 @@ struct writer {
 	const struct pd_recording *recording; /* to copy */
 	size_t event_count;
 	uint64_t copied_features;
-	bool drops_copied_stacks;
 	struct pd_map counter_values; /* as written so far */
 };
 
@@ -55,7 +56,7 @@ static void copy_features(struct writer *writer)
 
 static bool replaces_stack(const struct writer *writer, const struct pd_event *event)
 {
-	return writer->drops_copied_stacks && event->attr.sample_type & PERF_SAMPLE_STACK_USER;
+	return writer->to.has_unwound_stacks && event->attr.sample_type & PERF_SAMPLE_STACK_USER;
 }
 
 static void add_event(struct writer *writer, const struct pd_event *event)
@@ -295,7 +296,23 @@ static void stop_copying(struct writer *writer)
 
 	writer->recording = NULL;
 	pd_data_file_release(data);
-	pd_data_file_init(data, data->output, data->names);
+	pd_data_file_init(data, &writer->to);
+}
+
+static bool start_input(struct writer *writer, const struct pd_record *start)
+{
+	writer->whole_inputs += writer->has_end;
+	writer->has_end = false;
+	if (!writer->builder)
+		return pd_fail(
+			writer->data.diag,
+			"-b has begun to copy one recording, and another follows it; name each as a file, or pass them through pd-cat first");
+	if (writer->recording)
+		stop_copying(writer);
+	else if (!writer->starts && start->binary && !writer->to.has_several_inputs)
+		writer->recording = start->binary->recording;
+	writer->starts++;
+	return true;
 }
 
 static bool put(struct pd_sink *sink, const struct pd_record *record)
@@ -306,13 +323,8 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 		writer->has_end = false;
 		return true;
 	}
-	if (record->kind == PD_START) {
-		if (writer->has_start)
-			return pd_fail(writer->data.diag,
-				       "-b takes one recording, and the input holds more");
-		writer->has_start = true;
-		writer->recording = record->binary ? record->binary->recording : NULL;
-	}
+	if (record->kind == PD_START && !start_input(writer, record))
+		return false;
 	if (PD_UNLIKELY(writer->builder && writer->recording) && needs_building(record))
 		stop_copying(writer);
 	if (record->kind == PD_SAMPLE)
@@ -335,7 +347,8 @@ static bool finish(struct pd_sink *sink)
 		pd_container_add_feature(writer->data.container, PD_FEATURE_SAMPLE_TIME,
 					 (struct pd_text){ (char *)writer->sample_times,
 							   sizeof(writer->sample_times) });
-	return pd_container_finish(writer->data.container, writer->has_end);
+	return pd_data_file_finish(&writer->data,
+				   writer->has_end && writer->whole_inputs + 1 == writer->starts);
 }
 
 static void release(struct pd_sink *sink)
@@ -363,8 +376,8 @@ struct pd_sink *pd_perfdata_writer_new(const struct pd_writing *writing)
 					 .finish = finish,
 					 .release = release,
 					 .is_stream = true };
-	writer->drops_copied_stacks = writing->has_unwound_stacks;
-	pd_data_file_init(&writer->data, writing->output, writing->names);
+	writer->to = *writing;
+	pd_data_file_init(&writer->data, writing);
 	writer->builder = pd_builder_new(&writer->data);
 	return &writer->sink;
 }

@@ -8,6 +8,7 @@
 #include "store/buildids/hits.h"
 #include "store/entry_names.h"
 #include "store/twins.h"
+#include "stream/pump.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -251,10 +252,33 @@ static int hold_recording(const char *path, struct pd_diag *diag)
 	return -1;
 }
 
+static int join_recordings(const struct pd_input_options *inputs, struct pd_diag *diag)
+{
+	PD_AUTO_CLOSE int fd = pd_open_scratch();
+	PD_AUTO(pd_names) names = pd_names_new();
+	struct pd_output copy = {
+		.name = "a copy in $TMPDIR", .fd = fd, .can_seek = true, .diag = diag
+	};
+	struct pd_stream_options stream = { .inputs = *inputs };
+	struct pd_writing writing = { .output = &copy, .has_several_inputs = true, .names = names };
+
+	if (fd < 0)
+		return pd_fail_errno(diag, "cannot keep a working copy in $TMPDIR"), -1;
+	PD_AUTO(pd_sink) writer = pd_data_format_named(PD_FORMAT_PERF_DATA)->write(&writing);
+
+	stream.inputs.symbols = (struct pd_symbol_options){ 0 };
+	bool is_written = pd_pump(&stream, writer, names, diag) && pd_output_flush(&copy);
+
+	pd_buf_release(&copy.buf);
+	return is_written ? dup(fd) : -1;
+}
+
 static bool pack_with_recording(struct packer *packer, const struct pd_input_options *inputs)
 {
-	const char *path = inputs->paths[0];
-	PD_AUTO_CLOSE int fd = hold_recording(path, packer->diag);
+	bool joins = inputs->path_count > 1;
+	const char *path = joins ? "joined.data" : inputs->paths[0];
+	PD_AUTO_CLOSE int fd =
+		joins ? join_recordings(inputs, packer->diag) : hold_recording(path, packer->diag);
 	PD_AUTO_FREE char *name = pd_recording_member_name(path);
 	PD_AUTO(pd_source) source = NULL;
 	struct pd_input_options held = *inputs;
@@ -267,6 +291,8 @@ static bool pack_with_recording(struct packer *packer, const struct pd_input_opt
 		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
 			       source->name);
 	held.source = source;
+	held.paths = &path;
+	held.path_count = 1;
 	return pack_inputs(packer, &held) && pd_tar_add_fd(packer->tar, name, 0600, fd) &&
 	       pd_source_check_unchanged(source, true);
 }
