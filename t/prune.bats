@@ -16,13 +16,13 @@ setup() {
 		#inode|8|1|5|0|/bin/secret
 		mmap|0|-|-1|-1|ffff0000|1000|ffff0000|k|cc|[kernel.kallsyms]_text
 		mmap|0|-|-1|-1|ffff2000|1000|0|k|-|/lib/secret.ko
-		comm|0|-|5|5|secret-parent
+		comm|0|-|5|5|secret-parent|argv=secret
 		mmap|0|-|5|5|1000|1000|0|u|aa|/bin/api
 		mmap|0|-|5|5|2000|1000|0|u|-|/lib/secret.so
 		comm|0|-|666|666|secret
 		mmap|0|-|666|666|1000|1000|0|u|bb|/bin/secret
 		fork|1|0|7|7|5|5
-		comm|2|0|7|7|api
+		comm|2|0|7|7|api|argv=api -v
 		fork|2|0|7|666000|7|7
 		comm|2|0|7|666000|secret-thread
 		fork|3|0|6660|6660|7|7
@@ -43,7 +43,7 @@ setup() {
 		run -0 pd-cat -q $file
 		lacks "$output" secret
 		lacks "$output" 666
-		for kept in $'hostname\tweb1' $'#buildid\taa' $'#buildid\tcc' _text running $'e\t2'; do
+		for kept in $'hostname\tweb1' $'#buildid\taa' $'#buildid\tcc' 'api -v' _text running $'e\t2'; do
 			has "$output" "$kept"
 		done
 		# The maps alone still lead to the files, also the one that came from the parent.

@@ -64,15 +64,18 @@ static struct pd_stamp stamp_of(const struct pd_builder *builder, const struct p
 }
 
 static void put_comm(struct pd_builder *builder, const struct pd_record *task, pd_name name,
-		     uint16_t misc)
+		     struct pd_launch launch, uint16_t misc)
 {
 	struct pd_stamp stamp = stamp_of(builder, task);
 	struct pd_record comm = *task;
 
 	comm.kind = PD_COMM;
 	comm.comm = name;
+	comm.launch = launch;
 	pd_machine_feed(builder->machine, &comm);
-	pd_put_comm(builder->data->out, &stamp, misc, pd_name_text(builder->data->names, name));
+	pd_put_launch(builder->data->out, &stamp, misc, pd_name_text(builder->data->names, name),
+		      launch.ppid,
+		      launch.argv ? pd_name_text(builder->data->names, launch.argv).bytes : NULL);
 }
 
 static pd_name comm_of(struct pd_builder *builder, const struct pd_record *task)
@@ -113,7 +116,7 @@ static void put_sample(struct pd_builder *builder, const struct pd_record *recor
 	bool has_registers = event->attr.sample_type & PERF_SAMPLE_REGS_USER;
 
 	if (sample->comm && sample->comm != comm_of(builder, record))
-		put_comm(builder, record, sample->comm, 0);
+		put_comm(builder, record, sample->comm, (struct pd_launch){ 0 }, 0);
 	pd_carried_put(&data->carried, out, data->names, record);
 	pd_data_file_put_fields(data, &event->attr, record, sample->extras, 0);
 	size_t start = pd_begin_record(out, PERF_RECORD_SAMPLE, sample->mode);
@@ -220,7 +223,7 @@ static bool put_exec(struct pd_builder *builder, const struct pd_record *next)
 	bool is_its_name = next->kind == PD_COMM && next->tid == exec->tid;
 
 	put_comm(builder, exec, is_its_name ? next->comm : comm_of(builder, exec),
-		 PERF_RECORD_MISC_COMM_EXEC);
+		 is_its_name ? next->launch : (struct pd_launch){ 0 }, PERF_RECORD_MISC_COMM_EXEC);
 	exec->kind = PD_OPAQUE;
 	return is_its_name;
 }
@@ -243,7 +246,7 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 		*PD_SLOT(builder->inodes, record->file.path) = record->file.inode;
 		break;
 	case PD_COMM:
-		put_comm(builder, record, record->comm, 0);
+		put_comm(builder, record, record->comm, record->launch, 0);
 		break;
 	case PD_EXEC:
 		builder->exec = *record;
