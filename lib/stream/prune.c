@@ -1,7 +1,9 @@
 #include "stream/prune.h"
 
+#include "base/cursor.h"
 #include "base/map.h"
 #include "format/lines/spool.h"
+#include "model/machine/machine.h"
 #include "model/path.h"
 
 /* One address space: of a process from its fork or exec to its next exec. Numbered from 1. */
@@ -152,6 +154,24 @@ static void need_all_maps(struct pruner *pruner, uint32_t life)
 	}
 }
 
+/* One of them is where the task was. During execve, that is in the old program. */
+static void need_paths_in_registers(struct pruner *pruner, uint32_t life,
+				    const struct pd_record *record)
+{
+	const struct pd_process *process =
+		pd_machine_thread(record->input->machine, record->pid, record->tid)->process;
+	struct pd_cursor registers = pd_cursor_over(record->sample.stack.user.registers, false);
+
+	while (registers.left) {
+		uint64_t address = pd_take_u64(&registers);
+		const struct pd_mapping *mapping = pd_space_find(
+			pd_process_space_of_caller(process, record->time, address), address);
+
+		if (mapping && mapping->file)
+			need_path(pruner, life, mapping->file->path, PD_MODE_USER);
+	}
+}
+
 static void note_sample(struct pruner *pruner, uint32_t life, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
@@ -165,6 +185,8 @@ static void note_sample(struct pruner *pruner, uint32_t life, const struct pd_re
 	for (size_t i = 0; i < sample->stack.depth; i++)
 		if (!i || frames[i].path != frames[i - 1].path)
 			need_path(pruner, life, frames[i].path, frames[i].mode);
+	if (sample->stack.user.abi && sample->mode != PD_MODE_USER)
+		need_paths_in_registers(pruner, life, record);
 	if (sample->stack.user.stack.length)
 		need_all_maps(pruner, life);
 }
