@@ -32,7 +32,7 @@ BUSY='i=0; while [ $i -lt 20000 ] || [ ! -e enough ]; do i=$((i + 1)); done'
 	pd-cat -b -o made.data lines
 	pd-resolve -b -o resolved.data a.data
 	pd-hist --format lines -s ppid,argv a.data >totals
-	for route in a.data lines copied.data resolved.data totals; do
+	for route in a.data lines copied.data made.data resolved.data totals; do
 		same "$(values ppid,argv "$route" | grep '	sh busy')" "$(<top)	sh busy one
 $(<top)	sh busy t\\two"
 	done
