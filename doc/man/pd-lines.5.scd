@@ -116,7 +116,9 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
 :  type, config, and freq or period. For a tracepoint, addresses and texts list
    its fields of those types, and tracepoint is its name if only simpleperf lists
    that. In totals, weight names the field that was summed in
-   place of the period. *pd-formats*(5) adds from, unit and default.
+   place of the period. unit is that of the periods: ns, count or any word. Without
+   it, a clock, told by type and config or else by name, is in ns.
+   *pd-formats*(5) adds from and default.
 |  *#buildid* _BUILDID PATH_
 :  For the mappings of _PATH_ that have none of their own.
 |  *#inode* _MAJOR MINOR INODE GENERATION PATH_

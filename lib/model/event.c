@@ -72,9 +72,18 @@ struct pd_text pd_event_detail(struct pd_text details, const char *name)
 
 struct pd_text pd_event_unit(struct pd_text name, struct pd_text details)
 {
-	return pd_event_is_clock(name) || pd_event_is_perfs_off_cpu(name)
-		       ? PD_TEXT(PD_UNIT_NANOSECONDS)
-		       : pd_event_detail(details, PD_EVENT_UNIT);
+	struct pd_text unit = pd_event_detail(details, PD_EVENT_UNIT);
+	struct pd_text type = pd_event_detail(details, "type");
+	struct pd_text config = pd_event_detail(details, "config");
+
+	if (unit.length)
+		return pd_text_is(unit, PD_UNIT_COUNT) ? PD_TEXT("") : unit;
+	/* The kernel's software events 0 and 1 are its clocks. Other streams have only a name. */
+	bool is_clock = pd_text_is(type, "1") && config.length
+				? pd_text_is_among(config, PD_TEXT("0,1"))
+				: pd_event_is_clock(name);
+
+	return is_clock || pd_event_is_perfs_off_cpu(name) ? PD_TEXT(PD_UNIT_NANOSECONDS) : unit;
 }
 
 bool pd_event_is_tracepoint(struct pd_text name)

@@ -27,6 +27,7 @@ struct pd_text pd_event_without_subsystem(struct pd_text name);
 #define PD_EVENT_TRACEPOINT "tracepoint" /* its name, if only simpleperf's own list gives that */
 
 #define PD_UNIT_NANOSECONDS "ns"
+#define PD_UNIT_COUNT "count"
 
 /* Empty if there is none of that name. */
 struct pd_text pd_event_detail(struct pd_text details, const char *name);

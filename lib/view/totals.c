@@ -153,6 +153,15 @@ static void put_event(struct pd_buf *out, const struct pd_profile *profile, pd_n
 		if (pd_profile_detail(profile, event, kept[i]).length)
 			pd_putf(&details, "\t%s=%.*s", kept[i],
 				PD_TEXT_ARGS(pd_profile_detail(profile, event, kept[i])));
+	struct pd_text unit = pd_profile_unit(profile, event);
+	struct pd_text by_name =
+		pd_event_unit(pd_name_text(profile->keys->names, event), PD_TEXT(""));
+
+	/* Totals drop the type and config, which may be all that told. */
+	if (!pd_profile_detail(profile, event, PD_EVENT_UNIT).length &&
+	    !pd_profile_event(profile, event)->weight && !pd_text_equal(unit, by_name))
+		pd_putf(&details, "\t" PD_EVENT_UNIT "=%s",
+			unit.length ? unit.bytes : PD_UNIT_COUNT);
 	if (pd_profile_event(profile, event)->weight)
 		pd_putf(&details, "\t" PD_EVENT_WEIGHT "=%s", pd_profile_measure(profile, event));
 	PD_EACH (key, profile->keys->list) {
