@@ -8,18 +8,26 @@
 static void say_lacking(const struct pd_keys *keys, const struct pd_key *key, uint64_t lacking,
 			uint64_t samples)
 {
-	const char *remedy = key->field.builtin->remedy;
+	const struct pd_field *field = key->kind == PD_KEY_LOG2 ? &key->measured : &key->field;
+	const char *remedy = field->builtin->remedy;
 
+	if (key->unmeasured) {
+		pd_say(keys->diag, PD_LOSS,
+		       "--sort: in %" PRIu64 " of %" PRIu64
+		       " samples %s is not a number of 64 bits, and they are counted under '-'",
+		       key->unmeasured, samples, pd_name_text(keys->names, field->name).bytes);
+		return;
+	}
 	if (key->kind == PD_KEY_COUNT)
 		return;
-	if (key->kind == PD_KEY_PARENT || !pd_field_is_optional(&key->field))
+	if (key->kind == PD_KEY_PARENT || !pd_field_is_optional(field))
 		pd_say(keys->diag, key->is_implied ? PD_WARNING : PD_LOSS,
 		       "%" PRIu64 " of %" PRIu64
 		       " samples have no %s, and are counted under '-'%s%s",
-		       lacking, samples, pd_name_text(keys->names, key->field.name).bytes,
+		       lacking, samples, pd_name_text(keys->names, field->name).bytes,
 		       remedy ? "; " : "", remedy ? remedy : "");
 	else if (lacking == samples)
-		pd_field_say_absent(&key->field, "--sort", PD_LOSS, keys->diag);
+		pd_field_say_absent(field, "--sort", PD_LOSS, keys->diag);
 }
 
 static void say_lacking_values(const struct pd_profile *profile)

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 
+#define LOG2 PD_TEXT("log2(")
 #define DEFAULT_TIME_QUANTUM (PD_NANOSECONDS / 10)
 
 /* Two columns of one name would hide each other in JSON and SQL. */
@@ -27,9 +28,27 @@ static enum pd_key_kind kind_of(struct pd_text name)
 					     [PD_KEY_COUNT] = "count" };
 	enum pd_key_kind kind = PD_COUNT(names) - 1;
 
+	if (pd_text_starts(name, LOG2) && pd_text_ends(name, PD_TEXT(")")))
+		return PD_KEY_LOG2;
 	while (kind && !pd_text_is(name, names[kind]))
 		kind--;
 	return kind;
+}
+
+static bool bind_measured(struct pd_keys *keys, struct pd_key *key, struct pd_text whole)
+{
+	struct pd_text name = pd_text_after(whole, LOG2.length);
+
+	name.length -= strlen(")");
+	key->measured = pd_field_named(pd_text_is(name, "period") ? PD_TEXT("sample_period") : name,
+				       keys->names);
+	enum pd_type type = key->measured.builtin->type;
+
+	if (name.length &&
+	    (key->measured.looks_in_input || (type != PD_TYPE_TEXT && type != PD_TYPE_LIST)))
+		return true;
+	return pd_fail_usage(keys->diag, "--sort: '%.*s' needs a field that is a number",
+			     PD_TEXT_ARGS(whole));
 }
 
 static bool add_key(struct pd_keys *keys, struct pd_text name, bool is_implied)
@@ -54,6 +73,8 @@ static bool add_key(struct pd_keys *keys, struct pd_text name, bool is_implied)
 	if (keys->list.count == PD_MAX_KEYS)
 		return pd_fail_usage(keys->diag, "--sort: more keys than the limit of %d",
 				     PD_MAX_KEYS);
+	if (key.kind == PD_KEY_LOG2 && !bind_measured(keys, &key, name))
+		return false;
 	if (key.kind == PD_KEY_STACK)
 		keys->stack_at = keys->list.count;
 	keys->traits |= key.field.builtin->traits;
@@ -111,6 +132,7 @@ void pd_keys_free(struct pd_keys *keys)
 	PD_EACH (key, keys->list) {
 		pd_map_release(&key->values);
 		pd_field_release(&key->field);
+		pd_field_release(&key->measured);
 	}
 	pd_buf_release(&keys->spelling);
 	pd_choice_cleanup(&keys->parents);
@@ -124,6 +146,8 @@ unsigned pd_keys_needs(const struct pd_keys *keys)
 
 	PD_EACH (key, keys->list)
 		needs |= key->kind == PD_KEY_PARENT ? PD_NEED_NAMES : pd_field_needs(&key->field);
+	PD_EACH (key, keys->list)
+		needs |= key->kind == PD_KEY_LOG2 ? pd_field_needs(&key->measured) : 0;
 	return needs;
 }
 

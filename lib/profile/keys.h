@@ -21,13 +21,16 @@ enum pd_key_kind {
 	PD_KEY_STACK,
 	PD_KEY_PARENT,
 	PD_KEY_COUNT, /* a tracepoint's, since how samples are summed into lines tells none apart */
+	PD_KEY_LOG2,  /* the power of two at or below another field's value */
 };
 
 struct pd_key {
 	enum pd_key_kind kind;
 	struct pd_field field;
-	bool is_implied;      /* the user did not ask for it */
-	struct pd_map values; /* the name for each number */
+	struct pd_field measured; /* the FIELD of log2(FIELD) */
+	uint64_t unmeasured;      /* samples in which that is no number */
+	bool is_implied;          /* the user did not ask for it */
+	struct pd_map values;     /* the name for each number */
 };
 
 /* For a view that tells frames apart by more than their symbols. */

@@ -217,6 +217,12 @@ static bool finish(struct pd_sink *sink)
 	struct pd_profile *profile = (struct pd_profile *)sink;
 
 	pd_row_counter_finish(profile->counter);
+	pd_spreads_finish(&profile->spreads);
+	if (profile->spreads.summed)
+		pd_say(profile->keys->diag, PD_LOSS,
+		       "--stats: only sums are known of %" PRIu64
+		       " samples, so their rows show '-'; totals keep each period with -s period",
+		       profile->spreads.summed);
 	if (!profile->saw_call_chain) /* each tree would only repeat its row */
 		profile->trace_tallies.count = 0;
 	if (profile->weight)
@@ -238,6 +244,13 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	    !pd_choice_new(&profile->event_choice, PD_CHOOSE_EVENTS, "--event", &options->events,
 			   false, names, diag))
 		return false;
+	PD_EACH (key, profile->keys->list)
+		if (options->with_spreads && pd_text_is_among(pd_name_text(names, key->field.name),
+							      PD_TEXT("min,p50,p90,p99,max")))
+			return pd_fail_usage(
+				diag,
+				"--stats has a column %s; a tracepoint's field needs its f. here",
+				pd_name_text(names, key->field.name).bytes);
 	if (options->with_children && profile->keys->stack_at != SIZE_MAX)
 		return pd_fail_usage(diag, "--children cannot go with the key stack, whose rows "
 					   "already show every caller");
@@ -255,6 +268,9 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	profile->joins_twins = options->joins_twins && profile->event_choice;
 	profile->with_children = options->with_children;
 	profile->with_traces = options->with_traces;
+	profile->with_spreads = options->with_spreads;
+	if (options->with_spreads) /* for the sample_period of totals */
+		profile->sink.needs |= PD_NEED_EXTRAS;
 	profile->with_plain_periods = options->with_plain_periods;
 	profile->keeps_folded_events = options->keeps_folded_events;
 	profile->counter = pd_row_counter_new(profile);
@@ -273,6 +289,7 @@ void pd_profile_free(struct pd_profile *profile)
 	pd_keyset_release(&profile->traces);
 	free(profile->event_ordinals.items);
 	free(profile->self.items);
+	pd_spreads_release(&profile->spreads);
 	free(profile->plain_periods.items);
 	free(profile->children.items);
 	free(profile->events.items);

@@ -9,6 +9,7 @@
 
 #include "model/stage.h"
 #include "profile/batcher.h"
+#include "profile/spread.h"
 #include "profile/weight.h"
 
 struct pd_profile_options {
@@ -16,6 +17,7 @@ struct pd_profile_options {
 	struct pd_arguments events;
 	const char *weight; /* a field, or NULL */
 	bool with_children;
+	bool with_spreads;
 	bool with_plain_periods;  /* beside the sums of the weight */
 	bool with_traces;         /* for call trees */
 	bool keeps_folded_events; /* whatever `events` says */
@@ -49,7 +51,8 @@ struct pd_profile {
 	PD_VEC(struct pd_children) children;  /* by row, if `with_children` */
 	PD_VEC(struct pd_event_total) events; /* in the order first named */
 	bool with_children, with_traces, keeps_folded_events, joins_twins;
-	bool with_plain_periods;
+	bool with_plain_periods, with_spreads;
+	struct pd_spreads spreads;
 	PD_VEC(uint64_t) plain_periods; /* by row */
 	struct pd_weight *weight;       /* or NULL */
 	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */

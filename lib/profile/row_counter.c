@@ -1,5 +1,7 @@
 #include "profile/row_counter.h"
 
+#include "model/extras.h"
+
 enum {
 	MEMO_SLOTS = 1 << 15
 };
@@ -17,6 +19,7 @@ struct pd_row_counter {
 	pd_name comm_mask;
 	uint64_t samples;
 	struct pd_run_buffer row;
+	PD_VEC(uint32_t) frame_rows;
 	struct pd_batcher rows, traces;
 	struct pd_keyset contexts;
 	struct memo {
@@ -54,6 +57,8 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 		counter->is_plain && !profile->with_children && !profile->with_traces;
 	counter->batches_rows &= !profile->with_plain_periods;
 	counter->counts_self_only &= !profile->with_plain_periods;
+	if (profile->with_spreads)
+		counter->batches_rows = counter->counts_self_only = false;
 	counter->comm_mask = pd_key_named(profile->keys, "comm") ? UINT32_MAX : 0;
 	return counter;
 }
@@ -61,6 +66,7 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 void pd_row_counter_free(struct pd_row_counter *counter)
 {
 	free(counter->row.names.items);
+	free(counter->frame_rows.items);
 	pd_batcher_release(&counter->rows);
 	pd_batcher_release(&counter->traces);
 	pd_keyset_release(&counter->contexts);
@@ -203,6 +209,39 @@ static void count_with_trace(struct pd_row_counter *counter, const struct counte
 	pd_batcher_add(&counter->traces, counted->tally);
 }
 
+/* Whether the samples that one record stands for are known to have one value. */
+static bool are_alike(const struct pd_profile *profile, const struct counted *counted)
+{
+	const struct pd_event_total *event = pd_profile_event(profile, counted->event);
+	struct pd_extra each;
+	uint64_t period;
+
+	if (counted->tally.samples <= 1 || !counted->tally.period)
+		return true;
+	if (event->weight)
+		return event->is_weighed_here && !profile->weight->is_latency;
+	return pd_find_extra(counted->record->sample.extras, PD_TEXT("sample_period"), &each) &&
+	       pd_parse_decimal(each.value, &period) &&
+	       period == counted->tally.period / counted->tally.samples;
+}
+
+static void count_spread(struct pd_row_counter *counter, struct counted counted)
+{
+	struct pd_profile *profile = counter->profile;
+	const struct pd_stack *stack = &counted.record->sample.stack;
+
+	pd_spreads_take(&profile->spreads, counted.tally.period / (counted.tally.samples ?: 1),
+			counted.tally.samples, !are_alike(profile, &counted));
+	pd_spreads_add(&profile->spreads, counted.own);
+	if (!profile->with_children || !pd_stack_has_names(stack))
+		return;
+	counted.tally = (struct pd_tally){ 0 }; /* only to learn the callers' rows */
+	PD_RESERVE(counter->frame_rows, stack->depth);
+	count_children(counter, &counted, counter->frame_rows.items);
+	for (size_t i = 0; i < stack->depth; i++)
+		pd_spreads_add(&profile->spreads, counter->frame_rows.items[i]);
+}
+
 static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *counter,
 							const struct pd_record *record,
 							pd_name event, struct pd_tally tally)
@@ -218,6 +257,8 @@ static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *c
 	struct counted counted = { record, event, own_row(counter, record, event), tally };
 
 	pd_tally_add(&profile->self.items[counted.own], tally);
+	if (profile->with_spreads)
+		count_spread(counter, counted);
 	if (profile->with_plain_periods)
 		profile->plain_periods.items[counted.own] += sample->period;
 	if (profile->with_traces && (sample->symbol || pd_stack_has_names(&sample->stack)))

@@ -25,6 +25,29 @@ static inline pd_name name_of(struct pd_keys *keys, struct pd_key *key, struct p
 	return name;
 }
 
+/* Totals carry the bucket under the key's own name. A negative one mirrors the positive. */
+static pd_name bucket_of(struct pd_keys *keys, struct pd_key *key, const struct pd_record *record)
+{
+	struct pd_value value;
+	pd_number number;
+
+	if (!record->sample.is_total || !pd_field_find_in_input(&key->field, record, &value))
+		value = pd_field_value(&key->measured, record);
+	if (value.holding == PD_HOLDS_NOTHING)
+		return PD_NONE;
+	key->field.was_found = true;
+	if (!pd_value_number(value, &number) || number < INT64_MIN || number > UINT64_MAX) {
+		key->unmeasured += record->sample.count;
+		return PD_NONE;
+	}
+	uint64_t size = (uint64_t)(number < 0 ? -number : number);
+	uint64_t power = size ? UINT64_C(1) << (63 - __builtin_clzll(size)) : 0;
+
+	return number < 0 ? spell(keys, (struct pd_value){ PD_HOLDS_SIGNED, .number = -power })
+			  : name_of(keys, key,
+				    (struct pd_value){ PD_HOLDS_UNSIGNED, .number = power });
+}
+
 static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
@@ -88,6 +111,8 @@ void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_recor
 			next = write_stack(keys, record, next);
 		else if (key->kind == PD_KEY_PARENT)
 			*next++ = parent_of(keys, key, record);
+		else if (key->kind == PD_KEY_LOG2)
+			*next++ = bucket_of(keys, key, record);
 		else if (key->kind != PD_KEY_COUNT)
 			*next++ = name_of(keys, key, pd_field_value(&key->field, record));
 		else

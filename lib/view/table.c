@@ -10,6 +10,50 @@ enum {
 	WIDEST_PADDING = 160, /* so that one huge name does not widen every row */
 };
 
+static void put_amount(struct pd_buf *out, struct pd_text unit, uint64_t amount)
+{
+	if (pd_text_is(unit, PD_UNIT_NANOSECONDS))
+		pd_put_duration(out, amount);
+	else
+		pd_put_period(out, unit, amount);
+}
+
+static void put_spread(struct pd_table *table, uint32_t row)
+{
+	const struct pd_profile *profile = table->profile;
+	const uint64_t *figures = pd_spread_figures(&profile->spreads, row);
+	struct pd_text unit =
+		table->format == PD_AS_TABLE
+			? pd_profile_unit(profile, pd_run_at(&profile->rows, row).names[0])
+			: PD_TEXT("");
+
+	for (size_t i = 0; i < PD_STATISTICS; i++) {
+		pd_put_string(&table->cells, figures ? "\t" : "\t-");
+		if (figures)
+			put_amount(&table->cells, unit, figures[i]);
+	}
+}
+
+/* As a range. Of all fields, only the period has a known unit. */
+static void put_bucket(struct pd_table *table, const struct pd_key *key, pd_name event,
+		       pd_name bucket)
+{
+	const struct pd_names *names = table->profile->keys->names;
+	struct pd_text text = pd_name_field(names, bucket), unit = PD_TEXT("");
+	pd_name details = pd_profile_event(table->profile, event)->details;
+	uint64_t least;
+
+	if (!pd_parse_decimal(text, &least) || least > INT64_MAX)
+		return pd_put_text(&table->cells, text);
+	if (pd_field_is(&key->measured, "sample_period"))
+		unit = pd_event_unit(pd_name_text(names, event), pd_name_text(names, details));
+	pd_put_char(&table->cells, '[');
+	put_amount(&table->cells, unit, least);
+	pd_put_string(&table->cells, ", ");
+	put_amount(&table->cells, unit, 2 * least ?: 1);
+	pd_put_char(&table->cells, ')');
+}
+
 /* Leaves the row's figures and keys in `cells`, tab-separated. */
 static enum pd_colour fill_cells(struct pd_table *table, uint32_t row)
 {
@@ -18,6 +62,8 @@ static enum pd_colour fill_cells(struct pd_table *table, uint32_t row)
 	table->cells.length = 0;
 	enum pd_colour colour = table->put_figures(table->context, row, &table->cells);
 
+	if (table->profile->with_spreads)
+		put_spread(table, row);
 	for (size_t key = 0; key < keys->list.count; key++) {
 		struct pd_run value =
 			pd_key_value(keys, pd_run_at(&table->profile->rows, row), key);
@@ -25,6 +71,9 @@ static enum pd_colour fill_cells(struct pd_table *table, uint32_t row)
 		pd_put_char(&table->cells, '\t');
 		if (key == keys->stack_at)
 			pd_put_stack(&table->cells, keys->names, value);
+		else if (keys->list.items[key].kind == PD_KEY_LOG2 && table->format == PD_AS_TABLE)
+			put_bucket(table, &keys->list.items[key],
+				   pd_run_at(&table->profile->rows, row).names[0], value.names[0]);
 		else if (keys->list.items[key].kind == PD_KEY_COUNT &&
 			 !keys->list.items[key].field.was_found)
 			pd_put_char(&table->cells, '1');
@@ -82,6 +131,8 @@ static bool is_number_in_json(const struct pd_key *key, struct pd_text cell)
 {
 	enum pd_type type = key->field.builtin->type;
 
+	if (key->kind == PD_KEY_LOG2)
+		return true;
 	if (key->field.was_in_input) /* as totals hold a key that has no column */
 		return type == PD_TYPE_NUMBER && key->field.builtin->get &&
 		       key->kind != PD_KEY_COUNT && pd_parse_decimal(cell, &(uint64_t){ 0 }) &&
@@ -222,6 +273,11 @@ static void put_table_head(struct pd_table *table, const struct pd_event_rows *s
 
 void pd_table_start(struct pd_table *table)
 {
+	if (table->profile->with_spreads) {
+		pd_putf(&table->all_figure_names, "%s\tmin\tp50\tp90\tp99\tmax",
+			table->figure_names);
+		table->figure_names = pd_buf_string(&table->all_figure_names);
+	}
 	struct pd_text names = pd_text_of(table->figure_names), name;
 
 	while (pd_text_split(&names, '\t', &name))
@@ -259,6 +315,7 @@ bool pd_table_put(struct pd_table *table, const struct pd_event_rows *section)
 void pd_table_release(struct pd_table *table)
 {
 	pd_buf_release(&table->cells);
+	pd_buf_release(&table->all_figure_names);
 }
 
 void pd_put_period(struct pd_buf *out, struct pd_text unit, uint64_t period)

@@ -23,9 +23,10 @@ struct pd_table {
 	void *context;
 
 	struct pd_terminal terminal;
-	size_t widths[PD_MAX_FIGURES + PD_MAX_KEYS];
+	size_t widths[PD_MAX_FIGURES + PD_STATISTICS + PD_MAX_KEYS];
 	size_t figure_count;
 	struct pd_buf cells;
+	struct pd_buf all_figure_names; /* with those of --stats */
 };
 
 void pd_table_start(struct pd_table *table);

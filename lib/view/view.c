@@ -30,6 +30,11 @@ bool pd_view_prepare(const struct pd_view *view, struct pd_profile_options *opti
 		pd_say(diag, PD_WARNING, "-g does nothing with --format %s%s", format, remedy);
 		options->with_traces = false;
 	}
+	if (options->with_spreads && view->format >= PD_AS_FOLDED) {
+		pd_say(diag, PD_WARNING, "--stats does nothing with --format %s%s", format,
+		       view->format == PD_AS_LINES ? "; -s period keeps what it needs" : "");
+		options->with_spreads = false;
+	}
 	if (options->with_children && view->format >= PD_AS_FOLDED) {
 		pd_say(diag, PD_WARNING, "--children does nothing with --format %s%s", format,
 		       remedy);
