@@ -1,0 +1,31 @@
+/*
+ * call_names: which system call a sample of raw_syscalls is. That depends on the processor, and on
+ * whether the thread runs 32-bit code. All zeros, with `names` set, is empty.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "base/map.h"
+#include "model/record.h"
+#include "stream/spans/call_tables.h"
+
+#define PD_NO_CALL_NUMBER UINT64_MAX
+
+struct pd_call_names {
+	struct pd_names *names;
+	pd_name given_arch; /* by the user, who so vouches for threads of unknown width */
+	pd_name arch;       /* that `abi` is of */
+	enum pd_call_abi abi;
+	struct pd_call_table tables[PD_CALLS_UNKNOWN];
+	struct pd_map widths; /* by thread */
+	uint64_t without_table, without_width;
+};
+
+/* PD_NO_CALL_NUMBER also for -1, which the kernel gives once a call has replaced the registers. */
+uint64_t pd_call_number(const struct pd_sample *sample);
+/* syscall_NUMBER if the name is not certain. */
+pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number);
+/* The thread has ended, or runs another program. */
+void pd_call_names_forget(struct pd_call_names *calls, int32_t tid);
+void pd_call_names_say(const struct pd_call_names *calls, struct pd_diag *diag);
+void pd_call_names_release(struct pd_call_names *calls);
