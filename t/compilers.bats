@@ -221,7 +221,7 @@ PYTHON
 	} >missed
 	run -0 pd-cat --format bolt --dso app -o out missed
 	has "$output" "left out the code after 10 of 15 branches"
-	same "$(grep -c '^[Ff]' out || true)" 0
+	same "$(cut -c1 out | xargs)" "B B B"
 	grep -qx "B $(address_of app main) $(address_of app turn) 5 5" out
 }
 
@@ -248,9 +248,26 @@ PYTHON
 	PATH=$PATH:${TOOL%/*}
 	needs_tool llvm-bolt
 	PATH=$PATH:${TOOL%/*}
-	{ cat "$ROOT/t/workloads/skewed.c" && echo 'unsigned rare(unsigned value) { return value; }'; } >app.c
+	cat "$ROOT/t/workloads/skewed.c" - >app.c <<<'unsigned rare(unsigned value) { return value; }'
 	awk '/^```/ { if (is_run) print "./app.new 9; rm app.new"; is_run = $0 == "```sh"; next } is_run' \
 		"$ROOT/doc/compilers.md" >commands
 	bash -e commands >printed
 	same "$(grep -cx "$(./app 9)" printed)" 2
+}
+
+@test "plain samples of a library and a fixed-address program are placed as perf2bolt places them" {
+	needs_recording
+	needs_tool perf2bolt
+	local file
+	gcc -O2 -shared -fPIC -Dmain=run -Wl,--build-id -o libskewed.so "$BATS_FILE_TMPDIR/rare.o" "$ROOT/t/workloads/skewed.c"
+	gcc -O2 -no-pie -Wl,--build-id -o fixed "$BATS_FILE_TMPDIR/rare.o" "$ROOT/t/workloads/skewed.c"
+	echo 'int run(int, char **); int main(int argc, char **argv) { return run(argc, argv); }' |
+		gcc -xc -o user - -L. -lskewed -Wl,-rpath,"$PWD"
+	perf_record -e cpu-clock -o clock.data sh -c './fixed 5000000; ./user 5000000' >/dev/null
+	for file in fixed libskewed.so; do
+		"$TOOL" -nl -p clock.data -o theirs $file >/dev/null
+		pd-cat -q --format bolt --dso $file -o ours clock.data
+		grep -q '^1 mix/2 ' ours
+		diff <(grep '^1 \(turn\|mix/\)' theirs | sed 's|/skewed.c/1|/2|' | sort) <(grep '^1 \(turn\|mix/\)' ours | sort)
+	done
 }

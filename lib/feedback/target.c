@@ -139,7 +139,8 @@ static int compare_files(const void *left, const void *right, void *context)
 static const char *list(struct pd_buf *out, struct pd_target *target, struct pd_seen_file *files,
 			size_t count)
 {
-	qsort_r(files, count, sizeof(*files), compare_files, target);
+	if (count)
+		qsort_r(files, count, sizeof(*files), compare_files, target);
 	for (size_t i = 0; i < PD_MIN(count, MOST_LISTED); i++)
 		pd_putf(out, "%s%s (%s%s%" PRIu64 " sample%s)", i ? ", " : "",
 			path_of(target, &files[i]), pd_build_id_hex(&files[i].build_id).text,
