@@ -43,8 +43,16 @@ field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 	was recorded, each event's samples, period and losses, its duration, and
 	whether it is complete. A blank line parts the inputs.
 
-*--format* *lines*|*json*|*perf-script*|*pprof*|*firefox*
+*--format* *lines*|*json*|*perf-script*|*pprof*|*firefox*|*llvm-profgen*|*bolt*
 	See *EXPORTS*.
+
+*--dso* _FILE_
+	The program or library that *llvm-profgen* or *bolt* is for: its recorded
+	path, its short name, or 8 or more digits of its build-id. A path to a file
+	here also matches whatever has that file's build-id.
+
+*-e*, *--event* _LIST_
+	With *--dso*, narrow the choice of the one event that is used; see *pd*(7).
 
 *-b*, *--binary*
 	Write perf.data; see *WRITING PERF.DATA*.
@@ -115,6 +123,32 @@ Recordings that were joined with *cat* have to pass through *pd-cat* as lines fi
 *firefox*
 	A time line for the Firefox Profiler, in its processed JSON, version 60. It
 	holds the names, so the viewer needs no symbol server. See *THE TIME LINE*.
+
+*llvm-profgen*
+	For *llvm-profgen --unsymbolized-profile* _FILE_ *--use-offset=0*: the ranges
+	of code that ran, and the branches taken. A plain sample is a range of one
+	instruction. See *PROFILES FOR COMPILERS*.
+
+*bolt*
+	For *llvm-bolt -data* _FILE_. From plain samples it is an .fdata file, which
+	starts with no_lbr and needs the file's symbols. From branches it is BOLT's
+	pre-aggregated form: add *--pa*.
+
+# PROFILES FOR COMPILERS
+
+Both formats count by ELF address, in one build of the file that *--dso* names,
+over all the inputs. Each sample or branch counts once, whatever its period.
+doc/compilers.md has the commands for clang, BOLT and Go.
+
+The status is 1, and nothing is written, if *--dso* matches no sample or more than
+one build; the message lists the files with their build-ids. It is also 1 if the
+file is not found. Samples in it that cannot be placed, as in totals or in lines
+without their mmap lines, are left out with status 3.
+
+If any sample has branches in the file, plain samples are left out, with a
+warning. So is a range between two branches that would run backwards or out of its
+function. Branches that are a call stack (*--call-graph lbr*), or only of some kinds
+(*-j any_call*), do not tell what ran, so their samples count as plain ones.
 
 # THE TIME LINE
 
