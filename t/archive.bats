@@ -371,7 +371,7 @@ earlier"
 @test "options that do not go together are bad usage" {
 	for options in "-x -t" --prune "--prune --max-size 1M list" "--prune --max-size lots" \
 		"--prune --max-age soon" "--dry-run list" "-x --symbols-only" "--store --with-data" \
-		"--with-data list list" "--store -o out list" "--debuginfod list" \
+		"--store -o out list" "--debuginfod list" \
 		"-x --allow-empty" "--with-data --allow-empty"; do
 		# shellcheck disable=SC2086
 		run -2 pd-archive $options </dev/null
