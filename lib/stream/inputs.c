@@ -66,6 +66,8 @@ static void track(struct inputs *inputs, struct pd_record *record)
 		       PD_TEXT_ARGS(pd_name_field(inputs->reading.names, what)));
 	}
 	pd_machine_feed(inputs->input.machine, record);
+	if (inputs->reading.needs & PD_NEED_PARALLELISM)
+		pd_running_threads_feed(pd_machine_running(inputs->input.machine), record);
 }
 
 bool pd_input_is_directory(const char *path)

@@ -4,6 +4,7 @@
 #include "format/perfdata/framer.h"
 #include "format/perfdata/swap.h"
 #include "model/event.h"
+#include "model/info.h"
 
 #include <inttypes.h>
 
@@ -137,6 +138,8 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 	record->event.name = event->name;
 	record->event.details = event->has_details ? pd_name_text(recording->names, event->details)
 						   : keep(recording, pd_buf_text(&details));
+	if (attr->context_switch)
+		pd_recording_announce_info(recording, PD_INFO_SWITCHES, PD_TEXT("yes"));
 }
 
 void pd_recording_announce_events(struct pd_recording *recording, bool with_fields)
