@@ -199,14 +199,22 @@ PYTHON
 	diff branches both
 }
 
-@test "branches that are no history are not taken for one" {
-	local detail
+@test "a call stack, or only the calls, are not taken for all that ran, by any route" {
+	local kinds
 	pd-cat one.data | sed 's/\tbranches=.*//' | pd-cat --format llvm-profgen --dso app >plain
-	for detail in open_calls some_branches; do
-		pd-cat one.data | sed "/^#event/s/\$/\t$detail=1/" >marked
-		run -0 pd-cat --format llvm-profgen --dso app -o out marked
+	for kinds in $((1 << 11)) $((1 << 4)); do
+		# The attr's branch_sample_type.
+		fixture "$kinds" <<'PYTHON'
+import struct
+data = bytearray(open("one.data", "rb").read())
+struct.pack_into("<Q", data, struct.unpack_from("<Q", data, 24)[0] + 72, int(sys.argv[1]))
+open("some.data", "wb").write(data)
+PYTHON
+		run -0 pd-cat --format llvm-profgen --dso app -o out some.data
 		has "$output" "are a call stack or only some of those taken"
 		diff plain out
+		pd-cat some.data | pd-cat -q --format llvm-profgen --dso app | diff plain -
+		pd-cat some.data | pd-cat -q -b | pd-cat -q --format llvm-profgen --dso app | diff plain -
 	done
 }
 
@@ -268,6 +276,6 @@ PYTHON
 		"$TOOL" -nl -p clock.data -o theirs $file >/dev/null
 		pd-cat -q --format bolt --dso $file -o ours clock.data
 		grep -q '^1 mix/2 ' ours
-		diff <(grep '^1 \(turn\|mix/\)' theirs | sed 's|/skewed.c/1|/2|' | sort) <(grep '^1 \(turn\|mix/\)' ours | sort)
+		diff <(grep '^1 \(turn \|mix/\)' theirs | sed 's|/skewed.c/1|/2|' | sort) <(grep '^1 \(turn \|mix/\)' ours | sort)
 	done
 }

@@ -118,6 +118,8 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
    that. In totals, weight names the field that was summed in
    place of the period. unit is that of the periods: ns, count or any word. Without
    it, a clock, told by type and config or else by name, is in ns.
+   open_calls says that its branches are a call stack, and some_branches that they
+   are only of some kinds.
    *pd-formats*(5) adds from and default.
 |  *#buildid* _BUILDID PATH_
 :  For the mappings of _PATH_ that have none of their own.

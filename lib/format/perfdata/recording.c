@@ -3,6 +3,7 @@
 #include "format/perfdata/attr_name.h"
 #include "format/perfdata/framer.h"
 #include "format/perfdata/swap.h"
+#include "model/branches.h"
 #include "model/event.h"
 #include "model/info.h"
 
@@ -101,6 +102,21 @@ static void settle_name(struct pd_recording *recording, struct pd_event *event,
 	pd_recording_name_event(recording, event, pd_buf_text(&name), PD_NAMED_FOR_GOOD);
 }
 
+static void put_kind_of_branches(struct pd_buf *details, const struct perf_event_attr *attr)
+{
+	const uint64_t filters = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
+				 PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
+				 PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL |
+				 PERF_SAMPLE_BRANCH_ABORT_TX;
+	uint64_t kinds =
+		attr->sample_type & PERF_SAMPLE_BRANCH_STACK ? attr->branch_sample_type : 0;
+
+	if (kinds & PERF_SAMPLE_BRANCH_CALL_STACK)
+		pd_put_string(details, "\t" PD_EVENT_OPEN_CALLS "=1");
+	else if (kinds & filters && !(kinds & PERF_SAMPLE_BRANCH_ANY))
+		pd_put_string(details, "\t" PD_EVENT_SOME_BRANCHES "=1");
+}
+
 static void announce_event(struct pd_recording *recording, struct pd_event *event, bool with_fields)
 {
 	const struct perf_event_attr *attr = &event->attr;
@@ -114,6 +130,7 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 		(uint64_t)attr->config, attr->freq ? "freq" : "period",
 		(uint64_t)attr->sample_period);
 
+	put_kind_of_branches(&details, attr);
 	settle_name(recording, event, format);
 	pd_name listed = pd_map_get(&recording->simpleperf_names, attr->config);
 
