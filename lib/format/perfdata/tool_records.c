@@ -139,6 +139,8 @@ static bool take_update(struct pd_recording *recording, struct pd_cursor body, u
 	switch (kind) {
 	case PD_UPDATE_CARRIED:
 		return pd_carried_take_piece(&recording->carried, body);
+	case PD_UPDATE_FRAME_LINES:
+		return pd_carried_take_piece_of_lines(&recording->carried, body);
 	case PD_UPDATE_FIELDS:
 		return pd_carried_fields_take_piece(&recording->fields, body);
 	case PD_UPDATE_DETAILS:
