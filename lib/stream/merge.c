@@ -209,7 +209,8 @@ static struct pd_record *next(struct pd_stage *stage)
 		if (merger->reading)
 			record = read_on(merger, merger->reading);
 		else if (merger->unread < merger->lane_count)
-			merger->reading = &merger->lanes[merger->unread++];
+			record =
+				read_on(merger, merger->reading = &merger->lanes[merger->unread++]);
 		else
 			record = merger->queue.count ? take_first(merger) : take_end(merger);
 	}
