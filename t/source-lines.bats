@@ -18,7 +18,7 @@ setup() {
 
 record_inlines() {
 	workload inlines -O0 "$@"
-	pd-record -q -e cpu-clock:u -c 1000000 -g -o inlines.data ./inlines
+	pd-record -q -k mono -e cpu-clock:u -c 1000000 -g -o inlines.data ./inlines
 }
 
 line_of() {
@@ -132,7 +132,7 @@ is_hot() {
 	run -0 go tool pprof -raw out.pb.gz
 	has "$output" "$PROGRAM $(readelf -n "$PROGRAM" | awk '/Build ID/ { print $3 }')"
 	has "$output" "Period: 1000000"
-	has "$output" "Time: 2"
+	has "$output" "Time: $(date -r "$DATA" +%Y-%m)"
 }
 
 @test "an export is read back as the recording, with inlined frames only if it had them" {

@@ -118,7 +118,7 @@ Recordings that were joined with *cat* have to pass through *pd-cat* as lines fi
 	come with their mmap lines. Inlined calls are there even without *--inline*;
 	*pprof -noinlines* hides them. A caller's address lies in its call. The period is
 	the default event's mean, and the time is the first sample's, if the recording
-	tells the date.
+	tells the date, as one made with *-k mono* does.
 
 *firefox*
 	A time line for the Firefox Profiler, in its processed JSON, version 60. It
