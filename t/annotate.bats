@@ -47,7 +47,7 @@ at() {
 	for address in "${@:2}"; do
 		ips+=("$(printf %x $((0x$address + bias)))")
 	done
-	sample "${ips[-1]}" u - 1 "u:$(IFS=';' && echo "${ips[*]}")"
+	sample "${ips[-1]}" u - 1 "u:$(printf '%s\n' "${ips[@]}" | paste -sd ';')"
 }
 
 # Two samples in the inlined call, and one in leaf. One of each is under both calls of line 13.
@@ -134,11 +134,11 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 		call   *%rax
 		lock incl (%rdi)
 	.
-	{ echo '.type f, @function; f:' && cat listed && echo '.byte 0x06; .size f, . - f'; } >f.s
+	printf '%s\n' '.type f, @function; f:' "$(<listed)" '.byte 0x06; .size f, . - f' >f.s
 	gcc -shared -Wl,--build-id -o f.so f.s
 	size=$(nm -S f.so | awk '$4 == "f" { print $2 }')
 	{ mapped f.so && sample "$(address_of f.so f $((0x$size - 3)))"; } | stream >in
-	same "$(pd-annotate -q --format json in | jq -r .instruction)" "$(cat listed && printf 'incl   (%%rdi)\n.byte  0x06')"
+	same "$(pd-annotate -q --format json in | jq -r .instruction)" "$(<listed)"$'\nincl   (%rdi)\n.byte  0x06'
 	has "$(pd-annotate -q --syntax intel --percent-limit 0 in)" 'div    qword ptr [rdi+0x8]'
 }
 
@@ -158,6 +158,7 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 			$route in | pd-annotate $view --format tsv | cmp - expected
 		done
 	done
+	same "$(pd-resolve --srcline in | pd-filter --drop-frames leaf | rows "$COSTS" -S walk)" "10:0/2 13:0/2 14:1/1 4:2/2"
 	same "$(rows "$COSTS" -S walk in in)" "10:0/4 13:0/4 14:0/2 4:4/4"
 	same "$(rows "$COSTS" -S walk --where 'symbol == "leaf"' in)" "13:0/1 14:0/1"
 }
@@ -302,6 +303,7 @@ with_own_proc() {
 
 # bats test_tags=live
 @test "/proc/kcore is read only if the kernel lies where it was recorded" {
+	ASAN_OPTIONS+=:detect_leaks=0 # that needs the real /proc
 	kernel_recording in
 	with_own_proc pd-cat -V >/dev/null 2>&1 || skip "needs root, to stand in for /proc"
 	cp kallsyms recorded
@@ -325,7 +327,7 @@ with_own_proc() {
 		#info|wall_clock_offset|1700000000
 		mmap|1.0|-|4194305|4194305|1000|9000|0|u|-|/tmp/perf-4194305.map
 		mmap|1.0|-|4194305|4194305|f000|1000|0|u|-|$PWD/jit-4194305.dump
-		$(sample 1000 u 3 4194305 && sample 1000 u 5 4194305 && sample 1000 u 6 4194305)
+		$(for time in 3 5 6; do sample 1000 u $time 4194305; done)
 	.
 	filter='select(.samples > 0) | .instruction, .samples'
 	same "$(rows "$filter" -q --symfs / in)" "push   %rbx 2 push   %rbp 1"
@@ -339,12 +341,13 @@ with_own_proc() {
 	build app
 	profile app | pd-hist -s dso,symbol,srcline --format lines >totals
 	same "$(rows "$COSTS" -q -S walk totals)" "4:2/2"
+	same "$(profile app | pd-cat --inline --format pprof | rows "$COSTS" -q -S walk)" "4:2/2 10:0/2 13:0/2 14:0/1"
 	run -2 pd-annotate --format folded totals
 }
 
 @test "no other command loads a decoder" {
 	for command in "$PD_BUILD"/bin/pd-*; do
-		echo "${command##*/} $(readelf -d "$command" | grep -ciE 'zydis|capstone' || true)"
+		echo "${command##*/} $(readelf -d "$command" | awk '/Zydis|capstone/ { n++ } END { print n + 0 }')"
 	done >counts
 	same "$(grep -v ' 0$' counts)" "pd-annotate 2"
 }

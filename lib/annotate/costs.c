@@ -27,6 +27,7 @@ struct pd_site_in_stack {
 struct frame {
 	uint64_t address;
 	pd_name event, symbol, path, srcline;
+	bool is_own;
 	const struct pd_scope *scope; /* NULL if it has no address */
 };
 
@@ -201,11 +202,11 @@ static inline void push(struct pd_costs *costs, const struct frame *frame)
 	struct place place = place_of(costs, frame);
 	uint64_t *last = PD_SLOT(costs->last_frames, place.function);
 
-	PD_PUSH(costs->stack, (struct pd_site_in_stack){ { place.address, frame->srcline, 0 },
-							 place.function,
-							 *last > costs->frames_before
-								 ? *last - costs->frames_before
-								 : 0 });
+	PD_PUSH(costs->stack,
+		(struct pd_site_in_stack){
+			{ place.address, frame->srcline, frame->is_own },
+			place.function,
+			*last > costs->frames_before ? *last - costs->frames_before : 0 });
 	*last = costs->frames_before + costs->stack.count;
 }
 
@@ -253,7 +254,8 @@ static void push_own(struct pd_costs *costs, const struct pd_sample *sample, pd_
 	struct frame frame = { .event = event,
 			       .symbol = sample->symbol,
 			       .path = sample->path,
-			       .srcline = known_line(sample->srcline) };
+			       .srcline = known_line(sample->srcline),
+			       .is_own = true };
 	struct pd_scope scope;
 
 	if (sample->has_ip) {
@@ -299,11 +301,9 @@ static void append_outer_sites(struct pd_costs *costs, const struct pd_site_in_s
 static void count(struct pd_costs *costs, const struct pd_sample *sample, pd_name event,
 		  struct pd_tally tally)
 {
-	bool has_own = is_wanted(costs, sample->symbol);
-
 	costs->frames_before += costs->stack.count;
 	costs->stack.count = 0;
-	if (has_own)
+	if (is_wanted(costs, sample->symbol))
 		push_own(costs, sample, event);
 	if (costs->with_callers && pd_stack_has_names(&sample->stack))
 		push_callers(costs, sample, event);
@@ -316,8 +316,7 @@ static void count(struct pd_costs *costs, const struct pd_sample *sample, pd_nam
 		size_t last =
 			costs->last_frames.items[stack[i].function] - costs->frames_before - 1;
 
-		append(costs, &(struct pd_visit){ stack[i].function, has_own && !i },
-		       sizeof(struct pd_visit));
+		append(costs, &(struct pd_visit){ stack[i].function }, sizeof(struct pd_visit));
 		append(costs, &stack[i].site, sizeof(struct pd_site));
 		if (last != i)
 			append_outer_sites(costs, &stack[last]);
@@ -363,7 +362,7 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 		   bool with_callers)
 {
 	*costs = (struct pd_costs){
-		.sink = { .needs = profile->sink.needs |
+		.sink = { .needs = profile->sink.needs | PD_NEED_PLACES |
 				   (with_callers ? PD_NEED_NAMES : PD_NEED_SYMBOL),
 			  .put = put },
 		.profile = profile,
@@ -401,7 +400,7 @@ void pd_costs_gather(struct pd_costs *costs)
 
 		PD_PUSH(function->visits, number);
 		pd_tally_add(&function->children, costs->visit_tallies.items[number]);
-		if (visit->is_own)
+		if (visit->sites->is_own)
 			pd_tally_add(&function->self, costs->visit_tallies.items[number]);
 	}
 }
@@ -412,7 +411,7 @@ void pd_costs_sort_sampled(const struct pd_costs *costs, struct pd_hit_function 
 	PD_EACH (number, function->visits) {
 		const struct pd_visit *visit = pd_visit_at(costs, *number, &(size_t){ 0 });
 
-		if (visit->is_own)
+		if (visit->sites->is_own)
 			PD_PUSH(function->sampled,
 				(struct pd_sampled_site){ visit->sites[0],
 							  costs->visit_tallies.items[*number] });

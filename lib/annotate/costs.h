@@ -43,7 +43,7 @@ struct pd_hit_function {
 struct pd_site {
 	uint64_t address;
 	pd_name srcline; /* as the input gives it, or PD_NONE */
-	uint32_t zero;
+	uint32_t is_own; /* it is the sample's, and not a caller's */
 };
 
 struct pd_sampled_site {
@@ -56,9 +56,8 @@ struct pd_sampled_site {
  * be one line, where the sample must count once.
  */
 struct pd_visit {
-	uint32_t function;
-	uint32_t is_own; /* the sample itself is at the first site */
-	struct pd_site sites[];
+	uint64_t function;
+	struct pd_site sites[]; /* only the first can be the sample's own */
 };
 
 struct pd_costs {

@@ -29,17 +29,16 @@ static void enter_next_function(struct pd_line_walk *walk)
 	walk->function = pd_inlined_next(&walk->inlined);
 }
 
-struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, uint64_t address,
-				      pd_name given)
+struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, struct pd_site site)
 {
-	struct pd_line_walk walk = { .srcline = pd_or_unknown(given) };
+	struct pd_line_walk walk = { .srcline = pd_or_unknown(site.srcline) };
 
 	if (!has_debug_info(function))
 		return walk;
 	struct pd_sought_file file = { 0 };
-	struct pd_location location = location_at(function, address, &file);
+	struct pd_location location = location_at(function, site.address, &file);
 
-	if (pd_location_srcline(&location) != PD_UNKNOWN)
+	if (!(site.is_own && site.srcline) && pd_location_srcline(&location) != PD_UNKNOWN)
 		walk.srcline = location.srcline;
 	walk.inlined = pd_location_inlined(&location);
 	enter_next_function(&walk);
@@ -112,7 +111,8 @@ static void add_instruction(struct lister *lister, uint64_t address)
 		pd_tally_add(&row.self, next->tally);
 		given = next->site.srcline;
 	}
-	struct pd_line_walk walk = pd_innermost_line(function, address, given);
+	struct pd_line_walk walk =
+		pd_innermost_line(function, (struct pd_site){ address, given, true });
 	struct pd_text path =
 		pd_split_srcline(pd_name_text(lister->names, walk.srcline), &row.line);
 

@@ -44,9 +44,8 @@ struct pd_line_walk {
 	struct pd_inlined inlined;
 };
 
-/* `given` is what the input says, or PD_NONE. It serves where the file gives no line. */
-struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, uint64_t address,
-				      pd_name given);
+/* The input's line of a caller may be that of an inlined call, so there the file comes first. */
+struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, struct pd_site site);
 bool pd_step_outwards(struct pd_line_walk *walk);
 uint32_t pd_first_line_of(const struct pd_hit_function *function);
 /* Of FILE:LINE. The line is 0 if the text is not that. */

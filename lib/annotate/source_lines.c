@@ -76,8 +76,7 @@ static const uint32_t *chain_of(struct lister *lister, const struct pd_site *sit
 	uint32_t number = pd_keyset_add(&lister->sites, site, sizeof(*site));
 
 	if (number == lister->chain_starts.count) {
-		struct pd_line_walk walk =
-			pd_innermost_line(lister->function, site->address, site->srcline);
+		struct pd_line_walk walk = pd_innermost_line(lister->function, *site);
 
 		PD_PUSH(lister->chain_starts, lister->chains.count);
 		do

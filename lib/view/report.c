@@ -5,10 +5,6 @@
 
 #include <inttypes.h>
 
-/* Where perf's colours change. */
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
-
 #define LATENCY_FIGURES "latency\toverhead\tsamples\tperiod\tlatency_period"
 
 struct report {
@@ -81,7 +77,7 @@ static enum pd_colour put_figures(void *context, uint32_t row, struct pd_buf *ou
 		if (profile->with_children)
 			pd_putf(out, "\t%.2f\t%" PRIu64, share, weight.period);
 	}
-	return share >= HOT_PERCENT ? PD_RED : share >= WARM_PERCENT ? PD_GREEN : PD_NO_COLOUR;
+	return pd_colour_of_share(share);
 }
 
 static void put_tree(void *context, uint32_t row)

@@ -4,10 +4,12 @@ Each function takes one side's command and gives a Counter of periods.
 """
 
 import collections
+import json
 import re
 
 from measure import lines_of
 
+LEAST_ANNOTATED = 0.2  # percent; perf would take minutes for every function
 FRAME = re.compile(r"\t *[0-9a-f]+ (.*) \((.*)\)")
 
 
@@ -112,3 +114,25 @@ def their_events(command):
         count = re.search(r"count: (0x\w+)", line)
         events[time, event, str(int(count[1], 16)) if count else "-"] += 1
     return events
+
+
+def our_instructions(command):
+    """Samples at each address of the program itself, in the functions that perf is asked for."""
+    total = sum(map(int, lines_of(f"pd-cat -F period {re.search(r'[a-z]+[.]data', command)[0]}")))
+    samples, periods = collections.defaultdict(collections.Counter), collections.Counter()
+    for row in map(json.loads, lines_of(command + " --format json")):
+        if row["dso"].startswith("app-"):
+            samples[row["symbol"]][row["address"]] += row["samples"]
+            periods[row["symbol"]] += row["period"]
+    return sum((samples[name] for name in samples if 100 * periods[name] / total >= LEAST_ANNOTATED),
+               collections.Counter())
+
+
+def their_instructions(command):
+    samples, dso = collections.Counter(), ""
+    for line in lines_of(command):
+        if heading := re.search(r"Disassembly of (\S+) for ", line):
+            dso = heading[1]
+        elif dso.startswith("app-") and (row := re.match(r" *(\d+) : +([0-9a-f]+):", line)):
+            samples[row[2]] += int(row[1])
+    return samples

@@ -8,7 +8,6 @@
 struct pd_resolver {
 	struct pd_stage stage;
 	unsigned needs;
-	bool has_lent_locator;
 	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
 	struct pd_placer placer;
@@ -92,9 +91,7 @@ static struct pd_record *next(struct pd_stage *stage)
 			return NULL;
 		pd_unresolved_report(&lookup->unresolved, lookup->options->strict, lookup->names,
 				     resolver->diag);
-		pd_late_options_report(&resolver->already_resolved, lookup,
-				       resolver->needs |
-					       (resolver->has_lent_locator ? PD_NEED_SRCLINE : 0),
+		pd_late_options_report(&resolver->already_resolved, lookup, resolver->needs,
 				       resolver->diag);
 	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
 		if (resolve(resolver, record))
@@ -165,10 +162,7 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 
 struct pd_locator *pd_resolver_lend_locator(struct pd_stage *stage)
 {
-	struct pd_resolver *resolver = (struct pd_resolver *)stage;
-
-	resolver->has_lent_locator = true;
-	return &resolver->lookup.locator;
+	return &((struct pd_resolver *)stage)->lookup.locator;
 }
 
 struct pd_scope pd_resolver_scope(struct pd_stage *stage, enum pd_mode mode, uint64_t address)
