@@ -74,7 +74,7 @@ static void say_why_no_lines(struct annotator *annotator, const struct pd_machin
 		why = "none are read for such code";
 	else if (image && image->kind == PD_FILE_KERNEL && !code->why_not)
 		why = "name a vmlinux that has DWARF with --vmlinux";
-	else if (function->address_kind == PD_ELF_ADDRESS && image->trust <= PD_UNCHECKED)
+	else if (image && function->address_kind == PD_ELF_ADDRESS && image->trust <= PD_UNCHECKED)
 		why = "no DWARF covers the function; build it with -g, install its debug package, or use --debuginfod";
 	if (why == code->why_not &&
 	    !annotator->options->wants_source) /* said of its instructions */
