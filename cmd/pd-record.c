@@ -25,6 +25,8 @@ enum {
 	KEY_OFF_CPU,
 	KEY_SWITCH_EVENTS,
 	KEY_ARGV,
+	KEY_LABEL,
+	KEY_ALL_CGROUPS,
 	KEY_ALWAYS_SO,
 	MAX_COMPRESSION_LEVEL = 22,
 };
@@ -50,7 +52,9 @@ static const struct argp_option options[] = {
 	{ "data", 'd', NULL, 0, "The data address", 0 },
 	{ "weight", 'W', NULL, 0, "The cost, such as a load's latency", 0 },
 	{ "sample-cpu", KEY_SAMPLE_CPU, NULL, 0, "The CPU", 0 },
-	{ "clockid", 'k', "CLOCK", 0, "Times from this clock, such as mono", 0 },
+	{ "all-cgroups", KEY_ALL_CGROUPS, NULL, 0, "The cgroup, and its path", 0 },
+	{ "label", KEY_LABEL, "KEY=VALUE", 0, "A field of your own, such as service=api", 0 },
+	{ "clockid", 'k', "CLOCK", 0, "Times from this clock (default: mono)", 0 },
 	{ NULL, 0, NULL, 0, "Whom to sample, if not COMMAND:", 3 },
 	{ "pid", 'p', "PIDS", 0, "These running processes", 0 },
 	{ "tid", 't', "TIDS", 0, "These running threads", 0 },
@@ -128,8 +132,10 @@ static bool parse_valued_option(struct pd_recorder_options *record, int key, con
 		return true;
 	case KEY_CALL_GRAPH:
 		return pd_parse_call_graph(text, &record->sampling, diag);
+	case KEY_LABEL:
+		return pd_add_label(&record->labels, value, diag);
 	case 'k':
-		return record->has_clock = pd_parse_clock(text, &record->clock, diag);
+		return pd_parse_clock(text, &record->clock, diag);
 	case 'p':
 	case 't':
 		return pd_parse_task_ids(text, key == 'p' ? &record->pids : &record->tids, diag);
@@ -189,6 +195,8 @@ static bool parse_flag(struct request *request, int key)
 		return record->sample_address = true;
 	case KEY_OFF_CPU:
 		return record->off_cpu = true;
+	case KEY_ALL_CGROUPS:
+		return record->sample_cgroup = true;
 	case KEY_ARGV:
 		return record->keeps_arguments = true;
 	case KEY_SWITCH_EVENTS:
@@ -281,7 +289,9 @@ static int run(struct request *request, struct pd_diag *diag)
 int main(int argc, char **argv)
 {
 	struct request request = {
-		.record = { .events.sources.sysfs = getenv("SYSFS_PATH"), .command_line = argv },
+		.record = { .events.sources.sysfs = getenv("SYSFS_PATH"),
+			    .clock = CLOCK_MONOTONIC,
+			    .command_line = argv },
 	};
 	struct cli *cli = cli_parse(&command, argc, argv, &request);
 	int status = run(&request, &cli->diag);

@@ -96,10 +96,18 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *--sample-cpu*
 	The CPU. It is always there for whole CPUs and with tracepoints.
 
+*--all-cgroups*
+	The cgroup, as the fields *cgroup* and *cgroup_path*. It needs Linux 5.7.
+
+*--label* _KEY_=_VALUE_
+	Make _KEY_ a field of every sample, as in *--label service=api*. It may be
+	repeated. Of pd's own fields, only *host* can be set.
+
 *-k*, *--clockid* _CLOCK_
 	Take times from *mono*, *raw*, *real*, *boot* or *tai*, or a clock's full
-	name or number. Hardware events allow only the first two. JIT dumps need
-	*mono*.
+	name or number. Hardware events allow only the first two. The default is
+	*mono*, which JIT dumps need. With any clock, each file stores the time of day
+	at its start, for the field *date* and for *perf script -F +tod*.
 
 ## Whom to sample
 

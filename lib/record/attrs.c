@@ -94,6 +94,8 @@ static uint64_t shared_fields(const struct pd_recorder_options *options)
 		fields |= PERF_SAMPLE_IDENTIFIER;
 	if (options->sample_address)
 		fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	if (options->sample_cgroup)
+		fields |= PERF_SAMPLE_CGROUP;
 	if (options->sample_weight)
 		fields |= PERF_SAMPLE_WEIGHT;
 	return fields;
@@ -102,7 +104,7 @@ static uint64_t shared_fields(const struct pd_recorder_options *options)
 static void set_common(struct perf_event_attr *attr, const struct pd_recorder_options *options)
 {
 	attr->size = PD_MIN(sizeof(*attr), (size_t)PD_PORTABLE_ATTR_SIZE);
-	attr->use_clockid = options->has_clock;
+	attr->use_clockid = 1;
 	attr->clockid = options->clock;
 	attr->sample_id_all = 1;
 	attr->read_format = PERF_FORMAT_LOST;
@@ -110,11 +112,6 @@ static void set_common(struct perf_event_attr *attr, const struct pd_recorder_op
 
 static bool add_wait_starts(struct pd_recorder_options *options, struct pd_diag *diag)
 {
-	/* The start and the end of the watch are read from the clock, which the default one bars.
-	 */
-	if (!options->has_clock)
-		options->clock = CLOCK_MONOTONIC;
-	options->has_clock = true;
 	options->sample_cpu |= options->cpus.count;
 	options->sampling.call_graph = options->sampling.call_graph ?: PD_CALL_GRAPH_FP;
 	/* Only a clock's periods add up with waits. */
@@ -196,6 +193,7 @@ struct pd_event_spec pd_tracking_event(const struct pd_recorder_options *options
 	attr->disabled = attr->enable_on_exec = pd_records_command(options);
 	attr->mmap = attr->mmap2 = attr->build_id = 1;
 	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
+	attr->cgroup = options->sample_cgroup;
 	attr->mmap_data = options->sample_address;
 	/* perf's unwinder needs the start of each file, which is not mapped as code. */
 	PD_EACH (sampled, options->events.all)

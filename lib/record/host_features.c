@@ -90,27 +90,49 @@ static void add_groups(struct pd_container *container, const struct pd_event_spe
 		add(container, PD_FEATURE_GROUP_DESC, &body);
 }
 
-static void add_clock(struct pd_container *container, clockid_t clock)
+/* By how much this process's clock is ahead of the kernel's, in a time namespace. */
+static int64_t namespace_offset(clockid_t clock)
+{
+	PD_LOCAL(pd_buf) offsets = { 0 };
+	char *end;
+
+	if (clock == CLOCK_REALTIME || clock == CLOCK_TAI ||
+	    !pd_read_value(&offsets, "/proc/self/timens_offsets"))
+		return 0;
+	const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
+	const char *line = strstr(pd_buf_string(&offsets), name);
+
+	if (!line)
+		return 0;
+	int64_t seconds = strtoll(line + strlen(name), &end, 10);
+
+	return seconds * (int64_t)PD_NANOSECONDS + strtoll(end, NULL, 10);
+}
+
+static int64_t add_clock(struct pd_container *container, clockid_t clock)
 {
 	PD_LOCAL(pd_buf) body = { 0 };
 	struct timespec resolution = { 0 };
+	uint64_t ahead = namespace_offset(clock), wall = pd_clock_now(CLOCK_REALTIME);
+	uint64_t time = clock == CLOCK_REALTIME ? wall : pd_clock_now(clock) - ahead;
 
 	clock_getres(clock, &resolution);
 	pd_put_u64(&body, pd_nanoseconds_of(resolution));
 	add(container, PD_FEATURE_CLOCK_RESOLUTION, &body);
 	pd_put_u32(&body, 1); /* the version */
 	pd_put_u32(&body, clock);
-	pd_put_u64(&body, pd_clock_now(CLOCK_REALTIME));
-	pd_put_u64(&body, pd_clock_now(clock));
+	pd_put_u64(&body, wall);
+	pd_put_u64(&body, time);
 	add(container, PD_FEATURE_CLOCK_DATA, &body);
+	return (int64_t)(wall - time);
 }
 
-void pd_add_host_features(struct pd_container *container, const struct pd_recorder_options *options)
+int64_t pd_add_host_features(struct pd_container *container,
+			     const struct pd_recorder_options *options)
 {
 	add_machine(container);
 	add_text(container, PD_FEATURE_VERSION, PD_TEXT("pd-record " PD_VERSION));
 	add_command_line(container, options->command_line);
 	add_groups(container, &options->events);
-	if (options->has_clock)
-		add_clock(container, options->clock);
+	return add_clock(container, options->clock);
 }

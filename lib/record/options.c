@@ -184,4 +184,5 @@ void pd_recorder_options_release(struct pd_recorder_options *options)
 	pd_numbers_release(&options->user_pids);
 	pd_numbers_release(&options->cpus);
 	free(options->cgroups);
+	free(options->labels.items);
 }

@@ -1,8 +1,10 @@
 /*
- * options: all that a recording is asked to be. Strings are borrowed. Zeros are the defaults.
+ * options: all that a recording is asked to be. Strings are borrowed. Zeros are the defaults, but
+ * for the clock.
  */
 #pragma once
 
+#include "model/labels.h"
 #include "record/event_specs.h"
 
 #include <time.h>
@@ -24,11 +26,11 @@ struct pd_recorder_options {
 	struct pd_event_specs events; /* the recorder completes the attrs and names */
 	struct pd_sampling sampling;
 	bool only_user, only_kernel;
-	bool sample_address, sample_weight, sample_cpu;
+	bool sample_address, sample_weight, sample_cpu, sample_cgroup;
+	pd_label_list labels;
 	bool keeps_arguments;
 	bool off_cpu, switch_events; /* with the first, the last event is PD_WAIT_START */
-	bool has_clock;
-	clockid_t clock;
+	clockid_t clock; /* the kernel's own cannot be read, and so gives no time of day */
 
 	/* The command is the target only if there is no other. */
 	char **command; /* NULL: none */

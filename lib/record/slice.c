@@ -1,8 +1,12 @@
 #include "record/slice.h"
 
 #include "format/perfdata/compressor.h"
+#include "format/perfdata/digest.h"
+#include "record/cgroup_paths.h"
 #include "record/host_features.h"
 #include "record/tracefs.h"
+
+#include <sys/utsname.h>
 
 enum {
 	ROUND_SIZE = 256 << 10, /* a reader holds two rounds in memory */
@@ -28,6 +32,7 @@ static void add_events(struct pd_slice *slice)
 			attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
 			attr.mmap_data = tracking->mmap_data;
 			attr.build_id = tracking->build_id;
+			attr.cgroup = tracking->cgroup;
 			attr.ksymbol = tracking->ksymbol;
 		}
 		pd_container_add_event(
@@ -43,7 +48,7 @@ static void add_features(struct pd_slice *slice)
 {
 	const struct pd_recorder_options *options = slice->counters->options;
 
-	pd_add_host_features(slice->container, options);
+	slice->wall_clock_offset = pd_add_host_features(slice->container, options);
 	if (slice->tracing_data.length)
 		pd_container_add_feature(slice->container, PD_FEATURE_TRACING_DATA,
 					 pd_buf_text(&slice->tracing_data));
@@ -71,6 +76,48 @@ static void describe_watch(const struct pd_slice *slice, struct pd_buf *records)
 		pd_put_info(records, PD_TEXT(PD_INFO_WAITS_CPUS), pd_buf_text(&cpus));
 }
 
+static void describe_labels(const struct pd_recorder_options *options, struct pd_buf *records)
+{
+	PD_EACH (label, options->labels) {
+		PD_AUTO_FREE char *key = pd_format("%s%.*s", PD_INFO_LABEL.bytes,
+						   PD_TEXT_ARGS(pd_label_key(*label)));
+
+		pd_put_info(records, pd_text_of(key), pd_label_value(*label));
+	}
+}
+
+/* There is none if a reader would count other events than the recorder did. */
+static void add_digest(const struct pd_slice *slice, struct pd_container *container)
+{
+	const struct pd_recorder_options *options = slice->counters->options;
+	PD_LOCAL(pd_digest) digest = { slice->first_time + slice->wall_clock_offset,
+				       .last_date = slice->last_time + slice->wall_clock_offset };
+	PD_LOCAL(pd_buf) body = { 0 };
+	struct utsname system = { 0 };
+	bool may_have_host_field = false;
+
+	if (options->off_cpu || options->switch_events)
+		return;
+	for (size_t i = 0; i < slice->tallies.count; i++) {
+		struct pd_digest_event event = { pd_text_of(options->events.all.items[i].name),
+						 slice->tallies.items[i] };
+
+		PD_EACH (earlier, digest.events)
+			if (pd_text_is(earlier->name, event.name.bytes))
+				return;
+		PD_PUSH(digest.events, event);
+		may_have_host_field |=
+			options->events.all.items[i].attr.type == PERF_TYPE_TRACEPOINT;
+	}
+	if (!may_have_host_field && !uname(&system) && *system.nodename)
+		pd_set_label(&digest.bytes, PD_TEXT("host"), pd_text_of(system.nodename));
+	PD_EACH (label, options->labels)
+		pd_set_label(&digest.bytes, pd_label_key(*label), pd_label_value(*label));
+	digest.fields = pd_buf_text(&digest.bytes);
+	pd_put_digest(&body, &digest);
+	pd_container_add_feature(container, PD_FEATURE_DIGEST, pd_buf_text(&body));
+}
+
 bool pd_slice_end_head(struct pd_slice *slice)
 {
 	bool is_written = pd_slice_checkpoint(slice);
@@ -93,8 +140,14 @@ static bool begin(struct pd_slice *slice)
 	slice->records = options->compression_level ? &slice->batch : &output->buf;
 	slice->drain_size = options->compression_level ? PD_BATCH_SIZE : PD_OUTPUT_BLOCK;
 	slice->first_time = slice->last_time = slice->round_position = 0;
+	slice->tallies.count = 0;
+	PD_EACH (event, options->events.all)
+		PD_PUSH(slice->tallies, (struct pd_tally){ 0 });
 	add_events(slice);
 	add_features(slice);
+	describe_labels(options, &picture);
+	if (options->sample_cgroup)
+		pd_describe_cgroups(sample_type, &picture);
 	if (options->off_cpu)
 		describe_watch(slice, &picture);
 	pd_kernel_describe(slice->kernel, sample_type, slice->container, &picture);
@@ -162,9 +215,11 @@ bool pd_slice_end(struct pd_slice *slice, uint64_t time)
 	if (slice->counters->options->off_cpu)
 		put_time(&slice->destination->output->buf, PD_INFO_WAITS_UNTIL, time);
 	pd_held_files_end_slice(&slice->tasks->files, container);
-	if (slice->destination->output->can_seek)
+	if (slice->destination->output->can_seek) {
+		add_digest(slice, container);
 		pd_container_add_feature(container, PD_FEATURE_SAMPLE_TIME,
 					 (struct pd_text){ (const char *)times, sizeof(times) });
+	}
 	return pd_container_finish(container, true) && pd_destination_close(slice->destination);
 }
 
@@ -179,6 +234,7 @@ void pd_slice_release(struct pd_slice *slice)
 	if (slice->container)
 		pd_container_free(slice->container);
 	ZSTD_freeCCtx(slice->compressor);
+	free(slice->tallies.items);
 	pd_buf_release(&slice->batch);
 	pd_buf_release(&slice->tracing_data);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/tally.h"
 #include "record/counters.h"
 #include "record/destination.h"
 #include "record/kernel.h"
@@ -22,11 +23,13 @@ struct pd_slice {
 	struct pd_buf batch;            /* that waits for it */
 	struct pd_buf *records;
 	size_t drain_size;
-	uint64_t head_size;             /* of all that precedes the first record from a ring */
-	uint64_t round_position;        /* where the last round ended */
-	unsigned rounds_owed;           /* before a reader of a pipe has let go of every record */
-	uint64_t first_time, last_time; /* of its samples; the caller keeps them */
-	uint64_t watched_from;          /* with --off-cpu */
+	uint64_t head_size;              /* of all that precedes the first record from a ring */
+	uint64_t round_position;         /* where the last round ended */
+	unsigned rounds_owed;            /* before a reader of a pipe has let go of every record */
+	uint64_t first_time, last_time;  /* of its samples; the caller keeps them */
+	PD_VEC(struct pd_tally) tallies; /* the same, by event */
+	int64_t wall_clock_offset;
+	uint64_t watched_from; /* with --off-cpu */
 };
 
 /* Opens the destination and writes all that is known of the machine now. It borrows all four. */

@@ -56,7 +56,7 @@ static enum pd_maps_kept maps_to_keep(const struct pd_counters *counters)
 	return counters->options->sample_address ? PD_KEEP_ALL : PD_KEEP_FILES;
 }
 
-/* On the records' clock. Only --off-cpu needs it, and sees to it that it can be read. */
+/* On the records' clock. Only --off-cpu needs it. */
 static uint64_t now(const struct pd_transcriber *transcriber)
 {
 	return pd_clock_now(transcriber->counters->options->clock);
@@ -210,7 +210,13 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 		return;
 	}
 	transcriber->sample_count++;
-	slice->first_time = slice->first_time ?: transcriber->latest_time;
+	slice->first_time = PD_MIN(slice->first_time ?: UINT64_MAX, transcriber->latest_time);
+	pd_tally_add(&slice->tallies.items[counter ? counter->event : 0],
+		     (struct pd_tally){
+			     .samples = 1,
+			     .period = layout->period_at
+					       ? PD_LOAD(uint64_t, sample.bytes + layout->period_at)
+					       : layout->attr.sample_period });
 	slice->last_time = PD_MAX(slice->last_time, transcriber->latest_time);
 }
 
