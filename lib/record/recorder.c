@@ -46,6 +46,18 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+/*
+ * Threads that were born while /proc was read may be asleep by now, and must be known in time to be
+ * asked about. The second pass is for those that were born during the first.
+ */
+static bool meet_newborn(struct recorder *recorder)
+{
+	for (int pass = 0; recorder->options->off_cpu && pass < 2; pass++)
+		if (!pd_transcriber_drain(&recorder->transcriber))
+			return false;
+	return true;
+}
+
 /* The command is forked first, and so inherits none of what follows. */
 static bool prepare(struct recorder *recorder)
 {
@@ -71,7 +83,7 @@ static bool prepare(struct recorder *recorder)
 	PD_PUSH(recorder->watched, (struct pollfd){ recorder->signals.fd, POLLIN, 0 });
 	return pd_transcriber_begin(&recorder->transcriber, &recorder->counters,
 				    &recorder->destination, recorder->command.pid) &&
-	       pd_counters_start(&recorder->counters) &&
+	       meet_newborn(recorder) && pd_counters_start(&recorder->counters) &&
 	       pd_transcriber_start(&recorder->transcriber);
 }
 
