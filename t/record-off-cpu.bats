@@ -71,7 +71,7 @@ lacks_runners() {
 	same "$(pd-cat f | pd-resolve -q | "${report[@]}")" "$expected"
 	same "$(pd-cat -q -b f | "${report[@]}")" "$expected"
 	same "$(pd-resolve -q -b f | "${report[@]}")" "$expected"
-	same "$(pd-hist -q -s comm,state,stack --format lines f | "${report[@]}")" "$expected"
+	same "$(pd-hist -q -e wall -s comm,state,stack --format lines f | "${report[@]}")" "$expected"
 }
 
 @test "threads that sleep throughout count, with no stack, for each kind of target" {
@@ -135,4 +135,17 @@ lacks_runners() {
 	slept=$(perf_record --switch-events -g -e cpu-clock -e cs/period=1/ -o f -- ./sleeps 10)
 	near "$(total off-cpu 'stack ~ /;nap;/' f)" "$slept" 5
 	near "$(total wall 'tid == pid' f)" "$(lifetime f)" 2
+}
+
+@test "a process that is born and falls asleep while the recorder starts has its wait" {
+	needs_root
+	background sh -c 'for i in $(seq 150); do sleep 2 & sleep 0.002; done; wait'
+	pd-record -q -N --off-cpu -a --duration 200ms -o f
+	pd-cat -q f >lines
+	awk -F'\t' -v parent=$! '$1 == "switch" && !start { start = $2 }
+		$1 == "fork" && $6 == parent { born[$5] = $2 }
+		$1 == "exit" || $1 == "sample" { seen[$5] }
+		END { for (tid in born) if (born[tid] < start && !(tid in seen)) print tid }' lines >missed
+	# One may still come in the moment that it takes to start the counters.
+	(($(wc -l <missed) <= 1)) || fail "no waits for $(xargs <missed)"
 }

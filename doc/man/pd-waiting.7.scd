@@ -37,6 +37,14 @@ The periods of all three are nanoseconds.
 	thread was observed. It exists only where *-e* names it; *pd-filter -e wall*
 	gives it to the commands that have no *-e*.
 
+A clock's sample stands for a whole period, which a short thread may not have run
+for. Where that would put a thread's time out by more than 1.5%, the sample gets
+the field *excess*, and *wall* leaves out that many nanoseconds. Totals keep no
+such field, so make them with *-e wall*.
+
+With *-a* and *-C*, the clock also samples idle CPUs, as the running pid 0. Leave
+them out with *--where 'pid != 0'*.
+
 A wait that is still open when the recording ends counts up to the end, so a hang
 shows. With *--switch-output*, a wait is cut at the end of each slice and goes on,
 with its stack, in the next. With *-C*, the waits are those that began on those

@@ -226,7 +226,7 @@ unsigned pd_choice_needs(const struct pd_choice *choice)
 	if (!choice || choice->kind != PD_CHOOSE_EVENTS)
 		return 0;
 	if (lists(choice, PD_WALL))
-		return PD_NEED_WAITS | PD_NEED_WALL |
+		return PD_NEED_WAITS | PD_NEED_WALL | PD_NEED_EXTRAS |
 		       (choice->item_matched.count > 1 ? PD_NEED_PARTS_OF_WALL : 0);
 	return lists(choice, PD_OFF_CPU) ? PD_NEED_WAITS : 0;
 }

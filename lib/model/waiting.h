@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "model/extras.h"
 
 /* Events. Their periods are nanoseconds. */
 #define PD_OFF_CPU "off-cpu"
@@ -14,6 +14,8 @@
 
 /* The name=value field that holds the word for an enum pd_run_state. */
 #define PD_STATE "state"
+/* The field of a clock's sample that says how much of its period its thread did not run for. */
+#define PD_EXCESS "excess"
 /* The path of a sample that has only its state for a symbol, as in [blocked]. */
 #define PD_NO_STACK "[no stack]"
 
@@ -34,4 +36,16 @@ static inline struct pd_text pd_run_state_word(enum pd_run_state state)
 	return state == PD_RUNNING   ? PD_TEXT("running")
 	       : state == PD_BLOCKED ? PD_TEXT("blocked")
 				     : PD_TEXT("preempted");
+}
+
+/* What a clock's sample adds to its thread's wall-clock time. */
+static inline uint64_t pd_without_excess(uint64_t period, struct pd_text extras)
+{
+	struct pd_extra extra;
+	uint64_t excess;
+
+	if (pd_find_extra(extras, PD_TEXT(PD_EXCESS), &extra) &&
+	    pd_parse_decimal(extra.value, &excess))
+		return period - PD_MIN(excess, period);
+	return period;
 }

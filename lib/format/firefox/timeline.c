@@ -166,6 +166,8 @@ static void add_sample(struct pd_timeline *timeline, const struct pd_record *rec
 	struct pd_timeline_entry entry = { record->time, sample->period, .shape = role.shape };
 	struct pd_text name = pd_name_text(stacks->names, sample->event);
 
+	if (role.is_clock)
+		entry.period = pd_without_excess(sample->period, sample->extras);
 	if (role.has_state) {
 		name = extra_of(sample, PD_STATE,
 				pd_run_state_word(role.is_apart ? PD_RUNNING : PD_BLOCKED));

@@ -7,6 +7,8 @@
 /* Unsampled time is given once it is this long, and this part of the time that it arose in. */
 #define LEAST_UNSAMPLED (PD_NANOSECONDS / 20)
 #define LEAST_UNSAMPLED_PART 100
+/* A clock's samples may be ahead of a thread's time on a CPU by this part of all its time. */
+#define MOST_AHEAD_PART 64
 
 enum whereabouts {
 	NOT_KNOWN,
@@ -19,8 +21,10 @@ struct pd_followed {
 	enum whereabouts whereabouts;
 	enum pd_run_state state;
 	uint64_t since;
-	uint64_t losses;  /* of the recording, as of `since` */
-	bool is_recorded; /* it has had a switch or a sample */
+	uint64_t losses;    /* of the recording, as of `since` */
+	bool is_recorded;   /* it has had a switch or a sample */
+	bool may_be_queued; /* /proc, whose word is a thread's first switch, calls that running too
+			     */
 	bool has_leaving, has_stack;
 	struct pd_kept_sample leaving; /* waits for its switch record, and is then the stack */
 	struct pd_kept_sample stack;
@@ -168,7 +172,7 @@ static void begin_stretch(struct pd_followed_threads *threads, struct pd_followe
 	thread->since = record->time;
 	thread->cpu = record->cpu;
 	thread->losses = threads->losses;
-	thread->has_stack = false;
+	thread->has_stack = thread->may_be_queued = false;
 }
 
 static bool is_waiting(const struct pd_followed *thread)
@@ -196,9 +200,12 @@ static void follow_switch(struct pd_followed_threads *threads, struct pd_followe
 
 	if (thread->whereabouts == JUST_BORN && (leaves || !is_watched(threads, record->cpu)))
 		thread->whereabouts = NOT_KNOWN;
-	thread->is_recorded = true;
+	if (thread->may_be_queued && !leaves && thread->losses == threads->losses)
+		thread->state = PD_PREEMPTED;
 	end_stretch(threads, thread, record->time, leaves != (thread->state != PD_RUNNING));
 	begin_stretch(threads, thread, record, record->switched_to);
+	thread->may_be_queued = !leaves && !thread->is_recorded;
+	thread->is_recorded = true;
 	thread->has_leaving = has_leaving && !leaves && !was_waiting;
 	if (!leaves)
 		return;
@@ -265,16 +272,26 @@ static struct pd_followed *note_running(struct pd_followed_threads *threads,
 	return thread;
 }
 
-void pd_follow_sample(struct pd_followed_threads *threads, const struct pd_record *record,
-		      bool is_of_clock)
+uint64_t pd_follow_sample(struct pd_followed_threads *threads, const struct pd_record *record,
+			  bool is_of_clock)
 {
 	struct pd_followed *thread = note_running(threads, record);
 
 	if (!thread || !is_of_clock)
-		return;
+		return 0;
 	threads->clock_period = record->sample.period;
 	add_unsampled(thread, 0, record->sample.period);
 	give_unsampled(threads, thread, record->time, LEAST_UNSAMPLED);
+	/* The timer is the CPU's, or is handed on at a switch, so a period may be partly another's.
+	 */
+	uint64_t ahead = thread->unsampled < 0 ? -(uint64_t)thread->unsampled : 0;
+
+	if (!threads->has_switches || ahead <= thread->observed / MOST_AHEAD_PART)
+		return 0;
+	uint64_t excess = PD_MIN(ahead, record->sample.period);
+
+	add_unsampled(thread, excess, 0);
+	return excess;
 }
 
 void pd_follow_leaving(struct pd_followed_threads *threads, const struct pd_record *record)

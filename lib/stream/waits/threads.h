@@ -32,23 +32,31 @@ void pd_followed_threads_release(struct pd_followed_threads *threads);
 
 /* A PD_SWITCH, PD_FORK, PD_EXEC, PD_EXIT or PD_LOST. Other kinds are ignored. */
 void pd_follow_task(struct pd_followed_threads *threads, const struct pd_record *record);
-/* A sample that shows its thread to be running. A clock's also accounts for some of that time. */
-void pd_follow_sample(struct pd_followed_threads *threads, const struct pd_record *record,
-		      bool is_of_clock);
+/*
+ * A sample that shows its thread to be running. A clock's also accounts for some of that time.
+ * Returns how much of its period is more than the thread has run for.
+ */
+uint64_t pd_follow_sample(struct pd_followed_threads *threads, const struct pd_record *record,
+			  bool is_of_clock);
 /* A sample that was taken as its thread left a CPU. */
 void pd_follow_leaving(struct pd_followed_threads *threads, const struct pd_record *record);
 /* Ends every stretch at that time, and forgets the threads. */
 void pd_follow_to_end(struct pd_followed_threads *threads, uint64_t time);
 
-/* Puts state= before the sample's other fields, all in `room`. */
+/* `room` holds one name=value, which goes before the sample's other fields. */
+static inline void pd_prepend_field(struct pd_sample *sample, struct pd_buf *room)
+{
+	if (sample->extras.length)
+		pd_put_char(room, '\t');
+	pd_put_text(room, sample->extras);
+	sample->extras = pd_buf_text(room);
+}
+
 static inline void pd_set_state(struct pd_sample *sample, enum pd_run_state state,
 				struct pd_buf *room)
 {
 	room->length = 0;
 	pd_put_text(room, PD_TEXT(PD_STATE "="));
 	pd_put_text(room, pd_run_state_word(state));
-	if (sample->extras.length)
-		pd_put_char(room, '\t');
-	pd_put_text(room, sample->extras);
-	sample->extras = pd_buf_text(room);
+	pd_prepend_field(sample, room);
 }

@@ -151,9 +151,21 @@ static bool take_note(struct waits *waits, const struct pd_record *record)
 	return true;
 }
 
+/* The period stays, since over many threads it is fair. */
+static void note_excess(struct waits *waits, struct pd_record *record, uint64_t excess)
+{
+	if (!excess)
+		return;
+	*record = pd_record_to_edit(record);
+	waits->extras.length = 0;
+	pd_put_text(&waits->extras, PD_TEXT(PD_EXCESS "="));
+	pd_put_decimal(&waits->extras, excess);
+	pd_prepend_field(&record->sample, &waits->extras);
+}
+
 /* These three return whether the record is passed on. */
 
-static bool take_sample(struct waits *waits, const struct pd_record *record)
+static bool take_sample(struct waits *waits, struct pd_record *record)
 {
 	enum role role = role_of(waits, record->sample.event, PD_TEXT(""));
 
@@ -170,7 +182,8 @@ static bool take_sample(struct waits *waits, const struct pd_record *record)
 		waits->recording.has_stacks = true;
 		pd_follow_leaving(&waits->threads, record);
 	} else {
-		pd_follow_sample(&waits->threads, record, role == IS_THE_CLOCK);
+		note_excess(waits, record,
+			    pd_follow_sample(&waits->threads, record, role == IS_THE_CLOCK));
 	}
 	return role != ONLY_GIVES_STACK;
 }

@@ -83,8 +83,10 @@ static bool take(struct wall *wall, struct pd_record *record)
 
 	*event_of(copy) = wall->wall;
 	recording->has_copies |= record->kind == PD_SAMPLE;
-	if (record->kind == PD_SAMPLE && role == IS_THE_CLOCK)
+	if (record->kind == PD_SAMPLE && role == IS_THE_CLOCK) {
+		copy->sample.period = pd_without_excess(copy->sample.period, copy->sample.extras);
 		pd_set_state(&copy->sample, PD_RUNNING, &wall->extras);
+	}
 	return wall->keeps_parts && record->kind != PD_LOST;
 }
 
