@@ -61,7 +61,7 @@ static const struct argp_option options[] = {
 	{ "uid", 'u', "USER", 0, "The running processes of this user", 0 },
 	{ "all-cpus", 'a', NULL, 0, "The whole machine", 0 },
 	{ "cpu", 'C', "CPUS", 0, "These CPUs, as in 0,2-5", 0 },
-	{ "cgroup", 'G', "NAMES", 0, "This cgroup, or one for each event", 0 },
+	{ "cgroup", 'G', "NAMES", 0, "These cgroups; with several events, one for each", 0 },
 	{ "no-inherit", 'i', NULL, 0, "Leave out new threads and children", 0 },
 	{ "delay", 'D', "MS", 0, "Leave out the first MS milliseconds, or a time such as 5s", 0 },
 	{ "duration", KEY_DURATION, "TIME", 0, "Stop after TIME, such as 30s or 5m", 0 },

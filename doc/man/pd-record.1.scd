@@ -129,9 +129,17 @@ The closing line gives the samples, the size, and any loss with its remedy.
 	These CPUs, as in 0,2-5. With *-p* or *-t*, those threads on these CPUs.
 
 *-G*, *--cgroup* _NAMES_
-	One cgroup for all events, or a list with one for each, where an empty
-	name is the whole machine. A name is a path below the cgroup mount, or a
-	full path. Repeating *-G* adds to the list.
+	These cgroups, and all below them. A name is a path below the cgroup mount,
+	or a full path. Repeating *-G* adds to the list. One name serves every event.
+	With one event, or *--off-cpu*, so does a list; *--all-cgroups* tells its
+	cgroups apart. Otherwise each event has the name at its place in the list,
+	and an empty or missing name is the whole machine.
+
+	Unless an event has the whole machine, the recording holds the names, maps,
+	arguments and build-ids of the cgroups' processes alone. The kernel does not
+	report moves, so one that joins appears at its first sample or exec. One that
+	leaves is dropped at the next slice, or at its next exec unless it ends within
+	moments.
 
 *-i*, *--no-inherit*
 	Leave out new threads and children.

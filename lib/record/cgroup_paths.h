@@ -3,6 +3,7 @@
  */
 #pragma once
 
-#include "base/buf.h"
+#include "record/cgroups.h"
 
-void pd_describe_cgroups(uint64_t sample_type, struct pd_buf *records);
+void pd_describe_cgroups(const struct pd_cgroups *cgroups, uint64_t sample_type,
+			 struct pd_buf *records);

@@ -6,11 +6,8 @@
 #include "record/refusal.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/magic.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 enum {
@@ -20,7 +17,6 @@ enum {
 };
 
 struct pd_opening {
-	int cgroup_fd;
 	int latest_fd;   /* for the members of its group */
 	bool is_settled; /* the kernel has taken the attr, which may no longer change */
 };
@@ -28,6 +24,7 @@ struct pd_opening {
 struct target {
 	int tid;
 	size_t cpu_index;
+	size_t cgroup_turn;
 	uint32_t rank;
 	size_t site;       /* of a probe */
 	bool is_tentative; /* a group's member that is refused is then just left unopened */
@@ -46,8 +43,7 @@ static void close_newest(struct pd_counters *counters, size_t kept)
 void pd_counters_release(struct pd_counters *counters)
 {
 	close_newest(counters, 0);
-	PD_EACH (state, counters->states)
-		pd_close_at(&state->cgroup_fd);
+	pd_cgroups_release(&counters->cgroups);
 	pd_rings_release(&counters->rings);
 	pd_numbers_release(&counters->online);
 	pd_numbers_release(&counters->processes);
@@ -86,50 +82,11 @@ static bool find_cpus(struct pd_counters *counters)
 	return true;
 }
 
-static bool is_cgroup(const char *path)
+/* Threads and maps are tracked everywhere, since any process may join a cgroup later. */
+static int cgroup_of(const struct pd_counters *counters, uint32_t index, struct target target)
 {
-	struct statfs filesystem;
-
-	return !statfs(path, &filesystem) && (filesystem.f_type == CGROUP_SUPER_MAGIC ||
-					      filesystem.f_type == CGROUP2_SUPER_MAGIC);
-}
-
-static bool open_cgroup(struct pd_text name, int *fd, struct pd_diag *diag)
-{
-	PD_LOCAL(pd_buf) mounts = { 0 };
-
-	pd_read_value(&mounts, "/proc/self/mounts");
-	PD_AUTO_FREE char *root = pd_find_mount(pd_buf_text(&mounts), "cgroup", "perf_event")
-					  ?: pd_find_mount(pd_buf_text(&mounts), "cgroup2", NULL);
-	PD_AUTO_FREE char *given = pd_format("%.*s", PD_TEXT_ARGS(name));
-
-	if (!root)
-		return pd_fail(diag,
-			       "-G: no cgroups are mounted; %srun: "
-			       "mount -t cgroup2 none /sys/fs/cgroup",
-			       pd_as_root());
-	PD_AUTO_FREE char *below_root = pd_format("%s/%s", root, given);
-	const char *path = given[0] == '/' && is_cgroup(given) ? given : below_root;
-
-	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return *fd >= 0 || pd_fail_errno(diag, "%s: cannot open the cgroup", path);
-}
-
-static bool open_cgroups(struct pd_counters *counters)
-{
-	const char *cgroups = counters->options->cgroups;
-	struct pd_text rest = pd_text_of(cgroups), name = rest;
-	bool is_one_for_all = !strchr(cgroups, ',');
-
-	for (size_t i = 0; i < counters->options->events.all.count; i++) {
-		if (!pd_text_split(&rest, ',', &name) && !is_one_for_all)
-			break;
-		name = pd_without_blanks(name);
-		if (name.length &&
-		    !open_cgroup(name, &state_at(counters, i)->cgroup_fd, counters->diag))
-			return false;
-	}
-	return !rest.bytes || pd_fail_usage(counters->diag, "-G: more cgroups than events");
+	return index == PD_TRACKING ? -1
+				    : pd_cgroups_fd(&counters->cgroups, index, target.cgroup_turn);
 }
 
 static bool set_filter(const struct pd_event_spec *event, int fd, struct pd_diag *diag)
@@ -150,10 +107,11 @@ static int open_descriptor(struct pd_counters *counters, uint32_t index, struct 
 	struct pd_opening *state = state_at(counters, index);
 	bool is_member = index != PD_TRACKING && event->leader != index;
 	int group_fd = is_member ? state_at(counters, event->leader)->latest_fd : -1;
-	bool in_cgroup = state->cgroup_fd >= 0;
+	int cgroup_fd = cgroup_of(counters, index, target);
+	bool in_cgroup = cgroup_fd >= 0;
 
 	for (;;) {
-		int pid = in_cgroup ? state->cgroup_fd : target.tid;
+		int pid = in_cgroup ? cgroup_fd : target.tid;
 		unsigned flags = in_cgroup ? PERF_FLAG_PID_CGROUP : 0;
 		int fd = pd_is_probe(event) ? pd_open_probe(event, target.site, pid, cpu, flags)
 					    : pd_open_attr(&event->attr, pid, cpu, group_fd, flags);
@@ -189,7 +147,7 @@ static bool open_counter(struct pd_counters *counters, uint32_t index, struct ta
 
 	if (fd < 0 && is_tentative)
 		return true;
-	if (fd < 0 && errno == ENOENT && state_at(counters, index)->cgroup_fd >= 0 &&
+	if (fd < 0 && errno == ENOENT && cgroup_of(counters, index, target) >= 0 &&
 	    event->attr.type == PERF_TYPE_SOFTWARE)
 		return pd_fail(counters->diag, "-G: that cgroup is gone, or lies in a hierarchy "
 					       "without the perf_event controller");
@@ -273,6 +231,14 @@ static bool open_samplers(struct pd_counters *counters, struct target target)
 	}
 }
 
+static bool open_in_cgroups(struct pd_counters *counters, struct target target)
+{
+	for (; target.cgroup_turn < pd_cgroups_per_event(&counters->cgroups); target.cgroup_turn++)
+		if (!open_samplers(counters, target))
+			return false;
+	return true;
+}
+
 /* Maps are tracked on every CPU, whichever are sampled. */
 static bool open_target(struct pd_counters *counters, int tid, bool is_sampled)
 {
@@ -280,7 +246,7 @@ static bool open_target(struct pd_counters *counters, int tid, bool is_sampled)
 
 	pd_map_set(&counters->rank_of_thread, (uint32_t)tid, target.rank);
 	for (; target.cpu_index < counters->online.count; target.cpu_index++)
-		if ((is_sampled && !open_samplers(counters, target)) ||
+		if ((is_sampled && !open_in_cgroups(counters, target)) ||
 		    !open_counter(counters, PD_TRACKING, target))
 			return false;
 	return true;
@@ -385,8 +351,9 @@ bool pd_counters_open(struct pd_counters *counters, struct pd_recorder_options *
 	*counters = (struct pd_counters){ .options = options, .diag = diag };
 	counters->tracking = pd_tracking_event(options);
 	while (counters->states.count <= options->events.all.count)
-		PD_PUSH(counters->states, (struct pd_opening){ -1, -1, false });
-	return find_cpus(counters) && (!options->cgroups || open_cgroups(counters)) &&
+		PD_PUSH(counters->states, (struct pd_opening){ -1, false });
+	return find_cpus(counters) &&
+	       (!options->cgroups || pd_cgroups_open(&counters->cgroups, options, diag)) &&
 	       pd_rings_map(&counters->rings, options, &counters->online, diag) &&
 	       open_targets(counters, command_pid) && check_opened(counters);
 }
@@ -468,11 +435,4 @@ void pd_counters_note_heir(struct pd_counters *counters, uint64_t id, int tid)
 void pd_counters_note_exit(struct pd_counters *counters, int tid)
 {
 	pd_map_set(&counters->rank_of_thread, tid, 0);
-}
-
-struct pd_numbers pd_counters_cgroup_threads(const struct pd_counters *counters)
-{
-	int fd = counters->states.items->cgroup_fd;
-
-	return fd < 0 ? (struct pd_numbers){ 0 } : pd_list_cgroup_threads(fd);
 }

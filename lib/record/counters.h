@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "record/cgroups.h"
 #include "record/ring.h"
 
 #define PD_TRACKING UINT32_MAX /* in place of an event's index */
@@ -29,6 +30,7 @@ struct pd_counters {
 	struct pd_diag *diag;
 	struct pd_rings rings;
 	struct pd_numbers online;
+	struct pd_cgroups cgroups;
 	PD_VEC(struct pd_counter) all;
 	struct pd_map by_id;          /* the kernel's id to 1 + the index in `all` */
 	struct pd_numbers processes;  /* those attached to */
@@ -58,9 +60,6 @@ struct pd_counted {
 
 /* The sums over an event's counters, and all that inherited from them. */
 struct pd_counted pd_counters_read(const struct pd_counters *counters, uint32_t event);
-
-/* Those that are now in the first event's cgroup, if it has one. */
-struct pd_numbers pd_counters_cgroup_threads(const struct pd_counters *counters);
 
 /* An id of the first event. */
 uint64_t pd_counters_first_id(const struct pd_counters *counters);

@@ -17,6 +17,7 @@ struct process {
 	size_t thread_count, ended_count;
 	struct pd_kept_jit *jit; /* or NULL */
 	bool is_all_listed;      /* every file that it maps is, as hit */
+	bool is_member;          /* of the cgroups, as far as is known */
 };
 
 struct thread {
@@ -30,6 +31,16 @@ struct thread {
 static struct process *process_of(const struct pd_live_tasks *tasks, int pid)
 {
 	return pd_map_pointer(&tasks->processes, pid);
+}
+
+static bool is_shown(const struct pd_live_tasks *tasks, const struct process *process)
+{
+	return !tasks->only_in || (process && process->is_member);
+}
+
+bool pd_live_tasks_shows(const struct pd_live_tasks *tasks, int pid)
+{
+	return !tasks->only_in || is_shown(tasks, process_of(tasks, pid));
 }
 
 /* In rising order, since that of the slots must not reach an output. */
@@ -112,6 +123,12 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 	thread->process->ended_count -= thread->has_ended;
 	thread->has_ended = false; /* another thread's exec ends the first and takes its number */
 	pd_space_release(&thread->process->space);
+	/* Launchers move a process just before its exec, and the kernel does not report moves. */
+	enum pd_whereabouts where =
+		tasks->only_in ? pd_cgroups_locate(tasks->only_in, pid) : PD_IS_GONE;
+
+	if (where != PD_IS_GONE)
+		thread->process->is_member = where == PD_IS_INSIDE;
 }
 
 void pd_live_tasks_launch(struct pd_live_tasks *tasks, int pid, int ppid, char *argv)
@@ -140,6 +157,7 @@ void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *for
 		return;
 	pd_space_release(&child->process->space); /* of an earlier process with this number */
 	child->process->is_all_listed = false;
+	child->process->is_member = source && source->is_member;
 	pd_live_tasks_launch(tasks, fork->pid, fork->parent.pid,
 			     source && source->argv ? pd_format("%s", source->argv) : NULL);
 	pd_kept_jit_cleanup(&child->process->jit);
@@ -178,9 +196,10 @@ static enum pd_copy_verdict trace_to(const struct pd_mapping *near, int tid,
 }
 
 /* What cannot be settled here is left to readers, who may then need the file. */
-static void trace_moved_code(struct pd_live_tasks *tasks, const struct pd_space *space, int tid,
+static void trace_moved_code(struct pd_live_tasks *tasks, const struct process *process, int tid,
 			     struct pd_mmap_fields *map)
 {
+	const struct pd_space *space = &process->space;
 	const struct pd_mapping *under = pd_space_find(space, map->start);
 
 	if (!under || !pd_is_on_disk(&under->held->fields)) {
@@ -191,10 +210,13 @@ static void trace_moved_code(struct pd_live_tasks *tasks, const struct pd_space 
 	enum pd_copy_verdict verdict = trace_to(under, tid, map);
 
 	/* Memory that can be written may not have been filled yet. */
-	if (verdict == PD_MAY_BE_COPY || (verdict == PD_IS_NO_COPY && map->protection & PROT_WRITE))
-		pd_held_files_hit(&tasks->files, tid, under);
-	else if (verdict == PD_IS_NO_COPY && pd_path_is_anonymous(map->path))
+	if (verdict == PD_MAY_BE_COPY ||
+	    (verdict == PD_IS_NO_COPY && map->protection & PROT_WRITE)) {
+		if (is_shown(tasks, process))
+			pd_held_files_hit(&tasks->files, tid, under);
+	} else if (verdict == PD_IS_NO_COPY && pd_path_is_anonymous(map->path)) {
 		map->offset = PD_OFFSET_OF_NO_COPY;
+	}
 }
 
 struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
@@ -207,7 +229,7 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 	struct process *process = thread_of(tasks, pid, tid)->process;
 
 	if (pd_may_hold_moved_code(map))
-		trace_moved_code(tasks, &process->space, tid, map);
+		trace_moved_code(tasks, process, tid, map);
 	pd_kept_jit_note_mapping(&process->jit, &tasks->files, pid, tid, map);
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
 				      .held = pd_held_files_get(&tasks->files, tid, map) };
@@ -371,30 +393,88 @@ void pd_live_tasks_sweep(struct pd_live_tasks *tasks)
 	pd_held_files_sweep(&tasks->files);
 }
 
+static void describe_thread(const struct pd_live_tasks *tasks, struct pd_stamp stamp, int tid,
+			    uint16_t misc, struct pd_buf *records)
+{
+	const struct thread *thread = pd_map_pointer(&tasks->threads, tid);
+	const struct process *process = thread->process;
+	/* The process's own thread may have ended. */
+	bool is_first = tid == process->pid || !pd_map_get(&tasks->threads, process->pid);
+
+	stamp.pid = process->pid;
+	stamp.tid = tid;
+	if (thread->comm[0] && is_shown(tasks, process))
+		pd_put_launch(records, &stamp, misc, pd_text_of(thread->comm),
+			      is_first ? process->ppid : 0, is_first ? process->argv : NULL);
+}
+
+static void describe_maps(struct pd_live_tasks *tasks, struct pd_stamp stamp,
+			  struct process *process, struct pd_buf *records)
+{
+	stamp.pid = stamp.tid = process->pid;
+	process->is_all_listed = false;
+	if (!is_shown(tasks, process))
+		return;
+	for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
+		pd_held_files_describe(&tasks->files, at, &stamp, records);
+}
+
+static struct process *process_of_thread(const struct pd_live_tasks *tasks, int tid)
+{
+	const struct thread *thread = pd_map_pointer(&tasks->threads, tid);
+
+	return thread ? thread->process : NULL;
+}
+
+void pd_live_tasks_admit(struct pd_live_tasks *tasks, struct pd_stamp stamp, struct pd_buf *records)
+{
+	struct process *process = process_of(tasks, (int)stamp.pid);
+
+	if (!process || is_shown(tasks, process))
+		return;
+	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
+
+	process->is_member = true;
+	/* As an exec, so that readers drop what they were told earlier under this number. */
+	if (process_of_thread(tasks, process->pid) == process)
+		describe_thread(tasks, stamp, process->pid, PERF_RECORD_MISC_COMM_EXEC, records);
+	PD_EACH (tid, tids)
+		if (*tid != process->pid && process_of_thread(tasks, *tid) == process)
+			describe_thread(tasks, stamp, *tid, 0, records);
+	describe_maps(tasks, stamp, process, records);
+}
+
+/* One that has ended stays as it was, since its last records may be still to come. */
+static void find_members(struct pd_live_tasks *tasks, const struct pd_numbers *pids)
+{
+	PD_LOCAL(pd_numbers) inside = pd_cgroups_list_threads(tasks->only_in);
+
+	PD_EACH (pid, *pids) {
+		struct process *process = process_of(tasks, *pid);
+
+		if (process->is_member)
+			process->is_member =
+				pd_cgroups_locate(tasks->only_in, *pid) != PD_IS_OUTSIDE;
+	}
+	PD_EACH (tid, inside) {
+		struct process *process = process_of_thread(tasks, *tid);
+
+		if (process)
+			process->is_member = true;
+	}
+}
+
 void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,
 			    struct pd_buf *records)
 {
 	PD_LOCAL(pd_numbers) tids = keys_of(&tasks->threads);
 	PD_LOCAL(pd_numbers) pids = keys_of(&tasks->processes);
+	struct pd_stamp stamp = { .sample_type = sample_type };
 
-	PD_EACH (tid, tids) {
-		const struct thread *thread = pd_map_pointer(&tasks->threads, *tid);
-		struct pd_stamp stamp = { sample_type, .pid = thread->process->pid, .tid = *tid };
-		/* The process's own thread may have ended. */
-		bool is_first = *tid == thread->process->pid ||
-				!pd_map_get(&tasks->threads, thread->process->pid);
-
-		if (thread->comm[0])
-			pd_put_launch(records, &stamp, 0, pd_text_of(thread->comm),
-				      is_first ? thread->process->ppid : 0,
-				      is_first ? thread->process->argv : NULL);
-	}
-	PD_EACH (pid, pids) {
-		struct process *process = process_of(tasks, *pid);
-		struct pd_stamp stamp = { sample_type, .pid = *pid, .tid = *pid };
-
-		process->is_all_listed = false;
-		for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
-			pd_held_files_describe(&tasks->files, at, &stamp, records);
-	}
+	if (tasks->only_in)
+		find_members(tasks, &pids);
+	PD_EACH (tid, tids)
+		describe_thread(tasks, stamp, *tid, 0, records);
+	PD_EACH (pid, pids)
+		describe_maps(tasks, stamp, process_of(tasks, *pid), records);
 }

@@ -2,13 +2,15 @@
  * live_tasks: the threads that are alive and what they have mapped, so that hits can be told and a
  * new slice can start with the whole picture. It forgets what has ended, and so does not grow.
  *
- * Feed it in time order.
+ * Feed it in time order. With -G it still follows every process, as any may join a cgroup, but the
+ * recording is told only of those that are shown.
  */
 #pragma once
 
 #include "base/map.h"
 #include "format/perfdata/events.h"
 #include "model/machine/space.h"
+#include "record/cgroups.h"
 #include "record/kept_jit.h"
 
 enum pd_maps_kept {
@@ -30,6 +32,7 @@ struct pd_live_wait {
 struct pd_live_tasks {
 	struct pd_held_files files;
 	enum pd_maps_kept kept;
+	const struct pd_cgroups *only_in; /* NULL: all are shown */
 	struct pd_map threads, processes; /* by id */
 	PD_VEC(int) ended, ended_earlier;
 	uint32_t last_version;
@@ -57,6 +60,11 @@ void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event 
 			     struct pd_text sample);
 
 void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion occasion);
+
+bool pd_live_tasks_shows(const struct pd_live_tasks *tasks, int pid);
+/* For a process that has proved to be in the cgroups. If that is news, appends all about it. */
+void pd_live_tasks_admit(struct pd_live_tasks *tasks, struct pd_stamp stamp,
+			 struct pd_buf *records);
 
 struct pd_numbers pd_live_tasks_list(const struct pd_live_tasks *tasks);
 /* NULL for the idle task, and once it has ended. Without a pid, only a known thread is found. */

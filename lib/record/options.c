@@ -167,8 +167,6 @@ bool pd_check_recorder_options(const struct pd_recorder_options *options, struct
 	if (pd_attaches(options) && options->cgroups)
 		return pd_fail_usage(diag,
 				     "-G records whole CPUs, and cannot go with -p, -t or -u");
-	if (options->off_cpu && options->cgroups && strchr(options->cgroups, ','))
-		return pd_fail_usage(diag, "--off-cpu takes one cgroup");
 	if (options->rotation.max_files && !pd_rotates(&options->rotation))
 		return pd_fail_usage(diag, "--switch-max-files needs --switch-output");
 	if (pd_attaches(options) && options->all_cpus)

@@ -37,7 +37,7 @@ struct pd_recorder_options {
 	struct pd_numbers pids, tids, cpus;
 	struct pd_numbers user_pids; /* as `pids`, but any may have ended or be out of bounds */
 	bool all_cpus, no_inherit;
-	char *cgroups;            /* owned: one for all events, or a comma-separated one for each */
+	char *cgroups;            /* owned, and separated by commas */
 	uint64_t delay, duration; /* in nanoseconds */
 
 	const char *output; /* NULL: standard output, unless that is a terminal */

@@ -34,13 +34,13 @@ void pd_sleepers_scan(const struct pd_sleepers *sleepers)
 {
 	const struct pd_recorder_options *options = sleepers->counters->options;
 	PD_LOCAL(pd_numbers) tids = pd_live_tasks_list(sleepers->tasks);
-	PD_LOCAL(pd_numbers) in_cgroup = pd_counters_cgroup_threads(sleepers->counters);
+	PD_LOCAL(pd_numbers) in_cgroup = pd_cgroups_list_threads(&sleepers->counters->cgroups);
 
 	PD_EACH (tid, tids) {
 		struct pd_live_wait *wait = pd_live_tasks_wait(sleepers->tasks, PD_NO_ID, *tid);
 
 		if (wait && (!options->tids.count || pd_numbers_have(&options->tids, *tid)) &&
-		    (!options->cgroups || pd_numbers_have(&in_cgroup, *tid)))
+		    (!sleepers->counters->cgroups.confine || pd_numbers_have(&in_cgroup, *tid)))
 			scan_thread(sleepers, wait, *tid);
 	}
 }
@@ -116,7 +116,7 @@ void pd_sleepers_describe(const struct pd_sleepers *sleepers, struct pd_buf *rec
 	PD_EACH (tid, tids) {
 		struct pd_live_wait *wait = pd_live_tasks_wait(sleepers->tasks, PD_NO_ID, *tid);
 
-		if (!wait || !wait->is_known)
+		if (!wait || !wait->is_known || !pd_live_tasks_shows(sleepers->tasks, wait->pid))
 			continue;
 		stamp.pid = wait->pid;
 		stamp.tid = *tid;

@@ -147,7 +147,7 @@ static bool begin(struct pd_slice *slice)
 	add_features(slice);
 	describe_labels(options, &picture);
 	if (options->sample_cgroup)
-		pd_describe_cgroups(sample_type, &picture);
+		pd_describe_cgroups(&slice->counters->cgroups, sample_type, &picture);
 	if (options->off_cpu)
 		describe_watch(slice, &picture);
 	pd_kernel_describe(slice->kernel, sample_type, slice->container, &picture);

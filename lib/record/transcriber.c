@@ -28,10 +28,12 @@ static void scan_launch(struct pd_transcriber *transcriber, int pid)
 static void scan_running(struct pd_transcriber *transcriber, const struct pd_numbers *pids)
 {
 	PD_AUTO_FREE char *remedy = pd_ptrace_remedy();
+	const struct pd_cgroups *only_in = transcriber->tasks.only_in;
 	size_t hidden = 0;
 
 	PD_EACH (pid, *pids) {
-		hidden += !pd_live_tasks_scan(&transcriber->tasks, *pid);
+		hidden += !pd_live_tasks_scan(&transcriber->tasks, *pid) &&
+			  (!only_in || pd_cgroups_locate(only_in, *pid) == PD_IS_INSIDE);
 		scan_launch(transcriber, *pid);
 	}
 	if (hidden)
@@ -76,6 +78,8 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 	if (!options->no_copies)
 		transcriber->copies = pd_copy_queue_new(options->buildid_dir, counters->diag);
 	pd_live_tasks_init(&transcriber->tasks, maps_to_keep(counters), transcriber->copies);
+	if (counters->cgroups.confine)
+		transcriber->tasks.only_in = &counters->cgroups;
 	if (samples_kernel(options))
 		pd_kernel_locate(&transcriber->kernel, counters->diag);
 	if (pd_records_command(options)) {
@@ -169,6 +173,15 @@ static void put_trimmed(struct pd_buf *records, const struct pd_event *layout,
 	pd_end_record(records, start);
 }
 
+/* With -G, a sample or a switch shows that its process is in the cgroups. */
+static void admit(struct pd_transcriber *transcriber, uint32_t pid)
+{
+	struct pd_stamp stamp = { transcriber->first->attr.sample_type, pid,
+				  .time = transcriber->latest_time };
+
+	pd_live_tasks_admit(&transcriber->tasks, stamp, transcriber->slice.records);
+}
+
 static void take_sample(struct pd_transcriber *transcriber, struct pd_text sample, uint16_t misc)
 {
 	const struct pd_counters *counters = transcriber->counters;
@@ -191,6 +204,8 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 		return;
 	pd_unsampled_note_sample(&transcriber->unsampled, counter ? counter->event : 0, layout,
 				 sample);
+	if (PD_UNLIKELY(transcriber->tasks.only_in))
+		admit(transcriber, PD_LOAD(uint32_t, sample.bytes + layout->tid_at));
 	bool starts_wait = counter && pd_is_wait_start(counters->options, counter->event);
 	size_t start = slice->records->length;
 
@@ -251,11 +266,11 @@ static void take_mmap(struct pd_transcriber *transcriber, struct perf_event_head
 	stamp.id = 0;
 	struct pd_mapping mapping = pd_live_tasks_map(tasks, task.pid, task.tid, &map);
 
-	if (mapping.held)
+	if (mapping.held && pd_live_tasks_shows(tasks, task.pid))
 		pd_held_files_describe(&tasks->files, &mapping, &stamp, transcriber->slice.records);
 }
 
-/* Returns whether it has written the record, with the program's arguments. */
+/* Returns whether it is done with: written with the program's arguments, or not to be shown. */
 static bool take_comm(struct pd_transcriber *transcriber, struct pd_cursor body, uint16_t misc,
 		      struct pd_stamp stamp)
 {
@@ -264,24 +279,29 @@ static bool take_comm(struct pd_transcriber *transcriber, struct pd_cursor body,
 	bool is_exec = misc & PERF_RECORD_MISC_COMM_EXEC;
 
 	pd_live_tasks_name(&transcriber->tasks, pid, tid, name, is_exec);
+	bool is_hidden = !pd_live_tasks_shows(&transcriber->tasks, pid);
+
 	if (!is_exec)
-		return false;
+		return is_hidden;
 	if (transcriber->has_probes)
 		pd_probe_hits_note_life(&transcriber->probe_hits, tid, true);
 	pd_unsampled_note_exec(&transcriber->unsampled, pid, name);
 	if (!transcriber->counters->options->keeps_arguments)
-		return false;
+		return is_hidden;
 	char *argv = pd_read_arguments(&transcriber->counters->rings, pid, true);
 
-	transcriber->exec_count++;
-	transcriber->missed_arguments += !argv;
-	stamp.id = 0;
-	pd_put_launch(transcriber->slice.records, &stamp, misc, name, 0, argv);
+	if (!is_hidden) {
+		transcriber->exec_count++;
+		transcriber->missed_arguments += !argv;
+		stamp.id = 0;
+		pd_put_launch(transcriber->slice.records, &stamp, misc, name, 0, argv);
+	}
 	pd_live_tasks_launch(&transcriber->tasks, pid, 0, argv);
 	return true;
 }
 
-static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body, bool is_fork,
+/* Returns whether the slice is to hold it. */
+static bool take_task(struct pd_transcriber *transcriber, struct pd_cursor body, bool is_fork,
 		      uint64_t id)
 {
 	struct pd_record task = pd_record_of(is_fork ? PD_FORK : PD_EXIT);
@@ -298,14 +318,17 @@ static void take_task(struct pd_transcriber *transcriber, struct pd_cursor body,
 		pd_live_tasks_exit(&transcriber->tasks, task.tid);
 		pd_counters_note_exit(transcriber->counters, task.tid);
 	}
+	return pd_live_tasks_shows(&transcriber->tasks, task.pid);
 }
 
-/* Returns whether the slice is to hold it. */
+/* Likewise. */
 static bool take_switch(struct pd_transcriber *transcriber, struct pd_stamp *stamp, uint16_t misc)
 {
 	const struct pd_counters *counters = transcriber->counters;
 	const struct pd_counter *counter = pd_counter_with_id(counters, stamp->id);
 
+	if (transcriber->tasks.only_in)
+		admit(transcriber, stamp->pid);
 	return !(counter && pd_counter_is_outranked(counters, counter, (int)stamp->tid)) &&
 	       (!counters->options->off_cpu ||
 		pd_sleepers_take_switch(&transcriber->sleepers, stamp,
@@ -348,11 +371,17 @@ static void take_other(struct pd_transcriber *transcriber, struct pd_text record
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		take_task(transcriber, body, header.type == PERF_RECORD_FORK, stamp.id);
+		if (!take_task(transcriber, body, header.type == PERF_RECORD_FORK, stamp.id))
+			return;
 		break;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		if (!take_switch(transcriber, &stamp, header.misc))
+			return;
+		break;
+	case PERF_RECORD_CGROUP:
+		pd_take_u64(&body); /* its id */
+		if (!pd_cgroups_may_sample(&transcriber->counters->cgroups, pd_take_string(&body)))
 			return;
 		break;
 	case PERF_RECORD_KSYMBOL:
