@@ -26,6 +26,8 @@ pd - small filters that record and read Linux perf.data
 :  lists the files that a recording needs
 |  *pd-archive*(1)
 :  packs those files, and looks after the build-id directory
+|  *pd-collect*(1)
+:  records a host from cron or a timer
 
 They keep four laws.
 
