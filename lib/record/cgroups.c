@@ -152,7 +152,7 @@ struct pd_numbers pd_cgroups_list_threads(const struct pd_cgroups *cgroups)
 	return all;
 }
 
-enum pd_whereabouts pd_cgroups_locate(const struct pd_cgroups *cgroups, int pid)
+enum pd_membership pd_cgroups_locate(const struct pd_cgroups *cgroups, int pid)
 {
 	PD_LOCAL(pd_buf) text = { 0 };
 

@@ -19,7 +19,7 @@ struct pd_cgroups {
 	bool are_version_1;
 };
 
-enum pd_whereabouts {
+enum pd_membership {
 	PD_IS_INSIDE,
 	PD_IS_OUTSIDE,
 	PD_IS_GONE,
@@ -45,4 +45,4 @@ int pd_cgroups_fd(const struct pd_cgroups *cgroups, size_t event, size_t turn);
 /* Whether a sample may come from the cgroup with this path, which may start above the mount. */
 bool pd_cgroups_may_sample(const struct pd_cgroups *cgroups, struct pd_text path);
 struct pd_numbers pd_cgroups_list_threads(const struct pd_cgroups *cgroups);
-enum pd_whereabouts pd_cgroups_locate(const struct pd_cgroups *cgroups, int pid);
+enum pd_membership pd_cgroups_locate(const struct pd_cgroups *cgroups, int pid);

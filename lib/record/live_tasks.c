@@ -124,7 +124,7 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 	thread->has_ended = false; /* another thread's exec ends the first and takes its number */
 	pd_space_release(&thread->process->space);
 	/* Launchers move a process just before its exec, and the kernel does not report moves. */
-	enum pd_whereabouts where =
+	enum pd_membership where =
 		tasks->only_in ? pd_cgroups_locate(tasks->only_in, pid) : PD_IS_GONE;
 
 	if (where != PD_IS_GONE)
