@@ -149,3 +149,17 @@ lacks_runners() {
 	# One may still come in the moment that it takes to start the counters.
 	(($(wc -l <missed) <= 1)) || fail "no waits for $(xargs <missed)"
 }
+
+# The second shows that the first has been made readable.
+has_two_notes() {
+	(($(grep -aos off_cpu_until f | wc -l || true) >= 2))
+}
+
+@test "a hang shows though the recorder was killed" {
+	start_sleeping
+	background pd-record -q -N --off-cpu -p "$target" -o f
+	eventually has_two_notes
+	kill -KILL $!
+	run -3 --separate-stderr pd-hist -e off-cpu --where 'comm == "hung"' -s state --format tsv f
+	(($(tail -n 1 <<<"$output" | cut -f 4) > 100000000))
+}

@@ -46,7 +46,7 @@ With *-a* and *-C*, the clock also samples idle CPUs, as the running pid 0. Leav
 them out with *--where 'pid != 0'*.
 
 A wait that is still open when the recording ends counts up to the end, so a hang
-shows. With *--switch-output*, a wait is cut at the end of each slice and goes on,
+shows, even in a file that is still growing or whose recorder was killed. With *--switch-output*, a wait is cut at the end of each slice and goes on,
 with its stack, in the next. With *-C*, the waits are those that began on those
 CPUs.
 

@@ -178,9 +178,13 @@ static bool take_turn(struct recorder *recorder)
 {
 	struct pd_transcriber *transcriber = &recorder->transcriber;
 	bool is_checkpoint = recorder->now >= recorder->next_checkpoint;
+	bool notes_watch = is_checkpoint && recorder->options->off_cpu;
+	uint64_t watched_until = notes_watch ? pd_clock_now(recorder->options->clock) : 0;
 
 	if (!pd_transcriber_drain(transcriber))
 		return false;
+	if (notes_watch)
+		pd_slice_note_watch(&transcriber->slice, watched_until);
 	if (recorder->now >= recorder->end_of_delay) {
 		recorder->end_of_delay = NEVER;
 		pd_transcriber_unmute(transcriber);

@@ -205,6 +205,12 @@ bool pd_slice_checkpoint(struct pd_slice *slice)
 	return is_written;
 }
 
+void pd_slice_note_watch(struct pd_slice *slice, uint64_t time)
+{
+	slice->watched_until = PD_MAX(slice->watched_until, time);
+	put_time(slice->records, PD_INFO_WAITS_UNTIL, slice->watched_until);
+}
+
 bool pd_slice_end(struct pd_slice *slice, uint64_t time)
 {
 	PD_AUTO(pd_container) container = PD_MOVE(slice->container);
@@ -225,6 +231,7 @@ bool pd_slice_end(struct pd_slice *slice, uint64_t time)
 
 bool pd_slice_rotate(struct pd_slice *slice, uint64_t time)
 {
+	time = PD_MAX(time, slice->watched_until); /* or both slices would count that time */
 	slice->watched_from = PD_MAX(slice->watched_from, time);
 	return pd_slice_end(slice, time) && begin(slice);
 }

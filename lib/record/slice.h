@@ -29,7 +29,7 @@ struct pd_slice {
 	uint64_t first_time, last_time;  /* of its samples; the caller keeps them */
 	PD_VEC(struct pd_tally) tallies; /* the same, by event */
 	int64_t wall_clock_offset;
-	uint64_t watched_from; /* with --off-cpu */
+	uint64_t watched_from, watched_until; /* with --off-cpu */
 };
 
 /* Opens the destination and writes all that is known of the machine now. It borrows all four. */
@@ -38,6 +38,8 @@ bool pd_slice_open(struct pd_slice *slice, const struct pd_counters *counters,
 		   const struct pd_kernel *kernel, uint64_t time);
 /* Ends it at that time, and starts the next. The times matter only with --off-cpu. */
 bool pd_slice_rotate(struct pd_slice *slice, uint64_t time);
+/* With --off-cpu: all up to that time has been appended. So a hang shows in a cut file too. */
+void pd_slice_note_watch(struct pd_slice *slice, uint64_t time);
 /* Makes all so far readable, and leaves it out of the size at which the slice is full. */
 bool pd_slice_end_head(struct pd_slice *slice);
 bool pd_slice_write_out(struct pd_slice *slice);
