@@ -59,3 +59,26 @@ static inline bool pd_equal_with_slack(struct pd_text a, struct pd_text b)
 			return false;
 	}
 }
+
+/* Where the byte first lies, or else the text's length. Faster than memchr for short texts. */
+static inline size_t pd_find_with_slack(struct pd_text text, uint8_t byte)
+{
+	for (size_t at = 0; at < text.length; at += PD_BLOCK) {
+		unsigned found = PD_BLOCK_BITS(PD_BLOCK_AT(text.bytes + at) == byte);
+
+		if (found)
+			return PD_MIN(at + __builtin_ctz(found), text.length);
+	}
+	return text.length;
+}
+
+/* As pd_text_split. */
+static inline bool pd_split_with_slack(struct pd_text *rest, char separator, struct pd_text *item)
+{
+	if (!rest->bytes)
+		return false;
+	*item = (struct pd_text){ rest->bytes, pd_find_with_slack(*rest, separator) };
+	*rest = item->length < rest->length ? pd_text_after(*rest, item->length + 1)
+					    : (struct pd_text){ 0 };
+	return true;
+}

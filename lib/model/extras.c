@@ -14,15 +14,25 @@ static bool is_named(struct pd_text field, struct pd_text name)
 	       pd_text_starts(field, name);
 }
 
+static struct pd_extra parts_of(struct pd_text field, size_t name_length)
+{
+	return (struct pd_extra){ { field.bytes, name_length },
+				  pd_text_after(field, name_length + strlen("=")) };
+}
+
 bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_extra *found)
 {
-	struct pd_text field;
+	size_t prefix = PD_TRACEPOINT_PREFIX.length;
 
 	*found = (struct pd_extra){ 0 };
-	while (found->name.length != name.length && pd_text_split(&extras, '\t', &field))
-		if (is_named(field, name) ||
-		    (!found->name.length && pd_text_starts(field, PD_TRACEPOINT_PREFIX) &&
-		     is_named(pd_text_after(field, PD_TRACEPOINT_PREFIX.length), name)))
-			pd_take_extra(&field, found);
+	for (struct pd_text field; name.length && pd_text_split(&extras, '\t', &field);) {
+		if (is_named(field, name)) {
+			*found = parts_of(field, name.length);
+			return true;
+		}
+		if (!found->name.length && pd_text_starts(field, PD_TRACEPOINT_PREFIX) &&
+		    is_named(pd_text_after(field, prefix), name))
+			*found = parts_of(field, prefix + name.length);
+	}
 	return found->name.length;
 }

@@ -1,32 +1,38 @@
 #include "model/kept_sample.h"
 
+/* There must be room. */
+static inline void move_into(struct pd_buf *bytes, struct pd_text *part)
+{
+	part->bytes = part->length ? memcpy(bytes->bytes + bytes->length, part->bytes, part->length)
+				   : NULL;
+	bytes->length += part->length;
+}
+
 void pd_keep_sample(struct pd_kept_sample *kept, const struct pd_record *record,
 		    struct pd_names *names)
 {
-	struct pd_stack *stack = &kept->record.sample.stack;
+	struct pd_sample *sample = &kept->record.sample;
+	struct pd_stack *stack = &sample->stack;
 
-	kept->record = pd_record_to_edit(record);
-	kept->record.binary = NULL;
-	pd_name_keep(names, record->sample.comm);
-	pd_name_keep(names, record->sample.path);
+	/* The rest is of other kinds, or of how it came in. Copying all takes twice as long. */
+	memcpy(&kept->record, record, offsetof(struct pd_record, sample) + sizeof(*sample));
+	kept->record.is_edited = true;
+	kept->record.places = record->places;
+	pd_name_keep(names, sample->comm);
+	pd_name_keep(names, sample->path);
 	for (size_t i = 0; i < stack->depth; i++)
 		pd_name_keep(names, stack->frames[i].path);
 	struct pd_text frames = { (const char *)stack->frames,
 				  stack->depth * sizeof(*stack->frames) };
-	/* The frames come first, where they are aligned. */
-	struct pd_text *parts[] = { &frames, &stack->chain, &stack->user.registers,
-				    &stack->user.stack, &kept->record.sample.extras };
-	size_t size = PD_SLACK;
 
-	for (size_t i = 0; i < PD_COUNT(parts); i++)
-		size += parts[i]->length;
 	kept->bytes.length = 0;
-	pd_buf_room(&kept->bytes, size);
-	for (size_t i = 0; i < PD_COUNT(parts); i++) {
-		const char *copy = kept->bytes.bytes + kept->bytes.length;
-
-		pd_put_text(&kept->bytes, *parts[i]);
-		parts[i]->bytes = parts[i]->length ? copy : NULL;
-	}
+	pd_buf_room(&kept->bytes, frames.length + stack->chain.length +
+					  stack->user.registers.length + stack->user.stack.length +
+					  sample->extras.length + PD_SLACK);
+	move_into(&kept->bytes, &frames); /* first, where they are aligned */
+	move_into(&kept->bytes, &stack->chain);
+	move_into(&kept->bytes, &stack->user.registers);
+	move_into(&kept->bytes, &stack->user.stack);
+	move_into(&kept->bytes, &sample->extras);
 	stack->frames = (const struct pd_frame *)frames.bytes;
 }

@@ -94,7 +94,17 @@ static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_rec
 {
 	counter->row.names.count = 0;
 	pd_row_of_sample(counter->profile->keys, event, record, &counter->row);
-	return pd_profile_add_row(counter->profile, &counter->row);
+	const pd_name *row = counter->row.names.items;
+
+	if (counter->is_plain || counter->profile->with_children || counter->row.names.count != 2)
+		return pd_profile_add_row(counter->profile, &counter->row);
+	/* The memos have no other use here, and a row with one key fits in one. */
+	struct place place = { .event = row[0], .symbol = row[1] };
+	struct memo *memo = memo_for(counter, place);
+
+	if (PD_UNLIKELY(!recalls(memo, place)))
+		*memo = (struct memo){ place, pd_profile_add_row(counter->profile, &counter->row) };
+	return memo->row;
 }
 
 static inline struct place own_place(const struct pd_row_counter *counter,

@@ -108,6 +108,8 @@ enum pd_mode pd_column_mode(struct pd_columns *columns, size_t number)
 
 	if (PD_LIKELY(pd_text_is(text, "u")))
 		return PD_MODE_USER;
+	if (pd_text_is(text, "k"))
+		return PD_MODE_KERNEL;
 	if (pd_mode_parse(text, &mode))
 		return mode;
 	return pd_column_fault(columns, number, "u, k, h, gu or gk");

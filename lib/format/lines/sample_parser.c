@@ -147,6 +147,22 @@ static bool parse_copied_stack(struct pd_buf *bytes, struct pd_text text,
 	return all_digits < 16 && text.length % 2 == 0;
 }
 
+/* They are borrowed from the line, unless a field between them was taken out. */
+static void add_extra(struct pd_buf *copy, struct pd_text field, struct pd_text *extras)
+{
+	if (!extras->length) {
+		*extras = field;
+	} else if (!copy->length && extras->bytes + extras->length + 1 == field.bytes) {
+		extras->length += 1 + field.length;
+	} else {
+		if (!copy->length)
+			pd_put_text(copy, *extras);
+		pd_put_char(copy, '\t');
+		pd_put_text(copy, field);
+		*extras = pd_buf_text(copy);
+	}
+}
+
 /* Returns NULL, or what the field should have been. */
 static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names *names,
 			       struct pd_text field, bool whole, struct pd_sample *sample)
@@ -169,11 +185,10 @@ static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names 
 		   pd_take_prefix(&field, PD_TEXT("stack_srclines="))) {
 		/* In totals with no stack, it is a key like any other. */
 		parse_srclines(names, field, &sample->stack, parser->frames.items);
-	} else if (!memchr(field.bytes, '=', field.length)) {
+	} else if (pd_find_with_slack(field, '=') == field.length) {
 		return "name=value";
 	} else if (whole || parser->needs & PD_NEED_EXTRAS) {
-		pd_put_repeated(&parser->extras, '\t', !!parser->extras.length);
-		pd_put_text(&parser->extras, field);
+		add_extra(&parser->extras, field, &sample->extras);
 	}
 	return NULL;
 }
@@ -184,7 +199,7 @@ static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *col
 	struct pd_text rest = pd_columns_from(columns, PD_COLUMN_EXTRAS), field;
 
 	parser->extras.length = 0;
-	for (size_t number = PD_COLUMN_EXTRAS; pd_text_split(&rest, '\t', &field); number++) {
+	for (size_t number = PD_COLUMN_EXTRAS; pd_split_with_slack(&rest, '\t', &field); number++) {
 		const char *expected =
 			field.length ? parse_extra(parser, columns->names, field, whole, sample)
 				     : NULL;
@@ -192,8 +207,6 @@ static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *col
 		if (expected)
 			pd_column_fault(columns, number, expected);
 	}
-	if (parser->extras.length)
-		sample->extras = pd_buf_text(&parser->extras);
 }
 
 /* A line that a later stage may complete has to be written anew, from all its parts. */

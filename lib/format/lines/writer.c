@@ -92,6 +92,16 @@ static inline void put_list(struct pd_buf *out, const struct pd_names *names,
 				  list);
 }
 
+static inline void put_lists(struct pd_buf *out, const struct pd_names *names,
+			     const struct pd_stack *stack)
+{
+	if (stack->state == PD_STACK_RECORDED)
+		return pd_put_text(out, PD_TEXT("\t-\t-\t-"));
+	put_list(out, names, stack, PD_STACK_SYMBOLS, pd_stack_has_names(stack));
+	put_list(out, names, stack, PD_STACK_PATHS, pd_stack_has_paths(stack));
+	put_list(out, names, stack, PD_STACK_IPS, pd_stack_has_addresses(stack));
+}
+
 static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 {
 	put_field(out, PD_TEXT("regs="));
@@ -138,9 +148,7 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 	const struct pd_sample *sample = &record->sample;
 
 	put_up_to_symbol(out, names, record);
-	put_list(out, names, &sample->stack, PD_STACK_SYMBOLS, pd_stack_has_names(&sample->stack));
-	put_list(out, names, &sample->stack, PD_STACK_PATHS, pd_stack_has_paths(&sample->stack));
-	put_list(out, names, &sample->stack, PD_STACK_IPS, pd_stack_has_addresses(&sample->stack));
+	put_lists(out, names, &sample->stack);
 	if (sample->count != 1 || sample->is_total) {
 		put_field(out, PD_TEXT("count="));
 		pd_put_decimal(out, sample->count);

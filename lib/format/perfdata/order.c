@@ -71,7 +71,9 @@ static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
 	while (bytes.length - used >= sizeof(struct perf_event_header)) {
 		struct perf_event_header header = pd_header_of(pd_text_after(bytes, used));
 
-		__builtin_prefetch(bytes.bytes + used + PD_PREFETCH_DISTANCE);
+		/* Little is done for each record here, so memory has to be asked far ahead. */
+		__builtin_prefetch(bytes.bytes + used + 4 * PD_PREFETCH_DISTANCE);
+		__builtin_prefetch(bytes.bytes + used + 4 * PD_PREFETCH_DISTANCE + 64);
 		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
 		    header.size > bytes.length - used)
 			break;

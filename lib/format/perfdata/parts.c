@@ -75,6 +75,12 @@ bool pd_parts_find(struct pd_parts *parts, const struct pd_event *event, struct 
 		pd_take_array(&cursor, pd_take_u64(&cursor), PD_WORD);
 	if (HAS(PERF_SAMPLE_RAW))
 		pd_take(&cursor, pd_take_u32(&cursor));
+	if (!(attr->sample_type & PD_PARTS_AFTER_RAW)) {
+#pragma GCC unroll 16
+		for (enum pd_part part = PD_PART_BRANCHES; part <= PD_PART_COUNT; part++)
+			parts->bounds[part] = cursor.at;
+		return !cursor.overrun;
+	}
 	if (HAS(PERF_SAMPLE_BRANCH_STACK))
 		parts->branch_entries = skip_branches(&cursor, attr->branch_sample_type);
 	if (HAS(PERF_SAMPLE_REGS_USER))

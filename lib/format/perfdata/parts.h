@@ -25,6 +25,9 @@ enum pd_part {
 	PD_PART_COUNT,
 };
 
+/* Most events have none of these. */
+#define PD_PARTS_AFTER_RAW (-(uint64_t)PERF_SAMPLE_BRANCH_STACK & ~(uint64_t)PERF_SAMPLE_IDENTIFIER)
+
 struct pd_parts {
 	const char *bounds[PD_PART_COUNT + 1];
 	struct pd_text branch_entries;

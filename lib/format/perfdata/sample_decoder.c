@@ -63,9 +63,9 @@ static void put_payload(struct pd_buf *out, const struct pd_event *event, struct
 	}
 }
 
-/* The fields that lines show as name=value, each with a tab before it. */
-static void put_extras(struct pd_buf *out, const struct pd_event *event, struct pd_text record,
-		       const struct pd_parts *parts)
+/* The fields that lines show as name=value ahead of the payload, each with a tab before it. */
+static void put_parts(struct pd_buf *out, const struct pd_event *event, struct pd_text record,
+		      const struct pd_parts *parts)
 {
 	uint64_t ahead_of_address =
 		PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
@@ -90,7 +90,6 @@ static void put_extras(struct pd_buf *out, const struct pd_event *event, struct 
 				 pd_text_after(registers, sizeof(uint64_t)));
 	}
 	put_branches(out, parts->branch_entries);
-	put_payload(out, event, pd_part_body(parts, PD_PART_RAW, sizeof(uint32_t)));
 }
 
 static bool decode_user_state(const struct pd_parts *parts, const struct pd_event *event,
@@ -183,7 +182,10 @@ bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *ev
 							parts->branch_entries);
 	if (decoder->needs & PD_NEED_EXTRAS) {
 		decoder->extras.length = 0;
-		put_extras(&decoder->extras, event, bytes, parts);
+		if (event->attr.sample_type & (PERF_SAMPLE_ADDR | PD_PARTS_AFTER_RAW))
+			put_parts(&decoder->extras, event, bytes, parts);
+		put_payload(&decoder->extras, event,
+			    pd_part_body(parts, PD_PART_RAW, sizeof(uint32_t)));
 		if (decoder->extras.length)
 			sample->extras = pd_text_after(pd_buf_text(&decoder->extras), 1);
 	}

@@ -20,7 +20,7 @@ enum extent {
 };
 
 struct field {
-	struct pd_buf label; /* a tab, then f.NAME= */
+	struct pd_buf label; /* a tab, then f.NAME=, with slack */
 	uint32_t size, item_size;
 	unsigned long flags;
 	enum extent extent;
@@ -159,6 +159,7 @@ static struct field field_of(const struct tep_format_field *parsed, struct pd_te
 	pd_put_string(&field.label, "\tf.");
 	pd_put_escaped(&field.label, pd_text_of(parsed->name), PD_ESCAPE_FIELD);
 	pd_put_char(&field.label, '=');
+	pd_buf_room(&field.label, PD_SLACK);
 	/* The library takes every array of bytes for text, network addresses among them. */
 	if (!strstr(parsed->type, "char") || strstr(parsed->type, "unsigned char"))
 		field.flags &= ~TEP_FIELD_IS_STRING;
@@ -284,16 +285,28 @@ void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint 
 	put_names(details, PD_EVENT_TEXTS, tracepoint, true);
 }
 
-static void put_number(struct pd_buf *out, const struct field *field, struct pd_cursor *cursor)
+static inline char *write_number(char *out, const struct field *field, uint64_t value)
 {
-	uint64_t value = pd_take_sized(cursor, field->item_size);
-
 	if (field->flags & TEP_FIELD_IS_POINTER)
-		pd_put_hex(out, value);
-	else if (field->flags & TEP_FIELD_IS_SIGNED)
-		pd_put_signed(out, (int64_t)pd_narrowed(value, field->item_size, true));
-	else
-		pd_put_decimal(out, value);
+		return pd_write_hex(out, value);
+	if (field->flags & TEP_FIELD_IS_SIGNED)
+		return pd_write_signed(out, (int64_t)pd_narrowed(value, field->item_size, true));
+	return pd_write_decimal(out, value);
+}
+
+static inline __attribute__((always_inline)) void
+put_numbers(struct pd_buf *buf, const struct field *described, struct pd_cursor items)
+{
+	/* A copy, which the compiler knows that no digit overwrites. */
+	const struct field field = *described;
+	/* No byte takes more than "-128,". */
+	char *start = pd_buf_room(buf, 5 * items.left + PD_LONGEST_NUMBER), *out = start;
+
+	while (items.left >= field.item_size) {
+		out = write_number(out, &field, pd_take_sized(&items, field.item_size));
+		*out++ = ',';
+	}
+	pd_buf_reach(buf, out - (out > start));
 }
 
 static struct pd_text text_of(const struct field *field, const struct pd_cursor *value)
@@ -308,8 +321,10 @@ static struct pd_text text_of(const struct field *field, const struct pd_cursor 
 }
 
 /* As a line has them, or else as plain words. */
-static void put_fields(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
-		       struct pd_text payload, bool is_for_line)
+static inline __attribute__((always_inline)) void put_fields(struct pd_buf *out,
+							     const struct pd_tracepoint *tracepoint,
+							     struct pd_text payload,
+							     bool is_for_line)
 {
 	/* Fields may overlap, so without a bound a format could multiply each payload. */
 	size_t start = out->length, most = start + MAX_FORMAT_SIZE + 8 * payload.length;
@@ -322,22 +337,16 @@ static void put_fields(struct pd_buf *out, const struct pd_tracepoint *tracepoin
 		if (out->length > most || !pd_trace_field_locate(place, payload, &value))
 			continue;
 		if (is_for_line)
-			pd_put_text(out, pd_buf_text(&field->label));
+			pd_put_with_slack(out, pd_buf_text(&field->label));
 		else
 			pd_putf(out, "%s%.*s=", out->length > start ? " " : "",
 				PD_TEXT_ARGS(place->name));
-		if (field->flags & TEP_FIELD_IS_STRING) {
-			if (is_for_line)
-				pd_put_escaped(out, text_of(field, &value), PD_ESCAPE_FIELD);
-			else
-				pd_put_text(out, text_of(field, &value));
-			continue;
-		}
-		for (bool first = true; value.left >= field->item_size; first = false) {
-			if (!first)
-				pd_put_char(out, ',');
-			put_number(out, field, &value);
-		}
+		if (!(field->flags & TEP_FIELD_IS_STRING))
+			put_numbers(out, field, value);
+		else if (is_for_line)
+			pd_put_escaped(out, text_of(field, &value), PD_ESCAPE_FIELD);
+		else
+			pd_put_text(out, text_of(field, &value));
 	}
 }
 

@@ -20,8 +20,16 @@ static void set_newest(struct pd_beginnings *all, enum pd_beginning_list list,
 {
 	if (list == PD_OF_ALL)
 		all->newest_of_all = newest;
-	else if (member->keys[list])
+	else if (member != all->unmapped && member->keys[list])
 		pd_map_set(&all->newest[list], member->keys[list], (uintptr_t)newest);
+}
+
+static void map_the_last(struct pd_beginnings *all)
+{
+	struct pd_beginning *last = PD_MOVE(all->unmapped);
+
+	for (enum pd_beginning_list list = 0; last && list < PD_OF_ALL; list++)
+		set_newest(all, list, last, last);
 }
 
 struct pd_beginning *pd_beginnings_add(struct pd_beginnings *all, const struct pd_record *record,
@@ -30,10 +38,12 @@ struct pd_beginning *pd_beginnings_add(struct pd_beginnings *all, const struct p
 	struct pd_beginning *added =
 		all->spare.count ? all->spare.items[--all->spare.count] : PD_NEW(pd_beginning);
 
+	map_the_last(all);
 	pd_keep_sample(&added->kept, record, names);
 	added->keys[PD_OF_KEY] = key;
 	added->keys[PD_OF_THREAD] = thread_key;
 	added->is_timed = added->was_passed_over = false;
+#pragma GCC unroll 3
 	for (enum pd_beginning_list list = 0; list < PD_BEGINNING_LISTS; list++) {
 		struct pd_beginning *older =
 			list == PD_OF_ALL   ? all->newest_of_all
@@ -44,8 +54,8 @@ struct pd_beginning *pd_beginnings_add(struct pd_beginnings *all, const struct p
 		added->newer[list] = NULL;
 		if (older)
 			older->newer[list] = added;
-		set_newest(all, list, added, added);
 	}
+	all->unmapped = all->newest_of_all = added;
 	if (!all->oldest_of_all)
 		all->oldest_of_all = added;
 	all->bytes += size_of(added);
@@ -54,6 +64,9 @@ struct pd_beginning *pd_beginnings_add(struct pd_beginnings *all, const struct p
 
 void pd_beginnings_remove(struct pd_beginnings *all, struct pd_beginning *beginning)
 {
+	if (beginning != all->unmapped)
+		map_the_last(all);
+#pragma GCC unroll 3
 	for (enum pd_beginning_list list = 0; list < PD_BEGINNING_LISTS; list++) {
 		struct pd_beginning *older = beginning->older[list],
 				    *newer = beginning->newer[list];
@@ -65,6 +78,7 @@ void pd_beginnings_remove(struct pd_beginnings *all, struct pd_beginning *beginn
 		else
 			set_newest(all, list, beginning, older);
 	}
+	all->unmapped = NULL;
 	if (all->oldest_of_all == beginning)
 		all->oldest_of_all = beginning->newer[PD_OF_ALL];
 	all->bytes -= size_of(beginning);

@@ -29,14 +29,18 @@ struct pd_beginning {
 struct pd_beginnings {
 	struct pd_map newest[PD_OF_ALL];
 	struct pd_beginning *oldest_of_all, *newest_of_all;
+	/* The last added, if `newest` lacks it. Most calls end before another begins. */
+	struct pd_beginning *unmapped;
 	size_t bytes; /* that they take */
 	PD_VEC(struct pd_beginning *) spare;
 };
 
-/* NULL if there is none. */
+/* NULL if there is none. The key is not 0. */
 static inline struct pd_beginning *pd_newest_beginning(const struct pd_beginnings *all,
 						       enum pd_beginning_list list, uint64_t key)
 {
+	if (all->unmapped && all->unmapped->keys[list] == key)
+		return all->unmapped;
 	return pd_map_pointer(&all->newest[list], key);
 }
 

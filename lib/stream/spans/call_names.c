@@ -31,19 +31,30 @@ static struct pd_text printed_entry(const struct pd_sample *sample)
 		       : PD_TEXT("");
 }
 
-uint64_t pd_call_number(const struct pd_sample *sample)
+static __attribute__((noinline)) uint64_t seek_number(const struct pd_sample *sample)
 {
 	struct pd_text rest = sample->extras;
 	struct pd_extra id;
 	uint64_t number;
 
-	if (pd_take_prefix(&rest, PD_TEXT("f.id="))) {
-		pd_text_split(&rest, '\t', &id.value);
-	} else if (!pd_find_extra(rest, PD_TEXT("f.id"), &id)) {
+	if (!pd_find_extra(rest, PD_TEXT("f.id"), &id)) {
 		rest = printed_entry(sample);
 		id.value = pd_take_word(&rest);
 	}
 	return pd_parse_decimal(id.value, &number) ? number : PD_NO_CALL_NUMBER;
+}
+
+uint64_t pd_call_number(const struct pd_sample *sample)
+{
+	struct pd_text rest = sample->extras;
+	uint64_t number = 0;
+	size_t at = 0;
+
+	/* It nearly always comes first, and is short. */
+	if (pd_take_prefix(&rest, PD_TEXT("f.id=")))
+		for (; at < rest.length && at < 8 && (uint8_t)(rest.bytes[at] - '0') < 10; at++)
+			number = 10 * number + (rest.bytes[at] - '0');
+	return at && (at == rest.length || rest.bytes[at] == '\t') ? number : seek_number(sample);
 }
 
 /* The kernel puts the vdso of a 64-bit process above 4 GiB. */

@@ -1,5 +1,6 @@
 #include "stream/spans/joined_fields.h"
 
+#include "base/block.h"
 #include "model/extras.h"
 
 #define CALL PD_TEXT("call=")
@@ -24,41 +25,91 @@ static void put_field(struct pd_buf *out, struct pd_text prefix, struct pd_extra
 	pd_put_text(out, field.value);
 }
 
-static bool has_field(struct pd_text fields, struct pd_text label)
+/* Both have slack. The label is NAME=, and only what ends as it does is compared. */
+static inline bool has_field(struct pd_text fields, struct pd_text label)
 {
-	for (struct pd_text field; pd_text_split(&fields, '\t', &field);)
-		if (pd_text_starts(field, label))
-			return true;
+	size_t last = label.length - PD_MIN(label.length, strlen("E="));
+	uint8_t letter = label.bytes[last];
+
+	for (size_t at = 0; at + label.length <= fields.length; at += PD_BLOCK) {
+		const char *block = fields.bytes + at;
+		unsigned found = PD_BLOCK_BITS((PD_BLOCK_AT(block + last) == letter) &
+					       (PD_BLOCK_AT(block + label.length - 1) == '='));
+
+		for (; found; found &= found - 1) {
+			size_t start = at + __builtin_ctz(found);
+
+			if (start + label.length <= fields.length &&
+			    (!start || fields.bytes[start - 1] == '\t') &&
+			    pd_equal_with_slack(
+				    label, (struct pd_text){ fields.bytes + start, label.length }))
+				return true;
+		}
+	}
 	return false;
 }
 
-void pd_join_fields(struct pd_buf *out, struct pd_text call, struct pd_span_side beginning,
-		    struct pd_span_side end, struct pd_text repeated)
+static inline void put_as_it_is(struct pd_buf *out, struct pd_text fields)
 {
-	struct pd_extra field;
-	size_t compared = 0;
+	char *tab = pd_buf_room(out, 1 + fields.length + PD_SLACK);
 
-	out->length = 0;
-	pd_put_text(out, CALL);
-	pd_put_text(out, call);
+	*tab = '\t';
+	pd_buf_reach(out, pd_write_with_slack(tab + 1, fields));
+}
+
+static void put_beginning(struct pd_buf *out, struct pd_span_side beginning)
+{
+	static const char call[PD_SLACK] = "call=";
 	struct pd_text rest = beginning.fields;
 
-	if (rest.length && !beginning.addresses.length && !has_field(rest, CALL)) {
-		pd_put_char(out, '\t');
-		pd_put_text(out, rest);
-		rest = (struct pd_text){ 0 };
-	}
-	while (pd_take_extra(&rest, &field))
+	if (rest.length && !beginning.addresses.length &&
+	    !has_field(rest, (struct pd_text){ call, CALL.length }))
+		return put_as_it_is(out, rest);
+	for (struct pd_extra field; pd_take_extra(&rest, &field);)
 		put_field(out, pd_text_is(field.name, "call") ? PD_TEXT("begin.") : PD_TEXT(""),
 			  field, beginning.addresses);
-	while (pd_take_extra(&end.fields, &field)) {
-		struct pd_text label = { field.name.bytes, field.name.length + strlen("=") };
-		bool clashes = ++compared > MOST_COMPARED || pd_text_is(field.name, "call") ||
-			       has_field(beginning.fields, label);
+}
 
-		if (!clashes || !pd_text_equal(field.name, repeated))
-			put_field(out, clashes ? PD_TEXT("end.") : PD_TEXT(""), field,
+static void put_end(struct pd_buf *out, struct pd_span_side end, struct pd_text earlier,
+		    enum pd_call_kind kind)
+{
+	size_t compared = 0;
+
+	for (struct pd_text field; pd_split_with_slack(&end.fields, '\t', &field);) {
+		struct pd_text name = { field.bytes, pd_find_with_slack(field, '=') };
+		struct pd_text label = { field.bytes, name.length + strlen("=") };
+
+		if (name.length == field.length)
+			continue;
+		bool clashes = ++compared > MOST_COMPARED || pd_text_is(name, "call") ||
+			       has_field(earlier, label);
+
+		if (clashes && (kind == PD_RAW_SYSTEM_CALL ? pd_text_is(name, "f.id")
+							   : pd_text_is(name, "f.__syscall_nr")))
+			continue;
+		if (clashes || end.addresses.length)
+			put_field(out, clashes ? PD_TEXT("end.") : PD_TEXT(""),
+				  (struct pd_extra){ name, pd_text_after(field, label.length) },
 				  end.addresses);
+		else
+			put_as_it_is(out, field);
 	}
+}
+
+struct pd_text pd_join_fields(struct pd_joined_fields *joined, struct pd_text call,
+			      const struct pd_span_side *beginning, const struct pd_span_side *end,
+			      enum pd_call_kind kind)
+{
+	struct pd_buf *out = &joined->all, *copy = &joined->of_end;
+
+	copy->length = out->length = 0;
+	pd_buf_room(copy, end->fields.length + PD_SLACK);
+	pd_put_text(copy, end->fields);
+	pd_put_text(out, CALL);
+	pd_put_with_slack(out, call);
+	put_beginning(out, *beginning);
+	put_end(out, (struct pd_span_side){ pd_buf_text(copy), end->addresses }, beginning->fields,
+		kind);
 	pd_buf_room(out, PD_SLACK);
+	return pd_buf_text(out);
 }

@@ -51,7 +51,7 @@ struct spans {
 	struct hand *hand;
 	struct pd_outbox outbox;
 	struct pd_record *waiting; /* behind the outbox */
-	struct pd_buf fields;
+	struct pd_joined_fields fields;
 	struct pd_kept_sample held; /* the span, while its end becomes a beginning */
 	pd_name name, execve, execveat;
 	bool is_declared, saw_any;
@@ -277,16 +277,15 @@ static struct pd_record *finish(struct spans *spans, const struct pd_record *end
 	if (beginning->is_timed)
 		return NULL;
 	struct pd_record *span = &beginning->kept.record;
+	struct pd_span_side first = { span->sample.extras,
+				      spans->events.items[span->sample.event].addresses };
+	struct pd_span_side last = { end->sample.extras, event->addresses };
 
-	pd_join_fields(&spans->fields, pd_name_field(spans->names, beginning->call),
-		       (struct pd_span_side){ span->sample.extras,
-					      spans->events.items[span->sample.event].addresses },
-		       (struct pd_span_side){ end->sample.extras, event->addresses },
-		       event->role.kind == PD_RAW_SYSTEM_CALL ? PD_TEXT("f.id")
-							      : PD_TEXT("f.__syscall_nr"));
+	span->sample.extras =
+		pd_join_fields(&spans->fields, pd_name_field(spans->names, beginning->call), &first,
+			       &last, event->role.kind);
 	span->sample.event = spans->name;
 	span->sample.period = end->time - span->time;
-	span->sample.extras = pd_buf_text(&spans->fields);
 	span->sample.is_total = false;
 	span->time = end->time;
 	return span;
@@ -424,7 +423,7 @@ static void release(struct pd_stage *stage)
 	pd_beginnings_release(&spans->open);
 	pd_call_names_release(&spans->calls);
 	pd_kept_sample_release(&spans->held);
-	pd_buf_release(&spans->fields);
+	pd_joined_fields_release(&spans->fields);
 	free(spans->events.items);
 	free(spans->outbox.records.items);
 }
