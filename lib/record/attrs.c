@@ -14,17 +14,22 @@ enum {
 		PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
 };
 
-/* The registers that unwinding may need, as far as the kernel gives them. */
+/* The registers that unwinding may need, as far as the kernel gives them, and one of them. */
 #if defined(__x86_64__)
 #define USER_REGISTERS UINT64_C(0xff0fff)
+#define STACK_POINTER (UINT64_C(1) << 7)
 #elif defined(__i386__)
 #define USER_REGISTERS UINT64_C(0xfff)
+#define STACK_POINTER (UINT64_C(1) << 7)
 #elif defined(__aarch64__)
 #define USER_REGISTERS UINT64_C(0x1ffffffff)
+#define STACK_POINTER (UINT64_C(1) << 31)
 #elif defined(__arm__)
 #define USER_REGISTERS UINT64_C(0xffff)
+#define STACK_POINTER (UINT64_C(1) << 13)
 #else
 #define USER_REGISTERS UINT64_C(0)
+#define STACK_POINTER UINT64_C(0)
 #endif
 
 static uint64_t allowed_frequency(uint64_t wanted, struct pd_diag *diag)
@@ -79,6 +84,19 @@ static bool set_call_graph(struct pd_event_spec *event, const struct pd_sampling
 	attr->exclude_callchain_user = 1;
 	return attr->sample_regs_user ||
 	       pd_fail_usage(diag, "dwarf call graphs need an x86 or Arm machine; use -g");
+}
+
+/* Whether both the entry to its function and the return are recorded. */
+static bool has_partner(const struct pd_event_spec *event, const struct pd_event_specs *list)
+{
+	PD_EACH (other, list->all)
+		if (pd_is_probe(event) && pd_is_probe(other) &&
+		    (event->probe.kind == PD_PROBE_RETURN) !=
+			    (other->probe.kind == PD_PROBE_RETURN) &&
+		    event->attr.probe_offset == other->attr.probe_offset &&
+		    !strcmp(event->probe.path, other->probe.path))
+			return true;
+	return false;
 }
 
 static uint64_t shared_fields(const struct pd_recorder_options *options)
@@ -161,6 +179,11 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 		set_rate(event, &options->sampling, diag);
 		if (!set_call_graph(event, &options->sampling, diag))
 			return false;
+		/* After a longjmp, nothing else tells which of a function's calls returns. */
+		if (STACK_POINTER && has_partner(event, list)) {
+			attr->sample_type |= PERF_SAMPLE_REGS_USER;
+			attr->sample_regs_user |= STACK_POINTER;
+		}
 		event->layout.attr = *attr;
 		pd_event_lay_out(&event->layout);
 	}

@@ -92,6 +92,17 @@ static struct pd_text mend_returns(struct pd_probe_hits *hits, const struct pd_e
 	return pd_buf_text(&hits->mended);
 }
 
+static struct pd_text take_registers(struct pd_cursor *rest, const struct pd_event_spec *event)
+{
+	struct pd_cursor ahead = *rest;
+
+	if (!(event->attr.sample_type & PERF_SAMPLE_REGS_USER))
+		return PD_TEXT("");
+	size_t count = pd_take_u64(&ahead) ? __builtin_popcountll(event->attr.sample_regs_user) : 0;
+
+	return pd_take_array(rest, 1 + count, PD_WORD);
+}
+
 /* Moves the top word of the stack into the chain, unless a newer kernel has put it there. */
 static struct pd_text add_caller(struct pd_buf *out, const struct pd_event_spec *event,
 				 struct pd_text sample)
@@ -100,6 +111,7 @@ static struct pd_text add_caller(struct pd_buf *out, const struct pd_event_spec 
 	struct pd_text head = pd_take(&rest, event->layout.fixed_size);
 	struct pd_cursor chain =
 		pd_cursor_over(pd_take_array(&rest, pd_take_u64(&rest), PD_WORD), false);
+	struct pd_text registers = take_registers(&rest, event);
 	struct pd_cursor top = pd_cursor_over(pd_take(&rest, pd_take_u64(&rest)), false);
 	bool is_copied = top.left && pd_take_u64(&rest);
 	uint64_t caller = event->probe.word_size == 8 ? pd_take_u64(&top) : pd_take_u32(&top);
@@ -114,6 +126,7 @@ static struct pd_text add_caller(struct pd_buf *out, const struct pd_event_spec 
 	pd_put_text(out, own);
 	pd_put(out, &caller, adds ? sizeof(caller) : 0);
 	pd_put(out, chain.at, chain.left);
+	pd_put_text(out, registers);
 	pd_put(out, rest.at, rest.left);
 	pd_end_record(out, 0);
 	return pd_buf_text(out);

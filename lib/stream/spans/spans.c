@@ -287,6 +287,11 @@ static struct pd_record *finish(struct spans *spans, const struct pd_record *end
 	span->sample.event = spans->name;
 	span->sample.period = end->time - span->time;
 	span->sample.is_total = false;
+	/* A stack pointer with nothing to unwind has done its job. */
+	if (beginning->stack_pointer &&
+	    span->sample.stack.user.registers.length == sizeof(uint64_t) &&
+	    !span->sample.stack.user.stack.length)
+		span->sample.stack.user = (struct pd_user_state){ 0 };
 	span->time = end->time;
 	return span;
 }
