@@ -31,9 +31,9 @@ near() {
 	(($2 > 0 && ($1 > $2 ? $1 - $2 : $2 - $1) * 100 <= $2 * $3)) || fail "$1 is not within $3% of $2"
 }
 
-# From the first exec to the last exit.
+# From the first exec to the exit of the first thread.
 lifetime() {
-	pd-cat -q "$1" | awk -F'\t' '$1 == "#exec" && !start { start = $2 } $1 == "exit" { end = $2 }
+	pd-cat -q "$1" | awk -F'\t' '$1 == "#exec" && !start { start = $2 } $1 == "exit" && $4 == $5 { end = $2 }
 		END { printf "%.0f\n", (end - start) * 1e9 }'
 }
 
@@ -122,7 +122,9 @@ lacks_runners() {
 	(($(</proc/sys/kernel/perf_event_paranoid) == 2)) || skip "kernel.perf_event_paranoid is not 2"
 	run -0 --separate-stderr as_user ./pd-record -N --off-cpu -o f -- ./sleeps 10
 	has "$stderr" "waits will have no stacks"
-	near "$(total off-cpu 'comm == "napper" && symbol == "[blocked]"' f)" "$output" 5
+	# With no stacks, the naps cannot be told from its other waits. It also works for 50 ms.
+	blocked=$(total off-cpu 'comm == "napper" && symbol == "[blocked]"' f)
+	((blocked > 190000000 && blocked < $(lifetime f) - 45000000))
 	near "$(total wall 'tid == pid' f)" "$(lifetime f)" 2
 }
 
