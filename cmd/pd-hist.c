@@ -1,10 +1,12 @@
 #include "common/report_options.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
+#define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
 
 enum {
 	KEY_PERCENTAGE = CLI_FIRST_REPORT_KEY,
 	KEY_CALL_GRAPH,
+	KEY_BRANCHES,
 };
 
 static const struct argp_option options[] = {
@@ -13,6 +15,7 @@ static const struct argp_option options[] = {
 	  "relative (the default), or absolute: also of what pd-filter left out", 0 },
 	{ NULL, 'g', NULL, 0, "Show a call tree under each row", 0 },
 	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "As -g, in caller or callee order", 0 },
+	{ "branches", KEY_BRANCHES, NULL, 0, "Count the branches that samples hold, by keys such as symbol_to", 0 },
 	{ 0 },
 };
 
@@ -30,6 +33,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 					       ? PD_CALLEES_FIRST
 					       : PD_CALLERS_FIRST;
 		own->profile.with_traces = true;
+		return 0;
+	case KEY_BRANCHES:
+		own->needs |= PD_NEED_BRANCHES | PD_NEED_EXTRAS;
 		return 0;
 	case 'g':
 		own->profile.with_traces = true;
@@ -57,7 +63,8 @@ static bool run(struct cli *cli, struct cli_report *own)
 {
 	PD_AUTO(pd_profile) profile = NULL;
 
-	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : DEFAULT_KEYS;
+	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : own->needs & PD_NEED_BRANCHES ? BRANCH_KEYS : DEFAULT_KEYS;
+	cli->stream.needs |= own->needs;
 	return pd_view_prepare(&own->view, &own->profile, &cli->diag) && cli_open_output(cli) &&
 	       pd_profile_new(&profile, &own->profile, cli->to.names, &cli->diag) &&
 	       cli_read_profile(cli, profile, 0, cli->stream.inputs.path_count) &&

@@ -40,6 +40,7 @@ enum {
 struct cli_report {
 	struct pd_profile_options profile;
 	struct pd_view view;
+	unsigned needs; /* of the stream, beyond the profile's */
 };
 
 /* `last_format` is the last that the command offers. */

@@ -1,6 +1,8 @@
 #include "model/builtin_fields.h"
 
+#include "model/branch_fields.h"
 #include "model/extras.h"
+#include "model/memory_fields.h"
 #include "model/machine/machine.h"
 #include "model/path.h"
 #include "model/place_fields.h"
@@ -8,11 +10,6 @@
 #define GETTER(name)                                                                               \
 	static struct pd_value name(const struct pd_record *record,                                \
 				    struct pd_field_memory *memory __attribute__((unused)))
-
-static struct pd_value of_name(pd_name name)
-{
-	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_HOLDS_NOTHING, .number = name };
-}
 
 static struct pd_value of_number(bool is_there, uint64_t number)
 {
@@ -51,7 +48,7 @@ static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
 
 	if (PD_UNLIKELY(!*name) && from)
 		*name = derive(memory->names, from);
-	return of_name(*name);
+	return pd_name_value(*name);
 }
 
 /* Takes what was just written into the memory. */
@@ -61,6 +58,19 @@ static struct pd_value spelled(struct pd_field_memory *memory)
 
 	memory->spelling.length = 0;
 	return pd_value_spelled(spelling, PD_TYPE_TEXT);
+}
+
+struct pd_value pd_dso_value(struct pd_field_memory *memory, pd_name path)
+{
+	return derived(memory, pd_name_keep(memory->names, path), pd_dso_of);
+}
+
+struct pd_value pd_symoff_value(struct pd_field_memory *memory, pd_name symbol, uint64_t offset)
+{
+	pd_put_text(&memory->spelling, pd_name_field(memory->names, symbol));
+	pd_put_string(&memory->spelling, "+0x");
+	pd_put_hex(&memory->spelling, offset);
+	return spelled(memory);
 }
 
 static pd_name name_of_mode(struct pd_names *names, uint32_t mode)
@@ -83,16 +93,16 @@ GETTER(get_time) { return of_number(record->time != PD_NO_TIME, record->time); }
 GETTER(get_cpu) { return of_id(record->cpu); }
 GETTER(get_pid) { return of_id(record->pid); }
 GETTER(get_tid) { return of_id(record->tid); }
-GETTER(get_event) { return of_name(record->sample.event); }
+GETTER(get_event) { return pd_name_value(record->sample.event); }
 GETTER(get_period) { return of_number(true, record->sample.period); }
 GETTER(get_sample_period) { return of_number(record->sample.count == 1, record->sample.period); }
 GETTER(get_mode) { return derived(memory, record->sample.mode, name_of_mode); }
 GETTER(get_ip) { return of_number(record->sample.has_ip, record->sample.ip); }
-GETTER(get_comm) { return of_name(pd_name_keep(memory->names, record->sample.comm)); }
-GETTER(get_path) { return of_name(pd_name_keep(memory->names, record->sample.path)); }
-GETTER(get_dso) { return derived(memory, pd_name_keep(memory->names, record->sample.path), pd_dso_of); }
-GETTER(get_symbol) { return of_name(record->sample.symbol); }
-GETTER(get_srcline) { return of_name(record->sample.srcline); }
+GETTER(get_comm) { return pd_name_value(pd_name_keep(memory->names, record->sample.comm)); }
+GETTER(get_path) { return pd_name_value(pd_name_keep(memory->names, record->sample.path)); }
+GETTER(get_dso) { return pd_dso_value(memory, record->sample.path); }
+GETTER(get_symbol) { return pd_name_value(record->sample.symbol); }
+GETTER(get_srcline) { return pd_name_value(record->sample.srcline); }
 GETTER(get_srcfile) { return derived(memory, record->sample.srcline, without_line_number); }
 GETTER(get_stack) { return of_stack(record, PD_STACK_SYMBOLS, pd_stack_has_names); }
 GETTER(get_stack_paths) { return of_paths(record, memory->names); }
@@ -124,7 +134,7 @@ GETTER(get_ppid)
 
 GETTER(get_argv)
 {
-	return of_name(pd_name_keep(memory->names, launch_of(record).argv));
+	return pd_name_value(pd_name_keep(memory->names, launch_of(record).argv));
 }
 
 GETTER(get_regs)
@@ -132,7 +142,7 @@ GETTER(get_regs)
 	const struct pd_user_state *user = &record->sample.stack.user;
 
 	if (!user->abi)
-		return of_name(PD_NONE);
+		return pd_name_value(PD_NONE);
 	pd_put_registers(&memory->spelling, user->abi, user->register_mask, user->registers);
 	return spelled(memory);
 }
@@ -140,7 +150,7 @@ GETTER(get_regs)
 GETTER(get_ustack)
 {
 	if (!record->sample.stack.user.stack.length)
-		return of_name(PD_NONE);
+		return pd_name_value(PD_NONE);
 	pd_put_copied_stack(&memory->spelling, &record->sample.stack.user);
 	return spelled(memory);
 }
@@ -150,6 +160,9 @@ GETTER(get_ustack)
 #define PLACED .remedy = "it needs the mmap lines and the file, or totals made with this key", \
 	.traits = PD_OF_FRAME_ADDRESS
 #define RECORDED .traits = PD_IF_RECORDED
+#define OF_MEMORY(field) .remedy = "record with -d", .source = (field), RECORDED
+#define OF_BRANCH .remedy = "it needs pd-hist --branches", .source = "branches", RECORDED
+#define FROM_FILES (PD_NEED_PLACES | PD_NEED_SYMBOL)
 
 const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "time", PD_TYPE_TIME, get_time, "when the sample was taken, in seconds",
@@ -216,6 +229,44 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "data_page_size", PD_TYPE_NUMBER, NULL, "the size of the data's page", RECORDED },
 	{ "code_page_size", PD_TYPE_NUMBER, NULL, "the size of the instruction's page", RECORDED },
 	{ "branches", PD_TYPE_TEXT, NULL, "the last branches taken, newest first", RECORDED },
+	{ "addr_from", PD_TYPE_ADDRESS, pd_get_addr_from, "with --branches: the address of the branch",
+	  "Source Address", OF_BRANCH },
+	{ "addr_to", PD_TYPE_ADDRESS, pd_get_addr_to, "with --branches: the address that it went to",
+	  "Target Address", OF_BRANCH },
+	{ "dso_from", PD_TYPE_TEXT, pd_get_dso_from, "with --branches: the file of the branch",
+	  "Source Object", OF_BRANCH },
+	{ "dso_to", PD_TYPE_TEXT, pd_get_dso_to, "with --branches: the file that it went to",
+	  "Target Object", OF_BRANCH },
+	{ "symbol_from", PD_TYPE_TEXT, pd_get_symbol_from, "with --branches: the function of the branch",
+	  "Source Symbol", .needs = PD_NEED_SYMBOL, OF_BRANCH },
+	{ "symbol_to", PD_TYPE_TEXT, pd_get_symbol_to, "with --branches: the function that it went to",
+	  "Target Symbol", .needs = FROM_FILES, OF_BRANCH },
+	{ "srcline_from", PD_TYPE_TEXT, pd_get_srcline_from, "with --branches: the line of the branch",
+	  "From Source:Line", .needs = PD_NEED_SRCLINE, OF_BRANCH },
+	{ "srcline_to", PD_TYPE_TEXT, pd_get_srcline_to, "with --branches: the line that it went to",
+	  "To Source:Line", .needs = FROM_FILES, OF_BRANCH },
+	{ "mispredict", PD_TYPE_TEXT, pd_get_mispredict, "with --branches: Y, N or N/A",
+	  "Mispredicted", OF_BRANCH },
+	{ "cycles", PD_TYPE_NUMBER, pd_get_cycles,
+	  "with --branches: since the branch before; 0 if they were not counted", "Cycles", OF_BRANCH },
+	{ "in_tx", PD_TYPE_TEXT, pd_get_in_tx, "with --branches: Y in a transaction, else N",
+	  "In Transaction", OF_BRANCH },
+	{ "abort", PD_TYPE_TEXT, pd_get_abort, "with --branches: Y for a transaction's abort, else N",
+	  "Abort", OF_BRANCH },
+	{ "mem", PD_TYPE_TEXT, pd_get_mem, "where the data was found, as L1 hit",
+	  "Memory Access", OF_MEMORY("data_src") },
+	{ "snoop", PD_TYPE_TEXT, pd_get_snoop, "what other caches answered, as HitM",
+	  "Snoop", OF_MEMORY("data_src") },
+	{ "tlb", PD_TYPE_TEXT, pd_get_tlb, "where its page was found, as L2 miss",
+	  "TLB Access", OF_MEMORY("data_src") },
+	{ "symbol_daddr", PD_TYPE_TEXT, pd_get_symbol_daddr, "the variable at the data's address",
+	  "Data Symbol", .needs = PD_NEED_PLACES, OF_MEMORY("addr") },
+	{ "symoff_daddr", PD_TYPE_TEXT, pd_get_symoff_daddr, "that variable and the offset in it",
+	  "Data Symbol+Offset", .needs = PD_NEED_PLACES, OF_MEMORY("addr") },
+	{ "dso_daddr", PD_TYPE_TEXT, pd_get_dso_daddr, "its file, or [heap], [stack] or anon",
+	  "Data Object", .needs = PD_NEED_PLACES, OF_MEMORY("addr") },
+	{ "dcacheline", PD_TYPE_ADDRESS, pd_get_dcacheline, "the address of the data's 64-byte cache line",
+	  "Data Cacheline", OF_MEMORY("addr") },
 	{ "raw", PD_TYPE_TEXT, NULL, "a payload that has no format, in hex", RECORDED },
 	{ "trace", PD_TYPE_TEXT, NULL, "a tracepoint as its print format spells it",
 	  .remedy = "only tracepoints do, and lines only after pd-resolve --trace",

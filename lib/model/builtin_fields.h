@@ -51,14 +51,26 @@ struct pd_field_memory {
 		*frame; /* of the stack, if the sample stands in for that; else NULL */
 };
 
+typedef struct pd_value pd_getter(const struct pd_record *record, struct pd_field_memory *memory);
+
+/* For getters. PD_NONE gives no value. */
+static inline struct pd_value pd_name_value(pd_name name)
+{
+	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_HOLDS_NOTHING, .number = name };
+}
+
+struct pd_value pd_dso_value(struct pd_field_memory *memory, pd_name path);
+struct pd_value pd_symoff_value(struct pd_field_memory *memory, pd_name symbol, uint64_t offset);
+
 struct pd_builtin_field {
 	const char *name;
 	enum pd_type type;
 	/* NULL if readers give it as name=value. It need not set the value's type. */
-	struct pd_value (*get)(const struct pd_record *record, struct pd_field_memory *memory);
+	pd_getter *get;
 	const char *meaning;   /* NULL keeps it out of lists */
 	const char *title;     /* of its column in a table; NULL for the name */
 	const char *remedy;    /* if samples lack it, or NULL */
+	const char *source; /* the input's field that it is worked out from, or NULL */
 	unsigned needs;        /* a set of enum pd_needs */
 	unsigned traits;       /* a set of enum pd_field_trait */
 	enum pd_column column; /* where a line holds it; 0 for name=value */

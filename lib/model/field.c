@@ -79,6 +79,10 @@ static enum pd_type type_in_input(struct pd_field *field, const struct pd_record
 {
 	struct pd_text bare = pd_without_tracepoint_prefix(name);
 
+	/* Totals keep such a field as name=value, and an address must not be taken for decimal. */
+	if (bare.length == name.length && field->builtin->source && record->sample.is_total &&
+	    field->builtin->type == PD_TYPE_ADDRESS)
+		return PD_TYPE_ADDRESS;
 	if (bare.length == name.length)
 		return field->builtin->type == PD_TYPE_LIST ? PD_TYPE_TEXT
 		       : field->builtin->get                ? PD_TYPE_UNDECLARED

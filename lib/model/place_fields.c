@@ -3,11 +3,6 @@
 #include "model/event.h"
 #include "model/places.h"
 
-static struct pd_value of_name(pd_name name)
-{
-	return (struct pd_value){ name ? PD_HOLDS_NAME : PD_HOLDS_NOTHING, .number = name };
-}
-
 static struct pd_frames frames_of(const struct pd_record *record)
 {
 	return (struct pd_frames){ record->sample.stack.frames, record->sample.stack.depth };
@@ -39,9 +34,9 @@ struct pd_value pd_get_file_ip(const struct pd_record *record, struct pd_field_m
 	struct pd_place place;
 
 	if (!find(record, memory, &place))
-		return of_name(is_nowhere(record, memory) ? PD_UNKNOWN : PD_NONE);
+		return pd_name_value(is_nowhere(record, memory) ? PD_UNKNOWN : PD_NONE);
 	if (!place.has_elf_address)
-		return of_name(PD_UNKNOWN);
+		return pd_name_value(PD_UNKNOWN);
 	return (struct pd_value){ PD_HOLDS_UNSIGNED, .number = place.elf_address };
 }
 
@@ -50,14 +45,10 @@ struct pd_value pd_get_symoff(const struct pd_record *record, struct pd_field_me
 	struct pd_place place;
 
 	if (record->sample.symbol == PD_UNKNOWN)
-		return of_name(PD_UNKNOWN);
+		return pd_name_value(PD_UNKNOWN);
 	if (!find(record, memory, &place) || place.function == PD_UNKNOWN)
-		return of_name(is_nowhere(record, memory) ? PD_UNKNOWN : PD_NONE);
-	memory->spelling.length = 0;
-	pd_put_text(&memory->spelling, pd_name_field(memory->names, place.function));
-	pd_put_string(&memory->spelling, "+0x");
-	pd_put_hex(&memory->spelling, place.offset);
-	return pd_value_spelled(pd_buf_text(&memory->spelling), PD_TYPE_TEXT);
+		return pd_name_value(is_nowhere(record, memory) ? PD_UNKNOWN : PD_NONE);
+	return pd_symoff_value(memory, place.function, place.offset);
 }
 
 /* The function, if the stack itself tells of inlined calls at this address. */
@@ -80,18 +71,18 @@ struct pd_value pd_get_inlined(const struct pd_record *record, struct pd_field_m
 	struct pd_place place;
 
 	if (known || symbol == PD_UNKNOWN)
-		return of_name(known ?: symbol);
+		return pd_name_value(known ?: symbol);
 	if (find(record, memory, &place)) {
 		struct pd_source_frames all =
 			record->places->sources(record->places, (struct pd_frames){ 0 },
 						memory->frame ? 0 : PD_WARN_IF_NO_SOURCE);
 
-		return of_name(all.count > 1 ? all.items[all.count - 1].symbol : symbol);
+		return pd_name_value(all.count > 1 ? all.items[all.count - 1].symbol : symbol);
 	}
 	/* Another tool's profile has said all that will ever be known. */
 	struct pd_text details = pd_name_text(memory->names, pd_details_of_event(record));
 
-	return of_name(pd_event_detail(details, PD_EVENT_SOURCE).length ||
+	return pd_name_value(pd_event_detail(details, PD_EVENT_SOURCE).length ||
 				       is_nowhere(record, memory)
 			       ? symbol
 			       : PD_NONE);

@@ -35,6 +35,12 @@ enum pd_source_wish {
 	PD_WARN_IF_NO_SOURCE = 1 << 1,
 };
 
+/* What lies at an address of data. Either name may be PD_UNKNOWN. */
+struct pd_datum {
+	pd_name path, variable;
+	uint64_t offset;
+};
+
 struct pd_places {
 	/* False if the input does not say that the frame's file is mapped there. */
 	bool (*find)(struct pd_places *places, const struct pd_frame *frame, bool is_caller,
@@ -48,4 +54,7 @@ struct pd_places {
 	/* Within an input, samples of one version agree on each place in user space that both have.
 	 */
 	uint32_t (*version)(struct pd_places *places);
+	/* These two go by the frame's address and mode, and count a doubtful name for the warnings. */
+	pd_name (*function)(struct pd_places *places, const struct pd_frame *frame);
+	struct pd_datum (*datum)(struct pd_places *places, const struct pd_frame *frame);
 };

@@ -116,6 +116,7 @@ struct pd_record {
 	const struct pd_binary_origin *binary;
 	bool is_edited;           /* so that `binary` holds only what a record has no member for */
 	struct pd_places *places; /* of a sample, with PD_NEED_PLACES; else NULL */
+	const struct pd_branch *branch; /* that the sample stands for, or NULL */
 };
 
 /* Of a sample's event. PD_NONE if the input has given none. */

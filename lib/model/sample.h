@@ -28,6 +28,7 @@ enum pd_needs {
 	PD_NEED_WALL = 1 << 10,
 	PD_NEED_PARTS_OF_WALL = 1 << 11, /* too */
 	PD_NEED_ANY_WAITS = 1 << 12,     /* not named: those of inputs that have switch records */
+	PD_NEED_BRANCHES = 1 << 26, /* in place of their samples: see stream/branch_samples.h */
 	PD_NEED_PARALLELISM = 1 << 13,
 	PD_NEED_FRAME_LINES = 1 << 16, /* a source line for each frame, if they are named */
 	PD_NEED_PLACES = 1 << 17,      /* the means to ask the files: see places.h */

@@ -1,5 +1,6 @@
 #include "stream/pump.h"
 
+#include "stream/branch_samples.h"
 #include "stream/resolve/resolver.h"
 #include "stream/waits/waits.h"
 
@@ -50,6 +51,7 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	struct pd_stage *last = pd_inputs_new(&options->inputs, needs, names, diag);
 
 	append(&last, pd_wall_new(needs, names, diag));
+	append(&last, pd_branch_samples_new(needs, names, diag));
 	if (selects_first) {
 		append(&last, pd_resolver_new(&no_options, to_select, names, diag));
 		append(&last, PD_MOVE(selector));

@@ -70,6 +70,9 @@ static bool is_listed(const struct field_list *list, const struct pd_builtin_fie
 		return false;
 	if (!list->has_input || field->traits & PD_KEEPS_NAME)
 		return true;
+	if (field->source)
+		return own_named(list, pd_text_of(field->source)) &&
+		       !own_named(list, pd_text_of(field->name));
 	if (field->traits & PD_IF_RECORDED)
 		return field->get && (strcmp(field->name, "regs") ? list->has_copied_stacks
 								  : list->has_registers);

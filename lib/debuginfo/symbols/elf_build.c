@@ -5,6 +5,7 @@
 enum {
 	SMALLEST_PAGE = 4 << 10,
 	LARGEST_PAGE = 64 << 10,
+	MAX_SEGMENTS = 32,
 };
 
 void pd_elf_build_free(struct pd_elf_build *build)
@@ -14,28 +15,54 @@ void pd_elf_build_free(struct pd_elf_build *build)
 	pd_symtab_release(&build->go_functions);
 	pd_symtab_release(&build->stubs);
 	pd_symtab_release(&build->function_starts);
+	pd_symtab_release(&build->variables);
+	free(build->segments.items);
 	free(build);
 }
 
-struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)
+static void add_symbols(const struct pd_elf_build *build, struct pd_symtab *table)
 {
 	const struct pd_found *files = &build->files;
 
-	if (build->symbols.is_finished)
-		return &build->symbols;
-	build->symbols.demangles = build->demangles;
+	table->demangles = build->demangles;
 	if (files->symbols) {
-		pd_add_elf_symbols(&build->symbols, files->symbols);
+		pd_add_elf_symbols(table, files->symbols);
 	} else if (files->code) {
 		PD_AUTO(pd_elf_file) mini =
 			files->code->has_mini_symtab ? pd_elf_file_mini_symtab(files->code) : NULL;
 
 		if (mini)
-			pd_add_elf_symbols(&build->symbols, mini);
-		pd_add_elf_symbols(&build->symbols, files->code);
+			pd_add_elf_symbols(table, mini);
+		pd_add_elf_symbols(table, files->code);
 	}
-	pd_symtab_finish(&build->symbols);
+}
+
+struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)
+{
+	if (!build->symbols.is_finished) {
+		add_symbols(build, &build->symbols);
+		pd_symtab_finish(&build->symbols);
+	}
 	return &build->symbols;
+}
+
+void pd_elf_build_read_variables(struct pd_elf_build *build)
+{
+	struct pd_symtab *table = &build->variables;
+	GElf_Phdr segment;
+	size_t kept = 0;
+
+	add_symbols(build, table);
+	/* A label such as _edata marks a border, and is no name for what follows it. */
+	PD_EACH (symbol, table->symbols)
+		if (!symbol->is_label)
+			table->symbols.items[kept++] = *symbol;
+	table->symbols.count = kept;
+	pd_symtab_finish(table);
+	for (int i = 0; build->files.code && build->segments.count < MAX_SEGMENTS &&
+			gelf_getphdr(build->files.code->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			PD_PUSH(build->segments, segment);
 }
 
 static struct pd_symtab *go_functions(struct pd_elf_build *build)

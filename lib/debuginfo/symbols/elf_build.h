@@ -13,12 +13,16 @@ struct pd_elf_build {
 	struct pd_found files;
 	bool demangles;
 	struct pd_symtab symbols, go_functions, stubs, function_starts;
+	struct pd_symtab variables; /* all symbols that have a size */
+	PD_VEC(GElf_Phdr) segments; /* those that are loaded */
 };
 
 void pd_elf_build_free(struct pd_elf_build *build);
 PD_DEFINE_AUTO(pd_elf_build)
 
 struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
+/* Fills `variables` and `segments`. Call it once. */
+void pd_elf_build_read_variables(struct pd_elf_build *build);
 /* From a run-time address in a program, library or vdso to the one that its files give. */
 bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapping *mapping,
 			  uint64_t address, uint64_t *elf_address);

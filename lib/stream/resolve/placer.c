@@ -1,5 +1,7 @@
 #include "stream/resolve/placer.h"
 
+#include "debuginfo/variables.h"
+
 static struct pd_location *locate(struct pd_lookup *lookup, const struct pd_scope *scope,
 				  const struct pd_frame *frame, bool is_caller)
 {
@@ -94,9 +96,37 @@ static uint32_t version(struct pd_places *places)
 	return pd_lookup_thread(((struct pd_placer *)places)->lookup)->process->space.version;
 }
 
+static pd_name function_at(struct pd_places *places, const struct pd_frame *frame)
+{
+	struct pd_lookup *lookup = ((struct pd_placer *)places)->lookup;
+	struct pd_scope scope = pd_lookup_scope(lookup, frame->mode, frame->ip);
+	pd_name path = PD_NONE;
+
+	/* What is not mapped is warned of for samples and their callers only. */
+	return pd_lookup_name(lookup, &scope, frame->ip, PD_RETRIED, &path);
+}
+
+static struct pd_datum datum_at(struct pd_places *places, const struct pd_frame *frame)
+{
+	struct pd_lookup *lookup = ((struct pd_placer *)places)->lookup;
+	struct pd_scope scope = { .process = pd_lookup_thread(lookup)->process,
+				  .time = lookup->record->time };
+	struct pd_address_name name = { 0 };
+
+	/* Unlike the callers of a system call, its data is never the program's before an exec. */
+	scope.space = pd_machine_space(lookup->machine, scope.process, frame->mode);
+	struct pd_datum datum = pd_datum_at(&lookup->locator, &scope, frame->ip, &name.doubted);
+
+	name.symbol = datum.variable;
+	pd_lookup_note_name(lookup, &scope, name, frame->ip, PD_RETRIED, &datum.path);
+	if (frame->mode == PD_MODE_USER && !pd_space_next(scope.space, NULL))
+		pd_unresolved_note(&lookup->unresolved, &lookup->unresolved.without_maps);
+	return datum;
+}
+
 void pd_placer_init(struct pd_placer *placer, struct pd_lookup *lookup)
 {
-	*placer = (struct pd_placer){ .places = { find, sources_at, version }, .lookup = lookup };
+	*placer = (struct pd_placer){ .places = { find, sources_at, version, function_at, datum_at }, .lookup = lookup };
 }
 
 void pd_placer_release(struct pd_placer *placer)

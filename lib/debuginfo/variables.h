@@ -1,0 +1,14 @@
+/*
+ * variables: which variable of which program or library lies at an address of data?
+ *
+ * The kernel reports .bss as memory with no file, and nothing tells a file that was loaded from one
+ * that was mapped to be read. So the file's segments are checked against the whole address space.
+ */
+#pragma once
+
+#include "debuginfo/locator.h"
+#include "model/places.h"
+
+/* Sets `doubted` if the name is missing or unchecked through a fault of that file, else clears it. */
+struct pd_datum pd_datum_at(struct pd_locator *locator, const struct pd_scope *scope,
+			    uint64_t address, const struct pd_sought_file **doubted);

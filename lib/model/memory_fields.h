@@ -1,0 +1,9 @@
+/*
+ * memory_fields: the getters for what follows from a sample's addr and data_src.
+ */
+#pragma once
+
+#include "model/builtin_fields.h"
+
+pd_getter pd_get_mem, pd_get_snoop, pd_get_tlb;
+pd_getter pd_get_symbol_daddr, pd_get_symoff_daddr, pd_get_dso_daddr, pd_get_dcacheline;
