@@ -25,7 +25,7 @@ make_recording() {
 		r.sample(at["main"], period=900, branches=[(at["twig"], at["leaf"], True), (at["main"], at["twig"])])
 		r.sample(0xFFFFFFFF81000010, mode=KERNEL, period=70, branches=[(at["twig"], at["leaf"], True)])
 		r.sample(at["main"], period=5)
-		r.save("in.data")
+		r.write("in.data")
 	EOF
 }
 
@@ -69,8 +69,9 @@ make_recording() {
 		raw-callgraph-branch-3.4; do
 		cp "$PD_CORPUS/$name.data" in.data
 		echo "$name"
+		# perf shows cycles as a signed number of 16 bits.
 		"${NEWEST_PERF:-perf}" report -b -n --stdio -g none --no-children -t '|' -s $keys -i in.data |
-			awk -F' *[|] *' '!/^#/ && NF > 6 { sub(/ +$/, ""); n[$3 " " $4 " " $5 " " $6 " " $7 + 0] += $2 }
+			awk -F' *[|] *' '!/^#/ && NF > 6 { sub(/ +$/, ""); n[$3 " " $4 " " $5 " " $6 " " ($7 + 65536) % 65536] += $2 }
 				END { for (row in n) print n[row], n[row], row }' | sort >expected
 		[[ -s expected ]]
 		pd-cat -q in.data >lines

@@ -38,7 +38,7 @@ touched() {
 		words += [n << 19 | n % 4 << 38 for n in range(32)] + [n << 26 for n in range(128)] + [0x28 << 5]
 		for time, word in enumerate(words):
 		    r.sample(1, time=time + 1, word=word)
-		r.save("in.data")
+		r.write("in.data")
 	EOF
 	for file in in.data ${PD_CORPUS:+"$PD_CORPUS/weight-struct-5.17.data"}; do
 		"$NEWEST_PERF" script -f -F data_src -i "$file" |
