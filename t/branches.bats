@@ -70,7 +70,7 @@ make_recording() {
 		cp "$PD_CORPUS/$name.data" in.data
 		echo "$name"
 		# perf shows cycles as a signed number of 16 bits.
-		"${NEWEST_PERF:-perf}" report -b -n --stdio -g none --no-children -t '|' -s $keys -i in.data |
+		"${NEWEST_PERF:-perf}" report -b -n --stdio -g none --no-children -w 9,12,30,60,60 -t '|' -s $keys -i in.data |
 			awk -F' *[|] *' '!/^#/ && NF > 6 { sub(/ +$/, ""); n[$3 " " $4 " " $5 " " $6 " " ($7 + 65536) % 65536] += $2 }
 				END { for (row in n) print n[row], n[row], row }' | sort >expected
 		[[ -s expected ]]
@@ -82,5 +82,14 @@ make_recording() {
 		for file in in.data lines resolved copy.data rebuilt.data totals; do
 			rows -s $keys "$file" | sort | diff expected -
 		done
+	done
+}
+
+@test "open calls are no branches taken" {
+	make_recording $((1 << 11))
+	pd-cat in.data >lines
+	for file in in.data lines; do
+		run -3 pd-hist --branches "$file"
+		has "$output" 'left out 3 samples of --call-graph lbr'
 	done
 }

@@ -94,6 +94,61 @@ up when asked for, which takes the mmap lines and the file. Totals have them onl
 if made with that key, and not for callers. *file_ip* is [unknown] for code with no
 ELF file at hand, such as generated code, a module or a kernel with no vmlinux.
 
+# BRANCHES
+
+*pd-hist --branches* makes a sample of each branch that was recorded with *-b* or
+*-j*. It has a period of 1 and no stack. Its *ip*, *mode* and *symbol* are those of
+the branch instruction, and it has these fields too:
+
+[[ *addr_from*, *addr_to*
+:< the address of the branch, and the one that it went to
+|  *dso_from*, *dso_to*
+:  their files
+|  *symbol_from*, *symbol_to*
+:  their functions
+|  *srcline_from*, *srcline_to*
+:  their source lines
+|  *mispredict*
+:  Y, N or, if the processor did not say, N/A
+|  *cycles*
+:  since the branch before; 0 if they were not counted
+|  *in_tx*, *abort*
+:  Y or N: it was in a transaction, or aborted one
+
+The names are looked up when asked for, even in resolved lines, which takes the
+mmap lines and the files. Totals keep those that were keys.
+
+# MEMORY
+
+Samples recorded with *-d* have these. The first three need an event that tells of
+loads and stores, as those of *perf mem record* do; for others they are N/A.
+
+[[ *mem*
+:< where the data was found, as in L1 hit or Remote RAM hit
+|  *snoop*
+:  what other caches answered; HitM means that one had changed the line
+|  *tlb*
+:  where its page was found, as in L2 miss
+|  *symbol_daddr*
+:  the variable at *addr*
+|  *symoff_daddr*
+:  the same with the offset, as in table+0x40; perf calls this symbol_daddr
+|  *dso_daddr*
+:  the variable's file, or else what is mapped there: [heap], [stack], anon or a file
+|  *dcacheline*
+:  *addr* rounded down to 64 bytes; add the key *pid* to keep processes apart
+
+```
+pd-record -e page-faults -c 1 -d ./app | pd-hist -s symbol_daddr,dso_daddr
+pd-hist --weight weight -s mem perf.data    # as perf mem report
+```
+
+A variable is a symbol with a size, in a program or library that was loaded; .bss
+is included. Thread-local ones are [unknown], and so are the kernel's without a
+vmlinux. Like those of branches, these names take the mmap lines and the files.
+No record tells of *dlclose*(3), so memory that is later mapped at the very start
+of an unloaded library's .bss is taken for that .bss.
+
 # TYPES
 
 [[ *text*

@@ -48,6 +48,12 @@ output, it grows with the number of distinct stacks.
 *-g*, *--call-graph*=*caller*|*callee*
 	Show a call tree under each row of a table; see *CALL TREES*.
 
+*--branches*
+	Count each branch that the samples hold, as *perf report -b* does; see
+	*pd-fields*(7). The default keys are then comm, dso_from, symbol_from,
+	symbol_to and cycles. The open calls of *--call-graph lbr* are left out, with
+	status 3.
+
 *--weight* _FIELD_
 	Sum this field in place of the period, as in *--weight f.count -s f.fd* for
 	the bytes asked of each descriptor. The columns keep their names. Samples

@@ -74,7 +74,8 @@ Fields from 16 on are _name_=_value_, and are there if they were recorded:
 |  *weight*, *weight2*, *weight3*, *cgroup*, *data_page_size*, *code_page_size*
 :  in decimal
 |  *branches*
-:  _FROM_/_TO_/_M or P_/_CYCLES_,..., newest first; M is mispredicted
+:  _FROM_/_TO_/_M or P_/_CYCLES_,..., newest first; M is mispredicted. /X follows
+   in a transaction, and /A or /XA for its abort
 |  *f.*_NAME_
 :  a tracepoint's field: pointers in hex, other numbers in decimal, arrays joined
    by commas. An array of char is text. A string ends at its NUL; a buffer, as the

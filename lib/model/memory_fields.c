@@ -42,9 +42,20 @@ static void put_set(struct pd_buf *out, unsigned set, struct pd_text words)
 static void put_level_number(struct pd_buf *out, uint64_t source)
 {
 	static const char levels[][20] = {
-		[1] = "L1", "L2",       "L3",  "L4",  "L2 MHB",    "Memory-side Cache",
-		"L0",       "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB",
-		"RAM",      "PMEM",
+		[1] = "L1",
+		"L2",
+		"L3",
+		"L4",
+		"L2 MHB",
+		"Memory-side Cache",
+		"Unknown level 7",
+		"Uncached",
+		"CXL",
+		"I/O",
+		"Any cache",
+		"LFB/MAB",
+		"RAM",
+		"PMEM",
 	};
 	static const char hops[8][20] = {
 		[1] = "core, same node ", "node, same socket ", "socket, same board ", "board "
