@@ -24,9 +24,9 @@ calls() {
 		sample stack='main;parse' paths='/bin/app;/lib/a.so' path=/lib/a.so \
 			more='addr=7f|f.state=2|mine=x y|srcline=a.c:3|stack_srclines=m.c:1;a.c:3'
 	} | stream >in
-	# These need a program: see source-lines.bats.
-	pd-cat --list-fields in | cut -f 1,2 | grep -Ev '^(file_ip|symoff|inlined)\s' >fields
-	has " $(cut -f 1 fields | xargs) " ' count sample_period ppid argv addr f.state mine '
+	# These need a program: see source-lines.bats and memory.bats.
+	pd-cat --list-fields in | cut -f 1,2 | grep -Ev '^(file_ip|symoff|inlined|\w+_daddr)\s' >fields
+	has " $(cut -f 1 fields | xargs) " ' count sample_period ppid argv dcacheline addr f.state mine '
 	while read -r field _; do
 		value=$(pd-cat -F "$field" in)
 		[[ $value != - ]] || fail "$field is missing"

@@ -17,7 +17,8 @@ struct pd_frame pd_frame_at(const struct pd_record *record, uint64_t address)
 		pd_space_find(pd_machine_space(machine, process, user), address);
 	struct pd_frame frame = { .ip = address, .mode = user };
 
-	if (!mapping) {
+	/* Unused entries hold 0, where old recordings say that the kernel starts. */
+	if (!mapping && address) {
 		mapping = pd_space_find(pd_machine_space(machine, process, kernel), address);
 		frame.mode = mapping || address >> 63 ? kernel : user;
 	}
