@@ -46,9 +46,10 @@ With *-a* and *-C*, the clock also samples idle CPUs, as the running pid 0. Leav
 them out with *--where 'pid != 0'*.
 
 A wait that is still open when the recording ends counts up to the end, so a hang
-shows, even in a file that is still growing or whose recorder was killed. With *--switch-output*, a wait is cut at the end of each slice and goes on,
-with its stack, in the next. With *-C*, the waits are those that began on those
-CPUs.
+shows, even in a file that is still growing or whose recorder was killed. With
+*--switch-output*, a wait is cut at the end of each slice and goes on, with its
+stack, in the next. With *-C*, the waits are those that began on those CPUs. With
+*-G*, a thread that is moved out of the cgroup seems to wait from then on.
 
 # TIME WITH NO STACK
 
