@@ -1,8 +1,15 @@
 #include "common/cli.h"
+#include "stream/resolve/symbol_list.h"
 
 enum {
 	KEY_SRCLINE = CLI_FIRST_OWN_KEY,
 	KEY_TRACE,
+	KEY_LIST_SYMBOLS,
+};
+
+struct own {
+	unsigned needs;
+	bool lists_symbols;
 };
 
 static const struct argp_option options[] = {
@@ -10,16 +17,24 @@ static const struct argp_option options[] = {
 	  0 },
 	{ "trace", KEY_TRACE, NULL, 0, "Add trace=TEXT: a tracepoint as its print format spells it",
 	  0 },
+	{ "list-symbols", KEY_LIST_SYMBOLS, NULL, 0,
+	  "Instead, list every function in the mapped files", 0 },
 	{ 0 },
 };
 
 static error_t parse(int key, char *value, struct argp_state *state)
 {
+	struct own *own = state->input;
+
 	(void)value;
-	if (key != KEY_SRCLINE && key != KEY_TRACE)
+	if (key == KEY_LIST_SYMBOLS)
+		own->lists_symbols = true;
+	else if (key == KEY_SRCLINE)
+		own->needs |= PD_NEED_SRCLINE | PD_NEED_FRAME_LINES;
+	else if (key == KEY_TRACE)
+		own->needs |= PD_NEED_TRACE;
+	else
 		return ARGP_ERR_UNKNOWN;
-	*(unsigned *)state->input |=
-		key == KEY_TRACE ? PD_NEED_TRACE : PD_NEED_SRCLINE | PD_NEED_FRAME_LINES;
 	return 0;
 }
 
@@ -38,10 +53,16 @@ static const struct cli_command command = {
 
 int main(int argc, char **argv)
 {
-	unsigned needs = PD_NEED_NAMES | PD_NEED_RETRY;
-	struct cli *cli = cli_parse(&command, argc, argv, &needs);
+	struct own own = { 0 };
+	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
-	cli->stream.needs = needs;
-	cli_pass_records(cli);
+	if (own.lists_symbols && (own.needs || cli->binary))
+		cli_bad_usage("--list-symbols cannot go with --srcline, --trace or -b");
+	if (!own.lists_symbols) {
+		cli->stream.needs = own.needs | PD_NEED_NAMES | PD_NEED_RETRY;
+		cli_pass_records(cli);
+	} else if (cli_open_output(cli)) {
+		cli_write_stream(cli, pd_symbol_list_new(&cli->to, &cli->stream.inputs.symbols));
+	}
 	return cli_finish(cli);
 }

@@ -26,7 +26,7 @@ profile() {
 	pd_assert_share_above now.pd parse 39 --children
 	pd_assert_share_above now.pd parse 99 -e faults
 	pd_assert_share_above now.pd 'a;\\b' 9
-	pd_assert_share_below now.pd absent 0.1
+	pd_assert_share_below now.pd main 0.1
 	run -1 pd_assert_share_above now.pd parse 30
 	run -1 pd_assert_share_above now.pd absent 0
 	run -1 pd_assert_share_below now.pd parse 10
@@ -39,7 +39,6 @@ profile() {
 @test "a function is in a stack, or in none, by its whole name" {
 	pd_assert_in_stack now.pd main
 	pd_assert_in_stack now.pd 'a;\\b'
-	pd_refute_in_stack now.pd pars
 	run -1 pd_assert_in_stack now.pd pars
 	same "${lines[0]}" "expected pars in a stack of now.pd; the commonest stacks are:"
 	same "${lines[1]}" "     600  main;emit"
@@ -85,7 +84,8 @@ profile() {
 	needs_recording
 	workload spin
 	pd_profile spin.pd -e cpu-clock:u -- ./spin
-	rm -r spin .debug
+	[ ! -e .debug ]
+	rm spin
 	pd_assert_share_above spin.pd work 80 --children
 	pd_assert_in_stack spin.pd cold
 	run -7 pd_profile failed.pd sh -c 'exit 7'
@@ -95,4 +95,72 @@ profile() {
 	same "$(<perf.data)" mine
 	run -2 pd_profile perf -e no-such-event true
 	[ ! -e perf ]
+}
+
+@test "a symbol matches with any version, but not as a stub" {
+	stream >libc.pd <<-EOF
+		sample|-|-|-|-|e|3|u|-|app|/libc|nap@@V2|main;nap@@V2|-|-
+		sample|-|-|-|-|e|3|u|-|app|/libc|nap@V1|main;nap@V1|-|-
+		sample|-|-|-|-|e|4|u|-|app|/app|nap@plt|main;nap@plt|-|-
+	EOF
+	pd_assert_in_stack libc.pd nap
+	pd_assert_share_above libc.pd nap 59
+	pd_assert_share_below libc.pd nap 61
+	pd_assert_share_below libc.pd nap@V1 31
+	run -1 pd_refute_in_stack libc.pd nap
+}
+
+# bats test_tags=live
+@test "a function with no samples passes only if a mapped file has it, and pd's messages stay out" {
+	needs_recording
+	workload sleeps
+	run -0 pd_profile naps.pd ./sleeps -2000
+	same "$output" ''
+	for check in "pd_assert_share_below naps.pd %s 10 --strict" "pd_refute_in_stack naps.pd %s"; do
+		# shellcheck disable=SC2086 # a command and its arguments
+		run -0 ${check/\%s/hang}
+		same "$output" ''
+		# shellcheck disable=SC2086
+		run -1 ${check/\%s/hnag}
+		has "$output" "hnag is in no sample of naps.pd, and in no file that it maps"
+	done
+	strip -o stripped sleeps
+	objcopy -R .note.gnu.build-id stripped
+	pd_profile stripped.pd ./stripped -2000
+	run -1 pd_assert_share_below stripped.pd hand_over 10 --strict
+}
+
+# bats test_tags=live
+@test "a program that sleeps fails to refute it, also where waits have no stacks or were not recorded" {
+	needs_recording
+	pd_profile sleeps.pd sleep 0.2
+	run -1 pd_refute_in_stack sleeps.pd clock_nanosleep
+	run -1 pd_refute_in_stack sleeps.pd nanosleep
+	run -1 pd_assert_blocked_below sleeps.pd 0.19
+	has "$output" "expected under 0.19 s of blocked time"
+	pd_assert_blocked_below sleeps.pd 100
+	pd_profile unseen.pd --all-user -F 20000 sh -c 'seq 300000 >/dev/null; sleep 0.1'
+	run -1 pd_refute_in_stack unseen.pd clock_nanosleep
+	has "$output" "lacks the stacks of waits"
+	pd-filter -v -e off-cpu sleeps.pd >cpu.pd
+	run -1 pd_refute_in_stack cpu.pd epoll_wait
+	needs_root
+	pd_refute_in_stack sleeps.pd epoll_wait
+}
+
+# bats test_tags=live
+@test "two commands are run in turn, and one that is much slower fails" {
+	needs_recording
+	workload spin
+	PD_RUNS=6 run -1 pd_assert_no_slower 'echo old >>log; ./spin 0.02' 'echo new >>log; ./spin 0.1' 50
+	has "$output" "to be at most 50% slower than"
+	has "$output" "in 6 runs"
+	same "$(head -n 4 log | xargs)" "old new new old"
+	PD_RUNS=4 run -0 pd_assert_no_slower './spin 0.1' './spin 0.02' 50 -s event
+	same "$output" ''
+	PD_RUNS=2 run -1 pd_assert_no_slower './spin 0.05' './spin 0.05' 50
+	has "$output" "2 and 2 runs are too few"
+	run -1 pd_assert_no_slower true 'exit 7' 5
+	has "$output" "failed with status 7: exit 7"
+	[ ! -e .debug ]
 }

@@ -131,3 +131,8 @@ rows() {
 	EOF
 	same "$(pd-filter -e off-cpu f | pd-cat -F ip,period,state)" $'1234\t4000\tblocked'
 }
+
+@test "the events of waits come after those that were asked for" {
+	printf 'sample|1|0|7|7|%s|1|u|1|app|/app|f|-|-|-\n' cpu-unsampled off-cpu page-faults | stream >in
+	same "$(pd-hist --format tsv in | cut -f 1 | xargs)" "event page-faults off-cpu cpu-unsampled"
+}

@@ -31,6 +31,11 @@ the file, such as 0x41a0. Anything else is [unknown].
 	prev_state=S. Lines hold no formats, so the input must be a recording. See
 	*pd-fields*(7).
 
+*--list-symbols*
+	Instead, print every function in the files that the input maps, whether it was
+	sampled or not: its symbol, a tab, and the file's path. This tells a function
+	that never ran from one that is misspelt or stripped.
+
 *-z*, *--compress*
 	With *-b*, compress it with zstd.
 

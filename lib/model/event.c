@@ -1,6 +1,7 @@
 #include "model/event.h"
 
 #include "model/extras.h"
+#include "model/waiting.h"
 
 static bool is_modifier(char letter)
 {
@@ -116,9 +117,18 @@ static bool measures_cpu_time(struct pd_text name)
 	       pd_event_is_clock(name);
 }
 
+/* Those that --off-cpu adds come after the events that were asked for. */
+static int rank_of(struct pd_text name)
+{
+	return measures_cpu_time(name)          ? 0
+	       : pd_text_is(name, PD_OFF_CPU)   ? 2
+	       : pd_text_is(name, PD_UNSAMPLED) ? 3
+						: 1;
+}
+
 int pd_event_compare(struct pd_text a, struct pd_text b)
 {
-	int order = PD_ORDER(measures_cpu_time(b), measures_cpu_time(a));
+	int order = PD_ORDER(rank_of(a), rank_of(b));
 
 	return order ? order : pd_text_compare(a, b);
 }

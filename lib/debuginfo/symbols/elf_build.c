@@ -60,12 +60,13 @@ void pd_elf_build_read_variables(struct pd_elf_build *build)
 	table->symbols.count = kept;
 	pd_symtab_finish(table);
 	for (int i = 0; build->files.code && build->segments.count < MAX_SEGMENTS &&
-			gelf_getphdr(build->files.code->elf, i, &segment); i++)
+			gelf_getphdr(build->files.code->elf, i, &segment);
+	     i++)
 		if (segment.p_type == PT_LOAD)
 			PD_PUSH(build->segments, segment);
 }
 
-static struct pd_symtab *go_functions(struct pd_elf_build *build)
+struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build)
 {
 	if (!build->go_functions.is_finished) {
 		pd_add_go_functions(&build->go_functions, build->files.code);
@@ -122,7 +123,8 @@ void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, str
 	bool is_sure = symbol && (!symbol->is_label || build->files.symbols);
 	const struct pd_symbol *other;
 
-	if (!is_sure && (other = pd_symtab_find(go_functions(build), elf_address, valid)))
+	if (!is_sure &&
+	    (other = pd_symtab_find(pd_elf_build_go_functions(build), elf_address, valid)))
 		pd_symtab_describe(&build->go_functions, other, elf_address, names, function);
 	else if (!is_sure && (other = pd_symtab_find(stubs(build), elf_address, valid)))
 		pd_symtab_describe(&build->stubs, other, elf_address, names, function);

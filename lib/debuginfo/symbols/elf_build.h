@@ -21,6 +21,7 @@ void pd_elf_build_free(struct pd_elf_build *build);
 PD_DEFINE_AUTO(pd_elf_build)
 
 struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
+struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build);
 /* Fills `variables` and `segments`. Call it once. */
 void pd_elf_build_read_variables(struct pd_elf_build *build);
 /* From a run-time address in a program, library or vdso to the one that its files give. */
