@@ -142,7 +142,7 @@ profile() {
 	pd_profile unseen.pd --all-user -F 20000 sh -c 'seq 300000 >/dev/null; sleep 0.1'
 	run -1 pd_refute_in_stack unseen.pd clock_nanosleep
 	has "$output" "lacks the stacks of waits"
-	pd-filter -v -e off-cpu sleeps.pd >cpu.pd
+	pd-filter --invert -e off-cpu sleeps.pd >cpu.pd
 	run -1 pd_refute_in_stack cpu.pd epoll_wait
 	needs_root
 	pd_refute_in_stack sleeps.pd epoll_wait

@@ -45,7 +45,7 @@ start_sleeping() {
 }
 
 lacks_runners() {
-	! grep -qs ') R ' /proc/"$target"/task/*/stat
+	[[ $(cat /proc/"$target"/task/*/stat) != *') R '* ]]
 }
 
 @test "the naps are found under their stacks, of either kind, and wall is the thread's life" {
@@ -103,8 +103,8 @@ lacks_runners() {
 	((${#slices[@]} >= 3))
 	(($(total off-cpu 'stack ~ /hang/' "${slices[1]}") > 0))
 	near "$(total off-cpu 'stack ~ /;nap;/' "${slices[@]}")" "$(<slept)" 5
-	cat "${slices[@]}" >all
-	near "$(total wall 'tid == pid' "${slices[@]}")" "$(pd-cat "${slices[@]}" >lines && lifetime lines)" 2
+	pd-cat "${slices[@]}" >lines
+	near "$(total wall 'tid == pid' "${slices[@]}")" "$(lifetime lines)" 2
 }
 
 @test "a delay is left out of the waits, and a stack from before it is kept" {

@@ -34,7 +34,7 @@ static enum role role_of(struct wall *wall, pd_name event, const struct pd_input
 		return *role;
 	if (event == wall->wall && recording->has_copies)
 		pd_say(wall->diag, PD_LOSS,
-		       "%s: it holds both wall and its parts, which were counted twice; keep one with pd-filter -v -e",
+		       "%s: it holds both wall and its parts, which were counted twice; keep one with pd-filter -e",
 		       input->name);
 	recording->has_own |= event == wall->wall;
 	*role = pd_text_is(name, PD_OFF_CPU) || pd_text_is(name, PD_UNSAMPLED) ? HAS_STATE
