@@ -65,7 +65,7 @@ The rest are the input's own, which lines show as _name_=_value_:
 
 - what was recorded on request, such as *addr*, *weight* and *regs*; see
   *pd-lines*(5)
-- *state*, of a wait or of wall-clock time; see *pd-waiting*(7)
+- *state*, of a wait or of wall-clock time, and *excess*; see *pd-waiting*(7)
 - a tracepoint's fields, as *f.*_NAME_. The *f.* is optional where no other field
   has the name
 - *trace*, a tracepoint as its print format spells it: prev_state=S, not 1. Lines
