@@ -171,7 +171,7 @@ two_stacks() {
 	EOF
 	)"
 	run -0 pd-cat -b -o data text
-	has "$output" 'the name=value fields are left out'
+	same "$(pd-cat data | grep ^sample | cut -f 16-)" "$(grep ^sample lines | cut -f 16-)"
 	run -0 pd-hist -e syscalls:sys_enter_read -s f.fd --format tsv text
 	same "${lines[1]}" $'syscalls:sys_enter_read\t100.00\t1\t1\t0x00000003'
 	flat a '    1.000000: fd: 0x00000003, count: 0x10' >text

@@ -87,7 +87,7 @@ typed() {
 	stream >in.pd <<-'EOF'
 		# a note
 		#future|1
-		switch|1|0|7|7
+		future|1|0|7|7
 		sample|1|0|7|7|cycles|1|u|10|app|/bin/app|f|-|-|-|team=db
 	EOF
 	run -0 --separate-stderr pd-cat -F symbol,team in.pd
