@@ -5,6 +5,7 @@
 #include "debuginfo/files/file_watch.h"
 #include "format/perfdata/framer.h"
 #include "format/perfdata/header.h"
+#include "record/procfs.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -137,19 +138,29 @@ void pd_out_of_memory(void)
 	_exit(CLI_FAILED);
 }
 
+/* It ends the program, and the fault cannot have come from inside malloc. */
+static _Noreturn void fail_naming_file_at(uintptr_t address)
+{
+	PD_LOCAL(pd_buf) maps = { 0 };
+	struct pd_text path = PD_TEXT("a mapped file");
+	struct pd_mmap_fields map;
+
+	pd_read_file("/proc/self/maps", &maps);
+	for (struct pd_text rest = pd_buf_text(&maps), line; pd_text_split(&rest, '\n', &line);)
+		if (pd_parse_maps_line(line, &map) && address - map.start < map.length)
+			path = map.path;
+	dprintf(STDERR_FILENO, "%s: %.*s: the file shrank or failed while it was being read\n",
+		program_invocation_short_name, PD_TEXT_ARGS(path));
+	_exit(CLI_FAILED);
+}
+
 /* What touching a mapped file gives once someone has truncated it. */
 static void on_bus_error(int signal, siginfo_t *cause, void *context)
 {
-	static const char message[] = ": a file shrank or failed while it was being read\n";
-
 	(void)signal;
 	(void)context;
-	if (cause->si_code == BUS_ADRERR && pd_absorb_bus_error(cause->si_addr))
-		return;
-	(void)!write(STDERR_FILENO, program_invocation_short_name,
-		     strlen(program_invocation_short_name));
-	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(CLI_FAILED);
+	if (cause->si_code != BUS_ADRERR || !pd_absorb_bus_error(cause->si_addr))
+		fail_naming_file_at((uintptr_t)cause->si_addr);
 }
 
 static void connect_messages(struct cli *cli)
