@@ -105,3 +105,14 @@ losing() {
 		lacks "$output" map
 	done
 }
+
+# bats test_tags=slow
+@test "totals without stacks are not blamed on the recording" {
+	stream >totals <<<'sample|-|-|-|-|cycles|9|-|-|-|-|f|-|-|-|count=3'
+	for command in 'pd-hist --children -s symbol' 'pd-filter --through f'; do
+		# shellcheck disable=SC2086
+		run -0 --separate-stderr $command totals
+		has "$stderr" '-s dso,symbol,stack'
+		lacks "$stderr" 'record with -g'
+	done
+}

@@ -67,6 +67,13 @@ struct pd_user_state {
 	bool stack_is_full;       /* it filled the copy, so the real stack may go on */
 };
 
+/* For samples that have no call chain. */
+static inline const char *pd_way_to_call_chains(bool are_totals)
+{
+	return are_totals ? "totals keep them only if made with -s dso,symbol,stack"
+			  : "record with -g";
+}
+
 /* What the frames hold. In every state but the first there is at least one. */
 enum pd_stack_state {
 	PD_STACK_RECORDED,        /* there are none: only `chain` and `user`, if anything */

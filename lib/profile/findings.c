@@ -106,6 +106,6 @@ void pd_say_findings(const struct pd_profile *profile)
 	if (profile->keys->parents)
 		pd_choice_say_unmatched(profile->keys->parents, PD_WARNING);
 	if ((profile->with_children || profile->with_traces) && !profile->saw_call_chain)
-		pd_say(diag, PD_WARNING,
-		       "no sample has a call chain, so no callers are shown; record with -g");
+		pd_say(diag, PD_WARNING, "no sample has a call chain, so no callers are shown; %s",
+		       pd_way_to_call_chains(profile->saw_total));
 }

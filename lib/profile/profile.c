@@ -174,6 +174,8 @@ static inline bool count(struct pd_profile *profile, struct pd_event_total *even
 	if (pd_stack_has_names(&record->sample.stack)) {
 		profile->saw_call_chain = true;
 		profile->saw_caller |= record->sample.stack.depth > 1;
+	} else {
+		profile->saw_total |= record->sample.is_total;
 	}
 	pd_count_sample(profile->counter, record, event->name, tally);
 	return true;

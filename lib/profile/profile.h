@@ -62,7 +62,7 @@ struct pd_profile {
 	const char *input_name; /* for messages; the caller sets it */
 	uint64_t starts, ends;
 	uint64_t too_large; /* records that were left out, as a sum had no room for them */
-	bool has_samples, saw_call_chain;
+	bool has_samples, saw_call_chain, saw_total;
 	bool saw_caller; /* totals give a sample with no call chain a stack of one frame */
 
 	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */

@@ -41,7 +41,7 @@ struct selector {
 	PD_VEC(struct span) spans;
 	bool invert;
 	uint64_t samples;
-	bool saw_call_chain;
+	bool saw_call_chain, saw_total;
 	struct {
 		uint64_t first, last;
 		bool matched;
@@ -109,6 +109,7 @@ static bool passes(struct selector *selector, struct test *test, const struct pd
 		return is_in_time(selector, value.number);
 	if (value.holding == PD_HOLDS_FRAMES)
 		return goes_through(selector, test, pd_value_frames(value));
+	selector->saw_total |= record->sample.is_total;
 	if (test->criterion == PD_BY_STACK && record->sample.symbol)
 		return pd_choice_has_name(test->choice, record->sample.symbol);
 	test->lacking += record->sample.count;
@@ -187,8 +188,8 @@ static void say_findings(const struct selector *selector, const struct test *tes
 	}
 	if (test->criterion == PD_BY_STACK && selector->samples && !selector->saw_call_chain)
 		pd_say(selector->diag, PD_WARNING,
-		       "%s: no sample has a call chain, so only its own symbol was tested; record with -g",
-		       option);
+		       "%s: no sample has a call chain, so only its own symbol was tested; %s",
+		       option, pd_way_to_call_chains(selector->saw_total));
 	if (test->choice)
 		pd_choice_say_unmatched(test->choice, PD_WARNING);
 }
