@@ -46,6 +46,49 @@ passes_signal_frame() {
 	done
 }
 
+@test "pd-record keeps the 32-bit vdso, so its frames have names and callers" {
+	gcc -m32 -O1 -x c -o app - <<-'C' || skip "needs gcc -m32"
+		#include <time.h>
+		int main(void) { struct timespec t; for (int i = 0; i < 2000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t); }
+	C
+	./app || skip "this kernel runs no 32-bit programs"
+	in_vdso() { pd-cat --where 'dso ~ "vdso"' -F stack "$@" data; }
+	record pd-record ./app
+	pd-archive -o archive data
+	pd-archive -x --buildid-dir far archive
+	in_vdso -q --buildid-dir far >stacks
+	has "$(<stacks)" __vdso_clock_gettime
+	same "$(grep -c ';main;' stacks)" "$(wc -l <stacks)"
+	record pd-record -N ./app
+	run -0 --separate-stderr in_vdso
+	has "$stderr" 'pd-record keeps one'
+	lacks "$stderr" -fasynchronous-unwind-tables
+}
+
+@test "a stack that reaches main is not said to end early" {
+	needs musl-gcc
+	for linking in -static -pie; do
+		build musl-gcc $linking
+		record pd-record ./app signal
+		run -0 --separate-stderr pd-cat -F stack --where 'symbol == "leaf"' data
+		has "$output" main
+		# Samples from before main may still be.
+		[[ ! $stderr =~ [0-9]{2}\.[0-9]+%\ of\ copied ]] || fail "$stderr"
+	done
+}
+
+@test "a larger copy is advised only if there can be one" {
+	gcc -O1 -x c -o app - <<-'C'
+		int main(void) { volatile char big[100000]; for (int i = 0; i < 100000000; i++) big[i % 100000]++; }
+	C
+	for pair in '32768=raise it' '65528=can be no larger'; do
+		pd-record -q -e cpu-clock:u -F 500 --call-graph "dwarf,${pair%=*}" -o data ./app
+		run -0 --separate-stderr pd-hist -s stack data
+		has "$(grep 'cut short' <<<"$stderr")" "${pair#*=}"
+	done
+	lacks "$stderr" 'raise it'
+}
+
 @test "musl has no unwind tables, and is passed by its code" {
 	needs musl-gcc
 	for linking in -static -pie; do

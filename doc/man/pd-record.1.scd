@@ -267,7 +267,7 @@ Each mapping carries its file's build-id, so pipes, slices and cut files have
 them. A file is opened when it is mapped, and a second thread copies it into the
 build-id directory once a sample or call chain hits it. With stack copies, all
 that a sampled process maps counts as hit. The kernel's symbol table and the
-vdso are copied too.
+vdso, that of 32-bit programs included, are copied too.
 
 So a program keeps its names if it is deleted, replaced or rebuilt, or lies in a
 container. A warning names the exceptions: a file that was gone or overwritten
@@ -374,7 +374,7 @@ There are no branch stacks (*-b*, *--call-graph lbr*), hardware traces,
 breakpoints, leader sampling (*:S*) or vendors' event tables; give such an event
 by its terms. BPF programs that were loaded before the recording, and modules
 that are loaded during a slice, are not named. CPUs that come online later are
-not sampled. The vdso of a 32-bit program on a 64-bit machine is not copied.
+not sampled.
 
 Attaching takes one descriptor for each thread, CPU and event, and one more for
 each thread and CPU. The soft limit is raised to the hard one.

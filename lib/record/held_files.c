@@ -6,6 +6,7 @@
 #include "store/content_id.h"
 #include "store/identity.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/auxv.h>
@@ -112,8 +113,8 @@ static void find_own_vdso(struct pd_held_files *files)
 		PD_AUTO_ELF Elf *elf = elf_memory(
 			memcpy(image, (void *)(uintptr_t)map.start, map.length), map.length);
 
-		files->vdso = (struct pd_text){ image, map.length };
-		files->vdso_id = pd_build_id_of_elf(elf);
+		files->own_vdso =
+			(struct pd_vdso){ { image, map.length }, pd_build_id_of_elf(elf) };
 	}
 }
 
@@ -138,7 +139,8 @@ void pd_held_files_release(struct pd_held_files *files)
 	PD_EACH (file, files->all)
 		free_file(*file);
 	free(files->all.items);
-	free((void *)files->vdso.bytes);
+	free((void *)files->own_vdso.image.bytes);
+	free((void *)files->other_vdso.image.bytes);
 	pd_keyset_release(&files->keys);
 	pd_keyset_release(&files->hits);
 	pd_keyset_release(&files->bare_paths);
@@ -150,15 +152,47 @@ static bool is_code_on_disk(const struct pd_mmap_fields *map)
 	return !(map->misc & PERF_RECORD_MISC_MMAP_DATA) && pd_is_on_disk(map);
 }
 
+/* It has no id if the thread has ended, or has gone on to another program. */
+static struct pd_vdso read_vdso(int tid, const struct pd_mmap_fields *map)
+{
+	PD_AUTO_FREE char *path = pd_format("/proc/%d/mem", tid);
+	PD_AUTO_CLOSE int memory = open(path, O_RDONLY | O_CLOEXEC);
+	char *image = pd_alloc(map->length, 1);
+	struct pd_vdso vdso = { .image = { image, map->length } };
+
+	if (pread(memory, image, map->length, (off_t)map->start) == (ssize_t)map->length &&
+	    memmem(image, map->length, "__vdso_", strlen("__vdso_"))) {
+		PD_AUTO_ELF Elf *elf = elf_memory(image, map->length);
+
+		vdso.id = pd_build_id_of_elf(elf);
+	}
+	return vdso;
+}
+
+/* Only the first that could be read is kept. Another, such as that of x32, stays without an id. */
+static struct pd_build_id id_of_other_vdso(struct pd_held_files *files, int tid,
+					   const struct pd_mmap_fields *map)
+{
+	struct pd_vdso vdso = read_vdso(tid, map), *kept = &files->other_vdso;
+
+	if (vdso.id.length && !kept->id.length)
+		return (*kept = vdso).id;
+	free((void *)vdso.image.bytes);
+	return !vdso.id.length || pd_build_id_equal(&vdso.id, &kept->id) ? kept->id : map->build_id;
+}
+
 /* A process of the other word size has another vdso than ours. */
-static void identify_vdso(const struct pd_held_files *files, struct pd_mmap_fields *map)
+static void identify_vdso(struct pd_held_files *files, int tid, struct pd_mmap_fields *map)
 {
 	bool is_wide = map->start > UINT32_MAX;
 
-	if (is_wide == (sizeof(void *) == sizeof(uint64_t)))
-		map->build_id = files->vdso_id;
-	else
-		map->path = is_wide ? PD_TEXT("[vdso64]") : PD_TEXT("[vdso32]");
+	if (is_wide == (sizeof(void *) == sizeof(uint64_t))) {
+		map->build_id = files->own_vdso.id;
+		return;
+	}
+	map->path = is_wide ? PD_TEXT("[vdso64]") : PD_TEXT("[vdso32]");
+	if (files->copies)
+		map->build_id = id_of_other_vdso(files, tid, map);
 }
 
 /* An inode can be written anew, and a build-id may be a twin's too, so neither is key enough. */
@@ -226,7 +260,7 @@ struct pd_held_file *pd_held_files_get(struct pd_held_files *files, int tid,
 	bool is_vdso = pd_text_is(map->path, VDSO);
 
 	if (is_vdso)
-		identify_vdso(files, &known);
+		identify_vdso(files, tid, &known);
 	struct pd_text key = key_of(files, tid, &known);
 	struct pd_held_file **file =
 		PD_SLOT(files->all, pd_keyset_add(&files->keys, key.bytes, key.length));
@@ -267,9 +301,11 @@ static void copy(struct pd_held_files *files, int tid, const struct pd_mapping *
 	struct pd_store_key key = { .id = map.build_id, .path = map.path, .member = PD_MEMBER_ELF };
 
 	file->needs_copy = false;
-	if (pd_text_is(map.path, VDSO)) {
+	if (pd_text_starts(map.path, PD_TEXT("[vdso"))) {
 		key.member = PD_MEMBER_VDSO;
-		pd_copy_queue_add_bytes(files->copies, &key, files->vdso);
+		pd_copy_queue_add_bytes(files->copies, &key,
+					pd_text_is(map.path, VDSO) ? files->own_vdso.image
+								   : files->other_vdso.image);
 	} else {
 		pd_copy_queue_add_fd(files->copies, &key,
 				     file->fd >= 0 ? file->fd : pd_open_mapped(tid, &map));

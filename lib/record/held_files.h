@@ -21,14 +21,18 @@ struct pd_held_file {
 	bool is_listed; /* as hit, in this slice */
 };
 
+struct pd_vdso {
+	struct pd_text image;
+	struct pd_build_id id;
+};
+
 struct pd_held_files {
 	struct pd_copy_queue *copies;
 	struct pd_keyset keys;
 	PD_VEC(struct pd_held_file *) all; /* by the number of the key */
 	struct pd_buf key;
-	int highest_fd; /* that may be held */
-	struct pd_text vdso;
-	struct pd_build_id vdso_id;
+	int highest_fd;                      /* that may be held */
+	struct pd_vdso own_vdso, other_vdso; /* the other is for programs of another word size */
 
 	/* Of this slice: */
 	struct pd_keyset hits;       /* a build-id, then a path */

@@ -194,8 +194,10 @@ static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted
 	if (vdso)
 		use_binary(image, *wanted, vdso);
 	else if (strcmp(wanted->path, "[vdso]") != 0)
-		pd_image_judge(image, PD_NOT_FOUND,
-			       "no copy is kept of the vdso of a program with another word size");
+		pd_image_judge(
+			image, PD_NOT_FOUND,
+			"no copy was kept of this vdso, which is for programs of another word size; "
+			"pd-record keeps one unless it is given -N");
 	else
 		pd_image_judge(image, PD_NOT_FOUND,
 			       "it has no build-id and may be another kernel's; %s",

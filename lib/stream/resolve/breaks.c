@@ -10,8 +10,13 @@ static enum pd_code_kind kind_at(struct pd_lookup *lookup, const struct pd_scope
 	if (recent->path == path)
 		return recent->kind;
 	recent->path = path;
-	if (pd_code_at(locator, scope, address, &(struct pd_code){ 0 }) == PD_GENERATED)
+	enum pd_contents contents = pd_code_at(locator, scope, address, &(struct pd_code){ 0 });
+
+	if (contents == PD_GENERATED)
 		return recent->kind = PD_GENERATED_CODE;
+	if (contents == PD_UNREAD &&
+	    pd_space_find(scope->space, address)->file->kind == PD_FILE_VDSO)
+		return recent->kind = PD_UNREAD_VDSO;
 	return recent->kind = pd_is_go_at(locator, scope, address) ? PD_GO_CODE : PD_NATIVE_CODE;
 }
 

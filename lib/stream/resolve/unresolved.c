@@ -129,7 +129,9 @@ static void report_breaks(const struct pd_unresolved *unresolved, struct pd_diag
 	uint64_t unexplained =
 		unresolved->unmapped_caller.samples - unresolved->explained_caller.samples;
 
-	report(diag, PD_DETAIL, chain[PD_NATIVE_CODE].samples + unexplained, all, "samples",
+	report(diag, PD_DETAIL,
+	       chain[PD_NATIVE_CODE].samples + chain[PD_UNREAD_VDSO].samples + unexplained, all,
+	       "samples",
 	       "have a caller outside every recorded mapping, as when code has no frame pointers; "
 	       "build it with -fno-omit-frame-pointer, or record with --call-graph dwarf");
 	report(diag, PD_DETAIL, chain[PD_GO_CODE].samples, all, "samples",
@@ -140,6 +142,9 @@ static void report_breaks(const struct pd_unresolved *unresolved, struct pd_diag
 	report(diag, PD_DETAIL, unresolved->cut_by_copy.samples, copied, "copied stacks",
 	       "were cut short by the size of the copy; "
 	       "raise it with --call-graph dwarf,BYTES (at most 65528)");
+	report(diag, PD_DETAIL, unresolved->cut_by_largest_copy.samples, copied, "copied stacks",
+	       "were cut short by the size of the copy, which can be no larger; "
+	       "build with -fno-omit-frame-pointer and record with --call-graph fp");
 	report(diag, PD_DETAIL, unresolved->uncopied.samples, copied, "copied stacks",
 	       "end early, at memory that the kernel could not copy, such as a page that was never "
 	       "touched; --call-graph fp does not need it");
@@ -149,6 +154,9 @@ static void report_breaks(const struct pd_unresolved *unresolved, struct pd_diag
 	report(diag, PD_DETAIL, lost[PD_NATIVE_CODE].samples, copied, "copied stacks",
 	       "end early, at code with no frame pointer whose unwind information is missing; "
 	       "install its debug file, or build it with -fasynchronous-unwind-tables");
+	report(diag, PD_DETAIL, lost[PD_UNREAD_VDSO].samples, copied, "copied stacks",
+	       "end early, in a vdso of which no copy was found; pd-record keeps one unless it is "
+	       "given -N, and pd-archive carries it");
 	report(diag, PD_DETAIL, lost[PD_GO_CODE].samples, copied, "copied stacks",
 	       "end early, in Go code; Go keeps frame pointers, so record with --call-graph fp");
 	report(diag, PD_DETAIL, lost[PD_GENERATED_CODE].samples, copied, "copied stacks",

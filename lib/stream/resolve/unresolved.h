@@ -21,6 +21,7 @@ enum pd_code_kind {
 	PD_NATIVE_CODE,
 	PD_GO_CODE,
 	PD_GENERATED_CODE,
+	PD_UNREAD_VDSO,
 	PD_CODE_KINDS,
 };
 
@@ -39,7 +40,8 @@ struct pd_unresolved {
 	struct pd_affected unmapped, unmapped_caller, unmapped_in_kernel;
 	struct pd_affected hidden_kernel, outside_host, without_maps;
 	struct pd_affected without_mmap_line, imported;
-	struct pd_affected copied, cut_by_copy, uncopied, switched, foreign, too_deep;
+	struct pd_affected copied, uncopied, switched, foreign, too_deep;
+	struct pd_affected cut_by_copy, cut_by_largest_copy;
 	struct pd_affected lost_track[PD_CODE_KINDS], broken_chain[PD_CODE_KINDS];
 	struct pd_affected explained_caller; /* those of `unmapped_caller` that are counted above */
 	struct pd_recent_kind recent_kinds[PD_RECENT_KINDS]; /* by path */

@@ -7,6 +7,12 @@
 
 #include <elf.h>
 
+enum {
+	/* A record holds 64 KiB, so the kernel shortens the largest copy by its other parts. */
+	ROOM_FOR_OTHER_PARTS = 2048,
+	FRAMES_BEFORE_MAIN = 2,
+};
+
 static bool may_be_code(const struct pd_scope *scope, uint64_t address)
 {
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
@@ -64,12 +70,29 @@ static size_t count_user_frames(const struct pd_lookup *lookup)
 	return count;
 }
 
+/* Only the C library's start-up code is then missing, which in musl cannot be passed. */
+static bool has_reached_main(struct pd_lookup *lookup, const struct pd_scope *scope)
+{
+	size_t count = lookup->spare.count;
+
+	for (size_t i = count - PD_MIN(count, (size_t)FRAMES_BEFORE_MAIN + 1); i < count; i++) {
+		uint64_t address = lookup->spare.items[i].ip - !!i;
+		pd_name name = pd_function_at(&lookup->locator, scope, address).name;
+
+		if (pd_text_is(pd_name_text(lookup->names, name), "main"))
+			return true;
+	}
+	return false;
+}
+
 /* The outermost frame may be junk, which tells nothing of the code. */
 static void note_lost_track(struct pd_lookup *lookup, uint64_t pc)
 {
 	struct pd_scope scope = pd_lookup_scope(lookup, PD_MODE_USER, pc);
 	const struct pd_frame *last = &lookup->spare.items[lookup->spare.count - 1];
 
+	if (has_reached_main(lookup, &scope))
+		return;
 	if (lookup->spare.count > 1 && !may_be_code(&scope, last->ip))
 		last--;
 	pd_note_lost_track(lookup, &scope, last->ip);
@@ -80,6 +103,7 @@ static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t
 {
 	struct pd_unresolved *unresolved = &lookup->unresolved;
 	enum pd_step end = walk_to_root(lookup, walk, pc);
+	bool is_largest = walk->task.stack.length + ROOM_FOR_OTHER_PARTS > PD_LARGEST_COPY;
 
 	pd_unresolved_note(unresolved, &unresolved->copied);
 	/* Some recordings have a frame-pointer chain too, which no copy limits. */
@@ -87,7 +111,8 @@ static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t
 		return;
 	pd_lookup_splice(lookup, 0, recorded);
 	if (end == PD_REACHED_END_OF_COPY && lookup->record->sample.stack.user.stack_is_full)
-		pd_unresolved_note(unresolved, &unresolved->cut_by_copy);
+		pd_unresolved_note(unresolved, is_largest ? &unresolved->cut_by_largest_copy
+							  : &unresolved->cut_by_copy);
 	else if (end == PD_REACHED_END_OF_COPY || !lookup->spare.count)
 		pd_unresolved_note(unresolved, &unresolved->uncopied);
 	else if (end == PD_REACHED_OTHER_STACK)
