@@ -51,6 +51,46 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 	has "$(generated <pipe)" second
 }
 
+@test "a reader that lags says so when a pid was used again at once" {
+	for recorder in "$RECORD -N" 'perf record -q -N --no-bpf-event -e cpu-clock:u -o -'; do
+		on_own_machine "$recorder bash -c '${TWICE/sleep 0.3/true}' | cat >pipe
+			cat pipe | pd-cat -F path,symbol >out 2>said || echo \$? >status"
+		same "$(<status)" 3
+		has "$(<said)" "its names may be a later process's"
+		rm status
+	done
+}
+
+@test "a map that may be of the program that a process went on to makes the result partial" {
+	for pair in 0=3 5=0; do
+		on_own_machine "echo '1000 10 f' >/tmp/perf-500.map; touch -d @1700000002 /tmp/perf-500.map"
+		start=$((2 + ${pair%=*}))
+		stream >in <<-END
+			#info|hostname|$(uname -n)
+			#info|wall_clock_offset|1700000000.000000000
+			#exec|1.0|-|500|500
+			mmap|1.0|-|500|500|1000|1000|0|u|-|/tmp/perf-500.map
+			sample|1.5|-|500|500|cpu-clock|1|u|1000|one|-|-|-|-|-
+			#exec|$start.0|-|500|500
+			mmap|$start.0|-|500|500|1000|1000|0|u|-|/tmp/perf-500.map
+			sample|$start.5|-|500|500|cpu-clock|1|u|1000|two|-|-|-|-|-
+		END
+		run "-${pair#*=}" on_own_machine 'pd-cat -F symbol in'
+	done
+}
+
+@test "children that have one pid in turn each keep their own names, here and after an archive" {
+	on_own_machine "$RECORD -o data generate parent turns"
+	pd-archive -o archive data
+	pd-archive -x --buildid-dir far archive
+	pd-cat data >lines
+	for input in data lines '--buildid-dir far data'; do
+		# shellcheck disable=SC2086
+		same "$(names --where 'pid == 500' $input)" 'first second_longer parent'
+	done
+	same "$(pd-buildids -H --missing --buildid-dir far data)" ''
+}
+
 @test "where no map was kept, the earlier process with a pid gets no names" {
 	on_own_machine "$RECORD -N -o data bash -c '$TWICE'; pd-cat -F path,symbol data >out 2>said"
 	same "$(generated <out)" '[unknown] second'

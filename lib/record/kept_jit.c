@@ -86,10 +86,12 @@ void pd_kept_jit_note_mapping(struct pd_kept_jit **jit, struct pd_held_files *fi
 }
 
 /* The child's samples may need the parent's names, long after the parent has gone. */
-struct pd_kept_jit *pd_kept_jit_fork(struct pd_kept_jit *parent, int pid)
+struct pd_kept_jit *pd_kept_jit_fork(struct pd_kept_jit *parent, int pid, uint16_t turn)
 {
+	struct pd_build_id inherited = pd_jit_id_inherited(&parent->id, turn);
+
 	parent->has_forked = true;
-	return new_kept_jit(parent->files, pd_jit_id_of_child(&parent->id, pid));
+	return new_kept_jit(parent->files, pd_jit_id_of_process(&inherited, pid));
 }
 
 /* A file that has taken the place of the one held is the newer map. */

@@ -91,6 +91,7 @@ void pd_live_tasks_release(struct pd_live_tasks *tasks)
 	pd_map_release(&tasks->processes);
 	pd_held_files_release(&tasks->files);
 	free(tasks->ended.items);
+	free(tasks->turns.items);
 	free(tasks->ended_earlier.items);
 }
 
@@ -144,7 +145,33 @@ void pd_live_tasks_launch(struct pd_live_tasks *tasks, int pid, int ppid, char *
 	process->ppid = ppid ?: process->ppid;
 }
 
-void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork)
+/* Readers work the child's id out from its mappings, so those that differ are told again. */
+static void inherit_jit(struct pd_live_tasks *tasks, struct process *child,
+			const struct process *parent, struct pd_stamp stamp, struct pd_buf *records)
+{
+	uint16_t turn = (*PD_SLOT(tasks->turns, (uint16_t)child->pid))++;
+
+	child->jit = pd_kept_jit_fork(parent->jit, child->pid, turn);
+	stamp.pid = stamp.tid = child->pid;
+	stamp.id = 0;
+	stamp.time++; /* after the fork */
+	for (const struct pd_mapping *at = NULL; (at = pd_space_next(&parent->space, at));) {
+		struct pd_mmap_fields map = pd_held_fields_of(at);
+		struct pd_build_id id = pd_jit_id_inherited(&map.build_id, turn);
+		struct pd_mapping mapping = *at;
+
+		if (!pd_is_jit_id(&id) || pd_build_id_equal(&id, &map.build_id))
+			continue;
+		map.build_id = id;
+		mapping.held = pd_held_files_get(&tasks->files, child->pid, &map);
+		pd_space_map(&child->space, &mapping, &tasks->last_version);
+		if (is_shown(tasks, child))
+			pd_held_files_describe(&tasks->files, &mapping, &stamp, records);
+	}
+}
+
+void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork,
+			const struct pd_stamp *stamp, struct pd_buf *records)
 {
 	forget_thread(tasks, fork->tid);
 	struct thread *child = thread_of(tasks, fork->pid, fork->tid);
@@ -161,10 +188,10 @@ void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *for
 	pd_live_tasks_launch(tasks, fork->pid, fork->parent.pid,
 			     source && source->argv ? pd_format("%s", source->argv) : NULL);
 	pd_kept_jit_cleanup(&child->process->jit);
-	if (source && source->jit)
-		child->process->jit = pd_kept_jit_fork(source->jit, fork->pid);
 	if (source)
 		child->process->space = pd_space_copy(&source->space);
+	if (source && source->jit)
+		inherit_jit(tasks, child->process, source, *stamp, records);
 }
 
 void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid)

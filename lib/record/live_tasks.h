@@ -35,6 +35,7 @@ struct pd_live_tasks {
 	const struct pd_cgroups *only_in; /* NULL: all are shown */
 	struct pd_map threads, processes; /* by id */
 	PD_VEC(int) ended, ended_earlier;
+	PD_VEC(uint16_t) turns; /* forks with generated code, by the low bits of the pid */
 	uint32_t last_version;
 	bool has_hit_jit;
 };
@@ -48,7 +49,9 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 			bool is_exec);
 /* Of a known process. Takes over `argv`, which may be NULL; a `ppid` of 0 changes nothing. */
 void pd_live_tasks_launch(struct pd_live_tasks *tasks, int pid, int ppid, char *argv);
-void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork);
+/* May append mappings of the child to `records`. */
+void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork,
+			const struct pd_stamp *stamp, struct pd_buf *records);
 void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid);
 /* The mapping has no file if it is not of a kind that is kept. */
 struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,

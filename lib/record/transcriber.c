@@ -302,7 +302,7 @@ static bool take_comm(struct pd_transcriber *transcriber, struct pd_cursor body,
 
 /* Returns whether the slice is to hold it. */
 static bool take_task(struct pd_transcriber *transcriber, struct pd_cursor body, bool is_fork,
-		      uint64_t id)
+		      const struct pd_stamp *stamp)
 {
 	struct pd_record task = pd_record_of(is_fork ? PD_FORK : PD_EXIT);
 
@@ -311,8 +311,8 @@ static bool take_task(struct pd_transcriber *transcriber, struct pd_cursor body,
 		pd_probe_hits_note_life(&transcriber->probe_hits, task.tid, is_fork);
 	if (is_fork) {
 		transcriber->unsampled.thread_count++;
-		pd_live_tasks_fork(&transcriber->tasks, &task);
-		pd_counters_note_heir(transcriber->counters, id, task.tid);
+		pd_live_tasks_fork(&transcriber->tasks, &task, stamp, transcriber->slice.records);
+		pd_counters_note_heir(transcriber->counters, stamp->id, task.tid);
 	} else {
 		pd_unsampled_note_exit(&transcriber->unsampled, transcriber->counters, task.tid);
 		pd_live_tasks_exit(&transcriber->tasks, task.tid);
@@ -371,7 +371,7 @@ static void take_other(struct pd_transcriber *transcriber, struct pd_text record
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		if (!take_task(transcriber, body, header.type == PERF_RECORD_FORK, stamp.id))
+		if (!take_task(transcriber, body, header.type == PERF_RECORD_FORK, &stamp))
 			return;
 		break;
 	case PERF_RECORD_SWITCH:

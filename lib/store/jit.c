@@ -9,12 +9,15 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* An id is this mark, random bytes, and the pid with its highest byte first. */
+/* An id is this mark, random bytes, its maker's turn, its heir's, and its maker's pid; big-endian.
+ */
 #define MARK "pd-jit"
 
 enum {
 	MARK_SIZE = sizeof(MARK) - 1,
 	PID_AT = PD_BUILD_ID_MAX - sizeof(uint32_t),
+	HEIRS_TURN_AT = PID_AT - sizeof(uint16_t),
+	TURN_AT = HEIRS_TURN_AT - sizeof(uint16_t),
 	WORDS_BEFORE_START_TIME = 19, /* in /proc/PID/stat, after the name */
 };
 
@@ -23,9 +26,9 @@ struct pd_build_id pd_jit_id_new(int32_t pid)
 	struct pd_build_id id = { .bytes = MARK, .length = PD_BUILD_ID_MAX };
 	uint64_t now = pd_clock_now(CLOCK_REALTIME);
 
-	if (getrandom(id.bytes + MARK_SIZE, PID_AT - MARK_SIZE, GRND_NONBLOCK) < 0)
-		memcpy(id.bytes + MARK_SIZE, &now, sizeof(now));
-	return pd_jit_id_of_child(&id, pid);
+	if (getrandom(id.bytes + MARK_SIZE, TURN_AT - MARK_SIZE, GRND_NONBLOCK) < 0)
+		memcpy(id.bytes + MARK_SIZE, &now, TURN_AT - MARK_SIZE);
+	return pd_jit_id_of_process(&id, pid);
 }
 
 bool pd_is_jit_id(const struct pd_build_id *id)
@@ -38,12 +41,23 @@ int32_t pd_jit_id_pid(const struct pd_build_id *id)
 	return (int32_t)be32toh(PD_LOAD(uint32_t, id->bytes + PID_AT));
 }
 
-struct pd_build_id pd_jit_id_of_child(const struct pd_build_id *parent, int32_t pid)
+struct pd_build_id pd_jit_id_of_process(const struct pd_build_id *mapping, int32_t pid)
 {
-	struct pd_build_id id = *parent;
+	struct pd_build_id id = pd_jit_id_inherited(mapping, 0);
 	uint32_t bytes = htobe32(pid);
 
+	if (pid != pd_jit_id_pid(mapping))
+		memcpy(id.bytes + TURN_AT, mapping->bytes + HEIRS_TURN_AT, sizeof(uint16_t));
 	memcpy(id.bytes + PID_AT, &bytes, sizeof(bytes));
+	return id;
+}
+
+struct pd_build_id pd_jit_id_inherited(const struct pd_build_id *mapping, uint16_t turn)
+{
+	struct pd_build_id id = *mapping;
+
+	turn = htobe16(turn);
+	memcpy(id.bytes + HEIRS_TURN_AT, &turn, sizeof(turn));
 	return id;
 }
 

@@ -3,7 +3,8 @@
  *
  * Such code has no build, so pd-record makes up an id for each process that has any, and keeps its
  * perf map and jitdump under that. The id ends in the pid: that of a forked child, which may write
- * a map of its own for memory that it inherited, follows from its parent's.
+ * a map of its own for memory that it inherited, follows from its parent's. Children that have one
+ * pid in turn are told apart by a number, which their inherited mappings then carry.
  */
 #pragma once
 
@@ -16,7 +17,10 @@
 struct pd_build_id pd_jit_id_new(int32_t pid);
 bool pd_is_jit_id(const struct pd_build_id *id);
 int32_t pd_jit_id_pid(const struct pd_build_id *id);
-struct pd_build_id pd_jit_id_of_child(const struct pd_build_id *parent, int32_t pid);
+/* Under which the files of process `pid` are kept, given the id of a mapping that it has. */
+struct pd_build_id pd_jit_id_of_process(const struct pd_build_id *mapping, int32_t pid);
+/* That of a mapping, once a child with this turn has inherited it. */
+struct pd_build_id pd_jit_id_inherited(const struct pd_build_id *mapping, uint16_t turn);
 
 /* Whichever process has a pid now. All zeros: none has. */
 struct pd_running {

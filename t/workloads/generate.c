@@ -2,7 +2,8 @@
  * generate NAME [WAY]: runs generated code at a fixed address, and names it in its perf map.
  *
  * WAY is `shared` or `private` (a memfd), `fork` (a child then runs other code at that address,
- * which it calls `child`) or `stay` (it says "ready" and runs on). An empty NAME writes no map.
+ * which it calls `child`), `turns` (three children do so under pid 500; it needs root) or `stay`
+ * (it says "ready" and runs on). An empty NAME writes no map.
  */
 #define _GNU_SOURCE
 #include <stdio.h>
@@ -33,6 +34,26 @@ static void run_code(long milliseconds)
 		((void (*)(long))PLACE)(3000000);
 }
 
+/* The last writes no map, so its code has the parent's name. */
+static void fork_in_turn(void)
+{
+	static const char *const names[] = { "first", "second_longer", "" };
+
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
+		FILE *last_pid = fopen("/proc/sys/kernel/ns_last_pid", "w");
+
+		fputs("499", last_pid);
+		fclose(last_pid);
+		if (!fork()) {
+			name_code(names[i]);
+			run_code(50);
+			_exit(0);
+		}
+		wait(NULL);
+		usleep(300000);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const unsigned char count_down[] = { 0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3 };
@@ -53,6 +74,8 @@ int main(int argc, char **argv)
 	name_code(argv[1]);
 	if (!strcmp(way, "fork") && !fork())
 		name_code("child");
+	if (!strcmp(way, "turns"))
+		fork_in_turn();
 	if (!strcmp(way, "stay") && puts("ready") && !fflush(stdout))
 		run_code(20000);
 	run_code(100);

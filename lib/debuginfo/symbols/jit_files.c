@@ -13,6 +13,8 @@
 #define WRITTEN_OVER                                                                               \
 	"a later process with that pid has written over it; pd-record keeps each one's own"
 
+#define STAMP_ERROR (PD_NANOSECONDS / 50) /* files are stamped by a coarse clock */
+
 enum source {
 	VOUCHED,    /* under --symfs */
 	KEPT,       /* by pd-record */
@@ -61,7 +63,7 @@ static bool is_stranger(const struct pd_jit_files *files, const struct pd_runnin
 static bool predates_process(const struct pd_jit_files *files, const struct stat *status)
 {
 	uint64_t now = pd_clock_now(CLOCK_MONOTONIC), time = files->started ?: files->seen;
-	uint64_t patience = files->started ? PD_NANOSECONDS / 50 : 2 * PD_NANOSECONDS;
+	uint64_t patience = files->started ? STAMP_ERROR : 2 * PD_NANOSECONDS;
 
 	if (!files->origin->has_wall_clock)
 		patience += pd_clock_now(CLOCK_BOOTTIME) - now + (now - PD_MIN(now, time)) / 2000;
@@ -249,6 +251,7 @@ static bool try(struct pd_jit_files *files, struct pd_jit_file *file, enum sourc
 	free(file->path);
 	file->path = PD_MOVE(path);
 	file->status = status;
+	file->is_sure = is_sure;
 	if ((size_t)status.st_size > file->size_read)
 		read_on(files, file, fd, status.st_size);
 	return true;
@@ -305,4 +308,10 @@ bool pd_jit_map_is_later(const struct pd_jit_files *files, uint64_t time)
 	return left && files->map.path && !files->running.started &&
 	       !strcmp(left, files->map.path) && files->started &&
 	       timing(files, files->map.status.st_mtim, time) == PD_AFTER;
+}
+
+bool pd_jit_map_may_be_successors(const struct pd_jit_files *files, uint64_t start)
+{
+	return files->map.path && !files->map.is_sure && start > STAMP_ERROR &&
+	       timing(files, files->map.status.st_mtim, start - STAMP_ERROR) != PD_BEFORE;
 }

@@ -15,6 +15,7 @@ struct pd_jit_file {
 	struct pd_jit_code code;
 	PD_VEC(pd_name) names; /* by text; PD_NONE until asked for */
 	bool is_unproven;
+	bool is_sure;         /* it was kept or vouched for */
 	struct pd_map copies; /* of code that was asked for, by its place in the file */
 	struct pd_arena arena;
 
@@ -48,6 +49,8 @@ struct pd_jit_files {
 void pd_jit_files_refresh(struct pd_jit_files *files, const struct pd_file *jitdump);
 /* Whether the map that was read has been written to since the process ended, at `time`. */
 bool pd_jit_map_is_later(const struct pd_jit_files *files, uint64_t time);
+/* Whether it was written so near the start of the next program with that pid as to be either's. */
+bool pd_jit_map_may_be_successors(const struct pd_jit_files *files, uint64_t start);
 /* Whether the times in the jitdump are on the recording's clock. */
 bool pd_jitdump_shares_clock(const struct pd_jit_files *files);
 /* Of a function of the jitdump. Borrowed until the next refresh; empty if it cannot be read. */

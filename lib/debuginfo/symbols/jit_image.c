@@ -17,6 +17,7 @@ struct runtime {
 	size_t holders;
 	const char *advice; /* for when there are no files; NULL until needed */
 	bool advice_knows_kept;
+	bool was_doubted;
 };
 
 struct pd_jit {
@@ -74,6 +75,17 @@ static void set_runtime(struct pd_jit *jit, int32_t pid, struct runtime *runtime
 	pd_map_set(&jit->runtimes, (uint32_t)pid, (uintptr_t)runtime);
 }
 
+/* Its names have been passed on by now, so all that is left is to say so. */
+static void doubt_map(struct pd_jit *jit, struct runtime *runtime, const char *when)
+{
+	if (!runtime->was_doubted)
+		pd_say(jit->symbols->diag, PD_LOSS,
+		       "%s: it was written %s process %" PRId32 " ended, so its names may be a "
+		       "later process's; pd-record keeps each one's own unless it is given -N",
+		       runtime->files.map.path, when, runtime->files.pid);
+	runtime->was_doubted = true;
+}
+
 void pd_jit_note_exit(struct pd_jit *jit, int32_t pid, uint64_t time)
 {
 	struct runtime *runtime = runtime_with_pid(jit, pid);
@@ -81,10 +93,7 @@ void pd_jit_note_exit(struct pd_jit *jit, int32_t pid, uint64_t time)
 	if (!runtime)
 		return;
 	if (pd_jit_map_is_later(&runtime->files, time))
-		pd_say(jit->symbols->diag, PD_LOSS,
-		       "%s: it was written after process %" PRId32 " ended, so its names may be a "
-		       "later process's; pd-record keeps each one's own",
-		       runtime->files.map.path, pid);
+		doubt_map(jit, runtime, "after");
 	struct runtime **slot = &jit->exited[jit->exit_count++ % KEPT_EXITS], *oldest = *slot;
 
 	*slot = hold(runtime);
@@ -102,7 +111,7 @@ static struct runtime *new_runtime(struct pd_jit *jit, int32_t pid, const struct
 						.pid = pid,
 						.seen = file->first_mapped };
 	if (pd_is_jit_id(&file->build_id))
-		runtime->files.id = pd_jit_id_of_child(&file->build_id, pid);
+		runtime->files.id = pd_jit_id_of_process(&file->build_id, pid);
 	runtime->files.was_succeeded = pd_build_id_is_gone(&file->build_id);
 	return hold(runtime);
 }
@@ -111,7 +120,7 @@ static bool has_other_id(const struct runtime *runtime, const struct pd_file *fi
 {
 	if (!pd_is_jit_id(&file->build_id))
 		return false;
-	struct pd_build_id id = pd_jit_id_of_child(&file->build_id, runtime->files.pid);
+	struct pd_build_id id = pd_jit_id_of_process(&file->build_id, runtime->files.pid);
 
 	return !pd_build_id_equal(&id, &runtime->files.id);
 }
@@ -126,6 +135,9 @@ static struct runtime *runtime_of(struct pd_jit *jit, const struct pd_process *p
 		started = 0;
 	if (runtime && runtime->files.started == started && !has_other_id(runtime, file))
 		return runtime;
+	if (runtime && started > runtime->files.started &&
+	    pd_jit_map_may_be_successors(&runtime->files, started))
+		doubt_map(jit, runtime, "as or after");
 	runtime = new_runtime(jit, process->pid, file);
 	runtime->files.started = started;
 	runtime->files.seen = runtime->files.seen ?: time;

@@ -64,7 +64,12 @@ static struct candidate *add_candidate(struct collector *collector, const struct
 				       pd_name path, pd_name listed_path)
 {
 	struct candidate_key key = { .path = path };
+	struct pd_build_id makers;
 
+	if (pd_is_jit_id(id)) {
+		makers = pd_jit_id_of_process(id, pd_jit_id_pid(id));
+		id = &makers;
+	}
 	memcpy(key.id, id->bytes, sizeof(key.id));
 	uint32_t number = pd_keyset_add(&collector->keys, &key, sizeof(key));
 
@@ -148,7 +153,7 @@ static bool note_jit_hit(struct collector *collector, const struct pd_record *re
 		return false;
 	add_candidate(collector, &file->build_id, path, path)->is_hit = true;
 	if (pd_jit_id_pid(&file->build_id) != record->pid) {
-		struct pd_build_id own = pd_jit_id_of_child(&file->build_id, record->pid);
+		struct pd_build_id own = pd_jit_id_of_process(&file->build_id, record->pid);
 
 		pd_build_list_add(collector->list, &own,
 				  pd_jit_path(collector->list->names, record->pid));
