@@ -32,7 +32,7 @@ $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(PD_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/lib/view/flame/svg.o: share/flame.js
+$(BUILD)/obj/lib/view/flame/svg.o: $(wildcard share/flame/*)
 
 $(BUILD)/libpd.a: $(call objects,lib/*/*.c lib/*/*/*.c)
 $(BUILD)/libcli.a: $(call objects,cmd/common/*.c)
@@ -116,7 +116,7 @@ $(BUILD)/checked/linked: $(BUILD)/libcli.a $(BUILD)/libpd.a
 		-Wl,--whole-archive $^ -Wl,--no-whole-archive $(PD_LDLIBS) $(LDLIBS)
 
 # pd-flame's script, in headless Chromium.
-test-browser: $(BUILD)/bin/pd-flame
+test-browser: all
 	PD_BUILD=$(abspath $(BUILD)) t/run t/browser/flame.bats
 
 # pd-cat's time line, in the Firefox Profiler's own loader. It needs npm.

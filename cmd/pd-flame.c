@@ -102,7 +102,7 @@ static bool run(struct cli *cli, const struct options *options)
 	    !pd_pump(&cli->stream, &stacks->sink, cli->to.names, &cli->diag))
 		return false;
 	if (cli->stream.inputs.folded_form == PD_FOLDED_DIFF &&
-	    stacks->source != PD_FLAME_OF_DIFF && stacks->event)
+	    stacks->source != PD_FLAME_OF_DIFF && stacks->graphs.items[0].event)
 		return pd_fail_usage(
 			&cli->diag,
 			"--diff reads the output of pd-diff --format folded, not a stream");

@@ -88,7 +88,7 @@ main (1 sample, 3,000 cycles:u, 75.00%)"
 	run -0 --separate-stderr pd-flame -e task-clock -o clock.svg in.pd
 	same "$stderr" ""
 	same "$(text_of clock.svg summary)" "task-clock: 10 samples, 2.50 ms"
-	pd-flame -e cycles in.pd | cmp - <(pd-flame -q in.pd)
+	pd-flame --no-script -e cycles in.pd | cmp - <(pd-flame --no-script -q in.pd)
 	run -3 --separate-stderr pd-flame -e cyc -o none.svg in.pd
 	has "$stderr" "--event: no sample matches 'cyc'"
 	same "$(text_of none.svg summary)" "no samples (incomplete)"
@@ -184,9 +184,33 @@ main (500 → 400, -20.00%, share 100.00% → 100.00%)
 new (0 → 100, new, share 0.00% → 25.00%)
 same (50 → 50, +0.00%, share 10.00% → 12.50%)
 up (100 → 200, +100.00%, share 20.00% → 50.00%)"
-	same "$(for name in new up same down; do box graph.svg $name fill; done | xargs)" \
-		"#ee6a58 #ed8374 #e9e7e4 #77aadd"
+	same "$(for name in new up same down main; do box graph.svg $name fill; done | xargs)" \
+		"#ec9c90 #ec9c90 #e9e7e4 #b0c8e0 #e9e7e4"
 	has "$(text_of graph.svg summary)" "50.00% of before is in stacks that are gone"
+}
+
+# bats test_tags=slow
+@test "where everything grew, the deepest red and a note show whose own cost grew most" {
+	printf 'main 1 2\nmain;a 100 200\nmain;b;leaf 60 120\nmain;c;leaf 60 120\nmain;d 4 8\n' | pd-flame >graph.svg
+	same "$(for name in a leaf d b; do box graph.svg $name fill; done | xargs)" "#ee6a58 #ed8374 #eacec8 #e9e7e4"
+	same "$(text_of graph.svg grown)" "own cost grew most (120 → 240, +100.00%) in leaf"
+	same "$(echo 'a 2 1' | pd-flame | text_of - grown)" ""
+}
+
+# bats test_tags=slow
+@test "waiting is drawn apart from running, by every route" {
+	stream >in.pd <<-'EOF'
+		sample|1|0|1|1|wall|500|u|10|app|/app|f|main;f|-|-|state=running
+		sample|2|0|1|1|wall|200|u|10|app|/app|f|main;f|-|-|state=preempted
+		sample|3|0|1|1|wall|300|u|20|app|/app|read|main;read|-|-|state=blocked
+	EOF
+	pd-flame --width 1024 --unit ns in.pd >graph.svg
+	has "$(captions <graph.svg)" "main (3 samples, 1.00 µs, 100.00%, 300 ns blocked, 200 ns preempted)"
+	has "$(grep '<title>main ' graph.svg)" 'x="511.62" y="76" width="499.62" height="17" rx="2" fill="#b5e8e0"'
+	has "$(grep '<title>main ' graph.svg)" 'x="711.48" y="76" width="299.77" height="17" rx="2" fill="#4fbdb6"'
+	same "$(text_of graph.svg summary)" "wall: 3 samples, 1.00 µs; 50.00% is waiting"
+	same "$(text_of graph.svg legend | xargs)" "native blocked preempted"
+	pd-hist -s comm,state,stack --format lines in.pd | pd-flame --width 1024 --unit ns | cmp - graph.svg
 }
 
 @test "pd-diff's folded output is drawn as a differential graph" {

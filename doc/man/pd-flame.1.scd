@@ -15,8 +15,9 @@ SVG file that needs nothing else and uses no network. Each box is a function,
 stands on its caller, and is as wide as its share of the total. Boxes are in the
 order of their names, not of time.
 
-Of a stream, one event is drawn, with each stack under its command's name. Names
-that the stream lacks are resolved. Several inputs add up, and must be all
+Of a stream, one event is drawn, with each stack under its command's name, and a
+browser can switch to the others. Names that the stream lacks are resolved.
+Several inputs add up, and must be all
 streams or all folded. A graph of input that was cut or malformed says
 "incomplete".
 
@@ -24,19 +25,69 @@ A name has the same colour in every graph: orange for native code, purple for
 inlined, green for JIT, blue for the kernel and grey for unknown. Control bytes
 and bytes that are not UTF-8 are shown as escapes.
 
+Where samples are waits, as in *-e wall* (see *pd-waiting*(7)), the right end of
+each box is teal for the share of it that was blocked, and pale teal for the share
+that was preempted.
+
+Where scripts do not run, as in an *<img>*, the file is a still picture. Both it
+and the page follow the reader's dark mode.
+
 # IN A BROWSER
 
-Point at a box for its name, samples, amount and share. Click it to zoom in, and
-click a box nearer the root to zoom out. Boxes under a quarter of a pixel wide
-are kept in the file, and appear when there is room.
+Point at a box for its total and its own cost, which leaves out what it calls.
+Click it to zoom in, and click a box nearer the root to zoom out. On a touch
+screen, one tap reads a box and a second zooms.
 
-*/* or *Ctrl-F* searches by a JavaScript regular expression. The matched share
-counts each sample once, and includes boxes that are not drawn. *Esc* clears the
-search and the zoom.
+The address holds the view, so a link shares it, and Back returns to the view
+before. It names the frames, and so also fits a later graph of the same program.
 
-Where scripts do not run, as in an *<img>*, the file is a still picture. A tall
-graph opens scrolled to its roots, which *chromium --screenshot* does not follow:
-give it one made with *--no-script*.
+Boxes under a quarter of a pixel wide are kept in the file. A grey stub marks
+where they are, and a click on it zooms into the widest. The arrow keys and a
+search reach every one, and the list *Callees* has the 2000 widest of the selected
+box.
+
+*Top functions*
+	A table of each function's own and total cost in the whole event. Recursion
+	counts once. Click a heading to sort, and search to keep only some rows.
+
+*Callers and callees*
+	Opens the selected function, as a click on its row does. All its calls
+	become one box, with every path to it above and all that it calls below.
+
+*Event*
+	Switches between the events of the input, or those that *-e* names.
+
+*Widths*
+	Shows only the running or only the waiting, if there are waits.
+
+## Searching
+
+Text that is part of some name, such as _JS:\*fib_ or _[unknown]_, is taken as it
+is. Anything else is a JavaScript regular expression, without back-references. It
+is matched without backtracking, and given up after three seconds. The button
+*a=A* ignores case.
+
+Matches are pink, and so is a mark wherever some are too narrow to draw. The
+matched share counts each sample once, and includes boxes that are not drawn.
+
+## Keys
+
+|[ Arrows
+:[ select a caller, a callee or a neighbour
+|  *Enter*, *Backspace*
+:  zoom into the selected box, and out by one
+|  */*, *Ctrl-F*
+:  search
+|  *n*, *N*
+:  go to the next or previous match, widest first
+|  *o*
+:  open the selected function's callers and callees
+|  *t*
+:  show or hide the table
+|  *Esc*
+:  clear the search and the zoom
+
+In the search field, *Enter* and *Shift-Enter* go from match to match.
 
 # FOLDED STACKS
 
@@ -45,16 +96,21 @@ coloured as kernel, JIT or inlined code. *pd-hist* writes no such marks, so give
 *pd-flame* the stream itself for those colours.
 
 If every line ends in two numbers, before and after, the graph is differential.
-Widths are those after. Red boxes grew and blue ones shrank, in amount and not in
-share, so twice the same work is all red. Stacks that are gone have no width: the
-heading gives their share, and a button switches to the widths before.
+Widths are those after. Stacks that are gone have no width: the heading gives
+their share, and *Widths* switches to those before.
+
+A box is red if its own cost grew and blue if it fell, and the deepest colour is
+the greatest such change of any stack. So the cause stands out even if everything
+grew. A note names the function whose own cost grew most over all its stacks, and
+the table ranks the rest. *Colours* switches to the change in each box's total, or
+in its share of the whole.
 
 # OPTIONS
 
 *-e*, *--event* _EVENT_
-	Draw this event of a stream. *pd*(7) says how events are named, and which is
-	the default. If the stream has samples
-	of other events only, the status is 3.
+	Keep only this event of a stream, or these if given again. *pd*(7) says how
+	events are named, and which is drawn first. If the stream has samples of
+	other events only, the status is 3.
 
 *--weight* _FIELD_
 	Make widths the sums of this field, as in *pd-hist*(1).
@@ -76,14 +132,14 @@ heading gives their share, and a button switches to the widths before.
 
 *--unit* _NAME_
 	Name what the values count, which folded stacks do not say. *ns* is shown
-	as time.
+	as time. Of several events, it names the unit of the first.
 
 *--diff*, *--no-diff*
 	Take two numbers from the end of each folded line, or one. Use *--no-diff*
 	if every stack ends in a name such as "worker 1".
 
 *--no-script*
-	Write only the still picture, which is much smaller.
+	Write only the still picture, of one event, which is much smaller.
 
 # LIMITS
 
@@ -111,6 +167,13 @@ Draw only the stacks that pass through one function:
 pd-filter --through parse perf.data | pd-flame --title parse > parse.svg
 ```
 
+See where a program runs and where it waits:
+
+```
+pd-record --off-cpu -o perf.data -- ./server
+pd-flame -e wall perf.data > wall.svg
+```
+
 See what changed:
 
 ```
@@ -119,4 +182,4 @@ pd-diff --format folded before.data after.data | pd-flame --unit ns > change.svg
 
 # SEE ALSO
 
-*pd*(7), *pd-fields*(7), *pd-hist*(1), *pd-diff*(1), *pd-lines*(5)
+*pd*(7), *pd-fields*(7), *pd-hist*(1), *pd-diff*(1), *pd-lines*(5), *pd-waiting*(7)

@@ -134,6 +134,15 @@ void pd_put_flame_weight(struct pd_buf *out, const struct pd_flame_scale *scale,
 	}
 }
 
+static void put_wait(struct pd_buf *out, double value, struct pd_text unit, const char *state)
+{
+	if (value > 0) {
+		pd_put_string(out, ", ");
+		put_amount(out, value, unit);
+		pd_putf(out, " %s", state);
+	}
+}
+
 void pd_put_flame_caption(struct pd_buf *out, const struct pd_flame_scale *scale,
 			  struct pd_text name, struct pd_flame_weight weight)
 {
@@ -147,6 +156,8 @@ void pd_put_flame_caption(struct pd_buf *out, const struct pd_flame_scale *scale
 		pd_put_string(out, " → ");
 	}
 	pd_put_flame_share(out, weight.value, scale->total.value);
+	put_wait(out, weight.blocked, scale->unit, "blocked");
+	put_wait(out, weight.preempted, scale->unit, "preempted");
 	pd_put_char(out, ')');
 }
 
@@ -178,11 +189,11 @@ uint32_t pd_flame_colour(enum pd_flame_kind kind, struct pd_text name)
 	return blend(ranges[kind][0], ranges[kind][1], (hash >> 24) ^ 0x80, 0xff);
 }
 
-int pd_flame_change_step(struct pd_flame_weight weight)
+int pd_flame_change_step(double change, double greatest)
 {
-	double change = weight.value - weight.other, larger = fmax(weight.value, weight.other);
-	/* The root spreads out small changes: 1% is the first step, and doubling the fourth. */
-	double steps = larger > 0 ? round(PD_FLAME_CHANGE_STEPS * sqrt(fabs(change) / larger)) : 0;
+	/* The root spreads out small changes: 1% of the greatest is the first step. */
+	double steps =
+		greatest > 0 ? round(PD_FLAME_CHANGE_STEPS * sqrt(fabs(change) / greatest)) : 0;
 
 	return (int)copysign(steps, change);
 }

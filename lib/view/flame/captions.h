@@ -1,6 +1,6 @@
 /*
- * captions: the words and colours of a flame graph. share/flame.js repeats the rules for amounts,
- * captions, labels and steps of change, and `make test-browser` checks that the two agree.
+ * captions: the words and colours of a flame graph. share/flame/words.js repeats the rules for
+ * amounts, captions, labels and steps of change, and `make test-browser` checks that the two agree.
  */
 #pragma once
 
@@ -10,6 +10,9 @@
 enum {
 	PD_FLAME_CHANGE_STEPS = 5 /* on either side of no change */
 };
+
+#define PD_FLAME_BLOCKED_COLOUR 0x4fbdb6
+#define PD_FLAME_PREEMPTED_COLOUR 0xb5e8e0
 
 /* What a graph's numbers mean. */
 struct pd_flame_scale {
@@ -34,6 +37,6 @@ void pd_put_flame_caption(struct pd_buf *out, const struct pd_flame_scale *scale
 
 /* Colours are 0xRRGGBB. A name has the same one in every graph. */
 uint32_t pd_flame_colour(enum pd_flame_kind kind, struct pd_text name);
-/* From -PD_FLAME_CHANGE_STEPS, for gone, to PD_FLAME_CHANGE_STEPS, for new. */
-int pd_flame_change_step(struct pd_flame_weight weight);
+/* From -PD_FLAME_CHANGE_STEPS to PD_FLAME_CHANGE_STEPS, for a change of `greatest` either way. */
+int pd_flame_change_step(double change, double greatest);
 uint32_t pd_flame_change_colour(int step);

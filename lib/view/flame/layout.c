@@ -2,6 +2,8 @@
 
 #include "profile/sort.h"
 
+#include <math.h>
+
 static uint32_t count_shared(const struct pd_flame_column *a, const struct pd_flame_column *b)
 {
 	uint32_t most = PD_MIN(a->depth, b->depth), shared = 0;
@@ -35,27 +37,26 @@ static void add_column(struct pd_flame_layout *layout, const struct pd_flame_sta
 	column.frames = frames.names;
 	column.depth = column.wide_depth = frames.count;
 	column.shared = last ? count_shared(last, &column) : 0;
-	if (last && column.shared == column.depth && column.shared == last->depth) {
-		last->weight.value += column.weight.value;
-		last->weight.other += column.weight.other;
-	} else {
+	if (last && column.shared == column.depth && column.shared == last->depth)
+		pd_flame_add(&last->weight, column.weight);
+	else
 		PD_PUSH(layout->columns, column);
-	}
 }
 
 static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
-		    const struct pd_names *names)
+		    const struct pd_flame_graph *graph)
 {
-	size_t all = stacks->profile->self.count, count = 0;
+	const struct pd_names *names = stacks->profile->keys->names;
+	size_t all = graph->rows.count, count = 0;
 	PD_AUTO_FREE struct pd_group_member *members = pd_alloc(all + 1, sizeof(*members));
 	PD_AUTO_FREE uint32_t *rows = pd_alloc(all + 1, sizeof(*rows));
 
-	for (uint32_t row = 0; row < all; row++) {
-		struct pd_run frames = pd_flame_row(stacks, row, &(struct pd_flame_weight){ 0 });
+	PD_EACH (row, graph->rows) {
+		struct pd_run frames = pd_flame_row(stacks, *row, &(struct pd_flame_weight){ 0 });
 
 		if (frames.count)
 			members[count++] =
-				(struct pd_group_member){ frames.names, frames.count, 0, row };
+				(struct pd_group_member){ frames.names, frames.count, 0, *row };
 	}
 	pd_sort_runs(members, count, &(struct pd_run_order){ 0, 0, compare_frames, names }, rows);
 	PD_RESERVE(layout->columns, count);
@@ -63,8 +64,9 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 		add_column(layout, stacks, rows[i]);
 	PD_EACH (column, layout->columns) {
 		column->start = layout->total.value;
-		layout->total.value += column->weight.value;
-		layout->total.other += column->weight.other;
+		pd_flame_add(&layout->total, column->weight);
+		layout->greatest_change = fmax(layout->greatest_change,
+					       fabs(column->weight.value - column->weight.other));
 		layout->vanished += column->weight.value > 0 ? 0 : column->weight.other;
 	}
 }
@@ -84,10 +86,7 @@ struct sweep {
 
 static void add_to_innermost(struct sweep *sweep, struct pd_flame_weight weight)
 {
-	struct open_box *box = &sweep->open.items[sweep->open.count - 1];
-
-	box->weight.value += weight.value;
-	box->weight.other += weight.other;
+	pd_flame_add(&sweep->open.items[sweep->open.count - 1].weight, weight);
 }
 
 static void close_innermost(struct sweep *sweep, struct pd_flame_column *last)
@@ -98,8 +97,12 @@ static void close_innermost(struct sweep *sweep, struct pd_flame_column *last)
 
 	add_to_innermost(sweep, box.weight);
 	if (box.weight.value > 0 && box.weight.value >= sweep->least.value) {
-		PD_PUSH(layout->boxes, (struct pd_flame_box){ last->frames[level - 1], level,
-							      box.first->start, box.weight });
+		double own_change =
+			last->depth == level ? last->weight.value - last->weight.other : 0;
+
+		PD_PUSH(layout->boxes,
+			(struct pd_flame_box){ last->frames[level - 1], level, box.first->start,
+					       box.weight, own_change });
 		layout->levels = PD_MAX(layout->levels, level);
 	} else if (!sweep->is_diff || box.weight.other <= 0 ||
 		   box.weight.other < sweep->least.other) {
@@ -109,12 +112,13 @@ static void close_innermost(struct sweep *sweep, struct pd_flame_column *last)
 }
 
 void pd_flame_lay_out(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
-		      const struct pd_names *names, double least_share)
+		      const struct pd_flame_graph *graph, double least_share)
 {
-	line_up(layout, stacks, names);
+	line_up(layout, stacks, graph);
 	struct sweep sweep = {
 		.layout = layout,
-		.least = { layout->total.value * least_share, layout->total.other * least_share },
+		.least = { .value = layout->total.value * least_share,
+			   .other = layout->total.other * least_share },
 		.is_diff = stacks->source == PD_FLAME_OF_DIFF,
 	};
 
@@ -130,6 +134,29 @@ void pd_flame_lay_out(struct pd_flame_layout *layout, const struct pd_flame_stac
 			close_innermost(&sweep, column);
 	}
 	free(sweep.open.items);
+}
+
+pd_name pd_flame_most_grown(const struct pd_flame_layout *layout, struct pd_flame_weight *own)
+{
+	PD_VEC(struct pd_flame_weight) sums = { 0 }; /* by name */
+	pd_name found = PD_NONE;
+
+	*own = (struct pd_flame_weight){ 0 };
+	PD_EACH (column, layout->columns) {
+		pd_name name = pd_flame_name(column->frames[column->depth - 1]);
+
+		pd_flame_add(PD_SLOT(sums, name), column->weight);
+	}
+	PD_EACH (column, layout->columns) {
+		pd_name name = pd_flame_name(column->frames[column->depth - 1]);
+
+		if (sums.items[name].value - sums.items[name].other > own->value - own->other) {
+			found = name;
+			*own = sums.items[name];
+		}
+	}
+	free(sums.items);
+	return found;
 }
 
 void pd_flame_layout_release(struct pd_flame_layout *layout)

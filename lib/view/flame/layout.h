@@ -22,6 +22,7 @@ struct pd_flame_box {
 	uint32_t level; /* the roots are on level 1, above the box for the whole */
 	double start;
 	struct pd_flame_weight weight;
+	double own_change; /* in a comparison, of the stack that ends in it */
 };
 
 struct pd_flame_layout {
@@ -29,10 +30,13 @@ struct pd_flame_layout {
 	PD_VEC(struct pd_flame_box) boxes;
 	struct pd_flame_weight total;
 	double vanished; /* in a comparison, what the stacks that have no value after had before */
-	uint32_t levels; /* the highest among the boxes */
+	double greatest_change; /* and the most that one stack grew or shrank by */
+	uint32_t levels;        /* the highest among the boxes */
 };
 
 /* A box is wide enough if it has `least_share` of the total, before or after. */
 void pd_flame_lay_out(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
-		      const struct pd_names *names, double least_share);
+		      const struct pd_flame_graph *graph, double least_share);
+/* The function whose own value grew most in a comparison, or PD_NONE, and that value. */
+pd_name pd_flame_most_grown(const struct pd_flame_layout *layout, struct pd_flame_weight *own);
 void pd_flame_layout_release(struct pd_flame_layout *layout);

@@ -5,34 +5,27 @@
 #include <inttypes.h>
 #include <math.h>
 
-struct packer {
-	const struct pd_names *names;
-	struct pd_buf frames, stacks; /* lines not yet in an element */
-	PD_VEC(uint32_t) ordinals;    /* by frame: its number plus one */
-	uint32_t frame_count;
-};
-
-static void packer_release(struct packer *packer)
+void pd_flame_packer_release(struct pd_flame_packer *packer)
 {
 	pd_buf_release(&packer->frames);
 	pd_buf_release(&packer->stacks);
-	free(packer->ordinals.items);
+	free(packer->numbers.items);
 }
 
-static uint32_t number_of(struct packer *packer, pd_flame_frame frame)
+static uint32_t number_of(struct pd_flame_packer *packer, pd_flame_frame frame)
 {
-	uint32_t *ordinal = PD_SLOT(packer->ordinals, frame);
+	uint32_t *number = PD_SLOT(packer->numbers, frame);
 
-	if (!*ordinal) {
+	if (!*number) {
 		struct pd_text name = pd_name_text(packer->names, pd_flame_name(frame));
 
-		*ordinal = ++packer->frame_count;
-		pd_putf(&packer->frames, "#%06" PRIx32 " ",
-			pd_flame_colour(pd_flame_kind(frame), name));
+		*number = ++packer->frame_count;
+		pd_putf(&packer->frames, "#%06" PRIx32 " %d ",
+			pd_flame_colour(pd_flame_kind(frame), name), pd_flame_kind(frame));
 		pd_put_xml(&packer->frames, name);
 		pd_put_char(&packer->frames, '\n');
 	}
-	return *ordinal - 1;
+	return *number;
 }
 
 static void put_value(struct pd_buf *out, double value)
@@ -44,19 +37,21 @@ static void put_value(struct pd_buf *out, double value)
 	pd_put_char(out, ' ');
 }
 
-static void put_stack(struct packer *packer, const struct pd_flame_column *column, uint32_t depth,
-		      struct pd_flame_weight weight)
+static void put_stack(struct pd_flame_packer *packer, const struct pd_flame_column *column,
+		      uint32_t depth, struct pd_flame_weight weight)
 {
 	uint32_t shared = PD_MIN(column->shared, depth);
 
 	put_value(&packer->stacks, weight.value);
 	put_value(&packer->stacks, weight.other);
+	put_value(&packer->stacks, weight.blocked);
+	put_value(&packer->stacks, weight.preempted);
 	pd_put_decimal(&packer->stacks, shared);
 	for (uint32_t i = shared; i < depth; i++) {
 		pd_put_char(&packer->stacks, ' ');
 		pd_put_decimal(&packer->stacks, number_of(packer, column->frames[i]));
 	}
-	pd_put_char(&packer->stacks, '\n');
+	pd_put_string(&packer->stacks, depth < column->depth ? " 0\n" : "\n");
 }
 
 static bool move_lines(struct pd_output *output, const char *class, struct pd_buf *lines,
@@ -71,10 +66,9 @@ static bool move_lines(struct pd_output *output, const char *class, struct pd_bu
 	return pd_output_drain(output);
 }
 
-bool pd_write_flame_data(struct pd_output *output, const struct pd_flame_layout *layout,
-			 const struct pd_names *names, bool only_wide)
+bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *output,
+			 const struct pd_flame_layout *layout, bool only_wide)
 {
-	PD_LOCAL(packer) packer = { .names = names };
 	const struct pd_flame_column *columns = layout->columns.items;
 
 	for (size_t i = 0, count = layout->columns.count; i < count;) {
@@ -83,15 +77,14 @@ bool pd_write_flame_data(struct pd_output *output, const struct pd_flame_layout 
 		struct pd_flame_weight weight = { 0 };
 
 		do { /* neighbours may have been cut down to the same stack */
-			weight.value += columns[i].weight.value;
-			weight.other += columns[i].weight.other;
+			pd_flame_add(&weight, columns[i].weight);
 		} while (++i < count && only_wide && columns[i].wide_depth == depth &&
-			 columns[i].shared >= depth);
-		put_stack(&packer, first, depth, weight);
+			 columns[i].shared >= depth && columns[i].depth > depth);
+		put_stack(packer, first, depth, weight);
 		size_t least = i < count ? PD_OUTPUT_BLOCK : 1;
 
-		if (!move_lines(output, "frames", &packer.frames, least) ||
-		    !move_lines(output, "stacks", &packer.stacks, least))
+		if (!move_lines(output, "frames", &packer->frames, least) ||
+		    !move_lines(output, "stacks", &packer->stacks, least))
 			return false;
 	}
 	return true;

@@ -2,14 +2,25 @@
  * script_data: the stacks as the graph's script reads them, with those too narrow to draw at first.
  *
  * They are lines in <metadata> elements of two classes, which may be many, since XML parsers limit
- * a text's length. A line of "frames" is `COLOUR NAME`; frames are numbered from 0. A line of
- * "stacks" is `VALUE OTHER SHARED FRAME...`: the first SHARED frames of the stack before, and more.
+ * a text's length. A line of "frames" is `COLOUR KIND NAME`. Frames are numbered from 1, and 0
+ * stands for whatever was left out. A line of "stacks" is `VALUE OTHER BLOCKED PREEMPTED SHARED
+ * FRAME...`: the first SHARED frames of the stack before, and more. The stacks of each event follow
+ * an element of the class "event", which svg.c writes.
  */
 #pragma once
 
 #include "base/output.h"
 #include "view/flame/layout.h"
 
+/* It starts as all zeros but for the names. The events of a file share its frames. */
+struct pd_flame_packer {
+	const struct pd_names *names;
+	struct pd_buf frames, stacks; /* lines not yet in an element */
+	PD_VEC(uint32_t) numbers;     /* by frame */
+	uint32_t frame_count;
+};
+
 /* With `only_wide`, each stack ends at its last box that is wide enough. */
-bool pd_write_flame_data(struct pd_output *output, const struct pd_flame_layout *layout,
-			 const struct pd_names *names, bool only_wide);
+bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *output,
+			 const struct pd_flame_layout *layout, bool only_wide);
+void pd_flame_packer_release(struct pd_flame_packer *packer);

@@ -3,13 +3,14 @@
 #include "model/event.h"
 #include "model/extras.h"
 #include "model/path.h"
+#include "model/waiting.h"
 #include "profile/ranking.h"
 
 /* What a row holds before its frames. */
 enum {
 	EVENT,
-	FRACTION, /* the value of each of its lines, if they are folded and that is no whole number
-		   */
+	/* A sample's enum pd_run_state. Of folded lines, the value of each if it has a fraction. */
+	DETAIL,
 	FIRST_FRAME,
 };
 
@@ -47,6 +48,17 @@ static inline pd_flame_frame frame_of(struct pd_flame_stacks *stacks, const stru
 	return pd_flame_frame_of(name, kind);
 }
 
+static enum pd_run_state state_of(const struct pd_sample *sample)
+{
+	struct pd_extra state;
+
+	if (!sample->extras.length || !pd_find_extra(sample->extras, PD_TEXT(PD_STATE), &state))
+		return PD_RUNNING;
+	return pd_text_equal(state.value, pd_run_state_word(PD_BLOCKED))     ? PD_BLOCKED
+	       : pd_text_equal(state.value, pd_run_state_word(PD_PREEMPTED)) ? PD_PREEMPTED
+									     : PD_RUNNING;
+}
+
 static uint32_t *write_frames(void *context, const struct pd_record *record, uint32_t *out)
 {
 	struct pd_flame_stacks *stacks = context;
@@ -55,9 +67,12 @@ static uint32_t *write_frames(void *context, const struct pd_record *record, uin
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	struct pd_extra fraction = { 0 };
 
-	if (stacks->source != PD_FLAME_OF_STREAM)
+	if (stacks->source == PD_FLAME_OF_STREAM) {
+		*out++ = state_of(sample);
+	} else {
 		pd_find_extra(sample->extras, PD_TEXT(PD_FOLDED_FRACTION), &fraction);
-	*out++ = pd_intern_escaped(stacks->profile->keys->names, fraction.value);
+		*out++ = pd_intern_escaped(stacks->profile->keys->names, fraction.value);
+	}
 	if (sample->comm)
 		*out++ = pd_flame_frame_of(sample->comm, PD_FLAME_COMMAND);
 	for (size_t i = 0; i < shown.count; i++)
@@ -96,6 +111,32 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	       stacks->profile->sink.put(&stacks->profile->sink, record);
 }
 
+static int compare_graphs(const void *a, const void *b, void *names)
+{
+	return pd_event_compare(pd_name_field(names, ((const struct pd_flame_graph *)a)->event),
+				pd_name_field(names, ((const struct pd_flame_graph *)b)->event));
+}
+
+static void divide_rows(struct pd_flame_stacks *stacks, pd_name drawn)
+{
+	const struct pd_profile *profile = stacks->profile;
+	PD_AUTO_FREE uint32_t *places =
+		pd_alloc(profile->event_ordinals.count + 1, sizeof(*places));
+
+	PD_PUSH(stacks->graphs, (struct pd_flame_graph){ .event = drawn });
+	for (uint32_t row = 0; row < profile->self.count; row++) {
+		pd_name event = drawn ? pd_run_at(&profile->rows, row).names[EVENT] : PD_NONE;
+
+		if (event != drawn && !places[event]) {
+			places[event] = stacks->graphs.count;
+			PD_PUSH(stacks->graphs, (struct pd_flame_graph){ .event = event });
+		}
+		PD_PUSH(stacks->graphs.items[places[event]].rows, row);
+	}
+	qsort_r(stacks->graphs.items + 1, stacks->graphs.count - 1, sizeof(*stacks->graphs.items),
+		compare_graphs, profile->keys->names);
+}
+
 static bool finish(struct pd_sink *sink)
 {
 	struct pd_flame_stacks *stacks = (struct pd_flame_stacks *)sink;
@@ -107,8 +148,8 @@ static bool finish(struct pd_sink *sink)
 		       "--event comes too late: folded stacks name no event");
 	else if (profile->event_choice && profile->has_samples)
 		pd_choice_say_unmatched(profile->event_choice, PD_LOSS);
-	if (stacks->source == PD_FLAME_OF_STREAM)
-		stacks->event = pd_choose_one_event(profile);
+	divide_rows(stacks,
+		    stacks->source == PD_FLAME_OF_STREAM ? pd_choose_one_event(profile) : PD_NONE);
 	return true;
 }
 
@@ -123,7 +164,8 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 	counting.keeps_folded_events = counting.joins_twins = true;
 	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
 		return false;
-	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,
+	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS |
+						  PD_NEED_EXTRAS,
 					 .put = put,
 					 .finish = finish };
 	stacks->source = PD_FLAME_OF_STREAM;
@@ -134,6 +176,9 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 void pd_flame_stacks_free(struct pd_flame_stacks *stacks)
 {
 	pd_profile_cleanup(&stacks->profile);
+	PD_EACH (graph, stacks->graphs)
+		free(graph->rows.items);
+	free(stacks->graphs.items);
 	free(stacks->path_kinds.items);
 	free(stacks);
 }
@@ -145,18 +190,18 @@ struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
 	struct pd_run run = pd_run_at(&stacks->profile->rows, row);
 	struct pd_tally tally = stacks->profile->self.items[row];
 	double value = (double)tally.period;
+	uint32_t detail = run.names[DETAIL];
 
-	if (run.names[FRACTION])
-		value = (double)tally.samples *
-			strtod(pd_name_text(names, run.names[FRACTION]).bytes, NULL);
-	if (stacks->source == PD_FLAME_OF_DIFF &&
-	    pd_text_is(pd_name_text(names, run.names[EVENT]), PD_FOLDED_BEFORE))
-		*weight = (struct pd_flame_weight){ 0, value };
+	if (stacks->source != PD_FLAME_OF_STREAM && detail)
+		value = (double)tally.samples * strtod(pd_name_text(names, detail).bytes, NULL);
+	if (stacks->source == PD_FLAME_OF_STREAM)
+		*weight = (struct pd_flame_weight){ value, (double)tally.samples,
+						    detail == PD_BLOCKED ? value : 0,
+						    detail == PD_PREEMPTED ? value : 0 };
+	else if (stacks->source == PD_FLAME_OF_DIFF &&
+		 pd_text_is(pd_name_text(names, run.names[EVENT]), PD_FOLDED_BEFORE))
+		*weight = (struct pd_flame_weight){ .other = value };
 	else
-		*weight = (struct pd_flame_weight){ value,
-						    stacks->event ? (double)tally.samples : 0 };
-	return (struct pd_run){ run.names + FIRST_FRAME,
-				!stacks->event || run.names[EVENT] == stacks->event
-					? run.count - FIRST_FRAME
-					: 0 };
+		*weight = (struct pd_flame_weight){ .value = value };
+	return (struct pd_run){ run.names + FIRST_FRAME, run.count - FIRST_FRAME };
 }

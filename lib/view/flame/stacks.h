@@ -38,13 +38,28 @@ static inline enum pd_flame_kind pd_flame_kind(pd_flame_frame frame)
 /* Not integers, since other tools fold fractions. They are exact up to 2^53. */
 struct pd_flame_weight {
 	double value;
-	double other; /* a stream's samples, or a differential graph's value before */
+	double other;              /* a stream's samples, or a differential graph's value before */
+	double blocked, preempted; /* parts of the value */
 };
+
+static inline void pd_flame_add(struct pd_flame_weight *sum, struct pd_flame_weight more)
+{
+	sum->value += more.value;
+	sum->other += more.other;
+	sum->blocked += more.blocked;
+	sum->preempted += more.preempted;
+}
 
 enum pd_flame_source {
 	PD_FLAME_OF_FOLDED,
 	PD_FLAME_OF_DIFF,
 	PD_FLAME_OF_STREAM,
+};
+
+/* The rows of one event. */
+struct pd_flame_graph {
+	pd_name event; /* PD_NONE if the stacks are folded, or there are none */
+	PD_VEC(uint32_t) rows;
 };
 
 struct pd_flame_stacks {
@@ -53,7 +68,8 @@ struct pd_flame_stacks {
 	PD_VEC(uint8_t) path_kinds; /* by name: an enum pd_flame_kind plus one */
 	bool input_has_samples;
 	enum pd_flame_source source;
-	pd_name event; /* the one that is drawn, once the sink is finished; PD_NONE if folded */
+	/* Once the sink is finished, one or more. The first is the one that is drawn. */
+	PD_VEC(struct pd_flame_graph) graphs;
 };
 
 /* Of the options, only the events and the weight count. */
@@ -62,6 +78,6 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 void pd_flame_stacks_free(struct pd_flame_stacks *stacks);
 PD_DEFINE_AUTO(pd_flame_stacks)
 
-/* A row's frames, root first; none if it is not drawn. Rows may have equal frames. */
+/* A row's frames, root first. Rows may have equal frames. */
 struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
 			   struct pd_flame_weight *weight);
