@@ -61,6 +61,48 @@ old_recording() {
 	perf report --stdio -i "$recording" >/dev/null
 }
 
+@test "the spool is compressed, and older recordings in it are read and trimmed with the new" {
+	mkdir spool
+	old=spool/old-20200101T000000.000Z.data
+	pd-record -q -e cpu-clock:u -g -- ./spin 0.1 | pd-resolve -q -b -o $old
+	collect_briefly
+	pd-cat -b -o plain spool/"$HOSTNAME"-*.data
+	(($(stat -c %s spool/"$HOSTNAME"-*.data) * 2 < $(stat -c %s plain)))
+	same "$(pd-cat -F comm spool/*.data | wc -l)" $(($(pd-cat -F comm $old | wc -l) + $(pd-cat -F comm plain | wc -l)))
+	touch -d '15 days ago' $old
+	collect_briefly
+	[ ! -e $old ]
+}
+
+# Puts the collector and the commands in ./opt/bin, where no PATH leads.
+install_elsewhere() {
+	mkdir -p opt/bin
+	ln -s "$PD_BUILD"/bin/pd-* opt/bin
+	cp "$COLLECT/pd-collect" opt/bin
+}
+
+@test "with no environment, and through a link, it finds the commands beside itself" {
+	install_elsewhere
+	ln -s opt/bin/pd-collect link
+	run -0 env -i ./link --spool spool --cache cache -- -e cpu-clock:u -- ./spin 0.1
+	same "$output" ""
+	has "$(pd-hist -s symbol spool/*.data)" hot
+	same "$(env -i ./link --version)" "pd-collect $(pd-cat --version | cut -d ' ' -f 2)"
+}
+
+@test "sizes and times are written as for the commands" {
+	old_recording a 1K '37 hours ago'
+	old_recording b 1M '35 hours ago'
+	old_recording c 1M '34 hours ago'
+	collect_briefly --spool-age 1.5d --spool-size 3000000 --duration 9500ms --cache-size 0.5g --cache-age 2.5h
+	same "$(cd spool && echo ?-*)" "b-20200101T000000.000Z.data c-20200101T000000.000Z.data"
+	collect_briefly --spool-size 1.5m
+	same "$(cd spool && echo ?-*)" c-20200101T000000.000Z.data
+	for option in --spool-size=0 --spool-size=1GB --spool-age=14 --spool-age=0d --cache-age=1w; do
+		run -2 collect "$option"
+	done
+}
+
 @test "--duration ends the recording of a process that goes on" {
 	./spin 20 3>&- &
 	run collect --duration 1s -- -e cpu-clock:u -p $!
@@ -161,6 +203,14 @@ collect_on_full_disk() {
 		run -2 timeout 20 "$COLLECT/pd-collect" --spool spool --cache $cache -- -- true
 		has "$output" "must be different directories"
 	done
+}
+
+@test "the manual has an entry for every option" {
+	"$COLLECT/pd-collect" --help | grep -oP '^ +(-., )?\K--[a-z-]+' >options
+	(($(wc -l <options) >= 10))
+	while read -r option; do
+		has "$(grep '^\*-' "$ROOT/doc/man/pd-collect.1.scd")" "*$option*"
+	done <options
 }
 
 @test "the crontab line and the systemd units give a command that the collector takes" {
