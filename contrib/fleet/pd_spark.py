@@ -10,6 +10,7 @@ counted, and the exit status is 3. Warnings, as of samples left without a name, 
 import argparse
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -18,56 +19,77 @@ from typing import NamedTuple
 from pyspark import SparkConf, SparkContext
 
 COMPLETE, FAILED, BAD_USAGE, PARTIAL = range(4)
+ABSENT = "--sort: no sample has the field "
 
 
 class Totals(NamedTuple):
     stream: bytes
     faults: list[str]
     warnings: list[str]
+    absent: list[str]  # of keys that no sample so far has, though others may
 
 
-def pd_hist(keys: str, stream: bytes) -> "subprocess.CompletedProcess[bytes]":
-    command = ["pd-hist", "--format", "lines", "--sort", keys]
-    return subprocess.run(command, input=stream, capture_output=True, check=False)
+class Outcome(NamedTuple):
+    stream: bytes
+    status: int
+    complaint: str
+    absent: list[str]
 
 
-def complaint(result: "subprocess.CompletedProcess[bytes]") -> str:
-    said = result.stderr.decode(errors="replace").replace("pd-hist: standard input: ", "")
-    return "; ".join(said.splitlines()) or f"pd-hist ended with status {result.returncode}"
+def pd_hist(options: list[str], stream: bytes, name: str = "totals") -> Outcome:
+    """Reads the stream as a file of that name, which so becomes its field `input`."""
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, name)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to("/dev/stdin")
+        command = ["pd-hist", "--format", "lines", *options, name]
+        result = subprocess.run(command, input=stream, cwd=folder, capture_output=True, check=False)
+    lines = result.stderr.decode(errors="replace").splitlines()
+    said = [line.removeprefix("pd-hist: ").removeprefix(f"{name}: ") for line in lines]
+    absent = [line for line in said if line.startswith(ABSENT)]
+    complaint = "; ".join(line for line in said if line not in absent)
+    status = result.returncode
+    if absent and status == PARTIAL:
+        if not complaint:
+            status = COMPLETE
+        elif "-q" not in options:  # the rest may be mere warnings
+            status = pd_hist([*options, "-q"], stream, name).status
+    if status != COMPLETE and not complaint:
+        complaint = f"pd-hist ended with status {status}"
+    return Outcome(result.stdout, status, complaint, absent)
 
 
-def count(keys: str, recording: tuple[str, bytes]) -> Totals:
-    path, contents = recording
-    result = pd_hist(keys, contents)
-    if result.returncode == BAD_USAGE:
-        raise ValueError(complaint(result))
-    said = [f"{path}: {complaint(result)}"]
-    if result.returncode == COMPLETE:
-        return Totals(result.stdout, [], said if result.stderr else [])
-    salvaged = result.stdout if result.returncode == PARTIAL else b""
-    return Totals(salvaged, said, [])
+def count(options: list[str], recording: tuple[str, bytes]) -> Totals:
+    uri, contents = recording
+    result = pd_hist(options, contents, uri)
+    if result.status == BAD_USAGE:
+        raise ValueError(result.complaint)
+    said = [f"{uri}: {result.complaint}"] if result.complaint else []
+    if result.status == COMPLETE:
+        return Totals(result.stream, [], said, [])
+    return Totals(result.stream if result.status == PARTIAL else b"", said, [], [])
 
 
-def merge(keys: str, parts: Iterable[Totals]) -> Totals:
+def merge(options: list[str], parts: Iterable[Totals]) -> Totals:
     parts = list(parts)
     faults = [fault for part in parts for fault in part.faults]
     warnings = [warning for part in parts for warning in part.warnings]
     streams = b"".join(part.stream for part in parts)
     if not streams:
-        return Totals(b"", faults, warnings)
-    result = pd_hist(keys, streams)
+        return Totals(b"", faults, warnings, [])
+    result = pd_hist(options, streams)
     # The totals of a cut recording have no end mark, so every merge of them is partial too.
-    if result.returncode not in ((COMPLETE, PARTIAL) if faults else (COMPLETE,)):
-        raise RuntimeError(complaint(result))
-    return Totals(result.stdout, faults, warnings)
+    if result.status not in ((COMPLETE, PARTIAL) if faults else (COMPLETE,)):
+        raise RuntimeError(result.complaint)
+    return Totals(result.stream, faults, warnings, result.absent)
 
 
-def add_up(spark: SparkContext, keys: str, patterns: list[str]) -> Totals:
+def add_up(spark: SparkContext, options: list[str], patterns: list[str]) -> Totals:
     recordings = spark.binaryFiles(",".join(patterns), spark.defaultParallelism)
     totals: Totals = (
-        recordings.map(partial(count, keys))
-        .mapPartitions(lambda parts: [merge(keys, parts)])
-        .treeReduce(lambda left, right: merge(keys, [left, right]))
+        recordings.map(partial(count, options))
+        .mapPartitions(lambda parts: [merge(options, parts)])
+        .treeReduce(lambda left, right: merge(options, [left, right]))
     )
     return totals
 
@@ -77,19 +99,23 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("-s", "--sort", default="comm,dso,symbol", help="pd-hist's sort keys")
+    parser.add_argument("--time-quantum", metavar="TIME", help="the step of date or time")
     # Not standard output, into which spark-submit mixes the job's standard error.
     parser.add_argument("-o", "--output", type=Path, required=True, help="where the totals go")
     parser.add_argument("patterns", nargs="+", metavar="PATH", help="a recording, or a glob")
     options = parser.parse_args()
+    hist_options = ["--sort", options.sort]
+    if options.time_quantum:
+        hist_options += ["--time-quantum", options.time_quantum]
 
     with SparkContext(conf=SparkConf().setAppName("pd")) as spark:
-        totals = add_up(spark, options.sort, options.patterns)
-    for message in sorted(totals.warnings) + sorted(totals.faults):
+        totals = add_up(spark, hist_options, options.patterns)
+    for message in sorted(totals.warnings) + sorted(totals.faults) + totals.absent:
         print(f"pd_spark: {message}", file=sys.stderr)
     if not totals.stream:
         return FAILED
     options.output.write_bytes(totals.stream)
-    return PARTIAL if totals.faults else COMPLETE
+    return PARTIAL if totals.faults or totals.absent else COMPLETE
 
 
 if __name__ == "__main__":

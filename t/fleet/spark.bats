@@ -43,3 +43,9 @@ spark_job() {
 	run -3 --separate-stderr report comm,dso,symbol totals
 	same "$output" "$expected"
 }
+
+@test "a key that no recording has is said once" {
+	run -3 spark_job --sort comm,verison -o totals "file://$PWD/spool/*.data"
+	same "$(grep -c "^pd_spark: " <<<"$output")" 1
+	has "$output" "no sample has the field 'verison'"
+}
