@@ -18,6 +18,17 @@ viewer() {
 	"$PD_PROFILER_CLI" "$@" 3>&-
 }
 
+is_loaded() {
+	viewer thread list >/dev/null 2>&1
+}
+
+# The viewer gives its daemon half a second to start. On a busy machine it comes up later.
+open_profile() {
+	viewer load "$1" 2>complaint && return
+	has "$(<complaint)" "did not become ready"
+	eventually is_loaded
+}
+
 # self_weights THREAD: each function's own weight, times a million.
 self_weights() {
 	viewer thread functions --thread "$1" --limit 0 --json |
@@ -31,7 +42,7 @@ summed() {
 
 @test "the viewer finds each track, weight and marker, and a range gets its part of a wait" {
 	server_stream | pd-cat --format firefox >out.json
-	viewer load out.json
+	open_profile out.json
 	same "$(viewer thread list --json | jq -r '.threads | sort_by(.threadIndex)[] | .name')" "server
 worker
 worker [task-clock]
@@ -50,7 +61,7 @@ read 4.5 call=read f.fd=3"
 
 @test "hostile names reach the viewer as they are" {
 	hostile_stream | pd-cat --format firefox >out.json
-	viewer load out.json
+	open_profile out.json
 	same "$(viewer thread functions --thread t-0 --json | jq -c '[.functions[].name] | sort')" \
 		'["</script>","__proto__","a\\xffb\tc"]'
 	same "$(viewer thread markers --thread t-0 --json | jq -r '.byType[].markerName')" '{marker.name}"'
@@ -62,7 +73,7 @@ read 4.5 call=read f.fd=3"
 		pd-record -q --off-cpu -g -o $name.data -- sh -c 'sleep 0.1; seq 100000 | gzip >/dev/null'
 	done
 	pd-cat -q --format firefox -o out.json a.data b.data
-	viewer load out.json
+	open_profile out.json
 	viewer thread list --json | jq -r '.threads[].threadHandle' >handles
 	while read -r handle; do self_weights "$handle"; done <handles >weights
 	has "$(cat handles)" t-5
