@@ -193,7 +193,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 @test "where everything grew, the deepest red and a note show whose own cost grew most" {
 	printf 'main 1 2\nmain;a 100 200\nmain;b;leaf 60 120\nmain;c;leaf 60 120\nmain;d 4 8\n' | pd-flame >graph.svg
 	same "$(for name in a leaf d b; do box graph.svg $name fill; done | xargs)" "#ee6a58 #ed8374 #eacec8 #e9e7e4"
-	same "$(text_of graph.svg grown)" "own cost grew most (120 → 240, +100.00%) in leaf"
+	same "$(text_of graph.svg grown)" "own cost grew most in leaf: 120 → 240, +100.00%"
 	same "$(echo 'a 2 1' | pd-flame | text_of - grown)" ""
 }
 

@@ -2,8 +2,8 @@
 
 const HTML = "http://www.w3.org/1999/xhtml";
 const HINT = isTouched ? "Tap a box to read it, and again to zoom in."
-	: "Click a box to zoom in. Arrows select, Enter zooms, Backspace zooms out, O opens callers and callees, " +
-		"/ searches, N goes to the next match, T shows the table, Esc resets.";
+	: "Click a box to zoom in. Arrows select, Enter zooms, Backspace zooms out, o opens callers and callees, " +
+		"/ searches, n goes to the next match, t shows the table, Esc resets.";
 const MOST_LISTED = 2000;
 
 // Its elements, by id.

@@ -12,9 +12,9 @@ function tableColumns() {
 		const texts = at => [(size(at) < 0 ? "-" : "+") + amount(Math.abs(size(at))), change(weightOf(name, at))];
 		return { name: `${name} change`, size, texts };
 	};
-	const plain = ["own", "total"].map(name => ofShares(name, at => measure(weightOf(name, at))));
 	if (isDiff)
-		return [ofChanges("own"), ofChanges("total"), ...plain];
+		return ["own", "total"].map(ofChanges);
+	const plain = ["own", "total"].map(name => ofShares(name, at => measure(weightOf(name, at))));
 	return tree.hasWaits && view.widths === "all" ? [...plain, ofShares("waiting", at => waitingOf(weightOf("total", at)))] : plain;
 }
 

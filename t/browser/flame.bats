@@ -241,7 +241,7 @@ own: 200, 20.00%"
 }
 
 @test "on a phone the page fits at full size, one tap reads a box and a second zooms" {
-	waits | pd-flame --title 'A title that is far too long for one line of a small screen' >graph.svg
+	waits | pd-flame --unit ns --title 'A title that is far too long for one line of a small screen' >graph.svg
 	run -0 drive graph.svg phone value=innerWidth tap=read text=#details address tap=read address \
 		'value=[...document.querySelectorAll("h1, #summary, .controls :is(button, select, input), #legend")]
 			.map(part => part.getBoundingClientRect()).filter((a, _, all) => a.width && (a.right > innerWidth ||
@@ -256,7 +256,7 @@ own: 1 sample, 300 ns, 30.00%, 300 ns blocked
 
 @test "the page and the still picture follow dark mode" {
 	pd-flame calls >graph.svg
-	run -0 drive graph.svg pixel=2,2 as-image pixel=2,2 pixel=600,156 dark as-image pixel=2,2 reopen pixel=2,2
+	run -0 drive graph.svg pixel=2,2 as-image pixel=2,2 pixel=600,140 dark as-image pixel=2,2 reopen pixel=2,2
 	same "$output" $'253 252 250\n253 252 250\n228 222 210\n28 27 26\n28 27 26'
 }
 
@@ -282,7 +282,7 @@ parse|19.99% 199.90|60.00% 600"
 }
 
 @test "waiting has its own colours, column and widths" {
-	waits | pd-flame >graph.svg
+	waits | pd-flame --unit ns >graph.svg
 	run -0 drive graph.svg boxes next=#widths boxes next=#widths boxes
 	same "$(awk '$5 == "main" { print substr($4, 8) }' <<<"$output")" ",#b5e8e0:500,#4fbdb6:300
 
@@ -312,6 +312,6 @@ no match"
 	run -0 drive graph.svg boxes next=#colours boxes next=#colours boxes click=#functions table search=nothing
 	same "$(awk '$5 == "a" || $5 == "b" { print $4 }' <<<"$output" | xargs)" \
 		"#ee6a58 #e9e7e4 #ed8374 #ed8374 #e9e7e4 #e9e7e4"
-	has "$output" $'function|own change|total change|own|total\nleaf|+120 +100.00%|'
+	has "$output" $'function|own change|total change\nleaf|+120 +100.00%|'
 	same "${lines[-1]}" "no match"
 }

@@ -164,8 +164,7 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 	counting.keeps_folded_events = counting.joins_twins = true;
 	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
 		return false;
-	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS |
-						  PD_NEED_EXTRAS,
+	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,
 					 .put = put,
 					 .finish = finish };
 	stacks->source = PD_FLAME_OF_STREAM;

@@ -15,6 +15,7 @@ enum {
 	ROW = 18,
 };
 
+#define LONGEST_IN_NOTE 60  /* characters of a name */
 #define CHARACTER_WIDTH 6.7 /* of 11px monospace */
 #define NARROWEST_DRAWN 0.25
 
@@ -154,11 +155,11 @@ static void put_most_grown(struct picture *picture)
 
 	if (!name)
 		return;
-	pd_putf(picture->out, "<text id=\"grown\" x=\"%d\" y=\"%d\">own cost grew most (", MARGIN,
+	pd_putf(picture->out, "<text id=\"grown\" x=\"%d\" y=\"%d\">own cost grew most in ", MARGIN,
 		22 + ROW);
+	pd_put_flame_label(picture->out, pd_name_text(picture->names, name), LONGEST_IN_NOTE);
+	pd_put_string(&picture->words, ": ");
 	pd_put_flame_weight(&picture->words, &picture->scale, own);
-	pd_put_string(&picture->words, ") in ");
-	pd_put_text(&picture->words, pd_name_text(picture->names, name));
 	move_words(picture);
 	pd_put_string(picture->out, "</text>\n");
 }
