@@ -147,7 +147,8 @@ is_hot() {
 }
 
 @test "Go's compiler inlines what an export says is hot, from DWARF or from a stripped program" {
-	[[ $(go help build) == *-pgo* ]] || skip "needs Go 1.21 or later on PATH"
+	[[ ! ${NEWER_GO-} ]] || PATH=${NEWER_GO%/*}:$PATH
+	[[ ${NEWER_GO-} || $(go help build) == *-pgo* ]] || skip "needs Go 1.21 or later, on PATH or as \$NEWER_GO"
 	cp "$ROOT/t/workloads/guided.go" .
 	lacks "$(go build -gcflags=-m guided.go 2>&1)" "inlining call to mix"
 	for flags in '' '-s -w'; do
