@@ -52,9 +52,9 @@ in a pipe. A list cannot show that its recording was cut: use the shell's
 *--symbols-only*
 	Keep only what naming and unwinding need: headers, symbol tables, unwind
 	tables, the PLT and a stripped Go program's table of functions.
-	Source lines, inlined calls and *perf annotate* need the full
-	files. What is dropped leaves zeros, which *-x* and *--store*
-	keep as holes.
+	Source lines, inlined calls and instructions need the full files:
+	*pd-annotate*(1) can then list only the addresses that were sampled.
+	What is dropped leaves zeros, which *-x* and *--store* keep as holes.
 
 *--with-data*
 	Add the recording itself, which must not be a directory. Several are joined
