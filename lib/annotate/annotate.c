@@ -139,7 +139,7 @@ static struct pd_annotation list(struct annotator *annotator, struct pd_machine_
 			"%s: the kernel patches itself as it starts, so a few instructions may not be those that ran",
 			place_of(annotator, function));
 	return pd_list_instructions(code, options->wants_source ? &annotator->sources : NULL,
-				    annotator->names);
+				    options->view.format != PD_AS_TABLE, annotator->names);
 }
 
 static void add_listing(struct annotator *annotator, struct pd_hit_function *function)

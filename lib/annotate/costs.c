@@ -341,7 +341,9 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 		       RECENT_FUNCTIONS * sizeof(*costs->recent_functions));
 		costs->has_sought_kcore = false;
 	}
-	if (record->kind != PD_SAMPLE)
+	/* To ask is to match a name, which a sample of another event must not do. */
+	if (record->kind != PD_SAMPLE || (!costs->with_callers && !profile->event_choice &&
+					  !is_wanted(costs, record->sample.symbol)))
 		return profile->sink.put(&profile->sink, record);
 	/* A sample counts for as much as the profile makes of it. */
 	pd_name event = record->sample.event;

@@ -29,7 +29,9 @@ static void enter_next_function(struct pd_line_walk *walk)
 	walk->function = pd_inlined_next(&walk->inlined);
 }
 
-struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, struct pd_site site)
+/* Inlined calls cost as much to read as lines do. */
+static struct pd_line_walk line_at(const struct pd_hit_function *function, struct pd_site site,
+				   bool with_inlined)
 {
 	struct pd_line_walk walk = { .srcline = pd_or_unknown(site.srcline) };
 
@@ -40,9 +42,16 @@ struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, st
 
 	if (!(site.is_own && site.srcline) && pd_location_srcline(&location) != PD_UNKNOWN)
 		walk.srcline = location.srcline;
-	walk.inlined = pd_location_inlined(&location);
-	enter_next_function(&walk);
+	if (with_inlined) {
+		walk.inlined = pd_location_inlined(&location);
+		enter_next_function(&walk);
+	}
 	return walk;
+}
+
+struct pd_line_walk pd_innermost_line(const struct pd_hit_function *function, struct pd_site site)
+{
+	return line_at(function, site, true);
 }
 
 bool pd_step_outwards(struct pd_line_walk *walk)
@@ -81,6 +90,7 @@ struct lister {
 	size_t next_site;
 	struct pd_sources *sources;
 	struct pd_names *names;
+	bool with_inlined;
 	struct pd_buf text;
 };
 
@@ -112,7 +122,7 @@ static void add_instruction(struct lister *lister, uint64_t address)
 		given = next->site.srcline;
 	}
 	struct pd_line_walk walk =
-		pd_innermost_line(function, (struct pd_site){ address, given, true });
+		line_at(function, (struct pd_site){ address, given, true }, lister->with_inlined);
 	struct pd_text path =
 		pd_split_srcline(pd_name_text(lister->names, walk.srcline), &row.line);
 
@@ -125,12 +135,13 @@ static void add_instruction(struct lister *lister, uint64_t address)
 }
 
 struct pd_annotation pd_list_instructions(struct pd_machine_code *code, struct pd_sources *sources,
-					  struct pd_names *names)
+					  bool with_inlined, struct pd_names *names)
 {
 	const struct pd_hit_function *function = code->function;
 	struct lister lister = { .listing = { .function = function, .is_of_instructions = true },
 				 .sources = sources,
-				 .names = names };
+				 .names = names,
+				 .with_inlined = with_inlined };
 	const struct pd_sampled_site *next;
 
 	for (size_t offset = 0; offset < code->bytes.length;) {

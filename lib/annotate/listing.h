@@ -27,9 +27,9 @@ struct pd_annotation {
 
 void pd_annotation_release(struct pd_annotation *listing);
 
-/* With `sources`, the rows get their files. */
+/* With `sources`, the rows get their files. Without `with_inlined`, all are the function's own. */
 struct pd_annotation pd_list_instructions(struct pd_machine_code *code, struct pd_sources *sources,
-					  struct pd_names *names);
+					  bool with_inlined, struct pd_names *names);
 /* The function's own lines come first, and then those of each inlined function that has a cost. */
 struct pd_annotation pd_list_lines(const struct pd_costs *costs, struct pd_machine_code *code,
 				   struct pd_sources *sources);
