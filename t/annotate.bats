@@ -339,6 +339,12 @@ with_own_proc() {
 	has "$stderr" "the input has no addresses"
 	has "$stderr" "--symbols: no sample matches 'absent'"
 	build app
+	run -0 pd-annotate -S twice < <(profile app)
+	has "$output" "for an inlined function, name the one that holds it"
+	run -0 pd-annotate --asm -S main < <(profile app)
+	has "$output" "for one that only calls others, leave out --asm"
+	run -0 pd-annotate -S main < <(profile app)
+	lacks "$output" --symbols:
 	profile app | pd-hist -s dso,symbol,srcline --format lines >totals
 	same "$(rows "$COSTS" -q -S walk totals)" "4:2/2"
 	same "$(profile app | pd-cat --inline --format pprof | rows "$COSTS" -q -S walk)" "4:2/2 10:0/2 13:0/2 14:0/1"

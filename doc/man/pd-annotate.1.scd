@@ -59,7 +59,8 @@ know, such as x86's APX or AArch64's SVE, are shown as _.byte_ or _.inst_.
 *-S*, *--symbols* _LIST_
 	Show these functions, as *pd-filter*(1) takes them. It may be repeated. A
 	function that only calls others is shown too, but not with *--asm*. One
-	that was inlined is shown within its callers, so name those.
+	that was inlined is shown within its callers, so name those;
+	*pd-hist -s inlined,symbol* lists them.
 
 *-E*, *--regex*
 	Each _LIST_ of *-S* is one extended regular expression.

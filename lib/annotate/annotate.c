@@ -215,6 +215,18 @@ static void list_chosen(struct annotator *annotator)
 	free(ranked.items);
 }
 
+/* Other commands show names that cannot be listed here, so "no sample" alone would mislead. */
+static void say_unmatched(struct annotator *annotator)
+{
+	if (pd_choice_say_unmatched(annotator->costs.symbols, PD_WARNING))
+		pd_say(annotator->diag, PD_WARNING,
+		       "--symbols: for an inlined function, name the one that holds it, which "
+		       "pd-hist -s inlined,symbol shows%s",
+		       annotator->costs.with_callers
+			       ? ""
+			       : "; for one that only calls others, leave out --asm");
+}
+
 static bool finish(struct pd_sink *sink)
 {
 	struct annotator *annotator = (struct annotator *)sink;
@@ -227,7 +239,7 @@ static bool finish(struct pd_sink *sink)
 	pd_costs_gather(costs);
 	list_chosen(annotator);
 	if (costs->symbols && profile->self.count)
-		pd_choice_say_unmatched(costs->symbols, PD_WARNING);
+		say_unmatched(annotator);
 	else if (!annotator->listings.count && profile->self.count)
 		pd_say(annotator->diag, PD_WARNING,
 		       "no sample is in a known function, so there is nothing to list");

@@ -360,7 +360,7 @@ static void put_events_judged(struct pd_buf *message, const struct pd_choice *ch
 	end_list(message, count);
 }
 
-void pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level)
+bool pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level)
 {
 	PD_LOCAL(pd_buf) message = { 0 };
 	size_t count = 0;
@@ -371,10 +371,11 @@ void pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level
 		if (!choice->item_matched.items[i])
 			put_listed(&message, &count, choice->items.keys.items[i]);
 	if (!count)
-		return;
+		return false;
 	end_list(&message, count);
 	if (choice->kind == PD_CHOOSE_EVENTS)
 		put_events_judged(&message, choice);
 	pd_say(choice->diag, level, "%s: no sample matches %s", choice->option,
 	       pd_buf_string(&message));
+	return true;
 }

@@ -75,5 +75,5 @@ bool pd_choice_has_number(struct pd_choice *choice, int32_t number);
 /* What the events that it names outright take to work out: a set of enum pd_needs. May be NULL. */
 unsigned pd_choice_needs(const struct pd_choice *choice);
 
-/* Names the items that matched nothing so far. */
-void pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level);
+/* Names the items that matched nothing so far. Returns whether there are any. */
+bool pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level);
