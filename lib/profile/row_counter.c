@@ -14,7 +14,8 @@ struct place {
 struct pd_row_counter {
 	struct pd_profile *profile;
 	bool is_plain;           /* the context is the comm, or nothing */
-	bool can_recall_callers; /* no key asks more of a frame than its path and symbol */
+	bool can_recall_callers; /* no key asks for a frame's address */
+	bool needs_frame_lines;
 	bool batches_rows, counts_self_only;
 	pd_name comm_mask;
 	uint64_t samples;
@@ -49,8 +50,8 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 		counter->is_plain &= pd_field_is(&key->field, "comm") ||
 				     (key->field.builtin->traits & PD_OF_FRAME_NAMES &&
 				      !key->field.looks_in_input);
-	counter->can_recall_callers =
-		!(profile->keys->traits & (PD_OF_FRAME_ADDRESS | PD_OF_FRAME_SOURCE));
+	counter->can_recall_callers = !(profile->keys->traits & PD_OF_FRAME_ADDRESS);
+	counter->needs_frame_lines = profile->keys->traits & PD_OF_FRAME_SOURCE;
 	counter->batches_rows =
 		!counter->is_plain && !profile->with_children && !profile->with_traces;
 	counter->counts_self_only =
@@ -181,11 +182,15 @@ static void count_children(struct pd_row_counter *counter, const struct counted 
 	struct place place = { counted->event, context_of(counter, counted), 0, 0 };
 	bool can_recall = counter->can_recall_callers && (pd_stack_has_paths(&sample->stack) ||
 							  (counter->is_plain && !sample->path));
+	bool by_lines = counter->needs_frame_lines;
 
 	add_child(&profile->children.items[counted->own], tally, ordinal);
 	for (size_t i = 0; i < depth; i++) {
 		place.path = frames[i].path;
 		place.symbol = frames[i].symbol;
+		if (by_lines) /* the context then tells the event; no line is 1, as 0 is a free slot
+			       */
+			place.event = frames[i].srcline + 1;
 		struct memo *memo = memo_for(counter, place);
 		uint32_t row = memo->row;
 
