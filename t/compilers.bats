@@ -175,6 +175,10 @@ PYTHON
 	build app -O1
 	run -0 pd-cat --format bolt --dso app -o app.fdata clock.data
 	has "$output" "$PWD/app: it is no longer the build that ran; use this profile with $HOME/.debug/"
+	pd-archive -q --symbols-only -o names.tar.gz clock.data
+	pd-archive -q -x --buildid-dir names names.tar.gz
+	run -0 pd-cat --format bolt --dso app --buildid-dir names -o app.fdata clock.data
+	has "$output" "use this profile with the whole file, as there is no code in names/"
 }
 
 @test "a --dso that matches nothing is told what there is, and bad usage is refused" {

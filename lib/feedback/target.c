@@ -218,8 +218,8 @@ static void say_if_rebuilt(const struct pd_target *target, const struct pd_named
 					    pd_are_twins(now->fingerprint, ran->fingerprint)
 				  : !pd_text_equal(now->bytes, ran->bytes)))
 		pd_say(target->diag, PD_WARNING,
-		       "%s: it is no longer the build that ran; use this profile with %s", path,
-		       ran->path);
+		       "%s: it is no longer the build that ran; use this profile with %s%s", path,
+		       ran->has_code ? "" : "the whole file, as there is no code in ", ran->path);
 }
 
 static void say_doubts(const struct pd_target *target, bool is_strict)
