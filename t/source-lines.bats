@@ -146,6 +146,14 @@ is_hot() {
 	done
 }
 
+@test "a sample with no line is [unknown] in an export too" {
+	printf '%b\n' '#pd\t1' 'mmap\t-\t-\t1\t1\t1000\t1000\t0\tu\t-\t/absent' \
+		'sample\t-\t-\t1\t1\te\t1\tu\t'{1010,9010}'\tc\t-\t-\t-\t-\t-' '#end' >in
+	pd-cat -q --format pprof -o out.pb.gz in
+	run -0 pd-hist -q -s srcline --format tsv out.pb.gz
+	same "${lines[1]}" $'e\t100.00\t2\t2\t[unknown]'
+}
+
 @test "Go's compiler inlines what an export says is hot, from DWARF or from a stripped program" {
 	[[ ! ${NEWER_GO-} ]] || PATH=${NEWER_GO%/*}:$PATH
 	[[ ${NEWER_GO-} || $(go help build) == *-pgo* ]] || skip "needs Go 1.21 or later, on PATH or as \$NEWER_GO"

@@ -258,6 +258,10 @@ static void set_own_place(struct reader *reader, const struct pd_pprof_location 
 	sample->ip = frame->ip;
 	sample->has_ip = frame->ip;
 	sample->srcline = reader->tables.frames.items[leaf->first].srcline;
+	/* A line that our export lacks was sought, and not found. */
+	if (reader->is_our_export && reader->reading.needs & PD_NEED_SRCLINE &&
+	    (leaf->is_mapped || frame->path == PD_UNKNOWN))
+		sample->srcline = pd_or_unknown(sample->srcline);
 }
 
 /* Locations come leaf first, so the frames are filled in from their end. */
