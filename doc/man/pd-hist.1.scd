@@ -43,7 +43,9 @@ output, it grows with the number of distinct stacks.
 	Also add each sample to the row of every function in its stack, once
 	for each row however deep the recursion, and rank by that sum. It is
 	off by default, unlike in perf. A caller's *srcline* is the line of
-	its call. It cannot go with the key *stack*.
+	its call. With the keys *srcline* and *inlined*, add *--inline*, or a line
+	or function gets nothing of what was inlined into it. It cannot go with
+	the key *stack*.
 
 *-g*, *--call-graph*=*caller*|*callee*
 	Show a call tree under each row of a table; see *CALL TREES*.

@@ -15,7 +15,8 @@
 struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsigned needs,
 				 struct pd_names *names, struct pd_diag *diag);
 
-/* For a sink that needs places, and reads more of the files than those tell. */
+/* For a sink that reads code or symbol tables. Fields and formats may not use debuginfo/, and ask
+ * this same locator through model/places.h. */
 struct pd_locator *pd_resolver_lend_locator(struct pd_stage *stage);
 /* For the frames of one mode in the sample that was last given, from the innermost's address. */
 struct pd_scope pd_resolver_scope(struct pd_stage *stage, enum pd_mode mode, uint64_t address);
