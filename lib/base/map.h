@@ -52,3 +52,14 @@ static inline void *pd_map_pointer(const struct pd_map *map, uint64_t key)
 void pd_map_set(struct pd_map *map, uint64_t key, uint64_t value);
 /* Leaves the map empty and usable. */
 void pd_map_release(struct pd_map *map);
+
+static inline void pd_map_add(struct pd_map *map, uint64_t key, uint64_t amount)
+{
+	struct pd_map_slot *slot = map->count ? pd_map_probe(map, key) : NULL;
+	uint64_t old = slot ? slot->value : 0;
+
+	if (old && old + amount)
+		slot->value += amount;
+	else
+		pd_map_set(map, key, old + amount);
+}

@@ -41,7 +41,7 @@ void pd_spreads_add(struct pd_spreads *spreads, uint32_t row)
 		spread->figures[PD_LEAST] = value;
 	spread->figures[PD_GREATEST] = PD_MAX(spread->figures[PD_GREATEST], value);
 	spread->count += spreads->count;
-	pd_map_set(&spreads->buckets, key, pd_map_get(&spreads->buckets, key) + spreads->count);
+	pd_map_add(&spreads->buckets, key, spreads->count);
 }
 
 static int compare_slots(const void *first, const void *second)

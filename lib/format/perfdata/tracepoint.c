@@ -30,6 +30,9 @@ struct pd_tracepoint {
 	PD_VEC(struct field) fields;
 	PD_VEC(struct pd_trace_field) places; /* of each of them */
 	bool swap;
+	/* If all fields are native numbers at fixed places: where they end, and their text's most.
+	 */
+	size_t plain_size, plain_room;
 	struct pd_text printing;
 	struct pd_print_program program; /* compiled when it is first needed */
 };
@@ -192,6 +195,31 @@ static void add_field(struct pd_tracepoint *tracepoint, const struct tep_format_
 			.is_relative = field.flags & TEP_FIELD_IS_RELATIVE });
 }
 
+/* No byte of a number takes more than "-128,". */
+static size_t room_for_numbers(size_t size)
+{
+	return 5 * size + PD_LONGEST_NUMBER;
+}
+
+static void measure_if_plain(struct pd_tracepoint *tracepoint)
+{
+	uint64_t size = 0, room = PD_SLACK;
+
+	for (size_t i = 0; i < tracepoint->fields.count; i++) {
+		const struct field *field = &tracepoint->fields.items[i];
+
+		if (field->flags & (TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC) || !field->size ||
+		    field->size > MAX_FORMAT_SIZE || field->size % field->item_size)
+			return;
+		size = PD_MAX(size, (uint64_t)tracepoint->places.items[i].offset + field->size);
+		room += field->label.length + room_for_numbers(field->size);
+	}
+	if (tracepoint->swap || size > MAX_FORMAT_SIZE || room > MAX_FORMAT_SIZE)
+		return;
+	tracepoint->plain_size = size;
+	tracepoint->plain_room = room;
+}
+
 /* The library crashes if its tokens end inside a bracket, as at an odd byte or an open quote. */
 static bool is_safe_to_parse(struct pd_text text)
 {
@@ -239,6 +267,7 @@ struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 		for (struct tep_format_field *field = event->format.fields; field;
 		     field = field->next)
 			add_field(tracepoint, field, formats->long_size);
+		measure_if_plain(tracepoint);
 		tracepoint->program =
 			(struct pd_print_program){ .fields = tracepoint->places.items,
 						   .field_count = tracepoint->places.count,
@@ -285,7 +314,8 @@ void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint 
 	put_names(details, PD_EVENT_TEXTS, tracepoint, true);
 }
 
-static inline char *write_number(char *out, const struct field *field, uint64_t value)
+static inline __attribute__((always_inline)) char *
+write_number(char *out, const struct field *field, uint64_t value)
 {
 	if (field->flags & TEP_FIELD_IS_POINTER)
 		return pd_write_hex(out, value);
@@ -299,8 +329,7 @@ put_numbers(struct pd_buf *buf, const struct field *described, struct pd_cursor 
 {
 	/* A copy, which the compiler knows that no digit overwrites. */
 	const struct field field = *described;
-	/* No byte takes more than "-128,". */
-	char *start = pd_buf_room(buf, 5 * items.left + PD_LONGEST_NUMBER), *out = start;
+	char *start = pd_buf_room(buf, room_for_numbers(items.left)), *out = start;
 
 	while (items.left >= field.item_size) {
 		out = write_number(out, &field, pd_take_sized(&items, field.item_size));
@@ -350,10 +379,41 @@ static inline __attribute__((always_inline)) void put_fields(struct pd_buf *out,
 	}
 }
 
+static inline uint64_t native_number(const char *at, uint32_t size)
+{
+	return size == 8   ? PD_LOAD(uint64_t, at)
+	       : size == 4 ? PD_LOAD(uint32_t, at)
+	       : size == 2 ? PD_LOAD(uint16_t, at)
+			   : PD_LOAD(uint8_t, at);
+}
+
+static char *write_plain_fields(char *out, const struct pd_tracepoint *tracepoint,
+				const char *payload)
+{
+	const struct pd_trace_field *place = tracepoint->places.items;
+
+	PD_EACH (described, tracepoint->fields) {
+		const struct field field = *described;
+		const char *item = payload + place++->offset, *end = item + field.size;
+
+		out = pd_write_with_slack(out, pd_buf_text(&field.label));
+		do {
+			out = write_number(out, &field, native_number(item, field.item_size));
+			*out++ = ',';
+		} while ((item += field.item_size) < end);
+		out--;
+	}
+	return out;
+}
+
 void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
 		       struct pd_text payload)
 {
-	put_fields(out, tracepoint, payload, true);
+	if (tracepoint->plain_size && payload.length >= tracepoint->plain_size)
+		pd_buf_reach(out, write_plain_fields(pd_buf_room(out, tracepoint->plain_room),
+						     tracepoint, payload.bytes));
+	else
+		put_fields(out, tracepoint, payload, true);
 }
 
 void pd_put_trace(struct pd_buf *out, struct pd_tracepoint *tracepoint, struct pd_text payload,

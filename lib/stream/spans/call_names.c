@@ -131,10 +131,19 @@ static enum pd_call_abi abi_of(struct pd_call_names *calls, const struct pd_reco
 	return PD_CALLS_UNKNOWN;
 }
 
+static __attribute__((noinline)) pd_name name_by_number(struct pd_names *names, uint64_t number)
+{
+	char name[PD_LONGEST_NUMBER];
+
+	if ((number & ~(uint64_t)(X32_BIT | FIRST_OF_ARM_ALONE)) >= MOST_NUMBERS)
+		return PD_UNKNOWN;
+	snprintf(name, sizeof(name), "syscall_%" PRIu64, number);
+	return pd_intern(names, pd_text_of(name));
+}
+
 pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number)
 {
 	enum pd_call_abi abi = abi_of(calls, entry);
-	char name[PD_LONGEST_NUMBER];
 
 	if (abi != PD_CALLS_UNKNOWN) {
 		struct pd_call_table *table = &calls->tables[abi];
@@ -144,10 +153,7 @@ pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry,
 		if (number < table->names.count && table->names.items[number])
 			return table->names.items[number];
 	}
-	if ((number & ~(uint64_t)(X32_BIT | FIRST_OF_ARM_ALONE)) >= MOST_NUMBERS)
-		return PD_UNKNOWN;
-	snprintf(name, sizeof(name), "syscall_%" PRIu64, number);
-	return pd_intern(calls->names, pd_text_of(name));
+	return name_by_number(calls->names, number);
 }
 
 void pd_call_names_forget(struct pd_call_names *calls, int32_t tid)
