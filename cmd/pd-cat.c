@@ -10,10 +10,12 @@ enum {
 	KEY_HEADER,
 	KEY_LIST_FIELDS,
 	KEY_DSO,
+	KEY_LABEL,
 };
 
 struct own {
 	struct pd_buf fields;
+	pd_label_list labels;
 	bool info, has_header, lists_fields;
 	const struct pd_data_format *export;
 	struct pd_feedback_options feedback;
@@ -24,6 +26,7 @@ static const struct argp_option options[] = {
 	{ "header", KEY_HEADER, NULL, 0, "With -F, print the fields' names first", 0 },
 	{ "list-fields", KEY_LIST_FIELDS, NULL, 0,
 	  "List the fields, with those of any input that is named", 0 },
+	{ "label", KEY_LABEL, "KEY=VALUE", 0, "Give every sample this field", 0 },
 	{ "info", KEY_INFO, NULL, 0, "Summarise each recording", 0 },
 	{ "format", KEY_FORMAT, "FORMAT", 0,
 	  "lines (the default), json, perf-script, pprof, firefox, llvm-profgen or bolt", 0 },
@@ -31,6 +34,14 @@ static const struct argp_option options[] = {
 	{ "event", 'e', "LIST", 0, "With --dso, the event to use", 0 },
 	{ 0 },
 };
+
+static void add_label(struct own *own, const char *label)
+{
+	struct pd_diag diag = { 0 };
+
+	if (!pd_add_label(&own->labels, label, &diag))
+		cli_bad_usage("%s", diag.failure);
+}
 
 static error_t parse(int key, char *value, struct argp_state *state)
 {
@@ -40,6 +51,9 @@ static error_t parse(int key, char *value, struct argp_state *state)
 	case 'F':
 		pd_put_repeated(&own->fields, ',', !!own->fields.bytes);
 		pd_put_string(&own->fields, value);
+		return 0;
+	case KEY_LABEL:
+		add_label(own, value);
 		return 0;
 	case KEY_INFO:
 		own->info = true;
@@ -136,6 +150,7 @@ int main(int argc, char **argv)
 	if (!own.feedback.format && (own.feedback.dso || own.feedback.events.list.count))
 		cli_bad_usage(
 			"--dso and --event go with --format llvm-profgen or bolt; else use --where");
+	cli->stream.inputs.labels = own.labels;
 	run(cli, &own);
 	return cli_finish(cli);
 }

@@ -15,7 +15,7 @@ void cli_close_output(struct cli *cli)
 	PD_AUTO(pd_names) names = PD_MOVE(cli->to.names);
 	PD_AUTO(pd_output) output = PD_MOVE(cli->to.output);
 
-	if (output && !cli->diag.failed)
+	if (output && !cli->diag.failed && !(cli->diag.lost_input && output->destination))
 		pd_output_finish(output);
 	/* After a failure, the next command still gets what there is, and so learns of the cut. */
 	else if (output && !output->destination && output->buf.length)

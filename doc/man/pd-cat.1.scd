@@ -38,10 +38,14 @@ field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
 	Take two numbers from the end of each line of folded stacks, or one; see
 	*pd-formats*(5).
 
+*--label* _KEY_=_VALUE_
+	Give every sample the field _KEY_, in place of any that it has. It may be
+	repeated. Of pd's own fields, only *host* can be set.
+
 *--info*
 	Summarise each input as lines of a key, a tab and a value: where and how it
-	was recorded, each event's samples, period and losses, its duration, and
-	whether it is complete. A blank line parts the inputs.
+	was recorded, each event's samples, period and losses, its duration, its
+	labels, the date at which *pd-record* started it, and whether it is complete. A blank line parts the inputs.
 
 *--format* *lines*|*json*|*perf-script*|*pprof*|*firefox*|*llvm-profgen*|*bolt*
 	See *EXPORTS*.
@@ -111,7 +115,9 @@ Recordings that were joined with *cat* have to pass through *pd-cat* as lines fi
 	A gzipped profile for *go tool pprof*. Each of at most 1024 events has the
 	sample types _EVENT_ and _EVENT_\_samples; the default follows the
 	rule in *pd*(7). A last type, *samples*, repeats the default event's, for
-	*go build -pgo*. Samples carry the labels comm, pid and tid.
+	*go build -pgo*. Samples carry the labels comm, pid, tid, host, buildid,
+	cgroup_path and state where they have them, input if there are several, and all
+	fields that *--label* or awk added.
 
 	It holds what *pprof -list* and *-disasm* need: each frame's line, each
 	function's first line, and mappings with their build-ids. For these, lines must

@@ -21,6 +21,13 @@ pd-hist --weight f.count -s f.fd perf.data
 
 [[ *time*
 :< when the sample was taken, in seconds
+|  *date*
+:  the time of day, as text: 2026-12-25T14:00:00.250000000Z, always in UTC
+|  *host*
+:  the machine that it was recorded on
+|  *input*
+:  the file that it was read from, or - for standard input. Lines and *-b* keep
+   it when they are made of several
 |  *cpu*, *pid*, *tid*
 :  its CPU, process and thread; perf's key pid is the thread
 |  *event*
@@ -40,6 +47,8 @@ pd-hist --weight f.count -s f.fd perf.data
    In lines, it and *ppid* come from the comm and fork lines, so keep those
 |  *path*, *dso*
 :  the file that holds the instruction, and its short name as perf prints it
+|  *buildid*
+:  that file's build-id, or [unknown]. In lines it comes from the mmap lines
 |  *symbol*, *sym*
 :  the function
 |  *srcline*, *srcfile*
@@ -71,6 +80,8 @@ The rest are the input's own, which lines show as _name_=_value_:
 - *trace*, a tracepoint as its print format spells it: prev_state=S, not 1. Lines
   have it only after *pd-resolve --trace*. A value that only the running kernel
   knows is ?, and a format that cannot be read gives _name_=_value_ for each field
+- *cgroup_path*, if the recording was made with *--all-cgroups*
+- each *--label* of *pd-record*(1) and *pd-cat*(1)
 - a pprof profile's labels, and whatever awk has added
 
 If the input has a field with the name of a built-in one, the name means the

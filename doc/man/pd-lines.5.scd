@@ -73,6 +73,10 @@ Fields from 16 on are _name_=_value_, and are there if they were recorded:
 :  in hex
 |  *weight*, *weight2*, *weight3*, *cgroup*, *data_page_size*, *code_page_size*
 :  in decimal
+|  *cgroup_path*
+:  the path of that cgroup, from the root of the hierarchy
+|  _KEY_
+:  each *--label*, on every sample
 |  *branches*
 :  _FROM_/_TO_/_M or P_/_CYCLES_,..., newest first; M is mispredicted. /X follows
    in a transaction, and /A or /XA for its abort
@@ -146,6 +150,23 @@ The rest have _TIME CPU PID TID_ after their first word, and then:
    timer missed; see *pd-record*(1).
 |  *switch* _STATE_
 :  The thread came onto a CPU (running), or left it (blocked or preempted).
+
+Four fields follow from the lines since the last #pd, unless the sample has them as
+_name_=_value_, as totals made with those keys do:
+
+[[ *host*
+:< #info hostname _NAME_
+|  *date*
+:  field 2 plus #info wall_clock_offset _SECONDS_, which may be negative, is Unix
+   time
+|  *input*
+:  #info input _PATH_, written by a command that reads several
+|  *buildid*
+:  the mmap line that holds *ip*, or else the #buildid line of its path
+
+So for a tool that takes each line alone, make totals, as with *pd-hist --format
+lines -s host,date,buildid,symbol*. #info label._KEY_ _VALUE_ only notes that a label
+was given: the samples' own fields count.
 
 In an mmap line, a build-id of all zeros marks a build that is known to have been
 replaced. The kernel's path ends in a symbol, as in [kernel.kallsyms]\_text, and

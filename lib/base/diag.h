@@ -34,7 +34,8 @@ struct pd_diag {
 	void *context;
 	bool partial;
 	bool failed;
-	bool bad_usage; /* the failure lies in an option's value */
+	bool lost_input; /* one failed, which was said, and the others were read */
+	bool bad_usage;  /* the failure lies in an option's value */
 	char failure[PATH_MAX + 512];
 };
 

@@ -2,8 +2,9 @@
 
 #include "model/branch_fields.h"
 #include "model/extras.h"
-#include "model/memory_fields.h"
 #include "model/machine/machine.h"
+#include "model/memory_fields.h"
+#include "model/origin_fields.h"
 #include "model/path.h"
 #include "model/place_fields.h"
 
@@ -215,6 +216,15 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	  .remedy = "lines need their comm and fork lines for it" },
 	{ "argv", PD_TYPE_TEXT, get_argv, "the arguments of the process, with spaces between them",
 	  "Arguments", .remedy = "record with pd-record --argv, and keep the comm and fork lines" },
+	{ "date", PD_TYPE_TEXT, pd_get_date, "the time of day, as ISO 8601 in UTC", "Date",
+	  .remedy = "record with pd-record or perf record -k mono, and keep the #info lines" },
+	{ "host", PD_TYPE_TEXT, pd_get_host, "the machine that it was recorded on", "Host",
+	  .remedy = "keep the #info lines, or add it with pd-cat --label host=NAME" },
+	{ "input", PD_TYPE_TEXT, pd_get_input, "the file that it was read from", "Input",
+	  .remedy = "totals have it only if made with this key" },
+	{ "buildid", PD_TYPE_TEXT, pd_get_buildid, "the build-id of the file that holds the instruction",
+	  "Build-id", .remedy = "it needs the mmap lines, or totals made with this key",
+	  .traits = PD_OF_FRAME_ADDRESS },
 	{ "parent", PD_TYPE_TEXT, NULL, NULL, "Parent", RECORDED },
 	{ PD_STATE, PD_TYPE_UNDECLARED, NULL, "of off-cpu and wall: running, blocked or preempted",
 	  .remedy = "name -e off-cpu or -e wall", RECORDED },
@@ -226,6 +236,8 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "weight2", PD_TYPE_NUMBER, NULL, "a second such cost", RECORDED },
 	{ "weight3", PD_TYPE_NUMBER, NULL, "a third such cost", RECORDED },
 	{ "cgroup", PD_TYPE_NUMBER, NULL, "the id of the thread's cgroup", RECORDED },
+	{ "cgroup_path", PD_TYPE_TEXT, NULL, "the path of that cgroup",
+	  .remedy = "record with --all-cgroups", RECORDED },
 	{ "data_page_size", PD_TYPE_NUMBER, NULL, "the size of the data's page", RECORDED },
 	{ "code_page_size", PD_TYPE_NUMBER, NULL, "the size of the instruction's page", RECORDED },
 	{ "branches", PD_TYPE_TEXT, NULL, "the last branches taken, newest first", RECORDED },

@@ -4,6 +4,7 @@
 #pragma once
 
 #define PD_INFO_HOSTNAME "hostname"
+#define PD_INFO_INPUT "input" /* the file that it was, among several */
 #define PD_INFO_OS_RELEASE "osrelease"
 #define PD_INFO_ARCH "arch"
 #define PD_INFO_CPUS "nrcpus"

@@ -6,7 +6,8 @@
 #include "model/field.h"
 
 enum {
-	MAX_LABEL = 4096
+	MAX_LABEL = 1024,
+	MAX_LABELS = 64,
 };
 
 bool pd_is_label_key(struct pd_text key)
@@ -35,6 +36,8 @@ bool pd_add_label(pd_label_list *labels, const char *label, struct pd_diag *diag
 			return true;
 		}
 	}
+	if (labels->count == MAX_LABELS)
+		return pd_fail_usage(diag, "--label: more than the limit of %d", MAX_LABELS);
 	PD_PUSH(*labels, label);
 	return true;
 }

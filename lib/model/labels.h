@@ -8,6 +8,10 @@
 
 #define PD_INFO_LABEL PD_TEXT("label.") /* starts an #info key; the label's own follows */
 
+enum {
+	PD_MAX_LABELS_SIZE = 512 << 10 /* of all together, escaped */
+};
+
 /* Each is KEY=VALUE, not escaped, and borrowed. */
 typedef PD_VEC(const char *) pd_label_list;
 

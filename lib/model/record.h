@@ -71,6 +71,7 @@ struct pd_launch {
 /* The input that a record came from, as of that record. */
 struct pd_input {
 	const char *name;              /* for messages */
+	pd_name path;                  /* as the first command was given it */
 	struct pd_machine *machine;    /* borrowed until the next PD_START */
 	PD_VEC(pd_name) event_details; /* by event: the text of its PD_EVENT record */
 };

@@ -23,6 +23,7 @@ const struct pd_key *pd_key_named(const struct pd_keys *keys, const char *name)
 static enum pd_key_kind kind_of(struct pd_text name)
 {
 	static const char *const names[] = { [PD_KEY_TIME] = "time",
+					     [PD_KEY_DATE] = "date",
 					     [PD_KEY_STACK] = "stack",
 					     [PD_KEY_PARENT] = "parent",
 					     [PD_KEY_COUNT] = "count" };
@@ -102,7 +103,8 @@ static bool add_keys(struct pd_keys *keys, const struct pd_key_options *options)
 	if (pd_key_named(keys, "parent") && !keys->parents)
 		return pd_fail_usage(keys->diag, "--sort: the key parent needs -p REGEX");
 	return (!keys->parents || add_list(keys, "parent", false)) &&
-	       (!options->time_quantum || add_list(keys, "time", false)) &&
+	       (!options->time_quantum || pd_key_named(keys, "date") ||
+		add_list(keys, "time", false)) &&
 	       (!options->with_stack || add_list(keys, "stack", false));
 }
 
@@ -113,6 +115,7 @@ bool pd_keys_new(struct pd_keys **made, const struct pd_key_options *options,
 
 	keys->stack_at = SIZE_MAX;
 	keys->time_quantum = options->time_quantum ? options->time_quantum : DEFAULT_TIME_QUANTUM;
+	keys->date_quantum = options->time_quantum ? options->time_quantum : PD_NANOSECONDS;
 	keys->numbering = options->numbering;
 	keys->names = names;
 	keys->diag = diag;

@@ -18,6 +18,7 @@ enum {
 enum pd_key_kind {
 	PD_KEY_FIELD,
 	PD_KEY_TIME, /* in steps */
+	PD_KEY_DATE, /* too */
 	PD_KEY_STACK,
 	PD_KEY_PARENT,
 	PD_KEY_COUNT, /* a tracepoint's, since how samples are summed into lines tells none apart */
@@ -58,7 +59,7 @@ struct pd_keys {
 	/* Or NULL. In the stack, each symbol is followed by its frame's value for this key. */
 	struct pd_key *frame_files;
 	struct pd_choice *parents;
-	uint64_t time_quantum;
+	uint64_t time_quantum, date_quantum;
 	struct pd_buf spelling; /* scratch */
 	struct pd_names *names;
 	struct pd_diag *diag;

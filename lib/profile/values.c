@@ -1,6 +1,9 @@
 /* The row that a sample, or one of its callers, belongs in. */
 #include "profile/keys.h"
 
+#include "base/date.h"
+#include "model/origin_fields.h"
+
 static pd_name spell(struct pd_keys *keys, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_SPELLING)
@@ -46,6 +49,30 @@ static pd_name bucket_of(struct pd_keys *keys, struct pd_key *key, const struct 
 	return number < 0 ? spell(keys, (struct pd_value){ PD_HOLDS_SIGNED, .number = -power })
 			  : name_of(keys, key,
 				    (struct pd_value){ PD_HOLDS_UNSIGNED, .number = power });
+}
+
+/* A field of the input's that has this name and is no date stays as it is. */
+static pd_name date_of(struct pd_keys *keys, struct pd_key *key, const struct pd_record *record)
+{
+	struct pd_value own;
+	uint64_t date;
+
+	if (pd_field_find_in_input(&key->field, record, &own) &&
+	    (!pd_text_ends(pd_value_spelling(own), PD_TEXT("Z")) ||
+	     pd_parse_date(pd_value_spelling(own), 0, &date)))
+		return name_of(keys, key, own);
+	if (!pd_date_of(record, &date))
+		return PD_NONE;
+	date -= date % keys->date_quantum;
+	pd_name name = pd_map_get(&key->values, date);
+
+	if (PD_LIKELY(name))
+		return name;
+	key->field.was_found = true;
+	keys->spelling.length = 0;
+	pd_put_date(&keys->spelling, date, keys->date_quantum % PD_NANOSECONDS);
+	pd_map_set(&key->values, date, name = pd_intern(keys->names, pd_buf_text(&keys->spelling)));
+	return name;
 }
 
 static pd_name parent_of(struct pd_keys *keys, struct pd_key *key, const struct pd_record *record)
@@ -111,6 +138,8 @@ void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_recor
 			next = write_stack(keys, record, next);
 		else if (key->kind == PD_KEY_PARENT)
 			*next++ = parent_of(keys, key, record);
+		else if (key->kind == PD_KEY_DATE)
+			*next++ = date_of(keys, key, record);
 		else if (key->kind == PD_KEY_LOG2)
 			*next++ = bucket_of(keys, key, record);
 		else if (key->kind != PD_KEY_COUNT)

@@ -1,5 +1,7 @@
 #include "record/slice.h"
 
+#include "base/clock.h"
+#include "base/date.h"
 #include "format/perfdata/compressor.h"
 #include "format/perfdata/digest.h"
 #include "record/cgroup_paths.h"
@@ -76,6 +78,15 @@ static void describe_watch(const struct pd_slice *slice, struct pd_buf *records)
 		pd_put_info(records, PD_TEXT(PD_INFO_WAITS_CPUS), pd_buf_text(&cpus));
 }
 
+/* For whoever reads --info. Dates are worked out from the feature. */
+static void describe_start(struct pd_buf *records)
+{
+	PD_LOCAL(pd_buf) date = { 0 };
+
+	pd_put_date(&date, pd_clock_now(CLOCK_REALTIME), true);
+	pd_put_info(records, PD_TEXT("started"), pd_buf_text(&date));
+}
+
 static void describe_labels(const struct pd_recorder_options *options, struct pd_buf *records)
 {
 	PD_EACH (label, options->labels) {
@@ -145,6 +156,7 @@ static bool begin(struct pd_slice *slice)
 		PD_PUSH(slice->tallies, (struct pd_tally){ 0 });
 	add_events(slice);
 	add_features(slice);
+	describe_start(&picture);
 	describe_labels(options, &picture);
 	if (options->sample_cgroup)
 		pd_describe_cgroups(&slice->counters->cgroups, sample_type, &picture);

@@ -1,9 +1,12 @@
 #include "stream/inputs.h"
 
+#include "format/perfdata/recording.h"
 #include "model/info.h"
 #include "model/machine/machine.h"
+#include "stream/labeller.h"
 #include "stream/losses.h"
 #include "stream/merge.h"
+#include "stream/outbox.h"
 #include "stream/waits/waits.h"
 
 #include <errno.h>
@@ -20,13 +23,25 @@ struct inputs {
 	const struct pd_input_options *options;
 	size_t opened;
 	bool is_between_streams;
+	bool has_samples;                     /* this input */
+	const struct pd_recording *recording; /* or NULL */
+	bool wants_labels, reads_on;
+	struct pd_labeller labeller;
+	struct pd_record *held; /* while the labeller's records go first */
+	pd_digest_judge *rules_out;
+	void *judge;
+	size_t unread, unreadable;
+	struct pd_map unread_places; /* of each event's totals in `last`, plus one */
+	struct pd_outbox last;       /* a closing stream, for the inputs that gave none */
 	struct pd_record last_start;
+	bool is_in_head, has_ended;
 	struct pd_diag *diag;
 };
 
 static void start_machine(struct inputs *inputs, const struct pd_record *start)
 {
-	const struct stat *status = &inputs->reading.source->status;
+	const struct stat *status =
+		inputs->has_ended ? &(struct stat){ 0 } : &inputs->reading.source->status;
 
 	pd_machine_cleanup(&inputs->input.machine);
 	inputs->input.machine = pd_machine_new(inputs->reading.names);
@@ -39,11 +54,26 @@ static void start_machine(struct inputs *inputs, const struct pd_record *start)
 	origin->kallsyms = inputs->kallsyms;
 }
 
+static void start_labels(struct inputs *inputs, const struct pd_record *start)
+{
+	const struct pd_input_options *options = inputs->options;
+	const char *path = options->paths[inputs->opened - 1];
+	/* A later command could not tell them apart otherwise. */
+	bool tells_path = options->path_count > 1 && !inputs->has_ended &&
+			  inputs->reading.needs & (PD_NEED_LINE | PD_NEED_EXTRAS_UNLESS_COPIED);
+
+	inputs->input.path = pd_intern(inputs->reading.names, pd_text_of(path));
+	inputs->recording = start->binary ? start->binary->recording : NULL;
+	inputs->is_in_head = true;
+	pd_labeller_start(&inputs->labeller, tells_path ? path : NULL);
+}
+
 static void track(struct inputs *inputs, struct pd_record *record)
 {
 	inputs->is_between_streams = record->kind == PD_END;
 	if (record->kind == PD_START) {
 		start_machine(inputs, record);
+		start_labels(inputs, record);
 		if (!record->start.was_moved)
 			inputs->input.event_details.count = 0;
 	} else if (record->kind == PD_EVENT) {
@@ -55,6 +85,8 @@ static void track(struct inputs *inputs, struct pd_record *record)
 		pd_tally_add(&inputs->losses.taken,
 			     (struct pd_tally){ .samples = record->absent.samples,
 						.period = record->absent.period });
+	} else if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_INPUT)) {
+		inputs->input.path = pd_intern(inputs->reading.names, record->info.value);
 	} else if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_THROTTLED)) {
 		pd_say(inputs->diag, PD_WARNING,
 		       "%s: the kernel throttled sampling %.*s; record at a lower rate",
@@ -122,24 +154,62 @@ static void work_out_waits(struct inputs *inputs, const struct pd_record *first)
 				      inputs->input.name, inputs->reading.names, inputs->diag);
 }
 
+static void count_unread(struct inputs *inputs, const struct pd_digest_event *event)
+{
+	pd_name name = pd_intern(inputs->reading.names, event->name);
+	size_t place = pd_map_get(&inputs->unread_places, name);
+	struct pd_absent *sum = place ? &inputs->last.records.items[place - 1].absent : NULL;
+
+	if (!sum || !pd_tally_fits((struct pd_tally){ sum->samples, sum->period }, event->tally)) {
+		sum = &pd_outbox_add(&inputs->last, pd_record_of(PD_DROPPED))->absent;
+		*sum = (struct pd_absent){ .event = name };
+		pd_map_set(&inputs->unread_places, name, inputs->last.records.count);
+	}
+	sum->samples += event->tally.samples;
+	sum->period += event->tally.period;
+}
+
+static void pass_unwanted(struct inputs *inputs)
+{
+	const struct pd_input_options *options = inputs->options;
+	PD_LOCAL(pd_digest) digest = { 0 };
+
+	for (; inputs->opened < options->path_count; inputs->opened++, inputs->unread++) {
+		const char *path = options->paths[inputs->opened];
+
+		if (!strcmp(path, "-") || (!inputs->opened && options->source) ||
+		    !pd_digest_read(&digest, path) || !inputs->rules_out(inputs->judge, &digest))
+			return;
+		PD_EACH (event, digest.events)
+			if (event->tally.samples)
+				count_unread(inputs, event);
+	}
+}
+
 static bool open_next_input(struct inputs *inputs)
 {
 	const struct pd_input_options *options = inputs->options;
-	struct pd_source *source = inputs->opened ? NULL : options->source;
 
 	pd_losses_say(&inputs->losses, inputs->input.name, inputs->diag);
+	if (inputs->rules_out)
+		pass_unwanted(inputs);
 	if (inputs->opened == options->path_count)
 		return false;
+	struct pd_source *source = inputs->opened ? NULL : options->source;
+
 	close_input(inputs);
-	if (!source && !open_path(inputs, options->paths[inputs->opened]))
-		return false;
+	inputs->has_samples = false;
 	inputs->opened++;
+	if (!source && !open_path(inputs, options->paths[inputs->opened - 1]))
+		return false;
 	source = inputs->reading.source = source ? source : inputs->own_source;
 	inputs->input.name = source->name;
 	if (options->flush_on_stall) {
-		if (is_written_by(source, options->flush_on_stall))
+		if (is_written_by(source, options->flush_on_stall)) {
+			inputs->reads_on = false;
 			return pd_fail(inputs->diag, "%s: the input is also the output",
 				       source->name);
+		}
 		source->on_stall = flush_output;
 		source->stall_context = options->flush_on_stall;
 	}
@@ -155,16 +225,83 @@ static bool open_next_input(struct inputs *inputs)
 	return !inputs->diag->failed;
 }
 
-/* An input that fails after a whole one opens a stream that never ends, so that it shows later. */
+/* Whether the failure is of one input among several, and came before any of its samples. */
+static bool pass_unreadable(struct inputs *inputs)
+{
+	struct pd_diag *diag = inputs->diag;
+
+	if (!inputs->reads_on || inputs->has_samples || diag->bad_usage ||
+	    ++inputs->unreadable == inputs->options->path_count)
+		return false;
+	pd_say(diag, PD_LOSS, "%s", diag->failure);
+	diag->failed = false;
+	diag->lost_input = true;
+	close_input(inputs);
+	inputs->input.name = inputs->options->paths[inputs->opened - 1];
+	return true;
+}
+
+/* After an input that failed, the closing stream never ends, so that the loss shows later. */
 static struct pd_record *end_reading(struct inputs *inputs)
 {
-	if (!inputs->diag->failed || !inputs->is_between_streams)
+	if (inputs->has_ended)
+		return pd_outbox_next(&inputs->last);
+	bool has_failed = inputs->diag->failed;
+
+	inputs->has_ended = true;
+	if (has_failed)
+		inputs->last.records.count = 0;
+	if (has_failed ? !inputs->is_between_streams : !inputs->unread && !inputs->unreadable)
 		return NULL;
 	close_input(inputs);
-	inputs->is_between_streams = false;
+	inputs->input.name = inputs->options->paths[inputs->opened - 1];
+	inputs->labeller.given.count = 0;
+	if (!has_failed && !inputs->unreadable)
+		pd_outbox_add(&inputs->last, pd_record_of(PD_END));
 	inputs->last_start = pd_record_of(PD_START);
-	inputs->last_start.input = &inputs->input;
 	return &inputs->last_start;
+}
+
+static struct pd_record *read_next_input(struct inputs *inputs)
+{
+	struct pd_record *record = NULL;
+
+	while (!record) {
+		if (inputs->has_ended || (inputs->diag->failed && !pass_unreadable(inputs)))
+			return end_reading(inputs);
+		if (open_next_input(inputs))
+			record = inputs->reader->next(inputs->reader);
+		else if (!inputs->diag->failed)
+			return end_reading(inputs);
+	}
+	return record;
+}
+
+static struct pd_record *give(struct inputs *inputs, struct pd_record *record)
+{
+	record->input = &inputs->input;
+	if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
+		track(inputs, record);
+		return record;
+	}
+	inputs->has_samples = true;
+	pd_tally_add(&inputs->losses.taken, pd_tally_of(&record->sample));
+	if (PD_UNLIKELY(inputs->labeller.has_any) && inputs->wants_labels)
+		pd_labeller_apply(&inputs->labeller, record);
+	return record;
+}
+
+static struct pd_record *next(struct pd_stage *stage);
+
+/* What the labeller has to tell follows the input's own first PD_INFO records. */
+static struct pd_record *next_of_head(struct pd_stage *stage)
+{
+	struct inputs *inputs = (struct inputs *)stage;
+	struct pd_record *record = pd_labeller_next_info(&inputs->labeller);
+
+	if (!record)
+		stage->next = next;
+	return give(inputs, record ? record : inputs->held);
 }
 
 static struct pd_record *next(struct pd_stage *stage)
@@ -173,22 +310,33 @@ static struct pd_record *next(struct pd_stage *stage)
 	struct pd_record *record;
 
 	for (;;) {
-		while (PD_UNLIKELY(!inputs->reader ||
-				   !(record = inputs->reader->next(inputs->reader))))
-			if (inputs->diag->failed || !open_next_input(inputs))
-				return end_reading(inputs);
-		if (PD_LIKELY(record->kind == PD_SAMPLE) || !pd_asks_for_waits(record))
+		if (PD_UNLIKELY(!inputs->reader ||
+				!(record = inputs->reader->next(inputs->reader))) &&
+		    !(record = read_next_input(inputs)))
+			return NULL;
+		if (PD_LIKELY(record->kind == PD_SAMPLE))
 			break;
-		work_out_waits(inputs, record);
+		if (pd_asks_for_waits(record))
+			work_out_waits(inputs, record);
+		else if (record->kind != PD_INFO)
+			break;
+		else if (pd_labeller_take_info(&inputs->labeller, record,
+					       inputs->recording &&
+						       !inputs->recording->is_in_order))
+			return give(inputs, record);
 	}
-	record->input = &inputs->input;
-	if (PD_LIKELY(record->kind == PD_SAMPLE))
-		pd_tally_add(&inputs->losses.taken,
-			     (struct pd_tally){ .samples = record->sample.count,
-						.period = record->sample.period });
-	else
-		track(inputs, record);
-	return record;
+	if (PD_LIKELY(!inputs->is_in_head) || record->kind == PD_START)
+		return give(inputs, record);
+	inputs->is_in_head = false;
+	inputs->held = record;
+	stage->next = next_of_head;
+	return next_of_head(stage);
+}
+
+void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context)
+{
+	((struct inputs *)stage)->rules_out = rules_out;
+	((struct inputs *)stage)->judge = context;
 }
 
 static void release(struct pd_stage *stage)
@@ -198,6 +346,9 @@ static void release(struct pd_stage *stage)
 	close_input(inputs);
 	pd_machine_cleanup(&inputs->input.machine);
 	free(inputs->input.event_details.items);
+	free(inputs->last.records.items);
+	pd_map_release(&inputs->unread_places);
+	pd_labeller_release(&inputs->labeller);
 }
 
 struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned needs,
@@ -207,10 +358,17 @@ struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned 
 		return pd_merger_new(options, needs, names, diag);
 	struct inputs *inputs = PD_NEW(inputs);
 
+	/* A line that gets a label is written anew, from all its parts. */
+	if (options->labels.count && needs & PD_NEED_LINE)
+		needs |= PD_NEED_FRAMES | PD_NEED_EXTRAS;
 	*inputs = (struct inputs){
 		.stage = { .next = next, .release = release },
 		.reading = { .needs = needs, .folded_form = options->folded_form, .names = names },
 		.options = options,
+		.reads_on = options->reads_on,
+		.wants_labels =
+			needs & (PD_NEED_EXTRAS | PD_NEED_LINE | PD_NEED_EXTRAS_UNLESS_COPIED),
+		.labeller.given = options->labels,
 		.diag = diag,
 	};
 	return &inputs->stage;

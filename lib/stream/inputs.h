@@ -6,6 +6,8 @@
 
 #include "debuginfo/symbol_options.h"
 #include "format/format.h"
+#include "format/perfdata/digest.h"
+#include "model/labels.h"
 
 /* Borrowed, with all it points to, for the stage's life. */
 struct pd_input_options {
@@ -13,6 +15,8 @@ struct pd_input_options {
 	size_t path_count;
 	struct pd_source *source; /* or NULL: the first input, if it was already peeked at */
 	bool merges;              /* by time, instead of reading them in turn */
+	bool reads_on;            /* past an input that cannot be read */
+	pd_label_list labels;
 	enum pd_folded_form folded_form;
 	struct pd_symbol_options symbols;
 	struct pd_output *flush_on_stall; /* or NULL */
@@ -20,5 +24,10 @@ struct pd_input_options {
 
 struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned needs,
 			       struct pd_names *names, struct pd_diag *diag);
+/* True if no sample of that file is wanted. Its totals are then given as dropped, unread. */
+typedef bool pd_digest_judge(void *context, const struct pd_digest *digest);
+/* Of a stage that does not merge. */
+void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context);
+
 /* A directory has no start to peek at, and can only be a recording. */
 bool pd_input_is_directory(const char *path);

@@ -4,6 +4,7 @@
 #include "model/info.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 enum {
 	BUILD_ID_FIELD_SIZE = 24,
@@ -140,10 +141,14 @@ static void put_cpu_count(struct pd_buf *value, struct pd_cursor *cursor)
 
 static void put_wall_clock(struct pd_buf *value, struct pd_cursor *cursor)
 {
-	pd_take(cursor, 2 * sizeof(uint32_t)); /* the version and which clock */
+	pd_take_u32(cursor); /* the version */
+	bool is_wall = pd_take_u32(cursor) == CLOCK_REALTIME;
 	uint64_t wall = pd_take_u64(cursor), clock = pd_take_u64(cursor);
 
-	pd_put_seconds(value, wall > clock ? wall - clock : 0);
+	if (is_wall)
+		clock = wall;
+	pd_put_repeated(value, '-', wall < clock); /* TAI is ahead */
+	pd_put_seconds(value, wall < clock ? clock - wall : wall - clock);
 }
 
 /* The key under which the feature is shown, or NULL. */

@@ -1,6 +1,7 @@
 /* The records of a perf.data, in time order, and of any that were joined on with cat. */
 #include "format/format.h"
 
+#include "format/perfdata/cgroup_table.h"
 #include "format/perfdata/deferred.h"
 #include "format/perfdata/raw_reader.h"
 #include "format/perfdata/sample_decoder.h"
@@ -23,6 +24,7 @@ struct pd_perfdata_reader {
 	struct pd_task_records *tasks;
 	struct pd_successions successions;
 	struct pd_deferred deferred;
+	struct pd_cgroup_table cgroups;
 
 	size_t announcements_given;
 	struct pd_bytes postponed;     /* until what it brings on has been given */
@@ -92,6 +94,11 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 		skip(reader, bytes, "does not match the fields carried with it");
 	if (reader->recording.joined.is_in_use)
 		pd_joined_restore(&reader->recording.joined, record);
+	if (event->attr.sample_type & PERF_SAMPLE_CGROUP &&
+	    reader->needs & (PD_NEED_EXTRAS | PD_NEED_LINE | PD_NEED_EXTRAS_UNLESS_COPIED))
+		pd_cgroup_table_add_path(&reader->cgroups,
+					 pd_part(&reader->decoder.parts, PD_PART_CGROUP),
+					 &record->sample);
 	if (reader->events_lack_ids)
 		record->sample.event = PD_UNKNOWN;
 	if (!pd_event_reads_counters(event))
@@ -118,8 +125,8 @@ static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata
 	reader->origin.own_fields = reader->sample.sample.extras;
 	if (PD_UNLIKELY(!reader->first_time))
 		reader->first_time = reader->sample.time;
-	if (PD_UNLIKELY(event->attr.sample_type & PERF_SAMPLE_READ || reader->events_lack_ids ||
-			reader->recording.carried.message.length ||
+	if (PD_UNLIKELY(event->attr.sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_CGROUP) ||
+			reader->events_lack_ids || reader->recording.carried.message.length ||
 			reader->recording.fields.is_in_use ||
 			pd_chain_is_deferred(reader->sample.sample.stack.chain)))
 		return take_unusual_sample(reader, bytes);
@@ -178,6 +185,8 @@ static void take_task_record(struct pd_perfdata_reader *reader, const struct pd_
 		    ? !take_user_frames(reader)
 		    : !pd_task_records_take(reader->tasks, &reader->origin))
 		skip(reader, bytes, "is malformed");
+	else if (type == PERF_RECORD_CGROUP)
+		pd_cgroup_table_take(&reader->cgroups, bytes->text);
 	else if (type == PERF_RECORD_MMAP2)
 		pd_successions_mark(&reader->successions, recording);
 }
@@ -304,6 +313,7 @@ static void close_recording(struct pd_perfdata_reader *reader)
 	pd_task_records_free(reader->tasks);
 	pd_successions_release(&reader->successions);
 	pd_deferred_release(&reader->deferred);
+	pd_cgroup_table_release(&reader->cgroups);
 	pd_map_release(&reader->last_values);
 	pd_recording_release(&reader->recording);
 	*reader = (struct pd_perfdata_reader){ .stage = reader->stage };

@@ -332,6 +332,15 @@ static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
 		pd_space_map(space, &mapping, &machine->last_version);
 }
 
+static void feed_wall_clock(struct pd_origin *origin, struct pd_text seconds)
+{
+	bool is_negative = pd_take_prefix(&seconds, PD_TEXT("-"));
+
+	origin->has_wall_clock = pd_parse_scaled(seconds, 9, &origin->wall_clock_offset);
+	if (is_negative)
+		origin->wall_clock_offset = -origin->wall_clock_offset;
+}
+
 static void feed_info(struct pd_machine *machine, struct pd_text key, struct pd_text value)
 {
 	struct pd_origin *origin = &machine->origin;
@@ -345,7 +354,7 @@ static void feed_info(struct pd_machine *machine, struct pd_text key, struct pd_
 	else if (pd_text_is(key, PD_INFO_ARCH))
 		origin->arch = pd_intern(machine->names, value);
 	else if (pd_text_is(key, PD_INFO_WALL_CLOCK))
-		origin->has_wall_clock = pd_parse_scaled(value, 9, &origin->wall_clock_offset);
+		feed_wall_clock(origin, value);
 }
 
 static void mark_file(void *files, const struct pd_mapping *mapping)

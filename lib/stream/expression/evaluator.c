@@ -177,6 +177,45 @@ bool pd_expression_holds(struct pd_expression *expression, const struct pd_recor
 	return is_true(&(struct test){ expression, record }, expression->root);
 }
 
+static bool has_all_fields(const struct test *test, const struct pd_node *node)
+{
+	struct pd_value value;
+
+	if (node->kind == PD_TOKEN_NAME)
+		return node->field->field.looks_in_input &&
+		       pd_field_find_in_input(&node->field->field, test->record, &value);
+	return (!node->left || has_all_fields(test, node->left)) &&
+	       (!node->right || has_all_fields(test, node->right));
+}
+
+/* Whether the fields that the sample has are enough to give the node that truth. */
+static bool must_be(const struct test *test, struct pd_node *node, bool truth)
+{
+	for (; node->kind == PD_TOKEN_AND || node->kind == PD_TOKEN_OR; node = node->right) {
+		bool one_is_enough = truth == (node->kind == PD_TOKEN_OR);
+
+		if (must_be(test, node->left, truth) == one_is_enough)
+			return one_is_enough;
+	}
+	if (node->kind == PD_TOKEN_NOT)
+		return must_be(test, node->left, !truth);
+	return has_all_fields(test, node) && is_true(test, node) == truth;
+}
+
+bool pd_expression_rules_out(struct pd_expression *expression, struct pd_text fields)
+{
+	struct pd_record record = pd_record_of(PD_SAMPLE);
+	struct pd_value value;
+
+	record.input = &(struct pd_input){ 0 };
+	record.sample.extras = fields;
+	/* A label that only this file has is no misspelling. */
+	PD_EACH (operand, expression->fields)
+		if ((*operand)->field.looks_in_input)
+			pd_field_find_in_input(&(*operand)->field, &record, &value);
+	return must_be(&(struct test){ expression, &record }, expression->root, false);
+}
+
 unsigned pd_expression_needs(const struct pd_expression *expression)
 {
 	unsigned needs = 0;

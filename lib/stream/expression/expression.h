@@ -18,5 +18,7 @@ PD_DEFINE_AUTO(pd_expression)
 /* A set of enum pd_needs. */
 unsigned pd_expression_needs(const struct pd_expression *expression);
 bool pd_expression_holds(struct pd_expression *expression, const struct pd_record *record);
+/* Whether it is false of every sample that has these name=value fields, whatever else it has. */
+bool pd_expression_rules_out(struct pd_expression *expression, struct pd_text fields);
 /* Says which fields the samples lacked. */
 void pd_expression_finish(const struct pd_expression *expression);

@@ -1,0 +1,15 @@
+/*
+ * date: times of day, as nanoseconds since 1970, to and from text.
+ */
+#pragma once
+
+#include "base/buf.h"
+
+/* ISO 8601 in UTC, with nine decimals or none. */
+void pd_put_date(struct pd_buf *out, uint64_t date, bool with_fraction);
+
+/*
+ * A date, a time or both, in local time unless it has an offset; now, today or yesterday; -10m or
+ * "10m ago"; or @SECONDS. Returns NULL, or what is wrong, to follow the text in a message.
+ */
+const char *pd_parse_date(struct pd_text text, uint64_t now, uint64_t *date);
