@@ -6,6 +6,7 @@
 enum {
 	KEY_PERCENTAGE = CLI_FIRST_REPORT_KEY,
 	KEY_CALL_GRAPH,
+	KEY_STATS,
 	KEY_BRANCHES,
 };
 
@@ -15,7 +16,10 @@ static const struct argp_option options[] = {
 	  "relative (the default), or absolute: also of what pd-filter left out", 0 },
 	{ NULL, 'g', NULL, 0, "Show a call tree under each row", 0 },
 	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "As -g, in caller or callee order", 0 },
-	{ "branches", KEY_BRANCHES, NULL, 0, "Count the branches that samples hold, by keys such as symbol_to", 0 },
+	{ "branches", KEY_BRANCHES, NULL, 0,
+	  "Count the branches that samples hold, by keys such as symbol_to", 0 },
+	{ "stats", KEY_STATS, NULL, 0, "Add min, p50, p90, p99 and max of the period or weight",
+	  0 },
 	{ 0 },
 };
 
@@ -36,6 +40,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case KEY_BRANCHES:
 		own->needs |= PD_NEED_BRANCHES | PD_NEED_EXTRAS;
+		return 0;
+	case KEY_STATS:
+		own->profile.with_spreads = true;
 		return 0;
 	case 'g':
 		own->profile.with_traces = true;
@@ -63,7 +70,9 @@ static bool run(struct cli *cli, struct cli_report *own)
 {
 	PD_AUTO(pd_profile) profile = NULL;
 
-	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm" : own->needs & PD_NEED_BRANCHES ? BRANCH_KEYS : DEFAULT_KEYS;
+	own->profile.keys.implied = own->view.format == PD_AS_FOLDED ? "comm"
+				    : own->needs & PD_NEED_BRANCHES  ? BRANCH_KEYS
+								     : DEFAULT_KEYS;
 	cli->stream.needs |= own->needs;
 	return pd_view_prepare(&own->view, &own->profile, &cli->diag) && cli_open_output(cli) &&
 	       pd_profile_new(&profile, &own->profile, cli->to.names, &cli->diag) &&

@@ -63,6 +63,18 @@ output, it grows with the number of distinct stacks.
 	negative or not a number, with status 3. Fractions are rounded. It cannot go
 	with *--percentage absolute*.
 
+*--stats*
+	Add the columns *min*, *p50*, *p90*, *p99* and *max*, of the periods or
+	weights of each row's samples. p90 is the least value that 90% of them do not
+	exceed, within 1%. With *--children* they are of all the samples under the
+	row. A table shows them in the event's unit, to three figures; tsv and json
+	give whole numbers, after the other figures and with exact *min* and *max*.
+	A row keeps a few thousand counts at most, however many samples it has.
+
+	Totals and folded stacks hold sums. A row that takes in a sum shows -, and the
+	status is 3, unless the totals were made with *-s period*. With *--format*
+	folded or lines the option only warns.
+
 *--order* *period*|*key*
 	Put the largest sums first (the default), or sort by the keys: numbers,
 	addresses and times by value, then text by its bytes, then what is missing.
@@ -96,6 +108,9 @@ row. These keys have more to them:
 :  the innermost function that matches *-p*, or [other]
 |  *period*
 :  each sample's own; its column is *sample_period*, since *period* holds the sum
+|  *log2(*_FIELD_*)*
+:  the power of two at or below a number, or 0. A table shows the range, as in
+   [1.02 us, 2.05 us). Negative numbers mirror the others. Totals keep it.
 |  *count*
 :  a tracepoint's f.count or, if the input has none, 1
 
@@ -168,7 +183,7 @@ samples beyond that are left out, with status 3.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *-o*/*--output*, *--where*,
+*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
 *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
@@ -186,6 +201,13 @@ Who calls malloc:
 
 ```
 pd-filter --symbols malloc perf.data | pd-hist -g -s symbol
+```
+
+How long system calls take, and a histogram of that:
+
+```
+pd-span calls.data | pd-hist -s call --stats
+pd-span calls.data | pd-hist -s 'log2(period)' --order key
 ```
 
 Each second in turn:

@@ -14,6 +14,8 @@ pd - small filters that record and read Linux perf.data
 :  names functions and stacks
 |  *pd-filter*(1)
 :  keeps some samples
+|  *pd-span*(1)
+:  times calls, from their beginnings and ends
 |  *pd-hist*(1)
 :  ranks them
 |  *pd-annotate*(1)

@@ -31,8 +31,12 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	const struct pd_symbol_options *symbols = &options->inputs.symbols;
 	struct pd_stage *selector = pd_selector_new(&options->select, names, diag);
 	struct pd_stage *editor = pd_editor_new(&options->edit, names, diag);
+	struct pd_stage *spans = pd_spans_new(&options->spans, symbols, names, diag);
 	unsigned to_select = selector ? selector->needs : 0;
 	unsigned needs = sink->needs | options->needs | to_select | (editor ? editor->needs : 0);
+
+	if (spans)
+		needs |= spans->needs | (has_symbol_options(symbols) ? PD_NEED_NAMES : 0);
 	/* Samples that can be left out unnamed cost no look-up, and bring no warning. */
 	bool selects_first =
 		selector && !(to_select & NEED_SYMBOL_FILES) && needs & NEED_SYMBOL_FILES;
@@ -60,6 +64,7 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	append(&last, sink->resolver);
 	append(&last, selector);
 	append(&last, editor);
+	append(&last, spans);
 	return last;
 }
 

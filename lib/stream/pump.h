@@ -8,12 +8,14 @@
 #include "stream/edit.h"
 #include "stream/inputs.h"
 #include "stream/select.h"
+#include "stream/spans/spans.h"
 
 /* All zeros, but for the inputs' paths, passes every record on. */
 struct pd_stream_options {
 	struct pd_input_options inputs;
 	struct pd_select_options select;
 	struct pd_edit_options edit;
+	struct pd_span_options spans;
 	unsigned needs; /* beyond the sink's */
 };
 

@@ -1,0 +1,114 @@
+# bats file_tags=slow
+
+setup() {
+	load common
+	enter_sandbox
+}
+
+# Reads `NANOSECONDS TID EVENT [FIELD...]`, or whole lines with `|`, and prints a stream.
+samples() {
+	awk '/[|]/ { print; next }
+		{ printf "sample|%.9f|0|%d|%d|%s|1|u|-|app|-|-|-|-|-", $1 / 1e9, $2, $2, $3
+		  for (i = 4; i <= NF; i++) printf "|%s", $i
+		  print "" }' | stream
+}
+
+spans() {
+	pd-span "$@" 2>said | pd-cat -F call,period | tr '\t\n' ' ,'
+}
+
+@test "a span has the end's time and the fields of both, also with -b" {
+	samples >in <<-'EOF'
+		#event|syscalls:sys_enter_read|addresses=buf
+		10 1 syscalls:sys_enter_read f.__syscall_nr=0 f.buf=401000 x=1
+		12 1 other
+		25 1 syscalls:sys_exit_read f.__syscall_nr=0 f.ret=3 x=2
+	EOF
+	pd-span in >out
+	has "$(<out)" $'#event\tspan\tunit=ns'
+	same "$(grep ^sample out | cut -f 2,6,7,16- | tr '\t' ' ')" '0.000000012 other 1
+0.000000025 span 15 call=read f.__syscall_nr=0 f.buf=0x401000 x=1 f.ret=3 end.x=2'
+	same "$(pd-span -b in | pd-cat -F period,call,end.x | tail -n 1)" $'15\tread\t2'
+}
+
+@test "numbers are named by the architecture and the thread's width, or not at all" {
+	for case in 'x86_64 close 7,read 2,' 'aarch64 io_cancel 7,read 2,'; do
+		samples >in <<-EOF
+			#info|arch|${case%% *}
+			mmap|0|0|1|1|7f0000000000|1000|0|u|-|[vdso]
+			mmap|0|0|2|2|f7000000|1000|0|u|-|[vdso]
+			1 1 raw_syscalls:sys_enter f.id=3
+			8 1 raw_syscalls:sys_exit f.id=3
+			11 2 raw_syscalls:sys_enter f.id=3
+			13 2 raw_syscalls:sys_exit f.id=3
+			21 3 raw_syscalls:sys_enter f.id=3
+			22 3 raw_syscalls:sys_exit f.id=3
+		EOF
+		same "$(spans in)" "${case#* }syscall_3 1,"
+		has "$(<said)" '1 system calls are shown by number'
+	done
+}
+
+@test "probes nest and recurse, and the stack pointer sees through longjmp" {
+	samples >in <<-'EOF'
+		#info|arch|x86_64
+		1 1 probe_a:f
+		2 1 uprobe:./a:g
+		3 1 probe_a:f
+		9 1 uretprobe:./a:g
+		20 1 probe_a:f__return
+		30 2 probe_a:f regs=2:80:1000
+		31 2 probe_a:f regs=2:80:f00
+		32 2 probe_a:f regs=2:80:e00
+		36 2 probe_a:f__return regs=2:80:f08
+		40 2 probe_a:f__return regs=2:80:1008
+	EOF
+	same "$(spans in)" 'g 7,f 19,f 5,f 10,'
+	same "$(<said)" 'pd-span: beginnings with no end: 2'
+}
+
+@test "nothing is paired across a loss, and a call recorded twice counts once" {
+	samples >in <<-'EOF'
+		1 1 syscalls:sys_enter_read
+		lost|0.000000005|0|1|1|syscalls:sys_exit_read|2
+		9 1 syscalls:sys_exit_read
+		10 1 syscalls:sys_enter_read
+		11 1 raw_syscalls:sys_enter f.id=0
+		14 1 syscalls:sys_exit_read
+		16 1 raw_syscalls:sys_exit f.id=0
+	EOF
+	same "$(spans --arch x86_64 in)" 'read 4,'
+	has "$(<said)" 'among the lost samples: 1'
+	has "$(<said)" 'ends with no beginning: 1'
+}
+
+@test "--from, --to and --by pair anything, in bounded memory" {
+	printf '%s\n' '1 1 a k=x' '2 1 a k=y' '5 2 b j=y' '9 3 b j=x' | samples >in
+	same "$(spans --from a --to b --by k=j in)" 'a 3,a 8,'
+	same "$(spans --from a --to a in)" 'a 1,- 1,- 1,'
+	run -3 pd-span --from a --to b --by k in
+	run -2 pd-span --from a in
+	seq 100000 | sed 's/.*/& 1 a k=&/' | samples >many
+	run -3 pd-span --from a --to a --by k -o out many
+	has "$output" 'too many were waiting'
+}
+
+@test "perf script's text gives spans" {
+	cat >in <<-'EOF'
+		              sh 22555 [001]  3054.955226: raw_syscalls:sys_enter: NR 12 (0, 7fff6d3d8afc, 0, 37f, 0, 0)
+		              sh 22555 [001]  3054.955231:  raw_syscalls:sys_exit: NR 12 = 5
+	EOF
+	same "$(spans in)" 'syscall_12 5000,'
+	same "$( (echo '# arch : x86_64' && cat in) | spans)" 'brk 5000,'
+}
+
+# bats test_tags=live
+@test "a real sleep is timed, and a 32-bit program's calls have their own names" {
+	needs_tracepoints
+	echo 'int getppid(void); int main(void) { return !getppid(); }' | gcc -m32 -x c -o narrow -
+	./narrow || skip "this kernel runs no 32-bit programs"
+	with_tracefs pd-record -q -e 'raw_syscalls:*' -o calls.data -- sh -c 'sleep 0.1; ./narrow'
+	pd-span calls.data >out
+	same "$(pd-cat -F call --where 'comm == "sleep" && period >= 100ms && call ~ /sleep/' out)" clock_nanosleep
+	same "$(pd-cat -F f.id --where 'comm == "narrow" && call == "getppid"' out)" 64
+}
