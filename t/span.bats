@@ -112,3 +112,43 @@ spans() {
 	same "$(pd-cat -F call --where 'comm == "sleep" && period >= 100ms && call ~ /sleep/' out)" clock_nanosleep
 	same "$(pd-cat -F f.id --where 'comm == "narrow" && call == "getppid"' out)" 64
 }
+
+# bats test_tags=live
+@test "pd-record's probes pair rightly when a recursion is left by longjmp" {
+	needs_root
+	[[ -d /sys/bus/event_source/devices/uprobe ]] || skip "needs a kernel with uprobes"
+	gcc -x c -o jumps - <<-'EOF'
+		#include <setjmp.h>
+		#include <unistd.h>
+		jmp_buf back;
+		void f(int depth) {
+			if (depth == 2)
+				longjmp(back, 1);
+			if (depth) {
+				f(2);
+			} else if (!setjmp(back)) {
+				usleep(100000);
+				f(1);
+			}
+		}
+		int main(void) { f(0); }
+	EOF
+	for stacks in -q -g --call-graph=dwarf; do
+		pd-record -q "$stacks" -e uprobe:./jumps:f -e uretprobe:./jumps:f -o p.data -- ./jumps
+		pd-span p.data >out 2>said
+		same "$(<said)" 'pd-span: beginnings with no end: 2'
+		same "$(pd-cat -F call --where 'period >= 100ms' out)" f
+		same "$(pd-cat p.data | spans)" "$(spans p.data)"
+		[[ $stacks == -q ]] || has "$(pd-cat -F stack out)" 'main;f'
+		[[ $stacks == *dwarf ]] || lacks "$(<out)" regs=
+	done
+	pd-record -q -e uprobe:./jumps:f -o p.data -- ./jumps
+	lacks "$(pd-cat p.data)" regs=
+}
+
+@test "fields are joined by their whole names, however long the lines" {
+	local long=a_name_that_is_longer_than_one_block_of_sixteen
+	printf '%s\n' "1 1 a recall=1 x=k=2 count=1 $long=3 xk=4 z=5" "2 1 b k=6 $long=7 z=8 call=9" | samples >in
+	same "$(pd-span --from a --to b in | grep ^sample | cut -f 16- | xargs)" \
+		"call=a recall=1 x=k=2 $long=3 xk=4 z=5 k=6 end.$long=7 end.z=8 end.call=9"
+}

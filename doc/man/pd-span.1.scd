@@ -54,8 +54,10 @@ which longjmp or an exception has left; those count as unpaired.
 
 If a function recurses and an inner call never returns, only the stack pointer tells
 which call a return is of. The kernel also reports no returns below 64 probed calls.
-Record the pointer with *--call-graph dwarf* or *perf record --user-regs=sp*.
-Without it the newest call is taken, and a warning says when that may be wrong.
+*pd-record* records the pointer when both probes of a function are given: their
+lines show it as *regs*, and spans leave it out. With *perf record*, give
+*--user-regs=sp*. Without it the newest call is taken, and a warning says when that
+may be wrong.
 
 # OPTIONS
 
