@@ -2,9 +2,12 @@
 #include "format/format.h"
 
 #include "base/escape.h"
+#include "format/pprof/labels.h"
 #include "format/pprof/locations.h"
 #include "format/pprof/proto.h"
 #include "model/event.h"
+#include "model/extras.h"
+#include "model/info.h"
 #include "model/machine/machine.h"
 #include "model/path.h"
 #include "profile/ranking.h"
@@ -218,6 +221,16 @@ static void put_label(struct encoder *encoder, pd_name key, pd_name value)
 	move_bytes(&encoder->message, SAMPLE_LABEL, &encoder->part);
 }
 
+static void put_labels(struct encoder *encoder, pd_name all)
+{
+	struct pd_names *names = encoder->profile->keys->names;
+	struct pd_extra extra;
+
+	for (struct pd_text rest = pd_name_text(names, all); pd_take_extra(&rest, &extra);)
+		put_label(encoder, pd_intern(names, extra.name),
+			  pd_intern_escaped(names, extra.value));
+}
+
 static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally sum)
 {
 	const struct pd_keys *keys = encoder->profile->keys;
@@ -239,8 +252,9 @@ static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally 
 			      row.names[0] == encoder->default_event ? sum.samples : 0);
 	move_bytes(&encoder->message, SAMPLE_VALUES, &encoder->part);
 
-	for (size_t key = 0; key < keys->stack_at; key++)
+	for (size_t key = 0; key + 1 < keys->stack_at; key++)
 		put_label(encoder, keys->list.items[key].field.name, row.names[1 + key]);
+	put_labels(encoder, row.names[keys->stack_at]);
 	move_bytes(&encoder->fields, PROFILE_SAMPLE, &encoder->message);
 }
 
@@ -314,6 +328,7 @@ struct pprof_writer {
 	struct pd_writing to;
 	struct pd_profile *profile;
 	struct pd_pprof_locations locations;
+	struct pd_pprof_labels labels;
 	uint64_t first_time, last_time; /* in the input being read */
 	uint64_t duration; /* from first sample to last, summed over the earlier inputs */
 	uint64_t date;     /* of the first sample, in nanoseconds since 1970; or PD_NO_TIME */
@@ -349,7 +364,14 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 			note_first_sample(writer, record);
 		writer->last_time = PD_MAX(writer->last_time, record->time);
 	}
-	return writer->profile->sink.put(&writer->profile->sink, record);
+	if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_INPUT))
+		writer->labels.with_input = true;
+	if (record->kind != PD_SAMPLE)
+		return writer->profile->sink.put(&writer->profile->sink, record);
+	struct pd_record labelled = *record;
+
+	labelled.sample.extras = pd_pprof_labels_of(&writer->labels, record);
+	return writer->profile->sink.put(&writer->profile->sink, &labelled);
 }
 
 static bool finish(struct pd_sink *sink)
@@ -388,6 +410,7 @@ static void release(struct pd_sink *sink)
 {
 	pd_profile_free(((struct pprof_writer *)sink)->profile);
 	pd_pprof_locations_release(&((struct pprof_writer *)sink)->locations);
+	pd_pprof_labels_release(&((struct pprof_writer *)sink)->labels);
 }
 
 struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
@@ -399,15 +422,18 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 	}
 	struct pprof_writer *writer = PD_NEW(pprof_writer);
 	/* Each key but the stack is a label. */
-	struct pd_profile_options options = { .keys = { .implied = "comm,pid,tid,stack",
-							.numbering = { pd_write_pprof_locations,
-								       &writer->locations } } };
+	struct pd_profile_options options = {
+		.keys = { .implied = "comm,pid,tid," PD_PPROF_LABELS ",stack",
+			  .numbering = { pd_write_pprof_locations, &writer->locations } }
+	};
 
-	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES,
+	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS,
 					 .put = put,
 					 .finish = finish,
 					 .release = release };
 	writer->to = *writing;
+	pd_pprof_labels_init(&writer->labels, writing->names);
+	writer->labels.with_input = writing->has_several_inputs;
 	writer->date = PD_NO_TIME;
 	pd_profile_new(&writer->profile, &options, writing->names, writing->output->diag);
 	return &writer->sink;
