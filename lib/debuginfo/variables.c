@@ -122,7 +122,8 @@ struct pd_datum pd_datum_at(struct pd_locator *locator, const struct pd_scope *s
 		return datum;
 	}
 	struct pd_function found = { .name = PD_UNKNOWN };
-	const struct pd_symbol *symbol = pd_symtab_find(&build->variables, elf_address, &found.valid);
+	const struct pd_symbol *symbol =
+		pd_symtab_find(&build->variables, elf_address, &found.valid);
 
 	if (symbol)
 		pd_symtab_describe(&build->variables, symbol, elf_address, image->symbols->names,

@@ -81,7 +81,8 @@ static void say_findings(const struct splitter *splitter)
 {
 	if (splitter->open_calls)
 		pd_say(splitter->diag, PD_LOSS,
-		       "--branches: left out %" PRIu64 " samples of --call-graph lbr, which hold open "
+		       "--branches: left out %" PRIu64
+		       " samples of --call-graph lbr, which hold open "
 		       "calls and not the branches taken; use -g, or record with -b",
 		       splitter->open_calls);
 	if (splitter->malformed)
@@ -90,7 +91,8 @@ static void say_findings(const struct splitter *splitter)
 		       "FROM/TO/PREDICTION/CYCLES; it and the older ones were left out",
 		       splitter->malformed);
 	if (splitter->lacking)
-		pd_say(splitter->diag, splitter->lacking == splitter->samples ? PD_LOSS : PD_WARNING,
+		pd_say(splitter->diag,
+		       splitter->lacking == splitter->samples ? PD_LOSS : PD_WARNING,
 		       "--branches: %" PRIu64 " of %" PRIu64 " samples have no branches%s",
 		       splitter->lacking, splitter->samples,
 		       splitter->lacking == splitter->samples ? "; record with -b" : "");

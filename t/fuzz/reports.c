@@ -1,6 +1,7 @@
 /*
  * The input is an option's argument on its first line, then a stream. The argument is tried as a
- * list of every kind, as keys and as a name to shorten; the stream is reported in every format.
+ * list of every kind, as keys and as a name to shorten; the stream is reported in every format,
+ * by its samples and by their branches.
  */
 #include "format/lines/writer.h"
 #include "fuzz.h"
@@ -91,6 +92,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	shorten(first);
 	filter_by(size % PD_BY_BEING_RESOLVED, argument, input);
+	report_by(argument, view, size % 4 < 2, input);
+	input.needs = PD_NEED_BRANCHES | PD_NEED_EXTRAS;
 	report_by(argument, view, size % 4 < 2, input);
 	return 0;
 }
