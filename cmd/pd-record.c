@@ -1,6 +1,7 @@
 /* pd-record: samples a command, running processes or whole CPUs into perf.data. */
 #include "base/output.h"
 #include "common/cli.h"
+#include "record/branch_kinds.h"
 #include "record/catalog.h"
 #include "record/command.h"
 #include "record/options.h"
@@ -48,7 +49,9 @@ static const struct argp_option options[] = {
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Only check the options; with -v, show the events", 0 },
 	{ NULL, 0, NULL, 0, "What a sample holds:", 2 },
 	{ NULL, 'g', NULL, 0, "Call chains, by frame pointers", 0 },
-	{ "call-graph", KEY_CALL_GRAPH, "HOW", 0, "Call chains: fp, or dwarf[,BYTES]", 0 },
+	{ "call-graph", KEY_CALL_GRAPH, "HOW", 0, "Call chains: fp, lbr, or dwarf[,BYTES]", 0 },
+	{ "branch-any", 'b', NULL, 0, "The latest branches taken", 0 },
+	{ "branch-filter", 'j', "KINDS", 0, "Those of some kinds, as in any_call,u", 0 },
 	{ "data", 'd', NULL, 0, "The data address", 0 },
 	{ "weight", 'W', NULL, 0, "The cost, such as a load's latency", 0 },
 	{ "sample-cpu", KEY_SAMPLE_CPU, NULL, 0, "The CPU", 0 },
@@ -84,10 +87,8 @@ static const struct argp_option options[] = {
 	{ "proc-map-timeout", KEY_ALWAYS_SO, "MS", OPTION_HIDDEN, NULL, 0 },
 	{ "buildid-mmap", KEY_ALWAYS_SO, NULL, OPTION_HIDDEN, NULL, 0 },
 	{ "no-bpf-event", KEY_ALWAYS_SO, NULL, OPTION_HIDDEN, NULL, 0 },
-	/* And those that get another answer than in perf. */
+	/* And one that gets another answer than in perf. */
 	{ "no-buildid", 'B', NULL, OPTION_HIDDEN, NULL, 0 },
-	{ "branch-any", 'b', NULL, OPTION_HIDDEN, NULL, 0 },
-	{ "branch-filter", 'j', "KINDS", OPTION_HIDDEN, NULL, 0 },
 	{ 0 },
 };
 
@@ -96,12 +97,6 @@ struct request {
 	struct pd_diag diag; /* of the options, which are read before there is another */
 	bool only_list, only_check;
 };
-
-static bool refuse_branch_stacks(struct pd_diag *diag)
-{
-	return pd_fail_usage(diag,
-			     "-b, -j: branch stacks are not supported; perf record can write them");
-}
 
 static bool exclude_self(struct pd_event_specs *events, struct pd_diag *diag)
 {
@@ -173,7 +168,7 @@ static bool parse_valued_option(struct pd_recorder_options *record, int key, con
 		record->buildid_dir = value;
 		return true;
 	case 'j':
-		return refuse_branch_stacks(diag);
+		return pd_parse_branch_kinds(text, &record->sampling, diag);
 	default:
 		return key == KEY_ALWAYS_SO;
 	}
@@ -221,7 +216,7 @@ static bool parse_flag(struct request *request, int key)
 	case 'W':
 		return record->sample_weight = true;
 	case 'b':
-		return refuse_branch_stacks(&request->diag);
+		return pd_parse_branch_kinds(PD_TEXT("any"), &record->sampling, &request->diag);
 	case 'B':
 	case 'N':
 		return record->no_copies = true;

@@ -54,8 +54,14 @@ perfs_attr() {
 		/^perf_event_attr/ { attrs++ }
 		attrs != 1 || !/^  / { next }
 		/sample_period/ { print "rate=" $NF }
+		$1 == "branch_sample_type" {
+			split("USER KERNEL HV ANY ANY_CALL ANY_RETURN IND_CALL ABORT_TX IN_TX NO_TX COND " \
+				"CALL_STACK IND_JUMP CALL NO_FLAGS NO_CYCLES TYPE_SAVE HW_INDEX PRIV_SAVE", names)
+			for (i in names) bits += index("|" $2 "|", "|" names[i] "|") ? 2 ^ (i - 1) : 0
+			print $1 "=" bits
+		}
 		/ config[12] }/ { print $(NF - 2) "=" $NF }
-		$1 ~ /^(type|config|freq|pinned|precise_ip|sample_(regs|stack)_user)$/ ||
+		$1 ~ /^(type|config|freq|pinned|bp_type|precise_ip|sample_(regs|stack)_user)$/ ||
 		$1 ~ /^exclude_(user|kernel|hv|idle|host|guest)$/ { print $1 "=" $2 }' | in_decimal
 }
 
@@ -81,6 +87,19 @@ perfs_attr() {
 		-e page-faults/period=7/u -F 10
 		-e software/config=2,config1=5,freq=99/u
 		-e task-clock:u --call-graph dwarf,1001
+		-e cycles -b
+		-e cycles -j any_call,any_ret,u,save_type
+		-e cycles -j ind_call,cond,k,hv,priv
+		-e cycles -j abort_tx,in_tx,no_tx
+		-e cycles -j ind_jmp,call,stack
+		-e cycles --call-graph lbr
+		-e cycles/branch_type=any_ret/
+		-e cycles/call-graph=lbr/u
+		-e {cs,faults}:Su
+		-e mem:0x1000
+		-e mem:4096:x -c 5
+		-e mem:0x1000/8:w:u
+		-e mem:0x1000/2:u -F 99
 	END
 }
 
@@ -135,6 +154,12 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 		cpu/event=many/|'many' is not a number
 		cpu/open-ended/|needs the term umask=VALUE
 		cycles/period=0/|period must be from 1
+		{cycles,cs:S}|S belongs on the group
+		mem:main|a breakpoint is written
+		mem:0x10/0|a breakpoint is written
+		mem:0x10:wx|a breakpoint is written
+		mem:0x10.5|a breakpoint is written
+		cycles/call-graph=lbr/k|lbr call graphs are of user space
 		{cycles,cs|a group is written
 		imc_0/reads.scale/|unknown term
 	END

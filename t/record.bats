@@ -179,10 +179,10 @@ teardown() { kill_background; }
 		--bogus true|unrecognized option
 		-F 0 true|-F: '0' is not a whole number
 		-F 9 -c 9 true|give -F or -c, not both
-		--call-graph lbr true|use fp or dwarf
+		--call-graph up true|use fp, lbr or dwarf
 		--call-graph dwarf,70000 true|not a stack size
-		-b true|branch stacks are not supported
-		-j any true|branch stacks are not supported
+		-b --call-graph lbr true|either branches (-b, -j) or open calls
+		-j any,few true|'few' is not a kind of branch
 		--all-user --all-kernel true|not both
 		-e cs --exclude-perf true|--exclude-perf must follow
 		-k sundial true|is not mono, raw

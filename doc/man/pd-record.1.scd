@@ -76,10 +76,23 @@ The closing line gives the samples, the size, and any loss with its remedy.
 *-g*
 	Call chains, by frame pointers.
 
-*--call-graph* *fp*|*dwarf*[,_BYTES_]
+*--call-graph* *fp*|*lbr*|*dwarf*[,_BYTES_]
 	With *dwarf*, copy the registers and up to _BYTES_ of the stack (8192 by
 	default, 65528 at most), to be unwound when read. This needs no frame
-	pointers. Only the part that the stack fills is written.
+	pointers. Only the part that the stack fills is written. With *lbr*, the PMU
+	keeps the open calls of user space, up to 32 on recent Intel CPUs.
+
+*-b*, *--branch-any*
+	The latest branches taken, for *pd-hist --branches* and for compilers. This
+	needs a hardware event, and cannot go with *lbr*. If the kernel refuses,
+	nothing is recorded: cpu-clock does not stand in. See *LIMITS*.
+
+*-j*, *--branch-filter* _KINDS_
+	As *-b*, for some kinds, with commas: *any*, *any_call*, *any_ret*, *call*,
+	*ind_call*, *ind_jmp*, *cond*, *abort_tx*, *in_tx*, *no_tx* or *stack*.
+	*u*, *k* and *hv* choose modes other than the event's. *save_type*, *priv*,
+	*hw_index* and *counter* add to what is kept; *no_flags* and *no_cycles*
+	take from it.
 
 *-d*, *--data*
 	The data address, and the maps of data.
@@ -208,6 +221,8 @@ perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
 :  sched:sched_switch, sched_switch, 'syscalls:sys_enter_\*'
 |  probe
 :  uprobe:./server:query; see *PROBES*
+|  breakpoint
+:  mem:0x404028/8:w
 |  group
 :  '{cycles,instructions}:u'
 
@@ -215,14 +230,25 @@ A name may be a glob, as in '\*-faults' or 'sched_wak\*'. It stands for each eve
 of *--list* whose name, less its PMU or subsystem, matches. A tracepoint without
 its subsystem stands for that of every subsystem, unless a counter has the name.
 
-Any event takes the terms *period*, *freq*, *name*, *call-graph* (*fp*, *dwarf*
-or *no*), *stack-size*, *config*, *config1* and *config2* between slashes, as in
+Any event takes the terms *period*, *freq*, *name*, *call-graph* (*fp*, *lbr*,
+*dwarf* or *no*), *branch_type* (a kind of *-j*, or *no*; it may be repeated),
+*stack-size*, *config*, *config1* and *config2* between slashes, as in
 page-faults/period=10/. They override the options.
 
 Modifiers follow a colon or the last slash: *u*, *k* and *h* keep user, kernel
 and hypervisor mode; *G* and *H* guest and host; one to three *p* ask for
 precision and *P* for the most there is; *I* leaves out idle time; *D* pins the
 event and *e* makes it exclusive.
+
+With *S* on a group, as in '{cycles,instructions}:S', only the first event
+samples, and each sample reads all the counters. Readers show a sample for each
+counter that has moved, weighing what it moved by. Counts start afresh with each
+slice and after *-D*. Before Linux 6.12, *S* needs *-i*, *-t* or whole CPUs.
+
+*mem:*_ADDRESS_[*/*_BYTES_][*:*_ACCESS_] has the CPU watch an address. _ACCESS_ is *r*,
+*w*, *rw* (the default) or *x*. _BYTES_ is 1, 2, 4 (the default) or 8; leave it out
+with *x*. Every hit is sampled, unless *-F* or *-c* is given. x86 has four
+breakpoints and no *r*, and its samples lie just after the access.
 
 Tracepoints need tracefs (*mount -t tracefs nodev /sys/kernel/tracing*). Their
 names and formats are stored in the recording.
@@ -265,8 +291,8 @@ its stack, which is a second hit.
 
 Each mapping carries its file's build-id, so pipes, slices and cut files have
 them. A file is opened when it is mapped, and a second thread copies it into the
-build-id directory once a sample or call chain hits it. With stack copies, all
-that a sampled process maps counts as hit. The kernel's symbol table and the
+build-id directory once a sample, call chain, branch or data address hits it.
+With stack copies, all that a sampled process maps counts as hit. The kernel's symbol table and the
 vdso, that of 32-bit programs included, are copied too.
 
 So a program keeps its names if it is deleted, replaced or rebuilt, or lies in a
@@ -370,8 +396,10 @@ command short.
 
 # LIMITS
 
-There are no branch stacks (*-b*, *--call-graph lbr*), hardware traces,
-breakpoints, leader sampling (*:S*) or vendors' event tables; give such an event
+*-b*, *-j* and *--call-graph lbr* have not been run on a machine that has branch
+stacks. What they ask of the kernel is checked against *perf record*.
+
+There are no hardware traces or vendors' event tables; give such an event
 by its terms. BPF programs that were loaded before the recording, and modules
 that are loaded during a slice, are not named. CPUs that come online later are
 not sampled.

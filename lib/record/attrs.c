@@ -1,5 +1,6 @@
 #include "record/attrs.h"
 
+#include "record/branch_kinds.h"
 #include "record/privilege.h"
 #include "record/probes.h"
 
@@ -12,6 +13,9 @@ enum {
 	DEFAULT_FREQUENCY = 4000,
 	TRAILER_FIELDS =
 		PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
+	OPEN_CALLS = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+		     PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES |
+		     PERF_SAMPLE_BRANCH_HW_INDEX,
 };
 
 /* The registers that unwinding may need, as far as the kernel gives them, and one of them. */
@@ -51,7 +55,8 @@ static void set_rate(struct pd_event_spec *event, const struct pd_sampling *shar
 	struct pd_sampling rate = own->period || own->frequency ? *own : *shared;
 	struct perf_event_attr *attr = &event->attr;
 
-	if (!rate.period && !rate.frequency && attr->type == PERF_TYPE_TRACEPOINT)
+	if (!rate.period && !rate.frequency &&
+	    (attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT))
 		rate.period = 1;
 	attr->freq = !rate.period;
 	attr->sample_period =
@@ -67,7 +72,7 @@ static bool set_call_graph(struct pd_event_spec *event, const struct pd_sampling
 	enum pd_call_graph kind = event->sampling.call_graph ?: shared->call_graph;
 	struct perf_event_attr *attr = &event->attr;
 
-	if (kind == PD_CALL_GRAPH_FP || kind == PD_CALL_GRAPH_DWARF)
+	if (kind && kind != PD_CALL_GRAPH_NONE)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 #ifdef __aarch64__
 	/* A leaf function need not save its caller's address, which is then only in x30. */
@@ -84,6 +89,62 @@ static bool set_call_graph(struct pd_event_spec *event, const struct pd_sampling
 	attr->exclude_callchain_user = 1;
 	return attr->sample_regs_user ||
 	       pd_fail_usage(diag, "dwarf call graphs need an x86 or Arm machine; use -g");
+}
+
+static bool set_branches(struct pd_event_spec *event, const struct pd_sampling *shared,
+			 struct pd_diag *diag)
+{
+	const struct pd_sampling *own = &event->sampling;
+	struct perf_event_attr *attr = &event->attr;
+
+	attr->branch_sample_type =
+		pd_branch_sample_type((own->says_branches ? own : shared)->branches);
+	if ((own->call_graph ?: shared->call_graph) == PD_CALL_GRAPH_LBR) {
+		if (attr->branch_sample_type)
+			return pd_fail_usage(
+				diag,
+				"%s: the PMU keeps either branches (-b, -j) or open calls (lbr); use -g with branches",
+				event->name);
+		if (attr->exclude_user)
+			return pd_fail_usage(
+				diag,
+				"%s: lbr call graphs are of user space, which is left out; use -g",
+				event->name);
+		attr->branch_sample_type = OPEN_CALLS;
+	}
+	if (attr->branch_sample_type)
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	return true;
+}
+
+/* With :S a group's members only count, and share the samples of their leader. */
+static void set_reading(struct pd_event_spec *event, const struct pd_recorder_options *options)
+{
+	const struct pd_event_spec *leader = &options->events.all.items[event->leader];
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!leader->reads_counters)
+		return;
+	attr->sample_type |= PERF_SAMPLE_READ;
+	attr->read_format |= PERF_FORMAT_ID | (leader->group ? PERF_FORMAT_GROUP : 0);
+	/* Readers take an inherited counter for one in each thread, which a CPU's is not. */
+	attr->inherit &= !pd_records_cpus(options);
+	if (event == leader)
+		return;
+	attr->freq = 0;
+	attr->sample_period = 0;
+	attr->sample_type = leader->attr.sample_type;
+	attr->sample_regs_user = leader->attr.sample_regs_user;
+	attr->sample_stack_user = leader->attr.sample_stack_user;
+	attr->branch_sample_type = pd_attr_lacks_pmu(attr) ? 0 : leader->attr.branch_sample_type;
+	if (!attr->branch_sample_type)
+		attr->sample_type &= ~(uint64_t)PERF_SAMPLE_BRANCH_STACK;
+}
+
+static void lay_out(struct pd_event_spec *event)
+{
+	event->layout.attr = event->attr;
+	pd_event_lay_out(&event->layout);
 }
 
 /* Whether both the entry to its function and the return are recorded. */
@@ -135,9 +196,10 @@ static bool add_wait_starts(struct pd_recorder_options *options, struct pd_diag 
 	/* Only a clock's periods add up with waits. */
 	return (options->events.all.count ||
 		pd_event_specs_parse(&options->events, PD_TEXT("cpu-clock"), diag)) &&
-	       pd_event_specs_parse(&options->events,
-				    PD_TEXT("context-switches/period=1,name=" PD_WAIT_START "/"),
-				    diag);
+	       pd_event_specs_parse(
+		       &options->events,
+		       PD_TEXT("context-switches/period=1,name=" PD_WAIT_START ",branch_type=no/"),
+		       diag);
 }
 
 bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag)
@@ -177,15 +239,16 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 			       "%s: an exception or panic that passes a return probe ends the program",
 			       event->name);
 		set_rate(event, &options->sampling, diag);
-		if (!set_call_graph(event, &options->sampling, diag))
+		if (!set_call_graph(event, &options->sampling, diag) ||
+		    !set_branches(event, &options->sampling, diag))
 			return false;
 		/* After a longjmp, nothing else tells which of a function's calls returns. */
 		if (STACK_POINTER && has_partner(event, list)) {
 			attr->sample_type |= PERF_SAMPLE_REGS_USER;
 			attr->sample_regs_user |= STACK_POINTER;
 		}
-		event->layout.attr = *attr;
-		pd_event_lay_out(&event->layout);
+		set_reading(event, options);
+		lay_out(event);
 	}
 	/* Each event that has the bit would get its own copy of every switch. */
 	list->all.items[options->off_cpu ? list->all.count - 1 : 0].attr.context_switch =
@@ -236,7 +299,8 @@ static bool use_clock_for_cycles(struct pd_event_spec *event, struct pd_arena *t
 	size_t length = strcspn(event->name, ":/");
 	struct pd_text head = { event->name, length };
 
-	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES)
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
+	    attr->branch_sample_type)
 		return false;
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
@@ -253,6 +317,8 @@ static bool leave_out_kernel(struct pd_event_spec *event, struct pd_arena *texts
 	bool has_modifiers = strchr(name, '/') ||
 			     strchr(name, ':') != (event->tracepoint ? strrchr(name, ':') : NULL);
 
+	if (event->attr.type == PERF_TYPE_BREAKPOINT)
+		has_modifiers = pd_text_ends(pd_text_of(name), PD_TEXT("/"));
 	if (event->attr.exclude_kernel || event->attr.exclude_user ||
 	    pd_kernel_setting("perf_event_paranoid", 2) < 2)
 		return false;
@@ -265,8 +331,10 @@ static bool leave_out_kernel(struct pd_event_spec *event, struct pd_arena *texts
 /* What an older kernel or a simpler PMU lacks, newest first. */
 static bool drop_optional_bit(struct perf_event_attr *attr)
 {
-	if (attr->read_format)
-		attr->read_format = 0;
+	if (attr->read_format & PERF_FORMAT_LOST)
+		attr->read_format ^= PERF_FORMAT_LOST;
+	else if (attr->branch_sample_type == OPEN_CALLS)
+		attr->branch_sample_type ^= PERF_SAMPLE_BRANCH_HW_INDEX;
 	else if (attr->build_id)
 		attr->build_id = 0;
 	else if (attr->ksymbol)
@@ -289,8 +357,12 @@ bool pd_fall_back(struct pd_event_spec *event, int error, struct pd_arena *texts
 		event->attr.precise_ip--;
 		return true;
 	}
-	if (error == EINVAL)
-		return drop_optional_bit(&event->attr);
+	if (error == EINVAL) {
+		bool has_dropped = drop_optional_bit(&event->attr);
+
+		lay_out(event);
+		return has_dropped;
+	}
 	return (error != EOPNOTSUPP || !event->attr.precise_ip) &&
 	       use_clock_for_cycles(event, texts);
 }
@@ -321,7 +393,7 @@ void pd_describe_attr(const struct pd_event_spec *event, struct pd_diag *diag)
 	PUT(config), PUT(config1), PUT(config2), PUT(sample_type), PUT(pinned), PUT(exclusive);
 	PUT(exclude_user), PUT(exclude_kernel), PUT(exclude_hv), PUT(exclude_idle);
 	PUT(context_switch), PUT(precise_ip), PUT(exclude_host), PUT(exclude_guest);
-	PUT(sample_regs_user), PUT(sample_stack_user);
+	PUT(sample_regs_user), PUT(sample_stack_user), PUT(branch_sample_type), PUT(bp_type);
 #undef PUT
 	pd_say(diag, PD_DETAIL, "event %s: %s", event->name, pd_buf_string(&line));
 }

@@ -14,6 +14,7 @@ enum {
 	WHOLE_CPU = -1,
 	MAX_THREAD_SCANS = 8,
 	GROUP_RETRIES = 8,
+	MAX_READ_SIZE = 16 << 10, /* the kernel refuses a group that would need more */
 };
 
 struct pd_opening {
@@ -399,20 +400,34 @@ bool pd_counters_have_ended(struct pd_counters *counters)
 	return true;
 }
 
+/* Adds what the counter has counted and lost. With :S, the kernel tells of its whole group. */
+static void add_reading(struct pd_counted *total, const struct pd_counter *counter, uint64_t format)
+{
+	uint64_t words[MAX_READ_SIZE / sizeof(uint64_t)];
+	ssize_t size = read(counter->fd, words, sizeof(words));
+	size_t count = size > 0 ? size / sizeof(*words) : 0;
+	bool has_id = format & PERF_FORMAT_ID, has_lost = format & PERF_FORMAT_LOST;
+	size_t stride = 1 + has_id + has_lost;
+
+	for (size_t at = format & PERF_FORMAT_GROUP ? 1 : 0; at + stride <= count; at += stride) {
+		if (has_id && words[at + 1] != counter->id)
+			continue;
+		total->count += words[at];
+		total->lost += has_lost ? words[at + stride - 1] : 0;
+		total->id = counter->id;
+	}
+}
+
 struct pd_counted pd_counters_read(const struct pd_counters *counters, uint32_t event)
 {
+	const struct pd_event_spec *spec = event == PD_TRACKING
+						   ? &counters->tracking
+						   : &counters->options->events.all.items[event];
 	struct pd_counted total = { 0 };
 
-	PD_EACH (counter, counters->all) {
-		uint64_t count_and_lost[2] = { 0 };
-
-		if (counter->event != event ||
-		    read(counter->fd, count_and_lost, sizeof(count_and_lost)) <= 0)
-			continue;
-		total.count += count_and_lost[0];
-		total.lost += count_and_lost[1];
-		total.id = counter->id;
-	}
+	PD_EACH (counter, counters->all)
+		if (counter->event == event)
+			add_reading(&total, counter, spec->attr.read_format);
 	return total;
 }
 

@@ -1,6 +1,7 @@
 #include "record/event_specs.h"
 
 #include "format/perfdata/attr_name.h"
+#include "record/breakpoints.h"
 #include "record/catalog.h"
 #include "record/probes.h"
 #include "record/terms.h"
@@ -56,7 +57,7 @@ static size_t count_of(struct pd_text letters, char letter)
 static bool are_modifiers(struct pd_text letters)
 {
 	for (size_t i = 0; i < letters.length; i++)
-		if (!letters.bytes[i] || !strchr("ukhpPGHIDe", letters.bytes[i]))
+		if (!letters.bytes[i] || !strchr("ukhpPGHIDeS", letters.bytes[i]))
 			return false;
 	return count_of(letters, 'p') <= MAX_PRECISION;
 }
@@ -81,6 +82,7 @@ static void apply_modifiers(struct pd_event_spec *event, struct pd_text letters,
 	attr->pinned = is_leader && count_of(letters, 'D');
 	attr->exclusive = is_leader && count_of(letters, 'e');
 	event->wants_most_precise = count_of(letters, 'P');
+	event->reads_counters = count_of(letters, 'S');
 }
 
 static bool take_apart(struct pd_text text, struct phrase *phrase, struct pd_diag *diag)
@@ -88,12 +90,18 @@ static bool take_apart(struct pd_text text, struct phrase *phrase, struct pd_dia
 	struct pd_text name = { 0 };
 
 	*phrase = (struct phrase){ .whole = text };
+	size_t breakpoint = pd_breakpoint_length(text);
+
+	text = pd_text_after(text, breakpoint);
 	pd_text_split(&text, '/', &name);
 	if (pd_text_split(&text, '/', &phrase->terms) && !text.bytes)
 		return pd_fail_usage(diag, "%.*s: the terms lack their closing /",
 				     PD_TEXT_ARGS(phrase->whole));
 	pd_text_split(&name, ':', &phrase->head);
 	pd_text_split(&name, ':', &phrase->tail);
+	if (breakpoint)
+		phrase->head =
+			(struct pd_text){ phrase->whole.bytes, breakpoint + phrase->head.length };
 	if (!phrase->head.length || (name.bytes && text.bytes))
 		return pd_fail_usage(diag, "'%.*s' is not an event; see --list",
 				     PD_TEXT_ARGS(phrase->whole));
@@ -191,8 +199,11 @@ static bool add_counters(struct pd_event_specs *list, const struct phrase *phras
 	PD_AUTO_FREE char *devices = pd_pmus_folder(&list->sources);
 	PD_AUTO_FREE char *pmu = pd_format("%s/%.*s", devices, PD_TEXT_ARGS(phrase->head));
 	struct perf_event_attr generic = { 0 };
+	bool is_breakpoint = pd_breakpoint_length(phrase->head);
 
-	if (pd_generic_event_named(phrase->head, &generic)) {
+	if (is_breakpoint && !pd_parse_breakpoint(phrase->head, &generic, diag))
+		return false;
+	if (is_breakpoint || pd_generic_event_named(phrase->head, &generic)) {
 		struct pd_event_spec *event = add_event(list, phrase->whole);
 
 		event->attr = generic;
@@ -236,7 +247,7 @@ static bool add_modified(struct pd_event_specs *list, const struct phrase *phras
 		return pd_fail_usage(
 			diag,
 			"%.*s: cannot use the modifiers '%s'; there are u, k, h, up to "
-			"three p, P, G, H, I, D and e",
+			"three p, P, G, H, I, D, e and S",
 			PD_TEXT_ARGS(phrase->whole), pd_buf_string(&modifiers));
 	if (list->all.count > MAX_EVENTS)
 		return pd_fail_usage(diag, "more than %d events", MAX_EVENTS);
@@ -245,6 +256,10 @@ static bool add_modified(struct pd_event_specs *list, const struct phrase *phras
 
 		event->leader = PD_MIN(leader, i);
 		apply_modifiers(event, pd_buf_text(&modifiers), event->leader == i);
+		if (event->reads_counters && !list->all.items[event->leader].reads_counters)
+			return pd_fail_usage(diag,
+					     "%s: S belongs on the group, or on its first event",
+					     event->name);
 	}
 	return true;
 }
@@ -287,10 +302,10 @@ static bool take_item(struct pd_text *rest, struct pd_text *item)
 	if (!rest->bytes)
 		return false;
 	*rest = pd_without_spaces(*rest);
-	size_t end = pd_probe_length(*rest);
+	size_t end = pd_probe_length(*rest) ?: pd_breakpoint_length(*rest);
 
 	for (; end < rest->length && (rest->bytes[end] != ',' || in_terms || in_group); end++) {
-		in_terms ^= rest->bytes[end] == '/';
+		in_terms ^= !in_group && rest->bytes[end] == '/';
 		in_group = rest->bytes[end] == '{' || (in_group && rest->bytes[end] != '}');
 	}
 	*item = pd_without_spaces((struct pd_text){ rest->bytes, end });

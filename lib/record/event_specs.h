@@ -2,7 +2,7 @@
  * event_specs: what to sample, from perf's event syntax to the attrs that the kernel is given.
  *
  *	EVENT    NAME[/TERM,.../][:MODIFIERS]   or   PMU/TERM,.../[MODIFIERS]
- *	         or a probe, as in probes.h
+ *	         or a probe, as in probes.h, or a breakpoint in place of NAME, as in breakpoints.h
  *	LIST     EVENT,...   with groups as [NAME]{EVENT,...}[:MODIFIERS]
  *
  * A NAME may be a shell pattern, and a tracepoint's may lack its subsystem.
@@ -20,6 +20,7 @@ enum pd_call_graph {
 	PD_CALL_GRAPH_NONE,
 	PD_CALL_GRAPH_FP,
 	PD_CALL_GRAPH_DWARF,
+	PD_CALL_GRAPH_LBR,
 };
 
 /* How to sample. An event's own terms override the options; 0 is "not said". */
@@ -27,6 +28,8 @@ struct pd_sampling {
 	uint64_t period, frequency;
 	enum pd_call_graph call_graph;
 	uint32_t stack_size;
+	uint64_t branches; /* PERF_SAMPLE_BRANCH_ bits */
+	bool says_branches;
 };
 
 struct pd_event_spec {
@@ -41,6 +44,7 @@ struct pd_event_spec {
 	struct pd_probe probe;  /* has no path if it is none */
 	struct pd_sampling sampling;
 	bool wants_most_precise, is_default;
+	bool reads_counters;           /* :S */
 	bool lost_cycles, lost_kernel; /* what the kernel would not grant */
 };
 
@@ -64,5 +68,5 @@ bool pd_event_specs_parse(struct pd_event_specs *list, struct pd_text text, stru
 /* Applies to the tracepoints of the latest list. False if it has none. */
 bool pd_event_specs_filter(struct pd_event_specs *list, const char *filter);
 
-/* "fp", "dwarf", "dwarf,BYTES" or "no". */
+/* "fp", "dwarf", "dwarf,BYTES", "lbr" or "no". */
 bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, struct pd_diag *diag);

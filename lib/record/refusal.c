@@ -1,5 +1,6 @@
 #include "record/refusal.h"
 
+#include "record/attrs.h"
 #include "record/privilege.h"
 #include "record/probes.h"
 
@@ -65,6 +66,9 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 		return fail_paranoid(diag, "whole CPUs (-a, -C, -G)", level, 0);
 	if (!event->attr.exclude_kernel && level > 1)
 		return fail_paranoid(diag, "the kernel", level, 1);
+	if (event->attr.branch_sample_type & (PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV) &&
+	    level > 1)
+		return fail_paranoid(diag, "the kernel's branches", level, 1);
 	if (event->attr.type == PERF_TYPE_TRACEPOINT && error == EPERM && level > -1)
 		return fail_paranoid(diag, event->name, level, -1);
 	if (pid > 0 && is_out_of_bounds(pid))
@@ -93,8 +97,56 @@ static bool fail_descriptors(struct pd_diag *diag, int pid)
 		       (uint64_t)limit.rlim_max, pid > 0 ? ", or whole CPUs with -a" : "");
 }
 
+static bool can_inherit_reading(void)
+{
+	struct perf_event_attr attr = pd_idle_attr(&(struct pd_recorder_options){ 0 });
+
+	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_READ;
+	attr.inherit = 1;
+	PD_AUTO_CLOSE int fd = pd_open_attr(&attr, 0, -1, -1, 0);
+
+	return fd >= 0 || errno != EINVAL;
+}
+
+/* NULL if the error says nothing of branches. */
+static const char *branch_reason(const struct pd_event_spec *event, int error)
+{
+	if (error == ENOENT || error == ENXIO || error == ENODEV)
+		return "branch stacks (-b, -j, lbr) need a hardware counter, and this machine has no such counter (virtual ones often have none)";
+	if (error != EINVAL && error != EOPNOTSUPP)
+		return NULL;
+	if (pd_attr_lacks_pmu(&event->attr) || pd_is_probe(event))
+		return "only hardware events have branch stacks (-b, -j, lbr); give this one the term branch_type=no, or call-graph=fp";
+	return "the PMU has no branch stacks (-b, -j, lbr) of that kind, or none with this event and its modifiers";
+}
+
+/* Likewise. */
+static const char *breakpoint_reason(int error)
+{
+	switch (error) {
+	case ENOENT:
+		return "this kernel has no hardware breakpoints";
+	case ENOSPC:
+		return "the CPU has no breakpoint left; x86 has four, which debuggers use too";
+	case EINVAL:
+	case EOPNOTSUPP:
+		return "the CPU cannot watch that: use 1, 2, 4 or 8 bytes at a multiple of that length, no length with x, and on x86 rw in place of r";
+	default:
+		return NULL;
+	}
+}
+
 static const char *reason(const struct pd_event_spec *event, int pid, int error)
 {
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (error == EINVAL && attr->inherit && attr->sample_type & PERF_SAMPLE_READ &&
+	    !can_inherit_reading())
+		return "before Linux 6.12, :S cannot follow new threads and children; leave them out with -i, or record whole CPUs with -a";
+	if (attr->branch_sample_type && branch_reason(event, error))
+		return branch_reason(event, error);
+	if (attr->type == PERF_TYPE_BREAKPOINT && breakpoint_reason(error))
+		return breakpoint_reason(error);
 	if (pd_is_probe(event) &&
 	    (error == EINVAL || error == EOPNOTSUPP || error == KERNEL_ENOTSUPP))
 		return "the kernel cannot probe that instruction, or a file on that file system";

@@ -1,5 +1,7 @@
 #include "record/terms.h"
 
+#include "record/branch_kinds.h"
+
 #include <inttypes.h>
 
 enum {
@@ -70,6 +72,8 @@ bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, stru
 		sampling->call_graph = PD_CALL_GRAPH_FP;
 	} else if (pd_text_is(text, "no")) {
 		sampling->call_graph = PD_CALL_GRAPH_NONE;
+	} else if (pd_text_is(text, "lbr")) {
+		sampling->call_graph = PD_CALL_GRAPH_LBR;
 	} else if (pd_text_is(text, "dwarf")) {
 		sampling->call_graph = PD_CALL_GRAPH_DWARF;
 		sampling->stack_size = sampling->stack_size ?: DEFAULT_STACK_SIZE;
@@ -77,18 +81,23 @@ bool pd_parse_call_graph(struct pd_text text, struct pd_sampling *sampling, stru
 		sampling->call_graph = PD_CALL_GRAPH_DWARF;
 		return parse_stack_size(text, &sampling->stack_size, diag);
 	} else {
-		return pd_fail_usage(diag,
-				     "'%.*s' is not a kind of call graph: use fp or dwarf[,BYTES]",
-				     PD_TEXT_ARGS(text));
+		return pd_fail_usage(
+			diag, "'%.*s' is not a kind of call graph: use fp, lbr or dwarf[,BYTES]",
+			PD_TEXT_ARGS(text));
 	}
 	return true;
+}
+
+bool pd_parse_term_number(struct pd_text text, uint64_t *number)
+{
+	return pd_text_starts(text, PD_TEXT("0x")) ? pd_parse_hex(text, number)
+						   : pd_parse_decimal(text, number);
 }
 
 static bool parse_value(struct term_parser *parser, struct pd_text key, struct pd_text value,
 			uint64_t *number)
 {
-	if (pd_text_starts(value, PD_TEXT("0x")) ? pd_parse_hex(value, number)
-						 : pd_parse_decimal(value, number))
+	if (pd_parse_term_number(value, number))
 		return true;
 	return pd_fail_usage(parser->diag, "%s: %.*s: '%.*s' is not a number", parser->event_name,
 			     PD_TEXT_ARGS(key), PD_TEXT_ARGS(value));
@@ -181,7 +190,7 @@ static bool fail_unknown_term(struct term_parser *parser, struct pd_text key)
 	return pd_fail_usage(
 		parser->diag,
 		"%s: unknown term '%.*s'; there are %sconfig, config1, config2, period, "
-		"freq, name, call-graph and stack-size",
+		"freq, name, branch_type, call-graph and stack-size",
 		parser->event_name, PD_TEXT_ARGS(key), pd_buf_string(&known));
 }
 
@@ -198,6 +207,8 @@ static bool apply_term(struct term_parser *parser, struct pd_text key, struct pd
 		return apply_name(parser, value);
 	if (pd_text_is(key, "call-graph"))
 		return pd_parse_call_graph(value, &event->sampling, parser->diag);
+	if (pd_text_is(key, "branch_type"))
+		return pd_parse_branch_kinds(value, &event->sampling, parser->diag);
 	if (pd_text_is(key, "stack-size"))
 		return parse_stack_size(value, &event->sampling.stack_size, parser->diag);
 	if (config) {

@@ -12,6 +12,8 @@ bool pd_pmu_describe(const char *pmu_folder, struct pd_event_spec *event);
 /* Whether the PMU has a named event of this name. */
 bool pd_pmu_has_event(const char *pmu_folder, struct pd_text name);
 
+/* Decimal, or hex after 0x. */
+bool pd_parse_term_number(struct pd_text text, uint64_t *number);
 /* `pmu_folder` is NULL for an event that takes only the terms that all do. Names go to `texts`. */
 bool pd_apply_terms(struct pd_event_spec *event, const char *pmu_folder, struct pd_text terms,
 		    struct pd_arena *texts, struct pd_diag *diag);

@@ -130,6 +130,7 @@ static bool rotate_at(struct pd_transcriber *transcriber, uint64_t time)
 {
 	if (!pd_slice_rotate(&transcriber->slice, time))
 		return false;
+	pd_readings_begin_slice(&transcriber->readings);
 	describe_sleepers(transcriber, time);
 	return pd_slice_end_head(&transcriber->slice);
 }
@@ -144,6 +145,7 @@ void pd_transcriber_release(struct pd_transcriber *transcriber)
 	pd_copy_queue_free(transcriber->copies);
 	transcriber->tasks.files.copies = NULL;
 	pd_probe_hits_release(&transcriber->probe_hits);
+	pd_readings_release(&transcriber->readings);
 	pd_unsampled_release(&transcriber->unsampled);
 	pd_slice_release(&transcriber->slice);
 	pd_live_tasks_release(&transcriber->tasks);
@@ -207,10 +209,15 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 	if (PD_UNLIKELY(transcriber->tasks.only_in))
 		admit(transcriber, PD_LOAD(uint32_t, sample.bytes + layout->tid_at));
 	bool starts_wait = counter && pd_is_wait_start(counters->options, counter->event);
+	bool is_left_out = (transcriber->is_muted && !starts_wait) ||
+			   (counter && pd_counter_is_outranked(counters, counter, tid));
+	bool has_readings = layout->attr.sample_type & PERF_SAMPLE_READ;
 	size_t start = slice->records->length;
 
-	if ((transcriber->is_muted && !starts_wait) ||
-	    (counter && pd_counter_is_outranked(counters, counter, tid)))
+	if (PD_UNLIKELY(has_readings))
+		sample = pd_readings_take(&transcriber->readings, layout, sample,
+					  is_left_out ? NULL : slice);
+	if (is_left_out)
 		return;
 	transcriber->kernel.is_hit |= pd_mode_of_misc(misc) == PD_MODE_KERNEL;
 	pd_live_tasks_note_hits(&transcriber->tasks, layout, sample);
@@ -226,12 +233,14 @@ static void take_sample(struct pd_transcriber *transcriber, struct pd_text sampl
 	}
 	transcriber->sample_count++;
 	slice->first_time = PD_MIN(slice->first_time ?: UINT64_MAX, transcriber->latest_time);
-	pd_tally_add(&slice->tallies.items[counter ? counter->event : 0],
-		     (struct pd_tally){
-			     .samples = 1,
-			     .period = layout->period_at
-					       ? PD_LOAD(uint64_t, sample.bytes + layout->period_at)
-					       : layout->attr.sample_period });
+	if (!has_readings)
+		pd_tally_add(&slice->tallies.items[counter ? counter->event : 0],
+			     (struct pd_tally){
+				     .samples = 1,
+				     .period = layout->period_at
+						       ? PD_LOAD(uint64_t,
+								 sample.bytes + layout->period_at)
+						       : layout->attr.sample_period });
 	slice->last_time = PD_MAX(slice->last_time, transcriber->latest_time);
 }
 
@@ -316,6 +325,7 @@ static bool take_task(struct pd_transcriber *transcriber, struct pd_cursor body,
 	} else {
 		pd_unsampled_note_exit(&transcriber->unsampled, transcriber->counters, task.tid);
 		pd_live_tasks_exit(&transcriber->tasks, task.tid);
+		pd_readings_note_exit(&transcriber->readings, transcriber->counters, task.tid);
 		pd_counters_note_exit(transcriber->counters, task.tid);
 	}
 	return pd_live_tasks_shows(&transcriber->tasks, task.pid);

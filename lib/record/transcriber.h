@@ -6,6 +6,7 @@
 #pragma once
 
 #include "record/probe_hits.h"
+#include "record/readings.h"
 #include "record/sleepers.h"
 #include "record/slice.h"
 #include "record/unsampled.h"
@@ -23,6 +24,7 @@ struct pd_transcriber {
 	struct pd_unsampled unsampled;
 	bool has_probes;
 	struct pd_probe_hits probe_hits;
+	struct pd_readings readings;
 
 	uint64_t sample_count, throttle_count;
 	uint64_t lost[PD_RING_KINDS];          /* for want of room */

@@ -1,0 +1,25 @@
+/*
+ * readings: makes the counters in samples (:S) count from the start of their slice.
+ *
+ * The kernel's run on from the open. Left so, the first sample after a delay or in a new slice
+ * would weigh all that came before it. All zeros is empty.
+ */
+#pragma once
+
+#include "record/slice.h"
+
+struct pd_readings {
+	struct pd_map latest, written; /* values, by pd_counter_key */
+	struct pd_buf sample;
+};
+
+/*
+ * Gives the sample as it is to be written, until the next call, and tallies each counter that has
+ * moved. Without a slice the sample is one that is left out, and so is what it counted.
+ */
+struct pd_text pd_readings_take(struct pd_readings *readings, const struct pd_event *layout,
+				struct pd_text sample, struct pd_slice *slice);
+void pd_readings_note_exit(struct pd_readings *readings, const struct pd_counters *counters,
+			   int tid);
+void pd_readings_begin_slice(struct pd_readings *readings);
+void pd_readings_release(struct pd_readings *readings);
