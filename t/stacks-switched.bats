@@ -59,10 +59,12 @@ passes_signal_frame() {
 	in_vdso -q --buildid-dir far >stacks
 	has "$(<stacks)" __vdso_clock_gettime
 	same "$(grep -c ';main;' stacks)" "$(wc -l <stacks)"
-	record pd-record -N ./app
-	run -0 --separate-stderr in_vdso
-	has "$stderr" 'pd-record keeps one'
-	lacks "$stderr" -fasynchronous-unwind-tables
+	for recorder in pd-record perf_record; do
+		record $recorder -N ./app
+		run -0 --separate-stderr in_vdso
+		has "$stderr" 'no copy was kept of this vdso'
+		lacks "$stderr" -fasynchronous-unwind-tables
+	done
 }
 
 @test "a stack that reaches main is not said to end early" {

@@ -183,6 +183,23 @@ static void use_binary(struct pd_image *image, struct pd_wanted wanted, struct p
 	use_build(image, &wanted, binary);
 }
 
+static void say_vdso_was_not_kept(struct pd_image *image)
+{
+	pd_image_judge(image, PD_NOT_FOUND,
+		       "no copy was kept of this vdso, which is for programs of another word size; "
+		       "pd-record keeps one unless it is given -N");
+}
+
+/* perf gives a 32-bit program's the path of the 64-bit one, and so its build-id. */
+static bool is_misnamed_vdso(const struct pd_names *names, const struct pd_mapping *mapping,
+			     const struct pd_origin *origin)
+{
+	return mapping->start <= UINT32_MAX &&
+	       pd_text_is(pd_name_text(names, mapping->file->path), "[vdso]") &&
+	       pd_text_ends(pd_name_text(names, origin->arch), PD_TEXT("64")) &&
+	       !origin->is_by_pd_record;
+}
+
 static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted,
 			  const struct pd_origin *origin)
 {
@@ -194,10 +211,7 @@ static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted
 	if (vdso)
 		use_binary(image, *wanted, vdso);
 	else if (strcmp(wanted->path, "[vdso]") != 0)
-		pd_image_judge(
-			image, PD_NOT_FOUND,
-			"no copy was kept of this vdso, which is for programs of another word size; "
-			"pd-record keeps one unless it is given -N");
+		say_vdso_was_not_kept(image);
 	else
 		pd_image_judge(image, PD_NOT_FOUND,
 			       "it has no build-id and may be another kernel's; %s",
@@ -312,6 +326,8 @@ void pd_open_elf_image(struct pd_image *image, const struct pd_mapping *mapping,
 		pd_image_judge(
 			image, PD_MISMATCHED,
 			"it was replaced during the recording, and the build that ran is gone");
+	else if (is_misnamed_vdso(image->symbols->names, mapping, origin))
+		say_vdso_was_not_kept(image);
 	else if (file->build_id.length)
 		open_by_id(image, &wanted, file, origin);
 	else if (file->kind == PD_FILE_VDSO)
