@@ -46,6 +46,7 @@ setup() {
 		done
 		same "$(pd-hist -q --format tsv --children -s path $file | wc -l)" 120002
 		same "$(pd-filter -q -c job5059000,job5009000 $file | pd-cat -q -F pid | xargs)" '5009000 5059000'
+		same "$(pd-filter -q --dsos job5059000,/none/job5009000 $file | pd-cat -q -F pid | xargs)" '5009000 5059000'
 	done
 }
 
@@ -65,7 +66,7 @@ peak() {
 
 @test "four times the processes take no more memory" {
 	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *asan* ]] || skip "the sanitizer holds on to freed memory"
-	for command in pd-resolve 'pd-hist -s symbol --children'; do
+	for command in pd-resolve 'pd-hist -s symbol --children' 'pd-filter -c stays' 'pd-filter --dsos stays'; do
 		# shellcheck disable=SC2086
 		(($(peak $command -q -o out 60000.pd) * 2 < $(peak $command -q -o out 15000.pd) * 3)) || fail "$command grew"
 	done

@@ -28,6 +28,7 @@ struct test {
 	struct pd_field field;
 	struct pd_choice *choice;
 	uint64_t lacking; /* samples without the field */
+	uint32_t sweeps;
 };
 
 struct span {
@@ -96,8 +97,26 @@ static bool is_in_time(struct selector *selector, uint64_t time)
 	return false;
 }
 
+/* A field would make the name last. Verdicts hold until a sweep lets its number be reused. */
+static bool has_passing_name(struct test *test, pd_name name)
+{
+	struct pd_choice *choice = test->choice;
+
+	if (PD_UNLIKELY(test->sweeps != choice->names->sweeps)) {
+		test->sweeps = choice->names->sweeps;
+		choice->name_verdicts.count = 0;
+	}
+	return pd_choice_has_name(choice, name);
+}
+
 static bool passes(struct selector *selector, struct test *test, const struct pd_record *record)
 {
+	pd_name name = test->criterion == PD_BY_COMM  ? record->sample.comm
+		       : test->criterion == PD_BY_DSO ? record->sample.path
+						      : PD_NONE;
+
+	if (name)
+		return has_passing_name(test, name);
 	struct pd_value value = pd_field_value(&test->field, record);
 
 	if (value.holding == PD_HOLDS_NAME)
