@@ -154,12 +154,14 @@ profile() {
 	workload spin
 	PD_RUNS=6 run -1 pd_assert_no_slower 'echo old >>log; ./spin 0.02' 'echo new >>log; ./spin 0.1' 50
 	has "$output" "to be at most 50% slower than"
-	has "$output" "in 6 runs"
+	has "$output" " runs"
 	same "$(head -n 4 log | xargs)" "old new new old"
 	PD_RUNS=4 run -0 pd_assert_no_slower './spin 0.1' './spin 0.02' 50 -s event
 	same "$output" ''
-	PD_RUNS=2 run -1 pd_assert_no_slower './spin 0.05' './spin 0.05' 50
-	has "$output" "2 and 2 runs are too few"
+	PD_RUNS=1 run -1 pd_assert_no_slower './spin 0.05' './spin 0.05' 500
+	has "$output" "1 and 1 runs are too few"
+	PD_RUNS=2 run -1 pd_assert_no_slower './spin 0.05' './spin 0.2' 50 -s event
+	has "$output" "in 4 runs"
 	run -1 pd_assert_no_slower true 'exit 7' 5
 	has "$output" "failed with status 7: exit 7"
 	[ ! -e .debug ]

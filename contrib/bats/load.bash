@@ -227,21 +227,27 @@ _pd_check_regression() {
 }
 
 _pd_check_commands() {
-	local folder=$1 run side sides runs=() rows recording=(-e cpu-clock)
+	local folder=$1 run=0 round side sides runs=() rows status recording=(-e cpu-clock)
 	local -A commands=([before]=${2-} [after]=${3-})
 	[[ ${2-} && ${3-} ]] || _pd_fail "two commands are needed" || return
 	_pd_is_number "${4-}" percentage || return
 	[[ ! " ${*:5}" =~ wall|off-cpu ]] || recording=(--off-cpu)
-	for ((run = 0; run < ${PD_RUNS:-10}; run++)); do
-		# Each side goes first as often, so that a drift of the machine hits both alike.
-		((run % 2)) && sides=(after before) || sides=(before after)
-		for side in "${sides[@]}"; do
-			_pd_with_store pd-record -q -g "${recording[@]}" -o "$folder/$side$run" -- \
-				bash -c "${commands[$side]}" >/dev/null </dev/null ||
-				_pd_fail "failed with status $?: ${commands[$side]}" || return
-			runs+=("--$side" "$folder/$side$run")
+	# Growth that is large enough, but may be chance, earns more runs.
+	for round in 1 2 3; do
+		for (( ; run < round * ${PD_RUNS:-10}; run++)); do
+			# Each side goes first as often, so that a drift of the machine hits both alike.
+			((run % 2)) && sides=(after before) || sides=(before after)
+			for side in "${sides[@]}"; do
+				_pd_with_store pd-record -q -g "${recording[@]}" -o "$folder/$side$run" -- \
+					bash -c "${commands[$side]}" >/dev/null </dev/null ||
+					_pd_fail "failed with status $?: ${commands[$side]}" || return
+				runs+=("--$side" "$folder/$side$run")
+			done
 		done
+		status=0
+		rows=$(_pd_with_store pd-diff --top 10 --min-samples 100 --fail-above "$4" "${runs[@]}" "${@:5}" 2>&1) ||
+			status=$?
+		[[ $status != 4 && $rows == *' grew by '* ]] || break
 	done
-	rows=$(_pd_with_store pd-diff --top 10 --min-samples 100 --fail-above "$4" "${runs[@]}" "${@:5}") ||
-		_pd_fail "expected '$3' to be at most $4% slower than '$2'" "$rows"
+	((!status)) || _pd_fail "expected '$3' to be at most $4% slower than '$2'" "$rows"
 }

@@ -162,11 +162,11 @@ enum {
 	LONGEST_TEXT = PD_MAX_UPDATE_VALUE / 2 - 2 * PD_WORD,
 };
 
-void pd_put_update_string(struct pd_buf *out, struct pd_text text)
+void pd_put_update_string(struct pd_buf *buf, struct pd_text text)
 {
-	pd_put(out, text.bytes,
+	pd_put(buf, text.bytes,
 	       text.length ? strnlen(text.bytes, PD_MIN(text.length, (size_t)LONGEST_TEXT)) : 0);
-	pd_put_char(out, 0);
+	pd_put_char(buf, 0);
 }
 
 void pd_put_info(struct pd_buf *buf, struct pd_text key, struct pd_text value)

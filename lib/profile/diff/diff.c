@@ -148,7 +148,7 @@ static bool join_rows(struct pd_profile *first, struct pd_diff_run *run,
 		if (!event || (is_unnamed && first->with_children))
 			continue;
 		pd_profile_event(first, event)->has_rows = true;
-		copy.names.items[0] = event;
+		*PD_SLOT(copy.names, 0) = event;
 		struct pd_tally weight = pd_profile_weight(run->profile, number);
 
 		pd_tally_add(PD_SLOT(run->weights, pd_profile_add_row(first, &copy)), weight);
