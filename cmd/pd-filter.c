@@ -28,7 +28,8 @@ static const struct argp_option options[] = {
 	{ "cpus", KEY_OF(PD_BY_CPU), "LIST", 0, "It is on one of these CPUs, such as 0,4-7", 0 },
 	{ "cpu", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
 	{ "modes", KEY_OF(PD_BY_MODE), "LIST", 0, "It is in one of the modes u, k, h, gu, gk", 0 },
-	{ "time", KEY_OF(PD_BY_TIME), "FROM,TO", 0, "Its time, in seconds, is in this span", 0 },
+	{ "time", KEY_OF(PD_BY_TIME), "FROM,TO", 0,
+	  "Its time is in this span: seconds, +1s,+2s or 10%,20%", 0 },
 	{ "hide-unresolved", 'U', NULL, 0, "Its symbol is not [unknown]", 0 },
 	{ NULL, 0, NULL, 0, "How they apply:", 2 },
 	{ "invert", KEY_INVERT, NULL, 0, "Keep the other samples instead", 0 },
@@ -112,6 +113,8 @@ int main(int argc, char **argv)
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
 	own.select.expressions = cli->stream.select.expressions;
+	own.select.since = cli->stream.select.since;
+	own.select.until = cli->stream.select.until;
 	own.inputs = cli->stream.inputs;
 	cli->stream = own;
 	cli->prunes = prunes;

@@ -28,6 +28,8 @@ enum {
 	KEY_MAX_STACK,
 	KEY_STRICT,
 	KEY_WHERE,
+	KEY_SINCE,
+	KEY_UNTIL,
 	KEY_MERGE,
 	KEY_DIFF,
 	KEY_NO_DIFF,
@@ -57,6 +59,9 @@ static const struct argp_option binary_options[] = {
 static const struct argp_option where_options[] = {
 	{ "where", KEY_WHERE, "EXPR", 0,
 	  "Only the samples for which EXPR is true; see pd-fields(7)", 0 },
+	{ "since", KEY_SINCE, "DATE", 0,
+	  "Only those from DATE on, such as '2026-12-25 14:00' or -10m", 0 },
+	{ "until", KEY_UNTIL, "DATE", 0, "Only those before DATE", 0 },
 	{ 0 },
 };
 static const struct argp_option folded_options[] = {
@@ -227,6 +232,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case KEY_WHERE:
 		PD_PUSH(this_cli.stream.select.expressions.list, value);
 		return 0;
+	case KEY_SINCE:
+		this_cli.stream.select.since = value;
+		return 0;
+	case KEY_UNTIL:
+		this_cli.stream.select.until = value;
+		return 0;
 	case KEY_DIFF:
 	case KEY_NO_DIFF:
 		this_cli.stream.inputs.folded_form =
@@ -350,6 +361,7 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 		cli_bad_usage("-z goes with -b; to compress lines, pipe them into zstd");
 	this_cli.to.has_several_inputs = paths.count > 1;
 	protect_recordings();
+	this_cli.stream.inputs.reads_on = command->takes & CLI_WHERE;
 	this_cli.stream.inputs.paths = paths.items;
 	this_cli.stream.inputs.path_count = paths.count;
 	connect_messages(&this_cli);
@@ -380,7 +392,9 @@ enum cli_status cli_finish(struct cli *cli)
 	cli_close_output(cli);
 	clear_progress();
 	if (!cli->diag.failed)
-		return cli->diag.partial ? CLI_PARTIAL : CLI_COMPLETE;
+		return cli->diag.lost_input ? CLI_FAILED
+		       : cli->diag.partial  ? CLI_PARTIAL
+					    : CLI_COMPLETE;
 	print(cli->diag.failure);
 	return cli->diag.bad_usage ? CLI_BAD_USAGE : CLI_FAILED;
 }

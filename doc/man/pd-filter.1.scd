@@ -52,7 +52,13 @@ file.
 
 *--time* _FROM_,_TO_
 	The time is in this span, ends included. They are seconds as *pd-cat*(1)
-	shows them, and either may be empty.
+	shows them, and either may be empty. An end may also be a time after each
+	recording's first sample, as in +1s,+2s, or a share of the way to its last,
+	as in 10%,20%. perf's 10%-20% and 10%/2 mean the same. A span leaves out an end
+	that is a percentage below 100. Percentages need a file, which is read twice.
+
+*--since* _DATE_, *--until* _DATE_
+	The time of day is in this span; see *pd*(7).
 
 *-U*, *--hide-unresolved*
 	The symbol is not [unknown].

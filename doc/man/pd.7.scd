@@ -112,6 +112,10 @@ All text that pd writes is valid UTF-8. Other bytes appear as \\xHH.
 	repeated, all must be true. On any command, it gives what *pd-filter*(1)
 	with that option would give in front of it.
 
+*--since* _DATE_, *--until* _DATE_
+	Keep only the samples from _DATE_ on, or before it; see *DATES*. They go
+	wherever *--where* does.
+
 *-q*, *--quiet*
 	Leave out warnings and progress. Errors, and what makes the status 3, stay.
 
@@ -128,6 +132,38 @@ Results go to standard output. All else goes to standard error, as
 _COMMAND_: _FILE_: offset 0x1f8: _what is wrong_, or with _FILE_:_LINE_. Work
 that lasts over a second shows progress on a terminal. The locale changes
 nothing.
+
+# DATES
+
+[[ 2026-12-25 14:00
+:< local time, by *$TZ*. Seconds and a fraction may follow, and T may stand for the
+   space. With no time it is midnight
+|  2026-12-25T14:00Z
+:  UTC. An offset such as +01:00 may stand for the Z
+|  14:00, yesterday 14:00
+:  today, or the day before
+|  -10m, 10m ago, now
+:  in s, m, h or d
+|  @1798207200
+:  seconds since 1970
+
+An ambiguous date is bad usage: 01/02/2026, a zone such as CST, or a local time
+that came twice or never as the clocks changed.
+
+*pd-record*(1) always stores the time of day, and *perf record* does with *-k*. A
+recording that has none is named and left out, with status 3.
+
+# MANY RECORDINGS
+
+Among several inputs, a file that *pd-record*(1) finished is not read if its header
+shows that *--since*, *--until*, or a *--where* on *host* or labels, keeps none of
+it. Its samples still count as dropped, so shares are the same, but its tasks,
+losses and any damage within it go unseen. *-v* says how many files that was.
+Other files are always read: perf's, those of *-b*, and those made with
+*--off-cpu* or *--switch-events*.
+
+An input that is unreadable, foreign or empty is named, and commands that take
+*--where* go on with the others. The status is still 1, so *-o* leaves no file.
 
 # EVENTS
 

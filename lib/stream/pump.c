@@ -54,6 +54,10 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 		needs |= PD_NEED_FRAMES;
 	struct pd_stage *last = pd_inputs_new(&options->inputs, needs, names, diag);
 
+	/* What is worked out from a file's records is not in its digest. */
+	if (selector)
+		pd_selector_prepare(selector, last, &options->inputs,
+				    !(needs & (PD_NEED_WAITS | PD_NEED_WALL)));
 	append(&last, pd_wall_new(needs, names, diag));
 	append(&last, pd_branch_samples_new(needs, names, diag));
 	if (selects_first) {

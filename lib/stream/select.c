@@ -1,8 +1,12 @@
 #include "stream/select.h"
 
+#include "base/clock.h"
+#include "base/date.h"
 #include "model/field.h"
+#include "model/origin_fields.h"
 #include "model/tally.h"
 #include "stream/expression/expression.h"
+#include "stream/times.h"
 
 #include <inttypes.h>
 
@@ -31,15 +35,18 @@ struct test {
 	uint32_t sweeps;
 };
 
-struct span {
-	uint64_t from, to;
-};
-
 struct selector {
 	struct pd_stage stage;
 	PD_VEC(struct test) tests;
 	PD_VEC(struct pd_expression *) expressions;
-	PD_VEC(struct span) spans;
+	struct pd_times spans;
+	struct {
+		const char *option; /* NULL if there is no limit */
+		uint64_t since, until;
+		uint64_t first, last;
+		bool matched, has_refused; /* the second: this recording */
+	} dates;
+	size_t unread_files, files;
 	bool invert;
 	uint64_t samples;
 	bool saw_call_chain, saw_total;
@@ -57,24 +64,83 @@ struct selector {
 	struct pd_diag *diag;
 };
 
-static bool add_span(struct selector *selector, const char *argument)
+static bool parse_limit(struct selector *selector, const char *option, const char *text,
+			uint64_t now, uint64_t *date)
 {
-	struct pd_text from, to = pd_text_of(argument);
-	struct span span = { 0, PD_NO_TIME };
+	if (!text)
+		return true;
+	const char *fault = pd_parse_date(pd_text_of(text), now, date);
 
-	pd_text_split(&to, ',', &from);
-	from = pd_without_blanks(from);
-	to = pd_without_blanks(to);
-	if (!to.bytes || (from.length && !pd_parse_scaled(from, 9, &span.from)) ||
-	    (to.length && !pd_parse_scaled(to, 9, &span.to)))
-		return pd_fail_usage(selector->diag,
-				     "--time: '%s' is not FROM,TO in seconds (either may be empty)",
-				     argument);
-	if (span.from > span.to)
-		return pd_fail_usage(selector->diag, "--time: '%s' ends before it starts",
-				     argument);
-	PD_PUSH(selector->spans, span);
-	return true;
+	selector->dates.option = option;
+	selector->stage.needs |= PD_NEED_EXTRAS;
+	return !fault || pd_fail_usage(selector->diag, "%s: '%s' %s", option, text, fault);
+}
+
+static bool parse_dates(struct selector *selector, const struct pd_select_options *options)
+{
+	uint64_t now = pd_clock_now(CLOCK_REALTIME);
+
+	selector->dates.until = selector->dates.first = PD_NO_TIME;
+	return parse_limit(selector, "--until", options->until, now, &selector->dates.until) &&
+	       parse_limit(selector, "--since", options->since, now, &selector->dates.since) &&
+	       (selector->dates.since <= selector->dates.until ||
+		pd_fail_usage(selector->diag, "--until '%s' comes before --since '%s'",
+			      options->until, options->since));
+}
+
+static bool overlaps_dates(struct selector *selector, uint64_t first, uint64_t last)
+{
+	selector->dates.first = PD_MIN(selector->dates.first, first);
+	selector->dates.last = PD_MAX(selector->dates.last, last);
+	if (last < selector->dates.since || first >= selector->dates.until)
+		return false;
+	return selector->dates.matched = true;
+}
+
+static bool is_in_dates(struct selector *selector, const struct pd_record *record)
+{
+	uint64_t date;
+
+	if (pd_date_of(record, &date))
+		return overlaps_dates(selector, date, date);
+	if (!selector->dates.has_refused)
+		pd_say(selector->diag, PD_LOSS,
+		       "%s: %s: its samples have no time of day, and were %s; record with pd-record or perf record -k mono, or use --time",
+		       record->input->name, selector->dates.option,
+		       selector->invert ? "kept" : "left out");
+	selector->dates.has_refused = true;
+	return false;
+}
+
+static bool rules_out(void *context, const struct pd_digest *digest)
+{
+	struct selector *selector = context;
+	bool has_samples = false;
+
+	PD_EACH (event, digest->events)
+		has_samples |= event->tally.samples != 0;
+	bool is_out =
+		selector->dates.option &&
+		!(has_samples && overlaps_dates(selector, digest->first_date, digest->last_date));
+
+	PD_EACH (expression, selector->expressions)
+		is_out |= pd_expression_rules_out(*expression, digest->fields);
+	selector->unread_files += is_out;
+	return is_out;
+}
+
+void pd_selector_prepare(struct pd_stage *stage, struct pd_stage *first,
+			 const struct pd_input_options *inputs, bool may_skip)
+{
+	struct selector *selector = (struct selector *)stage;
+
+	if (selector->diag->failed || !pd_times_survey(&selector->spans, inputs, selector->diag))
+		return;
+	selector->files = inputs->path_count;
+	if (may_skip && inputs->path_count > 1 && !inputs->merges && !inputs->labels.count &&
+	    !selector->invert && !selector->spans.has_shares &&
+	    (selector->dates.option || selector->expressions.count))
+		pd_inputs_ask_first(first, rules_out, selector);
 }
 
 static bool goes_through(struct selector *selector, struct test *test, struct pd_frames frames)
@@ -91,9 +157,8 @@ static bool is_in_time(struct selector *selector, uint64_t time)
 {
 	selector->times.first = PD_MIN(selector->times.first, time);
 	selector->times.last = PD_MAX(selector->times.last, time);
-	PD_EACH (span, selector->spans)
-		if (time >= span->from && time <= span->to)
-			return selector->times.matched = true;
+	if (pd_times_have(&selector->spans, time))
+		return selector->times.matched = true;
 	return false;
 }
 
@@ -141,6 +206,8 @@ static bool keeps(struct selector *selector, const struct pd_record *record)
 	bool passes_all = true;
 
 	selector->samples += record->sample.count;
+	if (selector->dates.option)
+		passes_all = is_in_dates(selector, record);
 	PD_EACH (test, selector->tests)
 		passes_all &= passes(selector, test, record);
 	PD_EACH (expression, selector->expressions)
@@ -191,6 +258,19 @@ static void warn_of_times(const struct selector *selector)
 	       pd_buf_string(&span));
 }
 
+static void warn_of_dates(const struct selector *selector)
+{
+	PD_LOCAL(pd_buf) span = { 0 };
+
+	if (selector->dates.matched || selector->dates.first == PD_NO_TIME)
+		return;
+	pd_put_date(&span, selector->dates.first, false);
+	pd_put_string(&span, " to ");
+	pd_put_date(&span, selector->dates.last, false);
+	pd_say(selector->diag, PD_WARNING, "%s: no sample matches; their dates run from %s",
+	       selector->dates.option, pd_buf_string(&span));
+}
+
 static void say_findings(const struct selector *selector, const struct test *test)
 {
 	const char *option = criteria[test->criterion].option,
@@ -213,13 +293,42 @@ static void say_findings(const struct selector *selector, const struct test *tes
 		pd_choice_say_unmatched(test->choice, PD_WARNING);
 }
 
+struct partial_view {
+	const struct selector *selector;
+	void (*say)(void *context, enum pd_level level, const char *message);
+	void *context;
+};
+
+static void say_of_files_read(void *context, enum pd_level level, const char *message)
+{
+	const struct partial_view *view = context;
+	PD_AUTO_FREE char *whole = pd_format(
+		"%s (in the %zu of %zu files that were not ruled out)", message,
+		view->selector->files - view->selector->unread_files, view->selector->files);
+
+	view->say(view->context, level, whole);
+}
+
 static struct pd_record *end(const struct selector *selector)
 {
+	struct pd_diag *diag = selector->diag;
+	struct partial_view view = { selector, diag->say, diag->context };
+
+	warn_of_dates(selector);
+	if (selector->unread_files && diag->say) {
+		pd_say(diag, PD_DETAIL,
+		       "%zu of %zu files were ruled out by their headers, and not read",
+		       selector->unread_files, selector->files);
+		diag->say = say_of_files_read;
+		diag->context = &view;
+	}
 	PD_EACH (test, selector->tests)
 		say_findings(selector, test);
 	PD_EACH (expression, selector->expressions)
 		pd_expression_finish(*expression);
 	warn_of_times(selector);
+	diag->say = view.say;
+	diag->context = view.context;
 	return NULL;
 }
 
@@ -242,6 +351,10 @@ static struct pd_record *next(struct pd_stage *stage)
 		if (!record && selector->diag->failed)
 			return NULL;
 		selector->input = record ? record->input : selector->input;
+		if (PD_UNLIKELY(record && record->kind == PD_START)) {
+			pd_times_start(&selector->spans);
+			selector->dates.has_refused = false;
+		}
 		if (!record || record->kind == PD_START || record->kind == PD_END)
 			selector->holds = true;
 		else if (record->kind != PD_SAMPLE || keeps(selector, record))
@@ -263,7 +376,7 @@ static void release(struct pd_stage *stage)
 		pd_expression_cleanup(expression);
 	free(selector->expressions.items);
 	free(selector->tests.items);
-	free(selector->spans.items);
+	pd_times_release(&selector->spans);
 	free(selector->dropped.items);
 	free(selector->dropped_events.items);
 }
@@ -278,8 +391,10 @@ struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct
 				       .invert = options->invert,
 				       .times.first = PD_NO_TIME,
 				       .diag = diag };
+	if (!parse_dates(selector, options))
+		return NULL;
 	PD_EACH (argument, options->arguments[PD_BY_TIME].list)
-		if (!add_span(selector, *argument))
+		if (!pd_times_add(&selector->spans, *argument, diag))
 			return NULL;
 	for (enum pd_criterion by = 0; by < PD_CRITERIA; by++) {
 		if (by == PD_BY_BEING_RESOLVED ? !options->hide_unresolved
@@ -303,7 +418,8 @@ struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct
 		PD_PUSH(selector->expressions, expression);
 		stage->needs |= pd_expression_needs(expression);
 	}
-	return selector->tests.count || selector->expressions.count || selector->invert
+	return selector->tests.count || selector->expressions.count || selector->invert ||
+			       selector->dates.option
 		       ? PD_MOVE(stage)
 		       : NULL;
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "model/choice.h"
-#include "model/stage.h"
+#include "stream/inputs.h"
 
 enum pd_criterion {
 	PD_BY_COMM,
@@ -27,9 +27,13 @@ enum pd_criterion {
 struct pd_select_options {
 	struct pd_arguments arguments[PD_BY_BEING_RESOLVED];
 	struct pd_arguments expressions; /* each is a criterion */
+	const char *since, *until;       /* or NULL */
 	bool hide_unresolved, invert, by_regex;
 };
 
 /* NULL if there are no criteria, or after a failure. */
 struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct pd_names *names,
 				 struct pd_diag *diag);
+/* Before any reading. It lets the first stage leave out the files that would give nothing. */
+void pd_selector_prepare(struct pd_stage *stage, struct pd_stage *first,
+			 const struct pd_input_options *inputs, bool may_skip);
