@@ -26,7 +26,7 @@ calls() {
 	} | stream >in
 	# These need a program: see source-lines.bats and memory.bats.
 	pd-cat --list-fields in | cut -f 1,2 | grep -Ev '^(file_ip|symoff|inlined|\w+_daddr)\s' >fields
-	has " $(cut -f 1 fields | xargs) " ' count sample_period ppid argv dcacheline addr f.state mine '
+	has " $(cut -f 1 fields | xargs) " ' count sample_period ppid argv date host input buildid dcacheline addr f.state mine '
 	while read -r field _; do
 		value=$(pd-cat -F "$field" in)
 		[[ $value != - ]] || fail "$field is missing"
