@@ -74,6 +74,13 @@ old_recording() {
 	[ ! -e $old ]
 }
 
+@test "labels are fields of the spool's samples" {
+	collect_briefly --label service=api --label='note=two words'
+	same "$(pd-cat -F service,note spool/*.data | sort -u)" $'api\ttwo words'
+	run -2 collect --label service
+	has "$output" "pd-collect: --label"
+}
+
 # Puts the collector and the commands in ./opt/bin, where no PATH leads.
 install_elsewhere() {
 	mkdir -p opt/bin
@@ -88,6 +95,21 @@ install_elsewhere() {
 	same "$output" ""
 	has "$(pd-hist -s symbol spool/*.data)" hot
 	same "$(env -i ./link --version)" "pd-collect $(pd-cat --version | cut -d ' ' -f 2)"
+}
+
+@test "by default, samples tell their cgroup" {
+	install_elsewhere
+	./spin 20 3>&- &
+	rm opt/bin/pd-record
+	# The defaults, with one process in place of the host.
+	# shellcheck disable=SC2016
+	printf '#!%s\nexec %q "${@/#-a/-p%s}"\n' "$BASH" "$PD_BUILD/bin/pd-record" $! >opt/bin/pd-record
+	chmod +x opt/bin/pd-record
+	run env -i opt/bin/pd-collect --spool spool --cache cache --duration 0.5
+	kill $!
+	same "$status" 0
+	same "$(pd-cat -F cgroup_path spool/*.data | sort -u)" \
+		"$(grep -m 1 -E ':perf_event:|^0::' /proc/self/cgroup | cut -d : -f 3-)"
 }
 
 @test "sizes and times are written as for the commands" {
@@ -223,4 +245,19 @@ collect_on_full_disk() {
 	sed -i "s|/usr/local/bin|$COLLECT|" pd-collect.service
 	run -0 systemd-analyze verify ./pd-collect.service ./pd-collect.timer
 	lacks "$output" pd-collect
+}
+
+# has_digest FILE: feature 255, by which a filter can leave it unread.
+has_digest() {
+	(($(od -An -tu1 -j 103 -N 1 "$1") >= 128))
+}
+
+@test "a recording in the spool can be ruled out unread, and a changed copy cannot" {
+	collect_briefly --label service=api
+	has_digest spool/*.data
+	pd-cat --label service=web -b -o relabelled spool/*.data
+	run -1 has_digest relabelled
+	same "$(pd-filter --where 'service == "web"' relabelled | pd-cat -F service | sort -u)" web
+	pd-filter --invert --symbols hot -b -o filtered spool/*.data
+	run -1 has_digest filtered
 }

@@ -51,23 +51,22 @@ static bool read_body(struct pd_buf *body, const char *path)
 		others += __builtin_popcountll(header.features[i]);
 	if (!read_at(fd, &section, sizeof(section),
 		     header.data.offset + header.data.size + (others - 1) * sizeof(section)) ||
-	    section.size > MAX_SIZE || section.size < sizeof(uint32_t) ||
-	    section.offset != size - section.size)
+	    section.size > MAX_SIZE || section.offset != size - section.size)
 		return false;
 	body->length = 0;
 	pd_put_repeated(body, 0, section.size);
-	if (!read_at(fd, body->bytes, section.size, section.offset))
-		return false;
-	body->length -= sizeof(uint32_t);
-	return PD_LOAD(uint32_t, body->bytes + body->length) ==
-	       crc32(0, (const Bytef *)body->bytes, body->length);
+	return read_at(fd, body->bytes, section.size, section.offset);
 }
 
-bool pd_digest_read(struct pd_digest *digest, const char *path)
+bool pd_digest_parse(struct pd_digest *digest, struct pd_text bytes)
 {
-	if (!read_body(&digest->bytes, path))
+	if (bytes.length < sizeof(uint32_t))
 		return false;
-	struct pd_cursor body = pd_cursor_over(pd_buf_text(&digest->bytes), false);
+	bytes.length -= sizeof(uint32_t);
+	if (PD_LOAD(uint32_t, bytes.bytes + bytes.length) !=
+	    crc32(0, (const Bytef *)bytes.bytes, bytes.length))
+		return false;
+	struct pd_cursor body = pd_cursor_over(bytes, false);
 
 	digest->first_date = pd_take_u64(&body);
 	digest->last_date = pd_take_u64(&body);
@@ -82,6 +81,12 @@ bool pd_digest_read(struct pd_digest *digest, const char *path)
 		PD_PUSH(digest->events, event);
 	}
 	return !body.overrun;
+}
+
+bool pd_digest_read(struct pd_digest *digest, const char *path)
+{
+	return read_body(&digest->bytes, path) &&
+	       pd_digest_parse(digest, pd_buf_text(&digest->bytes));
 }
 
 void pd_digest_release(struct pd_digest *digest)

@@ -1,9 +1,9 @@
 /*
  * digest: what pd-record tells of a finished file, by which a filter can leave it unread.
  *
- * It is the last feature, and ends the file. No tool copies it, so it is never out of date. Its
- * body is u64 the first and the last sample's Unix time, the fields and a NUL, and then for each
- * event u64 samples, u64 period, its name and a NUL. A CRC-32 of all that comes last.
+ * It is the last feature, and ends the file. perf never copies it, and -b only while it is true.
+ * Its body is u64 the first and the last sample's Unix time, the fields and a NUL, and then for
+ * each event u64 samples, u64 period, its name and a NUL. A CRC-32 of all that comes last.
  */
 #pragma once
 
@@ -26,6 +26,8 @@ struct pd_digest {
 };
 
 void pd_put_digest(struct pd_buf *body, const struct pd_digest *digest);
+/* False unless it is sound. It borrows the body. */
+bool pd_digest_parse(struct pd_digest *digest, struct pd_text body);
 /* False, without a word, unless that is a whole file with a sound digest. */
 bool pd_digest_read(struct pd_digest *digest, const char *path);
 void pd_digest_release(struct pd_digest *digest);

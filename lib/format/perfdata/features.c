@@ -1,5 +1,6 @@
 #include "format/perfdata/features.h"
 
+#include "format/perfdata/digest.h"
 #include "format/perfdata/framer.h"
 #include "model/info.h"
 
@@ -202,7 +203,8 @@ void pd_take_feature(struct pd_recording *recording, uint64_t bit, struct pd_tex
 	if (bit == PD_FEATURE_SIMPLEPERF_NOTES)
 		take_simpleperf_names(recording, body);
 	/* What nothing reads or passes on may be large, as simpleperf's symbol tables are. */
-	if (bit > PD_FEATURE_LAST_PORTABLE)
+	if (bit > PD_FEATURE_LAST_PORTABLE &&
+	    (bit != PD_FEATURE_DIGEST || body.length > PD_MAX_FEATURE_SIZE))
 		body.length = 0;
 	if (body.length > PD_MAX_FEATURE_SIZE) {
 		recording->is_damaged |=

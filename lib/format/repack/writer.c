@@ -1,10 +1,12 @@
 #include "format/repack/writer.h"
 
+#include "format/perfdata/digest.h"
 #include "format/perfdata/parts.h"
 #include "format/perfdata/recording.h"
 #include "format/perfdata/sideband.h"
 #include "format/repack/builder.h"
 #include "model/info.h"
+#include "model/labels.h"
 
 enum {
 	COPIED_STACK = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
@@ -29,6 +31,8 @@ struct writer {
 	size_t event_count;
 	uint64_t copied_features;
 	struct pd_map counter_values; /* as written so far */
+	uint64_t sample_count;
+	struct pd_buf labels; /* as in a digest */
 };
 
 static bool is_copied(const struct writer *writer, unsigned bit)
@@ -76,6 +80,30 @@ static void add_event(struct writer *writer, const struct pd_event *event)
 			       event->name);
 	if (event->has_details && event->ids.count)
 		pd_data_file_put_details(&writer->data, event->ids.items[0], event->details);
+}
+
+static void note_label(struct writer *writer, const struct pd_record *info)
+{
+	struct pd_text key = info->info.key;
+
+	if (pd_take_prefix(&key, PD_INFO_LABEL) && writer->labels.length <= PD_MAX_RECORD_SIZE)
+		pd_set_label(&writer->labels, key, info->info.value);
+}
+
+/* So that a recording which was only resolved or compressed can still be left unread. */
+static void copy_digest(struct writer *writer)
+{
+	struct pd_text body = writer->recording->features[PD_FEATURE_DIGEST];
+	PD_LOCAL(pd_digest) digest = { 0 };
+	uint64_t samples = 0;
+
+	if (!writer->data.output->can_seek || !pd_digest_parse(&digest, body))
+		return;
+	PD_EACH (event, digest.events)
+		samples += event->tally.samples;
+	if (samples == writer->sample_count && writer->labels.length <= PD_MAX_RECORD_SIZE &&
+	    (!writer->labels.length || pd_text_ends(digest.fields, pd_buf_text(&writer->labels))))
+		pd_container_add_feature(writer->data.container, PD_FEATURE_DIGEST, body);
 }
 
 static bool take_event(struct writer *writer)
@@ -255,16 +283,21 @@ static bool copy_record(struct writer *writer, const struct pd_record *record)
 			       "the recording's events cannot hold a record that was made or "
 			       "changed here; write lines, and pass those through pd-cat -b");
 	if (record->kind == PD_SAMPLE) {
+		writer->sample_count++;
 		put_sample(writer, record);
 	} else if (record->kind == PD_START) {
 		return true;
 	} else if (record->kind == PD_EVENT) {
 		return take_event(writer);
-	} else if (record->kind == PD_END ||
-		   (record->kind == PD_INFO && is_derived_info(writer, record))) {
+	} else if (record->kind == PD_END) {
+		copy_features(writer);
+		copy_digest(writer);
+	} else if (record->kind == PD_INFO && is_derived_info(writer, record)) {
 		copy_features(writer);
 	} else if (record->kind == PD_INFO || record->kind == PD_BUILD_ID ||
 		   record->kind == PD_DROPPED) {
+		if (record->kind == PD_INFO)
+			note_label(writer, record);
 		pd_data_file_put_header(data, record);
 	} else if (record->kind == PD_MMAP && pd_build_id_is_gone(&record->mmap.build_id) &&
 		   pd_header_of(record->binary->bytes).type == PERF_RECORD_MMAP2) {
@@ -357,6 +390,7 @@ static void release(struct pd_sink *sink)
 
 	if (writer->builder)
 		pd_builder_free(writer->builder);
+	pd_buf_release(&writer->labels);
 	pd_map_release(&writer->counter_values);
 	pd_data_file_release(&writer->data);
 }
