@@ -67,3 +67,36 @@ follow_recipes() {
 @test "the recipes work with gawk" {
 	follow_recipes gawk
 }
+
+# collect_on HOST VERSION PROGRAM
+collect_on() {
+	cp server "$3"
+	"$ROOT/contrib/collect/pd-collect" --spool fleet --cache cache --label "host=$1" \
+		--label "service=$3" --label "version=$2" -- -e cpu-clock:u -g --all-cgroups -- "./$3" 0.1
+	for file in fleet/"$HOSTNAME"-*; do
+		[[ $file == */web[0-9]-* ]] || mv "$file" "fleet/$1-${file##*-}"
+	done
+	rm "$3"
+}
+
+@test "the guide to fleets answers its questions" {
+	collect_on web2 1.4.1 early
+	from=$(date -u +%FT%T.%NZ)
+	collect_on web1 1.4.1 api
+	collect_on web2 1.4.2 api
+	mkdir -p bin guide
+	printf '#!/bin/sh\nshift; exec "$@"\n' >bin/ssh
+	chmod +x bin/ssh
+	sed "s/2026-12-25.14:00/$from/; s/2026-12-25.14:05/$(date -u +%FT%T.%NZ)/; s,/var/lib/pd/,," \
+		"$ROOT/doc/collection.md" >guide/page
+	PATH=$PWD/bin:$PATH ROOT=guide run_examples page
+	for row in '20[0-9-]+T[0-9]{2}:[0-9][05]:00\S*Z' 'web2 +early' '/\S* +api' '1\.4\.2 +hot' \
+		'api +[0-9a-f]{40}' r7 'web2 +other'; do
+		grep -E "% +[0-9]+ +$row\$" printed
+	done
+	has "$(<web2.svg)" "<title>api ("
+	lacks "$(<web2.svg)" "<title>early ("
+	has "$(<web1.svg)" "<title>hot ("
+	same "$(pd-cat -F host,comm incident.data | sort -u | xargs)" "web1 api web2 api"
+	has "$(perf script -i incident.data -F ip,sym)" hot
+}

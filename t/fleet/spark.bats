@@ -44,6 +44,27 @@ spark_job() {
 	same "$output" "$expected"
 }
 
+@test "host, date, input, buildid, labels, cgroup_path and awk's fields are keys" {
+	needs_recording
+	workload spin
+	mkdir fleet
+	record() {
+		pd-record -q -e cpu-clock:u --all-cgroups "$@" -- ./spin 0.3
+	}
+	record --label host=web1 --label 'version=1.0 rc' | pd-resolve -b -z -o 'fleet/web 1.data'
+	record --label version=2 | pd-resolve |
+		awk '/^sample/ { $0 = $0 "\tside=" (NR % 2 ? "odd" : "even") } 1' | pd-cat -b -o fleet/web2.data
+	record | pd-resolve >fleet/unlabelled.data
+	keys=host,date,buildid,version,cgroup_path,side,input
+	run -0 spark_job --sort $keys --time-quantum 200ms -o totals "file://$PWD/fleet/*.data"
+	lacks "$output" pd_spark:
+	report $keys --time-quantum 200ms totals | sed 's/\tfile:/\t/' >merged
+	same "$(<merged)" "$(report $keys --time-quantum 200ms "$PWD"/fleet/*.data)"
+	id=$(readelf -n spin | awk '/Build ID/ { print $3 }')
+	grep -P "\tweb1\t20\d\d-\S+Z\t$id\t1.0 rc\t/\S*\t-\t.*/web 1.data$" merged
+	grep -P "\t$HOSTNAME\t20\d\d-\S+Z\t$id\t2\t/\S*\todd\t.*/web2.data$" merged
+}
+
 @test "a key that no recording has is said once" {
 	run -3 spark_job --sort comm,verison -o totals "file://$PWD/spool/*.data"
 	same "$(grep -c "^pd_spark: " <<<"$output")" 1
