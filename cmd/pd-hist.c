@@ -6,6 +6,7 @@
 enum {
 	KEY_PERCENTAGE = CLI_FIRST_REPORT_KEY,
 	KEY_CALL_GRAPH,
+	KEY_LATENCY,
 	KEY_STATS,
 	KEY_BRANCHES,
 };
@@ -14,6 +15,8 @@ static const struct argp_option options[] = {
 	CLI_REPORT_OPTIONS(DEFAULT_KEYS, "table (the default), tsv, json, folded or lines"),
 	{ "percentage", KEY_PERCENTAGE, "BASE", 0,
 	  "relative (the default), or absolute: also of what pd-filter left out", 0 },
+	{ "latency", KEY_LATENCY, NULL, 0, "Rank by elapsed time: the period over the parallelism",
+	  0 },
 	{ NULL, 'g', NULL, 0, "Show a call tree under each row", 0 },
 	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "As -g, in caller or callee order", 0 },
 	{ "branches", KEY_BRANCHES, NULL, 0,
@@ -43,6 +46,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case KEY_STATS:
 		own->profile.with_spreads = true;
+		return 0;
+	case KEY_LATENCY:
+		own->profile.with_plain_periods = true;
 		return 0;
 	case 'g':
 		own->profile.with_traces = true;
@@ -85,6 +91,10 @@ int main(int argc, char **argv)
 	static struct cli_report own;
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
+	if (own.profile.with_plain_periods && (own.profile.weight || own.view.is_absolute))
+		cli_bad_usage("--latency cannot go with --weight or --percentage absolute");
+	if (own.profile.with_plain_periods)
+		own.profile.weight = PD_LATENCY;
 	run(cli, &own);
 	return cli_finish(cli);
 }

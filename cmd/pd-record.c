@@ -45,6 +45,7 @@ static const struct argp_option options[] = {
 	  0 },
 	{ "argv", KEY_ARGV, NULL, 0, "Note each process's arguments, secrets and all", 0 },
 	{ "switch-events", KEY_SWITCH_EVENTS, NULL, 0, "Note each switch on and off a CPU", 0 },
+	{ "latency", KEY_SWITCH_EVENTS, NULL, 0, "The same, for pd-hist --latency", 0 },
 	{ "list", KEY_LIST, NULL, 0, "Print the events of this machine", 0 },
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Only check the options; with -v, show the events", 0 },
 	{ NULL, 0, NULL, 0, "What a sample holds:", 2 },

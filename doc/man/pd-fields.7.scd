@@ -74,6 +74,8 @@ The rest are the input's own, which lines show as _name_=_value_:
 
 - what was recorded on request, such as *addr*, *weight* and *regs*; see
   *pd-lines*(5)
+- *parallelism*, how many threads were on a CPU when the sample was taken, if
+  switches were recorded; see *LATENCY* in *pd-hist*(1)
 - *state*, of a wait or of wall-clock time, and *excess*; see *pd-waiting*(7)
 - a tracepoint's fields, as *f.*_NAME_. The *f.* is optional where no other field
   has the name

@@ -75,6 +75,9 @@ output, it grows with the number of distinct stacks.
 	status is 3, unless the totals were made with *-s period*. With *--format*
 	folded or lines the option only warns.
 
+*--latency*
+	Rank by elapsed time instead of CPU time; see *LATENCY*.
+
 *--order* *period*|*key*
 	Put the largest sums first (the default), or sort by the keys: numbers,
 	addresses and times by value, then text by its bytes, then what is missing.
@@ -137,6 +140,35 @@ in perf.
 
 Shares are of the event's total. A line with no share has all of the one above.
 Branches below 0.5% are left out unless *--percent-limit* says otherwise.
+
+# LATENCY
+
+A second of linking, while all other CPUs are idle, delays a build as much as
+eight seconds of compiling on eight CPUs. So *--latency* weighs a sample by its
+period divided by its *parallelism*: the number of recorded threads that were on
+a CPU at that time. Record with *pd-record --latency*, *--off-cpu*, or *perf record
+--latency*. Samples of an input with no switch records are left out, with status 3.
+
+```
+pd-record --latency -g -- make -j8
+pd-hist --latency -s comm perf.data
+pd-hist --latency -s parallelism perf.data
+pd-hist --where 'parallelism <= 2' perf.data
+pd-flame --weight period/parallelism perf.data > latency.svg
+```
+
+The table has the column Latency, by which it is sorted, and Overhead as it is
+without the option. Children and call trees are of latency. In tsv and json the
+figures are *latency*, *overhead*, *samples*, *period* and *latency_period*, and
+with *--children* also *children_latency* and *children_latency_period*. Folded
+stacks and totals hold only the latency; to keep both, make totals without the
+option and with the key *parallelism*. Other commands take the same weight as
+*--weight period/parallelism*.
+
+Time when no thread ran is in no sample; see *pd-waiting*(7) for that. The idle
+task does not count, so whole CPUs may be recorded too. A thread that was running
+when the recorder attached counts for other threads' samples only from its next
+switch.
 
 # FORMATS
 

@@ -117,6 +117,7 @@ its field 11, so resolve before grep. Only *pd-resolve*(1) tries [unknown] again
 |  *#info* _KEY VALUE_
 :  hostname, osrelease, arch, cmdline and others. Readers warn of throttled and
    incomplete. filtered_by_bpf counts what *perf record --filter* left out.
+   switch_events says that switches were recorded, even if there were none.
 |  *#event* _NAME_ _name_=_value_...
 :  type, config, and freq or period. For a tracepoint, addresses and texts list
    its fields of those types, and tracepoint is its name if only simpleperf lists

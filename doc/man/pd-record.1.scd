@@ -62,8 +62,9 @@ The closing line gives the samples, the size, and any loss with its remedy.
 	and *wall*; see *pd-waiting*(7). The defaults become *-e cpu-clock*, *-g* and
 	*-k mono*. It needs no BPF and no tracefs, but the stacks of waits need root.
 
-*--switch-events*
-	Note each switch on and off a CPU, with no stack. Anyone may.
+*--switch-events*, *--latency*
+	Note each switch on and off a CPU, with no stack. Anyone may. It gives the field
+	*parallelism*, for *pd-hist --latency*.
 
 *--list*
 	Print the events of this machine: a name, a tab, and its kind.

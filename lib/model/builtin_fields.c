@@ -138,6 +138,13 @@ GETTER(get_argv)
 	return pd_name_value(pd_name_keep(memory->names, launch_of(record).argv));
 }
 
+GETTER(get_parallelism)
+{
+	uint64_t count = pd_parallelism(pd_machine_running(record->input->machine), record);
+
+	return of_number(count, count);
+}
+
 GETTER(get_regs)
 {
 	const struct pd_user_state *user = &record->sample.stack.user;
@@ -228,6 +235,9 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "parent", PD_TYPE_TEXT, NULL, NULL, "Parent", RECORDED },
 	{ PD_STATE, PD_TYPE_UNDECLARED, NULL, "of off-cpu and wall: running, blocked or preempted",
 	  .remedy = "name -e off-cpu or -e wall", RECORDED },
+	{ "parallelism", PD_TYPE_NUMBER, get_parallelism, "how many threads were on a CPU at that time",
+	  "Parallelism", "record with --latency, --switch-events or --off-cpu",
+	  .needs = PD_NEED_PARALLELISM, RECORDED },
 	{ "addr", PD_TYPE_ADDRESS, NULL, "the address of the data", RECORDED },
 	{ "phys_addr", PD_TYPE_ADDRESS, NULL, "its physical address", RECORDED },
 	{ "data_src", PD_TYPE_ADDRESS, NULL, "where the data came from, as the kernel's bits", RECORDED },
