@@ -243,7 +243,7 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 		    !set_branches(event, &options->sampling, diag))
 			return false;
 		/* After a longjmp, nothing else tells which of a function's calls returns. */
-		if (STACK_POINTER && has_partner(event, list)) {
+		if (STACK_POINTER != 0 && has_partner(event, list)) {
 			attr->sample_type |= PERF_SAMPLE_REGS_USER;
 			attr->sample_regs_user |= STACK_POINTER;
 		}
