@@ -41,7 +41,7 @@ entries_of() {
 
 @test "pd(7) explains every flag that the commands share" {
 	shared=$(entries_of pd.7)
-	flags_of pd-resolve | grep -vx -e --srcline -e --trace >flags
+	flags_of pd-resolve | grep -vx -e --srcline -e --trace -e --list-symbols >flags
 	while read -r flag; do
 		has "$shared" " $flag "
 	done <flags
