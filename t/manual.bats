@@ -59,7 +59,7 @@ entries_of() {
 @test "bash completes values, and each item of a list" {
 	same "$(complete_in_bash pd-hist --format f)" folded
 	same "$(complete_in_bash pd-hist --format = t | xargs)" "table tsv"
-	same "$(complete_in_bash pd-hist -s comm,srcl)" comm,srcline
+	same "$(complete_in_bash pd-hist -s comm,sample_p)" comm,sample_period
 }
 
 @test "each folder of lib/ includes only those that the architecture guide allows, all above it" {
