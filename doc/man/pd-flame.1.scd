@@ -41,7 +41,8 @@ screen, one tap reads a box and a second zooms.
 The address holds the view, so a link shares it, and Back returns to the view
 before. It names the frames, and so also fits a later graph of the same program.
 
-Boxes under a quarter of a pixel wide are kept in the file. A grey stub marks
+Boxes under a quarter of a pixel wide, or under one in a view of over 20,000, are
+not drawn but are kept in the file. A grey stub marks
 where they are, and a click on it zooms into the widest. The arrow keys and a
 search reach every one, and the list *Callees* has the 2000 widest of the selected
 box.

@@ -6,6 +6,7 @@ const margin = Number(settings.margin);
 const rowHeight = isTouched ? 26 : Number(settings.row);
 const fontSize = isTouched ? 12 : 11;
 const THIN = 2; // pixels. Boxes under this share a path, since an element for each would be slow.
+const CROWD = 20000; // in a view of more boxes, those under a pixel become marks
 const MARK = 3; // the least width of a mark, and of the outline of the selected box
 const STUB = rowHeight / 3; // the height of a mark that hides no match
 
@@ -29,14 +30,14 @@ function directionOf(node) {
 const rowOf = node => node.level * directionOf(node);
 const holdsMatch = node => Boolean(found.byFrame) && node.holdsMatch();
 
-function layOut(focus) {
+function layOut(focus, narrowest, most) {
 	const { boxes, marks, span } = scene, scale = span / measure(focus.weight);
 	const isDrawn = node => node.parent || node instanceof Callee; // an opened function is the root of both sides
 	if (!hasWidth(focus))
 		return;
 	for (const node of focus.path.filter(isDrawn))
 		boxes.push({ node, row: rowOf(node), x: margin, width: span, isOutside: node !== focus });
-	for (const pending = [{ node: focus, x: margin, width: span }]; pending.length;) {
+	for (const pending = [{ node: focus, x: margin, width: span }]; pending.length && boxes.length <= most;) {
 		const parent = pending.pop();
 		let { x } = parent, mark = null;
 		for (const node of parent.node.children) {
@@ -44,7 +45,7 @@ function layOut(focus) {
 			x += width;
 			if (!hasWidth(node))
 				continue;
-			const isVisible = width >= Number(settings.narrowest);
+			const isVisible = width >= narrowest;
 			if (isVisible) {
 				boxes.push(box);
 				pending.push(box);
@@ -113,8 +114,13 @@ function paint() {
 function draw() {
 	const { graph, canvas } = page, rootWasAt = canvas.getBoundingClientRect().top + yOf(0);
 	const width = "fitsWindow" in settings ? graph.clientWidth : Number(svg.getAttribute("width"));
-	scene = { boxes: [], marks: [], span: Math.max(width - 2 * margin, 1) };
-	view.foci.forEach(layOut);
+	const layOutAll = (narrowest, most) => {
+		scene = { boxes: [], marks: [], span: Math.max(width - 2 * margin, 1) };
+		view.foci.forEach(focus => layOut(focus, narrowest, most));
+		return scene.boxes.length <= most;
+	};
+	if (!layOutAll(Number(settings.narrowest), Number(settings.narrowest) ? CROWD : Infinity))
+		layOutAll(1, Infinity);
 	scene.marks = scene.marks.filter(mark => mark.hasMatch || mark.hasRoom || mark.width >= THIN);
 	for (const mark of scene.marks) {
 		mark.width = Math.max(mark.width, MARK);
