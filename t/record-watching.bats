@@ -19,8 +19,9 @@ needs_breakpoints() {
 	END
 	cell=0x$(nm watched | awk '$3 == "cell" { print $1 }')
 	put=0x$(nm watched | awk '$3 == "put" { print $1 }')
-	perf record -q -N --no-bpf-event -e "mem:$cell/8:w:u" -o theirs ./watched &&
-		[[ $(perf_count theirs put) == 300 ]] || skip "breakpoints do not work here"
+	perf record -q -N --no-bpf-event -e "mem:$cell/8:w:u" -o theirs ./watched ||
+		skip "breakpoints cannot be set here"
+	[[ $(perf_count theirs put) == 300 ]] || skip "breakpoints do not work here"
 }
 
 # weights FILE...: each event's summed period in `touch`.

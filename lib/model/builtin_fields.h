@@ -70,7 +70,7 @@ struct pd_builtin_field {
 	const char *meaning;   /* NULL keeps it out of lists */
 	const char *title;     /* of its column in a table; NULL for the name */
 	const char *remedy;    /* if samples lack it, or NULL */
-	const char *source; /* the input's field that it is worked out from, or NULL */
+	const char *source;    /* the input's field that it is worked out from, or NULL */
 	unsigned needs;        /* a set of enum pd_needs */
 	unsigned traits;       /* a set of enum pd_field_trait */
 	enum pd_column column; /* where a line holds it; 0 for name=value */
