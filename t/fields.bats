@@ -20,13 +20,15 @@ calls() {
 # bats test_tags=slow
 @test "each listed field gives one value by -F, JSON, -s, totals and --where" {
 	{
+		echo '#info|hostname|web1'
 		echo 'comm|0|0|10|10|app|ppid=9|argv=app -v'
 		sample stack='main;parse' paths='/bin/app;/lib/a.so' path=/lib/a.so \
 			more='addr=7f|f.state=2|mine=x y|srcline=a.c:3|stack_srclines=m.c:1;a.c:3'
 	} | stream >in
-	# These need a program: see source-lines.bats and memory.bats.
-	pd-cat --list-fields in | cut -f 1,2 | grep -Ev '^(file_ip|symoff|inlined|\w+_daddr)\s' >fields
-	has " $(cut -f 1 fields | xargs) " ' count sample_period ppid argv date host input buildid dcacheline addr f.state mine '
+	# These need a program: see source-lines.bats and memory.bats. dates.bats has date,
+	# which -s counts in steps, and buildid.
+	pd-cat --list-fields in | cut -f 1,2 | grep -Ev '^(file_ip|symoff|inlined|date|buildid|\w+_daddr)\s' >fields
+	has " $(cut -f 1 fields | xargs) " ' count sample_period ppid argv host input dcacheline addr f.state mine '
 	while read -r field _; do
 		value=$(pd-cat -F "$field" in)
 		[[ $value != - ]] || fail "$field is missing"

@@ -33,7 +33,9 @@ output, it grows with the number of distinct stacks.
 
 *--time-quantum* _TIME_
 	Add the key *time*, in steps of _TIME_: a number with ns, us, ms, s, m, h
-	or d, or of seconds. With *-s time* alone the step is 100ms.
+	or d, or of seconds. With *-s time* alone the step is 100ms. With *-s date*
+	the steps are that key's instead, counted from midnight UTC in 1970, and 1s by
+	default.
 
 *-e*, *--event* _LIST_
 	Report only these events, named as in *pd*(7). Naming one that
