@@ -103,7 +103,8 @@ know, such as x86's APX or AArch64's SVE, are shown as _.byte_ or _.inst_.
 	On a terminal, a table's rows are red from 5% and green from 0.5%, unless
 	*$NO_COLOR* is set. tsv and json are written as by *pd-hist*(1).
 
-*-i*, *--input*, *--merge*, *-o*, *--output*, *--where*, *-q*, *--quiet*, *-v*, *--verbose*,
+*-i*, *--input*, *--merge*, *-o*, *--output*, *--where*,
+*--since*, *--until*, *-q*, *--quiet*, *-v*, *--verbose*,
 *-h*, *--help*, *-V*, *--version*, and the symbol options *--buildid-dir*,
 *--symfs*, *--kallsyms*, *-k*, *--vmlinux*, *--debuginfod*, *--inline*,
 *--no-demangle*, *--max-stack* and *--strict* are in *pd*(7).

@@ -191,6 +191,7 @@ recording down with *--where* or *pd-filter*(1).
 # SHARED OPTIONS
 
 *pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*--since*, *--until*,
 *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,

@@ -161,6 +161,7 @@ recorded but has no samples in _AFTER_ has shrunk to nothing, and passes.
 # SHARED OPTIONS
 
 *pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*--since*, *--until*,
 *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,

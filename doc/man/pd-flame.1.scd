@@ -149,6 +149,7 @@ A stack has at most 65536 frames. Sums are exact up to 2^53.
 # SHARED OPTIONS
 
 *pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*--since*, *--until*,
 *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,

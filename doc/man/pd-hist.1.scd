@@ -218,6 +218,7 @@ samples beyond that are left out, with status 3.
 # SHARED OPTIONS
 
 *pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*--since*, *--until*,
 *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,

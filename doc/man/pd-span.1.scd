@@ -91,6 +91,7 @@ when the oldest are left out.
 # SHARED OPTIONS
 
 *pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*--since*, *--until*,
 *-z*/*--compress*, *-q*/*--quiet*,
 *-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
 *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
