@@ -245,6 +245,7 @@ With *S* on a group, as in '{cycles,instructions}:S', only the first event
 samples, and each sample reads all the counters. Readers show a sample for each
 counter that has moved, weighing what it moved by. Counts start afresh with each
 slice and after *-D*. Before Linux 6.12, *S* needs *-i*, *-t* or whole CPUs.
+So does a recording for a perf that old, which mixes up the threads' counts.
 
 *mem:*_ADDRESS_[*/*_BYTES_][*:*_ACCESS_] has the CPU watch an address. _ACCESS_ is *r*,
 *w*, *rw* (the default) or *x*. _BYTES_ is 1, 2, 4 (the default) or 8; leave it out

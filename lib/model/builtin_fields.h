@@ -62,6 +62,7 @@ static inline struct pd_value pd_name_value(pd_name name)
 struct pd_value pd_dso_value(struct pd_field_memory *memory, pd_name path);
 struct pd_value pd_symoff_value(struct pd_field_memory *memory, pd_name symbol, uint64_t offset);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the rows */
 struct pd_builtin_field {
 	const char *name;
 	enum pd_type type;

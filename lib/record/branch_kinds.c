@@ -30,8 +30,9 @@ static size_t bit_named(struct pd_text name)
 {
 	size_t bit = 0;
 
-	while (bit < PD_COUNT(kinds) && (name.length != strlen(kinds[bit].name) ||
-					 strncasecmp(name.bytes, kinds[bit].name, name.length)))
+	while (bit < PD_COUNT(kinds) &&
+	       (name.length != strlen(kinds[bit].name) ||
+		strncasecmp(name.bytes, kinds[bit].name, name.length) != 0))
 		bit++;
 	return bit;
 }

@@ -22,8 +22,8 @@ static size_t end_of_word(struct pd_text text, size_t at)
 
 static bool is_followed_by(struct pd_text text, size_t at, char mark, const char *letters)
 {
-	return at + 1 < text.length && text.bytes[at] == mark &&
-	       memchr(letters, text.bytes[at + 1], strlen(letters));
+	return at + 1 < text.length && text.bytes[at] == mark && text.bytes[at + 1] &&
+	       strchr(letters, text.bytes[at + 1]);
 }
 
 size_t pd_breakpoint_length(struct pd_text text)
