@@ -8,7 +8,7 @@ BEGIN {
 	values["pd-annotate --format"] = "table tsv json"
 	values["pd-annotate --syntax"] = "att intel"
 	values["pd-hist --call-graph"] = "caller callee"
-	values["pd-record --call-graph"] = "fp dwarf"
+	values["pd-record --call-graph"] = "fp lbr dwarf"
 	values["pd-hist --percentage"] = "relative absolute"
 	values["pd-buildids --with-hits"] = "stack ip"
 	values["pd-filter --modes"] = "u k h gu gk"
