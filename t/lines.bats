@@ -159,7 +159,7 @@ typed() {
 @test "joined streams mean the same as named ones, each with its own processes" {
 	typed >a.pd
 	stream >b.pd <<<'sample|3|0|7|7|cycles|1|u|1010|-|-|-|-|-|-'
-	same "$(cat a.pd b.pd | pd-cat)" "$(pd-cat a.pd b.pd)"
+	same "$(cat a.pd b.pd | pd-cat)" "$(pd-cat a.pd b.pd | grep -v ^#info.input)"
 	same "$(pd-cat -F comm,path a.pd b.pd | tail -n 1)" $':7\t[unknown]'
 }
 

@@ -342,7 +342,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 			cat $first.data $second.data >both.data
 			run -0 pd-cat -F comm,path,period both.data
 			same "$output" "$PLAIN"$'\n'"$PLAIN"
-			same "$(cat $first.data $second.data | pd-cat)" "$(pd-cat $first.data $second.data)"
+			same "$(cat $first.data $second.data | pd-cat)" "$(pd-cat $first.data $second.data | grep -v ^#info.input)"
 		done
 	done
 }

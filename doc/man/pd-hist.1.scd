@@ -148,8 +148,8 @@ Branches below 0.5% are left out unless *--percent-limit* says otherwise.
 A second of linking, while all other CPUs are idle, delays a build as much as
 eight seconds of compiling on eight CPUs. So *--latency* weighs a sample by its
 period divided by its *parallelism*: the number of recorded threads that were on
-a CPU at that time. Record with *pd-record --latency*, *--off-cpu*, or *perf record
---latency*. Samples of an input with no switch records are left out, with status 3.
+a CPU at that time. Record with *pd-record --latency*, *--off-cpu*, or
+*perf record --latency*. Samples of an input with no switch records are left out, with status 3.
 
 ```
 pd-record --latency -g -- make -j8
