@@ -26,7 +26,7 @@ script() {
 
 @test "a field that the input lacks is never suggested, and a far one is not a guess" {
 	sample more=f.fd=3 | stream >in
-	run -3 pd-cat -F f.rav in
+	run -3 pd-cat -F f.rxw in
 	lacks "$output" "'raw'"
 	lacks "$output" 'did you mean'
 	sample more=weight=3 | stream >in
