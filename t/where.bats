@@ -107,6 +107,7 @@ keeps() {
 		8:no closing /:comm ~ /x
 		8:not a regular expression:comm ~ /(/
 		8:write [0-9]:comm ~ /a\d+/
+		9:use --since:date >= "2026-12-25 14"
 		1:goes after ~:/x/
 		9:or ')':(tid > 1
 		8:found ')':tid > 1)

@@ -289,6 +289,12 @@ static struct pd_node *comparable(struct parser *parser, struct pd_node *node,
 	if (node->sort == PD_SORT_TRUTH)
 		return MISTAKE(parser, node->column,
 			       "a condition cannot be compared; put what ! applies to in brackets");
+	/* As text, a space sorts before the T of every date that day. */
+	if (node->kind == PD_TOKEN_STRING && other->field &&
+	    pd_field_is(&other->field->field, "date") && strchr(pd_buf_string(&node->text), ' '))
+		return MISTAKE(
+			parser, node->column,
+			"write a date in UTC, as in \"2026-12-25T14:00\", or use --since and --until");
 	if (node->field && other->field && other->sort == PD_SORT_TEXT)
 		node->field->may_be_text = true;
 	if (node->sort != PD_SORT_TEXT || other->sort < PD_SORT_NUMBER)
