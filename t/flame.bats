@@ -292,3 +292,12 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	same "$(captions <direct.svg | sed -E 's/\([0-9,]+ samples?, /(/' | sort)" "$(sort expected)"
 	grep -q '^hot (' expected
 }
+
+# bats test_tags=slow
+@test "in a crowded still picture, boxes under a pixel are drawn without elements of their own" {
+	awk 'BEGIN { print "main;wide 1000"; for (i = 0; i < 2100; i++) print "main;t" i ";a;b;c;d;e;f;g;h;i 1" }' >in
+	pd-flame in >crowd.svg
+	same "$(grep -c '<g><title>' crowd.svg)" 3
+	same "$(grep '^<path' crowd.svg | tr -cd z | wc -c)" 21000
+	same "$(pd-flame --no-script in | grep -c '<g><title>')" 21003
+}

@@ -29,7 +29,9 @@ Where samples are waits, as in *-e wall* (see *pd-waiting*(7)), the right end of
 each box is teal for the share of it that was blocked, and pale teal for the share
 that was preempted.
 
-Where scripts do not run, as in an *<img>*, the file is a still picture. Both it
+Where scripts do not run, as in an *<img>*, the file is a still picture. If that
+has over 20,000 boxes, those under a pixel are grey and have no caption, unless
+*--min-width* or *--no-script* is given. Both it
 and the page follow the reader's dark mode.
 
 # IN A BROWSER

@@ -15,6 +15,11 @@ enum {
 	ROW = 18,
 };
 
+enum {
+	CROWD = 20000, /* boxes; a browser takes seconds to read many more */
+	SLIVERS_IN_A_PATH = 4096,
+};
+
 #define LONGEST_IN_NOTE 60  /* characters of a name */
 #define CHARACTER_WIDTH 6.7 /* of 11px monospace */
 #define NARROWEST_DRAWN 0.25
@@ -231,14 +236,23 @@ static void put_rects(struct pd_buf *out, double x, uint32_t y, double width, ui
 		put_rect(out, x + width - blocked, y, blocked, PD_FLAME_BLOCKED_COLOUR);
 }
 
+static double pixels_of(const struct picture *picture, double weight)
+{
+	return weight / picture->layout.total.value * (picture->width - 2 * MARGIN);
+}
+
+static uint32_t top_of(const struct picture *picture, const struct pd_flame_box *box)
+{
+	return HEADER + ROW * (picture->style->is_inverted ? box->level
+							   : picture->layout.levels - box->level);
+}
+
 static void put_box(struct picture *picture, const struct pd_flame_box *box, struct pd_text name)
 {
 	struct pd_buf *out = picture->out;
-	double span = picture->width - 2 * MARGIN, total = picture->layout.total.value;
-	double x = MARGIN + box->start / total * span, width = box->weight.value / total * span;
-	uint32_t row =
-		picture->style->is_inverted ? box->level : picture->layout.levels - box->level;
-	uint32_t y = HEADER + ROW * row;
+	double x = MARGIN + pixels_of(picture, box->start),
+	       width = pixels_of(picture, box->weight.value);
+	uint32_t y = top_of(picture, box);
 	uint32_t colour = picture->scale.source == PD_FLAME_OF_DIFF
 				  ? pd_flame_change_colour(pd_flame_change_step(
 					    box->own_change, picture->layout.greatest_change))
@@ -257,6 +271,33 @@ static void put_box(struct picture *picture, const struct pd_flame_box *box, str
 	pd_put_string(out, "</g>\n");
 }
 
+/* In a crowd, a box under a pixel has no element or caption of its own. The script has them all. */
+static bool is_sliver(const struct picture *picture, const struct pd_flame_box *box)
+{
+	return picture->layout.boxes.count > CROWD && !picture->style->omits_script &&
+	       !picture->style->has_min_width && pixels_of(picture, box->weight.value) < 1;
+}
+
+static void put_slivers(struct picture *picture)
+{
+	size_t count = 0;
+
+	PD_EACH (box, picture->layout.boxes) {
+		if (!is_sliver(picture, box))
+			continue;
+		if (count++ % SLIVERS_IN_A_PATH == 0)
+			pd_putf(picture->out, "%s<path fill=\"#%06" PRIx32 "\" d=\"",
+				count > 1 ? "\"/>\n" : "",
+				pd_flame_colour(PD_FLAME_UNKNOWN, PD_TEXT("")));
+		double width = pixels_of(picture, box->weight.value);
+
+		pd_putf(picture->out, "M%.2f %" PRIu32 "h%.2fv%dh-%.2fz",
+			MARGIN + pixels_of(picture, box->start), top_of(picture, box), width,
+			ROW - 1, width);
+	}
+	pd_put_string(picture->out, count ? "\"/>\n" : "");
+}
+
 static bool write_boxes(struct picture *picture, struct pd_output *output)
 {
 	struct pd_flame_box whole = { .frame = pd_flame_frame_of(PD_NONE, PD_FLAME_COMMAND),
@@ -267,10 +308,13 @@ static bool write_boxes(struct picture *picture, struct pd_output *output)
 	if (whole.weight.value > 0)
 		put_box(picture, &whole, PD_TEXT("all"));
 	PD_EACH (box, picture->layout.boxes) {
-		put_box(picture, box, pd_name_text(picture->names, pd_flame_name(box->frame)));
+		if (!is_sliver(picture, box))
+			put_box(picture, box,
+				pd_name_text(picture->names, pd_flame_name(box->frame)));
 		if (!pd_output_drain(output))
 			return false;
 	}
+	put_slivers(picture);
 	pd_put_string(picture->out, "</g>\n");
 	return true;
 }
