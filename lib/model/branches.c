@@ -23,7 +23,7 @@ bool pd_take_branch(struct pd_text *branches, struct pd_branch *branch)
 	    !pd_text_split(&item, '/', &to) || !pd_text_split(&item, '/', &prediction) ||
 	    !pd_text_split(&item, '/', &cycles) || !pd_parse_hex(from, &branch->from) ||
 	    !pd_parse_hex(to, &branch->to) || !pd_parse_decimal(cycles, &branch->cycles) ||
-	    prediction.length != 1 || !memchr("MP-", *prediction.bytes, 3))
+	    !pd_text_is_among(prediction, PD_TEXT("M,P,-")))
 		return false;
 	branch->prediction = *prediction.bytes;
 	branch->in_transaction = item.length && memchr(item.bytes, 'X', item.length);

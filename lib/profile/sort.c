@@ -148,7 +148,8 @@ static void share_out(struct share *late, struct share *early, size_t rows)
 
 	struct pd_group *groups = early->grouper.waiting.items;
 
-	for (size_t low = 0, high = early->grouper.waiting.count - 1; low < high; low++, high--) {
+	for (size_t low = 0, high = early->grouper.waiting.count - 1; groups && low < high;
+	     low++, high--) {
 		struct pd_group group = groups[low];
 
 		groups[low] = groups[high];

@@ -55,7 +55,7 @@ void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *for
 void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid);
 /* The mapping has no file if it is not of a kind that is kept. */
 struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
-				    const struct pd_mmap_fields *map);
+				    const struct pd_mmap_fields *told);
 /* Takes a running process in from /proc. False if its maps may not be read. */
 bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid);
 /* Has the files that a sample touches listed and copied. It is the kernel's, and is not checked. */

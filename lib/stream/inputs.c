@@ -200,9 +200,11 @@ static bool open_next_input(struct inputs *inputs)
 	close_input(inputs);
 	inputs->has_samples = false;
 	inputs->opened++;
-	if (!source && !open_path(inputs, options->paths[inputs->opened - 1]))
+	if (!source && open_path(inputs, options->paths[inputs->opened - 1]))
+		source = inputs->own_source;
+	if (!source)
 		return false;
-	source = inputs->reading.source = source ? source : inputs->own_source;
+	inputs->reading.source = source;
 	inputs->input.name = source->name;
 	if (options->flush_on_stall) {
 		if (is_written_by(source, options->flush_on_stall)) {
@@ -269,7 +271,7 @@ static struct pd_record *read_next_input(struct inputs *inputs)
 	while (!record) {
 		if (inputs->has_ended || (inputs->diag->failed && !pass_unreadable(inputs)))
 			return end_reading(inputs);
-		if (open_next_input(inputs))
+		if (open_next_input(inputs) && inputs->reader)
 			record = inputs->reader->next(inputs->reader);
 		else if (!inputs->diag->failed)
 			return end_reading(inputs);
