@@ -136,7 +136,7 @@ static bool is_number_in_json(const struct pd_key *key, struct pd_text cell)
 	if (key->field.was_in_input) /* as totals hold a key that has no column */
 		return type == PD_TYPE_NUMBER && key->field.builtin->get &&
 		       key->kind != PD_KEY_COUNT && pd_parse_decimal(cell, &(uint64_t){ 0 }) &&
-		       (cell.length == 1 || cell.bytes[0] != '0');
+		       (cell.length == 1 || !pd_text_starts(cell, PD_TEXT("0")));
 	return type == PD_TYPE_NUMBER || type == PD_TYPE_TIME;
 }
 

@@ -5,7 +5,9 @@
 #include "debuginfo/unwind/x86_kernel.h"
 
 enum {
-	LARGEST_C_LIBRARY = 1 << 20 /* of those that have no unwind table to tell functions apart */
+	LARGEST_C_LIBRARY =
+		1 << 20, /* of those that have no unwind table to tell functions apart */
+	LEAST_CODE_FOR_A_TABLE_BYTE = 16, /* in those; elsewhere it is about 6 */
 };
 
 void pd_add_signal_returns(struct pd_symtab *table, const struct pd_elf_file *binary)
@@ -13,6 +15,10 @@ void pd_add_signal_returns(struct pd_symtab *table, const struct pd_elf_file *bi
 	GElf_Shdr header;
 	struct pd_text code = pd_elf_section_named(binary, ".text", &header);
 	const struct pd_sigreturn *form;
+
+	if (pd_elf_section_named(binary, ".eh_frame", &(GElf_Shdr){ 0 }).length >
+	    code.length / LEAST_CODE_FOR_A_TABLE_BYTE)
+		return;
 
 	for (size_t i = 0; code.length <= LARGEST_C_LIBRARY && (form = pd_x86_sigreturn(i)); i++) {
 		const char *found =

@@ -56,11 +56,16 @@ bool pd_rule_for_x86_sigreturn(union pd_rule_buffer *draft, const struct pd_arch
 	for (size_t i = 0; (form = pd_x86_sigreturn(i)); i++) {
 		struct pd_text bytes = { form->bytes, form->length };
 
-		for (int back = 0; back <= (may_be_later ? form->length : 0); back++)
-			if (form->machine == arch->machine &&
-			    pd_text_starts(pd_code_from(code, -back), bytes))
+		for (int back = 0;
+		     form->machine == arch->machine && back <= (may_be_later ? form->length : 0);
+		     back++) {
+			struct pd_text here = pd_code_from(code, -back);
+
+			if (here.length && here.bytes[0] == bytes.bytes[0] &&
+			    pd_text_starts(here, bytes))
 				return draft_signal(draft, arch,
 						    form->context - (back ? form->popped : 0));
+		}
 	}
 	return false;
 }
