@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The time of day, hosts, labels and cgroups, and questions of many recordings.
+# shellcheck disable=SC2094 # a file is named after its host
 # bats file_tags=slow
 
 setup() {
@@ -12,7 +13,7 @@ setup() {
 day() {
 	{
 		echo "#info|hostname|$1"
-		[[ $2 == - ]] || echo "#info|wall_clock_offset|$2"
+		if [[ $2 != - ]]; then echo "#info|wall_clock_offset|$2"; fi
 		echo 'mmap|0|-|1|1|1000|1000|0|u|abcd|/app'
 		printf 'sample|%s|-|1|1|cpu-clock|10|u|1010|app|/app|work|-|-|-\n' "${@:3}"
 	} | stream

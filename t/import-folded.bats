@@ -64,7 +64,8 @@ setup() {
 @test "binary files, tables and prose are not taken for them" {
 	printf '\211PNG\r\n\32\n\0\0\0\rIHDR 12\n' >picture
 	printf '\0\1\2\3;\4 7\n' >bytes
-	{ head -c 3000 "$PD_BUILD/bin/pd-cat" && printf '\na;b 1\n'; } >program
+	head -c 3000 "$PD_BUILD/bin/pd-cat" >program
+	printf '\na;b 1\n' >>program
 	printf 'a\t1\t2\t3\nb\t4\t5\t6\n' >table
 	printf '%s\n' 'Notes' 'see page 4' 'and then stop' >prose
 	for input in picture bytes program table prose; do

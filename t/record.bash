@@ -75,8 +75,11 @@ as_user() {
 }
 
 # Sets $cgroup to a new one, which the suite's teardown must remove.
+# shellcheck disable=SC2034
 needs_cgroup() {
 	local root
-	root=$(findmnt -nft cgroup -O perf_event -o TARGET | grep . || findmnt -nft cgroup2 -o TARGET) &&
-		cgroup=$(mktemp -dp "$root" pd-test-XXXXXX) || skip "cannot make a cgroup"
+	root=$(findmnt -nft cgroup -O perf_event -o TARGET | grep . || findmnt -nft cgroup2 -o TARGET || true)
+	[[ $root ]] || skip "no cgroups are mounted"
+	cgroup=$(mktemp -dp "$root" pd-test-XXXXXX || true)
+	[[ $cgroup ]] || skip "cannot make a cgroup"
 }

@@ -83,7 +83,8 @@ at() {
 	needs_recording
 	printf '%s\n' 'newer 16384 0 - Live 0xffffffffc0408000' 'older 98304 0 - Live 0xffffffffc0400000' >modules
 	mkdir real
-	unshare -m sh -ec 'mount -t proc proc real; mount -t tmpfs none /proc
+	# The search for leaks needs the real /proc.
+	ASAN_OPTIONS+=:detect_leaks=0 unshare -m sh -ec 'mount -t proc proc real; mount -t tmpfs none /proc
 		ln -s "$PWD"/real/* /proc/; rm -f /proc/modules; cp modules /proc/modules
 		pd-record -q -N -e cpu-clock -o data true'
 	same "$(pd-cat data | awk '$1 == "mmap" && $11 ~ /er]$/ { print $7, $11 }' | xargs)" '8000 [older] 4000 [newer]'

@@ -9,6 +9,6 @@
 #include "debuginfo/locator.h"
 #include "model/places.h"
 
-/* Sets `doubted` if the name is missing or unchecked through a fault of that file, else clears it. */
+/* Sets `doubted` if that file leaves the name missing or unchecked, and else clears it. */
 struct pd_datum pd_datum_at(struct pd_locator *locator, const struct pd_scope *scope,
 			    uint64_t address, const struct pd_sought_file **doubted);

@@ -83,7 +83,7 @@ struct pd_value pd_get_inlined(const struct pd_record *record, struct pd_field_m
 	struct pd_text details = pd_name_text(memory->names, pd_details_of_event(record));
 
 	return pd_name_value(pd_event_detail(details, PD_EVENT_SOURCE).length ||
-				       is_nowhere(record, memory)
-			       ? symbol
-			       : PD_NONE);
+					     is_nowhere(record, memory)
+				     ? symbol
+				     : PD_NONE);
 }

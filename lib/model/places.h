@@ -54,7 +54,7 @@ struct pd_places {
 	/* Within an input, samples of one version agree on each place in user space that both have.
 	 */
 	uint32_t (*version)(struct pd_places *places);
-	/* These two go by the frame's address and mode, and count a doubtful name for the warnings. */
+	/* These two go by the frame's address and mode, and count a doubtful name as such. */
 	pd_name (*function)(struct pd_places *places, const struct pd_frame *frame);
 	struct pd_datum (*datum)(struct pd_places *places, const struct pd_frame *frame);
 };

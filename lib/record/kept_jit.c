@@ -86,12 +86,16 @@ void pd_kept_jit_note_mapping(struct pd_kept_jit **jit, struct pd_held_files *fi
 }
 
 /* The child's samples may need the parent's names, long after the parent has gone. */
-struct pd_kept_jit *pd_kept_jit_fork(struct pd_kept_jit *parent, int pid, uint16_t turn)
+struct pd_kept_jit *pd_kept_jit_fork(struct pd_kept_jit *parent, int pid, uint16_t turn,
+				     uint64_t born)
 {
 	struct pd_build_id inherited = pd_jit_id_inherited(&parent->id, turn);
+	struct pd_kept_jit *child =
+		new_kept_jit(parent->files, pd_jit_id_of_process(&inherited, pid));
 
 	parent->has_forked = true;
-	return new_kept_jit(parent->files, pd_jit_id_of_process(&inherited, pid));
+	child->oldest_map = born - STAMP_ERROR; /* it may be gone before /proc is asked */
+	return child;
 }
 
 /* A file that has taken the place of the one held is the newer map. */

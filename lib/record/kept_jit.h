@@ -28,7 +28,9 @@ struct pd_kept_jit {
 /* Call it for each mapping. Gives generated code the process's id, and makes `*jit` if need be. */
 void pd_kept_jit_note_mapping(struct pd_kept_jit **jit, struct pd_held_files *files, int pid,
 			      int tid, struct pd_mmap_fields *map);
-struct pd_kept_jit *pd_kept_jit_fork(struct pd_kept_jit *parent, int pid, uint16_t turn);
+/* `born` is in nanoseconds since 1970. */
+struct pd_kept_jit *pd_kept_jit_fork(struct pd_kept_jit *parent, int pid, uint16_t turn,
+				     uint64_t born);
 
 enum pd_jit_occasion {
 	PD_JIT_ROUTINE, /* copy only what has doubled, in case the recorder is killed */

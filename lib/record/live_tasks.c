@@ -1,5 +1,6 @@
 #include "record/live_tasks.h"
 
+#include "base/clock.h"
 #include "record/moved_code.h"
 
 #include <errno.h>
@@ -151,7 +152,9 @@ static void inherit_jit(struct pd_live_tasks *tasks, struct process *child,
 {
 	uint16_t turn = (*PD_SLOT(tasks->turns, (uint16_t)child->pid))++;
 
-	child->jit = pd_kept_jit_fork(parent->jit, child->pid, turn);
+	child->jit = pd_kept_jit_fork(parent->jit, child->pid, turn,
+				      pd_clock_now(CLOCK_REALTIME) -
+					      (pd_clock_now(tasks->clock) - stamp.time));
 	stamp.pid = stamp.tid = child->pid;
 	stamp.id = 0;
 	stamp.time++; /* after the fork */

@@ -31,6 +31,7 @@ struct pd_live_wait {
 
 struct pd_live_tasks {
 	struct pd_held_files files;
+	clockid_t clock; /* of the records; the caller sets it */
 	enum pd_maps_kept kept;
 	const struct pd_cgroups *only_in; /* NULL: all are shown */
 	struct pd_map threads, processes; /* by id */

@@ -78,6 +78,7 @@ bool pd_transcriber_begin(struct pd_transcriber *transcriber, struct pd_counters
 	if (!options->no_copies)
 		transcriber->copies = pd_copy_queue_new(options->buildid_dir, counters->diag);
 	pd_live_tasks_init(&transcriber->tasks, maps_to_keep(counters), transcriber->copies);
+	transcriber->tasks.clock = options->clock;
 	if (counters->cgroups.confine)
 		transcriber->tasks.only_in = &counters->cgroups;
 	if (samples_kernel(options))

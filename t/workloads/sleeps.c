@@ -73,7 +73,7 @@ static int hand_over(long switches)
 	for (; switches > 0; switches -= 2) {
 		if (write(pipes[1], &byte, 1) != 1 || read(pipes[2], &byte, 1) != 1)
 			return 1;
-		for (long long due = now(CLOCK_MONOTONIC) + 16000; now(CLOCK_MONOTONIC) < due;)
+		for (long long due = now(CLOCK_MONOTONIC) + 12000; now(CLOCK_MONOTONIC) < due;)
 			;
 	}
 	return 0;

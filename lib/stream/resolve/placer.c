@@ -126,7 +126,9 @@ static struct pd_datum datum_at(struct pd_places *places, const struct pd_frame 
 
 void pd_placer_init(struct pd_placer *placer, struct pd_lookup *lookup)
 {
-	*placer = (struct pd_placer){ .places = { find, sources_at, version, function_at, datum_at }, .lookup = lookup };
+	*placer =
+		(struct pd_placer){ .places = { find, sources_at, version, function_at, datum_at },
+				    .lookup = lookup };
 }
 
 void pd_placer_release(struct pd_placer *placer)
