@@ -149,10 +149,11 @@ pd_name pd_flame_most_grown(const struct pd_flame_layout *layout, struct pd_flam
 	}
 	PD_EACH (column, layout->columns) {
 		pd_name name = pd_flame_name(column->frames[column->depth - 1]);
+		struct pd_flame_weight sum = *PD_SLOT(sums, name);
 
-		if (sums.items[name].value - sums.items[name].other > own->value - own->other) {
+		if (sum.value - sum.other > own->value - own->other) {
 			found = name;
-			*own = sums.items[name];
+			*own = sum;
 		}
 	}
 	free(sums.items);
