@@ -51,7 +51,8 @@ for host in "web01", "web02":
 @test "--since takes the usual spellings, and --until leaves its own moment out" {
 	day a $TWO 59 60 120 >a
 	for date in '2026-12-25 15:01' 2026-12-25T15:01:00 2026-12-25T14:01Z '2026/12/25 14:01:00.000 UTC' \
-		2026-12-25T09:01-05:00 '2026-12-25 19:31 +0530' 20261225T140100Z @$((TWO + 60)); do
+		2026-12-25T09:01-05:00 '2026-12-25 19:31 +0530' 20261225T140100Z @$((TWO + 60)) \
+		'Fri, 25 Dec 2026 15:01:00 +0100' 'Fri Dec 25 14:01:00 UTC 2026'; do
 		same "$(TZ=CET-1 pd-cat --since "$date" --until 2026-12-25T14:02Z -F time a)" 60
 	done
 	day a $(($(date +%s) - 300000)) 1 299000 299990 >recent

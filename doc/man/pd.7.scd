@@ -140,6 +140,8 @@ nothing.
    space. With no time it is midnight
 |  2026-12-25T14:00Z
 :  UTC. An offset such as +01:00 may stand for the Z
+|  Fri, 25 Dec 2026 14:00:00 +0100
+:  as *date -R* prints it, or *date -u* in the C locale
 |  14:00, yesterday 14:00
 :  today, or the day before
 |  -10m, 10m ago, now

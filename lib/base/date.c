@@ -149,6 +149,25 @@ static const char *settle(struct tm parts, struct pd_text zone, uint64_t *date)
 	return fault;
 }
 
+/* As date and date -R print it. */
+static bool parse_with_month_name(const char *text, struct tm *parts, struct pd_text *zone)
+{
+	const char *end = strptime(text, "%a, %d %b %Y %H:%M:%S", parts);
+	bool has_year = end;
+	int year = 0;
+
+	if (!end && !(end = strptime(text, "%a %b %d %H:%M:%S", parts)))
+		return false;
+	struct pd_text rest = pd_text_of(end);
+
+	*zone = pd_take_word(&rest);
+	rest = pd_without_blanks(rest);
+	if (!has_year && !take_digits(&rest, 4, 4, &year))
+		return false;
+	parts->tm_year = has_year ? parts->tm_year : year - 1900;
+	return !rest.length;
+}
+
 static const char *parse_calendar(struct pd_text text, uint64_t now, uint64_t *date)
 {
 	struct tm parts = { 0 };
@@ -185,8 +204,15 @@ static const char *parse_calendar(struct pd_text text, uint64_t now, uint64_t *d
 
 const char *pd_parse_date(struct pd_text text, uint64_t now, uint64_t *date)
 {
+	PD_AUTO_FREE char *whole = pd_format("%.*s", PD_TEXT_ARGS(text));
+	struct tm parts = { 0 };
+	struct pd_text zone;
 	uint64_t ago = 0;
 
+	if (parse_with_month_name(whole, &parts, &zone)) {
+		*date = 0;
+		return settle(parts, zone, date);
+	}
 	text = pd_without_blanks(text);
 	if (pd_take_prefix(&text, PD_TEXT("@")))
 		return pd_parse_scaled(text, 9, date) ? NULL : NO_DATE;

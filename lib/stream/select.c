@@ -105,7 +105,7 @@ static bool is_in_dates(struct selector *selector, const struct pd_record *recor
 		return overlaps_dates(selector, date, date);
 	if (!selector->dates.has_refused)
 		pd_say(selector->diag, PD_LOSS,
-		       "%s: %s: its samples have no time of day, and were %s; record with pd-record or perf record -k mono, or use --time",
+		       "%s: %s: its samples have no time of day, and were %s; record with pd-record or perf record -k mono, or use pd-filter --time",
 		       record->input->name, selector->dates.option,
 		       selector->invert ? "kept" : "left out");
 	selector->dates.has_refused = true;
