@@ -146,6 +146,10 @@ profile() {
 	run -1 pd_refute_in_stack cpu.pd epoll_wait
 	needs_root
 	pd_refute_in_stack sleeps.pd epoll_wait
+	workload sleeps
+	pd_profile copied.pd --call-graph dwarf ./sleeps 2
+	run -1 pd_refute_in_stack copied.pd doze
+	has "$output" "expected doze in no stack"
 }
 
 # bats test_tags=live

@@ -122,6 +122,9 @@ cells() {
 	run -0 pd-diff --normalize --fail-above 1 before longer
 	run -0 pd-diff --fail-shift 1 before longer
 	run -0 pd-diff --fail-shift 11 before shifted
+	run -3 pd-diff -s event --fail-shift 1 before shifted
+	has "$output" "could never fail"
+	run -3 pd-diff -s event --normalize --fail-above 1 before shifted
 	run -4 --separate-stderr pd-diff --fail-shift 9 before shifted
 	same "$stderr" "pd-diff: --fail-shift: cpu-clock: hot grew by 10.00 points of share"
 }

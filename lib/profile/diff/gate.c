@@ -153,6 +153,10 @@ bool pd_comparison_exceeds(const struct pd_comparison *comparison, const char *o
 
 	if (!comparison->diff->ranking.sections.count)
 		pd_say(diag_of(comparison), PD_LOSS, "%s: there is nothing to compare", option);
+	if (comparison->options->normalizes && !pd_diff_rows(comparison->diff)->keys->list.count)
+		pd_say(diag_of(comparison), PD_LOSS,
+		       "%s: the total's share is always 100%%, so this could never fail; give -s a key",
+		       option);
 	if (!diag_of(comparison)->partial)
 		say_few_runs(comparison, option);
 	PD_EACH (section, comparison->diff->ranking.sections)
