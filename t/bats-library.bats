@@ -141,6 +141,8 @@ profile() {
 	pd_assert_blocked_below sleeps.pd 100
 	pd_profile unseen.pd --all-user -F 20000 sh -c 'seq 300000 >/dev/null; sleep 0.1'
 	run -1 pd_refute_in_stack unseen.pd clock_nanosleep
+	# A sample can land in clock_nanosleep itself, which gives another message.
+	run -1 pd_refute_in_stack unseen.pd epoll_wait
 	has "$output" "lacks the stacks of waits"
 	pd-filter --invert -e off-cpu sleeps.pd >cpu.pd
 	run -1 pd_refute_in_stack cpu.pd epoll_wait
