@@ -42,7 +42,7 @@ run_examples() {
 	needs_root
 	workload sleeps -Dnap=PostgresMain -Ddoze=XLogFlush
 	pd-record -q --off-cpu --call-graph dwarf -o perf.data -- ./sleeps 5
-	run_examples doc/waiting.md
+	run_examples doc/guides/waiting.md
 	grep -E '% +5 +blocked +XLogFlush$' printed
 	grep -q '<title>XLogFlush (' wall.svg
 }

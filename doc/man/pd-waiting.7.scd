@@ -95,4 +95,4 @@ and *-b* hold the finished *off-cpu* samples.
 
 # SEE ALSO
 
-*pd*(7), *pd-record*(1), *pd-span*(1), and the guide doc/waiting.md
+*pd*(7), *pd-record*(1), *pd-span*(1), and the guide doc/guides/waiting.md
