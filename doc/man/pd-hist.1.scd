@@ -2,7 +2,7 @@ pd-hist(1)
 
 # NAME
 
-pd-hist - rank samples by their summed period
+pd-hist - show which functions, or other groups of samples, cost the most
 
 # SYNOPSIS
 
@@ -10,127 +10,193 @@ pd-hist - rank samples by their summed period
 
 # DESCRIPTION
 
-Counts the samples of its inputs into one row for each value of the
-keys, and prints the rows with the largest sum of periods first. Ties are in the
-order of the keys' bytes.
+*pd-hist* groups the samples of a recording into rows and prints the most
+expensive rows first, much like *perf report --stdio*. By default there is one
+row for each combination of command, shared object and function:
 
-Each event has its own table and total; two events are never added together.
-The default event (see *EVENTS* in *pd*(7)) comes first, then cycles and clocks,
-then the rest by name, so that the order of the inputs changes nothing. To count
-only some samples, give *--where* or put *pd-filter*(1) in front.
+```
+$ pd-hist --top 2 perf.data
+# Samples: 532 of event 'cpu-clock'
+# Total period: 133000000 (133.000 ms)
+#
+# Overhead  Samples  Command  Shared Object  Symbol
+# ........  .......  .......  .............  ......
+    66.54%      354  server   server         parse
+    31.39%      167  server   server         emit
+```
 
-Memory grows with the number of rows. With *-g*, the key *stack* or folded
-output, it grows with the number of distinct stacks.
+The cost of a row is the sum of its samples' periods. A sample's period is the
+amount of the event that it stands for, such as a number of cycles or
+nanoseconds. The Overhead column shows that sum as a share of the event's total.
+
+The fields that samples are grouped by are called keys, and *-s* chooses them.
+Add *--children* to include the cost of what each function calls, or *-g* to see
+call trees. To count only some of the samples, use *--where*, or pipe the
+recording through *pd-filter*(1) first.
+
+Each event has its own table and its own total. pd-hist never adds two events
+together. The default event (see *EVENTS* in *pd*(7)) comes first, then cycles
+and clock events, then the others by name. The order of the input files therefore
+does not affect the report.
 
 # OPTIONS
 
+## Grouping samples
+
 *-s*, *--sort* _KEY_,...
-	What tells rows apart; see *KEYS*. The default is *comm,dso,symbol*. It
-	may be repeated, for up to 64 keys.
+	Group samples by these keys; see *KEYS*. The default is *comm,dso,symbol*.
+	You can repeat the option, up to 64 keys in all.
 
 *-p*, *--parent* _REGEX_
-	Add the key *parent*, for this extended regular expression.
+	Add the key *parent*. Its value is the innermost function in the call stack
+	that matches the extended regular expression _REGEX_.
 
 *--time-quantum* _TIME_
-	Add the key *time*, in steps of _TIME_: a number with ns, us, ms, s, m, h
-	or d, or of seconds. With *-s time* alone the step is 100ms. With *-s date*
-	the steps are that key's instead, counted from midnight UTC in 1970, and 1s by
-	default.
+	Add the key *time*, which groups samples into intervals of length _TIME_.
+	_TIME_ is a number of seconds, or a number followed by ns, us, ms, s, m, h
+	or d. If you give *-s time* without this option, the interval is 100ms.
+
+	With *-s date*, the option sets the interval of the key *date* instead. Those
+	intervals are 1s by default, and are counted from midnight UTC on
+	1 January 1970.
 
 *-e*, *--event* _LIST_
-	Report only these events, named as in *pd*(7). Naming one that
-	the input does not have gives status 3 and a list of those it has.
+	Report only these events. *pd*(7) explains how to name events. If you name
+	one that the input does not have, pd-hist lists the events that it does have
+	and exits with status 3.
+
+*--branches*
+	Count the branches recorded in each sample instead of the samples, as
+	*perf report -b* does. The default keys become comm, dso_from, symbol_from,
+	symbol_to and cycles; see *pd-fields*(7). A recording made with
+	*--call-graph lbr* holds calls that have not yet returned, not a history of
+	branches. pd-hist leaves those out and exits with status 3.
+
+## Measuring cost
 
 *--children*, *--no-children*
-	Also add each sample to the row of every function in its stack, once
-	for each row however deep the recursion, and rank by that sum. It is
-	off by default, unlike in perf. A caller's *srcline* is the line of
-	its call. With the keys *srcline* and *inlined*, add *--inline*, or a line
-	or function gets nothing of what was inlined into it. It cannot go with
+	Count each sample in the row of every function in its call stack, and rank
+	the rows by that sum. A sample counts once in a row, even if the function is
+	recursive. Unlike in perf, this is off by default. It cannot be combined with
 	the key *stack*.
+
+	For a caller, *srcline* is the line that makes the call. If you use the key
+	*srcline* or *inlined*, also give *--inline*. Otherwise a line or function is
+	not charged for the code that was inlined into it.
 
 *-g*, *--call-graph*=*caller*|*callee*
 	Show a call tree under each row of a table; see *CALL TREES*.
 
-*--branches*
-	Count each branch that the samples hold, as *perf report -b* does; see
-	*pd-fields*(7). The default keys are then comm, dso_from, symbol_from,
-	symbol_to and cycles. The open calls of *--call-graph lbr* are left out, with
-	status 3.
-
 *--weight* _FIELD_
-	Sum this field in place of the period, as in *--weight f.count -s f.fd* for
-	the bytes asked of each descriptor. The columns keep their names. Samples
-	that lack the field are left out, with a warning. So are those where it is
-	negative or not a number, with status 3. Fractions are rounded. It cannot go
-	with *--percentage absolute*.
+	Sum _FIELD_ instead of the period. For example, on a recording of read system
+	calls, *--weight f.count -s f.fd* shows the bytes requested from each file
+	descriptor. The column names do not change. Fractions are rounded.
+
+	pd-hist leaves out samples that lack the field, and warns. If no sample has the
+	field, it exits with status 3. It also leaves out samples whose value is
+	negative or not a number, and then exits with status 3.
+	This option cannot be combined with *--percentage absolute*.
 
 *--stats*
-	Add the columns *min*, *p50*, *p90*, *p99* and *max*, of the periods or
-	weights of each row's samples. p90 is the least value that 90% of them do not
-	exceed, within 1%. With *--children* they are of all the samples under the
-	row. A table shows them in the event's unit, to three figures; tsv and json
-	give whole numbers, after the other figures and with exact *min* and *max*.
-	A row keeps a few thousand counts at most, however many samples it has.
-
-	Totals and folded stacks hold sums. A row that takes in a sum shows -, and the
-	status is 3, unless the totals were made with *-s period*. With *--format*
-	folded or lines the option only warns.
+	Show how the periods (or weights) of each row's samples are distributed, in
+	the columns *min*, *p50*, *p90*, *p99* and *max*; see *PERCENTILES*.
 
 *--latency*
-	Rank by elapsed time instead of CPU time; see *LATENCY*.
+	Rank by elapsed time instead of CPU time; see *LATENCY*. This option cannot be
+	combined with *--weight* or *--percentage absolute*.
+
+## Output
 
 *--order* *period*|*key*
-	Put the largest sums first (the default), or sort by the keys: numbers,
-	addresses and times by value, then text by its bytes, then what is missing.
+	With *period*, the default, the rows with the largest sums come first. Rows
+	with equal sums are ordered by the bytes of their keys. With *key*, rows are
+	sorted by their keys: first numbers, addresses and times by value, then text
+	by its bytes, then missing values.
 
 *--top* _N_
-	Show the _N_ rows of each event that have the largest sums.
+	For each event, show only the _N_ rows with the largest sums. The hidden rows
+	still count in the event's total.
 
 *--percent-limit* _P_
-	Show the rows, and the branches of trees, that have at least _P_ percent.
-	Neither this nor *--top* changes the totals.
+	Show only the rows, and the branches of call trees, that have at least _P_
+	percent of the event's total. The hidden rows still count in that total.
 
 *--percentage* *relative*|*absolute*
-	Give shares of the samples that reached pd-hist (the default), or of
-	those and all that *pd-filter* left out on the way.
+	Choose what 100% means. With *relative*, the default, it is the samples that
+	passed all filters. With *absolute*, it also includes the samples that
+	*pd-filter* or *--where* removed.
 
 *--format* *table*|*tsv*|*json*|*folded*|*lines*
-	See *FORMATS*.
+	Choose the output format; see *FORMATS*. The default is *table*.
+
+# SHARED OPTIONS
+
+*pd*(7) describes the options that this command shares with the others.
+
+Input and output: *-i*/*--input*, *--merge*, *-o*/*--output*.
+
+Selecting samples: *--where*, *--since*, *--until*.
+
+Symbols: *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*,
+*--debuginfod*, *--inline*, *--no-demangle*, *--max-stack*, *--strict*.
+
+General: *-j*/*--jobs*, *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*,
+*-V*/*--version*.
 
 # KEYS
 
-Any field is a key (*pd-fields*(7)). Functions of one name in one file share a
-row. These keys have more to them:
+You can use any field of a sample as a key. *pd-fields*(7) describes the fields,
+and *pd-cat --list-fields* lists them. Functions that have the same name and are
+in the same binary share a row.
 
-[[ *event*
-:< is always implied
-|  *time*
-:  the start of the sample's step, in seconds
-|  *stack*
-:  the symbol, if there is no call chain
-|  *parent*
-:  the innermost function that matches *-p*, or [other]
-|  *period*
-:  each sample's own; its column is *sample_period*, since *period* holds the sum
-|  *log2(*_FIELD_*)*
-:  the power of two at or below a number, or 0. A table shows the range, as in
-   [1.02 us, 2.05 us). Negative numbers mirror the others. Totals keep it.
-|  *count*
-:  a tracepoint's f.count or, if the input has none, 1
+These keys need more explanation:
 
-Samples that lack a key's field are counted under -, and the status is 3. For a
-default key that is only a warning. A field of the input's own may be missing from
-some samples, as from those of other events, but not from all. A name that neither
-pd nor the input knows gives the nearest one that it does, status 3 and no report;
-only totals are still written.
+*event*
+	This key is always in effect, whether or not you name it.
+
+*time*
+	The start of the interval that holds the sample, in seconds. See
+	*--time-quantum*.
+
+*stack*
+	The whole call stack. For a sample that has no call stack, it is the sample's
+	symbol.
+
+*parent*
+	The innermost function that matches *-p*, or [other] if none does.
+
+*period*
+	The period of an individual sample. The column is named *sample_period*, because
+	the column *period* holds the row's sum.
+
+*log2(*_FIELD_*)*
+	The field's value rounded down to a power of two, which gives a histogram.
+	Zero stays 0, and negative values are grouped as the mirror image of positive
+	ones. A table shows each group as a range, such as [1.02 us, 2.05 us). This
+	key is preserved in totals (see *FORMATS*).
+
+*count*
+	A tracepoint's field f.count. If the input has no such field, the value is 1.
+
+## Missing fields
+
+A sample that lacks a key's field is counted under the value -, and pd-hist exits
+with status 3. There are two exceptions:
+
+- If the key is one of the default keys, pd-hist only warns.
+- A field that the input itself defines, such as a tracepoint's field, may be
+  missing from some samples, for example from those of other events. The status is
+  3 only if no sample has it.
+
+If neither pd nor the input knows the name of a key, pd-hist suggests the closest
+known name and exits with status 3. It then prints no report, except with
+*--format lines*.
 
 # CALL TREES
 
-*callee* order starts at the row's function and shows who called it. *caller*
-order starts at the root; with *--children* it starts at the row's function and
-shows what that called. *-g* means *callee*, or with *--children* *caller*, as
-in perf.
+*-g* prints a tree under each row. The recording must have call stacks, as from
+*pd-record -g*. In this example, two thirds of the time in parse came from calls
+by main, and one third from calls by load, which main called:
 
 ```
 30.00%        3  parse
@@ -140,125 +206,202 @@ in perf.
                     main
 ```
 
-Shares are of the event's total. A line with no share has all of the one above.
-Branches below 0.5% are left out unless *--percent-limit* says otherwise.
+Each percentage is a share of the event's total. A line without a percentage has
+the same share as the line above it. Branches below 0.5% are hidden, unless you
+set another limit with *--percent-limit*.
+
+*--call-graph* chooses the direction of the tree:
+
+*callee*
+	The tree starts at the row's function and shows what called it.
+
+*caller*
+	The tree starts at the outermost function of the stack. With *--children*, it
+	starts at the row's function and shows what that function called.
+
+As in perf, *-g* alone means *callee*, and *-g* with *--children* means *caller*.
+
+# PERCENTILES
+
+*--stats* is most useful when a period is a duration, as in the output of
+*pd-span*(1):
+
+```
+pd-span calls.data | pd-hist -s call --stats
+```
+
+*p90* is the smallest value that 90% of the row's samples do not exceed, and *p50*
+and *p99* are defined in the same way. They are accurate to within 1%. With
+*--children*, the statistics cover all the samples counted in the row, including
+those in the functions that it calls.
+
+A table shows the values in the event's unit, to three significant digits. tsv and
+json give whole numbers, after the other figures, and their *min* and *max* are
+exact. pd-hist keeps at most a few thousand counters for a row, however many
+samples the row has.
+
+Totals and folded stacks hold sums, not single samples, so percentiles cannot be
+computed from them. A row that includes such a sum shows -, and pd-hist exits with
+status 3. To avoid this, make the totals with the key *period*. With *--format
+folded* or *--format lines*, *--stats* has no effect and pd-hist warns.
 
 # LATENCY
 
-A second of linking, while all other CPUs are idle, delays a build as much as
-eight seconds of compiling on eight CPUs. So *--latency* weighs a sample by its
-period divided by its *parallelism*: the number of recorded threads that were on
-a CPU at that time. Record with *pd-record --latency*, *--off-cpu*, or
-*perf record --latency*. Samples of an input with no switch records are left out, with status 3.
+In a parallel job, CPU time does not show what you are waiting for. One second of
+linking while the other CPUs are idle delays a build as much as eight CPU-seconds
+of compiling spread over eight CPUs.
+
+*--latency* corrects for this. It divides each sample's period by the sample's
+*parallelism*, which is the number of recorded threads that were running on a CPU
+at that moment.
 
 ```
-pd-record --latency -g -- make -j8
+pd-record --latency -g -o perf.data -- make -j8
 pd-hist --latency -s comm perf.data
 pd-hist --latency -s parallelism perf.data
 pd-hist --where 'parallelism <= 2' perf.data
 pd-flame --weight period/parallelism perf.data > latency.svg
 ```
 
-The table has the column Latency, by which it is sorted, and Overhead as it is
-without the option. Children and call trees are of latency. In tsv and json the
-figures are *latency*, *overhead*, *samples*, *period* and *latency_period*, and
-with *--children* also *children_latency* and *children_latency_period*. Folded
-stacks and totals hold only the latency; to keep both, make totals without the
-option and with the key *parallelism*. Other commands take the same weight as
+The recording must contain context switches. Make it with *pd-record --latency*,
+*pd-record --off-cpu* or *perf record --latency*. If an input has no context
+switches, pd-hist leaves out its samples and exits with status 3.
+
+The table gains a Latency column and is sorted by it. The Overhead column is the
+same as without the option. The figures of *--children* and of call trees measure
+latency. In tsv and json, the figures are *latency*, *overhead*, *samples*,
+*period* and *latency_period*. *--children* adds *children_latency* and
+*children_latency_period*.
+
+Folded stacks and totals made with *--latency* hold only the latency. To keep both
+latency and CPU time, make the totals without the option and add the key
+*parallelism*. To get the same weighting in another command, give it
 *--weight period/parallelism*.
 
-Time when no thread ran is in no sample; see *pd-waiting*(7) for that. The idle
-task does not count, so whole CPUs may be recorded too. A thread that was running
-when the recorder attached counts for other threads' samples only from its next
-switch.
+Three details affect the result:
+
+- Time during which no thread ran is not in any sample. *pd-waiting*(7) explains
+  how to measure it.
+- The idle task does not count as a running thread, so system-wide recordings work
+  too.
+- If a thread was already running when the recorder attached, it counts in the
+  parallelism of other threads only from its next context switch.
 
 # FORMATS
 
 *table*
-	Aligned columns under lines that start with # and give the event, its
-	samples and its total period. On a terminal the table is fitted to the
-	width (*COLUMNS* overrides it): long names lose their template arguments,
-	innermost first, and then their middle. Rows from 5% are red and from 0.5%
-	green, unless *NO_COLOR* is set or *TERM* is dumb. Other output is never
-	cut or coloured.
+	Aligned columns for people to read. Heading lines start with # and give the
+	event, its number of samples and its total period.
+
+	On a terminal, pd-hist fits the table to the terminal's width, or to
+	*$COLUMNS* if that is set. It shortens a long name by removing template
+	arguments, innermost first, and then the middle of the name. Rows of 5% or
+	more are red and rows of 0.5% or more are green, unless *$NO_COLOR* is set or
+	*$TERM* is dumb. Output to a file or pipe is never shortened or coloured.
 
 *tsv*
-	One header row, then *event*, *overhead*, *samples*, *period*, with
-	*--children* also *children_overhead* and *children_period*, and the keys.
-	Values are escaped as in *pd-lines*(5), and a leading " is \\x22 so that
-	no importer takes it for a quote.
+	Tab-separated values with one header row. The columns are *event*, *overhead*,
+	*samples* and *period*, followed by the keys. *--children* adds
+	*children_overhead* and *children_period* before the keys. Values are escaped
+	as in *pd-lines*(5). A " at the start of a value is written as \\x22, so that
+	programs that import the file do not treat it as a quote.
 
 *json*
-	The same rows and names, one object a line. Figures and the built-in keys
-	that are numbers or times are numbers, a missing value is null, and the rest are
-	strings. Only *stack* keeps its escapes, so that it can be split at ;.
+	One JSON object per line, with the same rows and names as tsv. The figures are
+	JSON numbers, and so are built-in keys that hold numbers or times. A missing
+	value is null, and all other values are strings. Strings do not use the escapes
+	of *pd-lines*(5), except for *stack*, which keeps them so that you can split it
+	at each semicolon.
 
 *folded*
-	_comm_;_root_;...;_leaf_ _PERIOD_, sorted, for *pd-flame*(1). It shows one
-	event, picked as in *pd*(7). With *-s*, those keys take
-	the place of _comm_, and *-s stack* gives the bare stacks.
+	Folded stacks, as read by *pd-flame*(1) and other flame graph tools. Each line
+	is _comm_;_root_;...;_leaf_ _PERIOD_, and the lines are sorted. Only one event
+	is shown; *EVENTS* in *pd*(7) explains which. If you give *-s*, those keys
+	replace _comm_. Use *-s stack* to get the stacks alone.
 
 *lines*
-	A stream with one *count=* sample for each row, and - in the fields that
-	are not keys. Any command reads it again. Totals made with the same keys
-	merge to the same bytes in any grouping and order. Rows cut by *--top* or
-	*--percent-limit* go into #dropped; lost samples are carried, and the
-	totals of a cut stream are a cut stream. Keep *-s comm,dso,symbol,stack* for
-	later trees, children or flame graphs: with *stack*, the key *dso* or *path* is
-	kept for every frame. Totals made with *--weight* say so, and hold its sums.
-	*dso* puts the short name in the
-	path's field, and *srcfile* is written as srcline=FILE:0. A *parent* with
-	no *stack* holds only for the *-p* that it was made with.
+	Totals: the report written in pd's text format, *pd-lines*(5), so that any pd
+	command can read it again. See *TOTALS*.
+
+# TOTALS
+
+Totals are a compact summary that you can store, merge or compare later:
+
+```
+pd-hist --format lines -s comm,dso,symbol,stack -o monday.totals monday.data
+pd-hist monday.totals tuesday.totals
+```
+
+Each row becomes one sample line, whose *count=* field holds the row's number of
+samples. Fields that are not keys are written as -, so choose the keys for the
+reports that you will want later. Call trees, *--children* and flame graphs need
+*-s comm,dso,symbol,stack*. When *stack* is a key, the key *dso* or *path* is stored
+for every frame.
+
+You can merge totals that have the same keys in any order and in any grouping, and
+the result is the same, byte for byte.
+
+Totals also preserve what is missing from them. Rows hidden by *--top* or
+*--percent-limit* are added to the #dropped line, and the count of lost samples is
+kept. If the input was truncated, a command that reads the totals reports them as
+truncated too.
+
+Some keys and options are stored in a special way:
+
+- With *--weight*, the totals hold the sums of that field, and record its name.
+- The key *dso* is stored as a short file name in the path field.
+- The key *srcfile* is stored as srcline=FILE:0.
+- If *parent* is a key and *stack* is not, the stored value is valid only for the
+  *-p* pattern that the totals were made with.
+
+# LIMITS
+
+Memory use grows with the number of rows. With *-g*, the key *stack* or folded
+output, it grows with the number of distinct call stacks.
+
+For each event, the number of samples and the sum of their periods must both be
+less than 2^64. pd-hist leaves out samples beyond that and exits with status 3.
 
 # EXIT STATUS
 
-As in *pd*(7). An event's samples and periods must each sum to less than 2^64;
-samples beyond that are left out, with status 3.
-
-# SHARED OPTIONS
-
-*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
-*--since*, *--until*,
-*-q*/*--quiet*,
-*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
-*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
-*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+0 on success, 1 on failure, 2 for a usage error, and 3 if the result is incomplete.
+See *pd*(7) for details.
 
 # EXAMPLES
 
-The ten functions that cost most, with all that they call:
+Show the ten most expensive functions, including everything that they call:
 
 ```
 pd-hist --children -s symbol --top 10 perf.data
 ```
 
-Who calls malloc:
+Find out what calls malloc:
 
 ```
 pd-filter --symbols malloc perf.data | pd-hist -g -s symbol
 ```
 
-How long system calls take, and a histogram of that:
+Show how long system calls take, as percentiles and then as a histogram:
 
 ```
 pd-span calls.data | pd-hist -s call --stats
 pd-span calls.data | pd-hist -s 'log2(period)' --order key
 ```
 
-Each second in turn:
+Show the cost of each second, in time order:
 
 ```
 pd-hist -s time --time-quantum 1s --order key perf.data
 ```
 
-One report of many recordings, four at a time:
+Summarise many recordings, four at a time, and combine them into one report:
 
 ```
 ls *.data | xargs -P 4 -I {} pd-hist --format lines -o {}.totals {}
 pd-hist *.totals
 ```
 
-Into SQLite:
+Load a report into SQLite:
 
 ```
 pd-hist --format tsv -o rows.tsv perf.data
