@@ -14,195 +14,266 @@ pd-record - sample a command, running processes or whole CPUs into perf.data
 
 # DESCRIPTION
 
-Takes the everyday flags of *perf record*, in the same meaning, and writes
-perf.data that pd and perf read. It goes to *-o*, else to standard output, else,
-if that is a terminal, to the file perf.data. A file gets file layout and a pipe
-gets pipe layout. While the recording goes to standard output, the command's
-output goes to standard error.
+*pd-record* profiles a program or a whole machine, and writes a recording in the
+perf.data format that both pd and perf can read. It accepts the everyday options of
+*perf record*, and they have the same meaning. This runs a program, samples it with
+call stacks, and shows the result:
 
-With no other target, the command and all that it starts are sampled. With one,
-the command only sets how long. Recording stops when the command ends, when the
-attached threads have all ended, after *--duration* or *--max-size*, or on
-SIGINT, SIGTERM or SIGHUP. The file is then finished, and a command that still
-runs gets SIGTERM, unless it has had the terminal's interrupt. Attached processes
-are left alone.
+```
+$ pd-record -g -o perf.data -- ./server
+pd-record: 532 samples, 47.0 KiB in perf.data
+$ pd-hist perf.data
+```
 
-The closing line gives the samples, the size, and any loss with its remedy.
+When it finishes, pd-record prints a summary line with the number of samples and the
+size of the recording. If anything was lost, the line also says how to avoid that.
+
+By default, pd-record samples _COMMAND_ and every thread and process that it starts.
+You can choose another target instead, such as a running process (*-p*) or the whole
+system (*-a*). A _COMMAND_ then only determines how long to record, as in
+*pd-record -a -o perf.data -- sleep 10*.
+
+## Where the recording goes
+
+With *-o*, pd-record writes to that file. Without it, pd-record writes to standard
+output, so that you can pipe the recording into another pd command. If standard
+output is a terminal, it writes to the file perf.data instead.
+
+A file gets perf.data's file layout, and a pipe gets its pipe layout. While the
+recording goes to standard output, the output of _COMMAND_ is redirected to standard
+error.
+
+## When recording stops
+
+Recording stops as soon as one of these happens:
+
+- _COMMAND_ exits.
+- All the threads that pd-record attached to have exited.
+- The limit set by *--duration* or *--max-size* is reached.
+- pd-record receives SIGINT (Ctrl-C), SIGTERM or SIGHUP.
+
+pd-record then finishes the file. If _COMMAND_ is still running, pd-record sends it
+SIGTERM, unless it already received the Ctrl-C from the terminal. Processes that
+pd-record attached to keep running.
 
 # OPTIONS
 
 ## What to sample
 
 *-e*, *--event* _EVENTS_
-	See *EVENTS*. It may be repeated. The default is cycles, as precise as
-	the machine allows. Where cycles cannot be sampled, as in most virtual
-	machines, cpu-clock stands in and periods are nanoseconds.
+	Sample these events, separated by commas; see *EVENTS*. You can repeat the
+	option. The default is cycles, with the highest precision that the machine
+	supports. If the machine cannot sample cycles, as in most virtual machines,
+	pd-record uses cpu-clock instead. The period of each sample is then in
+	nanoseconds.
+
+*-F*, *--freq* _HZ_|*max*
+	Take _HZ_ samples per second. The default is 4000. The upper limit, which *max*
+	selects, is the sysctl kernel.perf_event_max_sample_rate. If you give neither
+	*-F* nor *-c*, every occurrence of a tracepoint is sampled.
+
+*-c*, *--count* _PERIOD_
+	Take one sample for every _PERIOD_ occurrences of the event. This option cannot
+	be combined with *-F*.
+
+*--off-cpu*
+	Also record every wait, that is, every period that a thread spends off the CPU.
+	Other pd commands then offer the events *off-cpu* and *wall*; see
+	*pd-waiting*(7). This option makes *-e cpu-clock* and *-g* the defaults. It
+	needs neither BPF nor tracefs. To get the call stacks of waits, you need
+	permission to record the kernel, which root has; see *PERMISSIONS*.
+
+*--switch-events*, *--latency*
+	Record each time that a thread is switched onto or off a CPU, without a call
+	stack. This needs no extra privileges. It provides the field *parallelism*,
+	which *pd-hist --latency* uses.
+
+*--all-user*, *--all-kernel*
+	Sample only user space, or only the kernel. This overrides the modifiers of
+	every event.
 
 *--filter* _EXPR_
-	Have the kernel filter the tracepoints of the *-e* before it, as in
+	Have the kernel filter the tracepoints of the preceding *-e* option, as in
 	*--filter 'prev_pid != 0'*.
 
 *--exclude-perf*
-	Filter the recorder itself out of the tracepoints of the *-e* before it, so
-	that with *-a* its writes are not recorded.
-
-*--all-user*, *--all-kernel*
-	Sample only in that mode, whatever an event's modifiers say.
-
-*-F*, *--freq* _HZ_|*max*
-	Samples a second; 4000 by default, and at most
-	kernel.perf_event_max_sample_rate. Without *-F* or *-c*, a tracepoint is
-	sampled every time.
-
-*-c*, *--count* _PERIOD_
-	One sample for so many events.
-
-*--off-cpu*
-	Also record each time that a thread is off the CPU, as the events *off-cpu*
-	and *wall*; see *pd-waiting*(7). The defaults become *-e cpu-clock*, *-g* and
-	*-k mono*. It needs no BPF and no tracefs, but the stacks of waits need root.
-
-*--switch-events*, *--latency*
-	Note each switch on and off a CPU, with no stack. Anyone may. It gives the field
-	*parallelism*, for *pd-hist --latency*.
+	Filter pd-record's own activity out of the tracepoints of the preceding *-e*
+	option. With *-a*, this keeps pd-record from recording its own writes.
 
 *--list*
-	Print the events of this machine: a name, a tab, and its kind.
+	List the events that this machine offers, and exit. Each line has an event's
+	name, a tab, and its kind.
 
 *--dry-run*
-	Check the options and record nothing. With *-v*, print each event's attr.
+	Check the options, but record nothing. With *-v*, also print the
+	perf_event_attr settings of each event.
 
-## What a sample holds
+## What to store with each sample
 
 *-g*
-	Call chains, by frame pointers.
+	Record call stacks by following frame pointers.
 
 *--call-graph* *fp*|*lbr*|*dwarf*[,_BYTES_]
-	With *dwarf*, copy the registers and up to _BYTES_ of the stack (8192 by
-	default, 65528 at most), to be unwound when read. This needs no frame
-	pointers. Only the part that the stack fills is written. With *lbr*, the PMU
-	keeps the open calls of user space, up to 32 on recent Intel CPUs.
+	Record call stacks by the given method. *fp* follows frame pointers, like *-g*.
+
+	*dwarf* works for code that has no frame pointers. Each sample gets a copy of
+	the registers and of up to _BYTES_ of the stack, which is unwound when the
+	recording is read. _BYTES_ is 8192 by default and at most 65528. pd-record
+	writes only the part of the copy that the stack actually fills.
+
+	*lbr* uses the CPU's last branch record to track the active calls in user
+	space. Recent Intel CPUs track up to 32. See *LIMITS*.
 
 *-b*, *--branch-any*
-	The latest branches taken, for *pd-hist --branches* and for compilers. This
-	needs a hardware event, and cannot go with *lbr*. If the kernel refuses,
-	nothing is recorded: cpu-clock does not stand in. See *LIMITS*.
+	Record the most recently taken branches, for *pd-hist --branches* and for
+	profile-guided optimisation. This needs a hardware event, and cannot be combined
+	with *--call-graph lbr*. If the kernel rejects the request, pd-record fails. It
+	does not fall back to cpu-clock. See *LIMITS*.
 
 *-j*, *--branch-filter* _KINDS_
-	As *-b*, for some kinds, with commas: *any*, *any_call*, *any_ret*, *call*,
-	*ind_call*, *ind_jmp*, *cond*, *abort_tx*, *in_tx*, *no_tx* or *stack*.
-	*u*, *k* and *hv* choose modes other than the event's. *save_type*, *priv*,
-	*hw_index* and *counter* add to what is kept; *no_flags* and *no_cycles*
-	take from it.
+	Like *-b*, but record only some branches. _KINDS_ is a comma-separated list of
+	these words:
+
+	- *any*, *any_call*, *any_ret*, *call*, *ind_call*, *ind_jmp*, *cond*,
+	  *abort_tx*, *in_tx*, *no_tx* and *stack* select kinds of branch.
+	- *u*, *k* and *hv* select user, kernel and hypervisor mode. By default, the
+	  modes are those of the event.
+	- *save_type*, *priv*, *hw_index* and *counter* store more detail.
+	- *no_flags* and *no_cycles* store less.
+
+	In other pd commands, *-j* sets the number of threads. pd-record follows
+	*perf record* here.
 
 *-d*, *--data*
-	The data address, and the maps of data.
+	Record the data address of each sample, and the memory mappings that hold data.
 
 *-W*, *--weight*
-	The cost that the PMU gives, such as a load's latency.
+	Record the cost that the CPU's performance monitoring unit (PMU) reports for
+	each sample, such as the latency of a load.
 
 *--argv*
-	The arguments of each process, for the field *argv*. *They may hold secrets*,
-	and go wherever the recording goes. They are read from /proc as a program
-	starts, and cut at 32 KB; a child has its parent's until it executes. A
-	program that ends first has none, never another's, and those are counted.
+	Record the command-line arguments of each process, as the field *argv*.
+	*Arguments may contain secrets*, and anyone who gets the recording can read them.
+
+	pd-record reads the arguments from /proc when a program starts, and keeps the
+	first 32 KB. A child process has its parent's arguments until it calls exec. If a
+	program exits before pd-record can read them, it gets no arguments, and never
+	those of another program. A warning says how often that happened.
 
 *--sample-cpu*
-	The CPU. It is always there for whole CPUs and with tracepoints.
+	Record the CPU number of each sample. This is always on when you record whole
+	CPUs or tracepoints.
 
 *--all-cgroups*
-	The cgroup, as the fields *cgroup* and *cgroup_path*. It needs Linux 5.7.
+	Record the cgroup of each sample, as the fields *cgroup* and *cgroup_path*. This
+	needs Linux 5.7 or later.
 
 *--label* _KEY_=_VALUE_
-	Make _KEY_ a field of every sample, as in *--label service=api*. It may be
-	repeated. Of pd's own fields, only *host* can be set.
+	Give every sample a field named _KEY_, as in *--label service=api*. You can
+	repeat the option. The only built-in field that a label can set is *host*.
 
 *-k*, *--clockid* _CLOCK_
-	Take times from *mono*, *raw*, *real*, *boot* or *tai*, or a clock's full
-	name or number. Hardware events allow only the first two. The default is
-	*mono*, which JIT dumps need. With any clock, each file stores the time of day
-	at its start, for the field *date* and for *perf script -F +tod*.
+	Take timestamps from this clock: *mono*, *raw*, *real*, *boot* or *tai*, or a
+	clock's full name or number. The default is *mono*, which jitdump files require.
+	Hardware events work only with *mono* and *raw*.
 
-## Whom to sample
+	Whichever clock you use, pd-record stores the time of day at the start of each
+	file. The field *date* and *perf script -F +tod* rely on it.
+
+## Choosing a target
 
 *-p*, *--pid* _PIDS_
-	Running processes: their threads, and the threads and children that they
-	start. Commas or blanks separate them, so *-p "$(pgrep nginx)"* works.
+	Sample these running processes: all their threads, and any threads and child
+	processes that they start. Separate the IDs with commas or white space, so
+	*-p "$(pgrep nginx)"* works.
 
 *-t*, *--tid* _TIDS_
-	These threads alone.
+	Sample only these running threads.
 
 *-u*, *--uid* _USER_
-	As *-p* with all the processes that this user has now. Those that may not
-	be recorded are left out, with a warning.
+	Like *-p* with every process that _USER_ has at this moment. pd-record skips
+	processes that you are not allowed to record, and warns.
 
 *-a*, *--all-cpus*
-	The whole machine.
+	Sample the whole system.
 
 *-C*, *--cpu* _CPUS_
-	These CPUs, as in 0,2-5. With *-p* or *-t*, those threads on these CPUs.
+	Sample only these CPUs, as in 0,2-5. With *-p* or *-t*, sample those threads only
+	while they run on these CPUs.
 
 *-G*, *--cgroup* _NAMES_
-	These cgroups, and all below them. A name is a path below the cgroup mount,
-	or a full path. Repeating *-G* adds to the list. One name serves every event.
-	With one event, or *--off-cpu*, so does a list; *--all-cgroups* tells its
-	cgroups apart. Otherwise each event has the name at its place in the list,
-	and an empty or missing name is the whole machine.
-
-	Unless an event has the whole machine, the recording holds the names, maps,
-	arguments and build-ids of the cgroups' processes alone. The kernel does not
-	report moves, so one that joins appears at its first sample or exec. One that
-	leaves is dropped at the next slice, or at its next exec unless it ends within
-	moments.
+	Sample these cgroups and all the cgroups below them. A name is a path relative to
+	the cgroup mount point, or a full path. Separate names with commas, or repeat the
+	option. See *CGROUPS*.
 
 *-i*, *--no-inherit*
-	Leave out new threads and children.
+	Do not sample new threads and child processes.
 
 *-D*, *--delay* _MS_
-	Leave out the samples of the first _MS_ milliseconds, or of a time such as
-	5s. They are still taken, so the delay costs the target as much as the rest.
+	Discard the samples of the first _MS_ milliseconds. You can also give a time with
+	a unit, such as 5s. The kernel still takes those samples, so the overhead on the
+	target is the same during the delay as afterwards.
 
 *--duration* _TIME_
-	Stop _TIME_ after any delay: seconds, or a number with ms, s, m, h or d.
+	Stop after _TIME_, not counting any delay. _TIME_ is a number of seconds, or a
+	number followed by ms, s, m, h or d.
 
 ## Output
 
 *-o*, *--output* _FILE_
-	It gets mode 0600, as does a file that standard output is redirected to
-	with *>*. A file that is there is kept as _FILE_.old, and is put
-	back if recording cannot start. One that another pd-record is still writing
-	is refused.
+	Write the recording to _FILE_, with mode 0600. If you redirect standard output to
+	a file with *>*, that file is also made private to its owner.
+
+	If _FILE_ already exists, pd-record renames it to _FILE_.old, and restores it if
+	recording cannot start. It is an error if another pd-record is still writing
+	_FILE_.
 
 *-z*[_N_], *--compression-level*[=_N_]
-	Compress with zstd, at level 1 unless _N_ (up to 22) is given.
+	Compress the recording with zstd at level _N_. The default level is 1, and the
+	highest is 22.
 
 *-m*, *--mmap-pages* _SIZE_
-	The ring that each CPU's samples wait in: pages, or a size such as 8M,
-	rounded up to a power of two. The default is 512K, or up to 4M with stack
-	copies, tracepoints or switches. Rings shrink to the memory that may be locked.
+	Set the size of each CPU's ring buffer, where the kernel holds samples until
+	pd-record reads them. _SIZE_ is a number of pages or a size such as 8M, and is
+	rounded up to a power of two. The default is 512K. It grows to as much as 4M if
+	you record stack copies, tracepoints or context switches. pd-record uses smaller
+	buffers if it is not allowed to lock that much memory.
 
 *--max-size* _SIZE_
-	Stop once _SIZE_, such as 500M, is written, counting all slices. What the
-	rings hold by then is written too.
+	Stop once _SIZE_ has been written, such as 500M. With *--switch-output*, all
+	slices count towards the limit. Samples that are still in the ring buffers are
+	written too, so the recording can be somewhat larger.
 
 *--switch-output*[=_WHEN_]
-	See *ROTATION*. _WHEN_ is a time (10m), a size (100M), *signal*, which is
-	the default, or several with commas. SIGUSR2 rotates in every case.
+	Split the recording into a series of files, called slices; see *ROTATION*. _WHEN_
+	says when to start a new slice. It is a time (10m), a size (100M), the word
+	*signal* (the default), or several of these separated by commas. Whatever _WHEN_
+	is, SIGUSR2 also starts a new slice.
 
 *--switch-max-files* _N_
-	Keep the newest _N_ slices. Only those of this run are removed.
+	Keep only the newest _N_ slices. pd-record removes only slices that it wrote in
+	this run.
 
 *--buildid-dir* _DIR_
-	Where hit files are copied: by default *$PERF_BUILDID_DIR*, then ~/.debug.
+	Copy the sampled binaries into the build-id directory _DIR_; see *SYMBOLS*. The
+	default is *$PERF_BUILDID_DIR*, or ~/.debug if that is not set.
 
 *-N*, *--no-buildid-cache*
-	Copy no files. Build-ids are still recorded, but a file that has none gets
-	no content id.
+	Do not copy any files. pd-record still records build-ids, but does not generate
+	one for a file that has none.
 
-perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
-*--proc-map-timeout* are accepted and change nothing. *-B* is taken as *-N*.
+## Other options
+
+*pd*(7) describes *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help* and
+*-V*/*--version*.
+
+For compatibility with perf, pd-record accepts and ignores *-T*, *-P*, *-R*,
+*--buildid-mmap*, *--no-bpf-event* and *--proc-map-timeout*. It treats *-B* as *-N*.
 
 # EVENTS
+
+*-e* accepts these kinds of event. Run *pd-record --list* to see what your machine
+offers.
 
 [[ *Kind*
 :[ *Examples*
@@ -214,7 +285,7 @@ perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
 :  cpu-clock, page-faults, cs
 |  raw
 :  r1c2
-|  a PMU's terms
+|  PMU with terms
 :  cpu/event=0x3c,umask=1/
 |  named in sysfs
 :  mem-loads, cpu/mem-loads,ldlat=30/
@@ -227,212 +298,337 @@ perf's *-T*, *-P*, *-R*, *--buildid-mmap*, *--no-bpf-event* and
 |  group
 :  '{cycles,instructions}:u'
 
-A name may be a glob, as in '\*-faults' or 'sched_wak\*'. It stands for each event
-of *--list* whose name, less its PMU or subsystem, matches. A tracepoint without
-its subsystem stands for that of every subsystem, unless a counter has the name.
+A name can be a glob pattern, such as '\*-faults' or 'sched_wak\*'. It selects every
+event in *--list* whose name matches, ignoring the PMU or subsystem prefix.
 
-Any event takes the terms *period*, *freq*, *name*, *call-graph* (*fp*, *lbr*,
-*dwarf* or *no*), *branch_type* (a kind of *-j*, or *no*; it may be repeated),
-*stack-size*, *config*, *config1* and *config2* between slashes, as in
-page-faults/period=10/. They override the options.
+## Tracepoints
 
-Modifiers follow a colon or the last slash: *u*, *k* and *h* keep user, kernel
-and hypervisor mode; *G* and *H* guest and host; one to three *p* ask for
-precision and *P* for the most there is; *I* leaves out idle time; *D* pins the
-event and *e* makes it exclusive.
+Tracepoints need tracefs, which you can mount with
+*mount -t tracefs nodev /sys/kernel/tracing*. pd-record stores their names and formats
+in the recording.
 
-With *S* on a group, as in '{cycles,instructions}:S', only the first event
-samples, and each sample reads all the counters. Readers show a sample for each
-counter that has moved, weighing what it moved by. Counts start afresh with each
-slice and after *-D*. Before Linux 6.12, *S* needs *-i*, *-t* or whole CPUs.
-So does a recording for a perf that old, which mixes up the threads' counts.
+If you leave out the subsystem, pd-record selects the tracepoint of that name in every
+subsystem. If a counter event has the same name, it selects the counter instead.
 
-*mem:*_ADDRESS_[*/*_BYTES_][*:*_ACCESS_] has the CPU watch an address. _ACCESS_ is *r*,
-*w*, *rw* (the default) or *x*. _BYTES_ is 1, 2, 4 (the default) or 8; leave it out
-with *x*. Every hit is sampled, unless *-F* or *-c* is given. x86 has four
-breakpoints and no *r*, and its samples lie just after the access.
+## Terms
 
-Tracepoints need tracefs (*mount -t tracefs nodev /sys/kernel/tracing*). Their
-names and formats are stored in the recording.
+Terms are settings for a single event. Write them between slashes after its name, as
+in page-faults/period=10/. They override the command-line options. Every event accepts
+these terms:
+
+- *period*, *freq*, *name* and *stack-size*
+- *call-graph*, with the value *fp*, *lbr*, *dwarf* or *no*
+- *branch_type*, with one of the words that *-j* accepts, or *no*; you can repeat it
+- *config*, *config1* and *config2*
+
+## Modifiers
+
+Modifiers are letters that follow a colon or the last slash, as in cycles:upp.
+
+[[ *u*, *k*, *h*
+:< Sample only in user, kernel or hypervisor mode.
+|  *G*, *H*
+:  Sample only in a guest, or only on the host.
+|  *p*, *pp*, *ppp*
+:  Ask for increasingly precise sample addresses.
+|  *P*
+:  Use the highest precision available.
+|  *I*
+:  Do not sample while the CPU is idle.
+|  *D*
+:  Pin the event to the PMU.
+|  *e*
+:  Give the event exclusive use of the PMU.
+|  *S*
+:  Read all the counters of a group at each sample; see below.
+
+## Sampling a group together
+
+With the modifier *S* on a group, as in '{cycles,instructions}:S', only the first
+event triggers samples, and each sample reads all the group's counters. Commands that
+read the recording show one sample for each counter that increased, with the increase
+as its period. The counts restart from zero in each slice and after the delay of *-D*.
+
+Before Linux 6.12, *S* works only with *-i*, with *-t*, or when you record whole CPUs.
+Keep to the same restriction if a perf older than 6.12 will read the recording, because
+it mixes up the counts of different threads.
+
+## Breakpoints
+
+*mem:*_ADDRESS_[*/*_BYTES_][*:*_ACCESS_] makes the CPU watch a memory address. _ACCESS_
+is *r* (read), *w* (write), *rw* (the default) or *x* (execute). _BYTES_ is 1, 2, 4 (the
+default) or 8. Leave _BYTES_ out with *x*.
+
+Every access is sampled, unless you give *-F* or *-c*. x86 has four breakpoints and does
+not support *r*. Its samples point just after the instruction that made the access.
 
 # PROBES
 
+A probe takes a sample every time that a program reaches a certain point. For example,
+this records each call of the function query, and shows where the calls came from:
+
+```
+pd-record -g -e uprobe:./server:query -- ./server | pd-hist -g
+```
+
+There are three kinds of probe:
+
 *uprobe:*_PATH_*:*_FUNCTION_
-	Each call of a function in a program or a library.
+	Samples each call of a function in a program or library.
 
 *uretprobe:*_PATH_*:*_FUNCTION_
-	Each return from it. The sample lies in the caller.
+	Samples each return from the function. The sample's address is in the caller.
+	Read *Return probes* below before you use one.
 
 *usdt:*_PATH_*:*_PROVIDER_*:*_NAME_
-	Each site of a static probe that *readelf -n* lists. Its semaphore is set.
-	Its arguments are not recorded.
+	Samples every location of a static probe, as listed by *readelf -n*. pd-record
+	sets the probe's semaphore, but does not record its arguments.
 
-The event's name is what you typed. Every hit is sampled, whatever *-F* and *-c*
-say. Terms may follow, as in uprobe:./server:query/period=10/; modifiers and
-groups do not apply. Probes need CAP_SYS_ADMIN but no tracefs, and the kernel
-removes them when the recorder ends, even by SIGKILL.
+Probes need CAP_SYS_ADMIN, but not tracefs. The kernel removes them when pd-record
+exits, even if it is killed with SIGKILL.
 
-_FUNCTION_ is a symbol, or a name as pd shows it, such as *shop::sell*. It stands
-for all overloads and versions, and for the compiler's specialised copies, but
-not for calls that were inlined. A stripped file's debug file is used. An IFUNC,
-such as *strlen*, is refused: probe the function that it chooses. _PATH_ cannot
-hold a colon; for a container, start it with /proc/_PID_/root.
+The event's name is exactly what you typed. *-F* and *-c* do not affect probes. To
+sample less often, add a term, as in uprobe:./server:query/period=10/. Modifiers and
+groups do not apply to probes.
 
-*A probe acts on every process that runs the file*, since the kernel cannot pass
-one on to new threads. Only the target's hits are kept, but the others pay for
-theirs, and these count among losses. With *-t* or *--no-inherit*, other
-processes are left alone.
+*A probe slows down every process that runs the probed file*, not only your target. The
+reason is that the kernel cannot pass a probe on to new threads, so pd-record sets it
+system-wide. pd-record keeps only the target's samples, but the count of lost samples
+includes those of other processes. With *-t* or *--no-inherit*, other processes are not
+affected.
 
-A return probe replaces the return address. So a C++ exception or a Rust panic
-that passes it ends the program. It is refused for Go, and for functions such as
-*setjmp*. Stacks pass it with *-g* from Linux 6.11 on, and with *dwarf* on x86 if
-the function's *uprobe* is recorded too. Go enters a function again after growing
-its stack, which is a second hit.
+## Naming the function
 
-# NAMES
+_FUNCTION_ is a symbol, or a function name as pd shows it, such as *shop::sell*. The
+probe covers all overloads and symbol versions of the function, and any specialised
+copies that the compiler made. It does not cover calls that were inlined. If the file is
+stripped, pd-record looks the function up in its debug file.
 
-Each mapping carries its file's build-id, so pipes, slices and cut files have
-them. A file is opened when it is mapped, and a second thread copies it into the
-build-id directory once a sample, call chain, branch or data address hits it.
-With stack copies, all that a sampled process maps counts as hit. The kernel's symbol table and the
-vdso, that of 32-bit programs included, are copied too.
+An indirect function (IFUNC), such as *strlen*, is rejected. Probe the implementation
+that it selects instead.
 
-So a program keeps its names if it is deleted, replaced or rebuilt, or lies in a
-container. A warning names the exceptions: a file that was gone or overwritten
-in place within milliseconds of its use, and a directory that cannot be written.
-*pd-archive --prune* bounds the directory.
+_PATH_ cannot contain a colon. For a file in a container, start the path with
+/proc/_PID_/root.
 
-A file with no build-id gets one made from its contents, and its copy carries
-that id, for perf too. A file that has one also gets a fingerprint, since patchelf
-and BOLT leave several files with one id. See doc/symbols.md.
+## Return probes
 
-Generated code gets a made-up build-id for each process. Once it is hit, the
-process's perf map and jitdump are copied under that id, from inside its
-container if need be: as they double in size, at each rotation, and when the
-process or the recording ends. With *-N* there is no id and no copy.
+A return probe works by replacing the return address on the stack. This has several
+consequences:
 
-# IF IT IS CUT SHORT
+- A C++ exception or a Rust panic that passes through the probed function terminates
+  the program.
+- pd-record rejects return probes in Go programs, and on functions such as *setjmp*.
+- Call stacks can end at the probed function. With *-g*, they continue past it on Linux
+  6.11 and later. With *--call-graph dwarf*, they continue past it on x86, if you also
+  record the function's *uprobe*.
 
-The rings are drained and the output is made readable five times a second, so
-pipelines are live. After SIGKILL or a full disk, the file holds all up to then:
-pd reads it with event names and build-ids, with status 3, and perf reads its
-samples. perf 7.2 may refuse a copy that was taken while the file grew; *pd-cat -b*
-mends that. Files are not synced, so a power failure may cost more.
+A plain *uprobe* works in Go. However, Go enters a function again after growing the
+stack, so such a call is sampled twice.
 
-A slow reader of a pipe holds the recorder up, and what overflows the rings
-meanwhile is counted as lost. If a reader takes nothing for five seconds after a
-signal to stop, the recorder gives up, with status 125.
+# CGROUPS
 
-Records of threads and maps have rings of their own, so a flood of samples costs
-no name. Losses are written to the recording as well as to the closing line.
+If you give *-G* one name, it applies to every event. A list of names also applies as a
+whole if there is only one event, or with *--off-cpu*. Add *--all-cgroups* to see which
+cgroup each sample came from.
+
+With several events and several names, the names are paired with the events in order.
+An event whose name is empty or missing samples the whole system.
+
+Unless some event samples the whole system, the recording describes only the processes
+in the chosen cgroups. It holds no command names, memory mappings, arguments or
+build-ids of other processes.
+
+The kernel does not report when a process moves between cgroups. A process that joins a
+cgroup therefore appears in the recording at its first sample or exec. A process that
+leaves is dropped at the start of the next slice. It is also dropped at its next exec,
+unless it exits within moments of that.
+
+# SYMBOLS
+
+pd-record saves what is needed to resolve symbols later. Reports therefore stay correct
+if a program is deleted, replaced or rebuilt, or if it ran in a container.
+
+Each memory mapping in the recording carries the build-id of its file, so pipes, slices
+and truncated files have build-ids too. pd-record opens each file as soon as it is mapped.
+Once a sample, call stack, branch or data address falls in the file, a background thread
+copies it into the build-id directory. With *--call-graph dwarf*, it copies every file that
+a sampled process maps. It also copies the kernel's symbol table and the vdso, including
+the vdso of 32-bit programs.
+
+pd-record warns in the two cases where it cannot save a file:
+
+- The file was deleted, or overwritten in place, within milliseconds of its use.
+- The build-id directory is not writable.
+
+The directory grows over time. Use *pd-archive --prune* to limit its size.
+
+## Missing and duplicate build-ids
+
+If a file has no build-id, pd-record computes one from the file's contents, called a
+content id. The saved copy carries that id, so perf can use it too.
+
+Tools such as patchelf and BOLT change a file but keep its build-id. To tell such files
+apart, pd-record also stores a fingerprint of each file that has a build-id. See
+doc/symbols.md for details.
+
+## JIT-compiled code
+
+pd-record generates a build-id for the JIT code of each process. Once a sample falls in
+that code, pd-record copies the process's perf map and jitdump files under that id, from
+inside the process's container if necessary. It copies them again each time that they double
+in size, at each rotation, and when the process or the recording ends. With *-N*, it
+generates no id and makes no copies.
 
 # ROTATION
 
-The current slice grows as _FILE_ (perf.data without *-o*). When complete, it is
-renamed to _FILE_._YYYYMMDDhhmmsscc_, in UTC. Every sample is in exactly one
-slice, and each slice starts with all threads and maps, so it stands alone. A
-size counts the bytes after that start. The recorder forgets processes that have
-ended, so its memory does not grow with time.
+With *--switch-output*, pd-record writes the current slice to _FILE_, which is perf.data
+unless you give *-o*. When the slice is complete, pd-record renames it to
+_FILE_._YYYYMMDDhhmmsscc_. That is the time in UTC, down to hundredths of a second.
+
+Every sample is in exactly one slice. Each slice begins with a description of all threads
+and memory mappings, so you can read it on its own. That description does not count towards
+a size given to *--switch-output*.
+
+pd-record forgets processes that have exited, so its memory use does not grow during a long
+recording.
 
 # PERMISSIONS
 
+Root can record everything. So can a process with CAP_PERFMON, except that probes need
+CAP_SYS_ADMIN. What an unprivileged user can record depends on a sysctl:
+
 [[ *kernel.perf_event_paranoid*
-:[ *An ordinary user may record*
+:[ *An unprivileged user can record*
 |  2
-:  their own processes, in user space
+:  their own processes, in user space only
 |  1
-:  the kernel too
+:  their own processes, in the kernel too
 |  0
-:  whole CPUs and cgroups too
+:  also whole CPUs and cgroups
 
-At 2, events fall back to user space, get *:u* in their names, and a warning says
-so. Root and CAP_PERFMON may record everything. Kernel names also need the
-addresses in /proc/kallsyms, which kernel.kptr_restrict may hide.
+At level 2, pd-record falls back to sampling user space only. It adds *:u* to the event
+names and prints a warning.
 
-Root in a container or a user namespace may lack these rights, and is told which
-capability is missing.
+To resolve kernel symbols, pd-record also needs the addresses in /proc/kallsyms. The sysctl
+kernel.kptr_restrict can hide them.
+
+Root in a container or a user namespace may lack these privileges. pd-record then reports
+which capability is missing.
+
+# INTERRUPTED RECORDINGS AND LOST SAMPLES
+
+Five times a second, pd-record empties the ring buffers and brings its output to a readable
+state. Commands later in a pipeline therefore see samples almost at once.
+
+If pd-record is killed with SIGKILL or the disk fills up, the file holds everything up to
+the last such update. pd reads it with its event names and build-ids, and exits with status
+3. perf can read its samples too. pd-record does not sync the file to disk, so a power
+failure can lose more.
+
+perf 7.2 may reject a copy of a file that was made while pd-record was still writing it.
+Pass the copy through *pd-cat -b* to repair it.
+
+If pd-record writes to a pipe and the reader is slow, pd-record waits for the reader. Samples
+that overflow the ring buffers in the meantime are counted as lost. If pd-record has been
+signalled to stop and the reader accepts nothing for five seconds, pd-record gives up and
+exits with status 125.
+
+Records of threads and memory mappings use separate ring buffers, so a flood of samples does
+not cause missing symbols. pd-record reports losses both in the recording and in its summary
+line.
 
 # WHAT IS NOT SAMPLED
 
-A warning names each of these.
+pd-record warns when it notices one of these cases.
 
 *Programs that change privileges*
-	The kernel stops following a process once it runs a program that is
-	set-user-ID, such as sudo, set-group-ID, given capabilities or unreadable.
-	Root can still sample it with *-p* or *-a*.
+	The kernel stops following a process when it runs a program that is set-user-ID (such
+	as sudo), is set-group-ID, has file capabilities or is unreadable. Root can still sample
+	the process with *-p* or *-a*.
 
-*Short threads*
-	Each thread starts a period of its own, and one that ends sooner has no
-	sample. The warning comes when ten or more were started, and this leaves
-	a third of the event's count in no sample. Sample more often, or use *-a*.
+*Short-lived threads*
+	Each thread counts towards its first sample from zero, so a thread that exits within one
+	sampling period gets no sample. pd-record warns if ten or more threads were started, and
+	at least a third of the event's count went unsampled for this reason. Sample more often,
+	or use *-a*.
 
-*Events of the kernel alone*
-	context-switches, cpu-migrations, cgroup-switches and most tracepoints have
-	no samples in user space.
+*Events that occur only in the kernel*
+	If you record only user space, you get no samples of context-switches, cpu-migrations,
+	cgroup-switches or most tracepoints.
 
-*Missed periods*
-	At high rates a clock's timer misses periods, and new kernels count them.
-	With *-c* they are recorded as lost, under no thread; larger rings do not
-	help. With *-F* there is no loss and no warning, since the next sample's
-	period includes them.
+*Missed timer periods*
+	At high sampling rates, the timer behind a clock event misses some periods. Recent
+	kernels count them. With *-c*, pd-record records them as lost samples that belong to no
+	thread, and larger ring buffers do not help. With *-F*, nothing is lost and there is no
+	warning, because the period of the next sample includes the missed time.
 
-# EXIT STATUS
+# LIMITS
 
-The command's, or 128 plus the signal that ended it. It is 0 without a command,
-and when *--duration*, *--max-size* or the end of the attached threads cut the
-command short.
+*-b*, *-j* and *--call-graph lbr* have never been run on a machine that supports branch
+stacks. The tests only check that they make the same requests to the kernel as *perf record*.
 
-[[ 2
-:[ bad usage, an unknown event included
-|  125
-:  recording failed
-|  126
-:  the command could not be run
-|  127
-:  the command was not found
+pd-record does not record hardware traces. It does not include CPU vendors' event tables, so
+you must specify a vendor's event by its terms, as in cpu/event=0x3c,umask=1/.
+
+There are no symbols for BPF programs that were loaded before recording began, or for kernel
+modules that are loaded during the current slice. CPUs that come online after recording began
+are not sampled.
+
+Attaching to running processes uses many file descriptors: one for each combination of thread,
+CPU and event, and one more for each combination of thread and CPU. pd-record raises its soft
+limit on open files to the hard limit.
 
 # ENVIRONMENT
 
 *SYSFS_PATH*
-	Where PMUs are looked up, in place of /sys.
+	The directory in which to look up PMUs, instead of /sys.
 
-# LIMITS
+# EXIT STATUS
 
-*-b*, *-j* and *--call-graph lbr* have not been run on a machine that has branch
-stacks. What they ask of the kernel is checked against *perf record*.
+pd-record exits with the status of _COMMAND_, or with 128 plus the signal number if a signal
+killed _COMMAND_.
 
-There are no hardware traces or vendors' event tables; give such an event
-by its terms. BPF programs that were loaded before the recording, and modules
-that are loaded during a slice, are not named. CPUs that come online later are
-not sampled.
+The status is 0 if there is no _COMMAND_. It is also 0 if pd-record stopped _COMMAND_ because
+*--duration* or *--max-size* was reached, or because the attached threads had exited.
 
-Attaching takes one descriptor for each thread, CPU and event, and one more for
-each thread and CPU. The soft limit is raised to the hard one.
+These statuses report pd-record's own errors:
 
-# SHARED OPTIONS
-
-*pd*(7) explains *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*,
-*-V*/*--version*.
+[[ 2
+:[ Usage error, including an unknown event.
+|  125
+:  Recording failed.
+|  126
+:  _COMMAND_ could not be run.
+|  127
+:  _COMMAND_ was not found.
 
 # EXAMPLES
 
-Profile a program:
+Profile a program, with call stacks:
 
-	pd-record -g -o perf.data -- ./server
+```
+pd-record -g -o perf.data -- ./server
+```
 
-Watch a running one that lacks frame pointers:
+Profile a running process that has no frame pointers for 30 seconds, and show the result:
 
-	pd-record --call-graph dwarf -F 99 -p 4242 --duration 30s | pd-hist -g
+```
+pd-record --call-graph dwarf -F 99 -p 4242 --duration 30s | pd-hist -g
+```
 
-See who sends signals:
+Watch which processes send signals:
 
-	pd-record -a -e signal:signal_generate | pd-cat -F time,comm,f.sig,f.pid
+```
+pd-record -a -e signal:signal_generate | pd-cat -F time,comm,f.sig,f.pid
+```
 
-Keep the last day of the whole machine, in ten-minute slices:
+Keep a system-wide profile of the last 24 hours, in ten-minute slices:
 
-	pd-record -a -g -F 49 -z -o /var/tmp/host.data --switch-output=10m --switch-max-files 144
+```
+pd-record -a -g -F 49 -z -o /var/tmp/host.data \\
+	--switch-output=10m --switch-max-files 144
+```
 
 # SEE ALSO
 
-*pd*(7), *pd-cat*(1), *pd-hist*(1),
-*pd-archive*(1), *perf_event_open*(2)
+*pd*(7), *pd-cat*(1), *pd-hist*(1), *pd-archive*(1), *perf_event_open*(2)
