@@ -2,7 +2,7 @@ pd-archive(1)
 
 # NAME
 
-pd-archive - pack the files that a recording needs, and keep the build-id
+pd-archive - pack the binaries that a recording needs, and manage the build-id
 directory
 
 # SYNOPSIS
@@ -19,85 +19,141 @@ directory
 
 # DESCRIPTION
 
-Writes a .tar.gz of the files in a list from *pd-buildids*(1), or of the files
-that a recording's samples and stacks touched. It has the layout of *perf
-archive*, so after *tar xf* into ~/.debug, or *pd-archive -x*, both perf and pd
-name the samples on a machine that lacks the binaries.
+A recording holds addresses, and turning them into function names takes the exact
+binaries that were running. *pd-archive* packs those binaries into a .tar.gz file,
+so that you can analyse the recording on another machine:
 
-Each build is sought in the build-id directory, at its recorded path, wherever
-the symbol options of *pd*(7) say and, with *--debuginfod*, on the servers in
-*DEBUGINFOD_URLS*. A file goes in only if it has the listed build-id. With it go
-its separate debug file and that file's dwz supplement. The vdso, the kernel's
-symbol table and modules go in like any other file. So do the perf maps and
-jitdumps that *pd-record*(1) kept. Other recorders keep none, which is warned
-of; *pd-resolve -b* then keeps the names of JIT code.
+```
+pd-archive perf.data -o symbols.tar.gz    # on the recorded machine
+pd-archive -x symbols.tar.gz              # on the other machine
+pd-hist perf.data
+```
 
-Every build that is not found is named, and the rest is packed. So is a file that
-was touched but has no build-id in the recording. If it held only callers, for
-which *perf record* keeps no id, that is a mere warning, unless *--strict*.
+*-x* adds the files to the build-id directory, ~/.debug by default, where both pd
+and perf look for them. The archive has the same layout as one from *perf archive*,
+so you can also unpack it into ~/.debug with *tar xf*.
 
-The same files always give the same bytes. A file written with *-o* has mode
-0600, and appears only when it is whole.
+If the input is a recording, pd-archive packs every file that a sample or call stack
+falls in. The input can also be a list of files from *pd-buildids*(1); see *LISTS*.
 
-A list has one _BUILDID PATH_ on a line. The path may be left out if the build
-can be found by its id. Blank lines and lines that start with # are skipped, and
-so are blanks at the end of a line: a space that ends a path is written \\x20.
-
-Input of no bytes is a failure, since that is what a failed *pd-buildids* leaves
-in a pipe. A list cannot show that its recording was cut: use the shell's
-*pipefail*, or give *pd-archive* the recording itself.
+pd-archive also manages the build-id directory itself. *--store* copies files into
+it, and *--prune* limits its size.
 
 # OPTIONS
 
+## Packing
+
 *--symbols-only*
-	Keep only what naming and unwinding need: headers, symbol tables, unwind
-	tables, the PLT and a stripped Go program's table of functions.
-	Source lines, inlined calls and instructions need the full files:
-	*pd-annotate*(1) can then list only the addresses that were sampled.
-	What is dropped leaves zeros, which *-x* and *--store* keep as holes.
+	Pack only the parts of each file that are needed to resolve symbols and unwind
+	stacks. These are the headers, symbol tables, unwind tables, the PLT, and the
+	function table of a stripped Go program.
+
+	Source lines, inlined calls and instructions need the full files. Without them,
+	*pd-annotate*(1) can list only the sampled addresses. The omitted parts are
+	replaced by zeros, which *-x* and *--store* write as holes in a sparse file.
 
 *--with-data*
-	Add the recording itself, which must not be a directory. Several are joined
-	into one, as by *pd-cat -b*. Then, or from a pipe, a copy is kept in *TMPDIR*
-	meanwhile.
+	Also pack the recording itself. It must be a file or a pipe, not a directory.
+	Several recordings are joined into one, as *pd-cat -b* would join them. If there
+	are several, or the recording comes from a pipe, pd-archive keeps a temporary copy
+	in *$TMPDIR*.
 
 *--allow-empty*
-	Take input of no bytes as a list of nothing, which is what
-	*pd-buildids --missing* prints when all is there. Only *pipefail* then
-	shows a failure earlier in the pipeline.
+	Treat empty input as an empty list instead of an error. Use this after
+	*pd-buildids --missing*, which prints nothing when no file is missing. pd-archive
+	then cannot notice that an earlier command in the pipeline failed, so also set the
+	shell's *pipefail* option.
+
+## Other modes
 
 *-x*, *--extract*
-	Check archives and add their files to the build-id directory. With *-o*,
-	write the recording that the archive holds. It reads tar archives that
-	are plain or in gzip, bzip2, xz or zstd, those of *perf archive* and *perf
-	archive --all* included.
+	Check the archives and add their files to the build-id directory. With *-o*, also
+	write out the recording that the archive holds. pd-archive reads tar archives that
+	are uncompressed, or compressed with gzip, bzip2, xz or zstd. That includes
+	archives from *perf archive* and *perf archive --all*.
 
 *-t*, *--list*
-	Check archives as *-x* does, and print their builds as a list. *-v* adds
-	each file and its size.
+	Check the archives as *-x* does, and print their contents as a list of build-ids
+	and paths. With *-v*, also show each file and its size.
 
 *--store*
-	Copy the files straight into the build-id directory. They are never
-	hard-linked, so a later rebuild cannot change them.
+	Copy the files directly into the build-id directory, without making an archive.
+	pd-archive never makes hard links, so rebuilding a program cannot change the stored
+	copy.
 
 *--prune*
-	Remove entries from the build-id directory, least recently used first,
-	until it is within the limits. Packing, storing, extracting and naming
-	samples with pd count as use; reading with perf does not. Files that
-	neither perf nor pd put there are left alone. With *-o*, write the list
-	of what went.
+	Remove entries from the build-id directory until it meets *--max-size* and
+	*--max-age*. You must give at least one of them. With *-o*, write a list of the
+	removed entries.
+
+	The least recently used entries are removed first. An entry counts as used when pd
+	packs, stores or extracts it, or resolves samples with it. Use by perf does not
+	count. pd-archive does not remove files that neither perf nor pd put there.
+
+## With --prune
 
 *--max-size* _SIZE_
-	The disk space that the entries may take, such as 500M or 2G.
+	Limit the disk space that the entries use, such as to 500M or 2G.
 
 *--max-age* _TIME_
-	How long an unused entry is kept, such as 12h or 30d. The unit (s, m, h
-	or d) must be given.
+	Remove entries that have not been used for _TIME_, such as 12h or 30d. You must
+	give the unit: s, m, h or d.
 
 *--dry-run*
-	Print the list of what would go, and remove nothing.
+	List the entries that would be removed, but do not remove them.
+
+# SHARED OPTIONS
+
+*pd*(7) describes the options that this command shares with the others.
+
+Input and output: *-i*/*--input*, *--merge*, *-o*/*--output*.
+
+Symbols: *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*,
+*--debuginfod*, *--inline*, *--no-demangle*, *--max-stack*, *--strict*.
+
+General: *-j*/*--jobs*, *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*,
+*-V*/*--version*.
+
+# WHAT IS PACKED
+
+pd-archive looks for each file in the build-id directory, at its recorded path, and in
+the places given by the symbol options of *pd*(7). With *--debuginfod*, it also asks the
+servers in *$DEBUGINFOD_URLS*. It packs a file only if the file has the expected
+build-id.
+
+Along with each binary, pd-archive packs its separate debug file and that file's dwz
+supplement. The vdso, the kernel's symbol table and kernel modules are packed like any
+other file.
+
+For JIT-compiled code, pd-archive packs the perf maps and jitdump files that
+*pd-record*(1) saved. Other recorders do not save them, and pd-archive warns about that.
+In that case, use *pd-resolve -b* to store the JIT function names in the recording itself.
+
+If a file cannot be found, pd-archive reports it, packs the rest and exits with status 3.
+It does the same if samples fall in a file that has no build-id in the recording. There is
+one exception, because *perf record* stores no build-id for a file that appears only among
+callers. Such a file causes only a warning, unless you give *--strict*.
+
+Packing the same files always produces the same archive, byte for byte. A file written with
+*-o* has mode 0600, and does not appear until it is complete.
+
+# LISTS
+
+A list has one _BUILDID PATH_ pair on each line, as printed by *pd-buildids*(1). You can omit
+the path if the file can be found by its build-id alone.
+
+pd-archive ignores blank lines, lines that start with #, and white space at the end of a
+line. If a path ends in a space, write that space as \\x20.
+
+Completely empty input is an error, because it usually means that *pd-buildids* failed
+earlier in the pipeline; see *--allow-empty*. A list also cannot show that its recording was
+truncated. To detect that, set the shell's *pipefail* option, or give pd-archive the recording
+itself.
 
 # THE BUILD-ID DIRECTORY
+
+The directory has this layout, where _ID_ is a build-id and _PATH_ is the file's original
+path:
 
 ```
 PATH/ID/elf, debug, vdso, kallsyms, perf-map or jitdump
@@ -105,74 +161,85 @@ PATH/ID/elf, debug, vdso, kallsyms, perf-map or jitdump
 .pd-twins/ID/HASH -> ../../PATH/ID
 ```
 
-Files that share a build-id but not their code, as after patchelf or BOLT, are
-twins. The first has the link in _.build-id_. Any other lies under its own path,
-as elf.2, elf.3 and so on if that is taken. An archive of a recording from
-*pd-record*(1) holds the twins that ran; any other holds all that are here.
+A file that has no build-id is stored under the content id that *pd-record* computed for it.
+The stored copy has that id added as an ELF note.
 
-A file with no build-id is kept under the content id that *pd-record* gave it,
-with that id added as a note.
+pd replaces a stored file in only two cases. Either the stored file no longer matches its id,
+or the new file is more complete. More complete means that it has all the code, symbols, unwind
+tables and DWARF that the stored file has, and something more.
 
-Any number of *--store*, *-x*, *--prune* and readers may run at once, and any may
-be killed at any moment. Files are written under _.pd-drafts_, checked, and
-renamed into place. The next writer or prune clears what a killed one left.
-Pruning needs no free space.
+## Different files with the same build-id
 
-A file that is already there is replaced only if it no longer matches its id, or
-by a richer one: one that has all that it has of code, symbols, unwind tables
-and DWARF, and more.
+Tools such as patchelf and BOLT change a file's code but keep its build-id, so several files can
+share one id. The first one to be stored gets the link in _.build-id_. Each of the others is
+stored under its own path and linked from _.pd-twins_. If that place is already taken, the file
+is named elf.2, elf.3 and so on.
+
+A recording from *pd-record*(1) identifies which of these files ran, and pd-archive packs only
+those. For any other input, it packs all the files with that build-id that it finds.
+
+## Concurrent use
+
+You can run any number of *--store*, *-x* and *--prune* commands, and commands that read the
+directory, at the same time. It is safe to kill any of them at any moment.
+
+pd writes each file under _.pd-drafts_, checks it, and then renames it into place. The next
+command that writes to or prunes the directory removes anything that a killed command left
+behind. Pruning works even when the disk is full.
 
 # UNTRUSTED ARCHIVES
 
-No name from an archive is opened and no archived link is made: each
-destination is rebuilt from a checked id and path. These members are refused by
-name, and the rest is taken:
+*-x* never opens a path taken directly from an archive, and never creates the links that an
+archive contains. It builds each destination itself, from a build-id and a path that it has
+checked. It rejects and reports the following members, and extracts the rest:
 
-- names that are absolute or hold ..
-- devices, pipes, and links other than those of the layout
-- files that are not ELF, have another build-id or are cut short
+- names that are absolute or contain ..
+- devices, pipes, and links other than those of the layout above
+- binaries that are not ELF files, have the wrong build-id or are truncated
 
-Nothing is added until the archive's last checksum has passed. An archive that
-is only cut short gives the whole files before the cut. None of an archive is
-used if it is corrupt or passes a limit:
+pd-archive adds nothing to the directory until it has verified the archive's final checksum. If
+an archive is truncated but otherwise intact, it extracts the complete files that come before the
+truncation. It extracts nothing from an archive that is corrupt, or that exceeds one of these
+limits:
 
-[[ ELF file
+[[ An ELF file
 :[ 16 GiB
-|  kernel symbol table
+|  A kernel symbol table
 :  256 MiB
-|  recording
+|  A recording
 :  1 TiB
-|  expansion
-:  10000 times the archive's size, after the first 256 MiB
+|  All decompressed data
+:  256 MiB plus 10000 times the size of the archive
 
-A build-id is a label and not a signature, and a kernel symbol table carries
-none. These checks stop accidents and escapes, but whoever makes an archive
-chooses the names that its builds will show.
+These checks prevent accidents, and keep an archive from writing outside the directory. They do
+not prove that its contents are genuine. A build-id is not a cryptographic signature, and a kernel
+symbol table contains no build-id at all. Whoever makes an archive therefore controls the function
+names that you will see for its build-ids.
 
 # EXIT STATUS
 
-1 if an input is empty, unreadable, foreign or corrupt, or a write failed; no
-*-o* file is left. 3 if a file was not found or has no recorded build-id, a member was
-refused, or an input was cut; the rest was done.
-
-# SHARED OPTIONS
-
-*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *-q*/*--quiet*,
-*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
-*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
-*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+[[ 0
+:< Success.
+|  1
+:  An input was empty, unreadable, corrupt or in an unknown format, or a write failed. No *-o*
+   file is left behind.
+|  2
+:  Usage error.
+|  3
+:  A file was not found or has no recorded build-id, an archive member was rejected, or an input
+   was truncated. Everything else was done.
 
 # EXAMPLES
 
-Take a recording to another machine:
+Move a recording and its symbols to another machine as one file:
 
 ```
 pd-archive --symbols-only --with-data perf.data -o all.tar.gz
-pd-archive -x all.tar.gz -o perf.data       # there
+pd-archive -x all.tar.gz -o perf.data       # on the other machine
 ```
 
-Ship each binary once, however many recordings name it. The receiver lists what
-it lacks, and the sender packs just that:
+Transfer each binary only once, however many recordings use it. This machine lists the files that
+it lacks, and web1 packs only those:
 
 ```
 set -o pipefail
@@ -180,14 +247,14 @@ pd-buildids -H --missing spool/*.data |
 	ssh web1 pd-archive --allow-empty | pd-archive -x
 ```
 
-Fill the directory from a debuginfod server, for use offline:
+Fill the build-id directory from a debuginfod server, so that you can work offline:
 
 ```
 DEBUGINFOD_URLS=http://symbols.example:8002 \\
 	pd-archive --store --debuginfod perf.data
 ```
 
-Keep ~/.debug in bounds, from a crontab:
+Limit the size of ~/.debug with a crontab entry:
 
 ```
 @daily pd-archive --prune --max-size 2G --max-age 30d

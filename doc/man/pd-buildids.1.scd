@@ -2,7 +2,7 @@ pd-buildids(1)
 
 # NAME
 
-pd-buildids - list the files of a recording by build-id
+pd-buildids - list the binaries in a recording, with their build-ids
 
 # SYNOPSIS
 
@@ -10,60 +10,83 @@ pd-buildids - list the files of a recording by build-id
 
 # DESCRIPTION
 
-Prints _BUILDID PATH_ for each file that a recording names and has a build-id
-for, sorted by path. Two builds at one path are two lines. Paths are escaped as
-in *pd-lines*(5). *pd-archive*(1) reads the list. The perf map and jitdump
-that *pd-record*(1) kept for a process are one line, /tmp/perf-_PID_.map.
+*pd-buildids* lists the binaries that a recording refers to. Each line has a
+build-id, which identifies one exact build of a file, and the file's path:
 
-A _FILE_ is a recording in either form, or such a list, from here or from *perf
-buildid-list*. A list is taken whole, since it has no samples.
+```
+$ pd-buildids perf.data
+c9013e93ac0a0784627616f2fff10a502ef4ff04 /home/me/server
+f87f3a7b85ecfce76226e7540bdc6dff59f799d7 /usr/lib/x86_64-linux-gnu/libc.so.6
+34dadca40afd420a31bb69f690351985154d4c66 [kernel.kallsyms]
+```
+
+You can pipe the list into *pd-archive*(1) to pack those files.
+
+The list is sorted by path, and paths are escaped as in *pd-lines*(5). It includes
+only files whose build-id is in the recording. If two builds ran from the same
+path, each gets a line. The perf map and jitdump that *pd-record*(1) saved for a
+process share one line, with the path /tmp/perf-_PID_.map.
+
+A _FILE_ can be perf.data or lines. It can also be a list printed by pd-buildids or
+by *perf buildid-list*. A list has no samples, so *--with-hits* keeps all of it.
 
 # OPTIONS
 
 *-H*, *--with-hits*[=_WHAT_]
-	Keep only the files that a sample touched. With *stack*, the default, a
-	sample's callers count too, and copied stacks are unwound to find them.
-	With *ip* only the sample's own address counts, as in *perf
-	buildid-list --with-hits*.
+	List only the files that were hit, which means that a sample fell in them.
 
-	A touched file that the recording has no build-id for is left out with
-	a warning. *--strict* makes that status 3.
+	If _WHAT_ is *stack*, the default, every frame of a sample's call stack counts.
+	Stacks recorded with *--call-graph dwarf* are unwound for this. If _WHAT_ is *ip*,
+	only the sample's own address counts, as in *perf buildid-list --with-hits*.
+
+	If a file was hit but the recording has no build-id for it, pd-buildids leaves it
+	out and warns. With *--strict*, it also exits with status 3.
 
 *--missing*
-	Keep only the files that cannot be found on this machine: in the
-	build-id directory, at the recorded path or wherever the symbol options
-	say. A file of another build, or one that is cut short, counts as
-	missing. *-v* gives the reason for each.
+	List only the files that cannot be found on this machine. pd-buildids looks in the
+	build-id directory, at the recorded path, and in the places given by the symbol
+	options. A file counts as missing if the copy here is a different build or is
+	truncated. With *-v*, pd-buildids prints the reason for each file.
 
-	Copied stacks cannot be unwound through a missing file, so with *-H* the
-	list may lack its callers, and a warning says so. Ask again once the files
-	are here, or leave out *-H*.
-
-	A debug file is not asked for: a stripped binary that is here is not
+	Debug files are not required. A stripped binary that is present does not count as
 	missing.
 
-# EXIT STATUS
-
-0 also when the list is empty, which *pd-archive* takes only with
-*--allow-empty*. 3 if the input was cut or malformed; what was
-read is still listed.
+	A stack recorded with *--call-graph dwarf* cannot be unwound through a missing
+	file. With *-H*, the list may therefore lack the files of that file's callers, and
+	pd-buildids warns about this. Run it again after you have fetched the listed files,
+	or leave out *-H*.
 
 # SHARED OPTIONS
 
-*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *-q*/*--quiet*,
-*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
-*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
-*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+*pd*(7) describes the options that this command shares with the others.
+
+Input and output: *-i*/*--input*, *--merge*, *-o*/*--output*.
+
+Symbols: *--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*,
+*--debuginfod*, *--inline*, *--no-demangle*, *--max-stack*, *--strict*.
+
+General: *-j*/*--jobs*, *-q*/*--quiet*, *-v*/*--verbose*, *-h*/*--help*,
+*-V*/*--version*.
+
+# EXIT STATUS
+
+0 on success, even if the list is empty. Note that *pd-archive* accepts an empty list
+only with *--allow-empty*.
+
+3 if the input was truncated or malformed. pd-buildids still lists the files in the part
+that it could read.
+
+1 on failure, and 2 for a usage error. See *pd*(7) for details.
 
 # EXAMPLES
 
-Pack what a report needs:
+Pack the files that a report needs:
 
 ```
 pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz
 ```
 
-Fetch from the recorded host only what is not here yet:
+Fetch only the files that this machine lacks from the recorded host, web1:
 
 ```
 set -o pipefail
@@ -71,7 +94,7 @@ pd-buildids -H --missing perf.data |
 	ssh web1 pd-archive --allow-empty | pd-archive -x
 ```
 
-Find which builds of a program a fleet ran:
+Find out which builds of a program ran, across recordings from many hosts:
 
 ```
 pd-buildids spool/*.data | grep '/server$'
