@@ -19,21 +19,23 @@ struct own {
 };
 
 static const struct argp_option options[] = {
-	{ "symbols", 'S', "LIST", 0, "Show these functions, and not the hottest", 0 },
+	{ "symbols", 'S', "LIST", 0, "Show these functions instead of the hottest", 0 },
 	{ "symbol", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "regex", 'E', NULL, 0, "Each LIST of -S is one extended regular expression", 0 },
-	{ "top", CLI_KEY_TOP, "N", 0, "The N hottest functions of each event (default: 5)", 0 },
-	{ "event", 'e', "LIST", 0, "Only these events", 0 },
-	{ "events", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "weight", CLI_KEY_WEIGHT, "FIELD", 0, "Sum this field in place of the period", 0 },
-	{ "source", KEY_SOURCE, NULL, 0, "List source lines (the default, where there is source)",
+	{ "regex", 'E', NULL, 0, "Treat each LIST as an extended regular expression", 0 },
+	{ "top", CLI_KEY_TOP, "N", 0, "Show the N hottest functions of each event (default: 5)",
 	  0 },
-	{ "asm", KEY_ASM, NULL, 0, "List instructions; with --source, under their lines", 0 },
+	{ "event", 'e', "LIST", 0, "Show only these events", 0 },
+	{ "events", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "weight", CLI_KEY_WEIGHT, "FIELD", 0, "Sum FIELD instead of the period", 0 },
+	{ "source", KEY_SOURCE, NULL, 0,
+	  "List source lines (the default if the source file is found)", 0 },
+	{ "asm", KEY_ASM, NULL, 0, "List instructions (with --source, below their source lines)",
+	  0 },
 	{ "source-dir", KEY_SOURCE_DIR, "DIR", 0, "Look for source files under DIR first", 0 },
-	{ "syntax", KEY_SYNTAX, "NAME", 0, "att (the default) or intel, for x86", 0 },
+	{ "syntax", KEY_SYNTAX, "NAME", 0, "x86 syntax: att (the default) or intel", 0 },
 	{ "percent-limit", CLI_KEY_PERCENT_LIMIT, "P", 0,
-	  "Fold rows below P percent of their function (default: 0.5); 0 shows all", 0 },
-	{ "context", KEY_CONTEXT, "N", 0, "Show N rows around each hot one (default: 3)", 0 },
+	  "Collapse rows below P percent of their function (default: 0.5); 0 shows all", 0 },
+	{ "context", KEY_CONTEXT, "N", 0, "Show N rows around each hot row (default: 3)", 0 },
 	{ "format", CLI_KEY_FORMAT, "FORMAT", 0, "table (the default), tsv or json", 0 },
 	{ 0 },
 };
@@ -77,7 +79,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-annotate",
 	.arguments = "[FILE...]",
-	.help = "Show the source lines or the instructions of functions, with what each cost."
+	.help = "Show the cost of each source line or instruction of a function."
 		"\vExamples:\n"
 		"  pd-annotate perf.data\n"
 		"  pd-annotate -S parse --source-dir ~/src/server perf.data\n"

@@ -23,19 +23,21 @@ struct settings {
 static const struct argp_option options[] = {
 	{ NULL, 0, NULL, 0, "Instead of writing an archive:", 1 },
 	{ "extract", 'x', NULL, 0,
-	  "Check archives and add them to the build-id directory; -o takes a recording out", 0 },
-	{ "list", 't', NULL, 0, "Check archives and list them as BUILDID PATH", 0 },
-	{ "store", KEY_STORE, NULL, 0, "Copy the files into the build-id directory", 0 },
-	{ "prune", KEY_PRUNE, NULL, 0, "Trim the build-id directory, least recently used first",
+	  "Extract archives into the build-id directory, and their recording to the output file if one is given",
 	  0 },
-	{ NULL, 0, NULL, 0, "What goes in:", 2 },
-	{ "symbols-only", KEY_SYMBOLS_ONLY, NULL, 0, "Only what naming and unwinding need", 0 },
-	{ "with-data", KEY_WITH_DATA, NULL, 0, "The recordings too, joined into one", 0 },
-	{ "allow-empty", KEY_ALLOW_EMPTY, NULL, 0, "Nothing, if the list has no bytes", 0 },
+	{ "list", 't', NULL, 0, "Check archives and list their files as BUILDID PATH", 0 },
+	{ "store", KEY_STORE, NULL, 0, "Copy the files into the build-id directory", 0 },
+	{ "prune", KEY_PRUNE, NULL, 0,
+	  "Shrink the build-id directory, removing the least recently used entries first", 0 },
+	{ NULL, 0, NULL, 0, "What to pack:", 2 },
+	{ "symbols-only", KEY_SYMBOLS_ONLY, NULL, 0, "Pack only what symbols and unwinding need",
+	  0 },
+	{ "with-data", KEY_WITH_DATA, NULL, 0, "Also pack the recordings, joined into one", 0 },
+	{ "allow-empty", KEY_ALLOW_EMPTY, NULL, 0, "Accept empty input as an empty list", 0 },
 	{ NULL, 0, NULL, 0, "With --prune:", 3 },
-	{ "max-size", KEY_MAX_SIZE, "SIZE", 0, "Keep at most this much, such as 2G", 0 },
-	{ "max-age", KEY_MAX_AGE, "TIME", 0, "Keep what was used this lately, such as 30d", 0 },
-	{ "dry-run", KEY_DRY_RUN, NULL, 0, "List what would go, and remove nothing", 0 },
+	{ "max-size", KEY_MAX_SIZE, "SIZE", 0, "Limit the directory to SIZE, such as 2G", 0 },
+	{ "max-age", KEY_MAX_AGE, "TIME", 0, "Remove entries unused for TIME, such as 30d", 0 },
+	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Only list what would be removed", 0 },
 	{ 0 },
 };
 
@@ -91,7 +93,7 @@ static const struct cli_command command = {
 	.name = "pd-archive",
 	.arguments = "[LIST|RECORDING...]\n-x|-t [ARCHIVE...]\n--store [LIST|RECORDING...]\n"
 		     "--prune [--max-size SIZE] [--max-age TIME]",
-	.help = "Pack the files that a recording needs into a .tar.gz, and look after the build-id "
+	.help = "Pack the binaries that a recording needs into a .tar.gz, or manage the build-id "
 		"directory.\v"
 		"Examples:\n"
 		"  pd-archive perf.data -o symbols.tar.gz\n"
@@ -114,7 +116,7 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 	bool packs = !settings->mode || settings->mode == KEY_STORE;
 
 	if (settings->mode != KEY_PRUNE && (has_limit || prune->dry_run))
-		cli_bad_usage("--max-size, --max-age and --dry-run go with --prune");
+		cli_bad_usage("--max-size, --max-age and --dry-run can be used only with --prune");
 	if (settings->mode == KEY_PRUNE && !has_limit)
 		cli_bad_usage("--prune needs --max-size, --max-age or both");
 	if (settings->mode == KEY_PRUNE && cli->has_named_inputs)
@@ -123,14 +125,17 @@ static void check_usage(const struct cli *cli, const struct settings *settings)
 	if (settings->mode && directory && !*directory)
 		cli_bad_usage("--buildid-dir: the name is empty");
 	if (!packs && (settings->pack.symbols_only || settings->pack.allow_empty))
-		cli_bad_usage("--symbols-only and --allow-empty are for writing an archive, "
-			      "or for --store");
+		cli_bad_usage(
+			"--symbols-only and --allow-empty can be used only when writing an archive, "
+			"or with --store");
 	if (settings->pack.with_data && settings->pack.allow_empty)
-		cli_bad_usage("--allow-empty is for a list, and --with-data needs a recording");
+		cli_bad_usage(
+			"--with-data needs a recording, so it cannot be combined with --allow-empty");
 	if (settings->mode && settings->pack.with_data)
-		cli_bad_usage("--with-data is for writing an archive; -x -o FILE takes it out");
+		cli_bad_usage(
+			"--with-data can be used only when writing an archive; to extract the recording, use -x -o FILE");
 	if (settings->mode == KEY_STORE && cli->output)
-		cli_bad_usage("--store writes no file; name the directory with --buildid-dir");
+		cli_bad_usage("--store does not take -o; name the directory with --buildid-dir");
 }
 
 static bool open_binary_output(struct cli *cli, struct pd_output **output)

@@ -14,9 +14,10 @@ struct settings {
 
 static const struct argp_option options[] = {
 	{ "with-hits", KEY_WITH_HITS, "WHAT", OPTION_ARG_OPTIONAL,
-	  "Only files that a sample touched: by its 'stack' (the default) or its own 'ip'", 0 },
+	  "List only files that samples fell in; WHAT is 'stack' (any frame, the default) or 'ip' (only the sampled address)",
+	  0 },
 	{ NULL, 'H', NULL, 0, "The same as --with-hits", 0 },
-	{ "missing", KEY_MISSING, NULL, 0, "Only files that cannot be found on this machine", 0 },
+	{ "missing", KEY_MISSING, NULL, 0, "List only files that this machine lacks", 0 },
 	{ 0 },
 };
 
@@ -40,7 +41,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-buildids",
 	.arguments = "[FILE...]",
-	.help = "List the files of a recording as BUILDID PATH, sorted by path.\v"
+	.help = "List the binaries in a recording as BUILDID PATH, sorted by path.\v"
 		"Examples:\n"
 		"  pd-buildids perf.data\n"
 		"  pd-buildids --with-hits perf.data | pd-archive >symbols.tar.gz\n"

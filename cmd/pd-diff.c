@@ -24,16 +24,18 @@ struct own_options {
 
 static const struct argp_option options[] = {
 	CLI_REPORT_OPTIONS(DEFAULT_KEYS, "table (the default), tsv, json or folded"),
-	{ "before", KEY_BEFORE, "FILE", 0, "One run before the change; repeat it for more", 0 },
-	{ "after", KEY_AFTER, "FILE", 0, "One run after it", 0 },
+	{ "before", KEY_BEFORE, "FILE", 0, "Add a run from before the change (repeatable)", 0 },
+	{ "after", KEY_AFTER, "FILE", 0, "Add a run from after the change (repeatable)", 0 },
 	{ "normalize", KEY_NORMALIZE, NULL, 0, "Compare shares, as if the totals were equal", 0 },
 	{ "per", KEY_PER, "BEFORE,AFTER", 0,
-	  "Compare the cost of each unit, given how many each side did", 0 },
-	{ "min-samples", KEY_MIN_SAMPLES, "N", 0, "Exit 3 if a side has fewer samples", 0 },
+	  "Compare the cost per unit of work, given the number of units that each side did", 0 },
+	{ "min-samples", KEY_MIN_SAMPLES, "N", 0, "Exit 3 if a side has fewer than N samples", 0 },
 	{ "fail-shift", KEY_FAIL_SHIFT, "POINTS", 0,
-	  "Exit 4 if a row's share grew, beyond noise, by more percentage points", 0 },
+	  "Exit 4 if a row's share grew by more than POINTS percentage points, unless that is noise",
+	  0 },
 	{ "fail-above", KEY_FAIL_ABOVE, "PERCENT", 0,
-	  "Exit 4 if a row or a total grew, beyond noise, by more than this share of BEFORE", 0 },
+	  "Exit 4 if a row or total grew by more than PERCENT of the total before, unless that is noise",
+	  0 },
 	{ 0 },
 };
 
@@ -46,7 +48,7 @@ static struct pd_work parse_work(const char *value)
 	if (!pd_parse_number(pd_without_spaces(before), &work.before) ||
 	    !pd_parse_number(pd_without_spaces(after), &work.after) ||
 	    PD_MIN(work.before, work.after) < 1e-9L || PD_MAX(work.before, work.after) > UINT64_MAX)
-		cli_bad_usage("--per: '%s' is not two amounts of work above 0, such as 1200,2150",
+		cli_bad_usage("--per: '%s' is not two positive amounts of work, such as 1200,2150",
 			      value);
 	return work;
 }
@@ -88,7 +90,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-diff",
 	.arguments = "BEFORE AFTER\n--before FILE... --after FILE...",
-	.help = "Compare two streams, largest change in period first."
+	.help = "Compare profiles from before and after a change, largest difference first."
 		"\v" CLI_REPORT_KEYS_HELP "Examples:\n"
 		"  pd-diff old.data new.data\n"
 		"  pd-diff --children --fail-above 5 baseline.pd perf.data\n"
@@ -118,14 +120,14 @@ static void check_usage(const struct cli *cli, struct own_options *own)
 	if (inputs->path_count != own->is_after.count || !before_count || !own->after_count)
 		cli_bad_usage(
 			own->comparison.by_runs
-				? "give --before and --after, each with one FILE, for every run"
+				? "give at least one run of each side, and put --before or --after in front of every FILE"
 				: "name two inputs, BEFORE and AFTER");
 	if (PD_MAX(before_count, own->after_count) > PD_MAX_RUNS)
-		cli_bad_usage("more runs on a side than the limit of %d", PD_MAX_RUNS);
+		cli_bad_usage("too many runs on one side; the limit is %d", PD_MAX_RUNS);
 	for (size_t i = 0; i < inputs->path_count; i++)
 		from_standard_input += !strcmp(inputs->paths[i], "-");
 	if (from_standard_input > 1)
-		cli_bad_usage("only one of BEFORE and AFTER can be standard input");
+		cli_bad_usage("only one input can be standard input");
 	if (pairs && own->comparison.normalizes)
 		cli_bad_usage("give --per or --normalize, not both");
 	if (pairs > 1 && (pairs != before_count || pairs != own->after_count))

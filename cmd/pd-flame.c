@@ -21,15 +21,15 @@ struct options {
 static const struct argp_option option_list[] = {
 	{ "event", 'e', "EVENT", 0, "Show this event (default: the one that pd-hist shows first)",
 	  0 },
-	{ "inverted", KEY_INVERTED, NULL, 0, "Put the roots at the top", 0 },
-	{ "title", KEY_TITLE, "TEXT", 0, "Head the graph with TEXT", 0 },
-	{ "width", KEY_WIDTH, "PIXELS", 0, "Fix the width (default: the window's)", 0 },
+	{ "inverted", KEY_INVERTED, NULL, 0, "Draw the outermost callers at the top", 0 },
+	{ "title", KEY_TITLE, "TEXT", 0, "Use TEXT as the title", 0 },
+	{ "width", KEY_WIDTH, "PIXELS", 0, "Use a fixed width (default: fill the window)", 0 },
 	{ "min-width", KEY_MIN_WIDTH, "N[%]", 0,
-	  "Leave out frames under N pixels, or N% of the total", 0 },
-	{ "unit", KEY_UNIT, "NAME", 0, "Name what the values count; ns is shown as time", 0 },
-	{ "weight", KEY_WEIGHT, "FIELD", 0, "Sum this field in place of the period", 0 },
-	{ "no-script", KEY_NO_SCRIPT, NULL, 0, "Write a smaller picture, without zoom or search",
-	  0 },
+	  "Omit boxes narrower than N pixels, or N% of the total", 0 },
+	{ "unit", KEY_UNIT, "NAME", 0, "Set the values' unit; ns shows them as times", 0 },
+	{ "weight", KEY_WEIGHT, "FIELD", 0, "Sum FIELD instead of the period", 0 },
+	{ "no-script", KEY_NO_SCRIPT, NULL, 0,
+	  "Write a smaller, static image without zoom or search", 0 },
 	{ 0 },
 };
 

@@ -14,15 +14,15 @@ enum {
 static const struct argp_option options[] = {
 	CLI_REPORT_OPTIONS(DEFAULT_KEYS, "table (the default), tsv, json, folded or lines"),
 	{ "percentage", KEY_PERCENTAGE, "BASE", 0,
-	  "relative (the default), or absolute: also of what pd-filter left out", 0 },
-	{ "latency", KEY_LATENCY, NULL, 0, "Rank by elapsed time: the period over the parallelism",
-	  0 },
+	  "relative (the default), or absolute to count filtered-out samples in the total", 0 },
+	{ "latency", KEY_LATENCY, NULL, 0, "Rank by elapsed time instead of CPU time", 0 },
 	{ NULL, 'g', NULL, 0, "Show a call tree under each row", 0 },
-	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "As -g, in caller or callee order", 0 },
-	{ "branches", KEY_BRANCHES, NULL, 0,
-	  "Count the branches that samples hold, by keys such as symbol_to", 0 },
-	{ "stats", KEY_STATS, NULL, 0, "Add min, p50, p90, p99 and max of the period or weight",
+	{ "call-graph", KEY_CALL_GRAPH, "ORDER", 0, "Show call trees in caller or callee order",
 	  0 },
+	{ "branches", KEY_BRANCHES, NULL, 0,
+	  "Count recorded branches instead of samples; use keys such as symbol_to", 0 },
+	{ "stats", KEY_STATS, NULL, 0,
+	  "Show min, p50, p90, p99 and max of each row's periods or weights", 0 },
 	{ 0 },
 };
 
@@ -61,7 +61,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-hist",
 	.arguments = "[FILE...]",
-	.help = "Rank samples by their summed period, in one table for each event."
+	.help = "Show which functions, or other groups of samples, cost the most. "
+		"Each event gets its own table."
 		"\v" CLI_REPORT_KEYS_HELP "Examples:\n"
 		"  pd-hist perf.data\n"
 		"  pd-hist --children -g -s symbol --top 10 perf.data\n"
@@ -92,7 +93,8 @@ int main(int argc, char **argv)
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
 	if (own.profile.with_plain_periods && (own.profile.weight || own.view.is_absolute))
-		cli_bad_usage("--latency cannot go with --weight or --percentage absolute");
+		cli_bad_usage(
+			"--latency cannot be combined with --weight or --percentage absolute");
 	if (own.profile.with_plain_periods)
 		own.profile.weight = PD_LATENCY;
 	run(cli, &own);

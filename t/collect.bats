@@ -159,7 +159,7 @@ install_elsewhere() {
 @test "a second run does not overlap the first" {
 	start_long_run
 	run -75 collect_briefly
-	has "$output" "another run is still at work; nothing was recorded"
+	has "$output" "another run is still in progress; nothing was recorded"
 }
 
 @test "after a kill, the spool holds no half-written file, and the next run saves the samples" {
