@@ -113,7 +113,8 @@ manuals: $(MANUALS) $(COMPLETIONS)
 deps:
 	@contrib/install-deps build $(if $(filter all commands demo install deb,$(MAKECMDGOALS)),,test) \
 		$(filter test bench lint coverage deb,$(MAKECMDGOALS)) \
-		$(if $(filter test-browser,$(MAKECMDGOALS)),browser)
+		$(if $(filter test-browser,$(MAKECMDGOALS)),browser) \
+		$(if $(filter test-install,$(MAKECMDGOALS)),deb lint)
 
 demo: all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" CC="$(CC)" contrib/demo/run $(BUILD)/demo
@@ -129,8 +130,15 @@ dist:
 		--transform='s,^,pd-$(VERSION)/,S' README.md Makefile cmd lib share t doc contrib \
 		.ci .clang-format .clang-tidy .gitignore .shellcheckrc
 
-deb: all
-	contrib/package/deb $(BUILD) $(VERSION)
+# The package has a build of its own, with Debian's hardening flags in front of the user's.
+debian_flags = $(shell DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --get $(1))
+deb: | $(AFTER_DEPS)
+	command -v dpkg-buildflags >/dev/null || { echo "dpkg-dev is missing; run 'make deps deb'" >&2; exit 1; }
+	rm -rf $(BUILD)/deb
+	$(MAKE) install BUILD=$(BUILD)/hardened DESTDIR=$(BUILD)/deb/debian/pd-tools prefix=/usr \
+		docdir=/usr/share/doc/pd-tools zshcompdir=/usr/share/zsh/vendor-completions \
+		$(foreach name,CPPFLAGS CFLAGS LDFLAGS,$(name)=$(call quote,$(call debian_flags,$(name)) $($(name))))
+	contrib/package/deb $(BUILD)/deb $(VERSION)
 
 test-programs: all $(UNIT_TESTS)
 
@@ -189,9 +197,9 @@ test-fleet: all $(SPARK)/bin/spark-submit
 $(SPARK)/bin/spark-submit:
 	micromamba create -q -y -p $(abspath $(SPARK)) --override-channels -c conda-forge pyspark openjdk=17
 
-# From a clone and from the package, into temporary folders.
+# Finding the libraries, and installing from a clone and from the package into temporary directories.
 test-install: | $(AFTER_DEPS)
-	t/run t/install/install.bats
+	t/run t/install/*.bats
 
 # SEED picks another generated program; ONLY='speed scaling' runs those parts.
 bench: all
