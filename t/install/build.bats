@@ -80,3 +80,9 @@ only_programs() {
 	make -C pd-* -j 4 CC="$PWD/new-cc" deps build/obj/lib/base/buf.o
 	ls pd-*/build/obj/lib/base/buf.o
 }
+
+@test "doc/install.md lists the Debian packages that make deps installs" {
+	# shellcheck disable=SC1003,SC2016 # Markdown's backticks
+	same "$(sed -n '/apt-get install make/,/^```/p' "$ROOT/doc/install.md" | tr -d '`\\' | xargs)" \
+		"sudo apt-get install make $(awk '$1 == "build" { print $2 }' "$ROOT/contrib/packages" | xargs)"
+}

@@ -66,7 +66,7 @@ does_the_main_job() {
 	cd "$MADE/with space"
 	same "$(echo *)" "b bash d doc m zsh"
 	ls b/pd-hist bash/pd-hist d/pd/pd.awk doc/README.md m/man1/pd-hist.1 zsh/_pd-hist
-	grep =/b/pd-collect doc/contrib/collect/pd-collect.service
+	grep ExecStart=/b/pd-collect doc/contrib/collect/pd-collect.service
 }
 
 @test "every guide is installed" {
@@ -104,7 +104,9 @@ does_the_main_job() {
 }
 
 @test "lintian asks only for a licence and a maintainer" {
-	lintian --allow-root --display-info --fail-on none "$MADE"/*.deb >complaints
+	# Its spelling check takes bytes of machine code for words.
+	lintian --allow-root --display-info --suppress-tags spelling-error-in-binary --fail-on none \
+		"$MADE"/*.deb >complaints
 	same "$(grep -vE ' (bogus-mail-host|root-in-contact)' complaints)" "E: pd-tools: no-copyright-file"
 }
 
