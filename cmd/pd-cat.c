@@ -22,15 +22,16 @@ struct own {
 };
 
 static const struct argp_option options[] = {
-	{ "fields", 'F', "FIELD,...", 0, "Print only these fields, of samples only", 0 },
-	{ "header", KEY_HEADER, NULL, 0, "With -F, print the fields' names first", 0 },
+	{ "fields", 'F', "FIELD,...", 0, "Print only samples, and only these fields", 0 },
+	{ "header", KEY_HEADER, NULL, 0, "With -F, first print the names of the fields", 0 },
 	{ "list-fields", KEY_LIST_FIELDS, NULL, 0,
-	  "List the fields, with those of any input that is named", 0 },
-	{ "label", KEY_LABEL, "KEY=VALUE", 0, "Give every sample this field", 0 },
-	{ "info", KEY_INFO, NULL, 0, "Summarise each recording", 0 },
+	  "List the available fields, including those of any named input", 0 },
+	{ "label", KEY_LABEL, "KEY=VALUE", 0, "Add this field to every sample", 0 },
+	{ "info", KEY_INFO, NULL, 0, "Print a summary of each recording", 0 },
 	{ "format", KEY_FORMAT, "FORMAT", 0,
 	  "lines (the default), json, perf-script, pprof, firefox, llvm-profgen or bolt", 0 },
-	{ "dso", KEY_DSO, "FILE", 0, "The program or library that llvm-profgen or bolt is for", 0 },
+	{ "dso", KEY_DSO, "FILE", 0,
+	  "With llvm-profgen or bolt, the binary to make the profile for", 0 },
 	{ "event", 'e', "LIST", 0, "With --dso, the event to use", 0 },
 	{ 0 },
 };
@@ -78,7 +79,8 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		return 0;
 	case KEY_DSO:
 		if (own->feedback.dso)
-			cli_bad_usage("give --dso once: a profile is for one file");
+			cli_bad_usage(
+				"--dso can be given only once, because a profile describes one binary");
 		own->feedback.dso = value;
 		return 0;
 	case 'e':
@@ -92,13 +94,13 @@ static error_t parse(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-cat",
 	.arguments = "[FILE...]",
-	.help = "Convert and join profiles: perf.data, lines and other tools' formats.\v"
+	.help = "Print a recording as text, convert it to another format, or join several.\v"
 
 		"Examples:\n"
 		"  pd-cat perf.data | less\n"
 		"  pd-cat -F time,comm,symbol perf.data\n"
 		"  pd-cat -F comm,f.ret --where 'f.ret < 0' --format json calls.data\n"
-		"  pd-cat -b -o mended.data killed.data\n"
+		"  pd-cat -b -o repaired.data killed.data\n"
 		"  pd-cat --format pprof -o cpu.pb.gz perf.data\n"
 		"  pd-cat --format firefox -o timeline.json perf.data\n"
 		"  pd-cat --format bolt --dso ./app -o app.fdata *.data",
@@ -141,15 +143,15 @@ int main(int argc, char **argv)
 		    !!own.feedback.format + cli->binary >
 	    1)
 		cli_bad_usage(
-			"give only one of -F, --info, --list-fields, --format and -b; -F also goes with --format json");
+			"give only one of -F, --info, --list-fields, --format and -b (but -F can be combined with --format json)");
 	if (own.has_header && (!own.fields.bytes || picks_json))
-		cli_bad_usage("--header goes with -F, and not with JSON");
+		cli_bad_usage("--header needs -F, and cannot be used with --format json");
 	if (own.feedback.format && !own.feedback.dso)
 		cli_bad_usage(
 			"name the program or library to optimise with --dso; pd-hist -s dso lists them");
 	if (!own.feedback.format && (own.feedback.dso || own.feedback.events.list.count))
 		cli_bad_usage(
-			"--dso and --event go with --format llvm-profgen or bolt; else use --where");
+			"--dso and --event need --format llvm-profgen or bolt; to filter samples, use --where");
 	cli->stream.inputs.labels = own.labels;
 	run(cli, &own);
 	return cli_finish(cli);

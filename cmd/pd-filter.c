@@ -11,36 +11,39 @@ enum {
 };
 
 static const struct argp_option options[] = {
-	{ NULL, 0, NULL, 0, "A sample is kept if it passes all of these:", 1 },
+	{ NULL, 0, NULL, 0, "Keep a sample if all the conditions that you give are true:", 1 },
 	{ "comms", 'c', "LIST", 0, "Its thread has one of these names", 0 },
 	{ "comm", 'C', NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "dsos", 'd', "LIST", 0, "It is in one of these files (path or short name)", 0 },
+	{ "dsos", 'd', "LIST", 0, "It is in one of these binaries (path or short name)", 0 },
 	{ "dso", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
 	{ "symbols", 'S', "LIST", 0, "It is in one of these functions", 0 },
 	{ "symbol", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "through", KEY_OF(PD_BY_STACK), "LIST", 0, "One of these functions is in its stack", 0 },
-	{ "events", 'e', "LIST", 0, "It is of one of these events", 0 },
+	{ "through", KEY_OF(PD_BY_STACK), "LIST", 0, "One of these functions is in its call stack",
+	  0 },
+	{ "events", 'e', "LIST", 0, "It belongs to one of these events", 0 },
 	{ "event", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "pids", KEY_OF(PD_BY_PID), "LIST", 0, "It is of one of these processes", 0 },
+	{ "pids", KEY_OF(PD_BY_PID), "LIST", 0, "It belongs to one of these processes", 0 },
 	{ "pid", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "tids", KEY_OF(PD_BY_TID), "LIST", 0, "It is of one of these threads", 0 },
+	{ "tids", KEY_OF(PD_BY_TID), "LIST", 0, "It belongs to one of these threads", 0 },
 	{ "tid", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "cpus", KEY_OF(PD_BY_CPU), "LIST", 0, "It is on one of these CPUs, such as 0,4-7", 0 },
+	{ "cpus", KEY_OF(PD_BY_CPU), "LIST", 0, "It was taken on one of these CPUs, such as 0,4-7",
+	  0 },
 	{ "cpu", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "modes", KEY_OF(PD_BY_MODE), "LIST", 0, "It is in one of the modes u, k, h, gu, gk", 0 },
+	{ "modes", KEY_OF(PD_BY_MODE), "LIST", 0,
+	  "Its mode is one of these: u (user), k (kernel), h, gu, gk", 0 },
 	{ "time", KEY_OF(PD_BY_TIME), "FROM,TO", 0,
-	  "Its time is in this span: seconds, +1s,+2s or 10%,20%", 0 },
+	  "Its time is in this range, such as 812.5,813 or +1s,+2s or 10%,20%", 0 },
 	{ "hide-unresolved", 'U', NULL, 0, "Its symbol is not [unknown]", 0 },
-	{ NULL, 0, NULL, 0, "How they apply:", 2 },
-	{ "invert", KEY_INVERT, NULL, 0, "Keep the other samples instead", 0 },
-	{ "prune", KEY_PRUNE, NULL, 0, "Also leave out the tasks and files that no sample needs",
-	  0 },
-	{ "regex", 'E', NULL, 0, "Each LIST of names is one extended regular expression", 0 },
-	{ NULL, 0, NULL, 0, "The stacks of the samples that are kept can be edited:", 3 },
-	{ "root-at", KEY_ROOT_AT, "REGEX", 0, "Start each at its outermost function that matches",
-	  0 },
+	{ NULL, 0, NULL, 0, "Change how the conditions apply:", 2 },
+	{ "invert", KEY_INVERT, NULL, 0, "Keep the samples that do not match", 0 },
+	{ "prune", KEY_PRUNE, NULL, 0,
+	  "Also remove the threads and mappings that no kept sample needs", 0 },
+	{ "regex", 'E', NULL, 0, "Treat each LIST of names as one extended regular expression", 0 },
+	{ NULL, 0, NULL, 0, "Edit the call stacks of the samples that are kept:", 3 },
+	{ "root-at", KEY_ROOT_AT, "REGEX", 0,
+	  "Remove the callers of the outermost function that matches", 0 },
 	{ "keep-frames", KEY_KEEP_FRAMES, "REGEX", 0, "Keep only the functions that match", 0 },
-	{ "drop-frames", KEY_DROP_FRAMES, "REGEX", 0, "Take out the functions that match", 0 },
+	{ "drop-frames", KEY_DROP_FRAMES, "REGEX", 0, "Remove the functions that match", 0 },
 	{ 0 },
 };
 
@@ -93,8 +96,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-filter",
 	.arguments = "[FILE...]",
-	.help = "Keep the samples that pass every option, and all other records."
-		"\vA LIST is comma-separated; the item file://PATH stands for that file's lines.\n\n"
+	.help = "Keep the samples that match your conditions. Other records are passed on."
+		"\vA LIST is comma-separated. The item file://PATH reads items from a file.\n\n"
 		"Examples:\n"
 		"  pd-filter --comms server --symbols file://hot.txt perf.data | pd-hist\n"
 		"  pd-filter --through malloc,free perf.data | pd-hist -g\n"

@@ -15,10 +15,9 @@ struct own {
 static const struct argp_option options[] = {
 	{ "srcline", KEY_SRCLINE, NULL, 0, "Add the source line of each sample and of its callers",
 	  0 },
-	{ "trace", KEY_TRACE, NULL, 0, "Add trace=TEXT: a tracepoint as its print format spells it",
-	  0 },
+	{ "trace", KEY_TRACE, NULL, 0, "Add trace=TEXT, the formatted text of a tracepoint", 0 },
 	{ "list-symbols", KEY_LIST_SYMBOLS, NULL, 0,
-	  "Instead, list every function in the mapped files", 0 },
+	  "List every function in the mapped files, instead of resolving samples", 0 },
 	{ 0 },
 };
 
@@ -41,7 +40,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-resolve",
 	.arguments = "[FILE...]",
-	.help = "Name the function and the stack of each sample, so that its line stands alone.\v"
+	.help = "Look up the function and call stack of each sample, ready for grep or awk.\v"
 		"Examples:\n"
 		"  pd-resolve perf.data | grep -w malloc | pd-hist\n"
 		"  pd-resolve --inline --srcline perf.data > resolved.pd\n"
@@ -57,7 +56,7 @@ int main(int argc, char **argv)
 	struct cli *cli = cli_parse(&command, argc, argv, &own);
 
 	if (own.lists_symbols && (own.needs || cli->binary))
-		cli_bad_usage("--list-symbols cannot go with --srcline, --trace or -b");
+		cli_bad_usage("--list-symbols cannot be used with --srcline, --trace or -b");
 	if (!own.lists_symbols) {
 		cli->stream.needs = own.needs | PD_NEED_NAMES | PD_NEED_RETRY;
 		cli_pass_records(cli);

@@ -9,8 +9,9 @@ enum {
 
 static const struct argp_option options[] = {
 	{ "from", KEY_FROM, "EVENT", 0, "Begin a span at each sample of this event", 0 },
-	{ "to", KEY_TO, "EVENT", 0, "End it at the next of this one", 0 },
-	{ "by", KEY_BY, "FIELD,...", 0, "Pair those that agree in these fields (default: tid)", 0 },
+	{ "to", KEY_TO, "EVENT", 0, "End the span at the next sample of this event", 0 },
+	{ "by", KEY_BY, "FIELD,...", 0,
+	  "Pair samples only if these fields are equal (default: tid)", 0 },
 	{ "arch", KEY_ARCH, "NAME", 0, "Name system calls as on x86_64, i386, aarch64 or arm", 0 },
 	{ 0 },
 };
@@ -40,7 +41,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 static const struct cli_command command = {
 	.name = "pd-span",
 	.arguments = "[FILE...]",
-	.help = "Time system calls, probed functions, or whatever lies between two events.\v"
+	.help = "Measure system calls, function calls, or the time between two events.\v"
 		"Examples:\n"
 		"  pd-record -e 'raw_syscalls:*' -- make | pd-span | pd-hist -s call --stats\n"
 		"  pd-span calls.data | pd-hist -s 'log2(period)' --order key\n"
@@ -57,7 +58,7 @@ int main(int argc, char **argv)
 
 	if (!own.from.list.count != !own.to.list.count ||
 	    (own.by.list.count && !own.from.list.count))
-		cli_bad_usage("--from and --to go together, and --by needs them");
+		cli_bad_usage("--from and --to must be given together, and --by needs both");
 	cli->stream.spans = own;
 	cli_pass_records(cli);
 	return cli_finish(cli);

@@ -2,219 +2,292 @@ pd-cat(1)
 
 # NAME
 
-pd-cat - convert and join recordings
+pd-cat - print, convert and join recordings
 
 # SYNOPSIS
 
-*pd-cat* [*-F* _FIELD_,... | *--info* | *--list-fields* | *--format* _FORMAT_ | *-b*] [_FILE_...]
+*pd-cat* [*-F* _FIELD_,... | *--info* | *--list-fields* | *--format* _FORMAT_ |
+*-b*] [_FILE_...]
 
 # DESCRIPTION
 
-Writes its inputs in turn as lines (*pd-lines*(5)), with all that the recording
-itself knows, and opens no other file. It resolves only for an export, or for a
-field such as *symbol*, *srcline* or *stack* that *-F* or *--where* names.
+*pd-cat* reads its inputs one after another and prints them as text, with one
+record on each line (*pd-lines*(5)). It can also print chosen fields, as *perf
+script -F* does, or convert a recording for another tool:
+
+```
+pd-cat perf.data | less
+pd-cat -F time,comm,symbol perf.data
+pd-cat --format pprof -o cpu.pb.gz perf.data
+```
+
+By default it prints everything that the recording itself contains, and opens no
+other file, so the samples have addresses but no symbols. It resolves samples
+only for an export, or when *-F* or *--where* names a field such as *symbol*,
+*srcline* or *stack*. To get lines with symbols, use *pd-resolve*(1).
 
 # OPTIONS
 
 *-F*, *--fields* _FIELD_,...
-	Print samples only, these fields only (*pd-fields*(7)), in this order and
-	separated by tabs. A missing value is -. With *--format json*, print an
-	object for each sample instead, in which numbers are numbers, addresses are
-	strings, lists are arrays and a missing value is null. *count* is a line's
-	count=, else its f.count=, else 1. Asking for a list of the stack unwinds
-	it, which uses up *regs* and *ustack*. A name that no sample has makes the
-	status 3.
+	Print only samples, and only these fields (*pd-fields*(7)), in this order
+	and separated by tabs. A missing value is printed as -. If no sample has one
+	of the fields, the exit status is 3.
+
+	With *--format json*, print an object for each sample instead. Numbers are
+	JSON numbers, addresses are strings, lists are arrays, and a missing value
+	is null.
+
+	The field *count* is the line's count= if it has one, otherwise the
+	tracepoint field f.count, and otherwise 1. Asking for *stack* or another
+	per-frame field unwinds copied stacks, and *regs* and *ustack* are then no
+	longer available.
 
 *--header*
-	With *-F*, print a line of the fields' names first.
+	With *-F*, first print a line with the names of the fields.
 
 *--list-fields*
-	Print each field's name, type and meaning, separated by tabs. If inputs are
-	named, list their own fields too, and leave out those that are recorded only
-	on request, such as *addr*, if they lack them.
-	Standard input is read only if it is named, as -.
-
-*--diff*, *--no-diff*
-	Take two numbers from the end of each line of folded stacks, or one; see
-	*pd-formats*(5).
-
-*--label* _KEY_=_VALUE_
-	Give every sample the field _KEY_, in place of any that it has. It may be
-	repeated. Of pd's own fields, only *host* can be set.
+	Print the name, type and meaning of each field, separated by tabs. If you
+	name inputs, the list includes their own fields, and omits optional fields
+	such as *addr* that they did not record. Standard input is read only if you
+	name it, as -.
 
 *--info*
-	Summarise each input as lines of a key, a tab and a value: where and how it
-	was recorded, each event's samples, period and losses, its duration, its
-	labels, the date at which *pd-record* started it, and whether it is complete. A blank line parts the inputs.
+	Print a summary of each input. It shows where and how the input was
+	recorded, the date at which *pd-record* started it, its duration, its
+	labels, the samples, period and lost samples of each event, and whether it
+	is complete. Each line has a key, a tab and a value, and a blank line
+	separates the inputs.
+
+*--label* _KEY_=_VALUE_
+	Add the field _KEY_ to every sample, replacing any value that it already
+	has. You may repeat this option. The only built-in field that you can set is
+	*host*.
 
 *--format* *lines*|*json*|*perf-script*|*pprof*|*firefox*|*llvm-profgen*|*bolt*
-	See *EXPORTS*.
+	Choose the output format. The default is *lines*. See *EXPORTS*.
 
 *--dso* _FILE_
-	The program or library that *llvm-profgen* or *bolt* is for: its recorded
-	path, its short name, or 8 or more digits of its build-id. A path to a file
-	here also matches whatever has that file's build-id.
+	With *--format llvm-profgen* or *bolt*, name the program or library to make
+	the profile for. Give its recorded path, its short name, or at least 8
+	digits of its build-id. If _FILE_ is the path of an existing file, it also
+	matches any recorded file with the same build-id.
 
 *-e*, *--event* _LIST_
-	With *--dso*, narrow the choice of the one event that is used; see *pd*(7).
+	With *--dso*, choose the event. Only one is used. See *EVENTS* in *pd*(7).
 
 *-b*, *--binary*
-	Write perf.data; see *WRITING PERF.DATA*.
+	Write perf.data. See *WRITING PERF.DATA*.
 
 *-z*, *--compress*
-	Compress it with zstd, as *perf record -z* does.
+	With *-b*, compress the output with zstd, as *perf record -z* does.
 
-# WRITING PERF.DATA
+*--diff*, *--no-diff*
+	Say whether each line of a folded-stacks input ends in two numbers, before
+	and after (*--diff*), or in one (*--no-diff*). See *pd-formats*(5).
 
-*-b* writes a recording in time order, compressed only with *-z*, in this
-machine's byte order, in a form that perf 6.1 and 7.2 read. That is file layout
-if the output can seek, else pipe layout, and never to a terminal. *-o* gives mode 0600.
+# SHARED OPTIONS
 
-From perf.data it keeps every record of the kernel's and the features that still
-apply. Hardware traces and unknown records are left out, with a warning. A
-tracepoint whose format is lost, as in a killed recording, becomes a raw event.
-A cut recording stays marked as cut: perf reads it, and pd still gives status 3.
-
-From lines, or when pd adds an event of its own, the file is built anew. It keeps
-all that lines hold, and warns of what perf will not see. pd shows the names,
-name=value fields and event details of the lines. perf looks the addresses up and
-unwinds copied stacks, but sees no tracepoint's fields. The records wait in
-*$TMPDIR* until their end.
-
-Several inputs are joined into one such file. pd reads its parts in turn, each
-with its own processes, kernel, build-ids and #info lines, and so reports the same
-as from the inputs. perf takes the file for one machine's. So that it shows no
-wrong name, it sees these changes:
-
-- A pid or tid that an earlier part has used becomes one above 4194304.
-- A second build under one path gets another spelling of it, such as /./bin/app.
-- There is one kernel, the first. Code of the same build from another boot is moved
-  to its addresses. Other kernels, and other boots' modules, have no names.
-
-Recordings that were joined with *cat* have to pass through *pd-cat* as lines first.
+*pd*(7) describes *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
+*--since*, *--until*, *-j*/*--jobs*, *-q*/*--quiet*, *-v*/*--verbose*,
+*-h*/*--help* and *-V*/*--version*. It also describes the symbol options
+*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
+*--inline*, *--no-demangle*, *--max-stack* and *--strict*.
 
 # EXPORTS
 
 *json*
-	Without *-F*, an object for each sample, one a line, with all that its line
-	has; - is null.
-	*stack*, *stack_paths*, *stack_ips*, *stack_modes* and *stack_srclines*
-	are arrays, root first;
-	an inlined function's ip is null. *count* is always there. Addresses are
-	strings, and so are name=value fields other than weights and page sizes (name them with *-F* to get numbers). A byte that is not UTF-8 becomes the text \\xHH.
+	One JSON object for each sample, each on its own line. Without *-F*, the
+	object has every field of the sample's line, with null in place of -, and
+	always has *count*.
+
+	*stack*, *stack_paths*, *stack_ips*, *stack_modes* and *stack_srclines* are
+	arrays, outermost frame first. The address of an inlined function is null.
+	Addresses are strings. So are the _name_=_value_ fields, except for weights
+	and page sizes. Name them with *-F* to get them as numbers. A byte that is
+	not valid UTF-8 becomes the text \\xHH.
 
 *perf-script*
-	The text of *perf script -F comm,pid,tid,cpu,time,period,event,ip,sym,dso*,
-	for FlameGraph, speedscope and the Firefox Profiler. A sample's *trace* follows
-	its event, after *pd-resolve --trace*. So that importers drop
-	nothing, a sample with no call chain gets a stack of one frame, a space in a
-	path is \\x20, and a missing task or time is 0. Addresses are virtual. A
-	*count=* line becomes one sample, with a warning.
+	The format of *perf script -F
+	comm,pid,tid,cpu,time,period,event,ip,sym,dso*, which FlameGraph, speedscope
+	and the Firefox Profiler can import. A tracepoint's text is included, after
+	the event, only if the input came through *pd-resolve --trace*. Addresses
+	are virtual addresses.
+
+	Some details differ from perf's output, so that importers do not drop
+	samples. A sample with no call stack gets a stack of one frame, a space in a
+	path is written as \\x20, and a missing pid, tid or time is written as 0. A
+	line with *count=* becomes a single sample, with a warning.
 
 *pprof*
-	A gzipped profile for *go tool pprof*. Each of at most 1024 events has the
-	sample types _EVENT_ and _EVENT_\_samples; the default follows the
-	rule in *pd*(7). A last type, *samples*, repeats the default event's, for
-	*go build -pgo*. Samples carry the labels comm, pid, tid, host, buildid,
-	cgroup_path and state where they have them, input if there are several, and all
-	fields that *--label* or awk added.
-
-	It holds what *pprof -list* and *-disasm* need: each frame's line, each
-	function's first line, and mappings with their build-ids. For these, lines must
-	come with their mmap lines. Inlined calls are there even without *--inline*;
-	*pprof -noinlines* hides them. A caller's address lies in its call. The period is
-	the default event's mean, and the time is the first sample's, if the recording
-	tells the date, as one made with *-k mono* does.
+	A gzipped profile for *go tool pprof*. See *THE PPROF EXPORT*.
 
 *firefox*
-	A time line for the Firefox Profiler, in its processed JSON, version 60. It
-	holds the names, so the viewer needs no symbol server. See *THE TIME LINE*.
+	A timeline for the Firefox Profiler, in version 60 of its processed JSON
+	format. It includes the symbols, so the viewer needs no symbol server. See
+	*THE TIMELINE*.
 
 *llvm-profgen*
-	For *llvm-profgen --unsymbolized-profile* _FILE_ *--use-offset=0*: the ranges
-	of code that ran, and the branches taken. A plain sample is a range of one
-	instruction. See *PROFILES FOR COMPILERS*.
+	Input for *llvm-profgen --unsymbolized-profile* _FILE_ *--use-offset=0*. It
+	lists the ranges of code that ran and the branches that were taken. A sample
+	without branches is a range of one instruction. See *PROFILES FOR
+	COMPILERS*.
 
 *bolt*
-	For *llvm-bolt -data* _FILE_. From plain samples it is an .fdata file, which
-	starts with no_lbr and needs the file's symbols. From branches it is BOLT's
-	pre-aggregated form: add *--pa*.
+	Input for *llvm-bolt -data* _FILE_. If the samples have no branches, it is
+	an .fdata file that starts with no_lbr, and making it needs the binary's
+	symbols. If they have branches, it is in BOLT's pre-aggregated format, so
+	add *--pa* to the llvm-bolt command. See *PROFILES FOR COMPILERS*.
+
+# THE PPROF EXPORT
+
+Each event gets two sample types, _EVENT_ and _EVENT_\_samples. There may be at
+most 1024 events. The default type is that of the default event (see *EVENTS* in
+*pd*(7)). A final type, *samples*, repeats the default event's sample counts,
+because *go build -pgo* needs that name.
+
+Samples carry the labels comm, pid, tid, host, buildid, cgroup_path and state,
+if they have those fields. They also carry input if there are several inputs,
+and every field that was added by *--label* or awk.
+
+The profile has what *pprof -list* and *-disasm* need: the source line of each
+frame, the first line of each function, and the memory mappings with their
+build-ids. If the input is lines, it must include its mmap lines for this.
+Inlined calls are included even without *--inline*, and *pprof -noinlines* hides
+them. The address of a caller points into its call instruction.
+
+The profile's period is the mean period of the default event. Its start time is
+that of the first sample, if the recording has the time of day, as one made with
+*-k mono* does.
+
+# THE TIMELINE
+
+In the *firefox* export, each thread that has samples gets a track, grouped
+under its process. Threads and processes begin at their fork, end at their exit,
+and are shown with the last name that they had.
+
+A thread's track shows its time in milliseconds. That time consists of the
+samples of the input's first clock event, and the thread's waits. The waits come
+from *pd-record --off-cpu*, or from the context-switch records of any recording.
+The sums agree with *pd-hist -e wall*.
+
+[[ *Sample*
+:< *Appears as*
+|  a wait
+:  Time with no CPU use, spread over the length of the wait, and a marker named
+   blocked or preempted.
+|  *span*
+:  A marker named after its *call*, with its stack and fields. It adds no time
+   to the track.
+|  any other event
+:  A sample in a separate track named _COMM_ [_EVENT_], weighted by its period.
+|  a tracepoint
+:  The same as any other event, and also a marker with its stack and fields.
+
+So no track adds two events together, although the viewer does if you select
+several tracks. The viewer calls every quantity "samples" unless it is time or
+bytes. If you select a range that covers part of a wait, that part is accurate
+to 0.5% of the timeline, or to 1 ms.
+
+Each input has its own processes. An id that is already in use gets a suffix, as
+in 812.2. Inputs are aligned by the time of day if all of them have it, and
+otherwise by their recorded timestamps. Samples with no timestamp, such as those
+from folded stacks, are placed at the start, with a warning.
+
+Both pd-cat and the browser hold the whole timeline in memory. Use *--where* or
+*pd-filter*(1) to reduce a long recording.
 
 # PROFILES FOR COMPILERS
 
-Both formats count by ELF address, in one build of the file that *--dso* names,
-over all the inputs. Each sample or branch counts once, whatever its period.
-doc/compilers.md has the commands for clang, BOLT and Go.
+The *llvm-profgen* and *bolt* formats count samples by ELF address, over all the
+inputs, in one build of the file that *--dso* names. Each sample or branch
+counts once, whatever its period. doc/compilers.md has the commands for clang,
+BOLT and Go.
 
-The status is 1, and nothing is written, if *--dso* matches no sample or more than
-one build; the message lists the files with their build-ids. It is also 1 if the
-file is not found. Samples in it that cannot be placed, as in totals or in lines
-without their mmap lines, are left out with status 3.
+If any sample has branches in that file, pd-cat uses only the branches, and
+warns that it left out the samples without them. It also warns about, and leaves
+out, a range between two branches that would run backwards or leave its
+function.
 
-If any sample has branches in the file, plain samples are left out, with a
-warning. So is a range between two branches that would run backwards or out of its
-function. Branches that are a call stack (*--call-graph lbr*), or only of some kinds
-(*-j any_call*), do not tell what ran, so their samples count as plain ones.
+Some branch records do not show which code ran: those that form a call stack
+(*--call-graph lbr*), and those limited to some kinds of branch (*-j any_call*).
+Their samples count as samples without branches.
 
-# THE TIME LINE
+If *--dso* matches no sample, or matches more than one build, pd-cat writes
+nothing, lists the files with their build-ids, and exits with status 1. The
+status is also 1 if the file cannot be found. Samples whose ELF address cannot
+be determined are left out, with status 3. That happens with totals, and with
+lines that have lost their mmap lines.
 
-Each thread that has samples gets a track, under its process. Both begin and end
-at their fork and exit, and show their last name.
+# WRITING PERF.DATA
 
-The track holds the thread's time, in milliseconds: the samples of the input's
-first clock, and its waits. Those come from *pd-record --off-cpu*, or from the
-switch records of any recording. The totals are those of *pd-hist -e wall*.
+*-b* writes a recording that perf 6.1 and 7.2 can read. It is sorted by time, is
+in this machine's byte order, and is compressed only with *-z*. It uses file
+layout if the output is seekable, and pipe layout otherwise. pd-cat does not
+write it to a terminal. A file created with *-o* has mode 0600.
 
-[[ *Samples of*
-:< *Become*
-|  a wait
-:  weight along its whole length that uses no CPU, and a marker named blocked or preempted
-|  *span*
-:  a marker named after its *call*, with its stack and fields, and no weight
-|  any other event
-:  a track of their own, _COMM_ [_EVENT_], weighed by their periods
-|  a tracepoint
-:  the same, and a marker for each, with its stack and fields
+## From one perf.data input
 
-So no track adds two events up, though the viewer does if you select several
-tracks. It calls any count that is not of time or bytes "samples". A selected
-range gets its part of a wait to within 0.5% of the time line, or 1 ms.
+All the kernel's records are kept, and so are the header sections (perf's
+"features") that still apply. Hardware traces and records of unknown types are
+left out, with a warning.
 
-Each input has its own processes. An id that is in use already gets a suffix, as
-in 812.2. Inputs are lined up by the wall clock if all of them have it, and else
-by their times as recorded. Samples with no time, as in folded stacks, weigh at
-the start, with a warning.
+If a tracepoint's format is missing, as it is when the recorder was killed, the
+tracepoint becomes a raw event. A truncated recording stays marked as truncated:
+perf can read the result, but pd still exits with status 3 on it.
 
-The whole time line is held in memory, here and in the browser. Cut a long
-recording down with *--where* or *pd-filter*(1).
+## From lines
 
-# SHARED OPTIONS
+If the input is lines, or pd adds an event of its own such as *span*, the
+records are built from scratch. They are kept in *$TMPDIR* until the input ends.
 
-*pd*(7) explains *-i*/*--input*, *--merge*, *-o*/*--output*, *--where*,
-*--since*, *--until*,
-*-q*/*--quiet*,
-*-v*/*--verbose*, *-h*/*--help*, *-V*/*--version*; the symbol options
-*--buildid-dir*, *--symfs*, *--kallsyms*, *-k*/*--vmlinux*, *--debuginfod*,
-*--inline*, *--no-demangle*, *--max-stack*, *--strict*; and the exit statuses.
+The file keeps everything that the lines held, so pd shows the same symbols,
+_name_=_value_ fields and event details. perf sees less, and pd-cat warns about
+what it will miss. perf looks up the addresses itself and unwinds copied stacks,
+but does not see the fields of tracepoints.
+
+## From several inputs
+
+Several inputs are joined into one file, which is built in the same way. pd
+reads its parts one after another, each with its own processes, kernel,
+build-ids and #info lines, so reports are the same as from the separate inputs.
+
+perf assumes that the whole file comes from one machine. To stop it from showing
+wrong symbols, pd-cat changes what perf sees:
+
+- A pid or tid that an earlier part has used is replaced by a number above
+  4194304.
+- If two builds have the same path, the second gets a different spelling of it,
+  such as /./bin/app.
+- Only the first kernel is described. Addresses from another boot of the same
+  build are moved to match it. Other kernels, and the modules of other boots,
+  have no symbols.
+
+*-b* cannot directly convert recordings that were joined with *cat*. Convert
+them to lines first, as in *pd-cat joined.data | pd-cat -b -o out.data*.
+
+# EXIT STATUS
+
+See *pd*(7).
 
 # EXAMPLES
 
-Who reads how much:
+Show how many bytes each program asked to read, and from which file descriptor:
 
 ```
 pd-cat -F comm,f.fd,f.count reads.data
 ```
 
-Failed calls, for jq:
+Print the system calls that failed, as JSON for jq:
 
 ```
 pd-cat -F time,comm,f.ret --where 'f.ret < 0' --format json calls.data
 ```
 
-Make a killed recording, or a newer perf's, readable by perf:
+Make a recording readable by perf, if its recorder was killed or was a newer
+perf:
 
 ```
-pd-cat -b -o mended.data perf.data
+pd-cat -b -o repaired.data perf.data
 ```
 
 Edit a recording with awk:
@@ -223,17 +296,12 @@ Edit a recording with awk:
 pd-cat perf.data | awk -F'\t' '$1 != "sample" || $2 > 812.5' | pd-cat -b -o late.data
 ```
 
-A time line with waits, for the Firefox Profiler's "Load a profile from file":
+Make a timeline that includes waits. Open it with "Load a profile from file" in
+the Firefox Profiler:
 
 ```
 pd-record --off-cpu -g -- make -j8
 pd-cat --format firefox -o timeline.json perf.data
-```
-
-For pprof:
-
-```
-pd-cat --format pprof -o cpu.pb.gz perf.data
 ```
 
 # SEE ALSO
