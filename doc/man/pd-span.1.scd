@@ -32,15 +32,15 @@ By default, pd-span pairs these events within each thread:
 |  raw_syscalls:sys_enter
 :  raw_syscalls:sys_exit
 :  the name of the system call
-|  syscalls:sys_enter\__NAME_
-:  syscalls:sys_exit\__NAME_
-:  _NAME_, but with the usual name in cases such as stat for newstat
-|  uprobe:_PATH_:_NAME_
-:  uretprobe:_PATH_:_NAME_
-:  _NAME_
-|  probe\__FILE_:_NAME_, probe:_NAME_
+|  syscalls:sys_enter\_NAME
+:  syscalls:sys_exit\_NAME
+:  NAME, but with the usual name in cases such as stat for newstat
+|  uprobe:PATH:NAME
+:  uretprobe:PATH:NAME
+:  NAME
+|  probe\_FILE:NAME, probe:NAME
 :  the same, followed by \_\_return
-:  _NAME_
+:  NAME
 
 Use *--from* and *--to* to pair any other events.
 
@@ -99,7 +99,7 @@ it gives only one span.
 
 The raw_syscalls events give only a number. pd-span knows the names for x86-64,
 i386, AArch64 and arm, and chooses by the recording's architecture. If it cannot
-be sure of a name, it uses syscall\__NUMBER_.
+be sure of a name, it uses syscall\_NUMBER.
 
 32-bit and 64-bit programs use different numbers. pd-span recognises a 32-bit
 thread by its memory mappings or its registers. If the input has neither, as
