@@ -175,5 +175,5 @@ setup() {
 	status=0
 	wait $! || status=$?
 	same "$status" 1
-	has "$(cat errors)" "big.data: the file shrank or failed while it was being read"
+	has "$(cat errors)" "big.data: the file was truncated or became unreadable while in use"
 }

@@ -46,47 +46,52 @@ static const struct argp_option input_options[] = {
 };
 
 static const struct argp_option output_options[] = {
-	{ "output", 'o', "FILE", 0, "Write FILE, which appears when it is complete", 0 },
+	{ "output", 'o', "FILE", 0,
+	  "Write to FILE, which is created only when the output is complete", 0 },
 	{ 0 },
 };
 
 static const struct argp_option binary_options[] = {
 	{ "binary", 'b', NULL, 0, "Write perf.data instead of lines", 0 },
-	{ "compress", 'z', NULL, 0, "With -b: compress it with zstd", 0 },
+	{ "compress", 'z', NULL, 0, "With -b, compress the output with zstd", 0 },
 	{ 0 },
 };
 
 static const struct argp_option where_options[] = {
 	{ "where", KEY_WHERE, "EXPR", 0,
-	  "Only the samples for which EXPR is true; see pd-fields(7)", 0 },
+	  "Keep only the samples for which EXPR is true; see pd-fields(7)", 0 },
 	{ "since", KEY_SINCE, "DATE", 0,
-	  "Only those from DATE on, such as '2026-12-25 14:00' or -10m", 0 },
-	{ "until", KEY_UNTIL, "DATE", 0, "Only those before DATE", 0 },
+	  "Keep only the samples from DATE on, such as '2026-12-25 14:00' or -10m", 0 },
+	{ "until", KEY_UNTIL, "DATE", 0, "Keep only the samples before DATE", 0 },
 	{ 0 },
 };
 static const struct argp_option folded_options[] = {
-	{ "diff", KEY_DIFF, NULL, 0, "Folded lines end in two numbers, before and after", 0 },
-	{ "no-diff", KEY_NO_DIFF, NULL, 0, "Folded lines end in one number", 0 },
+	{ "diff", KEY_DIFF, NULL, 0, "Folded stacks end in two numbers, before and after", 0 },
+	{ "no-diff", KEY_NO_DIFF, NULL, 0, "Folded stacks end in one number", 0 },
 	{ 0 },
 };
 static const struct argp_option symbol_options[] = {
 	{ NULL, 0, NULL, 0, "Symbols:", 100 },
 	{ "buildid-dir", KEY_BUILDID_DIR, "DIR", 0,
-	  "The build-id directory (default: $PERF_BUILDID_DIR, then ~/.debug)", 0 },
+	  "Use this build-id directory (default: $PERF_BUILDID_DIR, then ~/.debug)", 0 },
 	{ "symfs", KEY_SYMFS, "DIR", 0, "Look for recorded paths under DIR", 0 },
-	{ "kallsyms", KEY_KALLSYMS, "FILE", 0, "Take kernel symbols from this table", 0 },
-	{ "vmlinux", 'k', "FILE", 0, "Take kernel symbols from this ELF file", 0 },
-	{ "debuginfod", KEY_DEBUGINFOD, NULL, 0, "Fetch missing files from $DEBUGINFOD_URLS", 0 },
-	{ "inline", KEY_INLINE, NULL, 0, "Show inlined calls in stacks", 0 },
-	{ "no-demangle", KEY_NO_DEMANGLE, NULL, 0, "Leave C++ and Rust names mangled", 0 },
-	{ "max-stack", KEY_MAX_STACK, "N", 0, "Keep the innermost N frames of a stack", 0 },
-	{ "strict", KEY_STRICT, NULL, 0, "Exit 3 if a file is missing, changed or unchecked", 0 },
+	{ "kallsyms", KEY_KALLSYMS, "FILE", 0,
+	  "Read kernel symbols from this copy of /proc/kallsyms", 0 },
+	{ "vmlinux", 'k', "FILE", 0, "Read kernel symbols from this ELF file", 0 },
+	{ "debuginfod", KEY_DEBUGINFOD, NULL, 0, "Download missing files from $DEBUGINFOD_URLS",
+	  0 },
+	{ "inline", KEY_INLINE, NULL, 0, "Show inlined calls in call stacks", 0 },
+	{ "no-demangle", KEY_NO_DEMANGLE, NULL, 0, "Do not demangle C++ and Rust symbols", 0 },
+	{ "max-stack", KEY_MAX_STACK, "N", 0, "Keep only the innermost N frames of each call stack",
+	  0 },
+	{ "strict", KEY_STRICT, NULL, 0,
+	  "Exit with status 3 if a binary is missing, has changed or cannot be checked", 0 },
 	{ 0 },
 };
 
 static const struct argp_option general_options[] = {
-	{ "verbose", 'v', NULL, 0, "Say more", -1 },
-	{ "quiet", 'q', NULL, 0, "Leave out warnings; errors stay", 0 },
+	{ "verbose", 'v', NULL, 0, "Print more detail, and minor warnings too", -1 },
+	{ "quiet", 'q', NULL, 0, "Do not print warnings or progress", 0 },
 	{ "help", 'h', NULL, 0, "Show this help", 0 },
 	{ "usage", KEY_USAGE, NULL, OPTION_HIDDEN, NULL, 0 },
 	{ "version", 'V', NULL, 0, "Show the version", 0 },
@@ -154,7 +159,8 @@ static _Noreturn void fail_naming_file_at(uintptr_t address)
 	for (struct pd_text rest = pd_buf_text(&maps), line; pd_text_split(&rest, '\n', &line);)
 		if (pd_parse_maps_line(line, &map) && address - map.start < map.length)
 			path = map.path;
-	dprintf(STDERR_FILENO, "%s: %.*s: the file shrank or failed while it was being read\n",
+	dprintf(STDERR_FILENO,
+		"%s: %.*s: the file was truncated or became unreadable while in use\n",
 		program_invocation_short_name, PD_TEXT_ARGS(path));
 	_exit(CLI_FAILED);
 }
@@ -358,7 +364,7 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	if (!paths.count)
 		PD_PUSH(paths, isatty(STDIN_FILENO) ? "perf.data" : "-");
 	if (this_cli.to.compression_level && !this_cli.binary)
-		cli_bad_usage("-z goes with -b; to compress lines, pipe them into zstd");
+		cli_bad_usage("-z needs -b; to compress lines, pipe them into zstd");
 	this_cli.to.has_several_inputs = paths.count > 1;
 	protect_recordings();
 	this_cli.stream.inputs.reads_on = command->takes & CLI_WHERE;

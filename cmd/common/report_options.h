@@ -20,22 +20,25 @@ enum {
 
 /* clang-format off */
 #define CLI_REPORT_OPTIONS(default_keys, formats)                                                  \
-	{ "sort", 's', "KEY,...", 0, "A row for each value of these (default: " default_keys ")", 0 }, \
-	{ "parent", 'p', "REGEX", 0, "Add the key parent: the innermost function that matches", 0 }, \
+	{ "sort", 's', "KEY,...", 0,                                                               \
+	  "Group samples by these keys (default: " default_keys ")", 0 },                          \
+	{ "parent", 'p', "REGEX", 0, "Also group by the innermost function that matches", 0 },     \
 	{ "time-quantum", CLI_KEY_TIME_QUANTUM, "TIME", 0,                                         \
-	  "Add the key time, in steps such as 10ms or 1s", 0 },                                    \
-	{ "event", 'e', "LIST", 0, "Only these events", 0 },                                       \
+	  "Also group by time, in steps such as 10ms or 1s", 0 },                                  \
+	{ "event", 'e', "LIST", 0, "Show only these events", 0 },                                  \
 	{ "events", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },                              \
-	{ "children", CLI_KEY_CHILDREN, NULL, 0, "Count a sample in its callers' rows too", 0 },   \
-	{ "no-children", CLI_KEY_NO_CHILDREN, NULL, 0, "Undo --children", 0 },                \
-	{ "weight", CLI_KEY_WEIGHT, "FIELD", 0, "Sum this field in place of the period", 0 },      \
-	{ "order", CLI_KEY_ORDER, "ORDER", 0, "period (the default), or key: by the keys", 0 },    \
-	{ "top", CLI_KEY_TOP, "N", 0, "Only the first N rows of each event", 0 },                  \
-	{ "percent-limit", CLI_KEY_PERCENT_LIMIT, "P", 0, "Only rows of at least P percent", 0 },  \
+	{ "children", CLI_KEY_CHILDREN, NULL, 0,                                                   \
+	  "Also count each sample in its callers' rows", 0 },                                      \
+	{ "no-children", CLI_KEY_NO_CHILDREN, NULL, 0, "Undo --children", 0 },                     \
+	{ "weight", CLI_KEY_WEIGHT, "FIELD", 0, "Sum this field instead of the period", 0 },       \
+	{ "order", CLI_KEY_ORDER, "ORDER", 0, "Order rows by period (the default) or by key", 0 }, \
+	{ "top", CLI_KEY_TOP, "N", 0, "Show only the first N rows of each event", 0 },             \
+	{ "percent-limit", CLI_KEY_PERCENT_LIMIT, "P", 0,                                          \
+	  "Show only rows of at least P percent", 0 },                                             \
 	{ "format", CLI_KEY_FORMAT, "FORMAT", 0, formats, 0 }
 /* clang-format on */
 
-#define CLI_REPORT_KEYS_HELP "Any field is a key; pd-cat --list-fields lists them.\n\n"
+#define CLI_REPORT_KEYS_HELP "Any field can be a key; pd-cat --list-fields lists them.\n\n"
 
 struct cli_report {
 	struct pd_profile_options profile;
