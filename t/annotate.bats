@@ -184,12 +184,12 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 	build app -O2
 	run -0 --separate-stderr rows '.address, .instruction, .samples' --asm -S walk in
 	same "$output" "null (at offset 0x$offset of the file) 2"
-	has "$stderr" "app: no instructions: the file here is not the recorded build"
+	has "$stderr" "app: no instructions: the local file is not the recorded build"
 	run -3 pd-annotate --strict --asm in
 	same "$(rows "$COSTS" -q -S walk inlined)" "4:2/2 10:0/2 13:0/2 14:0/1"
 	run -0 --separate-stderr rows 'select(.samples > 0) | .source' -S walk in
 	same "$output" $'\treturn puts("two") + n;'
-	has "$stderr" "src/app.c: it cannot be checked without the build"
+	has "$stderr" "src/app.c: it cannot be checked without the binary"
 	run -0 rows "$SAMPLED" --asm -S walk --symfs kept in
 	same "$output" "$offset:2"
 }
@@ -201,7 +201,7 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 	mv src moved
 	run -0 --separate-stderr rows "$SAMPLED" -S walk in
 	same "$output" "$address:2"
-	same "$stderr" "pd-annotate: $PWD/src/app.c: the source file was not found; name its folder with --source-dir"
+	same "$stderr" "pd-annotate: $PWD/src/app.c: the source file was not found; give its directory with --source-dir"
 	same "$(rows "$COSTS" -q --source -S walk in)" "10:0/2 13:0/2 14:0/1 4:2/2"
 	run -0 --separate-stderr pd-annotate --source-dir . --source-dir moved in
 	has "$output" "int sum = twice(n);"
@@ -239,7 +239,7 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 		echo >>src/app.c
 		touch -d yesterday src/app.c
 		run -3 --separate-stderr pd-annotate --strict in
-		has "$stderr" "src/app.c: it fails the checksum"
+		has "$stderr" "src/app.c: it does not match the checksum"
 		run -0 pd-annotate --strict --source-dir src --source-dir good in
 		has "$output" "# good/app.c"
 		rm -r good
@@ -259,7 +259,7 @@ SAMPLED='select(.samples > 0) | "\(.address):\(.samples)"'
 	nm vmlinux >table
 	run -0 --separate-stderr rows '.address, .instruction' --kallsyms table in
 	same "$output" "$start null"
-	has "$stderr" "name one with --vmlinux"
+	has "$stderr" "give one with --vmlinux"
 }
 
 # core FILE ADDRESS HEX: a kcore with those bytes there.
@@ -340,7 +340,7 @@ with_own_proc() {
 	has "$stderr" "--symbols: no sample matches 'absent'"
 	build app
 	run -0 pd-annotate -S twice < <(profile app)
-	has "$output" "for an inlined function, name the one that holds it"
+	has "$output" "for an inlined function, give the function that it is"
 	run -0 pd-annotate --asm -S main < <(profile app)
 	has "$output" "for one that only calls others, leave out --asm"
 	run -0 pd-annotate -S main < <(profile app)

@@ -117,7 +117,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 	run -3 pd-archive -q wanted -o out.tar.gz
 	same "${#lines[@]}" 5
 	has "$output" "$PWD/gone.so: build $B is missing: it was not found"
-	has "$output" "$PWD/b.so: build $C is missing: the file here is another build"
+	has "$output" "$PWD/b.so: build $C is missing: the local file is a different build"
 	has "$output" "$PWD/text: build $(id_of dd) is missing: it cannot be read"
 	has "$output" "$PWD/pipe: build $(id_of ee) is missing: it cannot be read"
 	has "$output" "[kernel.kallsyms]: build $(id_of ff) is missing"
@@ -309,7 +309,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 		# shellcheck disable=SC2086
 		run -1 --separate-stderr pd-archive $mode < <(pd-buildids broken.data 2>/dev/null || (($? == 1)))
 		same "$output" ""
-		has "$stderr" "the input is empty; for a list that may be, as from --missing, give --allow-empty"
+		has "$stderr" "the input is empty; give --allow-empty to accept an empty list, such as one from --missing"
 	done
 	[ ! -e out.tar.gz ]
 }
@@ -317,7 +317,7 @@ l .build-id/bb/${B:2} ../../${PWD#/}/b.so/$B"
 @test "an archive of nothing is said to be, unless it was allowed" {
 	stream </dev/null >idle.pd
 	run -0 pd-archive idle.pd -o idle.tar.gz
-	same "$output" "pd-archive: the input calls for no file, so none is packed"
+	same "$output" "pd-archive: the input needs no files, so the archive has none"
 	touch empty
 	run -0 pd-archive --allow-empty empty -o allowed.tar.gz
 	same "$output" ""

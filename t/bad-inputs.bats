@@ -79,18 +79,18 @@ fill() {
 		run -1 timeout 60 pd-buildids < <(yes "$line")
 	done
 	run -3 timeout 60 pd-filter -S file://- "$BATS_FILE_TMPDIR/all.pd" < <(yes)
-	has "$output" 'gave up'
+	has "$output" 'stopped reading'
 }
 
 @test "endless text after a profile ends it, and the profile counts" {
 	pd-cat -b "$BATS_FILE_TMPDIR/all.data" | cat >pipe.data
 	for file in "$BATS_FILE_TMPDIR"/all.{pd,script} pipe.data; do
 		run -3 timeout 60 pd-hist -q -s comm < <(cat "$file"; yes)
-		has "$output" 'gave up'
+		has "$output" 'stopped reading'
 		has "$output" 'Samples: 40000 '
 	done
 	run -3 timeout 60 pd-hist -q --top 1 < <(cat "$BATS_FILE_TMPDIR/all.folded"; yes)
-	has "$output" 'standard input:100000: gave up'
+	has "$output" 'standard input:100000: stopped reading'
 }
 
 @test "a zeroed block is damage, wherever it lies" {

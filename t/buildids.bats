@@ -119,10 +119,10 @@ three_files() {
 	rm -rf app libvia.so .debug
 	run -0 --separate-stderr pd-buildids -H --missing perf.data
 	lacks "$output" libvia.so
-	has "$stderr" "its callers' files may be missing too"
+	has "$stderr" "more files may be missing"
 	run -0 pd-buildids --missing perf.data
 	has "$output" libvia.so
-	lacks "$output" "missing too"
+	lacks "$output" "more files may be missing"
 }
 
 @test "names of JIT code that an archive would leave behind are warned of" {
@@ -133,7 +133,7 @@ three_files() {
 	sed 's/map\t-/map\tscript/' raw >named
 	pd-cat -b named >named.data
 	run -0 pd-buildids -H raw
-	same "$output" "pd-buildids: JIT code has no build-id, so no archive carries its names; keep them in the recording with pd-resolve -b"
+	same "$output" "pd-buildids: JIT code has no build-id, so no archive can hold its symbols; keep them in the recording with pd-resolve -b"
 	run -0 pd-archive --with-data raw -o all.tar.gz
 	has "$output" "JIT code has no build-id"
 	for input in named named.data; do

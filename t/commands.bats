@@ -36,7 +36,7 @@ setup() {
 		run -1 "$command" missing
 		same "$output" "$command: missing: cannot open: No such file or directory"
 		run -1 "$command" folder
-		has "$output" "$command: folder: this directory is no recording"
+		has "$output" "$command: folder: this directory is not a recording"
 		run -1 "$command" foreign
 		has "$output" "$command: foreign"
 	done
@@ -99,10 +99,10 @@ setup() {
 @test "a symbol option that comes too early warns" {
 	for command in pd-cat 'pd-cat -b' 'pd-filter -c app'; do
 		run -0 bash -c "$command --inline in.pd >out"
-		has "$output" "nothing is resolved here, so the symbol options have no effect"
+		has "$output" "this command resolves no symbols, so the symbol options have no effect"
 	done
 	run -0 pd-filter -S f --inline -o out in.pd
-	lacks "$output" "nothing is resolved"
+	lacks "$output" "this command resolves"
 }
 
 @test "-o may name the input" {
@@ -146,7 +146,7 @@ setup() {
 	same "$output" 5
 	sed 2q in.pd >cut.pd
 	run -3 pd-cat -q -F period cut.pd
-	has "$output" "the stream was cut"
+	has "$output" "the stream is truncated"
 }
 
 @test "a closed pipe ends a command by SIGPIPE" {

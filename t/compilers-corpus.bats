@@ -52,5 +52,5 @@ for pair in sorted(taken):
 	run -1 pd-cat --format bolt --dso ld-2.23.so "$PD_CORPUS/lbr-4.14.data"
 	has "$output" "build a3f83cd3799ef4149d3763cee54dd18b967b7ddb was not found"
 	run -1 pd-cat --format llvm-profgen --dso '[kernel.kallsyms]' "$PD_CORPUS/branch-spec-amd.data"
-	has "$output" "its samples cannot be placed in it"
+	has "$output" "its samples cannot be mapped to addresses in the file"
 }

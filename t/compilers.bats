@@ -153,7 +153,7 @@ PYTHON
 	build other/app -O1
 	"$ROOT/t/tools/record-branches" other.data other/app 20 stop >/dev/null
 	run -1 pd-cat --format bolt --dso app -o mixed one.data other.data
-	has "$output" "'app' is more than one build"
+	has "$output" "'app' matches more than one build"
 	has "$output" "$BATS_FILE_TMPDIR/app ($id, "
 	has "$output" "$PWD/other/app ("
 	[[ ! -e mixed ]]
@@ -215,7 +215,7 @@ struct.pack_into("<Q", data, struct.unpack_from("<Q", data, 24)[0] + 72, int(sys
 open("some.data", "wb").write(data)
 PYTHON
 		run -0 pd-cat --format llvm-profgen --dso app -o out some.data
-		has "$output" "are a call stack or only some of those taken"
+		has "$output" "they were recorded as a call stack or with a branch filter"
 		diff plain out
 		pd-cat some.data | pd-cat -q --format llvm-profgen --dso app | diff plain -
 		pd-cat some.data | pd-cat -q -b | pd-cat -q --format llvm-profgen --dso app | diff plain -

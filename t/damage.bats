@@ -33,7 +33,7 @@ DATA=$((104 + 8 + 144))
 	ten
 	head -c $((DATA + 3 * 48)) in.data >cut.data
 	run -3 pd-cat -F period cut.data
-	has "$output" "offset 0x190: the file is cut: its records should run to 0x2e0"
+	has "$output" "offset 0x190: the file is truncated: its records should end at 0x2e0"
 	head -c -5 in.data >cut.data
 	run -3 --separate-stderr pd-cat -F period cut.data
 	same "$output" "$(seq 10)"
@@ -44,7 +44,7 @@ DATA=$((104 + 8 + 144))
 	ten
 	run -3 --separate-stderr pd-cat -F period killed.data
 	same "$output" "$(seq 10)"
-	has "$stderr" "killed.data: offset 0x30: the data has no size, so the recorder was killed"
+	has "$stderr" "killed.data: offset 0x30: the header gives no data size, so the recorder was killed"
 }
 
 @test "the status of a cut reaches the end of a pipeline, through either form" {
@@ -70,7 +70,7 @@ DATA=$((104 + 8 + 144))
 	ten 'r.raw(9, bytes(8)); r.raw(10, bytes(8)); r.raw(64, bytes(8)); r.raw(0, bytes(8)); r.sample(1, time=11, period=11)'
 	run -3 --separate-stderr pd-cat -F period in.data
 	same "$output" "$(seq 11)"
-	has "$stderr" "offset 0x2e0: a sample is shorter than its event says"
+	has "$stderr" "offset 0x2e0: a sample is shorter than its event requires"
 	for type in 10 64 0; do
 		has "$stderr" "a record of type $type is malformed"
 	done
@@ -80,7 +80,7 @@ DATA=$((104 + 8 + 144))
 	ten
 	dd if=/dev/zero of=in.data bs=8 seek=5 count=1 conv=notrunc status=none
 	run -3 pd-cat in.data
-	has "$output" "offset 0x28: the records cannot lie inside the header"
+	has "$output" "offset 0x28: the data offset points inside the header"
 }
 
 @test "a recording joined to a damaged one is still read" {
@@ -101,13 +101,13 @@ DATA=$((104 + 8 + 144))
 	run -3 --separate-stderr pd-cat -F period in.data
 	same "$output" "$(seq 10)"
 	has "$stderr" "a sample has an id that belongs to no event"
-	has "$stderr" "12 faulty records in all"
+	has "$stderr" "12 invalid records in total"
 }
 
 @test "a count that overruns its record allocates nothing" {
 	ten 'r.events[0].sample_type |= CALLCHAIN; r.records = []; r.raw(9, r.words([1] * 5 + [2**61]))'
 	run -3 pd-resolve in.data
-	has "$output" "a sample is shorter than its event says"
+	has "$output" "a sample is shorter than its event requires"
 }
 
 @test "lost samples are reported with their share, and once" {
@@ -154,7 +154,7 @@ DATA=$((104 + 8 + 144))
 	EOF
 	run -3 --separate-stderr pd-cat -F ip,symbol edited.pipe
 	same "$output" $'1010\tfirst\n1030\t[unknown]'
-	has "$stderr" "a sample does not match the names carried with it"
+	has "$stderr" "a sample does not match the symbols that pd stored with it"
 }
 
 # bats test_tags=slow

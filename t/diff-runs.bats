@@ -71,7 +71,7 @@ cells() {
 	runs+=(--before before1 --after after1)
 	run -0 pd-diff --fail-above 5 --min-samples 8003 "${runs[@]}"
 	run -3 --separate-stderr pd-diff --fail-above 5 --min-samples 8004 "${runs[@]}"
-	has "$stderr" "the side after has 8003 samples, fewer than --min-samples 8004"
+	has "$stderr" "the after side has 8003 samples, fewer than --min-samples 8004"
 	run -3 pd-diff --min-samples 2001 before1 after2
 }
 
@@ -91,7 +91,7 @@ cells() {
 	sed -i '2s/-/1/; 3s/-/21/' before
 	sed -i '2s/-/1/; 3s/-/31/' after
 	run -4 --separate-stderr pd-diff --fail-above 5 before after
-	has "$stderr" "the side after is 1.5 times as long as the other; if they did different amounts of work, give those with --per"
+	has "$stderr" "the after side is 1.5 times as long as the other; if they did different amounts of work, give the amounts with --per"
 	run -0 --separate-stderr pd-diff --per 1000,2200 --fail-above 5 before after
 	same "$stderr" ''
 	has "${lines[2]}" "# Change for each unit of work: -6363636, -31.82%"
@@ -126,7 +126,7 @@ cells() {
 	has "$output" "could never fail"
 	run -3 pd-diff -s event --normalize --fail-above 1 before shifted
 	run -4 --separate-stderr pd-diff --fail-shift 9 before shifted
-	same "$stderr" "pd-diff: --fail-shift: cpu-clock: hot grew by 10.00 points of share"
+	same "$stderr" "pd-diff: --fail-shift: cpu-clock: hot grew by 10.00 percentage points"
 }
 
 @test "functions with only an address are matched only within one build" {
@@ -142,7 +142,7 @@ cells() {
 	build same aaaaaaaa 0x1300 0x1200
 	run -0 --separate-stderr pd-diff --fail-above 5 --format tsv before swapped
 	same "$(cut -f 7,8,12 <<<"${lines[*]:1}")" $'10000\t10000\t[unnamed]'
-	has "$stderr" "not known to be of the same build"
+	has "$stderr" "may be from different builds before"
 	run -4 pd-diff --fail-above 5 before same
 }
 

@@ -51,7 +51,7 @@ PYTHON
 # refuses MEMBER WHY: -t and -x both name it, and take only the good member after it.
 refuses() {
 	tar_of "$1" "lib/b.so/$B/elf|file|b.so" >bad.tar
-	local said="pd-archive: bad.tar: ${1%%|*}: refused: it $2"
+	local said="pd-archive: bad.tar: ${1%%|*}: rejected: it $2"
 	run -3 --separate-stderr pd-archive -t bad.tar
 	same "$stderr" "$said"
 	same "$output" "$B /lib/b.so"
@@ -112,7 +112,7 @@ sys.stdout.buffer.write(data)' "$@"
 	tar cjf all.tar.bz2 recorded perf.symbols.tar.bz2
 	run -0 --separate-stderr pd-archive -t all.tar.bz2
 	same "$output" "$(<list)"
-	has "$stderr" "holds the recording recorded; take it out with -x -o FILE"
+	has "$stderr" "contains the recording recorded; extract it with -x -o FILE"
 	pd-archive -x all.tar.bz2 -o out.data
 	cmp out.data recorded
 	same "$(stored)" "aa bb"
@@ -123,7 +123,7 @@ sys.stdout.buffer.write(data)' "$@"
 		"$wrapper" <a.so >module
 		tar_of "lib/a.ko.$wrapper/$A/elf|file|module" "lib/b.ko.$wrapper/$B/elf|file|module" >in.tar
 		run -3 pd-archive -x --buildid-dir "$wrapper" in.tar
-		has "$output" "$B/elf: refused: it has another build-id"
+		has "$output" "$B/elf: rejected: it has another build-id"
 		same "$(stored "$wrapper")" aa
 		cmp "$(entry "$A" "$wrapper")/elf" a.so
 	done
@@ -159,12 +159,12 @@ sys.stdout.buffer.write(data)' "$@"
 	echo "0000000000000000 T _text" >hidden
 	refuses "lib/a.so/$A/elf|file|b.so" "has another build-id"
 	refuses "lib/a.so/$A/debug|file|anonymous.so" "has no build-id"
-	refuses "lib/a.so/$A/elf|file|cut.so" "is cut short"
+	refuses "lib/a.so/$A/elf|file|cut.so" "is truncated"
 	refuses "lib/a.so/$A/elf|file|list" "is not an ELF file"
 	refuses "lib/a.so/$A/elf|file|/dev/null" "is not an ELF file"
 	refuses "[kernel.kallsyms]/$A/kallsyms|file|list" "is not a kernel symbol table"
 	refuses "[kernel.kallsyms]/$A/kallsyms|file|hidden" "has no addresses (see kernel.kptr_restrict)"
-	refuses ".profile|file|list" "has no place in a build-id directory"
+	refuses ".profile|file|list" "does not belong in a build-id directory"
 }
 
 @test "a file is not written through a link that came before it" {
@@ -203,7 +203,7 @@ sys.stdout.buffer.write(data)' "$@"
 	tar_of $'new\nline\e[2J'"/$A/elf|file|a.so" $'bad\n\e[2J|fifo|' >odd.tar
 	run -3 --separate-stderr pd-archive -t odd.tar
 	same "$output" "$A"' /new\nline\x1b[2J'
-	same "$stderr" 'pd-archive: odd.tar: bad\n\x1b[2J: refused: it is a device or a pipe'
+	same "$stderr" 'pd-archive: odd.tar: bad\n\x1b[2J: rejected: it is a device or a pipe'
 }
 
 @test "modes are not taken over, and a kernel symbol table is private" {
@@ -230,7 +230,7 @@ sys.stdout.buffer.write(data)' "$@"
 	truncate -s 8G "in/lib/$A/elf"
 	tar czf bomb.tar.gz --sparse -C in lib
 	run -1 pd-archive -x bomb.tar.gz
-	has "$output" "it expands more than the limit of 10000 times"
+	has "$output" "it expands by more than the limit of 10000 times"
 	same "$(contents .debug)" ""
 }
 
@@ -275,7 +275,7 @@ sys.stdout.buffer.write(data)' "$@"
 	tar_of "lib/$A/elf|file|a.so" "lib/$B/elf|file|b.so" >whole.tar
 	head -c -2000 whole.tar >cut.tar
 	run -3 pd-archive -x cut.tar
-	has "$output" "the archive is cut short; copy it again"
+	has "$output" "the archive is truncated; copy it again"
 	same "$(stored)" aa
 	head -c $((512 + ($(stat -c %s a.so) + 511) / 512 * 512)) whole.tar >between.tar
 	run -3 pd-archive -t between.tar

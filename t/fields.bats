@@ -128,7 +128,7 @@ calls() {
 	has "$(pd-diff --weight f.count -s f.fd summed in)" "f.count 125, in in"
 	has "$(pd-flame --weight f.count in)" 'all (4 samples, 125 f.count, 100.00%)'
 	run -3 pd-hist -s f.fd summed in
-	has "$output" 'sums of another field'
+	has "$output" 'weighted by a different field'
 	run -3 pd-diff -s f.fd summed in
 }
 

@@ -257,7 +257,7 @@ up (100 → 200, +100.00%, share 20.00% → 50.00%)"
 	run -1 pd-flame -o graph.svg old-mac
 	has "$output" "lines must end in LF or CRLF"
 	run -1 pd-flame -o graph.svg folded in.pd
-	has "$output" "in.pd: a stream cannot be added to folded stacks"
+	has "$output" "in.pd: folded stacks cannot be mixed with other kinds of input"
 	run -1 pd-flame -o graph.svg in.pd folded
 	run -1 pd-flame -o graph.svg missing
 	[ ! -e graph.svg ]

@@ -323,7 +323,7 @@ rows() {
 		-s samples|f.samples
 		--weight comm|is not a number
 		--weight a=b|is not a field
-		--weight f.n --percentage absolute|cannot go with --weight
+		--weight f.n --percentage absolute|cannot be used with --weight
 		--order size|neither period nor key
 		-s parent|needs -p REGEX
 		-p (|is not a regular expression
@@ -333,7 +333,7 @@ rows() {
 		--percentage some|neither relative nor absolute
 		--call-graph=fp|neither caller nor callee
 		--time-quantum 0|is not a time
-		--children -s stack|cannot go with
+		--children -s stack|cannot be used with
 	.
 	run -2 pd-hist -s "$(seq -s , 65)" five.pd
 	has "$output" 'limit of 64'

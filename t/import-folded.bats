@@ -48,7 +48,7 @@ setup() {
 
 @test "a fraction is rounded aloud, and is a loss if that matters" {
 	run -0 pd-hist --format folded <<<'a 1000.25'
-	same "$output" $'pd-hist: standard input: periods are whole numbers, so fractions were rounded, by 0.25 in all; multiply the values first\na 1000'
+	same "$output" $'pd-hist: standard input: periods are whole numbers, so fractions were rounded, by 0.25 in total; multiply the values first\na 1000'
 	run -3 pd-hist <<<'a 0.4'
 	pd-cat -q <<<'a 0.4' | pd-flame | cmp - <(pd-flame <<<'a 0.4')
 }

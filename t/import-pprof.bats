@@ -157,16 +157,16 @@ wait#2#2|6|f|count=1'
 		    ("function 9 is missing", 8, lambda p: p.location(2, 9)),
 		    ("mapping 9 is missing", 0, lambda p: p.location(2, 1, mapping=9)),
 		    ("there is a second location 3", 0, lambda p: p.location(3, 1)),
-		    ("there is no string 99", 0, lambda p: p.function(2, 99)),
-		    ("there is no string 18446744073709551615", 2, sample((3, field(1, -1)), (2, 1))),
+		    ("the string table has no entry 99", 0, lambda p: p.function(2, 99)),
+		    ("the string table has no entry 18446744073709551615", 2, sample((3, field(1, -1)), (2, 1))),
 		    ("a sample has 2 values for 1 types", 0, sample((2, [1, 1]))),
 		    ("a sample has 0 values for 1 types", 0, sample((1, 1))),
 		    ("a number has more than 64 bits", 2, sample((2, b"\xff" * 9 + b"\2"))),
 		    ("a number has more than 64 bits", 0, raw(b"\x48" + b"\x80" * 10 + b"\0")),
-		    ("a field is cut short", 2, sample((2, b"\x80"))),
-		    ("a field is cut short", 0, raw(b"\x12" + varint(2**63))),
+		    ("a field is truncated", 2, sample((2, b"\x80"))),
+		    ("a field is truncated", 0, raw(b"\x12" + varint(2**63))),
 		    ("a field has the wrong type", 2, sample((3, 1))),
-		    ("no field starts here", 0, raw(b"\0")),
+		    ("this is not the start of a valid field", 0, raw(b"\0")),
 		]
 		for number, (message, within, spoil) in enumerate(faults):
 		    p = Profile("e/count")
@@ -196,7 +196,7 @@ wait#2#2|6|f|count=1'
 	head -c -1 cpu.pb >cut.pb
 	run -3 --separate-stderr samples cut.pb
 	same "$(cut -d'|' -f2 <<<"$output" | xargs)" "30 20 10"
-	same "$stderr" "pd-cat: cut.pb: offset $(printf %#x $(($(wc -c <cpu.pb) - 8))): a field is cut short"
+	same "$stderr" "pd-cat: cut.pb: offset $(printf %#x $(($(wc -c <cpu.pb) - 8))): a field is truncated"
 
 	gzip <cpu.pb | head -c -4 >cut.pb.gz
 	run -3 --separate-stderr pd-cat cut.pb.gz
@@ -205,12 +205,12 @@ wait#2#2|6|f|count=1'
 
 	run -1 --separate-stderr pd-cat strings-last.pb
 	same "$output" ""
-	has "$stderr" "a field is cut short"
-	has "$stderr" "no sample of this pprof profile is whole"
+	has "$stderr" "a field is truncated"
+	has "$stderr" "no sample of this pprof profile is intact"
 
 	cat cpu.pb cpu.pb >joined.pb
 	run -1 pd-cat joined.pb
-	has "$output" "as if profiles had been joined"
+	has "$output" "as if profiles had been concatenated"
 }
 
 @test "text and other binaries are not taken for profiles" {

@@ -84,7 +84,7 @@ two_stacks() {
 	stack 'worker 12 cycles:' 1 'f (/a)' >text
 	run -0 --separate-stderr pd-cat -F comm,tid text
 	same "$output" $'worker\t12'
-	has "$stderr" "text:1: it is unclear where the comm ends; took it to be 'worker'"
+	has "$stderr" "text:1: it is unclear where the comm ends; assumed it is 'worker'"
 }
 
 @test "event names keep their colons and slashes, and misc gives the mode" {
@@ -258,7 +258,7 @@ two_stacks() {
 	done
 	flat app '   42     1.000000: cycles:            401000 f+0x1 (/bin/app)' | head -c -3 >text
 	run -3 pd-cat -F symbol text
-	same "$output" 'pd-cat: text:1: the last sample is cut short'
+	same "$output" 'pd-cat: text:1: the last sample is truncated'
 }
 
 @test "a stack may have 65536 frames and no more" {

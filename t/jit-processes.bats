@@ -47,7 +47,7 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 		$RECORD -N bash -c '$TWICE' | pd-cat -F path,symbol >pipe 2>said || [ \$? = 3 ]"
 	same "$(generated <file)" 'first second'
 	# A reader that lags finds the first map gone, and must say so.
-	[[ $(generated <pipe) == 'first second' ]] || has "$(<said)" 'later process'
+	[[ $(generated <pipe) == 'first second' ]] || has "$(<said)" 'later process
 	has "$(generated <pipe)" second
 }
 
@@ -56,7 +56,7 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 		on_own_machine "$recorder bash -c '${TWICE/sleep 0.3/true}' | cat >pipe
 			cat pipe | pd-cat -F path,symbol >out 2>said || echo \$? >status"
 		same "$(<status)" 3
-		has "$(<said)" "its names may be a later process's"
+		has "$(<said)" "its symbols may belong to a later process"
 		rm status
 	done
 }
@@ -94,7 +94,7 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 @test "where no map was kept, the earlier process with a pid gets no names" {
 	on_own_machine "$RECORD -N -o data bash -c '$TWICE'; pd-cat -F path,symbol data >out 2>said"
 	same "$(generated <out)" '[unknown] second'
-	has "$(<said)" 'a later process with that pid has written over it'
+	has "$(<said)" 'a later process with that pid has overwritten it'
 	on_own_machine "perf record -q -N --no-bpf-event -e cpu-clock:u -o data bash -c '$TWICE'
 		pd-cat data >lines; pd-cat -q -F path,symbol lines >out"
 	same "$(generated <out)" '[unknown] second'
@@ -114,7 +114,7 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 	on_own_machine "$RECORD -N -o data generate first; sleep 0.1; touch /tmp/*.map
 		pd-cat -F path,symbol data >out 2>said || echo \$? >status"
 	same "$(<status)" 3
-	has "$(<said)" "its names may be a later process's"
+	has "$(<said)" "its symbols may belong to a later process"
 }
 
 @test "a forked child's code has the child's names, here and after an archive" {

@@ -132,5 +132,5 @@ make_hosts() {
 	lacks "$output" $'\n#end'
 	sed -i s/web1/web2/ b.pd
 	run -1 pd-hist --merge a.pd b.pd
-	has "$output" "b.pd: --merge is for recordings of one host, and a.pd is of another"
+	has "$output" "b.pd: --merge is for recordings of one host, and a.pd is from another"
 }

@@ -92,7 +92,7 @@ typed() {
 	EOF
 	run -0 --separate-stderr pd-cat -F symbol,team in.pd
 	same "$output" $'f\tdb'
-	same "$stderr" "pd-cat: in.pd:4: skipped a line of an unknown kind (1 in all)"
+	same "$stderr" "pd-cat: in.pd:4: skipped a line of an unknown kind (1 in total)"
 }
 
 @test "a malformed line is named by its number, and the rest is read" {
@@ -118,7 +118,7 @@ typed() {
 	typed | sed 7q >cut.pd
 	run -3 --separate-stderr pd-cat cut.pd
 	same "$output" "$(cat cut.pd)"
-	has "$stderr" "cut.pd:7: the stream was cut: it has 1 #pd and 0 #end lines"
+	has "$stderr" "cut.pd:7: the stream is truncated: it has 1 #pd and 0 #end lines"
 }
 
 @test "a cut stream followed by a whole one is still partial" {
@@ -146,7 +146,7 @@ typed() {
 	for line in 2 4 5 6 7; do
 		{ typed | sed ${line}q | head -c -3; typed; } >joined.pd
 		run -3 pd-cat -F symbol joined.pd
-		has "$output" "joined.pd:$line: the line is cut short, and another stream follows"
+		has "$output" "joined.pd:$line: the line is truncated, and another stream follows"
 	done
 }
 

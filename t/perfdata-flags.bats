@@ -63,7 +63,7 @@ setup() {
 	for file in data as-lines copy rebuilt; do
 		run -0 --separate-stderr pd-hist -s pid $file
 		has "$stderr" 'gave up listing the mappings of 1 running process,'
-		has "$stderr" '2 of 5 pieces of the hardware trace were cut short'
+		has "$stderr" '2 of 5 pieces of the hardware trace were truncated'
 		has "$stderr" '1 of 5 pieces of the hardware trace have gaps'
 		has "$stderr" '1 of 5 pieces of the hardware trace lost samples that collided'
 		same "${#stderr_lines[@]}" 4

@@ -296,7 +296,7 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	run -0 --separate-stderr pd-cat -F ip odd.data
 	same "$output" 10
 	has "$stderr" "skipped 24 bytes of hardware trace, which pd does not decode"
-	has "$stderr" "unknown type 200 (2 unknown records in all)"
+	has "$stderr" "unknown type 200 (2 unknown records in total)"
 }
 
 # bats test_tags=slow
@@ -386,13 +386,13 @@ PLAIN=$'app\t/bin/app\t10\napp\t/bin/app\t20\napp\t[kernel.kallsyms]\t30'
 	pd-cat -F time threads -o threads/data.txt
 	pd-cat -F period threads | cmp - <(seq 60000)
 	run -3 pd-cat threads/data
-	has "$output" "name their directory"
+	has "$output" "give the directory"
 	echo 'a report was written over this file' >threads/data.1
 	run -3 --separate-stderr pd-cat -F period threads
 	has "$stderr" "threads/data.1: offset 0x0: record needs"
 	rm threads/data.1
 	run -3 --separate-stderr pd-cat -F period threads
-	same "${#lines[@]} $stderr" "40000 pd-cat: threads: data.1 is missing, and its samples with it"
+	same "${#lines[@]} $stderr" "40000 pd-cat: threads: data.1 is missing, so its samples are lost"
 }
 
 # bats test_tags=slow

@@ -53,7 +53,7 @@ needs_paranoid_kernel() {
 	chmod u+s id
 	[[ $(./id -u) == 65534 ]] || skip "set-user-ID does nothing here"
 	run -0 pd-record -N -o f -- sh -c './spin 0.01; ./other 0.01; ./other 0.01; true'
-	has "$output" "other and 1 more: the kernel does not let"
+	has "$output" "other and 1 more: the kernel does not allow following"
 	has "$output" set-user-ID
 	lacks "$output" "as root"
 	run -0 pd-record -N -i -o f -- sh -c './other 0.01; true'
@@ -64,7 +64,7 @@ needs_paranoid_kernel() {
 
 @test "threads that are too short to be sampled are said, and others are not" {
 	run -0 pd-record -N -e cpu-clock -F 100 -o f ./brief 200 1000
-	has "$output" "too short to be sampled fairly: 200 were started"
+	has "$output" "too short-lived to be sampled fairly: 200 were started"
 	run -0 pd-record -N -e cpu-clock -F 1000 -o f ./brief 20 10000
 	lacks "$output" "too short"
 	run -0 pd-record -N -e cpu-clock -F 100 -o f ./brief 3 1000
@@ -75,7 +75,7 @@ needs_paranoid_kernel() {
 	needs_paranoid_kernel
 	for event in cs cpu-migrations; do
 		run -0 as_nobody ./pd-record -N -e $event -o $event sleep 0.01
-		has "$output" "$event:u will have no samples: it happens only in the kernel, which you may not"
+		has "$output" "$event:u will have no samples: it happens only in the kernel, which you are not allowed"
 	done
 	run -0 pd-record -N -e cs:u -o f true
 	has "$output" "which :u and --all-user leave out"

@@ -154,12 +154,12 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 		cpu/event=many/|'many' is not a number
 		cpu/open-ended/|needs the term umask=VALUE
 		cycles/period=0/|period must be from 1
-		{cycles,cs:S}|S belongs on the group
+		{cycles,cs:S}|S must be on the group
 		mem:main|a breakpoint is written
 		mem:0x10/0|a breakpoint is written
 		mem:0x10:wx|a breakpoint is written
 		mem:0x10.5|a breakpoint is written
-		cycles/call-graph=lbr/k|lbr call graphs are of user space
+		cycles/call-graph=lbr/k|lbr call graphs cover only user space
 		{cycles,cs|a group is written
 		imc_0/reads.scale/|unknown term
 	END
@@ -199,7 +199,7 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 		sh -c 'exec 7>&1 8>&1'
 	same "$(pd-cat -F f.newfd f)" 8
 	run -2 with_tracefs pd-record -e sched:sched_switch --filter 'nothing == 1' -o f true
-	has "$output" "refuses the filter 'nothing == 1'"
+	has "$output" "rejects the filter 'nothing == 1'"
 	run -2 with_tracefs pd-record -e 'sched:nothing*' true
 	has "$output" "unknown event"
 	has "$(with_tracefs pd-record --list)" $'sched:sched_switch\ttracepoint'

@@ -275,7 +275,7 @@ is_readable_up_to_the_failure() {
 	eventually test -e started
 	eventually is_full
 	kill $!
-	eventually grep -q "pipe: cannot finish: its reader took nothing" said
+	eventually grep -q "pipe: cannot finish: nothing was read from it" said
 	status=0
 	wait $! || status=$?
 	same $status 125

@@ -156,7 +156,7 @@ needs_paranoid_2() {
 	needs_root
 	background sleep 600
 	run -125 as_user ./pd-record -p $! -o f
-	has "$output" "another user's"
+	has "$output" "another user"
 	has "$output" CAP_SYS_PTRACE
 }
 
@@ -179,9 +179,9 @@ needs_paranoid_2() {
 	chmod 111 faults
 	run -0 as_user ./pd-record "${EVERY_FAULT[@]}" -o f ./faults 10
 	[[ $output == *" 0 samples"* ]] || skip "this kernel follows unreadable programs"
-	has "$output" "./faults: the kernel does not let a command be followed"
+	has "$output" "./faults: the kernel does not allow following a program"
 	run -0 as_user ./pd-record -e major-faults:u -o f true
-	[[ $output != *followed* ]]
+	[[ $output != *following* ]]
 }
 
 @test "-u takes the processes of one user" {

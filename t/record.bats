@@ -30,7 +30,7 @@ teardown() { kill_background; }
 	script -qec 'pd-record true' /dev/null
 	pd-cat perf.data >/dev/null
 	run -2 script -qec 'pd-record -o - true' /dev/null
-	has "$output" "not for a terminal"
+	has "$output" "not written to a terminal"
 }
 
 @test "the default event is cycles or cpu-clock, at 4000 Hz, and perf report reads it" {
@@ -181,7 +181,7 @@ teardown() { kill_background; }
 		-F 9 -c 9 true|give -F or -c, not both
 		--call-graph up true|use fp, lbr or dwarf
 		--call-graph dwarf,70000 true|not a stack size
-		-b --call-graph lbr true|either branches (-b, -j) or open calls
+		-b --call-graph lbr true|either branches (-b, -j) or a call stack
 		-j any,few true|'few' is not a kind of branch
 		--all-user --all-kernel true|not both
 		-e cs --exclude-perf true|--exclude-perf must follow
@@ -191,7 +191,7 @@ teardown() { kill_background; }
 		-p 12x|'12x' is not a process
 		-p ,|is empty
 		-p 1 -t 1|not both
-		-p 1 -G x|cannot go with
+		-p 1 -G x|cannot be used with
 		-u no/one|there is no user 'no/one'
 		-C 3-1 true|not a list of CPUs
 		-C 65000 true|is not online

@@ -83,10 +83,10 @@ passes_signal_frame() {
 	gcc -O1 -x c -o app - <<-'C'
 		int main(void) { volatile char big[100000]; for (int i = 0; i < 100000000; i++) big[i % 100000]++; }
 	C
-	for pair in '32768=raise it' '65528=can be no larger'; do
+	for pair in '32768=raise it' '65528=already the maximum'; do
 		pd-record -q -e cpu-clock:u -F 500 --call-graph "dwarf,${pair%=*}" -o data ./app
 		run -0 --separate-stderr pd-hist -s stack data
-		has "$(grep 'cut short' <<<"$stderr")" "${pair#*=}"
+		has "$(grep truncated <<<"$stderr")" "${pair#*=}"
 	done
 	lacks "$stderr" 'raise it'
 }

@@ -192,7 +192,7 @@ emulate() {
 	build gcc -O2
 	./calls copy | awk '/^sample/ && ++n > 4 { next } n == 1 { sub(/ustack=.*/, "ustack=00+") } 1' >in
 	run -0 --separate-stderr stacks in
-	has "$stderr" '25.00% of copied stacks (1 of 4) were cut short by the size of the copy; raise it with --call-graph dwarf,BYTES'
+	has "$stderr" '25.00% of copied stacks (1 of 4) were truncated by the size of the copy; raise it with --call-graph dwarf,BYTES'
 	lacks "${lines[0]}" ';'
 }
 

@@ -68,7 +68,7 @@ monotonic_clock() {
 	jit_samples 1010 | stream >in
 	run -0 --separate-stderr names --symfs . in
 	same "$output" '[unknown]'
-	has "$stderr" 'the runtime named no code at those addresses'
+	has "$stderr" 'the runtime wrote no symbol for those addresses'
 }
 
 @test "a malformed line of a map is named, and the rest is used" {
@@ -76,13 +76,13 @@ monotonic_clock() {
 	jit_samples 1000 2000 | stream >in
 	run -0 --separate-stderr names --symfs . in
 	same "$output" 'first second'
-	has "$stderr" 'perf-4194305.map:2: not START SIZE NAME'
+	has "$stderr" 'perf-4194305.map:2: expected START SIZE NAME'
 }
 
 @test "where a map reuses an address, the last name is given and called a guess" {
 	printf '1000 10 old\n2000 10 steady\n1000 10 new\n' >$MAP
 	jit_samples 1000 2000 2001 1000 | stream >in
-	warns 'new steady steady new' '(2 of 4) named from an unchecked file: the runtime reused' --symfs . in
+	warns 'new steady steady new' '(2 of 4) resolved from a file that may not be the recorded build: the runtime reused' --symfs . in
 }
 
 # bats test_tags=live
@@ -92,7 +92,7 @@ monotonic_clock() {
 	{ this_host && jit_samples 1000; } | stream >in
 	resolves first in
 	{ echo '#info|hostname|elsewhere' && jit_samples 1000; } | stream >in
-	warns '[unknown]' "not known to be this host's" in
+	warns '[unknown]' "come from another host" in
 	rm $MAP
 	{ this_host && jit_samples 1000; } | stream >in
 	warns '[unknown]' 'no perf map or jitdump was found; have the runtime write one' in
@@ -181,7 +181,7 @@ monotonic_clock() {
 @test "on another clock than the jitdump's, only reused addresses are a guess" {
 	jitdump '<' load,2,1000,10,1,old load,3,1000,10,2,new load,9,2000,10,3,steady
 	{ this_host && maps_jitdump && jit_samples 1000@2.5 2000@2.6; } | stream >in
-	warns 'old steady' '(1 of 2) named from an unchecked file: the runtime reused' in
+	warns 'old steady' '(1 of 2) resolved from a file that may not be the recorded build: the runtime reused' in
 }
 
 @test "a jitdump is used from when it is mapped, though code ran before" {
@@ -194,7 +194,7 @@ monotonic_clock() {
 	{ this_host && maps_jitdump && jit_samples 1000 2000; } | stream >in
 	jitdump '<' load,1,1000,10,1,first load,1,2000,10,2,second
 	grep -v hostname in >elsewhere
-	warns 'first second' "may not be the recorded host's" elsewhere
+	warns 'first second' "may not come from the recorded host" elsewhere
 	truncate -s -20 jit-4194305.dump
 	same "$(names -q in)" 'first [unknown]'
 	echo 'this is no jitdump, but is long enough for a header' >jit-4194305.dump

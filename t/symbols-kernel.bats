@@ -56,7 +56,7 @@ build_module() {
 	{ kernel - ffffffff9a000000 && sample ffffffff9a000110 k; } | stream >in
 	resolves schedule --kallsyms table in
 	grep -v _text table >unanchored
-	warns '[unknown]' 'its table lacks _text' --kallsyms unanchored in
+	warns '[unknown]' 'its symbol table lacks _text' --kallsyms unanchored in
 }
 
 @test "a table reads the same with CRLF, a byte-order mark, blank lines and no last newline" {
@@ -80,7 +80,7 @@ build_module() {
 @test "--kallsyms /dev/null leaves the kernel unnamed" {
 	cache table kallsyms $OTHER_ID
 	{ kernel $OTHER_ID && sample ffffffff81000100 k; } | stream >in
-	warns '[unknown]' 'its table is empty' --kallsyms /dev/null in
+	warns '[unknown]' 'its symbol table is empty' --kallsyms /dev/null in
 }
 
 @test "a recording of another kernel never gets the running kernel's names" {
@@ -88,7 +88,7 @@ build_module() {
 	{ this_host && kernel $OTHER_ID "$start" && sample "$start" k; } | stream >in
 	warns '[unknown]' "no symbols of kernel build $OTHER_ID were found" in
 	{ echo '#info|hostname|elsewhere' && kernel - "$start" && sample "$start" k; } | stream >in
-	warns '[unknown]' 'not known to be the kernel that runs here' in
+	warns '[unknown]' 'not be the running kernel' in
 }
 
 @test "a kernel listed as two builds is not named" {
@@ -169,9 +169,9 @@ build_module() {
 	{ kernel - && module - /gone/my-fs.ko.xz && sample ffffffffc0000044 k; } | stream >in
 	resolves module_write --kallsyms table in
 	{ kernel - ffffffff9a000000 && module - '[my_fs]' && sample ffffffffc0000044 k; } | stream >in
-	warns '[unknown]' 'kallsyms has it at another address' --kallsyms table in
+	warns '[unknown]' 'kallsyms has it at a different address' --kallsyms table in
 	{ kernel - && module - '[my_fs]' ffffffffbfffe000 && sample ffffffffc0000044 k; } | stream >in
-	warns '[unknown]' 'kallsyms has it at another address' --kallsyms table in
+	warns '[unknown]' 'kallsyms has it at a different address' --kallsyms table in
 }
 
 @test "a module named from a cached table is said to be unchecked" {

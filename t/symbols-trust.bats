@@ -27,7 +27,7 @@ build_spinner() {
 	id=$(id_of app)
 	recording_of app alpha >in
 	program app omega
-	warns '[unknown]' "$PWD/app: 100.00% of samples (1 of 1) left unresolved: the file here is not \
+	warns '[unknown]' "$PWD/app: 100.00% of samples (1 of 1) left unresolved: the local file is not \
 the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" in
 	warns '[unknown]' 'not the recorded build' --symfs / in
 	program app omega -Wl,--build-id=none
@@ -71,7 +71,7 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	touch -d 2001-01-01 piped
 	run -0 --separate-stderr top_name piped
 	same "$output" alpha
-	has "$stderr" 'named from an unchecked file'
+	has "$stderr" 'resolved from a file that may not be the recorded build'
 }
 
 # bats test_tags=live
@@ -196,13 +196,13 @@ the recorded build $id; add it with pd-archive, or use --symfs or --debuginfod" 
 	cache app.debug debug "$(id_of app)"
 	run -0 --separate-stderr names -v in
 	[[ $output == 0x* ]]
-	has "$stderr" "$PWD/app.debug: passed over, as it is another build"
+	has "$stderr" "$PWD/app.debug: skipped, as it is from a different build"
 }
 
 @test "with no build-id, a file that cannot be checked is used with a warning; --symfs vouches" {
 	program app alpha
 	{ mapped app - && samples_in app alpha; } | stream >in
-	warns alpha '100.00% of samples (1 of 1) named from an unchecked file: the recording has no build-id' in
+	warns alpha '100.00% of samples (1 of 1) resolved from a file that may not be the recorded build: the recording has no build-id' in
 	resolves alpha --symfs / in
 }
 
@@ -284,7 +284,7 @@ missing_in() {
 	grep -v ^mmap in >grepped
 	warns '[unknown]' 'run pd-resolve before grep' grepped
 	sed '/^sample/s,/app,/other,' in >edited
-	warns '[unknown]' 'no earlier mmap line agrees' edited
+	warns '[unknown]' 'no earlier mmap line matches' edited
 }
 
 @test "names in the input are kept, and pd-resolve tries only [unknown] again" {
@@ -305,6 +305,6 @@ missing_in() {
 	{ mapped app && sample "$at" u - 1 "$at;$at"; } | stream | pd-resolve >resolved
 	for option in --no-demangle --inline --symfs=/ --max-stack=1 --buildid-dir=.; do
 		run -0 --separate-stderr names $option resolved
-		has "$stderr" "${option%=*} came too late for 1 of 1 samples"
+		has "$stderr" "${option%=*} had no effect on 1 of 1 samples"
 	done
 }

@@ -92,7 +92,7 @@ split_program() {
 	start=$(printf 0x%x $((0x$(address_of lib hidden) - LOAD_ADDRESS)))
 	strip lib
 	resolves "alpha $start $start" in
-	has "$(pd-resolve -v in 2>&1)" "named from $PWD/lib, which is stripped"
+	has "$(pd-resolve -v in 2>&1)" "symbols read from $PWD/lib, which is stripped"
 }
 
 @test "stripped code with no unwind information is [unknown], and the warning says why" {
@@ -245,7 +245,7 @@ write_stub_callers() {
 	run -1 pd-resolve --symfs nowhere in
 	same "$output" 'pd-resolve: --symfs nowhere: No such file or directory'
 	run -1 pd-resolve --symfs app in
-	same "$output" 'pd-resolve: --symfs app: not a folder'
+	same "$output" 'pd-resolve: --symfs app: not a directory'
 }
 
 @test "C++ names lose their parameter lists, unless --no-demangle" {
@@ -293,7 +293,7 @@ main::{lambda(int)#1}::operator() (anonymous namespace)::work _Znot_cxx" in
 	{ this_host && mapped vdso - '[vdso]' && echo "$at"; } | stream >in
 	resolves "$name" in
 	{ mapped vdso - '[vdso]' && echo "$at"; } | stream >in
-	warns '[unknown]' "may be another kernel's" in
+	warns '[unknown]' "may belong to a different kernel" in
 	{ mapped vdso 0123456789 '[vdso]' && echo "$at"; } | stream >in
 	warns '[unknown]' 'build 0123456789 was not found' in
 }

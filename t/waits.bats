@@ -85,7 +85,7 @@ rows() {
 	EOF
 	run -0 --separate-stderr rows -e off-cpu -s symbol in
 	same "$output" "1500000000 [blocked]"
-	has "$stderr" "1.000 s of the threads' time is in doubt"
+	has "$stderr" "1.000 s of the threads' time is uncertain"
 }
 
 @test "the idle task, a thread that has exited and one that was never recorded have no waits" {
@@ -105,7 +105,7 @@ rows() {
 @test "an input with no switch records, or one filtered first, is partial and says what to do" {
 	two_threads | grep -v ^switch >in
 	run -3 --separate-stderr pd-hist -e off-cpu in
-	has "$stderr" "in: no waits can be worked out, as there are no switch records; record with pd-record --off-cpu"
+	has "$stderr" "in: no waits can be computed, as there are no context-switch records; record with pd-record --off-cpu"
 	two_threads | pd-filter -S parse >in
 	run -3 --separate-stderr pd-hist -e wall in
 	has "$stderr" "give -e off-cpu or -e wall to the first command"

@@ -47,7 +47,7 @@ setup() {
 		open("out.data", "wb").write(data[:at] + bytes([data[at] ^ 1]) + data[at + 1:])
 	EOF
 	run -3 pd-cat out.data
-	has "$output" "does not match the fields carried with it"
+	has "$output" "does not match the fields that pd stored with it"
 	lacks "$output" mine=
 }
 

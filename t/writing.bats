@@ -131,7 +131,7 @@ perf_rows() {
 	EOF
 	run -0 pd-cat -b -o out.data in.pd
 	has "$output" "on 1 line, the stack is kept for pd, but perf sees none"
-	has "$output" "on 2 lines, the names are kept for pd, but perf finds none"
+	has "$output" "on 2 lines, the symbols are kept for pd, but perf finds none"
 	has "$output" "on 1 line, count= is kept for pd, but perf sees one sample"
 	same "$(pd-cat -F count out.data)" $'3\n1'
 }

@@ -71,9 +71,9 @@ static void say_why_no_lines(struct annotator *annotator, const struct pd_machin
 
 	if (image && (image->kind == PD_FILE_JIT || image->kind == PD_FILE_MODULE ||
 		      image->kind == PD_FILE_KSYMBOL))
-		why = "none are read for such code";
+		why = "pd reads none for JIT code, kernel modules or BPF programs";
 	else if (image && image->kind == PD_FILE_KERNEL && !code->why_not)
-		why = "name a vmlinux that has DWARF with --vmlinux";
+		why = "use --vmlinux to give a vmlinux that has DWARF";
 	else if (image && function->address_kind == PD_ELF_ADDRESS && image->trust <= PD_UNCHECKED)
 		why = "no DWARF covers the function; build it with -g, install its debug package, or use --debuginfod";
 	if (why == code->why_not &&
@@ -95,15 +95,15 @@ static void say_faults_of_sources(struct annotator *annotator, const struct pd_a
 
 		last = row->file;
 		if (!last->path)
-			say_once(
-				annotator, PD_WARNING,
-				"%.*s: the source file was not found; name its folder with --source-dir",
-				PD_TEXT_ARGS(path));
+			say_once(annotator, PD_WARNING,
+				 "%.*s: the source file was not found; give its directory with "
+				 "--source-dir",
+				 PD_TEXT_ARGS(path));
 		else if (last->doubt)
-			say_once(
-				annotator, annotator->is_strict ? PD_LOSS : PD_WARNING,
-				"%s: it %s, so its text may not be what ran; name the right copy with --source-dir",
-				last->path, last->doubt);
+			say_once(annotator, annotator->is_strict ? PD_LOSS : PD_WARNING,
+				 "%s: it %s, so it may not be the source that was compiled; give "
+				 "the right copy with --source-dir",
+				 last->path, last->doubt);
 	}
 }
 
@@ -159,7 +159,8 @@ static void add_listing(struct annotator *annotator, struct pd_hit_function *fun
 		say_why_no_lines(annotator, &code);
 	say_faults_of_sources(annotator, &listing);
 	if (function->image && function->image->trust == PD_UNCHECKED && !code.why_not)
-		say_once(annotator, level_for(annotator, function), "%s: its code is unchecked: %s",
+		say_once(annotator, level_for(annotator, function),
+			 "%s: the code shown may not be the build that ran: %s",
 			 place_of(annotator, function), function->image->advice);
 	PD_PUSH(annotator->listings, listing);
 }
@@ -220,8 +221,8 @@ static void say_unmatched(struct annotator *annotator)
 {
 	if (pd_choice_say_unmatched(annotator->costs.symbols, PD_WARNING))
 		pd_say(annotator->diag, PD_WARNING,
-		       "--symbols: for an inlined function, name the one that holds it, which "
-		       "pd-hist -s inlined,symbol shows%s",
+		       "--symbols: for an inlined function, give the function that it is "
+		       "inlined into (see pd-hist -s inlined,symbol)%s",
 		       annotator->costs.with_callers
 			       ? ""
 			       : "; for one that only calls others, leave out --asm");
@@ -267,7 +268,7 @@ bool pd_annotate(const struct pd_annotate_options *options, const struct pd_stre
 
 	PD_EACH (folder, options->source_folders.list)
 		if (stat(*folder, &status) || !S_ISDIR(status.st_mode))
-			return pd_fail(diag, "--source-dir: %s is not a folder", *folder);
+			return pd_fail(diag, "--source-dir: %s is not a directory", *folder);
 	counting.keys.implied = "symbol";
 	if (!pd_profile_new(&profile, &counting, names, diag) ||
 	    !pd_choice_new(&symbols, PD_CHOOSE_NAMES, "--symbols", &options->symbols,

@@ -18,19 +18,22 @@ static const char *why_absent(const struct pd_hit_function *function)
 	if (function->address_kind == PD_NO_ADDRESS)
 		return "the input has no addresses; give pd-annotate the recording";
 	if (!image)
-		return "no mapping in the input leads to its file; give pd-annotate the recording, or "
-		       "lines with their mmap lines";
+		return "the input has no memory mapping for its file; give pd-annotate the "
+		       "recording, or lines with their mmap lines";
 	switch (image->kind) {
 	case PD_FILE_KERNEL:
-		return "no copy of the kernel's code was found; name one with --vmlinux, or record with perf record --kcore";
+		return "no copy of the kernel's code was found; give one with --vmlinux, or "
+		       "record with perf record --kcore";
 	case PD_FILE_MODULE:
 	case PD_FILE_KSYMBOL:
 		return "no copy of the code that the kernel loaded was found; record with perf record --kcore";
 	case PD_FILE_JIT:
-		return "no jitdump is known to hold it; have the runtime write one, and record with -k mono";
+		return "no jitdump was found for it; have the runtime write one, and record "
+		       "with -k mono";
 	default:
 		return code_file(function) && image->trust <= PD_UNCHECKED && function->has_extent
-			       ? "the file here lacks its code; add the whole file with pd-archive, or use --symfs"
+			       ? "the file that was found does not contain its code; add the "
+				 "whole file with pd-archive, or use --symfs"
 			       : image->advice;
 	}
 }

@@ -62,7 +62,7 @@ static bool try(struct search *search, const char *folder, struct pd_text rest)
 	*file = (struct pd_source_file){ .path = PD_MOVE(path), .contents = contents };
 	contents = (struct pd_buf){ 0 };
 	if (fails)
-		file->doubt = "fails the checksum that the compiler recorded";
+		file->doubt = "does not match the checksum that the compiler recorded";
 	else if (!search->checksum.length && search->built && status.st_mtime > search->built)
 		file->doubt = "is newer than the build";
 	return !fails;
@@ -125,7 +125,7 @@ const struct pd_source_file *pd_source_file_of(struct pd_sources *sources, struc
 	}
 	find(sources, &search, path);
 	if (search.file->path && !build)
-		search.file->doubt = search.file->doubt ?: "cannot be checked without the build";
+		search.file->doubt = search.file->doubt ?: "cannot be checked without the binary";
 	if (search.file->contents.length)
 		split_lines(search.file);
 	return search.file;

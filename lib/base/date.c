@@ -121,7 +121,8 @@ static const char *from_local(time_t *seconds)
 	bool fits_after = parts_at(*seconds - after, true).tm_gmtoff == after;
 
 	if (!fits_before && !fits_after)
-		return "never came here, as the clocks went forward; add an offset such as +01:00";
+		return "does not exist in this time zone, as the clocks went forward; add an "
+		       "offset such as +01:00";
 	if (fits_before && fits_after && before != after)
 		return "is ambiguous, as the clocks went back; add an offset such as +01:00";
 	*seconds -= fits_before ? before : after;
@@ -140,7 +141,7 @@ static const char *settle(struct tm parts, struct pd_text zone, uint64_t *date)
 			       : NO_DATE;
 	if (normal.tm_mon != parts.tm_mon || normal.tm_mday != parts.tm_mday ||
 	    normal.tm_hour != parts.tm_hour || normal.tm_min != parts.tm_min)
-		return "is not in the calendar";
+		return "is not a valid date or time";
 	const char *fault = zone.length ? NULL : from_local(&seconds);
 
 	if (seconds < offset || parts.tm_year + 1900 > LAST_YEAR)

@@ -101,7 +101,7 @@ const char *pd_decompress(struct pd_decompressor *decompressor, struct pd_buf *o
 	decompressor->total_out += out->length - before;
 	if (decompressor->total_out >
 	    PD_EXPANSION_ALLOWANCE + PD_MAX_EXPANSION * decompressor->total_in)
-		return "it expands more than the limit of 10000 times";
+		return "it expands by more than the limit of 10000 times";
 	return fault;
 }
 

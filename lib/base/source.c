@@ -103,7 +103,7 @@ static bool read_compressed(struct pd_source *source, struct pd_buf *into)
 	if (source->is_cut && pd_source_check_unchanged(source, true) && !source->diag->failed)
 		pd_say(source->diag, PD_LOSS, "%s: offset 0x%" PRIx64 ": cannot decompress: %s",
 		       source->name, source->offset + into->length,
-		       fault ? fault : "it is cut short");
+		       fault ? fault : "it is truncated");
 	return false;
 }
 
@@ -211,8 +211,8 @@ static bool give_up(struct pd_source *source)
 {
 	if (source->useful_line)
 		pd_say(source->diag, PD_LOSS,
-		       "%s:%" PRIu64 ": gave up, as the %" PRIu64
-		       " lines after this one are of no use",
+		       "%s:%" PRIu64 ": stopped reading, as the %" PRIu64 " lines after this "
+		       "one are not usable",
 		       source->name, source->useful_line,
 		       source->line_number - source->useful_line);
 	else

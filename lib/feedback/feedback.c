@@ -211,13 +211,13 @@ static void gather(struct feedback *feedback, pd_name event)
 	pd_counts_merge(counts);
 	if (has_branches && plain)
 		pd_say(diag, PD_WARNING,
-		       "%s: left out %" PRIu64
-		       " samples that have no branches in it, as a profile cannot hold both kinds",
+		       "%s: left out %" PRIu64 " samples that have no branches in it, as a "
+		       "profile cannot mix samples with and without branches",
 		       counts->path, plain);
 	if (impossible)
 		pd_say(diag, impossible < branches / 100 ? PD_DETAIL : PD_WARNING,
-		       "%s: left out the code after %" PRIu64 " of %" PRIu64
-		       " branches, which would have run backwards or out of its function",
+		       "%s: left out the code after %" PRIu64 " of %" PRIu64 " branches, as the "
+		       "range up to the next branch runs backwards or leaves its function",
 		       counts->path, impossible, branches);
 }
 
@@ -228,8 +228,8 @@ static void say_notes(const struct event_notes *notes, struct pd_diag *diag)
 		       notes->unreadable);
 	if (notes->without_history)
 		pd_say(diag, PD_WARNING,
-		       "left out the branches of %" PRIu64
-		       " samples, which are a call stack or only some of those taken; record with -b",
+		       "left out the branches of %" PRIu64 " samples, as they were recorded as "
+		       "a call stack or with a branch filter; record with -b",
 		       notes->without_history);
 }
 

@@ -169,8 +169,8 @@ static void refuse_ambiguous(struct pd_target *target)
 		if (candidate->image)
 			PD_PUSH(builds, candidate->file);
 	pd_fail(target->diag,
-		"--dso: '%s' is more than one build, and a profile fits only one; name it by its "
-		"path or build-id, or give only its recordings: %s",
+		"--dso: '%s' matches more than one build, and a profile fits only one; name it "
+		"by its path or build-id, or give only its recordings: %s",
 		target->dso, list(&text, target, builds.items, builds.count));
 	free(builds.items);
 }
@@ -197,11 +197,11 @@ static const char *why_unplaced(const struct pd_named_file *candidate)
 	if (!image)
 		return "they lack an address or its mmap line, as totals and other tools' formats do; give the recording itself";
 	if (image->kind != PD_FILE_USER && image->kind != PD_FILE_KERNEL)
-		return "it is no program or library";
+		return "it is not a program or library";
 	if (image->trust > PD_UNCHECKED)
 		return image->advice;
 	if (image->kind == PD_FILE_KERNEL)
-		return "name the kernel's ELF file with --vmlinux";
+		return "give the kernel's ELF file with --vmlinux";
 	return image->build && image->build->files.code ? "they lie outside its segments"
 							: image->advice;
 }
@@ -253,7 +253,8 @@ const struct pd_named_file *pd_target_settle(struct pd_target *target, bool is_s
 		}
 	}
 	if (!chosen->has_addresses) {
-		pd_fail(target->diag, "%s: its samples cannot be placed in it: %s",
+		pd_fail(target->diag,
+			"%s: its samples cannot be mapped to addresses in the file: %s",
 			path_of(target, &chosen->file), why_unplaced(chosen));
 		return NULL;
 	}

@@ -19,6 +19,7 @@ void pd_complain(const struct pd_source *source, uint64_t *count, const char *fo
 void pd_sum_up_complaints(const struct pd_source *source, uint64_t count)
 {
 	if (count > MOST_NAMED)
-		pd_say(source->diag, PD_LOSS, "%s: %" PRIu64 " malformed lines in all were skipped",
-		       source->name, count);
+		pd_say(source->diag, PD_LOSS,
+		       "%s: %" PRIu64 " malformed lines were skipped in total", source->name,
+		       count);
 }

@@ -298,8 +298,8 @@ static struct pd_record *give_end(struct folded_reader *reader)
 		       source->name);
 	if (reader->rounded_off > 0 && !(reader->from.needs & PD_NEED_FRACTIONS))
 		pd_say(source->diag, is_far_off ? PD_LOSS : PD_WARNING,
-		       "%s: periods are whole numbers, so fractions were rounded, by %g in all; "
-		       "multiply the values first",
+		       "%s: periods are whole numbers, so fractions were rounded, by %g in "
+		       "total; multiply the values first",
 		       source->name, reader->rounded_off);
 	if (!reader->lines_of_one && !reader->lines_of_two &&
 	    reader->from.folded_form != PD_FOLDED_DIFF)

@@ -234,7 +234,7 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	  .traits = PD_OF_FRAME_ADDRESS },
 	{ "parent", PD_TYPE_TEXT, NULL, NULL, "Parent", RECORDED },
 	{ PD_STATE, PD_TYPE_UNDECLARED, NULL, "of off-cpu and wall: running, blocked or preempted",
-	  .remedy = "name -e off-cpu or -e wall", RECORDED },
+	  .remedy = "use -e off-cpu or -e wall", RECORDED },
 	{ "parallelism", PD_TYPE_NUMBER, get_parallelism, "how many threads were on a CPU at that time",
 	  "Parallelism", "record with --latency, --switch-events or --off-cpu",
 	  .needs = PD_NEED_PARALLELISM, RECORDED },

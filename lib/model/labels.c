@@ -25,8 +25,9 @@ bool pd_add_label(pd_label_list *labels, const char *label, struct pd_diag *diag
 		return pd_fail_usage(diag, "--label: '%s' is not KEY=VALUE, as in service=api",
 				     label);
 	if (!pd_is_label_key(key))
-		return pd_fail_usage(diag, "--label: '%.*s' is taken or is no name; choose another",
-				     PD_TEXT_ARGS(key));
+		return pd_fail_usage(
+			diag, "--label: '%.*s' is reserved or is not a valid name; choose another",
+			PD_TEXT_ARGS(key));
 	if (strlen(label) > MAX_LABEL)
 		return pd_fail_usage(diag, "--label: '%.*s' is over the limit of %d bytes",
 				     PD_TEXT_ARGS(key), MAX_LABEL);

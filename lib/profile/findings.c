@@ -13,8 +13,8 @@ static void say_lacking(const struct pd_keys *keys, const struct pd_key *key, ui
 
 	if (key->unmeasured) {
 		pd_say(keys->diag, PD_LOSS,
-		       "--sort: in %" PRIu64 " of %" PRIu64
-		       " samples %s is not a number of 64 bits, and they are counted under '-'",
+		       "--sort: in %" PRIu64 " of %" PRIu64 " samples %s is not a 64-bit "
+		       "number, and they are counted under '-'",
 		       key->unmeasured, samples, pd_name_text(keys->names, field->name).bytes);
 		return;
 	}

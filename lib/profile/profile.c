@@ -154,7 +154,8 @@ static void settle_weight(struct pd_profile *profile, struct pd_event_total *eve
 
 	if (event->has_rows && !is_same_field(names, weight, event->weight))
 		pd_say(profile->keys->diag, PD_LOSS,
-		       "%s: its periods of %s are sums of another field than those before it, and were added all the same; give each input the same --weight",
+		       "%s: its periods of %s are weighted by a different field than in earlier "
+		       "inputs, but were added anyway; give each input the same --weight",
 		       record->input->name, pd_name_field(names, event->name).bytes);
 	event->weight = weight;
 	event->is_weighed_here = !is_same_field(names, weight, given);
@@ -222,8 +223,8 @@ static bool finish(struct pd_sink *sink)
 	pd_spreads_finish(&profile->spreads);
 	if (profile->spreads.summed)
 		pd_say(profile->keys->diag, PD_LOSS,
-		       "--stats: only sums are known of %" PRIu64
-		       " samples, so their rows show '-'; totals keep each period with -s period",
+		       "--stats: the input has only summed periods for %" PRIu64 " samples, so "
+		       "their rows show '-'; make totals with -s period to keep each period",
 		       profile->spreads.summed);
 	if (!profile->saw_call_chain) /* each tree would only repeat its row */
 		profile->trace_tallies.count = 0;
@@ -251,11 +252,14 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 							      PD_TEXT("min,p50,p90,p99,max")))
 			return pd_fail_usage(
 				diag,
-				"--stats has a column %s; a tracepoint's field needs its f. here",
+				"--stats already has a column %s; write a tracepoint field of "
+				"that name with the prefix f.",
 				pd_name_text(names, key->field.name).bytes);
 	if (options->with_children && profile->keys->stack_at != SIZE_MAX)
-		return pd_fail_usage(diag, "--children cannot go with the key stack, whose rows "
-					   "already show every caller");
+		return pd_fail_usage(
+			diag,
+			"--children cannot be used with the key stack, whose rows already show "
+			"every caller");
 	profile->sink = (struct pd_sink){ .needs = pd_keys_needs(profile->keys) |
 						   pd_choice_needs(profile->event_choice),
 					  .put = put,

@@ -103,12 +103,14 @@ static bool set_branches(struct pd_event_spec *event, const struct pd_sampling *
 		if (attr->branch_sample_type)
 			return pd_fail_usage(
 				diag,
-				"%s: the PMU keeps either branches (-b, -j) or open calls (lbr); use -g with branches",
+				"%s: the PMU records either branches (-b, -j) or a call stack "
+				"(lbr), not both; use -g with branches",
 				event->name);
 		if (attr->exclude_user)
 			return pd_fail_usage(
 				diag,
-				"%s: lbr call graphs are of user space, which is left out; use -g",
+				"%s: lbr call graphs cover only user space, which this event "
+				"excludes; use -g",
 				event->name);
 		attr->branch_sample_type = OPEN_CALLS;
 	}
@@ -236,7 +238,8 @@ bool pd_complete_attrs(struct pd_recorder_options *options, struct pd_diag *diag
 		attr->enable_on_exec = attr->disabled && pd_records_command(options);
 		if (event->probe.kind == PD_PROBE_RETURN && event->probe.may_throw)
 			pd_say(diag, PD_WARNING,
-			       "%s: an exception or panic that passes a return probe ends the program",
+			       "%s: an exception or panic that unwinds through a return probe "
+			       "terminates the program",
 			       event->name);
 		set_rate(event, &options->sampling, diag);
 		if (!set_call_graph(event, &options->sampling, diag) ||

@@ -22,7 +22,7 @@ static bool fail_unknown(struct pd_text name, struct pd_diag *diag)
 
 	for (size_t i = 0; i < PD_COUNT(kinds); i++)
 		pd_putf(&known, "%s%s", i ? ", " : "", kinds[i].name);
-	return pd_fail_usage(diag, "'%.*s' is not a kind of branch; there are %s",
+	return pd_fail_usage(diag, "'%.*s' is not a kind of branch; the kinds are %s",
 			     PD_TEXT_ARGS(name), pd_buf_string(&known));
 }
 

@@ -108,7 +108,7 @@ void pd_copy_queue_free(struct pd_copy_queue *queue)
 	pthread_join(queue->thread, NULL);
 	pd_copy_queue_report(queue);
 	if (queue->failure_count > 1)
-		pd_say(queue->diag, PD_WARNING, "%zu files in all were not copied",
+		pd_say(queue->diag, PD_WARNING, "%zu files were not copied in total",
 		       queue->failure_count);
 	free(queue->first_failure);
 	free(queue->root);
@@ -158,6 +158,7 @@ void pd_copy_queue_report(struct pd_copy_queue *queue)
 		return;
 	queue->has_warned = true;
 	pd_say(queue->diag, PD_WARNING,
-	       "%s; a file with no copy loses its names once it changes (see --buildid-dir and -N)",
+	       "%s; without a copy, the symbols of a file are lost once it changes (see "
+	       "--buildid-dir and -N)",
 	       failure);
 }

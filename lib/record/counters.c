@@ -78,8 +78,8 @@ static bool find_cpus(struct pd_counters *counters)
 	PD_EACH (cpu, counters->options->cpus)
 		if (!pd_numbers_have(&counters->online, *cpu))
 			return pd_fail_usage(counters->diag,
-					     "-C: CPU %d is not online; these are: %s", *cpu,
-					     pd_buf_string(&list));
+					     "-C: CPU %d is not online; the online CPUs are %s",
+					     *cpu, pd_buf_string(&list));
 	return true;
 }
 
@@ -95,7 +95,7 @@ static bool set_filter(const struct pd_event_spec *event, int fd, struct pd_diag
 	return !event->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter) ||
 	       pd_fail_usage(
 		       diag,
-		       "%s: the kernel refuses the filter '%s'; the fields are in tracefs, in "
+		       "%s: the kernel rejects the filter '%s'; the fields are in tracefs, in "
 		       "events/%s/format",
 		       event->name, event->filter, event->tracepoint ?: "*/*");
 }
@@ -132,7 +132,7 @@ static bool join_ring(struct pd_counters *counters, const struct pd_counter *cou
 {
 	return !ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, counter->ring->fd) ||
 	       errno == ENODEV || /* how newer kernels say that the thread has gone */
-	       pd_fail_errno(counters->diag, "%s: cannot join its ring",
+	       pd_fail_errno(counters->diag, "%s: cannot attach the event to its ring buffer",
 			     event_at(counters, counter->event)->name);
 }
 
@@ -341,7 +341,7 @@ static bool check_opened(struct pd_counters *counters)
 		if (!state_at(counters, i)->is_settled)
 			return pd_fail(
 				counters->diag,
-				"%s: its PMU serves none of these CPUs, or the target exited",
+				"%s: its PMU covers none of these CPUs, or the target exited",
 				event_at(counters, i)->name);
 	return true;
 }

@@ -49,7 +49,8 @@ bool pd_destination_choose(struct pd_destination *destination,
 		destination->name = "standard output";
 		if (is_terminal)
 			return pd_fail_usage(
-				diag, "perf.data is not for a terminal; use -o FILE or a pipe");
+				diag, "perf.data is binary and is not written to a terminal; use "
+				      "-o FILE or a pipe");
 	} else if (pd_descriptor_named(name) < 0 &&
 		   (stat(name, &status) || S_ISREG(status.st_mode))) {
 		destination->path = pd_follow_links(name);
@@ -87,7 +88,8 @@ static bool clear_the_way(struct pd_destination *destination)
 	unlink(old); /* ext4 writes a file out at once if it is renamed over another */
 	destination->moved_older_file = !rename(destination->path, old);
 	return destination->moved_older_file ||
-	       pd_fail_errno(destination->diag, "%s: cannot keep it as %s", destination->name, old);
+	       pd_fail_errno(destination->diag, "%s: cannot rename the existing file to %s",
+			     destination->name, old);
 }
 
 bool pd_destination_open(struct pd_destination *destination)

@@ -246,7 +246,7 @@ static bool add_modified(struct pd_event_specs *list, const struct phrase *phras
 	if (!are_modifiers(pd_buf_text(&modifiers)))
 		return pd_fail_usage(
 			diag,
-			"%.*s: cannot use the modifiers '%s'; there are u, k, h, up to "
+			"%.*s: cannot use the modifiers '%s'; the modifiers are u, k, h, up to "
 			"three p, P, G, H, I, D, e and S",
 			PD_TEXT_ARGS(phrase->whole), pd_buf_string(&modifiers));
 	if (list->all.count > MAX_EVENTS)
@@ -257,9 +257,11 @@ static bool add_modified(struct pd_event_specs *list, const struct phrase *phras
 		event->leader = PD_MIN(leader, i);
 		apply_modifiers(event, pd_buf_text(&modifiers), event->leader == i);
 		if (event->reads_counters && !list->all.items[event->leader].reads_counters)
-			return pd_fail_usage(diag,
-					     "%s: S belongs on the group, or on its first event",
-					     event->name);
+			return pd_fail_usage(
+				diag,
+				"%s: the modifier S must be on the group, or on its first "
+				"event",
+				event->name);
 	}
 	return true;
 }

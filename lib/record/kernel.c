@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 #define SYMBOL_TABLE "/proc/kallsyms"
-#define HIDDEN "the kernel hides its addresses, so its functions will have no names; "
+#define HIDDEN "the kernel hides its addresses, so its functions will have no symbols; "
 
 struct ksymbol_head {
 	struct perf_event_header header;
@@ -81,7 +81,7 @@ void pd_kernel_locate(struct pd_kernel *kernel, struct pd_diag *diag)
 	if (!is_readable)
 		pd_say(diag, PD_WARNING,
 		       SYMBOL_TABLE
-		       " cannot be read, so the kernel's functions will have no names");
+		       " cannot be read, so the kernel's functions will have no symbols");
 	else if (pd_kernel_setting("kptr_restrict", 0) > 1)
 		pd_say(diag, PD_WARNING, HIDDEN "%srun: sysctl kernel.kptr_restrict=%d",
 		       pd_as_root(), pd_has_capability(CAP_SYSLOG));

@@ -31,12 +31,13 @@ void pd_say_what_was_granted(const struct pd_recorder_options *options, struct p
 		    pd_is_wait_start(options, event - options->events.all.items))
 			pd_say(diag, PD_WARNING,
 			       "waits will have no stacks, only their times and states: a thread leaves a CPU in the kernel, which %s",
-			       event->lost_kernel ? "you may not record" : "--all-user leaves out");
+			       event->lost_kernel ? "you are not allowed to record"
+						  : "--all-user leaves out");
 		else if (event->attr.exclude_kernel && happens_only_in_kernel(&event->attr))
 			pd_say(diag, PD_WARNING,
 			       "%s will have no samples: it happens only in the kernel, which %s",
 			       event->name,
-			       event->lost_kernel ? "you may not record"
+			       event->lost_kernel ? "you are not allowed to record"
 						  : ":u and --all-user leave out");
 		pd_describe_attr(event, diag);
 	}
@@ -75,22 +76,21 @@ static void put_losses(struct pd_buf *line, const struct pd_transcriber *transcr
 
 	if (lost)
 		pd_putf(line,
-			"; lost %" PRIu64
-			" sample%s (%.1f%%): sample less often (-F, -c) or use larger rings (-m %zuK)",
+			"; lost %" PRIu64 " sample%s (%.1f%%): sample less often (-F, -c) or "
+			"use larger rings (-m %zuK)",
 			lost, plural(lost), 100.0 * (double)lost / all, ring_size * 4 >> 10);
 	if (lost && ring_size < transcriber->counters->options->ring_size)
-		pd_putf(line, ", for which first " PD_MEMORY_REMEDY, pd_as_root());
+		pd_putf(line, "; to allow those, first " PD_MEMORY_REMEDY, pd_as_root());
 	if (transcriber->missed_periods)
 		pd_putf(line,
-			"; the timer missed %" PRIu64
-			" period%s (%.1f%%): use a longer one (-c), or -F, which makes up for them",
+			"; the timer missed %" PRIu64 " period%s (%.1f%%): use a longer period "
+			"(-c), or use -F, which compensates for missed periods",
 			transcriber->missed_periods, plural(transcriber->missed_periods),
 			100.0 * (double)transcriber->missed_periods / all);
 	if (transcriber->lost[PD_RING_TRACKING])
 		pd_putf(line,
-			"; lost %" PRIu64
-			" records of threads and maps, so names may be missing or "
-			"stale: use larger rings (-m %zuK)",
+			"; lost %" PRIu64 " records of threads and memory mappings, so symbols "
+			"and thread names may be missing or stale: use larger rings (-m %zuK)",
 			transcriber->lost[PD_RING_TRACKING],
 			pd_ring_at(rings, PD_RING_TRACKING, 0)->size * 16 >> 10);
 	if (transcriber->dropped_by_pmu)

@@ -163,10 +163,10 @@ bool pd_check_recorder_options(const struct pd_recorder_options *options, struct
 	if (options->pids.count && options->tids.count)
 		return pd_fail_usage(diag, "give -p or -t, not both");
 	if (options->user_pids.count && (options->pids.count || options->tids.count))
-		return pd_fail_usage(diag, "-u cannot go with -p or -t");
+		return pd_fail_usage(diag, "-u cannot be used with -p or -t");
 	if (pd_attaches(options) && options->cgroups)
 		return pd_fail_usage(diag,
-				     "-G records whole CPUs, and cannot go with -p, -t or -u");
+				     "-G records whole CPUs, and cannot be used with -p, -t or -u");
 	if (options->rotation.max_files && !pd_rotates(&options->rotation))
 		return pd_fail_usage(diag, "--switch-max-files needs --switch-output");
 	if (pd_attaches(options) && options->all_cpus)

@@ -98,8 +98,9 @@ static bool add_functions(const struct search *search, const struct pd_symtab *t
 				"that is an IFUNC, which only chooses a function as the program "
 				"starts; probe the chosen one, which a profile shows");
 		if (is_return && strcmp(name, "start") != 0 && !survives_return_probe(name))
-			return refuse(search, "it does not return once to a caller, so a return "
-					      "probe would crash the program; use uprobe");
+			return refuse(search,
+				      "it does not return exactly once to its caller, so a return "
+				      "probe would crash the program; use uprobe");
 		if (offset)
 			PD_PUSH(search->probe->sites, (struct pd_probe_site){ offset, 0 });
 		search->probe->may_throw |= !strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2);

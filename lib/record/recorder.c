@@ -220,7 +220,7 @@ static void dismiss_watchdog(struct recorder *recorder)
 		return;
 	recorder->diag->failed = false;
 	pd_fail(recorder->diag,
-		"%s: cannot finish: its reader took nothing for %d seconds after the signal",
+		"%s: cannot finish: nothing was read from it for %d seconds after the signal",
 		recorder->destination.name, PD_WATCHDOG_SECONDS);
 }
 

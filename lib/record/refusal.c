@@ -73,16 +73,18 @@ static bool fail_forbidden(struct pd_diag *diag, const struct pd_event_spec *eve
 		return fail_paranoid(diag, event->name, level, -1);
 	if (pid > 0 && is_out_of_bounds(pid))
 		return pd_fail(diag,
-			       "not allowed to record thread %d, which is another user's or not "
-			       "dumpable; %s",
+			       "not allowed to record thread %d, which belongs to another user "
+			       "or is not dumpable; %s",
 			       pid, ptrace_remedy);
 	if (pd_has_capability(CAP_SYS_ADMIN))
-		return pd_fail(
-			diag, "%s: the kernel lets nobody sample this event as asked; leave it out",
-			event->name);
+		return pd_fail(diag,
+			       "%s: the kernel does not let anyone sample this event with these "
+			       "settings; leave it out",
+			       event->name);
 	return pd_fail(
 		diag,
-		"%s: the kernel forbids sampling this event as asked; leave it out, or %s CAP_SYS_ADMIN",
+		"%s: the kernel forbids sampling this event with these settings; leave it out, "
+		"or %s CAP_SYS_ADMIN",
 		event->name, pd_run_with());
 }
 
@@ -92,8 +94,8 @@ static bool fail_descriptors(struct pd_diag *diag, int pid)
 
 	getrlimit(RLIMIT_NOFILE, &limit);
 	return pd_fail(diag,
-		       "each event takes a descriptor for each thread and CPU, and the limit is "
-		       "%" PRIu64 "; raise ulimit -Hn, or record fewer events%s",
+		       "each event needs a file descriptor for each thread and CPU, and the "
+		       "limit is %" PRIu64 "; raise ulimit -Hn, or record fewer events%s",
 		       (uint64_t)limit.rlim_max, pid > 0 ? ", or whole CPUs with -a" : "");
 }
 
@@ -156,13 +158,14 @@ static const char *reason(const struct pd_event_spec *event, int pid, int error)
 	case ENODEV:
 		return "this machine has no such counter (virtual ones often have none); see --list";
 	case EOPNOTSUPP:
-		return event->attr.precise_ip ? "the PMU is not that precise; use fewer p, or :P"
-					      : "the PMU can count this event but not sample it";
+		return event->attr.precise_ip
+			       ? "the PMU does not support that precision; use fewer p modifiers, or :P"
+			       : "the PMU can count this event but not sample it";
 	case EINVAL:
 		if (pid >= 0 && event->cpus.count)
-			return "the kernel refuses it; its PMU may serve only whole CPUs (-a)";
-		return "the kernel cannot sample it as asked; check its terms, modifiers, group "
-		       "and clock";
+			return "the kernel rejects it; its PMU may support only whole CPUs (-a)";
+		return "the kernel cannot sample it with these settings; check its terms, "
+		       "modifiers, group and clock";
 	case EBUSY:
 		return "another program holds the PMU exclusively; stop that first";
 	case ENOSPC:
@@ -170,7 +173,7 @@ static const char *reason(const struct pd_event_spec *event, int pid, int error)
 	case ENOSYS:
 		return "this kernel was built without CONFIG_PERF_EVENTS";
 	case ENFILE:
-		return "the machine is out of descriptors; raise the sysctl fs.file-max";
+		return "the machine is out of file descriptors; raise the sysctl fs.file-max";
 	default:
 		return strerror(error);
 	}

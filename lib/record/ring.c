@@ -61,7 +61,7 @@ static bool map_ring(struct pd_ring *ring, const struct pd_recorder_options *opt
 
 	if (pages == MAP_FAILED)
 		return errno != EPERM && errno != ENOMEM &&
-		       pd_fail_errno(diag, "cannot map a ring");
+		       pd_fail_errno(diag, "cannot map a ring buffer");
 	ring->control = (struct perf_event_mmap_page *)pages;
 	ring->data = pages + getpagesize();
 	return true;
@@ -108,11 +108,12 @@ bool pd_rings_map(struct pd_rings *rings, const struct pd_recorder_options *opti
 
 	while (!map_all(rings, options, cpus, sizes, diag))
 		if (diag->failed || !shrink(sizes))
-			return pd_fail(diag, "cannot lock memory for the rings; " PD_MEMORY_REMEDY,
+			return pd_fail(diag,
+				       "cannot lock memory for the ring buffers; " PD_MEMORY_REMEDY,
 				       pd_as_root());
 	if (sizes[PD_RING_SAMPLES] < wanted)
 		pd_say(diag, options->ring_size ? PD_WARNING : PD_DETAIL,
-		       "rings hold %zu KiB, not %zu; " PD_MEMORY_REMEDY,
+		       "the ring buffers hold %zu KiB, not %zu; " PD_MEMORY_REMEDY,
 		       sizes[PD_RING_SAMPLES] >> 10, wanted >> 10, pd_as_root());
 	rings->sample_time_offset = layout->time_at;
 	rings->trailer_time_offset = layout->trailer_time_at;

@@ -189,7 +189,7 @@ static bool fail_unknown_term(struct term_parser *parser, struct pd_text key)
 		pd_putf(&known, "%s, ", name->bytes);
 	return pd_fail_usage(
 		parser->diag,
-		"%s: unknown term '%.*s'; there are %sconfig, config1, config2, period, "
+		"%s: unknown term '%.*s'; the terms are %sconfig, config1, config2, period, "
 		"freq, name, branch_type, call-graph and stack-size",
 		parser->event_name, PD_TEXT_ARGS(key), pd_buf_string(&known));
 }

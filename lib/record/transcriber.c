@@ -38,8 +38,8 @@ static void scan_running(struct pd_transcriber *transcriber, const struct pd_num
 	}
 	if (hidden)
 		pd_say(transcriber->counters->diag, PD_WARNING,
-		       "the maps of %zu running processes cannot be read, so their code will have "
-		       "no names; %s",
+		       "the memory mappings of %zu running processes cannot be read, so their "
+		       "code will have no symbols; %s",
 		       hidden, remedy);
 }
 

@@ -59,9 +59,9 @@ static void say_unfollowed(const struct pd_unsampled *unsampled, const struct pd
 	if (unsampled->unfollowed_count > 1)
 		pd_putf(&who, " and %" PRIu64 " more", unsampled->unfollowed_count - 1);
 	pd_say(counters->diag, PD_WARNING,
-	       "%s: the kernel does not let a command be followed that is set-user-ID, set-group-ID, "
-	       "given capabilities or unreadable, so it and its children were not sampled; %sattach "
-	       "with -p or use -a",
+	       "%s: the kernel does not allow following a program that is set-user-ID, "
+	       "set-group-ID, unreadable or has file capabilities, so it and its children were "
+	       "not sampled; %sattach with -p or use -a",
 	       pd_buf_string(&who), pd_as_root());
 }
 
@@ -103,9 +103,9 @@ static void say_brief_threads(const struct pd_unsampled *unsampled,
 	    lost < PD_MAX(count / LEAST_SHARE, LEAST_PERIODS * period))
 		return;
 	pd_say(counters->diag, PD_WARNING,
-	       "%s: threads were too short to be sampled fairly: %" PRIu64
-	       " were started, and ran for %.2g periods each on average; sample more often (%s), "
-	       "or whole CPUs (-a)",
+	       "%s: threads were too short-lived to be sampled fairly: %" PRIu64 " were "
+	       "started, and ran for %.2g periods each on average; sample more often (%s), or "
+	       "whole CPUs (-a)",
 	       event->name, unsampled->thread_count,
 	       count / period / (double)unsampled->thread_count, event->attr.freq ? "-F" : "-c");
 }
@@ -120,7 +120,8 @@ static void say_silent_tracepoint(const struct pd_unsampled *unsampled,
 	    !taken_of(unsampled, index).samples &&
 	    !pd_text_starts(pd_text_of(event->tracepoint), PD_TEXT("syscalls/")))
 		pd_say(counters->diag, PD_WARNING,
-		       "%s: no samples; unless it is a uprobe it fires in the kernel, which was left out",
+		       "%s: no samples; unless it is a uprobe, it fires in the kernel, which "
+		       "was not recorded",
 		       event->name);
 }
 

@@ -40,7 +40,8 @@ struct pd_store_lock pd_store_lock_take(const char *root, bool create, struct pd
 	struct pd_store_lock none = { -1 };
 
 	if (!root) {
-		pd_fail(diag, "there is no home for a build-id directory; give --buildid-dir");
+		pd_fail(diag,
+			"there is no home directory to hold the build-id directory; give --buildid-dir");
 		return none;
 	}
 	int fd = open_root(root, create);

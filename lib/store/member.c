@@ -54,7 +54,7 @@ static struct pd_appraisal appraise_kallsyms(struct pd_text table)
 		any_address |= address;
 	}
 	if (line.length)
-		return faulty("is not a whole kernel symbol table");
+		return faulty("is not a complete kernel symbol table");
 	if (!any_address)
 		return faulty("has no addresses (see kernel.kptr_restrict)");
 	return (struct pd_appraisal){ .holds = PD_CONTAINS_SYMBOLS };
@@ -86,7 +86,7 @@ static struct pd_appraisal appraise_segments(Elf *elf, uint64_t file_size)
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
 		if (!lies_within(segment.p_offset, segment.p_filesz, file_size))
-			return faulty("is cut short");
+			return faulty("is truncated");
 	return (struct pd_appraisal){ .holds = PD_CONTAINS_LOADED_TABLES };
 }
 
@@ -100,21 +100,21 @@ static struct pd_appraisal appraise_elf(Elf *elf, uint64_t file_size)
 	bool describes_memory = false;
 
 	if (!gelf_getehdr(elf, &header))
-		return faulty("is cut short");
+		return faulty("is truncated");
 	if (!header.e_shoff)
 		return appraise_segments(elf, file_size);
 	if (!elf_nextscn(elf, NULL) || elf_getshdrstrndx(elf, &names))
-		return faulty("is cut short");
+		return faulty("is truncated");
 	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
 		if (!gelf_getshdr(scn, &section))
-			return faulty("is cut short");
+			return faulty("is truncated");
 		describes_memory |= section.sh_flags & SHF_ALLOC;
 		if (section.sh_type == SHT_NOBITS && section.sh_flags & SHF_EXECINSTR)
 			lacks = PD_CONTAINS_CODE;
 		if (section.sh_type == SHT_NOBITS || !section.sh_size)
 			continue;
 		if (!lies_within(section.sh_offset, section.sh_size, file_size))
-			return faulty("is cut short");
+			return faulty("is truncated");
 		file.holds |= content_of(&section, elf_strptr(elf, names, section.sh_name) ?: "");
 	}
 	/* Stamping gives sections to a file that had none. */
@@ -143,7 +143,7 @@ static struct pd_appraisal appraise_build(Elf *elf, uint64_t size, const struct 
 static struct pd_appraisal appraise_jit(uint64_t size, const struct pd_build_id *id)
 {
 	return pd_is_jit_id(id) ? (struct pd_appraisal){ .grown_to = size }
-				: faulty("is not under the id of any generated code");
+				: faulty("is not stored under an id that pd gives to JIT code");
 }
 
 struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,

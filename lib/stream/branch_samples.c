@@ -81,9 +81,8 @@ static void say_findings(const struct splitter *splitter)
 {
 	if (splitter->open_calls)
 		pd_say(splitter->diag, PD_LOSS,
-		       "--branches: left out %" PRIu64
-		       " samples of --call-graph lbr, which hold open "
-		       "calls and not the branches taken; use -g, or record with -b",
+		       "--branches: left out %" PRIu64 " samples of --call-graph lbr, which "
+		       "hold a call stack and not the branches taken; use -g, or record with -b",
 		       splitter->open_calls);
 	if (splitter->malformed)
 		pd_say(splitter->diag, PD_LOSS,

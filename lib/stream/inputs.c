@@ -120,7 +120,7 @@ static bool open_path(struct inputs *inputs, const char *path)
 		free(PD_MOVE(inputs->kallsyms));
 	if (access(inputs->data_path, F_OK) && errno == ENOENT)
 		return pd_fail(inputs->diag,
-			       "%s: this directory is no recording: it has no file named data",
+			       "%s: this directory is not a recording: it has no file named data",
 			       path);
 	return pd_source_open_regular(&inputs->own_source, inputs->data_path, inputs->diag);
 }

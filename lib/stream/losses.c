@@ -42,7 +42,8 @@ static void explain_clock(struct pd_losses *losses, const char *input_name, stru
 	/* A thread's last few have no next sample. */
 	if (included >= losses->of_clock - losses->of_clock / 4)
 		pd_say(diag, PD_DETAIL,
-		       "%s: the timer missed %" PRIu64 " periods, which the next samples include",
+		       "%s: the timer missed %" PRIu64 " periods, which were added to the "
+		       "following samples",
 		       input_name, losses->of_clock);
 	else if (!included)
 		losses->in_rings += losses->of_clock;

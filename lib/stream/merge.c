@@ -106,7 +106,8 @@ static struct pd_record *start_lane(struct merger *merger, struct lane *lane,
 	if (lane->has_started) {
 		if (!start->start.was_moved)
 			pd_fail(merger->diag,
-				"%s: --merge takes one recording from each input, and this has more",
+				"%s: --merge takes one recording from each input, but this "
+				"input has several",
 				lane->input.name);
 		return NULL;
 	}
@@ -126,8 +127,8 @@ static void check_host(struct merger *merger, const struct lane *lane, struct pd
 		merger->first_host_input = lane->input.name;
 	else if (first != pd_intern(merger->names, hostname))
 		pd_fail(merger->diag,
-			"%s: --merge is for recordings of one host, and %s is of another; "
-			"without it they are read in turn",
+			"%s: --merge is for recordings of one host, and %s is from another; "
+			"leave it out to read the inputs one after another",
 			lane->input.name, merger->first_host_input);
 }
 

@@ -47,8 +47,8 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	if (sink->is_stream && !(needs & PD_NEED_SYMBOL) && has_symbol_options(symbols) &&
 	    !diag->failed)
 		pd_say(diag, PD_WARNING,
-		       "nothing is resolved here, so the symbol options have no effect; give them "
-		       "to the first command that resolves");
+		       "this command resolves no symbols, so the symbol options have no effect; "
+		       "give them to the first command that resolves");
 	/* A sample that goes to another event is written anew, from all its parts. */
 	if (needs & PD_NEED_WAITS && needs & PD_NEED_LINE)
 		needs |= PD_NEED_FRAMES;

@@ -22,8 +22,8 @@ bool pd_view_prepare(const struct pd_view *view, struct pd_profile_options *opti
 
 	if (options->weight && strcmp(options->weight, "period") != 0 && view->is_absolute)
 		return pd_fail_usage(
-			diag,
-			"--percentage absolute cannot go with --weight, since only the period of what was filtered out is known");
+			diag, "--percentage absolute cannot be used with --weight, since only the "
+			      "period of what was filtered out is known");
 	options->keys.with_stack = options->joins_twins = view->format == PD_AS_FOLDED;
 	options->keys.with_frame_files = view->format == PD_AS_LINES;
 	if (options->with_traces && view->format != PD_AS_TABLE) {

@@ -71,8 +71,8 @@ static bool read_dwo(struct pd_split_search *search, const struct pd_paths *path
 		search->latest = pd_split_file_new(binary);
 		if (pd_read_split_calls(search->latest, skeleton, calls))
 			return true;
-		pd_say(search->finder->diag, PD_DETAIL, "%s: passed over, as it is another build",
-		       *path);
+		pd_say(search->finder->diag, PD_DETAIL,
+		       "%s: skipped, as it is from a different build", *path);
 	}
 	return false;
 }
@@ -102,8 +102,8 @@ bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
 	/* clang can leave the inlined calls in the skeleton too. */
 	if (dwarf_haschildren(unit) <= 0) {
 		pd_say(search->finder->diag, search->has_warned ? PD_DETAIL : PD_WARNING,
-		       "%s: inlined calls are left out: this split DWARF is missing or of another "
-		       "build; put it, or PROGRAM.dwp, beside the program",
+		       "%s: inlined calls are left out: this split DWARF is missing or from a "
+		       "different build; put it, or PROGRAM.dwp, beside the program",
 		       built);
 		search->has_warned = true;
 	}

@@ -20,7 +20,8 @@ bool pd_debuginfod_new(struct pd_debuginfod **made, struct pd_diag *diag)
 	struct pd_debuginfod debuginfod = { .diag = diag };
 
 	if (!urls || !*urls)
-		return pd_fail_usage(diag, "--debuginfod: no server is named; set DEBUGINFOD_URLS");
+		return pd_fail_usage(diag,
+				     "--debuginfod: no server is configured; set DEBUGINFOD_URLS");
 	/* It stays loaded: the libraries behind it leave exit handlers. */
 	debuginfod.library = dlopen(DEBUGINFOD_SONAME, RTLD_NOW | RTLD_NODELETE);
 	if (!debuginfod.library)

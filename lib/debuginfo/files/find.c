@@ -33,7 +33,7 @@ static bool check_folder(const char *option, const char *path, struct pd_diag *d
 	if (path && stat(path, &status))
 		return pd_fail_errno(diag, "%s %s", option, path);
 	return !path || S_ISDIR(status.st_mode) ||
-	       pd_fail(diag, "%s %s: not a folder", option, path);
+	       pd_fail(diag, "%s %s: not a directory", option, path);
 }
 
 bool pd_finder_new(struct pd_finder **made, const struct pd_symbol_options *options,
@@ -125,8 +125,8 @@ static struct pd_elf_file *open_checked(const struct search *search, char *candi
 		return PD_MOVE(binary);
 	if (binary) {
 		search->found->saw_another_build = true;
-		pd_say(search->finder->diag, PD_DETAIL, "%s: passed over, as it is another build",
-		       path);
+		pd_say(search->finder->diag, PD_DETAIL,
+		       "%s: skipped, as it is from a different build", path);
 	} else if (path && errno != ENOENT && errno != ENOTDIR) {
 		search->found->open_error = errno;
 	}
@@ -155,7 +155,7 @@ static void offer(const struct search *search, struct pd_elf_file *binary)
 	if (!goes_with_the_rest(search, binary)) {
 		found->saw_twin = true;
 		pd_say(search->finder->diag, PD_DETAIL,
-		       "%s: passed over, as it is another file with the same build-id",
+		       "%s: skipped, as it is a different file with the same build-id",
 		       binary->path ?: "[vdso]");
 		pd_elf_file_free(binary);
 		return;

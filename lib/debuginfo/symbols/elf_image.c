@@ -53,8 +53,8 @@ static void say_source(struct pd_symbols *symbols, const struct pd_wanted *wante
 	const struct pd_elf_file *source = files->symbols ? files->symbols : files->code;
 
 	if (source && source->path)
-		pd_say(symbols->diag, PD_DETAIL, "%s: named from %s%s", wanted->path, source->path,
-		       files->symbols ? "" : ", which is stripped");
+		pd_say(symbols->diag, PD_DETAIL, "%s: symbols read from %s%s", wanted->path,
+		       source->path, files->symbols ? "" : ", which is stripped");
 }
 
 static bool is_same_twin(const struct pd_found *a, const struct pd_found *b)
@@ -116,7 +116,7 @@ static struct pd_elf_build *find_build(struct pd_symbols *symbols, const struct 
 
 static void say_unopened(struct pd_image *image, int error)
 {
-	pd_image_judge(image, PD_NOT_FOUND, "%s; name a copy with --symfs",
+	pd_image_judge(image, PD_NOT_FOUND, "%s; give a copy with --symfs",
 		       !error || error == ENOENT ? "it was not found"
 		       : error == ENOEXEC        ? "it is not an ELF file"
 		       : error == EINVAL         ? "it is not a regular file"
@@ -134,7 +134,7 @@ static void use_build(struct pd_image *image, const struct pd_wanted *wanted,
 	bool has_asked_server = image->symbols->finder->options.debuginfod;
 	const char *remedy =
 		has_asked_server
-			? "debuginfod did not give it; add it with pd-archive, or use --symfs"
+			? "debuginfod did not supply it; add it with pd-archive, or use --symfs"
 			: "add it with pd-archive, or use --symfs or --debuginfod";
 
 	if (build)
@@ -142,24 +142,24 @@ static void use_build(struct pd_image *image, const struct pd_wanted *wanted,
 				   image->kind != PD_FILE_KERNEL && image->kind != PD_FILE_MODULE;
 	image->build = build;
 	if (found.likeness != PD_SAME)
-		pd_image_judge(
-			image, build ? PD_UNCHECKED : PD_MISMATCHED,
-			"several files have its build-id %s, and the recording does not tell "
-			"which ran; leave only that one in reach of --buildid-dir and --symfs",
-			id.text);
+		pd_image_judge(image, build ? PD_UNCHECKED : PD_MISMATCHED,
+			       "several files have its build-id %s, and the recording does not say "
+			       "which ran; keep only that one under --buildid-dir and --symfs",
+			       id.text);
 	else if (files->symbols && files->code)
 		pd_image_judge(image, PD_CHECKED, "no symbol covers those addresses");
 	else if (files->code)
 		pd_image_judge(image, PD_CHECKED, "it is stripped; install its debug file%s",
-			       has_asked_server ? ", which debuginfod did not give"
+			       has_asked_server ? ", which debuginfod did not supply"
 						: ", or use --debuginfod");
 	else if (image->build)
 		pd_image_judge(image, PD_CHECKED, "only its debug file was found; %s", remedy);
 	else if (files->saw_twin)
 		pd_image_judge(
 			image, PD_MISMATCHED,
-			"the file here has the recorded build-id %s, but is not the one that "
-			"ran, as after patchelf or BOLT; add that with pd-archive, or use --symfs",
+			"the local file has the recorded build-id %s, but is not the one that "
+			"ran, as happens after patchelf or BOLT; add the right file with "
+			"pd-archive, or use --symfs",
 			id.text);
 	else if (files->saw_another_build && pd_is_content_id(&files->build_id))
 		pd_image_judge(
@@ -169,7 +169,7 @@ static void use_build(struct pd_image *image, const struct pd_wanted *wanted,
 			id.text);
 	else if (files->saw_another_build)
 		pd_image_judge(image, PD_MISMATCHED,
-			       "the file here is not the recorded build %s; %s", id.text, remedy);
+			       "the local file is not the recorded build %s; %s", id.text, remedy);
 	else if (files->open_error || !files->build_id.length)
 		say_unopened(image, files->open_error);
 	else
@@ -186,8 +186,8 @@ static void use_binary(struct pd_image *image, struct pd_wanted wanted, struct p
 static void say_vdso_was_not_kept(struct pd_image *image)
 {
 	pd_image_judge(image, PD_NOT_FOUND,
-		       "no copy was kept of this vdso, which is for programs of another word size; "
-		       "pd-record keeps one unless it is given -N");
+		       "no copy was kept of this vdso, which is for programs of another word "
+		       "size (32 or 64 bits); pd-record keeps one unless it is given -N");
 }
 
 /* perf gives a 32-bit program's the path of the 64-bit one, and so its build-id. */
@@ -214,7 +214,7 @@ static void open_own_vdso(struct pd_image *image, const struct pd_wanted *wanted
 		say_vdso_was_not_kept(image);
 	else
 		pd_image_judge(image, PD_NOT_FOUND,
-			       "it has no build-id and may be another kernel's; %s",
+			       "it has no build-id and may belong to a different kernel; %s",
 			       origin->is_by_pd_record ? "resolve it on the recorded host"
 						       : way_to_an_id(origin));
 }
@@ -254,17 +254,16 @@ static void open_by_path(struct pd_image *image, const struct pd_wanted *wanted,
 	if (!binary)
 		say_unopened(image, error);
 	else if (likeness == PD_DIFFERENT)
-		pd_image_judge(
-			image, PD_MISMATCHED,
-			"it has changed since the recording, or is another machine's; name the recorded "
-			"build with --symfs, or %s",
-			way_to_an_id(origin));
+		pd_image_judge(image, PD_MISMATCHED,
+			       "it has changed since the recording, or was recorded on another "
+			       "machine; give the recorded build with --symfs, or %s",
+			       way_to_an_id(origin));
 	else
 		use_binary(image, *wanted, PD_MOVE(binary));
 	if (likeness == PD_UNPROVEN && image->build)
 		pd_image_judge(image, PD_UNCHECKED,
-			       "the recording has no build-id to check it by; vouch for it with "
-			       "--symfs /, or %s",
+			       "the recording has no build-id to check it by; use --symfs / to "
+			       "trust it, or %s",
 			       way_to_an_id(origin));
 }
 
@@ -311,8 +310,8 @@ static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
 	if (likeness != PD_SAME)
 		pd_image_judge(
 			image, likeness == PD_DIFFERENT ? PD_MISMATCHED : PD_UNCHECKED,
-			"it was replaced after it was mapped, so the listed build-id may be the later "
-			"file's; vouch for it with --symfs /, or %s",
+			"it was replaced after it was mapped, so the listed build-id may be the "
+			"later file's; use --symfs / to trust it, or %s",
 			way_to_an_id(origin));
 }
 

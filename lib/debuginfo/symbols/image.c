@@ -31,8 +31,8 @@ static bool has_changed(struct pd_image *image, struct pd_elf_file *file, enum p
 		return false;
 	if (!file->change_was_said)
 		pd_say(symbols->diag, symbols->finder->options.strict ? PD_LOSS : PD_WARNING,
-		       "%s: changed while it was being read, so no more names, lines or callers "
-		       "come from it",
+		       "%s: changed while it was being read, so no more symbols, source lines "
+		       "or callers are taken from it",
 		       file->path);
 	file->change_was_said = true;
 	if (use == PD_USE_NAMES && image->trust != PD_MISMATCHED)

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define WRITTEN_OVER                                                                               \
-	"a later process with that pid has written over it; pd-record keeps each one's own"
+	"a later process with that pid has overwritten it; pd-record saves a copy for each process"
 
 #define STAMP_ERROR (PD_NANOSECONDS / 50) /* files are stamped by a coarse clock */
 
@@ -81,7 +81,7 @@ static const char *fault_of_map(const struct pd_jit_files *files, enum source so
 	struct pd_running now = pd_running_with_pid(files->pid);
 
 	if (status->st_nlink > 1)
-		return "it is a link; copy it under a folder and name that with --symfs";
+		return "it is a link; copy it into a directory and give that with --symfs";
 	if (!pd_is_map_owner_trusted(status, now.started ? &now : &files->running) &&
 	    !(origin->has_owner && status->st_uid == origin->owner))
 		return "it belongs to another user; if you trust it, use --symfs /";
@@ -100,7 +100,7 @@ static const char *fault_of_dump(struct pd_jit_files *files, int fd, const struc
 		pd_inode_likeness(&files->dump_inode, status, pd_inode_generation(fd));
 
 	if (likeness == PD_DIFFERENT && is_here(files))
-		return "its jitdump has been replaced; name the old one with --symfs";
+		return "its jitdump has been replaced; give the old one with --symfs";
 	if (files->was_succeeded && !pd_jitdump_shares_clock(files))
 		return WRITTEN_OVER;
 	files->dump.is_unproven |= likeness != PD_SAME && !is_here(files) && !files->dump.size_read;
@@ -171,8 +171,8 @@ static void read_on(struct pd_jit_files *files, struct pd_jit_file *file, int fd
 		pd_say(diag, PD_WARNING, "%s: not a jitdump file", file->path);
 	if (file->code.first_malformed != malformed)
 		pd_say(diag, PD_WARNING,
-		       is_dump ? "%s: offset 0x%zx: malformed record; some code may have no name"
-			       : "%s:%zu: not START SIZE NAME; such lines are passed over",
+		       is_dump ? "%s: offset 0x%zx: malformed record; some code may have no symbol"
+			       : "%s:%zu: expected START SIZE NAME; such lines are skipped",
 		       file->path, file->code.first_malformed);
 }
 

@@ -80,8 +80,9 @@ static void doubt_map(struct pd_jit *jit, struct runtime *runtime, const char *w
 {
 	if (!runtime->was_doubted)
 		pd_say(jit->symbols->diag, PD_LOSS,
-		       "%s: it was written %s process %" PRId32 " ended, so its names may be a "
-		       "later process's; pd-record keeps each one's own unless it is given -N",
+		       "%s: it was written %s process %" PRId32 " ended, so its symbols may "
+		       "belong to a later process; pd-record saves a copy for each process "
+		       "unless it is given -N",
 		       runtime->files.map.path, when, runtime->files.pid);
 	runtime->was_doubted = true;
 }
@@ -196,9 +197,10 @@ static const struct pd_jit_function *find(const struct pd_jit_files *files,
 		return last;
 	doubt(verdict,
 	      file == &files->dump
-		      ? "the runtime reused addresses, so some names are a guess; record with -k mono"
-		      : "the runtime reused addresses, so some names are a guess; have it write a "
-			"jitdump, if it can, and record with -k mono");
+		      ? "the runtime reused addresses, so some symbols may be wrong; record "
+			"with -k mono"
+		      : "the runtime reused addresses, so some symbols may be wrong; have it "
+			"write a jitdump, if it can, and record with -k mono");
 	if (file->code.counts_ticks)
 		return last;
 	last = pd_jit_code_find(&file->code, address, time);
@@ -221,7 +223,8 @@ static struct pd_function name_in(struct pd_jit_files *files, struct pd_jit_file
 					     : pd_intern(files->symbols->names, text);
 	if (file->is_unproven)
 		doubt(verdict,
-		      "its jitdump may not be the recorded host's; vouch for it with --symfs /");
+		      "its jitdump may not come from the recorded host; use --symfs / to trust "
+		      "it");
 	return (struct pd_function){ .name = *name,
 				     .offset = address - function->start,
 				     .size = function->size,
@@ -255,16 +258,16 @@ static const char *explain_absence(const struct pd_jit_files *files,
 			    !pd_this_host_is_origin(&symbols->host, files->origin);
 
 	if (is_elsewhere && files->id.length)
-		return "the recording is not known to be this host's, and the build-id directory "
+		return "the recording may come from another host, and the build-id directory "
 		       "lacks its perf map; add that with pd-archive";
 	if (is_elsewhere)
-		return "the recording is not known to be this host's; copy the map under a folder "
-		       "and name that with --symfs";
+		return "the recording may come from another host; copy the map into a directory "
+		       "and give that with --symfs";
 	const char *how = pd_jit_advice(&process->space, symbols->names);
 
 	if (file->kind != PD_FILE_JIT && !how)
-		return "it ran from memory, and no perf map names it; if it is an ELF file, name a "
-		       "copy with --symfs";
+		return "it ran from memory, and no perf map covers it; if it is an ELF file, "
+		       "give a copy with --symfs";
 	pd_image_judge(&verdict, PD_NOT_FOUND,
 		       "no perf map or jitdump was found; have the runtime write one%s%s",
 		       how ? ": " : "", how ?: "");

@@ -9,7 +9,7 @@
 #include "debuginfo/unwind/generated.h"
 #include "model/machine/machine.h"
 
-#define PD_JIT_NAMES_NOTHING "the runtime named no code at those addresses"
+#define PD_JIT_NAMES_NOTHING "the runtime wrote no symbol for those addresses"
 
 struct pd_jit *pd_jit_new(struct pd_symbols *symbols, const struct pd_origin *origin);
 void pd_jit_free(struct pd_jit *jit);

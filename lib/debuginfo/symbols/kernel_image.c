@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 #define LIVE_TABLE "/proc/kallsyms"
-#define NAME_THE_KERNEL "name its symbols with --kallsyms or --vmlinux"
+#define NAME_THE_KERNEL "give its symbols with --kallsyms or --vmlinux"
 
 enum {
 	MODULE_ALIGNMENT = 4096
@@ -67,13 +67,13 @@ static bool find_shift(const struct pd_symbols *symbols, const struct pd_symtab 
 static bool use_table(struct pd_image *image, struct pd_symtab *table, const struct pd_file *kernel)
 {
 	if (!table->symbols.count) {
-		pd_image_judge(image, PD_NOT_FOUND, "its table is empty; " NAME_THE_KERNEL);
+		pd_image_judge(image, PD_NOT_FOUND, "its symbol table is empty; " NAME_THE_KERNEL);
 		return false;
 	}
 	if (!find_shift(image->symbols, table, kernel, &image->shift)) {
 		pd_image_judge(
 			image, PD_MISMATCHED,
-			"its table lacks %s, which tells where it was loaded; " NAME_THE_KERNEL,
+			"its symbol table lacks %s, which shows where it was loaded; " NAME_THE_KERNEL,
 			pd_name_field(image->symbols->names, kernel->anchor).bytes);
 		return false;
 	}
@@ -148,9 +148,9 @@ static void explain_absence(struct pd_image *image, const struct pd_file *kernel
 			"or " NAME_THE_KERNEL,
 			pd_build_id_hex(&kernel->build_id).text);
 	else
-		pd_image_judge(image, PD_NOT_FOUND,
-			       "it has no build-id and is not known to be the kernel that runs "
-			       "here; " NAME_THE_KERNEL);
+		pd_image_judge(
+			image, PD_NOT_FOUND,
+			"it has no build-id and may not be the running kernel; " NAME_THE_KERNEL);
 }
 
 static void find_kernel(struct pd_image *image, const struct pd_file *kernel,
@@ -167,12 +167,13 @@ static void find_kernel(struct pd_image *image, const struct pd_file *kernel,
 			explain_absence(image, kernel, &why);
 	} else if (!has_anchor(kernel)) {
 		pd_image_judge(image, PD_UNCHECKED,
-			       "the recording does not say where it was loaded, which differs from "
-			       "boot to boot; name that boot's table with --kallsyms");
+			       "the recording does not say where it was loaded, which differs "
+			       "from boot to boot; give the symbol table of that boot with "
+			       "--kallsyms");
 	} else if (!kernel->build_id.length && image->shift) {
 		pd_image_judge(image, PD_UNCHECKED,
-			       "it has no build-id and this host has restarted since; vouch for it "
-			       "with --kallsyms " LIVE_TABLE);
+			       "it has no build-id and this host has restarted since; to trust "
+			       "it, use --kallsyms " LIVE_TABLE);
 	}
 }
 
@@ -185,9 +186,9 @@ void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
 	if (symbols->given_kallsyms)
 		use_kallsyms(image, symbols->given_kallsyms, file);
 	else if (pd_build_id_is_gone(&file->build_id))
-		pd_image_judge(
-			image, PD_MISMATCHED,
-			"the recording does not show which build ran; name its symbols with --kallsyms");
+		pd_image_judge(image, PD_MISMATCHED,
+			       "the recording does not show which build ran; give its symbols with "
+			       "--kallsyms");
 	else if (!use_given_vmlinux(image, file) &&
 		 !use_kallsyms(image, table_at(symbols, origin->kallsyms, &why), file))
 		find_kernel(image, file, origin);
@@ -227,10 +228,10 @@ static bool use_module_lines(struct pd_image *image, const struct pd_kallsyms *k
 	if (!find_shift(image->symbols, &kallsyms->kernel, origin->kernel, &shift) || shift ||
 	    !pd_module_table_fits(table, mapping)) {
 		if (!image->build)
-			pd_image_judge(
-				image, PD_MISMATCHED,
-				"kallsyms has it at another address than the recording; add the .ko file "
-				"with pd-archive, or name that boot's table with --kallsyms");
+			pd_image_judge(image, PD_MISMATCHED,
+				       "kallsyms has it at a different address than the recording "
+				       "does; add the .ko file with pd-archive, or give the symbol "
+				       "table of that boot with --kallsyms");
 		return false;
 	}
 	image->table = table;
@@ -267,8 +268,9 @@ static void use_table_of_boot(struct pd_image *image, const struct pd_mapping *m
 			      mapping, origin)))
 		pd_image_judge(
 			image, PD_UNCHECKED,
-			"its names come from a kallsyms table that cannot show which build was "
-			"loaded; add the .ko file with pd-archive, or vouch with --kallsyms");
+			"its symbols come from a kallsyms table that cannot show which build "
+			"was loaded; add the .ko file with pd-archive, or trust the table with "
+			"--kallsyms");
 }
 
 void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mapping,

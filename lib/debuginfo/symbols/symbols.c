@@ -14,8 +14,8 @@ static bool open_given_vmlinux(struct pd_symbols *symbols, const char *path)
 		return pd_fail_errno(symbols->diag, "%s: cannot open", path);
 	if (!vmlinux || !vmlinux->symtab)
 		return pd_fail(symbols->diag,
-			       "%s: not an ELF file with symbols; --vmlinux takes the unstripped "
-			       "kernel, and --kallsyms a table",
+			       "%s: not an ELF file with symbols; --vmlinux takes the "
+			       "unstripped kernel, and --kallsyms a copy of /proc/kallsyms",
 			       path);
 	symbols->given_vmlinux = PD_NEW(pd_elf_build);
 	symbols->given_vmlinux->files.build_id = vmlinux->build_id;
@@ -114,7 +114,7 @@ struct pd_image *pd_symbols_open(struct pd_symbols *symbols, const struct pd_map
 		image.trust = PD_CHECKED;
 		break;
 	case PD_FILE_OTHER:
-		pd_image_judge(&image, PD_CHECKED, "there are no symbols for such memory");
+		pd_image_judge(&image, PD_CHECKED, "there are no symbols for this kind of memory");
 		break;
 	}
 	return pd_symbols_keep(symbols, &image);

@@ -449,9 +449,8 @@ static bool finish(struct pd_sink *sink)
 		pd_say(diag, PD_WARNING, "there are no samples, so the time line has no tracks");
 	if (timeline->timeless)
 		pd_say(diag, PD_WARNING,
-		       "%" PRIu64
-		       " samples have no time: they weigh at the start of the time line, "
-		       "and have no markers",
+		       "%" PRIu64 " samples have no time: they are counted at the start of the "
+		       "time line, and have no markers",
 		       timeline->timeless);
 	measure(writer);
 	put_meta(writer);

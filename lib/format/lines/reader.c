@@ -116,7 +116,8 @@ static void skip_with_nul(struct pd_lines_reader *reader, struct pd_text line)
 	for (size_t i = 0; i < line.length; i++)
 		is_binary |= line.bytes[i] && (uint8_t)line.bytes[i] < '\t';
 	COMPLAIN(reader, "%s",
-		 is_binary ? "binary data among the lines; name each input instead of joining them"
+		 is_binary ? "binary data among the lines; give each input as an argument instead "
+			     "of concatenating them"
 			   : PD_ZEROED_LINE);
 }
 
@@ -274,7 +275,7 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 	if (PD_UNLIKELY(!reader->source->line_is_clean) && !mend(reader, &line))
 		return false;
 	if (PD_UNLIKELY(line.length > start.length && pd_text_ends(line, start))) {
-		COMPLAIN(reader, "the line is cut short, and another stream follows");
+		COMPLAIN(reader, "the line is truncated, and another stream follows");
 		line = pd_text_after(line, line.length - start.length);
 	}
 	pd_columns_split(columns, line);
@@ -361,12 +362,12 @@ static void say_closing_words(struct pd_lines_reader *reader)
 	pd_sum_up_complaints(source, reader->malformed_lines);
 	if (reader->unknown_lines)
 		pd_say(reader->diag, PD_WARNING,
-		       "%s:%" PRIu64 ": skipped a line of an unknown kind (%" PRIu64 " in all)",
+		       "%s:%" PRIu64 ": skipped a line of an unknown kind (%" PRIu64 " in total)",
 		       source->name, reader->first_unknown_line, reader->unknown_lines);
 	if (reader->starts_read > reader->ends_read)
 		pd_say(reader->diag, PD_LOSS,
-		       "%s:%" PRIu64 ": the stream was cut: it has %" PRIu64 " #pd and %" PRIu64
-		       " #end lines",
+		       "%s:%" PRIu64 ": the stream is truncated: it has %" PRIu64 " #pd and "
+		       "%" PRIu64 " #end lines",
 		       source->name, source->line_number, reader->starts_read, reader->ends_read);
 }
 

@@ -150,7 +150,8 @@ static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 			     size, left);
 	else if (framer->end != PD_TO_THE_END && rest->offset < framer->end)
 		pd_damage_at(framer->source, rest->offset,
-			     "the file is cut: its records should run to 0x%" PRIx64, framer->end);
+			     "the file is truncated: its records should end at 0x%" PRIx64,
+			     framer->end);
 	else if (waiting)
 		pd_damage_at(framer->source, framer->packed_offset,
 			     "the compressed data ends inside a record");

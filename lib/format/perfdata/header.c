@@ -68,7 +68,7 @@ static bool read_attrs(struct file *file, const struct pd_file_header *header)
 
 	if (header->attr_entry_size < PERF_ATTR_SIZE_VER0 + sizeof(struct pd_file_section))
 		return pd_damage_at(recording->source, file->base + PD_PIPE_HEADER_SIZE,
-				    "an event cannot have the size %" PRIu64,
+				    "the header gives an invalid event size of %" PRIu64,
 				    header->attr_entry_size);
 	while (table.left >= header->attr_entry_size) {
 		struct pd_event *event = pd_recording_add_event(
@@ -166,8 +166,8 @@ static void read_data_bounds(struct file *file, const struct pd_file_header *hea
 		layout->data_end = PD_TO_THE_END;
 		pd_damage_at(recording->source,
 			     file->base + offsetof(struct pd_file_header, data.size),
-			     "the data has no size, so the recorder was killed or still runs; "
-			     "reading the records that it wrote");
+			     "the header gives no data size, so the recorder was killed or is "
+			     "still running; reading the records that it wrote");
 	} else if (end < header->data.offset || layout->data_end < end) {
 		layout->data_end = PD_TO_THE_END - 1;
 	} else if (!layout->may_grow && end <= file->bytes.length) {
@@ -200,7 +200,7 @@ static bool read_file_layout(struct pd_recording *recording, uint64_t size,
 		pd_recording_add_event_type(recording, pd_take(&cursor, EVENT_TYPE_SIZE));
 	if (header.data.offset < size)
 		return pd_damage_at(source, file.base + offsetof(struct pd_file_header, data),
-				    "the records cannot lie inside the header");
+				    "the data offset points inside the header");
 	if (header.data.offset > file.bytes.length) {
 		open_section(&file, (struct pd_file_section){ header.data.offset, 1 },
 			     "its records");
@@ -230,7 +230,7 @@ bool pd_read_header(struct pd_recording *recording, struct pd_layout *layout)
 		size = __builtin_bswap64(size);
 	if (!is_header_size(size))
 		return pd_damage_at(source, source->offset + sizeof(uint64_t),
-				    "a header cannot have the size %" PRIu64, size);
+				    "the header has an invalid size of %" PRIu64, size);
 	if ((size != PD_PIPE_HEADER_SIZE || pd_source_is_plain_file(source)) &&
 	    !pd_source_map(source))
 		return false;

@@ -61,7 +61,7 @@ static void add_ring_files(struct pd_raw_reader *raw, const char *directory)
 		if (ring_number(entry->d_name) > expected) {
 			raw->recording->is_damaged = true;
 			pd_say(diag, PD_LOSS,
-			       "%s: data.%" PRId64 " is missing, and its samples with it",
+			       "%s: data.%" PRId64 " is missing, so its samples are lost",
 			       directory, expected);
 		}
 		expected = ring_number(entry->d_name) + 1;
@@ -87,8 +87,8 @@ void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recordin
 	if (recording->features[PD_FEATURE_DIRECTORY].bytes && raw->strands.count == 1) {
 		recording->is_damaged = true;
 		pd_say(source->diag, PD_LOSS,
-		       "%s: the samples are in the files data.0, data.1... that belong beside this "
-		       "one; name their directory",
+		       "%s: the samples are in the files data.0, data.1... that belong beside "
+		       "this one; give the directory that holds them",
 		       source->name);
 	}
 	raw->current = raw->strands.items;
@@ -149,8 +149,8 @@ static void let_go_early(struct pd_raw_reader *raw)
 
 	if (!raw->let_go_early)
 		pd_say(source->diag, PD_WARNING,
-		       "%s: over %" PRIu64 " MiB without a round marker, so the time order may be "
-		       "inexact; read it from an uncompressed file",
+		       "%s: over %" PRIu64 " MiB without a round marker (FINISHED_ROUND), so "
+		       "the time order may be inexact; read it from an uncompressed file",
 		       source->name, PD_MAX_HELD_BYTES >> 20);
 	raw->let_go_early = true;
 	pd_order_release_until(&raw->order, raw->order.latest);
@@ -201,7 +201,7 @@ static bool absorb(struct pd_raw_reader *raw, struct pd_bytes *record)
 	if (raw->current->texts_in_a_row > MOST_TEXTS_IN_A_ROW)
 		raw->current->framer.is_damaged = !pd_damage_at(
 			raw->current->framer.source, record->offset,
-			"gave up after %d records in a row that are none", MOST_TEXTS_IN_A_ROW);
+			"stopped reading after %d invalid records in a row", MOST_TEXTS_IN_A_ROW);
 	if (type == PD_RECORD_FINISHED_ROUND) {
 		if (raw->strands.count == 1)
 			pd_order_release_until(&raw->order, raw->latest_at_marker);
@@ -288,10 +288,10 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 	if (recording->is_damaged)
 		return;
 	if (recording->has_start_mark && !recording->has_end_mark)
-		missing = "the recording has no end mark: it was cut, or its writer was killed or "
-			  "still runs";
+		missing = "the recording has no end mark: it is truncated, or its writer was "
+			  "killed or is still running";
 	else if (!recording->events.list.count || (!raw->layout.end && !recording->has_records))
-		missing = "the recording is cut: it ends before its first record";
+		missing = "the recording is truncated: it ends before its first record";
 	if (missing)
 		recording->is_damaged =
 			!pd_damage_at(recording->source, recording->source->offset, "%s", missing);

@@ -83,7 +83,7 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 		reader->origin.has_carried_names =
 			pd_carried_apply(&reader->recording.carried, reader->recording.names,
 					 record) ||
-			skip(reader, bytes, "does not match the names carried with it");
+			skip(reader, bytes, "does not match the symbols that pd stored with it");
 	} else if (pd_chain_is_deferred(chain)) {
 		pd_deferred_hold(&reader->deferred, bytes, record->tid, chain);
 		return reader->is_clear = false;
@@ -91,7 +91,7 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 	if (reader->recording.fields.is_in_use &&
 	    !pd_carried_fields_apply(&reader->recording.fields, (uintptr_t)event, record,
 				     &reader->origin.field_flags))
-		skip(reader, bytes, "does not match the fields carried with it");
+		skip(reader, bytes, "does not match the fields that pd stored with it");
 	if (reader->recording.joined.is_in_use)
 		pd_joined_restore(&reader->recording.joined, record);
 	if (event->attr.sample_type & PERF_SAMPLE_CGROUP &&
@@ -118,7 +118,7 @@ static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata
 	if (PD_UNLIKELY(!event))
 		return skip(reader, bytes, "has an id that belongs to no event");
 	if (PD_UNLIKELY(!pd_decode_sample(&reader->decoder, event, bytes->text, &reader->sample)))
-		return skip(reader, bytes, "is shorter than its event says");
+		return skip(reader, bytes, "is shorter than its event requires");
 	reader->origin.bytes = bytes->text;
 	reader->origin.event = event;
 	reader->origin.has_carried_names = false;

@@ -201,13 +201,13 @@ void pd_recording_say_skipped(const struct pd_recording *recording)
 		       source->name);
 	if (recording->skipped.unknown_count)
 		pd_say(source->diag, PD_WARNING,
-		       "%s: offset 0x%" PRIx64 ": skipped a record of the unknown type %" PRIu32
-		       " (%" PRIu64 " unknown records in all)",
+		       "%s: offset 0x%" PRIx64 ": skipped a record of the unknown type "
+		       "%" PRIu32 " (%" PRIu64 " unknown records in total)",
 		       source->name, recording->skipped.first_unknown_offset,
 		       recording->skipped.first_unknown_type, recording->skipped.unknown_count);
 	if (recording->skipped.faulty_count > MOST_COMPLAINTS)
-		pd_say(source->diag, PD_LOSS, "%s: %" PRIu64 " faulty records in all", source->name,
-		       recording->skipped.faulty_count);
+		pd_say(source->diag, PD_LOSS, "%s: %" PRIu64 " invalid records in total",
+		       source->name, recording->skipped.faulty_count);
 }
 
 void pd_recording_release(struct pd_recording *recording)

@@ -360,8 +360,8 @@ static void announce_trace_fault(struct pd_task_records *tasks, uint64_t pieces,
 static void announce_gaps(struct pd_task_records *tasks)
 {
 	PD_AUTO_FREE char *maps = pd_format(
-		"perf gave up listing the mappings of %" PRIu64 " running process%s, so some code "
-		"has no name; raise perf record's --proc-map-timeout",
+		"perf gave up listing the mappings of %" PRIu64 " running process%s, so some "
+		"code has no symbols; raise perf record's --proc-map-timeout",
 		tasks->cut_map_lists, tasks->cut_map_lists == 1 ? "" : "es");
 	PD_AUTO_FREE char *filtered = pd_format("%" PRIu64, tasks->filtered_by_bpf);
 
@@ -371,7 +371,7 @@ static void announce_gaps(struct pd_task_records *tasks)
 		pd_recording_announce_info(tasks->recording, PD_INFO_FILTERED,
 					   pd_text_of(filtered));
 	announce_trace_fault(tasks, tasks->truncated_pieces,
-			     "were cut short; record with a larger trace buffer (-m ,PAGES)");
+			     "were truncated; record with a larger trace buffer (-m ,PAGES)");
 	announce_trace_fault(tasks, tasks->partial_pieces, "have gaps");
 	announce_trace_fault(tasks, tasks->collided_pieces,
 			     "lost samples that collided; record with a longer period");

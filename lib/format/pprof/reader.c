@@ -344,10 +344,12 @@ static bool make_sample(struct reader *reader, const struct event *event)
 		return false;
 	if (is_negative || __builtin_mul_overflow(*value, PD_MAX(event->scale, 1), &period)) {
 		if (!reader->bad_values++)
-			pd_pprof_complain(&reader->tables, reader->rows.at, "a value is %s",
-					  is_negative ? "negative, as in a difference of profiles; "
-							"give pd-diff the two themselves"
-						      : "2^64 nanoseconds or more");
+			pd_pprof_complain(
+				&reader->tables, reader->rows.at, "a value is %s",
+				is_negative
+					? "negative, as in a difference of profiles; give pd-diff the "
+					  "two original profiles"
+					: "2^64 nanoseconds or more");
 		return false;
 	}
 	reader->record = reader->row;
@@ -422,7 +424,8 @@ static bool open_profile(struct reader *reader)
 	reader->rows = pd_pprof_walk_over(reader->tables.profile, PD_PPROF_PROFILE);
 	reader->has_row = add_events(reader) && take_row(reader);
 	if (!reader->has_row && is_damaged(reader))
-		pd_fail(source->diag, "%s: no sample of this pprof profile is whole", source->name);
+		pd_fail(source->diag, "%s: no sample of this pprof profile is intact",
+			source->name);
 	reader->record = pd_record_of(PD_START);
 	return !source->diag->failed;
 }
@@ -434,7 +437,7 @@ static bool close_profile(struct reader *reader)
 	if (source->diag->failed)
 		return false;
 	if (reader->bad_rows)
-		pd_say(source->diag, PD_LOSS, "%s: samples left out as not whole: %" PRIu64,
+		pd_say(source->diag, PD_LOSS, "%s: samples left out as damaged: %" PRIu64,
 		       source->name, reader->bad_rows);
 	if (reader->bad_values)
 		pd_say(source->diag, PD_LOSS,

@@ -57,7 +57,8 @@ bool pd_pprof_string(struct pd_pprof_tables *tables, const char *at, uint64_t in
 {
 	*name = PD_NONE;
 	if (index && index >= tables->strings.count)
-		return pd_pprof_complain(tables, at, "there is no string %" PRIu64, index);
+		return pd_pprof_complain(tables, at, "the string table has no entry %" PRIu64,
+					 index);
 	if (index)
 		*name = tables->strings.items[index];
 	return pd_pprof_spend(tables, at, pd_name_text(tables->names, *name).length);
@@ -82,8 +83,8 @@ static void enter(struct pd_pprof_tables *tables, const char *at, struct pd_map 
 
 	if (is_taken)
 		pd_pprof_complain(tables, at,
-				  "there is a second %s %" PRIu64
-				  ", as if profiles had been joined",
+				  "there is a second %s %" PRIu64 ", as if profiles had been "
+				  "concatenated",
 				  what, id);
 	pd_map_set(ids, id, is_taken ? AMBIGUOUS : place);
 }

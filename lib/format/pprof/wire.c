@@ -15,7 +15,7 @@ static uint64_t take_varint(struct pd_pprof_walk *walk, struct pd_cursor *cursor
 	if (before - cursor->left == LONGEST_VARINT && (uint8_t)cursor->at[-1] > 1)
 		walk->fault = "a number has more than 64 bits";
 	else if (cursor->overrun)
-		walk->fault = "a field is cut short";
+		walk->fault = "a field is truncated";
 	return value;
 }
 
@@ -38,9 +38,9 @@ static unsigned take_field(struct pd_pprof_walk *walk)
 	else if (walk->field && (wire == WIRE_FIXED_64 || wire == WIRE_FIXED_32))
 		pd_take(rest, wire == WIRE_FIXED_64 ? 8 : 4);
 	else
-		walk->fault = "no field starts here";
+		walk->fault = "this is not the start of a valid field";
 	if (rest->overrun && !walk->fault)
-		walk->fault = "a field is cut short";
+		walk->fault = "a field is truncated";
 	return wire;
 }
 

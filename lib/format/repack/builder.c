@@ -328,8 +328,8 @@ bool pd_builder_finish(struct pd_builder *builder)
 	end_input(builder);
 	if (builder->cut_stacks)
 		pd_say(data->diag, PD_WARNING,
-		       "-b: a record holds 64 KiB, so %" PRIu64
-		       " copied stacks lose their outer end; pd-resolve -b unwinds them first",
+		       "-b: a record holds at most 64 KiB, so %" PRIu64 " copied stacks lose "
+		       "their outermost frames; use pd-resolve -b to unwind them first",
 		       builder->cut_stacks);
 	return !data->diag->failed;
 }

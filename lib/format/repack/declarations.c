@@ -166,7 +166,7 @@ bool pd_declare(struct pd_declarations *declarations, struct pd_data_file *data)
 	warn_of(data->diag, declarations->with_bare_stacks,
 		"the stack is kept for pd, but perf sees none without addresses in field 15");
 	warn_of(data->diag, declarations->has_maps ? 0 : declarations->with_paths,
-		"the names are kept for pd, but perf finds none without mmap lines");
+		"the symbols are kept for pd, but perf finds none without mmap lines");
 	warn_of(data->diag, declarations->totals,
 		"count= is kept for pd, but perf sees one sample");
 	return pd_data_file_start(data);

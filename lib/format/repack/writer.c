@@ -280,8 +280,9 @@ static bool copy_record(struct writer *writer, const struct pd_record *record)
 
 	if (PD_UNLIKELY(!can_copy(record)))
 		return pd_fail(data->diag,
-			       "the recording's events cannot hold a record that was made or "
-			       "changed here; write lines, and pass those through pd-cat -b");
+			       "a record that this command made or changed does not fit the "
+			       "events of the recording; write lines instead, and pass them "
+			       "through pd-cat -b");
 	if (record->kind == PD_SAMPLE) {
 		writer->sample_count++;
 		put_sample(writer, record);
@@ -339,7 +340,8 @@ static bool start_input(struct writer *writer, const struct pd_record *start)
 	if (!writer->builder)
 		return pd_fail(
 			writer->data.diag,
-			"-b has begun to copy one recording, and another follows it; name each as a file, or pass them through pd-cat first");
+			"-b has begun to copy one recording, and another follows it; give each "
+			"as a file argument, or pass them through pd-cat first");
 	if (writer->recording)
 		stop_copying(writer);
 	else if (!writer->starts && start->binary && !writer->to.has_several_inputs)

@@ -267,8 +267,8 @@ static struct pd_record *take_heading(struct reader *reader)
 		return take_side_record(reader);
 	if (heading->is_ambiguous && heading->is_sure && !reader->said_ambiguous) {
 		PD_AUTO_FREE char *why =
-			pd_format("it is unclear where the comm ends; took it to be '%.*s'. "
-				  "perf script -F +pid,+tid,+time leaves no doubt",
+			pd_format("it is unclear where the comm ends; assumed it is '%.*s'. perf "
+				  "script -F +pid,+tid,+time avoids this",
 				  PD_TEXT_ARGS(heading->comm));
 
 		warn(reader, why);
@@ -286,7 +286,8 @@ static void take_frame(struct reader *reader, struct pd_text text)
 		reader->heading = pd_empty_heading();
 		start_sample(reader);
 	} else if (reader->state == AFTER_BLANK && !reader->said_gap) {
-		warn(reader, "frames follow an empty line; took them as part of the sample before");
+		warn(reader, "frames follow an empty line; they were read as part of the sample "
+			     "before");
 		reader->said_gap = true;
 	}
 	if (reader->state == SKIPPING)
@@ -409,9 +410,9 @@ static struct pd_record *finish_input(struct reader *reader)
 		if (source->is_cut && !(reader->assembly.parts & PD_HAS_PLACE))
 			reader->state = SKIPPING;
 		else if (is_cut_short(reader))
-			refuse(reader, "the last sample is cut short");
+			refuse(reader, "the last sample is truncated");
 		else if (reader->assembly.frames.count && (reader->last_parts & PD_HAS_FRAMES))
-			warn(reader, "no empty line ends the last stack, so it may be cut short");
+			warn(reader, "no empty line ends the last stack, so it may be truncated");
 	}
 	if (is_in_sample(reader))
 		return finish_sample(reader);

@@ -65,9 +65,10 @@ static void pair_events(const struct pd_profile *before, struct pd_diff_run *run
 		if (event->has_rows && pd_profile_event(after, partner)->has_rows &&
 		    !event->weight != !pd_profile_event(after, partner)->weight)
 			pd_say(before->keys->diag, PD_LOSS,
-			       "%s has sums of %s and %s of %s; give --weight", before->input_name,
-			       pd_profile_measure(before, event->name), after->input_name,
-			       pd_profile_measure(after, partner));
+			       "%s is weighted by %s but %s by %s; give --weight to use one "
+			       "field for both",
+			       before->input_name, pd_profile_measure(before, event->name),
+			       after->input_name, pd_profile_measure(after, partner));
 		pd_map_set(&run->partners, event->name, partner);
 		pd_map_set(partners_of_after, partner, event->name);
 	}
@@ -244,7 +245,8 @@ void pd_diff_join(struct pd_diff *diff, enum pd_key_order order)
 	}
 	if (has_unnamed)
 		pd_say(first->keys->diag, PD_WARNING,
-		       "functions with only an address for a name are not known to be of the same build on both sides, and were %s; install their symbols",
+		       "functions that have an address but no symbol may be from different "
+		       "builds before and after, so they were %s; install their symbols",
 		       first->with_children ? "left out" : "counted together as " PD_UNNAMED);
 }
 

@@ -29,8 +29,8 @@ static void say_few_samples(const struct pd_comparison *comparison)
 	for (size_t side = 0; side < PD_COUNT(samples); side++)
 		if (samples[side] < comparison->options->least_samples)
 			pd_say(diag_of(comparison), PD_LOSS,
-			       "the side %s has %.0Lf samples, fewer than --min-samples %" PRIu64
-			       "; record for longer, or more often",
+			       "the %s side has %.0Lf samples, fewer than --min-samples "
+			       "%" PRIu64 "; record for longer, or more often",
 			       side ? "after" : "before", samples[side],
 			       comparison->options->least_samples);
 }
@@ -56,8 +56,9 @@ static void say_few_runs(const struct pd_comparison *comparison, const char *opt
 		if (comparison->options->by_runs &&
 		    !comparison->events.items[section->event].has_enough_runs) {
 			pd_say(diag_of(comparison), PD_LOSS,
-			       "%s%s%zu and %zu runs are too few to tell any change in %s from chance; "
-			       "give at least %s a side, and ten for single rows",
+			       "%s%s%zu and %zu runs are too few to tell any change in %s from "
+			       "chance; give at least %s runs on each side, and ten to test "
+			       "single rows",
 			       option, *option ? ": " : "", comparison->test.before_count,
 			       comparison->test.after_count, text_of(comparison, section->event),
 			       comparison->options->normalizes ? "five" : "four");
@@ -75,8 +76,9 @@ void pd_say_doubts(const struct pd_comparison *comparison, bool minds_length)
 
 	if (fmax(stretch, 1 / stretch) >= MUCH_LONGER)
 		pd_say(diag_of(comparison), PD_WARNING,
-		       "the side %s is %.1f times as long as the other; if they did different amounts "
-		       "of work, give those with --per BEFORE,AFTER, or compare shares with --normalize",
+		       "the %s side is %.1f times as long as the other; if they did different "
+		       "amounts of work, give the amounts with --per BEFORE,AFTER, or compare "
+		       "shares with --normalize",
 		       stretch > 1 ? "after" : "before", fmax(stretch, 1 / stretch));
 }
 
@@ -112,7 +114,7 @@ static void put_growth(struct pd_buf *out, const struct pd_comparison *compariso
 	if (isinf(growth.percent))
 		pd_put_string(out, " grew from nothing");
 	else if (comparison->options->normalizes)
-		pd_putf(out, " grew by %.2f points of share", growth.percent);
+		pd_putf(out, " grew by %.2f percentage points", growth.percent);
 	else
 		pd_putf(out, " grew by %.2f%% of the total before", growth.percent);
 }

@@ -38,7 +38,7 @@ static void extractor_release(struct extractor *extractor)
 static void refuse(const struct extractor *extractor, const struct pd_tar_member *member,
 		   const char *why)
 {
-	pd_say(extractor->diag, PD_LOSS, "%s: %.*s: refused: it %s", extractor->name,
+	pd_say(extractor->diag, PD_LOSS, "%s: %.*s: rejected: it %s", extractor->name,
 	       PD_TEXT_ARGS(member->name), why);
 }
 
@@ -129,7 +129,7 @@ static void take_recording(struct extractor *extractor, struct pd_untar *untar,
 
 	if (!extractor->job->recording)
 		return pd_say(extractor->diag, PD_WARNING,
-			      "%s: holds the recording %.*s; take it out with -x -o FILE",
+			      "%s: contains the recording %.*s; extract it with -x -o FILE",
 			      extractor->name, PD_TEXT_ARGS(member->name));
 	if (!is_first)
 		return refuse(extractor, member, "is a second recording, and -o takes one");
@@ -156,7 +156,7 @@ static void take_file(struct extractor *extractor, struct pd_untar *untar,
 	else if (role->kind == PD_ROLE_RECORDING || starts_as_perf_data(start))
 		take_recording(extractor, untar, member, start);
 	else
-		refuse(extractor, member, "has no place in a build-id directory");
+		refuse(extractor, member, "does not belong in a build-id directory");
 }
 
 /* The next header lies beyond all those bytes, so there is no going on. */

@@ -218,7 +218,8 @@ static bool pack_inputs(struct packer *packer, const struct pd_input_options *in
 		&list, inputs->symbols.strict ? PD_TOUCHED_BY_CALLER : PD_TOUCHED_BY_SAMPLE,
 		packer->diag);
 	if (!list.builds.count && !allow_empty)
-		pd_say(packer->diag, PD_WARNING, "the input calls for no file, so none is packed");
+		pd_say(packer->diag, PD_WARNING,
+		       "the input needs no files, so the archive has none");
 	return pack_builds(packer, &list, finder, false) && pack_twins(packer, &list, finder, 1) &&
 	       pack_twins(packer, &list, finder, SIZE_MAX) &&
 	       pack_builds(packer, &list, finder, true);
@@ -288,7 +289,8 @@ static bool pack_with_recording(struct packer *packer, const struct pd_input_opt
 			      packer->diag))
 		return false;
 	if (!pd_is_stream_and_no_list(source))
-		return pd_fail(packer->diag, "%s: --with-data needs a recording, and this is none",
+		return pd_fail(packer->diag,
+			       "%s: --with-data needs a recording, and this is not one",
 			       source->name);
 	held.source = source;
 	held.paths = &path;

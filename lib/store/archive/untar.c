@@ -51,7 +51,7 @@ static bool stop(struct pd_untar *untar, const char *why)
 		untar->state = PD_UNTAR_CUT;
 	else if (untar->state == PD_UNTAR_CUT)
 		pd_say(source->diag, PD_LOSS,
-		       "%s: offset 0x%" PRIx64 ": the archive is cut short; copy it again",
+		       "%s: offset 0x%" PRIx64 ": the archive is truncated; copy it again",
 		       source->name, offset);
 	else if (!untar->has_member && !source->is_cut && !untar->outer)
 		pd_fail(source->diag, "%s: this is not a tar archive, or its start is damaged",
@@ -146,7 +146,8 @@ bool pd_untar_read(struct pd_untar *untar, struct pd_text *block)
 		untar->state = PD_UNTAR_DAMAGED;
 		return pd_fail(
 			untar->source->diag,
-			"%s: it expands more than the limit of %d times, so none of it is used",
+			"%s: it expands by more than the limit of %d times, so none of it is "
+			"used",
 			untar->source->name, PD_MAX_EXPANSION);
 	}
 	*block = (struct pd_text){ untar->block, got };

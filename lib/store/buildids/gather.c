@@ -147,9 +147,9 @@ static char *explain_absence(const struct pd_found *found)
 	if (found->open_error)
 		return pd_format("it cannot be read: %s", strerror(found->open_error));
 	if (found->saw_twin)
-		return pd_format("the file here has its build-id, but is not the one that ran");
+		return pd_format("the local file has its build-id, but is not the one that ran");
 	return pd_format("%s, and the build-id directory lacks it",
-			 found->saw_another_build ? "the file here is another build"
+			 found->saw_another_build ? "the local file is a different build"
 						  : "it was not found");
 }
 
@@ -227,7 +227,7 @@ bool pd_keep_missing(struct pd_build_list *list, const struct pd_symbol_options 
 	list->builds.count = kept;
 	if (kept && list->has_copied_stacks)
 		pd_say(diag, PD_WARNING,
-		       "copied stacks cannot be followed through a missing file, so its callers' "
-		       "files may be missing too; ask again once these are here, or leave out -H");
+		       "copied stacks cannot be unwound through a missing file, so more files "
+		       "may be missing; run this again once these are added, or leave out -H");
 	return true;
 }

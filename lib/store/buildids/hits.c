@@ -304,7 +304,8 @@ static bool read_source(struct pd_build_list *list, const struct pd_input_option
 		return !diag->failed;
 	return pd_fail(diag, "%s: the input is empty%s", source->name,
 		       emptiness == PD_EMPTY_NEEDS_ASKING
-			       ? "; for a list that may be, as from --missing, give --allow-empty"
+			       ? "; give --allow-empty to accept an empty list, such as one "
+				 "from --missing"
 			       : "");
 }
 
@@ -345,8 +346,8 @@ void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch le
 
 	if (list->has_unnamed_jit)
 		pd_say(diag, PD_WARNING,
-		       "JIT code has no build-id, so no archive carries its names; "
-		       "keep them in the recording with pd-resolve -b");
+		       "JIT code has no build-id, so no archive can hold its symbols; keep them "
+		       "in the recording with pd-resolve -b");
 	for (pd_name path = 0; path < list->without_id.count; path++) {
 		enum pd_touch touch = list->without_id.items[path];
 

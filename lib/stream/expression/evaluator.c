@@ -243,8 +243,8 @@ static void say_lacking(const struct pd_expression *expression,
 		pd_field_say_absent(field, place, PD_LOSS, expression->diag);
 	else if (operand->lacking && !pd_field_is_optional(field))
 		pd_say(expression->diag, PD_LOSS,
-		       "%s: %" PRIu64 " of %" PRIu64
-		       " samples have no %s, so what was asked of it was false%s%s",
+		       "%s: %" PRIu64 " of %" PRIu64 " samples have no %s, so conditions on it "
+		       "were false for them%s%s",
 		       place, operand->lacking, expression->samples, field->builtin->name,
 		       remedy ? "; " : "", remedy ? remedy : "");
 }

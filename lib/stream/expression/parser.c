@@ -267,8 +267,9 @@ static struct pd_node *parse_match(struct parser *parser, struct pd_node *node,
 	/* regcomp would take it for the letter, and silently match nothing. */
 	for (const char *at = pd_buf_string(&node->text); (at = strchr(at, '\\')) && at[1]; at += 2)
 		if (at[1] == 'd' || at[1] == 'D')
-			return MISTAKE(parser, column, "\\%c is Perl's; write [%s0-9]", at[1],
-				       at[1] == 'D' ? "^" : "");
+			return MISTAKE(parser, column,
+				       "\\%c is Perl syntax, which is not supported; write [%s0-9]",
+				       at[1], at[1] == 'D' ? "^" : "");
 	int error = regcomp(&node->pattern, pd_buf_string(&node->text), REG_EXTENDED | REG_NOSUB);
 
 	node->has_pattern = !error;
@@ -288,7 +289,8 @@ static struct pd_node *comparable(struct parser *parser, struct pd_node *node,
 
 	if (node->sort == PD_SORT_TRUTH)
 		return MISTAKE(parser, node->column,
-			       "a condition cannot be compared; put what ! applies to in brackets");
+			       "a condition cannot be compared; put what ! applies to in "
+			       "parentheses");
 	/* As text, a space sorts before the T of every date that day. */
 	if (node->kind == PD_TOKEN_STRING && other->field &&
 	    pd_field_is(&other->field->field, "date") && strchr(pd_buf_string(&node->text), ' '))

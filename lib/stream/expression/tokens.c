@@ -112,7 +112,7 @@ static const char *advice_for(char byte)
 	case '\'':
 		return "; put text in double quotes";
 	case '$':
-		return "; write a field's name, or $\"NAME\" if it has odd characters";
+		return "; write a field's name, or $\"NAME\" if it has special characters";
 	default:
 		return "";
 	}

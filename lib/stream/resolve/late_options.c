@@ -48,8 +48,7 @@ void pd_late_options_report(const struct pd_already_resolved *seen, const struct
 	list_if(&late, options->strict, "--strict");
 	if (late.length)
 		pd_say(diag, PD_WARNING,
-		       "%s came too late for %" PRIu64 " of %" PRIu64
-		       " samples, which were already resolved; "
-		       "give symbol options to the first command that resolves",
+		       "%s had no effect on %" PRIu64 " of %" PRIu64 " samples, which were "
+		       "already resolved; give symbol options to the first command that resolves",
 		       pd_buf_string(&late), seen->samples, lookup->unresolved.samples);
 }

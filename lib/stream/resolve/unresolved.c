@@ -70,7 +70,7 @@ static const char *advice_for(const struct pd_unresolved_file *file)
 		return pd_sought_file_advice(file->sought);
 	if (file->sought->lacks_debug_info)
 		return "no usable DWARF was found; build it with -g, or install its debug package";
-	return "its DWARF gives none for that code";
+	return "its DWARF has no line for that code";
 }
 
 static void report_file(const struct pd_unresolved_file *file, uint64_t all, bool strict,
@@ -83,7 +83,7 @@ static void report_file(const struct pd_unresolved_file *file, uint64_t all, boo
 		level = PD_LOSS;
 	put_clause(&faults, file->unnamed.samples, all, "samples", "left unresolved");
 	put_clause(&faults, file->unchecked.samples, all, "samples",
-		   "named from an unchecked file");
+		   "resolved from a file that may not be the recorded build");
 	put_clause(&faults, file->without_line.samples, all, "samples", "left with no source line");
 	pd_say(diag, level, "%.*s: %s: %s", PD_TEXT_ARGS(pd_name_field(names, file->sought->path)),
 	       pd_buf_string(&faults), advice_for(file));
@@ -135,22 +135,23 @@ static void report_breaks(const struct pd_unresolved *unresolved, struct pd_diag
 	       "have a caller outside every recorded mapping, as when code has no frame pointers; "
 	       "build it with -fno-omit-frame-pointer, or record with --call-graph dwarf");
 	report(diag, PD_DETAIL, chain[PD_GO_CODE].samples, all, "samples",
-	       "have a caller outside every recorded mapping, past Go code: its runtime does not mark "
-	       "the end of a thread's own stack, so the frames from there outwards mean nothing");
+	       "have a caller outside every recorded mapping, past Go code: its runtime does "
+	       "not mark the end of a thread's own stack, so the outer frames from there on are "
+	       "not valid");
 	report(diag, PD_DETAIL, chain[PD_GENERATED_CODE].samples, all, "samples",
 	       "have a caller outside every recorded mapping, past generated code; " KEEP_POINTERS);
 	report(diag, PD_DETAIL, unresolved->cut_by_copy.samples, copied, "copied stacks",
-	       "were cut short by the size of the copy; "
-	       "raise it with --call-graph dwarf,BYTES (at most 65528)");
+	       "were truncated by the size of the copy; raise it with --call-graph dwarf,BYTES "
+	       "(at most 65528)");
 	report(diag, PD_DETAIL, unresolved->cut_by_largest_copy.samples, copied, "copied stacks",
-	       "were cut short by the size of the copy, which can be no larger; "
-	       "build with -fno-omit-frame-pointer and record with --call-graph fp");
+	       "were truncated by the size of the copy, which is already the maximum; build "
+	       "with -fno-omit-frame-pointer and record with --call-graph fp");
 	report(diag, PD_DETAIL, unresolved->uncopied.samples, copied, "copied stacks",
 	       "end early, at memory that the kernel could not copy, such as a page that was never "
 	       "touched; --call-graph fp does not need it");
 	report(diag, PD_DETAIL, unresolved->switched.samples, copied, "copied stacks",
 	       "end where the program changed stacks, since only the one in use is copied; "
-	       "--call-graph fp may go on");
+	       "--call-graph fp may get further");
 	report(diag, PD_DETAIL, lost[PD_NATIVE_CODE].samples, copied, "copied stacks",
 	       "end early, at code with no frame pointer whose unwind information is missing; "
 	       "install its debug file, or build it with -fasynchronous-unwind-tables");
@@ -171,20 +172,22 @@ void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 	report_files(unresolved, strict, names, diag);
 	report(diag, strict ? PD_LOSS : PD_WARNING, unresolved->without_mmap_line.samples, all,
 	       "samples",
-	       "left unresolved: no earlier mmap line agrees with their paths; "
-	       "run pd-resolve before grep, sort or the like");
+	       "left unresolved: no earlier mmap line matches their paths; run pd-resolve "
+	       "before grep, sort or the like");
 	report(diag, strict ? PD_LOSS : PD_WARNING, unresolved->imported.samples, all, "samples",
-	       "left unresolved: another tool wrote their addresses but no names; "
-	       "give pd the perf.data itself, or perf script -F +sym");
+	       "left unresolved: another tool wrote their addresses but no symbols; give pd the "
+	       "perf.data itself, or perf script -F +sym");
 	report(diag, PD_DETAIL, unresolved->unmapped.samples, all, "samples",
 	       "left unresolved: they lie outside every recorded mapping, "
 	       "as when records of mappings were lost, or code was moved with mremap");
 	report(diag, PD_DETAIL, unresolved->without_maps.samples, all, "samples",
-	       "left unresolved: they lie outside every recorded mapping, as their process has none; "
-	       "the recorder could not read its maps, or they were lost or filtered out");
+	       "left unresolved: they lie outside every recorded mapping, as their process has "
+	       "none; the recorder could not read its mappings, or they were lost or filtered "
+	       "out");
 	report(diag, PD_DETAIL, unresolved->hidden_kernel.samples, all, "samples",
-	       "left unresolved: the recording does not say where the kernel lay, as when the kernel "
-	       "hides its addresses; record with CAP_SYSLOG and the sysctl kernel.kptr_restrict below 2");
+	       "left unresolved: the recording does not say where the kernel was loaded, as "
+	       "when the kernel hides its addresses; record with CAP_SYSLOG and the sysctl "
+	       "kernel.kptr_restrict below 2");
 	report(diag, PD_DETAIL, unresolved->unmapped_in_kernel.samples, all, "samples",
 	       "left unresolved: they ran kernel code outside every recorded mapping, such as "
 	       "a module that was loaded later, or code that the kernel generated");
@@ -193,8 +196,8 @@ void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 	       "mapping; record inside the guest");
 	report_breaks(unresolved, diag);
 	report(diag, PD_WARNING, unresolved->foreign.samples, copied, "copied stacks",
-	       "were not unwound: that takes the registers of an x86 or 64-bit ARM task; "
-	       "record with --call-graph fp");
+	       "were not unwound: that needs the registers of an x86 or 64-bit ARM task; record "
+	       "with --call-graph fp");
 	report(diag, PD_WARNING, unresolved->too_deep.samples, all, "samples",
 	       "lost their outermost frames: a stack holds at most 65536");
 }

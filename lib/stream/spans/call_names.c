@@ -166,13 +166,13 @@ void pd_call_names_say(const struct pd_call_names *calls, struct pd_diag *diag)
 {
 	if (calls->without_table)
 		pd_say(diag, PD_WARNING,
-		       "%" PRIu64 " system calls are shown by number, as the input names no "
-		       "architecture whose calls are known; see --arch",
+		       "%" PRIu64 " system calls are shown by number, as the input does not "
+		       "give an architecture whose system calls pd knows; see --arch",
 		       calls->without_table);
 	if (calls->without_width)
 		pd_say(diag, PD_WARNING,
-		       "%" PRIu64 " system calls are shown by number, as nothing tells whether "
-		       "their threads ran 32-bit code; see --arch",
+		       "%" PRIu64 " system calls are shown by number, as the input does not "
+		       "show whether their threads ran 32-bit code; see --arch",
 		       calls->without_width);
 }
 

@@ -367,7 +367,8 @@ static void say_findings(struct spans *spans)
 		[NO_ROOM] = { PD_LOSS,
 			      "beginnings left out, as too many were waiting for their ends" },
 		[UNFIT] = { PD_LOSS,
-			    "samples left out, as they stand for several, or lack a time or a field to pair by" },
+			    "samples left out, as each stands for several samples, or has no "
+			    "time or no field to pair by" },
 		[IN_DOUBT] = { PD_WARNING,
 			       "calls with no return, during which their function was called again, so that its spans may be wrongly paired (record the stack pointer to be sure)" },
 	};

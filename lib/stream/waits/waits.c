@@ -96,22 +96,25 @@ static void say_findings(const struct waits *waits)
 		return;
 	if (!threads->has_switches)
 		pd_say(waits->diag, PD_LOSS,
-		       "%s: no waits can be worked out, as there are no switch records; record with "
-		       "pd-record --off-cpu, or perf record --switch-events -g -e cpu-clock -e cs/period=1/",
+		       "%s: no waits can be computed, as there are no context-switch records; "
+		       "record with pd-record --off-cpu, or perf record --switch-events -g -e "
+		       "cpu-clock -e cs/period=1/",
 		       waits->input_name);
 	else if (recording->was_filtered)
 		pd_say(waits->diag, PD_LOSS,
-		       "%s: the waits were worked out after a filter, so they include what it left "
-		       "out, with no stack; give -e off-cpu or -e wall to the first command",
+		       "%s: the waits were computed after a filter, so they include the time "
+		       "that it removed, without stacks; give -e off-cpu or -e wall to the "
+		       "first command",
 		       waits->input_name);
 	else if (threads->waited && !recording->has_stacks && !recording->is_ours)
 		pd_say(waits->diag, PD_WARNING,
-		       "%s: the waits have no stacks; for those, record the event cs/period=1/ too, as root",
+		       "%s: the waits have no stacks; to get them, record the event "
+		       "cs/period=1/ too, as root",
 		       waits->input_name);
 	if (threads->in_doubt)
 		pd_say(waits->diag, PD_WARNING,
-		       "%s: %.3f s of the threads' time is in doubt: records were lost meanwhile, so "
-		       "a wait may be several, or have no stack",
+		       "%s: %.3f s of the threads' time is uncertain: records were lost during "
+		       "it, so several waits may appear as one, or a wait may have no stack",
 		       waits->input_name, (double)threads->in_doubt / 1e9);
 }
 

@@ -34,7 +34,8 @@ static enum role role_of(struct wall *wall, pd_name event, const struct pd_input
 		return *role;
 	if (event == wall->wall && recording->has_copies)
 		pd_say(wall->diag, PD_LOSS,
-		       "%s: it holds both wall and its parts, which were counted twice; keep one with pd-filter -e",
+		       "%s: it has both the event wall and the events that wall is made from, "
+		       "so time was counted twice; keep one with pd-filter -e",
 		       input->name);
 	recording->has_own |= event == wall->wall;
 	*role = pd_text_is(name, PD_OFF_CPU) || pd_text_is(name, PD_UNSAMPLED) ? HAS_STATE
@@ -60,7 +61,8 @@ static bool take(struct wall *wall, struct pd_record *record)
 
 	if (record->kind == PD_END && recording->has_copies && !recording->has_clock)
 		pd_say(wall->diag, PD_WARNING,
-		       "%s: time on a CPU has no stacks, as there is no clock; record -e cpu-clock too",
+		       "%s: time on a CPU has no stacks, as no clock event was recorded; record "
+		       "-e cpu-clock too",
 		       record->input->name);
 	if (record->kind == PD_START && !record->start.was_moved) {
 		*recording = (struct recording){ 0 };

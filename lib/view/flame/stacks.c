@@ -94,7 +94,8 @@ static bool note_source(struct pd_flame_stacks *stacks, const struct pd_record *
 		return pd_fail(
 			keys->diag, "%s: %s", record->input->name,
 			source == PD_FLAME_OF_STREAM || stacks->source == PD_FLAME_OF_STREAM
-				? "a stream cannot be added to folded stacks: fold it with pd-hist --format folded"
+				? "folded stacks cannot be mixed with other kinds of input: "
+				  "convert those with pd-hist --format folded"
 				: "the lines of one input end in two numbers, and those of another do not: choose with --diff or --no-diff");
 	stacks->source = source;
 	stacks->input_has_samples = true;
@@ -145,7 +146,7 @@ static bool finish(struct pd_sink *sink)
 	profile->sink.finish(&profile->sink);
 	if (profile->event_choice && stacks->source != PD_FLAME_OF_STREAM)
 		pd_say(profile->keys->diag, PD_WARNING,
-		       "--event comes too late: folded stacks name no event");
+		       "--event has no effect: folded stacks have no event names");
 	else if (profile->event_choice && profile->has_samples)
 		pd_choice_say_unmatched(profile->event_choice, PD_LOSS);
 	divide_rows(stacks,
