@@ -1,4 +1,4 @@
-# Makes a command's bash and zsh completions of its --help, so that they cannot fall behind it.
+# Generates a command's bash and zsh completions from its --help, so that they stay up to date.
 # usage: COMMAND --help | awk -v build=DIR -v name=COMMAND -v fields=NAMES -f completions.awk
 
 BEGIN {

@@ -1,9 +1,11 @@
 # pd.awk: names and helpers for awk programs that read pd's lines. Plain POSIX awk.
 #
 #   pd-resolve perf.data | awk -f pd.awk -f mine.awk
+#   pd-resolve perf.data | gawk -i pd '!pd_is_sample() || pd_through("malloc")'
 #
-# It sets FS and OFS to a tab, names the fields ($PERIOD, $SYMBOL...) and prints nothing. Values stay
-# escaped, and so safe to print, unless they go through pd_unescape.
+# gawk searches $AWKPATH for it. It sets FS and OFS to a tab, names the fields ($PERIOD, $SYMBOL...)
+# and prints nothing. Values stay escaped, so they are safe to print, until you call pd_unescape.
+# doc/recipes.md has more examples.
 
 BEGIN {
 	FS = OFS = "\t"
@@ -14,7 +16,7 @@ BEGIN {
 	COMM = 10; PATH = 11; SYMBOL = 12; STACK = 13; STACK_PATHS = 14; STACK_IPS = 15; EXTRAS = 16
 }
 
-# What an editor may have added: a byte-order mark, and CR before each newline.
+# Remove what an editor may have added: a byte-order mark, and a CR before each newline.
 FNR == 1 { sub(/^\357\273\277/, "") }
 /\r$/ { sub(/\r$/, "") }
 
@@ -27,7 +29,7 @@ function pd_count() {
 	return $EXTRAS ~ /^count=/ ? substr($EXTRAS, 7) + 0 : 1
 }
 
-# The number of the field that starts with NAME= or, failing that, f.NAME=. 0 if there is none.
+# The number of the field that starts with NAME=, or else with f.NAME=. It is 0 if there is none.
 function pd_find(name,    i, traced) {
 	for (i = EXTRAS; i <= NF; i++) {
 		if (index($i, name "=") == 1)
@@ -55,7 +57,8 @@ function pd_set(name, value,    i) {
 	$i = name "=" value
 }
 
-# Fills PD_BYTES and its inverse, PD_CODES. In a UTF-8 locale, %c would give two bytes above 127.
+# Fills PD_BYTES (code to byte) and PD_CODES (byte to code). The bytes above 127 are spelled out
+# because, in a UTF-8 locale, %c would give two bytes for each.
 function pd_learn_bytes(    high, i) {
 	if (1 in PD_BYTES)
 		return
@@ -72,7 +75,8 @@ function pd_learn_bytes(    high, i) {
 		PD_CODES[PD_BYTES[i] = i < 128 ? sprintf("%c", i) : high[i - 127]] = i
 }
 
-# The length of the UTF-8 character that starts with chars[at], a byte above 127. 0 if none.
+# The length of the UTF-8 character that starts with chars[at], a byte above 127, or 0 if
+# the bytes there are not valid UTF-8.
 function pd_character_length(chars, at,    code, size, least, most, i, byte) {
 	code = PD_CODES[chars[at]]
 	size = code < 194 || code > 244 ? 0 : code < 224 ? 2 : code < 240 ? 3 : 4
@@ -87,7 +91,7 @@ function pd_character_length(chars, at,    code, size, least, most, i, byte) {
 	return size
 }
 
-# The text that a field or a stack item stands for.
+# Undoes the escapes in a field or in one item of a stack.
 function pd_unescape(field,    text, at, kind) {
 	if (field == "-")
 		return ""
@@ -110,7 +114,7 @@ function pd_unescape(field,    text, at, kind) {
 	return text field
 }
 
-# Any text as a field or a stack item.
+# Escapes any text, so that it can be a field or an item of a stack.
 function pd_escape(text,    field, i, c, size, chars, count) {
 	if (text == "" || text == "-")
 		return text == "" ? "-" : "\\x2d"
@@ -121,7 +125,8 @@ function pd_escape(text,    field, i, c, size, chars, count) {
 				PD_ESCAPES[PD_BYTES[i]] = sprintf("\\x%02x", i)
 		PD_ESCAPES["\t"] = "\\t"; PD_ESCAPES["\n"] = "\\n"; PD_ESCAPES["\\"] = "\\\\"
 	}
-	# gawk's substr spoils stray bytes in a UTF-8 locale, but not every awk can split at "".
+	# In a UTF-8 locale, gawk's substr corrupts invalid bytes. So use it only if this awk
+	# cannot split at "".
 	if ((count = split(text, chars, "")) < 2 && length(text) > 1)
 		for (count = 0; count < length(text); count++)
 			chars[count + 1] = substr(text, count + 1, 1)
@@ -135,7 +140,8 @@ function pd_escape(text,    field, i, c, size, chars, count) {
 	return field
 }
 
-# Fills names[1..depth], root first, and returns the depth. With no stack, the symbol is the stack.
+# Fills names[1..depth], root first, and returns the depth. A sample with no call stack
+# gets a stack of just its symbol.
 function pd_stack(names) {
 	if ($STACK != "-")
 		return split($STACK, names, ";")
@@ -146,13 +152,14 @@ function pd_stack(names) {
 	return 1
 }
 
-# Splits field 14 or 15. If an edit left it out of step with the stack, the stack alone counts.
+# Splits field 14 or 15. It gives no items if an edit has left the field and the stack with
+# different lengths.
 function pd_split_in_step(field, items,    depth, names) {
 	depth = split(field == "-" ? "" : field, items, ";")
 	return $STACK == "-" || depth == split($STACK, names, ";") ? depth : split("", items)
 }
 
-# Fills paths[1..depth], in step with pd_stack, and returns the depth: 0 if they are not known.
+# Fills paths[1..depth] with each frame's path. Returns the depth, or 0 if the paths are not known.
 function pd_stack_paths(paths,    depth, i) {
 	depth = pd_split_in_step($STACK_PATHS, paths)
 	for (i = 2; i <= depth; i++)
@@ -161,7 +168,8 @@ function pd_stack_paths(paths,    depth, i) {
 	return depth
 }
 
-# Likewise for ips and modes. An inlined function has the ip "". The ips compare as strings.
+# Does the same for each frame's address and mode. The addresses are strings, and that of an
+# inlined function is "".
 function pd_stack_ips(ips, modes,    depth, i, colon, mode) {
 	depth = pd_split_in_step($STACK_IPS, ips)
 	split("", modes)
@@ -184,7 +192,7 @@ function pd_through(name,    names, i) {
 	return 0
 }
 
-# The value of hex digits. It is exact below 2^53, which kernel addresses are not.
+# The value of hex digits. It is exact only below 2^53, so not for kernel addresses.
 function pd_hex(digits,    value, i) {
 	digits = tolower(digits)
 	sub(/^0x/, "", digits)
@@ -193,7 +201,7 @@ function pd_hex(digits,    value, i) {
 	return value + 0
 }
 
-# -1, 0 or 1 as address a is below, at or above address b. Exact for all 64 bits.
+# Returns -1, 0 or 1 if address a is below, equal to or above address b. All 64 bits count.
 function pd_compare_hex(a, b) {
 	a = tolower(a); sub(/^(0x)?0*/, "", a)
 	b = tolower(b); sub(/^(0x)?0*/, "", b)
@@ -202,12 +210,12 @@ function pd_compare_hex(a, b) {
 	return ("x" a > "x" b) - ("x" a < "x" b)
 }
 
-# A whole number with all its digits. Some awks cut printf's %d off at 2^31.
+# Formats a whole number with all its digits. Some awks limit printf's %d to 2^31.
 function pd_integer(number) {
 	return sprintf("%.0f", number)
 }
 
-# A time as pd writes it.
+# Formats seconds with nine decimals, as pd does.
 function pd_seconds(number) {
 	return sprintf("%.9f", number)
 }

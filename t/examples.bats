@@ -1,4 +1,4 @@
-# Runs every ```sh block of the guides, in order, in a folder with the files that they mention.
+# Runs every ```sh block of the README and the guides, in order, in a directory with the files that they mention.
 # bats file_tags=live
 
 setup_file() {
@@ -12,7 +12,7 @@ setup_file() {
 	perf_record -N -e cpu-clock -g -o before.data ./server 0.1
 	perf_record -N -e cpu-clock -g -o after.data ./server 0.2
 	cp after.data perf.data
-	cp "$ROOT/share/pd.awk" .
+	cp "$ROOT/doc/guides/words.c" .
 	printf 'hot\ncold\n' >hot.txt
 }
 
@@ -23,14 +23,23 @@ setup() {
 	cp "$BATS_FILE_TMPDIR"/given/* .
 }
 
-# run_examples PAGE: each block must succeed. What they print is kept in `printed`.
+# run_examples PAGE [WRAPPER...]: each block must succeed. What they print is kept in `printed`.
 run_examples() {
+	rm -rf blocks
 	mkdir blocks
 	awk '/^```/ { file = $0 == "```sh" ? sprintf("blocks/%04d", NR) : ""; next }
 		file { print >file }' "$ROOT/$1"
 	for block in blocks/*; do
 		echo "$1:${block#blocks/}"
-		bash -e -o pipefail "$block" </dev/null >>printed
+		"${@:2}" bash -e -o pipefail "$block" </dev/null >>printed
+	done
+}
+
+# has_printed PATTERN...: each pattern matches the end of a line that the examples printed.
+has_printed() {
+	local row
+	for row; do
+		grep -qE -- "$row\$" printed || fail "no line ends in: $row"$'\n'"$(<printed)" || return
 	done
 }
 
@@ -38,12 +47,50 @@ run_examples() {
 	run_examples README.md
 }
 
+@test "the export for readers of perf script has a tracepoint's fields only as from-perf.md says" {
+	needs_tracepoints
+	with_tracefs pd-record -q -N -e raw_syscalls:sys_exit -o perf.data -- true
+	run_examples doc/from-perf.md
+	has_printed 'raw_syscalls:sys_exit: NR [0-9]+ = 0'
+	lacks "$(pd-cat -q --format perf-script perf.data)" ' NR '
+}
+
+@test "the guide to CPU time runs" {
+	run_examples doc/guides/cpu.md
+	has_printed '% +[0-9]+ +words +words +find' '% +[0-9.]+% +[0-9]+ +count_file' '^# Call trees: .*'
+	grep -q '<title>find (' cpu.svg
+}
+
+@test "the guide to lines runs, and quotes the source as it is" {
+	run_examples doc/guides/lines.md
+	has_printed '% +[0-9]+ +/\S+/words\.c:3[45]' ' words\.c:3[45] +[0-9a-f]+: .*'
+	grep -oP '\b\d\d  (static |\{|\}| {8}).*' "$ROOT/doc/guides/lines.md" >quoted
+	same "$(wc -l <quoted)" 11
+	expand words.c | awk '{ print NR "  " $0 }' >numbered
+	same "$(grep -Fxf quoted numbered)" "$(<quoted)"
+}
+
+@test "the guide to calls runs" {
+	needs_root
+	needs_tracepoints
+	[ -d /sys/bus/event_source/devices/uprobe ] || skip "the kernel has no uprobes"
+	run_examples doc/guides/calls.md with_tracefs
+	files=(/usr/include/linux/[a-e]*.h)
+	has_printed "100.00% +${#files[@]} .* count_file" '% +[0-9]+ +\[.*s, .*s\)' "event 'span'"
+}
+
+@test "the guide to changes runs" {
+	run_examples doc/guides/changes.md
+	has_printed "^# Before: .* in 10 runs" "^# After: .* in new1.data" '^ +-[0-9]+ .*% .* find'
+	grep -q '</svg>' change.svg
+}
+
 @test "the guide to waiting runs" {
 	needs_root
 	workload sleeps -Dnap=PostgresMain -Ddoze=XLogFlush
 	pd-record -q --off-cpu --call-graph dwarf -o perf.data -- ./sleeps 5
 	run_examples doc/guides/waiting.md
-	grep -E '% +5 +blocked +XLogFlush$' printed
+	has_printed '% +5 +blocked +XLogFlush'
 	grep -q '<title>XLogFlush (' wall.svg
 }
 
@@ -51,11 +98,15 @@ run_examples() {
 follow_recipes() {
 	mkdir bin
 	ln -s "$(command -v "$1")" bin/awk
-	PATH=$PWD/bin:$PATH run_examples doc/recipes.md
-	for row in '% .* server +hot' '% .* server +cold' '% .* loops' '% +[0-9]+ +4' \
-		'^cpu-clock(:u)? [0-9]+ [0-9]+000' '% +[0-9]+ +job' '^ *[0-9]+ work' '% +[0-9]+ +cold'; do
-		grep -E "$row\$" printed
-	done
+	sed "s,/usr/local/share/pd,$ROOT/share," "$ROOT/doc/recipes.md" >page
+	AWKPATH=.:$ROOT/share PATH=$PWD/bin:$PATH ROOT=. run_examples page
+	has_printed '% .* server +hot' '% .* server +cold' '% .* loops' '% +[0-9]+ +4' \
+		'^cpu-clock(:u)? [0-9]+ [0-9]+000' '% +[0-9]+ +job' '^ *[0-9]+ work' '% +[0-9]+ +cold' \
+		'% +[0-9]+ +work +hot' $'^server\t[0-9]+\\.[0-9]{9}'
+	same "$(pd-cat -F symbol,stack merged.pd)" \
+		"$(pd-cat -F symbol,stack perf.pd | sed -E 's/\<(hot|cold)\>/loops/g')"
+	has "$(<cold.svg)" '<title>cold ('
+	lacks "$(<cold.svg)" '<title>hot ('
 	grep -q '<title>hot (' warm.svg
 	grep -q '<title>main (' main.svg
 }
@@ -79,7 +130,7 @@ collect_on() {
 	rm "$3"
 }
 
-@test "the guide to fleets answers its questions" {
+@test "the guide to hosts and the page on collection answer their questions" {
 	collect_on web2 1.4.1 early
 	from=$(date -u +%FT%T.%NZ)
 	collect_on web1 1.4.1 api
@@ -87,12 +138,13 @@ collect_on() {
 	mkdir -p bin guide
 	printf '#!/bin/sh\nshift; exec "$@"\n' >bin/ssh
 	chmod +x bin/ssh
-	sed "s/2026-12-25.14:00/$from/; s/2026-12-25.14:05/$(date -u +%FT%T.%NZ)/; s,/var/lib/pd/,," \
-		"$ROOT/doc/collection.md" >guide/page
+	sed "s/2026-12-30 22:59Z/$from/; s/2026-12-30 23:00Z/$(date -u +%FT%T.%NZ)/; s,/var/lib/pd/,," \
+		"$ROOT/doc/guides/hosts.md" "$ROOT/doc/collection.md" >guide/page
 	PATH=$PWD/bin:$PATH ROOT=guide run_examples page
+	has_printed '% +[0-9]+ +20\S+:00Z +web1' '^# Shares are compared.*'
 	for row in '20[0-9-]+T[0-9]{2}:[0-9][05]:00\S*Z' 'web2 +early' '/\S* +api' '1\.4\.2 +hot' \
 		'api +[0-9a-f]{40}' r7 'web2 +other'; do
-		grep -E "% +[0-9]+ +$row\$" printed
+		has_printed "% +[0-9]+ +$row"
 	done
 	has "$(<web2.svg)" "<title>api ("
 	lacks "$(<web2.svg)" "<title>early ("
