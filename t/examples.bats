@@ -99,7 +99,8 @@ follow_recipes() {
 	mkdir bin
 	ln -s "$(command -v "$1")" bin/awk
 	sed "s,/usr/local/share/pd,$ROOT/share," "$ROOT/doc/recipes.md" >page
-	AWKPATH=.:$ROOT/share PATH=$PWD/bin:$PATH ROOT=. run_examples page
+	export AWKPATH=.:$ROOT/share
+	PATH=$PWD/bin:$PATH ROOT=. run_examples page
 	has_printed '% .* server +hot' '% .* server +cold' '% .* loops' '% +[0-9]+ +4' \
 		'^cpu-clock(:u)? [0-9]+ [0-9]+000' '% +[0-9]+ +job' '^ *[0-9]+ work' '% +[0-9]+ +cold' \
 		'% +[0-9]+ +work +hot' $'^server\t[0-9]+\\.[0-9]{9}'
