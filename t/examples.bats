@@ -75,8 +75,8 @@ has_printed() {
 	needs_tracepoints
 	[ -d /sys/bus/event_source/devices/uprobe ] || skip "the kernel has no uprobes"
 	run_examples doc/guides/calls.md with_tracefs
-	files=(/usr/include/linux/[a-e]*.h)
-	has_printed "100.00% +${#files[@]} .* count_file" '% +[0-9]+ +\[.*s, .*s\)' "event 'span'"
+	set -- /usr/include/linux/[a-e]*.h
+	has_printed "100.00% +$# .* count_file" '% +[0-9]+ +\[.*s, .*s\)' "event 'span'"
 }
 
 @test "the guide to changes runs" {
