@@ -278,6 +278,23 @@ bool pd_elf_file_has_changed(struct pd_elf_file *binary)
 				     (change == PD_MAY_HAVE_CHANGED && !is_still_its_build(binary));
 }
 
+/* The copy is checked before it takes the mapping's place, as libelf still trusts the headers. */
+void pd_elf_file_pin(struct pd_elf_file *binary)
+{
+	size_t size = binary->bytes.length;
+	void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (copy == MAP_FAILED)
+		return;
+	binary->is_pinned = pread(binary->fd, copy, size, 0) == (ssize_t)size &&
+			    !pd_elf_file_has_changed(binary) &&
+			    mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
+				   binary->bytes.bytes) != MAP_FAILED;
+	if (!binary->is_pinned)
+		munmap(copy, size);
+}
+
 void pd_elf_file_free(struct pd_elf_file *binary)
 {
 	elf_end(binary->elf);

@@ -31,6 +31,8 @@ struct pd_elf_file {
 	int fd; /* may be negative */
 	struct stat last_status;
 	bool has_changed, change_was_said;
+	bool is_pinned;     /* `bytes` are a copy, which no change to the file can reach */
+	size_t check_count; /* for the owner, to tell when pinning would pay */
 };
 
 /*
@@ -47,6 +49,8 @@ PD_DEFINE_AUTO(pd_elf_file)
 
 /* Whether it was written to since it was opened. One system call. */
 bool pd_elf_file_has_changed(struct pd_elf_file *binary);
+/* Tries to put a copy in place of the mapping, at the same address. */
+void pd_elf_file_pin(struct pd_elf_file *binary);
 /* These two are for a file that came from a path. */
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy);
 struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary);

@@ -37,11 +37,17 @@ static void add_symbols(const struct pd_elf_build *build, struct pd_symtab *tabl
 	}
 }
 
+static void finish(struct pd_elf_build *build, struct pd_symtab *table)
+{
+	pd_symtab_finish(table);
+	build->has_unchecked_table = true;
+}
+
 struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)
 {
 	if (!build->symbols.is_finished) {
 		add_symbols(build, &build->symbols);
-		pd_symtab_finish(&build->symbols);
+		finish(build, &build->symbols);
 	}
 	return &build->symbols;
 }
@@ -70,7 +76,7 @@ struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build)
 {
 	if (!build->go_functions.is_finished) {
 		pd_add_go_functions(&build->go_functions, build->files.code);
-		pd_symtab_finish(&build->go_functions);
+		finish(build, &build->go_functions);
 	}
 	return &build->go_functions;
 }
@@ -82,7 +88,7 @@ static struct pd_symtab *stubs(struct pd_elf_build *build)
 		pd_add_plt_stubs(&build->stubs, build->files.code, pd_elf_build_symbols(build));
 		if (!build->files.symbols)
 			pd_add_signal_returns(&build->stubs, build->files.code);
-		pd_symtab_finish(&build->stubs);
+		finish(build, &build->stubs);
 	}
 	return &build->stubs;
 }
@@ -91,7 +97,7 @@ static struct pd_symtab *function_starts(struct pd_elf_build *build)
 {
 	if (!build->function_starts.is_finished && build->files.code) {
 		pd_add_function_starts(&build->function_starts, build->files.code);
-		pd_symtab_finish(&build->function_starts);
+		finish(build, &build->function_starts);
 	}
 	return &build->function_starts;
 }

@@ -12,6 +12,7 @@
 struct pd_elf_build {
 	struct pd_found files;
 	bool demangles;
+	bool has_unchecked_table; /* set when one is loaded, for the caller to clear */
 	struct pd_symtab symbols, go_functions, stubs, function_starts;
 	struct pd_symtab variables; /* all symbols that have a size */
 	PD_VEC(GElf_Phdr) segments; /* those that are loaded */

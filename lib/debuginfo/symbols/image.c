@@ -6,6 +6,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum {
+	BYTES_PER_CHECK = 4 << 10, /* copying them costs about as much as one check */
+	FREE_CHECKS = 256,         /* too cheap to be worth a copy of any size */
+	MAX_PINNED = 16 << 20,     /* of all files together */
+	CHECK_INTERVAL = 200000,   /* nanoseconds */
+};
+
 void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *format, ...)
 {
 	struct pd_keyset *known = &image->symbols->advice;
@@ -22,12 +29,28 @@ void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *for
 	image->trust = trust;
 }
 
+/* Once the checks of a file have cost as much as a copy would, it is copied and needs no more. */
+static void count_check(struct pd_symbols *symbols, struct pd_elf_file *file)
+{
+	size_t size = file->bytes.length;
+
+	if (!file->is_mapped || file->check_count++ != size / BYTES_PER_CHECK + FREE_CHECKS ||
+	    size > MAX_PINNED - symbols->pinned_size)
+		return;
+	pd_elf_file_pin(file);
+	symbols->pinned_size += file->is_pinned ? size : 0;
+}
+
 /* `file` may be NULL. */
 static bool has_changed(struct pd_image *image, struct pd_elf_file *file, enum pd_image_use use)
 {
-	const struct pd_symbols *symbols = image->symbols;
+	struct pd_symbols *symbols = image->symbols;
 
-	if (!file || !pd_elf_file_has_changed(file))
+	if (!file || file->is_pinned)
+		return false;
+	if (use != PD_USE_NAMES)
+		count_check(symbols, file);
+	if (!pd_elf_file_has_changed(file))
 		return false;
 	if (!file->change_was_said)
 		pd_say(symbols->diag, symbols->finder->options.strict ? PD_LOSS : PD_WARNING,
@@ -68,12 +91,12 @@ bool pd_image_is_intact(struct pd_image *image, enum pd_image_use use)
 		 has_changed(image, pd_debug_info_changed_split(image->debug_info), use));
 }
 
-/* This only spares libdw a file that is long gone, so once in a tick of the clock is enough. */
+/* This only spares libdw a file that is long gone, so now and then is enough. */
 bool pd_image_may_be_read(struct pd_image *image, enum pd_image_use use)
 {
-	uint64_t now = pd_clock_now(CLOCK_MONOTONIC_COARSE);
+	uint64_t now = pd_clock_now(CLOCK_MONOTONIC);
 
-	if (image->last_check[use] == now)
+	if (now - image->last_check[use] < CHECK_INTERVAL)
 		return true;
 	image->last_check[use] = now;
 	return pd_image_is_intact(image, use);

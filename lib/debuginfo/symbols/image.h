@@ -48,6 +48,7 @@ struct pd_symbols {
 	struct pd_this_host host;
 	struct pd_elf_build *given_vmlinux;
 	struct pd_kallsyms *given_kallsyms;
+	size_t pinned_size; /* of the files that have been copied into memory */
 
 	/* Each vector is numbered by the keys before it. */
 	struct pd_keyset build_keys;
