@@ -1,8 +1,14 @@
 #include "debuginfo/symbols/kallsyms.h"
 
+#include "base/block.h"
 #include "base/source.h"
 
 #include <inttypes.h>
+
+enum {
+	SHORT_LINE = 32,         /* most are longer */
+	MAX_RESERVED = 32 << 20, /* bytes of a file, whose size may promise too much */
+};
 
 void pd_kallsyms_free(struct pd_kallsyms *kallsyms)
 {
@@ -32,7 +38,7 @@ static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
 	/* nm leaves the address of an undefined symbol blank. */
 	if (!line.length || line.bytes[0] == ' ')
 		return true;
-	if (!pd_text_split(&line, ' ', &address) ||
+	if (!pd_split_with_slack(&line, ' ', &address) ||
 	    !pd_parse_hex_with_slack(address, &symbol.start) || line.length < 3 ||
 	    line.bytes[1] != ' ')
 		return false;
@@ -41,7 +47,7 @@ static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
 	struct pd_text module = pd_text_after(line, 2);
 	bool is_code = type == 't' || type == 'w';
 
-	pd_text_split(&module, '\t', &name);
+	pd_split_with_slack(&module, '\t', &name);
 	if (!name.length || name.bytes[0] == '$' || type == 'a')
 		return true;
 	bool is_kept = is_code || (!module.length && (type == 'd' || type == 'b'));
@@ -55,7 +61,7 @@ static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
 	if (module.length)
 		table = PD_SLOT(kallsyms->modules, pd_keyset_add(&kallsyms->module_names,
 								 module.bytes, module.length));
-	symbol.text = pd_symtab_keep_text(table, name);
+	symbol.text = pd_symtab_keep_with_slack(table, name);
 	PD_PUSH(table->symbols, symbol);
 	return true;
 }
@@ -67,6 +73,15 @@ static void finish(struct pd_symtab *table, const struct pd_symtab *others)
 	pd_symtab_finish(table);
 }
 
+/* Growing would copy the table several times, while room that is not used costs nothing. */
+static void reserve(struct pd_symtab *table, uint64_t file_size)
+{
+	size_t size = PD_MIN(file_size, (uint64_t)MAX_RESERVED);
+
+	pd_buf_room(&table->strings, size);
+	PD_RESERVE(table->symbols, size / SHORT_LINE);
+}
+
 bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_diag *diag)
 {
 	PD_AUTO(pd_kallsyms) kallsyms = PD_NEW(pd_kallsyms);
@@ -76,6 +91,7 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 
 	if (!pd_source_open(&source, path, diag))
 		return false;
+	reserve(&kallsyms->kernel, source->status.st_size);
 	while (pd_source_line(source, &line)) {
 		if (source->line_has_nul)
 			return pd_fail(diag, "%s:%" PRIu64 ": " PD_ZEROED_LINE, source->name,

@@ -87,10 +87,10 @@ static uint32_t climb(const struct pd_symtab *table, uint32_t number, uint64_t a
 }
 
 /* Aliases that are no longer than this one hold nothing that it does not. */
-static uint32_t find_outer(const struct pd_symtab *table, uint32_t index)
+static uint32_t skip_aliases(const struct pd_symtab *table, const struct pd_symbol *symbol,
+			     uint32_t number)
 {
-	const struct pd_symbol *symbols = table->symbols.items, *symbol = &symbols[index];
-	uint32_t number = climb(table, index, symbol->start);
+	const struct pd_symbol *symbols = table->symbols.items;
 
 	while (number && symbols[number - 1].start == symbol->start &&
 	       symbols[number - 1].size <= symbol->size)
@@ -99,10 +99,9 @@ static uint32_t find_outer(const struct pd_symtab *table, uint32_t index)
 }
 
 /* Only the last label at an address gets a size, as in perf, and none leaves its function. */
-static void stretch_label(struct pd_symtab *table, uint32_t index)
+static void stretch_label(struct pd_symtab *table, uint32_t index, uint32_t number)
 {
 	struct pd_symbol *label = &table->symbols.items[index];
-	uint32_t number = climb(table, index, label->start);
 	uint64_t room = index + 1 < table->symbols.count ? label[1].start - label->start
 							 : PAGE + -label->start % PAGE;
 
@@ -120,27 +119,27 @@ void pd_symtab_finish(struct pd_symtab *table)
 	sort(table);
 	for (size_t i = 0; i < table->symbols.count; i++) {
 		struct pd_symbol *symbol = &table->symbols.items[i];
+		uint32_t around = climb(table, i, symbol->start);
 
 		symbol->size = PD_MIN(symbol->size, UINT64_MAX - symbol->start);
 		if (symbol->is_label)
-			stretch_label(table, i);
-		symbol->outer = find_outer(table, i);
+			stretch_label(table, i, around);
+		symbol->outer = skip_aliases(table, symbol, around);
 	}
 }
 
 static size_t count_up_to(const struct pd_symtab *table, uint64_t address)
 {
-	size_t low = 0, high = table->symbols.count;
+	const struct pd_symbol *symbols = table->symbols.items;
+	size_t low = 0, left = table->symbols.count;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->symbols.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
+	/* It has no branch to mispredict, and both of the next step's candidates are on their way. */
+	for (; left > 1; left -= left / 2) {
+		__builtin_prefetch(&symbols[low + left / 4]);
+		__builtin_prefetch(&symbols[low + left / 2 + left / 4]);
+		low += symbols[low + left / 2].start <= address ? left / 2 : 0;
 	}
-	return low;
+	return low + (left && symbols[low].start <= address);
 }
 
 void pd_symtab_end_labels(struct pd_symtab *table, const struct pd_symtab *others)

@@ -40,6 +40,19 @@ void pd_symtab_release(struct pd_symtab *table);
 
 /* Copies one name or a whole string table. PD_NAMELESS if the table would pass 4 GB. */
 uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text);
+
+/* The same, but faster for one name. */
+static inline uint32_t pd_symtab_keep_with_slack(struct pd_symtab *table, struct pd_text text)
+{
+	size_t offset = table->strings.length;
+
+	if (text.length >= PD_NAMELESS - offset)
+		return PD_NAMELESS;
+	pd_put_with_slack(&table->strings, text);
+	pd_put_char(&table->strings, 0);
+	return offset;
+}
+
 /* Ends each label at the next start in `others`, which must be finished. */
 void pd_symtab_end_labels(struct pd_symtab *table, const struct pd_symtab *others);
 void pd_symtab_finish(struct pd_symtab *table);

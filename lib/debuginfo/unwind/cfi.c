@@ -148,6 +148,7 @@ bool pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t addres
 		mind_switch(&draft->rule, arch, code, &valid);
 		mind_last_byte(&draft->rule, arch, code, &valid);
 	}
+	pd_rule_note_if_plain(&draft->rule, arch);
 	*ahead = valid.ahead;
 	return true;
 }

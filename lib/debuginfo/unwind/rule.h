@@ -41,6 +41,9 @@ struct pd_rule {
 	uint8_t caveat;
 	bool is_outermost;
 	bool returns_by_register; /* the return address is yet to be stored, or was loaded again */
+	/* Set by pd_rule_note_if_plain. */
+	uint32_t plainly_saved; /* a bit for each register; 0 unless the rule is plain */
+	uint32_t plain_depth;   /* how far below the CFA the lowest of them lies */
 	struct pd_instruction instructions[]; /* the CFA's first; other registers are unchanged */
 };
 
@@ -54,6 +57,12 @@ static inline size_t pd_rule_size(const struct pd_rule *rule)
 {
 	return sizeof(*rule) + rule->length * sizeof(*rule->instructions);
 }
+
+/*
+ * Nearly every rule is plain: a register plus a number gives the CFA, and 64-bit registers are
+ * saved below it. Call this on a finished rule, so that a walk can take a short cut.
+ */
+void pd_rule_note_if_plain(struct pd_rule *rule, const struct pd_arch *arch);
 
 /* False if the draft is full. */
 static inline bool pd_rule_add(union pd_rule_buffer *draft, unsigned code, unsigned reg,

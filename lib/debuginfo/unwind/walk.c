@@ -20,21 +20,33 @@ static void set_register(struct pd_snapshot *task, unsigned reg, uint64_t value)
 	task->known |= UINT64_C(1) << reg;
 }
 
+static void take_registers(struct pd_snapshot *task, const struct pd_user_state *state)
+{
+	const struct pd_arch *arch = task->arch;
+	const uint64_t mask = state->register_mask, word = pd_snapshot_word(task, UINT64_MAX);
+	const char *next_value = state->registers.bytes;
+	uint64_t by_perf_number[64], known = 0;
+
+	if (state->registers.length < __builtin_popcountll(mask) * sizeof(uint64_t))
+		return;
+	for (uint64_t left = mask; left; left &= left - 1, next_value += sizeof(uint64_t))
+		by_perf_number[__builtin_ctzll(left)] = PD_LOAD(uint64_t, next_value);
+	for (unsigned reg = 0; reg <= arch->pc; reg++) {
+		if (mask >> arch->perf_number[reg] & 1) {
+			task->registers[reg] = by_perf_number[arch->perf_number[reg]] & word;
+			known |= UINT64_C(1) << reg;
+		}
+	}
+	task->known = known;
+}
+
 void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 		   const struct pd_user_state *state)
 {
 	struct pd_snapshot *task = &walk->task;
-	struct pd_cursor recorded = pd_cursor_over(state->registers, false);
-	uint64_t by_perf_number[64];
 
 	*walk = (struct pd_walk){ .task.arch = arch, .is_interrupted = true };
-	for (uint64_t left = state->register_mask; left; left &= left - 1)
-		by_perf_number[__builtin_ctzll(left)] = pd_take_u64(&recorded);
-	for (unsigned reg = 0; reg <= arch->pc && !recorded.overrun; reg++)
-		if (state->register_mask >> arch->perf_number[reg] & 1)
-			set_register(
-				task, reg,
-				pd_snapshot_word(task, by_perf_number[arch->perf_number[reg]]));
+	take_registers(task, state);
 	if (pd_snapshot_register(task, arch->sp, &task->stack_start))
 		task->stack = state->stack;
 	/* Each step waits for the one before, so their loads would miss the cache one by one. */
@@ -192,10 +204,45 @@ static enum pd_step follow_rule(struct pd_walk *walk, const struct pd_rule *rule
 	return return_address ? PD_STEPPED : PD_REACHED_ROOT;
 }
 
+/* Does what follow_rule would. False, with nothing changed, unless the copy has all it needs. */
+static bool follow_plain_rule(struct pd_walk *walk, const struct pd_rule *rule)
+{
+	struct pd_snapshot *task = &walk->task;
+	const struct pd_instruction *how = rule->instructions, *end = how + rule->length;
+	unsigned sp = task->arch->sp, pc = task->arch->pc;
+	uint64_t cfa;
+
+	if (!rule->plainly_saved || walk->sp_is_floor ||
+	    !pd_snapshot_register(task, how->reg, &cfa))
+		return false;
+	cfa += how->operand;
+
+	uint64_t top = cfa - task->stack_start;
+
+	if (top > task->stack.length || top < rule->plain_depth || cfa < task->registers[sp])
+		return false;
+	for (const char *frame = task->stack.bytes + top; ++how < end;)
+		task->registers[how->reg] = le64toh(PD_LOAD(uint64_t, frame - -how->operand));
+	task->known |= rule->plainly_saved;
+	set_register(task, sp, cfa);
+	set_register(task, pc, task->registers[rule->return_register]);
+	walk->is_interrupted = false;
+	return true;
+}
+
+/* Not inlined, so that a plain step saves no registers. */
+static __attribute__((noinline)) enum pd_step step_slowly(struct pd_walk *walk,
+							  const struct pd_rule *rule)
+{
+	return rule ? follow_rule(walk, rule) : follow_frame_pointer(walk);
+}
+
 enum pd_step pd_walk_step(struct pd_walk *walk, const struct pd_rule *rule)
 {
 	if (!walk->steps_left)
 		return PD_LOST_TRACK;
 	walk->steps_left--;
-	return rule ? follow_rule(walk, rule) : follow_frame_pointer(walk);
+	if (PD_UNLIKELY(!rule || !follow_plain_rule(walk, rule)))
+		return step_slowly(walk, rule);
+	return walk->task.registers[walk->task.arch->pc] ? PD_STEPPED : PD_REACHED_ROOT;
 }
