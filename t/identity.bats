@@ -160,11 +160,18 @@ patched_twins() {
 	same "$(app_names --strict app.data)" first
 }
 
+# has_lines COUNT TEXT FILE
+has_lines() {
+	[[ $(grep -cs "$2" "$3" || true) -ge $1 ]]
+}
+
 # interrupted COMMAND...: resolves two samples of ./app, and runs the command between them.
+# The samples in the file $EARLIER come before both.
 interrupted() {
 	local first second inner
 	first=$({
 		mapped app
+		cat "${EARLIER:-/dev/null}"
 		samples_in app never_runs
 	} | tabs)
 	inner=$(address_of app first 12)
@@ -173,7 +180,7 @@ interrupted() {
 	# shellcheck disable=SC2094
 	{
 		echo "$first"
-		eventually grep -qs never_runs out
+		eventually has_lines "$(grep -c ^sample <<<"$first")" never_runs out
 		"$@"
 		echo "$second"
 	} | pd-resolve --inline --srcline >out 2>err
@@ -191,6 +198,20 @@ interrupted() {
 		lacks "$(cat out)" other
 		has "$(cat err)" "$PWD/app: changed while it was being read"
 	done
+}
+
+@test "a binary that gave many source lines was copied, so overwriting it costs nothing" {
+	local start offset
+	build app first
+	build new other
+	start=$(address_of app never_runs)
+	for offset in {1..600}; do
+		sample "$(printf %x $((0x$start + offset)))"
+	done >earlier
+	EARLIER=earlier interrupted cp new app
+	has "$(tail -n 2 out)" first_inner
+	lacks "$(cat out)" other
+	same "$(cat err)" ""
 }
 
 @test "renaming, linking or replacing a binary while it is read costs nothing" {
