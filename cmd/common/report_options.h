@@ -15,7 +15,7 @@ enum {
 	CLI_KEY_PERCENT_LIMIT,
 	CLI_KEY_WEIGHT,
 	CLI_KEY_ORDER,
-	CLI_FIRST_REPORT_KEY, /* for a command's own */
+	CLI_FIRST_REPORT_KEY, /* the first key for a command's own options */
 };
 
 /* clang-format off */
@@ -43,17 +43,17 @@ enum {
 struct cli_report {
 	struct pd_profile_options profile;
 	struct pd_view view;
-	unsigned needs; /* of the stream, beyond the profile's */
+	unsigned needs; /* what is needed beyond the profile's needs */
 };
 
-/* `last_format` is the last that the command offers. */
+/* The command offers the formats up to and including `last_format`. */
 error_t cli_parse_report_option(struct cli_report *report, int key, const char *value,
 				enum pd_report_format last_format);
-/* An option's percentage, with or without its sign; anything else is bad usage. */
+/* Parses a percentage, with or without the % sign, or exits with a usage error. */
 double cli_percent(const char *option, const char *value);
 /* An option's value must be one of two words. Returns whether it is the second. */
 bool cli_is_second(const char *option, const char *value, const char *first, const char *second);
-/* Counts some of the command's inputs, and says what they lacked. */
+/* Counts `count` of the command's inputs into the profile, and warns of what they lacked. */
 bool cli_read_profile(struct cli *cli, struct pd_profile *profile, size_t first, size_t count);
 /* The same, with a sink that feeds the profile. */
 bool cli_read_through(struct cli *cli, struct pd_sink *sink, struct pd_profile *profile,

@@ -1,5 +1,6 @@
 /*
- * annotate: reads a stream, chooses its functions, lists them and says what was missing.
+ * annotate: all of pd-annotate. It reads a stream, chooses the functions to show, writes their
+ * listings and warns of what was missing.
  */
 #pragma once
 
@@ -7,11 +8,11 @@
 #include "view/view.h"
 
 struct pd_annotate_options {
-	struct pd_profile_options profile; /* its events and weight */
-	struct pd_view view;               /* its format, top and percent limit */
+	struct pd_profile_options profile; /* only its events and weight are used */
+	struct pd_view view;               /* only its format, top and percent limit are used */
 	struct pd_arguments symbols, source_folders;
 	bool by_regex;
-	bool wants_source, wants_instructions; /* with neither, what each function allows */
+	bool wants_source, wants_instructions; /* neither: whatever is available */
 	bool is_intel_syntax;
 	uint32_t context; /* rows around a hot one */
 };

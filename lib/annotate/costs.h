@@ -1,7 +1,7 @@
 /*
- * costs: the samples of a stream, counted by function and by the address in it.
+ * costs: a sink that counts samples by function and by address within the function.
  *
- * It is a sink, and reads no DWARF and no code: those wait until the functions to show are known.
+ * It reads no DWARF and no code, which are needed only for the functions that end up being shown.
  * The caller owns it. It borrows the profile, which chooses the events and keeps their totals.
  */
 #pragma once
@@ -11,28 +11,28 @@
 #include "debuginfo/symbols/image.h"
 #include "profile/profile.h"
 
-/* What the addresses of a function count from. */
+/* What a function's addresses are relative to. */
 enum pd_address_kind {
 	PD_NO_ADDRESS,
 	PD_RUN_TIME_ADDRESS,
-	PD_FILE_OFFSET, /* the file is missing */
+	PD_FILE_OFFSET, /* used when the file is missing */
 	PD_ELF_ADDRESS,
 };
 
-/* One build's code of one name, in one event. */
+/* A sampled function. There is one for each symbol, build and event. */
 struct pd_hit_function {
 	pd_name event, symbol, path;
 	struct pd_build_id build_id;
-	struct pd_image *image; /* the resolver's; NULL if no mapping tells the file */
+	struct pd_image *image; /* owned by the resolver; NULL if there is no mapping */
 	enum pd_address_kind address_kind;
 	bool has_extent;
 	uint64_t start, size;
-	struct pd_text copied_code; /* of generated code */
+	struct pd_text copied_code; /* only for JIT code */
 	struct pd_kcore kcore;
 	pd_name arch;    /* as the recording says */
-	time_t recorded; /* by then it had been built; 0: not known */
+	time_t recorded; /* the input's modification time; 0: not known */
 
-	/* Once it has been gathered. */
+	/* Set by pd_costs_gather. */
 	struct pd_tally self;
 	struct pd_tally children; /* of the samples that have it anywhere in their stacks */
 	PD_VEC(uint32_t) visits;
@@ -43,7 +43,7 @@ struct pd_hit_function {
 struct pd_site {
 	uint64_t address;
 	pd_name srcline; /* as the input gives it, or PD_NONE */
-	uint32_t is_own; /* it is the sample's, and not a caller's */
+	uint32_t is_own; /* the sample's own address, not a caller's */
 };
 
 struct pd_sampled_site {
@@ -52,8 +52,8 @@ struct pd_sampled_site {
 };
 
 /*
- * The sites at which one stack has one function. They are counted together, as two may prove to
- * be one line, where the sample must count once.
+ * All the sites in one function that one call stack passes through. They are kept together because
+ * two of them may be on the same source line, where the sample must count only once.
  */
 struct pd_visit {
 	uint64_t function;
@@ -80,13 +80,16 @@ struct pd_costs {
 	bool has_sought_kcore;
 };
 
-/* All zeros can be released. The caller sets `sink.finish`, in which the images can be read. */
+/*
+ * A zeroed struct can be released. The caller sets `sink.finish`. The images are still readable
+ * while that runs.
+ */
 void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd_choice *symbols,
 		   bool with_callers);
 void pd_costs_release(struct pd_costs *costs);
-/* After the last sample, gives each function its costs and its visits. */
+/* Call it after the last sample. It gives each function its costs and its visits. */
 void pd_costs_gather(struct pd_costs *costs);
-/* Then gives one function the sites that have samples of their own, by address. */
+/* After pd_costs_gather: lists a function's directly sampled sites, sorted by address. */
 void pd_costs_sort_sampled(const struct pd_costs *costs, struct pd_hit_function *function);
 
 static inline const struct pd_visit *pd_visit_at(const struct pd_costs *costs, uint32_t number,

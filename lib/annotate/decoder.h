@@ -1,5 +1,5 @@
 /*
- * decoder: one machine instruction as text, by Zydis for x86 and capstone for AArch64.
+ * decoder: disassembles one machine instruction, using Zydis for x86 and capstone for AArch64.
  *
  * Only pd-annotate links these libraries. The caller owns the decoder.
  */
@@ -20,11 +20,11 @@ struct pd_decoded {
 	uint64_t target;
 };
 
-/* `machine` is ELF's number. NULL if there is no decoder for it. */
+/* `machine` is an ELF machine number. Returns NULL if there is no decoder for it. */
 struct pd_decoder *pd_decoder_new(unsigned machine, bool is_intel_syntax);
 void pd_decoder_free(struct pd_decoder *decoder);
 PD_DEFINE_AUTO(pd_decoder)
 
-/* There must be bytes. `text` may be NULL. What is no instruction is shown as data. */
+/* `bytes` must not be empty. `text` may be NULL. An invalid instruction is shown as data. */
 struct pd_decoded pd_decode(struct pd_decoder *decoder, struct pd_text bytes, uint64_t address,
 			    struct pd_buf *text);

@@ -10,8 +10,8 @@
 struct pd_machine_code {
 	const struct pd_hit_function *function;
 	struct pd_text bytes;       /* from the function's start; empty if they cannot be shown */
-	const char *why_not;        /* then: the cause and the remedy */
-	struct pd_decoder *decoder; /* else */
+	const char *why_not;        /* if `bytes` is empty: the cause and the remedy */
+	struct pd_decoder *decoder; /* set if `bytes` is not empty */
 	struct pd_buf from_kcore;
 	struct pd_map slots; /* from an address in the GOT to a name */
 	bool has_read_slots;

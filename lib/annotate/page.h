@@ -1,12 +1,10 @@
-/*
- * page: listings as a person reads them, with cold stretches folded; or as TSV or JSON.
- */
+/* page: writes listings for a person to read, with cold stretches folded, or as TSV or JSON. */
 #pragma once
 
 #include "annotate/annotate.h"
 #include "annotate/listing.h"
 
-/* Those of one event follow one another. */
+/* The listings of each event are adjacent. */
 struct pd_annotations {
 	struct pd_annotation *items;
 	size_t count, capacity;
@@ -17,7 +15,7 @@ bool pd_write_pages(const struct pd_annotations *listings, const struct pd_profi
 bool pd_write_listing_rows(const struct pd_annotations *listings, const struct pd_profile *profile,
 			   const struct pd_annotate_options *options, struct pd_output *output);
 
-/* The greater of a row's shares: of the function's own cost, and of that with its calls. */
+/* The greater of a row's two shares of its function's cost: without callees, and with them. */
 static inline double pd_row_heat(const struct pd_annotation *listing,
 				 const struct pd_annotated_row *row)
 {

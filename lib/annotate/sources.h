@@ -1,7 +1,7 @@
 /*
- * sources: finds source files, and checks that they are those that a build was made of.
+ * sources: finds source files, and checks that they are the ones that a binary was built from.
  *
- * All zeros is empty, but for the first two members, which the caller sets.
+ * The caller sets the first two members of pd_sources and zeroes the rest.
  */
 #pragma once
 
@@ -23,7 +23,7 @@ struct pd_sources {
 };
 
 void pd_sources_release(struct pd_sources *sources);
-/* A file that the function's code at that address names. It lasts as long as `sources`. */
+/* Looks up a source file that the code at `address` refers to. `sources` owns the result. */
 const struct pd_source_file *pd_source_file_of(struct pd_sources *sources, struct pd_text path,
 					       const struct pd_hit_function *function,
 					       uint64_t address);

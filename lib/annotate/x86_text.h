@@ -1,6 +1,4 @@
-/*
- * x86_text: a decoded x86 instruction, spelt as compilers and objdump spell it.
- */
+/* x86_text: formats a decoded x86 instruction the way compilers and objdump do. */
 #pragma once
 
 #include "base/buf.h"

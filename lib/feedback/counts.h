@@ -1,6 +1,4 @@
-/*
- * counts: what the writers are given, and the writers.
- */
+/* counts: the sample and branch counts of one file, and their writers for llvm-profgen and BOLT. */
 #pragma once
 
 #include "base/output.h"
@@ -21,7 +19,7 @@ struct pd_run_count {
 	uint64_t times, mispredicted;
 };
 
-/* In the order of their addresses. Either all are samples, or none. */
+/* Sorted by address. Either all counts are samples, or none is. */
 struct pd_counts {
 	PD_VEC(struct pd_run_count) list;
 	struct pd_text event;
@@ -34,7 +32,7 @@ static inline void pd_add_times(uint64_t *sum, uint64_t more)
 	*sum += PD_MIN(more, INT64_MAX - *sum); /* the most that BOLT reads */
 }
 
-/* Sorts them, and adds up those that are alike. */
+/* Sorts the counts, and merges those of the same kind and addresses. */
 void pd_counts_merge(struct pd_counts *counts);
 
 bool pd_write_llvm_profgen(struct pd_counts *counts, struct pd_output *output);

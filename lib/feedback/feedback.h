@@ -1,8 +1,8 @@
 /*
  * feedback: a profile of one build of one file, by ELF address, for a compiler or for BOLT.
  *
- * Those tools do the disassembly and read the DWARF. What they get wrong, and pd does here, is to
- * tell which build ran and where each process had it.
+ * Those tools do the disassembly and read the DWARF. pd does the part that they get wrong: finding
+ * which build ran, and where each process mapped it.
  */
 #pragma once
 

@@ -1,6 +1,4 @@
-/*
- * field_writer: each sample's fields on one line, separated by tabs or as a JSON object.
- */
+/* field_writer: writes each sample's fields on one line, tab-separated or as a JSON object. */
 #pragma once
 
 #include "format/format.h"
@@ -11,8 +9,8 @@ enum pd_field_layout {
 	PD_JSON_OBJECTS,
 };
 
-/* The fields in a comma-separated list. */
+/* Writes the fields named in a comma-separated list. */
 struct pd_sink *pd_field_writer_new(const struct pd_writing *writing, const char *list,
 				    enum pd_field_layout layout);
-/* All that a line shows, as JSON. */
+/* Writes everything that a line would show, as JSON. */
 struct pd_sink *pd_json_writer_new(const struct pd_writing *writing);

@@ -5,7 +5,7 @@
 
 #include "model/builtin_fields.h"
 
-/* The mode and path of another address than the sample's own, as its mappings tell. */
+/* The mode and path of an address other than the sample's own, from the sample's mappings. */
 struct pd_frame pd_frame_at(const struct pd_record *record, uint64_t address);
 
 pd_getter pd_get_addr_from, pd_get_dso_from, pd_get_symbol_from, pd_get_srcline_from;

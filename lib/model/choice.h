@@ -1,8 +1,8 @@
 /*
- * choice: the values that one option names, and whether a name or a number is among them.
+ * choice: the values that a selecting option lists, and whether a name or a number matches.
  *
- * Each distinct value is judged once. The caller owns the choice, which borrows the names, the
- * diag and the option's spelling.
+ * Each distinct value is tested only once. The caller owns the choice, which borrows the names, the
+ * diag and the option's name.
  */
 #pragma once
 
@@ -14,7 +14,7 @@
 
 enum pd_choice_kind {
 	PD_CHOOSE_NAMES,
-	PD_CHOOSE_COMMS,  /* which, unlike other names, do start and end in spaces */
+	PD_CHOOSE_COMMS,  /* like names, but may start or end in spaces */
 	PD_CHOOSE_FILES,  /* by path or short name */
 	PD_CHOOSE_EVENTS, /* with or without modifiers or a subsystem, and by glob */
 	PD_CHOOSE_NUMBERS,
@@ -40,9 +40,9 @@ struct pd_choice {
 	PD_VEC(bool) item_matched;
 	struct pd_keyset padded; /* items with the blanks that were typed around them */
 	PD_VEC(uint32_t) item_of_padded;
-	struct pd_text empty_file;  /* the last such */
+	struct pd_text empty_file;  /* the last list file that was empty */
 	PD_VEC(regex_t *) patterns; /* one for each item, if `by_regex` */
-	PD_VEC(uint32_t) globs;     /* the items that are such, among events */
+	PD_VEC(uint32_t) globs;     /* the event items that are globs */
 	PD_VEC(struct pd_number_range) ranges;
 	PD_VEC(uint8_t) name_verdicts;
 	struct pd_map number_verdicts;
@@ -72,8 +72,11 @@ static inline bool pd_choice_has_name(struct pd_choice *choice, pd_name name)
 
 bool pd_choice_has_number(struct pd_choice *choice, int32_t number);
 
-/* What the events that it names outright take to work out: a set of enum pd_needs. May be NULL. */
+/*
+ * What is needed to compute the events that it names exactly: a set of enum pd_needs. `choice` may
+ * be NULL.
+ */
 unsigned pd_choice_needs(const struct pd_choice *choice);
 
-/* Names the items that matched nothing so far. Returns whether there are any. */
+/* Reports the items that have matched nothing so far. Returns whether there are any. */
 bool pd_choice_say_unmatched(const struct pd_choice *choice, enum pd_level level);

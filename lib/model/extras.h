@@ -1,6 +1,4 @@
-/*
- * extras: a run of escaped, tab-separated name=value fields, as at the end of a line.
- */
+/* extras: a sample's escaped, tab-separated name=value fields, as at the end of a line. */
 #pragma once
 
 #include "base/text.h"
@@ -14,12 +12,12 @@ static inline struct pd_text pd_without_tracepoint_prefix(struct pd_text name)
 		       : name;
 }
 
-/* Both are borrowed from the run. */
+/* Both are borrowed from the extras. */
 struct pd_extra {
 	struct pd_text name, value;
 };
 
-/* Takes the next one off the run. False at its end. */
+/* Takes the next field off `extras`. False at the end. */
 bool pd_take_extra(struct pd_text *extras, struct pd_extra *extra);
 /* A tracepoint's prefix is optional where no other field has the name. */
 bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_extra *found);

@@ -1,5 +1,5 @@
 /*
- * field: a name that the user gave, bound to the built-in field or to the input's own.
+ * field: a name that the user gave, bound to a built-in field or to one in the input.
  *
  * Which fields an input has is known only once it has been read, so any name can be bound. The
  * caller owns the field, which borrows the names.
@@ -16,7 +16,7 @@ struct pd_field {
 	/* What samples have shown so far. */
 	bool was_found, was_in_input, was_bare_in_input; /* the last: without a tracepoint's f. */
 	enum pd_type type;                               /* of the last value in the input */
-	pd_name nearest; /* of the names in the input, while this one has not been found */
+	pd_name nearest; /* the most similar name in the input, until this one is found */
 	PD_VEC(uint8_t) searches_for_nearest; /* by event */
 	PD_VEC(uint8_t) declared_types;       /* by the event's details: an enum pd_type plus one */
 	struct pd_field_memory memory;
@@ -24,7 +24,7 @@ struct pd_field {
 
 /* Whether a line could have a name=value field of that name. */
 bool pd_is_field_name(struct pd_text name);
-/* The row that has no name, if pd knows no such field. */
+/* Returns the table's final, nameless row if pd knows no such field. */
 const struct pd_builtin_field *pd_builtin_field_named(struct pd_text name);
 struct pd_field pd_field_named(struct pd_text name, struct pd_names *names);
 void pd_field_release(struct pd_field *field);
@@ -72,6 +72,9 @@ static inline bool pd_field_is_unknown(const struct pd_field *field)
 	return !field->builtin->name && !field->was_found;
 }
 
-/* That no sample had it, and the nearest name if it is unknown. `place` is where it was named. */
+/*
+ * Reports that no sample had the field, and suggests the nearest name if it is unknown. `place`
+ * says where the user named it.
+ */
 void pd_field_say_absent(const struct pd_field *field, const char *place, enum pd_level level,
 			 struct pd_diag *diag);

@@ -1,14 +1,14 @@
 /*
- * kept_sample: a sample that outlives the reading of the next record, for a stage that holds some
- * back. All zeros is empty, and its memory is used again by the next that it keeps.
+ * kept_sample: a deep copy of a sample, for a stage that holds samples while it reads on. A zeroed
+ * struct is empty. Keeping another sample reuses its memory.
  */
 #pragma once
 
 #include "model/record.h"
 
 struct pd_kept_sample {
-	struct pd_record record; /* may be edited; it is written as one that was made up */
-	struct pd_buf bytes;     /* all that it points to, but for its input */
+	struct pd_record record; /* may be edited; writers encode it afresh */
+	struct pd_buf bytes;     /* all that it points to, except its input */
 };
 
 void pd_keep_sample(struct pd_kept_sample *kept, const struct pd_record *record,

@@ -1,12 +1,10 @@
-/*
- * labels: name=value fields that hold for every sample of a recording.
- */
+/* labels: name=value fields that apply to every sample of a recording. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/diag.h"
 
-#define PD_INFO_LABEL PD_TEXT("label.") /* starts an #info key; the label's own follows */
+#define PD_INFO_LABEL PD_TEXT("label.") /* the prefix of a label's #info key */
 
 enum {
 	PD_MAX_LABELS_SIZE = 512 << 10 /* of all together, escaped */
@@ -15,11 +13,14 @@ enum {
 /* Each is KEY=VALUE, not escaped, and borrowed. */
 typedef PD_VEC(const char *) pd_label_list;
 
-/* The value of --label. It replaces an earlier one of its key. A mistake is bad usage. */
+/*
+ * Adds the value of a --label option, replacing any with the same key. Invalid text is a usage
+ * error.
+ */
 bool pd_add_label(pd_label_list *labels, const char *label, struct pd_diag *diag);
-/* Whether a stored label may be believed. */
+/* Whether this is a valid key for a label. */
 bool pd_is_label_key(struct pd_text key);
-/* In a run of fields that each have a tab before them, in place of any of that name. */
+/* Sets a field in `fields`, replacing any of that name. Each field has a tab before it. */
 void pd_set_label(struct pd_buf *fields, struct pd_text key, struct pd_text value);
 
 static inline struct pd_text pd_label_key(const char *label)

@@ -1,7 +1,7 @@
 /*
- * mapping: a file as one recording knew it, and the addresses that it backed.
+ * mapping: a file as one recording describes it, and an address range where it was mapped.
  *
- * The machine makes and owns these; the symbol side reads them.
+ * machine/machine.h creates and owns these, and debuginfo/ reads them.
  */
 #pragma once
 
@@ -51,6 +51,6 @@ struct pd_origin {
 	bool has_owner;
 	uid_t owner;
 	struct timespec written;
-	bool is_binary;       /* so that `written` may be when the recording ended */
+	bool is_binary;       /* perf.data, so `written` may be its end time */
 	const char *kallsyms; /* the copy in a --kcore directory, or NULL */
 };

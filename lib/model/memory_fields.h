@@ -1,6 +1,4 @@
-/*
- * memory_fields: the getters for what follows from a sample's addr and data_src.
- */
+/* memory_fields: the getters of the fields derived from a sample's addr and data_src. */
 #pragma once
 
 #include "model/builtin_fields.h"

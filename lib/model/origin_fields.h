@@ -10,5 +10,5 @@ struct pd_value pd_get_host(const struct pd_record *record, struct pd_field_memo
 struct pd_value pd_get_input(const struct pd_record *record, struct pd_field_memory *memory);
 struct pd_value pd_get_buildid(const struct pd_record *record, struct pd_field_memory *memory);
 
-/* In nanoseconds since 1970: a date= that the sample has, as totals do, or else by its time. */
+/* The date in nanoseconds since 1970: from a date= field, as in totals, or else from the time. */
 bool pd_date_of(const struct pd_record *record, uint64_t *date);

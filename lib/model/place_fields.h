@@ -1,6 +1,4 @@
-/*
- * place_fields: the getters of the fields that ask the files about an address.
- */
+/* place_fields: the getters of the fields that look up an address in the binaries. */
 #pragma once
 
 #include "model/builtin_fields.h"

@@ -15,7 +15,7 @@
 enum pd_kind {
 	PD_SAMPLE,
 	PD_START, /* the first of every input: forget all processes */
-	PD_END,   /* follows only an input that was whole */
+	PD_END,   /* ends an input, unless it was truncated or damaged */
 	PD_INFO,
 	PD_EVENT,
 	PD_BUILD_ID,
@@ -31,14 +31,14 @@ enum pd_kind {
 	PD_OPAQUE, /* a perf.data record that has no line; only its bytes can be passed on */
 };
 
-/* Which file a path led to when it was mapped. Stands in for a build-id that was not recorded. */
+/* The file that a path referred to when it was mapped. It is used if no build-id was recorded. */
 struct pd_inode {
 	uint32_t major, minor;
 	uint64_t number;     /* 0: not known */
 	uint64_t generation; /* with no number: pd-record's fingerprint of the file, or 0 */
 };
 
-/* On one device. A record made from /proc has no generation. */
+/* Compares two inodes of one device. A record made from /proc has no generation. */
 static inline bool pd_inode_differs(const struct pd_inode *a, const struct pd_inode *b)
 {
 	return a->number != b->number ||
@@ -50,9 +50,9 @@ struct pd_mmap {
 	enum pd_mode mode;
 	struct pd_build_id build_id;
 	pd_name path;
-	/* Of code with no file, from perf.data: */
-	bool may_be_copy; /* of what it covers */
-	bool was_moved;   /* here by mremap */
+	/* For anonymous code, when read from perf.data: */
+	bool may_be_copy; /* may be a copy of the file that it replaces */
+	bool was_moved;   /* was moved here by mremap */
 };
 
 /* Samples of one event that are not in the stream: filtered out, or lost by the kernel. */
@@ -84,7 +84,7 @@ struct pd_record {
 	struct pd_sample sample;
 	union {
 		struct {
-			bool was_moved; /* from the head of the lines before it, as by shuf */
+			bool was_moved; /* a first #pd line that was not first, as after shuf */
 		} start;
 		struct {
 			struct pd_text key, value; /* not escaped */
@@ -111,16 +111,16 @@ struct pd_record {
 		enum pd_run_state switched_to;
 	};
 
-	/* How it came in, so that a writer of the same form can pass it on. NULL if made up. */
+	/* Its original form, so that a writer of that format can copy it. NULL if pd created it. */
 	const struct pd_text *line; /* also NULL once the sample has been completed */
 	struct pd_text line_head;   /* a sample's fields 1 to 9, which completing it leaves alone */
 	const struct pd_binary_origin *binary;
-	bool is_edited;           /* so that `binary` holds only what a record has no member for */
+	bool is_edited;           /* `binary` then supplies only what a record has no member for */
 	struct pd_places *places; /* of a sample, with PD_NEED_PLACES; else NULL */
 	const struct pd_branch *branch; /* that the sample stands for, or NULL */
 };
 
-/* Of a sample's event. PD_NONE if the input has given none. */
+/* The details of a sample's event. PD_NONE if the input has given none. */
 static inline pd_name pd_details_of_event(const struct pd_record *record)
 {
 	pd_name event = record->sample.event;
@@ -130,7 +130,7 @@ static inline pd_name pd_details_of_event(const struct pd_record *record)
 		       : PD_NONE;
 }
 
-/* A copy whose members may be changed, as it is no longer written the way that it came in. */
+/* A copy that may be changed. Writers encode it afresh instead of copying its original form. */
 static inline struct pd_record pd_record_to_edit(const struct pd_record *record)
 {
 	struct pd_record copy = *record;

@@ -11,7 +11,7 @@ enum {
 	PD_MAX_EVENTS = 1 << 16
 };
 
-/* What a command wants of each sample beyond fields 2 to 11. The rest is not worked out. */
+/* What a command needs of each sample, beyond fields 2 to 11. The rest is not computed. */
 enum pd_needs {
 	PD_NEED_SYMBOL = 1 << 0,
 	PD_NEED_FRAMES = 1 << 1,       /* the recorded stack's addresses and paths; opens no file */
@@ -23,15 +23,15 @@ enum pd_needs {
 	PD_NEED_LINE = 1 << 6,
 	PD_NEED_UNWOUND_FRAMES = 1 << 7, /* the whole stack's addresses and paths, but no names */
 	PD_NEED_FRACTIONS = 1 << 8,      /* of folded stacks, which the period leaves out */
-	/* Events that are worked out from others, and named by the user. */
+	/* Events that are computed from others, when the user names them. */
 	PD_NEED_WAITS = 1 << 9,
 	PD_NEED_WALL = 1 << 10,
-	PD_NEED_PARTS_OF_WALL = 1 << 11, /* too */
-	PD_NEED_ANY_WAITS = 1 << 12,     /* not named: those of inputs that have switch records */
-	PD_NEED_BRANCHES = 1 << 26, /* in place of their samples: see stream/branch_samples.h */
+	PD_NEED_PARTS_OF_WALL = 1 << 11, /* as well as wall itself */
+	PD_NEED_ANY_WAITS = 1 << 12,     /* by default, if the input has switch records */
+	PD_NEED_BRANCHES = 1 << 26,      /* instead of samples: see stream/branch_samples.h */
 	PD_NEED_PARALLELISM = 1 << 13,
 	PD_NEED_FRAME_LINES = 1 << 16, /* a source line for each frame, if they are named */
-	PD_NEED_PLACES = 1 << 17,      /* the means to ask the files: see places.h */
+	PD_NEED_PLACES = 1 << 17,      /* look-ups in the binaries: see places.h */
 	PD_NEED_TRACE = 1 << 20,       /* among the extras */
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
 
@@ -52,11 +52,14 @@ struct pd_sample {
 
 	struct pd_stack stack;
 
-	/* Fields 16 and up, escaped and tab-separated, but for those that have a member. */
+	/* Fields 16 and up, escaped and tab-separated, except those that have their own member. */
 	struct pd_text extras;
 };
 
-/* Field by field, since clearing the whole struct costs as much as decoding a small sample. */
+/*
+ * Clears member by member, since clearing the whole struct costs as much as decoding a small
+ * sample.
+ */
 static inline void pd_sample_clear(struct pd_sample *sample)
 {
 	sample->comm = sample->path = sample->symbol = sample->srcline = PD_NONE;

@@ -23,7 +23,10 @@ enum pd_mode {
 struct pd_text pd_mode_text(enum pd_mode mode); /* "u", "k"... or "-" */
 bool pd_mode_parse(struct pd_text text, enum pd_mode *mode);
 
-/* In a recorded chain, an entry from here up is no address, but sets the mode of those after it. */
+/*
+ * In a recorded call chain, an entry of at least this value is not an address. It sets the mode of
+ * the entries after it.
+ */
 #define PD_FIRST_CONTEXT_MARK ((uint64_t)-4095)
 enum pd_mode pd_mode_of_context(uint64_t mark);
 uint64_t pd_context_of_mode(enum pd_mode mode);
@@ -48,7 +51,7 @@ struct pd_frames {
 	size_t count;
 };
 
-/* Whether its address is a return address, and not where the processor was or was interrupted. */
+/* Whether the frame's address is a return address, and not a sampled or interrupted instruction. */
 static inline bool pd_is_caller(struct pd_frames frames, size_t index)
 {
 	size_t next = index + 1;
@@ -67,18 +70,18 @@ struct pd_user_state {
 	bool stack_is_full;       /* it filled the copy, so the real stack may go on */
 };
 
-/* For samples that have no call chain. */
+/* Advice for when samples have no call chain. */
 static inline const char *pd_way_to_call_chains(bool are_totals)
 {
 	return are_totals ? "totals keep them only if made with -s dso,symbol,stack"
 			  : "record with -g";
 }
 
-/* What the frames hold. In every state but the first there is at least one. */
+/* What the frames hold. In every state but the first there is at least one frame. */
 enum pd_stack_state {
 	PD_STACK_RECORDED,        /* there are none: only `chain` and `user`, if anything */
 	PD_STACK_LOCATED,         /* addresses, modes and, once looked up, paths */
-	PD_STACK_UNWOUND,         /* the same, just made of a copied stack */
+	PD_STACK_UNWOUND,         /* the same, freshly unwound from a copied stack */
 	PD_STACK_NAMED,           /* everything */
 	PD_STACK_NAMES_AND_PATHS, /* as in totals */
 	PD_STACK_NAMES_ONLY,
@@ -88,7 +91,7 @@ struct pd_stack {
 	enum pd_stack_state state;
 	const struct pd_frame *frames; /* root first */
 	size_t depth;
-	/* What frames are made of. The chain is native u64s, leaf first, with context marks. */
+	/* The raw data for the frames. The chain is native u64s, leaf first, with context marks. */
 	struct pd_text chain;
 	struct pd_user_state user;
 };
@@ -129,7 +132,7 @@ enum pd_stack_list {
 	PD_STACK_SRCLINES,
 };
 
-/* Each of these writes as lines do. There must be frames. */
+/* Each of these writes its field as in the line format. `frames` must not be empty. */
 void pd_put_stack_list(struct pd_buf *out, const struct pd_names *names, struct pd_frames frames,
 		       enum pd_stack_list list);
 void pd_put_registers(struct pd_buf *out, uint64_t abi, uint64_t mask, struct pd_text values);

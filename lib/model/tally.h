@@ -14,7 +14,7 @@ static inline struct pd_tally pd_tally_of(const struct pd_sample *sample)
 	return (struct pd_tally){ sample->count, sample->period };
 }
 
-/* For a part of a sum that is known to fit. */
+/* Does not check for overflow, so the sum must be known to fit. */
 static inline void pd_tally_add(struct pd_tally *sum, struct pd_tally more)
 {
 	sum->samples += more.samples;

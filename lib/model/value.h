@@ -5,7 +5,7 @@
 
 #include "model/stack.h"
 
-/* What a field holds, as users are told. */
+/* The type of a field, as shown to users. */
 enum pd_type {
 	PD_TYPE_UNDECLARED, /* a number where it reads as one, else text */
 	PD_TYPE_TEXT,
@@ -15,7 +15,7 @@ enum pd_type {
 	PD_TYPE_LIST,
 };
 
-/* How a value holds it. */
+/* How a value is represented. */
 enum pd_holding {
 	PD_HOLDS_NOTHING,
 	PD_HOLDS_NAME,

@@ -5,7 +5,9 @@
 
 #include "record/event_specs.h"
 
-/* How much of `text` is a breakpoint, without its terms and modifiers. 0 if it starts with none. */
+/*
+ * The length of the breakpoint that starts `text`, without terms and modifiers. 0 if there is none.
+ */
 size_t pd_breakpoint_length(struct pd_text text);
-/* `text` is just that much. A mistake fails the diag as bad usage. */
+/* `text` is exactly the part that pd_breakpoint_length measured. Invalid text is a usage error. */
 bool pd_parse_breakpoint(struct pd_text text, struct perf_event_attr *attr, struct pd_diag *diag);

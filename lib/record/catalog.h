@@ -5,7 +5,9 @@
 
 #include "record/event_specs.h"
 
-/* Adds, as -e takes them, those whose names match a shell pattern without their PMU or subsystem.
+/*
+ * Adds the events whose names, without PMU or subsystem, match a shell pattern. They are spelled as
+ * -e takes them.
  */
 void pd_search_catalog(struct pd_keyset *names, const struct pd_event_sources *sources,
 		       const char *pattern);

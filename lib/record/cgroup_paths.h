@@ -1,5 +1,6 @@
 /*
- * cgroup_paths: the records that give each cgroup's id its path. The kernel tells only of new ones.
+ * cgroup_paths: writes records with the path of each existing cgroup. The kernel reports only new
+ * ones.
  */
 #pragma once
 

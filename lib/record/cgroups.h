@@ -1,7 +1,7 @@
 /*
- * cgroups: those that -G names: which event samples in which, and who is in them now.
+ * cgroups: the cgroups that -G names, which event samples in which, and their current members.
  *
- * All zeros is none, and so the whole machine.
+ * A zeroed struct has no cgroups, which means the whole machine.
  */
 #pragma once
 
@@ -39,7 +39,7 @@ static inline size_t pd_cgroups_per_event(const struct pd_cgroups *cgroups)
 	return cgroups->are_shared ? cgroups->all.count : 1;
 }
 
-/* For one of those counters; -1 is the whole machine. */
+/* The cgroup descriptor for one of those counters, or -1 for the whole machine. */
 int pd_cgroups_fd(const struct pd_cgroups *cgroups, size_t event, size_t turn);
 
 /* Whether a sample may come from the cgroup with this path, which may start above the mount. */

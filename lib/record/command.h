@@ -1,5 +1,6 @@
 /*
- * command: the child that runs the recorded command. It waits while events are opened on it.
+ * command: the child process that runs the recorded command. It waits while events are opened on
+ * it.
  */
 #pragma once
 
@@ -14,18 +15,18 @@ enum {
 	PD_STATUS_SIGNALLED = 128, /* plus the signal's number */
 };
 
-/* All zeros is no command. */
+/* A zeroed struct is no command. */
 struct pd_command {
 	pid_t pid; /* 0 once it has been waited for */
 	const char *name;
-	int channel; /* a byte out lets it exec; an errno comes back if it could not */
+	int channel; /* send a byte to let it exec; an errno comes back on failure */
 	int status;  /* as a shell would give it */
 };
 
 /* `mask` is the signal mask that it is to have. */
 bool pd_command_prepare(struct pd_command *command, char **words, const sigset_t *mask,
 			bool output_to_stderr, struct pd_diag *diag);
-/* Returns once it runs. If it cannot, it has ended and has its status. */
+/* Returns once the command is running. On failure, the child has exited and `status` is set. */
 bool pd_command_start(struct pd_command *command, struct pd_diag *diag);
 /* Ends one that was prepared and never started. */
 void pd_command_cancel(struct pd_command *command);

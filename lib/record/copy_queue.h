@@ -1,7 +1,7 @@
 /*
  * copy_queue: a thread that copies files into the build-id directory, so that sampling never waits.
  *
- * A file that cannot be copied only warns, and from the caller's thread.
+ * A failed copy is only a warning, which is given on the caller's thread.
  */
 #pragma once
 
@@ -12,12 +12,15 @@ struct pd_copy_queue *pd_copy_queue_new(const char *buildid_dir, struct pd_diag 
 /* Waits for the copies that are left. `queue` may be NULL. */
 void pd_copy_queue_free(struct pd_copy_queue *queue);
 
-/* Takes `fd` over; a negative one says that the file is out of reach. The key is copied. */
+/*
+ * Takes ownership of `fd`. A negative one means that the file could not be opened. The key is
+ * copied.
+ */
 void pd_copy_queue_add_fd(struct pd_copy_queue *queue, const struct pd_store_key *key, int fd);
 /* The bytes are borrowed until the queue is freed. */
 void pd_copy_queue_add_bytes(struct pd_copy_queue *queue, const struct pd_store_key *key,
 			     struct pd_text bytes);
-/* Until no copy is left. */
+/* Waits until no copy is left. */
 void pd_copy_queue_wait(struct pd_copy_queue *queue);
-/* Warns of the first failure, if there has been one and that is news. */
+/* Warns of the first failure, if there was one and it has not been reported yet. */
 void pd_copy_queue_report(struct pd_copy_queue *queue);

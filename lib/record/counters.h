@@ -1,8 +1,9 @@
 /*
- * counters: the open events: a descriptor for each event, target and CPU, writing into the rings.
+ * counters: the open events. Each event has a descriptor for each target and CPU, which writes into
+ * the ring buffers.
  *
- * A target is a thread, or all that runs on a CPU. The options are borrowed, and their events are
- * changed into what the kernel accepted.
+ * A target is a thread, or everything that runs on a CPU. The options are borrowed, and their
+ * events are changed to what the kernel accepted.
  */
 #pragma once
 
@@ -18,9 +19,9 @@ struct pd_counter {
 	const struct pd_ring *ring;
 	uint64_t id; /* the kernel's */
 	/*
-	 * Threads born while we attach may inherit events before they get their own. Counters
-	 * opened later have a higher rank, and of a thread's samples only those of its highest rank
-	 * count.
+	 * A thread that starts while pd-record attaches may inherit counters and then get its own
+	 * too. To avoid counting it twice, counters opened later have a higher rank, and only a
+	 * thread's samples of its highest rank count.
 	 */
 	uint32_t rank;
 };
@@ -34,7 +35,7 @@ struct pd_counters {
 	PD_VEC(struct pd_counter) all;
 	struct pd_map by_id;          /* the kernel's id to 1 + the index in `all` */
 	struct pd_numbers processes;  /* those attached to */
-	struct pd_map rank_of_thread; /* of the threads attached to, and their heirs */
+	struct pd_map rank_of_thread; /* of attached threads and those that inherit from them */
 	bool may_overlap;
 	struct pd_event_spec tracking;
 	PD_VEC(struct pd_opening) states;
@@ -46,7 +47,9 @@ bool pd_counters_open(struct pd_counters *counters, struct pd_recorder_options *
 		      int command_pid, struct pd_diag *diag);
 void pd_counters_release(struct pd_counters *counters);
 
-/* Starts sampling, unless the command's exec is to. Threads and maps are tracked from the open. */
+/*
+ * Starts sampling, unless the command's exec will. Threads and mappings are tracked from the open.
+ */
 bool pd_counters_start(struct pd_counters *counters);
 void pd_counters_stop(struct pd_counters *counters);
 /* Whether every target thread, and all that inherited from them, has exited. */
@@ -64,7 +67,10 @@ struct pd_counted pd_counters_read(const struct pd_counters *counters, uint32_t 
 /* An id of the first event. */
 uint64_t pd_counters_first_id(const struct pd_counters *counters);
 
-/* The counter with this id has reported a new thread, which so has all counters of its rank. */
+/*
+ * Notes that the counter with this id reported a new thread, which therefore inherited all counters
+ * of that rank.
+ */
 void pd_counters_note_heir(struct pd_counters *counters, uint64_t id, int tid);
 void pd_counters_note_exit(struct pd_counters *counters, int tid);
 

@@ -1,7 +1,7 @@
 /*
  * destination: where a recording goes: standard output, one file, or a series of rotated slices.
  *
- * A file is written in place, so that it is there whatever becomes of the recorder. A slice grows
+ * A file is written in place, so that it survives even if the recorder is killed. A slice grows
  * under the output's own name and takes its final one when it is complete.
  */
 #pragma once
@@ -11,7 +11,7 @@
 
 struct pd_destination {
 	const char *name; /* for messages */
-	char *path;       /* NULL: not a file of ours, so it is only written to */
+	char *path;       /* NULL: a pipe or the like, which is only written to */
 	bool is_standard_output;
 	const struct pd_rotation *rotation;
 	struct pd_diag *diag;
@@ -23,12 +23,15 @@ struct pd_destination {
 	PD_VEC(char *) slices; /* oldest first, if only so many are kept */
 };
 
-/* Touches no file yet. It opens a stream, and so waits for a FIFO's reader: catch signals later. */
+/*
+ * Creates no file yet. It does open a pipe or device, and so may wait for a FIFO's reader. Catch
+ * signals only afterwards.
+ */
 bool pd_destination_choose(struct pd_destination *destination,
 			   const struct pd_recorder_options *options, struct pd_diag *diag);
-/* A file that is in the way is kept as NAME.old. */
+/* An existing file is renamed to NAME.old. */
 bool pd_destination_open(struct pd_destination *destination);
 bool pd_destination_close(struct pd_destination *destination);
-/* In place of closing, when nothing was recorded: puts back the file that was there. */
+/* Call it instead of closing when nothing was recorded. It restores the earlier file. */
 void pd_destination_withdraw(struct pd_destination *destination);
 void pd_destination_release(struct pd_destination *destination);

@@ -1,12 +1,12 @@
 /*
- * event_specs: what to sample, from perf's event syntax to the attrs that the kernel is given.
+ * event_specs: parses perf's event syntax into the attrs that the kernel is given.
  *
  *	EVENT    NAME[/TERM,.../][:MODIFIERS]   or   PMU/TERM,.../[MODIFIERS]
  *	         or a probe, as in probes.h, or a breakpoint in place of NAME, as in breakpoints.h
  *	LIST     EVENT,...   with groups as [NAME]{EVENT,...}[:MODIFIERS]
  *
- * A NAME may be a shell pattern, and a tracepoint's may lack its subsystem.
- * A mistake in the text fails the diag as bad usage. The list owns all that it points to.
+ * A NAME may be a shell pattern, and a tracepoint's may lack its subsystem. Invalid text is a usage
+ * error. The list owns all that it points to.
  */
 #pragma once
 
@@ -23,7 +23,7 @@ enum pd_call_graph {
 	PD_CALL_GRAPH_LBR,
 };
 
-/* How to sample. An event's own terms override the options; 0 is "not said". */
+/* How to sample. An event's own terms override the options; 0 means unset. */
 struct pd_sampling {
 	uint64_t period, frequency;
 	enum pd_call_graph call_graph;
@@ -41,11 +41,11 @@ struct pd_event_spec {
 	const char *group;      /* its name, on a group's leader; else NULL */
 	size_t leader;          /* the index of its group's first event, or its own */
 	struct pd_numbers cpus; /* those that its PMU serves; none means all */
-	struct pd_probe probe;  /* has no path if it is none */
+	struct pd_probe probe;  /* has no path unless the event is a probe */
 	struct pd_sampling sampling;
 	bool wants_most_precise, is_default;
 	bool reads_counters;           /* :S */
-	bool lost_cycles, lost_kernel; /* what the kernel would not grant */
+	bool lost_cycles, lost_kernel; /* what was given up as the kernel rejected it */
 };
 
 /* Where the kernel describes its events. */
@@ -54,7 +54,7 @@ struct pd_event_sources {
 	const char *tracefs; /* NULL: wherever it is mounted */
 };
 
-/* All zeros is an empty list of this machine's events. */
+/* A zeroed struct is an empty list of this machine's events. */
 struct pd_event_specs {
 	struct pd_event_sources sources;
 	PD_VEC(struct pd_event_spec) all;

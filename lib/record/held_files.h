@@ -1,8 +1,8 @@
 /*
- * held_files: the files that recorded processes have mapped: which build each is, and a hold on it.
+ * held_files: identifies the files that recorded processes map, and keeps them open.
  *
- * A file is opened as soon as it is mapped, so that it can still be copied when a sample hits it,
- * whatever has become of its path. It lasts until a sweep finds it unmarked.
+ * A file is opened as soon as it is mapped. So it can still be copied when a sample hits it, even
+ * if it has been deleted or replaced. It stays open until a sweep finds it unmarked.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ struct pd_held_file {
 	int fd; /* negative: not held */
 	bool is_marked;
 	bool needs_copy;
-	bool is_listed; /* as hit, in this slice */
+	bool is_listed; /* listed as hit in this slice */
 };
 
 struct pd_vdso {
@@ -53,11 +53,11 @@ void pd_held_files_describe(struct pd_held_files *files, const struct pd_mapping
 void pd_held_files_hit(struct pd_held_files *files, int tid, const struct pd_mapping *mapping);
 /* Gives the container the files that were hit, and starts a new list. */
 void pd_held_files_end_slice(struct pd_held_files *files, struct pd_container *container);
-/* Lets go of the files that were not marked, or asked for, since the last sweep. */
+/* Closes the files that were neither marked nor asked for since the last sweep. */
 void pd_held_files_sweep(struct pd_held_files *files);
 
 struct pd_mmap_fields pd_held_fields_of(const struct pd_mapping *mapping);
-/* Opens the very file that thread `tid` has mapped. -1 if it is out of reach. */
+/* Opens exactly the file that thread `tid` has mapped. -1 if that is not possible. */
 int pd_open_mapped(int tid, const struct pd_mmap_fields *map);
 
 static inline bool pd_is_on_disk(const struct pd_mmap_fields *map)

@@ -6,6 +6,6 @@
 #include "format/perfdata/container.h"
 #include "record/options.h"
 
-/* Returns what to add to a time for Unix time. */
+/* Returns the offset to add to a sample's time to get Unix time. */
 int64_t pd_add_host_features(struct pd_container *container,
 			     const struct pd_recorder_options *options);

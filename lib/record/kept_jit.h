@@ -1,7 +1,8 @@
 /*
- * kept_jit: a hold on the perf map and jitdump of one process, and copies of them once it is hit.
+ * kept_jit: keeps a process's perf map and jitdump open, and copies them once its JIT code is hit.
  *
- * They lie in the process's own /tmp, under its own idea of its pid, and may go with it.
+ * They are in the process's own /tmp, named after its pid in its own namespace, and may disappear
+ * when it exits.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 
 struct pd_kept_jit_file {
 	int fd;
-	off_t copied; /* its size then */
+	off_t copied; /* its size when it was last copied */
 };
 
 struct pd_kept_jit {
@@ -20,12 +21,15 @@ struct pd_kept_jit {
 
 	bool has_looked, has_copied, is_complete;
 	struct pd_running process;
-	uint64_t oldest_map; /* one last written before this is an earlier process's */
+	uint64_t oldest_map; /* a map older than this belongs to an earlier process */
 	int tmp_fd;          /* its /tmp, if that is not ours */
 	struct pd_kept_jit_file map, dump;
 };
 
-/* Call it for each mapping. Gives generated code the process's id, and makes `*jit` if need be. */
+/*
+ * Call it for each mapping. Gives JIT code the process's id (store/jit.h), and creates `*jit` if
+ * needed.
+ */
 void pd_kept_jit_note_mapping(struct pd_kept_jit **jit, struct pd_held_files *files, int pid,
 			      int tid, struct pd_mmap_fields *map);
 /* `born` is in nanoseconds since 1970. */
@@ -39,6 +43,6 @@ enum pd_jit_occasion {
 };
 
 void pd_kept_jit_copy(struct pd_kept_jit *jit, enum pd_jit_occasion occasion);
-/* Copies what is still owed. */
+/* Makes any outstanding copies first. */
 void pd_kept_jit_free(struct pd_kept_jit *jit);
 PD_DEFINE_AUTO(pd_kept_jit)

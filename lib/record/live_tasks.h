@@ -1,9 +1,9 @@
 /*
- * live_tasks: the threads that are alive and what they have mapped, so that hits can be told and a
- * new slice can start with the whole picture. It forgets what has ended, and so does not grow.
+ * live_tasks: tracks the live threads and their memory mappings, to find which files samples hit
+ * and to start each new slice with the full state. It forgets what has ended, so it does not grow.
  *
- * Feed it in time order. With -G it still follows every process, as any may join a cgroup, but the
- * recording is told only of those that are shown.
+ * Feed it in time order. With -G it still follows every process, since any may join a cgroup, but
+ * only the "shown" ones are written to the recording.
  */
 #pragma once
 
@@ -22,10 +22,10 @@ enum pd_maps_kept {
 /* For --off-cpu. */
 struct pd_live_wait {
 	int pid;
-	bool is_known; /* its state is */
+	bool is_known; /* `state` is valid */
 	enum pd_run_state state;
 	uint32_t cpu;
-	struct pd_buf sample; /* taken as it left, or empty */
+	struct pd_buf sample; /* taken as it left the CPU, or empty */
 	bool is_leaving;      /* the switch that follows that sample is still to come */
 };
 
@@ -48,7 +48,10 @@ void pd_live_tasks_release(struct pd_live_tasks *tasks);
 
 void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd_text comm,
 			bool is_exec);
-/* Of a known process. Takes over `argv`, which may be NULL; a `ppid` of 0 changes nothing. */
+/*
+ * Notes how a known process was started. Takes ownership of `argv`, which may be NULL. A `ppid` of
+ * 0 changes nothing.
+ */
 void pd_live_tasks_launch(struct pd_live_tasks *tasks, int pid, int ppid, char *argv);
 /* May append mappings of the child to `records`. */
 void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *fork,
@@ -57,16 +60,22 @@ void pd_live_tasks_exit(struct pd_live_tasks *tasks, int tid);
 /* The mapping has no file if it is not of a kind that is kept. */
 struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int tid,
 				    const struct pd_mmap_fields *told);
-/* Takes a running process in from /proc. False if its maps may not be read. */
+/* Adds a running process from /proc. False if its mappings may not be read. */
 bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid);
-/* Has the files that a sample touches listed and copied. It is the kernel's, and is not checked. */
+/*
+ * Lists and copies the files that a sample hits. The sample comes from the kernel, and is not
+ * validated.
+ */
 void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event *layout,
 			     struct pd_text sample);
 
 void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion occasion);
 
 bool pd_live_tasks_shows(const struct pd_live_tasks *tasks, int pid);
-/* For a process that has proved to be in the cgroups. If that is news, appends all about it. */
+/*
+ * Call it for a process that turned out to be in the cgroups. The first time, it appends all the
+ * records that describe the process.
+ */
 void pd_live_tasks_admit(struct pd_live_tasks *tasks, struct pd_stamp stamp,
 			 struct pd_buf *records);
 
@@ -74,9 +83,12 @@ struct pd_numbers pd_live_tasks_list(const struct pd_live_tasks *tasks);
 /* NULL for the idle task, and once it has ended. Without a pid, only a known thread is found. */
 struct pd_live_wait *pd_live_tasks_wait(struct pd_live_tasks *tasks, int pid, int tid);
 
-/* Forgets the threads that had ended by the call before: one is still sampled as it exits. */
+/*
+ * Forgets the threads that had ended before the previous call. The delay is needed because a thread
+ * is still sampled while it exits.
+ */
 void pd_live_tasks_reap(struct pd_live_tasks *tasks);
-/* Looks over everything, for threads that ended unreported and files that nothing maps. */
+/* Scans everything for threads that ended without a record, and for files that nothing maps. */
 void pd_live_tasks_sweep(struct pd_live_tasks *tasks);
 /* Appends the records that a new slice starts with. */
 void pd_live_tasks_describe(struct pd_live_tasks *tasks, uint64_t sample_type,

@@ -1,6 +1,6 @@
 /*
- * moved_code: tells code that a program has copied from its file, as to huge pages, from generated
- * code. To the kernel both are memory with no file, so their bytes are compared.
+ * moved_code: distinguishes JIT code from code that a program copied from its own file, as to huge
+ * pages. The kernel reports both as anonymous memory, so the bytes are compared.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 enum pd_copy_verdict {
 	PD_IS_NO_COPY,
-	PD_MAY_BE_COPY, /* the memory or the file is out of reach */
+	PD_MAY_BE_COPY, /* the memory or the file cannot be read */
 	PD_IS_COPY,
 };
 

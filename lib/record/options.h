@@ -1,6 +1,6 @@
 /*
- * options: all that a recording is asked to be. Strings are borrowed. Zeros are the defaults, but
- * for the clock.
+ * options: all the settings of a recording. Strings are borrowed. Zero is the default for every
+ * member except the clock.
  */
 #pragma once
 
@@ -30,12 +30,12 @@ struct pd_recorder_options {
 	pd_label_list labels;
 	bool keeps_arguments;
 	bool off_cpu, switch_events; /* with the first, the last event is PD_WAIT_START */
-	clockid_t clock; /* the kernel's own cannot be read, and so gives no time of day */
+	clockid_t clock;             /* the default perf clock cannot be read, so gives no dates */
 
 	/* The command is the target only if there is no other. */
 	char **command; /* NULL: none */
 	struct pd_numbers pids, tids, cpus;
-	struct pd_numbers user_pids; /* as `pids`, but any may have ended or be out of bounds */
+	struct pd_numbers user_pids; /* like `pids`, but any may be gone or forbidden */
 	bool all_cpus, no_inherit;
 	char *cgroups;            /* owned, and separated by commas */
 	uint64_t delay, duration; /* in nanoseconds */
@@ -70,11 +70,11 @@ static inline bool pd_records_command(const struct pd_recorder_options *options)
 	return !pd_attaches(options) && !pd_records_cpus(options);
 }
 
-/* These read the values of options. A mistake fails the diag as bad usage. */
+/* These read the values of options. Invalid text is a usage error. */
 
 /* Adds to `ids` from a comma-separated list. */
 bool pd_parse_task_ids(struct pd_text text, struct pd_numbers *ids, struct pd_diag *diag);
-/* Adds those that run now, but for the caller's own. `user` is a name or a number. */
+/* Adds the user's running processes, except this one. `user` is a name or a number. */
 bool pd_add_processes_of_user(const char *user, struct pd_numbers *pids, struct pd_diag *diag);
 /* A clock's number or name, as in "mono" or "CLOCK_BOOTTIME". */
 bool pd_parse_clock(struct pd_text text, clockid_t *clock, struct pd_diag *diag);
@@ -86,6 +86,6 @@ bool pd_parse_delay(struct pd_text text, uint64_t *delay, struct pd_diag *diag);
 bool pd_parse_rotation(struct pd_text text, struct pd_rotation *rotation, struct pd_diag *diag);
 void pd_add_cgroups(struct pd_recorder_options *options, const char *names);
 
-/* Refuses options that contradict each other. */
+/* Rejects options that contradict each other. */
 bool pd_check_recorder_options(const struct pd_recorder_options *options, struct pd_diag *diag);
 void pd_recorder_options_release(struct pd_recorder_options *options);

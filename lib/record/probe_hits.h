@@ -1,6 +1,6 @@
 /*
- * probe_hits: tells the target's hits from other threads', and mends the stacks that probes
- * would leave broken. All zeros is empty. Feed it in time order.
+ * probe_hits: separates the target's probe samples from those of other threads, and repairs the
+ * call stacks that probes break. A zeroed struct is empty. Feed it in time order.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 struct pd_probe_hits {
 	struct pd_map heirs; /* the threads that have inherited the tracking event, or executed */
-	struct pd_map calls; /* by thread: those of probed functions that have not returned */
+	struct pd_map calls; /* by thread: probed calls that have not returned */
 	struct pd_buf mended;
 };
 

@@ -22,13 +22,13 @@ struct pd_probe {
 	enum pd_probe_kind kind;
 	const char *path;
 	unsigned word_size;                 /* of the file's code */
-	bool may_throw;                     /* by its name, it is C++ or Rust */
-	PD_VEC(struct pd_probe_site) sites; /* rising; the owner frees them */
+	bool may_throw;                     /* its name suggests C++ or Rust */
+	PD_VEC(struct pd_probe_site) sites; /* ascending; the owner frees them */
 };
 
 /*
- * Adds at least one site, or fails as bad usage. `sought` is a function, or PROVIDER:NAME. Messages
- * begin with `label`.
+ * Adds at least one site, or fails with a usage error. `sought` is a function, or PROVIDER:NAME.
+ * Messages begin with `label`.
  */
 bool pd_find_probe_sites(struct pd_probe *probe, struct pd_text sought, const char *label,
 			 struct pd_diag *diag);

@@ -13,7 +13,7 @@
 #define PD_CALLS_PUSH_RETURN false
 #endif
 
-/* How much of the start of a list of events is one probe; 0 if it starts with something else. */
+/* The length of the probe that starts a list of events, or 0 if it starts with something else. */
 size_t pd_probe_length(struct pd_text list);
 /* Completes an event that has the text of a probe as its name. */
 bool pd_parse_probe(struct pd_event_spec *event, struct pd_event_specs *list, struct pd_diag *diag);
@@ -26,8 +26,8 @@ static inline bool pd_is_probe(const struct pd_event_spec *event)
 }
 
 /*
- * A function has no frame yet at its entry, so a chain of frames skips its caller. Such samples
- * come with the top word of the stack as well, which the event's attr does not tell of.
+ * At its entry a function has no frame yet, so a frame-pointer chain skips its caller. Such samples
+ * therefore also record the top word of the stack, which the event's attr does not show.
  */
 static inline bool pd_probe_peeks_at_caller(const struct pd_event_spec *event)
 {
@@ -38,7 +38,8 @@ static inline bool pd_probe_peeks_at_caller(const struct pd_event_spec *event)
 
 /*
  * A probe cannot be inherited: the kernel would read its path from the memory of the thread that
- * forks, and fail the fork. So it is set on whole CPUs, and others' hits are dropped.
+ * forks, and fail the fork. So it is set on whole CPUs, and the samples of other processes are
+ * dropped.
  */
 static inline bool pd_probe_is_widened(const struct pd_event_spec *event,
 				       const struct pd_recorder_options *options)

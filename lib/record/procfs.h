@@ -13,7 +13,7 @@ enum {
 	PD_MAX_CPUS = 1 << 16
 };
 
-/* CPUs, processes or threads, rising and without repeats. */
+/* CPUs, processes or threads, ascending and without duplicates. */
 struct pd_numbers {
 	int *items;
 	size_t count, capacity;
@@ -23,16 +23,16 @@ void pd_numbers_sort(struct pd_numbers *numbers);
 bool pd_numbers_have(const struct pd_numbers *numbers, int number);
 void pd_numbers_release(struct pd_numbers *numbers);
 
-/* Replaces `value` with the file at this path, less its last newline. A failure sets errno. */
+/* Replaces `value` with the file at this path, without its last newline. A failure sets errno. */
 bool pd_read_value(struct pd_buf *value, const char *path_format, ...) PD_PRINTF(2);
 /* /proc/sys/kernel/NAME, or `otherwise`. */
 int64_t pd_kernel_setting(const char *name, int64_t otherwise);
 
-/* Adds the names in a folder that match a shell pattern, sorted. A failure sets errno. */
+/* Adds the names in a directory that match a shell pattern, sorted. A failure sets errno. */
 bool pd_find_names(struct pd_keyset *names, const char *folder, const char *pattern);
 /* The processes of the machine if `pid` is 0, else the threads of that one. */
 struct pd_numbers pd_list_tasks(int pid);
-/* Those of the open cgroup, and of all below it. */
+/* The threads of the open cgroup, and of all cgroups below it. */
 struct pd_numbers pd_list_cgroup_threads(int fd);
 
 /* What follows "KEY", blanks and a colon on the first line that starts so; else empty. */

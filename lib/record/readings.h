@@ -1,8 +1,8 @@
 /*
  * readings: makes the counters in samples (:S) count from the start of their slice.
  *
- * The kernel's run on from the open. Left so, the first sample after a delay or in a new slice
- * would weigh all that came before it. All zeros is empty.
+ * The kernel counts from when the event was opened. Without this, the first sample after a delay or
+ * in a new slice would include everything before it. A zeroed struct is empty.
  */
 #pragma once
 
@@ -14,8 +14,8 @@ struct pd_readings {
 };
 
 /*
- * Gives the sample as it is to be written, until the next call, and tallies each counter that has
- * moved. Without a slice the sample is one that is left out, and so is what it counted.
+ * Returns the sample to write, borrowed until the next call, and tallies each counter that has
+ * changed. If `slice` is NULL, the sample and its counts are being discarded.
  */
 struct pd_text pd_readings_take(struct pd_readings *readings, const struct pd_event *layout,
 				struct pd_text sample, struct pd_slice *slice);

@@ -1,9 +1,9 @@
 /*
- * ring: the buffers that the kernel writes records into, two for each CPU, read in time order.
+ * ring: the ring buffers that the kernel writes records into, two for each CPU, read in time order.
  *
- * Threads and maps have rings of their own, so that a flood of samples cannot cost a name, and so
- * that a new map is heard of at once, while its file can still be opened. Each ring belongs to an
- * idle event on the recorder itself, and so outlives any target.
+ * Records of threads and mappings have their own ring buffer. So a flood of samples cannot cause
+ * them to be lost, and a new mapping is seen at once, while its file can still be opened. Each ring
+ * buffer belongs to an idle event on the recorder itself, and so outlives any target.
  */
 #pragma once
 
@@ -52,14 +52,18 @@ static inline struct pd_ring *pd_ring_at(const struct pd_rings *rings, enum pd_r
 	return &rings->all.items[kind * (rings->all.count / PD_RING_KINDS) + cpu_index];
 }
 
-/* Whether a ring of samples has had no record since it was full, and so no news of a loss. */
+/*
+ * Whether a sample ring buffer got no record after it was full, so that its loss went unreported.
+ */
 bool pd_rings_ended_full(const struct pd_rings *rings);
 
-/* Whether a record still to come tells of that process's exec or exit, or one may have been lost.
+/*
+ * Whether an unread record reports that process's exec or exit, or such a record may have been
+ * lost.
  */
 bool pd_rings_may_end_program(const struct pd_rings *rings, int pid);
 
-/* Starts a pass over all that the rings hold now. */
+/* Starts a pass over all that the ring buffers hold now. */
 void pd_rings_begin_pass(struct pd_rings *rings);
 /* The oldest record, borrowed until the next call. False ends the pass. */
 bool pd_rings_next(struct pd_rings *rings, struct pd_text *record);

@@ -1,5 +1,6 @@
 /*
- * signals: the signals that steer a recording, read from a descriptor so that none cuts a write.
+ * signals: the signals that control a recording. They are read from a descriptor, so that none
+ * interrupts a write.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 
 enum pd_request {
 	PD_REQUEST_STOP = 1 << 0,
-	PD_REQUEST_TERMINATE = 1 << 1, /* the command has not heard of the stop */
+	PD_REQUEST_TERMINATE = 1 << 1, /* the command did not get the signal too */
 	PD_REQUEST_ROTATE = 1 << 2,
 };
 
@@ -18,7 +19,7 @@ struct pd_signals {
 	sigset_t earlier_mask;
 };
 
-/* Call it before any thread starts. The signals stay blocked for good. */
+/* Call it before any thread starts. The signals stay blocked permanently. */
 bool pd_signals_catch(struct pd_signals *signals, struct pd_diag *diag);
 /* The set of requests since the last call. Does not wait. */
 unsigned pd_signals_take(const struct pd_signals *signals);

@@ -1,13 +1,13 @@
 /*
- * sleepers: for --off-cpu, keeps which threads are off the CPU and where they left it, so that each
- * slice can begin with the waits that are under way. Feed it in time order.
+ * sleepers: for --off-cpu, tracks which threads are off the CPU and their stacks, so that each
+ * slice can begin with the waits that are in progress. Feed it in time order.
  */
 #pragma once
 
 #include "record/counters.h"
 #include "record/live_tasks.h"
 
-/* All is borrowed. */
+/* The pointers are borrowed. */
 struct pd_sleepers {
 	const struct pd_counters *counters;
 	struct pd_live_tasks *tasks;
@@ -15,10 +15,15 @@ struct pd_sleepers {
 			  earlier */
 };
 
-/* Asks /proc about the target's threads, as one that sleeps throughout brings no record. */
+/*
+ * Reads the state of the target's threads from /proc, since one that sleeps throughout has no
+ * records.
+ */
 void pd_sleepers_scan(const struct pd_sleepers *sleepers);
 
-/* Each returns whether the slice is to hold it. The first may change the stamp's time. */
+/*
+ * These two return whether the record belongs in the slice. The first may change the stamp's time.
+ */
 bool pd_sleepers_take_switch(const struct pd_sleepers *sleepers, struct pd_stamp *stamp,
 			     enum pd_run_state state);
 /* The sample is the last in `records`, from `start` on, and its time may be changed too. */

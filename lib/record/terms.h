@@ -5,7 +5,7 @@
 
 #include "record/event_specs.h"
 
-/* The folder that has one for each PMU. Free it. */
+/* The sysfs directory that has a subdirectory for each PMU. Free it. */
 char *pd_pmus_folder(const struct pd_event_sources *sources);
 /* Sets the type and CPUs of `event`. False if there is no such PMU. */
 bool pd_pmu_describe(const char *pmu_folder, struct pd_event_spec *event);
@@ -14,6 +14,8 @@ bool pd_pmu_has_event(const char *pmu_folder, struct pd_text name);
 
 /* Decimal, or hex after 0x. */
 bool pd_parse_term_number(struct pd_text text, uint64_t *number);
-/* `pmu_folder` is NULL for an event that takes only the terms that all do. Names go to `texts`. */
+/*
+ * `pmu_folder` is NULL for an event that takes only the generic terms. Names are stored in `texts`.
+ */
 bool pd_apply_terms(struct pd_event_spec *event, const char *pmu_folder, struct pd_text terms,
 		    struct pd_arena *texts, struct pd_diag *diag);

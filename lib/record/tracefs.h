@@ -5,7 +5,7 @@
 
 #include "record/event_specs.h"
 
-/* The `events` folder, or NULL after failing the diag with the remedy. Free it. */
+/* The `events` directory, or NULL after failing the diag with the remedy. Free it. */
 char *pd_tracefs_events(const struct pd_event_sources *sources, struct pd_diag *diag);
 /* Adds SYSTEM/NAME for each tracepoint that matches both shell patterns. */
 void pd_find_tracepoints(struct pd_keyset *found, const char *events_folder, const char *systems,

@@ -1,7 +1,7 @@
 /*
  * unsampled: notices work that gave no samples, though the kernel reported no loss.
  *
- * All zeros is empty. Feed it in time order, and ask before the counters are closed.
+ * A zeroed struct is empty. Feed it in time order, and ask before the counters are closed.
  */
 #pragma once
 
@@ -31,7 +31,7 @@ void pd_unsampled_note_exec(struct pd_unsampled *unsampled, int pid, struct pd_t
 void pd_unsampled_note_map(struct pd_unsampled *unsampled, int pid);
 void pd_unsampled_note_exit(struct pd_unsampled *unsampled, const struct pd_counters *counters,
 			    int tid);
-/* Warns of each cause. If news of threads and maps was lost, exec cannot be judged. */
+/* Warns of each cause. If records of threads and mappings were lost, it cannot judge execs. */
 void pd_unsampled_say(const struct pd_unsampled *unsampled, const struct pd_counters *counters,
 		      bool has_lost_news);
 void pd_unsampled_release(struct pd_unsampled *unsampled);

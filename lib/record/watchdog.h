@@ -1,5 +1,5 @@
 /*
- * watchdog: breaks a write that a stalled reader holds up after a signal has asked us to stop.
+ * watchdog: interrupts a write that a stalled reader blocks after a signal has asked for a stop.
  *
  * Signals are read between writes, so without it only SIGKILL would end such a recorder.
  */
@@ -14,7 +14,7 @@ enum {
 	PD_WATCHDOG_SECONDS = 5
 };
 
-/* All zeros is one that does not watch. It must not move while it does. */
+/* A zeroed watchdog is inactive. It must not move while it is active. */
 struct pd_watchdog {
 	volatile sig_atomic_t is_stopping; /* set it once such a signal has been read */
 	volatile sig_atomic_t has_bitten;

@@ -1,9 +1,9 @@
 /*
  * content_id: stands in for the build-id of an ELF file that has none.
  *
- * It is a 128-bit hash of the contents, and a mark. A copy that is stored or archived is
- * stamped with it, as a build-id note, so that it is like any other file, to perf too.
- * Recordings hold such ids, so the way to work them out must never change.
+ * It is a 128-bit hash of the contents, plus a marker. A copy that is stored or archived is stamped
+ * with it, as a build-id note, so that pd and perf treat it like any other file. Recordings hold
+ * such ids, so the way to compute them must never change.
  */
 #pragma once
 
@@ -21,7 +21,7 @@ struct pd_id_stamp {
 	struct pd_buf header, tail;
 };
 
-/* Fills an empty `stamp`. False if the file is too odd. */
+/* Fills an empty `stamp`. False if the file has a layout that cannot be stamped. */
 bool pd_id_stamp_make(struct pd_id_stamp *stamp, Elf *elf, uint64_t file_size,
 		      const struct pd_build_id *id);
 void pd_id_stamp_release(struct pd_id_stamp *stamp);

@@ -1,5 +1,5 @@
 /*
- * elf_section: what a section holds, however it was compressed: with zlib or zstd under
+ * elf_section: reads a section's contents, however it was compressed: with zlib or zstd under
  * SHF_COMPRESSED, or under the older name .zdebug. A section that does not unpack is empty.
  */
 #pragma once
@@ -9,7 +9,7 @@
 
 #include <gelf.h>
 
-/* All zeros is empty. Unless they had to be unpacked, the bytes are borrowed from the Elf. */
+/* A zeroed struct is empty. Unless they had to be unpacked, the bytes are borrowed from the Elf. */
 struct pd_section {
 	struct pd_text bytes;
 	char *unpacked;

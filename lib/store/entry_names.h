@@ -20,9 +20,9 @@ enum {
 
 /* .build-id/xx/rest */
 char *pd_link_name(const struct pd_build_id *id);
-/* PATH/ID. Whatever the path, this lies inside the root and cannot displace another's member. */
+/* PATH/ID. For any path, this stays inside the root and cannot overwrite another entry's member. */
 char *pd_entry_name(struct pd_text path, const struct pd_build_id *id);
-/* The other way: the recorded path in a name that ends in /ID. */
+/* The inverse: the recorded path in a name that ends in /ID. */
 char *pd_path_of_entry(struct pd_text name);
 /* Whether a relative name has no empty, "." or ".." part. */
 bool pd_name_stays_inside(struct pd_text name);

@@ -1,16 +1,16 @@
 /*
- * fingerprint: tells twins apart. Twins are files with one build-id whose code lies elsewhere or
- * has other names, as after patchelf or BOLT, or when the id was given to the linker.
+ * fingerprint: distinguishes "twins": files that share a build-id but whose code has different
+ * addresses or symbols. That happens after patchelf or BOLT, or if the linker was given a fixed id.
  *
- * Stripping a file, or slimming it, takes parts of its fingerprint away and changes none.
- * Recordings hold the short form, so the way to work it out must never change.
+ * Stripping or slimming a file removes parts of its fingerprint, but changes none. Recordings hold
+ * the short form, so the way it is computed must never change.
  */
 #pragma once
 
 #include <gelf.h>
 #include <stdbool.h>
 
-/* Each part is a hash, or 0 if the file cannot tell. */
+/* Each part is a hash, or 0 if the file lacks that information. */
 struct pd_fingerprint {
 	uint32_t layout;    /* where the code segments lie, in the file and in memory */
 	uint32_t functions; /* where they start, by the index of the unwind table */
@@ -32,7 +32,7 @@ static inline bool pd_are_twins(struct pd_fingerprint a, struct pd_fingerprint b
 	       pd_hashes_clash(a.functions, b.functions) || pd_hashes_clash(a.symbols, b.symbols);
 }
 
-/* In 24 bits; 0 if the layout is not known. */
+/* The short form, in 24 bits. 0 if the layout is not known. */
 uint32_t pd_fingerprint_shorten(struct pd_fingerprint fingerprint);
 bool pd_short_fingerprints_clash(uint32_t a, uint32_t b);
 /* For a debug file, which has no short form. */

@@ -1,5 +1,6 @@
 /*
- * folder: opens, locks and lists the folders of a build-id directory, following no link inside it.
+ * folder: opens, locks and lists the directories of a build-id directory, following no link inside
+ * it.
  */
 #pragma once
 
@@ -9,21 +10,21 @@
 #include <dirent.h>
 
 /*
- * The right to change names. It is flock(2) on the root itself, which needs no room on a full disk
- * and dies with its holder.
+ * The lock needed to add, rename or remove files. It is flock(2) on the root itself, which needs no
+ * space on a full disk and is released if its holder dies.
  */
 struct pd_store_lock {
 	int root_fd; /* negative: not held */
 };
 
-/* Waits for it. Makes the root if `create`. */
+/* Waits for the lock. Creates the root if `create`. */
 struct pd_store_lock pd_store_lock_take(const char *root, bool create, struct pd_diag *diag);
 void pd_store_lock_release(struct pd_store_lock *lock);
 
-/* Opens a folder below `parent_fd`, following no link on the way. A failure sets errno. */
+/* Opens a directory below `parent_fd`, following no link on the way. A failure sets errno. */
 int pd_open_folder(int parent_fd, struct pd_text name, bool create);
 
-/* The names in a folder. A folder that cannot be opened has none, and `stream` is NULL. */
+/* The names in a directory. A directory that cannot be opened has none, and `stream` is NULL. */
 struct pd_listing {
 	DIR *stream;
 	int fd;

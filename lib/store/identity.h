@@ -1,5 +1,5 @@
 /*
- * identity: which build is this ELF file, kernel or module? An id of length 0 is "none found".
+ * identity: reads the build-id of an ELF file, kernel or module. Length 0 means none was found.
  *
  * Linking this file in initialises libelf before main, so no thread ever has to.
  */

@@ -1,6 +1,4 @@
-/*
- * member: the kinds of file that an entry of the build-id directory holds, and what one is worth.
- */
+/* member: the kinds of file in an entry of the build-id directory, and how complete each one is. */
 #pragma once
 
 #include "base/build_id.h"
@@ -40,15 +38,15 @@ enum pd_content {
 };
 
 struct pd_appraisal {
-	const char *fault; /* NULL, or why the file is no use: "is cut short" */
+	const char *fault; /* NULL, or why the file is unusable: "is truncated" */
 	unsigned holds;    /* a set of enum pd_content */
 	uint64_t grown_to; /* the size of a map or jitdump, where longer is richer */
 	struct pd_fingerprint fingerprint;
 };
 
 /*
- * A kernel symbol table carries no id, so only its form is checked; nor do maps and jitdumps.
- * For an ELF file that is yet to be stamped, `id` is NULL.
+ * Kernel symbol tables, perf maps and jitdumps contain no id, so only their form is checked. For an
+ * ELF file that is yet to be stamped (see content_id.h), `id` is NULL.
  */
 struct pd_appraisal pd_member_appraise(int fd, enum pd_member member, const struct pd_build_id *id);
 struct pd_appraisal pd_member_appraise_bytes(struct pd_text bytes, enum pd_member member,
@@ -60,7 +58,7 @@ static inline bool pd_is_richer(struct pd_appraisal a, struct pd_appraisal b)
 			    (a.holds != b.holds && (a.holds & b.holds) == b.holds));
 }
 
-/* A file that was split off for its debug information is `debug`, whatever it came as. */
+/* A separate debug file is stored as `debug`, whichever member it was offered as. */
 static inline enum pd_member pd_member_fitting(enum pd_member member, struct pd_appraisal file)
 {
 	return member == PD_MEMBER_ELF &&

@@ -2,7 +2,8 @@
  * staging: files on their way into the build-id directory, which no look-up can see yet.
  *
  * Create a draft, write it, appraise it, then commit it. One writer's drafts share a private
- * folder, which is locked while the writer lives, so that the next can tell and remove an orphan.
+ * directory, which is locked while the writer lives, so that later writers can remove abandoned
+ * ones.
  */
 #pragma once
 
@@ -13,7 +14,7 @@
 struct pd_staging {
 	const char *root;
 	size_t last; /* the number of the newest draft */
-	char *name;  /* of the folder; NULL until there is a draft */
+	char *name;  /* of the directory; NULL until there is a draft */
 	int parent_fd, fd;
 };
 
@@ -35,7 +36,7 @@ int pd_staging_create(struct pd_staging *staging, enum pd_member member, mode_t 
 /* Appends, leaving holes where there are long runs of zeros. A failure sets errno. */
 bool pd_write_sparse(int fd, struct pd_text bytes);
 void pd_staging_discard(const struct pd_staging *staging, size_t number);
-/* Moves it into place, unless a file as rich is there by now. */
+/* Moves a draft into place, unless an equally rich file is there by now (see member.h). */
 bool pd_staging_commit(const struct pd_staging *staging, size_t number,
 		       const struct pd_store_key *key, struct pd_appraisal appraisal,
 		       struct pd_diag *diag);

@@ -18,9 +18,9 @@ char *pd_store_root(const char *option);
 
 /* The path of a member that exists, or NULL. Its contents are not checked. Free it. */
 char *pd_store_path(const char *root, const struct pd_build_id *id, enum pd_member member);
-/* Whether the member is there, whole and of that build. If so, the entry counts as used. */
+/* Whether the member is present, complete and of that build. If so, the entry counts as used. */
 bool pd_store_has(const char *root, const struct pd_build_id *id, enum pd_member member);
-/* Makes the entry the last that pruning would take. Never fails. */
+/* Marks the entry as just used, so that pruning removes it last. Never fails. */
 void pd_store_note_use(const char *root, const struct pd_build_id *id);
 
 /* Where a file belongs. */
@@ -35,8 +35,9 @@ struct pd_store_key {
 bool pd_store_wants(const char *root, const struct pd_store_key *key, struct pd_appraisal offered);
 
 /*
- * Copy a file in, unless one as rich is there. They fail if it is not of that build or cannot be
- * written. `fd` is a regular file, or /proc/kallsyms; its position does not matter.
+ * These copy a file in, unless an equally rich one is there (see member.h). They fail if it is not
+ * of that build or cannot be written. `fd` is a regular file, or /proc/kallsyms; its position does
+ * not matter.
  */
 bool pd_store_add_fd(const char *root, const struct pd_store_key *key, int fd,
 		     struct pd_diag *diag);

@@ -26,7 +26,7 @@ struct pd_stored_copies pd_store_copies(const char *root, const struct pd_build_
 					struct pd_text path);
 void pd_stored_copies_release(struct pd_stored_copies *copies);
 
-/* Where a file belongs, and what is there now, which is no twin of it. */
+/* Where a file belongs, and what is there now, which is never a twin of it. */
 struct pd_store_slot {
 	unsigned twin; /* 0: in the linked entry; else its number in the entry of its own path */
 	struct pd_appraisal present;

@@ -17,7 +17,7 @@ struct pd_table {
 	enum pd_report_format format;
 	const struct pd_profile *profile;
 	const char *figure_names; /* tab-separated */
-	/* Appends a row's figures, tab-separated. In JSON they stand bare, and "-" is null. */
+	/* Appends a row's figures, tab-separated. In JSON they are not quoted, and "-" is null. */
 	enum pd_colour (*put_figures)(void *context, uint32_t row, struct pd_buf *out);
 	void (*put_below)(void *context, uint32_t row); /* in a table; may be NULL */
 	void *context;
@@ -36,5 +36,5 @@ void pd_table_release(struct pd_table *table);
 
 /* For headings: a sum of periods with its unit, or the time that it stands for. */
 void pd_put_period(struct pd_buf *out, struct pd_text unit, uint64_t period);
-/* For cells: to three figures, as in 1.25 ms. */
+/* For cells: three significant digits, as in 1.25 ms. */
 void pd_put_duration(struct pd_buf *out, uint64_t nanoseconds);

@@ -1,5 +1,5 @@
 /*
- * terminal: how wide a table may be and whether it has colour, and names made to fit.
+ * terminal: how wide a table may be and whether it has colour, and how names are shortened to fit.
  */
 #pragma once
 
@@ -11,14 +11,14 @@ enum pd_colour {
 	PD_GREEN,
 };
 
-/* It changes where perf's does. */
+/* The thresholds are the same as perf's. */
 static inline enum pd_colour pd_colour_of_share(double percent)
 {
 	return percent >= 5 ? PD_RED : percent >= 0.5 ? PD_GREEN : PD_NO_COLOUR;
 }
 
 struct pd_terminal {
-	size_t width; /* 0: the output is no terminal, so nothing is cut */
+	size_t width; /* 0: not a terminal, so nothing is shortened */
 	bool has_colour;
 };
 
@@ -29,5 +29,8 @@ void pd_end_colour(struct pd_buf *out, struct pd_terminal terminal, enum pd_colo
 
 /* In columns. */
 size_t pd_text_width(struct pd_text text);
-/* Gives up template arguments, innermost first, and then the middle. Returns the width used. */
+/*
+ * Shortens a name by dropping template arguments, innermost first, and then the middle. Returns the
+ * width used.
+ */
 size_t pd_put_fitted(struct pd_buf *out, struct pd_text text, size_t width);

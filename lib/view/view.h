@@ -27,7 +27,7 @@ struct pd_view {
 	bool has_percent_limit;
 	double percent_limit;
 	bool is_in_key_order;
-	bool is_absolute; /* shares are of what was dropped as well */
+	bool is_absolute; /* shares are of the total before filtering */
 	enum pd_tree_order tree_order;
 };
 
@@ -39,12 +39,15 @@ bool pd_view_prepare(const struct pd_view *view, struct pd_profile_options *opti
 		     struct pd_diag *diag);
 
 enum pd_key_order pd_view_key_order(const struct pd_view *view);
-/* The period that an event's shares are of. */
+/* The total period that an event's shares are relative to. */
 uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *profile, pd_name event);
-/* Puts the weighed rows in order, and leaves past the section's end those that are not shown. */
+/* Sorts the rows, whose weights must be set, and shortens the section to those that are shown. */
 void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, uint64_t whole);
 
-/* These rank the rows, and write them in the view's format. The second cuts the diff's ranking. */
+/*
+ * These rank the rows, and write them in the view's format. The second drops rows from the diff's
+ * ranking.
+ */
 bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
 		     struct pd_output *output);
 bool pd_write_diff(struct pd_diff *diff, const struct pd_comparison *comparison,
@@ -53,11 +56,11 @@ bool pd_write_diff(struct pd_diff *diff, const struct pd_comparison *comparison,
 /* The default event's rows as folded stacks. `pairs`, if set, has two numbers for each row. */
 bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     const uint64_t *pairs, struct pd_output *output);
-/* As count= samples, which add up to the same rows again. Rows that were cut go into #dropped. */
+/* Writes count= samples that add up to the same rows again. Rows not shown go into #dropped. */
 bool pd_write_totals(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     struct pd_output *output);
 
 /* Lists the fields that its input can have or, with no records, all that pd knows. */
 struct pd_sink *pd_field_list_new(const struct pd_writing *writing);
-/* What each input holds, in a few lines. */
+/* Summarises each input in a few lines. */
 struct pd_sink *pd_summary_new(const struct pd_writing *writing);

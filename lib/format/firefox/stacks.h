@@ -1,6 +1,6 @@
 /*
  * stacks: the strings, files, functions, frames and stacks that all of a profile's tracks share.
- * All zeros, with `names` set, is empty.
+ * Set `names` and zero the rest.
  */
 #pragma once
 
@@ -44,6 +44,9 @@ struct pd_firefox_stacks {
 
 void pd_firefox_stacks_release(struct pd_firefox_stacks *stacks);
 uint32_t pd_firefox_string(struct pd_firefox_stacks *stacks, struct pd_text text);
-/* Its innermost frame gets that category, unless that is PD_FIREFOX_OTHER. */
+/*
+ * Returns the sample's stack number. The innermost frame gets `category`, unless that is
+ * PD_FIREFOX_OTHER.
+ */
 uint32_t pd_firefox_stack(struct pd_firefox_stacks *stacks, const struct pd_sample *sample,
 			  enum pd_firefox_category category);

@@ -2,7 +2,7 @@
  * timeline: a whole stream, sorted into processes, threads and tracks, for the Firefox Profiler.
  *
  * The viewer adds up all the samples of a track, so a track holds one measure of one thread: its
- * time on and off a CPU, or one other event. All zeros, with `stacks.names` set, is empty.
+ * time on and off a CPU, or one other event. Set `stacks.names` and zero the rest.
  */
 #pragma once
 
@@ -26,7 +26,7 @@ enum pd_timeline_unit {
 	PD_TIMELINE_COUNTS,
 	PD_TIMELINE_BYTES,
 	PD_TIMELINE_NANOSECONDS,
-	PD_TIMELINE_THREAD_TIME, /* nanoseconds too: on a CPU, but for the waits */
+	PD_TIMELINE_THREAD_TIME, /* nanoseconds on a CPU, or off it for waits */
 };
 
 struct pd_timeline_track {
@@ -50,11 +50,11 @@ struct pd_timeline {
 	struct pd_firefox_stacks stacks;
 	PD_VEC(struct pd_timeline_track) tracks;
 	PD_VEC(struct pd_timeline_task) threads, processes;
-	PD_VEC(uint64_t) wall_clocks; /* by input: what makes its times Unix time, or 0 */
+	PD_VEC(uint64_t) wall_clocks; /* by input: the offset to Unix time, or 0 */
 	uint64_t clock_period;        /* of the first sample of a clock */
-	uint64_t timeless;            /* samples */
+	uint64_t timeless;            /* the number of samples with no time */
 
-	/* Of the input being read. Each map gives a place plus one. */
+	/* For the current input. Each map gives an index plus one. */
 	struct pd_map by_pid, by_pid_and_tid, by_thread_and_event;
 	struct pd_map roles; /* by event */
 	bool has_clock;

@@ -1,6 +1,4 @@
-/*
- * writer: a time line for the Firefox Profiler. It holds the whole stream until its end.
- */
+/* writer: writes a time line for the Firefox Profiler. It keeps the whole stream in memory. */
 #pragma once
 
 #include "format/format.h"

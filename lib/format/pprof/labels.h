@@ -1,8 +1,8 @@
 /*
  * labels: which of a sample's fields go into pprof, beside comm, pid and tid.
  *
- * They differ from sample to sample, so they are counted by as one field, PD_PPROF_LABELS, whose
- * value is a run of name=value fields.
+ * They differ from sample to sample, so the profile treats them all as one key, PD_PPROF_LABELS,
+ * whose value is a run of name=value fields.
  */
 #pragma once
 
@@ -17,6 +17,6 @@ struct pd_pprof_labels {
 };
 
 void pd_pprof_labels_init(struct pd_pprof_labels *labels, struct pd_names *names);
-/* Extras that hold only that field. Borrowed until the next call. */
+/* Returns extras that hold only that field. Borrowed until the next call. */
 struct pd_text pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct pd_record *record);
 void pd_pprof_labels_release(struct pd_pprof_labels *labels);

@@ -1,8 +1,8 @@
 /*
- * locations: numbers the addresses of stacks as pprof tells them apart, and asks the files about
- * each when it is first met. All zeros is empty.
+ * locations: numbers stack addresses as pprof locations, and looks up the source of each the first
+ * time it is seen. A zeroed struct is empty.
  *
- * An id is a number plus one, and 0 is none.
+ * An id is an index plus one, and 0 means none.
  */
 #pragma once
 
@@ -37,6 +37,6 @@ struct pd_pprof_locations {
 
 /* Call it before each input. */
 void pd_pprof_locations_start(struct pd_pprof_locations *locations);
-/* A profile's frame numbering: the id of the location at each address. */
+/* A pd_frame_numbering function: writes the location id for each address of the stack. */
 uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record, uint32_t *out);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

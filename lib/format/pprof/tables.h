@@ -1,7 +1,7 @@
 /*
  * tables: the strings, mappings, functions and locations that a profile's samples refer to.
  *
- * An entry that is malformed is complained of and left out, so all that refers to it is as well.
+ * A malformed entry is reported and skipped, and so is everything that refers to it.
  */
 #pragma once
 
@@ -29,7 +29,7 @@ struct pd_pprof_location {
 struct pd_pprof_tables {
 	struct pd_source *source;
 	struct pd_names *names;
-	struct pd_text profile; /* as far as its fields are whole */
+	struct pd_text profile; /* up to the end of its last complete field */
 	bool is_cut;
 	uint64_t complaints;
 	uint64_t allowance; /* what references may still expand to, in bytes and frames */
@@ -47,14 +47,14 @@ bool pd_pprof_tables_load(struct pd_pprof_tables *tables, struct pd_source *sour
 			  struct pd_names *names);
 void pd_pprof_tables_release(struct pd_pprof_tables *tables);
 
-/* Says a loss at a byte of the profile, unless enough have been said. Returns false. */
+/* Reports a loss at a byte of the profile. Only the first few are printed. Returns false. */
 bool pd_pprof_complain(struct pd_pprof_tables *tables, const char *at, const char *format, ...)
 	PD_PRINTF(3);
 
-/* These give false or NULL, having complained, if what they are asked for is not there. */
+/* These report a loss and return false or NULL if what they are asked for is missing. */
 bool pd_pprof_spend(struct pd_pprof_tables *tables, const char *at, uint64_t size);
 bool pd_pprof_ended_well(struct pd_pprof_tables *tables, const struct pd_pprof_walk *walk);
-/* The message in a field, by field number. `numbers` has PD_PPROF_FIELDS zeros. */
+/* Reads a nested message into `numbers`, by field number. Pass PD_PPROF_FIELDS zeroed entries. */
 #define PD_PPROF_FIELDS sizeof(PD_PPROF_MAPPING)
 bool pd_pprof_numbers(struct pd_pprof_tables *tables, const struct pd_pprof_walk *field,
 		      const char *shape, uint64_t *numbers);

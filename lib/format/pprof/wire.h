@@ -1,6 +1,4 @@
-/*
- * wire: walks the fields of one message of profile.proto, and knows a profile by them.
- */
+/* wire: iterates over the fields of one profile.proto message, and recognises a profile by them. */
 #pragma once
 
 #include "base/cursor.h"

@@ -2,8 +2,8 @@
  * builder: writes records that cannot be copied from one perf.data, as the kernel would have
  * written them.
  *
- * The events must come first, so the lines wait in $TMPDIR until their end. The caller owns the
- * builder and the file.
+ * perf.data declares its events first, so the records are spooled in $TMPDIR until the input ends.
+ * The caller owns the builder and the file.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /*
- * data_file: the perf.data being written from records, and what both ways of writing it share.
+ * data_file: the perf.data being written. It has the code that copying and building records share.
  */
 #pragma once
 
@@ -26,10 +26,10 @@ struct pd_data_file {
 void pd_data_file_init(struct pd_data_file *data, const struct pd_writing *writing);
 void pd_data_file_release(struct pd_data_file *data);
 
-/* In a form that perf 6.1 accepts. */
+/* Adds the event in a form that perf 6.1 accepts. */
 void pd_data_file_add_event(struct pd_data_file *data, struct perf_event_attr attr,
 			    const uint64_t *ids, size_t id_count, pd_name name);
-/* Of the event with this id. pd shows them instead of what the attr says. */
+/* Stores details for the event with this id. pd shows them instead of those from the attr. */
 void pd_data_file_put_details(struct pd_data_file *data, uint64_t id, pd_name details);
 bool pd_data_file_start(struct pd_data_file *data);
 
@@ -40,7 +40,7 @@ static inline bool pd_data_file_has_started(const struct pd_data_file *data)
 
 /* A PD_INFO, PD_BUILD_ID or PD_DROPPED record. */
 void pd_data_file_put_header(struct pd_data_file *data, const struct pd_record *record);
-/* What goes before a sample of this attr, which must not move, for it to have these fields. */
+/* Writes the updates that give the next sample these fields. `attr` must stay at one address. */
 void pd_data_file_put_fields(struct pd_data_file *data, const struct perf_event_attr *attr,
 			     const struct pd_record *record, struct pd_text fields, uint64_t flags);
 /* The sample's frames as the kernel writes a chain, in at most `room` bytes. */

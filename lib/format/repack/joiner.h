@@ -1,7 +1,7 @@
 /*
  * joiner: keeps the parts of a joined file apart, for perf and for pd. See perfdata/joined.h.
  *
- * Note every record first, then write them in the same order. All zeros is empty.
+ * Note every record first, then write them in the same order. A zeroed struct is empty.
  */
 #pragma once
 
@@ -34,7 +34,10 @@ static inline bool pd_joiner_has_parts(const struct pd_joiner *joiner)
 
 /* Before the file starts. */
 void pd_joiner_declare(const struct pd_joiner *joiner, struct pd_data_file *data);
-/* Writes a mark, #info or #buildid, and returns true. Any other record it gives perf's ids. */
+/*
+ * Writes a start or end mark, #info or #buildid, and returns true. In any other record, it replaces
+ * the ids with those that perf is to see.
+ */
 bool pd_joiner_take(struct pd_joiner *joiner, struct pd_data_file *data, struct pd_record *record);
 /* The path under which perf is to see a mapping of this build; PD_NONE if not at all. */
 pd_name pd_joiner_path_for(struct pd_joiner *joiner, struct pd_data_file *data,

@@ -1,6 +1,4 @@
-/*
- * writer: the records of one recording as perf.data.
- */
+/* writer: writes the records of a stream as perf.data. */
 #pragma once
 
 #include "format/format.h"

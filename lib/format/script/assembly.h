@@ -1,6 +1,4 @@
-/*
- * assembly: a sample of perf script, put together line by line.
- */
+/* assembly: builds one sample from the lines of perf script's text. */
 #pragma once
 
 #include "format/script/heading.h"
@@ -22,9 +20,9 @@ struct pd_assembly {
 	PD_VEC(struct pd_frame) frames; /* leaf first, until it is finished */
 	struct pd_buf extras;
 	bool is_escaped;
-	bool opens_path; /* the last place has a path that never closes */
+	bool opens_path; /* the last path has no closing parenthesis */
 
-	/* These outlast the sample. */
+	/* These are kept from one sample to the next. */
 	struct pd_names *names;
 	bool lacks_paths, has_offsets;
 	pd_name last_path;

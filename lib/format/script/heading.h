@@ -3,8 +3,8 @@
  *
  *     COMM PID/TID [CPU] MISC TIME: PERIOD EVENT:
  *
- * Any may be left out, and a comm may look like the others. So each place where the comm could end
- * is tried, and the reading that best fits perf's order and widths wins.
+ * Any column may be missing, and a comm may look like the other columns. So each place where the
+ * comm could end is tried, and the interpretation that best fits perf's order and widths wins.
  */
 #pragma once
 
@@ -54,5 +54,5 @@ static inline void pd_heading_set_task(const struct pd_heading *heading, struct 
 	record->tid = heading->tid;
 }
 
-/* `usual` is the columns of the sample before, or 0. They settle what the line leaves open. */
+/* `usual` is the columns of the sample before, or 0. They decide ambiguous cases. */
 bool pd_parse_heading(struct pd_text line, unsigned usual, struct pd_heading *heading);

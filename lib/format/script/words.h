@@ -1,6 +1,4 @@
-/*
- * words: a line of perf script as words, each with the padding that fills out its column.
- */
+/* words: splits a line of perf script into words, keeping the padded width of each. */
 #pragma once
 
 #include "base/text.h"

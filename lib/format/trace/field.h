@@ -46,7 +46,7 @@ static inline uint64_t pd_take_sized(struct pd_cursor *cursor, unsigned size)
 			   : pd_take_u8(cursor);
 }
 
-/* What is left of a number in an integer of `size` bytes. */
+/* Truncates a number to an integer of `size` bytes. */
 static inline uint64_t pd_narrowed(uint64_t value, unsigned size, bool is_signed)
 {
 	unsigned unused_bits = (64 - 8 * size) % 64;
@@ -55,5 +55,5 @@ static inline uint64_t pd_narrowed(uint64_t value, unsigned size, bool is_signed
 			 : value << unused_bits >> unused_bits;
 }
 
-/* By the name of a type, such as "__data_loc unsigned int[]". 0 if it is not known. */
+/* The size of a type such as "__data_loc unsigned int[]", or 0 if it is not known. */
 uint32_t pd_size_of_c_type(const char *type, uint32_t long_size);

@@ -1,6 +1,4 @@
-/*
- * pointees: the kernel's conversions that print what a pointer leads to, such as %pI4 and %pU.
- */
+/* pointees: the kernel's printf conversions that print what a pointer points to, such as %pI4. */
 #pragma once
 
 #include "base/buf.h"

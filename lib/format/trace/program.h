@@ -1,5 +1,6 @@
 /*
- * program: a tracepoint's print format, which is C, as a tree that can be run on payloads.
+ * program: compiles a tracepoint's print format, which is C, into a tree that can be run on
+ * payloads.
  *
  * The format is untrusted. The tree's size and depth are bounded, and it has no loops.
  * libtraceevent is not used for this, since a format can make it divide by zero or read outside the
@@ -41,7 +42,7 @@ struct pd_print_node {
 	bool is_signed;
 };
 
-/* The caller sets the first four, which are borrowed. The rest starts as zeros. */
+/* The caller sets the first four members, which are borrowed, and zeroes the rest. */
 struct pd_print_program {
 	const struct pd_trace_field *fields;
 	size_t field_count;
@@ -68,7 +69,9 @@ void pd_print_program_release(struct pd_print_program *program);
 /* False if it has no value. `payload` may be empty, for a constant. */
 bool pd_print_number(const struct pd_print_program *program, const struct pd_print_node *node,
 		     struct pd_text payload, uint64_t *value);
-/* Appends the text, with ? for what has no value. False, having appended some, if it is malformed.
+/*
+ * Appends the text, with ? for unknown values. If the format is malformed, returns false and may
+ * have appended a part.
  */
 bool pd_print_run(const struct pd_print_program *program, struct pd_text payload,
 		  const struct pd_kernel_texts *kernel, struct pd_buf *out);

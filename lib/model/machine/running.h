@@ -1,5 +1,5 @@
 /*
- * running: which of an input's threads are on a CPU. All zeros is empty.
+ * running: which of an input's threads are on a CPU. A zeroed struct is empty.
  *
  * Only records other than samples change it, so a filter earlier in a pipeline makes no difference.
  */
@@ -13,8 +13,9 @@ struct pd_running_threads {
 	bool is_known; /* the input has switch records, or was recorded so as to have them */
 	uint64_t count, cpus;
 	/*
-	 * An exec ends threads that no record names. So a process that has running threads has a
-	 * serial number, and a thread runs while it has the same one.
+	 * An exec ends other threads without any record of them. So each process with running
+	 * threads has a serial number, and a thread counts as running only while it has the same
+	 * number.
 	 */
 	struct pd_map threads;   /* by pid and tid: the serial */
 	struct pd_map processes; /* by pid: the serial, and below it how many run */

@@ -1,7 +1,7 @@
 /*
- * space: which file, at which offset, backs each address of one process or of the kernel?
+ * space: an address space. It maps each address of a process or the kernel to a file and offset.
  *
- * All zeros is empty. Copies share their mappings, so a fork costs nothing. A mapping from a
+ * A zeroed struct is empty. Copies share their mappings, so a fork is cheap. A mapping from a
  * look-up is borrowed until the space next changes.
  */
 #pragma once
@@ -25,9 +25,9 @@ const struct pd_mapping *pd_space_find(const struct pd_space *space, uint64_t ad
 const struct pd_mapping *pd_space_next(const struct pd_space *space,
 				       const struct pd_mapping *previous);
 
-/* The new mapping wins over all it overlaps; with no file it only unmaps. */
+/* The new mapping replaces all that it overlaps. One with no file only unmaps. */
 void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version);
-/* Gives `visit` each mapping, but for parts shared with a space that is already in `seen`. */
+/* Calls `visit` for each mapping, except those shared with a space that is already in `seen`. */
 void pd_space_visit(const struct pd_space *space, struct pd_map *seen,
 		    void (*visit)(void *context, const struct pd_mapping *mapping), void *context);
 struct pd_space pd_space_copy(struct pd_space *space);

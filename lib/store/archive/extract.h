@@ -1,8 +1,8 @@
 /*
- * extract: checks an archive, and adds what is good in it to the build-id directory.
+ * extract: checks an archive, and adds its valid files to the build-id directory.
  *
- * No name from the archive is ever opened. Files wait as drafts until the archive's end, so a
- * damaged one adds nothing. A member that is refused is a loss, and the rest is still taken.
+ * No path from the archive is ever opened. Files are staged until the archive's end, so a damaged
+ * archive adds nothing. A rejected member is a loss, and the others are still added.
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 struct pd_extraction {
 	const char *root;
 	bool checks_only;             /* leave `root` alone */
-	struct pd_build_list *builds; /* gains those that have a good file */
+	struct pd_build_list *builds; /* receives the builds that have a valid file */
 	struct pd_output *recording;  /* takes the first recording, after the symbols; or NULL */
 	size_t recording_count;       /* seen so far */
 };

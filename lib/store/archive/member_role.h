@@ -1,6 +1,4 @@
-/*
- * member_role: what a member of an archive is for, going by its header alone.
- */
+/* member_role: what a member of an archive is for, judging only by its header. */
 #pragma once
 
 #include "store/archive/untar.h"
@@ -11,7 +9,7 @@ enum pd_role_kind {
 	PD_ROLE_RECORDING,
 	PD_ROLE_INNER_ARCHIVE, /* the symbols in what `perf archive --all` writes */
 	PD_ROLE_UNKNOWN_FILE,  /* may yet prove to be a recording */
-	PD_ROLE_SCAFFOLDING,   /* folders and links, which are rebuilt and not read */
+	PD_ROLE_SCAFFOLDING,   /* directories and links, which are rebuilt and not read */
 	PD_ROLE_REFUSED,
 };
 

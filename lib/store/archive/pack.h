@@ -1,7 +1,7 @@
 /*
- * pack: the files that lists or recordings call for, into an archive or the build-id directory.
+ * pack: puts the files that lists or recordings need into an archive or the build-id directory.
  *
- * A file that cannot be found is a loss, and the rest still goes in.
+ * A file that cannot be found is a loss, and the others are still packed.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 struct pd_pack_options {
 	bool symbols_only;
 	bool with_data;   /* there must be one input */
-	bool allow_empty; /* an input of no bytes is a list of nothing */
+	bool allow_empty; /* an empty input is an empty list */
 };
 
 /* The caller finishes the output. */

@@ -1,7 +1,7 @@
 /*
  * untar: the members of a tar archive, plain or compressed, one after another. It makes no file.
  *
- * Only at the end is it known whether what was read can be believed: checksums come last.
+ * Only at the end is it known whether what was read can be trusted: checksums come last.
  */
 #pragma once
 
@@ -10,8 +10,8 @@
 enum pd_untar_state {
 	PD_UNTAR_READING,
 	PD_UNTAR_WHOLE,
-	PD_UNTAR_CUT,     /* said as a loss; the members before the cut are good */
-	PD_UNTAR_DAMAGED, /* the diag has failed; believe nothing */
+	PD_UNTAR_CUT,     /* truncated, which is a loss; earlier members are good */
+	PD_UNTAR_DAMAGED, /* the diag has failed; trust nothing */
 };
 
 /* Borrowed until the next member. Nothing in it has been checked. */
@@ -26,7 +26,10 @@ struct pd_tar_member {
 /* `source`, or `outer`, whose current member is the archive, is borrowed. */
 struct pd_untar *pd_untar_new(struct pd_source *source);
 struct pd_untar *pd_untar_new_inside(struct pd_untar *outer);
-/* Only for pd_untar_read: the current member of `outer`, less any xz, gzip or zstd of its own. */
+/*
+ * Decompresses the current member of `outer` if it is xz, gzip or zstd. Use it only with
+ * pd_untar_read.
+ */
 struct pd_untar *pd_untar_new_unpacked(struct pd_untar *outer);
 void pd_untar_free(struct pd_untar *untar);
 PD_DEFINE_AUTO(pd_untar)
