@@ -18,6 +18,7 @@
 #define PD_ORDER(a, b) (((a) > (b)) - ((a) < (b))) /* for qsort */
 #define PD_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PD_INLINE static inline __attribute__((always_inline)) /* where a call was seen to cost */
 #define PD_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
 /*

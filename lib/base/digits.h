@@ -2,97 +2,116 @@
  * digits: numbers and short texts written at a bare pointer, for the per-sample path.
  *
  * Each function returns the end of what it wrote, and may spoil a few bytes after that.
- * Numbers are converted eight digits at a time. A "word" of digits holds one digit's value in each
- * byte, the most significant digit in the lowest byte.
+ * Decimal numbers are written three digits at a time, from a table.
  */
 #pragma once
 
-#include "base/text.h"
-
-#include <endian.h>
+#include "base/block.h"
 
 enum {
-	PD_EIGHT_DIGITS = 100000000,
+	PD_THOUSAND = 1000,
+	PD_MILLION = 1000000,
+	PD_BILLION = 1000000000,
 	PD_LONGEST_NUMBER = 32, /* with what it spoils */
 };
 
-static inline uint64_t pd_decimal_word(uint32_t value)
-{
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+struct pd_triple {
+	char digits[3];
+	uint8_t leading_zeros; /* at most two */
+};
 
-	return tens | (twos - tens * 10) << 8;
+/* By value. The last is only slack. */
+extern const struct pd_triple pd_triples[PD_THOUSAND + 1];
+
+static inline char *pd_write_triple(char *out, size_t value)
+{
+	memcpy(out, &pd_triples[value], sizeof(struct pd_triple));
+	return out + 3;
 }
 
-static inline uint64_t pd_hex_word(uint32_t value)
+/* Without leading zeros. */
+static inline char *pd_write_first_triple(char *out, size_t value)
 {
-	uint64_t word = value;
+	size_t skipped = pd_triples[value].leading_zeros;
 
-	word = (word | word << 16) & UINT64_C(0x0000ffff0000ffff);
-	word = (word | word << 8) & UINT64_C(0x00ff00ff00ff00ff);
-	word = __builtin_bswap64((word | word << 4) & PD_EVERY_BYTE(0x0f));
-	/* Letters lie further from '0' than their values say. */
-	return word + ((word + PD_EVERY_BYTE(6)) >> 4 & PD_EVERY_BYTE(1)) * ('a' - '9' - 1);
+	memcpy(out, (const char *)&pd_triples[value] + skipped, sizeof(struct pd_triple));
+	return out + 3 - skipped;
 }
 
-static inline char *pd_write_word(char *out, uint64_t word, bool with_leading_zeros)
+static inline char *pd_write_last_six_digits(char *out, uint32_t value)
 {
-	unsigned skipped = with_leading_zeros ? 0 : __builtin_ctzll(word | UINT64_C(1) << 56) / 8;
-	uint64_t text = htole64((word + PD_EVERY_BYTE('0')) >> 8 * skipped);
-
-	memcpy(out, &text, 8);
-	return out + 8 - skipped;
+	out = pd_write_triple(out, value / PD_THOUSAND - value / PD_MILLION * PD_THOUSAND);
+	return pd_write_triple(out, value % PD_THOUSAND);
 }
 
-static inline char *pd_write_decimal(char *out, uint64_t value)
+/* These two take a value below a billion. */
+
+static inline char *pd_write_nine_digits(char *out, uint32_t value)
 {
-	if (value < 10) {
-		*out = (char)('0' + value);
-		return out + 1;
+	return pd_write_last_six_digits(pd_write_triple(out, value / PD_MILLION), value);
+}
+
+PD_INLINE char *pd_write_short_decimal(char *out, uint32_t value)
+{
+	if (value < PD_THOUSAND)
+		return pd_write_first_triple(out, value);
+	if (value < PD_MILLION)
+		return pd_write_triple(pd_write_first_triple(out, value / PD_THOUSAND),
+				       value % PD_THOUSAND);
+	return pd_write_last_six_digits(pd_write_first_triple(out, value / PD_MILLION), value);
+}
+
+/* For a billion or more. */
+char *pd_write_long_decimal(char *out, uint64_t value);
+
+PD_INLINE char *pd_write_decimal(char *out, uint64_t value)
+{
+	return PD_LIKELY(value < PD_BILLION) ? pd_write_short_decimal(out, value)
+					     : pd_write_long_decimal(out, value);
+}
+
+PD_INLINE char *pd_write_signed(char *out, int64_t value)
+{
+	uint64_t size = value;
+
+	if (PD_UNLIKELY(value < 0)) {
+		*out++ = '-';
+		size = -size;
 	}
-	if (PD_LIKELY(value < PD_EIGHT_DIGITS))
-		return pd_write_word(out, pd_decimal_word(value), false);
-	uint64_t high = value / PD_EIGHT_DIGITS;
-
-	if (high >= PD_EIGHT_DIGITS)
-		out = pd_write_word(out, pd_decimal_word(high / PD_EIGHT_DIGITS), false);
-	out = pd_write_word(out, pd_decimal_word(high % PD_EIGHT_DIGITS), high >= PD_EIGHT_DIGITS);
-	return pd_write_word(out, pd_decimal_word(value % PD_EIGHT_DIGITS), true);
-}
-
-static inline char *pd_write_signed(char *out, int64_t value)
-{
-	*out = '-';
-	return pd_write_decimal(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+	return pd_write_decimal(out, size);
 }
 
 static inline char *pd_write_hex(char *out, uint64_t value)
 {
-	if (value >> 32)
-		out = pd_write_word(out, pd_hex_word(value >> 32), false);
-	return pd_write_word(out, pd_hex_word((uint32_t)value), value >> 32);
+	typedef uint8_t bytes __attribute__((vector_size(PD_BLOCK / 2)));
+	typedef uint16_t pairs __attribute__((vector_size(PD_BLOCK)));
+	typedef int8_t signed_block __attribute__((vector_size(PD_BLOCK)));
+	unsigned skipped = __builtin_clzll(value | 1) / 4;
+	pairs spread = __builtin_convertvector((bytes)htobe64(value << 4 * skipped), pairs);
+	pd_block digits = (pd_block)(BYTE_ORDER == LITTLE_ENDIAN ? spread >> 4 | spread << 8
+								 : spread << 4 | spread) &
+			  0xf;
+
+	digits += '0' + ((pd_block)((signed_block)digits > 9) & ('a' - '9' - 1));
+	memcpy(out, &digits, PD_BLOCK);
+	return out + PD_BLOCK - skipped;
 }
 
 /* With nine decimals. */
-static inline char *pd_write_seconds(char *out, uint64_t nanoseconds)
+PD_INLINE char *pd_write_seconds(char *out, uint64_t nanoseconds)
 {
-	uint32_t fraction = nanoseconds % PD_NANOSECONDS;
-
 	out = pd_write_decimal(out, nanoseconds / PD_NANOSECONDS);
-	out[0] = '.';
-	out[1] = (char)('0' + fraction / PD_EIGHT_DIGITS);
-	return pd_write_word(out + 2, pd_decimal_word(fraction % PD_EIGHT_DIGITS), true);
+	*out = '.';
+	return pd_write_nine_digits(out + 1, nanoseconds % PD_NANOSECONDS);
 }
 
 /* Faster than memcpy for short texts of varying length. It spoils up to PD_SLACK bytes. */
 static inline char *pd_write_with_slack(char *out, struct pd_text text)
 {
-	size_t done = 0;
+	const size_t step = PD_SLACK / 2;
 
-	do
+	memcpy(out, text.bytes, step);
+	for (size_t done = step; done < text.length; done += PD_SLACK)
 		memcpy(out + done, text.bytes + done, PD_SLACK);
-	while ((done += PD_SLACK) < text.length);
 	return out + text.length;
 }

@@ -1,4 +1,4 @@
-/* The word-at-a-time conversions against the C library and the plain parser. */
+/* The fast conversions against the C library and the plain parser. */
 #include "base/buf.h"
 #include "check.h"
 
@@ -43,6 +43,8 @@ int main(void)
 		check_formats(power - 1);
 		check_formats(power);
 	}
+	for (uint64_t value = 0; value < 2000; value++)
+		check_formats(value);
 	for (uint64_t i = 0, value = 1; i < 100000; i++, value = value * 6364136223846793005 + 1)
 		check_formats(value >> i % 64);
 	for (size_t length = 0; length <= 17; length++)

@@ -42,9 +42,11 @@ static inline char *write_none(char *out)
 	return out + 2;
 }
 
-static inline char *write_id(char *out, int32_t id)
+PD_INLINE char *write_id(char *out, int32_t id)
 {
 	*out = '\t';
+	if (PD_LIKELY((uint32_t)id < PD_BILLION))
+		return pd_write_short_decimal(out + 1, id);
 	return id == PD_NO_ID ? write_none(out) : pd_write_signed(out + 1, id);
 }
 
@@ -54,7 +56,7 @@ static inline char *write_text(char *out, char separator, struct pd_text text)
 	return pd_write_with_slack(out + 1, text);
 }
 
-static inline char *write_task(char *out, const struct pd_record *record)
+PD_INLINE char *write_task(char *out, const struct pd_record *record)
 {
 	*out = '\t';
 	out = record->time == PD_NO_TIME ? write_none(out)
@@ -64,7 +66,11 @@ static inline char *write_task(char *out, const struct pd_record *record)
 
 static inline char *write_mode(char *out, enum pd_mode mode)
 {
-	struct pd_text text = PD_LIKELY(mode == PD_MODE_USER) ? PD_TEXT("u") : pd_mode_text(mode);
+	if (PD_LIKELY(mode == PD_MODE_USER || mode == PD_MODE_KERNEL)) {
+		*out = mode == PD_MODE_USER ? 'u' : 'k';
+		return out + 1;
+	}
+	struct pd_text text = pd_mode_text(mode);
 
 	memcpy(out, text.bytes, 2);
 	return out + text.length;
@@ -95,8 +101,6 @@ static inline void put_list(struct pd_buf *out, const struct pd_names *names,
 static inline void put_lists(struct pd_buf *out, const struct pd_names *names,
 			     const struct pd_stack *stack)
 {
-	if (stack->state == PD_STACK_RECORDED)
-		return pd_put_text(out, PD_TEXT("\t-\t-\t-"));
 	put_list(out, names, stack, PD_STACK_SYMBOLS, pd_stack_has_names(stack));
 	put_list(out, names, stack, PD_STACK_PATHS, pd_stack_has_paths(stack));
 	put_list(out, names, stack, PD_STACK_IPS, pd_stack_has_addresses(stack));
@@ -114,11 +118,12 @@ static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 
 /* Fields 1 to 9. */
 static inline char *write_sample_head(char *out, const struct pd_record *record,
-				      struct pd_text event)
+				      const struct pd_text *event)
 {
 	const struct pd_sample *sample = &record->sample;
 
-	out = write_text(write_task(mempcpy(out, "sample", 6), record), '\t', event);
+	out = write_task(mempcpy(out, "sample", 6), record);
+	out = write_text(out, '\t', *event);
 	*out = '\t';
 	out = pd_write_decimal(out + 1, sample->period);
 	*out = '\t';
@@ -127,27 +132,31 @@ static inline char *write_sample_head(char *out, const struct pd_record *record,
 	return sample->has_ip ? pd_write_hex(out + 1, sample->ip) : write_none(out);
 }
 
-static inline void put_up_to_symbol(struct pd_buf *buf, const struct pd_names *names,
-				    const struct pd_record *record)
-{
-	struct pd_text head = record->line_head, event = pd_name_field(names, record->sample.event);
-	struct pd_text comm = pd_name_field(names, record->sample.comm);
-	struct pd_text path = pd_name_field(names, record->sample.path);
-	struct pd_text symbol = pd_name_field(names, record->sample.symbol);
-	char *out = pd_buf_room(buf, head.length + event.length + comm.length + path.length +
-					     symbol.length + ROOM);
-
-	out = head.length ? pd_write_with_slack(out, head) : write_sample_head(out, record, event);
-	pd_buf_reach(buf,
-		     write_text(write_text(write_text(out, '\t', comm), '\t', path), '\t', symbol));
-}
-
-static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
-			      const struct pd_record *record)
+/* Leaves room for the extras, and for a few bytes more. */
+static inline char *write_up_to_symbol(struct pd_buf *buf, const struct pd_names *names,
+				       const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
+	const struct pd_spelling *spellings = names->spellings.items;
+	const struct pd_text *event = &spellings[sample->event].field,
+			     *comm = &spellings[sample->comm].field;
+	const struct pd_text *path = &spellings[sample->path].field,
+			     *symbol = &spellings[sample->symbol].field;
+	char *out = pd_buf_room(buf, record->line_head.length + event->length + comm->length +
+					     path->length + symbol->length + sample->extras.length +
+					     ROOM);
 
-	put_up_to_symbol(out, names, record);
+	out = record->line_head.length ? pd_write_with_slack(out, record->line_head)
+				       : write_sample_head(out, record, event);
+	out = write_text(out, '\t', *comm);
+	out = write_text(out, '\t', *path);
+	return write_text(out, '\t', *symbol);
+}
+
+/* Fields 13 and up. */
+static __attribute__((noinline)) void
+put_sample_tail(struct pd_buf *out, const struct pd_names *names, const struct pd_sample *sample)
+{
 	put_lists(out, names, &sample->stack);
 	if (sample->count != 1 || sample->is_total) {
 		put_field(out, PD_TEXT("count="));
@@ -167,6 +176,26 @@ static inline void put_sample(struct pd_buf *out, const struct pd_names *names,
 	}
 	if (sample->stack.user.abi)
 		put_user_state(out, &sample->stack.user);
+	pd_put_char(out, '\n');
+}
+
+static __attribute__((noinline)) void put_sample(struct pd_buf *buf, const struct pd_names *names,
+						 const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+	char *out = write_up_to_symbol(buf, names, record);
+
+	if (sample->stack.state != PD_STACK_RECORDED || sample->count != 1 || sample->is_total ||
+	    sample->srcline || sample->stack.user.abi) {
+		pd_buf_reach(buf, out);
+		return put_sample_tail(buf, names, sample);
+	}
+	out = write_none(write_none(write_none(out)));
+	*out = '\t';
+	if (sample->extras.length)
+		out = mempcpy(out + 1, sample->extras.bytes, sample->extras.length);
+	*out = '\n';
+	pd_buf_reach(buf, out + 1);
 }
 
 static void put_header(struct pd_buf *out, const struct pd_names *names,
@@ -229,22 +258,36 @@ static void put_task_record(struct pd_buf *out, const struct pd_names *names,
 	}
 }
 
+static __attribute__((noinline)) void put_other(struct pd_buf *out, const struct pd_names *names,
+						const struct pd_record *record)
+{
+	pd_put_string(out, pd_line_kinds[record->kind].word);
+	if (record->kind >= PD_COMM)
+		put_task_record(out, names, record);
+	else
+		put_header(out, names, record);
+	pd_put_char(out, '\n');
+}
+
+static __attribute__((noinline)) void put_as_it_came(struct pd_buf *buf, const struct pd_text *line)
+{
+	char *out = pd_buf_room(buf, line->length + PD_SLACK);
+
+	out = pd_write_with_slack(out, *line);
+	*out = '\n';
+	pd_buf_reach(buf, out + 1);
+}
+
 void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct pd_record *record)
 {
 	if (record->kind == PD_OPAQUE)
 		return;
-	if (record->line) {
-		pd_put_with_slack(out, *record->line);
-	} else if (record->kind == PD_SAMPLE) {
+	if (record->line)
+		put_as_it_came(out, record->line);
+	else if (record->kind == PD_SAMPLE)
 		put_sample(out, names, record);
-	} else {
-		pd_put_string(out, pd_line_kinds[record->kind].word);
-		if (record->kind >= PD_COMM)
-			put_task_record(out, names, record);
-		else
-			put_header(out, names, record);
-	}
-	pd_put_char(out, '\n');
+	else
+		put_other(out, names, record);
 }
 
 struct lines_writer {

@@ -10,6 +10,8 @@
 
 enum {
 	MAX_FORMAT_SIZE = 64 << 10, /* without its print format; the kernel's stay under 8 KiB */
+	MOST_PLAIN_NUMBERS = 64,
+	LONGEST_PLAIN_LABEL = 32,
 };
 
 /* How much of an array of char is shown. */
@@ -26,13 +28,22 @@ struct field {
 	enum extent extent;
 };
 
+/* A field that is one number, or an item of an array of them. */
+struct plain_number {
+	char label[LONGEST_PLAIN_LABEL]; /* as its field has, or a comma */
+	uint32_t word_at;                /* the eight bytes that it ends */
+	uint8_t label_length, unused_bits;
+	bool is_signed, is_address;
+};
+
 struct pd_tracepoint {
 	PD_VEC(struct field) fields;
 	PD_VEC(struct pd_trace_field) places; /* of each of them */
 	bool swap;
-	/* If all fields are native numbers at fixed places: where they end, and their text's most.
+	/* Only if all fields are little-endian numbers at fixed places, which end at `plain_size`.
 	 */
-	size_t plain_size, plain_room;
+	PD_VEC(struct plain_number) plain_numbers;
+	size_t plain_size;
 	struct pd_text printing;
 	struct pd_print_program program; /* compiled when it is first needed */
 };
@@ -201,23 +212,43 @@ static size_t room_for_numbers(size_t size)
 	return 5 * size + PD_LONGEST_NUMBER;
 }
 
-static void measure_if_plain(struct pd_tracepoint *tracepoint)
+static bool add_plain_numbers(struct pd_tracepoint *tracepoint, const struct field *field,
+			      uint64_t offset)
 {
-	uint64_t size = 0, room = PD_SLACK;
+	struct pd_text label = pd_buf_text(&field->label);
+	bool is_address = field->flags & TEP_FIELD_IS_POINTER;
 
-	for (size_t i = 0; i < tracepoint->fields.count; i++) {
-		const struct field *field = &tracepoint->fields.items[i];
+	if (field->flags & (TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC) || !field->size ||
+	    field->size % field->item_size || offset < sizeof(uint64_t) ||
+	    offset > MAX_FORMAT_SIZE || label.length > LONGEST_PLAIN_LABEL ||
+	    tracepoint->plain_numbers.count + (uint64_t)field->size / field->item_size >
+		    MOST_PLAIN_NUMBERS)
+		return false;
+	for (size_t end = field->item_size; end <= field->size; end += field->item_size) {
+		struct plain_number number = { .word_at = offset + end - sizeof(uint64_t),
+					       .label_length = label.length,
+					       .unused_bits = 64 - 8 * field->item_size,
+					       .is_signed = !is_address &&
+							    field->flags & TEP_FIELD_IS_SIGNED,
+					       .is_address = is_address };
 
-		if (field->flags & (TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC) || !field->size ||
-		    field->size > MAX_FORMAT_SIZE || field->size % field->item_size)
-			return;
-		size = PD_MAX(size, (uint64_t)tracepoint->places.items[i].offset + field->size);
-		room += field->label.length + room_for_numbers(field->size);
+		memcpy(number.label, label.bytes, label.length);
+		PD_PUSH(tracepoint->plain_numbers, number);
+		label = PD_TEXT(",");
 	}
-	if (tracepoint->swap || size > MAX_FORMAT_SIZE || room > MAX_FORMAT_SIZE)
-		return;
-	tracepoint->plain_size = size;
-	tracepoint->plain_room = room;
+	tracepoint->plain_size = PD_MAX(tracepoint->plain_size, offset + field->size);
+	return true;
+}
+
+static void list_numbers_if_plain(struct pd_tracepoint *tracepoint)
+{
+	bool is_plain = !tracepoint->swap && BYTE_ORDER == LITTLE_ENDIAN;
+
+	for (size_t i = 0; is_plain && i < tracepoint->fields.count; i++)
+		is_plain = add_plain_numbers(tracepoint, &tracepoint->fields.items[i],
+					     tracepoint->places.items[i].offset);
+	if (!is_plain)
+		tracepoint->plain_numbers.count = 0;
 }
 
 /* The library crashes if its tokens end inside a bracket, as at an odd byte or an open quote. */
@@ -267,7 +298,7 @@ struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 		for (struct tep_format_field *field = event->format.fields; field;
 		     field = field->next)
 			add_field(tracepoint, field, formats->long_size);
-		measure_if_plain(tracepoint);
+		list_numbers_if_plain(tracepoint);
 		tracepoint->program =
 			(struct pd_print_program){ .fields = tracepoint->places.items,
 						   .field_count = tracepoint->places.count,
@@ -286,6 +317,7 @@ void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
 		pd_buf_release(&field->label);
 	free(tracepoint->fields.items);
 	free(tracepoint->places.items);
+	free(tracepoint->plain_numbers.items);
 	pd_print_program_release(&tracepoint->program);
 	free(tracepoint);
 }
@@ -379,41 +411,42 @@ static inline __attribute__((always_inline)) void put_fields(struct pd_buf *out,
 	}
 }
 
-static inline uint64_t native_number(const char *at, uint32_t size)
+static void put_plain_numbers(struct pd_buf *buf, const struct pd_tracepoint *tracepoint,
+			      const char *payload)
 {
-	return size == 8   ? PD_LOAD(uint64_t, at)
-	       : size == 4 ? PD_LOAD(uint32_t, at)
-	       : size == 2 ? PD_LOAD(uint16_t, at)
-			   : PD_LOAD(uint8_t, at);
+	const struct plain_number *number = tracepoint->plain_numbers.items;
+	const struct plain_number *end = number + tracepoint->plain_numbers.count;
+	char *out = pd_buf_room(buf, (size_t)MOST_PLAIN_NUMBERS *
+					     (LONGEST_PLAIN_LABEL + PD_LONGEST_NUMBER));
+
+	for (; number < end; number++) {
+		uint64_t word = PD_LOAD(uint64_t, payload + number->word_at);
+
+		memcpy(out, number->label, sizeof(number->label));
+		out += number->label_length;
+		if (number->is_address)
+			out = pd_write_hex(out, word >> number->unused_bits);
+		else if (PD_UNLIKELY((int64_t)word < 0) && number->is_signed)
+			out = pd_write_signed(out, (int64_t)word >> number->unused_bits);
+		else
+			out = pd_write_decimal(out, word >> number->unused_bits);
+	}
+	pd_buf_reach(buf, out);
 }
 
-static char *write_plain_fields(char *out, const struct pd_tracepoint *tracepoint,
-				const char *payload)
+static __attribute__((noinline)) void
+put_any_fields(struct pd_buf *out, const struct pd_tracepoint *tracepoint, struct pd_text payload)
 {
-	const struct pd_trace_field *place = tracepoint->places.items;
-
-	PD_EACH (described, tracepoint->fields) {
-		const struct field field = *described;
-		const char *item = payload + place++->offset, *end = item + field.size;
-
-		out = pd_write_with_slack(out, pd_buf_text(&field.label));
-		do {
-			out = write_number(out, &field, native_number(item, field.item_size));
-			*out++ = ',';
-		} while ((item += field.item_size) < end);
-		out--;
-	}
-	return out;
+	put_fields(out, tracepoint, payload, true);
 }
 
 void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
 		       struct pd_text payload)
 {
-	if (tracepoint->plain_size && payload.length >= tracepoint->plain_size)
-		pd_buf_reach(out, write_plain_fields(pd_buf_room(out, tracepoint->plain_room),
-						     tracepoint, payload.bytes));
+	if (tracepoint->plain_numbers.count && payload.length >= tracepoint->plain_size)
+		put_plain_numbers(out, tracepoint, payload.bytes);
 	else
-		put_fields(out, tracepoint, payload, true);
+		put_any_fields(out, tracepoint, payload);
 }
 
 void pd_put_trace(struct pd_buf *out, struct pd_tracepoint *tracepoint, struct pd_text payload,
