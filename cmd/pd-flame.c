@@ -98,8 +98,10 @@ static bool run(struct cli *cli, const struct options *options)
 	PD_AUTO(pd_flame_stacks) stacks = NULL;
 
 	if (!cli_open_output(cli) ||
-	    !pd_flame_stacks_new(&stacks, &options->profile, cli->to.names, &cli->diag) ||
-	    !pd_pump(&cli->stream, &stacks->sink, cli->to.names, &cli->diag))
+	    !pd_flame_stacks_new(&stacks, &options->profile, cli->to.names, &cli->diag))
+		return false;
+	stacks->profile->crew = cli->to.crew;
+	if (!pd_pump(&cli->stream, &stacks->sink, cli->to.names, &cli->diag))
 		return false;
 	if (cli->stream.inputs.folded_form == PD_FOLDED_DIFF &&
 	    stacks->source != PD_FLAME_OF_DIFF && stacks->graphs.items[0].event)

@@ -42,6 +42,8 @@ enum {
 static const struct argp_option input_options[] = {
 	{ "input", 'i', "FILE", 0, "Read FILE; - is standard input", 0 },
 	{ "merge", KEY_MERGE, NULL, 0, "Interleave the inputs by time", 0 },
+	{ "jobs", 'j', "N", 0, "Use at most N threads (default: $PD_JOBS, or one for each CPU)",
+	  0 },
 	{ 0 },
 };
 
@@ -100,6 +102,7 @@ static const struct argp_option general_options[] = {
 
 static struct cli this_cli;
 static PD_VEC(const char *) paths;
+static unsigned jobs;
 static uint64_t next_progress;
 static bool progress_is_shown;
 
@@ -277,6 +280,8 @@ static error_t parse_input(int key, char *value, struct argp_state *state)
 	(void)state;
 	if (key == KEY_MERGE)
 		this_cli.stream.inputs.merges = true;
+	else if (key == 'j')
+		jobs = cli_number("--jobs", value, 1, PD_MAX_JOBS);
 	else if (key == 'i' || key == ARGP_KEY_ARG)
 		cli_add_input(value);
 	else
@@ -331,6 +336,13 @@ static void protect_recordings(void)
 			refuse_output();
 }
 
+static unsigned default_jobs(void)
+{
+	const char *given = getenv("PD_JOBS");
+
+	return given && *given ? cli_number("PD_JOBS", given, 1, PD_MAX_JOBS) : pd_usable_cpus();
+}
+
 struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own)
 {
 	static const struct {
@@ -370,6 +382,9 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	this_cli.stream.inputs.reads_on = command->takes & CLI_WHERE;
 	this_cli.stream.inputs.paths = paths.items;
 	this_cli.stream.inputs.path_count = paths.count;
+	if (command->takes & CLI_INPUTS)
+		this_cli.to.crew = this_cli.stream.inputs.crew =
+			pd_crew_new(jobs ?: default_jobs());
 	connect_messages(&this_cli);
 	return &this_cli;
 }

@@ -17,7 +17,7 @@ enum cli_status {
 
 /* The groups of shared options that a command may take. */
 enum cli_takes {
-	CLI_INPUTS = 1 << 0, /* FILE... and -i; without it, the arguments are the command's own */
+	CLI_INPUTS = 1 << 0, /* FILE..., -i and -j; without it, arguments are the command's own */
 	CLI_OUTPUT = 1 << 1,
 	CLI_BINARY = 1 << 2,
 	CLI_SYMBOLS = 1 << 3,

@@ -83,6 +83,7 @@ bool cli_read_through(struct cli *cli, struct pd_sink *sink, struct pd_profile *
 
 	stream.inputs.paths += first;
 	stream.inputs.path_count = count;
+	profile->crew = stream.inputs.crew;
 	profile->input_name = count != 1          ? "the inputs"
 			      : strcmp(path, "-") ? path
 						  : "standard input";

@@ -274,6 +274,7 @@ bool pd_annotate(const struct pd_annotate_options *options, const struct pd_stre
 	    !pd_choice_new(&symbols, PD_CHOOSE_NAMES, "--symbols", &options->symbols,
 			   options->by_regex, names, diag))
 		return false;
+	profile->crew = stream->inputs.crew;
 	profile->input_name = stream->inputs.path_count > 1 ? "the inputs" : "the input";
 	pd_costs_init(&annotator.costs, profile, symbols, !options->wants_instructions);
 	annotator.costs.sink.finish = finish;

@@ -320,7 +320,7 @@ static void count(struct pd_costs *costs, const struct pd_sample *sample, pd_nam
 		append(costs, &stack[i].site, sizeof(struct pd_site));
 		if (last != i)
 			append_outer_sites(costs, &stack[last]);
-		pd_batcher_add(&costs->batcher, tally);
+		pd_batcher_add(&costs->batcher, tally, costs->profile->crew);
 	}
 }
 

@@ -17,6 +17,15 @@ void *pd_alloc(size_t count, size_t size)
 	return checked(calloc(PD_MAX(count, 1), size));
 }
 
+void *pd_alloc_apart(size_t size)
+{
+	enum {
+		LINE_PAIR = 128 /* CPUs fetch lines in twos */
+	};
+	size += -size % LINE_PAIR;
+	return memset(checked(aligned_alloc(LINE_PAIR, size)), 0, size);
+}
+
 void *pd_resize(void *old, size_t count, size_t size)
 {
 	return checked(reallocarray(old, PD_MAX(count, 1), size));

@@ -35,6 +35,9 @@ void *pd_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *pd_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 char *pd_format(const char *format, ...) PD_PRINTF(1) __attribute__((returns_nonnull));
 #define PD_NEW(type) ((struct type *)pd_alloc(1, sizeof(struct type)))
+/* Zeroed, and sharing no cache line with anything else, for what one thread of several writes. */
+void *pd_alloc_apart(size_t size) __attribute__((returns_nonnull));
+#define PD_NEW_APART(type) ((struct type *)pd_alloc_apart(sizeof(struct type)))
 
 /* A growable array. All zeros is empty; free its `items`. Growing moves the items. */
 #define PD_VEC(type)                                                                               \

@@ -115,6 +115,18 @@ bool pd_output_flush(struct pd_output *output)
 	return pd_write_all(output->fd, output->buf.bytes, length) || fail_to_write(output);
 }
 
+bool pd_output_write(struct pd_output *output, struct pd_text text)
+{
+	if (text.length < PD_OUTPUT_BLOCK / 8) {
+		pd_put_text(&output->buf, text);
+		return pd_output_drain(output);
+	}
+	if (!pd_output_flush(output))
+		return false;
+	output->flushed += text.length;
+	return pd_write_all(output->fd, text.bytes, text.length) || fail_to_write(output);
+}
+
 bool pd_output_patch(struct pd_output *output, uint64_t offset, const void *bytes, size_t size)
 {
 	return pd_output_flush(output) &&

@@ -34,6 +34,8 @@ char *pd_follow_links(const char *name);
 /* NULL or "-" is standard output. `path` is borrowed. `mode` applies less the umask. */
 bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, struct pd_diag *diag);
 bool pd_output_flush(struct pd_output *output);
+/* As appending and draining, but a long text is not copied. */
+bool pd_output_write(struct pd_output *output, struct pd_text text);
 /* Overwrites bytes already appended. Only if `can_seek`. */
 bool pd_output_patch(struct pd_output *output, uint64_t offset, const void *bytes, size_t size);
 bool pd_output_finish(struct pd_output *output);

@@ -1,28 +1,36 @@
 /*
- * task: one function call on another thread, or on this one if no thread can be had.
+ * task: function calls that other threads may make, and the crew that bounds how many threads.
  *
- * All zeros is a task that is not running. Until it is awaited, its context belongs to it.
+ * A crew counts the thread that made it, and starts the others when there is first work for them.
+ * Only that thread may start and await tasks. A NULL crew is that thread alone.
  */
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "base/alloc.h"
 
-struct pd_task {
-	pthread_t thread;
-	bool has_thread;
+enum {
+	PD_MAX_JOBS = 1024
 };
 
-static inline void pd_task_start(struct pd_task *task, void *(*work)(void *), void *context)
-{
-	task->has_thread = !pthread_create(&task->thread, NULL, work, context);
-	if (!task->has_thread)
-		work(context);
-}
+struct pd_crew *pd_crew_new(unsigned size);
+/* Every task must have been awaited. */
+void pd_crew_free(struct pd_crew *crew);
+PD_DEFINE_AUTO(pd_crew)
+unsigned pd_crew_size(const struct pd_crew *crew);
+/* How many CPUs this process may run on. */
+unsigned pd_usable_cpus(void);
 
-static inline void pd_task_await(struct pd_task *task)
-{
-	if (task->has_thread)
-		pthread_join(task->thread, NULL);
-	task->has_thread = false;
-}
+/* All zeros is a task that is not running. */
+struct pd_task {
+	struct pd_crew *crew; /* NULL unless it is still to be awaited */
+	void (*work)(void *context);
+	void *context;
+	struct pd_task *next; /* in the crew's queue */
+	_Atomic bool is_done;
+};
+
+/* The context belongs to the task until it is awaited. */
+void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
+		   void *context);
+/* Meanwhile this thread does tasks that no other has begun. */
+void pd_task_await(struct pd_task *task);

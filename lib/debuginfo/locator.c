@@ -250,6 +250,21 @@ static void make_room(struct pd_locator *locator)
 	}
 }
 
+static struct pd_location *recall_in_file(struct pd_locator *locator,
+					  const struct pd_mapping *mapping, uint64_t address)
+{
+	uint32_t index = mapping->file->index;
+	uint64_t known = index < locator->opened.count
+				 ? pd_map_get(&locator->opened.items[index].locations,
+					      pd_key_in_file(mapping, address))
+				 : 0;
+
+	if (known && !is_fleeting(&locator->locations.items[known - 1]))
+		return &locator->locations.items[known - 1];
+	locator->is_stumped = true;
+	return NULL;
+}
+
 /* Not inlined, so that a hit in pd_locate saves no registers. */
 static __attribute__((noinline)) struct pd_location *
 locate_anew(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address)
@@ -258,6 +273,8 @@ locate_anew(struct pd_locator *locator, const struct pd_scope *scope, uint64_t a
 
 	if (!mapping)
 		return NULL;
+	if (locator->is_frozen)
+		return recall_in_file(locator, mapping, address);
 	make_room(locator);
 	struct pd_location *location = locate_in_file(locator, scope, mapping, address);
 
@@ -279,14 +296,28 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 	return locate_anew(locator, scope, address);
 }
 
+pd_name pd_path_slowly(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address)
+{
+	if (!locator->is_frozen)
+		return pd_page_cache_find_path(&locator->pages, scope->space, address);
+	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
+
+	return mapping ? mapping->file->path : PD_UNKNOWN;
+}
+
+/* NULL if there is none that may be written. */
+static struct pd_page *page_to_fill(struct pd_locator *locator, const struct pd_scope *scope,
+				    uint64_t address)
+{
+	return locator->is_frozen ? NULL : pd_page_at(&locator->pages, scope->space, address);
+}
+
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				      uint64_t address, pd_name expected_path)
 {
-	struct pd_page *page = pd_page_at(&locator->pages, scope->space, address);
-	struct pd_address_name name = {
-		.path = page ? page->path
-			     : pd_page_cache_find_path(&locator->pages, scope->space, address)
-	};
+	struct pd_page *page = page_to_fill(locator, scope, address);
+	struct pd_address_name name = { .path = page ? page->path
+						     : pd_path_at(locator, scope, address) };
 
 	if (name.path == PD_UNKNOWN || (expected_path && expected_path != name.path))
 		return name;
@@ -322,7 +353,9 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 
 	if (!location || !location->has_elf_address)
 		return 0;
-	if (!location->has_rule && pd_image_may_be_read(location->image, PD_USE_RULES) &&
+	if (location->has_rule || pd_locator_cannot_learn(locator))
+		return location->rule;
+	if (pd_image_may_be_read(location->image, PD_USE_RULES) &&
 	    pd_cfi_rule(pd_image_cfi(location->image), arch, location->elf_address, &found,
 			&location->rule_ahead) &&
 	    pd_image_is_intact(location->image, PD_USE_RULES))
@@ -334,7 +367,7 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				     const struct pd_arch *arch, uint64_t address)
 {
-	struct pd_page *page = pd_page_at(&locator->pages, scope->space, address);
+	struct pd_page *page = page_to_fill(locator, scope, address);
 	uint64_t granule = address - address % PD_GRANULE;
 	uint32_t number;
 
@@ -359,7 +392,7 @@ enum pd_contents pd_code_at(struct pd_locator *locator, const struct pd_scope *s
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
 
 	*code = (struct pd_code){ 0 };
-	if (!mapping || mapping->file->kind == PD_FILE_OTHER)
+	if (!mapping || mapping->file->kind == PD_FILE_OTHER || pd_locator_cannot_learn(locator))
 		return PD_NO_CODE;
 	struct pd_image *image = open_file(locator, scope, mapping)->image;
 	const struct pd_elf_file *file = image->build ? image->build->files.code : NULL;
@@ -379,7 +412,7 @@ struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_sc
 {
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
 
-	if (!mapping)
+	if (!mapping || pd_locator_cannot_learn(locator))
 		return (struct pd_function){ .name = PD_UNKNOWN };
 	struct pd_image *image = open_file(locator, scope, mapping)->image;
 
@@ -403,7 +436,7 @@ const struct pd_rule *pd_generated_rule_at(struct pd_locator *locator, const str
 {
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
 
-	if (!mapping)
+	if (!mapping || pd_locator_cannot_learn(locator))
 		return NULL;
 	return pd_jit_rule_at(locator->jit, scope->process, mapping->file, arch, address,
 			      scope->time);
@@ -416,7 +449,7 @@ const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct
 	struct pd_location *location = pd_locate(locator, scope, pc - is_after_call);
 	union pd_rule_buffer found;
 
-	if (!location || !location->has_elf_address)
+	if (!location || !location->has_elf_address || pd_locator_cannot_learn(locator))
 		return NULL;
 	if (!location->has_traced_rule &&
 	    pd_rule_from_x86_code(&found, arch,
@@ -467,13 +500,29 @@ static uint32_t innermost_call(struct pd_image *image, uint64_t elf_address)
 	return pd_image_is_intact(image, PD_USE_SOURCE) ? call : PD_NO_CALL;
 }
 
+bool pd_location_knows_inlined(const struct pd_location *location)
+{
+	if (!location->has_innermost_call)
+		return !location->has_elf_address;
+	for (uint32_t number = location->innermost_call; number != PD_NO_CALL;) {
+		const struct pd_inlined_call *call =
+			pd_debug_info_call(location->image->debug_info, number);
+
+		if (!call->shown)
+			return false;
+		number = call->outer;
+	}
+	return true;
+}
+
 struct pd_inlined pd_location_inlined(struct pd_location *location)
 {
 	if (!location->has_elf_address)
 		return (struct pd_inlined){ .call = PD_NO_CALL };
-	if (!location->has_innermost_call)
+	if (!location->has_innermost_call) {
 		location->innermost_call = innermost_call(location->image, location->elf_address);
-	location->has_innermost_call = true;
+		location->has_innermost_call = true;
+	}
 	return (struct pd_inlined){ location->image, location->innermost_call };
 }
 

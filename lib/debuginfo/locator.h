@@ -62,7 +62,28 @@ struct pd_locator {
 	struct pd_recent_address *recent;
 	unsigned recent_shift; /* of a hash, to make it an index */
 	size_t recent_misses;
+	bool is_frozen, is_stumped;
 };
+
+/*
+ * A copy that only reads what the locator has cached, so that several threads may each use one
+ * while the locator rests. What is not cached it answers with nothing, and sets `is_stumped`. Ask
+ * its locations only for what they already hold.
+ */
+static inline struct pd_locator pd_locator_frozen(const struct pd_locator *locator)
+{
+	struct pd_locator copy = *locator;
+
+	copy.is_frozen = true;
+	return copy;
+}
+
+/* Call it before anything that would add to the caches. True if that must be left undone. */
+static inline bool pd_locator_cannot_learn(struct pd_locator *locator)
+{
+	locator->is_stumped |= locator->is_frozen;
+	return locator->is_frozen;
+}
 
 /*
  * With `skips_functions` all are PD_UNKNOWN, and no symbol table is read. Fails if a file or folder
@@ -121,6 +142,8 @@ struct pd_inlined {
 	uint32_t call;
 };
 
+/* Whether their names can all be stepped through without learning anything. */
+bool pd_location_knows_inlined(const struct pd_location *location);
 struct pd_inlined pd_location_inlined(struct pd_location *location);
 /*
  * Of the function that pd_inlined_next gives next: the FILE:LINE that calls it, or PD_UNKNOWN; and
@@ -147,6 +170,7 @@ struct pd_address_name {
 	const struct pd_sought_file *doubted; /* set if the symbol is PD_UNKNOWN or unchecked */
 };
 
+pd_name pd_path_slowly(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address);
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				      uint64_t address, pd_name expected_path);
 const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
@@ -160,7 +184,7 @@ static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_sco
 
 	return PD_LIKELY(pd_page_holds(page, scope->space, address))
 		       ? page->path
-		       : pd_page_cache_find_path(&locator->pages, scope->space, address);
+		       : pd_path_slowly(locator, scope, address);
 }
 
 /* Opens no file but that of `expected_path`, if that is set. */

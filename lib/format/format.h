@@ -5,6 +5,7 @@
 
 #include "base/output.h"
 #include "base/source.h"
+#include "base/task.h"
 #include "model/stage.h"
 
 /* How many numbers end each line of folded stacks. */
@@ -30,6 +31,7 @@ struct pd_writing {
 	bool has_several_inputs;
 	int compression_level; /* of perf.data; 0 for none */
 	struct pd_names *names;
+	struct pd_crew *crew;
 };
 
 struct pd_data_format {

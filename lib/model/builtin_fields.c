@@ -45,11 +45,21 @@ static struct pd_value of_paths(const struct pd_record *record, struct pd_names 
 static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
 			       pd_name (*derive)(struct pd_names *names, uint32_t from))
 {
+	if (memory->is_frozen)
+		return pd_name_value(from < memory->derived.count ? memory->derived.items[from]
+								  : PD_NONE);
 	pd_name *name = PD_SLOT(memory->derived, from);
 
 	if (PD_UNLIKELY(!*name) && from)
 		*name = derive(memory->names, from);
 	return pd_name_value(*name);
+}
+
+static pd_name kept(struct pd_field_memory *memory, pd_name name)
+{
+	if (memory->is_frozen)
+		return pd_name_is_passing(memory->names, name) ? PD_NONE : name;
+	return pd_name_keep(memory->names, name);
 }
 
 /* Takes what was just written into the memory. */
@@ -63,7 +73,7 @@ static struct pd_value spelled(struct pd_field_memory *memory)
 
 struct pd_value pd_dso_value(struct pd_field_memory *memory, pd_name path)
 {
-	return derived(memory, pd_name_keep(memory->names, path), pd_dso_of);
+	return derived(memory, kept(memory, path), pd_dso_of);
 }
 
 struct pd_value pd_symoff_value(struct pd_field_memory *memory, pd_name symbol, uint64_t offset)
@@ -99,8 +109,8 @@ GETTER(get_period) { return of_number(true, record->sample.period); }
 GETTER(get_sample_period) { return of_number(record->sample.count == 1, record->sample.period); }
 GETTER(get_mode) { return derived(memory, record->sample.mode, name_of_mode); }
 GETTER(get_ip) { return of_number(record->sample.has_ip, record->sample.ip); }
-GETTER(get_comm) { return pd_name_value(pd_name_keep(memory->names, record->sample.comm)); }
-GETTER(get_path) { return pd_name_value(pd_name_keep(memory->names, record->sample.path)); }
+GETTER(get_comm) { return pd_name_value(kept(memory, record->sample.comm)); }
+GETTER(get_path) { return pd_name_value(kept(memory, record->sample.path)); }
 GETTER(get_dso) { return pd_dso_value(memory, record->sample.path); }
 GETTER(get_symbol) { return pd_name_value(record->sample.symbol); }
 GETTER(get_srcline) { return pd_name_value(record->sample.srcline); }
@@ -174,26 +184,26 @@ GETTER(get_ustack)
 
 const struct pd_builtin_field pd_builtin_fields[] = {
 	{ "time", PD_TYPE_TIME, get_time, "when the sample was taken, in seconds",
-	  "Time", COLUMN(TIME, 0) },
+	  "Time", COLUMN(TIME, PD_IN_LANES) },
 	{ "cpu", PD_TYPE_NUMBER, get_cpu, "the CPU that it was taken on",
-	  "CPU", "record with --sample-cpu", COLUMN(CPU, 0) },
-	{ "pid", PD_TYPE_NUMBER, get_pid, "the process", "Pid", COLUMN(PID, 0) },
-	{ "tid", PD_TYPE_NUMBER, get_tid, "the thread", "Tid", COLUMN(TID, 0) },
+	  "CPU", "record with --sample-cpu", COLUMN(CPU, PD_IN_LANES) },
+	{ "pid", PD_TYPE_NUMBER, get_pid, "the process", "Pid", COLUMN(PID, PD_IN_LANES) },
+	{ "tid", PD_TYPE_NUMBER, get_tid, "the thread", "Tid", COLUMN(TID, PD_IN_LANES) },
 	{ "event", PD_TYPE_TEXT, get_event, "what was sampled, as perf names it", COLUMN(EVENT, 0) },
 	{ "period", PD_TYPE_NUMBER, get_period,
 	  "how much of the event the line stands for; nanoseconds for a clock", COLUMN(PERIOD, 0) },
 	{ "mode", PD_TYPE_TEXT, get_mode, "u (user), k (kernel), h (hypervisor), gu or gk (a guest's)",
-	  "Mode", COLUMN(MODE, PD_OF_FRAME_ADDRESS) },
+	  "Mode", COLUMN(MODE, PD_OF_FRAME_ADDRESS | PD_IN_LANES) },
 	{ "ip", PD_TYPE_ADDRESS, get_ip, "the address of the instruction",
-	  "Address", COLUMN(IP, PD_OF_FRAME_ADDRESS) },
+	  "Address", COLUMN(IP, PD_OF_FRAME_ADDRESS | PD_IN_LANES) },
 	{ "comm", PD_TYPE_TEXT, get_comm, "the thread's name at that time",
-	  "Command", COLUMN(COMM, 0) },
+	  "Command", COLUMN(COMM, PD_IN_LANES) },
 	{ "path", PD_TYPE_TEXT, get_path, "the path of the file that holds the instruction",
-	  "Path", COLUMN(PATH, PD_OF_FRAME_NAMES) },
+	  "Path", COLUMN(PATH, PD_OF_FRAME_NAMES | PD_IN_LANES) },
 	{ "dso", PD_TYPE_TEXT, get_dso, "that file's short name, as perf prints it",
-	  "Shared Object", .traits = PD_KEEPS_NAME | PD_OF_FRAME_NAMES },
+	  "Shared Object", .traits = PD_KEEPS_NAME | PD_OF_FRAME_NAMES | PD_IN_LANES },
 	{ "symbol", PD_TYPE_TEXT, get_symbol, "the function",
-	  "Symbol", .needs = PD_NEED_SYMBOL, COLUMN(SYMBOL, PD_OF_FRAME_NAMES) },
+	  "Symbol", .needs = PD_NEED_SYMBOL, COLUMN(SYMBOL, PD_OF_FRAME_NAMES | PD_IN_LANES) },
 	{ "srcline", PD_TYPE_TEXT, get_srcline, "the source line, as FILE:LINE",
 	  "Source:Line", .needs = PD_NEED_SRCLINE, .traits = PD_KEEPS_NAME | PD_OF_FRAME_SOURCE },
 	{ "srcfile", PD_TYPE_TEXT, get_srcfile, "the source file",

@@ -40,6 +40,7 @@ enum pd_field_trait {
 	 */
 	PD_KEEPS_NAME = 1 << 3,
 	PD_IF_RECORDED = 1 << 4, /* most recordings lack it */
+	PD_IN_LANES = 1 << 5,    /* with a frozen memory, its getter changes nothing */
 };
 
 /* What a getter may remember between samples. All zeros, with `names` set, is empty. */
@@ -49,6 +50,7 @@ struct pd_field_memory {
 	struct pd_buf spelling;
 	const struct pd_frame
 		*frame; /* of the stack, if the sample stands in for that; else NULL */
+	bool is_frozen; /* a getter that would have to change anything gives no value */
 };
 
 typedef struct pd_value pd_getter(const struct pd_record *record, struct pd_field_memory *memory);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "model/record.h"
+#include "model/lane.h"
 
 /* A format's reader, or a step that pulls from an earlier stage. */
 struct pd_stage {
@@ -14,6 +14,8 @@ struct pd_stage {
 	struct pd_record *(*next)(struct pd_stage *stage);
 	/* Frees what the struct points to. May be NULL. */
 	void (*release)(struct pd_stage *stage);
+	/* May be NULL, which keeps the whole chain on one thread. */
+	struct pd_lane *(*new_lane)(struct pd_stage *stage);
 	unsigned needs;           /* of the earlier stage's samples: a set of enum pd_needs */
 	struct pd_stage *earlier; /* set by the pump, and freed with this one */
 };
@@ -24,7 +26,8 @@ struct pd_sink {
 	bool (*put)(struct pd_sink *sink, const struct pd_record *record);
 	/* Called at the end, unless something failed. May be NULL. */
 	bool (*finish)(struct pd_sink *sink);
-	void (*release)(struct pd_sink *sink); /* as for a stage */
+	void (*release)(struct pd_sink *sink);             /* as for a stage */
+	struct pd_lane *(*new_lane)(struct pd_sink *sink); /* too */
 	/* It remembers no path or comm but those that fields give it: see base/names.h. */
 	bool lets_names_pass;
 	bool is_stream;            /* it writes records for a later command to resolve */

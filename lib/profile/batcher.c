@@ -25,7 +25,7 @@ static void tally_some(const struct pd_batch *batch, size_t first, struct pd_key
 }
 
 /* Works on copies, which share no cache line with what the first thread is using. */
-static void *tally_handed(void *context)
+static void tally_handed(void *context)
 {
 	struct pd_batcher *batcher = context;
 	struct pd_batch batch = batcher->handed;
@@ -36,7 +36,6 @@ static void *tally_handed(void *context)
 		tally_some(&batch, first, &runs, &sums);
 	*batcher->runs = runs;
 	*batcher->sums = sums;
-	return NULL;
 }
 
 static void swap_batches(struct pd_batcher *batcher)
@@ -49,10 +48,10 @@ static void swap_batches(struct pd_batcher *batcher)
 	batcher->filling = spent;
 }
 
-void pd_batcher_hand_over(struct pd_batcher *batcher)
+void pd_batcher_hand_over(struct pd_batcher *batcher, struct pd_crew *crew)
 {
 	swap_batches(batcher);
-	pd_task_start(&batcher->task, tally_handed, batcher);
+	pd_task_start(&batcher->task, crew, tally_handed, batcher);
 }
 
 void pd_batcher_finish(struct pd_batcher *batcher)

@@ -31,7 +31,7 @@ struct pd_batcher {
 	struct pd_task task;
 };
 
-void pd_batcher_hand_over(struct pd_batcher *batcher);
+void pd_batcher_hand_over(struct pd_batcher *batcher, struct pd_crew *crew);
 void pd_batcher_finish(struct pd_batcher *batcher);
 void pd_batcher_release(struct pd_batcher *batcher);
 
@@ -41,12 +41,13 @@ enum {
 };
 
 /* Counts the run that has just been appended to `filling.runs`. */
-static inline void pd_batcher_add(struct pd_batcher *batcher, struct pd_tally tally)
+static inline void pd_batcher_add(struct pd_batcher *batcher, struct pd_tally tally,
+				  struct pd_crew *crew)
 {
 	struct pd_batch *batch = &batcher->filling;
 
 	PD_PUSH(batch->entries, (struct pd_batched){ batch->runs.names.count, tally });
 	if (PD_UNLIKELY(batch->entries.count == PD_BATCH_RUNS ||
 			batch->runs.names.count >= PD_BATCH_NAMES))
-		pd_batcher_hand_over(batcher);
+		pd_batcher_hand_over(batcher, crew);
 }

@@ -143,6 +143,29 @@ void pd_keys_free(struct pd_keys *keys)
 	free(keys);
 }
 
+bool pd_keys_can_freeze(const struct pd_keys *keys)
+{
+	PD_EACH (key, keys->list)
+		if (key->kind != PD_KEY_STACK &&
+		    (key->kind > PD_KEY_TIME || !(key->field.builtin->traits & PD_IN_LANES)))
+			return false;
+	return !keys->frame_files && (!keys->numbering.write || keys->numbering.recall);
+}
+
+void pd_keys_freeze(struct pd_keys *copy, const struct pd_keys *keys)
+{
+	__auto_type list = copy->list;
+
+	*copy = *keys;
+	copy->is_frozen = true;
+	copy->list = list;
+	copy->list.count = 0;
+	PD_EACH (key, keys->list) {
+		PD_PUSH(copy->list, *key);
+		copy->list.items[copy->list.count - 1].field.memory.is_frozen = true;
+	}
+}
+
 unsigned pd_keys_needs(const struct pd_keys *keys)
 {
 	unsigned needs = 0;

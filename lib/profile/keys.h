@@ -39,6 +39,8 @@ struct pd_frame_numbering {
 	/* Writes the stack key's value, of 1 to the stack's depth plus 3 numbers. Returns its end.
 	 */
 	uint32_t *(*write)(void *context, const struct pd_record *record, uint32_t *out);
+	/* The same for a lane: it changes nothing, and returns NULL if it would have to. */
+	uint32_t *(*recall)(void *context, const struct pd_record *record, uint32_t *out);
 	void *context;
 };
 
@@ -63,6 +65,7 @@ struct pd_keys {
 	struct pd_buf spelling; /* scratch */
 	struct pd_names *names;
 	struct pd_diag *diag;
+	bool is_frozen, is_stumped;
 };
 
 /* A row, or a part of one. Borrowed. */
@@ -79,6 +82,13 @@ bool pd_keys_new(struct pd_keys **made, const struct pd_key_options *options,
 		 struct pd_names *names, struct pd_diag *diag);
 void pd_keys_free(struct pd_keys *keys);
 PD_DEFINE_AUTO(pd_keys)
+
+/*
+ * Makes a copy for a lane, which pd_row_of_sample only reads. Where that would need a new name, it
+ * sets `is_stumped`. The copy starts as all zeros; free only the items of its `list`.
+ */
+bool pd_keys_can_freeze(const struct pd_keys *keys);
+void pd_keys_freeze(struct pd_keys *copy, const struct pd_keys *keys);
 
 /* A set of enum pd_needs. */
 unsigned pd_keys_needs(const struct pd_keys *keys);

@@ -60,6 +60,7 @@ struct pd_profile {
 	struct pd_tallies trace_tallies;
 
 	const char *input_name; /* for messages; the caller sets it */
+	struct pd_crew *crew;   /* for counting and for views; the caller may set it */
 	uint64_t starts, ends;
 	uint64_t too_large; /* records that were left out, as a sum had no room for them */
 	bool has_samples, saw_call_chain, saw_total;

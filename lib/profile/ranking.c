@@ -73,7 +73,7 @@ struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_
 		members[number] = (struct pd_group_member){ row.names, row.count, 0, number };
 		rows_of_event[row.names[0]]++;
 	}
-	pd_sort_runs(members, count, &order, rows);
+	pd_sort_runs(members, count, &order, rows, profile->crew);
 	PD_RESERVE(ranking.ranks, count);
 	for (uint32_t i = 0; i < count; i++)
 		PD_PUSH(ranking.ranks, (struct pd_rank){ 0, rows[i], i });

@@ -2,33 +2,6 @@
 
 #include "model/extras.h"
 
-enum {
-	MEMO_SLOTS = 1 << 15
-};
-
-/* With most keys, a row follows from these. `context` stands for the keys of the whole sample. */
-struct place {
-	pd_name event, context, path, symbol;
-};
-
-struct pd_row_counter {
-	struct pd_profile *profile;
-	bool is_plain;           /* the context is the comm, or nothing */
-	bool can_recall_callers; /* no key asks for a frame's address */
-	bool needs_frame_lines;
-	bool batches_rows, counts_self_only;
-	pd_name comm_mask;
-	uint64_t samples;
-	struct pd_run_buffer row;
-	PD_VEC(uint32_t) frame_rows;
-	struct pd_batcher rows, traces;
-	struct pd_keyset contexts;
-	struct memo {
-		struct place place; /* no event: the slot is free */
-		uint32_t row;
-	} memos[MEMO_SLOTS];
-};
-
 /* A sample whose own row has been found. */
 struct counted {
 	const struct pd_record *record;
@@ -71,23 +44,8 @@ void pd_row_counter_free(struct pd_row_counter *counter)
 	pd_batcher_release(&counter->rows);
 	pd_batcher_release(&counter->traces);
 	pd_keyset_release(&counter->contexts);
+	pd_row_memo_release(&counter->memo);
 	free(counter);
-}
-
-/* Names are dense, so the symbols of one file lie side by side and do not collide. */
-static inline struct memo *memo_for(struct pd_row_counter *counter, struct place place)
-{
-	uint32_t base = (place.event * 0x85ebca6bU + place.context * 0xc2b2ae35U +
-			 place.path * 0x9e3779b1U) >>
-			16;
-
-	return &counter->memos[(base + place.symbol) % MEMO_SLOTS];
-}
-
-static inline bool recalls(const struct memo *memo, struct place place)
-{
-	return !((memo->place.event ^ place.event) | (memo->place.context ^ place.context) |
-		 (memo->place.path ^ place.path) | (memo->place.symbol ^ place.symbol));
 }
 
 static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_record *record,
@@ -100,19 +58,13 @@ static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_rec
 	if (counter->is_plain || counter->profile->with_children || counter->row.names.count != 2)
 		return pd_profile_add_row(counter->profile, &counter->row);
 	/* The memos have no other use here, and a row with one key fits in one. */
-	struct place place = { .event = row[0], .symbol = row[1] };
-	struct memo *memo = memo_for(counter, place);
+	struct pd_row_place place = { .event = row[0], .symbol = row[1] };
+	uint32_t known = pd_row_memo_find(&counter->memo, place);
 
-	if (PD_UNLIKELY(!recalls(memo, place)))
-		*memo = (struct memo){ place, pd_profile_add_row(counter->profile, &counter->row) };
-	return memo->row;
-}
-
-static inline struct place own_place(const struct pd_row_counter *counter,
-				     const struct pd_sample *sample, pd_name event)
-{
-	return (struct place){ event, sample->comm & counter->comm_mask, sample->path,
-			       sample->symbol };
+	return PD_LIKELY(known != PD_NO_ROW)
+		       ? known
+		       : pd_row_memo_keep(&counter->memo, place,
+					  pd_profile_add_row(counter->profile, &counter->row));
 }
 
 static inline uint32_t own_row(struct pd_row_counter *counter, const struct pd_record *record,
@@ -120,12 +72,13 @@ static inline uint32_t own_row(struct pd_row_counter *counter, const struct pd_r
 {
 	if (!counter->is_plain)
 		return find_own_row(counter, record, event);
-	struct place place = own_place(counter, &record->sample, event);
-	struct memo *memo = memo_for(counter, place);
+	struct pd_row_place place = pd_own_place(counter, &record->sample, event);
+	uint32_t known = pd_row_memo_find(&counter->memo, place);
 
-	if (PD_UNLIKELY(!recalls(memo, place)))
-		*memo = (struct memo){ place, find_own_row(counter, record, event) };
-	return memo->row;
+	return PD_LIKELY(known != PD_NO_ROW)
+		       ? known
+		       : pd_row_memo_keep(&counter->memo, place,
+					  find_own_row(counter, record, event));
 }
 
 /* Leaves the frame's row in `counter->row`. */
@@ -159,13 +112,6 @@ static pd_name context_of(struct pd_row_counter *counter, const struct counted *
 			     counter->row.names.count * sizeof(pd_name));
 }
 
-static inline void add_child(struct pd_children *children, struct pd_tally tally, uint64_t sample)
-{
-	if (children->last_sample != sample)
-		pd_tally_add(&children->tally, tally);
-	children->last_sample = sample;
-}
-
 /*
  * A memo look-up for each frame costs less than one of the whole stack, and keeps memory in step
  * with the rows, where the distinct stacks of a long recording never stop growing.
@@ -179,49 +125,61 @@ static void count_children(struct pd_row_counter *counter, const struct counted 
 	uint64_t ordinal = ++counter->samples;
 	const struct pd_frame *frames = sample->stack.frames;
 	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
-	struct place place = { counted->event, context_of(counter, counted), 0, 0 };
+	struct pd_row_place place = { counted->event, context_of(counter, counted), 0, 0 };
 	bool can_recall = counter->can_recall_callers && (pd_stack_has_paths(&sample->stack) ||
 							  (counter->is_plain && !sample->path));
 	bool by_lines = counter->needs_frame_lines;
 
-	add_child(&profile->children.items[counted->own], tally, ordinal);
+	pd_children_add(&profile->children.items[counted->own], tally, ordinal);
 	for (size_t i = 0; i < depth; i++) {
 		place.path = frames[i].path;
 		place.symbol = frames[i].symbol;
 		if (by_lines) /* the context then tells the event; no line is 1, as 0 is a free slot
 			       */
 			place.event = frames[i].srcline + 1;
-		struct memo *memo = memo_for(counter, place);
-		uint32_t row = memo->row;
+		uint32_t row = can_recall ? pd_row_memo_find(&counter->memo, place) : PD_NO_ROW;
 
-		if (PD_UNLIKELY(!can_recall || !recalls(memo, place))) {
+		if (PD_UNLIKELY(row == PD_NO_ROW)) {
 			row = find_frame_row(counter, counted, &frames[i]);
 			if (can_recall)
-				*memo = (struct memo){ place, row };
+				pd_row_memo_keep(&counter->memo, place, row);
 		}
-		add_child(&profile->children.items[row], tally, ordinal);
+		pd_children_add(&profile->children.items[row], tally, ordinal);
 		if (rows)
 			rows[i] = row;
 	}
 }
 
-static void count_with_trace(struct pd_row_counter *counter, const struct counted *counted)
+void pd_put_trace_of(const struct pd_profile *profile, const struct pd_sample *sample, uint32_t own,
+		     const uint32_t *frame_rows, struct pd_run_buffer *traces)
 {
-	struct pd_run_buffer *traces = &counter->traces.filling.runs;
 	struct pd_frame spare;
-	struct pd_frames shown = pd_shown_frames(&counted->record->sample, &spare);
-	size_t length = 1 + shown.count * (counter->profile->with_children ? 2 : 1);
+	struct pd_frames shown = pd_shown_frames(sample, &spare);
+	size_t length = 1 + shown.count * (profile->with_children ? 2 : 1);
 
 	PD_RESERVE(traces->names, traces->names.count + length);
 	pd_name *trace = traces->names.items + traces->names.count;
 
 	traces->names.count += length;
-	trace[0] = trace[length - 1] = counted->own; /* the last, for a sample with no call chain */
+	trace[0] = own;
 	for (size_t i = 0; i < shown.count; i++)
 		trace[1 + i] = shown.items[i].symbol;
-	if (counter->profile->with_children)
-		count_children(counter, counted, trace + 1 + shown.count);
-	pd_batcher_add(&counter->traces, counted->tally);
+	if (profile->with_children)
+		memcpy(trace + 1 + shown.count, shown.items == &spare ? &own : frame_rows,
+		       shown.count * sizeof(own));
+}
+
+static void count_with_trace(struct pd_row_counter *counter, const struct counted *counted)
+{
+	const struct pd_profile *profile = counter->profile;
+	const struct pd_sample *sample = &counted->record->sample;
+
+	PD_RESERVE(counter->frame_rows, sample->stack.depth);
+	if (profile->with_children)
+		count_children(counter, counted, counter->frame_rows.items);
+	pd_put_trace_of(profile, sample, counted->own, counter->frame_rows.items,
+			&counter->traces.filling.runs);
+	pd_batcher_add(&counter->traces, counted->tally, profile->crew);
 }
 
 /* Whether the samples that one record stands for are known to have one value. */
@@ -266,7 +224,7 @@ static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *c
 
 	if (counter->batches_rows) {
 		pd_row_of_sample(profile->keys, event, record, &counter->rows.filling.runs);
-		pd_batcher_add(&counter->rows, tally);
+		pd_batcher_add(&counter->rows, tally, profile->crew);
 		return;
 	}
 	struct counted counted = { record, event, own_row(counter, record, event), tally };
@@ -276,22 +234,22 @@ static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *c
 		count_spread(counter, counted);
 	if (profile->with_plain_periods)
 		profile->plain_periods.items[counted.own] += sample->period;
-	if (profile->with_traces && (sample->symbol || pd_stack_has_names(&sample->stack)))
+	if (pd_has_trace(profile, sample))
 		count_with_trace(counter, &counted);
 	else if (profile->with_children)
 		count_children(counter, &counted, NULL);
 }
 
-/* The default report's path is kept apart, so that it needs no stack frame. */
+/* The default report's path is kept apart, so that it stays short. */
 void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
 		     struct pd_tally tally)
 {
 	if (counter->counts_self_only) {
-		struct place place = own_place(counter, &record->sample, event);
-		const struct memo *memo = memo_for(counter, place);
+		uint32_t row = pd_row_memo_find(&counter->memo,
+						pd_own_place(counter, &record->sample, event));
 
-		if (PD_LIKELY(recalls(memo, place)))
-			return pd_tally_add(&counter->profile->self.items[memo->row], tally);
+		if (PD_LIKELY(row != PD_NO_ROW))
+			return pd_tally_add(&counter->profile->self.items[row], tally);
 	}
 	count_by_any_keys(counter, record, event, tally);
 }

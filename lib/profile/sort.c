@@ -1,7 +1,5 @@
 #include "profile/sort.h"
 
-#include "base/task.h"
-
 enum {
 	ROWS_FOR_TWO_THREADS = 1 << 14
 };
@@ -111,7 +109,7 @@ static bool is_settled(const struct share *share, struct pd_group group)
 }
 
 /* Works on a copy, which shares no cache line with the other thread's. */
-static void *sort_share(void *context)
+static void sort_share(void *context)
 {
 	struct share share = *(struct share *)context;
 	struct pd_grouper *grouper = &share.grouper;
@@ -126,7 +124,6 @@ static void *sort_share(void *context)
 				*share.values++ = grouper->members.items[i].value;
 	}
 	*(struct share *)context = share;
-	return NULL;
 }
 
 /* Moves about half of the rows, those that come first, from `late` to `early`. */
@@ -158,7 +155,7 @@ static void share_out(struct share *late, struct share *early, size_t rows)
 }
 
 void pd_sort_runs(struct pd_group_member *members, uint32_t count, const struct pd_run_order *order,
-		  uint32_t *values)
+		  uint32_t *values, struct pd_crew *crew)
 {
 	PD_LOCAL(share) early = { { .members = { members, count, count } },
 				  { .order = *order },
@@ -170,7 +167,7 @@ void pd_sort_runs(struct pd_group_member *members, uint32_t count, const struct 
 		PD_PUSH(late.grouper.waiting, (struct pd_group){ .count = count });
 	if (count >= ROWS_FOR_TWO_THREADS) {
 		share_out(&late, &early, count);
-		pd_task_start(&task, sort_share, &early);
+		pd_task_start(&task, crew, sort_share, &early);
 	}
 	sort_share(&late);
 	pd_task_await(&task);

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/task.h"
 #include "profile/groups.h"
 
 /* A run is columns of one name each, but for at most one that is a list of any length. */
@@ -17,4 +18,4 @@ struct pd_run_order {
 
 /* Writes the members' values in order, and shuffles the members. */
 void pd_sort_runs(struct pd_group_member *members, uint32_t count, const struct pd_run_order *order,
-		  uint32_t *values);
+		  uint32_t *values, struct pd_crew *crew);

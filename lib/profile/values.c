@@ -13,17 +13,24 @@ static pd_name spell(struct pd_keys *keys, struct pd_value value)
 	return pd_intern_escaped(keys->names, pd_buf_text(&keys->spelling));
 }
 
+static inline bool cannot_learn(struct pd_keys *keys)
+{
+	keys->is_stumped |= keys->is_frozen;
+	return keys->is_frozen;
+}
+
 static inline pd_name name_of(struct pd_keys *keys, struct pd_key *key, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_NAME)
 		return value.number;
 	if (value.holding != PD_HOLDS_UNSIGNED && value.holding != PD_HOLDS_SIGNED)
-		return value.holding == PD_HOLDS_NOTHING ? PD_NONE : spell(keys, value);
+		return cannot_learn(keys) || value.holding == PD_HOLDS_NOTHING ? PD_NONE
+									       : spell(keys, value);
 	if (key->kind == PD_KEY_TIME)
 		value.number -= value.number % keys->time_quantum;
 	pd_name name = pd_map_get(&key->values, value.number);
 
-	if (PD_UNLIKELY(!name))
+	if (PD_UNLIKELY(!name) && !cannot_learn(keys))
 		pd_map_set(&key->values, value.number, name = spell(keys, value));
 	return name;
 }
@@ -114,6 +121,12 @@ static pd_name *write_stack(struct pd_keys *keys, const struct pd_record *record
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(&record->sample, &spare);
 
+	if (keys->numbering.write && keys->is_frozen) {
+		pd_name *end = keys->numbering.recall(keys->numbering.context, record, out);
+
+		keys->is_stumped |= !end;
+		return end ?: out;
+	}
 	if (keys->numbering.write)
 		return keys->numbering.write(keys->numbering.context, record, out);
 	if (keys->frame_files)

@@ -341,6 +341,26 @@ void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, voi
 	((struct inputs *)stage)->judge = context;
 }
 
+struct pd_stage *pd_inputs_bare_reader(struct pd_stage *stage)
+{
+	struct inputs *inputs = (struct inputs *)stage;
+
+	if (stage->next != next || !inputs->recording || !inputs->reader ||
+	    inputs->reader->earlier || (inputs->labeller.has_any && inputs->wants_labels))
+		return NULL;
+	return inputs->reader;
+}
+
+const struct pd_input *pd_inputs_current(const struct pd_stage *stage)
+{
+	return &((const struct inputs *)stage)->input;
+}
+
+void pd_inputs_count(struct pd_stage *stage, struct pd_tally taken)
+{
+	pd_tally_add(&((struct inputs *)stage)->losses.taken, taken);
+}
+
 static void release(struct pd_stage *stage)
 {
 	struct inputs *inputs = (struct inputs *)stage;

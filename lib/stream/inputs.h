@@ -4,10 +4,12 @@
  */
 #pragma once
 
+#include "base/task.h"
 #include "debuginfo/symbol_options.h"
 #include "format/format.h"
 #include "format/perfdata/digest.h"
 #include "model/labels.h"
+#include "model/tally.h"
 
 /* Borrowed, with all it points to, for the stage's life. */
 struct pd_input_options {
@@ -20,6 +22,7 @@ struct pd_input_options {
 	enum pd_folded_form folded_form;
 	struct pd_symbol_options symbols;
 	struct pd_output *flush_on_stall; /* or NULL */
+	struct pd_crew *crew;
 };
 
 struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned needs,
@@ -28,6 +31,12 @@ struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned 
 typedef bool pd_digest_judge(void *context, const struct pd_digest *digest);
 /* Of a stage that does not merge. */
 void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context);
+
+/* For lanes. The reader of the perf.data being read, unless its samples need more done here. */
+struct pd_stage *pd_inputs_bare_reader(struct pd_stage *stage);
+const struct pd_input *pd_inputs_current(const struct pd_stage *stage);
+/* Adds samples that were taken straight from that reader. */
+void pd_inputs_count(struct pd_stage *stage, struct pd_tally taken);
 
 /* A directory has no start to peek at, and can only be a recording. */
 bool pd_input_is_directory(const char *path);

@@ -1,6 +1,7 @@
 #include "stream/pump.h"
 
 #include "stream/branch_samples.h"
+#include "stream/lanes.h"
 #include "stream/resolve/resolver.h"
 #include "stream/waits/waits.h"
 
@@ -72,6 +73,24 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	return last;
 }
 
+static bool move_records(struct pd_stage *last, struct pd_sink *sink, struct pd_crew *crew)
+{
+	PD_AUTO(pd_lanes) lanes = pd_lanes_new(last, sink, crew);
+	uint64_t rest = lanes ? PD_SAMPLES_BEFORE_LANES : UINT64_MAX, in_a_row = 0;
+
+	for (const struct pd_record *record; (record = last->next(last));) {
+		in_a_row = record->kind == PD_SAMPLE ? in_a_row + 1 : 0;
+		if (!sink->put(sink, record))
+			return false;
+		if (PD_LIKELY(in_a_row < rest))
+			continue;
+		if (!pd_lanes_run(lanes, &rest))
+			return false;
+		in_a_row = 0;
+	}
+	return true;
+}
+
 bool pd_pump(const struct pd_stream_options *options, struct pd_sink *sink, struct pd_names *names,
 	     struct pd_diag *diag)
 {
@@ -80,8 +99,6 @@ bool pd_pump(const struct pd_stream_options *options, struct pd_sink *sink, stru
 	if (diag->failed)
 		return false;
 	names->may_pass = sink->lets_names_pass;
-	for (const struct pd_record *record; (record = last->next(last));)
-		if (!sink->put(sink, record))
-			return false;
-	return !diag->failed && (!sink->finish || sink->finish(sink));
+	return move_records(last, sink, options->inputs.crew) && !diag->failed &&
+	       (!sink->finish || sink->finish(sink));
 }

@@ -303,13 +303,55 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	return pd_output_drain(to->output);
 }
 
+struct writing_lane {
+	struct pd_lane lane;
+	struct pd_writing to;
+	struct pd_buf text;
+};
+
+static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
+{
+	struct writing_lane *lane = (struct writing_lane *)base;
+
+	lane->text.length = base->made;
+	pd_put_line(&lane->text, lane->to.names, record);
+	base->made = lane->text.length;
+	return true;
+}
+
+static bool hand_in(struct pd_lane *base, size_t from, size_t to)
+{
+	struct writing_lane *lane = (struct writing_lane *)base;
+
+	return pd_output_write(lane->to.output,
+			       (struct pd_text){ lane->text.bytes + from, to - from });
+}
+
+static void release_lane(struct pd_lane *base)
+{
+	pd_buf_release(&((struct writing_lane *)base)->text);
+}
+
+static struct pd_lane *new_lane(struct pd_sink *sink)
+{
+	struct writing_lane *lane = PD_NEW_APART(writing_lane);
+
+	lane->lane = (struct pd_lane){ .take = take_in_lane,
+				       .hand_in = hand_in,
+				       .release = release_lane };
+	lane->to = ((struct lines_writer *)sink)->to;
+	return &lane->lane;
+}
+
 struct pd_sink *pd_lines_writer_new(const struct pd_writing *writing)
 {
 	struct lines_writer *writer = PD_NEW(lines_writer);
 
-	*writer = (struct lines_writer){
-		{ .needs = PD_NEED_LINE, .put = put, .lets_names_pass = true, .is_stream = true },
-		*writing
-	};
+	*writer = (struct lines_writer){ { .needs = PD_NEED_LINE,
+					   .put = put,
+					   .new_lane = new_lane,
+					   .lets_names_pass = true,
+					   .is_stream = true },
+					 *writing };
 	return &writer->sink;
 }

@@ -36,17 +36,20 @@ static const char *keep_copy(struct pd_order *order, struct pd_text bytes)
 
 static void close_run(struct pd_order *order)
 {
-	struct pd_next open = order->open;
+	if (order->open.run)
+		PD_PUSH(order->closed, order->open);
+	order->open.run = NULL;
+}
+
+static void put_in_heap(struct pd_order *order, struct pd_next added)
+{
 	size_t at = order->heap.count;
 
-	if (!open.run)
-		return;
-	PD_PUSH(order->heap, open);
-	for (; at && pd_is_before(open.time, open.run, &order->heap.items[(at - 1) / 2]);
+	PD_PUSH(order->heap, added);
+	for (; at && pd_is_before(added.time, added.run, &order->heap.items[(at - 1) / 2]);
 	     at = (at - 1) / 2)
 		order->heap.items[at] = order->heap.items[(at - 1) / 2];
-	order->heap.items[at] = open;
-	order->open.run = NULL;
+	order->heap.items[at] = added;
 }
 
 void pd_order_end_run(struct pd_order *order)
@@ -131,6 +134,9 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 void pd_order_release_until(struct pd_order *order, uint64_t time)
 {
 	close_run(order);
+	PD_EACH (closed, order->closed)
+		put_in_heap(order, *closed);
+	order->closed.count = 0;
 	order->due = time;
 }
 
@@ -145,12 +151,14 @@ const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text rang
 	range.length = place_in(range, order->open.run);
 	PD_EACH (next, order->heap)
 		range.length = place_in(range, next->run);
+	PD_EACH (next, order->closed)
+		range.length = place_in(range, next->run);
 	return range.bytes + range.length;
 }
 
 void pd_order_release(struct pd_order *order)
 {
-	close_run(order);
+	pd_order_release_until(order, 0);
 	PD_EACH (next, order->heap) {
 		drop_chunk(order, next->run->chunk);
 		free(next->run);
@@ -158,4 +166,5 @@ void pd_order_release(struct pd_order *order)
 	drop_chunk(order, order->filling);
 	drop_chunk(order, order->spent);
 	free(order->heap.items);
+	free(order->closed.items);
 }

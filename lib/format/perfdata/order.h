@@ -32,10 +32,11 @@ struct pd_next {
 
 struct pd_order {
 	PD_VEC(struct pd_next) heap;
-	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
-	uint64_t open_time;  /* of its last record */
-	uint64_t latest;     /* of all records added */
-	uint64_t due;        /* records up to this time may be taken; 0: none */
+	PD_VEC(struct pd_next) closed; /* since the last release, and not yet in the heap */
+	struct pd_next open;           /* still growing; may have no run */
+	uint64_t open_time;            /* of its last record */
+	uint64_t latest;               /* of all records added */
+	uint64_t due;                  /* records up to this time may be taken; 0: none */
 	uint64_t sequence;
 	struct pd_chunk *filling, *spent;
 	uint64_t held_bytes;
@@ -95,6 +96,7 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	record->text = (struct pd_text){ at, run->size };
 	record->offset = run->end_offset - (run->was_packed ? 0 : run->end - at);
 	record->is_foreign = false;
+	record->stable = !run->chunk;
 	run->at = at += record->text.length;
 	if (PD_UNLIKELY(at >= run->end)) {
 		pd_order_end_run(order);

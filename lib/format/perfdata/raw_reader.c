@@ -137,10 +137,14 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	struct pd_text used = { source->mapping.bytes,
 				source->window.bytes - source->mapping.bytes };
 
-	strand->next_tidying = source->offset + TIDYING_STEP +
-			       raw->order.heap.count * sizeof(struct pd_ordered_run);
-	if (source->mapping.bytes && pd_source_check_unchanged(source, false))
-		pd_source_forget(source, pd_order_lowest_in(&raw->order, used));
+	strand->next_tidying =
+		source->offset + TIDYING_STEP +
+		(raw->order.heap.count + raw->order.closed.count) * sizeof(struct pd_ordered_run);
+	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
+		return;
+	strand->passed = pd_order_lowest_in(&raw->order, used);
+	if (!raw->is_gathering)
+		pd_source_forget(source, strand->passed);
 }
 
 static void let_go_early(struct pd_raw_reader *raw)
@@ -239,6 +243,63 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 			return true;
 	}
 	return false;
+}
+
+/* Two stretches are in use at a time, so their pages are given back two stretches late. */
+static void forget_spent_stretches(struct pd_raw_reader *raw)
+{
+	PD_EACH (strand, raw->strands) {
+		if (strand->passed_earlier)
+			pd_source_forget(strand->framer.source, strand->passed_earlier);
+		strand->passed_earlier = strand->passed;
+	}
+}
+
+/* Spreads the reading of the next round over the stretches of this one, to keep others busy. */
+static void read_ahead(struct pd_raw_reader *raw, size_t size)
+{
+	struct pd_strand *strand = raw->current;
+	const struct pd_source *source = strand ? strand->framer.source : NULL;
+
+	if (!source || !source->mapping.bytes || raw->strands.count > 1 || !raw->order.due)
+		return;
+	if (source->offset >= strand->next_tidying)
+		tidy(raw, strand);
+	for (uint64_t end = source->offset + size;
+	     source->offset < end && !strand->framer.is_unpacking && queue_run_at_hand(raw);)
+		;
+}
+
+struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
+				     size_t size)
+{
+	/* What a pipe has brought must not wait for more. */
+	bool reads_on = S_ISREG(raw->recording->source->status.st_mode);
+	char *copies = pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
+	struct pd_bytes record, other = { 0 };
+	size_t gathered = 0;
+
+	forget_spent_stretches(raw);
+	raw->is_gathering = true;
+	while (gathered < size && (pd_order_take(&raw->order, &raw->recording->events, &record) ||
+				   (reads_on && pd_raw_reader_read_on(raw, &record)))) {
+		if (PD_UNLIKELY(pd_header_of(record.text).type != PERF_RECORD_SAMPLE ||
+				record.is_foreign)) {
+			other = record;
+			break;
+		}
+		if (!record.stable)
+			record.text.bytes =
+				memcpy(copies + gathered, record.text.bytes, record.text.length);
+		PD_PUSH(stretch->samples, (struct pd_raw_sample){ record.text.bytes, record.offset,
+								  record.text.length });
+		gathered += record.text.length;
+	}
+	if (!other.text.length)
+		read_ahead(raw, gathered);
+	raw->is_gathering = false;
+	stretch->size = gathered;
+	return other;
 }
 
 static bool is_padding(struct pd_text bytes)

@@ -8,6 +8,7 @@
 
 #include "format/perfdata/header.h"
 #include "format/perfdata/order.h"
+#include "format/perfdata/stretch.h"
 
 /* One file of records. `perf record --threads` writes one for each ring. */
 struct pd_strand {
@@ -15,6 +16,8 @@ struct pd_strand {
 	uint64_t latest;  /* time read so far */
 	uint64_t settled; /* the same before its last turn: nothing older can follow */
 	uint64_t next_tidying;
+	/* No record waits below these, as of now and of the last stretch's start. May be NULL. */
+	const char *passed, *passed_earlier;
 	uint32_t texts_in_a_row; /* records whose type reads as text */
 	bool ended;
 };
@@ -27,7 +30,7 @@ struct pd_raw_reader {
 	uint64_t turn_end;
 	struct pd_order order;
 	uint64_t latest_at_marker;
-	bool let_go_early;
+	bool let_go_early, is_gathering;
 	struct pd_buf native;
 };
 
@@ -35,6 +38,9 @@ struct pd_raw_reader {
 void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
 			const char *directory);
 bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record);
+/* Adds samples to a stretch. Returns the record of another kind that ended it, if one did. */
+struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
+				     size_t size);
 /* After the end: says what is missing, and leaves the source at whatever follows. */
 void pd_raw_reader_close(struct pd_raw_reader *raw);
 void pd_raw_reader_release(struct pd_raw_reader *raw);

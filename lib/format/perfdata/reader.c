@@ -4,12 +4,14 @@
 #include "format/perfdata/cgroup_table.h"
 #include "format/perfdata/deferred.h"
 #include "format/perfdata/raw_reader.h"
-#include "format/perfdata/sample_decoder.h"
 #include "format/perfdata/sideband.h"
+#include "format/perfdata/stretch.h"
 #include "format/perfdata/successions.h"
 #include "format/perfdata/swap.h"
 #include "format/perfdata/task_records.h"
 #include "format/perfdata/tool_records.h"
+
+#define UNUSUAL_PARTS (PERF_SAMPLE_READ | PERF_SAMPLE_CGROUP)
 
 struct pd_perfdata_reader {
 	struct pd_stage stage;
@@ -18,6 +20,7 @@ struct pd_perfdata_reader {
 	/* False while anything but the next raw record has to come first. */
 	bool is_clear;
 	bool events_lack_ids, is_copied;
+	bool has_unusual_events;
 	unsigned needs;
 	struct pd_raw_reader raw;
 	struct pd_sample_decoder decoder;
@@ -27,6 +30,8 @@ struct pd_perfdata_reader {
 	struct pd_cgroup_table cgroups;
 
 	size_t announcements_given;
+	struct pd_bytes given_back;    /* from a stretch */
+	struct pd_record nothing;      /* in place of that, if it is malformed */
 	struct pd_bytes postponed;     /* until what it brings on has been given */
 	struct pd_read_block counters; /* of a sample that read several, as far as they are left */
 	size_t next_counter;
@@ -125,8 +130,8 @@ static inline __attribute__((always_inline)) bool take_sample(struct pd_perfdata
 	reader->origin.own_fields = reader->sample.sample.extras;
 	if (PD_UNLIKELY(!reader->first_time))
 		reader->first_time = reader->sample.time;
-	if (PD_UNLIKELY(event->attr.sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_CGROUP) ||
-			reader->events_lack_ids || reader->recording.carried.message.length ||
+	if (PD_UNLIKELY(event->attr.sample_type & UNUSUAL_PARTS || reader->events_lack_ids ||
+			reader->recording.carried.message.length ||
 			reader->recording.fields.is_in_use ||
 			pd_chain_is_deferred(reader->sample.sample.stack.chain)))
 		return take_unusual_sample(reader, bytes);
@@ -160,6 +165,9 @@ static void announce_events(struct pd_perfdata_reader *reader)
 	struct pd_recording *recording = &reader->recording;
 	const struct pd_events *events = &recording->events;
 
+	for (size_t i = recording->announced_events; i < events->list.count; i++)
+		reader->has_unusual_events |=
+			!!(events->list.items[i]->attr.sample_type & UNUSUAL_PARTS);
 	pd_recording_announce_events(recording, reader->decoder.needs & PD_NEED_EXTRAS);
 	reader->events_lack_ids = events->list.count > 1 && !events->list.items[0]->id_at;
 }
@@ -377,6 +385,54 @@ static struct pd_record *next(struct pd_stage *stage)
 	}
 	reader->is_clear = false;
 	return next_slowly(reader);
+}
+
+static bool may_gather(const struct pd_perfdata_reader *reader)
+{
+	return reader->is_clear && !reader->has_unusual_events && !reader->events_lack_ids &&
+	       !reader->origin.has_carried_names && !reader->recording.fields.is_in_use &&
+	       !reader->deferred.sequence;
+}
+
+void pd_stretch_gather(struct pd_stage *stage, struct pd_stretch *stretch, size_t size)
+{
+	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
+
+	stretch->samples.count = stretch->size = 0;
+	if (!may_gather(reader))
+		return;
+	reader->postponed = pd_raw_reader_gather(&reader->raw, stretch, size);
+	reader->is_clear = !reader->postponed.text.length;
+}
+
+static struct pd_record *next_given_back(struct pd_stage *stage)
+{
+	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
+
+	stage->next = next;
+	reader->nothing = pd_record_of(PD_OPAQUE);
+	return take_sample(reader, &reader->given_back) ? &reader->sample : &reader->nothing;
+}
+
+void pd_stretch_give_back(struct pd_stage *stage, const struct pd_stretch *stretch, size_t index)
+{
+	((struct pd_perfdata_reader *)stage)->given_back =
+		(struct pd_bytes){ .text = pd_stretch_bytes(stretch, index),
+				   .offset = stretch->samples.items[index].offset };
+	stage->next = next_given_back;
+}
+
+void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct pd_stage *stage,
+			      const struct pd_input *input)
+{
+	const struct pd_perfdata_reader *reader = (const struct pd_perfdata_reader *)stage;
+
+	decoder->events = reader->recording.events;
+	decoder->samples.needs = reader->decoder.needs;
+	decoder->origin.recording = &reader->recording;
+	decoder->record = pd_record_of(PD_SAMPLE);
+	decoder->record.input = input;
+	decoder->record.binary = &decoder->origin;
 }
 
 static void release(struct pd_stage *stage)

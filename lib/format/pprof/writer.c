@@ -2,6 +2,7 @@
 #include "format/format.h"
 
 #include "base/escape.h"
+#include "base/gzip_writer.h"
 #include "format/pprof/labels.h"
 #include "format/pprof/locations.h"
 #include "format/pprof/proto.h"
@@ -12,13 +13,9 @@
 #include "model/path.h"
 #include "profile/ranking.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 enum {
 	MAX_EVENTS = 1024, /* pprof gives every row two values for every event */
-	GZIP_WINDOW = 16 + MAX_WBITS,
-	ZLIB_MEMORY = 8,
+	GZIP_LEVEL = 1,
 };
 
 struct function {
@@ -37,7 +34,7 @@ struct encoder {
 	bool repeats_samples; /* of that event, in a last type */
 	const struct pd_names *names;
 	struct pd_output *output;
-	z_stream gzip;
+	struct pd_gzip_writer *gzip;
 	struct pd_buf fields;  /* of the profile, not yet compressed */
 	struct pd_buf message; /* the sample or location being made */
 	struct pd_buf part;    /* a field of that message */
@@ -48,7 +45,7 @@ struct encoder {
 
 static void encoder_release(struct encoder *encoder)
 {
-	deflateEnd(&encoder->gzip);
+	pd_gzip_writer_cleanup(&encoder->gzip);
 	pd_buf_release(&encoder->fields);
 	pd_buf_release(&encoder->message);
 	pd_buf_release(&encoder->part);
@@ -75,23 +72,12 @@ static void move_bytes(struct pd_buf *out, unsigned field, struct pd_buf *conten
 	content->length = 0;
 }
 
-static bool compress_fields(struct encoder *encoder, int flush)
+static bool compress_fields(struct encoder *encoder)
 {
-	z_stream *gzip = &encoder->gzip;
-	struct pd_buf *out = &encoder->output->buf;
+	struct pd_text fields = pd_buf_text(&encoder->fields);
 
-	if (flush != Z_FINISH && encoder->fields.length < PD_OUTPUT_BLOCK)
-		return true;
-	gzip->next_in = (const Bytef *)encoder->fields.bytes;
-	gzip->avail_in = encoder->fields.length;
-	do {
-		gzip->next_out = (Bytef *)pd_buf_room(out, PD_OUTPUT_BLOCK);
-		gzip->avail_out = PD_OUTPUT_BLOCK;
-		deflate(gzip, flush);
-		out->length += PD_OUTPUT_BLOCK - gzip->avail_out;
-	} while (!gzip->avail_out);
 	encoder->fields.length = 0;
-	return pd_output_drain(encoder->output);
+	return pd_gzip_writer_put(encoder->gzip, fields);
 }
 
 static uint32_t string_of(struct encoder *encoder, struct pd_text text)
@@ -386,9 +372,7 @@ static bool finish(struct pd_sink *sink)
 	end_input(writer);
 	if (!profile->sink.finish(&profile->sink) || !list_events(&encoder))
 		return false;
-	if (deflateInit2(&encoder.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, ZLIB_MEMORY,
-			 Z_DEFAULT_STRATEGY) != Z_OK)
-		pd_out_of_memory();
+	encoder.gzip = pd_gzip_writer_new(encoder.output, GZIP_LEVEL, profile->crew);
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
 	put_program(&encoder);
@@ -397,13 +381,13 @@ static bool finish(struct pd_sink *sink)
 		put_number(&encoder.fields, PROFILE_TIME, writer->date);
 	for (uint32_t row = 0; row < profile->self.count; row++) {
 		put_row(&encoder, pd_run_at(&profile->rows, row), profile->self.items[row]);
-		if (!compress_fields(&encoder, Z_NO_FLUSH))
+		if (encoder.fields.length >= PD_OUTPUT_BLOCK && !compress_fields(&encoder))
 			return false;
 	}
 	if (encoder.has_added_calls)
 		put_number(&encoder.fields, PROFILE_COMMENT,
 			   string_of(&encoder, PD_TEXT(ADDED_CALLS_COMMENT)));
-	return compress_fields(&encoder, Z_FINISH);
+	return compress_fields(&encoder) && pd_gzip_writer_finish(encoder.gzip);
 }
 
 static void release(struct pd_sink *sink)
@@ -424,7 +408,8 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 	/* Each key but the stack is a label. */
 	struct pd_profile_options options = {
 		.keys = { .implied = "comm,pid,tid," PD_PPROF_LABELS ",stack",
-			  .numbering = { pd_write_pprof_locations, &writer->locations } }
+			  .numbering = { .write = pd_write_pprof_locations,
+					 .context = &writer->locations } }
 	};
 
 	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS,
@@ -436,5 +421,6 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 	writer->labels.with_input = writing->has_several_inputs;
 	writer->date = PD_NO_TIME;
 	pd_profile_new(&writer->profile, &options, writing->names, writing->output->diag);
+	writer->profile->crew = writing->crew;
 	return &writer->sink;
 }

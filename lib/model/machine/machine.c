@@ -457,6 +457,14 @@ const struct pd_thread *pd_machine_thread(struct pd_machine *machine, int32_t pi
 	return thread;
 }
 
+const struct pd_thread *pd_machine_known_thread(const struct pd_machine *machine, int32_t pid,
+						int32_t tid)
+{
+	const struct pd_thread *thread = pd_map_pointer(&machine->threads, key_of(tid));
+
+	return thread && thread->process->pid == pid && thread->comm ? thread : NULL;
+}
+
 const struct pd_space *pd_machine_space(const struct pd_machine *machine,
 					const struct pd_process *process, enum pd_mode mode)
 {

@@ -46,6 +46,9 @@ void pd_machine_feed(struct pd_machine *machine, struct pd_record *record);
 
 /* Never NULL: a thread that no record named is made up, as ":TID". */
 const struct pd_thread *pd_machine_thread(struct pd_machine *machine, int32_t pid, int32_t tid);
+/* The same, but NULL where that would change the machine. */
+const struct pd_thread *pd_machine_known_thread(const struct pd_machine *machine, int32_t pid,
+						int32_t tid);
 /* Never NULL: modes without mappings have an empty one. */
 const struct pd_space *pd_machine_space(const struct pd_machine *machine,
 					const struct pd_process *process, enum pd_mode mode);

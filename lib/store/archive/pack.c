@@ -304,7 +304,7 @@ bool pd_pack(const struct pd_input_options *inputs, const struct pd_pack_options
 {
 	PD_AUTO(pd_tar) tar = NULL;
 
-	if (!pd_tar_new(&tar, output))
+	if (!pd_tar_new(&tar, output, inputs->crew))
 		return false;
 	PD_LOCAL(packer) packer = { .options = options, .tar = tar, .diag = output->diag };
 

@@ -1,78 +1,25 @@
 #include "store/archive/tar.h"
 
-#include "base/task.h"
+#include "base/gzip_writer.h"
 #include "store/prune.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <libdeflate.h>
 #include <unistd.h>
 
 enum {
 	BLOCK_SIZE = 256 << 10,
-	PIECE_SIZE =
-		1 << 20, /* each is a gzip member, so the threads leave no trace in the bytes */
-	LANES = 4,
 	LEVEL = 2,
-};
-
-/* The work of one thread. */
-struct lane {
-	struct libdeflate_compressor *compressor;
-	struct pd_buf plain, packed;
-	struct pd_task task;
 };
 
 struct pd_tar {
 	struct archive *archive;
 	struct archive_entry *header;
-	struct lane lanes[LANES];
-	size_t filling;
+	struct pd_gzip_writer *gzip;
 	struct pd_output *output;
 	char block[BLOCK_SIZE];
 };
-
-static void *compress_lane(void *context)
-{
-	struct lane *lane = context;
-	size_t bound = libdeflate_gzip_compress_bound(lane->compressor, lane->plain.length);
-
-	lane->packed.length =
-		libdeflate_gzip_compress(lane->compressor, lane->plain.bytes, lane->plain.length,
-					 pd_buf_room(&lane->packed, bound), bound);
-	lane->plain.length = 0;
-	return NULL;
-}
-
-/* Starts on the lane that was being filled, and frees the next, which holds the oldest piece. */
-static bool advance(struct pd_tar *tar)
-{
-	struct lane *lane = &tar->lanes[tar->filling];
-
-	if (lane->plain.length)
-		pd_task_start(&lane->task, compress_lane, lane);
-	tar->filling = (tar->filling + 1) % LANES;
-	lane = &tar->lanes[tar->filling];
-	pd_task_await(&lane->task);
-	pd_put_text(&tar->output->buf, pd_buf_text(&lane->packed));
-	lane->packed.length = 0;
-	return pd_output_drain(tar->output);
-}
-
-static bool fill_lanes(struct pd_tar *tar, struct pd_text bytes)
-{
-	while (bytes.length) {
-		struct pd_buf *plain = &tar->lanes[tar->filling].plain;
-		size_t taken = PD_MIN(bytes.length, PIECE_SIZE - plain->length);
-
-		pd_put(plain, bytes.bytes, taken);
-		bytes = pd_text_after(bytes, taken);
-		if (plain->length == PIECE_SIZE && !advance(tar))
-			return false;
-	}
-	return true;
-}
 
 static la_ssize_t compress_bytes(struct archive *archive, void *context, const void *bytes,
 				 size_t size)
@@ -81,7 +28,8 @@ static la_ssize_t compress_bytes(struct archive *archive, void *context, const v
 
 	(void)archive;
 	/* After a failure, libarchive's closing blocks must not make the archive look whole. */
-	if (tar->output->diag->failed || !fill_lanes(tar, (struct pd_text){ bytes, size }))
+	if (tar->output->diag->failed ||
+	    !pd_gzip_writer_put(tar->gzip, (struct pd_text){ bytes, size }))
 		return -1;
 	return (la_ssize_t)size;
 }
@@ -92,14 +40,12 @@ static bool check(const struct pd_tar *tar, bool succeeded)
 				    archive_error_string(tar->archive) ?: "libarchive failed");
 }
 
-bool pd_tar_new(struct pd_tar **made, struct pd_output *output)
+bool pd_tar_new(struct pd_tar **made, struct pd_output *output, struct pd_crew *crew)
 {
 	struct pd_tar *tar = *made = PD_NEW(pd_tar);
 
 	tar->output = output;
-	for (size_t i = 0; i < LANES; i++)
-		if (!(tar->lanes[i].compressor = libdeflate_alloc_compressor(LEVEL)))
-			pd_out_of_memory();
+	tar->gzip = pd_gzip_writer_new(output, LEVEL, crew);
 	if (!(tar->archive = archive_write_new()) || !(tar->header = archive_entry_new()))
 		pd_out_of_memory();
 	/* GNU's format takes names of any length as bytes, in any locale. */
@@ -113,12 +59,7 @@ void pd_tar_free(struct pd_tar *tar)
 {
 	archive_write_free(tar->archive);
 	archive_entry_free(tar->header);
-	for (size_t i = 0; i < LANES; i++) {
-		pd_task_await(&tar->lanes[i].task);
-		libdeflate_free_compressor(tar->lanes[i].compressor);
-		pd_buf_release(&tar->lanes[i].plain);
-		pd_buf_release(&tar->lanes[i].packed);
-	}
+	pd_gzip_writer_free(tar->gzip);
 	free(tar);
 }
 
@@ -187,9 +128,5 @@ bool pd_tar_add_link(struct pd_tar *tar, const char *name, const char *target)
 
 bool pd_tar_finish(struct pd_tar *tar)
 {
-	bool is_written = check(tar, !archive_write_close(tar->archive));
-
-	for (size_t i = 0; is_written && i < LANES; i++)
-		is_written = advance(tar);
-	return is_written;
+	return check(tar, !archive_write_close(tar->archive)) && pd_gzip_writer_finish(tar->gzip);
 }

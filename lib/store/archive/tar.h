@@ -4,11 +4,12 @@
 #pragma once
 
 #include "base/output.h"
+#include "base/task.h"
 
 struct pd_tar;
 
 /* `output` is borrowed; the caller finishes it after the tar. */
-bool pd_tar_new(struct pd_tar **made, struct pd_output *output);
+bool pd_tar_new(struct pd_tar **made, struct pd_output *output, struct pd_crew *crew);
 void pd_tar_free(struct pd_tar *tar);
 PD_DEFINE_AUTO(pd_tar)
 

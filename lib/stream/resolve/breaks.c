@@ -5,10 +5,12 @@ static enum pd_code_kind kind_at(struct pd_lookup *lookup, const struct pd_scope
 {
 	struct pd_locator *locator = &lookup->locator;
 	pd_name path = pd_path_at(locator, scope, address);
-	struct pd_recent_kind *recent = &lookup->unresolved.recent_kinds[path % PD_RECENT_KINDS];
+	struct pd_recent_kind *recent = &lookup->unresolved->recent_kinds[path % PD_RECENT_KINDS];
 
 	if (recent->path == path)
 		return recent->kind;
+	if (pd_locator_cannot_learn(locator))
+		return PD_NATIVE_CODE;
 	recent->path = path;
 	enum pd_contents contents = pd_code_at(locator, scope, address, &(struct pd_code){ 0 });
 
@@ -22,15 +24,15 @@ static enum pd_code_kind kind_at(struct pd_lookup *lookup, const struct pd_scope
 
 void pd_note_lost_track(struct pd_lookup *lookup, const struct pd_scope *scope, uint64_t address)
 {
-	struct pd_unresolved *unresolved = &lookup->unresolved;
+	struct pd_unresolved *unresolved = lookup->unresolved;
 
-	pd_unresolved_note(unresolved, &unresolved->lost_track[kind_at(lookup, scope, address)]);
+	pd_lookup_note(lookup, &unresolved->lost_track[kind_at(lookup, scope, address)]);
 }
 
 void pd_note_broken_chain(struct pd_lookup *lookup, bool was_copied)
 {
 	const struct pd_stack *stack = &lookup->record->sample.stack;
-	struct pd_unresolved *unresolved = &lookup->unresolved;
+	struct pd_unresolved *unresolved = lookup->unresolved;
 	const struct pd_frame *inner = NULL;
 
 	for (size_t i = stack->depth; i--;) {
@@ -41,12 +43,12 @@ void pd_note_broken_chain(struct pd_lookup *lookup, bool was_copied)
 		inner = &stack->frames[i];
 	}
 	if (was_copied) {
-		pd_unresolved_note(unresolved, &unresolved->explained_caller);
+		pd_lookup_note(lookup, &unresolved->explained_caller);
 	} else if (inner) {
 		struct pd_scope scope = pd_lookup_scope(lookup, PD_MODE_USER, inner->ip);
 
-		pd_unresolved_note(unresolved, &unresolved->explained_caller);
-		pd_unresolved_note(unresolved,
-				   &unresolved->broken_chain[kind_at(lookup, &scope, inner->ip)]);
+		pd_lookup_note(lookup, &unresolved->explained_caller);
+		pd_lookup_note(lookup,
+			       &unresolved->broken_chain[kind_at(lookup, &scope, inner->ip)]);
 	}
 }

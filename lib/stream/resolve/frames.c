@@ -58,7 +58,7 @@ static void keep_innermost(struct pd_lookup *lookup, size_t most)
 static void publish(struct pd_lookup *lookup, enum pd_stack_state state)
 {
 	if (PD_UNLIKELY(lookup->frames.count > PD_MAX_DEPTH)) {
-		pd_unresolved_note(&lookup->unresolved, &lookup->unresolved.too_deep);
+		pd_lookup_note(lookup, &lookup->unresolved->too_deep);
 		keep_innermost(lookup, PD_MAX_DEPTH);
 	}
 	pd_stack_set(&lookup->record->sample.stack, lookup->frames.items, lookup->frames.count,
@@ -158,7 +158,8 @@ static void name_chain(struct pd_lookup *lookup, struct pd_sample *sample)
 static void add_inlined(struct pd_lookup *lookup, struct pd_location *location,
 			struct pd_frame frame)
 {
-	if (!location)
+	if (!location || (lookup->locator.is_frozen && !pd_location_knows_inlined(location) &&
+			  pd_locator_cannot_learn(&lookup->locator)))
 		return;
 	struct pd_inlined inlined = pd_location_inlined(location);
 
@@ -237,11 +238,10 @@ static bool find_names(struct pd_lookup *lookup)
 
 bool pd_frames_find_names(struct pd_lookup *lookup)
 {
-	const struct pd_unresolved *unresolved = &lookup->unresolved;
 	bool was_copied = lookup->record->sample.stack.user.stack.length;
 	bool changed = find_names(lookup);
 
-	if (PD_UNLIKELY(unresolved->unmapped_caller.last_serial == unresolved->serial))
+	if (PD_UNLIKELY(pd_lookup_has_noted(lookup, &lookup->unresolved->unmapped_caller)))
 		pd_note_broken_chain(lookup, was_copied);
 	return changed;
 }

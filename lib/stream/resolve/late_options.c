@@ -50,5 +50,5 @@ void pd_late_options_report(const struct pd_already_resolved *seen, const struct
 		pd_say(diag, PD_WARNING,
 		       "%s had no effect on %" PRIu64 " of %" PRIu64 " samples, which were "
 		       "already resolved; give symbol options to the first command that resolves",
-		       pd_buf_string(&late), seen->samples, lookup->unresolved.samples);
+		       pd_buf_string(&late), seen->samples, lookup->unresolved->samples);
 }

@@ -2,6 +2,51 @@
 
 #include "model/event.h"
 
+enum {
+	MOST_NOTED = 32 /* for one sample of a lane */
+};
+
+struct pd_unresolved_file *pd_lookup_file(struct pd_lookup *lookup,
+					  const struct pd_sought_file *sought)
+{
+	struct pd_unresolved *unresolved = lookup->unresolved;
+
+	if (sought->index < unresolved->files.count &&
+	    unresolved->files.items[sought->index].sought)
+		return &unresolved->files.items[sought->index];
+	return pd_locator_cannot_learn(&lookup->locator) ? &lookup->no_file
+							 : pd_unresolved_in(unresolved, sought);
+}
+
+bool pd_lookup_has_noted(const struct pd_lookup *lookup, const struct pd_affected *cause)
+{
+	if (!lookup->locator.is_frozen)
+		return cause->last_serial == lookup->unresolved->serial;
+	for (size_t i = lookup->first_noted; i < lookup->noted.count; i++)
+		if (lookup->noted.items[i] == cause)
+			return true;
+	return false;
+}
+
+void pd_lookup_note(struct pd_lookup *lookup, struct pd_affected *cause)
+{
+	if (!lookup->locator.is_frozen)
+		pd_unresolved_note(lookup->unresolved, cause);
+	else if (lookup->noted.count - lookup->first_noted == MOST_NOTED)
+		lookup->locator.is_stumped = true;
+	else if (!pd_lookup_has_noted(lookup, cause))
+		PD_PUSH(lookup->noted, cause);
+}
+
+void pd_lookup_release_scratch(struct pd_lookup *lookup)
+{
+	free(lookup->frames.items);
+	free(lookup->spare.items);
+	free(lookup->noted.items);
+	pd_buf_release(&lookup->trace);
+	pd_buf_release(&lookup->extras);
+}
+
 static bool is_imported(const struct pd_lookup *lookup)
 {
 	struct pd_text details = pd_name_text(lookup->names, pd_details_of_event(lookup->record));
@@ -13,7 +58,7 @@ static struct pd_affected *why_unmapped(struct pd_lookup *lookup, const struct p
 					uint64_t address)
 {
 	const struct pd_sample *sample = &lookup->record->sample;
-	struct pd_unresolved *unresolved = &lookup->unresolved;
+	struct pd_unresolved *unresolved = lookup->unresolved;
 	bool is_empty = !pd_space_next(scope->space, NULL);
 
 	if (scope->space == pd_machine_space(lookup->machine, scope->process, PD_MODE_KERNEL))
@@ -29,32 +74,31 @@ pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *sco
 			    struct pd_address_name name, uint64_t address, enum pd_attempt attempt,
 			    pd_name *path)
 {
-	struct pd_unresolved *unresolved = &lookup->unresolved;
+	struct pd_unresolved *unresolved = lookup->unresolved;
 
 	if (!*path)
 		*path = name.path;
 	if (name.doubted) {
-		struct pd_unresolved_file *file = pd_unresolved_in(unresolved, name.doubted);
+		struct pd_unresolved_file *file = pd_lookup_file(lookup, name.doubted);
 
-		pd_unresolved_note(unresolved,
-				   name.symbol == PD_UNKNOWN ? &file->unnamed : &file->unchecked);
+		pd_lookup_note(lookup,
+			       name.symbol == PD_UNKNOWN ? &file->unnamed : &file->unchecked);
 		return name.symbol;
 	}
 	if (attempt == PD_RETRIED)
 		return PD_UNKNOWN;
 	if (is_imported(lookup))
-		pd_unresolved_note(unresolved, &unresolved->imported);
+		pd_lookup_note(lookup, &unresolved->imported);
 	else if (*path != name.path)
-		pd_unresolved_note(unresolved, &unresolved->without_mmap_line);
+		pd_lookup_note(lookup, &unresolved->without_mmap_line);
 	else
-		pd_unresolved_note(unresolved, why_unmapped(lookup, scope, address));
+		pd_lookup_note(lookup, why_unmapped(lookup, scope, address));
 	return PD_UNKNOWN;
 }
 
 bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope)
 {
 	struct pd_sample *sample = &lookup->record->sample;
-	struct pd_unresolved *unresolved = &lookup->unresolved;
 	pd_name before = sample->srcline;
 
 	if (sample->path != pd_path_at(&lookup->locator, scope, sample->ip)) {
@@ -65,15 +109,13 @@ bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope)
 	}
 	struct pd_location *location = pd_locate(&lookup->locator, scope, sample->ip);
 
-	if (!location)
+	if (!location || (!location->srcline && pd_locator_cannot_learn(&lookup->locator)))
 		return false;
 	sample->srcline = pd_location_srcline(location);
 	if (sample->srcline == PD_UNKNOWN)
-		pd_unresolved_note(unresolved,
-				   &pd_unresolved_in(unresolved, location->file)->without_line);
+		pd_lookup_note(lookup, &pd_lookup_file(lookup, location->file)->without_line);
 	else if (!location->function.is_checked)
-		pd_unresolved_note(unresolved,
-				   &pd_unresolved_in(unresolved, location->file)->unchecked);
+		pd_lookup_note(lookup, &pd_lookup_file(lookup, location->file)->unchecked);
 	return sample->srcline != before;
 }
 

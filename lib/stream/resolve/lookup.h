@@ -23,7 +23,11 @@ struct pd_lookup {
 
 	struct pd_machine *machine;
 	struct pd_locator locator;
-	struct pd_unresolved unresolved;
+	struct pd_unresolved *unresolved; /* borrowed */
+	/* With a frozen locator, causes are listed here in place of being counted. */
+	PD_VEC(struct pd_affected *) noted;
+	size_t first_noted;                /* of the sample in hand */
+	struct pd_unresolved_file no_file; /* for one that cannot be added */
 	const struct pd_symbol_options *options;
 	struct pd_names *names;
 };
@@ -33,20 +37,38 @@ enum pd_attempt {
 	PD_RETRIED, /* of what an earlier command called [unknown], and warned of */
 };
 
+static inline const struct pd_thread **pd_recent_thread(struct pd_lookup *lookup,
+							const struct pd_record *record)
+{
+	return &lookup->recent_threads[(uint32_t)record->tid % PD_RECENT_THREADS];
+}
+
+/* `thread` may be NULL. */
+static inline bool pd_is_thread_of(const struct pd_thread *thread, const struct pd_record *record)
+{
+	return thread && thread->tid == record->tid && thread->process->pid == record->pid;
+}
+
 static inline const struct pd_thread *pd_lookup_thread(struct pd_lookup *lookup)
 {
 	const struct pd_record *record = lookup->record;
 
 	if (lookup->thread)
 		return lookup->thread;
-	const struct pd_thread **recent =
-		&lookup->recent_threads[(uint32_t)record->tid % PD_RECENT_THREADS];
+	const struct pd_thread **recent = pd_recent_thread(lookup, record);
 
-	if (PD_UNLIKELY(!*recent || (*recent)->tid != record->tid ||
-			(*recent)->process->pid != record->pid))
+	if (PD_UNLIKELY(!pd_is_thread_of(*recent, record)))
 		*recent = pd_machine_thread(lookup->machine, record->pid, record->tid);
 	return lookup->thread = *recent;
 }
+
+/* The counts for a file. */
+struct pd_unresolved_file *pd_lookup_file(struct pd_lookup *lookup,
+					  const struct pd_sought_file *sought);
+/* Whether the sample in hand has been counted under that cause. */
+bool pd_lookup_has_noted(const struct pd_lookup *lookup, const struct pd_affected *cause);
+void pd_lookup_note(struct pd_lookup *lookup, struct pd_affected *cause);
+void pd_lookup_release_scratch(struct pd_lookup *lookup);
 
 /* For the frames of one mode, given the innermost. */
 static inline struct pd_scope pd_lookup_scope(struct pd_lookup *lookup, enum pd_mode mode,

@@ -78,13 +78,11 @@ static struct pd_source_frames sources_at(struct pd_places *places, struct pd_fr
 					  unsigned wishes)
 {
 	struct pd_placer *placer = (struct pd_placer *)places;
-	struct pd_unresolved *unresolved = &placer->lookup->unresolved;
 
 	list_all(placer, wishes & PD_WITH_FIRST_LINES);
 	if (wishes & PD_WARN_IF_NO_SOURCE && pd_location_srcline(placer->found) == PD_UNKNOWN)
-		pd_unresolved_note(
-			unresolved,
-			&pd_unresolved_in(unresolved, placer->found->file)->without_line);
+		pd_lookup_note(placer->lookup,
+			       &pd_lookup_file(placer->lookup, placer->found->file)->without_line);
 	if (frames.count <= 1 || frames.count == placer->all.count)
 		return (struct pd_source_frames){ placer->all.items, placer->all.count };
 	choose(placer, frames);
@@ -120,7 +118,7 @@ static struct pd_datum datum_at(struct pd_places *places, const struct pd_frame 
 	name.symbol = datum.variable;
 	pd_lookup_note_name(lookup, &scope, name, frame->ip, PD_RETRIED, &datum.path);
 	if (frame->mode == PD_MODE_USER && !pd_space_next(scope.space, NULL))
-		pd_unresolved_note(&lookup->unresolved, &lookup->unresolved.without_maps);
+		pd_lookup_note(lookup, &lookup->unresolved->without_maps);
 	return datum;
 }
 

@@ -10,6 +10,7 @@ struct pd_resolver {
 	unsigned needs;
 	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
+	struct pd_unresolved unresolved;
 	struct pd_placer placer;
 	struct pd_already_resolved already_resolved;
 	struct pd_diag *diag;
@@ -55,29 +56,37 @@ static bool has_thread(const struct pd_record *record)
 	return record->tid != PD_NO_ID || (record->binary && !record->binary->has_carried_names);
 }
 
-/* Returns whether it changed anything. */
-static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
+/* Completes the sample in hand. Returns whether it changed anything. */
+static inline bool complete(struct pd_lookup *lookup, unsigned needs, bool came_resolved)
 {
-	struct pd_lookup *lookup = &resolver->lookup;
-	struct pd_sample *sample = &record->sample;
-	bool came_resolved = sample->symbol || pd_stack_has_names(&sample->stack), changed = false;
+	struct pd_sample *sample = &lookup->record->sample;
+	bool changed = false;
 
-	lookup->record = record;
-	lookup->thread = NULL;
-	pd_unresolved_next_sample(&lookup->unresolved, sample->count);
-	if (came_resolved && (resolver->needs & PD_NEED_NAMES))
-		pd_late_options_note(&resolver->already_resolved, lookup);
-	if (!sample->comm && !sample->is_total && has_thread(record)) {
+	if (!sample->comm && !sample->is_total && has_thread(lookup->record)) {
 		sample->comm = pd_lookup_thread(lookup)->comm;
 		changed = true;
 	}
 	if (sample->has_ip)
-		changed |= resolve_ip(lookup, sample, resolver->needs);
-	if (resolver->needs & PD_NEED_ANY_FRAMES)
-		changed |= resolve_stack(lookup, resolver->needs, came_resolved);
-	if (PD_UNLIKELY(resolver->needs & PD_NEED_TRACE))
+		changed |= resolve_ip(lookup, sample, needs);
+	if (needs & PD_NEED_ANY_FRAMES)
+		changed |= resolve_stack(lookup, needs, came_resolved);
+	if (PD_UNLIKELY(needs & PD_NEED_TRACE))
 		changed |= pd_lookup_trace(lookup);
 	return changed;
+}
+
+static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
+{
+	struct pd_lookup *lookup = &resolver->lookup;
+	struct pd_sample *sample = &record->sample;
+	bool came_resolved = sample->symbol || pd_stack_has_names(&sample->stack);
+
+	lookup->record = record;
+	lookup->thread = NULL;
+	pd_unresolved_next_sample(&resolver->unresolved, sample->count);
+	if (came_resolved && (resolver->needs & PD_NEED_NAMES))
+		pd_late_options_note(&resolver->already_resolved, lookup);
+	return complete(lookup, resolver->needs, came_resolved);
 }
 
 static struct pd_record *next(struct pd_stage *stage)
@@ -89,7 +98,7 @@ static struct pd_record *next(struct pd_stage *stage)
 	if (PD_UNLIKELY(!record)) {
 		if (resolver->diag->failed)
 			return NULL;
-		pd_unresolved_report(&lookup->unresolved, lookup->options->strict, lookup->names,
+		pd_unresolved_report(lookup->unresolved, lookup->options->strict, lookup->names,
 				     resolver->diag);
 		pd_late_options_report(&resolver->already_resolved, lookup, resolver->needs,
 				       resolver->diag);
@@ -100,7 +109,7 @@ static struct pd_record *next(struct pd_stage *stage)
 		memset(lookup->recent_threads, 0, sizeof(lookup->recent_threads));
 		lookup->machine = record->input->machine;
 		if (record->kind == PD_MMAP && resolver->sweeps != lookup->names->sweeps)
-			pd_unresolved_sweep(&lookup->unresolved, &lookup->locator,
+			pd_unresolved_sweep(lookup->unresolved, &lookup->locator,
 					    pd_machine_files(lookup->machine), lookup->names);
 		resolver->sweeps = lookup->names->sweeps;
 		if (record->kind == PD_START)
@@ -131,11 +140,78 @@ static void release(struct pd_stage *stage)
 
 	pd_placer_release(&((struct pd_resolver *)stage)->placer);
 	pd_locator_release(&lookup->locator);
-	free(lookup->unresolved.files.items);
-	free(lookup->frames.items);
-	free(lookup->spare.items);
-	pd_buf_release(&lookup->trace);
-	pd_buf_release(&lookup->extras);
+	free(lookup->unresolved->files.items);
+	pd_lookup_release_scratch(lookup);
+}
+
+/* What it makes is the list of causes that it noted. */
+struct resolving_lane {
+	struct pd_lane lane;
+	struct pd_resolver *resolver;
+	unsigned needs;
+	struct pd_lookup lookup;
+	struct pd_placer placer;
+};
+
+static bool start_lane(struct pd_lane *base)
+{
+	struct resolving_lane *lane = (struct resolving_lane *)base;
+
+	lane->lookup.machine = lane->resolver->lookup.machine;
+	lane->lookup.locator = pd_locator_frozen(&lane->resolver->lookup.locator);
+	memset(lane->lookup.recent_threads, 0, sizeof(lane->lookup.recent_threads));
+	return true;
+}
+
+static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
+{
+	struct resolving_lane *lane = (struct resolving_lane *)base;
+	struct pd_lookup *lookup = &lane->lookup;
+	const struct pd_thread **recent = pd_recent_thread(lookup, record);
+
+	if (PD_UNLIKELY(!pd_is_thread_of(*recent, record)) &&
+	    !(*recent = pd_machine_known_thread(lookup->machine, record->pid, record->tid)))
+		return false;
+	lookup->record = record;
+	lookup->thread = *recent;
+	lookup->locator.is_stumped = false;
+	lookup->noted.count = lookup->first_noted = base->made / sizeof(struct pd_affected *);
+	complete(lookup, lane->needs, false);
+	base->made = lookup->noted.count * sizeof(struct pd_affected *);
+	record->places = &lane->placer.places;
+	return !lookup->locator.is_stumped;
+}
+
+static void settle_lane(struct pd_lane *base, uint64_t samples)
+{
+	struct resolving_lane *lane = (struct resolving_lane *)base;
+
+	lane->resolver->unresolved.samples += samples;
+	for (size_t i = 0; i < base->made / sizeof(struct pd_affected *); i++)
+		lane->lookup.noted.items[i]->samples++;
+}
+
+static void release_lane(struct pd_lane *base)
+{
+	pd_lookup_release_scratch(&((struct resolving_lane *)base)->lookup);
+}
+
+static struct pd_lane *new_lane(struct pd_stage *stage)
+{
+	struct pd_resolver *resolver = (struct pd_resolver *)stage;
+	struct resolving_lane *lane = PD_NEW_APART(resolving_lane);
+
+	*lane = (struct resolving_lane){ .lane = { .start = start_lane,
+						   .take = take_in_lane,
+						   .settle = settle_lane,
+						   .release = release_lane },
+					 .resolver = resolver,
+					 .needs = resolver->needs,
+					 .lookup = { .unresolved = &resolver->unresolved,
+						     .options = resolver->lookup.options,
+						     .names = resolver->lookup.names } };
+	pd_placer_init(&lane->placer, &lane->lookup);
+	return &lane->lane;
 }
 
 struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsigned needs,
@@ -147,10 +223,13 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 	*resolver = (struct pd_resolver){
 		.stage = { .next = needs & (PD_NEED_PLACES | PD_NEED_FRAME_LINES) ? next_with_places
 										  : next,
-			   .release = release },
-
+			   .release = release,
+			   .new_lane = needs & (PD_NEED_TRACE | PD_NEED_FRAME_LINES) ? NULL
+										     : new_lane },
 		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
-		.lookup = { .options = options, .names = names },
+		.lookup = { .unresolved = &resolver->unresolved,
+			    .options = options,
+			    .names = names },
 		.diag = diag,
 	};
 	pd_placer_init(&resolver->placer, &resolver->lookup);

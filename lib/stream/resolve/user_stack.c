@@ -101,22 +101,22 @@ static void note_lost_track(struct pd_lookup *lookup, uint64_t pc)
 static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t pc,
 			size_t recorded)
 {
-	struct pd_unresolved *unresolved = &lookup->unresolved;
+	struct pd_unresolved *unresolved = lookup->unresolved;
 	enum pd_step end = walk_to_root(lookup, walk, pc);
 	bool is_largest = walk->task.stack.length + ROOM_FOR_OTHER_PARTS > PD_LARGEST_COPY;
 
-	pd_unresolved_note(unresolved, &unresolved->copied);
+	pd_lookup_note(lookup, &unresolved->copied);
 	/* Some recordings have a frame-pointer chain too, which no copy limits. */
 	if (end != PD_REACHED_ROOT && end != PD_STEPPED && recorded > lookup->spare.count)
 		return;
 	pd_lookup_splice(lookup, 0, recorded);
 	if (end == PD_REACHED_END_OF_COPY && lookup->record->sample.stack.user.stack_is_full)
-		pd_unresolved_note(unresolved, is_largest ? &unresolved->cut_by_largest_copy
-							  : &unresolved->cut_by_copy);
+		pd_lookup_note(lookup, is_largest ? &unresolved->cut_by_largest_copy
+						  : &unresolved->cut_by_copy);
 	else if (end == PD_REACHED_END_OF_COPY || !lookup->spare.count)
-		pd_unresolved_note(unresolved, &unresolved->uncopied);
+		pd_lookup_note(lookup, &unresolved->uncopied);
 	else if (end == PD_REACHED_OTHER_STACK)
-		pd_unresolved_note(unresolved, &unresolved->switched);
+		pd_lookup_note(lookup, &unresolved->switched);
 	else if (end == PD_LOST_TRACK)
 		note_lost_track(lookup, pc);
 }
@@ -170,7 +170,7 @@ void pd_unwind_user_stack(struct pd_lookup *lookup)
 	if (arch && use_registers(lookup, arch)) {
 		*user = (struct pd_user_state){ 0 };
 	} else if (user->stack.length) {
-		pd_unresolved_note(&lookup->unresolved, &lookup->unresolved.copied);
-		pd_unresolved_note(&lookup->unresolved, &lookup->unresolved.foreign);
+		pd_lookup_note(lookup, &lookup->unresolved->copied);
+		pd_lookup_note(lookup, &lookup->unresolved->foreign);
 	}
 }

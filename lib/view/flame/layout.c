@@ -58,7 +58,8 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 			members[count++] =
 				(struct pd_group_member){ frames.names, frames.count, 0, *row };
 	}
-	pd_sort_runs(members, count, &(struct pd_run_order){ 0, 0, compare_frames, names }, rows);
+	pd_sort_runs(members, count, &(struct pd_run_order){ 0, 0, compare_frames, names }, rows,
+		     stacks->profile->crew);
 	PD_RESERVE(layout->columns, count);
 	for (size_t i = 0; i < count; i++)
 		add_column(layout, stacks, rows[i]);

@@ -160,8 +160,9 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 	PD_AUTO(pd_flame_stacks) stacks = PD_NEW(pd_flame_stacks);
 	struct pd_profile_options counting = *options;
 
-	counting.keys = (struct pd_key_options){ .implied = "stack",
-						 .numbering = { write_frames, stacks } };
+	counting.keys = (struct pd_key_options){
+		.implied = "stack", .numbering = { .write = write_frames, .context = stacks }
+	};
 	counting.keeps_folded_events = counting.joins_twins = true;
 	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
 		return false;

@@ -1,0 +1,19 @@
+/*
+ * gzip_writer: compresses what it is given into an output, on all the threads of a crew.
+ *
+ * Each piece of a fixed size becomes a gzip member, so the threads leave no trace in the bytes.
+ * It borrows the output and the crew.
+ */
+#pragma once
+
+#include "base/output.h"
+#include "base/task.h"
+
+/* `level` is from 1, the fastest, to 12. */
+struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level,
+					  struct pd_crew *crew);
+bool pd_gzip_writer_put(struct pd_gzip_writer *writer, struct pd_text bytes);
+/* The caller finishes the output afterwards. */
+bool pd_gzip_writer_finish(struct pd_gzip_writer *writer);
+void pd_gzip_writer_free(struct pd_gzip_writer *writer);
+PD_DEFINE_AUTO(pd_gzip_writer)

@@ -1,0 +1,125 @@
+#include "base/task.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum {
+	/* Going to sleep and being woken takes longer than most tasks have left to run. */
+	YIELDS_BEFORE_SLEEP = 100,
+	MOST_CPUS = 1 << 13,
+};
+
+struct pd_crew {
+	unsigned size;
+	PD_VEC(pthread_t) threads;
+	pthread_mutex_t lock; /* over all below */
+	pthread_cond_t has_work, has_result;
+	struct pd_task *first, *last;
+	size_t unfinished;
+	bool is_closing;
+};
+
+struct pd_crew *pd_crew_new(unsigned size)
+{
+	struct pd_crew *crew = PD_NEW(pd_crew);
+
+	crew->size = size;
+	pthread_mutex_init(&crew->lock, NULL);
+	pthread_cond_init(&crew->has_work, NULL);
+	pthread_cond_init(&crew->has_result, NULL);
+	return crew;
+}
+
+void pd_crew_free(struct pd_crew *crew)
+{
+	pthread_mutex_lock(&crew->lock);
+	crew->is_closing = true;
+	pthread_cond_broadcast(&crew->has_work);
+	pthread_mutex_unlock(&crew->lock);
+	PD_EACH (thread, crew->threads)
+		pthread_join(*thread, NULL);
+	free(crew->threads.items);
+	free(crew);
+}
+
+unsigned pd_crew_size(const struct pd_crew *crew)
+{
+	return crew ? crew->size : 1;
+}
+
+unsigned pd_usable_cpus(void)
+{
+	cpu_set_t cpus[MOST_CPUS / CPU_SETSIZE];
+
+	return sched_getaffinity(0, sizeof(cpus), cpus) ? 1 : CPU_COUNT_S(sizeof(cpus), cpus);
+}
+
+/* The lock is held before and after. */
+static void do_first_task(struct pd_crew *crew)
+{
+	struct pd_task *task = crew->first;
+
+	crew->first = task->next;
+	pthread_mutex_unlock(&crew->lock);
+	task->work(task->context);
+	pthread_mutex_lock(&crew->lock);
+	crew->unfinished--;
+	task->is_done = true;
+	pthread_cond_signal(&crew->has_result);
+}
+
+static void *serve(void *context)
+{
+	struct pd_crew *crew = context;
+
+	pthread_mutex_lock(&crew->lock);
+	while (!crew->is_closing) {
+		if (crew->first)
+			do_first_task(crew);
+		else
+			pthread_cond_wait(&crew->has_work, &crew->lock);
+	}
+	pthread_mutex_unlock(&crew->lock);
+	return NULL;
+}
+
+void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
+		   void *context)
+{
+	pthread_t thread;
+
+	if (pd_crew_size(crew) == 1)
+		return work(context);
+	*task = (struct pd_task){ .crew = crew, .work = work, .context = context };
+	pthread_mutex_lock(&crew->lock);
+	*(crew->first ? &crew->last->next : &crew->first) = task;
+	crew->last = task;
+	bool lacks_thread = ++crew->unfinished > crew->threads.count;
+
+	pthread_mutex_unlock(&crew->lock);
+	pthread_cond_signal(&crew->has_work);
+	/* If no thread can be had, the task is done when it is awaited. */
+	if (lacks_thread && crew->threads.count + 1 < crew->size &&
+	    !pthread_create(&thread, NULL, serve, crew))
+		PD_PUSH(crew->threads, thread);
+}
+
+void pd_task_await(struct pd_task *task)
+{
+	struct pd_crew *crew = PD_MOVE(task->crew);
+
+	if (!crew)
+		return;
+	pthread_mutex_lock(&crew->lock);
+	while (!task->is_done && crew->first)
+		do_first_task(crew);
+	pthread_mutex_unlock(&crew->lock);
+	for (int i = 0; i < YIELDS_BEFORE_SLEEP && !task->is_done; i++)
+		sched_yield();
+	if (task->is_done)
+		return;
+	pthread_mutex_lock(&crew->lock);
+	while (!task->is_done)
+		pthread_cond_wait(&crew->has_result, &crew->lock);
+	pthread_mutex_unlock(&crew->lock);
+}

@@ -1,0 +1,34 @@
+/*
+ * lane: one thread's part of a stage or sink, which deals with samples by what is already known.
+ *
+ * While lanes run, their stage or sink stands still, and they only read it. A sample that would
+ * teach it anything, such as a new function or row, is declined, and later goes through it in the
+ * usual way. So all that has an order or a side effect happens on one thread, and no result depends
+ * on how many lanes there are. stream/lanes.h drives them.
+ */
+#pragma once
+
+#include "model/record.h"
+
+/* The first member of a larger struct. Only `take` is called on another thread, or is needed. */
+struct pd_lane {
+	/* Before each stretch of samples. False if it would decline them all. */
+	bool (*start)(struct pd_lane *lane);
+	/* Completes or consumes a sample of perf.data. False declines it. */
+	bool (*take)(struct pd_lane *lane, struct pd_record *record);
+	/* After each stretch: passes on what has no order. All lanes took `samples` of it. */
+	void (*settle)(struct pd_lane *lane, uint64_t samples);
+	/* Then, for a sink: passes on a part of what it made. False after a failure. */
+	bool (*hand_in)(struct pd_lane *lane, size_t from, size_t to);
+	/* Called before the sink is finished. */
+	void (*release)(struct pd_lane *lane);
+	/* Bytes made in this stretch. The driver sets it back to undo a sample that is declined. */
+	size_t made;
+};
+
+static inline void pd_lane_free(struct pd_lane *lane)
+{
+	if (lane->release)
+		lane->release(lane);
+	free(lane);
+}

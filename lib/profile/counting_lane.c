@@ -1,0 +1,231 @@
+/* A profile's lane: counts the samples whose rows need no name or row that is new. */
+#include "profile/row_counter.h"
+
+#include "base/cursor.h"
+
+/* With these bounds no sum can overflow within a stretch. Other samples are declined. */
+#define LARGEST_PERIOD (UINT64_C(1) << 40)
+#define LARGEST_SUM (UINT64_C(1) << 62)
+
+struct lane_event {
+	bool is_counted, is_ignored; /* neither: its samples are declined */
+	struct pd_tally tally;
+};
+
+struct counting_lane {
+	struct pd_lane lane;
+	struct pd_profile *profile;
+	const struct pd_row_counter *counter;
+	struct pd_keys keys; /* a frozen copy */
+	PD_VEC(struct lane_event) events;
+	bool saw_call_chain, saw_caller;
+
+	/* By row. They are added to the profile's only at the end. */
+	struct pd_tallies self;
+	PD_VEC(struct pd_children) children;
+	uint64_t samples;
+	PD_VEC(uint32_t) frame_rows;
+
+	/* For the batcher: each run of names follows its period and its length. */
+	struct pd_run_buffer runs;
+};
+
+enum {
+	RUN_HEAD = 3,
+	MOST_EVENTS = 256, /* as each stretch goes through them all */
+};
+
+static bool start(struct pd_lane *base)
+{
+	struct counting_lane *lane = (struct counting_lane *)base;
+	const struct pd_profile *profile = lane->profile;
+
+	if (profile->events.count > MOST_EVENTS)
+		return false;
+	lane->events.count = 0;
+	PD_EACH (event, profile->events) {
+		bool is_settled = event->last_input == profile->starts;
+		bool has_room = (event->counted.period | event->counted.samples |
+				 event->dropped.period | event->dropped.samples) < LARGEST_SUM;
+
+		PD_PUSH(lane->events,
+			(struct lane_event){ .is_counted = is_settled && has_room &&
+							   event->has_rows && event->is_chosen &&
+							   !event->is_weighed_here,
+					     .is_ignored = is_settled && !event->is_chosen });
+	}
+	if (lane->counter->batches_rows) {
+		pd_keys_freeze(&lane->keys, profile->keys);
+		return true;
+	}
+	PD_SLOT(lane->self, profile->self.count);
+	if (profile->with_children)
+		PD_SLOT(lane->children, profile->self.count);
+	return true;
+}
+
+/* Returns where its names start. */
+static inline size_t begin_run(struct counting_lane *lane)
+{
+	return lane->runs.names.count = lane->lane.made / sizeof(pd_name) + RUN_HEAD;
+}
+
+static inline void end_run(struct counting_lane *lane, size_t start, uint64_t period)
+{
+	pd_name *head = lane->runs.names.items + start - RUN_HEAD;
+
+	memcpy(head, &period, sizeof(period));
+	head[RUN_HEAD - 1] = lane->runs.names.count - start;
+	lane->lane.made = lane->runs.names.count * sizeof(pd_name);
+}
+
+static inline bool count_as_run(struct counting_lane *lane, const struct pd_record *record,
+				pd_name event)
+{
+	size_t start = begin_run(lane);
+
+	lane->keys.is_stumped = false;
+	pd_row_of_sample(&lane->keys, event, record, &lane->runs);
+	end_run(lane, start, record->sample.period);
+	return !lane->keys.is_stumped;
+}
+
+/* Leaves the frames' rows in `frame_rows`. */
+static bool count_children(struct counting_lane *lane, const struct pd_sample *sample,
+			   struct pd_row_place place, uint32_t own)
+{
+	const struct pd_row_memo *memo = &lane->counter->memo;
+	const struct pd_frame *frames = sample->stack.frames;
+	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
+	struct pd_tally tally = pd_tally_of(sample);
+	struct pd_children *children = lane->children.items;
+	uint64_t ordinal = ++lane->samples;
+
+	PD_RESERVE(lane->frame_rows, depth);
+	uint32_t *rows = lane->frame_rows.items;
+
+	for (size_t i = 0; i < depth; i++) {
+		place.path = frames[i].path;
+		place.symbol = frames[i].symbol;
+		if (PD_UNLIKELY((rows[i] = pd_row_memo_find(memo, place)) == PD_NO_ROW))
+			return false;
+	}
+	pd_children_add(&children[own], tally, ordinal);
+	for (size_t i = 0; i < depth; i++)
+		pd_children_add(&children[rows[i]], tally, ordinal);
+	return true;
+}
+
+static inline bool count_in_row(struct counting_lane *lane, const struct pd_sample *sample,
+				pd_name event)
+{
+	const struct pd_profile *profile = lane->profile;
+	struct pd_row_place place = pd_own_place(lane->counter, sample, event);
+	uint32_t own = pd_row_memo_find(&lane->counter->memo, place);
+
+	if (PD_UNLIKELY(own == PD_NO_ROW) ||
+	    (profile->with_children && !count_children(lane, sample, place, own)))
+		return false;
+	pd_tally_add(&lane->self.items[own], pd_tally_of(sample));
+	if (pd_has_trace(profile, sample)) {
+		size_t start = begin_run(lane);
+
+		pd_put_trace_of(profile, sample, own, lane->frame_rows.items, &lane->runs);
+		end_run(lane, start, sample->period);
+	}
+	return true;
+}
+
+static bool take(struct pd_lane *base, struct pd_record *record)
+{
+	struct counting_lane *lane = (struct counting_lane *)base;
+	const struct pd_profile *profile = lane->profile;
+	const struct pd_sample *sample = &record->sample;
+	uint32_t ordinal = sample->event < profile->event_ordinals.count
+				   ? profile->event_ordinals.items[sample->event]
+				   : 0;
+
+	if (PD_UNLIKELY(!ordinal || sample->period > LARGEST_PERIOD))
+		return false;
+	struct lane_event *event = &lane->events.items[ordinal - 1];
+	pd_name name = profile->events.items[ordinal - 1].name;
+
+	if (PD_UNLIKELY(!event->is_counted))
+		return event->is_ignored;
+	if (PD_UNLIKELY(!(lane->counter->batches_rows ? count_as_run(lane, record, name)
+						      : count_in_row(lane, sample, name))))
+		return false;
+	pd_tally_add(&event->tally, pd_tally_of(sample));
+	if (pd_stack_has_names(&sample->stack)) {
+		lane->saw_call_chain = true;
+		lane->saw_caller |= sample->stack.depth > 1;
+	}
+	return true;
+}
+
+static void settle(struct pd_lane *base, uint64_t samples __attribute__((unused)))
+{
+	struct counting_lane *lane = (struct counting_lane *)base;
+	struct pd_profile *profile = lane->profile;
+
+	for (size_t i = 0; i < lane->events.count; i++)
+		pd_tally_add(&profile->events.items[i].counted, lane->events.items[i].tally);
+	profile->saw_call_chain |= lane->saw_call_chain;
+	profile->saw_caller |= lane->saw_caller;
+}
+
+static bool hand_in(struct pd_lane *base, size_t from, size_t to)
+{
+	struct counting_lane *lane = (struct counting_lane *)base;
+	struct pd_row_counter *counter = lane->profile->counter;
+	struct pd_batcher *batcher = counter->batches_rows ? &counter->rows : &counter->traces;
+	struct pd_run_buffer *runs = &batcher->filling.runs;
+	const pd_name *head = lane->runs.names.items + from / sizeof(pd_name);
+
+	for (size_t count; head < lane->runs.names.items + to / sizeof(pd_name);
+	     head += RUN_HEAD + count) {
+		count = head[RUN_HEAD - 1];
+		PD_RESERVE(runs->names, runs->names.count + count);
+		memcpy(runs->names.items + runs->names.count, head + RUN_HEAD,
+		       count * sizeof(pd_name));
+		runs->names.count += count;
+		pd_batcher_add(batcher, (struct pd_tally){ 1, PD_LOAD(uint64_t, head) },
+			       lane->profile->crew);
+	}
+	return true;
+}
+
+static void release(struct pd_lane *base)
+{
+	struct counting_lane *lane = (struct counting_lane *)base;
+	struct pd_profile *profile = lane->profile;
+
+	for (size_t row = 0; row + 1 < lane->self.count; row++)
+		pd_tally_add(&profile->self.items[row], lane->self.items[row]);
+	for (size_t row = 0; row + 1 < lane->children.count; row++)
+		pd_tally_add(&profile->children.items[row].tally, lane->children.items[row].tally);
+	free(lane->keys.list.items);
+	free(lane->events.items);
+	free(lane->self.items);
+	free(lane->children.items);
+	free(lane->frame_rows.items);
+	free(lane->runs.names.items);
+}
+
+bool pd_profile_has_lanes(const struct pd_profile *profile)
+{
+	if (profile->weight || profile->with_spreads || profile->with_plain_periods)
+		return false;
+	return profile->counter->batches_rows ? pd_keys_can_freeze(profile->keys)
+					      : profile->counter->is_plain;
+}
+
+struct pd_lane *pd_counting_lane_new(struct pd_sink *sink)
+{
+	struct counting_lane *lane = PD_NEW_APART(counting_lane);
+
+	lane->lane = (struct pd_lane){ start, take, settle, hand_in, release, 0 };
+	lane->profile = (struct pd_profile *)sink;
+	lane->counter = lane->profile->counter;
+	return &lane->lane;
+}

@@ -1,0 +1,51 @@
+/*
+ * row_memo: remembers which row a place belongs in, so that few samples have their keys worked out.
+ *
+ * Its size is bounded, so it may forget. All zeros is empty.
+ */
+#pragma once
+
+#include "base/names.h"
+
+#define PD_NO_ROW PD_NO_KEY
+
+/* With most keys, a row follows from these. `context` stands for the keys of the whole sample. */
+struct pd_row_place {
+	pd_name event, context, path, symbol;
+};
+
+struct pd_row_memo {
+	struct pd_row_slot {
+		struct pd_row_place place; /* no event: the slot is free */
+		uint32_t row;
+	} slots[1 << 15];
+	/* Those that another place has pushed out of their slot. */
+	struct pd_keyset displaced;
+	PD_VEC(uint32_t) displaced_rows;
+};
+
+uint32_t pd_row_memo_find_displaced(const struct pd_row_memo *memo, struct pd_row_place place);
+/* Returns the row. */
+uint32_t pd_row_memo_keep(struct pd_row_memo *memo, struct pd_row_place place, uint32_t row);
+void pd_row_memo_release(struct pd_row_memo *memo);
+
+/* Names are dense, so the symbols of one file lie side by side and do not collide. */
+static inline size_t pd_row_memo_index(const struct pd_row_memo *memo, struct pd_row_place place)
+{
+	uint32_t base = (place.event * 0x85ebca6bU + place.context * 0xc2b2ae35U +
+			 place.path * 0x9e3779b1U) >>
+			16;
+
+	return (base + place.symbol) % PD_COUNT(memo->slots);
+}
+
+/* PD_NO_ROW if it is not known. */
+static inline uint32_t pd_row_memo_find(const struct pd_row_memo *memo, struct pd_row_place place)
+{
+	const struct pd_row_slot *slot = &memo->slots[pd_row_memo_index(memo, place)];
+
+	if (PD_LIKELY(!((slot->place.event ^ place.event) | (slot->place.context ^ place.context) |
+			(slot->place.path ^ place.path) | (slot->place.symbol ^ place.symbol))))
+		return slot->row;
+	return pd_row_memo_find_displaced(memo, place);
+}

@@ -1,0 +1,306 @@
+/*
+ * A stretch is cut into slices, which the threads claim one by one. The first thread joins in once
+ * it has gathered the next stretch. Afterwards it hands in what each slice made, in order, and
+ * gives the declined samples back to the reader where they belong.
+ */
+#include "stream/lanes.h"
+
+#include "format/perfdata/stretch.h"
+#include "stream/inputs.h"
+
+#include <stdatomic.h>
+
+enum {
+	MOST_WORKERS = 16, /* one thread gathers for all of them */
+	MOST_LANES = 4,    /* in a worker: stages and the sink */
+	SLICES = 64,
+	FEWEST_IN_SLICE = 16,
+	/* Bytes of samples in a stretch. It starts small, while much is still to be learnt. */
+	SHORTEST = 32 << 10,
+	LONGEST = 2 << 20,
+	/* Bytes that a sink's lanes make of a stretch, and that one may hold whatever the input. */
+	USUALLY_MADE = 2 << 20,
+	MOST_MADE = 16 << 20,
+	LONGEST_REST = 1 << 16,
+};
+
+struct declined {
+	size_t index; /* in the stretch */
+	size_t made;  /* by the sink's lane, until then */
+};
+
+struct worker {
+	struct pd_lanes *all;
+	struct pd_task task;
+	struct pd_stretch_decoder decoder;
+	struct pd_lane *lanes[MOST_LANES]; /* the sink's is the last */
+	PD_VEC(struct declined) declined;
+	struct pd_tally taken;
+};
+
+struct slice {
+	struct worker *worker;
+	size_t made_before, made_after;
+	size_t first_declined, declined_end;
+};
+
+struct pd_lanes {
+	struct pd_stage *inputs, *last;
+	struct pd_sink *sink;
+	struct pd_crew *crew;
+	PD_VEC(struct worker *) workers;
+	size_t lane_count;
+	size_t stretch_size;
+	uint64_t rest;
+	struct pd_stretch *current, *next;
+	size_t slice_size, slice_count;
+	struct slice slices[SLICES];
+	_Atomic size_t claimed;
+};
+
+static struct pd_lane *sink_lane(const struct worker *worker)
+{
+	return worker->lanes[worker->all->lane_count - 1];
+}
+
+static struct worker *add_worker(struct pd_lanes *lanes)
+{
+	struct worker *worker = PD_NEW_APART(worker);
+	struct pd_lane **lane = &worker->lanes[lanes->lane_count - 1];
+
+	worker->all = lanes;
+	*lane = lanes->sink->new_lane(lanes->sink);
+	for (struct pd_stage *stage = lanes->last; stage->earlier; stage = stage->earlier)
+		*--lane = stage->new_lane(stage);
+	PD_PUSH(lanes->workers, worker);
+	return worker;
+}
+
+struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struct pd_crew *crew)
+{
+	struct pd_stage *first = last;
+	size_t count = 1;
+
+	for (; first->earlier; first = first->earlier, count++)
+		if (!first->new_lane)
+			return NULL;
+	if (!sink->new_lane || count > MOST_LANES)
+		return NULL;
+	struct pd_lanes *lanes = PD_NEW(pd_lanes);
+
+	*lanes = (struct pd_lanes){ .inputs = first,
+				    .last = last,
+				    .sink = sink,
+				    .crew = crew,
+				    .lane_count = count,
+				    .stretch_size = SHORTEST,
+				    .rest = PD_SAMPLES_BEFORE_LANES,
+				    .current = PD_NEW_APART(pd_stretch),
+				    .next = PD_NEW_APART(pd_stretch) };
+	return lanes;
+}
+
+void pd_lanes_free(struct pd_lanes *lanes)
+{
+	PD_EACH (each, lanes->workers) {
+		struct worker *worker = *each;
+
+		for (size_t i = 0; i < lanes->lane_count; i++)
+			pd_lane_free(worker->lanes[i]);
+		pd_stretch_decoder_release(&worker->decoder);
+		free(worker->declined.items);
+		free(worker);
+	}
+	free(lanes->workers.items);
+	pd_stretch_free(lanes->current);
+	pd_stretch_free(lanes->next);
+	free(lanes);
+}
+
+static inline bool take_through(struct pd_lane **lanes, size_t count, struct pd_record *record)
+{
+	size_t made[MOST_LANES];
+
+	for (size_t i = 0; i < count; i++) {
+		made[i] = lanes[i]->made;
+		if (PD_LIKELY(lanes[i]->take(lanes[i], record)))
+			continue;
+		do
+			lanes[i]->made = made[i];
+		while (i--);
+		return false;
+	}
+	return true;
+}
+
+static void take_slice(struct worker *worker, size_t number)
+{
+	struct pd_lanes *all = worker->all;
+	const struct pd_stretch *stretch = all->current;
+	const struct pd_lane *sink = sink_lane(worker);
+	size_t first = number * all->slice_size, lane_count = all->lane_count;
+	size_t end = PD_MIN(first + all->slice_size, stretch->samples.count);
+	struct slice slice = { worker, sink->made, .first_declined = worker->declined.count };
+
+	for (size_t i = first; i < end; i++) {
+		struct pd_record *record = pd_stretch_decode(&worker->decoder, stretch, i);
+
+		if (PD_LIKELY(record && sink->made < MOST_MADE &&
+			      take_through(worker->lanes, lane_count, record)))
+			pd_tally_add(&worker->taken, pd_tally_of(&record->sample));
+		else
+			PD_PUSH(worker->declined, (struct declined){ i, sink->made });
+	}
+	slice.made_after = sink->made;
+	slice.declined_end = worker->declined.count;
+	all->slices[number] = slice;
+}
+
+static void take_slices(void *context)
+{
+	struct worker *worker = context;
+
+	for (size_t number;
+	     (number = atomic_fetch_add(&worker->all->claimed, 1)) < worker->all->slice_count;)
+		take_slice(worker, number);
+}
+
+static bool start_worker(struct worker *worker, const struct pd_stage *reader)
+{
+	worker->declined.count = 0;
+	worker->taken = (struct pd_tally){ 0 };
+	pd_stretch_decoder_start(&worker->decoder, reader, pd_inputs_current(worker->all->inputs));
+	for (size_t i = 0; i < worker->all->lane_count; i++) {
+		struct pd_lane *lane = worker->lanes[i];
+
+		lane->made = 0;
+		if (lane->start && !lane->start(lane))
+			return false;
+	}
+	return true;
+}
+
+static void settle_worker(struct worker *worker)
+{
+	pd_inputs_count(worker->all->inputs, worker->taken);
+	for (size_t i = 0; i < worker->all->lane_count; i++)
+		if (worker->lanes[i]->settle)
+			worker->lanes[i]->settle(worker->lanes[i], worker->taken.samples);
+}
+
+static bool give_back(struct pd_lanes *lanes, struct pd_stage *reader, size_t index)
+{
+	pd_stretch_give_back(reader, lanes->current, index);
+	const struct pd_record *record = lanes->last->next(lanes->last);
+
+	return record && lanes->sink->put(lanes->sink, record);
+}
+
+static bool hand_in(struct pd_lane *lane, size_t from, size_t to)
+{
+	return from == to || lane->hand_in(lane, from, to);
+}
+
+static bool finish_slice(struct pd_lanes *lanes, struct pd_stage *reader, const struct slice *slice)
+{
+	struct pd_lane *lane = sink_lane(slice->worker);
+	size_t handed = slice->made_before;
+
+	for (size_t i = slice->first_declined; i < slice->declined_end; i++) {
+		struct declined declined = slice->worker->declined.items[i];
+
+		if (!hand_in(lane, handed, declined.made) ||
+		    !give_back(lanes, reader, declined.index))
+			return false;
+		handed = declined.made;
+	}
+	return hand_in(lane, handed, slice->made_after);
+}
+
+/* Returns how many workers are ready. None, if the lanes would decline everything. */
+static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reader)
+{
+	size_t samples = lanes->current->samples.count;
+
+	lanes->slice_size = PD_MAX((samples + SLICES - 1) / SLICES, (size_t)FEWEST_IN_SLICE);
+	lanes->slice_count = (samples + lanes->slice_size - 1) / lanes->slice_size;
+	lanes->claimed = 0;
+	size_t count = PD_MIN(pd_crew_size(lanes->crew), (unsigned)MOST_WORKERS);
+
+	/* Waking a thread costs as much as a short stretch. */
+	count = PD_MIN(count, 1 + lanes->current->size / (SHORTEST / 2));
+	for (size_t i = 0; i < count; i++)
+		if (!start_worker(i < lanes->workers.count ? lanes->workers.items[i]
+							   : add_worker(lanes),
+				  reader))
+			return 0;
+	return count;
+}
+
+/* Sets the size of the stretch after next, and the rest to take if this one did not pay. */
+static void adapt(struct pd_lanes *lanes, size_t declined, size_t made)
+{
+	bool has_paid = 2 * declined < lanes->current->samples.count;
+
+	lanes->rest = has_paid ? PD_SAMPLES_BEFORE_LANES
+			       : PD_MIN(2 * lanes->rest, (uint64_t)LONGEST_REST);
+	if (!has_paid || made > USUALLY_MADE)
+		lanes->stretch_size = PD_MAX(lanes->current->size / 2, (size_t)SHORTEST);
+	else if (2 * made < USUALLY_MADE && 2 * lanes->current->size > lanes->stretch_size)
+		lanes->stretch_size = PD_MIN(2 * lanes->stretch_size, (size_t)LONGEST);
+}
+
+static bool give_all_back(struct pd_lanes *lanes, struct pd_stage *reader)
+{
+	adapt(lanes, lanes->current->samples.count, 0);
+	for (size_t i = 0; i < lanes->current->samples.count; i++)
+		if (!give_back(lanes, reader, i))
+			return false;
+	return true;
+}
+
+static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
+{
+	struct worker **workers;
+	size_t count = start_workers(lanes, reader), declined = 0, made = 0;
+
+	if (!count)
+		return give_all_back(lanes, reader);
+	workers = lanes->workers.items;
+	for (size_t i = 1; i < count; i++)
+		pd_task_start(&workers[i]->task, lanes->crew, take_slices, workers[i]);
+	if (lanes->rest == PD_SAMPLES_BEFORE_LANES)
+		pd_stretch_gather(reader, lanes->next, lanes->stretch_size);
+	take_slices(workers[0]);
+	for (size_t i = 1; i < count; i++)
+		pd_task_await(&workers[i]->task);
+	for (size_t i = 0; i < count; i++) {
+		settle_worker(workers[i]);
+		declined += workers[i]->declined.count;
+		made += sink_lane(workers[i])->made;
+	}
+	adapt(lanes, declined, made);
+	for (size_t i = 0; i < lanes->slice_count; i++)
+		if (!finish_slice(lanes, reader, &lanes->slices[i]))
+			return false;
+	return true;
+}
+
+bool pd_lanes_run(struct pd_lanes *lanes, uint64_t *rest)
+{
+	struct pd_stage *reader = pd_inputs_bare_reader(lanes->inputs);
+
+	if (reader)
+		pd_stretch_gather(reader, lanes->current, lanes->stretch_size);
+	while (lanes->current->samples.count) {
+		struct pd_stretch *spent = lanes->current;
+
+		if (!move_stretch(lanes, reader))
+			return false;
+		spent->samples.count = 0;
+		lanes->current = lanes->next;
+		lanes->next = spent;
+	}
+	*rest = lanes->rest;
+	return true;
+}
