@@ -60,6 +60,15 @@ static inline pd_name pd_name_keep(struct pd_names *names, pd_name name)
 	return name;
 }
 
+/* Whether facts that were remembered by number since `*heeded` was last set must be dropped. */
+static inline bool pd_names_were_swept(const struct pd_names *names, uint32_t *heeded)
+{
+	if (PD_LIKELY(*heeded == names->sweeps))
+		return false;
+	*heeded = names->sweeps;
+	return names->sweeps_left.count;
+}
+
 static inline pd_name pd_or_unknown(pd_name name)
 {
 	return name ? name : PD_UNKNOWN;

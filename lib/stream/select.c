@@ -167,10 +167,8 @@ static bool has_passing_name(struct test *test, pd_name name)
 {
 	struct pd_choice *choice = test->choice;
 
-	if (PD_UNLIKELY(test->sweeps != choice->names->sweeps)) {
-		test->sweeps = choice->names->sweeps;
+	if (pd_names_were_swept(choice->names, &test->sweeps))
 		choice->name_verdicts.count = 0;
-	}
 	return pd_choice_has_name(choice, name);
 }
 

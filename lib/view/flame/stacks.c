@@ -63,18 +63,21 @@ static uint32_t *write_frames(void *context, const struct pd_record *record, uin
 {
 	struct pd_flame_stacks *stacks = context;
 	const struct pd_sample *sample = &record->sample;
+	struct pd_names *names = stacks->profile->keys->names;
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	struct pd_extra fraction = { 0 };
 
+	if (pd_names_were_swept(names, &stacks->sweeps))
+		stacks->path_kinds.count = 0;
 	if (stacks->source == PD_FLAME_OF_STREAM) {
 		*out++ = state_of(sample);
 	} else {
 		pd_find_extra(sample->extras, PD_TEXT(PD_FOLDED_FRACTION), &fraction);
-		*out++ = pd_intern_escaped(stacks->profile->keys->names, fraction.value);
+		*out++ = pd_intern_escaped(names, fraction.value);
 	}
 	if (sample->comm)
-		*out++ = pd_flame_frame_of(sample->comm, PD_FLAME_COMMAND);
+		*out++ = pd_flame_frame_of(pd_name_keep(names, sample->comm), PD_FLAME_COMMAND);
 	for (size_t i = 0; i < shown.count; i++)
 		*out++ = frame_of(stacks, &shown.items[i]);
 	return out;
@@ -168,7 +171,8 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 		return false;
 	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,
 					 .put = put,
-					 .finish = finish };
+					 .finish = finish,
+					 .lets_names_pass = true };
 	stacks->source = PD_FLAME_OF_STREAM;
 	*made = PD_MOVE(stacks);
 	return true;

@@ -66,6 +66,7 @@ struct pd_flame_stacks {
 	struct pd_sink sink;
 	struct pd_profile *profile;
 	PD_VEC(uint8_t) path_kinds; /* by name: an enum pd_flame_kind plus one */
+	uint32_t sweeps;            /* of the names, when path_kinds was last emptied */
 	bool input_has_samples;
 	enum pd_flame_source source;
 	/* Once the sink is finished, one or more. The first is the one that is drawn. */
