@@ -50,6 +50,53 @@ setup() {
 	done
 }
 
+@test "--where compares each sample's own comm and paths" {
+	for where in 'comm ~ /^job50.9000$/' 'dso ~ /^job50.9000$/' 'stack_paths ~ /-50.9000[.]map/'; do
+		pd-filter -q --where "$where" -o kept 60000.pd
+		same "$(grep ^sample kept | cut -f4 | xargs)" "$(seq -s ' ' 5009000 10000 5059000)"
+	done
+}
+
+@test "-b keeps each sample's own comm and paths, and each file's inode" {
+	pd-resolve -q -o wanted 60000.data
+	for file in 60000.data 60000.pd; do
+		pd-resolve -q -b -o binary $file
+		pd-cat -o got binary
+		cmp <(grep ^sample wanted) <(grep ^sample got)
+		cmp <(grep ^#inode wanted | sort -u) <(grep ^#inode got | sort -u)
+	done
+}
+
+@test "a flame graph tells JIT code from files whose paths had the same number" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("e")
+		for pid in range(5_000_000, 5_040_000):
+		    is_jit = pid % 7 < 3
+		    r.comm(pid, "jit" if is_jit else "native", time=pid)
+		    r.mmap(pid, 0x1000, 0x1000, "//anon" if is_jit else f"/none/{pid}", time=pid)
+		    r.sample(0x1000, pid=pid, time=pid)
+		    r.exit(pid, time=pid)
+		r.write("mixed")
+	EOF
+	pd-flame -q -o graph.svg mixed
+	# One box of each kind. A path that was taken for the other kind would split one.
+	same "$(grep -o '<title>.unknown. ([0-9,]*' graph.svg | tr -dc '0-9\n' | sort | xargs)" '17142 22858'
+}
+
+@test "pd-buildids counts the files of ended processes that have no build-id" {
+	pd-buildids -H 60000.data 2>said
+	named=$(grep -o ': /none/job[0-9]*: left out' said | sort -u | wc -l)
+	more=$(sed -n 's/.*each of \([0-9]*\) more files of ended processes: left out.*/\1/p' said)
+	same $((named + more)) 60001 # the path that comes back counts twice
+}
+
+@test "a build-id that is listed long after its file was hit is still asked for" {
+	id=1234567890123456789012345678901234567890
+	sed "\$i #buildid\t$id\t/none/job5009000" 60000.pd >late
+	same "$(pd-buildids -q -H late)" "$id /none/job5009000"
+}
+
 @test "an inode is told again when its path comes back" {
 	same "$(grep -c '^#inode.*/none/job5004000$' 60000.pd)" 2
 }
@@ -66,7 +113,8 @@ peak() {
 
 @test "four times the processes take no more memory" {
 	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *asan* ]] || skip "the sanitizer holds on to freed memory"
-	for command in pd-resolve 'pd-hist -s symbol --children' 'pd-filter -c stays' 'pd-filter --dsos stays'; do
+	for command in pd-resolve 'pd-hist -s symbol --children' 'pd-filter -c stays' 'pd-filter --dsos stays' \
+		'pd-filter --where comm==dso||path~/x/' 'pd-buildids -H' 'pd-cat -b'; do
 		# shellcheck disable=SC2086
 		(($(peak $command -q -o out 60000.pd) * 2 < $(peak $command -q -o out 15000.pd) * 3)) || fail "$command grew"
 	done

@@ -33,12 +33,19 @@ static struct pd_value of_stack(const struct pd_record *record, enum pd_stack_li
 				  .list = list, .length = stack->depth, .frames = stack->frames };
 }
 
-static struct pd_value of_paths(const struct pd_record *record, struct pd_names *names)
+static pd_name kept(struct pd_field_memory *memory, pd_name name)
+{
+	if (!pd_name_is_passing(memory->names, name) || memory->lets_names_pass)
+		return name;
+	return memory->is_frozen ? PD_NONE : pd_name_keep(memory->names, name);
+}
+
+static struct pd_value of_paths(const struct pd_record *record, struct pd_field_memory *memory)
 {
 	struct pd_value value = of_stack(record, PD_STACK_PATHS, pd_stack_has_paths);
 
 	for (size_t i = 0; value.holding == PD_HOLDS_FRAMES && i < value.length; i++)
-		pd_name_keep(names, value.frames[i].path);
+		kept(memory, value.frames[i].path);
 	return value;
 }
 
@@ -55,13 +62,6 @@ static struct pd_value derived(struct pd_field_memory *memory, uint32_t from,
 	return pd_name_value(*name);
 }
 
-static pd_name kept(struct pd_field_memory *memory, pd_name name)
-{
-	if (memory->is_frozen)
-		return pd_name_is_passing(memory->names, name) ? PD_NONE : name;
-	return pd_name_keep(memory->names, name);
-}
-
 /* Takes what was just written into the memory. */
 static struct pd_value spelled(struct pd_field_memory *memory)
 {
@@ -73,7 +73,8 @@ static struct pd_value spelled(struct pd_field_memory *memory)
 
 struct pd_value pd_dso_value(struct pd_field_memory *memory, pd_name path)
 {
-	return derived(memory, kept(memory, path), pd_dso_of);
+	return derived(memory, kept(memory, path),
+		       memory->lets_names_pass ? pd_passing_dso_of : pd_dso_of);
 }
 
 struct pd_value pd_symoff_value(struct pd_field_memory *memory, pd_name symbol, uint64_t offset)
@@ -116,7 +117,7 @@ GETTER(get_symbol) { return pd_name_value(record->sample.symbol); }
 GETTER(get_srcline) { return pd_name_value(record->sample.srcline); }
 GETTER(get_srcfile) { return derived(memory, record->sample.srcline, without_line_number); }
 GETTER(get_stack) { return of_stack(record, PD_STACK_SYMBOLS, pd_stack_has_names); }
-GETTER(get_stack_paths) { return of_paths(record, memory->names); }
+GETTER(get_stack_paths) { return of_paths(record, memory); }
 GETTER(get_stack_ips) { return of_stack(record, PD_STACK_IPS, pd_stack_has_addresses); }
 GETTER(get_stack_modes) { return of_stack(record, PD_STACK_MODES, pd_stack_has_addresses); }
 GETTER(get_stack_srclines) { return of_stack(record, PD_STACK_SRCLINES, pd_stack_has_lines); }
@@ -145,7 +146,7 @@ GETTER(get_ppid)
 
 GETTER(get_argv)
 {
-	return pd_name_value(pd_name_keep(memory->names, launch_of(record).argv));
+	return pd_name_value(kept(memory, launch_of(record).argv));
 }
 
 GETTER(get_parallelism)

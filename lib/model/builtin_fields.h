@@ -47,6 +47,8 @@ enum pd_field_trait {
 struct pd_field_memory {
 	struct pd_names *names;
 	PD_VEC(pd_name) derived; /* by what each was derived from */
+	/* Paths and comms are given as passing names. The owner empties `derived` at each sweep. */
+	bool lets_names_pass;
 	struct pd_buf spelling;
 	const struct pd_frame
 		*frame; /* of the stack, if the sample stands in for that; else NULL */

@@ -284,13 +284,9 @@ static bool match_name(struct pd_choice *choice, pd_name name)
 	bool found = match_text(choice, text);
 
 	if (choice->kind == PD_CHOOSE_FILES) {
-		/* The short name of a path that is to be forgotten must not be kept either. */
-		PD_AUTO(pd_names) scratch =
-			pd_name_is_passing(choice->names, name) ? pd_names_new() : NULL;
-		struct pd_names *names = scratch ?: choice->names;
-		pd_name dso = pd_dso_of(names, scratch ? pd_intern(scratch, text) : name);
+		pd_name dso = pd_passing_dso_of(choice->names, name);
 
-		found |= match_text(choice, pd_name_text(names, dso));
+		found |= match_text(choice, pd_name_text(choice->names, dso));
 	} else if (choice->kind == PD_CHOOSE_EVENTS) {
 		found |= match_text(choice, pd_event_without_modifiers(text));
 		found |= match_text(choice, pd_event_stem(text));

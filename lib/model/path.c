@@ -108,6 +108,11 @@ bool pd_path_is_kernel_code(struct pd_text path)
 
 pd_name pd_dso_of(struct pd_names *names, pd_name path)
 {
+	return pd_name_keep(names, pd_passing_dso_of(names, path));
+}
+
+pd_name pd_passing_dso_of(struct pd_names *names, pd_name path)
+{
 	PD_LOCAL(pd_buf) dso = { 0 };
 	struct pd_text text = pd_name_text(names, path), base = base_name(text);
 	int32_t pid;
@@ -122,5 +127,5 @@ pd_name pd_dso_of(struct pd_names *names, pd_name path)
 	} else {
 		pd_put_text(&dso, base);
 	}
-	return pd_intern(names, pd_buf_text(&dso));
+	return pd_intern_passing(names, pd_buf_text(&dso));
 }

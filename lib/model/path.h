@@ -27,3 +27,5 @@ bool pd_path_is_kernel_code(struct pd_text path);
 
 /* The short name that perf prints. Too slow for the per-sample path: remember the answer. */
 pd_name pd_dso_of(struct pd_names *names, pd_name path);
+/* The same, but it may be a passing name. */
+pd_name pd_passing_dso_of(struct pd_names *names, pd_name path);

@@ -111,12 +111,13 @@ void pd_carried_put(struct pd_carried_writer *writer, struct pd_buf *out,
 		    const struct pd_names *names, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
-	bool starts_afresh = writer->frames.keys.count > MOST_LISTED_FRAMES;
+	bool starts_afresh = pd_names_were_swept(names, &writer->sweeps) ||
+			     writer->frames.keys.count > MOST_LISTED_FRAMES;
 	bool has_count = sample->count != 1 || sample->is_total;
 
 	if (starts_afresh) {
 		pd_keyset_release(&writer->frames);
-		writer->places.count = writer->name_count = 0;
+		writer->places.count = writer->last.count = writer->name_count = 0;
 	}
 	writer->message.length = 0;
 	pd_put_varint(&writer->message,

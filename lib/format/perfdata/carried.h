@@ -30,7 +30,7 @@ typedef PD_VEC(struct pd_frame) pd_frame_list;
 
 struct pd_carried_writer {
 	PD_VEC(uint32_t) places; /* by name */
-	uint32_t name_count;
+	uint32_t name_count, sweeps;
 	struct pd_keyset frames;
 	pd_frame_list last;
 	struct pd_buf message;

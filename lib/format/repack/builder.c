@@ -20,10 +20,9 @@ struct pd_builder {
 	struct pd_spool *spool;
 	struct pd_joiner joiner;
 
-	uint32_t input;                 /* from 1 */
-	struct pd_machine *machine;     /* as perf will see it */
-	PD_VEC(struct pd_inode) inodes; /* by path */
-	struct pd_record exec;          /* waits for the name that comes with it */
+	uint32_t input;             /* from 1 */
+	struct pd_machine *machine; /* as perf will see it */
+	struct pd_record exec;      /* waits for the name that comes with it */
 	uint64_t cut_stacks;
 };
 
@@ -42,7 +41,6 @@ void pd_builder_free(struct pd_builder *builder)
 	pd_spool_free(builder->spool);
 	pd_joiner_release(&builder->joiner);
 	pd_machine_cleanup(&builder->machine);
-	free(builder->inodes.items);
 	free(builder);
 }
 
@@ -160,16 +158,15 @@ static void put_kernel_symbol(struct pd_buf *out, const struct pd_stamp *stamp,
 /* An id that was taken by path is less sure than one in the mapping, and has to stay so. */
 static bool is_listed(struct pd_builder *builder, const struct pd_mmap *mmap)
 {
-	const struct pd_build_id *only =
-		pd_listed_id(&builder->declarations, builder->input, mmap->path);
+	struct pd_build_id only = pd_listed_id(&builder->declarations, builder->input, mmap->path);
 
-	return !pd_build_id_is_gone(only) && pd_build_id_equal(only, &mmap->build_id);
+	return !pd_build_id_is_gone(&only) && pd_build_id_equal(&only, &mmap->build_id);
 }
 
 static void put_mapping(struct pd_builder *builder, const struct pd_record *record)
 {
 	const struct pd_mmap *mmap = &record->mmap;
-	const struct pd_inode *inode = PD_SLOT(builder->inodes, mmap->path);
+	struct pd_inode inode = pd_files_inode_of(pd_machine_files(builder->machine), mmap->path);
 	struct pd_text path = pd_name_text(builder->data->names, mmap->path);
 	struct pd_stamp stamp = stamp_of(builder, record);
 	/* Executable memory with no file has another path by now. */
@@ -180,11 +177,11 @@ static void put_mapping(struct pd_builder *builder, const struct pd_record *reco
 		.length = mmap->length,
 		.offset = mmap->offset,
 		.path = path,
-		.inode = *inode,
+		.inode = inode,
 		.protection = PROT_READ | (is_data ? 0 : PROT_EXEC),
 	};
 
-	if (!inode->number || !is_listed(builder, mmap))
+	if (!inode.number || !is_listed(builder, mmap))
 		fields.build_id = mmap->build_id;
 	if (mmap->mode == PD_MODE_KERNEL &&
 	    (mmap->path == PD_UNKNOWN || !pd_path_is_kernel_code(path)))
@@ -201,7 +198,7 @@ static void put_joined_mapping(struct pd_builder *builder, const struct pd_recor
 
 	if (!shown.mmap.build_id.length)
 		shown.mmap.build_id =
-			*pd_listed_id(&builder->declarations, builder->input, shown.mmap.path);
+			pd_listed_id(&builder->declarations, builder->input, shown.mmap.path);
 	shown.mmap.path = pd_joiner_path_for(&builder->joiner, builder->data, &record->mmap,
 					     &shown.mmap.build_id);
 	if (shown.mmap.path != record->mmap.path) {
@@ -243,7 +240,7 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 		pd_data_file_put_header(builder->data, record);
 		break;
 	case PD_INODE:
-		*PD_SLOT(builder->inodes, record->file.path) = record->file.inode;
+		pd_machine_feed(builder->machine, record);
 		break;
 	case PD_COMM:
 		put_comm(builder, record, record->comm, record->launch, 0);
@@ -265,6 +262,7 @@ static void put_record(struct pd_builder *builder, struct pd_record *record)
 			put_joined_mapping(builder, record);
 		else
 			put_mapping(builder, record);
+		pd_machine_feed(builder->machine, record); /* which frees unused names */
 		break;
 	case PD_FORK:
 	case PD_EXIT:
@@ -295,7 +293,6 @@ static void end_input(struct pd_builder *builder)
 		put_exec(builder, &end);
 	pd_machine_cleanup(&builder->machine);
 	builder->machine = NULL;
-	builder->inodes.count = 0;
 }
 
 static void take(struct pd_builder *builder, struct pd_record *record)

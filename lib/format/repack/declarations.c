@@ -103,16 +103,23 @@ static void note_sample(struct pd_declarations *declarations, struct perf_event_
 	declarations->totals += sample->count != 1;
 }
 
-struct pd_build_id *pd_listed_id(struct pd_declarations *declarations, uint32_t input, pd_name path)
+struct pd_build_id pd_listed_id(const struct pd_declarations *declarations, uint32_t input,
+				pd_name path)
 {
 	uint32_t key[] = { input, path };
+	uint32_t listing = pd_keyset_find(&declarations->listings, key, sizeof(key));
 
-	return PD_SLOT(declarations->listed_ids,
-		       pd_keyset_add(&declarations->listings, key, sizeof(key)));
+	return listing == PD_NO_KEY ? (struct pd_build_id){ 0 }
+				    : declarations->listed_ids.items[listing];
 }
 
-static void note_build_id(struct pd_build_id *listed, const struct pd_build_id *id)
+static void note_build_id(struct pd_declarations *declarations, pd_name path,
+			  const struct pd_build_id *id)
 {
+	uint32_t key[] = { declarations->input_count, path };
+	struct pd_build_id *listed = PD_SLOT(
+		declarations->listed_ids, pd_keyset_add(&declarations->listings, key, sizeof(key)));
+
 	*listed = !listed->length || pd_build_id_equal(listed, id) ? *id : PD_BUILD_ID_GONE;
 }
 
@@ -129,9 +136,8 @@ void pd_declarations_note(struct pd_declarations *declarations, struct pd_names 
 	else if (record->kind == PD_LOST)
 		pd_event_named(declarations, names, record->absent.event);
 	else if (record->kind == PD_BUILD_ID)
-		note_build_id(
-			pd_listed_id(declarations, declarations->input_count, record->file.path),
-			&record->file.build_id);
+		note_build_id(declarations, pd_name_keep(names, record->file.path),
+			      &record->file.build_id);
 	declarations->input_count += record->kind == PD_START;
 	declarations->has_maps |= record->kind == PD_MMAP;
 	if (record->cpu != PD_NO_ID)

@@ -32,9 +32,9 @@ void pd_declarations_note(struct pd_declarations *declarations, struct pd_names 
 bool pd_declare(struct pd_declarations *declarations, struct pd_data_file *data);
 void pd_declarations_release(struct pd_declarations *declarations);
 
-/* The id that an input, counted from 1, lists for a path. Borrowed until the next call. */
-struct pd_build_id *pd_listed_id(struct pd_declarations *declarations, uint32_t input,
-				 pd_name path);
+/* The id that an input, counted from 1, lists for a path. It may be empty. */
+struct pd_build_id pd_listed_id(const struct pd_declarations *declarations, uint32_t input,
+				pd_name path);
 
 /* Each is declared if it is new, and is borrowed until the next call. */
 struct pd_declared_event *pd_event_named(struct pd_declarations *declarations,

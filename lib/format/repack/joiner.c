@@ -32,8 +32,10 @@ void pd_joiner_note(struct pd_joiner *joiner, struct pd_names *names,
 		joiner->arch = joiner->arch ?: pd_intern(names, record->info.value);
 	} else if (record->kind == PD_MMAP && record->mmap.mode == PD_MODE_KERNEL) {
 		joiner->shown_boot = joiner->shown_boot ?: joiner->boots.count;
-		if (is_main_kernel(names, &record->mmap))
+		if (is_main_kernel(names, &record->mmap)) {
 			boot->kernel = record->mmap;
+			pd_name_keep(names, boot->kernel.path);
+		}
 	}
 }
 
@@ -182,7 +184,7 @@ pd_name pd_joiner_path_for(struct pd_joiner *joiner, struct pd_data_file *data,
 		pd_name path;
 		uint8_t id[PD_BUILD_ID_MAX];
 		uint32_t has_id;
-	} build = { .path = mmap->path, .has_id = !!id->length };
+	} build = { .path = pd_name_keep(data->names, mmap->path), .has_id = !!id->length };
 
 	if (mmap->mode == PD_MODE_KERNEL &&
 	    (joiner->kernel.is_worn || (is_main && joiner->part != joiner->shown_boot)))

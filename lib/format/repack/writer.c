@@ -411,6 +411,7 @@ struct pd_sink *pd_perfdata_writer_new(const struct pd_writing *writing)
 					 .put = put,
 					 .finish = finish,
 					 .release = release,
+					 .lets_names_pass = true,
 					 .is_stream = true };
 	writer->to = *writing;
 	pd_data_file_init(&writer->data, writing);

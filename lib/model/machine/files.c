@@ -70,6 +70,13 @@ void pd_files_note(struct pd_files *files, struct pd_names *names, const struct 
 	note_build_id(facts_of(files, path), &record->file.build_id);
 }
 
+struct pd_inode pd_files_inode_of(const struct pd_files *files, pd_name path)
+{
+	const struct path_facts *facts = pd_map_pointer(&files->paths, path);
+
+	return facts ? facts->inode : (struct pd_inode){ 0 };
+}
+
 static enum pd_file_kind kind_of(struct pd_text path, enum pd_mode mode)
 {
 	bool is_absolute = pd_text_starts(path, PD_TEXT("/"));

@@ -22,6 +22,8 @@ void pd_files_note(struct pd_files *files, struct pd_names *names, const struct 
 /* The file behind a PD_MMAP record. */
 const struct pd_file *pd_files_get(struct pd_files *files, struct pd_names *names,
 				   const struct pd_record *record);
+/* The last that was noted, or all zeros. */
+struct pd_inode pd_files_inode_of(const struct pd_files *files, pd_name path);
 
 /* Often enough to bound memory, and so seldom that marking costs a constant for each new file. */
 bool pd_files_need_sweep(const struct pd_files *files);

@@ -24,6 +24,8 @@ struct place {
 	uint32_t fingerprint; /* of the last mapping */
 	bool holds_sample;    /* and not only callers */
 	bool holds_unnamed_sample;
+	bool may_be_forgotten; /* its id was listed after hits were forgotten, and it was not mapped
+				*/
 };
 
 struct candidate_key {
@@ -40,7 +42,8 @@ struct collector {
 	PD_VEC(pd_name) used_paths;
 	PD_VEC(struct candidate) candidates;
 	struct pd_keyset keys; /* in step with `candidates` */
-	bool has_samples;
+	bool has_samples, has_forgotten_hits;
+	uint32_t sweeps; /* of the names, as far as they have been heeded */
 };
 
 static void collector_release(struct collector *collector)
@@ -74,7 +77,8 @@ static struct candidate *add_candidate(struct collector *collector, const struct
 	uint32_t number = pd_keyset_add(&collector->keys, &key, sizeof(key));
 
 	if (number == collector->candidates.count) {
-		struct place *place = use_place(collector, path);
+		struct place *place =
+			use_place(collector, pd_name_keep(collector->list->names, path));
 
 		PD_PUSH(collector->candidates, (struct candidate){ .id = *id,
 								   .listed_path = listed_path,
@@ -106,6 +110,7 @@ static void note_build(struct collector *collector, const struct pd_build_id *id
 		return;
 	path = without_anchor(collector->list->names, path);
 	add_candidate(collector, id, path, path)->is_listed |= is_listed;
+	collector->places.items[path].may_be_forgotten = is_listed && collector->has_forgotten_hits;
 	if (mode != PD_MODE_USER && pd_path_is_kernel(pd_name_text(collector->list->names, path)))
 		add_candidate(collector, id, PD_KERNEL, path)->is_listed |= is_listed;
 }
@@ -219,16 +224,40 @@ static bool could_have_id(struct pd_text path)
 	return pd_path_is_kernel(path);
 }
 
-static void note_hit_without_id(struct pd_build_list *list, pd_name path, const struct place *place)
+/* How a file that could have had an id was touched. JIT code is only noted. */
+static enum pd_touch touch_without_id(struct pd_build_list *list, pd_name path,
+				      const struct place *place)
 {
 	struct pd_text text = pd_name_text(list->names, path);
 
 	if (pd_path_is_jit(text, &(int32_t){ 0 }))
 		list->has_unnamed_jit |= place->holds_unnamed_sample;
 	else if (could_have_id(text))
-		pd_build_list_add_without_id(list, path,
-					     place->holds_sample ? PD_TOUCHED_BY_SAMPLE
-								 : PD_TOUCHED_BY_CALLER);
+		return place->holds_sample ? PD_TOUCHED_BY_SAMPLE : PD_TOUCHED_BY_CALLER;
+	return PD_UNTOUCHED;
+}
+
+/* The paths of ended processes are about to be freed, so hits without an id are only counted. */
+static void forget_ended(struct collector *collector, const struct pd_files *files)
+{
+	struct pd_build_list *list = collector->list;
+	size_t kept = 0;
+
+	PD_EACH (path, collector->used_paths) {
+		struct place *place = &collector->places.items[*path];
+
+		if (!pd_name_is_passing(list->names, *path) || pd_map_get(&files->paths, *path)) {
+			collector->used_paths.items[kept++] = *path;
+			continue;
+		}
+		enum pd_touch touch = touch_without_id(list, *path, place);
+
+		list->forgotten_without_id.count += touch != PD_UNTOUCHED;
+		list->forgotten_without_id.touch = PD_MAX(list->forgotten_without_id.touch, touch);
+		collector->has_forgotten_hits |= touch != PD_UNTOUCHED;
+		*place = (struct place){ 0 };
+	}
+	collector->used_paths.count = kept;
 }
 
 /* A listed id may follow the samples that it is for. A blind hit may be of any build. */
@@ -244,24 +273,30 @@ static void finish_input(struct collector *collector)
 
 			has_listed |= candidate->is_listed;
 			if (candidate->is_hit || place->is_hit_blind ||
-			    (place->is_hit_bare && candidate->is_listed))
+			    ((place->is_hit_bare || place->may_be_forgotten) &&
+			     candidate->is_listed))
 				pd_build_list_add(collector->list, &candidate->id,
 						  candidate->listed_path);
 			number = candidate->previous;
 		}
 		if (!place->last || (place->is_hit_bare && !has_listed))
-			note_hit_without_id(collector->list, *path, place);
+			pd_build_list_add_without_id(
+				collector->list, *path,
+				touch_without_id(collector->list, *path, place));
 		*place = (struct place){ 0 };
 	}
 	collector->used_paths.count = collector->candidates.count = 0;
 	pd_keyset_release(&collector->keys);
-	collector->has_samples = false;
+	collector->has_samples = collector->has_forgotten_hits = false;
 }
 
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct collector *collector = (struct collector *)sink;
 
+	if (record->kind == PD_MMAP &&
+	    pd_names_were_swept(collector->list->names, &collector->sweeps))
+		forget_ended(collector, pd_machine_files(record->input->machine));
 	if (record->kind == PD_SAMPLE)
 		note_sample(collector, record);
 	else if (record->kind == PD_MMAP)
@@ -280,7 +315,8 @@ static bool collect_builds(struct pd_build_list *list, const struct pd_input_opt
 {
 	PD_LOCAL(collector) collector = {
 		.sink = { .needs = hits == PD_HITS_OF_STACK ? PD_NEED_UNWOUND_FRAMES : 0,
-			  .put = put },
+			  .put = put,
+			  .lets_names_pass = true },
 		.list = list,
 		.hits = hits,
 	};
@@ -339,6 +375,16 @@ bool pd_read_builds(struct pd_build_list *list, const struct pd_input_options *i
 	return !diag->failed;
 }
 
+static void say_left_out(const char *what, enum pd_touch touch, enum pd_touch least_lost,
+			 struct pd_diag *diag)
+{
+	pd_say(diag, least_lost && touch >= least_lost ? PD_LOSS : PD_WARNING,
+	       "%s: left out, as the input has no build-id for it; record with pd-record, "
+	       "without -N and as a user who can read it, or link it with --build-id "
+	       "and give perf record --buildid-mmap",
+	       what);
+}
+
 void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch least_lost,
 			      struct pd_diag *diag)
 {
@@ -352,10 +398,12 @@ void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch le
 		enum pd_touch touch = list->without_id.items[path];
 
 		if (touch && !pd_path_is_jit(pd_name_text(list->names, path), &pid))
-			pd_say(diag, least_lost && touch >= least_lost ? PD_LOSS : PD_WARNING,
-			       "%s: left out, as the input has no build-id for it; record with pd-record, "
-			       "without -N and as a user who can read it, or link it with --build-id "
-			       "and give perf record --buildid-mmap",
-			       pd_name_text(list->names, path).bytes);
+			say_left_out(pd_name_text(list->names, path).bytes, touch, least_lost,
+				     diag);
 	}
+	PD_AUTO_FREE char *others = pd_format("each of %zu more files of ended processes",
+					      list->forgotten_without_id.count);
+
+	if (list->forgotten_without_id.count)
+		say_left_out(others, list->forgotten_without_id.touch, least_lost, diag);
 }

@@ -17,7 +17,7 @@ void pd_build_list_release(struct pd_build_list *list)
 
 void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum pd_touch touch)
 {
-	enum pd_touch *known = PD_SLOT(list->without_id, path);
+	enum pd_touch *known = PD_SLOT(list->without_id, pd_name_keep(list->names, path));
 
 	*known = PD_MAX(*known, touch);
 }
@@ -36,7 +36,7 @@ void pd_build_list_add_twin(struct pd_build_list *list, const struct pd_build_id
 		uint8_t id[PD_BUILD_ID_MAX];
 		pd_name path;
 		uint32_t fingerprint;
-	} key = { .path = path, .fingerprint = fingerprint };
+	} key = { .path = pd_name_keep(list->names, path), .fingerprint = fingerprint };
 
 	if (!id->length || pd_build_id_is_gone(id))
 		return pd_build_list_add_without_id(list, path, PD_TOUCHED_BY_SAMPLE);

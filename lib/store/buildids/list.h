@@ -25,6 +25,10 @@ struct pd_build_list {
 	struct pd_names *names;
 	PD_VEC(struct pd_build) builds;
 	PD_VEC(enum pd_touch) without_id; /* by path: files whose id was not recorded */
+	struct {
+		size_t count;
+		enum pd_touch touch;
+	} forgotten_without_id; /* more of those, whose paths were freed */
 	bool has_unnamed_jit;   /* a hit whose name is neither in a build nor in the input */
 	bool has_copied_stacks; /* so the callers that were hit depend on the files at hand */
 	struct pd_keyset seen;

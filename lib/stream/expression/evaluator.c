@@ -166,8 +166,18 @@ static bool is_true(const struct test *test, struct pd_node *node)
 	       (side.is_number ? side.number != 0 : text_of(test, node, side.value).length);
 }
 
+static void forget_names(struct pd_expression *expression)
+{
+	PD_EACH (node, expression->nodes)
+		(*node)->matches.count = 0;
+	PD_EACH (operand, expression->fields)
+		(*operand)->field.memory.derived.count = 0;
+}
+
 bool pd_expression_holds(struct pd_expression *expression, const struct pd_record *record)
 {
+	if (pd_names_were_swept(expression->names, &expression->sweeps))
+		forget_names(expression);
 	expression->records++;
 	expression->samples += record->sample.count;
 	/* && and || may pass a field by, and it must still be told from a misspelt one. */

@@ -116,6 +116,7 @@ static struct pd_node *parse_field(struct parser *parser, bool is_read)
 	if (!known) {
 		known = PD_NEW(pd_operand_field);
 		*known = (struct pd_operand_field){ field, .column = parser->tokens.column };
+		known->field.memory.lets_names_pass = true;
 		PD_PUSH(parser->expression->fields, known);
 		pd_map_set(&parser->fields, field.name, (uintptr_t)known);
 	}

@@ -49,5 +49,6 @@ struct pd_expression {
 	PD_VEC(struct pd_operand_field *) fields;
 	uint64_t records, samples;
 	struct pd_names *names;
+	uint32_t sweeps; /* of the names, as far as they have been heeded */
 	struct pd_diag *diag;
 };
