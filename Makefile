@@ -131,7 +131,7 @@ dist:
 		.ci .clang-format .clang-tidy .gitignore .shellcheckrc
 
 # The package has a build of its own, with Debian's hardening flags in front of the user's.
-debian_flags = $(shell DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --get $(1))
+debian_flags = $(shell DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --get $(1) 2>/dev/null)
 deb: | $(AFTER_DEPS)
 	command -v dpkg-buildflags >/dev/null || { echo "dpkg-dev is missing; run 'make deps deb'" >&2; exit 1; }
 	rm -rf $(BUILD)/deb
