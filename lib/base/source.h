@@ -76,6 +76,26 @@ static inline void pd_source_consume(struct pd_source *source, size_t size)
  */
 bool pd_source_line(struct pd_source *source, struct pd_text *line);
 
+/*
+ * A faster way, for a caller that finds the newline itself. This is the start of the window, as far
+ * as it is known to be clean.
+ */
+static inline struct pd_text pd_source_clean_text(const struct pd_source *source)
+{
+	return (struct pd_text){ source->window.bytes,
+				 source->clean_end > source->offset
+					 ? PD_MIN(source->clean_end - source->offset,
+						  source->window.length)
+					 : 0 };
+}
+
+/* Takes a line whose newline lies within that text. It must have no CR or mark to take off. */
+static inline void pd_source_take_clean_line(struct pd_source *source, size_t length)
+{
+	source->line_number++;
+	pd_source_consume(source, length + 1);
+}
+
 static inline bool pd_is_zeroed(struct pd_text line)
 {
 	return memmem(line.bytes, line.length, "\0\0\0\0", 4);

@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include "base/block.h"
-
 #include <ctype.h>
 
 int pd_text_compare(struct pd_text a, struct pd_text b)
@@ -74,27 +72,6 @@ bool pd_parse_hex(struct pd_text text, uint64_t *value)
 	}
 	*value = sum;
 	return text.length;
-}
-
-/* One to sixteen lower-case digits all at once; anything else the slow way. */
-bool pd_parse_hex_with_slack(struct pd_text text, uint64_t *value)
-{
-	typedef uint16_t pairs __attribute__((vector_size(PD_BLOCK)));
-	typedef uint8_t bytes __attribute__((vector_size(PD_BLOCK / 2)));
-
-	if (text.length - 1 >= PD_BLOCK)
-		return pd_parse_hex(text, value);
-	pd_block characters = PD_BLOCK_AT(text.bytes);
-	pd_block letters = (pd_block)(characters - 'a' < 6);
-
-	if (!pd_bits_lead(PD_BLOCK_BITS(letters | (pd_block)(characters - '0' < 10)), text.length))
-		return pd_parse_hex(text, value);
-	pairs digits = (pairs)((characters + (letters & 9)) & 0xf);
-
-	digits = BYTE_ORDER == LITTLE_ENDIAN ? digits << 4 | digits >> 8 : digits >> 4 | digits;
-	*value = be64toh((uint64_t) __builtin_convertvector(digits, bytes)) >>
-		 4 * (PD_BLOCK - text.length);
-	return true;
 }
 
 /* Cuts an exponent, if there is one, off the text and adds it to the scale. */

@@ -107,8 +107,7 @@ int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
 
 /* Each is false unless the whole text is one number that fits. */
 bool pd_parse_decimal(struct pd_text text, uint64_t *value);
-bool pd_parse_hex(struct pd_text text, uint64_t *value);            /* 0x is optional */
-bool pd_parse_hex_with_slack(struct pd_text text, uint64_t *value); /* faster */
+bool pd_parse_hex(struct pd_text text, uint64_t *value); /* 0x is optional */
 /* Takes what awk prints (12.5, 6e+09), and gives it times 10^scale, rounded. */
 bool pd_parse_scaled(struct pd_text text, int scale, uint64_t *value);
 /* A number with ns, us, ms, s, m, h or d; seconds if bare. */

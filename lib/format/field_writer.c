@@ -215,13 +215,14 @@ static bool put_tabbed(struct pd_sink *sink, const struct pd_record *record)
 	if (record->kind != PD_SAMPLE)
 		return true;
 	writer->has_samples = true;
-	columns->count = 0;
+	columns->fields.count = 0;
 	if (record->line || record->line_head.length)
 		pd_columns_split(columns, record->line ? *record->line : record->line_head);
 	PD_EACH (field, writer->fields) {
 		size_t column = field->builtin->column;
 
-		if (column && column <= columns->count && !pd_is_none(pd_column(columns, column)))
+		if (column && column <= columns->fields.count &&
+		    !pd_is_none(pd_column(columns, column)))
 			pd_put_text(out, pd_column(columns, column));
 		else
 			pd_put_value(out, writer->to.names, pd_field_value(field, record));

@@ -1,5 +1,6 @@
 /* The fast conversions against the C library and the plain parser. */
 #include "base/buf.h"
+#include "base/short_numbers.h"
 #include "check.h"
 
 #include <inttypes.h>

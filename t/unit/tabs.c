@@ -7,15 +7,17 @@ enum {
 	LONGEST = 300
 };
 
-static void check_finder(size_t (*find)(struct pd_text, uint32_t *), struct pd_text line)
+static void check_finder(size_t (*find)(struct pd_text, struct pd_field_starts *),
+			 struct pd_text text)
 {
-	uint32_t starts[PD_ROOM_FOR_STARTS];
-	size_t found = find(line, starts), count = 1;
+	struct pd_field_starts found;
+	size_t length = find(text, &found), count = 1, at = 0;
 
-	for (size_t at = 0; at < line.length && count < PD_MOST_STARTS; at++)
-		if (line.bytes[at] == '\t')
-			CHECK(count < found && starts[count++] == at + 1);
-	CHECK(PD_MIN(found, (size_t)PD_MOST_STARTS) == count);
+	for (; at < text.length && text.bytes[at] != '\n'; at++)
+		if (text.bytes[at] == '\t' && count < PD_MOST_STARTS)
+			CHECK(count < found.count && found.starts[count++] == at + 1);
+	CHECK(length == at && found.count == count);
+	CHECK(found.starts[0] == 0 && found.starts[count] == length + 1);
 }
 
 int main(void)

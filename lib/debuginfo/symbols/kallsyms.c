@@ -1,6 +1,7 @@
 #include "debuginfo/symbols/kallsyms.h"
 
 #include "base/block.h"
+#include "base/short_numbers.h"
 #include "base/source.h"
 
 #include <inttypes.h>

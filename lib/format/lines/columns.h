@@ -6,11 +6,12 @@
  */
 #pragma once
 
-#include "base/block.h"
+#include "base/short_numbers.h"
 #include "format/lines/tabs.h"
 #include "model/builtin_fields.h"
 
 #define PD_LINES_VERSION "1"
+#define PD_SCATTER UINT64_C(0x9e3779b97f4a7c15) /* a product's high bits make a hash */
 
 enum {
 	PD_RECENT_NAME_BITS = 14,
@@ -25,33 +26,45 @@ struct pd_recent_name {
 
 struct pd_columns {
 	struct pd_text line;
-	size_t count; /* at most PD_COLUMN_EXTRAS */
-	uint32_t starts[PD_ROOM_FOR_STARTS];
+	struct pd_field_starts fields;
 	struct pd_names *names;
 	/* PD_RECENT_NAMES zeroed ones, if names are asked for. */
 	struct pd_recent_name *recent_names;
-	struct pd_recent_name last_names[PD_COLUMN_EXTRAS]; /* by field */
 	struct {
 		size_t field; /* 0: no fault */
 		const char *expected;
 	} fault;
 };
 
-void pd_columns_split(struct pd_columns *columns, struct pd_text line);
+/* Takes the text's first line. */
+static inline void pd_columns_split(struct pd_columns *columns, struct pd_text text)
+{
+	columns->line.bytes = text.bytes;
+	columns->line.length = pd_find_fields(text, &columns->fields);
+	columns->fault.field = 0;
+}
 
-/* The line must have that many fields. */
+/* Fields `first` to `last`, with the tabs between them. The line must have that many. */
+static inline struct pd_text pd_column_run(const struct pd_columns *columns, size_t first,
+					   size_t last)
+{
+	uint32_t start = columns->fields.starts[first - 1];
+
+	return (struct pd_text){ columns->line.bytes + start,
+				 columns->fields.starts[last] - start - 1 };
+}
+
 static inline struct pd_text pd_column(const struct pd_columns *columns, size_t number)
 {
-	uint32_t start = columns->starts[number - 1];
-
-	return (struct pd_text){ columns->line.bytes + start, columns->starts[number] - start - 1 };
+	return pd_column_run(columns, number, number);
 }
 
 /* That field and all after it; nothing if the line is shorter. */
 static inline struct pd_text pd_columns_from(const struct pd_columns *columns, size_t number)
 {
-	return number > columns->count ? (struct pd_text){ 0 }
-				       : pd_text_after(columns->line, columns->starts[number - 1]);
+	return number > columns->fields.count
+		       ? (struct pd_text){ 0 }
+		       : pd_text_after(columns->line, columns->fields.starts[number - 1]);
 }
 
 static inline bool pd_is_none(struct pd_text field)
@@ -62,12 +75,13 @@ static inline bool pd_is_none(struct pd_text field)
 /* `expected` completes "field N is not ...". Returns 0. */
 int pd_column_fault(struct pd_columns *columns, size_t number, const char *expected);
 
-/* Fields 2 to 5. */
-void pd_columns_get_task(struct pd_columns *columns, struct pd_record *record);
+uint64_t pd_column_time(struct pd_columns *columns, size_t number);
 int32_t pd_column_id(struct pd_columns *columns, size_t number);
 uint64_t pd_column_count(struct pd_columns *columns, size_t number);
 uint64_t pd_column_hex(struct pd_columns *columns, size_t number);
 enum pd_mode pd_column_mode(struct pd_columns *columns, size_t number);
+/* Fields 3 to 5. */
+void pd_columns_get_ids(struct pd_columns *columns, struct pd_record *record);
 /* As pd_intern_escaped, for a field or an item of this line that is not empty. */
 pd_name pd_name_in_line(struct pd_columns *columns, struct pd_text text);
 pd_name pd_column_name(struct pd_columns *columns, size_t number);
@@ -81,14 +95,30 @@ static inline bool pd_is_spelled(const struct pd_recent_name *name, struct pd_te
 	return pd_equal_with_slack(text, (struct pd_text){ name->spelling, name->length });
 }
 
-/* Faster for a field that is often as in the line before. */
-static inline pd_name pd_column_steady_name(struct pd_columns *columns, size_t number)
+/* From three words of the text. A collision only costs the full look-up. */
+PD_INLINE struct pd_recent_name *pd_recent_slot(const struct pd_columns *columns,
+						struct pd_text text)
+{
+	uint64_t sum = le64toh(PD_LOAD(uint64_t, text.bytes));
+
+	if (text.length < sizeof(sum)) {
+		sum &= (UINT64_C(1) << 8 * text.length) - 1;
+	} else {
+		size_t last = text.length - sizeof(sum);
+
+		sum = (sum + last) * PD_SCATTER + PD_LOAD(uint64_t, text.bytes + last / 2);
+		sum = (sum ^ sum >> 32) * PD_SCATTER + PD_LOAD(uint64_t, text.bytes + last);
+	}
+	return &columns->recent_names[sum * PD_SCATTER >> (64 - PD_RECENT_NAME_BITS)];
+}
+
+/* As pd_column_name or pd_column_passing_name, and faster for a name that was seen before. */
+PD_INLINE pd_name pd_column_common_name(struct pd_columns *columns, size_t number, bool may_pass)
 {
 	struct pd_text text = pd_column(columns, number);
+	const struct pd_recent_name *recent = pd_recent_slot(columns, text);
 
-	return PD_LIKELY(text.length && pd_is_spelled(&columns->last_names[number], text))
-		       ? columns->last_names[number].name
-	       : number == PD_COLUMN_COMM || number == PD_COLUMN_PATH
-		       ? pd_column_passing_name(columns, number)
-		       : pd_column_name(columns, number);
+	if (PD_LIKELY(text.length && pd_is_spelled(recent, text)))
+		return recent->name;
+	return may_pass ? pd_column_passing_name(columns, number) : pd_column_name(columns, number);
 }

@@ -8,6 +8,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#define START_LINE PD_TEXT("#pd\t" PD_LINES_VERSION)
+
 enum {
 	MAX_QUOTED = 40
 };
@@ -28,6 +30,7 @@ struct pd_lines_reader {
 	uint64_t
 		early_zeroed_line; /* the first before any record, when all may yet be no profile */
 	bool record_waits;         /* behind a mark */
+	bool is_among_samples;     /* the last record given was one */
 	bool has_tasks, ended;
 };
 
@@ -142,7 +145,7 @@ static void drop_closing_spaces(struct pd_columns *columns)
 	enum pd_kind kind = kind_of(first_word(line));
 
 	if (kind != PD_START && kind != PD_END &&
-	    (kind != PD_SAMPLE || columns->count != PD_COLUMN_STACK_IPS))
+	    (kind != PD_SAMPLE || columns->fields.count != PD_COLUMN_STACK_IPS))
 		return;
 	while (line.bytes[line.length - 1] == ' ')
 		line.length--;
@@ -213,7 +216,8 @@ static struct pd_launch parse_launch(struct pd_columns *columns, size_t first)
 
 static void parse_task_record(struct pd_columns *columns, struct pd_record *record)
 {
-	pd_columns_get_task(columns, record);
+	record->time = pd_column_time(columns, PD_COLUMN_TIME);
+	pd_columns_get_ids(columns, record);
 	if (record->kind == PD_COMM) {
 		record->comm = pd_column_passing_name(columns, 6);
 		record->launch = parse_launch(columns, 7);
@@ -263,20 +267,36 @@ static inline void count_event(struct pd_lines_reader *reader, pd_name event)
 	*is_event = true;
 }
 
+static inline void parse_sample(struct pd_lines_reader *reader)
+{
+	reader->record.kind = PD_SAMPLE;
+	reader->record.line = &reader->columns.line;
+	pd_parse_sample(&reader->samples, &reader->columns, &reader->record);
+	count_event(reader, reader->record.sample.event);
+}
+
+/* Of the line just parsed. It complains if not. */
+static inline bool is_sound(struct pd_lines_reader *reader)
+{
+	if (PD_LIKELY(!reader->columns.fault.field))
+		return !reader->diag->failed;
+	complain_of_fault(reader);
+	return false;
+}
+
 /* False if the line gives no record. */
 static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 {
 	struct pd_columns *columns = &reader->columns;
 	struct pd_record *record = &reader->record;
-	struct pd_text start = PD_TEXT("#pd\t" PD_LINES_VERSION);
 
 	if (PD_UNLIKELY(!line.length))
 		return false;
 	if (PD_UNLIKELY(!reader->source->line_is_clean) && !mend(reader, &line))
 		return false;
-	if (PD_UNLIKELY(line.length > start.length && pd_text_ends(line, start))) {
+	if (PD_UNLIKELY(line.length > START_LINE.length && pd_text_ends(line, START_LINE))) {
 		COMPLAIN(reader, "the line is truncated, and another stream follows");
-		line = pd_text_after(line, line.length - start.length);
+		line = pd_text_after(line, line.length - START_LINE.length);
 	}
 	pd_columns_split(columns, line);
 	if (PD_UNLIKELY(line.bytes[line.length - 1] == ' '))
@@ -289,15 +309,14 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 		skip_unknown(reader);
 		return false;
 	}
-	if (PD_UNLIKELY(columns->count < pd_line_kinds[record->kind].fields)) {
+	if (PD_UNLIKELY(columns->fields.count < pd_line_kinds[record->kind].fields)) {
 		COMPLAIN(reader, "a %s line has %d fields, but this one has %zu",
 			 pd_line_kinds[record->kind].word, pd_line_kinds[record->kind].fields,
-			 columns->count);
+			 columns->fields.count);
 		return false;
 	}
 	if (PD_LIKELY(record->kind == PD_SAMPLE)) {
-		pd_parse_sample(&reader->samples, columns, record);
-		count_event(reader, record->sample.event);
+		parse_sample(reader);
 	} else if (record->kind == PD_START) {
 		check_version(reader);
 	} else if (record->kind == PD_INFO) {
@@ -308,9 +327,7 @@ static bool parse(struct pd_lines_reader *reader, struct pd_text line)
 		reader->has_tasks = true;
 		parse_task_record(columns, record);
 	}
-	if (PD_UNLIKELY(columns->fault.field))
-		complain_of_fault(reader);
-	return !columns->fault.field && !reader->diag->failed;
+	return is_sound(reader);
 }
 
 static bool is_whole_so_far(const struct pd_lines_reader *reader)
@@ -392,9 +409,8 @@ static bool is_cut_short(const struct pd_lines_reader *reader, struct pd_text li
 	       (reader->starts_read > reader->ends_read || reader->source->is_cut);
 }
 
-static struct pd_record *next(struct pd_stage *stage)
+static __attribute__((noinline)) struct pd_record *next_of_any_kind(struct pd_lines_reader *reader)
 {
-	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
 	struct pd_record *record = &reader->record, *mark;
 	struct pd_text line;
 
@@ -417,6 +433,41 @@ static struct pd_record *next(struct pd_stage *stage)
 		}
 	}
 	return finish(reader);
+}
+
+/* A sample's line that has been read whole, and that `parse` would not have to mend. */
+static inline bool take_tidy_sample_line(struct pd_lines_reader *reader)
+{
+	struct pd_text text = pd_source_clean_text(reader->source);
+	const struct pd_text *line = &reader->columns.line;
+
+	if (!pd_text_starts(text, PD_TEXT("sample\t")))
+		return false;
+	pd_columns_split(&reader->columns, text);
+	if (line->length == text.length || line->length > PD_MAX_LINE ||
+	    reader->columns.fields.count < PD_COLUMN_STACK_IPS ||
+	    (uint8_t)line->bytes[line->length - 1] <= ' ' || pd_text_ends(*line, START_LINE))
+		return false;
+	pd_source_take_clean_line(reader->source, line->length);
+	return true;
+}
+
+static struct pd_record *next(struct pd_stage *stage)
+{
+	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
+
+	if (PD_LIKELY(reader->is_among_samples && !reader->diag->failed &&
+		      take_tidy_sample_line(reader))) {
+		parse_sample(reader);
+		if (PD_LIKELY(is_sound(reader))) {
+			pd_source_line_was_useful(reader->source);
+			return &reader->record;
+		}
+	}
+	struct pd_record *record = next_of_any_kind(reader);
+
+	reader->is_among_samples = record && record->kind == PD_SAMPLE;
+	return record;
 }
 
 static void release(struct pd_stage *stage)

@@ -1,5 +1,9 @@
 #include "format/lines/sample_parser.h"
 
+enum {
+	LAST_DIGITS = 8 /* of a time */
+};
+
 static size_t count_items(struct pd_text list)
 {
 	size_t count = 1;
@@ -71,8 +75,8 @@ static enum pd_stack_state state_of(size_t symbols, size_t paths, size_t ips)
 	return ips ? PD_STACK_NAMED : PD_STACK_NAMES_AND_PATHS;
 }
 
-static void parse_stack(struct pd_sample_parser *parser, struct pd_columns *columns,
-			struct pd_sample *sample)
+static __attribute__((noinline)) void
+parse_stack(struct pd_sample_parser *parser, struct pd_columns *columns, struct pd_sample *sample)
 {
 	size_t symbols = count_items(pd_column(columns, PD_COLUMN_STACK));
 	size_t paths = count_items(pd_column(columns, PD_COLUMN_STACK_PATHS));
@@ -193,8 +197,9 @@ static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names 
 	return NULL;
 }
 
-static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *columns, bool whole,
-			 struct pd_sample *sample)
+static __attribute__((noinline)) void parse_extras(struct pd_sample_parser *parser,
+						   struct pd_columns *columns, bool whole,
+						   struct pd_sample *sample)
 {
 	struct pd_text rest = pd_columns_from(columns, PD_COLUMN_EXTRAS), field;
 
@@ -209,16 +214,146 @@ static void parse_extras(struct pd_sample_parser *parser, struct pd_columns *col
 	}
 }
 
+/* Whether all are name=value fields that no member stands for. It may say no when in doubt. */
+static inline bool are_extras_plain(const struct pd_columns *columns)
+{
+	if (columns->fields.count == PD_MOST_STARTS)
+		return false;
+	for (size_t number = PD_COLUMN_EXTRAS; number <= columns->fields.count; number++) {
+		struct pd_text field = pd_column(columns, number);
+		uint32_t start = PD_LOAD(uint32_t, field.bytes);
+
+		if (pd_find_with_slack(field, '=') == field.length)
+			return false;
+		/* The names that parse_extra looks for. */
+		if (field.bytes[0] != 'f' &&
+		    (start == PD_LOAD(uint32_t, "count") || start == PD_LOAD(uint32_t, "regs") ||
+		     start == PD_LOAD(uint32_t, "ustack") ||
+		     start == PD_LOAD(uint32_t, "srcline") ||
+		     start == PD_LOAD(uint32_t, "stack_srclines")))
+			return false;
+	}
+	return true;
+}
+
 /* A line that a later stage may complete has to be written anew, from all its parts. */
 static bool is_needed_whole(unsigned needs, const struct pd_columns *columns,
-			    const struct pd_sample *sample)
+			    const struct pd_sample *sample, bool has_stack)
 {
 	if (needs & PD_NEED_ANY_FRAMES)
 		return true;
 	return needs & PD_NEED_LINE &&
 	       (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) || !sample->comm || !sample->path ||
-		(pd_is_none(pd_column(columns, PD_COLUMN_STACK_PATHS)) &&
+		(has_stack && pd_is_none(pd_column(columns, PD_COLUMN_STACK_PATHS)) &&
 		 !pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS))));
+}
+
+static __attribute__((noinline)) uint64_t learn_time(struct pd_sample_parser *parser,
+						     struct pd_columns *columns)
+{
+	struct pd_text text = pd_column(columns, PD_COLUMN_TIME);
+	uint64_t time = pd_column_time(columns, PD_COLUMN_TIME), seconds, fraction;
+	size_t point = text.length - strlen(".123456789");
+
+	if (text.length > strlen(".123456789") && text.length - LAST_DIGITS <= PD_BLOCK &&
+	    text.bytes[point] == '.' &&
+	    pd_parse_decimal((struct pd_text){ text.bytes, point }, &seconds) &&
+	    pd_parse_decimal(pd_text_after(text, point + 1), &fraction) &&
+	    seconds < UINT64_MAX / PD_NANOSECONDS) {
+		memcpy(parser->tenth.spelling, text.bytes, PD_BLOCK);
+		parser->tenth.whole_length = text.length;
+		parser->tenth.value = time - fraction % (PD_NANOSECONDS / 10);
+	}
+	return time;
+}
+
+static inline uint64_t parse_time(struct pd_sample_parser *parser, struct pd_columns *columns)
+{
+	struct pd_text text = pd_column(columns, PD_COLUMN_TIME);
+	size_t kept = text.length - LAST_DIGITS;
+	uint64_t rest;
+
+	if (PD_LIKELY(text.length && text.length == parser->tenth.whole_length &&
+		      pd_bits_lead(PD_BLOCK_BITS(PD_BLOCK_AT(text.bytes) ==
+						 PD_BLOCK_AT(parser->tenth.spelling)),
+				   kept) &&
+		      pd_parse_short_decimal((struct pd_text){ text.bytes + kept, LAST_DIGITS },
+					     &rest)))
+		return parser->tenth.value + rest;
+	return learn_time(parser, columns);
+}
+
+static __attribute__((noinline)) void
+learn_task(struct pd_columns *columns, struct pd_record *record, struct pd_recent_task *recent)
+{
+	struct pd_text text = pd_column_run(columns, PD_COLUMN_CPU, PD_COLUMN_EVENT);
+
+	pd_columns_get_ids(columns, record);
+	record->sample.event = pd_column_name(columns, PD_COLUMN_EVENT);
+	if (!record->sample.event)
+		pd_column_fault(columns, PD_COLUMN_EVENT, "an event's name");
+	if (columns->fault.field || text.length > sizeof(recent->spelling))
+		return;
+	memcpy(recent->spelling, text.bytes, text.length);
+	recent->length = text.length;
+	recent->cpu = record->cpu;
+	recent->pid = record->pid;
+	recent->tid = record->tid;
+	recent->event = record->sample.event;
+}
+
+static inline void parse_task(struct pd_sample_parser *parser, struct pd_columns *columns,
+			      struct pd_record *record)
+{
+	struct pd_text text = pd_column_run(columns, PD_COLUMN_CPU, PD_COLUMN_EVENT);
+	const char *event = pd_column(columns, PD_COLUMN_EVENT).bytes;
+	/* The cpu, and the ends of the tid and of the event. */
+	uint64_t hash =
+		(PD_LOAD(uint32_t, text.bytes) | (uint64_t)PD_LOAD(uint32_t, event - 5) << 32) +
+		text.length;
+
+	hash = (hash * PD_SCATTER + PD_LOAD(uint64_t, text.bytes + text.length - 7)) * PD_SCATTER;
+	struct pd_recent_task *recent = &parser->recent_tasks[hash >> (64 - PD_RECENT_TASK_BITS)];
+
+	if (PD_UNLIKELY(!pd_equal_with_slack(text,
+					     (struct pd_text){ recent->spelling, recent->length })))
+		return learn_task(columns, record, recent);
+	record->cpu = recent->cpu;
+	record->pid = recent->pid;
+	record->tid = recent->tid;
+	record->sample.event = recent->event;
+}
+
+/* Fields 7 to 9. Their usual forms need no call. */
+static inline void parse_hit(struct pd_columns *columns, struct pd_sample *sample)
+{
+	struct pd_text mode = pd_column(columns, PD_COLUMN_MODE),
+		       ip = pd_column(columns, PD_COLUMN_IP);
+
+	if (!pd_parse_short_decimal(pd_column(columns, PD_COLUMN_PERIOD), &sample->period))
+		sample->period = pd_column_count(columns, PD_COLUMN_PERIOD);
+	sample->mode = mode.bytes[0] == 'u' ? PD_MODE_USER : PD_MODE_KERNEL;
+	if (PD_UNLIKELY(mode.length != 1 ||
+			mode.bytes[0] != (sample->mode == PD_MODE_USER ? 'u' : 'k')))
+		sample->mode = pd_column_mode(columns, PD_COLUMN_MODE);
+	sample->has_ip = true;
+	if (PD_LIKELY(pd_parse_short_hex(ip, &sample->ip)))
+		return;
+	sample->has_ip = !pd_is_none(ip);
+	sample->ip = sample->has_ip ? pd_column_hex(columns, PD_COLUMN_IP) : 0;
+}
+
+/* False if the line has neither symbols nor addresses of a stack. */
+static inline bool check_lists(struct pd_columns *columns)
+{
+	if (PD_LIKELY(pd_text_is(pd_column_run(columns, PD_COLUMN_STACK, PD_COLUMN_STACK_IPS),
+				 "-\t-\t-")))
+		return false;
+	for (size_t number = PD_COLUMN_STACK; number <= PD_COLUMN_STACK_IPS; number++)
+		if (PD_UNLIKELY(!pd_column(columns, number).length))
+			pd_column_fault(columns, number, "a list, or - for none");
+	return !pd_is_none(pd_column(columns, PD_COLUMN_STACK)) ||
+	       !pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS));
 }
 
 void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
@@ -226,35 +361,29 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns
 {
 	struct pd_sample *sample = &record->sample;
 
-	pd_columns_get_task(columns, record);
+	record->time = parse_time(parser, columns);
+	parse_task(parser, columns, record);
+	parse_hit(columns, sample);
+	record->line_head = pd_column_run(columns, 1, PD_COLUMN_IP);
 	pd_sample_clear(sample);
-	sample->event = pd_column_steady_name(columns, PD_COLUMN_EVENT);
-	if (PD_UNLIKELY(!sample->event))
-		pd_column_fault(columns, PD_COLUMN_EVENT, "an event's name");
-	sample->period = pd_column_count(columns, PD_COLUMN_PERIOD);
-	sample->mode = pd_column_mode(columns, PD_COLUMN_MODE);
-	sample->has_ip = !pd_is_none(pd_column(columns, PD_COLUMN_IP));
-	sample->ip = sample->has_ip ? pd_column_hex(columns, PD_COLUMN_IP) : 0;
-	record->line_head =
-		(struct pd_text){ columns->line.bytes, columns->starts[PD_COLUMN_IP] - 1 };
-	sample->comm = pd_column_steady_name(columns, PD_COLUMN_COMM);
-	sample->path = pd_column_steady_name(columns, PD_COLUMN_PATH);
-	for (size_t number = PD_COLUMN_STACK; number <= PD_COLUMN_STACK_IPS; number++)
-		if (PD_UNLIKELY(!pd_column(columns, number).length))
-			pd_column_fault(columns, number, "a list, or - for none");
-
-	bool whole = is_needed_whole(parser->needs, columns, sample);
+	sample->comm = pd_column_common_name(columns, PD_COLUMN_COMM, true);
+	sample->path = pd_column_common_name(columns, PD_COLUMN_PATH, true);
+	bool has_stack = check_lists(columns);
+	bool whole = is_needed_whole(parser->needs, columns, sample, has_stack);
 	bool is_passed_on = parser->needs & PD_NEED_LINE && !whole;
 	struct pd_text symbol = pd_column(columns, PD_COLUMN_SYMBOL);
 
 	/* A line that is just passed on needs no symbol, though an empty field is still a fault. */
 	if ((!is_passed_on || !symbol.length) && !pd_is_none(symbol))
-		sample->symbol = pd_column_name(columns, PD_COLUMN_SYMBOL);
-	if (whole && !(pd_is_none(pd_column(columns, PD_COLUMN_STACK)) &&
-		       pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS))))
+		sample->symbol = pd_column_common_name(columns, PD_COLUMN_SYMBOL, false);
+	if (whole && has_stack)
 		parse_stack(parser, columns, sample);
-	if (columns->count == PD_COLUMN_EXTRAS)
+	if (columns->fields.count < PD_COLUMN_EXTRAS)
+		return;
+	if (!are_extras_plain(columns))
 		parse_extras(parser, columns, whole, sample);
+	else if (whole || parser->needs & PD_NEED_EXTRAS)
+		sample->extras = pd_columns_from(columns, PD_COLUMN_EXTRAS);
 }
 
 void pd_sample_parser_release(struct pd_sample_parser *parser)

@@ -8,8 +8,27 @@
 #include "base/buf.h"
 #include "format/lines/columns.h"
 
+enum {
+	PD_RECENT_TASK_BITS = 9
+};
+
+/* Fields 3 to 6 of an earlier line, and their values. */
+struct pd_recent_task {
+	char spelling[7 * PD_BLOCK - 4];
+	uint32_t length;
+	int32_t cpu, pid, tid;
+	pd_name event;
+};
+
 struct pd_sample_parser {
 	unsigned needs;
+	/* An earlier time without its last eight digits, which changes ten times a second. */
+	struct {
+		char spelling[PD_BLOCK];
+		size_t whole_length; /* with those digits */
+		uint64_t value;
+	} tenth;
+	struct pd_recent_task recent_tasks[1 << PD_RECENT_TASK_BITS];
 	PD_VEC(struct pd_frame) frames;
 	struct pd_buf extras, registers, stack;
 };

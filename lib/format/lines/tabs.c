@@ -10,58 +10,131 @@ enum {
 	STRIDE = 64
 };
 
-static inline uint64_t within(uint64_t bits, size_t length)
-{
-	return length < STRIDE ? bits & ((UINT64_C(1) << length) - 1) : bits;
-}
+/* One bit for each of the next STRIDE bytes. */
+typedef uint64_t bits_of_byte(const char *bytes, char byte);
+/* Stores `first` plus the place of each bit, or of the first PD_MOST_STARTS. Returns their number.
+ */
+typedef size_t place_storer(uint32_t *places, uint64_t bits, uint32_t first);
 
-size_t pd_find_fields_portably(struct pd_text line, uint32_t starts[PD_ROOM_FOR_STARTS])
+PD_INLINE size_t find_fields(struct pd_text text, struct pd_field_starts *found,
+			     bits_of_byte *bits_of, place_storer *store)
 {
 	size_t count = 1;
 
-	for (size_t at = 0; at < line.length && count < PD_MOST_STARTS; at += STRIDE) {
-		uint64_t tabs = 0;
+	for (size_t at = 0;; at += STRIDE) {
+		uint64_t ends = bits_of(text.bytes + at, '\n'),
+			 tabs = bits_of(text.bytes + at, '\t');
+
+		if (PD_UNLIKELY(text.length - at < STRIDE))
+			ends |= UINT64_C(1) << (text.length - at);
+		if (PD_LIKELY(count < PD_MOST_STARTS))
+			count += store(found->starts + count, tabs & (ends - 1) & ~ends, at + 1);
+		if (ends) {
+			size_t length = at + __builtin_ctzll(ends);
+
+			found->count = PD_MIN(count, (size_t)PD_MOST_STARTS);
+			found->starts[0] = 0;
+			found->starts[found->count] = length + 1;
+			return length;
+		}
+	}
+}
+
+PD_INLINE uint64_t bits_by_blocks(const char *bytes, char byte)
+{
+	uint64_t bits = 0;
 
 #pragma GCC unroll 4
-		for (size_t i = 0; i < STRIDE; i += PD_BLOCK)
-			tabs |= (uint64_t)PD_BLOCK_BITS(PD_BLOCK_AT(line.bytes + at + i) == '\t')
-				<< i;
-		for (tabs = within(tabs, line.length - at); tabs; tabs &= tabs - 1)
-			starts[count++] = at + __builtin_ctzll(tabs) + 1;
-	}
+	for (size_t i = 0; i < STRIDE; i += PD_BLOCK)
+		bits |= (uint64_t)PD_BLOCK_BITS(PD_BLOCK_AT(bytes + i) == (uint8_t)byte) << i;
+	return bits;
+}
+
+PD_INLINE size_t store_one_by_one(uint32_t *places, uint64_t bits, uint32_t first)
+{
+	size_t count = 0;
+
+	for (; bits; bits &= bits - 1)
+		places[count++] = first + __builtin_ctzll(bits);
 	return count;
+}
+
+size_t pd_find_fields_portably(struct pd_text text, struct pd_field_starts *found)
+{
+	return find_fields(text, found, bits_by_blocks, store_one_by_one);
 }
 
 #ifdef __x86_64__
-/* One instruction packs the places of a stride's tabs, so no branch depends on their number. */
-__attribute__((target("avx512bw,avx512vbmi2,popcnt"))) static size_t
-find_by_compressing(struct pd_text line, uint32_t *starts)
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+
+AVX2 PD_INLINE uint64_t bits_with_avx2(const char *bytes, char byte)
 {
-	const __m512i from_one_to_64 = _mm512_set_epi64(
-		0x403f3e3d3c3b3a39, 0x3837363534333231, 0x302f2e2d2c2b2a29, 0x2827262524232221,
-		0x201f1e1d1c1b1a19, 0x1817161514131211, 0x100f0e0d0c0b0a09, 0x0807060504030201);
-	size_t count = 1;
+	__m256i wanted = _mm256_set1_epi8(byte);
+	uint32_t low = _mm256_movemask_epi8(
+		_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), wanted));
+	uint32_t high = _mm256_movemask_epi8(
+		_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(bytes + 32)), wanted));
 
-	for (size_t at = 0; at < line.length && count < PD_MOST_STARTS; at += STRIDE) {
-		__m512i text = _mm512_loadu_si512(line.bytes + at);
-		uint64_t tabs = within(_mm512_cmpeq_epi8_mask(text, _mm512_set1_epi8('\t')),
-				       line.length - at);
-		__m128i first_16 =
-			_mm512_castsi512_si128(_mm512_maskz_compress_epi8(tabs, from_one_to_64));
+	return low | (uint64_t)high << 32;
+}
 
-		_mm512_storeu_si512(starts + count, _mm512_add_epi32(_mm512_cvtepu8_epi32(first_16),
-								     _mm512_set1_epi32((int)at)));
-		count += __builtin_popcountll(tabs);
-	}
+/* It stores a few too many, so that the loop's length varies less from line to line. */
+AVX2 PD_INLINE size_t store_in_threes(uint32_t *places, uint64_t bits, uint32_t first)
+{
+	size_t count = __builtin_popcountll(bits);
+
+	do {
+#pragma GCC unroll 3
+		for (size_t i = 0; i < 3; i++, bits &= bits - 1)
+			*places++ = first + _tzcnt_u64(bits);
+	} while (bits);
 	return count;
+}
+
+AVX2 static size_t find_with_avx2(struct pd_text text, struct pd_field_starts *found)
+{
+	return find_fields(text, found, bits_with_avx2, store_in_threes);
+}
+
+#define AVX512 __attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt")))
+
+AVX512 PD_INLINE uint64_t bits_with_avx512(const char *bytes, char byte)
+{
+	return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(byte));
+}
+
+/* One instruction packs the places of the bits, so no branch depends on their number. */
+AVX512 PD_INLINE size_t store_by_compressing(uint32_t *places, uint64_t bits, uint32_t first)
+{
+	const __m512i from_0_to_63 = _mm512_set_epi64(
+		0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+		0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+	__m512i packed = _mm512_maskz_compress_epi8(bits, from_0_to_63),
+		base = _mm512_set1_epi32((int)first);
+
+	_Static_assert(PD_MOST_STARTS == 32, "two vectors hold them");
+	_mm512_storeu_si512(
+		places,
+		_mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed)), base));
+	_mm512_storeu_si512(
+		places + 16,
+		_mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(packed, 1)), base));
+	return __builtin_popcountll(bits);
+}
+
+AVX512 static size_t find_with_avx512(struct pd_text text, struct pd_field_starts *found)
+{
+	return find_fields(text, found, bits_with_avx512, store_by_compressing);
 }
 #endif
 
-size_t pd_find_fields(struct pd_text line, uint32_t starts[PD_ROOM_FOR_STARTS])
+size_t pd_find_fields(struct pd_text text, struct pd_field_starts *found)
 {
 #ifdef __x86_64__
 	if (__builtin_cpu_supports("avx512vbmi2"))
-		return find_by_compressing(line, starts);
+		return find_with_avx512(text, found);
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+		return find_with_avx2(text, found);
 #endif
-	return pd_find_fields_portably(line, starts);
+	return pd_find_fields_portably(text, found);
 }

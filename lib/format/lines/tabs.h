@@ -1,19 +1,22 @@
 /*
- * tabs: where the fields of a line start.
+ * tabs: where the fields of a line start, and where it ends.
  */
 #pragma once
 
 #include "base/text.h"
 
 enum {
-	PD_MOST_STARTS = 16,
-	PD_ROOM_FOR_STARTS = PD_MOST_STARTS + 64,
+	PD_MOST_STARTS = 32
 };
 
-/*
- * Stores the offset after each tab from `starts[1]` on, and returns the number of fields. It may
- * stop once that is PD_MOST_STARTS. The line must have slack.
+struct pd_field_starts {
+	size_t count; /* at most PD_MOST_STARTS, whose last field then holds all the rest */
+	/* The offset of each field, and then the line's length plus one. The others are spoiled. */
+	uint32_t starts[PD_MOST_STARTS + 80];
+};
+
+/* Splits the first line of a text that has slack. Returns the line's length, without its newline.
  */
-size_t pd_find_fields(struct pd_text line, uint32_t starts[PD_ROOM_FOR_STARTS]);
+size_t pd_find_fields(struct pd_text text, struct pd_field_starts *found);
 /* The same, with no instruction that only some processors have. */
-size_t pd_find_fields_portably(struct pd_text line, uint32_t starts[PD_ROOM_FOR_STARTS]);
+size_t pd_find_fields_portably(struct pd_text text, struct pd_field_starts *found);
