@@ -57,7 +57,8 @@ static size_t distance_to(const struct pd_field *field, struct pd_text other)
 		pd_without_tracepoint_prefix(other));
 }
 
-static void seek_nearest(struct pd_field *field, const struct pd_sample *sample)
+static __attribute__((noinline)) void seek_nearest(struct pd_field *field,
+						   const struct pd_sample *sample)
 {
 	struct pd_names *names = field->memory.names;
 	uint8_t *searches = PD_SLOT(field->searches_for_nearest, sample->event);
@@ -73,20 +74,10 @@ static void seek_nearest(struct pd_field *field, const struct pd_sample *sample)
 			field->nearest = pd_intern(names, extra.name);
 }
 
-/* `name` is as the sample has it. */
-static enum pd_type type_in_input(struct pd_field *field, const struct pd_record *record,
-				  struct pd_text name)
+/* `bare` is the name without its prefix. */
+static __attribute__((noinline)) enum pd_type
+type_in_tracepoint(struct pd_field *field, const struct pd_record *record, struct pd_text bare)
 {
-	struct pd_text bare = pd_without_tracepoint_prefix(name);
-
-	/* Totals keep such a field as name=value, and an address must not be taken for decimal. */
-	if (bare.length == name.length && field->builtin->source && record->sample.is_total &&
-	    field->builtin->type == PD_TYPE_ADDRESS)
-		return PD_TYPE_ADDRESS;
-	if (bare.length == name.length)
-		return field->builtin->type == PD_TYPE_LIST ? PD_TYPE_TEXT
-		       : field->builtin->get                ? PD_TYPE_UNDECLARED
-							    : field->builtin->type;
 	uint8_t *known = PD_SLOT(field->declared_types, pd_details_of_event(record));
 
 	if (PD_UNLIKELY(!*known)) {
@@ -100,6 +91,21 @@ static enum pd_type type_in_input(struct pd_field *field, const struct pd_record
 				      : PD_TYPE_UNDECLARED);
 	}
 	return *known - 1;
+}
+
+/* `name` is as the sample has it. */
+static inline enum pd_type type_in_input(struct pd_field *field, const struct pd_record *record,
+					 struct pd_text name)
+{
+	if (pd_take_prefix(&name, PD_TRACEPOINT_PREFIX))
+		return type_in_tracepoint(field, record, name);
+	/* Totals keep such a field as name=value, and an address must not be taken for decimal. */
+	if (record->sample.is_total && field->builtin->source &&
+	    field->builtin->type == PD_TYPE_ADDRESS)
+		return PD_TYPE_ADDRESS;
+	return field->builtin->type == PD_TYPE_LIST ? PD_TYPE_TEXT
+	       : field->builtin->get                ? PD_TYPE_UNDECLARED
+						    : field->builtin->type;
 }
 
 bool pd_field_find_in_input(struct pd_field *field, const struct pd_record *record,

@@ -3,8 +3,11 @@
 /* There must be room. */
 static inline void move_into(struct pd_buf *bytes, struct pd_text *part)
 {
-	part->bytes = part->length ? memcpy(bytes->bytes + bytes->length, part->bytes, part->length)
-				   : NULL;
+	if (!part->length) {
+		part->bytes = NULL;
+		return;
+	}
+	part->bytes = memcpy(bytes->bytes + bytes->length, part->bytes, part->length);
 	bytes->length += part->length;
 }
 

@@ -62,7 +62,8 @@ struct pd_keys {
 	struct pd_key *frame_files;
 	struct pd_choice *parents;
 	uint64_t time_quantum, date_quantum;
-	struct pd_buf spelling; /* scratch */
+	struct pd_buf spelling;       /* scratch */
+	pd_name recently_spelled[64]; /* by a few bytes of the spelling */
 	struct pd_names *names;
 	struct pd_diag *diag;
 	bool is_frozen, is_stumped;

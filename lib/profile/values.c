@@ -4,10 +4,24 @@
 #include "base/date.h"
 #include "model/origin_fields.h"
 
+static pd_name name_spelled(struct pd_keys *keys, struct pd_text text)
+{
+	if (!text.length)
+		return PD_NONE;
+	const uint8_t *bytes = (const uint8_t *)text.bytes;
+	size_t hash = text.length + bytes[0] + bytes[text.length / 2] * 3UL +
+		      bytes[text.length - 1] * 9UL;
+	pd_name *recent = &keys->recently_spelled[hash % PD_COUNT(keys->recently_spelled)];
+
+	if (!pd_text_equal(text, pd_name_field(keys->names, *recent)))
+		*recent = pd_intern_escaped(keys->names, text);
+	return *recent;
+}
+
 static pd_name spell(struct pd_keys *keys, struct pd_value value)
 {
 	if (value.holding == PD_HOLDS_SPELLING)
-		return pd_intern_escaped(keys->names, pd_value_spelling(value));
+		return name_spelled(keys, pd_value_spelling(value));
 	keys->spelling.length = 0;
 	pd_put_value(&keys->spelling, keys->names, value);
 	return pd_intern_escaped(keys->names, pd_buf_text(&keys->spelling));

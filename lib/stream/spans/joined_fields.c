@@ -4,14 +4,16 @@
 #include "model/extras.h"
 
 #define CALL PD_TEXT("call=")
+#define RAW_NUMBER PD_TEXT("f.id=")
+#define NAMED_NUMBER PD_TEXT("f.__syscall_nr=")
 
 enum {
 	MOST_COMPARED = 256 /* of an end's fields; any more are taken to clash */
 };
 
 /* Spans of many events share one #event line, so an address has to show what it is. */
-static void put_field(struct pd_buf *out, struct pd_text prefix, struct pd_extra field,
-		      struct pd_text addresses)
+static __attribute__((noinline)) void put_field(struct pd_buf *out, struct pd_text prefix,
+						struct pd_extra field, struct pd_text addresses)
 {
 	struct pd_text bare = pd_without_tracepoint_prefix(field.name);
 
@@ -25,27 +27,36 @@ static void put_field(struct pd_buf *out, struct pd_text prefix, struct pd_extra
 	pd_put_text(out, field.value);
 }
 
-/* Both have slack. The label is NAME=, and only what ends as it does is compared. */
-static inline bool has_field(struct pd_text fields, struct pd_text label)
+/* One bit for the byte before an equals sign. Most names differ in it, which settles a clash. */
+static inline uint64_t bit_of_ending(const char *equals)
 {
-	size_t last = label.length - PD_MIN(label.length, strlen("E="));
-	uint8_t letter = label.bytes[last];
+	return UINT64_C(1) << (uint8_t)equals[-1] % 64;
+}
 
-	for (size_t at = 0; at + label.length <= fields.length; at += PD_BLOCK) {
-		const char *block = fields.bytes + at;
-		unsigned found = PD_BLOCK_BITS((PD_BLOCK_AT(block + last) == letter) &
-					       (PD_BLOCK_AT(block + label.length - 1) == '='));
+/* The bits of all names but an empty one, and maybe others. The fields have slack. */
+static inline uint64_t endings_of(struct pd_text fields)
+{
+	uint64_t endings = 0;
 
-		for (; found; found &= found - 1) {
-			size_t start = at + __builtin_ctz(found);
+	for (size_t at = 1; at < fields.length; at += (size_t)2 * PD_BLOCK) {
+		const char *bytes = fields.bytes + at;
+		uint32_t signs = PD_BLOCK_BITS(PD_BLOCK_AT(bytes) == '=') |
+				 PD_BLOCK_BITS(PD_BLOCK_AT(bytes + PD_BLOCK) == '=') << PD_BLOCK;
 
-			if (start + label.length <= fields.length &&
-			    (!start || fields.bytes[start - 1] == '\t') &&
-			    pd_equal_with_slack(
-				    label, (struct pd_text){ fields.bytes + start, label.length }))
-				return true;
-		}
+		if (fields.length - at < (size_t)2 * PD_BLOCK)
+			signs &= (UINT32_C(1) << (fields.length - at)) - 1;
+		for (; signs; signs &= signs - 1)
+			endings |= bit_of_ending(bytes + __builtin_ctz(signs));
 	}
+	return endings;
+}
+
+/* The fields have slack. The label is NAME=. */
+static __attribute__((noinline)) bool has_field(struct pd_text fields, struct pd_text label)
+{
+	for (struct pd_text field; pd_split_with_slack(&fields, '\t', &field);)
+		if (pd_text_starts(field, label))
+			return true;
 	return false;
 }
 
@@ -57,35 +68,39 @@ static inline void put_as_it_is(struct pd_buf *out, struct pd_text fields)
 	pd_buf_reach(out, pd_write_with_slack(tab + 1, fields));
 }
 
-static void put_beginning(struct pd_buf *out, struct pd_span_side beginning)
+static __attribute__((noinline)) void put_beginning_by_fields(struct pd_buf *out,
+							      const struct pd_span_side *beginning)
 {
-	static const char call[PD_SLACK] = "call=";
-	struct pd_text rest = beginning.fields;
+	struct pd_text rest = beginning->fields;
 
-	if (rest.length && !beginning.addresses.length &&
-	    !has_field(rest, (struct pd_text){ call, CALL.length }))
-		return put_as_it_is(out, rest);
 	for (struct pd_extra field; pd_take_extra(&rest, &field);)
 		put_field(out, pd_text_is(field.name, "call") ? PD_TEXT("begin.") : PD_TEXT(""),
-			  field, beginning.addresses);
+			  field, beginning->addresses);
 }
 
 static void put_end(struct pd_buf *out, struct pd_span_side end, struct pd_text earlier,
-		    enum pd_call_kind kind)
+		    uint64_t earlier_endings, enum pd_call_kind kind)
 {
 	size_t compared = 0;
+	struct pd_text field;
 
-	for (struct pd_text field; pd_split_with_slack(&end.fields, '\t', &field);) {
+	/* The usual start, which the loop would drop too. */
+	if (kind == PD_RAW_SYSTEM_CALL && pd_text_starts(earlier, RAW_NUMBER) &&
+	    pd_text_starts(end.fields, RAW_NUMBER))
+		compared += pd_split_with_slack(&end.fields, '\t', &field);
+	while (pd_split_with_slack(&end.fields, '\t', &field)) {
 		struct pd_text name = { field.bytes, pd_find_with_slack(field, '=') };
 		struct pd_text label = { field.bytes, name.length + strlen("=") };
 
 		if (name.length == field.length)
 			continue;
-		bool clashes = ++compared > MOST_COMPARED || pd_text_is(name, "call") ||
-			       has_field(earlier, label);
+		bool clashes = ++compared > MOST_COMPARED || pd_text_equal(label, CALL) ||
+			       ((!name.length ||
+				 earlier_endings & bit_of_ending(name.bytes + name.length)) &&
+				has_field(earlier, label));
 
-		if (clashes && (kind == PD_RAW_SYSTEM_CALL ? pd_text_is(name, "f.id")
-							   : pd_text_is(name, "f.__syscall_nr")))
+		if (clashes &&
+		    pd_text_equal(label, kind == PD_RAW_SYSTEM_CALL ? RAW_NUMBER : NAMED_NUMBER))
 			continue;
 		if (clashes || end.addresses.length)
 			put_field(out, clashes ? PD_TEXT("end.") : PD_TEXT(""),
@@ -101,15 +116,23 @@ struct pd_text pd_join_fields(struct pd_joined_fields *joined, struct pd_text ca
 			      enum pd_call_kind kind)
 {
 	struct pd_buf *out = &joined->all, *copy = &joined->of_end;
+	uint64_t endings = endings_of(beginning->fields);
 
 	copy->length = out->length = 0;
-	pd_buf_room(copy, end->fields.length + PD_SLACK);
-	pd_put_text(copy, end->fields);
-	pd_put_text(out, CALL);
-	pd_put_with_slack(out, call);
-	put_beginning(out, *beginning);
-	put_end(out, (struct pd_span_side){ pd_buf_text(copy), end->addresses }, beginning->fields,
-		kind);
+	char *end_fields = pd_buf_room(copy, end->fields.length + PD_SLACK);
+	char *start = pd_buf_room(out, CALL.length + call.length + PD_SLACK);
+
+	if (end->fields.length)
+		memcpy(end_fields, end->fields.bytes, end->fields.length);
+	pd_buf_reach(out, pd_write_with_slack(mempcpy(start, CALL.bytes, CALL.length), call));
+	if (beginning->fields.length && !beginning->addresses.length &&
+	    !(endings & bit_of_ending(CALL.bytes + strlen("call")) &&
+	      has_field(beginning->fields, CALL)))
+		put_as_it_is(out, beginning->fields);
+	else
+		put_beginning_by_fields(out, beginning);
+	put_end(out, (struct pd_span_side){ { end_fields, end->fields.length }, end->addresses },
+		beginning->fields, endings, kind);
 	pd_buf_room(out, PD_SLACK);
 	return pd_buf_text(out);
 }
