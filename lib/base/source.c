@@ -13,6 +13,11 @@
 
 enum {
 	READ_SIZE = 128 << 10,
+	/*
+	 * A large buffer starts just past a page's start. Some AMD CPUs take three times as long to
+	 * read into the first 32 bytes of a page, unless it is the very first.
+	 */
+	READ_OFFSET = 64,
 	MAGIC_SIZE = 4,
 	TAIL_SIZE = 1024,
 	PATCHED_SIZE = 104, /* perf.data's header, which a recorder rewrites as the file grows */
@@ -113,15 +118,20 @@ bool pd_source_fill(struct pd_source *source, size_t size)
 
 	if (source->window.length >= size || source->ended)
 		return source->window.length >= size;
-	if (source->window.length && source->window.bytes != buffer->bytes)
-		memmove(buffer->bytes, source->window.bytes, source->window.length);
-	buffer->length = source->window.length;
-	while (buffer->length < size && !source->ended)
+	size_t start = source->decompressor ? 0 : READ_OFFSET;
+
+	buffer->length = 0;
+	char *front = pd_buf_room(buffer, start) + start;
+
+	if (source->window.length && source->window.bytes != front)
+		memmove(front, source->window.bytes, source->window.length);
+	buffer->length = start + source->window.length;
+	while (buffer->length - start < size && !source->ended)
 		source->ended = source->decompressor ? !read_compressed(source, buffer)
 						     : !read_plain(source, buffer);
 	memset(pd_buf_room(buffer, PD_SLACK), 0, PD_SLACK);
-	source->window = pd_buf_text(buffer);
-	return buffer->length >= size;
+	source->window = pd_text_after(pd_buf_text(buffer), start);
+	return source->window.length >= size;
 }
 
 static bool take_descriptor(struct pd_source **opened, int fd, const char *name,

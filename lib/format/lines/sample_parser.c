@@ -214,6 +214,14 @@ static __attribute__((noinline)) void parse_extras(struct pd_sample_parser *pars
 	}
 }
 
+/* By a field's first four bytes: whether it may be one that parse_extra looks for. */
+static inline bool may_have_member(uint32_t start)
+{
+	return start == PD_LOAD(uint32_t, "count") || start == PD_LOAD(uint32_t, "regs") ||
+	       start == PD_LOAD(uint32_t, "ustack") || start == PD_LOAD(uint32_t, "srcline") ||
+	       start == PD_LOAD(uint32_t, "stack_srclines");
+}
+
 /* Whether all are name=value fields that no member stands for. It may say no when in doubt. */
 static inline bool are_extras_plain(const struct pd_columns *columns)
 {
@@ -221,16 +229,12 @@ static inline bool are_extras_plain(const struct pd_columns *columns)
 		return false;
 	for (size_t number = PD_COLUMN_EXTRAS; number <= columns->fields.count; number++) {
 		struct pd_text field = pd_column(columns, number);
-		uint32_t start = PD_LOAD(uint32_t, field.bytes);
+		unsigned signs = PD_BLOCK_BITS(PD_BLOCK_AT(field.bytes) == '=');
 
-		if (pd_find_with_slack(field, '=') == field.length)
+		if (PD_UNLIKELY(signs ? (size_t)__builtin_ctz(signs) >= field.length
+				      : !memchr(field.bytes, '=', field.length)))
 			return false;
-		/* The names that parse_extra looks for. */
-		if (field.bytes[0] != 'f' &&
-		    (start == PD_LOAD(uint32_t, "count") || start == PD_LOAD(uint32_t, "regs") ||
-		     start == PD_LOAD(uint32_t, "ustack") ||
-		     start == PD_LOAD(uint32_t, "srcline") ||
-		     start == PD_LOAD(uint32_t, "stack_srclines")))
+		if (field.bytes[0] != 'f' && may_have_member(PD_LOAD(uint32_t, field.bytes)))
 			return false;
 	}
 	return true;

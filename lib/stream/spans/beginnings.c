@@ -24,7 +24,7 @@ static void set_newest(struct pd_beginnings *all, enum pd_beginning_list list,
 		pd_map_set(&all->newest[list], member->keys[list], (uintptr_t)newest);
 }
 
-static void map_the_last(struct pd_beginnings *all)
+static __attribute__((noinline)) void map_the_last(struct pd_beginnings *all)
 {
 	struct pd_beginning *last = PD_MOVE(all->unmapped);
 
@@ -38,7 +38,8 @@ struct pd_beginning *pd_beginnings_add(struct pd_beginnings *all, const struct p
 	struct pd_beginning *added =
 		all->spare.count ? all->spare.items[--all->spare.count] : PD_NEW(pd_beginning);
 
-	map_the_last(all);
+	if (all->unmapped)
+		map_the_last(all);
 	pd_keep_sample(&added->kept, record, names);
 	added->keys[PD_OF_KEY] = key;
 	added->keys[PD_OF_THREAD] = thread_key;

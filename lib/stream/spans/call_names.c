@@ -46,19 +46,31 @@ static __attribute__((noinline)) uint64_t seek_number(const struct pd_sample *sa
 
 uint64_t pd_call_number(const struct pd_sample *sample)
 {
-	struct pd_text rest = sample->extras;
-	uint64_t number = 0;
-	size_t at = 0;
+	const struct pd_text label = PD_TEXT("f.id=");
 
-	/* It nearly always comes first, and is short. */
-	if (pd_take_prefix(&rest, PD_TEXT("f.id=")))
-		for (; at < rest.length && at < 8 && (uint8_t)(rest.bytes[at] - '0') < 10; at++)
-			number = 10 * number + (rest.bytes[at] - '0');
-	return at && (at == rest.length || rest.bytes[at] == '\t') ? number : seek_number(sample);
+	/* It nearly always comes first, is short, and has another field after it. */
+	if (sample->extras.length < label.length + strlen("999\t") ||
+	    !pd_text_starts(sample->extras, label))
+		return seek_number(sample);
+	const uint8_t *digits = (const uint8_t *)sample->extras.bytes + label.length;
+	unsigned number = 0;
+
+#pragma GCC unroll 3
+	for (size_t at = 0; at < 3; at++) {
+		unsigned digit = digits[at] - (unsigned)'0';
+
+		if (digit > 9)
+			break;
+		number = 10 * number + digit;
+		if (digits[at + 1] == '\t')
+			return number;
+	}
+	return seek_number(sample);
 }
 
 /* The kernel puts the vdso of a 64-bit process above 4 GiB. */
-static enum width width_by_maps(const struct pd_record *entry, const struct pd_names *names)
+static __attribute__((noinline)) enum width width_by_maps(const struct pd_record *entry,
+							  const struct pd_names *names)
 {
 	const struct pd_space *space =
 		&pd_machine_thread(entry->input->machine, entry->pid, entry->tid)->process->space;
@@ -72,7 +84,7 @@ static enum width width_by_maps(const struct pd_record *entry, const struct pd_n
 	return NOT_IN_MAPS;
 }
 
-static bool has_wide_argument(const struct pd_sample *sample)
+static __attribute__((noinline)) bool has_wide_argument(const struct pd_sample *sample)
 {
 	struct pd_extra arguments;
 	struct pd_text item;
@@ -141,7 +153,8 @@ static __attribute__((noinline)) pd_name name_by_number(struct pd_names *names, 
 	return pd_intern(names, pd_text_of(name));
 }
 
-pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number)
+static __attribute__((noinline)) pd_name
+look_up_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number)
 {
 	enum pd_call_abi abi = abi_of(calls, entry);
 
@@ -150,14 +163,32 @@ pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry,
 
 		if (!table->names.count)
 			pd_call_table_fill(table, abi, calls->names);
+		enum width width = pd_map_get(&calls->widths, (uint32_t)entry->tid);
+
+		if (!entry->sample.stack.user.abi && (width == NARROW || width == WIDE)) {
+			calls->settled.tid = entry->tid;
+			calls->settled.table = table;
+		}
 		if (number < table->names.count && table->names.items[number])
 			return table->names.items[number];
 	}
 	return name_by_number(calls->names, number);
 }
 
+pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number)
+{
+	const struct pd_call_table *table = calls->settled.table;
+
+	if (table && calls->settled.tid == entry->tid && !entry->sample.stack.user.abi &&
+	    number < table->names.count && table->names.items[number])
+		return table->names.items[number];
+	calls->settled.table = NULL;
+	return look_up_name(calls, entry, number);
+}
+
 void pd_call_names_forget(struct pd_call_names *calls, int32_t tid)
 {
+	calls->settled.table = NULL;
 	if (pd_map_get(&calls->widths, (uint32_t)tid))
 		pd_map_set(&calls->widths, (uint32_t)tid, NOT_SEEN);
 }

@@ -18,6 +18,11 @@ struct pd_call_names {
 	enum pd_call_abi abi;
 	struct pd_call_table tables[PD_CALLS_UNKNOWN];
 	struct pd_map widths; /* by thread */
+	/* The last call's thread, if its width is known. Any record but a sample must clear it. */
+	struct {
+		int32_t tid;
+		const struct pd_call_table *table; /* or NULL */
+	} settled;
 	uint64_t without_table, without_width;
 };
 

@@ -71,12 +71,12 @@ static void resolve(struct spans *spans, struct pd_record *record)
 	spans->resolver->next(spans->resolver);
 }
 
-static struct event *event_of(struct spans *spans, const struct pd_record *record)
+static __attribute__((noinline)) const struct event *learn_event(struct spans *spans, pd_name name,
+								 pd_name details)
 {
-	pd_name name = record->sample.event, details = pd_details_of_event(record);
 	struct event *event = PD_SLOT(spans->events, name);
 
-	if (PD_UNLIKELY(!event->is_known)) {
+	if (!event->is_known) {
 		struct pd_call_role role = pd_call_role_of(spans->names, name);
 
 		*event = (struct event){
@@ -89,12 +89,19 @@ static struct event *event_of(struct spans *spans, const struct pd_record *recor
 		};
 		spans->saw_any |= event->begins || event->ends;
 	}
-	if (PD_UNLIKELY(details != event->details)) {
-		event->details = details;
-		event->addresses =
-			pd_event_detail(pd_name_text(spans->names, details), PD_EVENT_ADDRESSES);
-	}
+	event->details = details;
+	event->addresses = pd_event_detail(pd_name_text(spans->names, details), PD_EVENT_ADDRESSES);
 	return event;
+}
+
+static inline const struct event *event_of(struct spans *spans, const struct pd_record *record)
+{
+	pd_name name = record->sample.event, details = pd_details_of_event(record);
+	const struct event *event = name < spans->events.count ? &spans->events.items[name] : NULL;
+
+	return PD_LIKELY(event && event->is_known && event->details == details)
+		       ? event
+		       : learn_event(spans, name, details);
 }
 
 /* A thread is in one system call at a time, so the kind stands for the name. Never 0. */
@@ -154,7 +161,8 @@ static enum pd_call_abi abi_of(const struct spans *spans, const struct pd_record
 }
 
 /* 0 if it was not recorded. */
-static uint64_t stack_pointer_of(const struct spans *spans, const struct pd_record *record)
+static __attribute__((noinline)) uint64_t stack_pointer_of(const struct spans *spans,
+							   const struct pd_record *record)
 {
 	/* In perf's numbering. */
 	static const uint8_t numbers[] = { [PD_CALLS_X86_64] = 7,
@@ -188,13 +196,13 @@ static void begin(struct spans *spans, struct pd_record *record, struct pd_call_
 		       : role.kind && !role.is_return ? role.call
 						      : record->sample.event;
 
-	if (!nests)
+	if (!nests && spans->open.oldest_of_all)
 		give_up(spans, pd_newest_beginning(&spans->open, PD_OF_KEY, key), NO_END);
 	while (spans->open.bytes > (size_t)MOST_MEBIBYTES << 20)
 		give_up(spans, spans->open.oldest_of_all, NO_ROOM);
-	if (spans->from || is_exec(spans, call))
+	if (PD_UNLIKELY(spans->from || is_exec(spans, call)))
 		resolve(spans, record);
-	if (is_exec(spans, call)) /* perf script does not show the exec itself */
+	if (PD_UNLIKELY(is_exec(spans, call))) /* perf script does not show the exec itself */
 		pd_call_names_forget(&spans->calls, record->tid);
 	struct pd_beginning *added =
 		pd_beginnings_add(&spans->open, record, key,
@@ -206,7 +214,8 @@ static void begin(struct spans *spans, struct pd_record *record, struct pd_call_
 }
 
 /* The call that returns. Those made inside it were left by longjmp or an exception. */
-static struct pd_beginning *unwind(struct spans *spans, const struct pd_record *end, uint64_t key)
+static __attribute__((noinline)) struct pd_beginning *
+unwind(struct spans *spans, const struct pd_record *end, uint64_t key)
 {
 	struct pd_beginning *call = pd_newest_beginning(&spans->open, PD_OF_KEY, key);
 	uint64_t after = stack_pointer_of(spans, end);
@@ -253,6 +262,8 @@ static struct pd_beginning *beginning_of(struct spans *spans, const struct pd_re
 		give_up(spans, call, NO_END);
 		return NULL;
 	}
+	if (spans->open.oldest_of_all == spans->open.newest_of_all)
+		return call;
 	struct pd_beginning *twin = open_system_call(
 		spans, end->tid,
 		role.kind == PD_RAW_SYSTEM_CALL ? PD_NAMED_SYSTEM_CALL : PD_RAW_SYSTEM_CALL);
@@ -296,8 +307,8 @@ static struct pd_record *finish(struct spans *spans, const struct pd_record *end
 	return span;
 }
 
-static uint64_t key_of(struct spans *spans, const struct pd_record *record,
-		       struct pd_call_role role, bool is_end)
+PD_INLINE uint64_t key_of(struct spans *spans, const struct pd_record *record,
+			  struct pd_call_role role, bool is_end)
 {
 	if (record->time == PD_NO_TIME || record->sample.count != 1)
 		return 0;
@@ -338,8 +349,9 @@ static bool may_hide_ends(struct spans *spans, const struct pd_record *lost)
 	return lost->tid >= 0 || !event->is_known || event->begins || event->ends;
 }
 
-static void take_other(struct spans *spans, struct pd_record *record)
+static __attribute__((noinline)) void take_other(struct spans *spans, struct pd_record *record)
 {
+	spans->calls.settled.table = NULL;
 	resolve(spans, record);
 	if (record->kind == PD_START) {
 		give_up_all(spans, NO_END);
@@ -354,7 +366,7 @@ static void take_other(struct spans *spans, struct pd_record *record)
 	}
 }
 
-static void say_findings(struct spans *spans)
+static __attribute__((noinline)) void say_findings(struct spans *spans)
 {
 	static const struct {
 		enum pd_level level;
