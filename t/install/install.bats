@@ -97,10 +97,11 @@ does_the_main_job() {
 	md5sum --quiet -c DEBIAN/md5sums
 	same "$(cut -c 35- DEBIAN/md5sums)" "$(find usr -type f | sort)"
 	same "$(ls usr/share/doc)" pd-tools
-	readelf -W --dynamic --dyn-syms usr/bin/pd-hist >../dynamic
-	for sign in 'Flags: NOW PIE' __stack_chk_fail printf_chk; do
-		grep -F "$sign" ../dynamic
-	done
+	has "$(readelf -d usr/bin/pd-hist)" 'Flags: NOW PIE'
+	# Symbols such as __stack_chk_fail prove nothing, since Debian's libiberty.a brings them in.
+	flags=$(readelf -p .GCC.command.line usr/bin/pd-hist)
+	has "$flags" -fstack-protector-strong
+	has "$flags" _FORTIFY_SOURCE=
 }
 
 @test "lintian asks only for a licence and a maintainer" {
