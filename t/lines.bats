@@ -242,3 +242,30 @@ typed() {
 @test "fields are found alike with and without vector instructions" {
 	"$PD_BUILD/unit/tabs"
 }
+
+# Prints a usual line before each line that differs from it in one byte of fields 2 to 6.
+near_twins() {
+	awk -v byte="$1" 'BEGIN {
+		head = "1234.567891234|123|1234567|1234568|subsystem:a_long_name_of_an_event"
+		tail = "|1|u|10|app|/bin/app|f|-|-|-"
+		print "#pd|1"
+		for (at = 1; at <= length(head); at++) {
+			if (substr(head, at, 1) ~ /[.|]/)
+				continue
+			print "sample|" head tail
+			print "sample|" substr(head, 1, at - 1) byte substr(head, at + 1) tail
+		}
+		print "#end"
+	}' | tabs
+}
+
+@test "a line that differs from the last in one byte has its own values, or its own fault" {
+	near_twins 9 >good.pd
+	pd-cat --label a=b good.pd >rewritten.pd # from the values, as a field is added
+	same "$(grep ^sample rewritten.pd | cut -f 1-15)" "$(grep ^sample good.pd)"
+
+	near_twins x >bad.pd
+	run -3 --separate-stderr pd-cat bad.pd
+	# Each of 30 digits gives one good line, and each of the event's 33 bytes two.
+	same "$(grep -c ^sample <<<"$output")" 96
+}
