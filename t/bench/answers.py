@@ -103,6 +103,27 @@ def their_inlined(command):
     return cxx_frames(their_stacks(command))
 
 
+def plain_line(place):
+    """perf leaves out the directory, and has several ways to say that there is no line."""
+    return place.rsplit("/", 1)[-1] if re.fullmatch(r"[^?]+:[1-9]\d*", place) else "?"
+
+
+def our_source_lines(command):
+    places = collections.Counter()
+    for row in map(json.loads, lines_of(command + " --format json")):
+        places[plain_line(row["srcline"])] += row["period"]
+    return places
+
+
+def their_source_lines(command):
+    places = collections.Counter()
+    for line in lines_of(command + " -t ';' -w 20,999 -F period,srcline"):
+        if line and not line.startswith("#"):
+            period, place = (cell.strip() for cell in line.split(";")[:2])
+            places[plain_line(place)] += int(period)
+    return places
+
+
 def our_events(command):
     return collections.Counter(tuple(line.split("\t")) for line in lines_of(command + " | pd-cat -F time,event,f.count"))
 
