@@ -79,16 +79,24 @@ static void survey_sections(struct pd_elf_file *binary)
 	}
 }
 
+static void survey_segments(struct pd_elf_file *binary)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			PD_PUSH(binary->segments, segment);
+}
+
 /* objcopy --only-keep-debug empties the segments and moves their offsets; eu-strip keeps both. */
 static bool code_segments_are_whole(const struct pd_elf_file *binary)
 {
-	GElf_Phdr segment;
 	bool has_any = false;
 
-	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
-		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X))
+	PD_EACH (segment, binary->segments) {
+		if (!(segment->p_flags & PF_X))
 			continue;
-		if (segment.p_filesz != segment.p_memsz)
+		if (segment->p_filesz != segment->p_memsz)
 			return false;
 		has_any = true;
 	}
@@ -111,6 +119,7 @@ static struct pd_elf_file *survey(struct pd_text bytes, bool is_mapped)
 	binary->build_id = pd_build_id_of_elf(elf);
 	binary->fingerprint = pd_fingerprint_of(elf);
 	survey_sections(binary);
+	survey_segments(binary);
 	binary->has_layout = binary->has_code || code_segments_are_whole(binary);
 	return PD_MOVE(binary);
 }
@@ -303,6 +312,7 @@ void pd_elf_file_free(struct pd_elf_file *binary)
 		munmap((void *)binary->bytes.bytes, binary->bytes.length);
 	else
 		free((void *)binary->bytes.bytes);
+	free(binary->segments.items);
 	free(binary->path);
 	free(binary);
 }

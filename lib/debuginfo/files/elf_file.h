@@ -23,8 +23,9 @@ struct pd_elf_file {
 	Elf *elf;
 	GElf_Ehdr header;
 	Elf_Scn *symtab, *dynsym;
-	bool has_code;   /* the instructions themselves */
-	bool has_layout; /* program headers that fit the file that ran */
+	PD_VEC(GElf_Phdr) segments; /* those that are loaded */
+	bool has_code;              /* the instructions themselves */
+	bool has_layout;            /* program headers that fit the file that ran */
 	bool has_eh_frame, has_debug_frame, has_dwarf, has_mini_symtab;
 
 	bool is_mapped;

@@ -41,7 +41,6 @@ enum pd_fit pd_fit_of(const struct pd_sighting *sighting, const struct pd_elf_fi
 	uint32_t own = pd_fingerprint_shorten(binary->fingerprint);
 	const struct pd_mapping *mapping = sighting->mapping;
 	enum pd_fit fit = PD_MISFIT;
-	GElf_Phdr segment;
 
 	if (own && sighting->fingerprint) {
 		if (own == sighting->fingerprint)
@@ -52,10 +51,9 @@ enum pd_fit pd_fit_of(const struct pd_sighting *sighting, const struct pd_elf_fi
 	if (!binary->has_layout || !mapping || mapping->file->kind != PD_FILE_USER ||
 	    binary->header.e_type == ET_REL)
 		return PD_MAY_FIT;
-	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD)
-			fit = PD_MAX(fit, fit_of_segment(&segment, mapping,
-							 binary->header.e_type == ET_EXEC));
+	PD_EACH (segment, binary->segments)
+		fit = PD_MAX(fit,
+			     fit_of_segment(segment, mapping, binary->header.e_type == ET_EXEC));
 	return fit;
 }
 

@@ -55,7 +55,7 @@ struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)
 void pd_elf_build_read_variables(struct pd_elf_build *build)
 {
 	struct pd_symtab *table = &build->variables;
-	GElf_Phdr segment;
+	const struct pd_elf_file *code = build->files.code;
 	size_t kept = 0;
 
 	add_symbols(build, table);
@@ -65,11 +65,8 @@ void pd_elf_build_read_variables(struct pd_elf_build *build)
 			table->symbols.items[kept++] = *symbol;
 	table->symbols.count = kept;
 	pd_symtab_finish(table);
-	for (int i = 0; build->files.code && build->segments.count < MAX_SEGMENTS &&
-			gelf_getphdr(build->files.code->elf, i, &segment);
-	     i++)
-		if (segment.p_type == PT_LOAD)
-			PD_PUSH(build->segments, segment);
+	for (size_t i = 0; code && i < PD_MIN(code->segments.count, (size_t)MAX_SEGMENTS); i++)
+		PD_PUSH(build->segments, code->segments.items[i]);
 }
 
 struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build)
@@ -145,11 +142,9 @@ void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, str
 static bool address_by_offset(const struct pd_elf_file *code, uint64_t offset,
 			      uint64_t *elf_address)
 {
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(code->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-			*elf_address = offset - segment.p_offset + segment.p_vaddr;
+	PD_EACH (segment, code->segments) {
+		if (offset - segment->p_offset < segment->p_filesz) {
+			*elf_address = offset - segment->p_offset + segment->p_vaddr;
 			return true;
 		}
 	}
@@ -160,12 +155,12 @@ static bool address_by_offset(const struct pd_elf_file *code, uint64_t offset,
 static bool address_by_length(const struct pd_elf_file *debug, const struct pd_mapping *mapping,
 			      uint64_t address, uint64_t *elf_address)
 {
-	GElf_Phdr segment, code = { 0 };
+	GElf_Phdr code = { 0 };
 	int count = 0;
 
-	for (int i = 0; gelf_getphdr(debug->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
-			code = segment;
+	PD_EACH (segment, debug->segments) {
+		if (segment->p_flags & PF_X) {
+			code = *segment;
 			count++;
 		}
 	}

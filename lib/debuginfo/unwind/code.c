@@ -15,24 +15,16 @@ enum {
 
 struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address)
 {
-	GElf_Phdr segment;
-
-	for (int i = 0; file && file->has_code && gelf_getphdr(file->elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
-		    address - segment.p_vaddr < segment.p_filesz &&
-		    segment.p_offset <= file->bytes.length &&
-		    segment.p_filesz <= file->bytes.length - segment.p_offset)
-			return (struct pd_code){ { file->bytes.bytes + segment.p_offset,
-						   segment.p_filesz },
-						 address - segment.p_vaddr };
+	if (!file || !file->has_code)
+		return (struct pd_code){ 0 };
+	PD_EACH (segment, file->segments)
+		if (segment->p_flags & PF_X && address - segment->p_vaddr < segment->p_filesz &&
+		    segment->p_offset <= file->bytes.length &&
+		    segment->p_filesz <= file->bytes.length - segment->p_offset)
+			return (struct pd_code){ { file->bytes.bytes + segment->p_offset,
+						   segment->p_filesz },
+						 address - segment->p_vaddr };
 	return (struct pd_code){ 0 };
-}
-
-struct pd_text pd_code_from(struct pd_code code, int64_t offset)
-{
-	uint64_t at = code.at + offset;
-
-	return at < code.segment.length ? pd_text_after(code.segment, at) : PD_TEXT("");
 }
 
 static uint32_t aarch64_instruction(struct pd_code code, int64_t offset)

@@ -13,8 +13,14 @@ struct pd_code {
 };
 
 struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address);
+
 /* Empty if that lies outside the segment. */
-struct pd_text pd_code_from(struct pd_code code, int64_t offset);
+static inline struct pd_text pd_code_from(struct pd_code code, int64_t offset)
+{
+	uint64_t at = code.at + offset;
+
+	return at < code.segment.length ? pd_text_after(code.segment, at) : PD_TEXT("");
+}
 
 bool pd_code_follows_call(struct pd_code code, const struct pd_arch *arch);
 bool pd_code_follows_indirect_call(struct pd_code code, const struct pd_arch *arch);
