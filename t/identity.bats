@@ -162,7 +162,7 @@ patched_twins() {
 
 # has_lines COUNT TEXT FILE
 has_lines() {
-	[[ $(grep -cs "$2" "$3" || true) -ge $1 ]]
+	awk -v wanted="$1" -v text="$2" 'index($0, text) { n++ } END { exit n < wanted }' "$3" 2>/dev/null
 }
 
 # interrupted COMMAND...: resolves two samples of ./app, and runs the command between them.

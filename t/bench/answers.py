@@ -14,8 +14,10 @@ FRAME = re.compile(r"\t *[0-9a-f]+ (.*) \((.*)\)")
 
 
 def plain(name):
-    """Code with no symbol is named differently by design, and perf 6.1 misnames PLT entries."""
-    return "?" if name.startswith(("0x", "[unknown]", "00000000")) or name.endswith("@plt") else name
+    """Code with no symbol is named differently by design, perf 6.1 misnames PLT entries, and pd escapes
+    a backslash."""
+    is_unnamed = name.startswith(("0x", "[unknown]", "00000000")) or name.endswith("@plt")
+    return "?" if is_unnamed else name.replace("\\", "")
 
 
 def agreement(ours, theirs):
