@@ -41,7 +41,8 @@ def run_once(command, limit=0):
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.monotonic()
         status = subprocess.run(["timeout", "--signal=KILL", f"{limit:.3f}", "time", "-f%M", "-o", peak.name, *BASH, command],
-                                stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
+                                check=False, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                                stderr=subprocess.DEVNULL).returncode
         wall = time.monotonic() - start
         if status and limit and wall >= limit:
             return Run(math.inf, math.nan)
