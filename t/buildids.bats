@@ -34,6 +34,35 @@ three_files() {
 	done
 }
 
+@test "--with-hits counts both ends of a branch, and a variable in a file or its .bss" {
+	for pair in "branches=2100/1100/P/0=$B /idle" "branches=1100/1200/P/0,1100/3100/M/0=$C /caller" \
+		"addr=2100=$B /idle" "addr=4100=$C /caller"; do
+		stream >in <<-EOF
+			mmap|1|0|7|7|1000|1000|0|u|$A|/leaf
+			mmap|1|0|7|7|2000|1000|0|u|$B|/idle
+			mmap|1|0|7|7|3000|1000|0|u|$C|/caller
+			mmap|1|0|7|7|4000|1000|0|u|-|//anon
+			mmap|1|0|7|7|8000|1000|0|u|-|/database
+			sample|2|0|7|7|cpu-clock|1|u|1100|app|/leaf|-|-|-|-|${pair%=*}
+			sample|3|0|7|7|cpu-clock|1|u|1100|app|/leaf|-|-|-|-|addr=8100
+		EOF
+		same "$(pd-buildids -H in 2>&1)" "${pair##*=}"$'\n'"$A /leaf"
+		same "$(pd-buildids --with-hits=ip in)" "$A /leaf"
+	done
+}
+
+@test "--with-hits finds branches and data addresses in perf.data" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("e", sample_type=BASIC | ADDR | BRANCH_STACK)
+		for number, name in enumerate(["own", "target", "data", "idle"], 1):
+		    r.mmap(7, number << 12, 0x1000, f"/{name}", build_id=f"0{number}" * 20, time=1)
+		r.sample(0x1000, pid=7, time=2, addr=0x3000, branches=[(0x1000, 0x2000)])
+		r.write("data")
+	EOF
+	same "$(pd-buildids -H data | cut -d' ' -f2 | xargs)" '/data /own /target'
+}
+
 @test "of two builds at one path, only the one that was hit is listed" {
 	stream >in <<-EOF
 		mmap|1|0|7|7|1000|1000|0|u|$A|/app

@@ -70,9 +70,12 @@ static bool find_elf_address(const struct pd_elf_build *build, const struct pd_s
 	return false;
 }
 
-static const struct pd_mapping *mapping_of_file(const struct pd_space *space,
-						const struct pd_mapping *mapping)
+const struct pd_mapping *pd_file_mapping_for_data(const struct pd_space *space, uint64_t address)
 {
+	const struct pd_mapping *mapping = pd_space_find(space, address);
+
+	if (!mapping)
+		return NULL;
 	if (mapping->file->kind == PD_FILE_KERNEL || mapping->file->kind == PD_FILE_USER)
 		return mapping;
 	if (mapping->file->kind != PD_FILE_OTHER && mapping->file->kind != PD_FILE_JIT)
@@ -98,7 +101,7 @@ struct pd_datum pd_datum_at(struct pd_locator *locator, const struct pd_scope *s
 			    uint64_t address, const struct pd_sought_file **doubted)
 {
 	const struct pd_mapping *mapping = pd_space_find(scope->space, address);
-	const struct pd_mapping *of_file = mapping ? mapping_of_file(scope->space, mapping) : NULL;
+	const struct pd_mapping *of_file = pd_file_mapping_for_data(scope->space, address);
 	struct pd_datum datum = { mapping ? mapping->file->path : PD_UNKNOWN, PD_UNKNOWN, 0 };
 
 	*doubted = NULL;

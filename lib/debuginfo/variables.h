@@ -9,6 +9,9 @@
 #include "debuginfo/locator.h"
 #include "model/places.h"
 
+/* The mapping of the file whose variable may be there, perhaps in its .bss. NULL if none may. */
+const struct pd_mapping *pd_file_mapping_for_data(const struct pd_space *space, uint64_t address);
+
 /* Sets `doubted` if that file leaves the name missing or unchecked, and else clears it. */
 struct pd_datum pd_datum_at(struct pd_locator *locator, const struct pd_scope *scope,
 			    uint64_t address, const struct pd_sought_file **doubted);

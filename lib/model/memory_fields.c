@@ -23,6 +23,11 @@ static bool find_word(const struct pd_record *record, const char *name, uint64_t
 	       pd_text_is(extra.name, name) && pd_parse_hex(extra.value, word);
 }
 
+bool pd_data_address_of(const struct pd_record *record, uint64_t *address)
+{
+	return find_word(record, "addr", address);
+}
+
 static unsigned bits(uint64_t word, unsigned shift, unsigned width)
 {
 	return word >> shift & ((1U << width) - 1);
@@ -129,7 +134,7 @@ static struct pd_datum datum_of(const struct pd_record *record)
 {
 	uint64_t address;
 
-	if (!find_word(record, "addr", &address))
+	if (!pd_data_address_of(record, &address))
 		return (struct pd_datum){ 0 };
 	struct pd_frame frame = pd_frame_at(record, address);
 
@@ -160,7 +165,7 @@ struct pd_value pd_get_dcacheline(const struct pd_record *record,
 {
 	uint64_t address;
 
-	if (!find_word(record, "addr", &address))
+	if (!pd_data_address_of(record, &address))
 		return (struct pd_value){ 0 };
 	return (struct pd_value){ PD_HOLDS_UNSIGNED, .number = address - address % CACHE_LINE };
 }

@@ -1,7 +1,11 @@
 #include "store/buildids/hits.h"
 
 #include "debuginfo/files/fit.h"
+#include "debuginfo/variables.h"
+#include "model/branch_fields.h"
+#include "model/branches.h"
 #include "model/machine/machine.h"
+#include "model/memory_fields.h"
 #include "model/path.h"
 #include "store/jit.h"
 #include "stream/pump.h"
@@ -199,6 +203,42 @@ static inline void note_hit(struct collector *collector, const struct pd_record 
 		note_new_hit(collector, record, path, mode, ip);
 }
 
+static void note_branch_end(struct collector *collector, const struct pd_record *record,
+			    uint64_t address)
+{
+	struct pd_frame frame = pd_frame_at(record, address);
+
+	note_hit(collector, record, frame.path, frame.mode, address);
+}
+
+static void note_branches(struct collector *collector, const struct pd_record *record)
+{
+	struct pd_text branches = pd_branches_of(&record->sample);
+
+	for (struct pd_branch branch; branches.bytes && pd_take_branch(&branches, &branch);) {
+		note_branch_end(collector, record, branch.from);
+		note_branch_end(collector, record, branch.to);
+	}
+}
+
+/* A mapped file with no build-id is usually no program, so it is not reported. */
+static void note_data(struct collector *collector, const struct pd_record *record)
+{
+	struct pd_machine *machine = record->input->machine;
+	uint64_t address;
+
+	if (!pd_data_address_of(record, &address))
+		return;
+	enum pd_mode mode = pd_frame_at(record, address).mode;
+	const struct pd_process *process =
+		pd_machine_thread(machine, record->pid, record->tid)->process;
+	const struct pd_mapping *mapping =
+		pd_file_mapping_for_data(pd_machine_space(machine, process, mode), address);
+
+	if (mapping && mapping->file->build_id.length)
+		note_hit(collector, record, mapping->file->path, mode, mapping->start);
+}
+
 static void note_sample(struct collector *collector, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
@@ -209,7 +249,13 @@ static void note_sample(struct collector *collector, const struct pd_record *rec
 	note_hit(collector, record, sample->path, sample->mode, sample->ip);
 	collector->places.items[sample->path].holds_sample = true;
 	collector->places.items[sample->path].holds_unnamed_sample |= !sample->symbol;
-	if (collector->hits == PD_HITS_OF_IP || !pd_stack_has_addresses(&sample->stack))
+	if (collector->hits == PD_HITS_OF_IP)
+		return;
+	if (sample->extras.length) {
+		note_branches(collector, record);
+		note_data(collector, record);
+	}
+	if (!pd_stack_has_addresses(&sample->stack))
 		return;
 	collector->list->has_copied_stacks |= sample->stack.state == PD_STACK_UNWOUND;
 	for (size_t i = 0; i < sample->stack.depth; i++)
@@ -314,7 +360,9 @@ static bool collect_builds(struct pd_build_list *list, const struct pd_input_opt
 			   enum pd_hits hits, struct pd_diag *diag)
 {
 	PD_LOCAL(collector) collector = {
-		.sink = { .needs = hits == PD_HITS_OF_STACK ? PD_NEED_UNWOUND_FRAMES : 0,
+		.sink = { .needs = hits == PD_HITS_OF_STACK
+					   ? PD_NEED_UNWOUND_FRAMES | PD_NEED_EXTRAS
+					   : 0,
 			  .put = put,
 			  .lets_names_pass = true },
 		.list = list,

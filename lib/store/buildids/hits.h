@@ -9,7 +9,7 @@
 enum pd_hits {
 	PD_HITS_IGNORED, /* every build */
 	PD_HITS_OF_IP,
-	PD_HITS_OF_STACK,
+	PD_HITS_OF_STACK, /* and of the branches and the data address */
 };
 
 /* An input of no bytes: a list of nothing looks just like the output of a command that failed. */
