@@ -96,3 +96,20 @@ attach() {
 	EOF
 	same "$(pd-cat -q -F path data | xargs)" '/lib.so /tmp/perf-7.map /tmp/perf-7.map'
 }
+
+@test "in perf's recording, small pages over a program that generates code are not taken for a copy" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("e")
+		# The mapping that comes first, and the length of the one over the program.
+		for pid, (path, size, length) in enumerate([("//anon", 0x8000, 0x1000), ("/jit-8.dump", 0x1000, 0x1000),
+		                                            ("//anon", 0x1000, 0x1000), ("//anon", 0x8000, 2 << 20)], 7):
+		    r.comm(pid, "app", exec=True, time=1)
+		    r.mmap(pid, 2 << 20, 4 << 20, "/app", time=1)
+		    r.mmap(pid, 1 << 30, size, path, time=2)
+		    r.mmap(pid, 2 << 20, length, "//anon", time=3)
+		    r.sample(2 << 20, pid=pid, time=4)
+		r.write("data")
+	EOF
+	same "$(pd-cat -q -F path data | xargs)" '/tmp/perf-7.map /tmp/perf-8.map /app /app'
+}

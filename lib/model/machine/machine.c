@@ -238,6 +238,15 @@ static bool is_program(const struct pd_machine *machine, const struct pd_thread 
 	return pd_text_equal(name, pd_name_text(machine->names, thread->comm));
 }
 
+/* Memory of the copy's own length may be where the copy was prepared. */
+static bool has_generated_code(const struct pd_process *process, const struct pd_mmap *copy)
+{
+	for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
+		if (at->file->kind == PD_FILE_JIT && at->end - at->start != copy->length)
+			return true;
+	return process->jitdump;
+}
+
 /*
  * Programs copy their code to huge pages, and put those where it was. But no record tells of a
  * library's unloading, so what covers one may as well be generated code: that takes more evidence.
@@ -252,6 +261,8 @@ static const struct pd_mapping *original_of(const struct pd_process *process,
 	uint64_t room = under->end - copy->start;
 	bool is_huge = !((copy->start | copy->length) % HUGE_PAGE);
 
+	if (!is_huge && under->file == process->program && has_generated_code(process, copy))
+		return NULL;
 	if (under->file == process->program)
 		return copy->length <= room + (is_huge ? -room % HUGE_PAGE : 0) ? under : NULL;
 	return copy->was_moved && is_huge && copy->length <= room ? under : NULL;
