@@ -47,17 +47,39 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 		$RECORD -N bash -c '$TWICE' | pd-cat -F path,symbol >pipe 2>said || [ \$? = 3 ]"
 	same "$(generated <file)" 'first second'
 	# A reader that lags finds the first map gone, and must say so.
-	[[ $(generated <pipe) == 'first second' ]] || has "$(<said)" 'later process
+	[[ $(generated <pipe) == 'first second' ]] || has "$(<said)" 'later process'
 	has "$(generated <pipe)" second
 }
 
-@test "a reader that lags says so when a pid was used again at once" {
+@test "a reader that lags gives no names to the earlier process with a pid" {
 	for recorder in "$RECORD -N" 'perf record -q -N --no-bpf-event -e cpu-clock:u -o -'; do
 		on_own_machine "$recorder bash -c '${TWICE/sleep 0.3/true}' | cat >pipe
-			cat pipe | pd-cat -F path,symbol >out 2>said || echo \$? >status"
-		same "$(<status)" 3
-		has "$(<said)" "its symbols may belong to a later process"
-		rm status
+			gzip <pipe >pipe.gz; pd-cat -F path,symbol pipe.gz >out 2>said"
+		same "$(generated <out)" '[unknown] second'
+		has "$(<said)" 'a later process with that pid has written over it'
+	done
+}
+
+@test "a later process with a pid is found far down a pipe, and when its records come out of order" {
+	fixture <<-'EOF'
+		for name, gap in ("far", 20_000), ("mixed", 0):
+		    r = Recording()
+		    r.event("e")
+		    if not gap:
+		        r.fork(500, 1, time=50_000)
+		    r.mmap(500, 0x1000, 0x1000, "//anon", time=1)
+		    for time in range(2, gap):
+		        r.sample(1, pid=7, time=time)
+		        if time % 1000 == 0:
+		            r.round()
+		    if gap:
+		        r.fork(500, 1, time=50_000)
+		    r.mmap(500, 0x2000, 0x1000, "//anon", time=50_001)
+		    r.write(name, pipe=True)
+	EOF
+	for name in far mixed; do
+		on_own_machine "touch /tmp/perf-500.map; gzip $name; pd-cat $name.gz >out"
+		same "$(awk -F'\t' '$1 == "mmap" { print $6, substr($10, 1, 4) }' out | xargs)" '1000 0000 2000 -'
 	done
 }
 

@@ -1,5 +1,6 @@
 #include "base/source.h"
 
+#include "base/clock.h"
 #include "base/decompressor.h"
 #include "base/file.h"
 #include "base/utf8.h"
@@ -132,6 +133,39 @@ bool pd_source_fill(struct pd_source *source, size_t size)
 	memset(pd_buf_room(buffer, PD_SLACK), 0, PD_SLACK);
 	source->window = pd_text_after(pd_buf_text(buffer), start);
 	return source->window.length >= size;
+}
+
+/* Takes the time that it waited off `patience`. */
+static bool await_bytes(struct pd_source *source, uint64_t *patience)
+{
+	struct pollfd input = { source->fd, POLLIN, 0 };
+
+	if (poll(&input, 1, 0) > 0)
+		return true;
+	if (source->on_stall)
+		source->on_stall(source->stall_context);
+	uint64_t start = pd_clock_now(CLOCK_MONOTONIC);
+	bool has_bytes = poll(&input, 1, (int)(*patience / (PD_NANOSECONDS / 1000))) > 0;
+	uint64_t waited = pd_clock_now(CLOCK_MONOTONIC) - start;
+
+	*patience -= PD_MIN(*patience, waited);
+	return has_bytes;
+}
+
+void pd_source_read_ahead(struct pd_source *source, size_t size, uint64_t patience,
+			  struct pd_buf *retired)
+{
+	if (source->ended)
+		return;
+	pd_buf_release(retired);
+	*retired = source->buffer;
+	source->buffer = (struct pd_buf){ 0 };
+	pd_put_text(&source->buffer, source->window);
+	memset(pd_buf_room(&source->buffer, PD_SLACK), 0, PD_SLACK);
+	source->window = pd_buf_text(&source->buffer);
+	while (source->window.length < size && await_bytes(source, &patience) &&
+	       pd_source_fill(source, source->window.length + 1))
+		;
 }
 
 static bool take_descriptor(struct pd_source **opened, int fd, const char *name,

@@ -62,6 +62,12 @@ PD_DEFINE_AUTO(pd_source)
 
 /* Reads until the window holds `size` bytes. False if the input ends first. */
 bool pd_source_fill(struct pd_source *source, size_t size);
+/*
+ * Reads until the window holds `size` bytes, the input ends, or the waits add up to `patience`
+ * nanoseconds. Bytes that were borrowed stay valid: their buffer replaces `retired`.
+ */
+void pd_source_read_ahead(struct pd_source *source, size_t size, uint64_t patience,
+			  struct pd_buf *retired);
 
 static inline void pd_source_consume(struct pd_source *source, size_t size)
 {

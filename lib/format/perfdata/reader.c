@@ -196,7 +196,7 @@ static void take_task_record(struct pd_perfdata_reader *reader, const struct pd_
 	else if (type == PERF_RECORD_CGROUP)
 		pd_cgroup_table_take(&reader->cgroups, bytes->text);
 	else if (type == PERF_RECORD_MMAP2)
-		pd_successions_mark(&reader->successions, recording);
+		pd_successions_mark(&reader->successions, recording, &reader->raw.order);
 }
 
 static void follow_parts(struct pd_perfdata_reader *reader, uint64_t offset)
