@@ -56,7 +56,7 @@ TWICE='for name in first second; do echo 499 >/proc/sys/kernel/ns_last_pid; gene
 		on_own_machine "$recorder bash -c '${TWICE/sleep 0.3/true}' | cat >pipe
 			gzip <pipe >pipe.gz; pd-cat -F path,symbol pipe.gz >out 2>said"
 		same "$(generated <out)" '[unknown] second'
-		has "$(<said)" 'a later process with that pid has written over it'
+		has "$(<said)" 'a later process with that pid has overwritten it'
 	done
 }
 
