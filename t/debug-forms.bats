@@ -228,3 +228,17 @@ compress() {
 	has "$output" 'other;middle;innermost'
 	has "$stderr" 'one.dwo: inlined calls are left out'
 }
+
+@test "an archive carries .dwo and .dwp files, also by way of a build-id directory" {
+	for form in dwo dwp; do
+		SPLIT=-gsplit-dwarf build clang -g
+		[[ $form == dwo ]] || llvm-dwp -e app -o app.dwp
+		pd-archive -o first.tar.gz in
+		pd-archive --symbols-only -o slim.tar.gz in
+		lacks "$(tar tf slim.tar.gz)" split-dwarf
+		rm app ./*.dw[op]
+		pd-archive -x --buildid-dir "near-$form" first.tar.gz
+		pd-archive --buildid-dir "near-$form" in | pd-archive -x --buildid-dir "far-$form"
+		agrees --buildid-dir "far-$form"
+	done
+}

@@ -30,6 +30,11 @@ struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary)
 	return file;
 }
 
+struct pd_elf_file *pd_split_file_binary(const struct pd_split_file *file)
+{
+	return file->binary;
+}
+
 void pd_split_file_free(struct pd_split_file *file)
 {
 	PD_EACH (info, file->infos)

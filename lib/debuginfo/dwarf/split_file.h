@@ -18,6 +18,7 @@ struct pd_split_parts {
 struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary);
 void pd_split_file_free(struct pd_split_file *file);
 PD_DEFINE_AUTO(pd_split_file)
+struct pd_elf_file *pd_split_file_binary(const struct pd_split_file *file);
 /* Its ELF file if that has changed since it was opened, or NULL. `file` may be NULL. */
 struct pd_elf_file *pd_split_file_changed(const struct pd_split_file *file);
 

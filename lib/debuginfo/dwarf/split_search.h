@@ -1,5 +1,8 @@
 /*
  * split_search: finds the split unit that belongs to a skeleton unit, and checks it by its id.
+ *
+ * Split files have no build-id, so the build-id directory holds them under made-up ones: "pd-dwo"
+ * and the unit's id, or "pd-dwp" and the start of the program's. Archives depend on these ids.
  */
 #pragma once
 
@@ -16,6 +19,9 @@ struct pd_split_search {
 	bool packages_are_open, has_warned;
 	PD_VEC(struct pd_split_file *) packages;
 	struct pd_split_file *latest; /* of the .dwo files */
+	/* After a successful search: the file that held the unit, and the id to store it under. */
+	struct pd_elf_file *source;
+	struct pd_build_id source_id;
 };
 
 void pd_split_search_release(struct pd_split_search *search);
@@ -25,3 +31,10 @@ bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
 			   struct pd_split_calls *calls);
 /* A file that the last call may have read and that has changed since it was opened, or NULL. */
 struct pd_elf_file *pd_split_search_changed(struct pd_split_search *search);
+
+/* `file` is borrowed for the call. Returns false to stop. */
+typedef bool pd_split_visitor(void *context, struct pd_elf_file *file,
+			      const struct pd_build_id *id);
+/* Visits the .dwo or .dwp file of each of a program's split units. False if it was stopped. */
+bool pd_visit_split_files(const struct pd_finder *finder, const struct pd_found *files,
+			  pd_split_visitor *visit, void *context);

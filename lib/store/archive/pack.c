@@ -1,6 +1,7 @@
 #include "store/archive/pack.h"
 
 #include "base/file.h"
+#include "debuginfo/dwarf/split_search.h"
 #include "store/archive/member_role.h"
 #include "store/archive/slim_elf.h"
 #include "store/archive/tar.h"
@@ -13,6 +14,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+#define CHANGED "%s: left out, as it changed while it was being read"
 
 struct packed_twin {
 	uint32_t fingerprint; /* the short form, or 0 */
@@ -112,9 +115,7 @@ static bool pack_gathering(struct packer *packer, const struct pd_gathering *gat
 		const struct pd_elf_file *changed = pd_found_changed(found);
 
 		if (changed) {
-			pd_say(packer->diag, PD_LOSS,
-			       "%s: left out, as it changed while it was being read",
-			       changed->path);
+			pd_say(packer->diag, PD_LOSS, CHANGED, changed->path);
 			return true;
 		}
 		pd_say(packer->diag, PD_DETAIL, "%.*s: %s, %zu bytes", PD_TEXT_ARGS(key->path),
@@ -149,6 +150,23 @@ static bool check_kallsyms(const struct pd_build_list *list, const char *kallsym
 	return true;
 }
 
+static bool pack_split_file(void *context, struct pd_elf_file *file, const struct pd_build_id *id)
+{
+	struct packer *packer = context;
+	PD_LOCAL(pd_gathering) gathering = { 0 };
+
+	if (is_packed(packer, id, 0))
+		return true;
+	pd_gather_split(file, id, &gathering);
+	if (pd_elf_file_has_changed(file)) {
+		pd_say(packer->diag, PD_LOSS, CHANGED, file->path);
+		return true;
+	}
+	if (gathering.lack)
+		pd_say(packer->diag, PD_WARNING, "split DWARF is left out: %s", gathering.lack);
+	return pack_gathering(packer, &gathering);
+}
+
 static bool pack_build(struct packer *packer, const struct pd_build *build,
 		       const struct pd_finder *finder, bool even_if_lacking)
 {
@@ -163,7 +181,9 @@ static bool pack_build(struct packer *packer, const struct pd_build *build,
 		pd_say(packer->diag, PD_LOSS, "%s: build %s is missing: %s",
 		       build->path.length ? build->path.bytes : "-",
 		       pd_build_id_hex(&build->id).text, gathering.lack);
-	return pack_gathering(packer, &gathering);
+	return pack_gathering(packer, &gathering) &&
+	       (!options.with_dwarf ||
+		pd_visit_split_files(finder, &gathering.found, pack_split_file, packer));
 }
 
 /* One build may be listed under several paths, and be found at only one of them. */

@@ -160,6 +160,17 @@ static void add_supplement(struct pd_gathering *gathering, const struct pd_elf_f
 		PD_MEMBER_DEBUG, supplement);
 }
 
+void pd_gather_split(const struct pd_elf_file *file, const struct pd_build_id *id,
+		     struct pd_gathering *gathering)
+{
+	struct pd_store_key key = { *id, PD_TEXT("[split-dwarf]"), PD_MEMBER_DEBUG,
+				    !(file->status.st_mode & S_IROTH) };
+	const struct pd_elf_file *copy =
+		file->build_id.length ? file : stamped(gathering, file, id);
+
+	add_piece(gathering, (struct pd_piece){ key, copy->bytes, copy }, file->path);
+}
+
 bool pd_build_takes_vouched_table(const struct pd_build *build)
 {
 	return pd_text_starts(build->path, PD_TEXT(PD_KERNEL_PATH));

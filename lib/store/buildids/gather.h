@@ -31,6 +31,9 @@ struct pd_gather_options {
 
 void pd_gather(const struct pd_finder *finder, const struct pd_build *build,
 	       struct pd_gather_options options, struct pd_gathering *gathering);
+/* For a .dwo or .dwp file, which is stamped with `id`. */
+void pd_gather_split(const struct pd_elf_file *file, const struct pd_build_id *id,
+		     struct pd_gathering *gathering);
 void pd_gathering_release(struct pd_gathering *gathering);
 
 /* Drops the builds that lack nothing here. */
