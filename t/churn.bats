@@ -67,6 +67,26 @@ setup() {
 	done
 }
 
+@test "a path that -b refers to again is right after the reader has freed it" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("e", sample_type=BASIC | CALLCHAIN)
+		for pid in range(5_000_000, 5_030_000):
+		    is_sampled = pid in (5_003_000, 5_029_000)
+		    r.mmap(pid, 0x1000, 0x1000, "/none/twice" if is_sampled else f"/none/{pid}", time=pid)
+		    if is_sampled:
+		        r.sample(0x1000, pid=pid, time=pid, chain=[USER_MARK, 0x1000])
+		    r.exit(pid, time=pid)
+		r.write("rare")
+		r.records.clear()
+		r.comm(1, "idle")
+		r.write("idle")
+	EOF
+	# A writer that merges frees no names, so it spells out each path only once.
+	pd-resolve -q -b --merge -o binary rare idle
+	same "$(pd-cat -q binary | grep ^sample | cut -f11,14 | xargs)" '/none/twice /none/twice /none/twice /none/twice'
+}
+
 @test "a flame graph tells JIT code from files whose paths had the same number" {
 	fixture <<-'EOF'
 		r = Recording()

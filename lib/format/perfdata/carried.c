@@ -1,5 +1,6 @@
 #include "format/perfdata/carried.h"
 
+#include "base/map.h"
 #include "format/perfdata/container.h"
 #include "format/perfdata/sideband.h"
 
@@ -180,17 +181,71 @@ bool pd_carried_take_piece_of_lines(struct pd_carried_reader *reader, struct pd_
 	return is_sound;
 }
 
-static pd_name take_name(struct pd_carried_reader *reader, struct pd_names *names,
-			 struct pd_cursor *cursor)
+struct pd_passing_entry {
+	size_t index; /* in the list of names */
+	struct pd_text text;
+};
+
+static void list_name(struct pd_carried_reader *reader, struct pd_names *names, struct pd_text text,
+		      bool may_pass)
+{
+	pd_name name = may_pass ? pd_intern_passing(names, text) : pd_intern(names, text);
+
+	if (pd_name_is_passing(names, name)) {
+		text.bytes = pd_arena_copy(&reader->passing_texts, text.bytes, text.length);
+		PD_PUSH(reader->passing, (struct pd_passing_entry){ reader->names.count, text });
+	}
+	PD_PUSH(reader->names, name);
+}
+
+static void renumber_paths(pd_frame_list frames, const struct pd_map *numbers)
+{
+	PD_EACH (frame, frames)
+		frame->path = pd_map_get(numbers, frame->path) ?: frame->path;
+}
+
+/* A sweep may have freed names that the writer can still refer to. */
+static void intern_again(struct pd_carried_reader *reader, struct pd_names *names)
+{
+	PD_LOCAL(pd_map) numbers = { 0 };
+
+	PD_EACH (entry, reader->passing) {
+		pd_name *name = &reader->names.items[entry->index];
+		pd_name now = pd_intern_passing(names, entry->text);
+
+		pd_map_set(&numbers, *name, now);
+		*name = now;
+	}
+	renumber_paths(reader->frames, &numbers);
+	renumber_paths(reader->last, &numbers);
+}
+
+static void start_afresh(struct pd_carried_reader *reader, struct pd_names *names)
+{
+	/* The next stack may share these frames, though their names are no longer listed. */
+	PD_EACH (frame, reader->last)
+		pd_name_keep(names, frame->path);
+	reader->names.count = reader->frames.count = reader->passing.count = 0;
+	pd_arena_release(&reader->passing_texts);
+}
+
+static pd_name take_listed(struct pd_carried_reader *reader, struct pd_names *names,
+			   struct pd_cursor *cursor, bool may_pass)
 {
 	uint64_t place = pd_take_varint(cursor);
 
 	if (!place) {
-		PD_PUSH(reader->names, pd_intern(names, pd_take(cursor, pd_take_varint(cursor))));
+		list_name(reader, names, pd_take(cursor, pd_take_varint(cursor)), may_pass);
 		place = reader->names.count;
 	}
 	cursor->overrun |= place > reader->names.count;
 	return cursor->overrun ? PD_NONE : reader->names.items[place - 1];
+}
+
+static pd_name take_name(struct pd_carried_reader *reader, struct pd_names *names,
+			 struct pd_cursor *cursor)
+{
+	return pd_name_keep(names, take_listed(reader, names, cursor, false));
 }
 
 static void take_frame(struct pd_carried_reader *reader, struct pd_names *names,
@@ -202,7 +257,7 @@ static void take_frame(struct pd_carried_reader *reader, struct pd_names *names,
 		struct pd_frame frame = { .ip = pd_take_varint(cursor) };
 
 		frame.symbol = take_name(reader, names, cursor);
-		frame.path = take_name(reader, names, cursor);
+		frame.path = take_listed(reader, names, cursor, true);
 		uint64_t kind = pd_take_varint(cursor);
 
 		cursor->overrun |= kind / 2 > PD_MODE_GUEST_USER;
@@ -261,13 +316,15 @@ bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 	reader->is_out_of_step |= pd_take_varint(&cursor) != pd_carried_check(record);
 	if (reader->is_out_of_step)
 		return false;
+	if (pd_names_were_swept(names, &reader->sweeps))
+		intern_again(reader, names);
 	if (flags & STARTS_AFRESH)
-		reader->names.count = reader->frames.count = 0;
+		start_afresh(reader, names);
 	sample.has_ip &= !(flags & LACKS_IP);
 	sample.is_total = flags & HAS_COUNT;
 	sample.count = sample.is_total ? pd_take_varint(&cursor) : 1;
-	sample.comm = take_name(reader, names, &cursor);
-	sample.path = take_name(reader, names, &cursor);
+	sample.comm = take_listed(reader, names, &cursor, true);
+	sample.path = take_listed(reader, names, &cursor, true);
 	sample.symbol = take_name(reader, names, &cursor);
 	sample.srcline = take_name(reader, names, &cursor);
 	take_stack(reader, names, &cursor);
@@ -294,6 +351,8 @@ void pd_carried_reader_release(struct pd_carried_reader *reader)
 		pd_carried_reader_release(reader->lines);
 	free(reader->lines);
 	free(reader->names.items);
+	free(reader->passing.items);
+	pd_arena_release(&reader->passing_texts);
 	free(reader->frames.items);
 	free(reader->last.items);
 }

@@ -45,6 +45,9 @@ void pd_carried_writer_release(struct pd_carried_writer *writer);
 struct pd_carried_reader {
 	struct pd_buf message; /* not empty while one waits for its sample */
 	PD_VEC(pd_name) names;
+	PD_VEC(struct pd_passing_entry) passing; /* those of them that a sweep may free */
+	struct pd_arena passing_texts;
+	uint32_t sweeps;
 	pd_frame_list frames, last;
 	bool is_out_of_step;
 	struct pd_carried_reader *lines; /* made when first needed */
