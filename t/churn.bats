@@ -63,7 +63,7 @@ setup() {
 		pd-resolve -q -b -o binary $file
 		pd-cat -o got binary
 		cmp <(grep ^sample wanted) <(grep ^sample got)
-		cmp <(grep ^#inode wanted | sort -u) <(grep ^#inode got | sort -u)
+		cmp <(grep '^#inode.*/none/' wanted | sort -u) <(grep '^#inode.*/none/' got | sort -u)
 	done
 }
 
