@@ -380,13 +380,14 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns
 	/* A line that is just passed on needs no symbol, though an empty field is still a fault. */
 	if ((!is_passed_on || !symbol.length) && !pd_is_none(symbol))
 		sample->symbol = pd_column_common_name(columns, PD_COLUMN_SYMBOL, false);
+	bool has_extras = columns->fields.count >= PD_COLUMN_EXTRAS;
+	bool are_plain = has_extras && are_extras_plain(columns);
+
 	if (whole && has_stack)
 		parse_stack(parser, columns, sample);
-	if (columns->fields.count < PD_COLUMN_EXTRAS)
-		return;
-	if (!are_extras_plain(columns))
+	if (has_extras && !are_plain)
 		parse_extras(parser, columns, whole, sample);
-	else if (whole || parser->needs & PD_NEED_EXTRAS)
+	else if (has_extras && (whole || parser->needs & PD_NEED_EXTRAS))
 		sample->extras = pd_columns_from(columns, PD_COLUMN_EXTRAS);
 }
 
