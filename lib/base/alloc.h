@@ -22,9 +22,9 @@
 #define PD_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
 /*
- * A text "has slack" if this many bytes after it may be read, so that it can be loaded in whole
- * blocks. Two places give it: an arena, and so every name, and a source that is not mapped, and so
- * every line. A function needs it only if it says so, or is named ..._with_slack.
+ * A text "has slack" if this many bytes after its end may be read, so that it can be loaded in
+ * whole blocks. Texts in an arena have slack, so all names do. So do the lines of a source that is
+ * not memory-mapped. A function needs slack only if it says so or is named ..._with_slack.
  */
 #define PD_SLACK 64
 
@@ -39,7 +39,7 @@ char *pd_format(const char *format, ...) PD_PRINTF(1) __attribute__((returns_non
 void *pd_alloc_apart(size_t size) __attribute__((returns_nonnull));
 #define PD_NEW_APART(type) ((struct type *)pd_alloc_apart(sizeof(struct type)))
 
-/* A growable array. All zeros is empty; free its `items`. Growing moves the items. */
+/* A growable array. A zeroed struct is empty; free its `items`. Growing moves the items. */
 #define PD_VEC(type)                                                                               \
 	struct {                                                                                   \
 		type *items; /* NOLINT(bugprone-macro-parentheses) */                              \
@@ -95,11 +95,11 @@ void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 #define PD_LOCAL(type) __attribute__((cleanup(type##_release))) struct type
 
 #define PD_AUTO_FREE __attribute__((cleanup(pd_free_at)))
-#define PD_AUTO_CLOSE __attribute__((cleanup(pd_close_at))) /* a negative descriptor is none */
+#define PD_AUTO_CLOSE __attribute__((cleanup(pd_close_at))) /* ignores a negative descriptor */
 void pd_free_at(void *pointer_address);
 void pd_close_at(const int *fd);
 
-/* Hands a pointer on, so that its cleanup does nothing. */
+/* Transfers ownership of a pointer: the variable becomes NULL, so its cleanup does nothing. */
 #define PD_MOVE(pointer)                                                                           \
 	({                                                                                         \
 		__typeof__(pointer) moved_ = (pointer);                                            \

@@ -1,5 +1,5 @@
 /*
- * arena: many small allocations that never move and are freed together. All zeros is empty.
+ * arena: many small allocations that never move and are freed together. A zeroed struct is empty.
  */
 #pragma once
 

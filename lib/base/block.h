@@ -1,6 +1,4 @@
-/*
- * block: sixteen bytes at a time, in whatever vector instructions the target always has.
- */
+/* block: works on sixteen bytes at a time, with the target's baseline vector instructions. */
 #pragma once
 
 #include "base/cursor.h"
@@ -39,7 +37,7 @@ static inline unsigned pd_gather_bits(const pd_block *truths)
 	return bits;
 }
 
-/* Whether the first `count` bits are set. There are at most PD_BLOCK. */
+/* Whether the first `count` bits are set. `count` is at most PD_BLOCK. */
 static inline bool pd_bits_lead(unsigned bits, size_t count)
 {
 	return (size_t)__builtin_ctz(~bits) >= count;
@@ -60,7 +58,7 @@ static inline bool pd_equal_with_slack(struct pd_text a, struct pd_text b)
 	}
 }
 
-/* Where the byte first lies, or else the text's length. Faster than memchr for short texts. */
+/* The index of the first such byte, or the text's length. Faster than memchr for short texts. */
 static inline size_t pd_find_with_slack(struct pd_text text, uint8_t byte)
 {
 	for (size_t at = 0; at < text.length; at += PD_BLOCK) {

@@ -1,6 +1,4 @@
-/*
- * buf: a growing run of bytes, and numbers written into it. All zeros is empty.
- */
+/* buf: a growable byte buffer, and ways to append text and numbers. A zeroed struct is empty. */
 #pragma once
 
 #include "base/digits.h"
@@ -27,7 +25,7 @@ static inline char *pd_buf_room(struct pd_buf *buf, size_t size)
 	return buf->bytes + buf->length;
 }
 
-/* Or says where its writing ended. */
+/* After pd_buf_room: sets `length` from a pointer to the end of what was written. */
 static inline void pd_buf_reach(struct pd_buf *buf, const char *end)
 {
 	buf->length = end - buf->bytes;

@@ -18,12 +18,15 @@ struct pd_build_id_hex {
 	char text[2 * PD_BUILD_ID_MAX + 1];
 };
 
-/* A longer id is cut, as the kernel and perf cut it. */
+/* A longer id is truncated, as in the kernel and perf. */
 struct pd_build_id pd_build_id_of(const void *bytes, size_t length);
 bool pd_build_id_parse(struct pd_text hex, struct pd_build_id *id);
 struct pd_build_id_hex pd_build_id_hex(const struct pd_build_id *id);
 
-/* Old recordings pad a short id with zeros, so lengths are not compared. None equals nothing. */
+/*
+ * Old recordings pad a short id with zeros, so lengths are not compared. An absent id is not equal
+ * to any id, even another absent one.
+ */
 static inline bool pd_build_id_equal(const struct pd_build_id *a, const struct pd_build_id *b)
 {
 	return a->length && b->length && !memcmp(a->bytes, b->bytes, PD_BUILD_ID_MAX);

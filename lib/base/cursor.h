@@ -1,5 +1,5 @@
 /*
- * cursor: the checked way to walk untrusted bytes, which it borrows.
+ * cursor: reads untrusted bytes with bounds checks. It borrows the bytes.
  *
  * A read past the end gives zeros and sets `overrun`, which stays set. So a parser reads a whole
  * structure and checks once; a loop over a count from the input must also stop on `overrun`.
@@ -87,7 +87,7 @@ static inline uint64_t pd_take_varint(struct pd_cursor *cursor)
 	return value;
 }
 
-/* Text up to a NUL, which must be there and is passed over. */
+/* Takes a string and its terminating NUL, which must be there. The result excludes the NUL. */
 static inline struct pd_text pd_take_string(struct pd_cursor *cursor)
 {
 	struct pd_text text = pd_take(cursor, cursor->left ? strnlen(cursor->at, cursor->left) : 0);

@@ -1,11 +1,9 @@
-/*
- * decompressor: one gzip or zstd stream, of any number of members, a piece at a time.
- */
+/* decompressor: decompresses a gzip or zstd stream incrementally. It may have many members. */
 #pragma once
 
 #include "base/buf.h"
 
-/* Output may exceed the allowance by at most this many times the input. */
+/* The output is limited to PD_EXPANSION_ALLOWANCE plus this many times the input's size. */
 #define PD_MAX_EXPANSION 10000
 #define PD_EXPANSION_ALLOWANCE (UINT64_C(256) << 20)
 
@@ -15,7 +13,7 @@ enum pd_compression {
 	PD_ZSTD,
 };
 
-/* Told from the first four bytes. */
+/* Detects the compression from the first four bytes. */
 enum pd_compression pd_compression_of(struct pd_text start);
 
 struct pd_decompressor *pd_decompressor_new(enum pd_compression compression);
@@ -25,5 +23,5 @@ void pd_decompressor_free(struct pd_decompressor *decompressor);
 void pd_decompressor_feed(struct pd_decompressor *decompressor, struct pd_text input);
 /* Appends up to `most` bytes, none if it needs input. Returns NULL, or why it cannot go on. */
 const char *pd_decompress(struct pd_decompressor *decompressor, struct pd_buf *out, size_t most);
-/* Whether the input so far ends where a member does. */
+/* Whether the input so far ends exactly at the end of a member. */
 bool pd_decompressor_is_whole(const struct pd_decompressor *decompressor);

@@ -1,9 +1,12 @@
 /*
- * diag: how the library tells its caller of failures, losses and progress.
+ * diag: how the library reports failures, losses and progress to its caller.
  *
- * The code that finds a fault describes it, naming the place and the cause; callers pass `false`
- * up. The caller owns the struct, and objects keep a pointer to it. All zeros is a silent one,
- * for attempts whose failure does not matter. Control bytes in a message are escaped.
+ * The code that finds a fault describes it, naming the place and the cause, and its callers pass
+ * `false` up. To "fail the diag" is to store such a failure. A "loss" is a fault after which work
+ * goes on, but the result is partial. Control bytes in a message are escaped.
+ *
+ * The caller owns the struct, and objects keep a pointer to it. A zeroed one prints nothing, which
+ * suits attempts whose failure does not matter.
  */
 #pragma once
 
@@ -34,12 +37,12 @@ struct pd_diag {
 	void *context;
 	bool partial;
 	bool failed;
-	bool lost_input; /* one failed, which was said, and the others were read */
+	bool lost_input; /* one input failed and was reported; the others were read */
 	bool bad_usage;  /* the failure lies in an option's value */
 	char failure[PATH_MAX + 512];
 };
 
-/* These keep the first failure, since later ones are its echoes, and return false. */
+/* These return false. Only the first failure is kept, since later ones usually follow from it. */
 bool pd_fail(struct pd_diag *diag, const char *format, ...) PD_PRINTF(2);
 bool pd_fail_errno(struct pd_diag *diag, const char *format, ...) PD_PRINTF(2);
 bool pd_fail_usage(struct pd_diag *diag, const char *format, ...) PD_PRINTF(2);

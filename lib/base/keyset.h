@@ -1,8 +1,9 @@
 /*
- * keyset: numbers distinct byte strings 0, 1, 2... in the order first seen. All zeros is empty.
+ * keyset: gives distinct byte strings the numbers 0, 1, 2... in the order they are first added.
  *
- * It keeps a copy of each key, aligned to 8 and followed by a NUL, that never moves. Keep what
- * belongs to a key in a vector under the same number. Zero the padding of a struct used as a key.
+ * It keeps a copy of each key, which is aligned to 8, is followed by a NUL and never moves. Keep
+ * data about a key in a vector, indexed by its number. Zero the padding of a struct that is used as
+ * a key. A zeroed keyset is empty.
  */
 #pragma once
 
@@ -20,20 +21,20 @@ struct pd_keyset {
 };
 
 uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size);
-/* The same for a few dozen keys in turn, and faster once the set has outgrown the cache. */
+/* Adds a few dozen keys at once, which is faster when the set no longer fits the CPU cache. */
 void pd_keyset_add_many(struct pd_keyset *set, const struct pd_text *keys, size_t count,
 			uint32_t *numbers);
 uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t size);
 /*
- * For an owner that reuses numbers. The key must be new, and is borrowed until it is removed. The
- * number is that of a removed key, or the next.
+ * For an owner that reuses numbers. The key must be new, and is borrowed until it is removed.
+ * `number` is that of a removed key, or the next unused one.
  */
 void pd_keyset_lend(struct pd_keyset *set, struct pd_text key, uint32_t number);
 void pd_keyset_remove(struct pd_keyset *set, uint32_t number);
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
 
-/* gcc takes a function that only prefetches for one with no effect, and drops calls to it. */
+/* gcc thinks that a function that only prefetches has no effect, and drops calls to it. */
 #define PD_PREFETCHER static inline __attribute__((always_inline)) void
 
 PD_PREFETCHER pd_keyset_prefetch(const struct pd_keyset *set, uint32_t number)

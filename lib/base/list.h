@@ -13,5 +13,5 @@ struct pd_list {
 struct pd_list pd_list_split(struct pd_text text);
 void pd_list_release(struct pd_list *list);
 
-/* Whether the '<' or '>' at `at` is part of a C++ operator's name, and so is no bracket. */
+/* Whether the '<' or '>' at `at` is part of a C++ operator's name, and not a bracket. */
 bool pd_is_operator_sign(struct pd_text text, size_t at);

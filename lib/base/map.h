@@ -1,5 +1,6 @@
 /*
- * map: a hash table from 64-bit keys to non-zero 64-bit values or pointers. All zeros is empty.
+ * map: a hash table from 64-bit keys to non-zero 64-bit values or pointers. A zeroed struct is
+ * empty.
  *
  * Hashing is seeded anew in each process, so that no input can be built to collide. The order of
  * `slots` therefore differs between runs and must never reach an output.

@@ -1,12 +1,13 @@
 /*
- * names: every comm, path, symbol and event name as a small integer.
+ * names: interns every comm, path, symbol and event name as a small integer, a pd_name.
  *
- * Equal texts have equal numbers, and the numbers are dense, so a stage compares names with ==
- * and remembers facts about them in a vector. One table serves one pipeline on one thread. Texts
- * are borrowed from it, end in a NUL, have slack and last as long as it does.
+ * Equal texts have equal numbers, and the numbers are dense. So a stage compares names with == and
+ * keeps facts about them in a vector. One table serves one pipeline on one thread. It owns the
+ * texts, which end in a NUL and have slack (see alloc.h).
  *
- * Processes come and go, and may each bring a path and a comm. So where a pipeline allows it, those
- * are passing names: one that is not renewed for three sweeps is freed, and its number reused.
+ * A name normally lasts as long as the table. But each short-lived process may add a path and a
+ * comm, so a pipeline can allow those to be temporary, or "passing". A passing name that is not
+ * renewed for three sweeps is freed, and its number is reused.
  */
 #pragma once
 
@@ -30,7 +31,7 @@ struct pd_names {
 
 	bool may_pass;
 	uint32_t sweeps, spared;
-	PD_VEC(uint8_t) sweeps_left; /* by name; 0 or absent if it lasts */
+	PD_VEC(uint8_t) sweeps_left; /* by name; 0 or absent if it is permanent */
 	PD_VEC(char *) own_texts;    /* by name, of those that were ever passing */
 	PD_VEC(pd_name) unused;
 };
@@ -43,7 +44,7 @@ pd_name pd_intern(struct pd_names *names, struct pd_text text);
 /* From the text of a field or stack item: "-" is PD_NONE, and escapes are undone. */
 pd_name pd_intern_escaped(struct pd_names *names, struct pd_text escaped);
 
-/* The same, but a new name may be a passing one. pd_intern makes it last. */
+/* Like pd_intern, but a new name may be a passing one. A later pd_intern makes it permanent. */
 pd_name pd_intern_passing(struct pd_names *names, struct pd_text text);
 void pd_name_renew(struct pd_names *names, pd_name name);
 void pd_names_sweep(struct pd_names *names);

@@ -1,5 +1,5 @@
 /*
- * output: buffered writing to standard output, or to a file that appears only when it is whole.
+ * output: buffered writing to standard output, or to a file that appears only when it is complete.
  *
  * Append to `buf`, call pd_output_drain after each record and pd_output_finish at the end. An
  * output freed without finishing leaves no file behind and an earlier file untouched.
@@ -26,12 +26,15 @@ struct pd_output {
 	struct pd_diag *diag;
 };
 
-/* What the shell opened is written as it is, since it may be appending. -1 for any other path. */
+/*
+ * The inherited descriptor that a path such as /dev/stdout refers to, or -1. It is written to
+ * directly, since the shell may have opened it for appending.
+ */
 int pd_descriptor_named(const char *path);
-/* The file behind any links, which is the one to replace or make. The caller frees it. */
+/* Follows symbolic links to the file that should be replaced or created. Free the result. */
 char *pd_follow_links(const char *name);
 
-/* NULL or "-" is standard output. `path` is borrowed. `mode` applies less the umask. */
+/* NULL or "-" is standard output. `path` is borrowed. `mode` is masked by the umask. */
 bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, struct pd_diag *diag);
 bool pd_output_flush(struct pd_output *output);
 /* As appending and draining, but a long text is not copied. */

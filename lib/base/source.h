@@ -1,10 +1,10 @@
 /*
- * source: the bytes of one input, from a file or a pipe, with gzip or zstd taken off.
+ * source: the bytes of one input, from a file or a pipe, decompressed if they are gzip or zstd.
  *
- * `window` holds the bytes read and not yet consumed, and has slack. It, and any line taken
- * from it, is borrowed until the next call that may read. A read error fails the diag; compression
- * that ends early is said as a loss and sets `is_cut`. Both then look like the end of the input.
- * A file that changes, other than by growing at its end, fails the diag too.
+ * `window` holds the bytes that were read and not yet consumed, and has slack. It, and any line
+ * taken from it, is borrowed until the next call that may read. A read error fails the diag.
+ * Truncated compressed data is reported as a loss and sets `is_cut`. Both then look like the end of
+ * the input. A file that changes, other than by growing at its end, fails the diag too.
  */
 #pragma once
 
@@ -15,7 +15,7 @@
 
 enum {
 	PD_MAX_LINE = 16 << 20,
-	/* Text that goes on for so long with nothing of use in it may never end. */
+	/* Reading stops after this much text with no useful line, as the input may be endless. */
 	PD_MAX_IDLE_LINES = 1000000,
 	PD_MAX_IDLE_BYTES = 32 << 20,
 };
@@ -32,7 +32,7 @@ struct pd_source {
 	bool line_has_nul;
 	bool line_is_clean; /* valid UTF-8, with no NUL */
 	bool is_cut;
-	bool is_corrupt; /* cut by a fault in the compression, not by an early end */
+	bool is_corrupt; /* the compressed data is damaged, not just truncated */
 	struct stat status;
 	/* Called, if set, before a read that would wait. */
 	void (*on_stall)(void *context);
@@ -55,7 +55,7 @@ struct pd_source {
 bool pd_source_open(struct pd_source **opened, const char *path, struct pd_diag *diag);
 /* Reads on from where `fd` stands, and leaves it open. */
 bool pd_source_borrow(struct pd_source **opened, int fd, const char *name, struct pd_diag *diag);
-/* For a file that the user did not name: anything but a regular one is refused. */
+/* For a file that the user did not name: anything but a regular file is rejected. */
 bool pd_source_open_regular(struct pd_source **opened, const char *path, struct pd_diag *diag);
 void pd_source_free(struct pd_source *source);
 PD_DEFINE_AUTO(pd_source)
@@ -76,9 +76,9 @@ static inline void pd_source_consume(struct pd_source *source, size_t size)
 }
 
 /*
- * The next line of a text as users save it, without its LF or CRLF and byte-order mark. False at
- * the end. UTF-16, and a line over PD_MAX_LINE, fail the diag. Too much idle text cuts the input
- * short, or fails if there was nothing else.
+ * The next line, without its LF or CRLF or a byte-order mark. Returns false at the end. UTF-16, and
+ * a line over PD_MAX_LINE, fail the diag. Too many idle lines end the input early, which is a loss,
+ * or a failure if no line was useful.
  */
 bool pd_source_line(struct pd_source *source, struct pd_text *line);
 
@@ -107,7 +107,7 @@ static inline bool pd_is_zeroed(struct pd_text line)
 	return memmem(line.bytes, line.length, "\0\0\0\0", 4);
 }
 
-/* Says that the line last taken gave something. All others count as idle. */
+/* Marks the last line taken as useful. Lines that are not marked count as idle. */
 static inline void pd_source_line_was_useful(struct pd_source *source)
 {
 	source->useful_line = source->line_number;
@@ -116,12 +116,12 @@ static inline void pd_source_line_was_useful(struct pd_source *source)
 
 /* A plain regular file can be mapped as it is; anything else is first copied into $TMPDIR. */
 bool pd_source_is_plain_file(const struct pd_source *source);
-/* Makes the window hold all the rest of the input, for good, with no slack after it. */
+/* Maps all the rest of the input into the window, permanently. It has no slack after it. */
 bool pd_source_map(struct pd_source *source);
-/* Call it now and then on a mapped source, and when done. Reading does so itself. */
+/* Call it periodically on a mapped source, and when done. Other sources check as they read. */
 bool pd_source_check_unchanged(struct pd_source *source, bool is_done);
 bool pd_source_fail_changed(struct pd_source *source);
-/* Gives up a mapped source's descriptor. Its name must be its path. */
+/* Closes a mapped source's descriptor. The source's name must be its path. */
 void pd_source_close(struct pd_source *source);
 /* Lets the pages of the mapping below `limit` leave memory. They stay readable. */
 void pd_source_forget(struct pd_source *source, const char *limit);

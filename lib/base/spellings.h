@@ -1,6 +1,4 @@
-/*
- * spellings: each name as one format writes it, worked out once. All zeros is empty.
- */
+/* spellings: caches how one output format writes each name. A zeroed struct is empty. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,6 +1,4 @@
-/*
- * text: a borrowed run of bytes, with no NUL promised, and the numbers written in one.
- */
+/* text: a borrowed string that need not end in a NUL, and parsers for numbers. */
 #pragma once
 
 #include "base/alloc.h"
@@ -37,7 +35,7 @@ static inline bool pd_text_starts(struct pd_text text, struct pd_text prefix)
 	       (!prefix.length || !memcmp(text.bytes, prefix.bytes, prefix.length));
 }
 
-/* False, leaving the text as it is, if it does not start so. */
+/* Removes the prefix. Returns false, leaving the text unchanged, if it does not start with it. */
 static inline bool pd_take_prefix(struct pd_text *text, struct pd_text prefix)
 {
 	if (!pd_text_starts(*text, prefix))
@@ -100,7 +98,7 @@ static inline struct pd_text pd_without_spaces(struct pd_text text)
 /* Blanks are spaces and tabs. */
 struct pd_text pd_skip_blanks(struct pd_text text);
 struct pd_text pd_without_blanks(struct pd_text text); /* at either end */
-/* Takes off any blanks, and gives what lies before the next. Empty at the end. */
+/* Takes the next blank-separated word. It is empty at the end. */
 struct pd_text pd_take_word(struct pd_text *rest);
 
 int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
@@ -108,7 +106,7 @@ int pd_text_compare(struct pd_text a, struct pd_text b); /* by bytes */
 /* Each is false unless the whole text is one number that fits. */
 bool pd_parse_decimal(struct pd_text text, uint64_t *value);
 bool pd_parse_hex(struct pd_text text, uint64_t *value); /* 0x is optional */
-/* Takes what awk prints (12.5, 6e+09), and gives it times 10^scale, rounded. */
+/* Parses a number as awk prints it (12.5, 6e+09), multiplies it by 10^scale and rounds it. */
 bool pd_parse_scaled(struct pd_text text, int scale, uint64_t *value);
 /* A number with ns, us, ms, s, m, h or d; seconds if bare. */
 bool pd_parse_duration(struct pd_text text, uint64_t *nanoseconds);

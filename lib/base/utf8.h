@@ -1,6 +1,6 @@
 /*
- * utf8: the characters of recorded text, which may be any bytes. The C library's decoder would
- * depend on the locale.
+ * utf8: decodes the characters of recorded text, which may be any bytes. The C library's decoder is
+ * not used, because it depends on the locale.
  */
 #pragma once
 
@@ -33,5 +33,5 @@ static inline struct pd_character pd_take_character(struct pd_text *rest)
 	return next;
 }
 
-/* How much of its start is valid UTF-8 with no NUL. */
+/* The length of the longest prefix that is valid UTF-8 with no NUL. */
 size_t pd_clean_length(struct pd_text text);

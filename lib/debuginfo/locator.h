@@ -1,8 +1,8 @@
 /*
- * locator: the file, ELF address, function and source lines at any address of a process.
+ * locator: finds the file, ELF address, function and source lines for any address of a process.
  *
- * A file is opened when it is first hit, and its DWARF when that is first asked for. Answers are
- * cached, and shared between the processes that map a file. Two locators share nothing.
+ * A file is opened when it is first hit, and its DWARF when that is first needed. Answers are
+ * cached, and shared between the processes that map the file. Two locators share nothing.
  */
 #pragma once
 
@@ -19,7 +19,10 @@ struct pd_scope {
 	uint64_t time;
 };
 
-/* A path and what was found for it. Those that share a fault are one, also across inputs. */
+/*
+ * A recorded path and the image found for it. Files with the same path and the same problem share
+ * one of these, even across inputs.
+ */
 struct pd_sought_file {
 	uint32_t index; /* in the locator's `files` */
 	pd_name path;
@@ -38,7 +41,7 @@ struct pd_location {
 	bool has_elf_address;
 	struct pd_function function;
 
-	/* The locator's own. Each answer is worked out when it is first asked for. */
+	/* Private to the locator. Each answer is computed when it is first needed. */
 	pd_name srcline;
 	uint32_t innermost_call;
 	bool has_innermost_call, has_rule, has_traced_rule;
@@ -46,7 +49,7 @@ struct pd_location {
 	struct pd_image *image;
 };
 
-/* All zeros can be released. Callers may read the first two members. */
+/* A zeroed struct can be released. Callers may read the first two members. */
 struct pd_locator {
 	const struct pd_origin *origin;
 	struct pd_sought_files files;
@@ -60,7 +63,7 @@ struct pd_locator {
 	PD_VEC(struct pd_location) locations;
 	struct pd_page_cache pages;
 	struct pd_recent_address *recent;
-	unsigned recent_shift; /* of a hash, to make it an index */
+	unsigned recent_shift; /* turns a hash into an index */
 	size_t recent_misses;
 	bool is_frozen, is_stumped;
 };
@@ -86,22 +89,22 @@ static inline bool pd_locator_cannot_learn(struct pd_locator *locator)
 }
 
 /*
- * With `skips_functions` all are PD_UNKNOWN, and no symbol table is read. Fails if a file or folder
- * named in the options cannot be used.
+ * With `skips_functions`, every function is PD_UNKNOWN and no symbol table is read. Fails if a file
+ * or directory given in the options cannot be used.
  */
 bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options *options,
 		     bool skips_functions, struct pd_names *names, struct pd_diag *diag);
-/* Call it before each input, whose machine owns the origin. Files stay open. */
+/* Call it before each input. That input's machine owns `origin`. Files stay open. */
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin);
-/* Call it for each PD_EXIT, so that what only that process needed can go. */
+/* Call it for each PD_EXIT, to free what only that process needed. */
 void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit);
 /*
- * Call it after each sweep of the machine's files. It starts a new list of sought files, and the
- * caller frees those of the old one.
+ * Call it after each sweep of the machine's files. It starts a new `files` list and returns the old
+ * one, whose entries the caller frees.
  */
 struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
 					     const struct pd_files *files);
-/* Lists a file of an old list again, under that path. */
+/* Adds a file from an old list to the new one, under that path. */
 struct pd_sought_file *pd_locator_relist(struct pd_locator *locator,
 					 const struct pd_sought_file *file, pd_name path);
 void pd_locator_release(struct pd_locator *locator);
@@ -111,7 +114,7 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 			      uint64_t address);
 /* FILE:LINE or PD_UNKNOWN. */
 pd_name pd_location_srcline(struct pd_location *location);
-/* Where the definition of its function, not of an inlined one, starts; or 0. Not cached. */
+/* The first line of the location's function (not of an inlined one), or 0. Not cached. */
 uint32_t pd_location_first_line(const struct pd_location *location);
 
 enum pd_contents {
@@ -121,14 +124,14 @@ enum pd_contents {
 	PD_UNREAD, /* the file is missing, or is not ELF */
 };
 
-/* `code` is empty unless it is at hand. */
+/* `code` is empty unless the result is PD_CODE_AT_HAND. */
 enum pd_contents pd_code_at(struct pd_locator *locator, const struct pd_scope *scope,
 			    uint64_t address, struct pd_code *code);
-/* Even if the locator skips functions. */
+/* Works even if the locator skips functions. */
 struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_scope *scope,
 				  uint64_t address);
 bool pd_is_go_at(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address);
-/* For generated code, from a jitdump; or NULL. Borrowed until the next call. */
+/* The unwinding rule for JIT code, from a jitdump, or NULL. Borrowed until the next call. */
 const struct pd_rule *pd_generated_rule_at(struct pd_locator *locator, const struct pd_scope *scope,
 					   const struct pd_arch *arch, uint64_t address);
 /* What pd_rule_from_x86_code gives, or NULL. It lasts as long as the locator. */
@@ -146,9 +149,10 @@ struct pd_inlined {
 bool pd_location_knows_inlined(const struct pd_location *location);
 struct pd_inlined pd_location_inlined(struct pd_location *location);
 /*
- * Of the function that pd_inlined_next gives next: the FILE:LINE that calls it, or PD_UNKNOWN; and
- * the line where its definition starts, or 0. The innermost function is at the location's srcline,
- * and each of the others, the location's own last, is at the site of the one before.
+ * These describe the function that pd_inlined_next returns next. The first gives the FILE:LINE that
+ * calls it, or PD_UNKNOWN. The second gives the line where its definition starts, or 0. The
+ * innermost function is at the location's srcline. Each outer one is at the call site of the one
+ * before it, and the location's own function comes last.
  */
 pd_name pd_inlined_site(const struct pd_inlined *inlined);
 uint32_t pd_inlined_first_line(const struct pd_inlined *inlined);
@@ -156,17 +160,17 @@ uint32_t pd_inlined_first_line(const struct pd_inlined *inlined);
 pd_name pd_inlined_next(struct pd_inlined *inlined);
 
 bool pd_sought_file_is_checked(const struct pd_sought_file *file);
-/* Why its addresses may have no name or an unchecked one, and what would mend that. Or "". */
+/* Why its addresses may have no symbol or an unchecked one, and how to fix that. Or "". */
 const char *pd_sought_file_advice(const struct pd_sought_file *file);
 
 /*
- * The rest gives single parts of a location, mostly in a few loads. Call the inline functions; they
- * call the slow ones.
+ * The rest are fast paths for single parts of a location. Call the inline functions, which fall
+ * back on the slow ones.
  */
 
 struct pd_address_name {
 	pd_name path;                         /* PD_UNKNOWN if nothing is mapped there */
-	pd_name symbol;                       /* PD_NONE if nothing is, or not the expected path */
+	pd_name symbol;                       /* PD_NONE if unmapped, or not in the expected path */
 	const struct pd_sought_file *doubted; /* set if the symbol is PD_UNKNOWN or unchecked */
 };
 
@@ -187,7 +191,7 @@ static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_sco
 		       : pd_path_slowly(locator, scope, address);
 }
 
-/* Opens no file but that of `expected_path`, if that is set. */
+/* If `expected_path` is set, no other file is opened. */
 static inline struct pd_address_name pd_name_at(struct pd_locator *locator,
 						const struct pd_scope *scope, uint64_t address,
 						pd_name expected_path)

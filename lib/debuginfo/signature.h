@@ -1,6 +1,4 @@
-/*
- * signature: takes pointer authentication's bits off a return address of AArch64.
- */
+/* signature: removes the pointer authentication bits from an AArch64 return address. */
 #pragma once
 
 #include "debuginfo/locator.h"

@@ -1,6 +1,6 @@
 /*
- * symbol_options: where symbols are sought and how they are shown. Strings are borrowed; NULL is
- * unset.
+ * symbol_options: where symbols are searched for and how they are shown. Strings are borrowed, and
+ * NULL means unset.
  */
 #pragma once
 

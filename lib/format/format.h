@@ -1,6 +1,4 @@
-/*
- * format: what every format's reader and writer is given, and the table of them.
- */
+/* format: the table of data formats, and the arguments of every format's reader and writer. */
 #pragma once
 
 #include "base/output.h"
@@ -15,10 +13,10 @@ enum pd_folded_form {
 	PD_FOLDED_DIFF,
 };
 
-/* All is borrowed for the reader's life, but for this struct itself. */
+/* A reader's arguments. What they point to is borrowed for the reader's life. The struct is not. */
 struct pd_reading {
-	struct pd_source *source; /* its diag is the reader's */
-	const char *directory;    /* the one that holds the source as its file `data`, or NULL */
+	struct pd_source *source; /* the reader reports through its diag */
+	const char *directory;    /* the directory of a directory recording, or NULL */
 	unsigned needs;           /* a set of enum pd_needs; a reader may give more */
 	enum pd_folded_form folded_form;
 	struct pd_names *names;
@@ -26,8 +24,8 @@ struct pd_reading {
 
 /* The same for a writer. The caller finishes the output after the writer. */
 struct pd_writing {
-	struct pd_output *output; /* its diag is the writer's */
-	bool has_unwound_stacks;  /* so that the registers and copied stacks are used up */
+	struct pd_output *output; /* the writer reports through its diag */
+	bool has_unwound_stacks;  /* the stream's copied stacks have been unwound */
 	bool has_several_inputs;
 	int compression_level; /* of perf.data; 0 for none */
 	struct pd_names *names;
@@ -37,12 +35,14 @@ struct pd_writing {
 struct pd_data_format {
 	const char *name;
 	/*
-	 * Whether an input starts so. It is asked again as more arrives, so that a live stream is
-	 * not held up. With `is_last`, `start` is the whole input, or 64 KiB and at least one whole
-	 * line.
+	 * Whether an input that starts with these bytes has this format. It is called again as more
+	 * arrives, so that a live stream is not delayed. With `is_last`, `start` is the whole
+	 * input, or 64 KiB and at least one whole line.
 	 */
 	bool (*recognises)(struct pd_text start, bool is_last);
-	/* The reader gives PD_START first, and PD_END last unless the input was cut or malformed.
+	/*
+	 * The reader gives PD_START first, and PD_END last unless the input was truncated or
+	 * malformed.
 	 */
 	struct pd_stage *(*read)(const struct pd_reading *reading);
 	/* NULL, having failed the diag, if it cannot write there. */
@@ -57,7 +57,7 @@ const struct pd_data_format *pd_data_format_named(const char *name);
 /* Peeks at the source's start. NULL if it is of no known format. */
 const struct pd_data_format *pd_data_format_of(struct pd_source *source);
 
-/* What the table is made of. */
+/* The functions in the table. */
 struct pd_stage *pd_perfdata_reader_new(const struct pd_reading *reading);
 struct pd_stage *pd_pprof_reader_new(const struct pd_reading *reading);
 struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing);

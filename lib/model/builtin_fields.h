@@ -1,6 +1,6 @@
 /*
- * builtin_fields: the table of the fields that pd knows. A row here is all that it takes for a
- * field to work in every command, option and format.
+ * builtin_fields: the table of the fields that pd knows. Adding a row is enough to make a field
+ * work in every command, option and format.
  */
 #pragma once
 
@@ -28,14 +28,14 @@ enum pd_column {
 };
 
 enum pd_field_trait {
-	/* Each frame of a stack has a value of its own, which follows from its... */
+	/* Each frame of a stack has its own value, which depends on the frame's: */
 	PD_OF_FRAME_NAMES = 1 << 0,   /* symbol and path */
 	PD_OF_FRAME_ADDRESS = 1 << 1, /* address and mode */
 	PD_OF_FRAME_SOURCE = 1 << 2,  /* source line */
 	PD_OF_FRAME = PD_OF_FRAME_NAMES | PD_OF_FRAME_ADDRESS | PD_OF_FRAME_SOURCE,
 	/*
-	 * It keeps its name even if the input has a field of that name. Scripts depend on these,
-	 * and on the input's own field coming first everywhere else: a new field never has this
+	 * The built-in field wins even if the input has a field of the same name. For all other
+	 * names the input's field wins. Scripts depend on both, so never give a new field this
 	 * trait.
 	 */
 	PD_KEEPS_NAME = 1 << 3,
@@ -43,15 +43,14 @@ enum pd_field_trait {
 	PD_IN_LANES = 1 << 5,    /* with a frozen memory, its getter changes nothing */
 };
 
-/* What a getter may remember between samples. All zeros, with `names` set, is empty. */
+/* What a getter may remember between samples. Set `names` and zero the rest. */
 struct pd_field_memory {
 	struct pd_names *names;
-	PD_VEC(pd_name) derived; /* by what each was derived from */
+	PD_VEC(pd_name) derived; /* cached results, by source name */
 	/* Paths and comms are given as passing names. The owner empties `derived` at each sweep. */
 	bool lets_names_pass;
 	struct pd_buf spelling;
-	const struct pd_frame
-		*frame; /* of the stack, if the sample stands in for that; else NULL */
+	const struct pd_frame *frame; /* the stack frame being evaluated, or NULL */
 	bool is_frozen; /* a getter that would have to change anything gives no value */
 };
 
@@ -72,10 +71,10 @@ struct pd_builtin_field {
 	enum pd_type type;
 	/* NULL if readers give it as name=value. It need not set the value's type. */
 	pd_getter *get;
-	const char *meaning;   /* NULL keeps it out of lists */
+	const char *meaning;   /* NULL hides it from lists */
 	const char *title;     /* of its column in a table; NULL for the name */
-	const char *remedy;    /* if samples lack it, or NULL */
-	const char *source;    /* the input's field that it is worked out from, or NULL */
+	const char *remedy;    /* advice if samples lack it, or NULL */
+	const char *source;    /* the input's field that it is computed from, or NULL */
 	unsigned needs;        /* a set of enum pd_needs */
 	unsigned traits;       /* a set of enum pd_field_trait */
 	enum pd_column column; /* where a line holds it; 0 for name=value */

@@ -20,9 +20,11 @@ bool pd_path_is_jitdump(struct pd_text path);
 bool pd_path_is_injected(struct pd_text path);
 /* "[kernel.kallsyms]", with or without a symbol after it, or a vmlinux file. */
 bool pd_path_is_kernel(struct pd_text path);
-/* The kernel or one of its modules, going by the name alone. */
+/* The kernel or one of its modules, judging by the name alone. */
 bool pd_path_is_in_kernel(struct pd_text path);
-/* For a mapping in the kernel: the kernel or a module, and not a loose function. */
+/*
+ * For a kernel mapping: whether it is the kernel or a module, and not a single generated function.
+ */
 bool pd_path_is_kernel_code(struct pd_text path);
 
 /* The short name that perf prints. Too slow for the per-sample path: remember the answer. */

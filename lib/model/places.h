@@ -46,15 +46,20 @@ struct pd_places {
 	bool (*find)(struct pd_places *places, const struct pd_frame *frame, bool is_caller,
 		     struct pd_place *place);
 	/*
-	 * At the place just found. Given a frame and those inlined into it, it has one for each.
-	 * Given none, or only one, it has all there are. `wishes` is a set of enum pd_source_wish.
+	 * The source frames at the place just found. Given a frame and those inlined into it, it
+	 * returns one for each. Given no frames or only one, it returns all that there are.
+	 * `wishes` is a set of enum pd_source_wish.
 	 */
 	struct pd_source_frames (*sources)(struct pd_places *places, struct pd_frames frames,
 					   unsigned wishes);
-	/* Within an input, samples of one version agree on each place in user space that both have.
+	/*
+	 * Within an input, samples with the same version agree on every user address that both map.
 	 */
 	uint32_t (*version)(struct pd_places *places);
-	/* These two go by the frame's address and mode, and count a doubtful name as such. */
+	/*
+	 * These two use the frame's address and mode. A missing or unchecked name counts in the
+	 * warnings.
+	 */
 	pd_name (*function)(struct pd_places *places, const struct pd_frame *frame);
 	struct pd_datum (*datum)(struct pd_places *places, const struct pd_frame *frame);
 };

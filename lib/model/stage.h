@@ -1,8 +1,9 @@
 /*
- * stage: the two shapes that all work on a stream has. A stage gives records and a sink takes them.
+ * stage: the two interfaces for work on a stream. A stage produces records, and a sink consumes
+ * them.
  *
- * Each is the first member of a larger struct that holds its state, and tells of faults through
- * the diag that it was made with. stream/pump.h joins them.
+ * Each is the first member of a larger struct that holds its state, and reports faults through the
+ * diag that it was created with. stream/pump.h joins them.
  */
 #pragma once
 
@@ -10,7 +11,10 @@
 
 /* A format's reader, or a step that pulls from an earlier stage. */
 struct pd_stage {
-	/* NULL, and only once: at the end, when the closing warnings are said, or on a failure. */
+	/*
+	 * Returns NULL at the end, after giving any final warnings, or on a failure. Do not call it
+	 * again.
+	 */
 	struct pd_record *(*next)(struct pd_stage *stage);
 	/* Frees what the struct points to. May be NULL. */
 	void (*release)(struct pd_stage *stage);
@@ -28,7 +32,10 @@ struct pd_sink {
 	bool (*finish)(struct pd_sink *sink);
 	void (*release)(struct pd_sink *sink);             /* as for a stage */
 	struct pd_lane *(*new_lane)(struct pd_sink *sink); /* too */
-	/* It remembers no path or comm but those that fields give it: see base/names.h. */
+	/*
+	 * It keeps no path or comm except those from fields, so names may be temporary: see
+	 * base/names.h.
+	 */
 	bool lets_names_pass;
 	bool is_stream;            /* it writes records for a later command to resolve */
 	struct pd_stage *resolver; /* set by the pump; it lasts until `finish` has returned */

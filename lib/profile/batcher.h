@@ -1,8 +1,9 @@
 /*
- * batcher: tallies runs of names, such as stacks, that are too many for the processor's cache.
+ * batcher: counts sequences of names ("runs"), such as stacks, when there are too many to fit the
+ * CPU cache.
  *
- * They are looked up in batches, on a second thread. All zeros, with `runs` and `sums` set, is
- * empty. Those are borrowed, and no one else may touch them until it is finished.
+ * They are looked up in batches, on a second thread. Set `runs` and `sums` and zero the rest. Those
+ * two are borrowed, and nothing else may touch them until pd_batcher_finish returns.
  */
 #pragma once
 

@@ -1,8 +1,8 @@
 /*
- * groups: parts runs of names by their next name. Done level by level, that sorts them or gives
- * their tree, at one look at each name that matters and with no recursion.
+ * groups: splits sequences of names into groups by their next name. Repeated level by level, this
+ * sorts them or builds their tree. It reads each name at most once, and does not recurse.
  *
- * All zeros is an empty grouper. The members' names are borrowed.
+ * A zeroed grouper is empty. The members' names are borrowed.
  */
 #pragma once
 
@@ -12,7 +12,7 @@ struct pd_group_member {
 	const pd_name *names;
 	uint32_t count;
 	uint32_t token; /* what it is grouped by; a name, or little more */
-	uint64_t value; /* the caller's */
+	uint64_t value; /* for the caller's use */
 };
 
 struct pd_group {

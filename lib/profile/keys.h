@@ -1,9 +1,9 @@
 /*
- * keys: what rows are told apart by, and a sample's values for them.
+ * keys: the sort keys that distinguish rows, and a sample's values for them.
  *
- * Every value is a name, numbers too, so a row is a run of names: its event, then one for each key
- * in turn, the stack key having one for each frame. The caller owns the keys, which borrow the
- * names and the diag.
+ * Every value is interned as a name, even a number. So a row is a sequence ("run") of names: its
+ * event, then one for each key, except that the stack key has one for each frame. The caller owns
+ * the keys, which borrow the names and the diag.
  */
 #pragma once
 
@@ -17,11 +17,11 @@ enum {
 /* Most keys are a field's value as it is. */
 enum pd_key_kind {
 	PD_KEY_FIELD,
-	PD_KEY_TIME, /* in steps */
-	PD_KEY_DATE, /* too */
+	PD_KEY_TIME, /* rounded to a quantum */
+	PD_KEY_DATE, /* likewise */
 	PD_KEY_STACK,
 	PD_KEY_PARENT,
-	PD_KEY_COUNT, /* a tracepoint's, since how samples are summed into lines tells none apart */
+	PD_KEY_COUNT, /* a tracepoint's field, not the number of samples in a line */
 	PD_KEY_LOG2,  /* the power of two at or below another field's value */
 };
 
@@ -29,7 +29,7 @@ struct pd_key {
 	enum pd_key_kind kind;
 	struct pd_field field;
 	struct pd_field measured; /* the FIELD of log2(FIELD) */
-	uint64_t unmeasured;      /* samples in which that is no number */
+	uint64_t unmeasured;      /* samples in which that is not a number */
 	bool is_implied;          /* the user did not ask for it */
 	struct pd_map values;     /* the name for each number */
 };
@@ -55,10 +55,10 @@ struct pd_key_options {
 
 struct pd_keys {
 	PD_VEC(struct pd_key) list;
-	unsigned traits; /* all that their fields have */
+	unsigned traits; /* the union of their fields' traits */
 	size_t stack_at; /* the stack key's index, or SIZE_MAX */
 	struct pd_frame_numbering numbering;
-	/* Or NULL. In the stack, each symbol is followed by its frame's value for this key. */
+	/* If not NULL, each symbol in the stack is followed by its frame's value for this key. */
 	struct pd_key *frame_files;
 	struct pd_choice *parents;
 	uint64_t time_quantum, date_quantum;
@@ -95,7 +95,7 @@ void pd_keys_freeze(struct pd_keys *copy, const struct pd_keys *keys);
 unsigned pd_keys_needs(const struct pd_keys *keys);
 /* NULL if there is none of that name. */
 const struct pd_key *pd_key_named(const struct pd_keys *keys, const char *name);
-/* As a table heads its column. */
+/* The heading of the key's column in a table. */
 struct pd_text pd_key_title(const struct pd_keys *keys, const struct pd_key *key);
 
 /* A row's value for one key. PD_NONE if the samples had none. */
@@ -115,8 +115,8 @@ void pd_put_stack(struct pd_buf *out, const struct pd_names *names, struct pd_ru
 void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_record *record,
 		      struct pd_run_buffer *row);
 /*
- * Turns the row of a sample, which must have no stack key, into that of one of its frames, or
- * with no frame into what all of those have in common.
+ * Turns a sample's row, which must have no stack key, into the row of one of its frames. If `frame`
+ * is NULL, it leaves only what the rows of all its frames have in common.
  */
 void pd_row_of_frame(struct pd_keys *keys, const struct pd_record *record,
 		     const struct pd_frame *frame, struct pd_run_buffer *row);

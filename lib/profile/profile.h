@@ -21,18 +21,18 @@ struct pd_profile_options {
 	bool with_plain_periods;  /* beside the sums of the weight */
 	bool with_traces;         /* for call trees */
 	bool keeps_folded_events; /* whatever `events` says */
-	bool joins_twins; /* those of a hybrid CPU count as one event, if `events` names both */
+	bool joins_twins;         /* a hybrid CPU's two events count as one, if both are chosen */
 };
 
 struct pd_event_total {
 	pd_name name, details;
-	pd_name title;  /* its name, and that of any twin that counts as it */
+	pd_name title;  /* its name, and that of a hybrid event joined to it */
 	pd_name weight; /* the field that its periods are sums of, or PD_NONE */
 	bool is_chosen, has_rows;
-	bool is_weighed_here; /* and not by whatever made the input, which is totals */
-	uint64_t last_input;  /* with a sample of it, by the number of starts */
+	bool is_weighed_here; /* weighted by this profile, not already in input totals */
+	uint64_t last_input;  /* the number of the last input that had a sample of it */
 	struct pd_tally counted;
-	struct pd_tally dropped; /* before the stream got here */
+	struct pd_tally dropped; /* filtered out by earlier stages or commands */
 	uint64_t lost;
 	uint64_t plain_period;
 	bool lacks_plain_periods; /* as totals of a weight do */
@@ -62,7 +62,7 @@ struct pd_profile {
 	const char *input_name; /* for messages; the caller sets it */
 	struct pd_crew *crew;   /* for counting and for views; the caller may set it */
 	uint64_t starts, ends;
-	uint64_t too_large; /* records that were left out, as a sum had no room for them */
+	uint64_t too_large; /* records left out because a sum would overflow */
 	bool has_samples, saw_call_chain, saw_total;
 	bool saw_caller; /* totals give a sample with no call chain a stack of one frame */
 
@@ -88,7 +88,7 @@ static inline struct pd_event_total *pd_profile_event(const struct pd_profile *p
 	return &profile->events.items[profile->event_ordinals.items[name] - 1];
 }
 
-/* What its periods are called: "period", or the field that stands in. */
+/* What the event's periods are called: "period", or the name of the weight field. */
 const char *pd_profile_measure(const struct pd_profile *profile, pd_name event);
 /* As pd_event_detail and pd_event_unit. */
 struct pd_text pd_profile_detail(const struct pd_profile *profile, pd_name event, const char *name);

@@ -1,5 +1,5 @@
 /*
- * ranking: the rows of a profile in the order that they are shown, which no order of input changes.
+ * ranking: the rows of a profile in display order, which does not depend on the input's order.
  *
  * The caller owns the ranking.
  */
@@ -8,7 +8,7 @@
 #include "profile/profile.h"
 
 struct pd_rank {
-	uint64_t weight; /* the caller's */
+	uint64_t weight; /* set by the caller */
 	uint32_t row;
 	uint32_t position; /* in the order of the keys */
 };
@@ -40,7 +40,7 @@ void pd_ranking_release(struct pd_ranking *ranking);
 void pd_event_rows_sort_by_weight(struct pd_event_rows *section);
 void pd_event_rows_sort_by_keys(struct pd_event_rows *section);
 
-/* Asks for the memory of the rows that a walk through a section will reach after `index`. */
+/* Prefetches the rows that a loop over the section will reach soon after `index`. */
 PD_PREFETCHER pd_prefetch_rows(const struct pd_profile *profile,
 			       const struct pd_event_rows *section, size_t index)
 {
@@ -51,9 +51,11 @@ PD_PREFETCHER pd_prefetch_rows(const struct pd_profile *profile,
 	}
 }
 
-/* Once the profile has been finished: what the options asked of its input and did not get. */
+/* Call it after the profile is finished. Warns of what the options needed and the input lacked. */
 void pd_say_findings(const struct pd_profile *profile);
-/* Then the rows say nothing that was asked for, and are not worth showing. */
+/*
+ * Whether a key is a field that neither pd nor the input has. The rows are then not worth showing.
+ */
 bool pd_has_unknown_key(const struct pd_profile *profile);
 /* The event that comes first, among those chosen that have rows. PD_NONE if there are none. */
 pd_name pd_default_event(const struct pd_profile *profile);

@@ -30,7 +30,7 @@ PD_DEFINE_AUTO(pd_row_counter)
 /* The sums must be known to fit. */
 void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
 		     struct pd_tally tally);
-/* Until this, the last samples may be missing from the profile. */
+/* Until this is called, the last samples may be missing from the profile. */
 void pd_row_counter_finish(struct pd_row_counter *counter);
 
 bool pd_profile_has_lanes(const struct pd_profile *profile);

@@ -1,12 +1,10 @@
-/*
- * sort: puts runs of names in order, faster than comparing them whole where many start alike.
- */
+/* sort: sorts sequences ("runs") of names. It is faster than qsort when many share a prefix. */
 #pragma once
 
 #include "base/task.h"
 #include "profile/groups.h"
 
-/* A run is columns of one name each, but for at most one that is a list of any length. */
+/* Each column of a run is one name, except that one column may be a list of any length. */
 struct pd_run_order {
 	size_t list_column; /* SIZE_MAX if there is none */
 	size_t columns_after_list;
@@ -16,6 +14,6 @@ struct pd_run_order {
 	const void *context;
 };
 
-/* Writes the members' values in order, and shuffles the members. */
+/* Writes the members' values to `values` in sorted order. It leaves `members` in any order. */
 void pd_sort_runs(struct pd_group_member *members, uint32_t count, const struct pd_run_order *order,
 		  uint32_t *values, struct pd_crew *crew);

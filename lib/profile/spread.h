@@ -1,8 +1,8 @@
 /*
- * spread: the least, the greatest and some percentiles of the values in each row.
+ * spread: the minimum, the maximum and some percentiles of the values in each row.
  *
  * Values are counted in buckets that are under 1% wide, so a row never needs more than a few
- * thousand counts. All zeros is empty.
+ * thousand counts. A zeroed struct is empty.
  */
 #pragma once
 
@@ -20,7 +20,7 @@ enum pd_statistic {
 struct pd_row_spread {
 	uint64_t count;
 	uint64_t last_sample; /* keeps recursion from counting twice */
-	bool has_sums;        /* whose single values are not known */
+	bool has_sums;        /* some values arrived already summed */
 	uint64_t figures[PD_STATISTICS];
 };
 
@@ -34,11 +34,15 @@ struct pd_spreads {
 	bool is_sum;
 };
 
-/* The next `count` samples each have this value, unless it is their sum. */
+/*
+ * Sets the next sample: `count` samples that each have this value or, with `is_sum`, add up to it.
+ */
 void pd_spreads_take(struct pd_spreads *spreads, uint64_t value, uint64_t count, bool is_sum);
-/* Adds those to a row, at most once. */
+/* Adds that sample to a row, at most once for each row. */
 void pd_spreads_add(struct pd_spreads *spreads, uint32_t row);
 void pd_spreads_finish(struct pd_spreads *spreads);
-/* Once finished. NULL if the row has no samples, or any whose value is not known. */
+/*
+ * Call it after pd_spreads_finish. NULL if the row has no samples, or any whose value is unknown.
+ */
 const uint64_t *pd_spread_figures(const struct pd_spreads *spreads, uint32_t row);
 void pd_spreads_release(struct pd_spreads *spreads);

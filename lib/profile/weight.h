@@ -22,7 +22,7 @@ bool pd_weight_new(struct pd_weight **made, const char *name, struct pd_names *n
 		   struct pd_diag *diag);
 void pd_weight_free(struct pd_weight *weight);
 PD_DEFINE_AUTO(pd_weight)
-/* For all the samples that the record stands for. False if they are to be left out. */
+/* The total weight of the samples that the record stands for. False if they are to be left out. */
 bool pd_weigh(struct pd_weight *weight, const struct pd_record *record, uint64_t *sum);
-/* Says what was left out or rounded. */
+/* Reports what was left out or rounded. */
 void pd_weight_finish(const struct pd_weight *weight, struct pd_diag *diag);

@@ -1,7 +1,8 @@
 /*
- * branch_samples: the stage that gives, in place of each sample, one for each of its branches.
+ * branch_samples: the stage that replaces each sample with one sample for each of its branches.
  *
- * Such a sample counts 1, lies at the branch's source and has no stack. Totals of branches pass.
+ * Such a sample counts 1, is located at the branch's source and has no stack. Totals that were made
+ * from branches pass unchanged.
  */
 #pragma once
 

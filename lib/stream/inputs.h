@@ -1,6 +1,6 @@
 /*
- * inputs: the first stage. It gives the records of all inputs in turn, whatever their formats, and
- * keeps track of each one's threads, maps and events in `record->input`.
+ * inputs: the first stage. It gives the records of all inputs one after another, whatever their
+ * formats, and keeps track of each one's threads, mappings and events in `record->input`.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ struct pd_input_options {
 	size_t path_count;
 	struct pd_source *source; /* or NULL: the first input, if it was already peeked at */
 	bool merges;              /* by time, instead of reading them in turn */
-	bool reads_on;            /* past an input that cannot be read */
+	bool reads_on;            /* continue after an input that cannot be read */
 	pd_label_list labels;
 	enum pd_folded_form folded_form;
 	struct pd_symbol_options symbols;
@@ -27,9 +27,12 @@ struct pd_input_options {
 
 struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned needs,
 			       struct pd_names *names, struct pd_diag *diag);
-/* True if no sample of that file is wanted. Its totals are then given as dropped, unread. */
+/*
+ * Returns true if no sample of that file is wanted. The file is then not read, and its totals are
+ * passed on as dropped.
+ */
 typedef bool pd_digest_judge(void *context, const struct pd_digest *digest);
-/* Of a stage that does not merge. */
+/* Installs that test. The stage must be one that does not merge. */
 void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context);
 
 /* For lanes. The reader of the perf.data being read, unless its samples need more done here. */

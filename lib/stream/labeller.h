@@ -1,7 +1,8 @@
 /*
- * labeller: gives an input's samples their labels, and tells of those and of the input's name.
+ * labeller: adds labels to an input's samples, and adds #info records for the labels and for the
+ * input's name.
  *
- * It is part of the first stage. All zeros, with `given` set, is ready.
+ * It is part of the first stage. Set `given` and zero the rest.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 #include "model/record.h"
 
 struct pd_labeller {
-	pd_label_list given;  /* borrowed; they replace a sample's fields of their names */
+	pd_label_list given;  /* borrowed; they replace fields of the same name */
 	struct pd_buf stored; /* by the recorder, each with a tab before it */
 	bool has_any;
 	const char *untold_path;
@@ -18,9 +19,12 @@ struct pd_labeller {
 	struct pd_buf scratch;
 };
 
-/* At each PD_START. `path` is to be told of too, unless it is NULL or the input has its own. */
+/*
+ * Call it at each PD_START. `path` gets an #info record too, unless it is NULL or the input has
+ * one.
+ */
 void pd_labeller_start(struct pd_labeller *labeller, const char *path);
-/* Of a PD_INFO. False if it no longer holds. */
+/* Call it for each PD_INFO. False if it is a label that a given one replaces. */
 bool pd_labeller_take_info(struct pd_labeller *labeller, const struct pd_record *record,
 			   bool is_from_recorder);
 /* The next PD_INFO to add to the stream, or NULL. */

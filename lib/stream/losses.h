@@ -1,7 +1,7 @@
 /*
- * losses: counts the samples that the kernel lost from one input, and says what would help.
+ * losses: counts the samples that the kernel lost from one input, and reports them with advice.
  *
- * All zeros is empty.
+ * A zeroed struct is empty.
  */
 #pragma once
 
@@ -12,12 +12,12 @@
 struct pd_losses {
 	struct pd_tally taken; /* the caller adds each sample, and what a filter dropped */
 	uint64_t in_rings, by_pmu;
-	uint64_t of_clock;  /* that no ring reported */
+	uint64_t of_clock;  /* lost without a record from any ring buffer */
 	uint64_t frequency; /* of that clock, or 0 */
 };
 
-/* Takes in a PD_LOST record. */
+/* Processes a PD_LOST record. */
 void pd_losses_note(struct pd_losses *losses, const struct pd_record *record,
 		    const struct pd_names *names);
-/* Also empties it. */
+/* Reports the losses, and resets the counts. */
 void pd_losses_say(struct pd_losses *losses, const char *input_name, struct pd_diag *diag);

@@ -1,7 +1,7 @@
 /*
- * merge: a first stage that gives several inputs as one, in time order. They are taken to be of one
- * machine at one time, so they share its threads and maps; all else in `record->input` is their
- * own.
+ * merge: a first stage that merges several inputs in time order. They are assumed to come from one
+ * machine at one time, so they share threads and mappings. The rest of `record->input` is separate
+ * for each.
  */
 #pragma once
 

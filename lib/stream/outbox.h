@@ -1,6 +1,6 @@
 /*
- * outbox: the records that a stage has made of one that it read, until each has been given.
- * All zeros is empty.
+ * outbox: a queue of the records that a stage has made from one input record, until it has passed
+ * them all on. A zeroed struct is empty.
  */
 #pragma once
 

@@ -1,11 +1,11 @@
 /*
- * prune: passes on the samples, and of the rest only what they need, so that the output tells
- * nothing of other processes. Every record waits in $TMPDIR until the end.
+ * prune: passes on the samples and only the other records that they need, so that the output
+ * reveals nothing about other processes. All records are spooled in $TMPDIR until the end.
  */
 #pragma once
 
 #include "base/diag.h"
 #include "model/stage.h"
 
-/* Owns `writer`, which has to be a stream's. NULL if that is. */
+/* Takes ownership of `writer`, which must write a stream. Returns NULL if `writer` is NULL. */
 struct pd_sink *pd_pruner_new(struct pd_sink *writer, struct pd_names *names, struct pd_diag *diag);

@@ -10,13 +10,13 @@
 #include "stream/select.h"
 #include "stream/spans/spans.h"
 
-/* All zeros, but for the inputs' paths, passes every record on. */
+/* With only the inputs' paths set, every record is passed on. */
 struct pd_stream_options {
 	struct pd_input_options inputs;
 	struct pd_select_options select;
 	struct pd_edit_options edit;
 	struct pd_span_options spans;
-	unsigned needs; /* beyond the sink's */
+	unsigned needs; /* in addition to the sink's */
 };
 
 /* Finishes the sink, unless something fails. */

@@ -2,7 +2,7 @@
  * select: the stage that passes on the samples that meet every criterion, all other records, and
  * the totals of the samples that it left out.
  *
- * At the end it says what could not be tested, and which items matched nothing.
+ * At the end it reports what could not be tested, and which items matched nothing.
  */
 #pragma once
 
@@ -34,6 +34,6 @@ struct pd_select_options {
 /* NULL if there are no criteria, or after a failure. */
 struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct pd_names *names,
 				 struct pd_diag *diag);
-/* Before any reading. It lets the first stage leave out the files that would give nothing. */
+/* Call it before any reading. It lets the first stage skip files in which no sample can match. */
 void pd_selector_prepare(struct pd_stage *stage, struct pd_stage *first,
 			 const struct pd_input_options *inputs, bool may_skip);

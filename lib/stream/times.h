@@ -1,7 +1,7 @@
 /*
- * times: the spans of --time, whose ends may depend on each recording's first and last sample.
+ * times: the ranges of --time, whose ends may depend on each recording's first and last sample.
  *
- * All zeros has none.
+ * A zeroed struct has no ranges.
  */
 #pragma once
 
@@ -14,18 +14,18 @@ struct pd_time_range {
 struct pd_times {
 	PD_VEC(struct pd_time_span) spans;
 	bool has_shares;
-	PD_VEC(struct pd_time_range) recordings; /* with those, of each */
+	PD_VEC(struct pd_time_range) recordings; /* each one's range, if `has_shares` */
 	size_t starts;
 	bool is_settled; /* for this recording */
 };
 
-/* A mistake is bad usage. */
+/* Invalid text is a usage error. */
 bool pd_times_add(struct pd_times *times, const char *argument, struct pd_diag *diag);
-/* Reads the inputs once beforehand, if percentages call for it. */
+/* Reads the inputs once beforehand, if there are percentages. */
 bool pd_times_survey(struct pd_times *times, const struct pd_input_options *inputs,
 		     struct pd_diag *diag);
 /* At each PD_START. */
 void pd_times_start(struct pd_times *times);
-/* It must see every sample that has a time. */
+/* Whether a time is in any range. Call it for every sample that has a time. */
 bool pd_times_have(struct pd_times *times, uint64_t time);
 void pd_times_release(struct pd_times *times);

@@ -16,14 +16,14 @@ struct pd_debug_info;
 
 /* A call that the compiler replaced with the function's body. */
 struct pd_inlined_call {
-	uint32_t outer; /* the call that it is part of, or PD_NO_CALL */
-	pd_name shown;  /* PD_NONE at first; the caller's to set */
+	uint32_t outer; /* the enclosing inlined call, or PD_NO_CALL */
+	pd_name shown;  /* PD_NONE at first; the caller may set it */
 	pd_name site;   /* likewise */
 };
 
 #define PD_NO_CALL PD_NO_DIE
 
-/* After pd_find_dwarf. With no finder, no split DWARF is sought. */
+/* Call it after pd_find_dwarf. If `finder` is NULL, split DWARF is not searched for. */
 struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
 					const struct pd_found *files);
 void pd_debug_info_free(struct pd_debug_info *info);
@@ -42,12 +42,12 @@ struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t addre
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 /* Borrowed until the next look-up by address. */
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);
-/* Slow. Borrowed from the pd_debug_info, or "". */
+/* The name of the inlined function, or "". Borrowed from the pd_debug_info. Slow. */
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled);
 /* Appends FILE:LINE of the call, in the function that it was inlined into, if it is known. */
 bool pd_debug_info_call_site(struct pd_debug_info *info, uint32_t number, struct pd_buf *out);
 
-/* The line at which a function's definition starts, or 0. The first is not for inlined ones. */
+/* The line at which a function's definition starts, or 0. Use the second for inlined functions. */
 uint32_t pd_debug_info_first_line(struct pd_debug_info *info, uint64_t address);
 uint32_t pd_debug_info_callee_first_line(struct pd_debug_info *info, uint32_t number);
 

@@ -1,7 +1,7 @@
 /*
- * die_ranges: which of many numbered DIEs cover an address? All zeros is empty.
+ * die_ranges: finds which of many numbered DIEs cover an address. A zeroed struct is empty.
  *
- * Add them all, seal, then look up.
+ * Add all the DIEs, call pd_die_ranges_seal, then look up addresses.
  */
 #pragma once
 

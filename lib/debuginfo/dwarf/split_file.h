@@ -1,7 +1,7 @@
 /*
- * split_file: where each unit lies in a .dwo file or a .dwp package.
+ * split_file: finds the units in a .dwo file or a .dwp package.
  *
- * libdw reads no package before 0.191, and opens a .dwo file by itself or not at all.
+ * libdw cannot read a package before version 0.191, and cannot be told which .dwo file to open.
  */
 #pragma once
 
@@ -10,11 +10,11 @@
 
 /* One unit's share of each section, borrowed from the file. */
 struct pd_split_parts {
-	struct pd_cursor info; /* the unit that is sought, perhaps among others */
+	struct pd_cursor info; /* the wanted unit, perhaps among others */
 	struct pd_text abbreviations, string_offsets, strings, range_lists;
 };
 
-/* Takes over the ELF file. The caller owns the result. */
+/* Takes ownership of the ELF file. The caller owns the result. */
 struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary);
 void pd_split_file_free(struct pd_split_file *file);
 PD_DEFINE_AUTO(pd_split_file)
@@ -22,6 +22,6 @@ struct pd_elf_file *pd_split_file_binary(const struct pd_split_file *file);
 /* Its ELF file if that has changed since it was opened, or NULL. `file` may be NULL. */
 struct pd_elf_file *pd_split_file_changed(const struct pd_split_file *file);
 
-/* Place `number`, from 0, where the unit with that id may be. False when there are no more. */
+/* Gives candidate `number` (from 0) for the unit with that id. False when there are no more. */
 bool pd_split_file_parts(const struct pd_split_file *file, uint64_t id, size_t number,
 			 struct pd_split_parts *parts);

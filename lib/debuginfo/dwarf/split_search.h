@@ -10,7 +10,7 @@
 #include "debuginfo/files/dwarf_file.h"
 #include "debuginfo/files/find.h"
 
-/* Set the first three, which are borrowed. */
+/* The caller sets the first three members, which are borrowed. */
 struct pd_split_search {
 	const struct pd_finder *finder;
 	const struct pd_found *files;
@@ -26,7 +26,9 @@ struct pd_split_search {
 
 void pd_split_search_release(struct pd_split_search *search);
 
-/* False if `unit` is no skeleton, or its other half is missing. Names last until the next call. */
+/*
+ * False if `unit` is not a skeleton or its split unit is missing. Names last until the next call.
+ */
 bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
 			   struct pd_split_calls *calls);
 /* A file that the last call may have read and that has changed since it was opened, or NULL. */

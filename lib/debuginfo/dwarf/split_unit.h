@@ -1,13 +1,13 @@
 /*
- * split_unit: the inlined calls in one unit of split DWARF, version 4 or 5. Its lines are not here:
- * they stay in the program.
+ * split_unit: reads the inlined calls in one unit of split DWARF, version 4 or 5. Its line table is
+ * not read here, since that stays in the program.
  */
 #pragma once
 
 #include "debuginfo/dwarf/die_ranges.h"
 #include "debuginfo/dwarf/split_file.h"
 
-/* What the unit needs of the program. */
+/* What the split unit needs from its skeleton unit in the program. */
 struct pd_skeleton {
 	uint64_t id;
 	uint64_t base_address;
@@ -25,8 +25,8 @@ struct pd_split_call {
 /* The calls are numbered from the outside in. The caller frees `all.items`. */
 struct pd_split_calls {
 	uint32_t first_number;
-	struct pd_die_ranges *ranges;    /* to add them to */
-	struct pd_die_ranges *functions; /* to add each to, with its first line for a number */
+	struct pd_die_ranges *ranges;    /* receives the calls' ranges */
+	struct pd_die_ranges *functions; /* receives each function, numbered by its first line */
 	PD_VEC(struct pd_split_call) all;
 };
 

@@ -1,8 +1,8 @@
 /*
- * dwarf_file: libdw's handle on some of an ELF file's sections.
+ * dwarf_file: a libdw handle on selected sections of an ELF file.
  *
- * libdw is shown only those, unpacked. Given the file itself it would inflate all of them, pass
- * over those in zstd, and open whatever file a link names, unchecked.
+ * libdw is given only those sections, already decompressed. Given the file itself, it would
+ * decompress every section, skip those that use zstd, and open linked files without checking them.
  */
 #pragma once
 
@@ -30,7 +30,7 @@ enum pd_dwarf_use {
 	PD_FOR_SOURCE,    /* the others */
 };
 
-/* All zeros is closed. It borrows the ELF file. */
+/* A zeroed struct is closed. It borrows the ELF file. */
 struct pd_dwarf_file {
 	Dwarf *dwarf;
 	Elf *shown;

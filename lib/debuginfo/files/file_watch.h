@@ -1,8 +1,8 @@
 /*
- * file_watch: makes it safe to read a mapped file that someone may overwrite or cut short.
+ * file_watch: makes it safe to read a mapped file that someone may overwrite or truncate.
  *
- * Nothing that was read from the mapping may be believed until a later check has passed. A read
- * past the new end raises SIGBUS, which the program's handler passes to pd_absorb_bus_error.
+ * Do not trust what was read from the mapping until a later check has passed. A read past the new
+ * end raises SIGBUS, which the program's handler passes to pd_absorb_bus_error.
  */
 #pragma once
 
@@ -12,12 +12,12 @@
 
 /* Empty on failure. The caller unmaps it. */
 struct pd_text pd_map_watched(int fd, uint64_t size);
-/* Puts a copy in place of a part that its reader trusts to stay as it is. */
+/* Replaces a part of the mapping with a private copy, for readers that assume it cannot change. */
 void pd_pin_mapped_part(struct pd_text mapping, int fd, uint64_t offset, uint64_t size);
-/* If the address lies in a watched mapping, gives it zeros. Safe in a signal handler. */
+/* If the address is in a watched mapping, makes it read as zeros. Safe in a signal handler. */
 bool pd_absorb_bus_error(void *address);
 
-/* A copy of `fd` to check by, or -1 if descriptors are running short. */
+/* A duplicate of `fd` to use for checks, or -1 if descriptors are running short. */
 int pd_spare_descriptor(int fd);
 
 enum pd_file_change {
@@ -26,5 +26,5 @@ enum pd_file_change {
 	PD_CHANGED,
 };
 
-/* Goes by `path` if `fd` is negative. Brings `status` up to date. */
+/* Uses `path` if `fd` is negative. Updates `status`. */
 enum pd_file_change pd_check_for_change(int fd, const char *path, struct stat *status);

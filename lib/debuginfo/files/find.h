@@ -1,6 +1,6 @@
 /*
- * find: the files of one build, wherever they are. Each is checked by build-id, and no symbol is
- * loaded. doc/symbols.md lists the places.
+ * find: searches for the files of one build, and checks each by its build-id. It loads no symbols.
+ * doc/symbols.md lists the places. For "twin", see store/fingerprint.h.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ struct pd_finder {
 	struct pd_diag *diag;
 };
 
-/* The caller owns it. Fails if a folder or server that the options name cannot be used. */
+/* The caller owns it. Fails if a directory or server that the options name cannot be used. */
 bool pd_finder_new(struct pd_finder **made, const struct pd_symbol_options *options,
 		   struct pd_diag *diag);
 void pd_finder_free(struct pd_finder *finder);
@@ -27,19 +27,19 @@ struct pd_wanted {
 	struct pd_build_id build_id;
 	const char *path;    /* as recorded: a program, library, module, [vdso] or the kernel */
 	const char *release; /* of the kernel, or NULL for this machine's */
-	int32_t pid;         /* who mapped it, in case that still runs in a container; or 0 */
-	bool is_user;        /* known to be no kernel, whatever it is called */
+	int32_t pid;         /* a process that mapped it, to look in its container; or 0 */
+	bool is_user;        /* not the kernel, whatever its name suggests */
 	struct pd_sighting sighting;
 };
 
-/* The best file for each use, or NULL. One file may serve several. All zeros is empty. */
+/* The best file for each use, or NULL. One file may serve several. A zeroed struct is empty. */
 struct pd_found {
 	struct pd_elf_file *code;       /* has the program headers, .dynsym, PLT and .eh_frame */
 	struct pd_elf_file *symbols;    /* has the largest .symtab */
 	struct pd_elf_file *debug;      /* has DWARF */
 	struct pd_elf_file *supplement; /* the dwz file of `debug`, under an id of its own */
 
-	struct pd_paths places; /* where its files are or were; their relative links start there */
+	struct pd_paths places; /* its files' locations, for relative links */
 
 	struct pd_build_id build_id;
 	bool saw_another_build;
@@ -57,17 +57,20 @@ static inline bool pd_found_any(const struct pd_found *found)
 	return found->code || found->symbols || found->debug;
 }
 
-/* Fills an empty `found`, or adds to what pd_found_adopt began. Downloads only what names need. */
+/*
+ * Fills an empty `found`, or adds to one that pd_found_adopt began. It downloads only what is
+ * needed for symbols.
+ */
 void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted,
 	     struct pd_found *found);
-/* The short fingerprints of the twins that are here under this id, the likeliest first. */
+/* The short fingerprints of the local files that share this build-id, the likeliest first. */
 typedef PD_VEC(uint32_t) pd_fingerprints;
 pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wanted *wanted);
 /* The first of its files that has been written to since it was opened, or NULL. */
 const struct pd_elf_file *pd_found_changed(const struct pd_found *found);
 /* After pd_find: downloads the debug file if there is none, and finds its supplement. */
 void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found);
-/* Takes over a file that the caller has judged to be the right one. */
+/* Takes ownership of a file that the caller has judged to be the right one. */
 void pd_found_adopt(struct pd_found *found, struct pd_elf_file *binary);
 
 /* The stored copy of that kernel's table, or /proc/kallsyms if it runs now, or NULL. Free it. */

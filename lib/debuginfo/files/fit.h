@@ -6,16 +6,16 @@
 
 #include "debuginfo/files/this_host.h"
 
-/* What is known of the file that ran, beyond its build-id. All zeros is nothing. */
+/* What is known of the file that ran, beyond its build-id. Zeroed if nothing is. */
 struct pd_sighting {
 	uint32_t fingerprint; /* the short form */
-	/* These three, or none. */
+	/* Either all three are set, or none is. */
 	const struct pd_mapping *mapping;
 	const struct pd_origin *origin;
 	struct pd_this_host *host;
 };
 
-/* The short form, or 0. */
+/* The short fingerprint that was recorded for the file, or 0. */
 static inline uint32_t pd_recorded_fingerprint(const struct pd_file *file)
 {
 	return file->inode.number ? 0 : file->inode.generation;
@@ -27,10 +27,10 @@ enum pd_fit {
 	PD_FITS,
 };
 
-/* By the recorded fingerprint, or else by the offset and length of the mapping. */
+/* Judges by the recorded fingerprint, or else by the offset and length of the mapping. */
 enum pd_fit pd_fit_of(const struct pd_sighting *sighting, const struct pd_elf_file *binary);
 
-/* Whether the addresses in one file mean the same in the other, wherever its code lies in it. */
+/* Whether an address means the same in both files, even if their code is at different offsets. */
 bool pd_addresses_agree(const struct pd_elf_file *a, const struct pd_elf_file *b);
 
 enum pd_whereabouts {

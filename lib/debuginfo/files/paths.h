@@ -1,6 +1,4 @@
-/*
- * paths: a short list of distinct places to look in. All zeros is empty.
- */
+/* paths: a short list of distinct places to look in. A zeroed struct is empty. */
 #pragma once
 
 #include "base/alloc.h"
@@ -11,11 +9,12 @@ struct pd_paths {
 
 void pd_paths_release(struct pd_paths *paths);
 
-/* Adds where a file is, and where it really is if that is a link. */
+/* Adds a file's path and, if that is a symbolic link, its target. */
 void pd_paths_add_place(struct pd_paths *paths, const char *root, const char *path);
 /*
- * Adds where a file may be that the one at `places` names: where the name leads, and beside it, in
- * case both were moved. Whatever is found there must be checked.
+ * Adds the paths to try for a file that another file, located at `places`, refers to by `name`.
+ * They are the path that `name` gives, and the same directory in case both files were moved. The
+ * caller must check whatever it finds there.
  */
 void pd_paths_add_linked(struct pd_paths *paths, const struct pd_paths *places, const char *root,
 			 const char *name);

@@ -1,6 +1,6 @@
 /*
- * this_host: how this machine, now, relates to the one in a recording. It judges files that the
- * recording gives no build-id for. The caller owns the struct.
+ * this_host: compares this machine with the one that made a recording, to decide whether a local
+ * file can be used when no build-id was recorded for it. The caller owns the struct.
  */
 #pragma once
 
@@ -23,9 +23,9 @@ struct pd_this_host {
 
 void pd_this_host_init(struct pd_this_host *host, const struct pd_names *names);
 
-/* False if the recording does not say. */
+/* Whether the recording was made on this host. False if it does not say. */
 bool pd_this_host_is_origin(const struct pd_this_host *host, const struct pd_origin *origin);
-/* By the kernel's build-id; else by host name and release. */
+/* Whether the recorded kernel is running here: by its build-id, else by host name and release. */
 bool pd_this_host_runs_kernel(const struct pd_this_host *host, const struct pd_origin *origin);
 
 enum pd_timing {
@@ -52,8 +52,8 @@ enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_o
 				    const struct pd_file *file, uint64_t time,
 				    const struct pd_elf_file *binary);
 /*
- * perf lists the build-id of what is at a path when the recording ends. Given that file, on this
- * host: was it there already when the path was mapped?
+ * perf lists the build-id of whichever file is at a path when the recording ends. Given that file
+ * on this host, this judges whether it was already there when the path was mapped.
  */
 enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
 					      const struct pd_origin *origin,

@@ -1,6 +1,4 @@
-/*
- * memory: an ELF file's data by address, as it would be once loaded where it was linked.
- */
+/* memory: reads an ELF file's data by address, as if it were loaded at its link-time address. */
 #pragma once
 
 #include "base/cursor.h"
@@ -24,10 +22,10 @@ struct pd_memory {
 
 struct pd_memory pd_memory_of(const struct pd_elf_file *binary);
 void pd_memory_release(struct pd_memory *memory);
-/* Most linkers also write a pointer's value in its place. lld leaves it to the relocation. */
+/* Applies relocations. Most linkers also store a pointer's value in place, but lld does not. */
 void pd_memory_relocate(struct pd_memory *memory);
 
-/* To the end of the segment; empty if there is none. */
+/* A cursor from the address to the end of its segment. Empty if no segment has the address. */
 struct pd_cursor pd_memory_at(const struct pd_memory *memory, uint64_t address);
 /* Word `index` from the address on, or 0. */
 uint64_t pd_memory_word(const struct pd_memory *memory, uint64_t address, uint64_t index);

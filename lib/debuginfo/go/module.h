@@ -1,15 +1,15 @@
 /*
- * module: finds the runtime's own description of a Go program, which leads to its tables.
+ * module: finds the Go runtime's description of a program, which points to its tables.
  *
- * A section's name would not do: other linkers merge .gopclntab away, and it says neither where the
- * code starts nor where the inlined calls are. Nor would a search for the table's first bytes, for
- * a program may hold another as data.
+ * Looking for .gopclntab is not enough: external linkers merge that section into others, and it
+ * says neither where the code starts nor where the inlined calls are. Searching for the table's
+ * first bytes is unsafe, because a program may contain another program as data.
  */
 #pragma once
 
 #include "debuginfo/go/memory.h"
 
-/* The release that brought each layout. */
+/* The Go release that introduced each layout. */
 enum pd_go_version {
 	PD_GO_1_2,
 	PD_GO_1_16,
@@ -28,6 +28,6 @@ struct pd_go_module {
 	uint64_t start, end; /* of the code */
 };
 
-/* Quick: it goes by the sections. */
+/* A quick test that looks only at the sections. */
 bool pd_may_be_go(const struct pd_elf_file *code);
 bool pd_go_module_find(struct pd_memory *memory, struct pd_go_module *module);

@@ -1,6 +1,6 @@
 /*
- * table: the functions, lines and inlined calls that a Go program keeps for its own stack traces
- * (.gopclntab), and that stripping therefore leaves. Before Go 1.16, calls are not read.
+ * table: reads the functions, lines and inlined calls that a Go program keeps for its own stack
+ * traces (.gopclntab), which survive stripping. Inlined calls are read from Go 1.16 on.
  *
  * Texts are borrowed from the ELF file, and a NUL follows each.
  */
@@ -15,7 +15,7 @@ struct pd_go_function {
 };
 
 struct pd_go_call {
-	uint64_t key; /* its own; the call that it is part of has a lower one */
+	uint64_t key; /* identifies it; an enclosing call has a lower key */
 	const char *callee;
 	uint64_t site;       /* an address that has the caller's line, and lies in the caller */
 	uint32_t first_line; /* of the callee; 0 before Go 1.20 */
@@ -32,7 +32,7 @@ bool pd_go_table_function(const struct pd_go_table *table, uint32_t index,
 			  struct pd_go_function *function);
 bool pd_go_table_line(const struct pd_go_table *table, uint64_t address, const char **file,
 		      int *line);
-/* Of the function whose code this is. 0 before Go 1.20. */
+/* The first line of the function at the address. 0 before Go 1.20. */
 uint32_t pd_go_table_first_line(const struct pd_go_table *table, uint64_t address);
 /* The innermost inlined call at the address, if any. */
 bool pd_go_table_call(const struct pd_go_table *table, uint64_t address, struct pd_go_call *call);

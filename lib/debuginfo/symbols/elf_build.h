@@ -1,7 +1,7 @@
 /*
- * elf_build: the files of one build of a program, library, module or kernel, and the names in them.
+ * elf_build: the files of one build of a program, library, module or kernel, and their symbols.
  *
- * Its tables are loaded by the first look-up that needs them. All zeros is empty.
+ * Its tables are loaded by the first look-up that needs them. A zeroed struct is empty.
  */
 #pragma once
 
@@ -25,10 +25,9 @@ struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
 struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build);
 /* Fills `variables` and `segments`. Call it once. */
 void pd_elf_build_read_variables(struct pd_elf_build *build);
-/* From a run-time address in a program, library or vdso to the one that its files give. */
+/* Converts a run-time address in a program, library or vdso to an address in its ELF files. */
 bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapping *mapping,
 			  uint64_t address, uint64_t *elf_address);
-/* Describes a symbol or Go function, else a PLT stub, else the function's start, if there is any.
- */
+/* Describes the address by a symbol or Go function, else a PLT stub, else its function's start. */
 void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			   struct pd_function *function);

@@ -1,6 +1,6 @@
 /*
- * elf_image: fills in an image by the recorded build-id, else by what is at the path, if that
- * may be right.
+ * elf_image: fills in the image of a user-space file. It searches by the recorded build-id. Without
+ * one, it uses the file at the recorded path if that may be the right one.
  */
 #pragma once
 

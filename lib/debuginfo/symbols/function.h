@@ -5,12 +5,12 @@
 
 #include "base/names.h"
 
-/* How many bytes before and after an address a look-up would answer the same for. */
+/* How many bytes before and after an address give the same look-up result. */
 struct pd_valid_range {
 	uint32_t back, ahead;
 };
 
-/* What a look-up starts from. Each table that it consults narrows it. */
+/* The initial range of a look-up. Each table that is consulted narrows it. */
 #define PD_VALID_EVERYWHERE ((struct pd_valid_range){ UINT32_MAX, UINT32_MAX })
 
 struct pd_function {

@@ -1,6 +1,6 @@
 /*
- * image: where the names and the DWARF of one recorded file come from, and how far they can be
- * believed. symbols.h opens and owns images.
+ * image: the source of symbols and DWARF for one recorded file, and how far it can be trusted.
+ * symbols.h opens and owns images.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 #include "debuginfo/unwind/cfi.h"
 
 enum pd_trust {
-	PD_CHECKED, /* or vouched for by an option */
+	PD_CHECKED, /* or trusted because of an option */
 	PD_UNCHECKED,
 	PD_MISMATCHED,
 	PD_NOT_FOUND,
@@ -50,7 +50,7 @@ struct pd_symbols {
 	struct pd_kallsyms *given_kallsyms;
 	size_t pinned_size; /* of the files that have been copied into memory */
 
-	/* Each vector is numbered by the keys before it. */
+	/* Each vector is indexed by the numbers of the keyset before it. */
 	struct pd_keyset build_keys;
 	PD_VEC(struct pd_elf_build *) builds;
 	struct pd_keyset kallsyms_paths;
@@ -65,16 +65,16 @@ void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *for
 	PD_PRINTF(3);
 
 /*
- * Its files may be overwritten at any time. Ask the first before reading them, and the second
- * before believing what was read. A no is final, and has been warned of.
+ * The image's files may be overwritten at any time. Call the first before reading them, and the
+ * second before trusting what was read. False is final, and has already caused a warning.
  */
 bool pd_image_may_be_read(struct pd_image *image, enum pd_image_use use);
 bool pd_image_is_intact(struct pd_image *image, enum pd_image_use use);
 
-/* The address that the ELF file and its debug file give to a run-time one. */
+/* Converts a run-time address to an address in the ELF file and its debug file. */
 bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping *mapping,
 			  uint64_t address, uint64_t *elf_address);
-/* Only for an image that has given an ELF address. */
+/* Call it only after pd_image_elf_address has succeeded for this image. */
 struct pd_cfi *pd_image_cfi(struct pd_image *image);
 /* Never NULL: with no file to read, it finds nothing. */
 struct pd_debug_info *pd_image_debug_info(struct pd_image *image);

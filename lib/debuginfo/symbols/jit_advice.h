@@ -1,5 +1,6 @@
 /*
- * jit_advice: how to make a process's runtime name its code, going by the files that it has mapped.
+ * jit_advice: recognises a process's runtime by its mapped files, and says how to make it write
+ * symbols for its JIT code.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /*
- * jit_code: which function a runtime had put at an address, at a time. All zeros is empty.
+ * jit_code: which function a runtime had put at an address, at a time. A zeroed struct is empty.
  *
  * It is filled from a perf map or a jitdump file, and can be added to as that file grows.
  */
@@ -10,7 +10,7 @@
 
 struct pd_jit_function {
 	uint64_t start;
-	uint64_t time; /* from when it was there; 0 in a perf map */
+	uint64_t time; /* when it was loaded; 0 in a perf map */
 	uint32_t size;
 	uint32_t text;  /* a key of `texts` */
 	uint32_t table; /* 1 + a key of `tables`, or 0 */
@@ -37,9 +37,9 @@ struct pd_jit_code {
 
 void pd_jit_code_release(struct pd_jit_code *code);
 
-/* `file` is all of it so far; what has been read before is passed over. */
+/* `file` is the whole file so far. The part that was read before is skipped. */
 void pd_read_perf_map(struct pd_jit_code *code, struct pd_text file);
-/* False if it is no jitdump. */
+/* False if the file is not a jitdump. */
 bool pd_read_jitdump(struct pd_jit_code *code, struct pd_text file);
 
 /* The last function to be put at the address by that time, or NULL. */

@@ -15,7 +15,7 @@ struct pd_jit_file {
 	struct pd_jit_code code;
 	PD_VEC(pd_name) names; /* by text; PD_NONE until asked for */
 	bool is_unproven;
-	bool is_sure;         /* it was kept or vouched for */
+	bool is_sure;         /* pd-record saved it, or an option trusts it */
 	struct pd_map copies; /* of code that was asked for, by its place in the file */
 	struct pd_arena arena;
 
@@ -25,16 +25,16 @@ struct pd_jit_file {
 	struct stat status;                                       /* of that */
 };
 
-/* Fill in the first part, and leave the rest zero. */
+/* The caller sets the first group of members, and zeroes the rest. */
 struct pd_jit_files {
 	struct pd_symbols *symbols;
 	const struct pd_origin *origin;
 	int32_t pid;
 	struct pd_build_id id;        /* under which pd-record kept them, if it did */
 	uint64_t started;             /* its fork or exec; 0 if that was before the recording */
-	uint64_t seen;                /* a time at which it had generated code */
-	bool is_older_than_recording; /* that code is */
-	bool was_succeeded;           /* by another process of the recording, under the same pid */
+	uint64_t seen;                /* a time at which it had JIT code */
+	bool is_older_than_recording; /* that code predates the recording */
+	bool was_succeeded;           /* a later recorded process had the same pid */
 
 	struct pd_jit_file dump, map;
 	pd_name dump_path;
@@ -49,10 +49,13 @@ struct pd_jit_files {
 void pd_jit_files_refresh(struct pd_jit_files *files, const struct pd_file *jitdump);
 /* Whether the map that was read has been written to since the process ended, at `time`. */
 bool pd_jit_map_is_later(const struct pd_jit_files *files, uint64_t time);
-/* Whether it was written so near the start of the next program with that pid as to be either's. */
+/*
+ * Whether the map was written so close to the start of the next program with that pid that it could
+ * belong to either.
+ */
 bool pd_jit_map_may_be_successors(const struct pd_jit_files *files, uint64_t start);
 /* Whether the times in the jitdump are on the recording's clock. */
 bool pd_jitdump_shares_clock(const struct pd_jit_files *files);
-/* Of a function of the jitdump. Borrowed until the next refresh; empty if it cannot be read. */
+/* The instructions of a jitdump function. Borrowed until the next refresh. Empty if unreadable. */
 struct pd_text pd_jitdump_code(struct pd_jit_files *files, const struct pd_jit_function *function);
 void pd_jit_files_release(struct pd_jit_files *files);

@@ -1,7 +1,7 @@
 /*
- * jit_image: generated code, from the files that a runtime leaves: a jitdump, else a perf map.
+ * jit_image: symbols for JIT code, from the runtime's jitdump or else its perf map.
  *
- * What has been read belongs to a process, not to a mapping, and goes soon after that process.
+ * What has been read belongs to a process, not to a mapping, and is freed soon after it exits.
  */
 #pragma once
 
@@ -15,11 +15,11 @@ struct pd_jit *pd_jit_new(struct pd_symbols *symbols, const struct pd_origin *or
 void pd_jit_free(struct pd_jit *jit);
 PD_DEFINE_AUTO(pd_jit)
 
-/* It holds only for that time. Sets the trust and advice of `verdict`. */
+/* The answer is valid only for that time. Sets the trust and advice of `verdict`. */
 struct pd_function pd_jit_function_at(struct pd_jit *jit, const struct pd_process *process,
 				      const struct pd_file *file, uint64_t address, uint64_t time,
 				      struct pd_image *verdict);
-/* By a jitdump's unwind table. Borrowed until the next call; NULL if there is none. */
+/* The rule from a jitdump's unwind table, or NULL. Borrowed until the next call. */
 const struct pd_rule *pd_jit_rule_at(struct pd_jit *jit, const struct pd_process *process,
 				     const struct pd_file *file, const struct pd_arch *arch,
 				     uint64_t address, uint64_t time);

@@ -8,7 +8,7 @@
 
 struct pd_kallsyms {
 	struct pd_symtab kernel;
-	struct pd_symtab others; /* while it is read: where all that `kernel` lacks start */
+	struct pd_symtab others; /* while reading: the addresses of all other symbols */
 	struct pd_keyset module_names;
 	PD_VEC(struct pd_symtab) modules;
 };

@@ -12,5 +12,5 @@ void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mappi
 /* Whether the kernel that runs now has that symbol at that address. It reads all of kallsyms once.
  */
 bool pd_running_kernel_has(struct pd_symbols *symbols, pd_name anchor, uint64_t address);
-/* Whether a module's lines of kallsyms lie where it was loaded. */
+/* Whether a module's symbols in kallsyms are at the addresses where it was loaded. */
 bool pd_module_table_fits(const struct pd_symtab *table, const struct pd_mapping *mapping);

@@ -1,5 +1,5 @@
 /*
- * symtab: address ranges with names. All zeros is empty.
+ * symtab: address ranges with names. A zeroed struct is empty.
  *
  * Add symbols in any order, finish once, then look up. The table owns a copy of every name, so it
  * outlives the file that it came from. Aliases are ranked, and names demangled, only when hit.
@@ -10,7 +10,7 @@
 #include "base/map.h"
 #include "debuginfo/symbols/function.h"
 
-#define PD_NAMELESS UINT32_MAX /* shown as its start */
+#define PD_NAMELESS UINT32_MAX /* shown as its start address */
 
 enum pd_binding {
 	PD_WEAK,
@@ -20,7 +20,7 @@ enum pd_binding {
 
 struct pd_symbol {
 	uint64_t start;
-	uint32_t size;  /* of a label: the most that it may stretch to */
+	uint32_t size;  /* for a label: its largest possible size */
 	uint32_t text;  /* offset in `strings`, or PD_NAMELESS */
 	uint32_t outer; /* set by the table: 1 + the index of a symbol that holds `start` too */
 	uint8_t binding;
@@ -60,7 +60,7 @@ void pd_symtab_finish(struct pd_symtab *table);
 /* The innermost symbol that holds the address, or NULL. Narrows `valid`. */
 const struct pd_symbol *pd_symtab_find(const struct pd_symtab *table, uint64_t address,
 				       struct pd_valid_range *valid);
-/* Sets the extent, and the name of the symbol or of the alias that is preferred to it. */
+/* Sets the function's extent and name. The name is that of the symbol's preferred alias. */
 void pd_symtab_describe(struct pd_symtab *table, const struct pd_symbol *symbol, uint64_t address,
 			struct pd_names *names, struct pd_function *function);
 /* A slow search. */

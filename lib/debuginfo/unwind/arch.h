@@ -1,12 +1,10 @@
-/*
- * arch: the processors whose stacks can be unwound, whatever the host is.
- */
+/* arch: the architectures whose stacks can be unwound, on any host. */
 #pragma once
 
 #include "model/sample.h"
 
 enum {
-	PD_REGISTERS = 33, /* in DWARF's numbering, on the processor that has most */
+	PD_REGISTERS = 33, /* in DWARF's numbering, for the architecture with most */
 	PD_AARCH64_LR = 30,
 };
 
@@ -18,5 +16,5 @@ struct pd_arch {
 	uint8_t perf_number[PD_REGISTERS];
 };
 
-/* `name` is as uname gives it, or empty. NULL if the task ran on any other processor. */
+/* `name` is as uname gives it, or empty. NULL if the task's architecture is not supported. */
 const struct pd_arch *pd_arch_of(struct pd_text name, const struct pd_user_state *state);

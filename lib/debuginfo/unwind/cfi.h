@@ -11,11 +11,11 @@
 
 struct pd_cfi;
 
-/* The debug file is sought only once .eh_frame has failed. */
+/* The debug file is searched for only when .eh_frame has no rule. */
 struct pd_cfi *pd_cfi_new(const struct pd_finder *finder, struct pd_found *files);
 void pd_cfi_free(struct pd_cfi *cfi);
 PD_DEFINE_AUTO(pd_cfi)
 
-/* Slow, so remember the rule, which holds for `ahead` more bytes. False if there is none. */
+/* Slow, so cache the rule, which is valid for `ahead` more bytes. False if there is none. */
 bool pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t address,
 		 union pd_rule_buffer *draft, uint32_t *ahead);

@@ -1,12 +1,10 @@
-/*
- * code: the instructions around an address, and what they tell of its frame.
- */
+/* code: the instructions around an address, and what they show about its stack frame. */
 #pragma once
 
 #include "debuginfo/files/elf_file.h"
 #include "debuginfo/unwind/rule.h"
 
-/* Borrowed from the file. All zeros if there are no instructions at the address. */
+/* Borrowed from the file. Zeroed if there are no instructions at the address. */
 struct pd_code {
 	struct pd_text segment;
 	size_t at;
@@ -24,13 +22,13 @@ static inline struct pd_text pd_code_from(struct pd_code code, int64_t offset)
 
 bool pd_code_follows_call(struct pd_code code, const struct pd_arch *arch);
 bool pd_code_follows_indirect_call(struct pd_code code, const struct pd_arch *arch);
-/* Whether the function that starts so many bytes earlier has by now set the frame pointer. */
+/* Whether the function, which starts `offset` bytes earlier, has set its frame pointer by now. */
 bool pd_code_follows_prologue(struct pd_code code, const struct pd_arch *arch, uint32_t offset);
 /*
- * Among `length` bytes of x86 instructions, where the first ends that points the stack pointer at
- * another stack. 0 if none does.
+ * Searches `length` bytes of x86 code for the first instruction that switches to another stack.
+ * Returns the offset of its end, or 0 if there is none.
  */
 size_t pd_code_find_switch(struct pd_code code, const struct pd_arch *arch, size_t length);
-/* For code with no table. Slow, and not sure: check that the rule leads to a return address. */
+/* Guesses a rule for code with no unwind table. Slow. Check that it leads to a return address. */
 bool pd_rule_from_x86_code(union pd_rule_buffer *draft, const struct pd_arch *arch,
 			   struct pd_code code, bool is_after_call);

@@ -12,9 +12,9 @@ struct pd_section_copy {
 	uint64_t address;
 };
 
-/* All zeros can be released. */
+/* A zeroed struct can be released. */
 struct pd_eh_frame {
-	Dwarf_CFI *table; /* NULL if libdw refused it */
+	Dwarf_CFI *table; /* NULL if libdw rejected it */
 	Elf *elf;
 	struct pd_buf image;
 };

@@ -1,5 +1,6 @@
 /*
- * generated: the rules in the unwind tables that a runtime gives for its code. All zeros is empty.
+ * generated: caches the rules from the unwind tables that a JIT runtime writes. A zeroed struct is
+ * empty.
  */
 #pragma once
 

@@ -19,7 +19,7 @@ enum pd_recovery {
 	PD_COMPUTED,
 };
 
-/* A recovery, or one operation of the expression that follows a computed one. */
+/* How to recover one register, or one operation of the expression after a computed recovery. */
 struct pd_instruction {
 	uint16_t code; /* an enum pd_recovery, or a DW_OP */
 	uint16_t reg;
@@ -29,7 +29,7 @@ struct pd_instruction {
 
 enum pd_caveat {
 	PD_NO_CAVEAT,
-	PD_ENDS_NO_CALL, /* no return address can follow this byte */
+	PD_ENDS_NO_CALL, /* this byte is not the end of a call instruction */
 	PD_CFA_IS_FLOOR, /* the frame was realigned, so the caller's stack pointer is higher */
 };
 
@@ -40,7 +40,7 @@ struct pd_rule {
 	bool is_signal_return;   /* the caller was interrupted, and made no call */
 	uint8_t caveat;
 	bool is_outermost;
-	bool returns_by_register; /* the return address is yet to be stored, or was loaded again */
+	bool returns_by_register; /* the return address is in a register, not on the stack */
 	/* Set by pd_rule_note_if_plain. */
 	uint32_t plainly_saved; /* a bit for each register; 0 unless the rule is plain */
 	uint32_t plain_depth;   /* how far below the CFA the lowest of them lies */

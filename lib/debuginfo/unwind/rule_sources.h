@@ -1,6 +1,4 @@
-/*
- * rule_sources: makes a rule from libdw's table or from well-known code.
- */
+/* rule_sources: makes an unwinding rule from libdw's table or from well-known code. */
 #pragma once
 
 #include "debuginfo/files/elf_file.h"

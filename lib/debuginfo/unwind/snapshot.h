@@ -14,7 +14,7 @@ struct pd_snapshot {
 	uint64_t known; /* a bit for each register */
 	struct pd_text stack;
 	uint64_t stack_start;
-	bool passed_copy; /* something lay beyond the end of the copy */
+	bool passed_copy; /* a read went past the end of the copied stack */
 };
 
 static inline bool pd_snapshot_register(const struct pd_snapshot *task, uint64_t reg,

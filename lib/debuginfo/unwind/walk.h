@@ -1,7 +1,7 @@
 /*
- * walk: steps from a sample's registers through its copy of the stack, a caller at a time.
+ * walk: unwinds a sample's copied stack from its registers, one caller at a time.
  *
- * The caller owns the walk and finds the rule for each step. The copy is borrowed.
+ * The caller owns the walk and supplies the rule for each step. The copied stack is borrowed.
  */
 #pragma once
 
@@ -15,7 +15,7 @@ enum {
 struct pd_walk {
 	struct pd_snapshot task; /* with the registers of the frame that was reached */
 	size_t steps_left;
-	bool is_interrupted; /* the program counter is no return address */
+	bool is_interrupted; /* the program counter is not a return address */
 	bool has_left_stack; /* a signal handler ran on a stack of its own */
 	bool sp_is_floor;    /* the real stack pointer may be higher */
 };
@@ -31,5 +31,5 @@ enum pd_step {
 
 void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 		   const struct pd_user_state *state);
-/* With no rule it follows the frame pointer, and the address it comes to may be any junk. */
+/* With no rule it follows the frame pointer, and the resulting address may be garbage. */
 enum pd_step pd_walk_step(struct pd_walk *walk, const struct pd_rule *rule);

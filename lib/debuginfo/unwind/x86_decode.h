@@ -1,6 +1,4 @@
-/*
- * x86_decode: takes one x86 instruction apart, far enough to tell its length and its operands.
- */
+/* x86_decode: decodes one x86 instruction, just enough to get its length and its operands. */
 #pragma once
 
 #include "base/text.h"
@@ -16,7 +14,7 @@ enum {
 	PD_X86_NO_REGISTER = 16
 };
 
-/* Registers have the processor's numbers. */
+/* Registers are numbered as in the instruction encoding. */
 struct pd_x86_instruction {
 	uint8_t length;
 	uint8_t map, opcode;

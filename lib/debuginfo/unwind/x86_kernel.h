@@ -1,5 +1,5 @@
 /*
- * x86_kernel: rules for the frames that Linux makes: a signal's, and that of a 32-bit system call.
+ * x86_kernel: unwinding rules for the frames that Linux makes for signals and 32-bit system calls.
  */
 #pragma once
 
@@ -14,10 +14,15 @@ struct pd_sigreturn {
 	char bytes[10];
 };
 
-/* Each form in turn, then NULL. */
+/* The known forms of that code, by index. NULL after the last. */
 const struct pd_sigreturn *pd_x86_sigreturn(size_t index);
-/* If the code is the first instruction of a return from a signal handler, or a later one. */
+/*
+ * Succeeds if the code is the first instruction of a return from a signal handler or, with
+ * `may_be_later`, a later one.
+ */
 bool pd_rule_for_x86_sigreturn(union pd_rule_buffer *draft, const struct pd_arch *arch,
 			       struct pd_code code, bool may_be_later);
-/* No 64-bit program has a copy of the 32-bit vdso, so this knows its frames by their contents. */
+/*
+ * A 64-bit program has no copy of the 32-bit vdso, so this recognises its frames by their contents.
+ */
 bool pd_rule_for_i386_vdso(union pd_rule_buffer *draft, const struct pd_snapshot *task);

@@ -1,5 +1,5 @@
 /*
- * columns: one line cut at its tabs, and the values in its fields.
+ * columns: splits one line at its tabs, and parses the values in its fields.
  *
  * The line is borrowed, and must have slack. A getter that meets a bad value returns zero and sets
  * `fault`, which keeps the first: parse a line, then check once.
@@ -28,7 +28,7 @@ struct pd_columns {
 	struct pd_text line;
 	struct pd_field_starts fields;
 	struct pd_names *names;
-	/* PD_RECENT_NAMES zeroed ones, if names are asked for. */
+	/* If names are to be parsed, points to PD_RECENT_NAMES zeroed entries. */
 	struct pd_recent_name *recent_names;
 	struct {
 		size_t field; /* 0: no fault */

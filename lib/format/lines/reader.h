@@ -1,8 +1,8 @@
 /*
- * reader: the records of one input that holds lines.
+ * reader: reads the records of one input in pd's line format.
  *
- * It gives PD_START first, whether or not the input has a #pd line, and a PD_END for each
- * PD_START unless the input was cut or malformed.
+ * It gives PD_START first, whether or not the input has a #pd line, and a PD_END for each PD_START
+ * unless the input was truncated or malformed.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
- * sample_parser: a `sample` line into a sample, going no deeper than is needed.
+ * sample_parser: parses a `sample` line, but only the parts that are needed.
  *
- * All zeros, with `needs` set, is ready. The sample borrows from the line and from the parser.
+ * Set `needs` and zero the rest. The sample borrows from the line and from the parser.
  */
 #pragma once
 

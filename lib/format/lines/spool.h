@@ -1,6 +1,4 @@
-/*
- * spool: records that wait in $TMPDIR, as lines, to be given again once all have been seen.
- */
+/* spool: stores records in $TMPDIR, as lines, so that they can be read back after all were seen. */
 #pragma once
 
 #include "base/diag.h"
@@ -10,5 +8,5 @@ struct pd_spool *pd_spool_new(struct pd_names *names, struct pd_diag *diag);
 void pd_spool_free(struct pd_spool *spool);
 
 bool pd_spool_put(struct pd_spool *spool, const struct pd_record *record);
-/* After the last put. Samples are whole, but no record has an input. NULL as for a stage. */
+/* Call it after the last put. Records have no `input`. Returns NULL at the end or on a failure. */
 struct pd_record *pd_spool_next(struct pd_spool *spool);

@@ -18,5 +18,5 @@ struct pd_field_starts {
 /* Splits the first line of a text that has slack. Returns the line's length, without its newline.
  */
 size_t pd_find_fields(struct pd_text text, struct pd_field_starts *found);
-/* The same, with no instruction that only some processors have. */
+/* The same, using only the architecture's baseline instructions. */
 size_t pd_find_fields_portably(struct pd_text text, struct pd_field_starts *found);

@@ -1,6 +1,4 @@
-/*
- * writer: records as lines.
- */
+/* writer: writes records in pd's line format. */
 #pragma once
 
 #include "format/format.h"

@@ -1,5 +1,5 @@
 /*
- * carried: the names of a sample, travelling beside it in perf.data.
+ * carried: stores a sample's resolved names next to it in perf.data.
  *
  * A message precedes its sample in one or more PD_UPDATE_CARRIED records, each a length and that
  * many bytes. All numbers are LEB128. The message is:
@@ -12,7 +12,7 @@
  *
  * The frames' source lines, if they have any, follow in PD_UPDATE_FRAME_LINES records: the check,
  * how many lines the stack shares with the last such message, and a name for each of the others.
- * These names have a list of their own. All zeros is an empty reader or writer.
+ * These names have a list of their own. A zeroed reader or writer is empty.
  */
 #pragma once
 
@@ -21,7 +21,7 @@
 
 #define PD_UPDATE_FRAME_LINES 0x70640018
 
-/* What every kind of message about a sample shares. */
+/* Helpers that all kinds of message about a sample share. */
 uint64_t pd_carried_check(const struct pd_record *record);
 void pd_put_pieces(struct pd_buf *out, uint64_t kind, struct pd_text message);
 bool pd_take_piece(struct pd_buf *message, struct pd_cursor value);
@@ -56,8 +56,8 @@ struct pd_carried_reader {
 bool pd_carried_take_piece(struct pd_carried_reader *reader, struct pd_cursor value);
 bool pd_carried_take_piece_of_lines(struct pd_carried_reader *reader, struct pd_cursor value);
 /*
- * Gives the waiting message to a sample, which borrows its frames until the next. False if it is
- * malformed or another sample's; no later one is believed then.
+ * Applies the pending message to a sample, which borrows its frames until the next call. Returns
+ * false if it is malformed or belongs to another sample. All later messages are then ignored.
  */
 bool pd_carried_apply(struct pd_carried_reader *reader, struct pd_names *names,
 		      struct pd_record *record);

@@ -1,6 +1,4 @@
-/*
- * compressor: packs records as perf record -z does, into one zstd stream for each file.
- */
+/* compressor: compresses records as perf record -z does, into one zstd stream for each file. */
 #pragma once
 
 #include "format/perfdata/container.h"
@@ -11,7 +9,7 @@ enum {
 	PD_BATCH_SIZE = 256 << 10 /* worth packing at once */
 };
 
-/* Before the container starts. Makes the context if it is NULL; the caller frees it. */
+/* Call it before the container starts. Creates the context if it is NULL. The caller frees it. */
 void pd_start_compressing(ZSTD_CCtx **context, int level, struct pd_container *container);
-/* Empties a batch of whole records into compressed ones. */
+/* Compresses a batch of whole records into `records`, and empties the batch. */
 void pd_compress(ZSTD_CCtx *context, struct pd_buf *batch, struct pd_buf *records);

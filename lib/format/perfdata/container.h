@@ -1,10 +1,11 @@
 /*
- * container: the frame of a perf.data being written: header, events, features and our marks.
+ * container: writes the structure of a perf.data: header, events, features, and pd's start and end
+ * marks.
  *
- * It writes file layout if the output can seek, else pipe layout, in this machine's byte order.
- * Add the events and features, start, append records (see sideband.h), then finish. Features,
- * names and build-ids are always among the records too, so that a file cut short still has them.
- * The container copies what it is given and borrows the output, which the caller finishes.
+ * It writes file layout if the output can seek, else pipe layout, in this machine's byte order. Add
+ * the events and features, start, append records (see sideband.h), then finish. Features, names and
+ * build-ids are always among the records too, so that a truncated file still has them. The
+ * container copies what it is given and borrows the output, which the caller finishes.
  */
 #pragma once
 
@@ -13,9 +14,9 @@
 #include "format/perfdata/format.h"
 
 /*
- * A feature that perf could not take as a record of its own: any in file layout, and in pipe
- * layout one too large or too new. u32 bit, u32 size of the body, u32 offset of this piece in it,
- * u32 size of this piece, then the piece. Pieces come in order.
+ * Carries a feature that perf would not accept as a record: any feature in file layout, and in pipe
+ * layout one that is too large or too new. The value is u32 bit, u32 size of the body, u32 offset
+ * of this piece in it, u32 size of this piece, then the piece. Pieces come in order.
  */
 #define PD_UPDATE_FEATURE 0x70640010
 
@@ -29,7 +30,9 @@ struct pd_container *pd_container_new(struct pd_output *output);
 void pd_container_free(struct pd_container *container);
 PD_DEFINE_AUTO(pd_container)
 
-/* Before the start. Attrs are padded to one size, and cut to PD_PORTABLE_ATTR_SIZE. */
+/*
+ * Call it before the start. Attrs are padded to one size, and truncated to PD_PORTABLE_ATTR_SIZE.
+ */
 void pd_container_add_event(struct pd_container *container, struct pd_text attr,
 			    const uint64_t *ids, size_t id_count, struct pd_text name);
 /*
@@ -47,7 +50,7 @@ bool pd_container_start(struct pd_container *container, uint32_t flags);
 /* Whole records. Appending them to the output's `buf` and draining it does the same. */
 bool pd_container_put(struct pd_container *container, struct pd_text records);
 bool pd_container_end_round(struct pd_container *container);
-/* Ends a round, and leaves the output such that pd and perf read it if nothing more comes. */
+/* Writes a round marker, and leaves the output readable by pd and perf even if nothing follows. */
 bool pd_container_checkpoint(struct pd_container *container);
 
 /* Writes the end mark if `is_whole`, and a file's features. */

@@ -1,7 +1,7 @@
 /*
- * deferred: holds samples whose user frames the kernel writes later, and joins the two.
+ * deferred: holds samples whose user frames the kernel writes in a later record, and joins the two.
  *
- * What comes out is an ordinary sample record, borrowed until the next call. All zeros is empty.
+ * The result is an ordinary sample record, borrowed until the next call. A zeroed struct is empty.
  */
 #pragma once
 
@@ -23,7 +23,10 @@ static inline bool pd_chain_is_deferred(struct pd_text chain)
 	       PD_LOAD(uint64_t, chain.bytes + chain.length - 16) == PD_CONTEXT_USER_DEFERRED;
 }
 
-/* Copies a sample with such a chain. Earlier ones of the thread that wait in vain become ready. */
+/*
+ * Holds a copy of a sample with a deferred chain. The thread's earlier samples whose frames never
+ * came become ready.
+ */
 void pd_deferred_hold(struct pd_deferred *deferred, const struct pd_bytes *record, int32_t tid,
 		      struct pd_text chain);
 /* The thread's samples become ready, with these frames if the cookie is theirs. */

@@ -1,6 +1,4 @@
-/*
- * features: takes the body of a feature, or a build-id entry, into a recording.
- */
+/* features: parses the body of a perf.data feature, or a build-id entry, into a recording. */
 #pragma once
 
 #include "format/perfdata/recording.h"

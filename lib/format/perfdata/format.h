@@ -1,6 +1,4 @@
-/*
- * format: the numbers of perf.data that <linux/perf_event.h> does not give, and our own records.
- */
+/* format: the perf.data constants that <linux/perf_event.h> lacks, and pd's own records. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -14,7 +12,9 @@ enum {
 	PD_WORD = sizeof(uint64_t), /* records and most of their fields are made of these */
 	PD_PIPE_HEADER_SIZE = 16,
 	PD_MAX_RECORD_SIZE = UINT16_MAX,
-	/* perf wants a file to bound its CPU numbers. We give this, with none online, for no count.
+	/*
+	 * perf needs an upper bound for CPU numbers. If the count is unknown, pd writes this, with
+	 * 0 online.
 	 */
 	PD_UNKNOWN_CPU_COUNT = 4096,
 	PD_PORTABLE_ATTR_SIZE = 128, /* the largest that perf 6.1 reads from a file */
@@ -56,15 +56,17 @@ static inline bool pd_is_kernel_type(uint32_t type)
 }
 
 /*
- * The first word of the feature table of a file that we are still writing. The second is the
- * table's size, and records follow. To perf it is an offset, so it has to be small.
+ * The first word of the feature table of a file that pd is still writing. The second is the table's
+ * size, and records follow. To perf it is an offset, so it has to be small.
  */
 #define PD_OPEN_TABLE UINT64_C(68)
 
 /* perf record --off-cpu ends with its sums of short sleeps, at made-up times from here on. */
 #define PD_OFF_CPU_SUM_TIME (UINT64_MAX << 32)
 
-/* Our offset for memory with no file whose code was seen to differ from the file's that it covers.
+/*
+ * The offset that pd-record gives anonymous code which it found to differ from the file that was
+ * mapped there before.
  */
 #define PD_OFFSET_OF_NO_COPY (UINT64_MAX << 16)
 
@@ -124,7 +126,10 @@ enum pd_update_kind {
 	PD_UPDATE_FIELDS = 0x70640020,
 	/* As an #event line's details, and a NUL, for the event with this id. */
 	PD_UPDATE_DETAILS,
-	/* The rest are of joined files. u64 whether the last part was whole, pd_kernel_disguise. */
+	/*
+	 * The rest occur in joined files. This starts a part: u64 whether the previous part was
+	 * complete, then a pd_kernel_disguise.
+	 */
 	PD_UPDATE_PART,
 	/* u32 an id as it is written in this part, u32 the true one. */
 	PD_UPDATE_ALIAS,

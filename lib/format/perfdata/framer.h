@@ -1,8 +1,8 @@
 /*
- * framer: cuts one run of perf.data records out of its source, unpacking compressed ones.
+ * framer: splits a sequence of perf.data records into single ones, decompressing where needed.
  *
- * It stops, saying why and where, at the first record that is not whole. Records are borrowed
- * until the next call, unless they are `stable`: those last as long as the source.
+ * It stops at the first incomplete record, and reports the offset and the cause. Records are
+ * borrowed until the next call, unless they are `stable`: those last as long as the source.
  */
 #pragma once
 
@@ -15,7 +15,7 @@ struct pd_bytes {
 	uint64_t offset; /* in the input; of the compressed record, for bytes that were packed */
 	bool were_packed;
 	bool stable;
-	bool is_foreign; /* to the raw reader: a tool's record, or one that no event can explain */
+	bool is_foreign; /* a tool's record, or one that fits no event */
 };
 
 struct pd_framer {
@@ -40,17 +40,20 @@ static inline struct pd_framer pd_framer_over(struct pd_source *source, uint64_t
 /* One whole record, in the writer's byte order. False at the end. */
 bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record);
 
-/* The records at hand, of which the last may not be whole. Say how much was used. */
+/* The buffered records, of which the last may be incomplete. Skip the bytes that were used. */
 struct pd_bytes pd_framer_peek(const struct pd_framer *framer);
 void pd_framer_skip(struct pd_framer *framer, size_t size);
 
-/* The bytes that follow the last record outside its size. Appended to `kept` unless it is NULL. */
+/*
+ * Takes the payload that follows the last record but is not counted in its size. It is appended to
+ * `kept` unless that is NULL.
+ */
 bool pd_framer_take_payload(struct pd_framer *framer, uint64_t size, struct pd_buf *kept);
 
 void pd_framer_release(struct pd_framer *framer);
 
-/* Says a loss at an offset of the source. Returns false. */
+/* Reports a loss at an offset of the source. Returns false. */
 bool pd_damage_at(const struct pd_source *source, uint64_t offset, const char *format, ...)
 	PD_PRINTF(3);
-/* Whether the bytes start as perf.data does, as far as they go. */
+/* Whether the bytes start with perf.data's magic number, or with as much of it as they can hold. */
 bool pd_starts_as_perf_data(struct pd_text bytes);

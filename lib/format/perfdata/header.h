@@ -11,7 +11,7 @@ struct pd_layout {
 	bool may_grow;     /* no feature table follows the records, so more records may */
 };
 
-/* Leaves the source at the first record. False if there are none to be had. */
+/* Leaves the source at the first record. False if no records can be read. */
 bool pd_read_header(struct pd_recording *recording, struct pd_layout *layout);
 /* Whether the file is the `data` of a directory recording, whose samples lie beside it. */
 bool pd_heads_directory(const char *path);

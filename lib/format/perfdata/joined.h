@@ -1,10 +1,10 @@
 /*
- * joined: a perf.data that holds several recordings, its parts, one after another.
+ * joined: a perf.data that holds several recordings, called parts, one after another.
  *
- * perf takes it for one machine's, so whatever a part shares with an earlier one is disguised: ids,
- * paths that are another build, and the addresses of another boot's kernel. Updates that only pd
- * reads (see format.h) undo that, and give each part its own start, end and header.
- * All zeros is a file that is not joined.
+ * perf reads the file as one machine's. So whatever a part shares with an earlier one is rewritten
+ * ("disguised"): ids, paths that refer to a different build, and the addresses of another boot's
+ * kernel. Updates that only pd reads (see format.h) undo that, and give each part its own start,
+ * end and header. A zeroed struct means a file that is not joined.
  */
 #pragma once
 
@@ -12,7 +12,10 @@
 #include "base/map.h"
 #include "model/record.h"
 
-/* Code in this range moves to where perf has the same code. Any other goes where there is none. */
+/*
+ * Kernel addresses in this range are shifted to where perf has the same code. All others are moved
+ * to unmapped addresses.
+ */
 struct pd_kernel_disguise {
 	uint64_t is_worn, start, length, shift;
 };
@@ -32,14 +35,20 @@ struct pd_joined {
 	/* For the reader, after an update: */
 	bool starts_part;
 	struct pd_text inner; /* a record of the kernel's */
-	bool hides_next;      /* that record's stand-in */
+	bool hides_next;      /* skip the next record, its substitute for perf */
 };
 
 struct pd_recording;
 
-/* A file's header is perf's alone, so the start mark has to be seen before that is announced. */
+/*
+ * Looks ahead for the start mark. The header of a joined file is only for perf, and must not be
+ * passed on.
+ */
 void pd_joined_peek(struct pd_recording *recording);
 /* False if the update is malformed. */
 bool pd_joined_take_update(struct pd_recording *recording, uint64_t kind, struct pd_cursor value);
-/* Undoes the disguise, and leaves the record with no bytes to copy. False if it is perf's alone. */
+/*
+ * Undoes the disguise, after which the record's bytes cannot be copied. False if the record is only
+ * for perf.
+ */
 bool pd_joined_restore(const struct pd_joined *joined, struct pd_record *record);

@@ -1,5 +1,5 @@
 /*
- * parts: where the fields after the fixed ones lie in one sample, which they borrow from.
+ * parts: finds the variable parts of a sample record, after its fixed fields. They borrow from it.
  */
 #pragma once
 

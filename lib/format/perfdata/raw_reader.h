@@ -1,8 +1,9 @@
 /*
- * raw_reader: the raw records of one recording, the kernel's in time order and in this byte order.
+ * raw_reader: reads the raw records of one recording.
  *
- * Records made by tools come at once and as they were written; round markers do not come at all.
- * A record is borrowed until the next call.
+ * Kernel records come in time order and in this machine's byte order. Records made by tools come
+ * immediately and unchanged. Round markers are consumed here. A record is borrowed until the next
+ * call.
  */
 #pragma once
 
@@ -10,11 +11,11 @@
 #include "format/perfdata/order.h"
 #include "format/perfdata/stretch.h"
 
-/* One file of records. `perf record --threads` writes one for each ring. */
+/* One file of records. `perf record --threads` writes one for each ring buffer. */
 struct pd_strand {
 	struct pd_framer framer;
-	uint64_t latest;  /* time read so far */
-	uint64_t settled; /* the same before its last turn: nothing older can follow */
+	uint64_t latest;  /* the latest time read so far */
+	uint64_t settled; /* `latest` before its last turn; nothing older can follow */
 	uint64_t next_tidying;
 	/* No record waits below these, as of now and of the last stretch's start. May be NULL. */
 	const char *passed, *passed_earlier;
@@ -25,7 +26,7 @@ struct pd_strand {
 struct pd_raw_reader {
 	struct pd_recording *recording;
 	struct pd_layout layout;
-	PD_VEC(struct pd_strand) strands; /* the first holds the header; the rest are its own */
+	PD_VEC(struct pd_strand) strands; /* the first, borrowed, holds the header */
 	struct pd_strand *current;        /* NULL at the end */
 	uint64_t turn_end;
 	struct pd_order order;
@@ -41,7 +42,7 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record);
 /* Adds samples to a stretch. Returns the record of another kind that ended it, if one did. */
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
 				     size_t size);
-/* After the end: says what is missing, and leaves the source at whatever follows. */
+/* Call it after the end. Reports what is missing, and leaves the source at whatever follows. */
 void pd_raw_reader_close(struct pd_raw_reader *raw);
 void pd_raw_reader_release(struct pd_raw_reader *raw);
 

@@ -1,8 +1,8 @@
 /*
  * recording: what one perf.data says about itself: events, features and build-ids.
  *
- * The file's header and the records made by tools both add to it. What later stages should hear
- * of waits in `announced`.
+ * The file's header and the records made by tools both add to it. Records for later stages are
+ * queued in `announced`.
  */
 #pragma once
 
@@ -16,7 +16,7 @@ enum {
 	PD_MAX_FEATURE_SIZE = 256 << 20
 };
 
-/* How a record came in, for the writer. */
+/* The original form of a record, so that the writer can copy it. */
 struct pd_binary_origin {
 	const struct pd_recording *recording;
 	struct pd_text bytes;         /* in this machine's order; empty if it was derived */
@@ -61,7 +61,7 @@ struct pd_recording {
 	bool lists_a_path_twice;
 
 	PD_VEC(struct pd_record) announced;
-	struct pd_binary_origin derived; /* of those */
+	struct pd_binary_origin derived; /* the origin of announced records */
 	struct pd_arena arena;
 };
 
@@ -74,14 +74,14 @@ void pd_recording_name_event(struct pd_recording *recording, struct pd_event *ev
 			     struct pd_text name, enum pd_name_source source);
 /* An entry of an event_types table, or the body of a record 65. */
 void pd_recording_add_event_type(struct pd_recording *recording, struct pd_text entry);
-/* Settles the names of new events. Their formats are parsed if `with_fields`. */
+/* Fixes the names of new events and queues them. Their formats are parsed if `with_fields`. */
 void pd_recording_announce_events(struct pd_recording *recording, bool with_fields);
 
 struct pd_record *pd_recording_announce(struct pd_recording *recording, enum pd_kind kind);
 /* The value is copied. */
 struct pd_record *pd_recording_announce_info(struct pd_recording *recording, const char *key,
 					     struct pd_text value);
-/* Counts a loss. The first few are said, as "a record of type N `why`". */
+/* Counts a loss. The first few are reported, as "a record of type N `why`". */
 void pd_recording_skip(struct pd_recording *recording, uint64_t offset, uint32_t type,
 		       const char *why);
 void pd_recording_say_skipped(const struct pd_recording *recording);

@@ -1,7 +1,7 @@
 /*
  * sample_decoder: turns a sample record into a sample, doing only the work that was asked for.
  *
- * The sample borrows from the record and the decoder. All zeros, with `needs` set, is ready.
+ * The sample borrows from the record and the decoder. Set `needs` and zero the rest.
  */
 #pragma once
 

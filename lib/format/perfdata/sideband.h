@@ -1,13 +1,17 @@
 /*
- * sideband: the kernel's records about threads and maps, to and from their fields.
+ * sideband: encodes and decodes the kernel's records about threads and memory mappings.
  *
- * A put appends a record to the caller's buffer, and cuts names at PATH_MAX. A take borrows them.
+ * A put function appends a record to the caller's buffer, and truncates names at PATH_MAX. A take
+ * function borrows the names from the record.
  */
 #pragma once
 
 #include "format/perfdata/events.h"
 
-/* Whom a record is about, and its trailer. With time 0 it takes effect as soon as it is read. */
+/*
+ * The task that a record is about, and its trailer. With time 0, it takes effect as soon as it is
+ * read.
+ */
 struct pd_stamp {
 	/* Of the event that `id` names (0: the first); 0 if that lacks sample_id_all. */
 	uint64_t sample_type;
@@ -25,15 +29,18 @@ struct pd_mmap_fields {
 	uint32_t protection, flags;
 };
 
-/* Executable memory with no file, or a shared view of one that has no name, as W^X calls for. */
+/*
+ * Whether it is anonymous executable memory, or a shared view of an unnamed file, as JITs use to
+ * obey W^X.
+ */
 bool pd_is_generated_code(const struct pd_mmap_fields *map);
 
 void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
 		 struct pd_text name);
 /*
- * A COMM that also tells how the process was started, if `ppid` is not 0 or `argv` not NULL. They
- * follow the name, as the strings "pd:ppid=N" and "pd:argv=TEXT". There perf passes over them, and
- * they keep their place in time.
+ * A COMM record that also says how the process was started, if `ppid` is not 0 or `argv` is not
+ * NULL. They follow the name as the strings "pd:ppid=N" and "pd:argv=TEXT", where perf ignores them
+ * and they stay in time order.
  */
 void pd_put_launch(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
 		   struct pd_text name, int32_t ppid, const char *argv);
@@ -54,10 +61,10 @@ void pd_put_update_string(struct pd_buf *buf, struct pd_text text);
 void pd_put_trailer(struct pd_buf *buf, const struct pd_stamp *stamp);
 void pd_end_record(struct pd_buf *buf, size_t start);
 
-/* The task and time in the trailer of one of the kernel's records, and the bytes before it. */
+/* Reads the task and time from a kernel record's trailer, and returns the bytes before it. */
 struct pd_cursor pd_take_trailer(const struct pd_event *event, struct pd_text bytes,
 				 struct pd_record *record);
-/* `name` is a COMM's, and all that follows it. */
+/* `name` starts at the name in a COMM record, and runs to the end of its body. */
 struct pd_launch pd_take_launch(struct pd_cursor name, struct pd_names *names);
 /* Of a FORK or EXIT: the task and its parent. False if the body is too short. */
 bool pd_take_family(struct pd_cursor body, struct pd_record *record);

@@ -1,12 +1,10 @@
-/*
- * swap: brings what a machine of the other byte order wrote into this one's, once, on the way in.
- */
+/* swap: converts data from a machine of the other byte order, once, as it is read. */
 #pragma once
 
 #include "base/buf.h"
 #include "format/perfdata/events.h"
 
-/* From an attr of any size: absent fields are zero, and unknown ones are left behind. */
+/* Accepts an attr of any size. Absent fields become zero, and unknown ones are dropped. */
 struct perf_event_attr pd_attr_of(struct pd_text bytes, bool swap);
 
 /* A record of the kernel's, copied into `native`. Tracepoint payloads keep their order. */

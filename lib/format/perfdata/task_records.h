@@ -1,5 +1,6 @@
 /*
- * task_records: turns the kernel's records about threads, maps and losses into announcements.
+ * task_records: decodes the kernel's records about threads, mappings and lost samples, and queues
+ * them in the recording.
  */
 #pragma once
 
@@ -10,9 +11,9 @@ struct pd_task_records *pd_task_records_new(struct pd_recording *recording);
 void pd_task_records_free(struct pd_task_records *tasks);
 
 /*
- * perf reads build-ids by path when it stops, so every file that a path led to gets the id of the
- * last. The table then lists the path twice, and the inodes tell the builds apart. This reads ahead
- * for them through a mapped source, leaving the framer as it is.
+ * perf reads build-ids by path when it stops, so every file that was ever at a path gets the id of
+ * the last one. The table then lists the path twice, and only the inodes distinguish the builds.
+ * This reads ahead in a mapped source to find such files, without moving the framer.
  */
 void pd_task_records_find_rebuilds(struct pd_task_records *tasks, const struct pd_framer *framer);
 /* Announces the record, as PD_OPAQUE if it has no line. False if it is malformed. */

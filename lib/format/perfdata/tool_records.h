@@ -1,6 +1,4 @@
-/*
- * tool_records: takes the records that tools make, ours among them, into a recording.
- */
+/* tool_records: parses the records that tools such as perf and pd add, into a recording. */
 #pragma once
 
 #include "format/perfdata/framer.h"

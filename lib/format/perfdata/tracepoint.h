@@ -13,11 +13,11 @@ struct pd_trace_format {
 	struct pd_text system, name, text;
 };
 
-/* All zeros is empty. */
+/* A zeroed struct is empty. */
 struct pd_trace_formats {
 	PD_VEC(struct pd_trace_format) list;
 	struct pd_map by_id;   /* position plus one */
-	struct pd_map strings; /* the kernel's constant ones, by address */
+	struct pd_map strings; /* the kernel's constant strings, by address */
 	struct pd_arena texts;
 	bool is_big_endian;
 	unsigned long_size;
@@ -38,6 +38,6 @@ void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint 
 /* Appends a tab and f.NAME=VALUE for each field that lies within the payload. */
 void pd_put_tracepoint(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
 		       struct pd_text payload);
-/* Appends it as its print format spells it or, if that cannot be done, as NAME=VALUE words. */
+/* Appends the payload as its print format would print it or, failing that, as NAME=VALUE words. */
 void pd_put_trace(struct pd_buf *out, struct pd_tracepoint *tracepoint, struct pd_text payload,
 		  const struct pd_kernel_texts *kernel);

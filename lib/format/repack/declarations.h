@@ -1,6 +1,6 @@
 /*
- * declarations: what a perf.data has to declare ahead of its records, gathered from all of them.
- * All zeros is empty.
+ * declarations: collects from all the records what a perf.data must declare before them. A zeroed
+ * struct is empty.
  */
 #pragma once
 
@@ -39,7 +39,9 @@ struct pd_build_id pd_listed_id(const struct pd_declarations *declarations, uint
 /* Each is declared if it is new, and is borrowed until the next call. */
 struct pd_declared_event *pd_event_named(struct pd_declarations *declarations,
 					 const struct pd_names *names, pd_name name);
-/* An attr has one set of registers, so samples with another get a twin of their event. */
+/*
+ * An attr has only one register mask, so samples with a different mask get a copy of their event.
+ */
 struct pd_declared_event *pd_event_to_hold(struct pd_declarations *declarations,
 					   const struct pd_names *names,
 					   const struct pd_sample *sample);

@@ -1,9 +1,9 @@
 /*
  * machine: the threads, address spaces and files of one input, over time. It opens no file.
  *
- * Feed it every record but samples, in order; a look-up answers as of the last one fed. Threads
- * and spaces are borrowed until the next feed. Files last while a process has them: then a feed may
- * sweep them away, which it counts in the names' `sweeps`.
+ * Feed it every record but samples, in order; a look-up answers as of the last one fed. Threads and
+ * spaces are borrowed until the next feed. A file lasts while a process maps it. After that, a feed
+ * may free it in a sweep, which increments `sweeps` in the names.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ struct pd_process {
 
 	const struct pd_file *program; /* its executable, or NULL */
 	struct pd_launch launch;
-	uint64_t argv_time; /* from which its arguments hold */
+	uint64_t argv_time; /* when its arguments took effect */
 	bool was_seen_to_exec;
 	struct pd_space before_exec;
 	uint64_t exec_time;
@@ -30,7 +30,7 @@ struct pd_thread {
 	pd_name comm;
 	struct pd_process *process;
 
-	bool is_named;        /* by a record, not after its tid */
+	bool is_named;        /* by a record, not just as ":TID" */
 	uint64_t exit_number; /* 0 while it lives */
 };
 
@@ -60,6 +60,6 @@ const struct pd_space *pd_process_space_of_caller(const struct pd_process *proce
 						  uint64_t address);
 
 const struct pd_files *pd_machine_files(const struct pd_machine *machine);
-/* pd_machine_feed leaves it alone, as few commands need it. */
+/* pd_machine_feed does not update it, as few commands need it. */
 struct pd_running_threads *pd_machine_running(struct pd_machine *machine);
 struct pd_origin *pd_machine_origin(struct pd_machine *machine);

@@ -1,8 +1,8 @@
 /*
- * comparison: the changes in a diff, with its runs brought to one scale, and which of them are more
- * than chance. The caller owns it, and it borrows the diff and the options.
+ * comparison: scales the runs of a diff to match, computes the changes, and decides which are
+ * significant. The caller owns it, and it borrows the diff and the options.
  *
- * All amounts are in periods of one run before: what was measured after is scaled to match.
+ * All amounts are in the periods of one "before" run. The "after" side is scaled to match.
  */
 #pragma once
 
@@ -18,7 +18,10 @@ struct pd_work {
 struct pd_comparison_options {
 	bool by_runs;    /* judge by the spread between runs, and not by sampling */
 	bool normalizes; /* every run is scaled to one total */
-	/* Or each side's runs by the work that they did: one pair for all, or one for each run. */
+	/*
+	 * Otherwise, runs are scaled by the work that they did: one pair for all runs, or one for
+	 * each.
+	 */
 	PD_VEC(struct pd_work) work;
 	uint64_t least_samples; /* on each side */
 };
@@ -26,7 +29,7 @@ struct pd_comparison_options {
 enum pd_significance {
 	PD_IS_NOISE,
 	PD_IS_REAL,
-	PD_NEEDS_MORE_RUNS, /* the sides do not overlap, yet that is too little for this row */
+	PD_NEEDS_MORE_RUNS, /* the sides do not overlap, but there are too few runs */
 };
 
 struct pd_change {
@@ -35,7 +38,7 @@ struct pd_change {
 	enum pd_significance significance;
 };
 
-/* How a change by runs was judged. */
+/* The statistics behind a change that was judged by runs. */
 struct pd_spread {
 	double p_value;
 	bool has_interval;
@@ -57,7 +60,7 @@ struct pd_comparison {
 	pd_number *values; /* scratch, by run */
 };
 
-/* Call it before a view has cut the ranking. */
+/* Call it before a view has dropped rows from the ranking. */
 struct pd_comparison *pd_comparison_new(const struct pd_diff *diff,
 					const struct pd_comparison_options *options);
 void pd_comparison_free(struct pd_comparison *comparison);
@@ -69,11 +72,13 @@ struct pd_spread pd_spread_of(const struct pd_comparison *comparison, pd_name ev
 void pd_sum_runs(const struct pd_comparison *comparison, pd_name event, uint32_t row,
 		 uint64_t pair[2]);
 
-/* Says if there are too few runs or samples, and perhaps if the sides differ much in length. */
+/*
+ * Warns if there are too few runs or samples and, with `minds_length`, if one side is much longer.
+ */
 void pd_say_doubts(const struct pd_comparison *comparison, bool minds_length);
 /*
  * Whether a total or a row grew, beyond noise, by more than `percent` of its event's total before.
- * Says which, under the name of `option`.
+ * It reports each that did, in a message that starts with `option`.
  */
 bool pd_comparison_exceeds(const struct pd_comparison *comparison, const char *option,
 			   double percent);

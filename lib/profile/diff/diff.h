@@ -2,14 +2,14 @@
  * diff: the profiles of two sides, each of one run or more, joined row by row.
  *
  * The caller owns the diff, which owns the profiles. Pump each run's input into its sink, and then
- * join them. The first run's profile takes in the rows of all, and its event names stand for
- * theirs.
+ * join them. The first run's profile receives the rows of all runs, and its event names are used
+ * for all.
  */
 #pragma once
 
 #include "profile/ranking.h"
 
-/* The row for functions that have only an address, and that are not of one build in every run. */
+/* The row for functions that have an address but no symbol, if their build differs between runs. */
 #define PD_UNNAMED "[unnamed]"
 
 struct pd_diff_run {
@@ -21,7 +21,7 @@ struct pd_diff_run {
 	PD_VEC(uint8_t) is_address;     /* by symbol: 1 for no, 2 for yes */
 
 	/* Once joined: */
-	struct pd_map partners;    /* an event of the first run to its own */
+	struct pd_map partners;    /* maps the first run's events to this run's */
 	struct pd_tallies weights; /* by row of the first run */
 };
 
@@ -37,7 +37,7 @@ bool pd_diff_new(struct pd_diff **made, size_t before_count, size_t after_count,
 void pd_diff_free(struct pd_diff *diff);
 PD_DEFINE_AUTO(pd_diff)
 
-/* Says what could not be compared. */
+/* Joins the runs, and warns of what could not be compared. */
 void pd_diff_join(struct pd_diff *diff, enum pd_key_order order);
 
 static inline const struct pd_profile *pd_diff_rows(const struct pd_diff *diff)
@@ -52,6 +52,6 @@ static inline const struct pd_event_total *pd_diff_event(const struct pd_diff_ru
 	return pd_profile_event(run->profile, pd_map_get(&run->partners, event));
 }
 
-/* For diff.c: the sink's, and the symbols to be counted as PD_UNNAMED. */
+/* For diff.c only: sets up a run's sink, and finds the symbols to count as PD_UNNAMED. */
 void pd_diff_run_start(struct pd_diff_run *run);
 struct pd_map pd_diff_unnamed(const struct pd_diff *diff);

@@ -1,6 +1,6 @@
 /*
- * rank_test: whether the runs of two sides differ, by the Mann-Whitney U test. It goes by their
- * order alone, so one wild run weighs no more than any other.
+ * rank_test: whether the runs of two sides differ, by the Mann-Whitney U test. It uses only their
+ * ranks, so an outlier counts no more than any other run.
  */
 #pragma once
 
@@ -10,7 +10,7 @@ enum {
 	PD_MAX_RUNS = 1000 /* on each side */
 };
 
-/* For so many runs on each side. */
+/* The test for a given number of runs on each side. */
 struct pd_rank_test {
 	size_t before_count, after_count;
 	double *at_most; /* the chance of each U or less, if nothing differs; NULL for many runs */
@@ -23,9 +23,11 @@ void pd_rank_test_release(struct pd_rank_test *test);
 
 /* Two-sided. */
 double pd_p_value(const struct pd_rank_test *test, const pd_number *values);
-/* When every run of one side is above every run of the other. */
+/*
+ * The smallest possible p-value: that when every run of one side is above every run of the other.
+ */
 double pd_least_p_value(const struct pd_rank_test *test);
-/* Where the change lies, with 95% confidence. False if the runs are too few to say. */
+/* The 95% confidence interval of the change. False if there are too few runs. */
 bool pd_change_interval(const struct pd_rank_test *test, const pd_number *values, pd_number *low,
 			pd_number *high);
 

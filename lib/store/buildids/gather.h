@@ -1,6 +1,4 @@
-/*
- * gather: the files on this machine that belong in one build's entry, each of them checked.
- */
+/* gather: finds and checks the local files that belong in one build's entry. */
 #pragma once
 
 #include "debuginfo/files/find.h"
@@ -10,14 +8,14 @@
 struct pd_piece {
 	struct pd_store_key key;
 	struct pd_text bytes;
-	const struct pd_elf_file *elf; /* NULL if it is no ELF file */
+	const struct pd_elf_file *elf; /* NULL if it is not an ELF file */
 };
 
-/* All zeros is empty. It owns what the pieces point to. */
+/* A zeroed struct is empty. It owns what the pieces point to. */
 struct pd_gathering {
 	struct pd_piece pieces[4]; /* of one id first; a dwz supplement, last, has its own */
 	size_t count;
-	char *lack; /* NULL if the build can be named and unwound, else why not */
+	char *lack; /* NULL if symbols and unwinding will work, else why not */
 
 	struct pd_found found;
 	struct pd_elf_file *stamped[2];
@@ -26,7 +24,7 @@ struct pd_gathering {
 
 struct pd_gather_options {
 	bool with_dwarf;
-	const char *kallsyms; /* a table that the user vouches for, or NULL */
+	const char *kallsyms; /* a table that the user trusts, or NULL */
 };
 
 void pd_gather(const struct pd_finder *finder, const struct pd_build *build,
@@ -36,9 +34,11 @@ void pd_gather_split(const struct pd_elf_file *file, const struct pd_build_id *i
 		     struct pd_gathering *gathering);
 void pd_gathering_release(struct pd_gathering *gathering);
 
-/* Drops the builds that lack nothing here. */
+/* Removes from the list the builds whose files are all available here. */
 bool pd_keep_missing(struct pd_build_list *list, const struct pd_symbol_options *options,
 		     struct pd_diag *diag);
 
-/* Whether --kallsyms speaks for it. Not for a vmlinux, since any program may be named like one. */
+/*
+ * Whether --kallsyms applies to this build. Not to a vmlinux, since any program may have that name.
+ */
 bool pd_build_takes_vouched_table(const struct pd_build *build);

@@ -1,6 +1,4 @@
-/*
- * hits: the builds that a command's streams and lists name, or those that samples touched.
- */
+/* hits: the builds that a command's streams and lists mention, or only those that samples hit. */
 #pragma once
 
 #include "store/buildids/list.h"
@@ -12,7 +10,9 @@ enum pd_hits {
 	PD_HITS_OF_STACK, /* and of the branches and the data address */
 };
 
-/* An input of no bytes: a list of nothing looks just like the output of a command that failed. */
+/*
+ * How to treat an empty input. An empty list looks just like the output of a command that failed.
+ */
 enum pd_emptiness {
 	PD_EMPTY_FAILS,
 	PD_EMPTY_NEEDS_ASKING, /* fails, naming --allow-empty */
@@ -23,6 +23,9 @@ enum pd_emptiness {
 bool pd_read_builds(struct pd_build_list *list, const struct pd_input_options *inputs,
 		    enum pd_hits hits, enum pd_emptiness emptiness, struct pd_diag *diag);
 
-/* Names them: as losses from `least_lost` up, unless that is PD_UNTOUCHED, else as warnings. */
+/*
+ * Reports the files that have no build-id. Those touched at least as much as `least_lost` are
+ * losses, unless that is PD_UNTOUCHED. The others are warnings.
+ */
 void pd_say_builds_without_id(const struct pd_build_list *list, enum pd_touch least_lost,
 			      struct pd_diag *diag);

@@ -29,8 +29,8 @@ struct pd_build_list {
 		size_t count;
 		enum pd_touch touch;
 	} forgotten_without_id; /* more of those, whose paths were freed */
-	bool has_unnamed_jit;   /* a hit whose name is neither in a build nor in the input */
-	bool has_copied_stacks; /* so the callers that were hit depend on the files at hand */
+	bool has_unnamed_jit;   /* JIT code was hit whose symbols are in no build or input */
+	bool has_copied_stacks; /* so the callers hit depend on the local files */
 	struct pd_keyset seen;
 };
 
@@ -44,8 +44,8 @@ void pd_build_list_add_without_id(struct pd_build_list *list, pd_name path, enum
 /* By path, then by id. */
 void pd_build_list_sort(struct pd_build_list *list);
 
-/* Reads our lists and perf's. A bad first line fails the diag; a later one is a loss. */
+/* Reads pd's lists and perf's. A bad first line fails the diag; a later one is a loss. */
 bool pd_build_list_read(struct pd_build_list *list, struct pd_source *source);
 bool pd_build_list_write(const struct pd_build_list *list, struct pd_output *output);
-/* Going by its start. */
+/* Whether the source starts like a stream and not like a list of builds. */
 bool pd_is_stream_and_no_list(struct pd_source *source);

@@ -10,7 +10,7 @@
 
 struct pd_expression;
 
-/* A mistake is bad usage, and is given with its column. */
+/* A syntax error is a usage error, and is reported with its column. */
 bool pd_expression_new(struct pd_expression **made, const char *text, struct pd_names *names,
 		       struct pd_diag *diag);
 void pd_expression_free(struct pd_expression *expression);
@@ -20,5 +20,5 @@ unsigned pd_expression_needs(const struct pd_expression *expression);
 bool pd_expression_holds(struct pd_expression *expression, const struct pd_record *record);
 /* Whether it is false of every sample that has these name=value fields, whatever else it has. */
 bool pd_expression_rules_out(struct pd_expression *expression, struct pd_text fields);
-/* Says which fields the samples lacked. */
+/* Reports which fields the samples lacked. */
 void pd_expression_finish(const struct pd_expression *expression);

@@ -31,21 +31,21 @@ enum pd_token_kind {
 	PD_TOKEN_TIMES,
 	PD_TOKEN_OVER,
 	PD_TOKEN_MODULO,
-	PD_TOKEN_SECONDS, /* is never written: it turns a number of them into nanoseconds */
+	PD_TOKEN_SECONDS, /* internal: converts seconds to nanoseconds */
 };
 
-/* All zeros, with `rest` and `diag` set, is at the start. A NUL must follow the text. */
+/* Set `rest` and `diag` and zero the rest. A NUL must follow the text. */
 struct pd_tokens {
 	struct pd_text rest;
 	size_t characters_taken;
 	struct pd_diag *diag;
-	/* The token in hand. Its text has no quotes or slashes around it. */
+	/* The current token. Its text has no quotes or slashes around it. */
 	enum pd_token_kind kind;
 	struct pd_text text;
 	size_t column; /* in characters, from 1 */
 };
 
-/* Takes the next token in hand. After a mistake that is PD_TOKEN_END. */
+/* Advances to the next token. After a syntax error, that is PD_TOKEN_END. */
 void pd_next_token(struct pd_tokens *tokens);
 /* Fails the diag, and returns NULL. */
 void *pd_mistake_at(struct pd_diag *diag, size_t column, const char *format, ...) PD_PRINTF(3);

@@ -1,6 +1,6 @@
 /*
- * tree: an expression as the parser leaves it for the evaluator. Nothing outside this folder uses
- * it.
+ * tree: an expression as the parser leaves it for the evaluator. Nothing outside this directory
+ * uses it.
  */
 #pragma once
 
@@ -10,21 +10,21 @@
 
 #include <regex.h>
 
-/* What can be told of a node's value before any sample is seen. */
+/* What is known of a node's type before any sample is seen. */
 enum pd_sort {
 	PD_SORT_ANY, /* a field of the input's */
 	PD_SORT_TRUTH,
 	PD_SORT_TEXT,
 	PD_SORT_NUMBER,
 	PD_SORT_DURATION, /* in nanoseconds, as is the next */
-	PD_SORT_TIME,     /* a plain number that meets it is taken for seconds */
+	PD_SORT_TIME,     /* a plain number used with it means seconds */
 };
 
 /* A field, however often it is named. */
 struct pd_operand_field {
 	struct pd_field field;
 	size_t column;
-	bool may_be_text;               /* it is compared with text, and may only lack its quotes */
+	bool may_be_text;               /* compared with text, so perhaps a string without quotes */
 	bool is_read;                   /* and not only asked about with has() */
 	uint64_t lacking, last_lacking; /* samples, and the ordinal of the last of them */
 };

@@ -5,7 +5,7 @@
 
 #include "stream/resolve/lookup.h"
 
-/* What was seen of the samples that came resolved. All zeros is none. */
+/* What was seen of the samples that came resolved. A zeroed struct is none. */
 struct pd_already_resolved {
 	uint64_t samples;
 	size_t deepest;

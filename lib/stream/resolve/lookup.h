@@ -1,7 +1,7 @@
 /*
- * lookup: asks the locator about the sample in hand, and counts what it could not tell.
+ * lookup: asks the locator about the current sample, and counts what stays unresolved.
  *
- * Like all headers here but resolver.h, this is private to the folder.
+ * Like all headers here but resolver.h, this is private to the directory.
  */
 #pragma once
 
@@ -34,7 +34,7 @@ struct pd_lookup {
 
 enum pd_attempt {
 	PD_FIRST_TRY,
-	PD_RETRIED, /* of what an earlier command called [unknown], and warned of */
+	PD_RETRIED, /* an earlier command gave [unknown], and warned of it */
 };
 
 static inline const struct pd_thread **pd_recent_thread(struct pd_lookup *lookup,
@@ -70,7 +70,7 @@ bool pd_lookup_has_noted(const struct pd_lookup *lookup, const struct pd_affecte
 void pd_lookup_note(struct pd_lookup *lookup, struct pd_affected *cause);
 void pd_lookup_release_scratch(struct pd_lookup *lookup);
 
-/* For the frames of one mode, given the innermost. */
+/* The scope for the frames of one mode, given the innermost address. */
 static inline struct pd_scope pd_lookup_scope(struct pd_lookup *lookup, enum pd_mode mode,
 					      uint64_t address)
 {
@@ -86,7 +86,7 @@ static inline struct pd_scope pd_lookup_scope(struct pd_lookup *lookup, enum pd_
 	return scope;
 }
 
-/* The rare end of pd_lookup_name: counts a name that is missing or in doubt. */
+/* The slow path of pd_lookup_name: counts a symbol that is missing or unchecked. */
 pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *scope,
 			    struct pd_address_name name, uint64_t address, enum pd_attempt attempt,
 			    pd_name *path);
@@ -107,8 +107,8 @@ static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_s
 bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope);
 /* Adds trace= to the extras of a recorded tracepoint. Returns whether it did. */
 bool pd_lookup_trace(struct pd_lookup *lookup);
-/* Puts the spare frames in the place of `count` frames from `start`. */
+/* Replaces `count` frames from `start` with the spare frames. */
 void pd_lookup_splice(struct pd_lookup *lookup, size_t start, size_t count);
 
-/* Adds to its frames what the sample's registers and copied stack tell. */
+/* Unwinds the sample's copied stack from its registers, and adds the frames. */
 void pd_unwind_user_stack(struct pd_lookup *lookup);

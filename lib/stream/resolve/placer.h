@@ -1,6 +1,4 @@
-/*
- * placer: the source lines of a stack's frames, and the answers that model/places.h promises.
- */
+/* placer: finds the source lines of a stack's frames, and implements model/places.h. */
 #pragma once
 
 #include "model/places.h"

@@ -1,8 +1,8 @@
 /*
  * resolver: the stage that completes each sample with what a command needs and the input lacks:
- * always its comm and path, and its names, stack and source line if they are asked for.
+ * always its comm and path, and its symbols, stack and source line if they are asked for.
  *
- * At the end it says what was left unresolved and why, and which options came too late. Two
+ * At the end it reports what was left unresolved and why, and which options came too late. Two
  * resolvers share nothing.
  */
 #pragma once
@@ -18,5 +18,5 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 /* For a sink that reads code or symbol tables. Fields and formats may not use debuginfo/, and ask
  * this same locator through model/places.h. */
 struct pd_locator *pd_resolver_lend_locator(struct pd_stage *stage);
-/* For the frames of one mode in the sample that was last given, from the innermost's address. */
+/* The scope for the frames of one mode in the last sample given, from the innermost address. */
 struct pd_scope pd_resolver_scope(struct pd_stage *stage, enum pd_mode mode, uint64_t address);

@@ -1,6 +1,6 @@
 /*
- * unresolved: counts the samples that were left incomplete, by cause and by file, and says so at
- * the end. All zeros is empty; free the items of `files`.
+ * unresolved: counts the samples that were left incomplete, by cause and by file, and reports them
+ * at the end. A zeroed struct is empty; free the items of `files`.
  */
 #pragma once
 
@@ -35,7 +35,7 @@ struct pd_recent_kind {
 };
 
 struct pd_unresolved {
-	uint64_t serial, count; /* of the sample in hand */
+	uint64_t serial, count; /* of the current sample */
 	uint64_t samples;
 	struct pd_affected unmapped, unmapped_caller, unmapped_in_kernel;
 	struct pd_affected hidden_kernel, outside_host, without_maps;
@@ -72,10 +72,13 @@ static inline void pd_unresolved_note(const struct pd_unresolved *unresolved,
 	cause->last_serial = unresolved->serial;
 }
 
-/* After a sweep of the machine: files that are gone, and too slight to warn of, become one. */
+/*
+ * Call it after a sweep of the machine's files. It merges the counts of freed files that had too
+ * few samples for a warning of their own.
+ */
 void pd_unresolved_sweep(struct pd_unresolved *unresolved, struct pd_locator *locator,
 			 const struct pd_files *files, struct pd_names *names);
 
-/* With `strict`, a file that was not checked and found right makes the result partial. */
+/* With `strict`, any file that was not verified makes the result partial. */
 void pd_unresolved_report(const struct pd_unresolved *unresolved, bool strict,
 			  const struct pd_names *names, struct pd_diag *diag);

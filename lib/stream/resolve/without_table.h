@@ -1,11 +1,9 @@
-/*
- * without_table: steps past code that no unwind table describes, where there is evidence for it.
- */
+/* without_table: unwinds through code that has no unwind table, where there is enough evidence. */
 #pragma once
 
 #include "debuginfo/locator.h"
 #include "debuginfo/unwind/walk.h"
 
-/* `pc` is the walk's, without a signature. */
+/* `pc` is the walk's program counter, without pointer authentication bits. */
 enum pd_step pd_step_without_table(struct pd_locator *locator, const struct pd_scope *scope,
 				   struct pd_walk *walk, uint64_t pc);

@@ -1,6 +1,6 @@
 /*
- * beginnings: the samples that wait for their ends. Each is in three lists, so that any of them is
- * found and taken out at once. All zeros is empty.
+ * beginnings: the samples that are waiting for their span's end. Each is in three lists, so that
+ * any of them can be found and removed in constant time. A zeroed struct is empty.
  */
 #pragma once
 
@@ -18,12 +18,12 @@ struct pd_beginning {
 	struct pd_beginning *older[PD_BEGINNING_LISTS], *newer[PD_BEGINNING_LISTS];
 	uint64_t keys[PD_OF_ALL]; /* 0: not in that list */
 	struct pd_kept_sample kept;
-	/* The caller's. */
+	/* For the caller's use. */
 	pd_name call;
 	uint64_t number;        /* of a system call */
 	uint64_t stack_pointer; /* of a function; 0 if not recorded */
-	bool is_timed;          /* already, by other events of the same system call */
-	bool was_passed_over;   /* a return went to a later call of its function, on trust */
+	bool is_timed;          /* other events of this system call already time it */
+	bool was_passed_over;   /* a return was assumed to belong to a later call */
 };
 
 struct pd_beginnings {
@@ -31,7 +31,7 @@ struct pd_beginnings {
 	struct pd_beginning *oldest_of_all, *newest_of_all;
 	/* The last added, if `newest` lacks it. Most calls end before another begins. */
 	struct pd_beginning *unmapped;
-	size_t bytes; /* that they take */
+	size_t bytes; /* the memory that they use */
 	PD_VEC(struct pd_beginning *) spare;
 };
 

@@ -1,6 +1,6 @@
 /*
- * call_names: which system call a sample of raw_syscalls is. That depends on the processor, and on
- * whether the thread runs 32-bit code. All zeros, with `names` set, is empty.
+ * call_names: which system call a sample of raw_syscalls is. That depends on the architecture, and
+ * on whether the thread runs 32-bit code. Set `names` and zero the rest.
  */
 #pragma once
 
@@ -13,7 +13,7 @@
 
 struct pd_call_names {
 	struct pd_names *names;
-	pd_name given_arch; /* by the user, who so vouches for threads of unknown width */
+	pd_name given_arch; /* from --arch; also used for threads of unknown word size */
 	pd_name arch;       /* that `abi` is of */
 	enum pd_call_abi abi;
 	struct pd_call_table tables[PD_CALLS_UNKNOWN];
@@ -30,7 +30,7 @@ struct pd_call_names {
 uint64_t pd_call_number(const struct pd_sample *sample);
 /* syscall_NUMBER if the name is not certain. */
 pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number);
-/* The thread has ended, or runs another program. */
+/* Call it when the thread has ended, or runs another program. */
 void pd_call_names_forget(struct pd_call_names *calls, int32_t tid);
 void pd_call_names_say(const struct pd_call_names *calls, struct pd_diag *diag);
 void pd_call_names_release(struct pd_call_names *calls);

@@ -1,11 +1,9 @@
-/*
- * call_tables: the names of system calls, by their numbers on each processor.
- */
+/* call_tables: the names of system calls, by their numbers on each architecture. */
 #pragma once
 
 #include "base/names.h"
 
-/* Each 64-bit one is followed by the 32-bit one that its kernel also serves. */
+/* Each 64-bit ABI is followed by the 32-bit ABI that its kernel also supports. */
 enum pd_call_abi {
 	PD_CALLS_X86_64,
 	PD_CALLS_I386,

@@ -11,7 +11,7 @@ struct pd_span_side {
 	struct pd_text addresses; /* the list in its event's details */
 };
 
-/* All zeros is empty. */
+/* A zeroed struct is empty. */
 struct pd_joined_fields {
 	struct pd_buf all;
 	struct pd_buf of_end; /* a copy, with slack */

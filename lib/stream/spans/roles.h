@@ -15,7 +15,7 @@ enum pd_call_kind {
 struct pd_call_role {
 	enum pd_call_kind kind;
 	bool is_return;
-	pd_name call;  /* PD_NONE if each sample tells */
+	pd_name call;  /* PD_NONE if it varies by sample */
 	pd_name probe; /* the function with its file, alike for its entry and its return */
 };
 

@@ -1,5 +1,6 @@
 /*
- * threads: follows each thread on and off the CPUs, and makes a sample of each stretch that ends.
+ * threads: follows each thread on and off the CPUs, and makes a sample for each period when it
+ * ends.
  *
  * Feed it in time order. A sample lasts until the outbox has been emptied and more is fed.
  */
@@ -13,11 +14,11 @@ struct pd_followed_threads {
 	struct pd_names *names;
 	pd_name off_cpu, unsampled, no_stack, stand_ins[PD_RUN_STATES];
 
-	/* Of one recording. The caller sets the first four. */
+	/* For one recording. The caller sets the first four members. */
 	bool has_switches; /* else nothing shows that a thread ever stopped running */
 	uint64_t from;
 	PD_VEC(bool) cpus; /* by number: those that were watched; none means all */
-	bool has_comms;    /* so that a wait can be named as of its end */
+	bool has_comms;    /* so a wait can use the comm at its end */
 	uint64_t losses, clock_period;
 	uint64_t waited, in_doubt; /* nanoseconds */
 	struct pd_map places;      /* by tid */
@@ -33,14 +34,14 @@ void pd_followed_threads_release(struct pd_followed_threads *threads);
 /* A PD_SWITCH, PD_FORK, PD_EXEC, PD_EXIT or PD_LOST. Other kinds are ignored. */
 void pd_follow_task(struct pd_followed_threads *threads, const struct pd_record *record);
 /*
- * A sample that shows its thread to be running. A clock's also accounts for some of that time.
- * Returns how much of its period is more than the thread has run for.
+ * Takes a sample that shows its thread was running. A clock sample also accounts for some of that
+ * time. Returns by how much its period exceeds the time that the thread ran.
  */
 uint64_t pd_follow_sample(struct pd_followed_threads *threads, const struct pd_record *record,
 			  bool is_of_clock);
 /* A sample that was taken as its thread left a CPU. */
 void pd_follow_leaving(struct pd_followed_threads *threads, const struct pd_record *record);
-/* Ends every stretch at that time, and forgets the threads. */
+/* Ends every open period at that time, and forgets the threads. */
 void pd_follow_to_end(struct pd_followed_threads *threads, uint64_t time);
 
 /* `room` holds one name=value, which goes before the sample's other fields. */

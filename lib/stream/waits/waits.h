@@ -1,18 +1,17 @@
-/*
- * waits: the stages that work out off-CPU and wall-clock time.
- */
+/* waits: the stages that compute off-CPU and wall-clock time. */
 #pragma once
 
 #include "base/diag.h"
 #include "model/stage.h"
 
-/* Whether pd-record says by this record that its waits are to be worked out. */
+/* Whether this record is pd-record's request to compute the waits. */
 bool pd_asks_for_waits(const struct pd_record *record);
 
 /*
- * Adds the samples of off-cpu and cpu-unsampled to those of a reader, which it takes over. It lies
- * before the machine, so that the last waits of an input are resolved by that input's maps.
- * `first` is the record that asked, or NULL if `needs` do. The input's name is borrowed.
+ * Adds off-cpu and cpu-unsampled samples to those of `reader`, which it takes ownership of. It
+ * comes before the machine is fed, so that an input's last waits are resolved with that input's
+ * mappings. `first` is the record that requested waits, or NULL if `needs` does. The input's name
+ * is borrowed.
  */
 struct pd_stage *pd_waits_new(struct pd_stage *reader, const struct pd_record *first,
 			      unsigned needs, const char *input_name, struct pd_names *names,

@@ -31,7 +31,7 @@ void pd_put_flame_share(struct pd_buf *out, double part, double whole);
 /* "12 samples, 3.00 ms", or "1,200 → 2,400, +100.00%". */
 void pd_put_flame_weight(struct pd_buf *out, const struct pd_flame_scale *scale,
 			 struct pd_flame_weight weight);
-/* What a box says when pointed at. */
+/* The tooltip of a box. */
 void pd_put_flame_caption(struct pd_buf *out, const struct pd_flame_scale *scale,
 			  struct pd_text name, struct pd_flame_weight weight);
 

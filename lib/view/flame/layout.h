@@ -29,7 +29,7 @@ struct pd_flame_layout {
 	PD_VEC(struct pd_flame_column) columns;
 	PD_VEC(struct pd_flame_box) boxes;
 	struct pd_flame_weight total;
-	double vanished; /* in a comparison, what the stacks that have no value after had before */
+	double vanished;        /* in a diff, the earlier value of stacks that are gone */
 	double greatest_change; /* and the most that one stack grew or shrank by */
 	uint32_t levels;        /* the highest among the boxes */
 };

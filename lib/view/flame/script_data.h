@@ -1,5 +1,6 @@
 /*
- * script_data: the stacks as the graph's script reads them, with those too narrow to draw at first.
+ * script_data: the stacks as the graph's script reads them, including those too narrow to draw
+ * unzoomed.
  *
  * They are lines in <metadata> elements of two classes, which may be many, since XML parsers limit
  * a text's length. A line of "frames" is `COLOUR KIND NAME`. Frames are numbered from 1, and 0
@@ -12,7 +13,7 @@
 #include "base/output.h"
 #include "view/flame/layout.h"
 
-/* It starts as all zeros but for the names. The events of a file share its frames. */
+/* Set `names` and zero the rest. All the events in a file share its frames. */
 struct pd_flame_packer {
 	const struct pd_names *names;
 	struct pd_buf frames, stacks; /* lines not yet in an element */

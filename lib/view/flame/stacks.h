@@ -8,7 +8,7 @@
 #include "profile/profile.h"
 
 enum pd_flame_kind {
-	PD_FLAME_NATIVE, /* or not said */
+	PD_FLAME_NATIVE, /* or of unspecified kind */
 	PD_FLAME_INLINED,
 	PD_FLAME_JIT,
 	PD_FLAME_KERNEL,
@@ -73,7 +73,7 @@ struct pd_flame_stacks {
 	PD_VEC(struct pd_flame_graph) graphs;
 };
 
-/* Of the options, only the events and the weight count. */
+/* Only the events and the weight of `options` are used. */
 bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_options *options,
 			 struct pd_names *names, struct pd_diag *diag);
 void pd_flame_stacks_free(struct pd_flame_stacks *stacks);

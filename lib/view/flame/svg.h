@@ -7,7 +7,7 @@
 #include "base/output.h"
 #include "view/flame/stacks.h"
 
-/* All zeros gives the defaults. The texts are borrowed. */
+/* A zeroed struct gives the defaults. The texts are borrowed. */
 struct pd_flame_style {
 	const char *title;
 	const char *unit; /* of folded values */
