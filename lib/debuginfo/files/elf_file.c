@@ -247,14 +247,22 @@ static int reopen(const struct pd_elf_file *binary)
 }
 
 /* Read if it can be, since touching the mapping would double the memory that this takes. */
+void pd_elf_file_copy_part(const struct pd_elf_file *binary, struct pd_text part,
+			   struct pd_buf *copy)
+{
+	uintptr_t offset = (uintptr_t)part.bytes - (uintptr_t)binary->bytes.bytes;
+
+	if (offset < binary->bytes.length && !binary->is_pinned &&
+	    pread(binary->fd, pd_buf_room(copy, part.length), part.length, (off_t)offset) ==
+		    (ssize_t)part.length)
+		copy->length += part.length;
+	else
+		pd_put_text(copy, part);
+}
+
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy)
 {
-	size_t size = binary->bytes.length;
-
-	if (pread(binary->fd, pd_buf_room(copy, size), size, 0) == (ssize_t)size)
-		copy->length += size;
-	else
-		pd_put_text(copy, binary->bytes);
+	pd_elf_file_copy_part(binary, binary->bytes, copy);
 }
 
 struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary)

@@ -52,6 +52,9 @@ PD_DEFINE_AUTO(pd_elf_file)
 bool pd_elf_file_has_changed(struct pd_elf_file *binary);
 /* Tries to put a copy in place of the mapping, at the same address. */
 void pd_elf_file_pin(struct pd_elf_file *binary);
+/* Appends `part`, which may also lie outside `bytes`, as an unpacked section does. */
+void pd_elf_file_copy_part(const struct pd_elf_file *binary, struct pd_text part,
+			   struct pd_buf *copy);
 /* These two are for a file that came from a path. */
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy);
 struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary);

@@ -153,10 +153,19 @@ static void add_section(struct reader *reader, Elf_Scn *section)
 	PD_LOCAL(pd_section) symbols = pd_section_read(elf, section);
 	PD_LOCAL(pd_section) strings = pd_section_read(elf, elf_getscn(elf, header.sh_link));
 	struct pd_cursor cursor = pd_elf_cursor(elf, symbols.bytes);
-	uint32_t first_text = pd_symtab_keep_text(reader->table, strings.bytes);
+	struct pd_symtab *table = reader->table;
+	size_t first_text = table->strings.length;
 	bool is_64 = gelf_getclass(elf) == ELFCLASS64;
 
-	while (first_text != PD_NAMELESS && take_symbol(&cursor, is_64, &symbol))
+	if (strings.bytes.length >= PD_NAMELESS - first_text)
+		return;
+	pd_buf_room(&table->strings, strings.bytes.length + 1);
+	pd_elf_file_copy_part(reader->binary, strings.bytes, &table->strings);
+	pd_put_char(&table->strings, 0);
+	PD_RESERVE(table->symbols,
+		   table->symbols.count +
+			   symbols.bytes.length / (is_64 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)));
+	while (take_symbol(&cursor, is_64, &symbol))
 		if (symbol.st_name < strings.bytes.length)
 			add_symbol(reader, &symbol, first_text + symbol.st_name);
 }

@@ -38,10 +38,10 @@ struct pd_symtab {
 
 void pd_symtab_release(struct pd_symtab *table);
 
-/* Copies one name or a whole string table. PD_NAMELESS if the table would pass 4 GB. */
+/* Copies a name. PD_NAMELESS if the table would pass 4 GB. */
 uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text);
 
-/* The same, but faster for one name. */
+/* The same, but faster. */
 static inline uint32_t pd_symtab_keep_with_slack(struct pd_symtab *table, struct pd_text text)
 {
 	size_t offset = table->strings.length;
