@@ -1,7 +1,8 @@
 /*
- * elf_file: an open ELF file, and what it has to offer. The caller owns it.
+ * elf_file: an open ELF file, and which kinds of information it has. The caller owns it.
  *
- * The file is mapped, so what is read from it counts only if pd_elf_file_has_changed then says no.
+ * The file is memory-mapped. Trust what was read from it only if pd_elf_file_has_changed returns
+ * false afterwards.
  */
 #pragma once
 
@@ -41,7 +42,7 @@ struct pd_elf_file {
  * ENOEXEC if the file is not ELF.
  */
 struct pd_elf_file *pd_elf_file_open(const char *path);
-/* Of a copy of the bytes. NULL if they are not ELF. */
+/* Opens a copy of the bytes. NULL if they are not ELF. */
 struct pd_elf_file *pd_elf_file_of(struct pd_text bytes);
 /* The ELF file packed into .gnu_debugdata (MiniDebugInfo), or NULL. */
 struct pd_elf_file *pd_elf_file_mini_symtab(const struct pd_elf_file *binary);
@@ -55,14 +56,14 @@ void pd_elf_file_pin(struct pd_elf_file *binary);
 /* Appends `part`, which may also lie outside `bytes`, as an unpacked section does. */
 void pd_elf_file_copy_part(const struct pd_elf_file *binary, struct pd_text part,
 			   struct pd_buf *copy);
-/* These two are for a file that came from a path. */
+/* These two work only on a file that was opened by path. */
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy);
 struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary);
 
-/* 0 if the file system does not tell. */
+/* 0 if the file system does not provide it. */
 uint32_t pd_inode_generation(int fd);
 
-/* Steps through the sections, from NULL to NULL. */
+/* Iterates over the sections. Pass NULL for the first. Returns NULL after the last. */
 Elf_Scn *pd_elf_next_section(const struct pd_elf_file *binary, Elf_Scn *section, GElf_Shdr *header);
 /* "" if it has none. */
 const char *pd_elf_section_name(const struct pd_elf_file *binary, const GElf_Shdr *header);
