@@ -191,18 +191,28 @@ static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_sco
 		       : pd_path_slowly(locator, scope, address);
 }
 
-/* If `expected_path` is set, no other file is opened. */
+/* No symbol, unless it is in the first cache. */
+static inline struct pd_address_name pd_cached_name(const struct pd_locator *locator,
+						    const struct pd_space *space, uint64_t address)
+{
+	const struct pd_page *page = pd_page_cache_slot(&locator->pages, space, address);
+
+	if (PD_UNLIKELY(!pd_page_holds(page, space, address)))
+		return (struct pd_address_name){ 0 };
+	return (struct pd_address_name){ page->path, pd_page_get(page, PD_PAGE_NAMES, address),
+					 NULL };
+}
+
+/* Opens no file but that of `expected_path`, if that is set. */
 static inline struct pd_address_name pd_name_at(struct pd_locator *locator,
 						const struct pd_scope *scope, uint64_t address,
 						pd_name expected_path)
 {
-	const struct pd_page *page = pd_page_cache_slot(&locator->pages, scope->space, address);
-	pd_name symbol = pd_page_get(page, PD_PAGE_NAMES, address);
+	struct pd_address_name name = pd_cached_name(locator, scope->space, address);
 
-	if (PD_UNLIKELY(!pd_page_holds(page, scope->space, address) || !symbol ||
-			(expected_path && expected_path != page->path)))
+	if (PD_UNLIKELY(!name.symbol || (expected_path && expected_path != name.path)))
 		return pd_name_slowly(locator, scope, address, expected_path);
-	return (struct pd_address_name){ page->path, symbol, NULL };
+	return name;
 }
 
 /* The rule for unwinding, which lasts as long as the locator. NULL if there is none. */

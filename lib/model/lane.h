@@ -14,16 +14,19 @@
 struct pd_lane {
 	/* Before each stretch of samples. False if it would decline them all. */
 	bool (*start)(struct pd_lane *lane);
-	/* Completes or consumes a sample of perf.data. False declines it. */
+	/*
+	 * Consumes a sample of perf.data, or completes it and gives it to the `later` lane. False
+	 * if either declines it, and then it has left no trace.
+	 */
 	bool (*take)(struct pd_lane *lane, struct pd_record *record);
-	/* After each stretch: passes on what has no order. All lanes took `samples` of it. */
+	/* After each stretch: passes on what has no order. The sink took `samples` of it. */
 	void (*settle)(struct pd_lane *lane, uint64_t samples);
 	/* Then, for a sink: passes on a part of what it made. False after a failure. */
 	bool (*hand_in)(struct pd_lane *lane, size_t from, size_t to);
 	/* Called before the sink is finished. */
 	void (*release)(struct pd_lane *lane);
-	/* Bytes made in this stretch. The driver sets it back to undo a sample that is declined. */
-	size_t made;
+	struct pd_lane *later;
+	size_t made; /* by a sink, in this stretch; in bytes */
 };
 
 static inline void pd_lane_free(struct pd_lane *lane)

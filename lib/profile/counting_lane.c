@@ -18,6 +18,8 @@ struct counting_lane {
 	const struct pd_row_counter *counter;
 	struct pd_keys keys; /* a frozen copy */
 	PD_VEC(struct lane_event) events;
+	pd_name usual_event; /* the last that was counted */
+	struct pd_tally *usual_tally;
 	bool saw_call_chain, saw_caller;
 
 	/* By row. They are added to the profile's only at the end. */
@@ -42,6 +44,7 @@ static bool start(struct pd_lane *base)
 
 	if (profile->events.count > MOST_EVENTS)
 		return false;
+	lane->usual_event = PD_NONE;
 	lane->events.count = 0;
 	PD_EACH (event, profile->events) {
 		bool is_settled = event->last_input == profile->starts;
@@ -86,7 +89,8 @@ static inline bool count_as_run(struct counting_lane *lane, const struct pd_reco
 
 	lane->keys.is_stumped = false;
 	pd_row_of_sample(&lane->keys, event, record, &lane->runs);
-	end_run(lane, start, record->sample.period);
+	if (PD_LIKELY(!lane->keys.is_stumped))
+		end_run(lane, start, record->sample.period);
 	return !lane->keys.is_stumped;
 }
 
@@ -136,7 +140,7 @@ static inline bool count_in_row(struct counting_lane *lane, const struct pd_samp
 	return true;
 }
 
-static bool take(struct pd_lane *base, struct pd_record *record)
+static __attribute__((noinline)) bool take_any(struct pd_lane *base, struct pd_record *record)
 {
 	struct counting_lane *lane = (struct counting_lane *)base;
 	const struct pd_profile *profile = lane->profile;
@@ -156,10 +160,29 @@ static bool take(struct pd_lane *base, struct pd_record *record)
 						      : count_in_row(lane, sample, name))))
 		return false;
 	pd_tally_add(&event->tally, pd_tally_of(sample));
+	lane->usual_event = name == sample->event ? name : PD_NONE;
+	lane->usual_tally = &event->tally;
 	if (pd_stack_has_names(&sample->stack)) {
 		lane->saw_call_chain = true;
 		lane->saw_caller |= sample->stack.depth > 1;
 	}
+	return true;
+}
+
+/* The default report's path. */
+static bool take_self(struct pd_lane *base, struct pd_record *record)
+{
+	struct counting_lane *lane = (struct counting_lane *)base;
+	const struct pd_sample *sample = &record->sample;
+	const struct pd_row_slot *slot = pd_row_memo_slot_of(
+		&lane->counter->memo, pd_own_place(lane->counter, sample, sample->event));
+	struct pd_tally tally = { 1, sample->period };
+
+	if (PD_UNLIKELY(!slot || sample->event != lane->usual_event ||
+			tally.period > LARGEST_PERIOD || pd_stack_has_names(&sample->stack)))
+		return take_any(base, record);
+	pd_tally_add(&lane->self.items[slot->row], tally);
+	pd_tally_add(lane->usual_tally, tally);
 	return true;
 }
 
@@ -224,8 +247,13 @@ struct pd_lane *pd_counting_lane_new(struct pd_sink *sink)
 {
 	struct counting_lane *lane = PD_NEW_APART(counting_lane);
 
-	lane->lane = (struct pd_lane){ start, take, settle, hand_in, release, 0 };
 	lane->profile = (struct pd_profile *)sink;
 	lane->counter = lane->profile->counter;
+	lane->lane =
+		(struct pd_lane){ .start = start,
+				  .take = lane->counter->counts_self_only ? take_self : take_any,
+				  .settle = settle,
+				  .hand_in = hand_in,
+				  .release = release };
 	return &lane->lane;
 }

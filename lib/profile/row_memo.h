@@ -39,13 +39,24 @@ static inline size_t pd_row_memo_index(const struct pd_row_memo *memo, struct pd
 	return (base + place.symbol) % PD_COUNT(memo->slots);
 }
 
-/* PD_NO_ROW if it is not known. */
-static inline uint32_t pd_row_memo_find(const struct pd_row_memo *memo, struct pd_row_place place)
+/* NULL unless the place is in its slot. */
+static inline const struct pd_row_slot *pd_row_memo_slot_of(const struct pd_row_memo *memo,
+							    struct pd_row_place place)
 {
 	const struct pd_row_slot *slot = &memo->slots[pd_row_memo_index(memo, place)];
 
-	if (PD_LIKELY(!((slot->place.event ^ place.event) | (slot->place.context ^ place.context) |
-			(slot->place.path ^ place.path) | (slot->place.symbol ^ place.symbol))))
+	return (slot->place.event ^ place.event) | (slot->place.context ^ place.context) |
+			       (slot->place.path ^ place.path) | (slot->place.symbol ^ place.symbol)
+		       ? NULL
+		       : slot;
+}
+
+/* PD_NO_ROW if it is not known. */
+static inline uint32_t pd_row_memo_find(const struct pd_row_memo *memo, struct pd_row_place place)
+{
+	const struct pd_row_slot *slot = pd_row_memo_slot_of(memo, place);
+
+	if (PD_LIKELY(slot))
 		return slot->row;
 	return pd_row_memo_find_displaced(memo, place);
 }

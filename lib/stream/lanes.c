@@ -12,7 +12,6 @@
 
 enum {
 	MOST_WORKERS = 16, /* one thread gathers for all of them */
-	MOST_LANES = 4,    /* in a worker: stages and the sink */
 	SLICES = 64,
 	FEWEST_IN_SLICE = 16,
 	/* Bytes of samples in a stretch. It starts small, while much is still to be learnt. */
@@ -33,7 +32,7 @@ struct worker {
 	struct pd_lanes *all;
 	struct pd_task task;
 	struct pd_stretch_decoder decoder;
-	struct pd_lane *lanes[MOST_LANES]; /* the sink's is the last */
+	struct pd_lane *first_lane, *sink_lane;
 	PD_VEC(struct declined) declined;
 	struct pd_tally taken;
 };
@@ -49,7 +48,6 @@ struct pd_lanes {
 	struct pd_sink *sink;
 	struct pd_crew *crew;
 	PD_VEC(struct worker *) workers;
-	size_t lane_count;
 	size_t stretch_size;
 	uint64_t rest;
 	struct pd_stretch *current, *next;
@@ -58,20 +56,18 @@ struct pd_lanes {
 	_Atomic size_t claimed;
 };
 
-static struct pd_lane *sink_lane(const struct worker *worker)
-{
-	return worker->lanes[worker->all->lane_count - 1];
-}
-
 static struct worker *add_worker(struct pd_lanes *lanes)
 {
 	struct worker *worker = PD_NEW_APART(worker);
-	struct pd_lane **lane = &worker->lanes[lanes->lane_count - 1];
 
 	worker->all = lanes;
-	*lane = lanes->sink->new_lane(lanes->sink);
-	for (struct pd_stage *stage = lanes->last; stage->earlier; stage = stage->earlier)
-		*--lane = stage->new_lane(stage);
+	worker->first_lane = worker->sink_lane = lanes->sink->new_lane(lanes->sink);
+	for (struct pd_stage *stage = lanes->last; stage->earlier; stage = stage->earlier) {
+		struct pd_lane *lane = stage->new_lane(stage);
+
+		lane->later = worker->first_lane;
+		worker->first_lane = lane;
+	}
 	PD_PUSH(lanes->workers, worker);
 	return worker;
 }
@@ -79,12 +75,11 @@ static struct worker *add_worker(struct pd_lanes *lanes)
 struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struct pd_crew *crew)
 {
 	struct pd_stage *first = last;
-	size_t count = 1;
 
-	for (; first->earlier; first = first->earlier, count++)
+	for (; first->earlier; first = first->earlier)
 		if (!first->new_lane)
 			return NULL;
-	if (!sink->new_lane || count > MOST_LANES)
+	if (!sink->new_lane)
 		return NULL;
 	struct pd_lanes *lanes = PD_NEW(pd_lanes);
 
@@ -92,7 +87,6 @@ struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struc
 				    .last = last,
 				    .sink = sink,
 				    .crew = crew,
-				    .lane_count = count,
 				    .stretch_size = SHORTEST,
 				    .rest = PD_SAMPLES_BEFORE_LANES,
 				    .current = PD_NEW_APART(pd_stretch),
@@ -105,8 +99,10 @@ void pd_lanes_free(struct pd_lanes *lanes)
 	PD_EACH (each, lanes->workers) {
 		struct worker *worker = *each;
 
-		for (size_t i = 0; i < lanes->lane_count; i++)
-			pd_lane_free(worker->lanes[i]);
+		for (struct pd_lane *lane = worker->first_lane, *later; lane; lane = later) {
+			later = lane->later;
+			pd_lane_free(lane);
+		}
 		pd_stretch_decoder_release(&worker->decoder);
 		free(worker->declined.items);
 		free(worker);
@@ -117,40 +113,26 @@ void pd_lanes_free(struct pd_lanes *lanes)
 	free(lanes);
 }
 
-static inline bool take_through(struct pd_lane **lanes, size_t count, struct pd_record *record)
-{
-	size_t made[MOST_LANES];
-
-	for (size_t i = 0; i < count; i++) {
-		made[i] = lanes[i]->made;
-		if (PD_LIKELY(lanes[i]->take(lanes[i], record)))
-			continue;
-		do
-			lanes[i]->made = made[i];
-		while (i--);
-		return false;
-	}
-	return true;
-}
-
 static void take_slice(struct worker *worker, size_t number)
 {
 	struct pd_lanes *all = worker->all;
-	const struct pd_stretch *stretch = all->current;
-	const struct pd_lane *sink = sink_lane(worker);
-	size_t first = number * all->slice_size, lane_count = all->lane_count;
-	size_t end = PD_MIN(first + all->slice_size, stretch->samples.count);
+	struct pd_lane *lane = worker->first_lane, *sink = worker->sink_lane;
+	const struct pd_raw_sample *samples = all->current->samples.items;
+	size_t first = number * all->slice_size, last = all->current->samples.count - 1;
+	const struct pd_raw_sample *end = samples + PD_MIN(first + all->slice_size, last);
 	struct slice slice = { worker, sink->made, .first_declined = worker->declined.count };
 
-	for (size_t i = first; i < end; i++) {
-		struct pd_record *record = pd_stretch_decode(&worker->decoder, stretch, i);
+	for (const struct pd_raw_sample *raw = samples + first; raw < end; raw++) {
+		struct pd_record *record = pd_stretch_decode(&worker->decoder, raw);
 
-		if (PD_LIKELY(record && sink->made < MOST_MADE &&
-			      take_through(worker->lanes, lane_count, record)))
-			pd_tally_add(&worker->taken, pd_tally_of(&record->sample));
+		if (PD_LIKELY(record && sink->made < MOST_MADE && lane->take(lane, record)))
+			pd_tally_add(&worker->taken, (struct pd_tally){ 1, record->sample.period });
 		else
-			PD_PUSH(worker->declined, (struct declined){ i, sink->made });
+			PD_PUSH(worker->declined, (struct declined){ raw - samples, sink->made });
 	}
+	/* The reader keeps track of the last sample that it gave. */
+	if (number + 1 == all->slice_count)
+		PD_PUSH(worker->declined, (struct declined){ last, sink->made });
 	slice.made_after = sink->made;
 	slice.declined_end = worker->declined.count;
 	all->slices[number] = slice;
@@ -170,9 +152,7 @@ static bool start_worker(struct worker *worker, const struct pd_stage *reader)
 	worker->declined.count = 0;
 	worker->taken = (struct pd_tally){ 0 };
 	pd_stretch_decoder_start(&worker->decoder, reader, pd_inputs_current(worker->all->inputs));
-	for (size_t i = 0; i < worker->all->lane_count; i++) {
-		struct pd_lane *lane = worker->lanes[i];
-
+	for (struct pd_lane *lane = worker->first_lane; lane; lane = lane->later) {
 		lane->made = 0;
 		if (lane->start && !lane->start(lane))
 			return false;
@@ -183,9 +163,9 @@ static bool start_worker(struct worker *worker, const struct pd_stage *reader)
 static void settle_worker(struct worker *worker)
 {
 	pd_inputs_count(worker->all->inputs, worker->taken);
-	for (size_t i = 0; i < worker->all->lane_count; i++)
-		if (worker->lanes[i]->settle)
-			worker->lanes[i]->settle(worker->lanes[i], worker->taken.samples);
+	for (struct pd_lane *lane = worker->first_lane; lane; lane = lane->later)
+		if (lane->settle)
+			lane->settle(lane, worker->taken.samples);
 }
 
 static bool give_back(struct pd_lanes *lanes, struct pd_stage *reader, size_t index)
@@ -203,7 +183,7 @@ static bool hand_in(struct pd_lane *lane, size_t from, size_t to)
 
 static bool finish_slice(struct pd_lanes *lanes, struct pd_stage *reader, const struct slice *slice)
 {
-	struct pd_lane *lane = sink_lane(slice->worker);
+	struct pd_lane *lane = slice->worker->sink_lane;
 	size_t handed = slice->made_before;
 
 	for (size_t i = slice->first_declined; i < slice->declined_end; i++) {
@@ -277,7 +257,7 @@ static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 	for (size_t i = 0; i < count; i++) {
 		settle_worker(workers[i]);
 		declined += workers[i]->declined.count;
-		made += sink_lane(workers[i])->made;
+		made += workers[i]->sink_lane->made;
 	}
 	adapt(lanes, declined, made);
 	for (size_t i = 0; i < lanes->slice_count; i++)

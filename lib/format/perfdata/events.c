@@ -49,6 +49,8 @@ void pd_event_lay_out(struct pd_event *event)
 	event->period_at = place(type, PERF_SAMPLE_PERIOD, &at);
 	event->fixed_size = at;
 	event->has_tail = type & ~(uint64_t)PLAIN_FIELDS;
+	event->has_chain_alone = (type & ~(uint64_t)PLAIN_FIELDS) == PERF_SAMPLE_CALLCHAIN;
+	event->has_usual_head = event->ip_at && event->tid_at && event->time_at;
 	if (identifier_at)
 		event->id_at = identifier_at;
 	lay_out_trailer(event);

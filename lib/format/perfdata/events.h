@@ -23,8 +23,10 @@ struct pd_event {
 	struct perf_event_attr attr;
 	/* Offsets in a sample, from the start of the record; 0 for a field that it lacks. */
 	uint16_t ip_at, tid_at, time_at, cpu_at, period_at, id_at;
-	uint16_t fixed_size; /* up to and including the period */
-	bool has_tail;       /* fields after that, or an address */
+	uint16_t fixed_size;  /* up to and including the period */
+	bool has_tail;        /* fields after that, or an address */
+	bool has_usual_head;  /* ip, tid and time */
+	bool has_chain_alone; /* as its tail */
 	bool is_off_cpu;
 	/* The same for a trailer, counted back from the end of the record. */
 	uint16_t trailer_size, trailer_time_at, trailer_cpu_at, trailer_id_at;

@@ -62,7 +62,7 @@ void pd_order_end_run(struct pd_order *order)
 	order->spent = ended->chunk;
 	order->held_bytes -= RUN_COST;
 	if (order->heap.count)
-		pd_order_sink(order, last.time, last.run);
+		pd_heap_sink(order->heap.items, order->heap.count, last.time, last.run);
 }
 
 static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
@@ -138,6 +138,44 @@ void pd_order_release_until(struct pd_order *order, uint64_t time)
 		put_in_heap(order, *closed);
 	order->closed.count = 0;
 	order->due = time;
+}
+
+static inline bool is_timed_sample(struct perf_event_header header, size_t time_at, size_t room)
+{
+	return header.type == PERF_RECORD_SAMPLE && header.size >= time_at + sizeof(uint64_t) &&
+	       header.size <= room;
+}
+
+void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
+			   struct pd_stretch *stretch, size_t size)
+{
+	struct pd_next *heap = order->heap.items;
+	struct pd_raw_sample *out = stretch->samples.items + stretch->samples.count;
+	size_t count = order->heap.count, time_at = events->common_time_at, taken = stretch->size;
+	uint64_t due = order->due;
+
+	while (count && time_at && taken < size && heap->time <= due) {
+		struct pd_ordered_run *run = heap->run;
+		const char *at = run->at, *next = at + run->size;
+		size_t left = run->end - next;
+
+		if (PD_UNLIKELY(run->chunk || left < sizeof(struct perf_event_header) ||
+				PD_LOAD(uint32_t, at) != PERF_RECORD_SAMPLE))
+			break;
+		struct perf_event_header header = PD_LOAD(struct perf_event_header, next);
+
+		if (PD_UNLIKELY(!is_timed_sample(header, time_at, left)))
+			break;
+		taken += run->size;
+		*out++ = (struct pd_raw_sample){ at, (run->end_offset - (run->end - at)) << 16 |
+							     run->size };
+		run->at = next;
+		run->size = header.size;
+		__builtin_prefetch(next + PD_PREFETCH_DISTANCE);
+		pd_heap_sink(heap, count, PD_LOAD(uint64_t, next + time_at), run);
+	}
+	stretch->samples.count = out - stretch->samples.items;
+	stretch->size = taken;
 }
 
 static size_t place_in(struct pd_text range, const struct pd_ordered_run *run)

@@ -8,6 +8,7 @@
 
 #include "format/perfdata/events.h"
 #include "format/perfdata/framer.h"
+#include "format/perfdata/stretch.h"
 
 /* Past this much held for want of round markers, records are let go early. */
 #define PD_MAX_HELD_BYTES (UINT64_C(1) << 30)
@@ -53,6 +54,12 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 void pd_order_release_until(struct pd_order *order, uint64_t time);
 /* The lowest address in `range` at which a record still waits; else the range's end. */
 const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range);
+/*
+ * A faster pd_order_take, for as long as that would give samples in stable bytes and nothing
+ * unusual is met. It stops once the stretch has `size` bytes, for which it must have room.
+ */
+void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
+			   struct pd_stretch *stretch, size_t size);
 void pd_order_release(struct pd_order *order);
 
 /* Takes the first run, which has ended, out of the heap. */
@@ -66,20 +73,21 @@ static inline bool pd_is_before(uint64_t time, const struct pd_ordered_run *run,
 }
 
 /* Puts a run in the place of the heap's first, and lets it sink to where it belongs. */
-static inline void pd_order_sink(struct pd_order *order, uint64_t time, struct pd_ordered_run *run)
+static inline void pd_heap_sink(struct pd_next *heap, size_t count, uint64_t time,
+				struct pd_ordered_run *run)
 {
-	struct pd_next *heap = order->heap.items;
-	size_t at = 0;
+	struct pd_next *at = heap;
 
-	for (size_t child; (child = 2 * at + 1) < order->heap.count; at = child) {
-		if (child + 1 < order->heap.count)
-			child += pd_is_before(heap[child + 1].time, heap[child + 1].run,
-					      &heap[child]);
-		if (pd_is_before(time, run, &heap[child]))
+	for (size_t index = 1; index < count; index = 2 * index + 1) {
+		if (index + 1 < count)
+			index += pd_is_before(heap[index + 1].time, heap[index + 1].run,
+					      &heap[index]);
+		if (pd_is_before(time, run, &heap[index]))
 			break;
-		heap[at] = heap[child];
+		*at = heap[index];
+		at = &heap[index];
 	}
-	heap[at] = (struct pd_next){ time, run };
+	*at = (struct pd_next){ time, run };
 }
 
 /* The oldest record, if it is due. It is borrowed until the next call. */
@@ -112,6 +120,6 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	}
 	run->size = next.length;
 	__builtin_prefetch(at + PD_PREFETCH_DISTANCE);
-	pd_order_sink(order, pd_time_of(events, next), run);
+	pd_heap_sink(order->heap.items, order->heap.count, pd_time_of(events, next), run);
 	return true;
 }

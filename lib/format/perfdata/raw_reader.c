@@ -270,35 +270,45 @@ static void read_ahead(struct pd_raw_reader *raw, size_t size)
 		;
 }
 
+/* False if it is no sample. */
+static bool add_to_stretch(struct pd_stretch *stretch, struct pd_bytes record)
+{
+	if (pd_header_of(record.text).type != PERF_RECORD_SAMPLE || record.is_foreign)
+		return false;
+	if (!record.stable)
+		record.text.bytes = memcpy(stretch->copies.bytes + stretch->size, record.text.bytes,
+					   record.text.length);
+	stretch->samples.items[stretch->samples.count++] =
+		(struct pd_raw_sample){ record.text.bytes,
+					record.offset << 16 | record.text.length };
+	stretch->size += record.text.length;
+	return true;
+}
+
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
 				     size_t size)
 {
+	const struct pd_events *events = &raw->recording->events;
 	/* What a pipe has brought must not wait for more. */
 	bool reads_on = S_ISREG(raw->recording->source->status.st_mode);
-	char *copies = pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
 	struct pd_bytes record, other = { 0 };
-	size_t gathered = 0;
 
+	pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
+	PD_RESERVE(stretch->samples,
+		   size / sizeof(struct perf_event_header) + PD_SAMPLES_AHEAD + 1);
 	forget_spent_stretches(raw);
 	raw->is_gathering = true;
-	while (gathered < size && (pd_order_take(&raw->order, &raw->recording->events, &record) ||
-				   (reads_on && pd_raw_reader_read_on(raw, &record)))) {
-		if (PD_UNLIKELY(pd_header_of(record.text).type != PERF_RECORD_SAMPLE ||
-				record.is_foreign)) {
-			other = record;
+	while (!other.text.length) {
+		pd_order_take_samples(&raw->order, events, stretch, size);
+		if (stretch->size >= size || !(pd_order_take(&raw->order, events, &record) ||
+					       (reads_on && pd_raw_reader_read_on(raw, &record))))
 			break;
-		}
-		if (!record.stable)
-			record.text.bytes =
-				memcpy(copies + gathered, record.text.bytes, record.text.length);
-		PD_PUSH(stretch->samples, (struct pd_raw_sample){ record.text.bytes, record.offset,
-								  record.text.length });
-		gathered += record.text.length;
+		if (!add_to_stretch(stretch, record))
+			other = record;
 	}
 	if (!other.text.length)
-		read_ahead(raw, gathered);
+		read_ahead(raw, stretch->size);
 	raw->is_gathering = false;
-	stretch->size = gathered;
 	return other;
 }
 

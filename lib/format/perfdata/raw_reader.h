@@ -9,7 +9,6 @@
 
 #include "format/perfdata/header.h"
 #include "format/perfdata/order.h"
-#include "format/perfdata/stretch.h"
 
 /* One file of records. `perf record --threads` writes one for each ring buffer. */
 struct pd_strand {

@@ -80,9 +80,10 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 {
 	const struct pd_event *event = reader->origin.event;
 	struct pd_record *record = &reader->sample;
-	struct pd_text chain = event->has_tail ? pd_part_body(&reader->decoder.parts, PD_PART_CHAIN,
-							      sizeof(uint64_t))
-					       : PD_TEXT("");
+	struct pd_text chain =
+		event->has_tail && !event->has_chain_alone
+			? pd_part_body(&reader->decoder.parts, PD_PART_CHAIN, sizeof(uint64_t))
+			: record->sample.stack.chain;
 
 	if (reader->recording.carried.message.length) {
 		reader->origin.has_carried_names =
@@ -416,9 +417,10 @@ static struct pd_record *next_given_back(struct pd_stage *stage)
 
 void pd_stretch_give_back(struct pd_stage *stage, const struct pd_stretch *stretch, size_t index)
 {
+	const struct pd_raw_sample *raw = &stretch->samples.items[index];
+
 	((struct pd_perfdata_reader *)stage)->given_back =
-		(struct pd_bytes){ .text = pd_stretch_bytes(stretch, index),
-				   .offset = stretch->samples.items[index].offset };
+		(struct pd_bytes){ pd_raw_sample_bytes(raw), .offset = raw->offset_and_size >> 16 };
 	stage->next = next_given_back;
 }
 

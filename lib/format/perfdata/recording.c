@@ -140,6 +140,7 @@ static void announce_event(struct pd_recording *recording, struct pd_event *even
 	event->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
 			    pd_event_is_perfs_off_cpu(pd_name_text(recording->names, event->name));
 	event->has_tail |= event->is_off_cpu;
+	event->has_chain_alone &= !event->is_off_cpu;
 	if (with_fields && format)
 		event->tracepoint = pd_tracepoint_new(&recording->formats, format);
 	if (event->tracepoint)

@@ -9,7 +9,7 @@
 
 struct pd_sample_decoder {
 	unsigned needs;
-	struct pd_parts parts; /* of the last record, if its event has a tail */
+	struct pd_parts parts; /* of the last record, if its tail is more than a chain */
 	struct pd_buf extras, chain;
 };
 
@@ -42,16 +42,30 @@ static inline bool pd_decode_sample(struct pd_sample_decoder *decoder, const str
 
 	if (PD_UNLIKELY(bytes.length < event->fixed_size))
 		return false;
-	record->time = event->time_at ? PD_LOAD(uint64_t, at + event->time_at) : PD_NO_TIME;
+	if (PD_LIKELY(event->has_usual_head)) {
+		sample->ip = PD_LOAD(uint64_t, at + event->ip_at);
+		record->pid = PD_LOAD(int32_t, at + event->ip_at + 8);
+		record->tid = PD_LOAD(int32_t, at + event->ip_at + 12);
+		record->time = PD_LOAD(uint64_t, at + event->ip_at + 16);
+	} else {
+		sample->ip = event->ip_at ? PD_LOAD(uint64_t, at + event->ip_at) : 0;
+		record->pid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at) : PD_NO_ID;
+		record->tid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at + 4) : PD_NO_ID;
+		record->time = event->time_at ? PD_LOAD(uint64_t, at + event->time_at) : PD_NO_TIME;
+	}
 	record->cpu = event->cpu_at ? pd_cpu_at(at + event->cpu_at) : PD_NO_ID;
-	record->pid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at) : PD_NO_ID;
-	record->tid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at + 4) : PD_NO_ID;
 	pd_sample_clear(sample);
 	sample->event = event->name;
 	sample->mode = pd_mode_of_misc(pd_header_of(bytes).misc);
 	sample->has_ip = event->ip_at;
-	sample->ip = event->ip_at ? PD_LOAD(uint64_t, at + event->ip_at) : 0;
 	sample->period = event->period_at ? PD_LOAD(uint64_t, at + event->period_at)
 					  : event->attr.sample_period;
-	return !event->has_tail || pd_decode_tail(decoder, event, bytes, record);
+	if (!event->has_tail)
+		return true;
+	if (!event->has_chain_alone)
+		return pd_decode_tail(decoder, event, bytes, record);
+	struct pd_cursor tail = pd_cursor_over(pd_text_after(bytes, event->fixed_size), false);
+
+	sample->stack.chain = pd_take_array(&tail, pd_take_u64(&tail), PD_WORD);
+	return !tail.overrun;
 }

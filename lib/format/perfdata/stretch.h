@@ -9,12 +9,18 @@
 #include "format/perfdata/sample_decoder.h"
 #include "model/stage.h"
 
+enum {
+	PD_SAMPLES_AHEAD =
+		8 /* how far decoders prefetch, and so the spare room after the samples */
+};
+
+struct pd_raw_sample {
+	const char *bytes;
+	uint64_t offset_and_size; /* in the input, for messages; and in the low 16 bits */
+};
+
 struct pd_stretch {
-	PD_VEC(struct pd_raw_sample {
-		const char *bytes;
-		uint64_t offset : 48; /* in the input, for messages */
-		uint64_t size : 16;
-	}) samples;
+	PD_VEC(struct pd_raw_sample) samples;
 	size_t size;          /* of their bytes */
 	struct pd_buf copies; /* of those that are not in a mapped file */
 };
@@ -52,34 +58,26 @@ static inline void pd_stretch_decoder_release(struct pd_stretch_decoder *decoder
 	pd_sample_decoder_release(&decoder->samples);
 }
 
-static inline struct pd_text pd_stretch_bytes(const struct pd_stretch *stretch, size_t index)
+static inline struct pd_text pd_raw_sample_bytes(const struct pd_raw_sample *raw)
 {
-	const char *bytes = stretch->samples.items[index].bytes;
-
-	return (struct pd_text){ bytes, stretch->samples.items[index].size };
+	return (struct pd_text){ raw->bytes, (uint16_t)raw->offset_and_size };
 }
 
 /* Borrowed until the next call. NULL if the sample must be given back. */
 static inline struct pd_record *pd_stretch_decode(struct pd_stretch_decoder *decoder,
-						  const struct pd_stretch *stretch, size_t index)
+						  const struct pd_raw_sample *raw)
 {
-	enum {
-		AHEAD = 8
-	};
-	/* The reader keeps track of the last sample. */
-	if (PD_UNLIKELY(index + 1 == stretch->samples.count))
-		return NULL;
-	struct pd_text bytes = pd_stretch_bytes(stretch, index);
+	struct pd_text bytes = pd_raw_sample_bytes(raw);
 	const struct pd_event *event = pd_event_of_sample(&decoder->events, bytes, false);
-	const char *later =
-		stretch->samples.items[PD_MIN(index + AHEAD, stretch->samples.count - 1)].bytes;
 
-	__builtin_prefetch(later);
-	__builtin_prefetch(later + 64);
-	__builtin_prefetch(later + 128);
+	__builtin_prefetch(raw[PD_SAMPLES_AHEAD].bytes);
 	if (PD_UNLIKELY(!event ||
-			!pd_decode_sample(&decoder->samples, event, bytes, &decoder->record) ||
-			pd_chain_is_deferred(decoder->record.sample.stack.chain)))
+			!pd_decode_sample(&decoder->samples, event, bytes, &decoder->record)))
 		return NULL;
-	return &decoder->record;
+	if (!event->has_tail)
+		return &decoder->record;
+	__builtin_prefetch(raw[PD_SAMPLES_AHEAD / 2].bytes + 64);
+	__builtin_prefetch(raw[PD_SAMPLES_AHEAD / 2].bytes + 128);
+	__builtin_prefetch(raw[PD_SAMPLES_AHEAD / 2].bytes + 192);
+	return pd_chain_is_deferred(decoder->record.sample.stack.chain) ? NULL : &decoder->record;
 }

@@ -6,6 +6,17 @@ enum {
 	MOST_NOTED = 32 /* for one sample of a lane */
 };
 
+void pd_lookup_set_machine(struct pd_lookup *lookup, struct pd_machine *machine)
+{
+	memset(lookup->recent_threads, 0, sizeof(lookup->recent_threads));
+	if (machine == lookup->machine)
+		return;
+	lookup->machine = machine;
+	for (size_t mode = 0; mode < PD_COUNT(lookup->shared_spaces); mode++)
+		if (mode != PD_MODE_USER)
+			lookup->shared_spaces[mode] = pd_machine_space(machine, NULL, mode);
+}
+
 struct pd_unresolved_file *pd_lookup_file(struct pd_lookup *lookup,
 					  const struct pd_sought_file *sought)
 {

@@ -22,6 +22,7 @@ struct pd_lookup {
 	struct pd_buf trace, extras;
 
 	struct pd_machine *machine;
+	const struct pd_space *shared_spaces[PD_MODE_GUEST_USER + 1]; /* by mode; NULL for user */
 	struct pd_locator locator;
 	struct pd_unresolved *unresolved; /* borrowed */
 	/* With a frozen locator, causes are listed here in place of being counted. */
@@ -36,6 +37,9 @@ enum pd_attempt {
 	PD_FIRST_TRY,
 	PD_RETRIED, /* an earlier command gave [unknown], and warned of it */
 };
+
+/* Call it after any record but a sample. */
+void pd_lookup_set_machine(struct pd_lookup *lookup, struct pd_machine *machine);
 
 static inline const struct pd_thread **pd_recent_thread(struct pd_lookup *lookup,
 							const struct pd_record *record)
@@ -78,7 +82,7 @@ static inline struct pd_scope pd_lookup_scope(struct pd_lookup *lookup, enum pd_
 				  .time = lookup->record->time };
 
 	if (mode != PD_MODE_USER)
-		scope.space = pd_machine_space(lookup->machine, scope.process, mode);
+		scope.space = lookup->shared_spaces[mode];
 	else if (lookup->record->sample.mode == PD_MODE_KERNEL)
 		scope.space = pd_process_space_of_caller(scope.process, scope.time, address);
 	else

@@ -5,9 +5,15 @@
 #include "stream/resolve/late_options.h"
 #include "stream/resolve/placer.h"
 
+enum {
+	NEED_LOOKUPS = PD_NEED_SYMBOL | PD_NEED_ANY_FRAMES | PD_NEED_SRCLINE | PD_NEED_LINE |
+		       PD_NEED_PLACES | PD_NEED_TRACE | PD_NEED_FRAME_LINES
+};
+
 struct pd_resolver {
 	struct pd_stage stage;
 	unsigned needs;
+	bool wants_symbol_alone;
 	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
 	struct pd_unresolved unresolved;
@@ -56,6 +62,15 @@ static bool has_thread(const struct pd_record *record)
 	return record->tid != PD_NO_ID || (record->binary && !record->binary->has_carried_names);
 }
 
+static inline bool is_as_recorded(const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	return !(sample->comm | sample->path | sample->symbol | sample->stack.state |
+		 sample->is_total) &&
+	       !record->line && record->tid != PD_NO_ID;
+}
+
 /* Completes the sample in hand. Returns whether it changed anything. */
 static inline bool complete(struct pd_lookup *lookup, unsigned needs, bool came_resolved)
 {
@@ -75,7 +90,28 @@ static inline bool complete(struct pd_lookup *lookup, unsigned needs, bool came_
 	return changed;
 }
 
-static bool resolve(struct pd_resolver *resolver, struct pd_record *record)
+/* The default report's path: a sample as it was recorded, whose thread and symbol are at hand. */
+static inline bool recall_symbol(struct pd_lookup *lookup, struct pd_record *record)
+{
+	const struct pd_thread *thread = *pd_recent_thread(lookup, record);
+	struct pd_sample *sample = &record->sample;
+
+	if (PD_UNLIKELY(!pd_is_thread_of(thread, record) || !sample->has_ip))
+		return false;
+	const struct pd_space *space =
+		lookup->shared_spaces[sample->mode] ?: &thread->process->space;
+	struct pd_address_name name = pd_cached_name(&lookup->locator, space, sample->ip);
+
+	if (PD_UNLIKELY(!name.symbol))
+		return false;
+	sample->comm = thread->comm;
+	sample->path = name.path;
+	sample->symbol = name.symbol;
+	return true;
+}
+
+static __attribute__((noinline)) bool resolve(struct pd_resolver *resolver,
+					      struct pd_record *record)
 {
 	struct pd_lookup *lookup = &resolver->lookup;
 	struct pd_sample *sample = &record->sample;
@@ -103,11 +139,13 @@ static struct pd_record *next(struct pd_stage *stage)
 		pd_late_options_report(&resolver->already_resolved, lookup, resolver->needs,
 				       resolver->diag);
 	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
-		if (resolve(resolver, record))
+		if (resolver->wants_symbol_alone && is_as_recorded(record) &&
+		    recall_symbol(lookup, record))
+			resolver->unresolved.samples += record->sample.count;
+		else if (resolve(resolver, record))
 			record->line = NULL;
 	} else {
-		memset(lookup->recent_threads, 0, sizeof(lookup->recent_threads));
-		lookup->machine = record->input->machine;
+		pd_lookup_set_machine(lookup, record->input->machine);
 		if (record->kind == PD_MMAP && resolver->sweeps != lookup->names->sweeps)
 			pd_unresolved_sweep(lookup->unresolved, &lookup->locator,
 					    pd_machine_files(lookup->machine), lookup->names);
@@ -144,7 +182,6 @@ static void release(struct pd_stage *stage)
 	pd_lookup_release_scratch(lookup);
 }
 
-/* What it makes is the list of causes that it noted. */
 struct resolving_lane {
 	struct pd_lane lane;
 	struct pd_resolver *resolver;
@@ -157,13 +194,14 @@ static bool start_lane(struct pd_lane *base)
 {
 	struct resolving_lane *lane = (struct resolving_lane *)base;
 
-	lane->lookup.machine = lane->resolver->lookup.machine;
 	lane->lookup.locator = pd_locator_frozen(&lane->resolver->lookup.locator);
-	memset(lane->lookup.recent_threads, 0, sizeof(lane->lookup.recent_threads));
+	lane->lookup.noted.count = 0;
+	pd_lookup_set_machine(&lane->lookup, lane->resolver->lookup.machine);
 	return true;
 }
 
-static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
+static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
+						       struct pd_record *record)
 {
 	struct resolving_lane *lane = (struct resolving_lane *)base;
 	struct pd_lookup *lookup = &lane->lookup;
@@ -175,11 +213,20 @@ static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 	lookup->record = record;
 	lookup->thread = *recent;
 	lookup->locator.is_stumped = false;
-	lookup->noted.count = lookup->first_noted = base->made / sizeof(struct pd_affected *);
+	lookup->first_noted = lookup->noted.count;
 	complete(lookup, lane->needs, false);
-	base->made = lookup->noted.count * sizeof(struct pd_affected *);
 	record->places = &lane->placer.places;
-	return !lookup->locator.is_stumped;
+	if (PD_LIKELY(!lookup->locator.is_stumped && base->later->take(base->later, record)))
+		return true;
+	lookup->noted.count = lookup->first_noted;
+	return false;
+}
+
+static bool take_symbol_in_lane(struct pd_lane *base, struct pd_record *record)
+{
+	if (PD_LIKELY(recall_symbol(&((struct resolving_lane *)base)->lookup, record)))
+		return base->later->take(base->later, record);
+	return take_any_in_lane(base, record);
 }
 
 static void settle_lane(struct pd_lane *base, uint64_t samples)
@@ -187,7 +234,7 @@ static void settle_lane(struct pd_lane *base, uint64_t samples)
 	struct resolving_lane *lane = (struct resolving_lane *)base;
 
 	lane->resolver->unresolved.samples += samples;
-	for (size_t i = 0; i < base->made / sizeof(struct pd_affected *); i++)
+	for (size_t i = 0; i < lane->lookup.noted.count; i++)
 		lane->lookup.noted.items[i]->samples++;
 }
 
@@ -202,7 +249,9 @@ static struct pd_lane *new_lane(struct pd_stage *stage)
 	struct resolving_lane *lane = PD_NEW_APART(resolving_lane);
 
 	*lane = (struct resolving_lane){ .lane = { .start = start_lane,
-						   .take = take_in_lane,
+						   .take = resolver->wants_symbol_alone
+								   ? take_symbol_in_lane
+								   : take_any_in_lane,
 						   .settle = settle_lane,
 						   .release = release_lane },
 					 .resolver = resolver,
@@ -227,6 +276,7 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 			   .new_lane = needs & (PD_NEED_TRACE | PD_NEED_FRAME_LINES) ? NULL
 										     : new_lane },
 		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
+		.wants_symbol_alone = (needs & NEED_LOOKUPS) == PD_NEED_SYMBOL,
 		.lookup = { .unresolved = &resolver->unresolved,
 			    .options = options,
 			    .names = names },
