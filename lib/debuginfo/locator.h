@@ -184,20 +184,19 @@ const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd
 static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_scope *scope,
 				 uint64_t address)
 {
-	const struct pd_page *page = pd_page_cache_slot(&locator->pages, scope->space, address);
+	const struct pd_page *page =
+		pd_cached_page(pd_pages_of(&locator->pages, scope->space), address);
 
-	return PD_LIKELY(pd_page_holds(page, scope->space, address))
-		       ? page->path
-		       : pd_path_slowly(locator, scope, address);
+	return page ? page->path : pd_path_slowly(locator, scope, address);
 }
 
 /* No symbol, unless it is in the first cache. */
 static inline struct pd_address_name pd_cached_name(const struct pd_locator *locator,
 						    const struct pd_space *space, uint64_t address)
 {
-	const struct pd_page *page = pd_page_cache_slot(&locator->pages, space, address);
+	const struct pd_page *page = pd_cached_page(pd_pages_of(&locator->pages, space), address);
 
-	if (PD_UNLIKELY(!pd_page_holds(page, space, address)))
+	if (!page)
 		return (struct pd_address_name){ 0 };
 	return (struct pd_address_name){ page->path, pd_page_get(page, PD_PAGE_NAMES, address),
 					 NULL };
@@ -220,10 +219,11 @@ static inline const struct pd_rule *pd_rule_at(struct pd_locator *locator,
 					       const struct pd_scope *scope,
 					       const struct pd_arch *arch, uint64_t address)
 {
-	const struct pd_page *page = pd_page_cache_slot(&locator->pages, scope->space, address);
-	uint32_t number = pd_page_get(page, PD_PAGE_RULES, address);
+	const struct pd_page *page =
+		pd_cached_page(pd_pages_of(&locator->pages, scope->space), address);
+	uint32_t number = page ? pd_page_get(page, PD_PAGE_RULES, address) : 0;
 
-	if (PD_UNLIKELY(!pd_page_holds(page, scope->space, address) || !number))
+	if (PD_UNLIKELY(!number))
 		return pd_rule_slowly(locator, scope, arch, address);
 	return (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes;
 }

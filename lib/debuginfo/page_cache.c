@@ -14,10 +14,16 @@ void pd_page_cache_release(struct pd_page_cache *cache)
 	*cache = (struct pd_page_cache){ 0 };
 }
 
+static uint32_t *new_granules(struct pd_page_cache *cache)
+{
+	return pd_arena_alloc(&cache->granules, 2 * PD_PAGE_SIZE / PD_GRANULE * sizeof(uint32_t));
+}
+
 void pd_page_cache_clear(struct pd_page_cache *cache)
 {
 	pd_page_cache_release(cache);
 	cache->slots = pd_alloc(PD_PAGE_SLOTS, sizeof(*cache->slots));
+	cache->no_granules = new_granules(cache);
 }
 
 static uint32_t *granules_of(struct pd_page_cache *cache, const struct pd_mapping *mapping,
@@ -30,8 +36,7 @@ static uint32_t *granules_of(struct pd_page_cache *cache, const struct pd_mappin
 	uint32_t *granules = pd_map_pointer(file, key);
 
 	if (!granules) {
-		granules = pd_arena_alloc(&cache->granules,
-					  2 * PD_PAGE_SIZE / PD_GRANULE * sizeof(*granules));
+		granules = new_granules(cache);
 		pd_map_set(file, key, (uintptr_t)granules);
 		cache->count++;
 	}
@@ -52,7 +57,7 @@ static bool covers(const struct pd_mapping *mapping, uint64_t address)
 static struct pd_page *fill(struct pd_page_cache *cache, const struct pd_space *space,
 			    uint64_t address, pd_name path, uint32_t *granules)
 {
-	struct pd_page *page = pd_page_cache_slot(cache, space, address);
+	struct pd_page *page = pd_page_slot(pd_pages_of(cache, space), address);
 
 	*page = (struct pd_page){ address | (PD_PAGE_SIZE - 1), space->version, path, granules };
 	return page;
@@ -64,16 +69,16 @@ pd_name pd_page_cache_find_path(struct pd_page_cache *cache, const struct pd_spa
 	const struct pd_mapping *mapping = pd_space_find(space, address);
 
 	if (mapping && covers(mapping, address))
-		fill(cache, space, address, mapping->file->path, NULL);
+		fill(cache, space, address, mapping->file->path, cache->no_granules);
 	return mapping ? mapping->file->path : PD_UNKNOWN;
 }
 
 struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *space,
 			   uint64_t address)
 {
-	struct pd_page *page = pd_page_cache_slot(cache, space, address);
+	struct pd_page *page = pd_cached_page(pd_pages_of(cache, space), address);
 
-	if (pd_page_holds(page, space, address) && page->granules)
+	if (page && page->granules != cache->no_granules)
 		return page;
 	const struct pd_mapping *mapping = pd_space_find(space, address);
 

@@ -28,12 +28,13 @@ struct pd_page {
 	uint64_t last_address;
 	uint32_t version;
 	pd_name path;
-	uint32_t *granules; /* each is a number * PD_GRANULE + its last byte; or NULL */
+	uint32_t *granules; /* each is a number * PD_GRANULE + its last byte */
 };
 
 /* All zeros is empty, and must be cleared before use. */
 struct pd_page_cache {
 	struct pd_page *slots;
+	uint32_t *no_granules;         /* all zeros, for pages of which only the path is known */
 	PD_VEC(struct pd_map) by_file; /* from a page's key in the file to its granules */
 	struct pd_arena granules;
 	size_t count;
@@ -52,30 +53,45 @@ static inline uint64_t pd_key_in_file(const struct pd_mapping *mapping, uint64_t
 	return address;
 }
 
-static inline struct pd_page *pd_page_cache_slot(const struct pd_page_cache *cache,
-						 const struct pd_space *space, uint64_t address)
-{
-	uint64_t region = (address >> 24) + ((uint64_t)space->version << 40);
+/* The cache as one space sees it. A loop over many addresses can keep this in registers. */
+struct pd_space_pages {
+	struct pd_page *slots;
+	uint32_t version;
+	uint32_t salt;
+};
 
-	/* Neighbouring pages get neighbouring slots. */
-	return &cache->slots[(address / PD_PAGE_SIZE +
-			      (region * UINT64_C(0x9e3779b97f4a7c15) >> 48)) %
-			     PD_PAGE_SLOTS];
+static inline struct pd_space_pages pd_pages_of(const struct pd_page_cache *cache,
+						const struct pd_space *space)
+{
+	return (struct pd_space_pages){ cache->slots, space->version,
+					space->version * 0x85ebca6bU >> 16 };
 }
 
-static inline bool pd_page_holds(const struct pd_page *page, const struct pd_space *space,
-				 uint64_t address)
+static inline struct pd_page *pd_page_slot(struct pd_space_pages pages, uint64_t address)
 {
-	return page->last_address == (address | (PD_PAGE_SIZE - 1)) &&
-	       page->version == space->version;
+	uint32_t region = (uint32_t)(address >> 24) * 0x9e3779b1U >> 16;
+
+	/* Neighbouring pages get neighbouring slots. */
+	return &pages.slots[((uint32_t)(address / PD_PAGE_SIZE) + region + pages.salt) %
+			    PD_PAGE_SLOTS];
+}
+
+/* NULL if it is not there. */
+static inline struct pd_page *pd_cached_page(struct pd_space_pages pages, uint64_t address)
+{
+	struct pd_page *page = pd_page_slot(pages, address);
+
+	return PD_LIKELY(page->last_address == (address | (PD_PAGE_SIZE - 1)) &&
+			 page->version == pages.version)
+		       ? page
+		       : NULL;
 }
 
 /* 0 if it is not known. */
 static inline uint32_t pd_page_get(const struct pd_page *page, enum pd_page_table table,
 				   uint64_t address)
 {
-	uint32_t granule =
-		page->granules ? page->granules[table + address % PD_PAGE_SIZE / PD_GRANULE] : 0;
+	uint32_t granule = page->granules[table + address % PD_PAGE_SIZE / PD_GRANULE];
 
 	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
 }

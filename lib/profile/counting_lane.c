@@ -95,8 +95,9 @@ static inline bool count_as_run(struct counting_lane *lane, const struct pd_reco
 }
 
 /* Leaves the frames' rows in `frame_rows`. */
-static bool count_children(struct counting_lane *lane, const struct pd_sample *sample,
-			   struct pd_row_place place, uint32_t own)
+static __attribute__((noinline)) bool count_children(struct counting_lane *lane,
+						     const struct pd_sample *sample,
+						     struct pd_row_place place, uint32_t own)
 {
 	const struct pd_row_memo *memo = &lane->counter->memo;
 	const struct pd_frame *frames = sample->stack.frames;

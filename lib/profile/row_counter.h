@@ -41,8 +41,8 @@ struct pd_lane *pd_counting_lane_new(struct pd_sink *sink);
 static inline struct pd_row_place pd_own_place(const struct pd_row_counter *counter,
 					       const struct pd_sample *sample, pd_name event)
 {
-	return (struct pd_row_place){ event, sample->comm & counter->comm_mask, sample->path,
-				      sample->symbol };
+	return (struct pd_row_place){ event, sample->comm & counter->comm_mask, sample->symbol,
+				      sample->path };
 }
 
 /* `sample` is an ordinal. */

@@ -11,7 +11,7 @@
 
 /* With most keys, a row follows from these. `context` stands for the keys of the whole sample. */
 struct pd_row_place {
-	pd_name event, context, path, symbol;
+	pd_name event, context, symbol, path;
 };
 
 struct pd_row_memo {
@@ -29,14 +29,13 @@ uint32_t pd_row_memo_find_displaced(const struct pd_row_memo *memo, struct pd_ro
 uint32_t pd_row_memo_keep(struct pd_row_memo *memo, struct pd_row_place place, uint32_t row);
 void pd_row_memo_release(struct pd_row_memo *memo);
 
-/* Names are dense, so the symbols of one file lie side by side and do not collide. */
+/* Names are dense, so the places of one context lie side by side and seldom collide. */
 static inline size_t pd_row_memo_index(const struct pd_row_memo *memo, struct pd_row_place place)
 {
-	uint32_t base = (place.event * 0x85ebca6bU + place.context * 0xc2b2ae35U +
-			 place.path * 0x9e3779b1U) >>
-			16;
+	uint32_t base = (place.event * 0x85ebca6bU + place.context * 0x9e3779b1U) >> 16;
 
-	return (base + place.symbol) % PD_COUNT(memo->slots);
+	return (base + (place.symbol > PD_UNKNOWN ? place.symbol : place.path)) %
+	       PD_COUNT(memo->slots);
 }
 
 /* NULL unless the place is in its slot. */
@@ -45,10 +44,7 @@ static inline const struct pd_row_slot *pd_row_memo_slot_of(const struct pd_row_
 {
 	const struct pd_row_slot *slot = &memo->slots[pd_row_memo_index(memo, place)];
 
-	return (slot->place.event ^ place.event) | (slot->place.context ^ place.context) |
-			       (slot->place.path ^ place.path) | (slot->place.symbol ^ place.symbol)
-		       ? NULL
-		       : slot;
+	return memcmp(&slot->place, &place, sizeof(place)) ? NULL : slot;
 }
 
 /* PD_NO_ROW if it is not known. */

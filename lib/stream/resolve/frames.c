@@ -123,6 +123,25 @@ bool pd_frames_find_paths(struct pd_lookup *lookup, bool unwind)
 	return true;
 }
 
+/* Names callers for as long as the first cache has them. Returns how many. */
+static __attribute__((noinline)) size_t recall_callers(struct pd_space_pages pages,
+						       const char *entry, const char *end,
+						       enum pd_mode mode, struct pd_frame *callee)
+{
+	struct pd_frame *frame = callee;
+
+	for (; entry < end; entry += sizeof(uint64_t)) {
+		uint64_t ip = PD_LOAD(uint64_t, entry);
+		const struct pd_page *page = pd_cached_page(pages, ip - 1);
+		pd_name symbol = page ? pd_page_get(page, PD_PAGE_NAMES, ip - 1) : PD_NONE;
+
+		if (PD_UNLIKELY(!symbol || ip >= PD_FIRST_CONTEXT_MARK))
+			break;
+		*--frame = (struct pd_frame){ ip, symbol, page->path, mode, false, PD_NONE };
+	}
+	return callee - frame;
+}
+
 /* The usual case, in one pass: a recorded chain, kept whole. It fills the room from the end. */
 static void name_chain(struct pd_lookup *lookup, struct pd_sample *sample)
 {
@@ -149,8 +168,14 @@ static void name_chain(struct pd_lookup *lookup, struct pd_sample *sample)
 			frame->symbol = pd_lookup_name(lookup, &scope, ip - back, PD_FIRST_TRY,
 						       &frame->path);
 			back = 1;
-		} while ((entry += sizeof(ip)) < end &&
-			 (ip = PD_LOAD(uint64_t, entry)) < PD_FIRST_CONTEXT_MARK);
+			entry += sizeof(ip);
+			size_t recalled =
+				recall_callers(pd_pages_of(&lookup->locator.pages, scope.space),
+					       entry, end, mode, frame);
+
+			frame -= recalled;
+			entry += recalled * sizeof(ip);
+		} while (entry < end && (ip = PD_LOAD(uint64_t, entry)) < PD_FIRST_CONTEXT_MARK);
 	}
 	pd_stack_set(&sample->stack, frame, last - frame, PD_STACK_NAMED);
 }
