@@ -12,8 +12,8 @@
 
 /* The first member of a larger struct. Only `take` is called on another thread, or is needed. */
 struct pd_lane {
-	/* Before each stretch of samples. False if it would decline them all. */
-	bool (*start)(struct pd_lane *lane);
+	/* Before each stretch of samples. */
+	void (*start)(struct pd_lane *lane);
 	/*
 	 * Consumes a sample of perf.data, or completes it and gives it to the `later` lane. False
 	 * if either declines it, and then it has left no trace.
@@ -25,6 +25,7 @@ struct pd_lane {
 	bool (*hand_in)(struct pd_lane *lane, size_t from, size_t to);
 	/* Called before the sink is finished. */
 	void (*release)(struct pd_lane *lane);
+	bool ignores_order; /* a sink's: it may take samples, and hand in, out of time order */
 	struct pd_lane *later;
 	size_t made; /* by a sink, in this stretch; in bytes */
 };

@@ -37,16 +37,16 @@ enum {
 	MOST_EVENTS = 256, /* as each stretch goes through them all */
 };
 
-static bool start(struct pd_lane *base)
+static void start(struct pd_lane *base)
 {
 	struct counting_lane *lane = (struct counting_lane *)base;
 	const struct pd_profile *profile = lane->profile;
 
-	if (profile->events.count > MOST_EVENTS)
-		return false;
 	lane->usual_event = PD_NONE;
 	lane->events.count = 0;
 	PD_EACH (event, profile->events) {
+		if (lane->events.count == MOST_EVENTS)
+			break;
 		bool is_settled = event->last_input == profile->starts;
 		bool has_room = (event->counted.period | event->counted.samples |
 				 event->dropped.period | event->dropped.samples) < LARGEST_SUM;
@@ -59,12 +59,11 @@ static bool start(struct pd_lane *base)
 	}
 	if (lane->counter->batches_rows) {
 		pd_keys_freeze(&lane->keys, profile->keys);
-		return true;
+		return;
 	}
 	PD_SLOT(lane->self, profile->self.count);
 	if (profile->with_children)
 		PD_SLOT(lane->children, profile->self.count);
-	return true;
 }
 
 /* Returns where its names start. */
@@ -150,7 +149,8 @@ static __attribute__((noinline)) bool take_any(struct pd_lane *base, struct pd_r
 				   ? profile->event_ordinals.items[sample->event]
 				   : 0;
 
-	if (PD_UNLIKELY(!ordinal || sample->period > LARGEST_PERIOD))
+	if (PD_UNLIKELY(!ordinal || ordinal > lane->events.count ||
+			sample->period > LARGEST_PERIOD))
 		return false;
 	struct lane_event *event = &lane->events.items[ordinal - 1];
 	pd_name name = profile->events.items[ordinal - 1].name;
@@ -255,6 +255,7 @@ struct pd_lane *pd_counting_lane_new(struct pd_sink *sink)
 				  .take = lane->counter->counts_self_only ? take_self : take_any,
 				  .settle = settle,
 				  .hand_in = hand_in,
-				  .release = release };
+				  .release = release,
+				  .ignores_order = true };
 	return &lane->lane;
 }

@@ -44,7 +44,6 @@ void pd_row_counter_free(struct pd_row_counter *counter)
 	pd_batcher_release(&counter->rows);
 	pd_batcher_release(&counter->traces);
 	pd_keyset_release(&counter->contexts);
-	pd_row_memo_release(&counter->memo);
 	free(counter);
 }
 

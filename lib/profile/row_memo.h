@@ -19,15 +19,14 @@ struct pd_row_memo {
 		struct pd_row_place place; /* no event: the slot is free */
 		uint32_t row;
 	} slots[1 << 15];
-	/* Those that another place has pushed out of their slot. */
-	struct pd_keyset displaced;
-	PD_VEC(uint32_t) displaced_rows;
+	/* Those whose slot was taken, in a hash table. */
+	struct pd_row_slot displaced[1 << 15];
+	size_t displaced_count;
 };
 
 uint32_t pd_row_memo_find_displaced(const struct pd_row_memo *memo, struct pd_row_place place);
 /* Returns the row. */
 uint32_t pd_row_memo_keep(struct pd_row_memo *memo, struct pd_row_place place, uint32_t row);
-void pd_row_memo_release(struct pd_row_memo *memo);
 
 /* Names are dense, so the places of one context lie side by side and seldom collide. */
 static inline size_t pd_row_memo_index(const struct pd_row_memo *memo, struct pd_row_place place)

@@ -13,19 +13,20 @@
 enum {
 	MOST_WORKERS = 16, /* one thread gathers for all of them */
 	SLICES = 64,
-	FEWEST_IN_SLICE = 16,
+	PREFETCH_DISTANCE = 1024,
 	/* Bytes of samples in a stretch. It starts small, while much is still to be learnt. */
 	SHORTEST = 32 << 10,
 	LONGEST = 2 << 20,
-	/* Bytes that a sink's lanes make of a stretch, and that one may hold whatever the input. */
+	/* Bytes that a sink's lanes make of a stretch, and of a slice whatever the input. */
 	USUALLY_MADE = 2 << 20,
-	MOST_MADE = 16 << 20,
+	MOST_MADE = 1 << 20,
 	LONGEST_REST = 1 << 16,
 };
 
 struct declined {
-	size_t index; /* in the stretch */
-	size_t made;  /* by the sink's lane, until then */
+	struct pd_raw_samples sample;
+	uint64_t time;
+	size_t made; /* by the sink's lane, until then; or, for sorting, its place */
 };
 
 struct worker {
@@ -51,7 +52,8 @@ struct pd_lanes {
 	size_t stretch_size;
 	uint64_t rest;
 	struct pd_stretch *current, *next;
-	size_t slice_size, slice_count;
+	PD_VEC(struct declined) declined; /* by all workers, to be sorted */
+	size_t slice_size, slice_count;   /* the first in pieces */
 	struct slice slices[SLICES];
 	_Atomic size_t claimed;
 };
@@ -91,6 +93,8 @@ struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struc
 				    .rest = PD_SAMPLES_BEFORE_LANES,
 				    .current = PD_NEW_APART(pd_stretch),
 				    .next = PD_NEW_APART(pd_stretch) };
+	lanes->current->must_be_in_order = lanes->next->must_be_in_order =
+		!add_worker(lanes)->sink_lane->ignores_order;
 	return lanes;
 }
 
@@ -108,34 +112,49 @@ void pd_lanes_free(struct pd_lanes *lanes)
 		free(worker);
 	}
 	free(lanes->workers.items);
+	free(lanes->declined.items);
 	pd_stretch_free(lanes->current);
 	pd_stretch_free(lanes->next);
 	free(lanes);
 }
 
+static __attribute__((noinline)) void decline(struct worker *worker, struct pd_raw_samples piece,
+					      struct pd_text sample)
+{
+	piece.offset += piece.were_packed ? 0 : sample.bytes - piece.bytes;
+	piece.bytes = sample.bytes;
+	piece.size = sample.length;
+	PD_PUSH(worker->declined, (struct declined){ piece,
+						     pd_time_of(&worker->decoder.events, sample),
+						     worker->sink_lane->made });
+}
+
 static void take_slice(struct worker *worker, size_t number)
 {
-	struct pd_lanes *all = worker->all;
+	const struct pd_stretch *stretch = worker->all->current;
 	struct pd_lane *lane = worker->first_lane, *sink = worker->sink_lane;
-	const struct pd_raw_sample *samples = all->current->samples.items;
-	size_t first = number * all->slice_size, last = all->current->samples.count - 1;
-	const struct pd_raw_sample *end = samples + PD_MIN(first + all->slice_size, last);
+	size_t first = number * worker->all->slice_size, most_made = sink->made + MOST_MADE;
+	size_t end = PD_MIN(first + worker->all->slice_size, stretch->pieces.count);
 	struct slice slice = { worker, sink->made, .first_declined = worker->declined.count };
 
-	for (const struct pd_raw_sample *raw = samples + first; raw < end; raw++) {
-		struct pd_record *record = pd_stretch_decode(&worker->decoder, raw);
+	for (size_t i = first; i < end; i++) {
+		struct pd_text rest = pd_raw_samples_bytes(stretch->pieces.items[i]), sample;
 
-		if (PD_LIKELY(record && sink->made < MOST_MADE && lane->take(lane, record)))
-			pd_tally_add(&worker->taken, (struct pd_tally){ 1, record->sample.period });
-		else
-			PD_PUSH(worker->declined, (struct declined){ raw - samples, sink->made });
+		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
+			__builtin_prefetch(rest.bytes + PREFETCH_DISTANCE);
+			sample = pd_first_sample(rest);
+			struct pd_record *record = pd_stretch_decode(&worker->decoder, sample);
+
+			if (PD_LIKELY(record && sink->made < most_made && lane->take(lane, record)))
+				pd_tally_add(&worker->taken,
+					     (struct pd_tally){ 1, record->sample.period });
+			else
+				decline(worker, stretch->pieces.items[i], sample);
+		}
 	}
-	/* The reader keeps track of the last sample that it gave. */
-	if (number + 1 == all->slice_count)
-		PD_PUSH(worker->declined, (struct declined){ last, sink->made });
 	slice.made_after = sink->made;
 	slice.declined_end = worker->declined.count;
-	all->slices[number] = slice;
+	worker->all->slices[number] = slice;
 }
 
 static void take_slices(void *context)
@@ -147,17 +166,16 @@ static void take_slices(void *context)
 		take_slice(worker, number);
 }
 
-static bool start_worker(struct worker *worker, const struct pd_stage *reader)
+static void start_worker(struct worker *worker, const struct pd_stage *reader)
 {
 	worker->declined.count = 0;
 	worker->taken = (struct pd_tally){ 0 };
 	pd_stretch_decoder_start(&worker->decoder, reader, pd_inputs_current(worker->all->inputs));
 	for (struct pd_lane *lane = worker->first_lane; lane; lane = lane->later) {
 		lane->made = 0;
-		if (lane->start && !lane->start(lane))
-			return false;
+		if (lane->start)
+			lane->start(lane);
 	}
-	return true;
 }
 
 static void settle_worker(struct worker *worker)
@@ -168,9 +186,9 @@ static void settle_worker(struct worker *worker)
 			lane->settle(lane, worker->taken.samples);
 }
 
-static bool give_back(struct pd_lanes *lanes, struct pd_stage *reader, size_t index)
+static bool give_back(struct pd_lanes *lanes, struct pd_stage *reader, struct pd_raw_samples sample)
 {
-	pd_stretch_give_back(reader, lanes->current, index);
+	pd_stretch_give_back(reader, sample);
 	const struct pd_record *record = lanes->last->next(lanes->last);
 
 	return record && lanes->sink->put(lanes->sink, record);
@@ -189,64 +207,72 @@ static bool finish_slice(struct pd_lanes *lanes, struct pd_stage *reader, const 
 	for (size_t i = slice->first_declined; i < slice->declined_end; i++) {
 		struct declined declined = slice->worker->declined.items[i];
 
+		if (lane->ignores_order) {
+			declined.made = lanes->declined.count;
+			PD_PUSH(lanes->declined, declined);
+			continue;
+		}
 		if (!hand_in(lane, handed, declined.made) ||
-		    !give_back(lanes, reader, declined.index))
+		    !give_back(lanes, reader, declined.sample))
 			return false;
 		handed = declined.made;
 	}
 	return hand_in(lane, handed, slice->made_after);
 }
 
-/* Returns how many workers are ready. None, if the lanes would decline everything. */
-static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reader)
+static int compare_declined(const void *first, const void *second)
 {
-	size_t samples = lanes->current->samples.count;
+	const struct declined *a = first, *b = second;
 
-	lanes->slice_size = PD_MAX((samples + SLICES - 1) / SLICES, (size_t)FEWEST_IN_SLICE);
-	lanes->slice_count = (samples + lanes->slice_size - 1) / lanes->slice_size;
-	lanes->claimed = 0;
-	size_t count = PD_MIN(pd_crew_size(lanes->crew), (unsigned)MOST_WORKERS);
-
-	/* Waking a thread costs as much as a short stretch. */
-	count = PD_MIN(count, 1 + lanes->current->size / (SHORTEST / 2));
-	for (size_t i = 0; i < count; i++)
-		if (!start_worker(i < lanes->workers.count ? lanes->workers.items[i]
-							   : add_worker(lanes),
-				  reader))
-			return 0;
-	return count;
+	return a->time != b->time ? PD_ORDER(a->time, b->time) : PD_ORDER(a->made, b->made);
 }
 
-/* Sets the size of the stretch after next, and the rest to take if this one did not pay. */
-static void adapt(struct pd_lanes *lanes, size_t declined, size_t made)
+static bool finish_slices(struct pd_lanes *lanes, struct pd_stage *reader)
 {
-	bool has_paid = 2 * declined < lanes->current->samples.count;
-
-	lanes->rest = has_paid ? PD_SAMPLES_BEFORE_LANES
-			       : PD_MIN(2 * lanes->rest, (uint64_t)LONGEST_REST);
-	if (!has_paid || made > USUALLY_MADE)
-		lanes->stretch_size = PD_MAX(lanes->current->size / 2, (size_t)SHORTEST);
-	else if (2 * made < USUALLY_MADE && 2 * lanes->current->size > lanes->stretch_size)
-		lanes->stretch_size = PD_MIN(2 * lanes->stretch_size, (size_t)LONGEST);
-}
-
-static bool give_all_back(struct pd_lanes *lanes, struct pd_stage *reader)
-{
-	adapt(lanes, lanes->current->samples.count, 0);
-	for (size_t i = 0; i < lanes->current->samples.count; i++)
-		if (!give_back(lanes, reader, i))
+	lanes->declined.count = 0;
+	for (size_t i = 0; i < lanes->slice_count; i++)
+		if (!finish_slice(lanes, reader, &lanes->slices[i]))
+			return false;
+	PD_SORT(lanes->declined, compare_declined);
+	PD_EACH (declined, lanes->declined)
+		if (!give_back(lanes, reader, declined->sample))
 			return false;
 	return true;
 }
 
+/* Returns how many are to work on the current stretch. */
+static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reader)
+{
+	size_t pieces = lanes->current->pieces.count;
+	size_t count = PD_MIN(pd_crew_size(lanes->crew), (unsigned)MOST_WORKERS);
+
+	lanes->slice_size = (pieces + SLICES - 1) / SLICES;
+	lanes->slice_count = (pieces + lanes->slice_size - 1) / lanes->slice_size;
+	lanes->claimed = 0;
+	/* Waking a thread costs as much as a short stretch. */
+	count = PD_MIN(count, 1 + 2 * lanes->current->size / SHORTEST);
+	for (size_t i = 0; i < count; i++)
+		start_worker(i < lanes->workers.count ? lanes->workers.items[i] : add_worker(lanes),
+			     reader);
+	return count;
+}
+
+/* Sets the size of the stretch after next, and the rest to take if this one did not pay. */
+static void adapt(struct pd_lanes *lanes, bool has_paid, size_t made)
+{
+	lanes->rest = has_paid ? PD_SAMPLES_BEFORE_LANES
+			       : PD_MIN(2 * lanes->rest, (uint64_t)LONGEST_REST);
+	if (!has_paid || made > USUALLY_MADE)
+		lanes->stretch_size = PD_MAX(lanes->current->size / 2, (size_t)SHORTEST);
+	else if (2 * made < USUALLY_MADE && 3 * lanes->current->size > lanes->stretch_size)
+		lanes->stretch_size = PD_MIN(2 * lanes->stretch_size, (size_t)LONGEST);
+}
+
 static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 {
-	struct worker **workers;
-	size_t count = start_workers(lanes, reader), declined = 0, made = 0;
+	size_t count = start_workers(lanes, reader), taken = 0, declined = 0, made = 0;
+	struct worker **workers = lanes->workers.items;
 
-	if (!count)
-		return give_all_back(lanes, reader);
-	workers = lanes->workers.items;
 	for (size_t i = 1; i < count; i++)
 		pd_task_start(&workers[i]->task, lanes->crew, take_slices, workers[i]);
 	if (lanes->rest == PD_SAMPLES_BEFORE_LANES)
@@ -256,14 +282,12 @@ static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 		pd_task_await(&workers[i]->task);
 	for (size_t i = 0; i < count; i++) {
 		settle_worker(workers[i]);
+		taken += workers[i]->taken.samples;
 		declined += workers[i]->declined.count;
 		made += workers[i]->sink_lane->made;
 	}
-	adapt(lanes, declined, made);
-	for (size_t i = 0; i < lanes->slice_count; i++)
-		if (!finish_slice(lanes, reader, &lanes->slices[i]))
-			return false;
-	return true;
+	adapt(lanes, taken > declined, made);
+	return finish_slices(lanes, reader);
 }
 
 bool pd_lanes_run(struct pd_lanes *lanes, uint64_t *rest)
@@ -272,12 +296,12 @@ bool pd_lanes_run(struct pd_lanes *lanes, uint64_t *rest)
 
 	if (reader)
 		pd_stretch_gather(reader, lanes->current, lanes->stretch_size);
-	while (lanes->current->samples.count) {
+	while (lanes->current->pieces.count) {
 		struct pd_stretch *spent = lanes->current;
 
 		if (!move_stretch(lanes, reader))
 			return false;
-		spent->samples.count = 0;
+		spent->pieces.count = 0;
 		lanes->current = lanes->next;
 		lanes->next = spent;
 	}

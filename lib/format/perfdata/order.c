@@ -2,6 +2,8 @@
 
 enum {
 	CHUNK_SIZE = 1 << 20,
+	LONGEST_RUN = UINT16_MAX,
+	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
 
@@ -52,73 +54,90 @@ static void put_in_heap(struct pd_order *order, struct pd_next added)
 	order->heap.items[at] = added;
 }
 
-void pd_order_end_run(struct pd_order *order)
+static struct pd_next take_from_heap(struct pd_order *order)
 {
-	PD_AUTO_FREE struct pd_ordered_run *ended = order->heap.items->run;
-	struct pd_next last = order->heap.items[--order->heap.count];
+	struct pd_next first = order->heap.items[0], last = order->heap.items[--order->heap.count];
 
-	/* Its last record is still on loan. */
-	drop_chunk(order, order->spent);
-	order->spent = ended->chunk;
-	order->held_bytes -= RUN_COST;
 	if (order->heap.count)
 		pd_heap_sink(order->heap.items, order->heap.count, last.time, last.run);
+	return first;
 }
 
-static size_t measure_run(const struct pd_events *events, struct pd_text bytes,
-			  uint16_t *first_size, uint64_t *first_time, uint64_t *last_time)
+static void free_run(struct pd_order *order, struct pd_ordered_run *run)
 {
-	uint64_t latest = 1; /* a record with time 0 takes effect at once */
-	size_t used = 0;
+	/* Its last record is still on loan. */
+	drop_chunk(order, order->spent);
+	order->spent = run->chunk;
+	order->held_bytes -= RUN_COST;
+	free(run);
+}
 
-	while (bytes.length - used >= sizeof(struct perf_event_header)) {
-		struct perf_event_header header = pd_header_of(pd_text_after(bytes, used));
+void pd_order_end_run(struct pd_order *order)
+{
+	free_run(order, take_from_heap(order).run);
+}
+
+struct measures {
+	size_t length;
+	uint16_t first_size;
+	uint64_t first_time, last_time, other_time;
+};
+
+/* Of the leading records that are whole, the kernel's, timed, in order and not after `until`. */
+static inline struct measures measure_run(const struct pd_events *events, struct pd_text bytes,
+					  uint64_t until)
+{
+	/* A record with time 0 takes effect at once. */
+	struct measures run = { .last_time = 1, .other_time = PD_NO_TIME };
+
+	while (bytes.length - run.length >= sizeof(struct perf_event_header)) {
+		const char *at = bytes.bytes + run.length;
+		struct perf_event_header header = PD_LOAD(struct perf_event_header, at);
 
 		/* Little is done for each record here, so memory has to be asked far ahead. */
-		__builtin_prefetch(bytes.bytes + used + 4 * PD_PREFETCH_DISTANCE);
-		__builtin_prefetch(bytes.bytes + used + 4 * PD_PREFETCH_DISTANCE + 64);
+		__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE);
+		__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 64);
 		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
-		    header.size > bytes.length - used)
+		    header.size > bytes.length - run.length)
 			break;
-		uint64_t time =
-			pd_time_of(events, (struct pd_text){ bytes.bytes + used, header.size });
+		uint64_t time = pd_time_of(events, (struct pd_text){ at, header.size });
 
-		if (time < latest || time == PD_NO_TIME)
+		if (time < run.last_time || time > until)
 			break;
-		if (!used) {
-			*first_size = header.size;
-			*first_time = time;
+		if (PD_UNLIKELY(!run.length)) {
+			run.first_size = header.size;
+			run.first_time = time;
 		}
-		latest = time;
-		used += header.size;
+		if (PD_UNLIKELY(header.type != PERF_RECORD_SAMPLE))
+			run.other_time = PD_MIN(run.other_time, time);
+		run.last_time = time;
+		run.length += header.size;
 	}
-	if (used)
-		*last_time = latest;
-	return used;
+	return run;
 }
 
 size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time)
 {
-	struct pd_text run = { bytes->text.bytes, PD_MIN(bytes->text.length, (size_t)CHUNK_SIZE) };
+	struct pd_text run = { bytes->text.bytes, PD_MIN(bytes->text.length, (size_t)LONGEST_RUN) };
 	struct pd_ordered_run *open = order->open.run;
-	uint64_t first_time = 0;
-	uint16_t first_size = 0;
+	struct measures measures = measure_run(events, run, PD_NO_TIME - 1);
 
-	run.length = measure_run(events, run, &first_size, &first_time, last_time);
+	run.length = measures.length;
 	if (!run.length)
 		return 0;
 	if (!bytes->stable)
 		run.bytes = keep_copy(order, run);
-	if (!open || run.bytes != open->end || first_time < order->open_time ||
-	    bytes->offset != open->end_offset) {
+	if (!open || run.bytes != open->end || measures.first_time < open->last_time ||
+	    bytes->offset != open->end_offset || run.bytes + run.length - open->at > LONGEST_RUN) {
 		close_run(order);
 		open = PD_NEW(pd_ordered_run);
-		order->open = (struct pd_next){ first_time, open };
+		order->open = (struct pd_next){ measures.first_time, open };
 		order->held_bytes += RUN_COST;
 		*open = (struct pd_ordered_run){ .sequence = order->sequence++,
 						 .at = run.bytes,
-						 .size = first_size,
+						 .other_time = PD_NO_TIME,
+						 .size = measures.first_size,
 						 .was_packed = bytes->were_packed,
 						 .chunk = bytes->stable ? NULL : order->filling };
 		if (open->chunk)
@@ -126,7 +145,8 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 	}
 	open->end = run.bytes + run.length;
 	open->end_offset = bytes->offset + (bytes->were_packed ? 0 : run.length);
-	order->open_time = *last_time;
+	open->other_time = PD_MIN(open->other_time, measures.other_time);
+	*last_time = open->last_time = measures.last_time;
 	order->latest = PD_MAX(order->latest, *last_time);
 	return run.length;
 }
@@ -150,32 +170,91 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 			   struct pd_stretch *stretch, size_t size)
 {
 	struct pd_next *heap = order->heap.items;
-	struct pd_raw_sample *out = stretch->samples.items + stretch->samples.count;
 	size_t count = order->heap.count, time_at = events->common_time_at, taken = stretch->size;
-	uint64_t due = order->due;
+	uint64_t due = order->due, time = 0;
+
+	PD_RESERVE(stretch->pieces,
+		   stretch->pieces.count + size / sizeof(struct perf_event_header));
+	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
 
 	while (count && time_at && taken < size && heap->time <= due) {
 		struct pd_ordered_run *run = heap->run;
-		const char *at = run->at, *next = at + run->size;
+		struct pd_text sample = { run->at, run->size };
+		const char *next = sample.bytes + sample.length;
 		size_t left = run->end - next;
 
 		if (PD_UNLIKELY(run->chunk || left < sizeof(struct perf_event_header) ||
-				PD_LOAD(uint32_t, at) != PERF_RECORD_SAMPLE))
+				pd_header_of(sample).type != PERF_RECORD_SAMPLE))
 			break;
 		struct perf_event_header header = PD_LOAD(struct perf_event_header, next);
 
 		if (PD_UNLIKELY(!is_timed_sample(header, time_at, left)))
 			break;
-		taken += run->size;
-		*out++ = (struct pd_raw_sample){ at, (run->end_offset - (run->end - at)) << 16 |
-							     run->size };
+		taken += sample.length;
+		time = heap->time;
+		*out++ = (struct pd_raw_samples){ sample.bytes, sample.length, false, pd_run_offset(run) };
 		run->at = next;
 		run->size = header.size;
 		__builtin_prefetch(next + PD_PREFETCH_DISTANCE);
 		pd_heap_sink(heap, count, PD_LOAD(uint64_t, next + time_at), run);
 	}
-	stretch->samples.count = out - stretch->samples.items;
+	stretch->pieces.count = out - stretch->pieces.items;
 	stretch->size = taken;
+	stretch->last_time = PD_MAX(stretch->last_time, time);
+}
+
+/* Puts what is after `until` back in the heap. */
+static void take_piece(struct pd_order *order, const struct pd_events *events,
+		       struct pd_next chosen, uint64_t until, struct pd_stretch *stretch)
+{
+	struct pd_ordered_run *run = chosen.run;
+	struct pd_text all = { run->at, run->end - run->at };
+	struct measures piece =
+		run->last_time <= until
+			? (struct measures){ all.length, .last_time = run->last_time }
+			: measure_run(events, all, until);
+	struct pd_text rest = pd_text_after(all, piece.length);
+
+	if (piece.length)
+		pd_stretch_add(stretch,
+			       (struct pd_bytes){ { all.bytes, piece.length },
+						  pd_run_offset(run),
+						  run->was_packed, .stable = !run->chunk },
+			       piece.last_time);
+	rest.length = pd_first_size(rest);
+	if (!rest.length) {
+		order->saw_change |= piece.length != all.length;
+		return free_run(order, run);
+	}
+	run->at = rest.bytes;
+	run->size = rest.length;
+	put_in_heap(order, (struct pd_next){ pd_time_of(events, rest), run });
+}
+
+bool pd_order_take_pieces(struct pd_order *order, const struct pd_events *events,
+			  struct pd_stretch *stretch, size_t size)
+{
+	uint64_t until = order->due;
+	size_t planned = stretch->size;
+
+	if (order->heap.count > MOST_RUNS_FOR_PIECES)
+		return false;
+	PD_EACH (next, order->heap)
+		until = PD_MIN(until, next->run->other_time - 1);
+	order->chosen.count = 0;
+	while (order->heap.count && order->heap.items->time <= until && planned < size) {
+		PD_PUSH(order->chosen, take_from_heap(order));
+		const struct pd_ordered_run *run = order->chosen.items[order->chosen.count - 1].run;
+
+		planned += run->end - run->at;
+	}
+	bool is_full = order->heap.count && order->heap.items->time <= until;
+
+	if (is_full)
+		until = order->heap.items->time - 1;
+	PD_EACH (chosen, order->chosen)
+		take_piece(order, events, *chosen, until, stretch);
+	return is_full && 2 * stretch->size > size;
 }
 
 static size_t place_in(struct pd_text range, const struct pd_ordered_run *run)
@@ -205,4 +284,5 @@ void pd_order_release(struct pd_order *order)
 	drop_chunk(order, order->spent);
 	free(order->heap.items);
 	free(order->closed.items);
+	free(order->chosen.items);
 }

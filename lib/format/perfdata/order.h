@@ -15,11 +15,13 @@
 
 #define PD_PREFETCH_DISTANCE 1024
 
-/* Records that lie side by side and are already in order. */
+/* Records that lie side by side and are already in order. Its size fits in 16 bits. */
 struct pd_ordered_run {
 	uint64_t sequence;
 	const char *at, *end;
 	uint64_t end_offset; /* in the input */
+	uint64_t last_time;
+	uint64_t other_time; /* of its first record that is no sample; or PD_NO_TIME */
 	uint16_t size;       /* of the record at `at` */
 	bool was_packed;
 	struct pd_chunk *chunk; /* that holds them; NULL for stable bytes */
@@ -35,10 +37,10 @@ struct pd_order {
 	PD_VEC(struct pd_next) heap;
 	PD_VEC(struct pd_next) closed; /* since the last release, and not yet in the heap */
 	struct pd_next open;           /* still growing; may have no run */
-	uint64_t open_time;            /* of its last record */
 	uint64_t latest;               /* of all records added */
 	uint64_t due;                  /* records up to this time may be taken; 0: none */
 	uint64_t sequence;
+	PD_VEC(struct pd_next) chosen; /* scratch */
 	struct pd_chunk *filling, *spent;
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
@@ -56,10 +58,16 @@ void pd_order_release_until(struct pd_order *order, uint64_t time);
 const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range);
 /*
  * A faster pd_order_take, for as long as that would give samples in stable bytes and nothing
- * unusual is met. It stops once the stretch has `size` bytes, for which it must have room.
+ * unusual is met. It stops once the stretch has `size` bytes.
  */
 void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
 			   struct pd_stretch *stretch, size_t size);
+/*
+ * Takes all samples up to some time, a run at a time and without merging them. It stops short of
+ * any other record. Returns whether it stopped only because the stretch would pass `size` bytes.
+ */
+bool pd_order_take_pieces(struct pd_order *order, const struct pd_events *events,
+			  struct pd_stretch *stretch, size_t size);
 void pd_order_release(struct pd_order *order);
 
 /* Takes the first run, which has ended, out of the heap. */
@@ -90,6 +98,20 @@ static inline void pd_heap_sink(struct pd_next *heap, size_t count, uint64_t tim
 	*at = (struct pd_next){ time, run };
 }
 
+static inline uint64_t pd_run_offset(const struct pd_ordered_run *run)
+{
+	return run->end_offset - (run->was_packed ? 0 : run->end - run->at);
+}
+
+/* Of the first record. 0 if it is not whole, which it was when it was added. */
+static inline size_t pd_first_size(struct pd_text records)
+{
+	size_t size =
+		records.length < sizeof(struct perf_event_header) ? 0 : pd_header_of(records).size;
+
+	return size < sizeof(struct perf_event_header) || size > records.length ? 0 : size;
+}
+
 /* The oldest record, if it is due. It is borrowed until the next call. */
 static inline __attribute__((always_inline)) bool
 pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_bytes *record)
@@ -102,7 +124,7 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	const char *at = run->at;
 
 	record->text = (struct pd_text){ at, run->size };
-	record->offset = run->end_offset - (run->was_packed ? 0 : run->end - at);
+	record->offset = pd_run_offset(run);
 	record->is_foreign = false;
 	record->stable = !run->chunk;
 	run->at = at += record->text.length;
@@ -110,10 +132,9 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 		pd_order_end_run(order);
 		return true;
 	}
-	struct pd_text next = { at, PD_LOAD(struct perf_event_header, at).size };
+	struct pd_text next = { at, pd_first_size((struct pd_text){ at, run->end - at }) };
 
-	if (PD_UNLIKELY(next.length < sizeof(struct perf_event_header) ||
-			next.length > (size_t)(run->end - at))) {
+	if (PD_UNLIKELY(!next.length)) {
 		order->saw_change = true;
 		pd_order_end_run(order);
 		return true;

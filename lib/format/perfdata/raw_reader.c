@@ -270,21 +270,6 @@ static void read_ahead(struct pd_raw_reader *raw, size_t size)
 		;
 }
 
-/* False if it is no sample. */
-static bool add_to_stretch(struct pd_stretch *stretch, struct pd_bytes record)
-{
-	if (pd_header_of(record.text).type != PERF_RECORD_SAMPLE || record.is_foreign)
-		return false;
-	if (!record.stable)
-		record.text.bytes = memcpy(stretch->copies.bytes + stretch->size, record.text.bytes,
-					   record.text.length);
-	stretch->samples.items[stretch->samples.count++] =
-		(struct pd_raw_sample){ record.text.bytes,
-					record.offset << 16 | record.text.length };
-	stretch->size += record.text.length;
-	return true;
-}
-
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
 				     size_t size)
 {
@@ -294,17 +279,26 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	struct pd_bytes record, other = { 0 };
 
 	pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
-	PD_RESERVE(stretch->samples,
-		   size / sizeof(struct perf_event_header) + PD_SAMPLES_AHEAD + 1);
 	forget_spent_stretches(raw);
 	raw->is_gathering = true;
-	while (!other.text.length) {
+	for (uint64_t due = 0; stretch->size < size;) {
+		/* It takes all that it can at once, so once in each round is enough. */
+		if (!stretch->must_be_in_order && raw->order.due != due) {
+			due = raw->order.due;
+			if (pd_order_take_pieces(&raw->order, events, stretch, size))
+				break;
+		}
 		pd_order_take_samples(&raw->order, events, stretch, size);
 		if (stretch->size >= size || !(pd_order_take(&raw->order, events, &record) ||
 					       (reads_on && pd_raw_reader_read_on(raw, &record))))
 			break;
-		if (!add_to_stretch(stretch, record))
+		if (pd_header_of(record.text).type != PERF_RECORD_SAMPLE || record.is_foreign) {
 			other = record;
+			break;
+		}
+		uint64_t time = pd_time_of(events, record.text);
+
+		pd_stretch_add(stretch, record, time == PD_NO_TIME ? 0 : time);
 	}
 	if (!other.text.length)
 		read_ahead(raw, stretch->size);

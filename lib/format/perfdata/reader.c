@@ -37,7 +37,7 @@ struct pd_perfdata_reader {
 	size_t next_counter;
 	struct pd_record counted;
 	struct pd_map last_values;
-	uint64_t first_time;
+	uint64_t first_time, last_gathered_time;
 	bool has_ended;
 	struct pd_recording recording;
 };
@@ -261,6 +261,7 @@ static void take_end(struct pd_perfdata_reader *reader)
 	struct pd_recording *recording = &reader->recording;
 	uint64_t last_time = reader->sample.time == PD_NO_TIME ? 0 : reader->sample.time;
 
+	last_time = PD_MAX(last_time, reader->last_gathered_time);
 	reader->has_ended = true;
 	pd_raw_reader_close(&reader->raw);
 	if (recording->announced_events < recording->events.list.count)
@@ -399,11 +400,12 @@ void pd_stretch_gather(struct pd_stage *stage, struct pd_stretch *stretch, size_
 {
 	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
 
-	stretch->samples.count = stretch->size = 0;
+	stretch->pieces.count = stretch->size = stretch->last_time = 0;
 	if (!may_gather(reader))
 		return;
 	reader->postponed = pd_raw_reader_gather(&reader->raw, stretch, size);
 	reader->is_clear = !reader->postponed.text.length;
+	reader->last_gathered_time = PD_MAX(reader->last_gathered_time, stretch->last_time);
 }
 
 static struct pd_record *next_given_back(struct pd_stage *stage)
@@ -415,12 +417,11 @@ static struct pd_record *next_given_back(struct pd_stage *stage)
 	return take_sample(reader, &reader->given_back) ? &reader->sample : &reader->nothing;
 }
 
-void pd_stretch_give_back(struct pd_stage *stage, const struct pd_stretch *stretch, size_t index)
+void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample)
 {
-	const struct pd_raw_sample *raw = &stretch->samples.items[index];
-
 	((struct pd_perfdata_reader *)stage)->given_back =
-		(struct pd_bytes){ pd_raw_sample_bytes(raw), .offset = raw->offset_and_size >> 16 };
+		(struct pd_bytes){ pd_raw_samples_bytes(sample),
+				   .offset = sample.offset };
 	stage->next = next_given_back;
 }
 

@@ -9,25 +9,42 @@
 #include "format/perfdata/sample_decoder.h"
 #include "model/stage.h"
 
-enum {
-	PD_SAMPLES_AHEAD =
-		8 /* how far decoders prefetch, and so the spare room after the samples */
+/* Samples that lie side by side. */
+struct pd_raw_samples {
+	const char *bytes;
+	uint64_t size : 16;
+	uint64_t were_packed : 1;
+	uint64_t offset : 47; /* as in struct pd_bytes */
 };
 
-struct pd_raw_sample {
-	const char *bytes;
-	uint64_t offset_and_size; /* in the input, for messages; and in the low 16 bits */
-};
+static inline struct pd_text pd_raw_samples_bytes(struct pd_raw_samples raw)
+{
+	return (struct pd_text){ raw.bytes, raw.size };
+}
 
 struct pd_stretch {
-	PD_VEC(struct pd_raw_sample) samples;
-	size_t size;          /* of their bytes */
-	struct pd_buf copies; /* of those that are not in a mapped file */
+	/* Set by its owner. Else it holds all samples up to some time, in pieces that overlap. */
+	bool must_be_in_order;
+	PD_VEC(struct pd_raw_samples) pieces;
+	size_t size; /* of their bytes */
+	uint64_t last_time;
+	struct pd_buf copies; /* of those that are not in a mapped file; it has room for all */
 };
+
+static inline void pd_stretch_add(struct pd_stretch *stretch, struct pd_bytes piece,
+				  uint64_t last_time)
+{
+	if (!piece.stable)
+		piece.text.bytes = memcpy(stretch->copies.bytes + stretch->size, piece.text.bytes,
+					  piece.text.length);
+	PD_PUSH(stretch->pieces, (struct pd_raw_samples){ piece.text.bytes, piece.text.length, piece.were_packed, piece.offset });
+	stretch->size += piece.text.length;
+	stretch->last_time = PD_MAX(stretch->last_time, last_time);
+}
 
 static inline void pd_stretch_free(struct pd_stretch *stretch)
 {
-	free(stretch->samples.items);
+	free(stretch->pieces.items);
 	pd_buf_release(&stretch->copies);
 	free(stretch);
 }
@@ -38,8 +55,8 @@ static inline void pd_stretch_free(struct pd_stretch *stretch)
  * may meanwhile work on the stretch before.
  */
 void pd_stretch_gather(struct pd_stage *reader, struct pd_stretch *stretch, size_t size);
-/* Makes that sample the reader's next record. If it is malformed, that is a bare PD_OPAQUE. */
-void pd_stretch_give_back(struct pd_stage *reader, const struct pd_stretch *stretch, size_t index);
+/* Makes one sample the reader's next record. If it is malformed, that is a bare PD_OPAQUE. */
+void pd_stretch_give_back(struct pd_stage *reader, struct pd_raw_samples sample);
 
 /* One thread's means to decode. All zeros is ready to be started. */
 struct pd_stretch_decoder {
@@ -58,26 +75,26 @@ static inline void pd_stretch_decoder_release(struct pd_stretch_decoder *decoder
 	pd_sample_decoder_release(&decoder->samples);
 }
 
-static inline struct pd_text pd_raw_sample_bytes(const struct pd_raw_sample *raw)
+/* The first sample of a piece. If the file has been overwritten, that is all of it. */
+static inline struct pd_text pd_first_sample(struct pd_text piece)
 {
-	return (struct pd_text){ raw->bytes, (uint16_t)raw->offset_and_size };
+	size_t size = pd_header_of(piece).size;
+
+	if (PD_LIKELY(size >= sizeof(struct perf_event_header) &&
+		      size + sizeof(struct perf_event_header) <= piece.length))
+		piece.length = size;
+	return piece;
 }
 
 /* Borrowed until the next call. NULL if the sample must be given back. */
 static inline struct pd_record *pd_stretch_decode(struct pd_stretch_decoder *decoder,
-						  const struct pd_raw_sample *raw)
+						  struct pd_text bytes)
 {
-	struct pd_text bytes = pd_raw_sample_bytes(raw);
 	const struct pd_event *event = pd_event_of_sample(&decoder->events, bytes, false);
 
-	__builtin_prefetch(raw[PD_SAMPLES_AHEAD].bytes);
 	if (PD_UNLIKELY(!event ||
-			!pd_decode_sample(&decoder->samples, event, bytes, &decoder->record)))
+			!pd_decode_sample(&decoder->samples, event, bytes, &decoder->record) ||
+			pd_chain_is_deferred(decoder->record.sample.stack.chain)))
 		return NULL;
-	if (!event->has_tail)
-		return &decoder->record;
-	__builtin_prefetch(raw[PD_SAMPLES_AHEAD / 2].bytes + 64);
-	__builtin_prefetch(raw[PD_SAMPLES_AHEAD / 2].bytes + 128);
-	__builtin_prefetch(raw[PD_SAMPLES_AHEAD / 2].bytes + 192);
-	return pd_chain_is_deferred(decoder->record.sample.stack.chain) ? NULL : &decoder->record;
+	return &decoder->record;
 }

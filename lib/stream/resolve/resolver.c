@@ -190,14 +190,13 @@ struct resolving_lane {
 	struct pd_placer placer;
 };
 
-static bool start_lane(struct pd_lane *base)
+static void start_lane(struct pd_lane *base)
 {
 	struct resolving_lane *lane = (struct resolving_lane *)base;
 
 	lane->lookup.locator = pd_locator_frozen(&lane->resolver->lookup.locator);
 	lane->lookup.noted.count = 0;
 	pd_lookup_set_machine(&lane->lookup, lane->resolver->lookup.machine);
-	return true;
 }
 
 static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
