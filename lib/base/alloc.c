@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void *checked(void *memory)
@@ -12,9 +13,20 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/* Large tables are read at random, and huge pages spare them most TLB misses and page faults. */
+static void *advised(void *memory, size_t size)
+{
+	if (size >= PD_HUGE_SIZE / 2) {
+		size_t skew = (uintptr_t)memory % getpagesize();
+
+		madvise((char *)memory - skew, skew + size, MADV_HUGEPAGE);
+	}
+	return memory;
+}
+
 void *pd_alloc(size_t count, size_t size)
 {
-	return checked(calloc(PD_MAX(count, 1), size));
+	return advised(checked(calloc(PD_MAX(count, 1), size)), count * size);
 }
 
 void *pd_alloc_apart(size_t size)
@@ -28,7 +40,7 @@ void *pd_alloc_apart(size_t size)
 
 void *pd_resize(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, PD_MAX(count, 1), size));
+	return advised(checked(reallocarray(old, PD_MAX(count, 1), size)), count * size);
 }
 
 char *pd_format(const char *format, ...)

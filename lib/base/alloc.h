@@ -28,6 +28,9 @@
  */
 #define PD_SLACK 64
 
+/* Malloc maps this as a whole number of huge pages. */
+#define PD_HUGE_SIZE ((size_t)(8 << 20) - 1024)
+
 _Noreturn void pd_out_of_memory(void);
 
 /* The caller frees what these return. pd_alloc zeroes; pd_resize does not. */

@@ -2,14 +2,16 @@
 
 enum {
 	FIRST_BLOCK = 4096,
-	MAX_DOUBLINGS = 8,
+	DOUBLINGS = 10,
 };
 
 void *pd_arena_alloc(struct pd_arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
 	if (size > arena->left || !arena->next) {
-		size_t usual = (size_t)FIRST_BLOCK << PD_MIN(arena->blocks.count, MAX_DOUBLINGS);
+		size_t usual = arena->blocks.count < DOUBLINGS
+				       ? (size_t)FIRST_BLOCK << arena->blocks.count
+				       : PD_HUGE_SIZE;
 
 		arena->left = PD_MAX(size, usual);
 		arena->next = pd_alloc(arena->left + PD_SLACK, 1);

@@ -17,9 +17,7 @@ const char *pd_buf_string(struct pd_buf *buf)
 
 void pd_put_varint(struct pd_buf *buf, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		pd_put_char(buf, (char)(value | 0x80));
-	pd_put_char(buf, (char)value);
+	pd_buf_reach(buf, pd_write_varint(pd_buf_room(buf, PD_LONGEST_VARINT), value));
 }
 
 void pd_put_repeated(struct pd_buf *buf, char byte, size_t count)

@@ -12,6 +12,7 @@ enum {
 	PD_THOUSAND = 1000,
 	PD_MILLION = 1000000,
 	PD_BILLION = 1000000000,
+	PD_LONGEST_VARINT = 10,
 	PD_LONGEST_NUMBER = 32, /* with what it spoils */
 };
 
@@ -95,6 +96,15 @@ static inline char *pd_write_hex(char *out, uint64_t value)
 	digits += '0' + ((pd_block)((signed_block)digits > 9) & ('a' - '9' - 1));
 	memcpy(out, &digits, PD_BLOCK);
 	return out + PD_BLOCK - skipped;
+}
+
+/* LEB128. */
+static inline char *pd_write_varint(char *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (char)(value | 0x80);
+	*out = (char)value;
+	return out + 1;
 }
 
 /* With nine decimals. */

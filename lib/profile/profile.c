@@ -274,6 +274,9 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	profile->joins_twins = options->joins_twins && profile->event_choice;
 	profile->with_children = options->with_children;
 	profile->with_traces = options->with_traces;
+	profile->traces_start_at_leaf = options->traces_start_at_leaf;
+	profile->trace_step =
+		options->with_children && !pd_key_named(profile->keys, "symbol") ? 2 : 1;
 	profile->with_spreads = options->with_spreads;
 	if (options->with_spreads) /* for the sample_period of totals */
 		profile->sink.needs |= PD_NEED_EXTRAS;

@@ -18,8 +18,9 @@ struct pd_profile_options {
 	const char *weight; /* a field, or NULL */
 	bool with_children;
 	bool with_spreads;
-	bool with_plain_periods;  /* beside the sums of the weight */
-	bool with_traces;         /* for call trees */
+	bool with_plain_periods; /* beside the sums of the weight */
+	bool with_traces;        /* for call trees */
+	bool traces_start_at_leaf;
 	bool keeps_folded_events; /* whatever `events` says */
 	bool joins_twins;         /* a hybrid CPU's two events count as one, if both are chosen */
 };
@@ -55,7 +56,13 @@ struct pd_profile {
 	struct pd_spreads spreads;
 	PD_VEC(uint64_t) plain_periods; /* by row */
 	struct pd_weight *weight;       /* or NULL */
-	/* Each is a row, its stack's symbols and, if `with_children`, the row of each frame. */
+	/*
+	 * With children, a trace is the row of each frame, followed by the frame's symbol if
+	 * `trace_step` is 2, as it is when no key holds that. Without, it is a row and then
+	 * symbols.
+	 */
+	size_t trace_step;
+	bool traces_start_at_leaf;
 	struct pd_keyset traces;
 	struct pd_tallies trace_tallies;
 
@@ -99,6 +106,29 @@ static inline struct pd_run pd_run_at(const struct pd_keyset *runs, uint32_t num
 	struct pd_text key = runs->keys.items[number];
 
 	return (struct pd_run){ (const pd_name *)key.bytes, key.length / sizeof(pd_name) };
+}
+
+/* How many names two runs start with in common. */
+static inline size_t pd_count_shared(struct pd_run a, struct pd_run b)
+{
+	size_t most = PD_MIN(a.count, b.count), shared = 0;
+
+	while (shared < most && a.names[shared] == b.names[shared])
+		shared++;
+	return shared;
+}
+
+enum {
+	PD_RUNS_AHEAD = 16
+};
+
+/* For a loop over runs in another order: the numbers of those half as far ahead, and that far. */
+PD_PREFETCHER pd_prefetch_runs(const struct pd_keyset *runs, const struct pd_tallies *tallies,
+			       uint32_t sooner, uint32_t later)
+{
+	__builtin_prefetch(&runs->keys.items[later]);
+	__builtin_prefetch(&tallies->items[sooner]);
+	pd_keyset_prefetch(runs, sooner);
 }
 
 /* What a row is ranked by. */

@@ -44,11 +44,10 @@ void pd_event_rows_sort_by_keys(struct pd_event_rows *section);
 PD_PREFETCHER pd_prefetch_rows(const struct pd_profile *profile,
 			       const struct pd_event_rows *section, size_t index)
 {
-	if (index + 16 < section->count) {
-		__builtin_prefetch(&profile->rows.keys.items[section->ranks[index + 16].row]);
-		__builtin_prefetch(&profile->self.items[section->ranks[index + 8].row]);
-		pd_keyset_prefetch(&profile->rows, section->ranks[index + 8].row);
-	}
+	if (index + PD_RUNS_AHEAD < section->count)
+		pd_prefetch_runs(&profile->rows, &profile->self,
+				 section->ranks[index + PD_RUNS_AHEAD / 2].row,
+				 section->ranks[index + PD_RUNS_AHEAD].row);
 }
 
 /* Call it after the profile is finished. Warns of what the options needed and the input lacked. */

@@ -154,18 +154,22 @@ void pd_put_trace_of(const struct pd_profile *profile, const struct pd_sample *s
 {
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
-	size_t length = 1 + shown.count * (profile->with_children ? 2 : 1);
+	const uint32_t *rows = shown.items == &spare ? &own : frame_rows;
+	bool has_rows = profile->with_children, has_symbols = !has_rows || profile->trace_step == 2;
+	ptrdiff_t step = profile->traces_start_at_leaf ? -1 : 1;
 
-	PD_RESERVE(traces->names, traces->names.count + length);
-	pd_name *trace = traces->names.items + traces->names.count;
+	PD_RESERVE(traces->names, traces->names.count + 1 + 2 * shown.count);
+	pd_name *out = traces->names.items + traces->names.count;
 
-	traces->names.count += length;
-	trace[0] = own;
-	for (size_t i = 0; i < shown.count; i++)
-		trace[1 + i] = shown.items[i].symbol;
-	if (profile->with_children)
-		memcpy(trace + 1 + shown.count, shown.items == &spare ? &own : frame_rows,
-		       shown.count * sizeof(own));
+	if (!has_rows)
+		*out++ = own;
+	for (size_t i = step < 0 ? shown.count - 1 : 0; i < shown.count; i += step) {
+		if (has_rows)
+			*out++ = rows[i];
+		if (has_symbols)
+			*out++ = shown.items[i].symbol;
+	}
+	traces->names.count = out - traces->names.items;
 }
 
 static void count_with_trace(struct pd_row_counter *counter, const struct counted *counted)

@@ -40,6 +40,8 @@ bool pd_view_prepare(const struct pd_view *view, struct pd_profile_options *opti
 		       remedy);
 		options->with_children = false;
 	}
+	options->traces_start_at_leaf =
+		view->tree_order ? view->tree_order == PD_CALLEES_FIRST : !options->with_children;
 	return true;
 }
 

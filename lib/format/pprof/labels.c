@@ -1,6 +1,5 @@
 #include "format/pprof/labels.h"
 
-#include "base/escape.h"
 #include "model/extras.h"
 
 void pd_pprof_labels_init(struct pd_pprof_labels *labels, struct pd_names *names)
@@ -31,12 +30,41 @@ static bool is_label(struct pd_text name)
 		pd_text_is_among(name, PD_TEXT("cgroup_path,date,state")));
 }
 
-struct pd_text pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct pd_record *record)
+static bool follow_from_region(const struct pd_sample *sample)
+{
+	struct pd_frame spare;
+	struct pd_frames shown = pd_shown_frames(sample, &spare);
+	const struct pd_frame *leaf = &shown.items[shown.count - 1];
+
+	return !sample->extras.length && sample->has_ip && leaf->ip == sample->ip &&
+	       leaf->path == sample->path && leaf->mode == sample->mode;
+}
+
+bool pd_pprof_labels_recall(const struct pd_pprof_labels *labels, const struct pd_record *record,
+			    uint32_t region, pd_name *found)
+{
+	uint64_t known =
+		follow_from_region(&record->sample) ? pd_map_get(&labels->by_region, region) : 0;
+
+	*found = known - 1;
+	return known;
+}
+
+void pd_pprof_labels_forget(struct pd_pprof_labels *labels)
+{
+	pd_map_release(&labels->by_region);
+}
+
+pd_name pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct pd_record *record,
+			   uint32_t region)
 {
 	struct pd_buf *all = &labels->all;
 	struct pd_extra extra;
+	pd_name name;
 
-	all->length = labels->packed.length = 0;
+	if (pd_pprof_labels_recall(labels, record, region, &name))
+		return name;
+	all->length = 0;
 	add_field(all, &labels->host, record);
 	if (labels->with_input || pd_find_extra(record->sample.extras, PD_TEXT("input"), &extra))
 		add_field(all, &labels->input, record);
@@ -45,11 +73,10 @@ struct pd_text pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct p
 		if (is_label(extra.name) && !pd_text_is(extra.value, "-"))
 			pd_putf(all, "\t%.*s=%.*s", PD_TEXT_ARGS(extra.name),
 				PD_TEXT_ARGS(extra.value));
-	if (!all->length)
-		return PD_TEXT("");
-	pd_put_string(&labels->packed, PD_PPROF_LABELS "=");
-	pd_put_escaped(&labels->packed, pd_buf_text(all), PD_ESCAPE_FIELD);
-	return pd_buf_text(&labels->packed);
+	name = pd_intern(labels->host.memory.names, pd_buf_text(all));
+	if (follow_from_region(&record->sample))
+		pd_map_set(&labels->by_region, region, (uint64_t)name + 1);
+	return name;
 }
 
 void pd_pprof_labels_release(struct pd_pprof_labels *labels)
@@ -58,5 +85,5 @@ void pd_pprof_labels_release(struct pd_pprof_labels *labels)
 	pd_field_release(&labels->input);
 	pd_field_release(&labels->buildid);
 	pd_buf_release(&labels->all);
-	pd_buf_release(&labels->packed);
+	pd_map_release(&labels->by_region);
 }

@@ -1,22 +1,29 @@
 /*
  * labels: which of a sample's fields go into pprof, beside comm, pid and tid.
  *
- * They differ from sample to sample, so the profile treats them all as one key, PD_PPROF_LABELS,
- * whose value is a run of name=value fields.
+ * They differ from sample to sample, so they are counted by as one name, whose text is a run of
+ * name=value fields.
  */
 #pragma once
 
+#include "base/map.h"
 #include "model/field.h"
-
-#define PD_PPROF_LABELS "labels"
 
 struct pd_pprof_labels {
 	struct pd_field host, input, buildid;
 	bool with_input;
-	struct pd_buf all, packed;
+	struct pd_buf all;
+	struct pd_map
+		by_region; /* the name plus one, for samples that have no fields of their own */
 };
 
 void pd_pprof_labels_init(struct pd_pprof_labels *labels, struct pd_names *names);
-/* Returns extras that hold only that field. Borrowed until the next call. */
-struct pd_text pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct pd_record *record);
+/* `region` is that of the sample's innermost location. */
+pd_name pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct pd_record *record,
+			   uint32_t region);
+/* The same, but false where that would change anything. */
+bool pd_pprof_labels_recall(const struct pd_pprof_labels *labels, const struct pd_record *record,
+			    uint32_t region, pd_name *found);
+/* Call it for any record but a sample. */
+void pd_pprof_labels_forget(struct pd_pprof_labels *labels);
 void pd_pprof_labels_release(struct pd_pprof_labels *labels);

@@ -1,9 +1,8 @@
 #include "format/pprof/locations.h"
 
-#include "base/map.h"
-
 enum {
-	RECENT_LOCATIONS = 1 << 16
+	RECENT_LOCATIONS = 1 << 18,
+	MOST_PROBES = 16, /* so that no input can make a search long */
 };
 
 /* What a frame is to its location. */
@@ -112,26 +111,44 @@ void pd_pprof_locations_start(struct pd_pprof_locations *locations)
 	locations->first_context = ++locations->last_context;
 }
 
-/* Frames that are alike and have the same context lie in the same region. */
-static uint32_t user_context(struct pd_pprof_locations *locations, const struct pd_record *record)
+static inline bool is_same(const struct pd_recent_pprof_frame *a,
+			   const struct pd_recent_pprof_frame *b)
 {
-	uint32_t context = locations->first_context + record->places->version(record->places);
-
-	locations->last_context = PD_MAX(locations->last_context, context);
-	return context;
+	return !((a->ip ^ b->ip) | (a->symbol ^ b->symbol) | (a->path ^ b->path) |
+		 (a->srcline ^ b->srcline) | (a->inlined_into ^ b->inlined_into) |
+		 (a->place ^ b->place));
 }
 
-uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record, uint32_t *out)
+/* The key's slot, or a free one, or else the last that was tried. */
+static inline struct pd_recent_pprof_frame *recent_slot(struct pd_recent_pprof_frame *recent,
+							const struct pd_recent_pprof_frame *key)
 {
-	struct pd_pprof_locations *locations = context;
+	size_t at = (key->ip + ((uint64_t)(key->place + key->symbol) << 24)) *
+			    UINT64_C(0x9e3779b97f4a7c15) >>
+		    40;
+
+	for (size_t tried = 1;; tried++, at++) {
+		struct pd_recent_pprof_frame *slot = &recent[at % RECENT_LOCATIONS];
+
+		if (PD_LIKELY(is_same(slot, key)) || !slot->id || tried == MOST_PROBES)
+			return slot;
+	}
+}
+
+static inline __attribute__((always_inline)) uint32_t *
+number_frames(struct pd_pprof_locations *locations, const struct pd_record *record, uint32_t *out,
+	      bool may_learn)
+{
 	const struct pd_sample *sample = &record->sample;
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	const struct pd_frame *first = shown.items, *leaf = first + shown.count - 1;
-	uint32_t outer = 0, user = user_context(locations, record);
+	/* Frames that are alike and have the same context lie in the same region. */
+	uint32_t outer = 0,
+		 user = locations->first_context + record->places->version(record->places);
 
-	if (!locations->recent)
-		locations->recent = pd_alloc(RECENT_LOCATIONS, sizeof(*locations->recent));
+	if (may_learn)
+		locations->last_context = PD_MAX(locations->last_context, user);
 	for (const struct pd_frame *frame = first; frame <= leaf; frame++) {
 		struct pd_recent_pprof_frame key = {
 			.ip = frame->ip,
@@ -152,20 +169,21 @@ uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record
 			/* An inlined function that is the sample's own stands alone, to be read
 			 * back so. */
 			role = HOLDS_INLINED;
-		} else {
+		} else if (!locations->has_inlined_frames) {
+			if (!may_learn)
+				return NULL;
 			locations->has_inlined_frames = true;
 		}
 		key.place =
 			ROLES * (frame->mode == PD_MODE_USER ? user : locations->first_context) +
 			role;
 
-		struct pd_recent_pprof_frame *recent =
-			&locations->recent[pd_hash_u64(key.ip + key.place, key.symbol) %
-					   RECENT_LOCATIONS];
+		struct pd_recent_pprof_frame *recent = recent_slot(locations->recent, &key);
 
-		if (PD_UNLIKELY((recent->ip ^ key.ip) | (recent->symbol ^ key.symbol) |
-				(recent->path ^ key.path) | (recent->srcline ^ key.srcline) |
-				(recent->inlined_into ^ outer) | (recent->place ^ key.place))) {
+		if (PD_UNLIKELY(!is_same(recent, &key))) {
+			if (!may_learn)
+				return NULL;
+			locations->recent_count++;
 			key.id = look_up(locations, record,
 					 (struct pd_frames){ first, frame - first + 1 }, key);
 			*recent = key;
@@ -178,6 +196,23 @@ uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record
 		}
 	}
 	return out;
+}
+
+uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
+				   const struct pd_record *record, uint32_t *out)
+{
+	if (!locations->recent || 2 * locations->recent_count > RECENT_LOCATIONS) {
+		free(locations->recent);
+		locations->recent = pd_alloc(RECENT_LOCATIONS, sizeof(*locations->recent));
+		locations->recent_count = 0;
+	}
+	return number_frames(locations, record, out, true);
+}
+
+uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
+				    const struct pd_record *record, uint32_t *out)
+{
+	return locations->recent ? number_frames(locations, record, out, false) : NULL;
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)

@@ -31,12 +31,17 @@ struct pd_pprof_locations {
 	bool has_inlined_frames;                  /* in the stacks themselves */
 
 	struct pd_keyset frame_keys, region_keys;
-	struct pd_recent_pprof_frame *recent;
+	struct pd_recent_pprof_frame *recent; /* a hash table, emptied when it is half full */
+	size_t recent_count;
 	uint32_t first_context, last_context; /* of this input */
 };
 
 /* Call it before each input. */
 void pd_pprof_locations_start(struct pd_pprof_locations *locations);
-/* A pd_frame_numbering function: writes the location id for each address of the stack. */
-uint32_t *pd_write_pprof_locations(void *context, const struct pd_record *record, uint32_t *out);
+/* Writes the id of the location at each address of the sample's stack, and returns the end. */
+uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
+				   const struct pd_record *record, uint32_t *out);
+/* The same, but it changes nothing, and returns NULL if it would have to. */
+uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
+				    const struct pd_record *record, uint32_t *out);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

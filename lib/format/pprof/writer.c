@@ -1,6 +1,7 @@
 /* A profile as the gzipped protocol buffer that pprof's profile.proto defines. */
 #include "format/format.h"
 
+#include "base/digits.h"
 #include "base/escape.h"
 #include "base/gzip_writer.h"
 #include "format/pprof/labels.h"
@@ -39,6 +40,8 @@ struct encoder {
 	struct pd_buf message; /* the sample or location being made */
 	struct pd_buf part;    /* a field of that message */
 	struct pd_keyset strings, mappings, functions;
+	struct pd_keyset label_sets;
+	PD_VEC(struct pd_text) encoded_labels; /* of each set */
 	bool has_added_calls;
 	PD_VEC(bool) is_written; /* by location id */
 };
@@ -52,6 +55,8 @@ static void encoder_release(struct encoder *encoder)
 	pd_keyset_release(&encoder->strings);
 	pd_keyset_release(&encoder->mappings);
 	pd_keyset_release(&encoder->functions);
+	pd_keyset_release(&encoder->label_sets);
+	free(encoder->encoded_labels.items);
 	free(encoder->is_written.items);
 	free(encoder->events.items);
 	pd_map_release(&encoder->event_ordinals);
@@ -174,15 +179,10 @@ static void put_line(struct encoder *encoder, struct pd_source_frame source)
 
 static void put_location(struct encoder *encoder, uint32_t id)
 {
-	bool *is_written = PD_SLOT(encoder->is_written, id);
-
-	if (*is_written)
-		return;
-	*is_written = true;
-
 	const struct pd_pprof_site *site = &encoder->locations->sites.items[id - 1];
 	const struct pd_source_frame *functions = encoder->locations->functions.items + site->first;
 
+	encoder->is_written.items[id] = true;
 	put_number(&encoder->message, ID, id);
 	put_number(&encoder->message, LOCATION_MAPPING, mapping_of(encoder, site->region));
 	put_number(&encoder->message, LOCATION_ADDRESS, site->address);
@@ -217,16 +217,39 @@ static void put_labels(struct encoder *encoder, pd_name all)
 			  pd_intern_escaped(names, extra.value));
 }
 
+/* Rows differ mostly in their stacks, so each set of labels is encoded once. */
+static void put_all_labels(struct encoder *encoder, struct pd_run row)
+{
+	const struct pd_keys *keys = encoder->profile->keys;
+	size_t start = encoder->message.length, size = (keys->stack_at + 1) * sizeof(pd_name);
+	struct pd_text *known = PD_SLOT(encoder->encoded_labels,
+					pd_keyset_add(&encoder->label_sets, row.names + 1, size));
+
+	if (known->bytes)
+		return pd_put_text(&encoder->message, *known);
+	for (size_t key = 0; key < keys->stack_at; key++)
+		put_label(encoder, keys->list.items[key].field.name, row.names[1 + key]);
+	put_labels(encoder, row.names[1 + keys->stack_at]);
+	known->length = encoder->message.length - start;
+	known->bytes = pd_arena_copy(&encoder->label_sets.copies, encoder->message.bytes + start,
+				     known->length);
+}
+
 static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally sum)
 {
 	const struct pd_keys *keys = encoder->profile->keys;
-	struct pd_run locations = pd_key_value(keys, row, keys->stack_at);
+	struct pd_run stack = pd_key_value(keys, row, keys->stack_at);
+	struct pd_run locations = { stack.names + 1, stack.count - 1 };
 	size_t ordinal = pd_map_get(&encoder->event_ordinals, row.names[0]);
 
 	for (size_t i = 0; i < locations.count; i++)
-		put_location(encoder, locations.names[i]);
+		if (PD_UNLIKELY(!encoder->is_written.items[locations.names[i]]))
+			put_location(encoder, locations.names[i]);
+	char *out = pd_buf_room(&encoder->part, locations.count * PD_LONGEST_VARINT);
+
 	while (locations.count)
-		pd_put_varint(&encoder->part, locations.names[--locations.count]);
+		out = pd_write_varint(out, locations.names[--locations.count]);
+	pd_buf_reach(&encoder->part, out);
 	move_bytes(&encoder->message, SAMPLE_LOCATIONS, &encoder->part);
 
 	pd_put_repeated(&encoder->part, 0, 2 * (ordinal - 1));
@@ -238,9 +261,7 @@ static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally 
 			      row.names[0] == encoder->default_event ? sum.samples : 0);
 	move_bytes(&encoder->message, SAMPLE_VALUES, &encoder->part);
 
-	for (size_t key = 0; key + 1 < keys->stack_at; key++)
-		put_label(encoder, keys->list.items[key].field.name, row.names[1 + key]);
-	put_labels(encoder, row.names[keys->stack_at]);
+	put_all_labels(encoder, row);
 	move_bytes(&encoder->fields, PROFILE_SAMPLE, &encoder->message);
 }
 
@@ -353,11 +374,94 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	if (record->kind == PD_INFO && pd_text_is(record->info.key, PD_INFO_INPUT))
 		writer->labels.with_input = true;
 	if (record->kind != PD_SAMPLE)
-		return writer->profile->sink.put(&writer->profile->sink, record);
-	struct pd_record labelled = *record;
+		pd_pprof_labels_forget(&writer->labels);
+	return writer->profile->sink.put(&writer->profile->sink, record);
+}
 
-	labelled.sample.extras = pd_pprof_labels_of(&writer->labels, record);
-	return writer->profile->sink.put(&writer->profile->sink, &labelled);
+/* The stack key holds the sample's other labels, and then its locations. */
+static uint32_t *write_stack(void *context, const struct pd_record *record, uint32_t *out)
+{
+	struct pprof_writer *writer = context;
+	uint32_t *end = pd_write_pprof_locations(&writer->locations, record, out + 1);
+
+	*out = pd_pprof_labels_of(&writer->labels, record,
+				  writer->locations.sites.items[end[-1] - 1].region);
+	return end;
+}
+
+static uint32_t *recall_stack(void *context, const struct pd_record *record, uint32_t *out)
+{
+	struct pprof_writer *writer = context;
+	uint32_t *end = pd_recall_pprof_locations(&writer->locations, record, out + 1);
+
+	return end && pd_pprof_labels_recall(&writer->labels, record,
+					     writer->locations.sites.items[end[-1] - 1].region, out)
+		       ? end
+		       : NULL;
+}
+
+/* Keeps the times, and leaves the rest to the profile's lane. */
+struct timing_lane {
+	struct pd_lane lane;
+	struct pprof_writer *writer;
+	struct pd_lane *counting;
+	uint64_t last_time;
+};
+
+static void start_lane(struct pd_lane *base)
+{
+	struct timing_lane *lane = (struct timing_lane *)base;
+
+	lane->last_time = lane->counting->made = 0;
+	lane->counting->start(lane->counting);
+}
+
+static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
+{
+	struct timing_lane *lane = (struct timing_lane *)base;
+
+	if (record->time < lane->writer->first_time ||
+	    !lane->counting->take(lane->counting, record))
+		return false;
+	if (record->time != PD_NO_TIME)
+		lane->last_time = PD_MAX(lane->last_time, record->time);
+	base->made = lane->counting->made;
+	return true;
+}
+
+static void settle_lane(struct pd_lane *base, uint64_t samples)
+{
+	struct timing_lane *lane = (struct timing_lane *)base;
+
+	lane->writer->last_time = PD_MAX(lane->writer->last_time, lane->last_time);
+	lane->counting->settle(lane->counting, samples);
+}
+
+static bool hand_in(struct pd_lane *base, size_t from, size_t to)
+{
+	struct pd_lane *counting = ((struct timing_lane *)base)->counting;
+
+	return counting->hand_in(counting, from, to);
+}
+
+static void release_lane(struct pd_lane *base)
+{
+	pd_lane_free(((struct timing_lane *)base)->counting);
+}
+
+static struct pd_lane *new_lane(struct pd_sink *sink)
+{
+	struct timing_lane *lane = PD_NEW_APART(timing_lane);
+
+	/* It keeps the order, since the rows are written as they were first met. */
+	lane->lane = (struct pd_lane){ .start = start_lane,
+				       .take = take_in_lane,
+				       .settle = settle_lane,
+				       .hand_in = hand_in,
+				       .release = release_lane };
+	lane->writer = (struct pprof_writer *)sink;
+	lane->counting = lane->writer->profile->sink.new_lane(&lane->writer->profile->sink);
+	return &lane->lane;
 }
 
 static bool finish(struct pd_sink *sink)
@@ -373,6 +477,7 @@ static bool finish(struct pd_sink *sink)
 	if (!profile->sink.finish(&profile->sink) || !list_events(&encoder))
 		return false;
 	encoder.gzip = pd_gzip_writer_new(encoder.output, GZIP_LEVEL, profile->crew);
+	PD_SLOT(encoder.is_written, writer->locations.sites.count);
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
 	put_program(&encoder);
@@ -406,16 +511,15 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 	}
 	struct pprof_writer *writer = PD_NEW(pprof_writer);
 	/* Each key but the stack is a label. */
-	struct pd_profile_options options = {
-		.keys = { .implied = "comm,pid,tid," PD_PPROF_LABELS ",stack",
-			  .numbering = { .write = pd_write_pprof_locations,
-					 .context = &writer->locations } }
-	};
+	struct pd_profile_options options = { .keys = { .implied = "comm,pid,tid,stack",
+							.numbering = { write_stack, recall_stack,
+								       writer } } };
 
 	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS,
 					 .put = put,
 					 .finish = finish,
-					 .release = release };
+					 .release = release,
+					 .new_lane = new_lane };
 	writer->to = *writing;
 	pd_pprof_labels_init(&writer->labels, writing->names);
 	writer->labels.with_input = writing->has_several_inputs;

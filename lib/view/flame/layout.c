@@ -4,15 +4,6 @@
 
 #include <math.h>
 
-static uint32_t count_shared(const struct pd_flame_column *a, const struct pd_flame_column *b)
-{
-	uint32_t most = PD_MIN(a->depth, b->depth), shared = 0;
-
-	while (shared < most && a->frames[shared] == b->frames[shared])
-		shared++;
-	return shared;
-}
-
 /* A function's own time goes to the right of what it calls. */
 static int compare_frames(const void *names, size_t column, uint32_t a, uint32_t b)
 {
@@ -29,14 +20,15 @@ static int compare_frames(const void *names, size_t column, uint32_t a, uint32_t
 static void add_column(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
 		       uint32_t row)
 {
-	struct pd_flame_column column = { 0 };
-	struct pd_run frames = pd_flame_row(stacks, row, &column.weight);
+	struct pd_flame_column column = { .weight = pd_flame_weight_of(stacks, row) };
+	struct pd_run frames = pd_flame_frames(stacks, row);
 	struct pd_flame_column *last =
 		layout->columns.count ? &layout->columns.items[layout->columns.count - 1] : NULL;
 
 	column.frames = frames.names;
 	column.depth = column.wide_depth = frames.count;
-	column.shared = last ? count_shared(last, &column) : 0;
+	column.shared =
+		last ? pd_count_shared((struct pd_run){ last->frames, last->depth }, frames) : 0;
 	if (last && column.shared == column.depth && column.shared == last->depth)
 		pd_flame_add(&last->weight, column.weight);
 	else
@@ -52,7 +44,7 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 	PD_AUTO_FREE uint32_t *rows = pd_alloc(all + 1, sizeof(*rows));
 
 	PD_EACH (row, graph->rows) {
-		struct pd_run frames = pd_flame_row(stacks, *row, &(struct pd_flame_weight){ 0 });
+		struct pd_run frames = pd_flame_frames(stacks, *row);
 
 		if (frames.count)
 			members[count++] =
@@ -61,8 +53,12 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 	pd_sort_runs(members, count, &(struct pd_run_order){ 0, 0, compare_frames, names }, rows,
 		     stacks->profile->crew);
 	PD_RESERVE(layout->columns, count);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		if (i + PD_RUNS_AHEAD < count)
+			pd_prefetch_runs(&stacks->profile->rows, &stacks->profile->self,
+					 rows[i + PD_RUNS_AHEAD / 2], rows[i + PD_RUNS_AHEAD]);
 		add_column(layout, stacks, rows[i]);
+	}
 	PD_EACH (column, layout->columns) {
 		column->start = layout->total.value;
 		pd_flame_add(&layout->total, column->weight);

@@ -76,6 +76,9 @@ bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *outpu
 		uint32_t depth = only_wide ? first->wide_depth : first->depth;
 		struct pd_flame_weight weight = { 0 };
 
+		if (i + PD_RUNS_AHEAD < count)
+			__builtin_prefetch(first[PD_RUNS_AHEAD].frames +
+					   first[PD_RUNS_AHEAD].shared);
 		do { /* neighbours may have been cut down to the same stack */
 			pd_flame_add(&weight, columns[i].weight);
 		} while (++i < count && only_wide && columns[i].wide_depth == depth &&

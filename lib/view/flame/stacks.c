@@ -32,10 +32,10 @@ static enum pd_flame_kind kind_of_path(struct pd_flame_stacks *stacks, pd_name p
 	return *known - 1;
 }
 
-static inline pd_flame_frame frame_of(struct pd_flame_stacks *stacks, const struct pd_frame *frame)
+/* `kind` is that of its path. */
+static inline pd_flame_frame frame_of(const struct pd_frame *frame, enum pd_flame_kind kind)
 {
 	pd_name name = pd_or_unknown(frame->symbol);
-	enum pd_flame_kind kind = kind_of_path(stacks, frame->path);
 
 	if (kind == PD_FLAME_KERNEL && frame->mode == PD_MODE_USER)
 		kind = PD_FLAME_NATIVE; /* a program may be named like a vmlinux */
@@ -79,7 +79,31 @@ static uint32_t *write_frames(void *context, const struct pd_record *record, uin
 	if (sample->comm)
 		*out++ = pd_flame_frame_of(pd_name_keep(names, sample->comm), PD_FLAME_COMMAND);
 	for (size_t i = 0; i < shown.count; i++)
-		*out++ = frame_of(stacks, &shown.items[i]);
+		*out++ = frame_of(&shown.items[i], kind_of_path(stacks, shown.items[i].path));
+	return out;
+}
+
+static uint32_t *recall_frames(void *context, const struct pd_record *record, uint32_t *out)
+{
+	const struct pd_flame_stacks *stacks = context;
+	const struct pd_sample *sample = &record->sample;
+	const struct pd_names *names = stacks->profile->keys->names;
+	const uint8_t *kinds = stacks->path_kinds.items;
+	size_t known = stacks->sweeps == names->sweeps ? stacks->path_kinds.count : 0;
+	struct pd_frame spare;
+	struct pd_frames shown = pd_shown_frames(sample, &spare);
+
+	if (stacks->source != PD_FLAME_OF_STREAM || !sample->comm ||
+	    pd_name_is_passing(names, sample->comm))
+		return NULL;
+	*out++ = state_of(sample);
+	*out++ = pd_flame_frame_of(sample->comm, PD_FLAME_COMMAND);
+	for (const struct pd_frame *frame = shown.items; frame < shown.items + shown.count;
+	     frame++) {
+		if (frame->path >= known || !kinds[frame->path])
+			return NULL;
+		*out++ = frame_of(frame, kinds[frame->path] - 1);
+	}
 	return out;
 }
 
@@ -113,6 +137,14 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	return (record->kind != PD_SAMPLE || stacks->input_has_samples ||
 		note_source(stacks, record)) &&
 	       stacks->profile->sink.put(&stacks->profile->sink, record);
+}
+
+/* Lanes start only after an input's first sample. */
+static struct pd_lane *new_lane(struct pd_sink *sink)
+{
+	struct pd_sink *counting = &((struct pd_flame_stacks *)sink)->profile->sink;
+
+	return counting->new_lane(counting);
 }
 
 static int compare_graphs(const void *a, const void *b, void *names)
@@ -164,15 +196,18 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 	struct pd_profile_options counting = *options;
 
 	counting.keys = (struct pd_key_options){
-		.implied = "stack", .numbering = { .write = write_frames, .context = stacks }
+		.implied = "stack",
+		.numbering = { .write = write_frames, .recall = recall_frames, .context = stacks }
 	};
 	counting.keeps_folded_events = counting.joins_twins = true;
 	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
 		return false;
-	stacks->sink = (struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,
-					 .put = put,
-					 .finish = finish,
-					 .lets_names_pass = true };
+	stacks->sink =
+		(struct pd_sink){ .needs = stacks->profile->sink.needs | PD_NEED_FRACTIONS,
+				  .put = put,
+				  .finish = finish,
+				  .new_lane = stacks->profile->sink.new_lane ? new_lane : NULL,
+				  .lets_names_pass = true };
 	stacks->source = PD_FLAME_OF_STREAM;
 	*made = PD_MOVE(stacks);
 	return true;
@@ -188,8 +223,14 @@ void pd_flame_stacks_free(struct pd_flame_stacks *stacks)
 	free(stacks);
 }
 
-struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
-			   struct pd_flame_weight *weight)
+struct pd_run pd_flame_frames(const struct pd_flame_stacks *stacks, uint32_t row)
+{
+	struct pd_run run = pd_run_at(&stacks->profile->rows, row);
+
+	return (struct pd_run){ run.names + FIRST_FRAME, run.count - FIRST_FRAME };
+}
+
+struct pd_flame_weight pd_flame_weight_of(const struct pd_flame_stacks *stacks, uint32_t row)
 {
 	const struct pd_names *names = stacks->profile->keys->names;
 	struct pd_run run = pd_run_at(&stacks->profile->rows, row);
@@ -200,13 +241,11 @@ struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
 	if (stacks->source != PD_FLAME_OF_STREAM && detail)
 		value = (double)tally.samples * strtod(pd_name_text(names, detail).bytes, NULL);
 	if (stacks->source == PD_FLAME_OF_STREAM)
-		*weight = (struct pd_flame_weight){ value, (double)tally.samples,
-						    detail == PD_BLOCKED ? value : 0,
-						    detail == PD_PREEMPTED ? value : 0 };
-	else if (stacks->source == PD_FLAME_OF_DIFF &&
-		 pd_text_is(pd_name_text(names, run.names[EVENT]), PD_FOLDED_BEFORE))
-		*weight = (struct pd_flame_weight){ .other = value };
-	else
-		*weight = (struct pd_flame_weight){ .value = value };
-	return (struct pd_run){ run.names + FIRST_FRAME, run.count - FIRST_FRAME };
+		return (struct pd_flame_weight){ value, (double)tally.samples,
+						 detail == PD_BLOCKED ? value : 0,
+						 detail == PD_PREEMPTED ? value : 0 };
+	if (stacks->source == PD_FLAME_OF_DIFF &&
+	    pd_text_is(pd_name_text(names, run.names[EVENT]), PD_FOLDED_BEFORE))
+		return (struct pd_flame_weight){ .other = value };
+	return (struct pd_flame_weight){ .value = value };
 }

@@ -80,5 +80,5 @@ void pd_flame_stacks_free(struct pd_flame_stacks *stacks);
 PD_DEFINE_AUTO(pd_flame_stacks)
 
 /* A row's frames, root first. Rows may have equal frames. */
-struct pd_run pd_flame_row(const struct pd_flame_stacks *stacks, uint32_t row,
-			   struct pd_flame_weight *weight);
+struct pd_run pd_flame_frames(const struct pd_flame_stacks *stacks, uint32_t row);
+struct pd_flame_weight pd_flame_weight_of(const struct pd_flame_stacks *stacks, uint32_t row);
