@@ -11,6 +11,7 @@
 
 enum {
 	MAX_LOCATIONS = 1 << 18,
+	MOST_KNOWN_FILES = 1 << 12, /* from earlier inputs */
 	/* The table of recent addresses starts small, so that a short input does not pay for it. */
 	FEWEST_BITS = 9,
 	MOST_BITS = 17,
@@ -20,7 +21,13 @@ enum {
 struct pd_opened_file {
 	struct pd_image *image;
 	struct pd_sought_file *sought;
+	struct pd_known_code *known;
+};
+
+/* What has been worked out of one file. Inputs share it if the file is checked. */
+struct pd_known_code {
 	struct pd_map locations; /* by key in the file: an index, plus one */
+	uint32_t number;         /* in the page cache */
 };
 
 struct pd_recent_address {
@@ -46,16 +53,27 @@ static void forget_recent(struct pd_locator *locator, unsigned bits)
 
 static void forget_locations(struct pd_locator *locator)
 {
-	PD_EACH (file, locator->opened)
-		pd_map_release(&file->locations);
+	PD_EACH (known, locator->known)
+		pd_map_release(&(*known)->locations);
 	locator->locations.count = 0;
+}
+
+static void forget_files(struct pd_locator *locator)
+{
+	forget_locations(locator);
+	PD_EACH (known, locator->known)
+		free(*known);
+	locator->known.count = 0;
+	pd_map_release(&locator->known_by_file);
+	pd_page_cache_release(&locator->pages);
 }
 
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin)
 {
-	pd_page_cache_clear(&locator->pages);
+	if (locator->known.count > MOST_KNOWN_FILES)
+		forget_files(locator);
+	pd_page_cache_forget_spaces(&locator->pages);
 	forget_recent(locator, FEWEST_BITS);
-	forget_locations(locator);
 	locator->opened.count = 0;
 	locator->origin = origin;
 	pd_jit_cleanup(&locator->jit);
@@ -70,9 +88,9 @@ void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *ex
 
 void pd_locator_release(struct pd_locator *locator)
 {
-	pd_page_cache_release(&locator->pages);
+	forget_files(locator);
+	free(locator->known.items);
 	free(locator->recent);
-	forget_locations(locator);
 	free(locator->locations.items);
 	free(locator->opened.items);
 	pd_keyset_release(&locator->rules);
@@ -115,11 +133,11 @@ struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
 {
 	struct pd_sought_files old = locator->files;
 
-	pd_page_cache_clear(&locator->pages);
+	forget_files(locator);
+	pd_page_cache_forget_spaces(&locator->pages);
 	forget_recent(locator, FEWEST_BITS);
-	forget_locations(locator);
 	PD_EACH (opened, locator->opened)
-		opened->sought = NULL;
+		*opened = (struct pd_opened_file){ .image = opened->image };
 	PD_EACH (index, files->unused_indexes)
 		if (*index < locator->opened.count)
 			locator->opened.items[*index] = (struct pd_opened_file){ 0 };
@@ -137,6 +155,25 @@ struct pd_sought_file *pd_locator_relist(struct pd_locator *locator,
 	return listed;
 }
 
+static struct pd_known_code *known_code_of(struct pd_locator *locator,
+					   const struct pd_sought_file *file)
+{
+	enum pd_file_kind kind = file->image->kind;
+	bool is_shared =
+		pd_sought_file_is_checked(file) && (kind == PD_FILE_USER || kind == PD_FILE_KERNEL);
+	struct pd_known_code *known =
+		is_shared ? pd_map_pointer(&locator->known_by_file, file->index) : NULL;
+
+	if (known)
+		return known;
+	known = PD_NEW(pd_known_code);
+	known->number = locator->known.count;
+	PD_PUSH(locator->known, known);
+	if (is_shared)
+		pd_map_set(&locator->known_by_file, file->index, (uintptr_t)known);
+	return known;
+}
+
 static struct pd_opened_file *open_file(struct pd_locator *locator, const struct pd_scope *scope,
 					const struct pd_mapping *mapping)
 {
@@ -148,6 +185,7 @@ static struct pd_opened_file *open_file(struct pd_locator *locator, const struct
 		opened->image =
 			pd_symbols_open(locator->symbols, mapping, locator->origin, scope->time);
 	opened->sought = sought_file(locator, mapping->file->path, opened->image);
+	opened->known = known_code_of(locator, opened->sought);
 	return opened;
 }
 
@@ -210,7 +248,8 @@ static struct pd_location *locate_in_file(struct pd_locator *locator, const stru
 {
 	struct pd_opened_file *file = open_file(locator, scope, mapping);
 	struct pd_image *image = file->image;
-	uint64_t key = pd_key_in_file(mapping, address), known = pd_map_get(&file->locations, key);
+	uint64_t key = pd_key_in_file(mapping, address),
+		 known = pd_map_get(&file->known->locations, key);
 
 	if (!known) {
 		struct pd_location new = { .file = file->sought, .image = image };
@@ -218,7 +257,7 @@ static struct pd_location *locate_in_file(struct pd_locator *locator, const stru
 		new.has_elf_address =
 			pd_image_elf_address(image, mapping, address, &new.elf_address);
 		PD_PUSH(locator->locations, new);
-		pd_map_set(&file->locations, key, locator->locations.count);
+		pd_map_set(&file->known->locations, key, locator->locations.count);
 	}
 	struct pd_location *location =
 		&locator->locations.items[(known ? known : locator->locations.count) - 1];
@@ -254,10 +293,9 @@ static struct pd_location *recall_in_file(struct pd_locator *locator,
 					  const struct pd_mapping *mapping, uint64_t address)
 {
 	uint32_t index = mapping->file->index;
-	uint64_t known = index < locator->opened.count
-				 ? pd_map_get(&locator->opened.items[index].locations,
-					      pd_key_in_file(mapping, address))
-				 : 0;
+	const struct pd_known_code *code =
+		index < locator->opened.count ? locator->opened.items[index].known : NULL;
+	uint64_t known = code ? pd_map_get(&code->locations, pd_key_in_file(mapping, address)) : 0;
 
 	if (known && !is_fleeting(&locator->locations.items[known - 1]))
 		return &locator->locations.items[known - 1];
@@ -305,22 +343,30 @@ pd_name pd_path_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 	return mapping ? mapping->file->path : PD_UNKNOWN;
 }
 
-/* NULL if there is none that may be written. */
+/* NULL if there is none that may be written. It opens the file. */
 static struct pd_page *page_to_fill(struct pd_locator *locator, const struct pd_scope *scope,
-				    uint64_t address)
+				    const struct pd_mapping *mapping, uint64_t address)
 {
-	return locator->is_frozen ? NULL : pd_page_at(&locator->pages, scope->space, address);
+	/* Nothing that is known of JIT code holds long enough to be kept. */
+	if (locator->is_frozen || !mapping || mapping->file->kind == PD_FILE_JIT)
+		return NULL;
+	return pd_page_at(&locator->pages, scope->space, mapping,
+			  open_file(locator, scope, mapping)->known->number, address);
 }
 
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				      uint64_t address, pd_name expected_path)
 {
-	struct pd_page *page = page_to_fill(locator, scope, address);
-	struct pd_address_name name = { .path = page ? page->path
-						     : pd_path_at(locator, scope, address) };
+	struct pd_page *page = pd_filled_page(&locator->pages, scope->space, address);
+	const struct pd_mapping *mapping = page ? NULL : pd_space_find(scope->space, address);
+	struct pd_address_name name = { .path = page      ? page->path
+						: mapping ? mapping->file->path
+							  : PD_UNKNOWN };
 
 	if (name.path == PD_UNKNOWN || (expected_path && expected_path != name.path))
 		return name;
+	if (!page || locator->is_frozen)
+		page = page_to_fill(locator, scope, mapping, address);
 	if (page && (name.symbol = pd_page_get(page, PD_PAGE_NAMES, address)))
 		return name;
 	const struct pd_location *location = pd_locate(locator, scope, address);
@@ -367,10 +413,12 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				     const struct pd_arch *arch, uint64_t address)
 {
-	struct pd_page *page = page_to_fill(locator, scope, address);
+	struct pd_page *page = pd_filled_page(&locator->pages, scope->space, address);
 	uint64_t granule = address - address % PD_GRANULE;
 	uint32_t number;
 
+	if (!page || locator->is_frozen)
+		page = page_to_fill(locator, scope, pd_space_find(scope->space, address), address);
 	if (page && !pd_page_get(page, PD_PAGE_RULES, granule)) {
 		struct pd_location *first = pd_locate(locator, scope, granule);
 

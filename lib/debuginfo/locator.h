@@ -60,6 +60,8 @@ struct pd_locator {
 	struct pd_keyset file_keys;
 	struct pd_keyset rules;               /* a rule's number is its key's, plus one */
 	PD_VEC(struct pd_opened_file) opened; /* by a file's index in the machine */
+	PD_VEC(struct pd_known_code *) known;
+	struct pd_map known_by_file; /* by the index of a sought file that is checked */
 	PD_VEC(struct pd_location) locations;
 	struct pd_page_cache pages;
 	struct pd_recent_address *recent;

@@ -19,19 +19,21 @@ static uint32_t *new_granules(struct pd_page_cache *cache)
 	return pd_arena_alloc(&cache->granules, 2 * PD_PAGE_SIZE / PD_GRANULE * sizeof(uint32_t));
 }
 
-void pd_page_cache_clear(struct pd_page_cache *cache)
+void pd_page_cache_forget_spaces(struct pd_page_cache *cache)
 {
-	pd_page_cache_release(cache);
+	free(cache->slots);
 	cache->slots = pd_alloc(PD_PAGE_SLOTS, sizeof(*cache->slots));
-	cache->no_granules = new_granules(cache);
+	cache->no_granules = cache->no_granules ?: new_granules(cache);
 }
 
 static uint32_t *granules_of(struct pd_page_cache *cache, const struct pd_mapping *mapping,
-			     uint64_t start)
+			     uint32_t file_number, uint64_t start)
 {
-	if (cache->count == MAX_PAGES)
-		pd_page_cache_clear(cache);
-	struct pd_map *file = PD_SLOT(cache->by_file, mapping->file->index);
+	if (cache->count == MAX_PAGES) {
+		pd_page_cache_release(cache);
+		pd_page_cache_forget_spaces(cache);
+	}
+	struct pd_map *file = PD_SLOT(cache->by_file, file_number);
 	uint64_t key = pd_key_in_file(mapping, start);
 	uint32_t *granules = pd_map_pointer(file, key);
 
@@ -74,19 +76,12 @@ pd_name pd_page_cache_find_path(struct pd_page_cache *cache, const struct pd_spa
 }
 
 struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *space,
-			   uint64_t address)
+			   const struct pd_mapping *mapping, uint32_t file_number, uint64_t address)
 {
-	struct pd_page *page = pd_cached_page(pd_pages_of(cache, space), address);
-
-	if (page && page->granules != cache->no_granules)
-		return page;
-	const struct pd_mapping *mapping = pd_space_find(space, address);
-
-	/* Nothing that is known of JIT code holds long enough to be kept. */
-	if (!mapping || !covers(mapping, address) || mapping->file->kind == PD_FILE_JIT)
+	if (!covers(mapping, address))
 		return NULL;
 	return fill(cache, space, address, mapping->file->path,
-		    granules_of(cache, mapping, start_of(address)));
+		    granules_of(cache, mapping, file_number, start_of(address)));
 }
 
 void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,

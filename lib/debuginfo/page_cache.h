@@ -31,7 +31,7 @@ struct pd_page {
 	uint32_t *granules; /* each is a number * PD_GRANULE + its last byte */
 };
 
-/* All zeros is empty, and must be cleared before use. */
+/* All zeros is empty. */
 struct pd_page_cache {
 	struct pd_page *slots;
 	uint32_t *no_granules;         /* all zeros, for pages of which only the path is known */
@@ -40,7 +40,8 @@ struct pd_page_cache {
 	size_t count;
 };
 
-void pd_page_cache_clear(struct pd_page_cache *cache);
+/* Call it before use, and when versions start anew. What is known of files stays. */
+void pd_page_cache_forget_spaces(struct pd_page_cache *cache);
 void pd_page_cache_release(struct pd_page_cache *cache);
 
 /* Only files in user space are the same wherever they are mapped. */
@@ -100,8 +101,21 @@ static inline uint32_t pd_page_get(const struct pd_page *page, enum pd_page_tabl
 void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
 		 struct pd_valid_range valid, uint32_t number);
 
-/* With its granules, and borrowed until the next call. NULL unless one mapping covers it all. */
+/* NULL unless it is there with granules of its own. */
+static inline struct pd_page *pd_filled_page(const struct pd_page_cache *cache,
+					     const struct pd_space *space, uint64_t address)
+{
+	struct pd_page *page = pd_cached_page(pd_pages_of(cache, space), address);
+
+	return page && page->granules != cache->no_granules ? page : NULL;
+}
+
+/*
+ * Puts it there with its granules, which mappings with the same `file_number` share. Borrowed until
+ * the next call. NULL unless the mapping covers all of it.
+ */
 struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *space,
+			   const struct pd_mapping *mapping, uint32_t file_number,
 			   uint64_t address);
 /* PD_UNKNOWN if nothing is mapped there. */
 pd_name pd_page_cache_find_path(struct pd_page_cache *cache, const struct pd_space *space,

@@ -89,7 +89,6 @@ struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struc
 				    .last = last,
 				    .sink = sink,
 				    .crew = crew,
-				    .stretch_size = SHORTEST,
 				    .rest = PD_SAMPLES_BEFORE_LANES,
 				    .current = PD_NEW_APART(pd_stretch),
 				    .next = PD_NEW_APART(pd_stretch) };
@@ -124,9 +123,9 @@ static __attribute__((noinline)) void decline(struct worker *worker, struct pd_r
 	piece.offset += piece.were_packed ? 0 : sample.bytes - piece.bytes;
 	piece.bytes = sample.bytes;
 	piece.size = sample.length;
-	PD_PUSH(worker->declined, (struct declined){ piece,
-						     pd_time_of(&worker->decoder.events, sample),
-						     worker->sink_lane->made });
+	PD_PUSH(worker->declined,
+		(struct declined){ piece, pd_time_of(&worker->decoder.events, sample),
+				   worker->sink_lane->made });
 }
 
 static void take_slice(struct worker *worker, size_t number)
@@ -294,6 +293,7 @@ bool pd_lanes_run(struct pd_lanes *lanes, uint64_t *rest)
 {
 	struct pd_stage *reader = pd_inputs_bare_reader(lanes->inputs);
 
+	lanes->stretch_size = SHORTEST;
 	if (reader)
 		pd_stretch_gather(reader, lanes->current, lanes->stretch_size);
 	while (lanes->current->pieces.count) {

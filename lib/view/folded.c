@@ -1,6 +1,11 @@
 #include "view/view.h"
 
+#include "base/parts_ahead.h"
 #include "model/event.h"
+
+enum {
+	ROWS_IN_PART = 512
+};
 
 /* Sorted stacks share most of their text, so each line is made from the one before. */
 struct line {
@@ -36,38 +41,57 @@ static void put_period(struct pd_buf *out, uint64_t period)
 	pd_put_decimal(out, period);
 }
 
+struct folding {
+	const struct pd_profile *profile;
+	const struct pd_event_rows *section;
+	const uint64_t *pairs;
+	bool skips_no_comm;
+};
+
+static void put_part(const void *context, size_t number, struct pd_buf *out)
+{
+	const struct folding *folding = context;
+	const struct pd_profile *profile = folding->profile;
+	const uint64_t *pairs = folding->pairs;
+	size_t end = PD_MIN((number + 1) * ROWS_IN_PART, folding->section->count);
+	PD_LOCAL(line) line = { 0 };
+
+	for (size_t i = number * ROWS_IN_PART; i < end; i++) {
+		uint32_t row = folding->section->ranks[i].row;
+
+		pd_prefetch_rows(profile, folding->section, i);
+		turn_into(&line, pd_run_at(&profile->rows, row), profile->keys->names);
+		size_t start = folding->skips_no_comm && line.row.count > 2 && !line.row.names[1]
+				       ? line.ends.items[1]
+				       : 0;
+
+		pd_put(out, line.text.bytes + start, line.text.length - start - 1);
+		put_period(out, pairs ? pairs[2 * (size_t)row] : profile->self.items[row].period);
+		if (pairs)
+			put_period(out, pairs[2 * (size_t)row + 1]);
+		pd_put_char(out, '\n');
+	}
+}
+
 bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
 		     const uint64_t *pairs, struct pd_output *output)
 {
 	pd_name event = pd_choose_one_event(profile);
-	const struct pd_event_rows *section = ranking->sections.items;
-	PD_LOCAL(line) line = { 0 };
+	struct folding folding = { profile, ranking->sections.items, pairs, false };
 
 	if (!event)
 		return true;
-	while (section->event != event)
-		section++;
+	while (folding.section->event != event)
+		folding.section++;
 	/* Other tools' stacks may have no comm to stand on, and then come out as they went in. */
-	bool skips_no_comm = profile->keys->list.items[0].is_implied &&
-			     pd_profile_detail(profile, event, PD_EVENT_SOURCE).length;
+	folding.skips_no_comm = profile->keys->list.items[0].is_implied &&
+				pd_profile_detail(profile, event, PD_EVENT_SOURCE).length;
+	size_t count = (folding.section->count + ROWS_IN_PART - 1) / ROWS_IN_PART;
+	PD_AUTO(pd_parts_ahead) parts =
+		pd_parts_ahead_new(count, put_part, &folding, profile->crew);
 
-	for (size_t i = 0; i < section->count; i++) {
-		uint32_t row = section->ranks[i].row;
-
-		pd_prefetch_rows(profile, section, i);
-		turn_into(&line, pd_run_at(&profile->rows, row), profile->keys->names);
-		size_t start = skips_no_comm && line.row.count > 2 && !line.row.names[1]
-				       ? line.ends.items[1]
-				       : 0;
-
-		pd_put(&output->buf, line.text.bytes + start, line.text.length - start - 1);
-		put_period(&output->buf,
-			   pairs ? pairs[2 * (size_t)row] : profile->self.items[row].period);
-		if (pairs)
-			put_period(&output->buf, pairs[2 * (size_t)row + 1]);
-		pd_put_char(&output->buf, '\n');
-		if (!pd_output_drain(output))
+	for (size_t i = 0; i < count; i++)
+		if (!pd_output_write(output, pd_parts_ahead_next(parts)))
 			return false;
-	}
 	return true;
 }

@@ -84,7 +84,7 @@ static void put_tree(void *context, uint32_t row)
 {
 	struct report *report = context;
 
-	pd_trees_put(report->trees, row, &report->table.output->buf, report->table.terminal);
+	pd_trees_put(report->trees, row, &report->table.output->buf);
 }
 
 static void put_heading(const struct report *report, const struct pd_view *view, pd_name name)
@@ -120,7 +120,9 @@ static bool write_table(const struct pd_profile *profile, const struct pd_view *
 			   .put_figures = put_figures,
 			   .put_below = profile->with_traces ? put_tree : NULL,
 			   .context = &report },
-		.trees = profile->with_traces ? pd_trees_new(profile, view, ranking) : NULL,
+		.trees = profile->with_traces
+				 ? pd_trees_new(profile, view, ranking, pd_terminal_of(output))
+				 : NULL,
 	};
 
 	pd_table_start(&report.table);

@@ -12,11 +12,11 @@ struct pd_trees;
 
 /* For the rows that the ranking shows. Their weights must be set. */
 struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_view *view,
-			      const struct pd_ranking *ranking);
+			      const struct pd_ranking *ranking, struct pd_terminal terminal);
 void pd_trees_free(struct pd_trees *trees);
 PD_DEFINE_AUTO(pd_trees)
 
 /* A line that says how to read them. */
 void pd_trees_put_heading(const struct pd_trees *trees, struct pd_buf *out);
-void pd_trees_put(struct pd_trees *trees, uint32_t row, struct pd_buf *out,
-		  struct pd_terminal terminal);
+/* Call it for each row in the order of the ranking. */
+void pd_trees_put(struct pd_trees *trees, uint32_t row, struct pd_buf *out);

@@ -174,7 +174,7 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 	uint64_t due = order->due, time = 0;
 
 	PD_RESERVE(stretch->pieces,
-		   stretch->pieces.count + size / sizeof(struct perf_event_header));
+		   stretch->pieces.count + 2 + size / (time_at + sizeof(time)));
 	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
 
 	while (count && time_at && taken < size && heap->time <= due) {

@@ -1,0 +1,67 @@
+#include "base/parts_ahead.h"
+
+enum {
+	MOST_SLOTS = 32
+};
+
+struct slot {
+	const struct pd_parts_ahead *parts;
+	size_t number;
+	struct pd_buf text;
+	struct pd_task task;
+};
+
+struct pd_parts_ahead {
+	pd_part_writer *write;
+	const void *context;
+	struct pd_crew *crew;
+	size_t count, started, taken, slot_count;
+	struct slot slots[MOST_SLOTS];
+};
+
+struct pd_parts_ahead *pd_parts_ahead_new(size_t count, pd_part_writer *write, const void *context,
+					  struct pd_crew *crew)
+{
+	struct pd_parts_ahead *parts = PD_NEW(pd_parts_ahead);
+
+	*parts = (struct pd_parts_ahead){ write, context, crew, count,
+					  .slot_count = PD_MIN(4 * pd_crew_size(crew) - 3,
+							       (unsigned)MOST_SLOTS) };
+	return parts;
+}
+
+/* Works on a copy, which shares no cache line with the other slots. */
+static void write_part(void *context)
+{
+	struct slot *slot = context;
+	struct pd_buf text = slot->text;
+
+	text.length = 0;
+	slot->parts->write(slot->parts->context, slot->number, &text);
+	slot->text = text;
+}
+
+struct pd_text pd_parts_ahead_next(struct pd_parts_ahead *parts)
+{
+	for (; parts->started < PD_MIN(parts->count, parts->taken + parts->slot_count);
+	     parts->started++) {
+		struct slot *slot = &parts->slots[parts->started % parts->slot_count];
+
+		slot->parts = parts;
+		slot->number = parts->started;
+		pd_task_start(&slot->task, parts->count > 1 ? parts->crew : NULL, write_part, slot);
+	}
+	struct slot *slot = &parts->slots[parts->taken++ % parts->slot_count];
+
+	pd_task_await(&slot->task);
+	return pd_buf_text(&slot->text);
+}
+
+void pd_parts_ahead_free(struct pd_parts_ahead *parts)
+{
+	for (size_t i = 0; i < parts->slot_count; i++) {
+		pd_task_await(&parts->slots[i].task);
+		pd_buf_release(&parts->slots[i].text);
+	}
+	free(parts);
+}

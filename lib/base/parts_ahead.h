@@ -1,0 +1,17 @@
+/*
+ * parts_ahead: a text in numbered parts, which a crew writes a little ahead of their being taken.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/task.h"
+
+/* Appends one part. It is called on several threads at once. */
+typedef void pd_part_writer(const void *context, size_t number, struct pd_buf *out);
+
+struct pd_parts_ahead *pd_parts_ahead_new(size_t count, pd_part_writer *write, const void *context,
+					  struct pd_crew *crew);
+/* Each part in turn, borrowed until the next call. There must be one left. */
+struct pd_text pd_parts_ahead_next(struct pd_parts_ahead *parts);
+void pd_parts_ahead_free(struct pd_parts_ahead *parts);
+PD_DEFINE_AUTO(pd_parts_ahead)
