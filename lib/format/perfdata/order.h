@@ -127,6 +127,7 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	record->offset = pd_run_offset(run);
 	record->is_foreign = false;
 	record->stable = !run->chunk;
+	record->were_packed = run->was_packed;
 	run->at = at += record->text.length;
 	if (PD_UNLIKELY(at >= run->end)) {
 		pd_order_end_run(order);
