@@ -77,10 +77,12 @@ alike() {
 	same "$(tail -n 1 plain.err)" "status $1"
 	[[ -s plain.out ]] || fail "no output from ${*:2}"
 	for jobs in 1 2 7; do
-		outcome shared "${@:2}" --jobs "$jobs"
-		diff plain.err shared.err
-		cmp plain.out shared.out
+		outcome "$jobs" "${@:2}" --jobs "$jobs"
+		cmp plain.out "$jobs.out"
+		diff 1.err "$jobs.err"
 	done
+	# Stretches are read further ahead, so damage is met sooner.
+	same "$(sort 1.err)" "$(sort plain.err)"
 }
 
 threads_started() {

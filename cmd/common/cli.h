@@ -1,4 +1,6 @@
-/* cli: what all commands have in common: shared options, help, messages and the exit status. */
+/*
+ * cli: what all commands have in common: shared options, help, messages and the exit status.
+ */
 #pragma once
 
 #include "base/diag.h"

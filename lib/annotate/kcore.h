@@ -1,4 +1,6 @@
-/* kcore: reads the kernel's code as it ran, from /proc/kcore or the copy in a --kcore directory. */
+/*
+ * kcore: reads the kernel's code as it ran, from /proc/kcore or the copy in a --kcore directory.
+ */
 #pragma once
 
 #include "debuginfo/symbols/image.h"

@@ -1,4 +1,6 @@
-/* page: writes listings for a person to read, with cold stretches folded, or as TSV or JSON. */
+/*
+ * page: writes listings for a person to read, with cold stretches folded, or as TSV or JSON.
+ */
 #pragma once
 
 #include "annotate/annotate.h"

@@ -1,4 +1,6 @@
-/* x86_text: formats a decoded x86 instruction the way compilers and objdump do. */
+/*
+ * x86_text: formats a decoded x86 instruction the way compilers and objdump do.
+ */
 #pragma once
 
 #include "base/buf.h"

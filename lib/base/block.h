@@ -1,4 +1,6 @@
-/* block: works on sixteen bytes at a time, with the target's baseline vector instructions. */
+/*
+ * block: works on sixteen bytes at a time, with the target's baseline vector instructions.
+ */
 #pragma once
 
 #include "base/cursor.h"

@@ -1,4 +1,6 @@
-/* buf: a growable byte buffer, and ways to append text and numbers. A zeroed struct is empty. */
+/*
+ * buf: a growable byte buffer, and ways to append text and numbers. A zeroed struct is empty.
+ */
 #pragma once
 
 #include "base/digits.h"

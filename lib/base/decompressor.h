@@ -1,4 +1,6 @@
-/* decompressor: decompresses a gzip or zstd stream incrementally. It may have many members. */
+/*
+ * decompressor: decompresses a gzip or zstd stream incrementally. It may have many members.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* file: helpers that open files, and read or write them completely. A failure sets errno. */
+/*
+ * file: helpers that open files, and read or write them completely. A failure sets errno.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* likeness: how close a mistyped name is to a real one. */
+/*
+ * likeness: how close a mistyped name is to a real one.
+ */
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,6 @@
-/* spellings: caches how one output format writes each name. A zeroed struct is empty. */
+/*
+ * spellings: caches how one output format writes each name. A zeroed struct is empty.
+ */
 #pragma once
 
 #include "base/buf.h"

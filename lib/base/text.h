@@ -1,4 +1,6 @@
-/* text: a borrowed string that need not end in a NUL, and parsers for numbers. */
+/*
+ * text: a borrowed string that need not end in a NUL, and parsers for numbers.
+ */
 #pragma once
 
 #include "base/alloc.h"

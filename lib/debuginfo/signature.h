@@ -1,4 +1,6 @@
-/* signature: removes the pointer authentication bits from an AArch64 return address. */
+/*
+ * signature: removes the pointer authentication bits from an AArch64 return address.
+ */
 #pragma once
 
 #include "debuginfo/locator.h"

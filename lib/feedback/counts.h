@@ -1,4 +1,6 @@
-/* counts: the sample and branch counts of one file, and their writers for llvm-profgen and BOLT. */
+/*
+ * counts: the sample and branch counts of one file, and their writers for llvm-profgen and BOLT.
+ */
 #pragma once
 
 #include "base/output.h"

@@ -1,4 +1,6 @@
-/* field_writer: writes each sample's fields on one line, tab-separated or as a JSON object. */
+/*
+ * field_writer: writes each sample's fields on one line, tab-separated or as a JSON object.
+ */
 #pragma once
 
 #include "format/format.h"

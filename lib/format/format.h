@@ -1,4 +1,6 @@
-/* format: the table of data formats, and the arguments of every format's reader and writer. */
+/*
+ * format: the table of data formats, and the arguments of every format's reader and writer.
+ */
 #pragma once
 
 #include "base/output.h"

@@ -1,4 +1,6 @@
-/* extras: a sample's escaped, tab-separated name=value fields, as at the end of a line. */
+/*
+ * extras: a sample's escaped, tab-separated name=value fields, as at the end of a line.
+ */
 #pragma once
 
 #include "base/text.h"

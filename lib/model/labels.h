@@ -1,4 +1,6 @@
-/* labels: name=value fields that apply to every sample of a recording. */
+/*
+ * labels: name=value fields that apply to every sample of a recording.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* memory_fields: the getters of the fields derived from a sample's addr and data_src. */
+/*
+ * memory_fields: the getters of the fields derived from a sample's addr and data_src.
+ */
 #pragma once
 
 #include "model/builtin_fields.h"

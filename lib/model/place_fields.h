@@ -1,4 +1,6 @@
-/* place_fields: the getters of the fields that look up an address in the binaries. */
+/*
+ * place_fields: the getters of the fields that look up an address in the binaries.
+ */
 #pragma once
 
 #include "model/builtin_fields.h"

@@ -1,4 +1,6 @@
-/* waiting: the names and constants for off-CPU time that the recorder, stages and views share. */
+/*
+ * waiting: the names and constants for off-CPU time that the recorder, stages and views share.
+ */
 #pragma once
 
 #include "model/extras.h"

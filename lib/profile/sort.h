@@ -1,4 +1,6 @@
-/* sort: sorts sequences ("runs") of names. It is faster than qsort when many share a prefix. */
+/*
+ * sort: sorts sequences ("runs") of names. It is faster than qsort when many share a prefix.
+ */
 #pragma once
 
 #include "base/task.h"

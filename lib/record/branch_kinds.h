@@ -1,4 +1,6 @@
-/* branch_kinds: parses the names that -j takes, which choose the branches that the PMU records. */
+/*
+ * branch_kinds: parses the names that -j takes, which choose the branches that the PMU records.
+ */
 #pragma once
 
 #include "record/event_specs.h"

@@ -1,4 +1,6 @@
-/* kernel: records where the running kernel's code is, including modules and generated code. */
+/*
+ * kernel: records where the running kernel's code is, including modules and generated code.
+ */
 #pragma once
 
 #include "base/map.h"

@@ -1,4 +1,6 @@
-/* privilege: what the recorder is allowed to do, so that its advice mentions only what it lacks. */
+/*
+ * privilege: what the recorder is allowed to do, so that its advice mentions only what it lacks.
+ */
 #pragma once
 
 #include <linux/capability.h>

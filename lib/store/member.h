@@ -1,4 +1,6 @@
-/* member: the kinds of file in an entry of the build-id directory, and how complete each one is. */
+/*
+ * member: the kinds of file in an entry of the build-id directory, and how complete each one is.
+ */
 #pragma once
 
 #include "base/build_id.h"

@@ -1,4 +1,6 @@
-/* checksums: reads the MD5 sums of source files from a DWARF 5 line table, which libdw ignores. */
+/*
+ * checksums: reads the MD5 sums of source files from a DWARF 5 line table, which libdw ignores.
+ */
 #pragma once
 
 #include "debuginfo/files/dwarf_file.h"

@@ -1,4 +1,6 @@
-/* paths: a short list of distinct places to look in. A zeroed struct is empty. */
+/*
+ * paths: a short list of distinct places to look in. A zeroed struct is empty.
+ */
 #pragma once
 
 #include "base/alloc.h"

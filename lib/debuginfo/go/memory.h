@@ -1,4 +1,6 @@
-/* memory: reads an ELF file's data by address, as if it were loaded at its link-time address. */
+/*
+ * memory: reads an ELF file's data by address, as if it were loaded at its link-time address.
+ */
 #pragma once
 
 #include "base/cursor.h"

@@ -1,4 +1,6 @@
-/* demangle: turns linkage names into readable ones, without parameter lists. */
+/*
+ * demangle: turns linkage names into readable ones, without parameter lists.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* arch: the architectures whose stacks can be unwound, on any host. */
+/*
+ * arch: the architectures whose stacks can be unwound, on any host.
+ */
 #pragma once
 
 #include "model/sample.h"

@@ -1,4 +1,6 @@
-/* code: the instructions around an address, and what they show about its stack frame. */
+/*
+ * code: the instructions around an address, and what they show about its stack frame.
+ */
 #pragma once
 
 #include "debuginfo/files/elf_file.h"

@@ -1,4 +1,6 @@
-/* rule_sources: makes an unwinding rule from libdw's table or from well-known code. */
+/*
+ * rule_sources: makes an unwinding rule from libdw's table or from well-known code.
+ */
 #pragma once
 
 #include "debuginfo/files/elf_file.h"

@@ -1,4 +1,6 @@
-/* x86_decode: decodes one x86 instruction, just enough to get its length and its operands. */
+/*
+ * x86_decode: decodes one x86 instruction, just enough to get its length and its operands.
+ */
 #pragma once
 
 #include "base/text.h"

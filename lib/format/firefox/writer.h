@@ -1,4 +1,6 @@
-/* writer: writes a time line for the Firefox Profiler. It keeps the whole stream in memory. */
+/*
+ * writer: writes a time line for the Firefox Profiler. It keeps the whole stream in memory.
+ */
 #pragma once
 
 #include "format/format.h"

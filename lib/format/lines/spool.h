@@ -1,4 +1,6 @@
-/* spool: stores records in $TMPDIR, as lines, so that they can be read back after all were seen. */
+/*
+ * spool: stores records in $TMPDIR, as lines, so that they can be read back after all were seen.
+ */
 #pragma once
 
 #include "base/diag.h"

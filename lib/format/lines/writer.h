@@ -1,4 +1,6 @@
-/* writer: writes records in pd's line format. */
+/*
+ * writer: writes records in pd's line format.
+ */
 #pragma once
 
 #include "format/format.h"

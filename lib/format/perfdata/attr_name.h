@@ -1,4 +1,6 @@
-/* attr_name: converts between a perf_event_attr and its name, for perf's generic events. */
+/*
+ * attr_name: converts between a perf_event_attr and its name, for perf's generic events.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* cgroup_table: the path of each cgroup in a recording. A zeroed struct is empty. */
+/*
+ * cgroup_table: the path of each cgroup in a recording. A zeroed struct is empty.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* compressor: compresses records as perf record -z does, into one zstd stream for each file. */
+/*
+ * compressor: compresses records as perf record -z does, into one zstd stream for each file.
+ */
 #pragma once
 
 #include "format/perfdata/container.h"

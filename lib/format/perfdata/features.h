@@ -1,4 +1,6 @@
-/* features: parses the body of a perf.data feature, or a build-id entry, into a recording. */
+/*
+ * features: parses the body of a perf.data feature, or a build-id entry, into a recording.
+ */
 #pragma once
 
 #include "format/perfdata/recording.h"

@@ -1,4 +1,6 @@
-/* format: the perf.data constants that <linux/perf_event.h> lacks, and pd's own records. */
+/*
+ * format: the perf.data constants that <linux/perf_event.h> lacks, and pd's own records.
+ */
 #pragma once
 
 #include <linux/perf_event.h>

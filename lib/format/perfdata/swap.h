@@ -1,4 +1,6 @@
-/* swap: converts data from a machine of the other byte order, once, as it is read. */
+/*
+ * swap: converts data from a machine of the other byte order, once, as it is read.
+ */
 #pragma once
 
 #include "base/buf.h"

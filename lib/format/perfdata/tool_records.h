@@ -1,4 +1,6 @@
-/* tool_records: parses the records that tools such as perf and pd add, into a recording. */
+/*
+ * tool_records: parses the records that tools such as perf and pd add, into a recording.
+ */
 #pragma once
 
 #include "format/perfdata/framer.h"

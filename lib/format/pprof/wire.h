@@ -1,4 +1,6 @@
-/* wire: iterates over the fields of one profile.proto message, and recognises a profile by them. */
+/*
+ * wire: iterates over the fields of one profile.proto message, and recognises a profile by them.
+ */
 #pragma once
 
 #include "base/cursor.h"

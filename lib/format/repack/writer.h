@@ -1,4 +1,6 @@
-/* writer: writes the records of a stream as perf.data. */
+/*
+ * writer: writes the records of a stream as perf.data.
+ */
 #pragma once
 
 #include "format/format.h"

@@ -1,4 +1,6 @@
-/* assembly: builds one sample from the lines of perf script's text. */
+/*
+ * assembly: builds one sample from the lines of perf script's text.
+ */
 #pragma once
 
 #include "format/script/heading.h"

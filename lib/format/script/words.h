@@ -1,4 +1,6 @@
-/* words: splits a line of perf script into words, keeping the padded width of each. */
+/*
+ * words: splits a line of perf script into words, keeping the padded width of each.
+ */
 #pragma once
 
 #include "base/text.h"

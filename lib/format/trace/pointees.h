@@ -1,4 +1,6 @@
-/* pointees: the kernel's printf conversions that print what a pointer points to, such as %pI4. */
+/*
+ * pointees: the kernel's printf conversions that print what a pointer points to, such as %pI4.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,6 @@
-/* member_role: what a member of an archive is for, judging only by its header. */
+/*
+ * member_role: what a member of an archive is for, judging only by its header.
+ */
 #pragma once
 
 #include "store/archive/untar.h"

@@ -1,4 +1,6 @@
-/* gather: finds and checks the local files that belong in one build's entry. */
+/*
+ * gather: finds and checks the local files that belong in one build's entry.
+ */
 #pragma once
 
 #include "debuginfo/files/find.h"

@@ -1,4 +1,6 @@
-/* hits: the builds that a command's streams and lists mention, or only those that samples hit. */
+/*
+ * hits: the builds that a command's streams and lists mention, or only those that samples hit.
+ */
 #pragma once
 
 #include "store/buildids/list.h"

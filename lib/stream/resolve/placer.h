@@ -1,4 +1,6 @@
-/* placer: finds the source lines of a stack's frames, and implements model/places.h. */
+/*
+ * placer: finds the source lines of a stack's frames, and implements model/places.h.
+ */
 #pragma once
 
 #include "model/places.h"

@@ -1,4 +1,6 @@
-/* without_table: unwinds through code that has no unwind table, where there is enough evidence. */
+/*
+ * without_table: unwinds through code that has no unwind table, where there is enough evidence.
+ */
 #pragma once
 
 #include "debuginfo/locator.h"

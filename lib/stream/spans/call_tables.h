@@ -1,4 +1,6 @@
-/* call_tables: the names of system calls, by their numbers on each architecture. */
+/*
+ * call_tables: the names of system calls, by their numbers on each architecture.
+ */
 #pragma once
 
 #include "base/names.h"

@@ -1,4 +1,6 @@
-/* waits: the stages that compute off-CPU and wall-clock time. */
+/*
+ * waits: the stages that compute off-CPU and wall-clock time.
+ */
 #pragma once
 
 #include "base/diag.h"
