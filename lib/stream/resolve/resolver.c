@@ -13,7 +13,7 @@ enum {
 struct pd_resolver {
 	struct pd_stage stage;
 	unsigned needs;
-	bool wants_symbol_alone;
+	bool wants_symbol_alone, wants_paths_alone;
 	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
 	struct pd_unresolved unresolved;
@@ -110,6 +110,43 @@ static inline bool recall_symbol(struct pd_lookup *lookup, struct pd_record *rec
 	return true;
 }
 
+/* The same for a command that writes lines without names, and a sample with no call chain. */
+static inline bool recall_path(struct pd_lookup *lookup, struct pd_record *record)
+{
+	const struct pd_thread *thread = *pd_recent_thread(lookup, record);
+	struct pd_sample *sample = &record->sample;
+
+	if (PD_UNLIKELY(!pd_is_thread_of(thread, record) || !sample->has_ip ||
+			sample->stack.chain.length))
+		return false;
+	const struct pd_space *space =
+		lookup->shared_spaces[sample->mode] ?: &thread->process->space;
+	pd_name path = pd_cached_name(&lookup->locator, space, sample->ip).path;
+
+	if (PD_UNLIKELY(!path))
+		return false;
+	sample->comm = thread->comm;
+	sample->path = path;
+	return true;
+}
+
+static inline bool has_all_paths(const struct pd_sample *sample)
+{
+	return sample->comm && sample->path && !sample->stack.depth && !sample->stack.chain.length;
+}
+
+/* Completes the sample, if that takes next to no work. */
+static inline bool resolve_at_once(struct pd_resolver *resolver, struct pd_record *record)
+{
+	resolver->lookup.record = record; /* for pd_resolver_scope */
+	resolver->lookup.thread = NULL;
+	if (resolver->wants_symbol_alone)
+		return is_as_recorded(record) && recall_symbol(&resolver->lookup, record);
+	return resolver->wants_paths_alone &&
+	       (is_as_recorded(record) ? recall_path(&resolver->lookup, record)
+				       : has_all_paths(&record->sample));
+}
+
 static __attribute__((noinline)) bool resolve(struct pd_resolver *resolver,
 					      struct pd_record *record)
 {
@@ -139,8 +176,7 @@ static struct pd_record *next(struct pd_stage *stage)
 		pd_late_options_report(&resolver->already_resolved, lookup, resolver->needs,
 				       resolver->diag);
 	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
-		if (resolver->wants_symbol_alone && is_as_recorded(record) &&
-		    recall_symbol(lookup, record))
+		if (resolve_at_once(resolver, record))
 			resolver->unresolved.samples += record->sample.count;
 		else if (resolve(resolver, record))
 			record->line = NULL;
@@ -228,6 +264,13 @@ static bool take_symbol_in_lane(struct pd_lane *base, struct pd_record *record)
 	return take_any_in_lane(base, record);
 }
 
+static bool take_path_in_lane(struct pd_lane *base, struct pd_record *record)
+{
+	if (PD_LIKELY(recall_path(&((struct resolving_lane *)base)->lookup, record)))
+		return base->later->take(base->later, record);
+	return take_any_in_lane(base, record);
+}
+
 static void settle_lane(struct pd_lane *base, uint64_t samples)
 {
 	struct resolving_lane *lane = (struct resolving_lane *)base;
@@ -247,17 +290,19 @@ static struct pd_lane *new_lane(struct pd_stage *stage)
 	struct pd_resolver *resolver = (struct pd_resolver *)stage;
 	struct resolving_lane *lane = PD_NEW_APART(resolving_lane);
 
-	*lane = (struct resolving_lane){ .lane = { .start = start_lane,
-						   .take = resolver->wants_symbol_alone
-								   ? take_symbol_in_lane
-								   : take_any_in_lane,
-						   .settle = settle_lane,
-						   .release = release_lane },
-					 .resolver = resolver,
-					 .needs = resolver->needs,
-					 .lookup = { .unresolved = &resolver->unresolved,
-						     .options = resolver->lookup.options,
-						     .names = resolver->lookup.names } };
+	*lane = (struct resolving_lane){
+		.lane = { .start = start_lane,
+			  .take = resolver->wants_symbol_alone  ? take_symbol_in_lane
+				  : resolver->wants_paths_alone ? take_path_in_lane
+								: take_any_in_lane,
+			  .settle = settle_lane,
+			  .release = release_lane },
+		.resolver = resolver,
+		.needs = resolver->needs,
+		.lookup = { .unresolved = &resolver->unresolved,
+			    .options = resolver->lookup.options,
+			    .names = resolver->lookup.names }
+	};
 	pd_placer_init(&lane->placer, &lane->lookup);
 	return &lane->lane;
 }
@@ -276,6 +321,7 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 										     : new_lane },
 		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
 		.wants_symbol_alone = (needs & NEED_LOOKUPS) == PD_NEED_SYMBOL,
+		.wants_paths_alone = !(needs & NEED_LOOKUPS & ~(PD_NEED_FRAMES | PD_NEED_LINE)),
 		.lookup = { .unresolved = &resolver->unresolved,
 			    .options = options,
 			    .names = names },
