@@ -101,13 +101,10 @@ bool pd_times_survey(struct pd_times *times, const struct pd_input_options *inpu
 
 	for (const struct pd_record *record; (record = stage->next(stage));) {
 		if (record->kind == PD_START)
-			PD_PUSH(times->recordings, (struct pd_time_range){ PD_NO_TIME, 0 });
-		if (record->kind != PD_SAMPLE || record->time == PD_NO_TIME)
-			continue;
-		struct pd_time_range *range = &times->recordings.items[times->recordings.count - 1];
-
-		range->first = PD_MIN(range->first, record->time);
-		range->last = PD_MAX(range->last, record->time);
+			PD_PUSH(times->recordings, (struct pd_time_range){ 0 });
+		if (record->kind == PD_SAMPLE)
+			pd_time_range_add(&times->recordings.items[times->recordings.count - 1],
+					  record->time);
 	}
 	return true;
 }
@@ -120,7 +117,7 @@ void pd_times_start(struct pd_times *times)
 
 static void settle(struct end *end, struct pd_time_range range)
 {
-	uint64_t length = range.last - range.first, after = end->amount;
+	uint64_t length = pd_time_range_length(range), after = end->amount;
 
 	if (end->kind == SHARE)
 		after = length / WHOLE * end->amount + length % WHOLE * end->amount / WHOLE;
@@ -133,7 +130,7 @@ bool pd_times_have(struct pd_times *times, uint64_t time)
 	if (PD_UNLIKELY(!times->is_settled)) {
 		struct pd_time_range range = times->starts - 1 < times->recordings.count
 						     ? times->recordings.items[times->starts - 1]
-						     : (struct pd_time_range){ time, time };
+						     : (struct pd_time_range){ time, time, true };
 
 		PD_EACH (span, times->spans) {
 			settle(&span->from, range);

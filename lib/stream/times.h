@@ -5,11 +5,8 @@
  */
 #pragma once
 
+#include "model/time_range.h"
 #include "stream/inputs.h"
-
-struct pd_time_range {
-	uint64_t first, last;
-};
 
 struct pd_times {
 	PD_VEC(struct pd_time_span) spans;

@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/map.h"
+#include "model/time_range.h"
 
 #include <inttypes.h>
 
@@ -18,7 +19,7 @@ struct pd_summary {
 	PD_VEC(struct pd_event_summary) events;
 	struct pd_map event_places; /* by name, plus one */
 	struct pd_map pids, tids, build_id_paths;
-	uint64_t first_time, last_time; /* of samples; both 0 if none had one */
+	struct pd_time_range times; /* of its samples */
 	uint64_t with_stacks, with_copies, resolved;
 };
 
@@ -62,11 +63,7 @@ static void note_sample(struct pd_summary *summary, const struct pd_record *reco
 	summary->resolved += sample->symbol ? sample->count : 0;
 	note_id(&summary->pids, record->pid);
 	note_id(&summary->tids, record->tid);
-	if (record->time == PD_NO_TIME)
-		return;
-	if (!summary->last_time || record->time < summary->first_time)
-		summary->first_time = record->time;
-	summary->last_time = PD_MAX(summary->last_time, record->time);
+	pd_time_range_add(&summary->times, record->time);
 }
 
 static void put_count(struct pd_buf *out, const char *key, uint64_t count)
@@ -101,10 +98,10 @@ static bool finish(struct pd_sink *sink)
 	put_count(out, "with_call_chain", summary->with_stacks);
 	put_count(out, "with_copied_stack", summary->with_copies);
 	put_count(out, "resolved", summary->resolved);
-	if (summary->last_time) {
-		put_time(out, "first_sample", summary->first_time);
-		put_time(out, "last_sample", summary->last_time);
-		put_time(out, "duration", summary->last_time - summary->first_time);
+	if (summary->times.last) {
+		put_time(out, "first_sample", summary->times.first);
+		put_time(out, "last_sample", summary->times.last);
+		put_time(out, "duration", pd_time_range_length(summary->times));
 	}
 	put_count(out, "processes", summary->pids.count);
 	put_count(out, "threads", summary->tids.count);

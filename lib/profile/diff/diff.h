@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "model/time_range.h"
 #include "profile/ranking.h"
 
 /* The row for functions that have an address but no symbol, if their build differs between runs. */
@@ -15,10 +16,10 @@
 struct pd_diff_run {
 	struct pd_sink sink;
 	struct pd_profile *profile;
-	uint64_t first_time, last_time; /* of its samples; both 0 if none had one */
-	struct pd_map builds;           /* by path: its build-id as a name, or PD_UNKNOWN */
-	struct pd_map addresses;        /* a set of a path << 32 and a symbol such as 0x1300 */
-	PD_VEC(uint8_t) is_address;     /* by symbol: 1 for no, 2 for yes */
+	struct pd_time_range times; /* of its samples */
+	struct pd_map builds;       /* by path: its build-id as a name, or PD_UNKNOWN */
+	struct pd_map addresses;    /* a set of a path << 32 and a symbol such as 0x1300 */
+	PD_VEC(uint8_t) is_address; /* by symbol: 1 for no, 2 for yes */
 
 	/* Once joined: */
 	struct pd_map partners;    /* maps the first run's events to this run's */

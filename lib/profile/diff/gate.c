@@ -41,8 +41,7 @@ static double stretch_of(const struct pd_comparison *comparison)
 	const struct pd_diff *diff = comparison->diff;
 
 	for (size_t i = 0; i < diff->runs.count; i++)
-		comparison->values[i] =
-			diff->runs.items[i].last_time - diff->runs.items[i].first_time;
+		comparison->values[i] = pd_time_range_length(diff->runs.items[i].times);
 	pd_number before = pd_sort_to_median(comparison->values, diff->before_count);
 	pd_number after = pd_sort_to_median(comparison->values + diff->before_count,
 					    diff->runs.count - diff->before_count);

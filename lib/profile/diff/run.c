@@ -41,11 +41,7 @@ static void note_sample(struct pd_diff_run *run, const struct pd_record *record)
 	note_function(run, sample->path, sample->symbol);
 	for (size_t i = 0; i < sample->stack.depth; i++)
 		note_function(run, sample->stack.frames[i].path, sample->stack.frames[i].symbol);
-	if (record->time == PD_NO_TIME)
-		return;
-	if (!run->last_time || record->time < run->first_time)
-		run->first_time = record->time;
-	run->last_time = PD_MAX(run->last_time, record->time);
+	pd_time_range_add(&run->times, record->time);
 }
 
 static bool put(struct pd_sink *sink, const struct pd_record *record)
