@@ -17,7 +17,8 @@ struct pd_cursor pd_elf_cursor(Elf *elf, struct pd_text bytes)
 	return pd_cursor_over(bytes, is_big_endian != (BYTE_ORDER == BIG_ENDIAN));
 }
 
-uint64_t pd_take_elf_word(Elf *elf, struct pd_cursor *cursor)
+/* As wide as the file's addresses. */
+static uint64_t take_word(Elf *elf, struct pd_cursor *cursor)
 {
 	return gelf_getclass(elf) == ELFCLASS64 ? pd_take_u64(cursor) : pd_take_u32(cursor);
 }
@@ -68,9 +69,9 @@ struct pd_section pd_section_read(Elf *elf, Elf_Scn *section)
 		uint32_t method = pd_take_u32(&cursor);
 
 		pd_take(&cursor, gelf_getclass(elf) == ELFCLASS64 ? 4 : 0);
-		uint64_t size = pd_take_elf_word(elf, &cursor);
+		uint64_t size = take_word(elf, &cursor);
 
-		pd_take_elf_word(elf, &cursor); /* alignment */
+		take_word(elf, &cursor); /* alignment */
 		return unpack(method, cursor, size);
 	}
 	if (!strncmp(name_of(elf, &header), ".z", 2) && pd_take_prefix(&bytes, PD_TEXT("ZLIB"))) {

@@ -26,8 +26,6 @@ struct pd_section pd_section_read_named(Elf *elf, const char *name);
 
 /* In the file's byte order. */
 struct pd_cursor pd_elf_cursor(Elf *elf, struct pd_text bytes);
-/* As wide as the file's addresses. */
-uint64_t pd_take_elf_word(Elf *elf, struct pd_cursor *cursor);
 
 /* DWARF 5's .debug_sup. A supplementary file has one too, with the same id. */
 struct pd_debug_sup {

@@ -67,12 +67,6 @@ static void end_with_trailer(struct pd_buf *buf, const struct pd_stamp *stamp, s
 	pd_end_record(buf, start);
 }
 
-void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
-		 struct pd_text name)
-{
-	pd_put_launch(buf, stamp, misc, name, 0, NULL);
-}
-
 #define PPID_KEY "pd:ppid="
 #define ARGV_KEY "pd:argv="
 #define LONGEST_ARGV (48 << 10)

@@ -35,8 +35,6 @@ struct pd_mmap_fields {
  */
 bool pd_is_generated_code(const struct pd_mmap_fields *map);
 
-void pd_put_comm(struct pd_buf *buf, const struct pd_stamp *stamp, uint16_t misc,
-		 struct pd_text name);
 /*
  * A COMM record that also says how the process was started, if `ppid` is not 0 or `argv` is not
  * NULL. They follow the name as the strings "pd:ppid=N" and "pd:argv=TEXT", where perf ignores them
