@@ -13,6 +13,9 @@ enum {
 	KEY_LABEL,
 };
 
+/* The writers in format/format.c, except that of -b, and then those in feedback/. */
+#define OTHER_FORMATS "json, perf-script, pprof, firefox, llvm-profgen or bolt"
+
 struct own {
 	struct pd_buf fields;
 	pd_label_list labels;
@@ -28,8 +31,7 @@ static const struct argp_option options[] = {
 	  "List the available fields, including those of any named input", 0 },
 	{ "label", KEY_LABEL, "KEY=VALUE", 0, "Add this field to every sample", 0 },
 	{ "info", KEY_INFO, NULL, 0, "Print a summary of each recording", 0 },
-	{ "format", KEY_FORMAT, "FORMAT", 0,
-	  "lines (the default), json, perf-script, pprof, firefox, llvm-profgen or bolt", 0 },
+	{ "format", KEY_FORMAT, "FORMAT", 0, "lines (the default), " OTHER_FORMATS, 0 },
 	{ "dso", KEY_DSO, "FILE", 0,
 	  "With llvm-profgen or bolt, the binary to make the profile for", 0 },
 	{ "event", 'e', "LIST", 0, "With --dso, the event to use", 0 },
@@ -42,6 +44,19 @@ static void add_label(struct own *own, const char *label)
 
 	if (!pd_add_label(&own->labels, label, &diag))
 		cli_bad_usage("%s", diag.failure);
+}
+
+static void choose_format(struct own *own, const char *name)
+{
+	const struct pd_data_format *format = pd_data_format_named(name);
+	bool has_writer = format && format->write && strcmp(name, PD_FORMAT_PERF_DATA);
+
+	own->feedback.format = !strcmp(name, "llvm-profgen") ? PD_FOR_LLVM_PROFGEN
+			       : !strcmp(name, "bolt")       ? PD_FOR_BOLT
+							     : PD_NO_FEEDBACK;
+	if (!has_writer && !own->feedback.format)
+		cli_bad_usage("--format: '%s' is not lines, " OTHER_FORMATS, name);
+	own->export = strcmp(name, PD_FORMAT_LINES) ? format : NULL;
 }
 
 static error_t parse(int key, char *value, struct argp_state *state)
@@ -66,16 +81,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		own->lists_fields = true;
 		return 0;
 	case KEY_FORMAT:
-		if (!pd_text_is_among(
-			    pd_text_of(value),
-			    PD_TEXT("lines,json,perf-script,pprof,firefox,llvm-profgen,bolt")))
-			cli_bad_usage(
-				"--format: '%s' is not lines, json, perf-script, pprof, firefox, llvm-profgen or bolt",
-				value);
-		own->export = strcmp(value, PD_FORMAT_LINES) ? pd_data_format_named(value) : NULL;
-		own->feedback.format = !strcmp(value, "llvm-profgen") ? PD_FOR_LLVM_PROFGEN
-				       : !strcmp(value, "bolt")       ? PD_FOR_BOLT
-								      : PD_NO_FEEDBACK;
+		choose_format(own, value);
 		return 0;
 	case KEY_DSO:
 		if (own->feedback.dso)

@@ -1,11 +1,8 @@
 # Generates a command's bash and zsh completions from its --help, so that they stay up to date.
 # usage: COMMAND --help | awk -v build=DIR -v name=COMMAND -v fields=NAMES -f completions.awk
+# Each option must be on one line, so set ARGP_HELP_FMT=rmargin=999 for COMMAND.
 
 BEGIN {
-	values["pd-cat --format"] = "lines json perf-script pprof firefox llvm-profgen bolt"
-	values["pd-hist --format"] = "table tsv json folded lines"
-	values["pd-diff --format"] = "table tsv json folded"
-	values["pd-annotate --format"] = "table tsv json"
 	values["pd-annotate --syntax"] = "att intel"
 	values["pd-hist --call-graph"] = "caller callee"
 	values["pd-record --call-graph"] = "fp lbr dwarf"
@@ -30,6 +27,13 @@ function zsh_option(flag, takes, is_optional, about, choices,    action) {
 		takes ? (is_optional ? "::" : ":") tolower(takes) ":" action : "" >zsh
 }
 
+# The help of --format is a list, such as "table (the default), tsv or json".
+function formats_in(about) {
+	gsub(/ \(the default\)|,/, "", about)
+	sub(/ or /, " ", about)
+	return about
+}
+
 /^(  -[^ -]|      --)/ {
 	about = $0
 	sub(/^ +/, "", about)
@@ -41,7 +45,7 @@ function zsh_option(flag, takes, is_optional, about, choices,    action) {
 	is_optional = usage ~ /\[=/
 	sub(/\[?=.*/, "", usage)
 	count = split(usage, flags, /, /)
-	choices = values[name " " flags[count]]
+	choices = flags[count] == "--format" ? formats_in(about) : values[name " " flags[count]]
 	for (i = 1; i <= count; i++) {
 		all = all " " flags[i]
 		zsh_option(flags[i], takes, is_optional, about, choices)

@@ -60,6 +60,14 @@ entries_of() {
 	same "$(complete_in_bash pd-hist --format f)" folded
 	same "$(complete_in_bash pd-hist --format = t | xargs)" "table tsv"
 	same "$(complete_in_bash pd-hist -s comm,sample_p)" comm,sample_period
+	same "$(complete_in_bash pd-cat --format '' | xargs)" "lines json perf-script pprof firefox llvm-profgen bolt"
+}
+
+@test "pd-cat --format rejects a format that is only read, and the one that -b writes" {
+	for format in folded perf.data; do
+		run -2 pd-cat --format "$format" /dev/null
+		has "$output" "--format: '$format' is not lines, json,"
+	done
 }
 
 @test "each folder of lib/ includes only those that the architecture guide allows, all above it" {
