@@ -74,7 +74,7 @@ profile() {
 	has "$output" "flat.pd has no stacks for --children"
 	run -1 pd_assert_share_below now.pd "" 10
 	run -1 pd_assert_share_below now.pd parse 10 --top 1
-	same "$output" "--top cannot go with a share assertion"
+	same "$output" "--top cannot be used with a share assertion"
 	run -1 pd_assert_share_above now.pd parse ten
 	run -1 pd_refute_in_stack now.pd
 }

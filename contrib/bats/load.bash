@@ -108,7 +108,7 @@ _pd_check_share() {
 	_pd_is_number "${4-}" percentage || return
 	# A row that is left out or split would pass any upper bound.
 	[[ ! " ${*:5}" =~ \ (-s|-p|--sort|--parent|--time-quantum|--format|--top|--percent-limit) ]] ||
-		_pd_fail "${BASH_REMATCH[1]} cannot go with a share assertion" || return
+		_pd_fail "${BASH_REMATCH[1]} cannot be used with a share assertion" || return
 	rows=$(pd-hist --format tsv -s symbol -i "$2" "${@:5}") || return
 	# Without stacks, a caller's share would be its own alone, and pass any upper bound.
 	if [[ ${rows%%$'\n'*} == *children_overhead* && $rows == *$'\n'* ]]; then
