@@ -49,7 +49,7 @@ static void add_label(struct own *own, const char *label)
 static void choose_format(struct own *own, const char *name)
 {
 	const struct pd_data_format *format = pd_data_format_named(name);
-	bool has_writer = format && format->write && strcmp(name, PD_FORMAT_PERF_DATA);
+	bool has_writer = format && format->write && strcmp(name, PD_FORMAT_PERF_DATA) != 0;
 
 	own->feedback.format = !strcmp(name, "llvm-profgen") ? PD_FOR_LLVM_PROFGEN
 			       : !strcmp(name, "bolt")       ? PD_FOR_BOLT
