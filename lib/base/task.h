@@ -20,7 +20,7 @@ unsigned pd_crew_size(const struct pd_crew *crew);
 /* How many CPUs this process may run on. */
 unsigned pd_usable_cpus(void);
 
-/* All zeros is a task that is not running. */
+/* A zeroed task is not running. */
 struct pd_task {
 	struct pd_crew *crew; /* NULL unless it is still to be awaited */
 	void (*work)(void *context);

@@ -31,7 +31,7 @@ struct pd_page {
 	uint32_t *granules; /* each is a number * PD_GRANULE + its last byte */
 };
 
-/* All zeros is empty. */
+/* A zeroed struct is empty. */
 struct pd_page_cache {
 	struct pd_page *slots;
 	uint32_t *no_granules;         /* all zeros, for pages of which only the path is known */

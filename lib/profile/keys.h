@@ -86,7 +86,7 @@ PD_DEFINE_AUTO(pd_keys)
 
 /*
  * Makes a copy for a lane, which pd_row_of_sample only reads. Where that would need a new name, it
- * sets `is_stumped`. The copy starts as all zeros; free only the items of its `list`.
+ * sets `is_stumped`. The copy must start zeroed; free only the items of its `list`.
  */
 bool pd_keys_can_freeze(const struct pd_keys *keys);
 void pd_keys_freeze(struct pd_keys *copy, const struct pd_keys *keys);

@@ -1,7 +1,7 @@
 /*
  * row_memo: remembers which row a place belongs in, so that few samples have their keys worked out.
  *
- * Its size is bounded, so it may forget. All zeros is empty.
+ * Its size is bounded, so it may forget. A zeroed struct is empty.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
  * events: the events of one recording, where their fixed fields lie, and which owns a record.
  *
- * All zeros is empty. Attrs and records are in this machine's byte order. An event never moves.
+ * A zeroed struct is empty. Attrs and records are in native byte order. An event never moves.
  */
 #pragma once
 

@@ -2,7 +2,7 @@
  * order: puts records in time order by merging the runs in which each ring wrote them.
  *
  * Add records until a round marker, release, and take until nothing more is due. Stable bytes are
- * used where they lie and others are copied. All zeros is empty.
+ * used where they lie and others are copied. A zeroed struct is empty.
  */
 #pragma once
 

@@ -290,7 +290,7 @@ static bool next_bytes(struct pd_perfdata_reader *reader, struct pd_bytes *bytes
 	return pd_deferred_next(&reader->deferred, bytes);
 }
 
-/* The reader is all zeros, but for its stage. */
+/* The reader must be zeroed, except for its stage. */
 static void open_recording(struct pd_perfdata_reader *reader, const struct pd_reading *reading)
 {
 	struct pd_recording *recording = &reader->recording;

@@ -1,6 +1,6 @@
 /*
  * stretch: samples that follow one another in a perf.data, taken from its reader undecoded so that
- * other threads can decode them. All zeros is an empty one.
+ * other threads can decode them. A zeroed struct is empty.
  */
 #pragma once
 
@@ -58,7 +58,7 @@ void pd_stretch_gather(struct pd_stage *reader, struct pd_stretch *stretch, size
 /* Makes one sample the reader's next record. If it is malformed, that is a bare PD_OPAQUE. */
 void pd_stretch_give_back(struct pd_stage *reader, struct pd_raw_samples sample);
 
-/* One thread's means to decode. All zeros is ready to be started. */
+/* One thread's decoding state. A zeroed struct is ready to be started. */
 struct pd_stretch_decoder {
 	struct pd_events events; /* a shallow copy, away from what the reader writes */
 	struct pd_record record;
