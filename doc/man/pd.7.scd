@@ -166,11 +166,22 @@ takes. The options for finding symbols are under *SYMBOLS*.
 	too.
 
 *-j*, *--jobs* _N_
-	Use at most _N_ threads. The default is *$PD_JOBS* if that is set, and
-	otherwise the number of CPUs that the command may run on (its affinity
-	mask). The output, the warnings and the exit status are the same for any
-	_N_. Every command that reads a stream takes this option. In *pd-record*,
-	*-j* is the branch filter instead, as it is in *perf record*.
+	Use at most _N_ threads, from 1 to 1024. The default is *$PD_JOBS* if that
+	is set, and otherwise the number of CPUs that the command may run on (its
+	affinity mask). The output, the warnings and the exit status are the same
+	for any _N_.
+
+	Up to 16 threads share the samples of a perf.data input. They do so for
+	*pd-hist* with the common sort keys, *--children*, *-g*, folded stacks,
+	*pd-flame*, pprof, and the lines that *pd-cat* and *pd-resolve* write.
+
+	Other work gains little from more threads. That includes text input,
+	*--merge*, any selection or edit, *--stats*, *--weight*, off-CPU time,
+	*pd-diff*, *pd-span*, *pd-annotate* and JIT code. It also includes
+	recordings that have an mmap or a fork every few hundred samples.
+
+	Every command that reads a stream takes this option. In *pd-record*, *-j* is
+	the branch filter instead, as it is in *perf record*.
 
 *-q*, *--quiet*
 	Do not print warnings or progress. Errors are still printed, and so are the
