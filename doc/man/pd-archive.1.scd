@@ -33,8 +33,9 @@ pd-hist perf.data
 and perf look for them. The archive has the same layout as one from *perf archive*,
 so you can also unpack it into ~/.debug with *tar xf*.
 
-If the input is a recording, pd-archive packs every file that a sample or call stack
-falls in. The input can also be a list of files from *pd-buildids*(1); see *LISTS*.
+If the input is a recording, pd-archive packs every file that a sample, a call
+stack, either end of a recorded branch or a data address falls in. The input can also
+be a list of files from *pd-buildids*(1); see *LISTS*.
 
 pd-archive also manages the build-id directory itself. *--store* copies files into
 it, and *--prune* limits its size.
@@ -122,7 +123,9 @@ servers in *$DEBUGINFOD_URLS*. It packs a file only if the file has the expected
 build-id.
 
 Along with each binary, pd-archive packs its separate debug file and that file's dwz
-supplement. The vdso, the kernel's symbol table and kernel modules are packed like any
+supplement. For a program with split DWARF, it also packs the .dwo or .dwp files, except
+with *--symbols-only*. *pd-record*(1) does not save those, so pack them before you rebuild
+the program. The vdso, the kernel's symbol table and kernel modules are packed like any
 other file.
 
 For JIT-compiled code, pd-archive packs the perf maps and jitdump files that
@@ -132,7 +135,8 @@ In that case, use *pd-resolve -b* to store the JIT function names in the recordi
 If a file cannot be found, pd-archive reports it, packs the rest and exits with status 3.
 It does the same if samples fall in a file that has no build-id in the recording. There is
 one exception, because *perf record* stores no build-id for a file that appears only among
-callers. Such a file causes only a warning, unless you give *--strict*.
+callers. Such a file causes only a warning, unless you give *--strict*. After many processes
+have ended, pd-archive counts their files that have no build-id instead of naming each one.
 
 Packing the same files always produces the same archive, byte for byte. A file written with
 *-o* has mode 0600, and does not appear until it is complete.

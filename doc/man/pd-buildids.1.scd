@@ -36,11 +36,14 @@ by *perf buildid-list*. A list has no samples, so *--with-hits* keeps all of it.
 	List only the files that were hit, which means that a sample fell in them.
 
 	If _WHAT_ is *stack*, the default, every frame of a sample's call stack counts.
-	Stacks recorded with *--call-graph dwarf* are unwound for this. If _WHAT_ is *ip*,
+	Stacks recorded with *--call-graph dwarf* are unwound for this. Both ends of each
+	recorded branch count too, and so does a sample's data address. If _WHAT_ is *ip*,
 	only the sample's own address counts, as in *perf buildid-list --with-hits*.
 
 	If a file was hit but the recording has no build-id for it, pd-buildids leaves it
-	out and warns. With *--strict*, it also exits with status 3.
+	out and warns. With *--strict*, it also exits with status 3. After many processes
+	have ended, the warning counts their files instead of naming each one. There is no
+	warning for a file that only data addresses fell in.
 
 *--missing*
 	List only the files that cannot be found on this machine. pd-buildids looks in the
