@@ -181,6 +181,22 @@ PYTHON
 	has "$output" "use this profile with the whole file, as there is no code in names/"
 }
 
+@test "choosing by symbol leaves each sample in its own process" {
+	fixture "$PWD/app" "$(readelf -n app | awk '/Build ID/ { print $3 }')" \
+		"$(readelf -lW app | awk '$1 == "LOAD" && / E / { print $2, $3 }')" "$(address_of app turn)" <<-'EOF'
+			offset, address = (int(word, 16) & -4096 for word in sys.argv[3].split())
+			r = Recording()
+			r.event("cpu-clock")
+			for pid in 1, 2:
+			    r.mmap(pid, (pid << 24) + address, 0x1000, sys.argv[1], offset, build_id=sys.argv[2])
+			for pid in [1, 2] * 5:
+			    r.sample((pid << 24) + int(sys.argv[4], 16), pid=pid)
+			r.write("turns.data")
+		EOF
+	run -0 pd-cat --format bolt --dso app --where 'symbol == "turn"' turns.data
+	same "$output" $'no_lbr cpu-clock:\n1 turn 0 10'
+}
+
 @test "a --dso that matches nothing is told what there is, and bad usage is refused" {
 	run -1 pd-cat --format bolt --dso ap one.data
 	has "$output" "no sample is in 'ap'; the input has $BATS_FILE_TMPDIR/app ("
