@@ -170,10 +170,11 @@ setup() {
 		r.write("big.data")
 	EOF
 	mkfifo out
-	pd-cat big.data >out 2>errors &
+	pd-cat -j 8 big.data >out 2>errors &
 	{ head -c 1 >/dev/null; : >big.data; cat >/dev/null; } <out
 	status=0
 	wait $! || status=$?
 	same "$status" 1
 	has "$(cat errors)" "big.data: the file was truncated or became unreadable while in use"
+	same "$(wc -l <errors)" 1
 }

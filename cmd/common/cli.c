@@ -11,6 +11,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -145,8 +146,18 @@ static void say(void *context, enum pd_level level, const char *message)
 		print(message);
 }
 
+/* Threads may meet the same fatal fault. Only the first goes on, to report it and exit. */
+static void stop_all_but_first(void)
+{
+	static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+
+	while (atomic_flag_test_and_set(&is_ending))
+		pause();
+}
+
 void pd_out_of_memory(void)
 {
+	stop_all_but_first();
 	print("out of memory");
 	_exit(CLI_FAILED);
 }
@@ -162,6 +173,7 @@ static _Noreturn void fail_naming_file_at(uintptr_t address)
 	for (struct pd_text rest = pd_buf_text(&maps), line; pd_text_split(&rest, '\n', &line);)
 		if (pd_parse_maps_line(line, &map) && address - map.start < map.length)
 			path = map.path;
+	stop_all_but_first();
 	dprintf(STDERR_FILENO,
 		"%s: %.*s: the file was truncated or became unreadable while in use\n",
 		program_invocation_short_name, PD_TEXT_ARGS(path));
