@@ -139,3 +139,18 @@ peak() {
 		(($(peak $command -q -o out 60000.pd) * 2 < $(peak $command -q -o out 15000.pd) * 3)) || fail "$command grew"
 	done
 }
+
+@test "eight times the inputs take no more memory" {
+	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *asan* ]] || skip "the sanitizer holds on to freed memory"
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("e")
+		r.mmap(1, 1 << 30, 1 << 30, "/gone/program")
+		for place in range(4000):
+		    r.sample((1 << 30) + 256 * place)
+		r.write("wide.data")
+	EOF
+	local -a few=(wide.data{,,,,,,,})
+	local -a many=(wide.data{,,,,,,,}{,,,,,,,})
+	(($(peak pd-hist -q -o out "${many[@]}") * 2 < $(peak pd-hist -q -o out "${few[@]}") * 3))
+}

@@ -11,7 +11,8 @@
 
 enum {
 	MAX_LOCATIONS = 1 << 18,
-	MOST_KNOWN_FILES = 1 << 12, /* from earlier inputs */
+	ALWAYS_KEPT = 1 << 20,    /* bytes of what earlier inputs have taught */
+	KNOWN_FILE_SIZE = 1 << 9, /* roughly, with its two maps */
 	/* The table of recent addresses starts small, so that a short input does not pay for it. */
 	FEWEST_BITS = 9,
 	MOST_BITS = 17,
@@ -66,12 +67,30 @@ static void forget_files(struct pd_locator *locator)
 	locator->known.count = 0;
 	pd_map_release(&locator->known_by_file);
 	pd_page_cache_release(&locator->pages);
+	locator->inherited_size = 0;
+}
+
+static size_t known_size(const struct pd_locator *locator)
+{
+	return locator->known.count * KNOWN_FILE_SIZE + locator->pages.count * PD_GRANULES_SIZE +
+	       locator->locations.count * sizeof(struct pd_location);
+}
+
+/* Keeps memory in step with the largest input, however many there are and however they differ. */
+static void bound_inheritance(struct pd_locator *locator)
+{
+	size_t size = known_size(locator);
+
+	locator->most_learnt =
+		PD_MAX(locator->most_learnt, size - PD_MIN(size, locator->inherited_size));
+	locator->inherited_size = size;
+	if (size > ALWAYS_KEPT + locator->most_learnt + locator->most_learnt / 2)
+		forget_files(locator);
 }
 
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin)
 {
-	if (locator->known.count > MOST_KNOWN_FILES)
-		forget_files(locator);
+	bound_inheritance(locator);
 	pd_page_cache_forget_spaces(&locator->pages);
 	forget_recent(locator, FEWEST_BITS);
 	locator->opened.count = 0;

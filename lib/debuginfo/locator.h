@@ -64,6 +64,7 @@ struct pd_locator {
 	struct pd_map known_by_file; /* by the index of a sought file that is checked */
 	PD_VEC(struct pd_location) locations;
 	struct pd_page_cache pages;
+	size_t inherited_size, most_learnt; /* from earlier inputs, and in any one; in bytes */
 	struct pd_recent_address *recent;
 	unsigned recent_shift; /* turns a hash into an index */
 	size_t recent_misses;

@@ -16,7 +16,7 @@ void pd_page_cache_release(struct pd_page_cache *cache)
 
 static uint32_t *new_granules(struct pd_page_cache *cache)
 {
-	return pd_arena_alloc(&cache->granules, 2 * PD_PAGE_SIZE / PD_GRANULE * sizeof(uint32_t));
+	return pd_arena_alloc(&cache->granules, PD_GRANULES_SIZE);
 }
 
 void pd_page_cache_forget_spaces(struct pd_page_cache *cache)

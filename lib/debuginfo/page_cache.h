@@ -17,6 +17,7 @@ enum {
 	PD_PAGE_SIZE = 4096,
 	PD_PAGE_SLOTS = 8192,
 	PD_GRANULE = 16,
+	PD_GRANULES_SIZE = sizeof(uint32_t) * 2 * PD_PAGE_SIZE / PD_GRANULE, /* of one page */
 };
 
 enum pd_page_table {
