@@ -121,6 +121,20 @@ setup() {
 	same "$(grep -c '^#inode.*/none/job5004000$' 60000.pd)" 2
 }
 
+@test "a BPF program keeps its name in stacks after its input has ended" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("e", sample_type=BASIC | CALLCHAIN)
+		address = 0xFFFFFFFFC0000000
+		r.ksymbol(address, 64, "bpf_prog_early")
+		r.sample(address, mode=KERNEL, chain=[KERNEL_MARK, address])
+		r.write("bpf.data")
+	EOF
+	pd-hist -q --format folded 15000.data bpf.data 60000.data | grep -x ':1;bpf_prog_early 1'
+	pd-flame -q --min-width 0 15000.data bpf.data 60000.data >graph.svg
+	grep -q bpf_prog_early graph.svg
+}
+
 @test "the unresolved samples of files that are gone are summed up" {
 	run -0 --separate-stderr pd-hist -s symbol 60000.data
 	has "$stderr" '[files of ended processes]: '

@@ -139,7 +139,7 @@ static struct pd_function read_function(struct pd_image *image, const struct pd_
 					.is_checked = image->trust == PD_CHECKED };
 
 	if (image->kind == PD_FILE_KSYMBOL) {
-		function.name = mapping->file->path;
+		function.name = pd_name_keep(names, mapping->file->path); /* as all symbols are */
 		function.offset = address - mapping->start;
 		function.size = PD_MIN(mapping->end - mapping->start, UINT32_MAX);
 	} else if (image->table && (!is_module || pd_module_table_fits(image->table, mapping))) {
