@@ -147,6 +147,12 @@ threads_started() {
 	same "$(threads_started taskset -c "$cpu" pd-hist --format folded mixed.data)" 0
 }
 
+@test "threads do not use up a limited address space" {
+	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *[at]san* ]] || skip "the sanitizer reserves far more"
+	same "$(ulimit -v 600000 && threads_started pd-flame -j 16 mixed.data)" 0
+	same "$(ulimit -v 1500000 && threads_started pd-flame -j 16 mixed.data)" 1
+}
+
 @test "a number of jobs that is none is bad usage" {
 	run -2 pd-hist -j 0 mixed.data
 	same "$output" "pd-hist: --jobs: '0' is not a whole number from 1 to 1024"

@@ -169,7 +169,8 @@ takes. The options for finding symbols are under *SYMBOLS*.
 	Use at most _N_ threads, from 1 to 1024. The default is *$PD_JOBS* if that
 	is set, and otherwise the number of CPUs that the command may run on (its
 	affinity mask). The output, the warnings and the exit status are the same
-	for any _N_.
+	for any _N_. Under *ulimit -v*, each thread after the first needs 1 GiB of
+	that limit.
 
 	Up to 16 threads share the samples of a perf.data input. They do so for
 	*pd-hist* with the common sort keys, *--children*, *-g*, folded stacks,

@@ -2,11 +2,14 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 enum {
 	/* Going to sleep and being woken takes longer than most tasks have left to run. */
 	YIELDS_BEFORE_SLEEP = 100,
 	MOST_CPUS = 1 << 13,
+	/* A thread's stack and heap reserve about an eighth of this. */
+	ADDRESS_SPACE_PER_THREAD = 1 << 30,
 };
 
 struct pd_crew {
@@ -22,8 +25,10 @@ struct pd_crew {
 struct pd_crew *pd_crew_new(unsigned size)
 {
 	struct pd_crew *crew = PD_NEW(pd_crew);
+	struct rlimit space = { .rlim_cur = RLIM_INFINITY };
 
-	crew->size = size;
+	getrlimit(RLIMIT_AS, &space);
+	crew->size = PD_MIN((rlim_t)size, 1 + space.rlim_cur / ADDRESS_SPACE_PER_THREAD);
 	pthread_mutex_init(&crew->lock, NULL);
 	pthread_cond_init(&crew->has_work, NULL);
 	pthread_cond_init(&crew->has_result, NULL);
