@@ -42,6 +42,7 @@ static void start(struct pd_lane *base)
 	struct counting_lane *lane = (struct counting_lane *)base;
 	const struct pd_profile *profile = lane->profile;
 
+	pd_row_counter_catch_up(profile->counter);
 	lane->usual_event = PD_NONE;
 	lane->events.count = 0;
 	PD_EACH (event, profile->events) {

@@ -127,6 +127,7 @@ static void note_absent(struct pd_profile *profile, const struct pd_record *reco
 
 static bool note_record(struct pd_profile *profile, const struct pd_record *record)
 {
+	pd_row_counter_catch_up(profile->counter);
 	profile->starts += record->kind == PD_START;
 	profile->ends += record->kind == PD_END;
 	if (record->kind == PD_EVENT)

@@ -243,22 +243,45 @@ static __attribute__((noinline)) void count_by_any_keys(struct pd_row_counter *c
 		count_children(counter, &counted, NULL);
 }
 
-/* The default report's path is kept apart, so that it stays short. */
+/* The loops are short, so that their cache misses overlap. */
+void pd_row_counter_catch_up(struct pd_row_counter *counter)
+{
+	const struct pd_waiting_sample *waiting = counter->waiting;
+	uint32_t rows[PD_COUNT(counter->waiting)];
+	size_t count = counter->waiting_count;
+
+	for (size_t i = 0; i < count; i++)
+		rows[i] = pd_row_memo_find(&counter->memo, waiting[i].place);
+	for (size_t i = 0; i < count; i++) {
+		if (PD_UNLIKELY(rows[i] == PD_NO_ROW)) {
+			struct pd_row_place place = waiting[i].place;
+			struct pd_record record = pd_record_of(PD_SAMPLE);
+
+			record.sample = (struct pd_sample){ .event = place.event,
+							    .comm = place.context,
+							    .path = place.path,
+							    .symbol = place.symbol };
+			rows[i] = own_row(counter, &record, place.event);
+		}
+		pd_tally_add(&counter->profile->self.items[rows[i]], waiting[i].tally);
+	}
+	counter->waiting_count = 0;
+}
+
 void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
 		     struct pd_tally tally)
 {
-	if (counter->counts_self_only) {
-		uint32_t row = pd_row_memo_find(&counter->memo,
-						pd_own_place(counter, &record->sample, event));
-
-		if (PD_LIKELY(row != PD_NO_ROW))
-			return pd_tally_add(&counter->profile->self.items[row], tally);
-	}
-	count_by_any_keys(counter, record, event, tally);
+	if (!counter->counts_self_only)
+		return count_by_any_keys(counter, record, event, tally);
+	counter->waiting[counter->waiting_count++] =
+		(struct pd_waiting_sample){ pd_own_place(counter, &record->sample, event), tally };
+	if (counter->waiting_count == PD_COUNT(counter->waiting))
+		pd_row_counter_catch_up(counter);
 }
 
 void pd_row_counter_finish(struct pd_row_counter *counter)
 {
+	pd_row_counter_catch_up(counter);
 	pd_batcher_finish(&counter->rows);
 	pd_batcher_finish(&counter->traces);
 }

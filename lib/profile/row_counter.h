@@ -16,6 +16,11 @@ struct pd_row_counter {
 	bool batches_rows, counts_self_only;
 	pd_name comm_mask;
 	struct pd_row_memo memo;
+	struct pd_waiting_sample {
+		struct pd_row_place place;
+		struct pd_tally tally;
+	} waiting[64]; /* if it counts self only */
+	size_t waiting_count;
 	uint64_t samples;
 	struct pd_run_buffer row;
 	PD_VEC(uint32_t) frame_rows;
@@ -32,6 +37,9 @@ void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *rec
 		     struct pd_tally tally);
 /* Until this is called, the last samples may be missing from the profile. */
 void pd_row_counter_finish(struct pd_row_counter *counter);
+
+/* Counts the samples that wait. Call it at any other record, before their names can be freed. */
+void pd_row_counter_catch_up(struct pd_row_counter *counter);
 
 bool pd_profile_has_lanes(const struct pd_profile *profile);
 struct pd_lane *pd_counting_lane_new(struct pd_sink *sink);

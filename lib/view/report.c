@@ -57,6 +57,20 @@ static void put_samples(const struct report *report, uint32_t row, struct pd_buf
 		pd_putf(out, "%.2f\t%" PRIu64 "\t%" PRIu64, share, samples, period);
 }
 
+/* As "%.2f" and then `after`, but printf takes as long as all the rest of a row. */
+static void put_share(struct pd_buf *out, double share, const char *after)
+{
+	double hundredths = share * 100 + 0.5;
+	uint64_t whole = hundredths < 1e9 ? (uint64_t)hundredths : 0;
+	double fraction = hundredths - (double)whole;
+
+	if (fraction < 1e-6 || fraction > 1 - 1e-6)
+		return pd_putf(out, "%.2f%s", share, after);
+	pd_put_decimal(out, whole / 100);
+	pd_put(out, (char[]){ '.', (char)('0' + whole / 10 % 10), (char)('0' + whole % 10) }, 3);
+	pd_put_string(out, after);
+}
+
 static enum pd_colour put_figures(void *context, uint32_t row, struct pd_buf *out)
 {
 	const struct report *report = context;
@@ -67,11 +81,11 @@ static enum pd_colour put_figures(void *context, uint32_t row, struct pd_buf *ou
 
 	if (report->table.format == PD_AS_TABLE) {
 		if (profile->with_children)
-			pd_putf(out, "%.2f%%\t", share);
-		pd_putf(out, "%.2f%%\t", own_share);
+			put_share(out, share, "%\t");
+		put_share(out, own_share, "%\t");
 		put_samples(report, row, out);
 	} else {
-		pd_putf(out, "%.2f\t", own_share);
+		put_share(out, own_share, "\t");
 		put_samples(report, row, out);
 		pd_putf(out, "\t%" PRIu64, self.period);
 		if (profile->with_children)
