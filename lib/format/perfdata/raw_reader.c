@@ -130,21 +130,26 @@ static void end_strand(struct pd_raw_reader *raw)
 	change_turns(raw);
 }
 
+/* No record waits below this in the strand's mapped file. */
+static const char *passed_in(const struct pd_raw_reader *raw, const struct pd_strand *strand)
+{
+	const struct pd_source *source = strand->framer.source;
+	struct pd_text used = { source->mapping.bytes,
+				source->window.bytes - source->mapping.bytes };
+
+	return pd_order_lowest_in(&raw->order, used);
+}
+
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
 static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
 	struct pd_source *source = strand->framer.source;
-	struct pd_text used = { source->mapping.bytes,
-				source->window.bytes - source->mapping.bytes };
 
 	strand->next_tidying =
 		source->offset + TIDYING_STEP +
 		(raw->order.heap.count + raw->order.closed.count) * sizeof(struct pd_ordered_run);
-	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
-		return;
-	strand->passed = pd_order_lowest_in(&raw->order, used);
-	if (!raw->is_gathering)
-		pd_source_forget(source, strand->passed);
+	if (source->mapping.bytes && pd_source_check_unchanged(source, false) && !raw->is_gathering)
+		pd_source_forget(source, passed_in(raw, strand));
 }
 
 static void let_go_early(struct pd_raw_reader *raw)
@@ -245,29 +250,19 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 	return false;
 }
 
-/* Two stretches are in use at a time, so their pages are given back two stretches late. */
+/* The stretch before this one is still in use, so pages are given back one stretch late. */
 static void forget_spent_stretches(struct pd_raw_reader *raw)
 {
-	PD_EACH (strand, raw->strands) {
-		if (strand->passed_earlier)
-			pd_source_forget(strand->framer.source, strand->passed_earlier);
-		strand->passed_earlier = strand->passed;
-	}
-}
-
-/* Spreads the reading of the next round over the stretches of this one, to keep others busy. */
-static void read_ahead(struct pd_raw_reader *raw, size_t size)
-{
-	struct pd_strand *strand = raw->current;
-	const struct pd_source *source = strand ? strand->framer.source : NULL;
-
-	if (!source || !source->mapping.bytes || raw->strands.count > 1 || !raw->order.due)
+	if (raw->gathered <
+	    TIDYING_STEP / 2 + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
 		return;
-	if (source->offset >= strand->next_tidying)
-		tidy(raw, strand);
-	for (uint64_t end = source->offset + size;
-	     source->offset < end && !strand->framer.is_unpacking && queue_run_at_hand(raw);)
-		;
+	raw->gathered = 0;
+	PD_EACH (strand, raw->strands) {
+		if (strand->passed)
+			pd_source_forget(strand->framer.source, strand->passed);
+		if (strand->framer.source->mapping.bytes)
+			strand->passed = passed_in(raw, strand);
+	}
 }
 
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
@@ -300,9 +295,8 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 
 		pd_stretch_add(stretch, record, time == PD_NO_TIME ? 0 : time);
 	}
-	if (!other.text.length)
-		read_ahead(raw, stretch->size);
 	raw->is_gathering = false;
+	raw->gathered += stretch->size;
 	return other;
 }
 

@@ -16,8 +16,7 @@ struct pd_strand {
 	uint64_t latest;  /* the latest time read so far */
 	uint64_t settled; /* `latest` before its last turn; nothing older can follow */
 	uint64_t next_tidying;
-	/* No record waits below these, as of now and of the last stretch's start. May be NULL. */
-	const char *passed, *passed_earlier;
+	const char *passed; /* what lies below can be given back at the next stretch; or NULL */
 	uint32_t texts_in_a_row; /* records whose type reads as text */
 	bool ended;
 };
@@ -30,6 +29,7 @@ struct pd_raw_reader {
 	uint64_t turn_end;
 	struct pd_order order;
 	uint64_t latest_at_marker;
+	size_t gathered; /* bytes, since pages were last given back */
 	bool let_go_early, is_gathering;
 	struct pd_buf native;
 };
