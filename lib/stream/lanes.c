@@ -1,7 +1,7 @@
 /*
- * A stretch is cut into slices, which the threads claim one by one. The first thread joins in once
- * it has gathered the next stretch. Afterwards it hands in what each slice made, in order, and
- * gives the declined samples back to the reader where they belong.
+ * A stretch is cut into portions, which the threads claim one by one. The first thread joins in
+ * once it has gathered the next stretch. Afterwards it hands in what each portion made, in order,
+ * and gives the declined samples back to the reader where they belong.
  */
 #include "stream/lanes.h"
 
@@ -12,12 +12,12 @@
 
 enum {
 	MOST_WORKERS = 16, /* one thread gathers for all of them */
-	SLICES = 64,
+	PORTIONS = 64,
 	PREFETCH_DISTANCE = 1024,
 	/* Bytes of samples in a stretch. It starts small, while much is still to be learnt. */
 	SHORTEST = 32 << 10,
 	LONGEST = 2 << 20,
-	/* Bytes that a sink's lanes make of a stretch, and of a slice whatever the input. */
+	/* Bytes that a sink's lanes make of a stretch, and of a portion whatever the input. */
 	USUALLY_MADE = 2 << 20,
 	MOST_MADE = 1 << 20,
 	LONGEST_REST = 1 << 16,
@@ -38,7 +38,7 @@ struct worker {
 	struct pd_tally taken;
 };
 
-struct slice {
+struct portion {
 	struct worker *worker;
 	size_t made_before, made_after;
 	size_t first_declined, declined_end;
@@ -52,9 +52,9 @@ struct pd_lanes {
 	size_t stretch_size;
 	uint64_t rest;
 	struct pd_stretch *current, *next;
-	PD_VEC(struct declined) declined; /* by all workers, to be sorted */
-	size_t slice_size, slice_count;   /* the first in pieces */
-	struct slice slices[SLICES];
+	PD_VEC(struct declined) declined;   /* by all workers, to be sorted */
+	size_t portion_size, portion_count; /* the first in pieces */
+	struct portion portions[PORTIONS];
 	_Atomic size_t claimed;
 };
 
@@ -128,13 +128,13 @@ static __attribute__((noinline)) void decline(struct worker *worker, struct pd_r
 				   worker->sink_lane->made });
 }
 
-static void take_slice(struct worker *worker, size_t number)
+static void take_portion(struct worker *worker, size_t number)
 {
 	const struct pd_stretch *stretch = worker->all->current;
 	struct pd_lane *lane = worker->first_lane, *sink = worker->sink_lane;
-	size_t first = number * worker->all->slice_size, most_made = sink->made + MOST_MADE;
-	size_t end = PD_MIN(first + worker->all->slice_size, stretch->pieces.count);
-	struct slice slice = { worker, sink->made, .first_declined = worker->declined.count };
+	size_t first = number * worker->all->portion_size, most_made = sink->made + MOST_MADE;
+	size_t end = PD_MIN(first + worker->all->portion_size, stretch->pieces.count);
+	struct portion portion = { worker, sink->made, .first_declined = worker->declined.count };
 
 	for (size_t i = first; i < end; i++) {
 		struct pd_text rest = pd_raw_samples_bytes(stretch->pieces.items[i]), sample;
@@ -151,18 +151,18 @@ static void take_slice(struct worker *worker, size_t number)
 				decline(worker, stretch->pieces.items[i], sample);
 		}
 	}
-	slice.made_after = sink->made;
-	slice.declined_end = worker->declined.count;
-	worker->all->slices[number] = slice;
+	portion.made_after = sink->made;
+	portion.declined_end = worker->declined.count;
+	worker->all->portions[number] = portion;
 }
 
-static void take_slices(void *context)
+static void take_portions(void *context)
 {
 	struct worker *worker = context;
 
 	for (size_t number;
-	     (number = atomic_fetch_add(&worker->all->claimed, 1)) < worker->all->slice_count;)
-		take_slice(worker, number);
+	     (number = atomic_fetch_add(&worker->all->claimed, 1)) < worker->all->portion_count;)
+		take_portion(worker, number);
 }
 
 static void start_worker(struct worker *worker, const struct pd_stage *reader)
@@ -198,13 +198,14 @@ static bool hand_in(struct pd_lane *lane, size_t from, size_t to)
 	return from == to || lane->hand_in(lane, from, to);
 }
 
-static bool finish_slice(struct pd_lanes *lanes, struct pd_stage *reader, const struct slice *slice)
+static bool finish_portion(struct pd_lanes *lanes, struct pd_stage *reader,
+			   const struct portion *portion)
 {
-	struct pd_lane *lane = slice->worker->sink_lane;
-	size_t handed = slice->made_before;
+	struct pd_lane *lane = portion->worker->sink_lane;
+	size_t handed = portion->made_before;
 
-	for (size_t i = slice->first_declined; i < slice->declined_end; i++) {
-		struct declined declined = slice->worker->declined.items[i];
+	for (size_t i = portion->first_declined; i < portion->declined_end; i++) {
+		struct declined declined = portion->worker->declined.items[i];
 
 		if (lane->ignores_order) {
 			declined.made = lanes->declined.count;
@@ -216,7 +217,7 @@ static bool finish_slice(struct pd_lanes *lanes, struct pd_stage *reader, const 
 			return false;
 		handed = declined.made;
 	}
-	return hand_in(lane, handed, slice->made_after);
+	return hand_in(lane, handed, portion->made_after);
 }
 
 static int compare_declined(const void *first, const void *second)
@@ -226,11 +227,11 @@ static int compare_declined(const void *first, const void *second)
 	return a->time != b->time ? PD_ORDER(a->time, b->time) : PD_ORDER(a->made, b->made);
 }
 
-static bool finish_slices(struct pd_lanes *lanes, struct pd_stage *reader)
+static bool finish_portions(struct pd_lanes *lanes, struct pd_stage *reader)
 {
 	lanes->declined.count = 0;
-	for (size_t i = 0; i < lanes->slice_count; i++)
-		if (!finish_slice(lanes, reader, &lanes->slices[i]))
+	for (size_t i = 0; i < lanes->portion_count; i++)
+		if (!finish_portion(lanes, reader, &lanes->portions[i]))
 			return false;
 	PD_SORT(lanes->declined, compare_declined);
 	PD_EACH (declined, lanes->declined)
@@ -245,8 +246,8 @@ static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reade
 	size_t pieces = lanes->current->pieces.count;
 	size_t count = PD_MIN(pd_crew_size(lanes->crew), (unsigned)MOST_WORKERS);
 
-	lanes->slice_size = (pieces + SLICES - 1) / SLICES;
-	lanes->slice_count = (pieces + lanes->slice_size - 1) / lanes->slice_size;
+	lanes->portion_size = (pieces + PORTIONS - 1) / PORTIONS;
+	lanes->portion_count = (pieces + lanes->portion_size - 1) / lanes->portion_size;
 	lanes->claimed = 0;
 	/* Waking a thread costs as much as a short stretch. */
 	count = PD_MIN(count, 1 + 2 * lanes->current->size / SHORTEST);
@@ -273,10 +274,10 @@ static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 	struct worker **workers = lanes->workers.items;
 
 	for (size_t i = 1; i < count; i++)
-		pd_task_start(&workers[i]->task, lanes->crew, take_slices, workers[i]);
+		pd_task_start(&workers[i]->task, lanes->crew, take_portions, workers[i]);
 	if (lanes->rest == PD_SAMPLES_BEFORE_LANES)
 		pd_stretch_gather(reader, lanes->next, lanes->stretch_size);
-	take_slices(workers[0]);
+	take_portions(workers[0]);
 	for (size_t i = 1; i < count; i++)
 		pd_task_await(&workers[i]->task);
 	for (size_t i = 0; i < count; i++) {
@@ -286,7 +287,7 @@ static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 		made += workers[i]->sink_lane->made;
 	}
 	adapt(lanes, taken > declined, made);
-	return finish_slices(lanes, reader);
+	return finish_portions(lanes, reader);
 }
 
 bool pd_lanes_run(struct pd_lanes *lanes, uint64_t *rest)

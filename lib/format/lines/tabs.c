@@ -12,8 +12,7 @@ enum {
 
 /* One bit for each of the next STRIDE bytes. */
 typedef uint64_t bits_of_byte(const char *bytes, char byte);
-/* Stores `first` plus the place of each bit, or of the first PD_MOST_STARTS. Returns their number.
- */
+/* Stores `first` plus the place of each bit. Returns their number. */
 typedef size_t place_storer(uint32_t *places, uint64_t bits, uint32_t first);
 
 PD_INLINE size_t find_fields(struct pd_text text, struct pd_field_starts *found,
@@ -95,44 +94,11 @@ AVX2 static size_t find_with_avx2(struct pd_text text, struct pd_field_starts *f
 {
 	return find_fields(text, found, bits_with_avx2, store_in_threes);
 }
-
-#define AVX512 __attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt")))
-
-AVX512 PD_INLINE uint64_t bits_with_avx512(const char *bytes, char byte)
-{
-	return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(byte));
-}
-
-/* One instruction packs the places of the bits, so no branch depends on their number. */
-AVX512 PD_INLINE size_t store_by_compressing(uint32_t *places, uint64_t bits, uint32_t first)
-{
-	const __m512i from_0_to_63 = _mm512_set_epi64(
-		0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
-		0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-	__m512i packed = _mm512_maskz_compress_epi8(bits, from_0_to_63),
-		base = _mm512_set1_epi32((int)first);
-
-	_Static_assert(PD_MOST_STARTS == 32, "two vectors hold them");
-	_mm512_storeu_si512(
-		places,
-		_mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed)), base));
-	_mm512_storeu_si512(
-		places + 16,
-		_mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(packed, 1)), base));
-	return __builtin_popcountll(bits);
-}
-
-AVX512 static size_t find_with_avx512(struct pd_text text, struct pd_field_starts *found)
-{
-	return find_fields(text, found, bits_with_avx512, store_by_compressing);
-}
 #endif
 
 size_t pd_find_fields(struct pd_text text, struct pd_field_starts *found)
 {
 #ifdef __x86_64__
-	if (__builtin_cpu_supports("avx512vbmi2"))
-		return find_with_avx512(text, found);
 	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
 		return find_with_avx2(text, found);
 #endif

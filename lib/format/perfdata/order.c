@@ -96,7 +96,11 @@ static inline struct measures measure_run(const struct pd_events *events, struct
 
 		/* Little is done for each record here, so memory has to be asked far ahead. */
 		__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE);
-		__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 64);
+		if (header.size > 64) {
+			__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 64);
+			__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 128);
+			__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 192);
+		}
 		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
 		    header.size > bytes.length - run.length)
 			break;
@@ -173,8 +177,7 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 	size_t count = order->heap.count, time_at = events->common_time_at, taken = stretch->size;
 	uint64_t due = order->due, time = 0;
 
-	PD_RESERVE(stretch->pieces,
-		   stretch->pieces.count + 2 + size / (time_at + sizeof(time)));
+	PD_RESERVE(stretch->pieces, stretch->pieces.count + 2 + size / (time_at + sizeof(time)));
 	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
 
 	while (count && time_at && taken < size && heap->time <= due) {
@@ -192,7 +195,8 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 			break;
 		taken += sample.length;
 		time = heap->time;
-		*out++ = (struct pd_raw_samples){ sample.bytes, sample.length, false, pd_run_offset(run) };
+		*out++ = (struct pd_raw_samples){ sample.bytes, sample.length, false,
+						  pd_run_offset(run) };
 		run->at = next;
 		run->size = header.size;
 		__builtin_prefetch(next + PD_PREFETCH_DISTANCE);
@@ -219,7 +223,8 @@ static void take_piece(struct pd_order *order, const struct pd_events *events,
 		pd_stretch_add(stretch,
 			       (struct pd_bytes){ { all.bytes, piece.length },
 						  pd_run_offset(run),
-						  run->was_packed, .stable = !run->chunk },
+						  run->was_packed,
+						  .stable = !run->chunk },
 			       piece.last_time);
 	rest.length = pd_first_size(rest);
 	if (!rest.length) {

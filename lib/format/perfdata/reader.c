@@ -420,8 +420,7 @@ static struct pd_record *next_given_back(struct pd_stage *stage)
 void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample)
 {
 	((struct pd_perfdata_reader *)stage)->given_back =
-		(struct pd_bytes){ pd_raw_samples_bytes(sample),
-				   .offset = sample.offset };
+		(struct pd_bytes){ pd_raw_samples_bytes(sample), .offset = sample.offset };
 	stage->next = next_given_back;
 }
 

@@ -37,7 +37,8 @@ static inline void pd_stretch_add(struct pd_stretch *stretch, struct pd_bytes pi
 	if (!piece.stable)
 		piece.text.bytes = memcpy(stretch->copies.bytes + stretch->size, piece.text.bytes,
 					  piece.text.length);
-	PD_PUSH(stretch->pieces, (struct pd_raw_samples){ piece.text.bytes, piece.text.length, piece.were_packed, piece.offset });
+	PD_PUSH(stretch->pieces, (struct pd_raw_samples){ piece.text.bytes, piece.text.length,
+							  piece.were_packed, piece.offset });
 	stretch->size += piece.text.length;
 	stretch->last_time = PD_MAX(stretch->last_time, last_time);
 }
