@@ -36,13 +36,6 @@ static const char *keep_copy(struct pd_order *order, struct pd_text bytes)
 	return memcpy(chunk->bytes + chunk->used - bytes.length, bytes.bytes, bytes.length);
 }
 
-static void close_run(struct pd_order *order)
-{
-	if (order->open.run)
-		PD_PUSH(order->closed, order->open);
-	order->open.run = NULL;
-}
-
 static void put_in_heap(struct pd_order *order, struct pd_next added)
 {
 	size_t at = order->heap.count;
@@ -52,6 +45,13 @@ static void put_in_heap(struct pd_order *order, struct pd_next added)
 	     at = (at - 1) / 2)
 		order->heap.items[at] = order->heap.items[(at - 1) / 2];
 	order->heap.items[at] = added;
+}
+
+static void close_run(struct pd_order *order)
+{
+	if (order->open.run)
+		put_in_heap(order, order->open);
+	order->open.run = NULL;
 }
 
 static struct pd_next take_from_heap(struct pd_order *order)
@@ -158,9 +158,6 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 void pd_order_release_until(struct pd_order *order, uint64_t time)
 {
 	close_run(order);
-	PD_EACH (closed, order->closed)
-		put_in_heap(order, *closed);
-	order->closed.count = 0;
 	order->due = time;
 }
 
@@ -273,14 +270,12 @@ const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text rang
 	range.length = place_in(range, order->open.run);
 	PD_EACH (next, order->heap)
 		range.length = place_in(range, next->run);
-	PD_EACH (next, order->closed)
-		range.length = place_in(range, next->run);
 	return range.bytes + range.length;
 }
 
 void pd_order_release(struct pd_order *order)
 {
-	pd_order_release_until(order, 0);
+	close_run(order);
 	PD_EACH (next, order->heap) {
 		drop_chunk(order, next->run->chunk);
 		free(next->run);
@@ -288,6 +283,5 @@ void pd_order_release(struct pd_order *order)
 	drop_chunk(order, order->filling);
 	drop_chunk(order, order->spent);
 	free(order->heap.items);
-	free(order->closed.items);
 	free(order->chosen.items);
 }

@@ -35,10 +35,9 @@ struct pd_next {
 
 struct pd_order {
 	PD_VEC(struct pd_next) heap;
-	PD_VEC(struct pd_next) closed; /* since the last release, and not yet in the heap */
-	struct pd_next open;           /* still growing; may have no run */
-	uint64_t latest;               /* of all records added */
-	uint64_t due;                  /* records up to this time may be taken; 0: none */
+	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
+	uint64_t latest;     /* of all records added */
+	uint64_t due;        /* records up to this time may be taken; 0: none */
 	uint64_t sequence;
 	PD_VEC(struct pd_next) chosen; /* scratch */
 	struct pd_chunk *filling, *spent;

@@ -145,9 +145,8 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
 	struct pd_source *source = strand->framer.source;
 
-	strand->next_tidying =
-		source->offset + TIDYING_STEP +
-		(raw->order.heap.count + raw->order.closed.count) * sizeof(struct pd_ordered_run);
+	strand->next_tidying = source->offset + TIDYING_STEP +
+			       raw->order.heap.count * sizeof(struct pd_ordered_run);
 	if (source->mapping.bytes && pd_source_check_unchanged(source, false) && !raw->is_gathering)
 		pd_source_forget(source, passed_in(raw, strand));
 }
