@@ -86,7 +86,9 @@ alike() {
 }
 
 threads_started() {
-	strace -f -qq -e trace=clone,clone3 -o calls env ASAN_OPTIONS=detect_leaks=0 "$@" >/dev/null 2>&1 || (($? == 3))
+	local status=0
+	strace -f -qq -e trace=clone,clone3 -o calls env ASAN_OPTIONS=detect_leaks=0 "$@" >/dev/null 2>&1 || status=$?
+	((status == 0 || status == 3)) || fail "$* failed"
 	grep -c CLONE_THREAD calls || true
 }
 
@@ -149,8 +151,8 @@ threads_started() {
 
 @test "threads do not use up a limited address space" {
 	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *[at]san* ]] || skip "the sanitizer reserves far more"
-	same "$(ulimit -v 600000 && threads_started pd-flame -j 16 mixed.data)" 0
-	same "$(ulimit -v 1500000 && threads_started pd-flame -j 16 mixed.data)" 1
+	same "$(threads_started prlimit --as=600000000 pd-flame -j 16 mixed.data)" 0
+	same "$(threads_started prlimit --as=1500000000 pd-flame -j 16 mixed.data)" 1
 }
 
 @test "a number of jobs that is none is bad usage" {
