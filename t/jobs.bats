@@ -88,8 +88,8 @@ alike() {
 threads_started() {
 	local status=0
 	strace -f -qq -e trace=clone,clone3 -o calls env ASAN_OPTIONS=detect_leaks=0 "$@" >/dev/null 2>&1 || status=$?
-	((status == 0 || status == 3)) || fail "$* failed"
-	grep -c CLONE_THREAD calls || true
+	[[ $status == [03] ]] || fail "$* failed"
+	awk '/CLONE_THREAD/ { count++ } END { print count + 0 }' calls
 }
 
 @test "every sample is counted once, under the name that its thread had then" {
