@@ -94,6 +94,24 @@ static inline bool count_as_run(struct counting_lane *lane, const struct pd_reco
 	return !lane->keys.is_stumped;
 }
 
+/* Finds rows for as long as their places are in their own slots. Returns the first frame left. */
+static __attribute__((noinline)) size_t find_rows_quickly(const struct pd_row_memo *memo,
+							  struct pd_row_place place,
+							  struct pd_frames frames, size_t first,
+							  uint32_t *rows)
+{
+	for (; first < frames.count; first++) {
+		place.symbol = frames.items[first].symbol;
+		place.path = frames.items[first].path;
+		const struct pd_row_slot *slot = pd_row_memo_slot_of(memo, place);
+
+		if (PD_UNLIKELY(!slot))
+			break;
+		rows[first] = slot->row;
+	}
+	return first;
+}
+
 /* Leaves the frames' rows in `frame_rows`. */
 static __attribute__((noinline)) bool count_children(struct counting_lane *lane,
 						     const struct pd_sample *sample,
@@ -109,10 +127,12 @@ static __attribute__((noinline)) bool count_children(struct counting_lane *lane,
 	PD_RESERVE(lane->frame_rows, depth);
 	uint32_t *rows = lane->frame_rows.items;
 
-	for (size_t i = 0; i < depth; i++) {
+	for (size_t i = 0; (i = find_rows_quickly(memo, place, (struct pd_frames){ frames, depth },
+						  i, rows)) < depth;
+	     i++) {
 		place.path = frames[i].path;
 		place.symbol = frames[i].symbol;
-		if (PD_UNLIKELY((rows[i] = pd_row_memo_find(memo, place)) == PD_NO_ROW))
+		if ((rows[i] = pd_row_memo_find_displaced(memo, place)) == PD_NO_ROW)
 			return false;
 	}
 	pd_children_add(&children[own], tally, ordinal);

@@ -43,7 +43,10 @@ static inline const struct pd_row_slot *pd_row_memo_slot_of(const struct pd_row_
 {
 	const struct pd_row_slot *slot = &memo->slots[pd_row_memo_index(memo, place)];
 
-	return memcmp(&slot->place, &place, sizeof(place)) ? NULL : slot;
+	return PD_LIKELY(slot->place.symbol == place.symbol && slot->place.path == place.path &&
+			 slot->place.event == place.event && slot->place.context == place.context)
+		       ? slot
+		       : NULL;
 }
 
 /* PD_NO_ROW if it is not known. */
