@@ -149,7 +149,7 @@ cpu/open-ended,umask=1/: type=4 config=0x110"
 		cycles:x|cannot use the modifiers 'x'
 		cycles:pppp|up to three p
 		cpu/event=1|lack their closing /
-		cpu/evnt=1/|unknown term 'evnt'; there are event, inv, ldlat, umask,
+		cpu/evnt=1/|unknown term 'evnt'; the terms are event, inv, ldlat, umask,
 		cpu/umask=256/|umask is at most 0xff
 		cpu/event=many/|'many' is not a number
 		cpu/open-ended/|needs the term umask=VALUE
