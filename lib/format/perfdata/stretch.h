@@ -51,13 +51,13 @@ static inline void pd_stretch_free(struct pd_stretch *stretch)
 }
 
 /*
- * Takes the samples that the reader would give next, up to about `size` bytes. There are none if it
- * has to see each itself. They last until the next record that is read in the usual way. Decoders
- * may meanwhile work on the stretch before.
+ * `stage` is a reader of perf.data. Takes the samples that it would give next, up to about `size`
+ * bytes. There are none if it has to see each itself. They last until the next record that is read
+ * in the usual way. Decoders may meanwhile work on the stretch before.
  */
-void pd_stretch_gather(struct pd_stage *reader, struct pd_stretch *stretch, size_t size);
+void pd_stretch_gather(struct pd_stage *stage, struct pd_stretch *stretch, size_t size);
 /* Makes one sample the reader's next record. If it is malformed, that is a bare PD_OPAQUE. */
-void pd_stretch_give_back(struct pd_stage *reader, struct pd_raw_samples sample);
+void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample);
 
 /* One thread's decoding state. A zeroed struct is ready to be started. */
 struct pd_stretch_decoder {
@@ -68,7 +68,7 @@ struct pd_stretch_decoder {
 };
 
 /* Call it before each stretch. */
-void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct pd_stage *reader,
+void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct pd_stage *stage,
 			      const struct pd_input *input);
 
 static inline void pd_stretch_decoder_release(struct pd_stretch_decoder *decoder)
