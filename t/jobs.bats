@@ -114,10 +114,11 @@ threads_started() {
 	alike 3 "${report[@]}" --format folded --max-stack 2 mixed.data piped.data
 }
 
-@test "lines, flame graphs and pprof are the same for any number of threads" {
+@test "lines, flame graphs, pprof and listings are the same for any number of threads" {
 	alike 3 pd-cat mixed.data
 	alike 3 pd-flame --kallsyms kallsyms mixed.data
 	alike 3 pd-cat --format pprof --kallsyms kallsyms mixed.data
+	alike 3 pd-annotate --asm -S hot,cold mixed.data
 	outcome one pd-resolve -j 1 --kallsyms kallsyms mixed.data
 	outcome several pd-resolve -j 5 --kallsyms kallsyms mixed.data
 	cmp one.out several.out

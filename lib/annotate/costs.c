@@ -360,6 +360,33 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	return true;
 }
 
+/* Passes the samples of functions that are not wanted straight to the profile's lane. */
+struct passing_lane {
+	struct pd_lane lane;
+	const struct pd_choice *symbols;
+};
+
+static bool pass_unwanted(struct pd_lane *lane, struct pd_record *record)
+{
+	pd_name symbol = record->sample.symbol;
+
+	return (symbol <= PD_UNKNOWN ||
+		pd_choice_has_refused(((struct passing_lane *)lane)->symbols, symbol)) &&
+	       lane->later->take(lane->later, record);
+}
+
+static struct pd_lane *new_lane(struct pd_sink *sink)
+{
+	struct pd_costs *costs = (struct pd_costs *)sink;
+	struct pd_sink *counting = &costs->profile->sink;
+	struct passing_lane *lane = PD_NEW_APART(passing_lane);
+
+	*lane = (struct passing_lane){
+		{ .take = pass_unwanted, .later = counting->new_lane(counting) }, costs->symbols
+	};
+	return &lane->lane;
+}
+
 void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd_choice *symbols,
 		   bool with_callers)
 {
@@ -373,6 +400,8 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 		.recent_functions = pd_alloc(RECENT_FUNCTIONS, sizeof(*costs->recent_functions)),
 		.batcher = { .runs = &costs->visits, .sums = &costs->visit_tallies },
 	};
+	if (symbols && !with_callers && profile->sink.new_lane)
+		costs->sink.new_lane = new_lane;
 }
 
 void pd_costs_release(struct pd_costs *costs)

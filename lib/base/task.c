@@ -19,7 +19,6 @@ struct pd_crew {
 	pthread_cond_t has_work, has_result;
 	struct pd_task *first, *last;
 	size_t unfinished;
-	bool is_closing;
 };
 
 struct pd_crew *pd_crew_new(unsigned size)
@@ -33,18 +32,6 @@ struct pd_crew *pd_crew_new(unsigned size)
 	pthread_cond_init(&crew->has_work, NULL);
 	pthread_cond_init(&crew->has_result, NULL);
 	return crew;
-}
-
-void pd_crew_free(struct pd_crew *crew)
-{
-	pthread_mutex_lock(&crew->lock);
-	crew->is_closing = true;
-	pthread_cond_broadcast(&crew->has_work);
-	pthread_mutex_unlock(&crew->lock);
-	PD_EACH (thread, crew->threads)
-		pthread_join(*thread, NULL);
-	free(crew->threads.items);
-	free(crew);
 }
 
 unsigned pd_crew_size(const struct pd_crew *crew)
@@ -78,13 +65,12 @@ static void *serve(void *context)
 	struct pd_crew *crew = context;
 
 	pthread_mutex_lock(&crew->lock);
-	while (!crew->is_closing) {
+	for (;;) {
 		if (crew->first)
 			do_first_task(crew);
 		else
 			pthread_cond_wait(&crew->has_work, &crew->lock);
 	}
-	pthread_mutex_unlock(&crew->lock);
 	return NULL;
 }
 

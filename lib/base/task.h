@@ -12,10 +12,8 @@ enum {
 	PD_MAX_JOBS = 1024
 };
 
+/* It lasts, with its threads, as long as the process. */
 struct pd_crew *pd_crew_new(unsigned size);
-/* Every task must have been awaited. */
-void pd_crew_free(struct pd_crew *crew);
-PD_DEFINE_AUTO(pd_crew)
 unsigned pd_crew_size(const struct pd_crew *crew);
 /* How many CPUs this process may run on. */
 unsigned pd_usable_cpus(void);

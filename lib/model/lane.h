@@ -25,9 +25,9 @@ struct pd_lane {
 	bool (*hand_in)(struct pd_lane *lane, size_t from, size_t to);
 	/* Called before the sink is finished. */
 	void (*release)(struct pd_lane *lane);
-	bool ignores_order; /* a sink's: it may take samples, and hand in, out of time order */
-	struct pd_lane *later;
-	size_t made; /* by a sink, in this stretch; in bytes */
+	bool ignores_order;    /* a sink's: it may take samples, and hand in, out of time order */
+	struct pd_lane *later; /* a sink that feeds another sets it to that one's lane */
+	size_t made;           /* by a sink, in this stretch; in bytes */
 };
 
 static inline void pd_lane_free(struct pd_lane *lane)

@@ -3,7 +3,8 @@
  * use for it. So it holds for any frame, also after the stack has been edited.
  *
  * With PD_NEED_PLACES each sample has one. Ask only about the sample last read. Answers are
- * borrowed until the next question. In a lane, ask only for the version.
+ * borrowed until the next question. In a lane, ask only for the version,
+ * and only if frames are needed too.
  */
 #pragma once
 

@@ -64,6 +64,8 @@ static struct worker *add_worker(struct pd_lanes *lanes)
 
 	worker->all = lanes;
 	worker->first_lane = worker->sink_lane = lanes->sink->new_lane(lanes->sink);
+	while (worker->sink_lane->later)
+		worker->sink_lane = worker->sink_lane->later;
 	for (struct pd_stage *stage = lanes->last; stage->earlier; stage = stage->earlier) {
 		struct pd_lane *lane = stage->new_lane(stage);
 

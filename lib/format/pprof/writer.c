@@ -404,63 +404,38 @@ static uint32_t *recall_stack(void *context, const struct pd_record *record, uin
 struct timing_lane {
 	struct pd_lane lane;
 	struct pprof_writer *writer;
-	struct pd_lane *counting;
 	uint64_t last_time;
 };
-
-static void start_lane(struct pd_lane *base)
-{
-	struct timing_lane *lane = (struct timing_lane *)base;
-
-	lane->last_time = lane->counting->made = 0;
-	lane->counting->start(lane->counting);
-}
 
 static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 {
 	struct timing_lane *lane = (struct timing_lane *)base;
 
-	if (record->time < lane->writer->first_time ||
-	    !lane->counting->take(lane->counting, record))
+	if (record->time < lane->writer->first_time || !base->later->take(base->later, record))
 		return false;
 	if (record->time != PD_NO_TIME)
 		lane->last_time = PD_MAX(lane->last_time, record->time);
-	base->made = lane->counting->made;
 	return true;
 }
 
-static void settle_lane(struct pd_lane *base, uint64_t samples)
+static void settle_lane(struct pd_lane *base, uint64_t samples __attribute__((unused)))
 {
 	struct timing_lane *lane = (struct timing_lane *)base;
 
 	lane->writer->last_time = PD_MAX(lane->writer->last_time, lane->last_time);
-	lane->counting->settle(lane->counting, samples);
-}
-
-static bool hand_in(struct pd_lane *base, size_t from, size_t to)
-{
-	struct pd_lane *counting = ((struct timing_lane *)base)->counting;
-
-	return counting->hand_in(counting, from, to);
-}
-
-static void release_lane(struct pd_lane *base)
-{
-	pd_lane_free(((struct timing_lane *)base)->counting);
+	lane->last_time = 0;
 }
 
 static struct pd_lane *new_lane(struct pd_sink *sink)
 {
 	struct timing_lane *lane = PD_NEW_APART(timing_lane);
+	struct pd_sink *counting = &((struct pprof_writer *)sink)->profile->sink;
 
-	/* It keeps the order, since the rows are written as they were first met. */
-	lane->lane = (struct pd_lane){ .start = start_lane,
-				       .take = take_in_lane,
+	lane->lane = (struct pd_lane){ .take = take_in_lane,
 				       .settle = settle_lane,
-				       .hand_in = hand_in,
-				       .release = release_lane };
+				       .later = counting->new_lane(counting) };
+	lane->lane.later->ignores_order = false; /* rows are written as they were first met */
 	lane->writer = (struct pprof_writer *)sink;
-	lane->counting = lane->writer->profile->sink.new_lane(&lane->writer->profile->sink);
 	return &lane->lane;
 }
 

@@ -290,19 +290,20 @@ static struct pd_lane *new_lane(struct pd_stage *stage)
 	struct pd_resolver *resolver = (struct pd_resolver *)stage;
 	struct resolving_lane *lane = PD_NEW_APART(resolving_lane);
 
-	*lane = (struct resolving_lane){
-		.lane = { .start = start_lane,
-			  .take = resolver->wants_symbol_alone  ? take_symbol_in_lane
-				  : resolver->wants_paths_alone ? take_path_in_lane
-								: take_any_in_lane,
-			  .settle = settle_lane,
-			  .release = release_lane },
-		.resolver = resolver,
-		.needs = resolver->needs,
-		.lookup = { .unresolved = &resolver->unresolved,
-			    .options = resolver->lookup.options,
-			    .names = resolver->lookup.names }
-	};
+	*lane = (struct resolving_lane){ .lane = { .start = start_lane,
+						   .take = (resolver->needs & NEED_LOOKUPS &
+							    ~PD_NEED_PLACES) == PD_NEED_SYMBOL
+								   ? take_symbol_in_lane
+							   : resolver->wants_paths_alone
+								   ? take_path_in_lane
+								   : take_any_in_lane,
+						   .settle = settle_lane,
+						   .release = release_lane },
+					 .resolver = resolver,
+					 .needs = resolver->needs,
+					 .lookup = { .unresolved = &resolver->unresolved,
+						     .options = resolver->lookup.options,
+						     .names = resolver->lookup.names } };
 	pd_placer_init(&lane->placer, &lane->lookup);
 	return &lane->lane;
 }
