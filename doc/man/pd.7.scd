@@ -178,7 +178,7 @@ takes. The options for finding symbols are under *SYMBOLS*.
 
 	Other work gains little from more threads. That includes text input,
 	*--merge*, any selection or edit, *--stats*, *--weight*, off-CPU time,
-	*pd-diff*, *pd-span*, *pd-annotate* and JIT code. It also includes
+	*pd-diff*, *pd-span*, most of *pd-annotate* and JIT code. It also includes
 	recordings that have an mmap or a fork every few hundred samples.
 
 	Every command that reads a stream takes this option. In *pd-record*, *-j* is

@@ -5,7 +5,8 @@
 #include "stream/resolve/resolver.h"
 
 enum {
-	RECENT_FUNCTIONS = 1 << 14
+	RECENT_FUNCTIONS = 1 << 14,
+	RECENT_HITS = 1 << 12,
 };
 
 /* Where a function lies in one space. */
@@ -15,6 +16,16 @@ struct pd_recent_function {
 	uint32_t size;      /* 0: the slot is free */
 	uint32_t version, function;
 	pd_name event, symbol, path;
+};
+
+/* Where a sample was counted, so that lanes can add those that are like it. */
+struct pd_recent_hit {
+	uint64_t ip, era;
+	int32_t pid;
+	pd_name event;
+	enum pd_mode mode;
+	uint32_t function;
+	struct pd_site site;
 };
 
 struct pd_site_in_stack {
@@ -331,11 +342,33 @@ static struct pd_tally counted(const struct pd_profile *profile, pd_name event)
 		       : (struct pd_tally){ 0 };
 }
 
+static size_t hit_index(const struct pd_record *record)
+{
+	return (record->sample.ip + pd_hash_u64((uint32_t)record->pid, record->sample.event)) %
+	       RECENT_HITS;
+}
+
+static void remember_hit(struct pd_costs *costs, const struct pd_record *record)
+{
+	const struct pd_site_in_stack *own = costs->stack.items;
+
+	if (!costs->stack.count || !record->sample.has_ip)
+		return;
+	const struct pd_image *image = costs->functions.items[own->function].image;
+
+	if (image && image->kind != PD_FILE_JIT)
+		costs->recent_hits[hit_index(record)] = (struct pd_recent_hit){
+			record->sample.ip,   costs->era,    record->pid, record->sample.event,
+			record->sample.mode, own->function, own->site
+		};
+}
+
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct pd_costs *costs = (struct pd_costs *)sink;
 	struct pd_profile *profile = costs->profile;
 
+	costs->era += record->kind != PD_SAMPLE;
 	if (record->kind == PD_START) { /* each input numbers its spaces anew */
 		memset(costs->recent_functions, 0,
 		       RECENT_FUNCTIONS * sizeof(*costs->recent_functions));
@@ -353,37 +386,67 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 		return false;
 	struct pd_tally after = counted(profile, event);
 
-	if (after.samples != before.samples)
-		count(costs, &record->sample, event,
-		      (struct pd_tally){ after.samples - before.samples,
-					 after.period - before.period });
+	if (after.samples == before.samples)
+		return true;
+	count(costs, &record->sample, event,
+	      (struct pd_tally){ after.samples - before.samples, after.period - before.period });
+	if (costs->recent_hits)
+		remember_hit(costs, record);
 	return true;
 }
 
-/* Passes the samples of functions that are not wanted straight to the profile's lane. */
-struct passing_lane {
+/* For costs without callers. The profile's lane comes after it. */
+struct hit_lane {
 	struct pd_lane lane;
-	const struct pd_choice *symbols;
+	struct pd_costs *costs;
+	struct pd_tally tallies[RECENT_HITS];
 };
 
-static bool pass_unwanted(struct pd_lane *lane, struct pd_record *record)
+static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 {
-	pd_name symbol = record->sample.symbol;
+	struct hit_lane *lane = (struct hit_lane *)base;
+	const struct pd_costs *costs = lane->costs;
+	const struct pd_sample *sample = &record->sample;
 
-	return (symbol <= PD_UNKNOWN ||
-		pd_choice_has_refused(((struct passing_lane *)lane)->symbols, symbol)) &&
-	       lane->later->take(lane->later, record);
+	if (sample->symbol <= PD_UNKNOWN || pd_choice_has_refused(costs->symbols, sample->symbol))
+		return base->later->take(base->later, record);
+	size_t index = hit_index(record);
+	const struct pd_recent_hit *hit = &costs->recent_hits[index];
+
+	if (hit->ip != sample->ip || hit->era != costs->era || hit->pid != record->pid ||
+	    hit->event != sample->event || hit->mode != sample->mode ||
+	    !base->later->take(base->later, record))
+		return false;
+	pd_tally_add(&lane->tallies[index], pd_tally_of(sample));
+	return true;
+}
+
+static void settle_lane(struct pd_lane *base, uint64_t samples __attribute__((unused)))
+{
+	struct hit_lane *lane = (struct hit_lane *)base;
+	struct pd_costs *costs = lane->costs;
+
+	for (size_t i = 0; i < RECENT_HITS; i++) {
+		const struct pd_recent_hit *hit = &costs->recent_hits[i];
+
+		if (!lane->tallies[i].samples)
+			continue;
+		append(costs, &(struct pd_visit){ hit->function }, sizeof(struct pd_visit));
+		append(costs, &hit->site, sizeof(hit->site));
+		pd_batcher_add(&costs->batcher, lane->tallies[i], costs->profile->crew);
+		lane->tallies[i] = (struct pd_tally){ 0 };
+	}
 }
 
 static struct pd_lane *new_lane(struct pd_sink *sink)
 {
-	struct pd_costs *costs = (struct pd_costs *)sink;
-	struct pd_sink *counting = &costs->profile->sink;
-	struct passing_lane *lane = PD_NEW_APART(passing_lane);
+	struct hit_lane *lane = PD_NEW_APART(hit_lane);
+	struct pd_sink *counting = &((struct pd_costs *)sink)->profile->sink;
 
-	*lane = (struct passing_lane){
-		{ .take = pass_unwanted, .later = counting->new_lane(counting) }, costs->symbols
-	};
+	lane->lane = (struct pd_lane){ .take = take_in_lane,
+				       .settle = settle_lane,
+				       .later = counting->new_lane(counting) };
+	lane->costs = (struct pd_costs *)sink;
 	return &lane->lane;
 }
 
@@ -400,8 +463,10 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 		.recent_functions = pd_alloc(RECENT_FUNCTIONS, sizeof(*costs->recent_functions)),
 		.batcher = { .runs = &costs->visits, .sums = &costs->visit_tallies },
 	};
-	if (symbols && !with_callers && profile->sink.new_lane)
-		costs->sink.new_lane = new_lane;
+	if (!symbols || with_callers || !profile->sink.new_lane)
+		return;
+	costs->sink.new_lane = new_lane;
+	costs->recent_hits = pd_alloc(RECENT_HITS, sizeof(*costs->recent_hits));
 }
 
 void pd_costs_release(struct pd_costs *costs)
@@ -417,6 +482,7 @@ void pd_costs_release(struct pd_costs *costs)
 	pd_keyset_release(&costs->function_keys);
 	pd_keyset_release(&costs->copies);
 	free(costs->recent_functions);
+	free(costs->recent_hits);
 	free(costs->stack.items);
 	free(costs->last_frames.items);
 	free(costs->sites.items);

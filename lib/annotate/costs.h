@@ -72,6 +72,8 @@ struct pd_costs {
 	struct pd_batcher batcher;
 	struct pd_keyset function_keys, copies;
 	struct pd_recent_function *recent_functions;
+	struct pd_recent_hit *recent_hits; /* NULL if there are no lanes */
+	uint64_t era; /* changes with any record but a sample, which may change the hits */
 	PD_VEC(struct pd_site_in_stack) stack;
 	uint64_t frames_before;       /* in all earlier stacks */
 	PD_VEC(uint64_t) last_frames; /* by function: its place among all frames, plus one */
