@@ -32,12 +32,12 @@ uint32_t pd_row_memo_keep(struct pd_row_memo *memo, struct pd_row_place place, u
 {
 	struct pd_row_slot *slot = &memo->slots[pd_row_memo_index(memo, place)];
 
-	/* The one that came first is likely to be the hotter, and keeps the faster slot. */
-	if (slot->place.event) {
-		if (2 * ++memo->displaced_count > PD_COUNT(memo->displaced))
-			memset(memo, 0, sizeof(*memo));
-		else
-			slot = &memo->displaced[probe(memo, place)];
+	/* The one that came first is likely to be the hotter, and mostly keeps the faster slot. */
+	if (slot->place.event && 4 * ++memo->displaced_count > 3 * PD_COUNT(memo->displaced)) {
+		memset(memo->displaced, 0, sizeof(memo->displaced));
+		memo->displaced_count = 0;
+	} else if (slot->place.event) {
+		slot = &memo->displaced[probe(memo, place)];
 	}
 	*slot = (struct pd_row_slot){ place, row };
 	return row;
