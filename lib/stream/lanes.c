@@ -13,7 +13,6 @@
 enum {
 	MOST_WORKERS = 16, /* one thread gathers for all of them */
 	PORTIONS = 64,
-	PREFETCH_DISTANCE = 1024,
 	/* Bytes of samples in a stretch. It starts small, while much is still to be learnt. */
 	SHORTEST = 32 << 10,
 	LONGEST = 2 << 20,
@@ -142,7 +141,7 @@ static void take_portion(struct worker *worker, size_t number)
 		struct pd_text rest = pd_raw_samples_bytes(stretch->pieces.items[i]), sample;
 
 		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
-			__builtin_prefetch(rest.bytes + PREFETCH_DISTANCE);
+			__builtin_prefetch(rest.bytes + PD_PREFETCH_DISTANCE);
 			sample = pd_first_sample(rest);
 			struct pd_record *record = pd_stretch_decode(&worker->decoder, sample);
 

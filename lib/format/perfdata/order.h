@@ -13,8 +13,6 @@
 /* Past this much held for want of round markers, records are let go early. */
 #define PD_MAX_HELD_BYTES (UINT64_C(1) << 30)
 
-#define PD_PREFETCH_DISTANCE 1024
-
 /* Records that lie side by side and are already in order. Its size fits in 16 bits. */
 struct pd_ordered_run {
 	uint64_t sequence;

@@ -9,6 +9,8 @@
 #include "format/perfdata/sample_decoder.h"
 #include "model/stage.h"
 
+#define PD_PREFETCH_DISTANCE 1024 /* bytes ahead of the record in hand */
+
 /* Samples that lie side by side. */
 struct pd_raw_samples {
 	const char *bytes;

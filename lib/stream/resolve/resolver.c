@@ -90,43 +90,47 @@ static inline bool complete(struct pd_lookup *lookup, unsigned needs, bool came_
 	return changed;
 }
 
-/* The default report's path: a sample as it was recorded, whose thread and symbol are at hand. */
-static inline bool recall_symbol(struct pd_lookup *lookup, struct pd_record *record)
+/* For a sample as it was recorded: what the first caches hold. No path unless they have its page.
+ */
+static inline struct pd_address_name recall_name(struct pd_lookup *lookup,
+						 const struct pd_record *record, pd_name *comm)
 {
 	const struct pd_thread *thread = *pd_recent_thread(lookup, record);
-	struct pd_sample *sample = &record->sample;
+	const struct pd_sample *sample = &record->sample;
 
 	if (PD_UNLIKELY(!pd_is_thread_of(thread, record) || !sample->has_ip))
-		return false;
-	const struct pd_space *space =
-		lookup->shared_spaces[sample->mode] ?: &thread->process->space;
-	struct pd_address_name name = pd_cached_name(&lookup->locator, space, sample->ip);
+		return (struct pd_address_name){ 0 };
+	*comm = thread->comm;
+	return pd_cached_name(&lookup->locator,
+			      lookup->shared_spaces[sample->mode] ?: &thread->process->space,
+			      sample->ip);
+}
+
+/* The default report's path. */
+static inline bool recall_symbol(struct pd_lookup *lookup, struct pd_record *record)
+{
+	pd_name comm = PD_NONE;
+	struct pd_address_name name = recall_name(lookup, record, &comm);
 
 	if (PD_UNLIKELY(!name.symbol))
 		return false;
-	sample->comm = thread->comm;
-	sample->path = name.path;
-	sample->symbol = name.symbol;
+	record->sample.comm = comm;
+	record->sample.path = name.path;
+	record->sample.symbol = name.symbol;
 	return true;
 }
 
 /* The same for a command that writes lines without names, and a sample with no call chain. */
 static inline bool recall_path(struct pd_lookup *lookup, struct pd_record *record)
 {
-	const struct pd_thread *thread = *pd_recent_thread(lookup, record);
-	struct pd_sample *sample = &record->sample;
-
-	if (PD_UNLIKELY(!pd_is_thread_of(thread, record) || !sample->has_ip ||
-			sample->stack.chain.length))
-		return false;
-	const struct pd_space *space =
-		lookup->shared_spaces[sample->mode] ?: &thread->process->space;
-	pd_name path = pd_cached_name(&lookup->locator, space, sample->ip).path;
+	pd_name comm = PD_NONE;
+	pd_name path = record->sample.stack.chain.length ? PD_NONE
+							 : recall_name(lookup, record, &comm).path;
 
 	if (PD_UNLIKELY(!path))
 		return false;
-	sample->comm = thread->comm;
-	sample->path = path;
+	record->sample.comm = comm;
+	record->sample.path = path;
 	return true;
 }
 
