@@ -9,6 +9,8 @@
 
 #include "base/alloc.h"
 
+#define PD_SCATTER UINT64_C(0x9e3779b97f4a7c15) /* a product's high bits make a hash */
+
 struct pd_map {
 	struct pd_map_slot {
 		uint64_t key;
@@ -22,7 +24,7 @@ uint64_t pd_hash_seed(void);
 
 static inline uint64_t pd_hash_u64(uint64_t key, uint64_t seed)
 {
-	key = (key ^ seed) * UINT64_C(0x9e3779b97f4a7c15);
+	key = (key ^ seed) * PD_SCATTER;
 	key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
 	return key >> 32;
 }

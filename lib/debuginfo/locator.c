@@ -293,7 +293,7 @@ static struct pd_recent_address *recent_slot(const struct pd_locator *locator,
 {
 	uint64_t key = address + ((uint64_t)space->version << 24);
 
-	return &locator->recent[key * UINT64_C(0x9e3779b97f4a7c15) >> locator->recent_shift];
+	return &locator->recent[key * PD_SCATTER >> locator->recent_shift];
 }
 
 static void make_room(struct pd_locator *locator)

@@ -8,10 +8,15 @@ bool pd_take_extra(struct pd_text *extras, struct pd_extra *extra)
 	return false;
 }
 
-static bool is_named(struct pd_text field, struct pd_text name)
+/* Names are short, and most differ at once, so this is faster than memcmp. */
+static inline bool is_named(struct pd_text field, struct pd_text name)
 {
-	return field.length > name.length && field.bytes[name.length] == '=' &&
-	       pd_text_starts(field, name);
+	if (field.length <= name.length || field.bytes[name.length] != '=')
+		return false;
+	for (size_t i = 0; i < name.length; i++)
+		if (field.bytes[i] != name.bytes[i])
+			return false;
+	return true;
 }
 
 static struct pd_extra parts_of(struct pd_text field, size_t name_length)

@@ -1,5 +1,6 @@
 #include "profile/row_counter.h"
 
+#include "base/cursor.h"
 #include "model/extras.h"
 
 /* A sample whose own row has been found. */
@@ -33,6 +34,11 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 	counter->counts_self_only &= !profile->with_plain_periods;
 	if (profile->with_spreads)
 		counter->batches_rows = counter->counts_self_only = false;
+	const struct pd_key *first = profile->keys->list.items;
+
+	if (profile->keys->list.count == 1 && first->kind == PD_KEY_FIELD &&
+	    first->field.looks_in_input && !profile->with_children && !counter->batches_rows)
+		counter->lone_field = pd_name_text(profile->keys->names, first->field.name);
 	counter->comm_mask = pd_key_named(profile->keys, "comm") ? UINT32_MAX : 0;
 	return counter;
 }
@@ -66,11 +72,55 @@ static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_rec
 					  pd_profile_add_row(counter->profile, &counter->row));
 }
 
+/* The text has 1 to 16 bytes. */
+static inline void load_ends(struct pd_text text, uint64_t *ends)
+{
+	const char *end = text.bytes + text.length;
+
+	if (text.length >= sizeof(uint64_t)) {
+		ends[0] = PD_LOAD(uint64_t, text.bytes);
+		ends[1] = PD_LOAD(uint64_t, end - sizeof(uint64_t));
+	} else if (text.length >= sizeof(uint32_t)) {
+		ends[0] = PD_LOAD(uint32_t, text.bytes);
+		ends[1] = PD_LOAD(uint32_t, end - sizeof(uint32_t));
+	} else {
+		ends[0] = (uint8_t)text.bytes[0] << 8 | (uint8_t)text.bytes[text.length / 2];
+		ends[1] = (uint8_t)end[-1];
+	}
+}
+
+static inline uint32_t row_of_lone_field(struct pd_row_counter *counter,
+					 const struct pd_record *record, pd_name event)
+{
+	struct pd_extra extra;
+	uint64_t ends[2];
+
+	if (record->sample.is_total ||
+	    !pd_find_extra(record->sample.extras, counter->lone_field, &extra) ||
+	    extra.value.length - 1 >= sizeof(ends))
+		return find_own_row(counter, record, event);
+	load_ends(extra.value, ends);
+	struct pd_value_row *slot =
+		&counter->value_rows[(ends[0] + 3 * ends[1] + event) * PD_SCATTER >>
+				     (64 - PD_VALUE_ROW_BITS)];
+
+	if (PD_UNLIKELY(slot->ends[0] != ends[0] || slot->ends[1] != ends[1] ||
+			slot->length != extra.value.length ||
+			slot->name_length != extra.name.length || slot->event != event))
+		*slot = (struct pd_value_row){ { ends[0], ends[1] },
+					       extra.value.length,
+					       extra.name.length,
+					       event,
+					       find_own_row(counter, record, event) };
+	return slot->row;
+}
+
 static inline uint32_t own_row(struct pd_row_counter *counter, const struct pd_record *record,
 			       pd_name event)
 {
 	if (!counter->is_plain)
-		return find_own_row(counter, record, event);
+		return counter->lone_field.length ? row_of_lone_field(counter, record, event)
+						  : find_own_row(counter, record, event);
 	struct pd_row_place place = pd_own_place(counter, &record->sample, event);
 	uint32_t known = pd_row_memo_find(&counter->memo, place);
 
@@ -206,8 +256,12 @@ static void count_spread(struct pd_row_counter *counter, struct counted counted)
 	struct pd_profile *profile = counter->profile;
 	const struct pd_stack *stack = &counted.record->sample.stack;
 
-	pd_spreads_take(&profile->spreads, counted.tally.period / (counted.tally.samples ?: 1),
-			counted.tally.samples, !are_alike(profile, &counted));
+	if (PD_LIKELY(counted.tally.samples == 1))
+		pd_spreads_take(&profile->spreads, counted.tally.period, 1, false);
+	else
+		pd_spreads_take(&profile->spreads,
+				counted.tally.period / (counted.tally.samples ?: 1),
+				counted.tally.samples, !are_alike(profile, &counted));
 	pd_spreads_add(&profile->spreads, counted.own);
 	if (!profile->with_children || !pd_stack_has_names(stack))
 		return;

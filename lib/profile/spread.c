@@ -19,15 +19,6 @@ static uint64_t middle_of(uint32_t bucket)
 	       (UINT64_C(1) << dropped) / 2;
 }
 
-void pd_spreads_take(struct pd_spreads *spreads, uint64_t value, uint64_t count, bool is_sum)
-{
-	spreads->samples++;
-	spreads->summed += is_sum ? count : 0;
-	spreads->value = value;
-	spreads->count = count;
-	spreads->is_sum = is_sum;
-}
-
 void pd_spreads_add(struct pd_spreads *spreads, uint32_t row)
 {
 	struct pd_row_spread *spread = PD_SLOT(spreads->rows, row);

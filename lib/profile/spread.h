@@ -37,7 +37,16 @@ struct pd_spreads {
 /*
  * Sets the next sample: `count` samples that each have this value or, with `is_sum`, add up to it.
  */
-void pd_spreads_take(struct pd_spreads *spreads, uint64_t value, uint64_t count, bool is_sum);
+static inline void pd_spreads_take(struct pd_spreads *spreads, uint64_t value, uint64_t count,
+				   bool is_sum)
+{
+	spreads->samples++;
+	spreads->summed += is_sum ? count : 0;
+	spreads->value = value;
+	spreads->count = count;
+	spreads->is_sum = is_sum;
+}
+
 /* Adds that sample to a row, at most once for each row. */
 void pd_spreads_add(struct pd_spreads *spreads, uint32_t row);
 void pd_spreads_finish(struct pd_spreads *spreads);

@@ -70,6 +70,9 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	append(&last, selector);
 	append(&last, editor);
 	append(&last, spans);
+	if (spans && sink->resolver && spans->earlier == sink->resolver &&
+	    !sink->resolver->earlier->earlier && !(needs & NEED_SYMBOL_FILES))
+		pd_spans_look_ahead(spans, sink->resolver->earlier);
 	return last;
 }
 

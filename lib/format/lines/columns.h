@@ -6,12 +6,12 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "base/short_numbers.h"
 #include "format/lines/tabs.h"
 #include "model/builtin_fields.h"
 
 #define PD_LINES_VERSION "1"
-#define PD_SCATTER UINT64_C(0x9e3779b97f4a7c15) /* a product's high bits make a hash */
 
 enum {
 	PD_RECENT_NAME_BITS = 14,

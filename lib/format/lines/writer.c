@@ -4,7 +4,20 @@
 #include "format/lines/kinds.h"
 
 enum {
-	ROOM = 8 * PD_LONGEST_NUMBER + PD_SLACK /* for all of fields 1 to 12 but the names */
+	ROOM = 8 * PD_LONGEST_NUMBER + PD_SLACK, /* for all of fields 1 to 12 but the names */
+	RECENT_IDS = 64,
+};
+
+/* Text that the next samples are likely to share. A zeroed struct is empty. */
+struct recent_heads {
+	uint64_t millisecond; /* its first nanosecond */
+	size_t start_length;
+	char start[2 * PD_BLOCK + PD_LONGEST_NUMBER]; /* of a line, up to that millisecond */
+	struct recent_ids {
+		int32_t cpu, pid, tid;
+		uint32_t length;
+		char text[3 * PD_BLOCK];
+	} ids[RECENT_IDS];
 };
 
 /* Each of these writes a tab and then one field. */
@@ -56,12 +69,17 @@ static inline char *write_text(char *out, char separator, struct pd_text text)
 	return pd_write_with_slack(out + 1, text);
 }
 
-PD_INLINE char *write_task(char *out, const struct pd_record *record)
+static char *write_ids(char *out, const struct pd_record *record)
+{
+	return write_id(write_id(write_id(out, record->cpu), record->pid), record->tid);
+}
+
+static char *write_task(char *out, const struct pd_record *record)
 {
 	*out = '\t';
 	out = record->time == PD_NO_TIME ? write_none(out)
 					 : pd_write_seconds(out + 1, record->time);
-	return write_id(write_id(write_id(out, record->cpu), record->pid), record->tid);
+	return write_ids(out, record);
 }
 
 static inline char *write_mode(char *out, enum pd_mode mode)
@@ -116,14 +134,45 @@ static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 	}
 }
 
+static __attribute__((noinline)) void learn_millisecond(struct recent_heads *recent, uint64_t time)
+{
+	char *end = pd_write_seconds(mempcpy(recent->start, "sample\t", 7), time);
+
+	recent->millisecond = time - time % PD_MILLION;
+	recent->start_length = end - strlen("123456") - recent->start;
+}
+
+/* Fields 1 to 5. `recent` may be NULL. */
+static inline char *write_sample_task(char *out, const struct pd_record *record,
+				      struct recent_heads *recent)
+{
+	if (PD_UNLIKELY(!recent || record->time >= PD_NO_TIME - PD_NANOSECONDS))
+		return write_task(mempcpy(out, "sample", 6), record);
+	if (PD_UNLIKELY(record->time - recent->millisecond >= PD_MILLION || !recent->start_length))
+		learn_millisecond(recent, record->time);
+	struct recent_ids *ids =
+		&recent->ids[((uint32_t)record->tid + 17U * record->cpu) % RECENT_IDS];
+	uint32_t rest = record->time - recent->millisecond;
+
+	if (PD_UNLIKELY(ids->tid != record->tid || ids->pid != record->pid ||
+			ids->cpu != record->cpu || !ids->length)) {
+		*ids = (struct recent_ids){ record->cpu, record->pid, .tid = record->tid };
+		ids->length = write_ids(ids->text, record) - ids->text;
+	}
+	memcpy(out, recent->start, (size_t)2 * PD_BLOCK);
+	out = pd_write_triple(pd_write_triple(out + recent->start_length, rest / PD_THOUSAND),
+			      rest % PD_THOUSAND);
+	memcpy(out, ids->text, sizeof(ids->text));
+	return out + ids->length;
+}
+
 /* Fields 1 to 9. */
 static inline char *write_sample_head(char *out, const struct pd_record *record,
-				      const struct pd_text *event)
+				      const struct pd_text *event, struct recent_heads *recent)
 {
 	const struct pd_sample *sample = &record->sample;
 
-	out = write_task(mempcpy(out, "sample", 6), record);
-	out = write_text(out, '\t', *event);
+	out = write_text(write_sample_task(out, record, recent), '\t', *event);
 	*out = '\t';
 	out = pd_write_decimal(out + 1, sample->period);
 	*out = '\t';
@@ -134,7 +183,7 @@ static inline char *write_sample_head(char *out, const struct pd_record *record,
 
 /* Leaves room for the extras, and for a few bytes more. */
 static inline char *write_up_to_symbol(struct pd_buf *buf, const struct pd_names *names,
-				       const struct pd_record *record)
+				       const struct pd_record *record, struct recent_heads *recent)
 {
 	const struct pd_sample *sample = &record->sample;
 	const struct pd_spelling *spellings = names->spellings.items;
@@ -147,7 +196,7 @@ static inline char *write_up_to_symbol(struct pd_buf *buf, const struct pd_names
 					     ROOM);
 
 	out = record->line_head.length ? pd_write_with_slack(out, record->line_head)
-				       : write_sample_head(out, record, event);
+				       : write_sample_head(out, record, event, recent);
 	out = write_text(out, '\t', *comm);
 	out = write_text(out, '\t', *path);
 	return write_text(out, '\t', *symbol);
@@ -180,10 +229,11 @@ put_sample_tail(struct pd_buf *out, const struct pd_names *names, const struct p
 }
 
 static __attribute__((noinline)) void put_sample(struct pd_buf *buf, const struct pd_names *names,
-						 const struct pd_record *record)
+						 const struct pd_record *record,
+						 struct recent_heads *recent)
 {
 	const struct pd_sample *sample = &record->sample;
-	char *out = write_up_to_symbol(buf, names, record);
+	char *out = write_up_to_symbol(buf, names, record, recent);
 
 	if (sample->stack.state != PD_STACK_RECORDED || sample->count != 1 || sample->is_total ||
 	    sample->srcline || sample->stack.user.abi) {
@@ -278,35 +328,43 @@ static __attribute__((noinline)) void put_as_it_came(struct pd_buf *buf, const s
 	pd_buf_reach(buf, out + 1);
 }
 
-void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct pd_record *record)
+PD_INLINE void put_line(struct pd_buf *out, const struct pd_names *names,
+			const struct pd_record *record, struct recent_heads *recent)
 {
 	if (record->kind == PD_OPAQUE)
 		return;
 	if (record->line)
 		put_as_it_came(out, record->line);
 	else if (record->kind == PD_SAMPLE)
-		put_sample(out, names, record);
+		put_sample(out, names, record, recent);
 	else
 		put_other(out, names, record);
+}
+
+void pd_put_line(struct pd_buf *out, const struct pd_names *names, const struct pd_record *record)
+{
+	put_line(out, names, record, NULL);
 }
 
 struct lines_writer {
 	struct pd_sink sink;
 	struct pd_writing to;
+	struct recent_heads recent;
 };
 
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
-	const struct pd_writing *to = &((struct lines_writer *)sink)->to;
+	struct lines_writer *writer = (struct lines_writer *)sink;
 
-	pd_put_line(&to->output->buf, to->names, record);
-	return pd_output_drain(to->output);
+	put_line(&writer->to.output->buf, writer->to.names, record, &writer->recent);
+	return pd_output_drain(writer->to.output);
 }
 
 struct writing_lane {
 	struct pd_lane lane;
 	struct pd_writing to;
 	struct pd_buf text;
+	struct recent_heads recent;
 };
 
 static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
@@ -314,7 +372,7 @@ static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 	struct writing_lane *lane = (struct writing_lane *)base;
 
 	lane->text.length = base->made;
-	pd_put_line(&lane->text, lane->to.names, record);
+	put_line(&lane->text, lane->to.names, record, &lane->recent);
 	base->made = lane->text.length;
 	return true;
 }
@@ -352,6 +410,6 @@ struct pd_sink *pd_lines_writer_new(const struct pd_writing *writing)
 					   .new_lane = new_lane,
 					   .lets_names_pass = true,
 					   .is_stream = true },
-					 *writing };
+					 .to = *writing };
 	return &writer->sink;
 }

@@ -50,6 +50,9 @@ void pd_event_lay_out(struct pd_event *event)
 	event->fixed_size = at;
 	event->has_tail = type & ~(uint64_t)PLAIN_FIELDS;
 	event->has_chain_alone = (type & ~(uint64_t)PLAIN_FIELDS) == PERF_SAMPLE_CALLCHAIN;
+	event->has_payload_last =
+		event->attr.type == PERF_TYPE_TRACEPOINT &&
+		(type & ~(uint64_t)(PLAIN_FIELDS | PERF_SAMPLE_CALLCHAIN)) == PERF_SAMPLE_RAW;
 	event->has_usual_head = event->ip_at && event->tid_at && event->time_at;
 	if (identifier_at)
 		event->id_at = identifier_at;
@@ -62,10 +65,12 @@ struct pd_event *pd_events_add(struct pd_events *events, struct perf_event_attr 
 
 	event->attr = attr;
 	pd_event_lay_out(event);
-	if (!events->list.count)
+	if (!events->list.count) {
 		events->common_time_at = event->time_at;
-	else if (events->common_time_at != event->time_at)
+		events->quick_ids = pd_alloc(PD_QUICK_IDS, sizeof(*events->quick_ids));
+	} else if (events->common_time_at != event->time_at) {
 		events->common_time_at = 0;
+	}
 	PD_PUSH(events->list, event);
 	return event;
 }
@@ -78,6 +83,7 @@ void pd_events_add_ids(struct pd_events *events, struct pd_event *event, struct 
 		if (pd_map_get(&events->by_id, id))
 			continue;
 		pd_map_set(&events->by_id, id, (uintptr_t)event);
+		events->quick_ids[id % PD_QUICK_IDS] = (struct pd_quick_id){ id, event };
 		PD_PUSH(event->ids, id);
 	}
 }
@@ -91,6 +97,7 @@ void pd_events_release(struct pd_events *events)
 	}
 	free(events->list.items);
 	pd_map_release(&events->by_id);
+	free(events->quick_ids);
 }
 
 struct pd_event *pd_event_of_sideband(const struct pd_events *events, struct pd_text record,

@@ -11,6 +11,10 @@
 #include "format/perfdata/format.h"
 #include "model/record.h"
 
+enum {
+	PD_QUICK_IDS = 512
+};
+
 /* Where an event's name came from. A later one wins. */
 enum pd_name_source {
 	PD_NAMED_BY_NOTHING,
@@ -23,10 +27,11 @@ struct pd_event {
 	struct perf_event_attr attr;
 	/* Offsets in a sample, from the start of the record; 0 for a field that it lacks. */
 	uint16_t ip_at, tid_at, time_at, cpu_at, period_at, id_at;
-	uint16_t fixed_size;  /* up to and including the period */
-	bool has_tail;        /* fields after that, or an address */
-	bool has_usual_head;  /* ip, tid and time */
-	bool has_chain_alone; /* as its tail */
+	uint16_t fixed_size;   /* up to and including the period */
+	bool has_tail;         /* fields after that, or an address */
+	bool has_usual_head;   /* ip, tid and time */
+	bool has_chain_alone;  /* as its tail */
+	bool has_payload_last; /* a tracepoint's, with at most a chain before it in its tail */
 	bool is_off_cpu;
 	/* The same for a trailer, counted back from the end of the record. */
 	uint16_t trailer_size, trailer_time_at, trailer_cpu_at, trailer_id_at;
@@ -42,6 +47,11 @@ struct pd_event {
 struct pd_events {
 	PD_VEC(struct pd_event *) list;
 	struct pd_map by_id;
+	/* The same, by an id's low bits. The kernel counts ids up, so few are left out. */
+	struct pd_quick_id {
+		uint64_t id;
+		struct pd_event *event;
+	} * quick_ids;
 	uint16_t common_time_at; /* 0 unless the samples of every event have their time there */
 };
 
@@ -65,8 +75,11 @@ static inline uint32_t pd_type_of(struct pd_text record, bool swap)
 /* NULL if no event has the id. There must be at least one event. */
 static inline struct pd_event *pd_event_by_id(const struct pd_events *events, uint64_t id)
 {
-	return events->list.count == 1 || !id ? events->list.items[0]
-					      : pd_map_pointer(&events->by_id, id);
+	if (events->list.count == 1 || !id)
+		return events->list.items[0];
+	const struct pd_quick_id *quick = &events->quick_ids[id % PD_QUICK_IDS];
+
+	return PD_LIKELY(quick->id == id) ? quick->event : pd_map_pointer(&events->by_id, id);
 }
 
 /* The same for a sample. */

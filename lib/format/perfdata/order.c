@@ -161,46 +161,64 @@ void pd_order_release_until(struct pd_order *order, uint64_t time)
 	order->due = time;
 }
 
-static inline bool is_timed_sample(struct perf_event_header header, size_t time_at, size_t room)
+static inline bool starts_with_timed_sample(struct pd_text records, size_t time_at)
 {
-	return header.type == PERF_RECORD_SAMPLE && header.size >= time_at + sizeof(uint64_t) &&
-	       header.size <= room;
+	return records.length >= sizeof(struct perf_event_header) &&
+	       pd_header_of(records).type == PERF_RECORD_SAMPLE &&
+	       pd_header_of(records).size >= time_at + sizeof(uint64_t) &&
+	       pd_header_of(records).size <= records.length;
+}
+
+/* The time up to which the heap's first run certainly stays first. */
+static inline uint64_t end_of_lead(const struct pd_next *heap, size_t count, uint64_t due)
+{
+	if (count > 1)
+		due = PD_MIN(due, heap[1].time - 1);
+	return count > 2 ? PD_MIN(due, heap[2].time - 1) : due;
 }
 
 void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
 			   struct pd_stretch *stretch, size_t size)
 {
 	struct pd_next *heap = order->heap.items;
-	size_t count = order->heap.count, time_at = events->common_time_at, taken = stretch->size;
+	size_t count = order->heap.count, time_at = events->common_time_at;
 	uint64_t due = order->due, time = 0;
+	bool is_usual = count && time_at;
 
-	PD_RESERVE(stretch->pieces, stretch->pieces.count + 2 + size / (time_at + sizeof(time)));
+	PD_RESERVE(stretch->pieces,
+		   stretch->pieces.count + 2 + (size + LONGEST_RUN) / (time_at + sizeof(time)));
 	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
 
-	while (count && time_at && taken < size && heap->time <= due) {
+	while (is_usual && stretch->size < size && heap->time <= due) {
 		struct pd_ordered_run *run = heap->run;
-		struct pd_text sample = { run->at, run->size };
-		const char *next = sample.bytes + sample.length;
-		size_t left = run->end - next;
+		struct pd_raw_samples sample = { run->at, run->size, false, pd_run_offset(run) };
+		uint64_t next_time = heap->time, lead = end_of_lead(heap, count, due);
+		const char *end = run->end;
 
-		if (PD_UNLIKELY(run->chunk || left < sizeof(struct perf_event_header) ||
-				pd_header_of(sample).type != PERF_RECORD_SAMPLE))
+		if (run->chunk ||
+		    pd_header_of(pd_raw_samples_bytes(sample)).type != PERF_RECORD_SAMPLE)
 			break;
-		struct perf_event_header header = PD_LOAD(struct perf_event_header, next);
+		do {
+			struct pd_text rest = { sample.bytes + sample.size,
+						end - sample.bytes - sample.size };
 
-		if (PD_UNLIKELY(!is_timed_sample(header, time_at, left)))
-			break;
-		taken += sample.length;
-		time = heap->time;
-		*out++ = (struct pd_raw_samples){ sample.bytes, sample.length, false,
-						  pd_run_offset(run) };
-		run->at = next;
-		run->size = header.size;
-		__builtin_prefetch(next + PD_PREFETCH_DISTANCE);
-		pd_heap_sink(heap, count, PD_LOAD(uint64_t, next + time_at), run);
+			if (PD_UNLIKELY(!starts_with_timed_sample(rest, time_at))) {
+				is_usual = false;
+				break;
+			}
+			*out++ = sample;
+			time = next_time;
+			sample = (struct pd_raw_samples){ rest.bytes, pd_header_of(rest).size,
+							  false, sample.offset + sample.size };
+			next_time = PD_LOAD(uint64_t, rest.bytes + time_at);
+			__builtin_prefetch(rest.bytes + PD_PREFETCH_DISTANCE);
+		} while (next_time <= lead);
+		stretch->size += sample.bytes - run->at;
+		run->at = sample.bytes;
+		run->size = sample.size;
+		pd_heap_sink(heap, count, next_time, run);
 	}
 	stretch->pieces.count = out - stretch->pieces.items;
-	stretch->size = taken;
 	stretch->last_time = PD_MAX(stretch->last_time, time);
 }
 

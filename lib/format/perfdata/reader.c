@@ -31,6 +31,7 @@ struct pd_perfdata_reader {
 
 	size_t announcements_given;
 	struct pd_bytes given_back;    /* from a stretch */
+	unsigned withheld_needs;       /* from the decoder, while it takes that */
 	struct pd_record nothing;      /* in place of that, if it is malformed */
 	struct pd_bytes postponed;     /* until what it brings on has been given */
 	struct pd_read_block counters; /* of a sample that read several, as far as they are left */
@@ -81,7 +82,7 @@ static __attribute__((noinline)) bool take_unusual_sample(struct pd_perfdata_rea
 	const struct pd_event *event = reader->origin.event;
 	struct pd_record *record = &reader->sample;
 	struct pd_text chain =
-		event->has_tail && !event->has_chain_alone
+		event->has_tail && !event->has_chain_alone && !event->has_payload_last
 			? pd_part_body(&reader->decoder.parts, PD_PART_CHAIN, sizeof(uint64_t))
 			: record->sample.stack.chain;
 
@@ -389,8 +390,15 @@ static struct pd_record *next(struct pd_stage *stage)
 	return next_slowly(reader);
 }
 
-static bool may_gather(const struct pd_perfdata_reader *reader)
+const struct pd_events *pd_stretch_events(const struct pd_stage *stage)
 {
+	return &((const struct pd_perfdata_reader *)stage)->recording.events;
+}
+
+bool pd_stretch_may_gather(const struct pd_stage *stage)
+{
+	const struct pd_perfdata_reader *reader = (const struct pd_perfdata_reader *)stage;
+
 	return reader->is_clear && !reader->has_unusual_events && !reader->events_lack_ids &&
 	       !reader->origin.has_carried_names && !reader->recording.fields.is_in_use &&
 	       !reader->deferred.sequence;
@@ -401,7 +409,7 @@ void pd_stretch_gather(struct pd_stage *stage, struct pd_stretch *stretch, size_
 	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
 
 	stretch->pieces.count = stretch->size = stretch->last_time = 0;
-	if (!may_gather(reader))
+	if (!pd_stretch_may_gather(stage))
 		return;
 	reader->postponed = pd_raw_reader_gather(&reader->raw, stretch, size);
 	reader->is_clear = !reader->postponed.text.length;
@@ -413,8 +421,14 @@ static struct pd_record *next_given_back(struct pd_stage *stage)
 	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
 
 	stage->next = next;
+	bool is_sound = take_sample(reader, &reader->given_back);
+
+	reader->decoder.needs |= reader->withheld_needs;
+	reader->withheld_needs = 0;
+	if (PD_LIKELY(is_sound))
+		return &reader->sample;
 	reader->nothing = pd_record_of(PD_OPAQUE);
-	return take_sample(reader, &reader->given_back) ? &reader->sample : &reader->nothing;
+	return &reader->nothing;
 }
 
 void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample)
@@ -422,6 +436,15 @@ void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample)
 	((struct pd_perfdata_reader *)stage)->given_back =
 		(struct pd_bytes){ pd_raw_samples_bytes(sample), .offset = sample.offset };
 	stage->next = next_given_back;
+}
+
+void pd_stretch_give_back_bare(struct pd_stage *stage, struct pd_raw_samples sample)
+{
+	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
+
+	reader->withheld_needs = reader->decoder.needs & PD_NEED_EXTRAS;
+	reader->decoder.needs &= ~PD_NEED_EXTRAS;
+	pd_stretch_give_back(stage, sample);
 }
 
 void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct pd_stage *stage,

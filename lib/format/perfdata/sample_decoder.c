@@ -159,10 +159,8 @@ static bool decode_off_cpu(struct pd_sample_decoder *decoder, const struct pd_ev
 	return !cursor.overrun;
 }
 
-static __attribute__((noinline)) bool decode_any_tail(struct pd_sample_decoder *decoder,
-						      const struct pd_event *event,
-						      struct pd_text bytes,
-						      struct pd_record *record)
+bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *event,
+		    struct pd_text bytes, struct pd_record *record)
 {
 	const struct pd_parts *parts = &decoder->parts;
 	struct pd_sample *sample = &record->sample;
@@ -194,33 +192,13 @@ static __attribute__((noinline)) bool decode_any_tail(struct pd_sample_decoder *
 	return true;
 }
 
-/* A tracepoint that has nothing but its payload takes a short cut. */
-bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *event,
-		    struct pd_text bytes, struct pd_record *record)
+void pd_decode_payload(struct pd_sample_decoder *decoder, const struct pd_event *event,
+		       struct pd_text payload, struct pd_sample *sample)
 {
-	const uint64_t others =
-		PERF_SAMPLE_ADDR | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PD_PARTS_AFTER_RAW;
-
-	if (!event->tracepoint || event->is_off_cpu ||
-	    (event->attr.sample_type & (others | PERF_SAMPLE_RAW)) != PERF_SAMPLE_RAW)
-		return decode_any_tail(decoder, event, bytes, record);
-	struct pd_cursor tail = pd_cursor_over(pd_text_after(bytes, event->fixed_size), false);
-	struct pd_text payload = pd_take(&tail, pd_take_u32(&tail));
-
-	if (tail.overrun)
-		return false;
-#pragma GCC unroll 16
-	for (enum pd_part part = 0; part <= PD_PART_COUNT; part++)
-		decoder->parts.bounds[part] =
-			part <= PD_PART_RAW ? bytes.bytes + event->fixed_size : tail.at;
-	decoder->parts.branch_entries.length = 0;
-	if (!(decoder->needs & PD_NEED_EXTRAS))
-		return true;
 	decoder->extras.length = 0;
-	pd_put_tracepoint(&decoder->extras, event->tracepoint, payload);
+	put_payload(&decoder->extras, event, payload);
 	if (decoder->extras.length)
-		record->sample.extras = pd_text_after(pd_buf_text(&decoder->extras), 1);
-	return true;
+		sample->extras = pd_text_after(pd_buf_text(&decoder->extras), 1);
 }
 
 void pd_sample_decoder_release(struct pd_sample_decoder *decoder)

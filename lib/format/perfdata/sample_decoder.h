@@ -9,13 +9,17 @@
 
 struct pd_sample_decoder {
 	unsigned needs;
-	struct pd_parts parts; /* of the last record, if its tail is more than a chain */
+	struct pd_parts
+		parts; /* of the last record, unless its tail is only a chain or a payload */
 	struct pd_buf extras, chain;
 };
 
 /* False if a part overruns the record. */
 bool pd_decode_tail(struct pd_sample_decoder *decoder, const struct pd_event *event,
 		    struct pd_text bytes, struct pd_record *record);
+/* Gives the sample the fields of its payload, as its only ones. */
+void pd_decode_payload(struct pd_sample_decoder *decoder, const struct pd_event *event,
+		       struct pd_text payload, struct pd_sample *sample);
 void pd_sample_decoder_release(struct pd_sample_decoder *decoder);
 
 /* The kernel writes -1 for no cpu. */
@@ -33,9 +37,22 @@ static inline enum pd_mode pd_mode_of_misc(unsigned misc)
 	return mode <= PD_MODE_GUEST_USER ? mode : PD_MODE_NONE;
 }
 
+/* For an event that `has_payload_last`. The record must reach its `fixed_size`. */
+PD_INLINE bool pd_find_last_payload(const struct pd_event *event, struct pd_text bytes,
+				    struct pd_text *chain, struct pd_text *payload)
+{
+	struct pd_cursor tail = pd_cursor_over(pd_text_after(bytes, event->fixed_size), false);
+
+	*chain = event->attr.sample_type & PERF_SAMPLE_CALLCHAIN
+			 ? pd_take_array(&tail, pd_take_u64(&tail), PD_WORD)
+			 : (struct pd_text){ 0 };
+	*payload = pd_take(&tail, pd_take_u32(&tail));
+	return !tail.overrun;
+}
+
 /* False if the record is too short for its event. */
-static inline bool pd_decode_sample(struct pd_sample_decoder *decoder, const struct pd_event *event,
-				    struct pd_text bytes, struct pd_record *record)
+PD_INLINE bool pd_decode_sample(struct pd_sample_decoder *decoder, const struct pd_event *event,
+				struct pd_text bytes, struct pd_record *record)
 {
 	struct pd_sample *sample = &record->sample;
 	const char *at = bytes.bytes;
@@ -62,6 +79,15 @@ static inline bool pd_decode_sample(struct pd_sample_decoder *decoder, const str
 					  : event->attr.sample_period;
 	if (!event->has_tail)
 		return true;
+	if (event->has_payload_last) {
+		struct pd_text payload;
+
+		if (!pd_find_last_payload(event, bytes, &sample->stack.chain, &payload))
+			return false;
+		if (decoder->needs & PD_NEED_EXTRAS)
+			pd_decode_payload(decoder, event, payload, sample);
+		return true;
+	}
 	if (!event->has_chain_alone)
 		return pd_decode_tail(decoder, event, bytes, record);
 	struct pd_cursor tail = pd_cursor_over(pd_text_after(bytes, event->fixed_size), false);

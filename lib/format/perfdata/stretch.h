@@ -58,8 +58,13 @@ static inline void pd_stretch_free(struct pd_stretch *stretch)
  * in the usual way. Decoders may meanwhile work on the stretch before.
  */
 void pd_stretch_gather(struct pd_stage *stage, struct pd_stretch *stretch, size_t size);
-/* Makes one sample the reader's next record. If it is malformed, that is a bare PD_OPAQUE. */
+/* Makes one sample the reader's next record. If it is malformed, that is an empty PD_OPAQUE. */
 void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample);
+/* The same, but the sample gets no name=value fields. */
+void pd_stretch_give_back_bare(struct pd_stage *stage, struct pd_raw_samples sample);
+/* Whether a stretch might be had now. If so, all the recording's events are known. */
+bool pd_stretch_may_gather(const struct pd_stage *stage);
+const struct pd_events *pd_stretch_events(const struct pd_stage *stage);
 
 /* One thread's decoding state. A zeroed struct is ready to be started. */
 struct pd_stretch_decoder {

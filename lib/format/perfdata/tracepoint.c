@@ -322,6 +322,17 @@ void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
 	free(tracepoint);
 }
 
+const struct pd_trace_field *pd_tracepoint_plain_fields(const struct pd_tracepoint *tracepoint,
+							size_t count)
+{
+	PD_EACH (number, tracepoint->plain_numbers)
+		if (number->is_address)
+			return NULL;
+	return tracepoint->plain_numbers.count && tracepoint->places.count == count
+		       ? tracepoint->places.items
+		       : NULL;
+}
+
 static void put_names(struct pd_buf *details, const char *detail,
 		      const struct pd_tracepoint *tracepoint, bool of_texts)
 {

@@ -33,6 +33,10 @@ void pd_trace_formats_release(struct pd_trace_formats *formats);
 struct pd_tracepoint *pd_tracepoint_new(const struct pd_trace_formats *formats,
 					const struct pd_trace_format *format);
 void pd_tracepoint_free(struct pd_tracepoint *tracepoint);
+/* NULL unless it has `count` fields, which are numbers in this machine's byte order and no
+ * addresses. */
+const struct pd_trace_field *pd_tracepoint_plain_fields(const struct pd_tracepoint *tracepoint,
+							size_t count);
 /* Appends to an event's details the lists of the fields that are addresses and texts. */
 void pd_put_tracepoint_types(struct pd_buf *details, const struct pd_tracepoint *tracepoint);
 /* Appends a tab and f.NAME=VALUE for each field that lies within the payload. */

@@ -20,6 +20,14 @@ enum width {
 	NOT_IN_MAPS,
 };
 
+struct pd_call_names pd_call_names_for(const char *arch, struct pd_names *names)
+{
+	return (struct pd_call_names){ .names = names,
+				       .execve = pd_intern(names, PD_TEXT("execve")),
+				       .execveat = pd_intern(names, PD_TEXT("execveat")),
+				       .given_arch = pd_intern(names, pd_text_of(arch ?: "")) };
+}
+
 /* perf script prints an entry as "NR 12 (0, 7fff6d3d8afc, 0, 37f, 0, 0)". */
 static struct pd_text printed_entry(const struct pd_sample *sample)
 {
@@ -122,6 +130,11 @@ static enum width width_of(struct pd_call_names *calls, const struct pd_record *
 	return width;
 }
 
+static enum pd_call_abi abi_with(const struct pd_call_names *calls, enum width width)
+{
+	return calls->abi - calls->abi % 2 + (width == NARROW);
+}
+
 static enum pd_call_abi abi_of(struct pd_call_names *calls, const struct pd_record *entry)
 {
 	pd_name arch = calls->given_arch ?: pd_machine_origin(entry->input->machine)->arch;
@@ -136,7 +149,7 @@ static enum pd_call_abi abi_of(struct pd_call_names *calls, const struct pd_reco
 	bool is_narrow = calls->abi % 2;
 
 	if (width != NOT_IN_MAPS)
-		return calls->abi - is_narrow + (width == NARROW);
+		return abi_with(calls, width);
 	if (is_narrow || calls->given_arch)
 		return calls->abi;
 	calls->without_width++;
@@ -163,27 +176,30 @@ look_up_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_
 
 		if (!table->names.count)
 			pd_call_table_fill(table, abi, calls->names);
-		enum width width = pd_map_get(&calls->widths, (uint32_t)entry->tid);
-
-		if (!entry->sample.stack.user.abi && (width == NARROW || width == WIDE)) {
-			calls->settled.tid = entry->tid;
-			calls->settled.table = table;
-		}
 		if (number < table->names.count && table->names.items[number])
 			return table->names.items[number];
 	}
 	return name_by_number(calls->names, number);
 }
 
+bool pd_call_names_settle(struct pd_call_names *calls, int32_t tid)
+{
+	enum width width = pd_map_get(&calls->widths, (uint32_t)tid);
+
+	if ((width != NARROW && width != WIDE) || calls->abi == PD_CALLS_UNKNOWN)
+		return false;
+	calls->settled.tid = tid;
+	calls->settled.table = &calls->tables[abi_with(calls, width)];
+	return true;
+}
+
 pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number)
 {
-	const struct pd_call_table *table = calls->settled.table;
+	pd_name name = entry->sample.stack.user.abi
+			       ? PD_NONE
+			       : pd_settled_call_name(calls, entry->tid, number);
 
-	if (table && calls->settled.tid == entry->tid && !entry->sample.stack.user.abi &&
-	    number < table->names.count && table->names.items[number])
-		return table->names.items[number];
-	calls->settled.table = NULL;
-	return look_up_name(calls, entry, number);
+	return name ?: look_up_name(calls, entry, number);
 }
 
 void pd_call_names_forget(struct pd_call_names *calls, int32_t tid)

@@ -1,6 +1,6 @@
 /*
  * call_names: which system call a sample of raw_syscalls is. That depends on the architecture, and
- * on whether the thread runs 32-bit code. Set `names` and zero the rest.
+ * on whether the thread runs 32-bit code.
  */
 #pragma once
 
@@ -13,6 +13,7 @@
 
 struct pd_call_names {
 	struct pd_names *names;
+	pd_name execve, execveat;
 	pd_name given_arch; /* from --arch; also used for threads of unknown word size */
 	pd_name arch;       /* that `abi` is of */
 	enum pd_call_abi abi;
@@ -26,11 +27,32 @@ struct pd_call_names {
 	uint64_t without_table, without_width;
 };
 
+/* `arch` may be NULL. */
+struct pd_call_names pd_call_names_for(const char *arch, struct pd_names *names);
 /* PD_NO_CALL_NUMBER also for -1, which the kernel gives once a call has replaced the registers. */
 uint64_t pd_call_number(const struct pd_sample *sample);
 /* syscall_NUMBER if the name is not certain. */
 pd_name pd_call_name(struct pd_call_names *calls, const struct pd_record *entry, uint64_t number);
+/* Points `settled` at the thread. False if its width is not known yet. */
+bool pd_call_names_settle(struct pd_call_names *calls, int32_t tid);
 /* Call it when the thread has ended, or runs another program. */
 void pd_call_names_forget(struct pd_call_names *calls, int32_t tid);
 void pd_call_names_say(const struct pd_call_names *calls, struct pd_diag *diag);
 void pd_call_names_release(struct pd_call_names *calls);
+
+/* The name of a call that was recorded without registers, if earlier calls have made it certain. */
+static inline pd_name pd_settled_call_name(struct pd_call_names *calls, int32_t tid,
+					   uint64_t number)
+{
+	if ((!calls->settled.table || calls->settled.tid != tid) &&
+	    !pd_call_names_settle(calls, tid))
+		return PD_NONE;
+	const struct pd_call_table *table = calls->settled.table;
+
+	return number < table->names.count ? table->names.items[number] : PD_NONE;
+}
+
+static inline bool pd_call_is_exec(const struct pd_call_names *calls, pd_name call)
+{
+	return call == calls->execve || call == calls->execveat;
+}

@@ -3,7 +3,6 @@
 #include "base/block.h"
 #include "model/extras.h"
 
-#define CALL PD_TEXT("call=")
 #define RAW_NUMBER PD_TEXT("f.id=")
 #define NAMED_NUMBER PD_TEXT("f.__syscall_nr=")
 
@@ -94,7 +93,7 @@ static void put_end(struct pd_buf *out, struct pd_span_side end, struct pd_text 
 
 		if (name.length == field.length)
 			continue;
-		bool clashes = ++compared > MOST_COMPARED || pd_text_equal(label, CALL) ||
+		bool clashes = ++compared > MOST_COMPARED || pd_text_equal(label, PD_CALL_LABEL) ||
 			       ((!name.length ||
 				 earlier_endings & bit_of_ending(name.bytes + name.length)) &&
 				has_field(earlier, label));
@@ -120,14 +119,15 @@ struct pd_text pd_join_fields(struct pd_joined_fields *joined, struct pd_text ca
 
 	copy->length = out->length = 0;
 	char *end_fields = pd_buf_room(copy, end->fields.length + PD_SLACK);
-	char *start = pd_buf_room(out, CALL.length + call.length + PD_SLACK);
+	char *start = pd_buf_room(out, PD_CALL_LABEL.length + call.length + PD_SLACK);
 
 	if (end->fields.length)
 		memcpy(end_fields, end->fields.bytes, end->fields.length);
-	pd_buf_reach(out, pd_write_with_slack(mempcpy(start, CALL.bytes, CALL.length), call));
+	pd_buf_reach(out, pd_write_with_slack(
+				  mempcpy(start, PD_CALL_LABEL.bytes, PD_CALL_LABEL.length), call));
 	if (beginning->fields.length && !beginning->addresses.length &&
-	    !(endings & bit_of_ending(CALL.bytes + strlen("call")) &&
-	      has_field(beginning->fields, CALL)))
+	    !(endings & bit_of_ending(PD_CALL_LABEL.bytes + strlen("call")) &&
+	      has_field(beginning->fields, PD_CALL_LABEL)))
 		put_as_it_is(out, beginning->fields);
 	else
 		put_beginning_by_fields(out, beginning);

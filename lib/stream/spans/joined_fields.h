@@ -6,6 +6,8 @@
 #include "base/buf.h"
 #include "stream/spans/roles.h"
 
+#define PD_CALL_LABEL PD_TEXT("call=")
+
 struct pd_span_side {
 	struct pd_text fields;
 	struct pd_text addresses; /* the list in its event's details */

@@ -9,6 +9,7 @@
 #include "stream/spans/joined_fields.h"
 #include "stream/spans/pairing_key.h"
 #include "stream/spans/roles.h"
+#include "stream/spans/whole_calls.h"
 
 #include <inttypes.h>
 
@@ -52,8 +53,10 @@ struct spans {
 	struct pd_outbox outbox;
 	struct pd_record *waiting; /* behind the outbox */
 	struct pd_joined_fields fields;
-	struct pd_kept_sample held; /* the span, while its end becomes a beginning */
-	pd_name name, execve, execveat;
+	struct pd_kept_sample held;         /* the span, while its end becomes a beginning */
+	struct pd_whole_calls *whole_calls; /* or NULL */
+	struct pd_record of_whole_call;
+	pd_name name;
 	bool is_declared, saw_any;
 	uint64_t misses[MISSES];
 	struct pd_names *names;
@@ -180,11 +183,6 @@ static __attribute__((noinline)) uint64_t stack_pointer_of(const struct spans *s
 	return user->register_mask & bit ? PD_LOAD(uint64_t, user->registers.bytes + at) : 0;
 }
 
-static bool is_exec(const struct spans *spans, pd_name call)
-{
-	return call == spans->execve || call == spans->execveat;
-}
-
 static void begin(struct spans *spans, struct pd_record *record, struct pd_call_role role,
 		  uint64_t key)
 {
@@ -200,9 +198,10 @@ static void begin(struct spans *spans, struct pd_record *record, struct pd_call_
 		give_up(spans, pd_newest_beginning(&spans->open, PD_OF_KEY, key), NO_END);
 	while (spans->open.bytes > (size_t)MOST_MEBIBYTES << 20)
 		give_up(spans, spans->open.oldest_of_all, NO_ROOM);
-	if (PD_UNLIKELY(spans->from || is_exec(spans, call)))
+	if (PD_UNLIKELY(spans->from || pd_call_is_exec(&spans->calls, call)))
 		resolve(spans, record);
-	if (PD_UNLIKELY(is_exec(spans, call))) /* perf script does not show the exec itself */
+	if (PD_UNLIKELY(pd_call_is_exec(&spans->calls,
+					call))) /* perf script does not show the exec itself */
 		pd_call_names_forget(&spans->calls, record->tid);
 	struct pd_beginning *added =
 		pd_beginnings_add(&spans->open, record, key,
@@ -240,11 +239,11 @@ static bool ends_system_call(const struct spans *spans, const struct pd_beginnin
 			     const struct pd_record *end, struct pd_call_role role)
 {
 	if (role.kind == PD_NAMED_SYSTEM_CALL)
-		return call->call == role.call ||
-		       (is_exec(spans, call->call) && is_exec(spans, role.call));
+		return call->call == role.call || (pd_call_is_exec(&spans->calls, call->call) &&
+						   pd_call_is_exec(&spans->calls, role.call));
 	uint64_t number = pd_call_number(&end->sample);
 
-	return number == call->number || is_exec(spans, call->call) ||
+	return number == call->number || pd_call_is_exec(&spans->calls, call->call) ||
 	       (number == PD_NO_CALL_NUMBER &&
 		pd_text_ends(pd_name_text(spans->names, call->call), PD_TEXT("sigreturn")));
 }
@@ -274,6 +273,16 @@ static struct pd_beginning *beginning_of(struct spans *spans, const struct pd_re
 	return call;
 }
 
+static inline void make_span(const struct spans *spans, struct pd_record *beginning,
+			     uint64_t end_time, struct pd_text fields)
+{
+	beginning->sample.extras = fields;
+	beginning->sample.event = spans->name;
+	beginning->sample.period = end_time - beginning->time;
+	beginning->sample.is_total = false;
+	beginning->time = end_time;
+}
+
 /* NULL if there is no span to give. */
 static struct pd_record *finish(struct spans *spans, const struct pd_record *end,
 				const struct event *event, uint64_t key)
@@ -292,18 +301,14 @@ static struct pd_record *finish(struct spans *spans, const struct pd_record *end
 				      spans->events.items[span->sample.event].addresses };
 	struct pd_span_side last = { end->sample.extras, event->addresses };
 
-	span->sample.extras =
-		pd_join_fields(&spans->fields, pd_name_field(spans->names, beginning->call), &first,
-			       &last, event->role.kind);
-	span->sample.event = spans->name;
-	span->sample.period = end->time - span->time;
-	span->sample.is_total = false;
+	make_span(spans, span, end->time,
+		  pd_join_fields(&spans->fields, pd_name_field(spans->names, beginning->call),
+				 &first, &last, event->role.kind));
 	/* A stack pointer with nothing to unwind has done its job. */
 	if (beginning->stack_pointer &&
 	    span->sample.stack.user.registers.length == sizeof(uint64_t) &&
 	    !span->sample.stack.user.stack.length)
 		span->sample.stack.user = (struct pd_user_state){ 0 };
-	span->time = end->time;
 	return span;
 }
 
@@ -341,6 +346,16 @@ static struct pd_record *take_sample(struct spans *spans, struct pd_record *reco
 	return span;
 }
 
+static inline struct pd_record *take_whole_call(struct spans *spans, const struct pd_record *entry,
+						const struct pd_whole_call *call)
+{
+	if (spans->open.oldest_of_all)
+		give_up(spans, open_system_call(spans, entry->tid, PD_RAW_SYSTEM_CALL), NO_END);
+	pd_copy_sample_to_edit(&spans->of_whole_call, entry);
+	make_span(spans, &spans->of_whole_call, call->end_time, call->fields);
+	return &spans->of_whole_call;
+}
+
 /* A count for one event, under no thread, is about that event alone. */
 static bool may_hide_ends(struct spans *spans, const struct pd_record *lost)
 {
@@ -353,6 +368,8 @@ static __attribute__((noinline)) void take_other(struct spans *spans, struct pd_
 {
 	spans->calls.settled.table = NULL;
 	resolve(spans, record);
+	if (spans->whole_calls && (record->kind == PD_START || record->kind == PD_EVENT))
+		pd_whole_calls_forget_events(spans->whole_calls);
 	if (record->kind == PD_START) {
 		give_up_all(spans, NO_END);
 		pd_map_release(&spans->calls.widths);
@@ -408,7 +425,16 @@ static struct pd_record *next(struct pd_stage *stage)
 	struct spans *spans = (struct spans *)stage;
 	struct pd_record *record;
 
-	while ((record = PD_MOVE(spans->waiting) ?: stage->earlier->next(stage->earlier))) {
+	for (;;) {
+		const struct pd_whole_call *call =
+			spans->whole_calls && !spans->waiting
+				? pd_whole_calls_advance(spans->whole_calls)
+				: NULL;
+
+		if (!(record = PD_MOVE(spans->waiting) ?: stage->earlier->next(stage->earlier)))
+			break;
+		if (call && record->kind == PD_SAMPLE)
+			return take_whole_call(spans, record, call);
 		if (PD_UNLIKELY(!spans->is_declared) &&
 		    (record->kind == PD_EVENT || record->kind == PD_SAMPLE)) {
 			spans->is_declared = true;
@@ -437,6 +463,7 @@ static void release(struct pd_stage *stage)
 	pd_choice_cleanup(&spans->from);
 	pd_choice_cleanup(&spans->to);
 	pd_stage_cleanup(&spans->resolver);
+	pd_whole_calls_cleanup(&spans->whole_calls);
 	pd_pairing_key_release(&spans->by);
 	pd_beginnings_release(&spans->open);
 	pd_call_names_release(&spans->calls);
@@ -457,12 +484,9 @@ struct pd_stage *pd_spans_new(const struct pd_span_options *options,
 
 	*spans = (struct spans){
 		.stage = { .next = next, .release = release },
-		.calls = { .names = names,
-			   .given_arch = pd_intern(names, pd_text_of(options->arch ?: "")) },
+		.calls = pd_call_names_for(options->arch, names),
 		.resolver = pd_resolver_new(symbols, PD_NEED_NAMES, names, diag),
 		.name = pd_intern(names, PD_TEXT(PD_SPAN)),
-		.execve = pd_intern(names, PD_TEXT("execve")),
-		.execveat = pd_intern(names, PD_TEXT("execveat")),
 		.names = names,
 		.diag = diag,
 	};
@@ -483,4 +507,12 @@ struct pd_stage *pd_spans_new(const struct pd_span_options *options,
 	spans->resolver->earlier = &spans->hand->stage;
 	stage->needs = PD_NEED_EXTRAS | PD_NEED_FRAMES | spans->by.needs;
 	return PD_MOVE(stage);
+}
+
+void pd_spans_look_ahead(struct pd_stage *stage, struct pd_stage *inputs)
+{
+	struct spans *spans = (struct spans *)stage;
+
+	if (!spans->from)
+		spans->whole_calls = pd_whole_calls_new(inputs, &spans->calls);
 }

@@ -21,3 +21,5 @@ struct pd_span_options {
 struct pd_stage *pd_spans_new(const struct pd_span_options *options,
 			      const struct pd_symbol_options *symbols, struct pd_names *names,
 			      struct pd_diag *diag);
+/* Allows the short cut of whole_calls.h, if the stages between the two only add paths and comms. */
+void pd_spans_look_ahead(struct pd_stage *stage, struct pd_stage *inputs);

@@ -1,0 +1,262 @@
+#include "stream/spans/whole_calls.h"
+
+#include "format/perfdata/stretch.h"
+#include "format/perfdata/tracepoint.h"
+#include "stream/inputs.h"
+#include "stream/spans/joined_fields.h"
+
+enum {
+	STRETCH_SIZE = 64 << 10, /* it is gone through twice, so it should stay in the cache */
+	THREAD_SLOTS = 1024,
+	RECENT_CALLS = 256,
+	ENTRY_SIZE = 7 * PD_WORD, /* the call's number and six arguments */
+	EXIT_SIZE = 2 * PD_WORD,  /* its number and its result */
+	ALONE = -1,
+	POSTPONED = -2,
+};
+
+struct side {
+	const struct pd_event *event;
+	size_t fields_at; /* in a payload */
+};
+
+/* Programs repeat their calls, so the text of an entry's fields can often be used again. */
+struct recent_call {
+	char entry[ENTRY_SIZE];
+	pd_name name;
+	struct pd_buf fields; /* up to the result, for which it has room */
+};
+
+struct pd_whole_calls {
+	struct pd_stage *inputs, *reader;
+	struct pd_call_names *calls;
+	bool knows_events;
+	struct side entry, exit; /* the first has no event if the short cut does not apply */
+	struct pd_stretch *stretch;
+	/* By sample: ALONE, POSTPONED or, for an exit, the place of its entry. */
+	PD_VEC(int32_t) partners;
+	size_t next;
+	struct pd_tally skipped;
+	struct open_entry {
+		int32_t tid;
+		uint64_t ordinal; /* among all samples looked at, from 1; or 0 */
+	} open[THREAD_SLOTS];
+	uint64_t looked_at;
+	struct pd_whole_call call;
+	struct recent_call recent[RECENT_CALLS];
+};
+
+struct pd_whole_calls *pd_whole_calls_new(struct pd_stage *inputs, struct pd_call_names *calls)
+{
+	struct pd_whole_calls *whole = PD_NEW(pd_whole_calls);
+
+	whole->inputs = inputs;
+	whole->calls = calls;
+	whole->stretch = PD_NEW(pd_stretch);
+	whole->stretch->must_be_in_order = true;
+	return whole;
+}
+
+void pd_whole_calls_free(struct pd_whole_calls *whole)
+{
+	for (size_t i = 0; i < RECENT_CALLS; i++)
+		pd_buf_release(&whole->recent[i].fields);
+	pd_stretch_free(whole->stretch);
+	free(whole->partners.items);
+	free(whole);
+}
+
+void pd_whole_calls_forget_events(struct pd_whole_calls *whole)
+{
+	whole->knows_events = false;
+}
+
+/* It has no event unless the samples hold the usual fields, and nothing else that lines show. */
+static struct side side_of(const struct pd_event *event, const char *second_field, size_t size)
+{
+	const struct pd_trace_field *fields =
+		event->tracepoint ? pd_tracepoint_plain_fields(event->tracepoint, 2) : NULL;
+
+	if (!fields || !event->has_usual_head || !event->period_at || !event->has_payload_last ||
+	    !pd_text_is(fields[0].name, "id") || !pd_text_is(fields[1].name, second_field) ||
+	    fields[0].size != PD_WORD || fields[0].item_size != PD_WORD ||
+	    fields[1].offset != fields[0].offset + PD_WORD || fields[1].size != size - PD_WORD ||
+	    fields[1].item_size != PD_WORD || fields[1].is_signed != (size == EXIT_SIZE))
+		return (struct side){ 0 };
+	return (struct side){ event, fields[0].offset };
+}
+
+/* A call that several events record has to be seen by the stage, which counts it once. */
+static void learn_events(struct pd_whole_calls *whole, const struct pd_events *events)
+{
+	size_t of_calls = 0;
+
+	whole->knows_events = true;
+	whole->entry = whole->exit = (struct side){ 0 };
+	for (size_t i = 0; i < RECENT_CALLS; i++)
+		whole->recent[i].name = PD_NONE;
+	PD_EACH (event, events->list) {
+		struct pd_call_role role = pd_call_role_of(whole->calls->names, (*event)->name);
+
+		of_calls += role.kind == PD_RAW_SYSTEM_CALL || role.kind == PD_NAMED_SYSTEM_CALL;
+		if (role.kind == PD_RAW_SYSTEM_CALL && role.is_return)
+			whole->exit = side_of(*event, "ret", EXIT_SIZE);
+		else if (role.kind == PD_RAW_SYSTEM_CALL)
+			whole->entry = side_of(*event, "args", ENTRY_SIZE);
+	}
+	if (of_calls != 2 || !whole->exit.event)
+		whole->entry.event = NULL;
+}
+
+/* Threads that share a slot merely go the usual way. */
+static void match_exits(struct pd_whole_calls *whole, struct pd_events events)
+{
+	const struct pd_raw_samples *samples = whole->stretch->pieces.items;
+	const struct pd_event *entry = whole->entry.event, *exit = whole->exit.event;
+	size_t count = whole->stretch->pieces.count, id_at = events.list.items[0]->id_at;
+	uint64_t first = whole->looked_at + 1;
+
+	whole->looked_at += count;
+	PD_RESERVE(whole->partners, count);
+	int32_t *partners = whole->partners.items;
+
+	for (size_t i = 0; i < count; i++) {
+		struct pd_text bytes = pd_raw_samples_bytes(samples[i]);
+		const struct pd_event *event =
+			bytes.length < id_at + PD_WORD
+				? NULL
+				: pd_event_by_id(&events, PD_LOAD(uint64_t, bytes.bytes + id_at));
+
+		partners[i] = ALONE;
+		if ((event != entry && event != exit) || bytes.length < event->fixed_size)
+			continue;
+		int32_t tid = PD_LOAD(int32_t, bytes.bytes + event->tid_at + sizeof(tid));
+		struct open_entry *open = &whole->open[(uint32_t)tid % THREAD_SLOTS];
+
+		if (event == entry) {
+			*open = (struct open_entry){ tid, first + i };
+		} else if (open->ordinal >= first && open->tid == tid) {
+			partners[i] = (int32_t)(open->ordinal - first);
+			partners[partners[i]] = POSTPONED;
+			open->ordinal = 0;
+		}
+	}
+}
+
+static __attribute__((noinline)) bool look_ahead(struct pd_whole_calls *whole)
+{
+	pd_inputs_count(whole->inputs, whole->skipped);
+	whole->skipped = (struct pd_tally){ 0 };
+	whole->next = whole->stretch->pieces.count = 0;
+	if ((whole->knows_events && !whole->entry.event) ||
+	    !(whole->reader = pd_inputs_bare_reader(whole->inputs)) ||
+	    !pd_stretch_may_gather(whole->reader))
+		return false;
+	if (!whole->knows_events)
+		learn_events(whole, pd_stretch_events(whole->reader));
+	if (whole->entry.event)
+		pd_stretch_gather(whole->reader, whole->stretch, STRETCH_SIZE);
+	if (whole->stretch->pieces.count)
+		match_exits(whole, *pd_stretch_events(whole->reader));
+	return whole->stretch->pieces.count;
+}
+
+/* NULL unless the sample is sound, stands for one hit and has `size` bytes of fields. */
+PD_INLINE const char *fields_of(struct side side, struct pd_raw_samples sample, size_t size)
+{
+	struct pd_text chain, payload;
+
+	if (!pd_find_last_payload(side.event, pd_raw_samples_bytes(sample), &chain, &payload) ||
+	    payload.length < side.fields_at + size || pd_chain_is_deferred(chain) ||
+	    PD_LOAD(uint64_t, sample.bytes + side.event->period_at) != 1)
+		return NULL;
+	return payload.bytes + side.fields_at;
+}
+
+static __attribute__((noinline)) void spell_entry(const struct pd_whole_calls *whole,
+						  struct recent_call *recent, pd_name name,
+						  const char *entry)
+{
+	struct pd_buf *out = &recent->fields;
+	size_t at = whole->entry.fields_at;
+
+	out->length = 0;
+	pd_put_text(out, PD_CALL_LABEL);
+	pd_put_with_slack(out, pd_name_field(whole->calls->names, name));
+	pd_put_tracepoint(out, whole->entry.event->tracepoint,
+			  (struct pd_text){ entry - at, at + ENTRY_SIZE });
+	pd_put_text(out, PD_TEXT("\tf.ret="));
+	pd_buf_room(out, PD_LONGEST_NUMBER + PD_SLACK);
+	memcpy(recent->entry, entry, ENTRY_SIZE);
+	recent->name = name;
+}
+
+static inline bool is_repeated(const struct recent_call *recent, pd_name name, const char *entry)
+{
+	uint64_t differences = recent->name ^ name;
+
+#pragma GCC unroll 7
+	for (size_t at = 0; at < ENTRY_SIZE; at += PD_WORD)
+		differences |=
+			PD_LOAD(uint64_t, recent->entry + at) ^ PD_LOAD(uint64_t, entry + at);
+	return !differences;
+}
+
+/* False if the two need the stage's attention. */
+static inline bool join(struct pd_whole_calls *whole, struct pd_raw_samples first,
+			struct pd_raw_samples last)
+{
+	const char *entry = fields_of(whole->entry, first, ENTRY_SIZE);
+	const char *exit = fields_of(whole->exit, last, EXIT_SIZE);
+
+	if (PD_UNLIKELY(!entry || !exit))
+		return false;
+	uint64_t number = PD_LOAD(uint64_t, entry);
+	uint64_t end_time = PD_LOAD(uint64_t, last.bytes + whole->exit.event->time_at);
+	int32_t tid = PD_LOAD(int32_t, last.bytes + whole->exit.event->tid_at + sizeof(tid));
+	pd_name name = pd_settled_call_name(whole->calls, tid, number);
+
+	if (PD_UNLIKELY(!name || pd_call_is_exec(whole->calls, name) || tid == PD_NO_ID ||
+			number != PD_LOAD(uint64_t, exit) || end_time == PD_NO_TIME ||
+			end_time < PD_LOAD(uint64_t, first.bytes + whole->entry.event->time_at)))
+		return false;
+	/* The first argument is usually a descriptor. */
+	uint64_t place = number + 61 * (PD_LOAD(uint64_t, entry + PD_WORD) + (uint32_t)tid);
+	struct recent_call *recent = &whole->recent[place % RECENT_CALLS];
+
+	if (!is_repeated(recent, name, entry))
+		spell_entry(whole, recent, name, entry);
+	char *start = recent->fields.bytes;
+	char *end =
+		pd_write_signed(start + recent->fields.length, PD_LOAD(int64_t, exit + PD_WORD));
+
+	whole->call = (struct pd_whole_call){ end_time, { start, end - start } };
+	return true;
+}
+
+const struct pd_whole_call *pd_whole_calls_advance(struct pd_whole_calls *whole)
+{
+	if (whole->next == whole->stretch->pieces.count && !look_ahead(whole))
+		return NULL;
+	const struct pd_raw_samples *samples = whole->stretch->pieces.items;
+	int32_t *partners = whole->partners.items;
+	size_t at = whole->next;
+
+	while (partners[at] == POSTPONED)
+		at++;
+	int32_t entry = partners[at];
+
+	whole->next = at + 1;
+	if (entry == ALONE) {
+		pd_stretch_give_back(whole->reader, samples[at]);
+		return NULL;
+	}
+	if (PD_LIKELY(join(whole, samples[entry], samples[at]))) {
+		pd_tally_add(&whole->skipped, (struct pd_tally){ 1, 1 });
+		pd_stretch_give_back_bare(whole->reader, samples[entry]);
+		return &whole->call;
+	}
+	partners[whole->next = at] = ALONE;
+	pd_stretch_give_back(whole->reader, samples[entry]);
+	return NULL;
+}

@@ -1,0 +1,29 @@
+/*
+ * whole_calls: a short cut for the raw_syscalls events of a perf.data.
+ *
+ * It looks ahead over a stretch of undecoded samples, and matches each exit with its entry. Only
+ * the entry then goes through the earlier stages, at the place of the exit, and nothing has to be
+ * kept. Any other sample goes the usual way, at its own place.
+ */
+#pragma once
+
+#include "model/stage.h"
+#include "stream/spans/call_names.h"
+
+struct pd_whole_call {
+	uint64_t end_time;
+	struct pd_text fields; /* of its span */
+};
+
+/* It borrows both. No stage after `inputs` may drop a sample or need its fields. */
+struct pd_whole_calls *pd_whole_calls_new(struct pd_stage *inputs, struct pd_call_names *calls);
+void pd_whole_calls_free(struct pd_whole_calls *whole);
+PD_DEFINE_AUTO(pd_whole_calls)
+
+/*
+ * Call it before taking each record from the earlier stages. NULL unless that record will be the
+ * entry of a whole call, without its fields. Borrowed until the next call.
+ */
+const struct pd_whole_call *pd_whole_calls_advance(struct pd_whole_calls *whole);
+/* Call it when an input starts, or names an event. */
+void pd_whole_calls_forget_events(struct pd_whole_calls *whole);
