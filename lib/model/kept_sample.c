@@ -17,7 +17,10 @@ void pd_keep_sample(struct pd_kept_sample *kept, const struct pd_record *record,
 	struct pd_sample *sample = &kept->record.sample;
 	struct pd_stack *stack = &sample->stack;
 
-	pd_copy_sample_to_edit(&kept->record, record);
+	/* The rest is of other kinds, or of how it came in. Copying all takes twice as long. */
+	memcpy(&kept->record, record, offsetof(struct pd_record, sample) + sizeof(*sample));
+	kept->record.is_edited = true;
+	kept->record.places = record->places;
 	pd_name_keep(names, sample->comm);
 	pd_name_keep(names, sample->path);
 	for (size_t i = 0; i < stack->depth; i++)

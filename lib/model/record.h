@@ -141,14 +141,6 @@ static inline struct pd_record pd_record_to_edit(const struct pd_record *record)
 	return copy;
 }
 
-/* The same in half the time, for a sample. `copy` is zeroed, or an earlier such copy. */
-static inline void pd_copy_sample_to_edit(struct pd_record *copy, const struct pd_record *record)
-{
-	memcpy(copy, record, offsetof(struct pd_record, sample) + sizeof(record->sample));
-	copy->is_edited = true;
-	copy->places = record->places;
-}
-
 /* A record with no time and no task. */
 static inline struct pd_record pd_record_of(enum pd_kind kind)
 {

@@ -46,8 +46,8 @@ struct pd_sample {
 	enum pd_mode mode;
 	bool has_ip;
 	bool is_total; /* its line shows count= even if that is 1 */
-	uint64_t ip;
 	uint64_t period;
+	uint64_t ip;    /* between the two, as loading both at once would stall on their stores */
 	uint64_t count; /* of samples that this one stands for */
 
 	struct pd_stack stack;

@@ -191,31 +191,32 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 
 	while (is_usual && stretch->size < size && heap->time <= due) {
 		struct pd_ordered_run *run = heap->run;
-		struct pd_raw_samples sample = { run->at, run->size, false, pd_run_offset(run) };
+		struct pd_text sample = { run->at, run->size };
 		uint64_t next_time = heap->time, lead = end_of_lead(heap, count, due);
+		uint64_t offset = pd_run_offset(run);
 		const char *end = run->end;
 
-		if (run->chunk ||
-		    pd_header_of(pd_raw_samples_bytes(sample)).type != PERF_RECORD_SAMPLE)
+		if (run->chunk || pd_header_of(sample).type != PERF_RECORD_SAMPLE)
 			break;
 		do {
-			struct pd_text rest = { sample.bytes + sample.size,
-						end - sample.bytes - sample.size };
+			struct pd_text rest = { sample.bytes + sample.length,
+						end - sample.bytes - sample.length };
 
 			if (PD_UNLIKELY(!starts_with_timed_sample(rest, time_at))) {
 				is_usual = false;
 				break;
 			}
-			*out++ = sample;
+			*out++ = (struct pd_raw_samples){ sample.bytes, sample.length, false,
+							  offset };
 			time = next_time;
-			sample = (struct pd_raw_samples){ rest.bytes, pd_header_of(rest).size,
-							  false, sample.offset + sample.size };
+			offset += sample.length;
+			sample = (struct pd_text){ rest.bytes, pd_header_of(rest).size };
 			next_time = PD_LOAD(uint64_t, rest.bytes + time_at);
 			__builtin_prefetch(rest.bytes + PD_PREFETCH_DISTANCE);
 		} while (next_time <= lead);
 		stretch->size += sample.bytes - run->at;
 		run->at = sample.bytes;
-		run->size = sample.size;
+		run->size = sample.length;
 		pd_heap_sink(heap, count, next_time, run);
 	}
 	stretch->pieces.count = out - stretch->pieces.items;

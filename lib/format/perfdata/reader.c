@@ -30,9 +30,9 @@ struct pd_perfdata_reader {
 	struct pd_cgroup_table cgroups;
 
 	size_t announcements_given;
-	struct pd_bytes given_back;    /* from a stretch */
-	unsigned withheld_needs;       /* from the decoder, while it takes that */
-	struct pd_record nothing;      /* in place of that, if it is malformed */
+	struct pd_bytes given_back; /* from a stretch */
+	struct pd_record *given_decoded;
+	struct pd_record nothing;      /* in place of a malformed one */
 	struct pd_bytes postponed;     /* until what it brings on has been given */
 	struct pd_read_block counters; /* of a sample that read several, as far as they are left */
 	size_t next_counter;
@@ -421,11 +421,7 @@ static struct pd_record *next_given_back(struct pd_stage *stage)
 	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
 
 	stage->next = next;
-	bool is_sound = take_sample(reader, &reader->given_back);
-
-	reader->decoder.needs |= reader->withheld_needs;
-	reader->withheld_needs = 0;
-	if (PD_LIKELY(is_sound))
+	if (PD_LIKELY(take_sample(reader, &reader->given_back)))
 		return &reader->sample;
 	reader->nothing = pd_record_of(PD_OPAQUE);
 	return &reader->nothing;
@@ -438,13 +434,16 @@ void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample)
 	stage->next = next_given_back;
 }
 
-void pd_stretch_give_back_bare(struct pd_stage *stage, struct pd_raw_samples sample)
+static struct pd_record *next_given_decoded(struct pd_stage *stage)
 {
-	struct pd_perfdata_reader *reader = (struct pd_perfdata_reader *)stage;
+	stage->next = next;
+	return ((struct pd_perfdata_reader *)stage)->given_decoded;
+}
 
-	reader->withheld_needs = reader->decoder.needs & PD_NEED_EXTRAS;
-	reader->decoder.needs &= ~PD_NEED_EXTRAS;
-	pd_stretch_give_back(stage, sample);
+void pd_stretch_give_decoded(struct pd_stage *stage, struct pd_record *record)
+{
+	((struct pd_perfdata_reader *)stage)->given_decoded = record;
+	stage->next = next_given_decoded;
 }
 
 void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct pd_stage *stage,

@@ -50,15 +50,13 @@ PD_INLINE bool pd_find_last_payload(const struct pd_event *event, struct pd_text
 	return !tail.overrun;
 }
 
-/* False if the record is too short for its event. */
-PD_INLINE bool pd_decode_sample(struct pd_sample_decoder *decoder, const struct pd_event *event,
-				struct pd_text bytes, struct pd_record *record)
+/* All but the tail. The record must reach its event's `fixed_size`. */
+PD_INLINE void pd_decode_head(const struct pd_event *event, struct pd_text bytes,
+			      struct pd_record *record)
 {
 	struct pd_sample *sample = &record->sample;
 	const char *at = bytes.bytes;
 
-	if (PD_UNLIKELY(bytes.length < event->fixed_size))
-		return false;
 	if (PD_LIKELY(event->has_usual_head)) {
 		sample->ip = PD_LOAD(uint64_t, at + event->ip_at);
 		record->pid = PD_LOAD(int32_t, at + event->ip_at + 8);
@@ -77,6 +75,17 @@ PD_INLINE bool pd_decode_sample(struct pd_sample_decoder *decoder, const struct 
 	sample->has_ip = event->ip_at;
 	sample->period = event->period_at ? PD_LOAD(uint64_t, at + event->period_at)
 					  : event->attr.sample_period;
+}
+
+/* False if the record is too short for its event. */
+PD_INLINE bool pd_decode_sample(struct pd_sample_decoder *decoder, const struct pd_event *event,
+				struct pd_text bytes, struct pd_record *record)
+{
+	struct pd_sample *sample = &record->sample;
+
+	if (PD_UNLIKELY(bytes.length < event->fixed_size))
+		return false;
+	pd_decode_head(event, bytes, record);
 	if (!event->has_tail)
 		return true;
 	if (event->has_payload_last) {

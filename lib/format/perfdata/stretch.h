@@ -14,9 +14,9 @@
 /* Samples that lie side by side. */
 struct pd_raw_samples {
 	const char *bytes;
-	uint64_t size : 16;
-	uint64_t were_packed : 1;
-	uint64_t offset : 47; /* as in struct pd_bytes */
+	uint16_t size;
+	bool were_packed;
+	uint64_t offset; /* as in struct pd_bytes */
 };
 
 static inline struct pd_text pd_raw_samples_bytes(struct pd_raw_samples raw)
@@ -60,8 +60,8 @@ static inline void pd_stretch_free(struct pd_stretch *stretch)
 void pd_stretch_gather(struct pd_stage *stage, struct pd_stretch *stretch, size_t size);
 /* Makes one sample the reader's next record. If it is malformed, that is an empty PD_OPAQUE. */
 void pd_stretch_give_back(struct pd_stage *stage, struct pd_raw_samples sample);
-/* The same, but the sample gets no name=value fields. */
-void pd_stretch_give_back_bare(struct pd_stage *stage, struct pd_raw_samples sample);
+/* The same for a sample that the caller has decoded. */
+void pd_stretch_give_decoded(struct pd_stage *stage, struct pd_record *record);
 /* Whether a stretch might be had now. If so, all the recording's events are known. */
 bool pd_stretch_may_gather(const struct pd_stage *stage);
 const struct pd_events *pd_stretch_events(const struct pd_stage *stage);

@@ -1,5 +1,7 @@
 #include "format/pprof/locations.h"
 
+#include "base/map.h"
+
 enum {
 	RECENT_LOCATIONS = 1 << 18,
 	MOST_PROBES = 16, /* so that no input can make a search long */
@@ -123,9 +125,7 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 static inline struct pd_recent_pprof_frame *recent_slot(struct pd_recent_pprof_frame *recent,
 							const struct pd_recent_pprof_frame *key)
 {
-	size_t at = (key->ip + ((uint64_t)(key->place + key->symbol) << 24)) *
-			    UINT64_C(0x9e3779b97f4a7c15) >>
-		    40;
+	size_t at = (key->ip + ((uint64_t)(key->place + key->symbol) << 24)) * PD_SCATTER >> 40;
 
 	for (size_t tried = 1;; tried++, at++) {
 		struct pd_recent_pprof_frame *slot = &recent[at % RECENT_LOCATIONS];

@@ -55,7 +55,6 @@ struct spans {
 	struct pd_joined_fields fields;
 	struct pd_kept_sample held;         /* the span, while its end becomes a beginning */
 	struct pd_whole_calls *whole_calls; /* or NULL */
-	struct pd_record of_whole_call;
 	pd_name name;
 	bool is_declared, saw_any;
 	uint64_t misses[MISSES];
@@ -346,14 +345,13 @@ static struct pd_record *take_sample(struct spans *spans, struct pd_record *reco
 	return span;
 }
 
-static inline struct pd_record *take_whole_call(struct spans *spans, const struct pd_record *entry,
+static inline struct pd_record *take_whole_call(struct spans *spans, struct pd_record *entry,
 						const struct pd_whole_call *call)
 {
 	if (spans->open.oldest_of_all)
 		give_up(spans, open_system_call(spans, entry->tid, PD_RAW_SYSTEM_CALL), NO_END);
-	pd_copy_sample_to_edit(&spans->of_whole_call, entry);
-	make_span(spans, &spans->of_whole_call, call->end_time, call->fields);
-	return &spans->of_whole_call;
+	make_span(spans, entry, call->end_time, call->fields);
+	return entry;
 }
 
 /* A count for one event, under no thread, is about that event alone. */
@@ -433,7 +431,7 @@ static struct pd_record *next(struct pd_stage *stage)
 
 		if (!(record = PD_MOVE(spans->waiting) ?: stage->earlier->next(stage->earlier)))
 			break;
-		if (call && record->kind == PD_SAMPLE)
+		if (call)
 			return take_whole_call(spans, record, call);
 		if (PD_UNLIKELY(!spans->is_declared) &&
 		    (record->kind == PD_EVENT || record->kind == PD_SAMPLE)) {

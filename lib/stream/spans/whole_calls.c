@@ -42,6 +42,7 @@ struct pd_whole_calls {
 		uint64_t ordinal; /* among all samples looked at, from 1; or 0 */
 	} open[THREAD_SLOTS];
 	uint64_t looked_at;
+	struct pd_record record; /* of the entry */
 	struct pd_whole_call call;
 	struct recent_call recent[RECENT_CALLS];
 };
@@ -52,6 +53,8 @@ struct pd_whole_calls *pd_whole_calls_new(struct pd_stage *inputs, struct pd_cal
 
 	whole->inputs = inputs;
 	whole->calls = calls;
+	whole->record = pd_record_of(PD_SAMPLE);
+	whole->record.is_edited = true;
 	whole->stretch = PD_NEW(pd_stretch);
 	whole->stretch->must_be_in_order = true;
 	return whole;
@@ -162,12 +165,13 @@ static __attribute__((noinline)) bool look_ahead(struct pd_whole_calls *whole)
 }
 
 /* NULL unless the sample is sound, stands for one hit and has `size` bytes of fields. */
-PD_INLINE const char *fields_of(struct side side, struct pd_raw_samples sample, size_t size)
+PD_INLINE const char *fields_of(struct side side, struct pd_raw_samples sample, size_t size,
+				struct pd_text *chain)
 {
-	struct pd_text chain, payload;
+	struct pd_text payload;
 
-	if (!pd_find_last_payload(side.event, pd_raw_samples_bytes(sample), &chain, &payload) ||
-	    payload.length < side.fields_at + size || pd_chain_is_deferred(chain) ||
+	if (!pd_find_last_payload(side.event, pd_raw_samples_bytes(sample), chain, &payload) ||
+	    payload.length < side.fields_at + size || pd_chain_is_deferred(*chain) ||
 	    PD_LOAD(uint64_t, sample.bytes + side.event->period_at) != 1)
 		return NULL;
 	return payload.bytes + side.fields_at;
@@ -206,19 +210,23 @@ static inline bool is_repeated(const struct recent_call *recent, pd_name name, c
 static inline bool join(struct pd_whole_calls *whole, struct pd_raw_samples first,
 			struct pd_raw_samples last)
 {
-	const char *entry = fields_of(whole->entry, first, ENTRY_SIZE);
-	const char *exit = fields_of(whole->exit, last, EXIT_SIZE);
+	struct pd_record *record = &whole->record;
+	struct pd_text unused_chain;
+
+	pd_decode_head(whole->entry.event, pd_raw_samples_bytes(first), record);
+	const char *entry = fields_of(whole->entry, first, ENTRY_SIZE, &record->sample.stack.chain);
+	const char *exit = fields_of(whole->exit, last, EXIT_SIZE, &unused_chain);
 
 	if (PD_UNLIKELY(!entry || !exit))
 		return false;
 	uint64_t number = PD_LOAD(uint64_t, entry);
 	uint64_t end_time = PD_LOAD(uint64_t, last.bytes + whole->exit.event->time_at);
-	int32_t tid = PD_LOAD(int32_t, last.bytes + whole->exit.event->tid_at + sizeof(tid));
+	int32_t tid = record->tid;
 	pd_name name = pd_settled_call_name(whole->calls, tid, number);
 
 	if (PD_UNLIKELY(!name || pd_call_is_exec(whole->calls, name) || tid == PD_NO_ID ||
 			number != PD_LOAD(uint64_t, exit) || end_time == PD_NO_TIME ||
-			end_time < PD_LOAD(uint64_t, first.bytes + whole->entry.event->time_at)))
+			end_time < record->time))
 		return false;
 	/* The first argument is usually a descriptor. */
 	uint64_t place = number + 61 * (PD_LOAD(uint64_t, entry + PD_WORD) + (uint32_t)tid);
@@ -253,7 +261,7 @@ const struct pd_whole_call *pd_whole_calls_advance(struct pd_whole_calls *whole)
 	}
 	if (PD_LIKELY(join(whole, samples[entry], samples[at]))) {
 		pd_tally_add(&whole->skipped, (struct pd_tally){ 1, 1 });
-		pd_stretch_give_back_bare(whole->reader, samples[entry]);
+		pd_stretch_give_decoded(whole->reader, &whole->record);
 		return &whole->call;
 	}
 	partners[whole->next = at] = ALONE;

@@ -22,7 +22,7 @@ PD_DEFINE_AUTO(pd_whole_calls)
 
 /*
  * Call it before taking each record from the earlier stages. NULL unless that record will be the
- * entry of a whole call, without its fields. Borrowed until the next call.
+ * entry of a whole call, which has no fields and may be edited. Borrowed until the next call.
  */
 const struct pd_whole_call *pd_whole_calls_advance(struct pd_whole_calls *whole);
 /* Call it when an input starts, or names an event. */
