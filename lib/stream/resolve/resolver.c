@@ -13,7 +13,7 @@ enum {
 struct pd_resolver {
 	struct pd_stage stage;
 	unsigned needs;
-	bool wants_symbol_alone, wants_paths_alone;
+	bool wants_symbol_alone, wants_names_alone, wants_paths_alone;
 	uint32_t sweeps; /* of the machine, as far as they have been heeded */
 	struct pd_lookup lookup;
 	struct pd_unresolved unresolved;
@@ -139,11 +139,35 @@ static inline bool has_all_paths(const struct pd_sample *sample)
 	return sample->comm && sample->path && !sample->stack.depth && !sample->stack.chain.length;
 }
 
+/* The same as `complete`, for a line with no stack whose symbol, if it has none, is at hand. */
+static inline bool recall_for_line(struct pd_resolver *resolver, struct pd_record *record)
+{
+	struct pd_sample *sample = &record->sample;
+	pd_name comm;
+
+	if (!has_all_paths(sample) || sample->stack.user.abi || !sample->has_ip ||
+	    sample->symbol == PD_UNKNOWN)
+		return false;
+	if (sample->symbol) {
+		resolver->already_resolved.samples += sample->count;
+		return true;
+	}
+	struct pd_address_name name = recall_name(&resolver->lookup, record, &comm);
+
+	if (!name.symbol || name.path != sample->path)
+		return false;
+	sample->symbol = name.symbol;
+	record->line = NULL;
+	return true;
+}
+
 /* Completes the sample, if that takes next to no work. */
 static inline bool resolve_at_once(struct pd_resolver *resolver, struct pd_record *record)
 {
 	resolver->lookup.record = record; /* for pd_resolver_scope */
 	resolver->lookup.thread = NULL;
+	if (record->line && resolver->wants_names_alone)
+		return recall_for_line(resolver, record);
 	if (resolver->wants_symbol_alone)
 		return is_as_recorded(record) && recall_symbol(&resolver->lookup, record);
 	return resolver->wants_paths_alone &&
@@ -326,6 +350,8 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 										     : new_lane },
 		.needs = needs | (needs & PD_NEED_LINE ? PD_NEED_FRAMES : 0),
 		.wants_symbol_alone = (needs & NEED_LOOKUPS) == PD_NEED_SYMBOL,
+		.wants_names_alone = (needs & NEED_LOOKUPS &
+				      ~(PD_NEED_ANY_FRAMES | PD_NEED_LINE)) == PD_NEED_SYMBOL,
 		.wants_paths_alone = !(needs & NEED_LOOKUPS & ~(PD_NEED_FRAMES | PD_NEED_LINE)),
 		.lookup = { .unresolved = &resolver->unresolved,
 			    .options = options,
