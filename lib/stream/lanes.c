@@ -121,12 +121,9 @@ void pd_lanes_free(struct pd_lanes *lanes)
 static __attribute__((noinline)) void decline(struct worker *worker, struct pd_raw_samples piece,
 					      struct pd_text sample)
 {
-	piece.offset += piece.were_packed ? 0 : sample.bytes - piece.bytes;
-	piece.bytes = sample.bytes;
-	piece.size = sample.length;
-	PD_PUSH(worker->declined,
-		(struct declined){ piece, pd_time_of(&worker->decoder.events, sample),
-				   worker->sink_lane->made });
+	PD_PUSH(worker->declined, (struct declined){ pd_sample_of_piece(piece, sample),
+						     pd_time_of(&worker->decoder.events, sample),
+						     worker->sink_lane->made });
 }
 
 static void take_portion(struct worker *worker, size_t number)

@@ -183,13 +183,13 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 	struct pd_next *heap = order->heap.items;
 	size_t count = order->heap.count, time_at = events->common_time_at;
 	uint64_t due = order->due, time = 0;
-	bool is_usual = count && time_at;
+	bool is_usual = time_at;
 
 	PD_RESERVE(stretch->pieces,
 		   stretch->pieces.count + 2 + (size + LONGEST_RUN) / (time_at + sizeof(time)));
 	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
 
-	while (is_usual && stretch->size < size && heap->time <= due) {
+	while (is_usual && count && stretch->size < size && heap->time <= due) {
 		struct pd_ordered_run *run = heap->run;
 		struct pd_text sample = { run->at, run->size };
 		uint64_t next_time = heap->time, lead = end_of_lead(heap, count, due);
@@ -198,6 +198,14 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 
 		if (run->chunk || pd_header_of(sample).type != PERF_RECORD_SAMPLE)
 			break;
+		if (run->last_time <= lead && run->other_time == PD_NO_TIME) {
+			*out++ = (struct pd_raw_samples){ run->at, end - run->at, false, offset };
+			stretch->size += end - run->at;
+			time = run->last_time;
+			pd_order_end_run(order);
+			count--;
+			continue;
+		}
 		do {
 			struct pd_text rest = { sample.bytes + sample.length,
 						end - sample.bytes - sample.length };

@@ -94,6 +94,16 @@ static inline struct pd_text pd_first_sample(struct pd_text piece)
 	return piece;
 }
 
+/* One of its samples, as a piece of its own. */
+static inline struct pd_raw_samples pd_sample_of_piece(struct pd_raw_samples piece,
+						       struct pd_text sample)
+{
+	return (struct pd_raw_samples){
+		sample.bytes, sample.length, piece.were_packed,
+		piece.offset + (piece.were_packed ? 0 : sample.bytes - piece.bytes)
+	};
+}
+
 /* Borrowed until the next call. NULL if the sample must be given back. */
 static inline struct pd_record *pd_stretch_decode(struct pd_stretch_decoder *decoder,
 						  struct pd_text bytes)

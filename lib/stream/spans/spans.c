@@ -345,13 +345,14 @@ static struct pd_record *take_sample(struct spans *spans, struct pd_record *reco
 	return span;
 }
 
-static inline struct pd_record *take_whole_call(struct spans *spans, struct pd_record *entry,
+static inline struct pd_record *take_whole_call(struct spans *spans,
 						const struct pd_whole_call *call)
 {
 	if (spans->open.oldest_of_all)
-		give_up(spans, open_system_call(spans, entry->tid, PD_RAW_SYSTEM_CALL), NO_END);
-	make_span(spans, entry, call->end_time, call->fields);
-	return entry;
+		give_up(spans, open_system_call(spans, call->entry->tid, PD_RAW_SYSTEM_CALL),
+			NO_END);
+	make_span(spans, call->entry, call->end_time, call->fields);
+	return call->entry;
 }
 
 /* A count for one event, under no thread, is about that event alone. */
@@ -426,13 +427,13 @@ static struct pd_record *next(struct pd_stage *stage)
 	for (;;) {
 		const struct pd_whole_call *call =
 			spans->whole_calls && !spans->waiting
-				? pd_whole_calls_advance(spans->whole_calls)
+				? pd_whole_calls_next(spans->whole_calls, stage->earlier)
 				: NULL;
 
+		if (call)
+			return take_whole_call(spans, call);
 		if (!(record = PD_MOVE(spans->waiting) ?: stage->earlier->next(stage->earlier)))
 			break;
-		if (call)
-			return take_whole_call(spans, record, call);
 		if (PD_UNLIKELY(!spans->is_declared) &&
 		    (record->kind == PD_EVENT || record->kind == PD_SAMPLE)) {
 			spans->is_declared = true;

@@ -11,8 +11,6 @@ enum {
 	RECENT_CALLS = 256,
 	ENTRY_SIZE = 7 * PD_WORD, /* the call's number and six arguments */
 	EXIT_SIZE = 2 * PD_WORD,  /* its number and its result */
-	ALONE = -1,
-	POSTPONED = -2,
 };
 
 struct side {
@@ -27,22 +25,30 @@ struct recent_call {
 	struct pd_buf fields; /* up to the result, for which it has room */
 };
 
+/* A sample of the stretch. */
+struct step {
+	struct pd_raw_samples sample;
+	struct step *entry; /* of an exit, if it was found */
+	bool is_postponed;  /* until its exit */
+};
+
 struct pd_whole_calls {
 	struct pd_stage *inputs, *reader;
 	struct pd_call_names *calls;
 	bool knows_events;
 	struct side entry, exit; /* the first has no event if the short cut does not apply */
 	struct pd_stretch *stretch;
-	/* By sample: ALONE, POSTPONED or, for an exit, the place of its entry. */
-	PD_VEC(int32_t) partners;
-	size_t next;
-	struct pd_tally skipped;
+	PD_VEC(struct step) steps;
+	struct step *next, *end;
+	uint64_t skipped; /* samples that `inputs` has not seen; each has the period 1 */
 	struct open_entry {
 		int32_t tid;
-		uint64_t ordinal; /* among all samples looked at, from 1; or 0 */
+		uint64_t stretch;
+		struct step *step;
 	} open[THREAD_SLOTS];
-	uint64_t looked_at;
-	struct pd_record record; /* of the entry */
+	uint64_t stretches;
+	struct pd_record record; /* of the last entry */
+	bool has_names;          /* that has its comm and path, which hold throughout a stretch */
 	struct pd_whole_call call;
 	struct recent_call recent[RECENT_CALLS];
 };
@@ -55,6 +61,7 @@ struct pd_whole_calls *pd_whole_calls_new(struct pd_stage *inputs, struct pd_cal
 	whole->calls = calls;
 	whole->record = pd_record_of(PD_SAMPLE);
 	whole->record.is_edited = true;
+	whole->call.entry = &whole->record;
 	whole->stretch = PD_NEW(pd_stretch);
 	whole->stretch->must_be_in_order = true;
 	return whole;
@@ -65,7 +72,7 @@ void pd_whole_calls_free(struct pd_whole_calls *whole)
 	for (size_t i = 0; i < RECENT_CALLS; i++)
 		pd_buf_release(&whole->recent[i].fields);
 	pd_stretch_free(whole->stretch);
-	free(whole->partners.items);
+	free(whole->steps.items);
 	free(whole);
 }
 
@@ -112,56 +119,64 @@ static void learn_events(struct pd_whole_calls *whole, const struct pd_events *e
 }
 
 /* Threads that share a slot merely go the usual way. */
-static void match_exits(struct pd_whole_calls *whole, struct pd_events events)
+static inline void match(struct pd_whole_calls *whole, const struct pd_event *event,
+			 struct step *step)
 {
-	const struct pd_raw_samples *samples = whole->stretch->pieces.items;
+	int32_t tid = PD_LOAD(int32_t, step->sample.bytes + event->tid_at + sizeof(tid));
+	struct open_entry *open = &whole->open[(uint32_t)tid % THREAD_SLOTS];
+
+	if (event == whole->entry.event) {
+		*open = (struct open_entry){ tid, whole->stretches, step };
+	} else if (open->stretch == whole->stretches && open->tid == tid && open->step) {
+		step->entry = PD_MOVE(open->step);
+		step->entry->is_postponed = true;
+	}
+}
+
+static void list_steps(struct pd_whole_calls *whole, struct pd_events events)
+{
 	const struct pd_event *entry = whole->entry.event, *exit = whole->exit.event;
-	size_t count = whole->stretch->pieces.count, id_at = events.list.items[0]->id_at;
-	uint64_t first = whole->looked_at + 1;
+	size_t id_at = events.list.items[0]->id_at;
 
-	whole->looked_at += count;
-	PD_RESERVE(whole->partners, count);
-	int32_t *partners = whole->partners.items;
+	PD_RESERVE(whole->steps, whole->stretch->size / sizeof(struct perf_event_header));
+	struct step *step = whole->next = whole->steps.items;
 
-	for (size_t i = 0; i < count; i++) {
-		struct pd_text bytes = pd_raw_samples_bytes(samples[i]);
-		const struct pd_event *event =
-			bytes.length < id_at + PD_WORD
-				? NULL
-				: pd_event_by_id(&events, PD_LOAD(uint64_t, bytes.bytes + id_at));
+	whole->stretches++;
+	PD_EACH (piece, whole->stretch->pieces) {
+		struct pd_text rest = pd_raw_samples_bytes(*piece), bytes;
 
-		partners[i] = ALONE;
-		if ((event != entry && event != exit) || bytes.length < event->fixed_size)
-			continue;
-		int32_t tid = PD_LOAD(int32_t, bytes.bytes + event->tid_at + sizeof(tid));
-		struct open_entry *open = &whole->open[(uint32_t)tid % THREAD_SLOTS];
+		for (; rest.length; rest = pd_text_after(rest, bytes.length), step++) {
+			bytes = pd_first_sample(rest);
+			const struct pd_event *event =
+				bytes.length < id_at + PD_WORD
+					? NULL
+					: pd_event_by_id(&events,
+							 PD_LOAD(uint64_t, bytes.bytes + id_at));
 
-		if (event == entry) {
-			*open = (struct open_entry){ tid, first + i };
-		} else if (open->ordinal >= first && open->tid == tid) {
-			partners[i] = (int32_t)(open->ordinal - first);
-			partners[partners[i]] = POSTPONED;
-			open->ordinal = 0;
+			*step = (struct step){ .sample = pd_sample_of_piece(*piece, bytes) };
+			if ((event == entry || event == exit) && bytes.length >= event->fixed_size)
+				match(whole, event, step);
 		}
 	}
+	whole->end = step;
 }
 
 static __attribute__((noinline)) bool look_ahead(struct pd_whole_calls *whole)
 {
-	pd_inputs_count(whole->inputs, whole->skipped);
-	whole->skipped = (struct pd_tally){ 0 };
-	whole->next = whole->stretch->pieces.count = 0;
+	pd_inputs_count(whole->inputs, (struct pd_tally){ whole->skipped, whole->skipped });
+	whole->skipped = 0;
+	whole->has_names = false;
 	if ((whole->knows_events && !whole->entry.event) ||
 	    !(whole->reader = pd_inputs_bare_reader(whole->inputs)) ||
 	    !pd_stretch_may_gather(whole->reader))
 		return false;
 	if (!whole->knows_events)
 		learn_events(whole, pd_stretch_events(whole->reader));
-	if (whole->entry.event)
-		pd_stretch_gather(whole->reader, whole->stretch, STRETCH_SIZE);
-	if (whole->stretch->pieces.count)
-		match_exits(whole, *pd_stretch_events(whole->reader));
-	return whole->stretch->pieces.count;
+	if (!whole->entry.event)
+		return false;
+	pd_stretch_gather(whole->reader, whole->stretch, STRETCH_SIZE);
+	list_steps(whole, *pd_stretch_events(whole->reader));
+	return whole->next < whole->end;
 }
 
 /* NULL unless the sample is sound, stands for one hit and has `size` bytes of fields. */
@@ -208,25 +223,23 @@ static inline bool is_repeated(const struct recent_call *recent, pd_name name, c
 
 /* False if the two need the stage's attention. */
 static inline bool join(struct pd_whole_calls *whole, struct pd_raw_samples first,
-			struct pd_raw_samples last)
+			struct pd_raw_samples last, struct pd_text *chain)
 {
-	struct pd_record *record = &whole->record;
+	const struct pd_event *event = whole->entry.event;
 	struct pd_text unused_chain;
-
-	pd_decode_head(whole->entry.event, pd_raw_samples_bytes(first), record);
-	const char *entry = fields_of(whole->entry, first, ENTRY_SIZE, &record->sample.stack.chain);
+	const char *entry = fields_of(whole->entry, first, ENTRY_SIZE, chain);
 	const char *exit = fields_of(whole->exit, last, EXIT_SIZE, &unused_chain);
 
 	if (PD_UNLIKELY(!entry || !exit))
 		return false;
 	uint64_t number = PD_LOAD(uint64_t, entry);
 	uint64_t end_time = PD_LOAD(uint64_t, last.bytes + whole->exit.event->time_at);
-	int32_t tid = record->tid;
+	int32_t tid = PD_LOAD(int32_t, first.bytes + event->tid_at + sizeof(tid));
 	pd_name name = pd_settled_call_name(whole->calls, tid, number);
 
 	if (PD_UNLIKELY(!name || pd_call_is_exec(whole->calls, name) || tid == PD_NO_ID ||
 			number != PD_LOAD(uint64_t, exit) || end_time == PD_NO_TIME ||
-			end_time < record->time))
+			end_time < PD_LOAD(uint64_t, first.bytes + event->time_at)))
 		return false;
 	/* The first argument is usually a descriptor. */
 	uint64_t place = number + 61 * (PD_LOAD(uint64_t, entry + PD_WORD) + (uint32_t)tid);
@@ -238,33 +251,58 @@ static inline bool join(struct pd_whole_calls *whole, struct pd_raw_samples firs
 	char *end =
 		pd_write_signed(start + recent->fields.length, PD_LOAD(int64_t, exit + PD_WORD));
 
-	whole->call = (struct pd_whole_call){ end_time, { start, end - start } };
+	whole->call.end_time = end_time;
+	whole->call.fields = (struct pd_text){ start, end - start };
 	return true;
 }
 
-const struct pd_whole_call *pd_whole_calls_advance(struct pd_whole_calls *whole)
+/* An entry at the same place in the same thread as the last needs no look-up. */
+static inline void take_entry(struct pd_whole_calls *whole, struct pd_raw_samples entry,
+			      struct pd_text chain, struct pd_stage *earlier)
 {
-	if (whole->next == whole->stretch->pieces.count && !look_ahead(whole))
-		return NULL;
-	const struct pd_raw_samples *samples = whole->stretch->pieces.items;
-	int32_t *partners = whole->partners.items;
-	size_t at = whole->next;
+	struct pd_record *record = &whole->record;
+	const struct pd_record last = { .pid = record->pid,
+					.tid = record->tid,
+					.sample = { .comm = record->sample.comm,
+						    .path = record->sample.path,
+						    .mode = record->sample.mode,
+						    .ip = record->sample.ip } };
 
-	while (partners[at] == POSTPONED)
-		at++;
-	int32_t entry = partners[at];
-
-	whole->next = at + 1;
-	if (entry == ALONE) {
-		pd_stretch_give_back(whole->reader, samples[at]);
-		return NULL;
+	pd_decode_head(whole->entry.event, pd_raw_samples_bytes(entry), record);
+	record->sample.stack.chain = chain;
+	if (whole->has_names && !chain.length && record->tid == last.tid &&
+	    record->pid == last.pid && record->sample.ip == last.sample.ip &&
+	    record->sample.mode == last.sample.mode) {
+		record->sample.comm = last.sample.comm;
+		record->sample.path = last.sample.path;
+		whole->skipped += 2;
+		return;
 	}
-	if (PD_LIKELY(join(whole, samples[entry], samples[at]))) {
-		pd_tally_add(&whole->skipped, (struct pd_tally){ 1, 1 });
-		pd_stretch_give_decoded(whole->reader, &whole->record);
+	pd_stretch_give_decoded(whole->reader, record);
+	earlier->next(earlier);
+	whole->has_names = true;
+	whole->skipped++;
+}
+
+const struct pd_whole_call *pd_whole_calls_next(struct pd_whole_calls *whole,
+						struct pd_stage *earlier)
+{
+	if (whole->next == whole->end && !look_ahead(whole))
+		return NULL;
+	struct step *step = whole->next;
+	struct pd_text chain;
+
+	while (step->is_postponed)
+		step++;
+	whole->next = step + 1;
+	if (PD_LIKELY(step->entry && join(whole, step->entry->sample, step->sample, &chain))) {
+		take_entry(whole, step->entry->sample, chain, earlier);
 		return &whole->call;
 	}
-	partners[whole->next = at] = ALONE;
-	pd_stretch_give_back(whole->reader, samples[entry]);
+	if (step->entry) {
+		whole->next = step;
+		step = PD_MOVE(step->entry);
+	}
+	pd_stretch_give_back(whole->reader, step->sample);
 	return NULL;
 }

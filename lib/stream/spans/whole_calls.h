@@ -1,7 +1,7 @@
 /*
  * whole_calls: a short cut for the raw_syscalls events of a perf.data.
  *
- * It looks ahead over a stretch of undecoded samples, and matches each exit with its entry. Only
+ * It looks ahead over a stretch of undecoded samples, and matches each exit with its entry. At most
  * the entry then goes through the earlier stages, at the place of the exit, and nothing has to be
  * kept. Any other sample goes the usual way, at its own place.
  */
@@ -11,6 +11,7 @@
 #include "stream/spans/call_names.h"
 
 struct pd_whole_call {
+	struct pd_record *entry; /* it has no fields, and may be edited */
 	uint64_t end_time;
 	struct pd_text fields; /* of its span */
 };
@@ -21,9 +22,10 @@ void pd_whole_calls_free(struct pd_whole_calls *whole);
 PD_DEFINE_AUTO(pd_whole_calls)
 
 /*
- * Call it before taking each record from the earlier stages. NULL unless that record will be the
- * entry of a whole call, which has no fields and may be edited. Borrowed until the next call.
+ * Takes the next call through `earlier`. It is borrowed until the next one. NULL if anything else
+ * comes first, which the caller must then take from `earlier` itself.
  */
-const struct pd_whole_call *pd_whole_calls_advance(struct pd_whole_calls *whole);
+const struct pd_whole_call *pd_whole_calls_next(struct pd_whole_calls *whole,
+						struct pd_stage *earlier);
 /* Call it when an input starts, or names an event. */
 void pd_whole_calls_forget_events(struct pd_whole_calls *whole);
