@@ -34,6 +34,8 @@ struct pd_row_counter *pd_row_counter_new(struct pd_profile *profile)
 	counter->counts_self_only &= !profile->with_plain_periods;
 	if (profile->with_spreads)
 		counter->batches_rows = counter->counts_self_only = false;
+	counter->spreads_self_only = profile->with_spreads && !profile->with_children &&
+				     !profile->with_traces && !profile->with_plain_periods;
 	const struct pd_key *first = profile->keys->list.items;
 
 	if (profile->keys->list.count == 1 && first->kind == PD_KEY_FIELD &&
@@ -256,12 +258,8 @@ static void count_spread(struct pd_row_counter *counter, struct counted counted)
 	struct pd_profile *profile = counter->profile;
 	const struct pd_stack *stack = &counted.record->sample.stack;
 
-	if (PD_LIKELY(counted.tally.samples == 1))
-		pd_spreads_take(&profile->spreads, counted.tally.period, 1, false);
-	else
-		pd_spreads_take(&profile->spreads,
-				counted.tally.period / (counted.tally.samples ?: 1),
-				counted.tally.samples, !are_alike(profile, &counted));
+	pd_spreads_take(&profile->spreads, counted.tally.period / (counted.tally.samples ?: 1),
+			counted.tally.samples, !are_alike(profile, &counted));
 	pd_spreads_add(&profile->spreads, counted.own);
 	if (!profile->with_children || !pd_stack_has_names(stack))
 		return;
@@ -322,9 +320,24 @@ void pd_row_counter_catch_up(struct pd_row_counter *counter)
 	counter->waiting_count = 0;
 }
 
+/* The usual sample of a report with --stats. */
+static __attribute__((noinline)) void count_one_value(struct pd_row_counter *counter,
+						      const struct pd_record *record, pd_name event,
+						      uint64_t value)
+{
+	struct pd_profile *profile = counter->profile;
+	uint32_t row = own_row(counter, record, event);
+
+	pd_tally_add(&profile->self.items[row], (struct pd_tally){ 1, value });
+	pd_spreads_take(&profile->spreads, value, 1, false);
+	pd_spreads_add(&profile->spreads, row);
+}
+
 void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
 		     struct pd_tally tally)
 {
+	if (counter->spreads_self_only && tally.samples == 1)
+		return count_one_value(counter, record, event, tally.period);
 	if (!counter->counts_self_only)
 		return count_by_any_keys(counter, record, event, tally);
 	counter->waiting[counter->waiting_count++] =

@@ -17,7 +17,7 @@ struct pd_row_counter {
 	bool is_plain;           /* a place's context is the comm, or nothing */
 	bool can_recall_callers; /* no key asks for a frame's address */
 	bool needs_frame_lines;
-	bool batches_rows, counts_self_only;
+	bool batches_rows, counts_self_only, spreads_self_only;
 	pd_name comm_mask;
 	struct pd_row_memo memo;
 	/* If the only key may be a name=value field: its name, and the rows of some short values.

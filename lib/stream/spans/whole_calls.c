@@ -295,6 +295,10 @@ const struct pd_whole_call *pd_whole_calls_next(struct pd_whole_calls *whole,
 	while (step->is_postponed)
 		step++;
 	whole->next = step + 1;
+	/* The next stretch probably lies here, and gathering it would only wait for memory. */
+#pragma GCC unroll 4
+	for (size_t line = 0; line < 4; line++)
+		__builtin_prefetch(step->sample.bytes + 2 * STRETCH_SIZE + 64 * line, 0, 2);
 	if (PD_LIKELY(step->entry && join(whole, step->entry->sample, step->sample, &chain))) {
 		take_entry(whole, step->entry->sample, chain, earlier);
 		return &whole->call;
