@@ -279,7 +279,7 @@ static struct pd_record *read_next_input(struct inputs *inputs)
 	return record;
 }
 
-static struct pd_record *give(struct inputs *inputs, struct pd_record *record)
+PD_INLINE struct pd_record *give(struct inputs *inputs, struct pd_record *record)
 {
 	record->input = &inputs->input;
 	if (PD_UNLIKELY(record->kind != PD_SAMPLE)) {
@@ -306,15 +306,17 @@ static struct pd_record *next_of_head(struct pd_stage *stage)
 	return give(inputs, record ? record : inputs->held);
 }
 
-static struct pd_record *next(struct pd_stage *stage)
+static inline struct pd_record *read_on(const struct inputs *inputs)
 {
-	struct inputs *inputs = (struct inputs *)stage;
-	struct pd_record *record;
+	return inputs->reader ? inputs->reader->next(inputs->reader) : NULL;
+}
 
-	for (;;) {
-		if (PD_UNLIKELY(!inputs->reader ||
-				!(record = inputs->reader->next(inputs->reader))) &&
-		    !(record = read_next_input(inputs)))
+/* `record` is what the reader has just given, or NULL. */
+static __attribute__((noinline)) struct pd_record *take_any(struct inputs *inputs,
+							    struct pd_record *record)
+{
+	for (;; record = read_on(inputs)) {
+		if (!record && !(record = read_next_input(inputs)))
 			return NULL;
 		if (PD_LIKELY(record->kind == PD_SAMPLE))
 			break;
@@ -331,8 +333,18 @@ static struct pd_record *next(struct pd_stage *stage)
 		return give(inputs, record);
 	inputs->is_in_head = false;
 	inputs->held = record;
-	stage->next = next_of_head;
-	return next_of_head(stage);
+	inputs->stage.next = next_of_head;
+	return next_of_head(&inputs->stage);
+}
+
+static struct pd_record *next(struct pd_stage *stage)
+{
+	struct inputs *inputs = (struct inputs *)stage;
+	struct pd_record *record = read_on(inputs);
+
+	return PD_LIKELY(record && record->kind == PD_SAMPLE && !inputs->is_in_head)
+		       ? give(inputs, record)
+		       : take_any(inputs, record);
 }
 
 void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context)

@@ -227,22 +227,25 @@ static inline bool are_extras_plain(const struct pd_columns *columns)
 {
 	if (columns->fields.count == PD_MOST_STARTS)
 		return false;
-	for (size_t number = PD_COLUMN_EXTRAS; number <= columns->fields.count; number++) {
-		struct pd_text field = pd_column(columns, number);
-		unsigned signs = PD_BLOCK_BITS(PD_BLOCK_AT(field.bytes) == '=');
+	const uint32_t *start = &columns->fields.starts[PD_COLUMN_EXTRAS - 1];
 
-		if (PD_UNLIKELY(signs ? (size_t)__builtin_ctz(signs) >= field.length
-				      : !memchr(field.bytes, '=', field.length)))
+	for (; start < &columns->fields.starts[columns->fields.count]; start++) {
+		const char *field = columns->line.bytes + start[0];
+		unsigned signs = PD_BLOCK_BITS(PD_BLOCK_AT(field) == '=');
+		uint32_t length = start[1] - start[0] - 1;
+
+		if (PD_UNLIKELY(!signs || (uint32_t)__builtin_ctz(signs) >= length) &&
+		    !memchr(field, '=', length))
 			return false;
-		if (field.bytes[0] != 'f' && may_have_member(PD_LOAD(uint32_t, field.bytes)))
+		if (field[0] != 'f' && may_have_member(PD_LOAD(uint32_t, field)))
 			return false;
 	}
 	return true;
 }
 
 /* A line that a later stage may complete has to be written anew, from all its parts. */
-static bool is_needed_whole(unsigned needs, const struct pd_columns *columns,
-			    const struct pd_sample *sample, bool has_stack)
+static inline bool is_needed_whole(unsigned needs, const struct pd_columns *columns,
+				   const struct pd_sample *sample, bool has_stack)
 {
 	if (needs & PD_NEED_ANY_FRAMES)
 		return true;
@@ -306,8 +309,8 @@ learn_task(struct pd_columns *columns, struct pd_record *record, struct pd_recen
 	recent->event = record->sample.event;
 }
 
-static inline void parse_task(struct pd_sample_parser *parser, struct pd_columns *columns,
-			      struct pd_record *record)
+static inline struct pd_recent_place *
+parse_task(struct pd_sample_parser *parser, struct pd_columns *columns, struct pd_record *record)
 {
 	struct pd_text text = pd_column_run(columns, PD_COLUMN_CPU, PD_COLUMN_EVENT);
 	const char *event = pd_column(columns, PD_COLUMN_EVENT).bytes;
@@ -319,23 +322,24 @@ static inline void parse_task(struct pd_sample_parser *parser, struct pd_columns
 	hash = (hash * PD_SCATTER + PD_LOAD(uint64_t, text.bytes + text.length - 7)) * PD_SCATTER;
 	struct pd_recent_task *recent = &parser->recent_tasks[hash >> (64 - PD_RECENT_TASK_BITS)];
 
-	if (PD_UNLIKELY(!pd_equal_with_slack(text,
-					     (struct pd_text){ recent->spelling, recent->length })))
-		return learn_task(columns, record, recent);
+	if (PD_UNLIKELY(!pd_equal_with_slack(
+		    text, (struct pd_text){ recent->spelling, recent->length }))) {
+		learn_task(columns, record, recent);
+		return &recent->place;
+	}
 	record->cpu = recent->cpu;
 	record->pid = recent->pid;
 	record->tid = recent->tid;
 	record->sample.event = recent->event;
+	return &recent->place;
 }
 
-/* Fields 7 to 9. Their usual forms need no call. */
+/* Fields 8 and 9. Their usual forms need no call. */
 static inline void parse_hit(struct pd_columns *columns, struct pd_sample *sample)
 {
 	struct pd_text mode = pd_column(columns, PD_COLUMN_MODE),
 		       ip = pd_column(columns, PD_COLUMN_IP);
 
-	if (!pd_parse_short_decimal(pd_column(columns, PD_COLUMN_PERIOD), &sample->period))
-		sample->period = pd_column_count(columns, PD_COLUMN_PERIOD);
 	sample->mode = mode.bytes[0] == 'u' ? PD_MODE_USER : PD_MODE_KERNEL;
 	if (PD_UNLIKELY(mode.length != 1 ||
 			mode.bytes[0] != (sample->mode == PD_MODE_USER ? 'u' : 'k')))
@@ -360,16 +364,46 @@ static inline bool check_lists(struct pd_columns *columns)
 	       !pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS));
 }
 
-void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
-		     struct pd_record *record)
+static __attribute__((noinline)) void learn_place(struct pd_recent_place *recent,
+						  const struct pd_columns *columns,
+						  const struct pd_sample *sample)
 {
-	struct pd_sample *sample = &record->sample;
+	struct pd_text text = pd_column_run(columns, PD_COLUMN_MODE, PD_COLUMN_STACK_IPS);
 
-	record->time = parse_time(parser, columns);
-	parse_task(parser, columns, record);
+	if (columns->fault.field || text.length > sizeof(recent->spelling) || !sample->has_ip ||
+	    pd_name_is_passing(columns->names, sample->comm) ||
+	    pd_name_is_passing(columns->names, sample->path))
+		return;
+	*recent = (struct pd_recent_place){ .ip = sample->ip,
+					    .length = text.length,
+					    .mode = sample->mode,
+					    .comm = sample->comm,
+					    .path = sample->path,
+					    .symbol = sample->symbol };
+	memcpy(recent->spelling, text.bytes, text.length);
+}
+
+static inline bool recall_place(const struct pd_recent_place *recent,
+				const struct pd_columns *columns, struct pd_sample *sample)
+{
+	if (!recent->length ||
+	    !pd_equal_with_slack(pd_column_run(columns, PD_COLUMN_MODE, PD_COLUMN_STACK_IPS),
+				 (struct pd_text){ recent->spelling, recent->length }))
+		return false;
+	sample->mode = recent->mode;
+	sample->has_ip = true;
+	sample->ip = recent->ip;
+	sample->comm = recent->comm;
+	sample->path = recent->path;
+	sample->symbol = recent->symbol;
+	return true;
+}
+
+/* Fields 8 to 15. */
+PD_INLINE void parse_place(struct pd_sample_parser *parser, struct pd_columns *columns,
+			   struct pd_sample *sample)
+{
 	parse_hit(columns, sample);
-	record->line_head = pd_column_run(columns, 1, PD_COLUMN_IP);
-	pd_sample_clear(sample);
 	sample->comm = pd_column_common_name(columns, PD_COLUMN_COMM, true);
 	sample->path = pd_column_common_name(columns, PD_COLUMN_PATH, true);
 	bool has_stack = check_lists(columns);
@@ -380,15 +414,47 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns
 	/* A line that is just passed on needs no symbol, though an empty field is still a fault. */
 	if ((!is_passed_on || !symbol.length) && !pd_is_none(symbol))
 		sample->symbol = pd_column_common_name(columns, PD_COLUMN_SYMBOL, false);
-	bool has_extras = columns->fields.count >= PD_COLUMN_EXTRAS;
-	bool are_plain = has_extras && are_extras_plain(columns);
-
 	if (whole && has_stack)
 		parse_stack(parser, columns, sample);
-	if (has_extras && !are_plain)
+}
+
+static __attribute__((noinline)) void parse_with_extras(struct pd_sample_parser *parser,
+							struct pd_columns *columns,
+							struct pd_recent_place *recent,
+							struct pd_sample *sample)
+{
+	bool has_stack = false;
+
+	if (!recall_place(recent, columns, sample)) {
+		parse_place(parser, columns, sample);
+		has_stack = check_lists(columns);
+		if (!has_stack)
+			learn_place(recent, columns, sample);
+	}
+	bool whole = is_needed_whole(parser->needs, columns, sample, has_stack);
+
+	if (!are_extras_plain(columns))
 		parse_extras(parser, columns, whole, sample);
-	else if (has_extras && (whole || parser->needs & PD_NEED_EXTRAS))
+	else if (whole || parser->needs & PD_NEED_EXTRAS)
 		sample->extras = pd_columns_from(columns, PD_COLUMN_EXTRAS);
+}
+
+void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
+		     struct pd_record *record)
+{
+	struct pd_sample *sample = &record->sample;
+
+	record->time = parse_time(parser, columns);
+	struct pd_recent_place *recent = parse_task(parser, columns, record);
+
+	if (!pd_parse_short_decimal(pd_column(columns, PD_COLUMN_PERIOD), &sample->period))
+		sample->period = pd_column_count(columns, PD_COLUMN_PERIOD);
+	record->line_head = pd_column_run(columns, 1, PD_COLUMN_IP);
+	pd_sample_clear(sample);
+	if (columns->fields.count >= PD_COLUMN_EXTRAS)
+		parse_with_extras(parser, columns, recent, sample);
+	else
+		parse_place(parser, columns, sample);
 }
 
 void pd_sample_parser_release(struct pd_sample_parser *parser)

@@ -12,12 +12,21 @@ enum {
 	PD_RECENT_TASK_BITS = 9
 };
 
-/* Fields 3 to 6 of an earlier line, and their values. */
+/* Some fields of an earlier line, as they were spelled and as they were parsed. */
 struct pd_recent_task {
+	/* Fields 3 to 6. */
 	char spelling[7 * PD_BLOCK - 4];
 	uint32_t length;
 	int32_t cpu, pid, tid;
 	pd_name event;
+	/* Fields 8 to 15, with no stack. They seldom change for a tracepoint. */
+	struct pd_recent_place {
+		char spelling[6 * PD_BLOCK];
+		uint64_t ip;
+		uint32_t length;
+		enum pd_mode mode;
+		pd_name comm, path, symbol;
+	} place;
 };
 
 struct pd_sample_parser {
