@@ -46,3 +46,14 @@ figures() {
 		same "$(pd-hist -s comm --format lines one | pd-hist -s comm | sed -n 2p)" "# Total period: ${case##*|}"
 	done
 }
+
+@test "values of one field that look alike keep their own rows" {
+	local values=(a b ab aab abb abcd abcdabcd abcdXabcd abcdefghXabcdefgh abcdefghYabcdefgh aaaa aaaaa)
+	for _ in 1 2 3; do
+		for n in "${!values[@]}"; do
+			echo "sample|1.000000000|0|1|1|span|$n|u|10|app|/app|f|-|-|-|x=1|call=${values[n]}"
+		done
+	done | stream >in
+	same "$(pd-hist -s call --stats --format json in | jq -r '"\(.max) \(.samples) \(.call)"' | sort -n)" \
+		"$(for n in "${!values[@]}"; do echo "$n 3 ${values[n]}"; done)"
+}

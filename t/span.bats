@@ -152,3 +152,70 @@ spans() {
 	same "$(pd-span --from a --to b in | grep ^sample | cut -f 16- | xargs)" \
 		"call=a recall=1 x=k=2 $long=3 xk=4 z=5 k=6 end.$long=7 end.z=8 end.call=9"
 }
+
+# Many calls of threads that overlap, with all that the short cut for perf.data must leave alone
+# scattered among them. `expected` gets the number and the time of the calls of each name.
+busy_threads() {
+	fixture "$@" <<-'EOF'
+		import collections, random
+		random.seed(1)
+		NAMES = {10: {0: "read", 1: "write", 59: "execve", 15: "rt_sigreturn", 999: "syscall_999"},
+		         20: {3: "read", 4: "write", 11: "execve", 119: "sigreturn", 999: "syscall_999"}}
+		r = Recording()
+		r.text(ARCH, "x86_64")
+		parts = BASIC | CPU | RAW | (CALLCHAIN if sys.argv[1] == "stacks" else 0)
+		enter, leave = (r.event(f"raw_syscalls:sys_{name}", type=TRACEPOINT, config=n, sample_type=parts)
+		                for n, name in enumerate(["enter", "exit"], 1))
+		other = r.event("cpu-clock")
+		r.tracepoint(1, enter.name, [("long id", 8), ("unsigned long args[6]", 48)])
+		r.tracepoint(2, leave.name, [("long id", 8), ("long ret", 8)])
+		r.kernel()
+		for pid, vdso in (10, 0x7F0000000000), (20, 0xF7000000):
+		    r.comm(pid, f"app{pid}")
+		    r.mmap(pid, vdso, 0x1000, "[vdso]")
+		    r.mmap(pid, 0x1000, 0x1000, f"/app{pid}")
+		inside, sums = {}, collections.Counter()
+		for time in range(1, 30000):
+		    pid, tid = random.choice(4 * [(10, 10)] + [(10, 11), (10, 11 + 1024), (20, 20)])
+		    luck, where = random.randrange(100), dict(pid=pid, tid=tid, time=time, cpu=tid % 2, mode=KERNEL)
+		    where.update(ip=0xFFFFFFFF81000010 if time % 5 else 0x10, chain=[USER_MARK, 0x1010][:2 * (time % 2)])
+		    if luck == 0:
+		        r.sample(event=other, **where)
+		    elif time % 997 == 0:
+		        r.comm(pid, f"at{time}", tid=tid, time=time)
+		    elif (tid not in inside) != (luck == 1):
+		        number = random.choices(list(NAMES[pid]), [20, 20, 1, 1, 1])[0]
+		        arguments = [random.choice([0, 0, 0, 0, 0, 0, 0, 7, 2**64 - 1]) for _ in range(6)]
+		        r.sample(event=enter, raw=bytes(8) + r.words([number] + arguments), **where)
+		        inside[tid] = number, time
+		    else:
+		        number, start = inside.pop(tid, (0, None))
+		        name = NAMES[pid].get(number, "")
+		        told = -1 if name.endswith("sigreturn") else number + (luck == 2)
+		        r.sample(event=leave, raw=bytes(8) + r.pack("qq", told, luck - 9), **where)
+		        if start and (told in (number, -1) or name == "execve"):
+		            sums[name, "calls"] += 1
+		            sums[name, "time"] += time - start
+		    if time % 40 == 0 and time < 15000:
+		        r.round()
+		r.write("busy.data")
+		r.write("piped.data", True)
+		with open("expected", "w") as expected:
+		    for name in sorted({name for name, _ in sums}):
+		        print(sums[name, "calls"], sums[name, "time"], name, sep="\t", file=expected)
+	EOF
+}
+
+@test "perf.data gives the spans that its lines give, however its threads overlap" {
+	for kind in flat stacks; do
+		busy_threads $kind
+		pd-cat busy.data | pd-span 2>lines.said | grep ^sample >lines
+		pd-span busy.data 2>said >spans
+		grep ^sample spans | cmp - lines
+		same "$(grep 'with no [eb]' said)" "$(grep 'with no [eb]' lines.said)"
+		pd-span -q - < <(cat piped.data) | grep ^sample | cmp - lines
+		same "$(pd-hist -q -e span -s call --format tsv spans | tail -n +2 | cut -f 3- | sort -k 3)" "$(<expected)"
+		same "$(pd-span -q -b busy.data | pd-cat -F time,tid,comm,period,call,f.args,f.ret | cksum)" \
+			"$(pd-cat -F time,tid,comm,period,call,f.args,f.ret spans | cksum)"
+	done
+}
