@@ -72,7 +72,7 @@ static void forget_files(struct pd_locator *locator)
 
 static size_t known_size(const struct pd_locator *locator)
 {
-	return locator->known.count * KNOWN_FILE_SIZE + locator->pages.count * PD_GRANULES_SIZE +
+	return locator->known.count * KNOWN_FILE_SIZE + locator->pages.size +
 	       locator->locations.count * sizeof(struct pd_location);
 }
 

@@ -1,7 +1,8 @@
 #include "debuginfo/page_cache.h"
 
 enum {
-	MAX_PAGES = 1 << 14, /* of two kilobytes each */
+	MAX_SIZE = 32 << 20,
+	DIRECTORY_PAGES = 512,
 };
 
 void pd_page_cache_release(struct pd_page_cache *cache)
@@ -10,39 +11,61 @@ void pd_page_cache_release(struct pd_page_cache *cache)
 		pd_map_release(file);
 	free(cache->by_file.items);
 	free(cache->slots);
-	pd_arena_release(&cache->granules);
+	pd_arena_release(&cache->memory);
 	*cache = (struct pd_page_cache){ 0 };
 }
 
-static uint32_t *new_granules(struct pd_page_cache *cache)
+static void *take_memory(struct pd_page_cache *cache, size_t size)
 {
-	return pd_arena_alloc(&cache->granules, PD_GRANULES_SIZE);
+	cache->size += size;
+	return pd_arena_alloc(&cache->memory, size);
+}
+
+static struct pd_file_page **new_directory(struct pd_page_cache *cache, size_t count)
+{
+	struct pd_file_page **directory = take_memory(cache, count * sizeof(struct pd_file_page *));
+
+	for (size_t i = 0; i < count; i++)
+		directory[i] = cache->blank;
+	return directory;
 }
 
 void pd_page_cache_forget_spaces(struct pd_page_cache *cache)
 {
 	free(cache->slots);
 	cache->slots = pd_alloc(PD_PAGE_SLOTS, sizeof(*cache->slots));
-	cache->no_granules = cache->no_granules ?: new_granules(cache);
+	if (cache->blank)
+		return;
+	cache->blank = take_memory(cache, sizeof(*cache->blank));
+	cache->blank->listing = new_directory(cache, 1);
 }
 
-static uint32_t *granules_of(struct pd_page_cache *cache, const struct pd_mapping *mapping,
-			     uint32_t file_number, uint64_t start)
+static size_t place_in_directory(uint64_t key)
 {
-	if (cache->count == MAX_PAGES) {
+	return key / PD_PAGE_SIZE % DIRECTORY_PAGES;
+}
+
+/* `key` is that of the page's start. */
+static struct pd_file_page *file_page_at(struct pd_page_cache *cache, uint32_t file_number,
+					 uint64_t key)
+{
+	if (cache->size > MAX_SIZE) {
 		pd_page_cache_release(cache);
 		pd_page_cache_forget_spaces(cache);
 	}
 	struct pd_map *file = PD_SLOT(cache->by_file, file_number);
-	uint64_t key = pd_key_in_file(mapping, start);
-	uint32_t *granules = pd_map_pointer(file, key);
+	uint64_t first_key = key - place_in_directory(key) * PD_PAGE_SIZE;
+	struct pd_file_page **listing = pd_map_pointer(file, first_key);
 
-	if (!granules) {
-		granules = new_granules(cache);
-		pd_map_set(file, key, (uintptr_t)granules);
-		cache->count++;
+	if (!listing)
+		pd_map_set(file, first_key,
+			   (uintptr_t)(listing = new_directory(cache, DIRECTORY_PAGES)));
+	listing += place_in_directory(key);
+	if (*listing == cache->blank) {
+		*listing = take_memory(cache, sizeof(**listing));
+		(*listing)->listing = listing;
 	}
-	return granules;
+	return *listing;
 }
 
 static uint64_t start_of(uint64_t address)
@@ -57,11 +80,12 @@ static bool covers(const struct pd_mapping *mapping, uint64_t address)
 }
 
 static struct pd_page *fill(struct pd_page_cache *cache, const struct pd_space *space,
-			    uint64_t address, pd_name path, uint32_t *granules)
+			    uint64_t address, pd_name path, struct pd_file_page *in_file)
 {
 	struct pd_page *page = pd_page_slot(pd_pages_of(cache, space), address);
 
-	*page = (struct pd_page){ address | (PD_PAGE_SIZE - 1), space->version, path, granules };
+	*page = (struct pd_page){ address | (PD_PAGE_SIZE - 1), space->version, path,
+				  .in_file = in_file };
 	return page;
 }
 
@@ -71,7 +95,7 @@ pd_name pd_page_cache_find_path(struct pd_page_cache *cache, const struct pd_spa
 	const struct pd_mapping *mapping = pd_space_find(space, address);
 
 	if (mapping && covers(mapping, address))
-		fill(cache, space, address, mapping->file->path, cache->no_granules);
+		fill(cache, space, address, mapping->file->path, cache->blank);
 	return mapping ? mapping->file->path : PD_UNKNOWN;
 }
 
@@ -80,8 +104,15 @@ struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *s
 {
 	if (!covers(mapping, address))
 		return NULL;
-	return fill(cache, space, address, mapping->file->path,
-		    granules_of(cache, mapping, file_number, start_of(address)));
+	uint64_t start = start_of(address), key = pd_key_in_file(mapping, start);
+	struct pd_page *page = fill(cache, space, address, mapping->file->path,
+				    file_page_at(cache, file_number, key));
+
+	page->before = PD_MIN((start - mapping->start) / PD_PAGE_SIZE, place_in_directory(key));
+	page->after = PD_MIN((mapping->end - start) / PD_PAGE_SIZE,
+			     DIRECTORY_PAGES - place_in_directory(key)) -
+		      1;
+	return page;
 }
 
 void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
@@ -96,6 +127,6 @@ void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t addres
 	if (first > at || number > UINT32_MAX / PD_GRANULE)
 		return;
 	for (; first <= last; first += PD_GRANULE)
-		page->granules[table + first / PD_GRANULE] =
+		page->in_file->granules[table][first / PD_GRANULE] =
 			number * PD_GRANULE + PD_MIN(last - first, PD_GRANULE - 1);
 }

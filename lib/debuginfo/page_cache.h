@@ -5,6 +5,8 @@
  * share. That holds a word for each 16 bytes of code: the number of the first byte's name, and how
  * many of the bytes bear it; then the same for rules. What is not there, such as a name that is
  * fleeting or needs a warning, is found through its location.
+ *
+ * A file's pages are listed in directories, so one slot also leads to the pages around it.
  */
 #pragma once
 
@@ -17,28 +19,36 @@ enum {
 	PD_PAGE_SIZE = 4096,
 	PD_PAGE_SLOTS = 8192,
 	PD_GRANULE = 16,
-	PD_GRANULES_SIZE = sizeof(uint32_t) * 2 * PD_PAGE_SIZE / PD_GRANULE, /* of one page */
+	PD_GRANULES = PD_PAGE_SIZE / PD_GRANULE, /* in a page */
 };
 
 enum pd_page_table {
-	PD_PAGE_NAMES = 0,
-	PD_PAGE_RULES = PD_PAGE_SIZE / PD_GRANULE,
+	PD_PAGE_NAMES,
+	PD_PAGE_RULES,
+	PD_PAGE_TABLES,
+};
+
+struct pd_file_page {
+	uint32_t granules[PD_PAGE_TABLES]
+			 [PD_GRANULES]; /* each is a number * PD_GRANULE + its last byte */
+	struct pd_file_page **listing;  /* its entry in a directory */
 };
 
 struct pd_page {
 	uint64_t last_address;
 	uint32_t version;
 	pd_name path;
-	uint32_t *granules; /* each is a number * PD_GRANULE + its last byte */
+	struct pd_file_page *in_file;
+	uint32_t before, after; /* how many pages beside it have the same mapping and directory */
 };
 
 /* A zeroed struct is empty. */
 struct pd_page_cache {
 	struct pd_page *slots;
-	uint32_t *no_granules;         /* all zeros, for pages of which only the path is known */
-	PD_VEC(struct pd_map) by_file; /* from a page's key in the file to its granules */
-	struct pd_arena granules;
-	size_t count;
+	struct pd_file_page *blank;    /* all zeros, for pages of which only the path is known */
+	PD_VEC(struct pd_map) by_file; /* from a key in the file to a directory */
+	struct pd_arena memory;
+	size_t size; /* of that, in bytes */
 };
 
 /* Call it before use, and when versions start anew. What is known of files stays. */
@@ -90,12 +100,33 @@ static inline struct pd_page *pd_cached_page(struct pd_space_pages pages, uint64
 }
 
 /* 0 if it is not known. */
+static inline uint32_t pd_file_page_get(const struct pd_file_page *page, enum pd_page_table table,
+					uint64_t address)
+{
+	uint32_t granule = page->granules[table][address % PD_PAGE_SIZE / PD_GRANULE];
+
+	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
+}
+
 static inline uint32_t pd_page_get(const struct pd_page *page, enum pd_page_table table,
 				   uint64_t address)
 {
-	uint32_t granule = page->granules[table + address % PD_PAGE_SIZE / PD_GRANULE];
+	return pd_file_page_get(page->in_file, table, address);
+}
 
-	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
+/* Whole pages of one mapping, as they lie in a directory. */
+struct pd_page_run {
+	uint64_t start, size;
+	struct pd_file_page *const *pages;
+};
+
+static inline struct pd_page_run pd_pages_around(const struct pd_page *page)
+{
+	uint64_t before = page->before;
+
+	return (struct pd_page_run){ page->last_address + 1 - (before + 1) * PD_PAGE_SIZE,
+				     (before + 1 + page->after) * PD_PAGE_SIZE,
+				     page->in_file->listing - before };
 }
 
 /* Keeps a number for as much of the page as it is valid in. */
@@ -108,7 +139,7 @@ static inline struct pd_page *pd_filled_page(const struct pd_page_cache *cache,
 {
 	struct pd_page *page = pd_cached_page(pd_pages_of(cache, space), address);
 
-	return page && page->granules != cache->no_granules ? page : NULL;
+	return page && page->in_file != cache->blank ? page : NULL;
 }
 
 /*

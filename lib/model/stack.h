@@ -43,7 +43,8 @@ struct pd_frame {
 	pd_name srcline; /* PD_NONE in all the frames of a stack, or in none */
 };
 
-_Static_assert(sizeof(struct pd_frame) <= 24, "every sample's frames are written and read");
+_Static_assert(sizeof(struct pd_frame) == 24 && offsetof(struct pd_frame, mode) == 16,
+	       "every sample's frames are written and read");
 
 /* Root first, and borrowed. */
 struct pd_frames {

@@ -100,16 +100,23 @@ static __attribute__((noinline)) size_t find_rows_quickly(const struct pd_row_me
 							  struct pd_frames frames, size_t first,
 							  uint32_t *rows)
 {
-	for (; first < frames.count; first++) {
-		place.symbol = frames.items[first].symbol;
-		place.path = frames.items[first].path;
-		const struct pd_row_slot *slot = pd_row_memo_slot_of(memo, place);
+	const struct pd_frame *frame = frames.items + first, *end = frames.items + frames.count;
+	/* Names that lie side by side are compared in pairs. */
+	uint64_t sample_keys = PD_LOAD(uint64_t, &place.event);
+	uint32_t *row = rows + first;
 
-		if (PD_UNLIKELY(!slot))
+	for (; frame < end; frame++) {
+		place.symbol = frame->symbol;
+		place.path = frame->path;
+		const struct pd_row_slot *slot = &memo->slots[pd_row_memo_index(memo, place)];
+
+		if (PD_UNLIKELY(PD_LOAD(uint64_t, &slot->place.symbol) !=
+					PD_LOAD(uint64_t, &frame->symbol) ||
+				PD_LOAD(uint64_t, &slot->place.event) != sample_keys))
 			break;
-		rows[first] = slot->row;
+		*row++ = slot->row;
 	}
-	return first;
+	return row - rows;
 }
 
 /* Leaves the frames' rows in `frame_rows`. */

@@ -123,21 +123,42 @@ bool pd_frames_find_paths(struct pd_lookup *lookup, bool unwind)
 	return true;
 }
 
-/* Names callers for as long as the first cache has them. Returns how many. */
+/*
+ * Names callers for as long as the first cache has them. Returns how many. Context marks stop it,
+ * as they lie in the last page, which no mapping can cover.
+ */
 static __attribute__((noinline)) size_t recall_callers(struct pd_space_pages pages,
 						       const char *entry, const char *end,
 						       enum pd_mode mode, struct pd_frame *callee)
 {
 	struct pd_frame *frame = callee;
+	/* Its last word takes one store, where its members would take three. */
+	union {
+		struct pd_frame frame;
+		uint64_t words[3];
+	} like = { .words = { 0 } };
+	const struct pd_page *page;
 
-	for (; entry < end; entry += sizeof(uint64_t)) {
-		uint64_t ip = PD_LOAD(uint64_t, entry);
-		const struct pd_page *page = pd_cached_page(pages, ip - 1);
-		pd_name symbol = page ? pd_page_get(page, PD_PAGE_NAMES, ip - 1) : PD_NONE;
+	like.frame.mode = mode;
+	while (entry < end && (page = pd_cached_page(pages, PD_LOAD(uint64_t, entry) - 1))) {
+		struct pd_page_run run = pd_pages_around(page);
+		pd_name path = page->path;
+		uint64_t ip, offset;
 
-		if (PD_UNLIKELY(!symbol || ip >= PD_FIRST_CONTEXT_MARK))
-			break;
-		*--frame = (struct pd_frame){ ip, symbol, page->path, mode, false, PD_NONE };
+		for (; entry < end &&
+		       (offset = (ip = PD_LOAD(uint64_t, entry)) - 1 - run.start) < run.size;
+		     entry += sizeof(ip)) {
+			pd_name symbol = pd_file_page_get(run.pages[offset / PD_PAGE_SIZE],
+							  PD_PAGE_NAMES, offset);
+
+			if (PD_UNLIKELY(!symbol))
+				return callee - frame;
+			memcpy((char *)--frame + offsetof(struct pd_frame, mode), &like.words[2],
+			       sizeof(uint64_t));
+			frame->path = path;
+			frame->ip = ip;
+			frame->symbol = symbol;
+		}
 	}
 	return callee - frame;
 }
