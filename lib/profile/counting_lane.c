@@ -35,6 +35,7 @@ struct counting_lane {
 enum {
 	RUN_HEAD = 3,
 	MOST_EVENTS = 256, /* as each stretch goes through them all */
+	ROWS_AT_ONCE = 4,  /* so that their cache misses overlap */
 };
 
 static void start(struct pd_lane *base)
@@ -131,7 +132,7 @@ static __attribute__((noinline)) bool count_children(struct counting_lane *lane,
 	struct pd_children *children = lane->children.items;
 	uint64_t ordinal = ++lane->samples;
 
-	PD_RESERVE(lane->frame_rows, depth);
+	PD_RESERVE(lane->frame_rows, depth + ROWS_AT_ONCE);
 	uint32_t *rows = lane->frame_rows.items;
 
 	for (size_t i = 0; (i = find_rows_quickly(memo, place, (struct pd_frames){ frames, depth },
@@ -142,9 +143,18 @@ static __attribute__((noinline)) bool count_children(struct counting_lane *lane,
 		if ((rows[i] = pd_row_memo_find_displaced(memo, place)) == PD_NO_ROW)
 			return false;
 	}
-	pd_children_add(&children[own], tally, ordinal);
-	for (size_t i = 0; i < depth; i++)
-		pd_children_add(&children[rows[i]], tally, ordinal);
+	for (size_t i = 0; i < ROWS_AT_ONCE; i++)
+		rows[depth + i] = own;
+	for (size_t i = 0; i <= depth; i += ROWS_AT_ONCE) {
+		struct pd_children *some[ROWS_AT_ONCE];
+
+#pragma GCC unroll 4
+		for (size_t k = 0; k < ROWS_AT_ONCE; k++)
+			some[k] = &children[rows[i + k]];
+#pragma GCC unroll 4
+		for (size_t k = 0; k < ROWS_AT_ONCE; k++)
+			pd_children_add(some[k], tally, ordinal);
+	}
 	return true;
 }
 

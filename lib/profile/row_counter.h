@@ -70,8 +70,11 @@ static inline struct pd_row_place pd_own_place(const struct pd_row_counter *coun
 static inline void pd_children_add(struct pd_children *children, struct pd_tally tally,
 				   uint64_t sample)
 {
-	if (children->last_sample != sample)
-		pd_tally_add(&children->tally, tally);
+	/* A mask, since no CPU can predict recursion. */
+	uint64_t is_new = -(uint64_t)(children->last_sample != sample);
+
+	pd_tally_add(&children->tally,
+		     (struct pd_tally){ tally.samples & is_new, tally.period & is_new });
 	children->last_sample = sample;
 }
 
