@@ -3,6 +3,7 @@
 enum {
 	CHUNK_SIZE = 1 << 20,
 	LONGEST_RUN = UINT16_MAX,
+	MOST_AHEAD = 8 << 20,           /* as it stays in memory */
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
@@ -77,18 +78,12 @@ void pd_order_end_run(struct pd_order *order)
 	free_run(order, take_from_heap(order).run);
 }
 
-struct measures {
-	size_t length;
-	uint16_t first_size;
-	uint64_t first_time, last_time, other_time;
-};
-
 /* Of the leading records that are whole, the kernel's, timed, in order and not after `until`. */
-static inline struct measures measure_run(const struct pd_events *events, struct pd_text bytes,
-					  uint64_t until)
+static inline struct pd_run_measures measure_run(const struct pd_events *events,
+						 struct pd_text bytes, uint64_t until)
 {
 	/* A record with time 0 takes effect at once. */
-	struct measures run = { .last_time = 1, .other_time = PD_NO_TIME };
+	struct pd_run_measures run = { bytes.bytes, .last_time = 1, .other_time = PD_NO_TIME };
 
 	while (bytes.length - run.length >= sizeof(struct perf_event_header)) {
 		const char *at = bytes.bytes + run.length;
@@ -120,14 +115,52 @@ static inline struct measures measure_run(const struct pd_events *events, struct
 	return run;
 }
 
+static __attribute__((noinline)) struct pd_run_measures
+measure_first_run(const struct pd_events *events, struct pd_text bytes)
+{
+	bytes.length = PD_MIN(bytes.length, (size_t)LONGEST_RUN);
+	return measure_run(events, bytes, PD_NO_TIME - 1);
+}
+
+void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
+			    struct pd_text bytes, size_t size)
+{
+	size_t at = 0;
+
+	if (order->ahead_used == order->ahead.count) {
+		order->ahead_used = order->ahead.count = 0;
+	} else {
+		const struct pd_run_measures *last = &order->ahead.items[order->ahead.count - 1];
+
+		at = (uintptr_t)last->start + last->length - (uintptr_t)bytes.bytes;
+	}
+	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, (size_t)MOST_AHEAD)); at < end;) {
+		struct pd_run_measures run = measure_first_run(events, pd_text_after(bytes, at));
+
+		if (!run.length)
+			return;
+		PD_PUSH(order->ahead, run);
+		at += run.length;
+	}
+}
+
+static struct pd_run_measures measures_of(struct pd_order *order, const struct pd_events *events,
+					  struct pd_text bytes)
+{
+	if (order->ahead_used < order->ahead.count &&
+	    order->ahead.items[order->ahead_used].start == bytes.bytes)
+		return order->ahead.items[order->ahead_used++];
+	order->ahead_used = order->ahead.count;
+	return measure_first_run(events, bytes);
+}
+
 size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time)
 {
-	struct pd_text run = { bytes->text.bytes, PD_MIN(bytes->text.length, (size_t)LONGEST_RUN) };
 	struct pd_ordered_run *open = order->open.run;
-	struct measures measures = measure_run(events, run, PD_NO_TIME - 1);
+	struct pd_run_measures measures = measures_of(order, events, bytes->text);
+	struct pd_text run = { measures.start, measures.length };
 
-	run.length = measures.length;
 	if (!run.length)
 		return 0;
 	if (!bytes->stable)
@@ -237,10 +270,10 @@ static void take_piece(struct pd_order *order, const struct pd_events *events,
 {
 	struct pd_ordered_run *run = chosen.run;
 	struct pd_text all = { run->at, run->end - run->at };
-	struct measures piece =
-		run->last_time <= until
-			? (struct measures){ all.length, .last_time = run->last_time }
-			: measure_run(events, all, until);
+	struct pd_run_measures piece =
+		run->last_time <= until ? (struct pd_run_measures){ .length = all.length,
+								    .last_time = run->last_time }
+					: measure_run(events, all, until);
 	struct pd_text rest = pd_text_after(all, piece.length);
 
 	if (piece.length)
@@ -311,4 +344,5 @@ void pd_order_release(struct pd_order *order)
 	drop_chunk(order, order->spent);
 	free(order->heap.items);
 	free(order->chosen.items);
+	free(order->ahead.items);
 }

@@ -31,13 +31,22 @@ struct pd_next {
 	struct pd_ordered_run *run;
 };
 
+struct pd_run_measures {
+	const char *start;
+	size_t length;
+	uint16_t first_size;
+	uint64_t first_time, last_time, other_time;
+};
+
 struct pd_order {
 	PD_VEC(struct pd_next) heap;
 	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
 	uint64_t latest;     /* of all records added */
 	uint64_t due;        /* records up to this time may be taken; 0: none */
 	uint64_t sequence;
-	PD_VEC(struct pd_next) chosen; /* scratch */
+	PD_VEC(struct pd_next) chosen;        /* scratch */
+	PD_VEC(struct pd_run_measures) ahead; /* of the runs that will be added next */
+	size_t ahead_used;
 	struct pd_chunk *filling, *spent;
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
@@ -49,6 +58,12 @@ struct pd_order {
  */
 size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time);
+/*
+ * Does the work of adding about `size` more of these bytes, which must be stable and be the next to
+ * be added. Nothing else changes.
+ */
+void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
+			    struct pd_text bytes, size_t size);
 /* Makes records up to that time due. */
 void pd_order_release_until(struct pd_order *order, uint64_t time);
 /* The lowest address in `range` at which a record still waits; else the range's end. */

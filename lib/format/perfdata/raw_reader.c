@@ -264,6 +264,24 @@ static void forget_spent_stretches(struct pd_raw_reader *raw)
 	}
 }
 
+/*
+ * A whole round has to be walked before any of it can be taken. Doing a part with each stretch
+ * keeps other threads from running out of work meanwhile.
+ */
+static void keep_pace(struct pd_raw_reader *raw, size_t size)
+{
+	const struct pd_framer *framer = &raw->strands.items->framer;
+
+	if (!raw->current || raw->strands.count > 1 || framer->swap || framer->is_damaged ||
+	    !sorts(raw->recording))
+		return;
+	struct pd_text rest = framer->source->window;
+
+	rest.length = PD_MIN(rest.length, framer->end - framer->source->offset);
+	if (pd_framer_peek(framer).stable)
+		pd_order_measure_ahead(&raw->order, &raw->recording->events, rest, size);
+}
+
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
 				     size_t size)
 {
@@ -296,6 +314,8 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	}
 	raw->is_gathering = false;
 	raw->gathered += stretch->size;
+	if (stretch->keeps_pace && !other.text.length)
+		keep_pace(raw, stretch->size);
 	return other;
 }
 

@@ -27,6 +27,7 @@ static inline struct pd_text pd_raw_samples_bytes(struct pd_raw_samples raw)
 struct pd_stretch {
 	/* Set by its owner. Else it holds all samples up to some time, in pieces that overlap. */
 	bool must_be_in_order;
+	bool keeps_pace; /* also set by its owner, if other threads work while it is gathered */
 	PD_VEC(struct pd_raw_samples) pieces;
 	size_t size; /* of their bytes */
 	uint64_t last_time;
