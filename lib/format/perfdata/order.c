@@ -3,7 +3,8 @@
 enum {
 	CHUNK_SIZE = 1 << 20,
 	LONGEST_RUN = UINT16_MAX,
-	MOST_AHEAD = 8 << 20,           /* as it stays in memory */
+	MOST_AHEAD = 16 << 20, /* bytes, which stay in memory */
+	MOST_RUNS_AHEAD = 1 << 10,
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
@@ -122,35 +123,46 @@ measure_first_run(const struct pd_events *events, struct pd_text bytes)
 	return measure_run(events, bytes, PD_NO_TIME - 1);
 }
 
+static bool starts_with_marker(struct pd_text records)
+{
+	return pd_first_size(records) == sizeof(struct perf_event_header) &&
+	       pd_header_of(records).type == PD_RECORD_FINISHED_ROUND;
+}
+
 void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
 			    struct pd_text bytes, size_t size)
 {
 	size_t at = 0;
 
-	if (order->ahead_used == order->ahead.count) {
-		order->ahead_used = order->ahead.count = 0;
-	} else {
+	order->ahead.count -= order->ahead_used;
+	if (order->ahead.count) {
+		memmove(order->ahead.items, order->ahead.items + order->ahead_used,
+			order->ahead.count * sizeof(*order->ahead.items));
 		const struct pd_run_measures *last = &order->ahead.items[order->ahead.count - 1];
 
 		at = (uintptr_t)last->start + last->length - (uintptr_t)bytes.bytes;
 	}
-	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, (size_t)MOST_AHEAD)); at < end;) {
+	order->ahead_used = 0;
+	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, (size_t)MOST_AHEAD));
+	     at < end && order->ahead.count < MOST_RUNS_AHEAD;) {
 		struct pd_run_measures run = measure_first_run(events, pd_text_after(bytes, at));
 
-		if (!run.length)
+		if (run.length)
+			PD_PUSH(order->ahead, run);
+		else if (!starts_with_marker(pd_text_after(bytes, at)))
 			return;
-		PD_PUSH(order->ahead, run);
-		at += run.length;
+		at += run.length ?: sizeof(struct perf_event_header);
 	}
 }
 
 static struct pd_run_measures measures_of(struct pd_order *order, const struct pd_events *events,
 					  struct pd_text bytes)
 {
-	if (order->ahead_used < order->ahead.count &&
-	    order->ahead.items[order->ahead_used].start == bytes.bytes)
-		return order->ahead.items[order->ahead_used++];
-	order->ahead_used = order->ahead.count;
+	if (order->ahead_used < order->ahead.count && !starts_with_marker(bytes)) {
+		if (order->ahead.items[order->ahead_used].start == bytes.bytes)
+			return order->ahead.items[order->ahead_used++];
+		order->ahead_used = order->ahead.count;
+	}
 	return measure_first_run(events, bytes);
 }
 
