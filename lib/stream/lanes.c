@@ -139,8 +139,8 @@ static void take_portion(struct worker *worker, size_t number)
 		struct pd_text rest = pd_raw_samples_bytes(stretch->pieces.items[i]), sample;
 
 		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
-			__builtin_prefetch(rest.bytes + PD_PREFETCH_DISTANCE);
 			sample = pd_first_sample(rest);
+			pd_prefetch_records(sample);
 			struct pd_record *record = pd_stretch_decode(&worker->decoder, sample);
 
 			if (PD_LIKELY(record && sink->made < most_made && lane->take(lane, record)))

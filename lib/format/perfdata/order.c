@@ -90,13 +90,7 @@ static inline struct pd_run_measures measure_run(const struct pd_events *events,
 		const char *at = bytes.bytes + run.length;
 		struct perf_event_header header = PD_LOAD(struct perf_event_header, at);
 
-		/* Little is done for each record here, so memory has to be asked far ahead. */
-		__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE);
-		if (header.size > 64) {
-			__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 64);
-			__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 128);
-			__builtin_prefetch(at + 4 * PD_PREFETCH_DISTANCE + 192);
-		}
+		pd_prefetch_records((struct pd_text){ at, header.size });
 		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
 		    header.size > bytes.length - run.length)
 			break;

@@ -11,6 +11,19 @@
 
 #define PD_PREFETCH_DISTANCE 1024 /* bytes ahead of the record in hand */
 
+/* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
+PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
+{
+	const char *ahead = in_hand.bytes + 2 * PD_PREFETCH_DISTANCE;
+
+	__builtin_prefetch(ahead);
+	if (in_hand.length > 64) {
+		__builtin_prefetch(ahead + 64);
+		__builtin_prefetch(ahead + 128);
+		__builtin_prefetch(ahead + 192);
+	}
+}
+
 /* Samples that lie side by side. */
 struct pd_raw_samples {
 	const char *bytes;
