@@ -3,7 +3,7 @@
 #include "base/decompressor.h"
 
 #include <endian.h>
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
 
 enum {
@@ -30,6 +30,19 @@ static const char *name_of(Elf *elf, const GElf_Shdr *header)
 	return elf_getshdrstrndx(elf, &names) ? "" : elf_strptr(elf, names, header->sh_name) ?: "";
 }
 
+static bool inflate_whole(struct pd_cursor packed, char *plain, size_t size)
+{
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+
+	if (!inflater)
+		pd_out_of_memory();
+	bool is_whole = libdeflate_zlib_decompress(inflater, packed.at, packed.left, plain, size,
+						   NULL) == LIBDEFLATE_SUCCESS;
+
+	libdeflate_free_decompressor(inflater);
+	return is_whole;
+}
+
 static struct pd_section unpack(uint32_t method, struct pd_cursor packed, uint64_t size)
 {
 	if (!size || size > SIZE_MAX / 2 || size / PD_MAX_EXPANSION > packed.left)
@@ -37,13 +50,10 @@ static struct pd_section unpack(uint32_t method, struct pd_cursor packed, uint64
 
 	/* Not pd_alloc: a size that lies must cost this section, not the whole run. */
 	PD_AUTO_FREE char *plain = malloc(size);
-	uLongf length = size;
 	bool is_whole = false;
 
 	if (plain && method == ELFCOMPRESS_ZLIB)
-		is_whole = uncompress((Bytef *)plain, &length, (const Bytef *)packed.at,
-				      packed.left) == Z_OK &&
-			   length == size;
+		is_whole = inflate_whole(packed, plain, size);
 	else if (plain && method == COMPRESSED_BY_ZSTD)
 		is_whole = ZSTD_decompress(plain, size, packed.at, packed.left) == size;
 	if (!is_whole)

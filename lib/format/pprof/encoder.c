@@ -1,5 +1,6 @@
 #include "format/pprof/encoder.h"
 
+#include "base/cursor.h"
 #include "base/digits.h"
 #include "base/escape.h"
 #include "base/gzip_writer.h"
@@ -32,13 +33,12 @@ struct encoder {
 	struct pd_output *output;
 	struct pd_gzip_writer *gzip;
 	struct pd_buf fields;  /* of the profile, not yet compressed */
-	struct pd_buf message; /* the sample or location being made */
+	struct pd_buf message; /* the location or labels being made */
 	struct pd_buf part;    /* a field of that message */
 	struct pd_keyset strings, mappings, functions;
 	struct pd_keyset label_sets;
 	PD_VEC(struct pd_text) encoded_labels; /* of each set */
 	bool has_added_calls;
-	PD_VEC(bool) is_written; /* by location id */
 };
 
 static void encoder_release(struct encoder *encoder)
@@ -52,7 +52,6 @@ static void encoder_release(struct encoder *encoder)
 	pd_keyset_release(&encoder->functions);
 	pd_keyset_release(&encoder->label_sets);
 	free(encoder->encoded_labels.items);
-	free(encoder->is_written.items);
 	free(encoder->events.items);
 	pd_map_release(&encoder->event_ordinals);
 }
@@ -177,9 +176,9 @@ static void put_location(struct encoder *encoder, uint32_t id)
 	const struct pd_pprof_site *site = &encoder->locations->sites.items[id - 1];
 	const struct pd_source_frame *functions = encoder->locations->functions.items + site->first;
 
-	encoder->is_written.items[id] = true;
 	put_number(&encoder->message, ID, id);
-	put_number(&encoder->message, LOCATION_MAPPING, mapping_of(encoder, site->region));
+	put_number(&encoder->message, LOCATION_MAPPING,
+		   mapping_of(encoder, encoder->locations->site_regions.items[id - 1]));
 	put_number(&encoder->message, LOCATION_ADDRESS, site->address);
 	/* Where stacks have inlined calls, those that they lack were taken out on purpose. */
 	if (site->has_added_calls && encoder->locations->has_inlined_frames) {
@@ -213,51 +212,85 @@ static void put_labels(struct encoder *encoder, pd_name all)
 }
 
 /* Rows differ mostly in their stacks, so each set of labels is encoded once. */
-static void put_all_labels(struct encoder *encoder, struct pd_run row)
+static struct pd_text encoded_labels(struct encoder *encoder, struct pd_run row)
 {
 	const struct pd_keys *keys = encoder->profile->keys;
-	size_t start = encoder->message.length, size = (keys->stack_at + 1) * sizeof(pd_name);
+	size_t size = (keys->stack_at + 1) * sizeof(pd_name);
 	struct pd_text *known = PD_SLOT(encoder->encoded_labels,
 					pd_keyset_add(&encoder->label_sets, row.names + 1, size));
 
 	if (known->bytes)
-		return pd_put_text(&encoder->message, *known);
+		return *known;
 	for (size_t key = 0; key < keys->stack_at; key++)
 		put_label(encoder, keys->list.items[key].field.name, row.names[1 + key]);
 	put_labels(encoder, row.names[1 + keys->stack_at]);
-	known->length = encoder->message.length - start;
-	known->bytes = pd_arena_copy(&encoder->label_sets.copies, encoder->message.bytes + start,
-				     known->length);
+	known->length = encoder->message.length;
+	known->bytes =
+		pd_arena_copy(&encoder->label_sets.copies, encoder->message.bytes, known->length);
+	encoder->message.length = 0;
+	return *known;
+}
+
+static char *write_zeros(char *out, size_t count)
+{
+	return count ? (char *)memset(out, 0, count) + count : out;
+}
+
+/* Borrowed until the next call. It has slack. */
+static struct pd_text encoded_values(struct encoder *encoder, pd_name event, struct pd_tally sum)
+{
+	size_t ordinal = pd_map_get(&encoder->event_ordinals, event), count = encoder->events.count;
+	char *start =
+		pd_buf_room(&encoder->part, 2 * count + (size_t)3 * PD_LONGEST_VARINT + PD_SLACK);
+	char *out = write_zeros(start, 2 * (ordinal - 1));
+
+	out = pd_write_varint(pd_write_varint(out, sum.samples), sum.period);
+	out = write_zeros(out, 2 * (count - ordinal));
+	if (encoder->repeats_samples)
+		out = pd_write_varint(out, event == encoder->default_event ? sum.samples : 0);
+	return (struct pd_text){ start, out - start };
+}
+
+static size_t size_as_field(size_t length)
+{
+	return 2 + (63 - __builtin_clzll(length | 1)) / 7 + length;
+}
+
+static inline char *write_field_head(char *out, unsigned field, size_t length)
+{
+	*out = (char)(field << 3 | WIRE_BYTES);
+	return pd_write_varint(out + 1, length);
+}
+
+/* It may read up to seven bytes before the text, and spoils as many after what it writes. */
+static char *write_backwards(char *out, struct pd_text text)
+{
+	for (size_t done = 0; done < text.length; done += sizeof(uint64_t)) {
+		uint64_t word = __builtin_bswap64(
+			PD_LOAD(uint64_t, text.bytes + text.length - done - sizeof(word)));
+
+		memcpy(out + done, &word, sizeof(word));
+	}
+	return out + text.length;
 }
 
 static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally sum)
 {
 	const struct pd_keys *keys = encoder->profile->keys;
 	struct pd_run stack = pd_key_value(keys, row, keys->stack_at);
-	struct pd_run locations = { stack.names + 1, stack.count - 1 };
-	size_t ordinal = pd_map_get(&encoder->event_ordinals, row.names[0]);
+	struct pd_text ids = { (const char *)(stack.names + 1),
+			       (stack.count - 1) * sizeof(pd_name) };
+	struct pd_text labels = encoded_labels(encoder, row),
+		       values = encoded_values(encoder, row.names[0], sum);
 
-	for (size_t i = 0; i < locations.count; i++)
-		if (PD_UNLIKELY(!encoder->is_written.items[locations.names[i]]))
-			put_location(encoder, locations.names[i]);
-	char *out = pd_buf_room(&encoder->part, locations.count * PD_LONGEST_VARINT);
+	ids.length -= __builtin_clz(le32toh(stack.names[stack.count - 1])) / 8; /* the padding */
+	size_t size = size_as_field(ids.length) + size_as_field(values.length) + labels.length;
+	char *out = pd_buf_room(&encoder->fields, size_as_field(size) + PD_SLACK);
 
-	while (locations.count)
-		out = pd_write_varint(out, locations.names[--locations.count]);
-	pd_buf_reach(&encoder->part, out);
-	move_bytes(&encoder->message, SAMPLE_LOCATIONS, &encoder->part);
-
-	pd_put_repeated(&encoder->part, 0, 2 * (ordinal - 1));
-	pd_put_varint(&encoder->part, sum.samples);
-	pd_put_varint(&encoder->part, sum.period);
-	pd_put_repeated(&encoder->part, 0, 2 * (encoder->events.count - ordinal));
-	if (encoder->repeats_samples)
-		pd_put_varint(&encoder->part,
-			      row.names[0] == encoder->default_event ? sum.samples : 0);
-	move_bytes(&encoder->message, SAMPLE_VALUES, &encoder->part);
-
-	put_all_labels(encoder, row);
-	move_bytes(&encoder->fields, PROFILE_SAMPLE, &encoder->message);
+	out = write_field_head(out, PROFILE_SAMPLE, size);
+	out = write_backwards(write_field_head(out, SAMPLE_LOCATIONS, ids.length), ids);
+	out = pd_write_with_slack(write_field_head(out, SAMPLE_VALUES, values.length), values);
+	pd_buf_reach(&encoder->fields, pd_write_with_slack(out, labels));
 }
 
 static void put_type(struct encoder *encoder, unsigned field, struct pd_text name,
@@ -336,7 +369,6 @@ bool pd_encode_pprof(const struct pd_profile *profile, const struct pd_pprof_loc
 	if (!list_events(&encoder))
 		return false;
 	encoder.gzip = pd_gzip_writer_new(encoder.output, GZIP_LEVEL, profile->crew);
-	PD_SLOT(encoder.is_written, locations->sites.count);
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
 	put_program(&encoder);
@@ -345,6 +377,12 @@ bool pd_encode_pprof(const struct pd_profile *profile, const struct pd_pprof_loc
 		put_number(&encoder.fields, PROFILE_TIME, date);
 	for (uint32_t row = 0; row < profile->self.count; row++) {
 		put_row(&encoder, pd_run_at(&profile->rows, row), profile->self.items[row]);
+		if (encoder.fields.length >= PD_OUTPUT_BLOCK && !compress_fields(&encoder))
+			return false;
+	}
+	for (uint32_t id = 1; id <= locations->sites.count; id++) {
+		if (locations->sites.items[id - 1].count)
+			put_location(&encoder, id);
 		if (encoder.fields.length >= PD_OUTPUT_BLOCK && !compress_fields(&encoder))
 			return false;
 	}

@@ -1,9 +1,13 @@
 #include "format/pprof/locations.h"
 
+#include "base/cursor.h"
 #include "base/map.h"
 
+#include <endian.h>
+
 enum {
-	RECENT_LOCATIONS = 1 << 18,
+	RECENT_BITS = 18,
+	RECENT_LOCATIONS = 1 << RECENT_BITS,
 	MOST_PROBES = 16, /* so that no input can make a search long */
 };
 
@@ -19,13 +23,41 @@ enum role {
 struct pd_recent_pprof_frame {
 	uint64_t ip;
 	pd_name symbol, path, srcline;
-	uint32_t inlined_into; /* an id */
+	uint32_t inlined_into; /* a code */
 	uint32_t place; /* ROLES * region + role; in the cache, a context stands for the region */
-	uint32_t id;
+	uint32_t code;  /* the id's varint, with its last byte lowest */
 };
 
-#define KEY_SIZE offsetof(struct pd_recent_pprof_frame, id)
+#define KEY_SIZE offsetof(struct pd_recent_pprof_frame, code)
 _Static_assert(KEY_SIZE == 28, "a key must have no padding");
+
+static uint32_t code_of(uint32_t id)
+{
+	uint32_t code = 0;
+
+	if (id >> 7 * sizeof(code))
+		pd_out_of_memory();
+	for (; id >= 0x80; id >>= 7)
+		code = (code | 0x80 | id % 0x80) << 8;
+	return code | id;
+}
+
+static inline uint32_t id_of(uint32_t code)
+{
+	uint32_t id = 0;
+
+	for (; code; code >>= 8)
+		id = id << 7 | code % 0x80;
+	return id;
+}
+
+static inline char *write_code(char *out, uint32_t code)
+{
+	uint32_t bytes = htole32(code);
+
+	memcpy(out, &bytes, sizeof(bytes));
+	return out + sizeof(code) - __builtin_clz(code) / 8;
+}
 
 static uint32_t region_of(struct pd_pprof_locations *locations, pd_name path,
 			  const struct pd_mapping *mapping)
@@ -49,7 +81,8 @@ static uint32_t region_of(struct pd_pprof_locations *locations, pd_name path,
 
 /* What the stack itself says comes first, since a script may have changed it. */
 static void add_functions(struct pd_pprof_locations *locations, struct pd_pprof_site *site,
-			  struct pd_frames frames, pd_name last_line, struct pd_source_frames found)
+			  uint32_t region, struct pd_frames frames, pd_name last_line,
+			  struct pd_source_frames found)
 {
 	site->first = locations->functions.count;
 	site->has_added_calls = found.count > frames.count &&
@@ -70,7 +103,7 @@ static void add_functions(struct pd_pprof_locations *locations, struct pd_pprof_
 			if (given && given != PD_UNKNOWN)
 				function.srcline = given;
 		}
-		locations->regions.items[site->region].has_lines |=
+		locations->regions.items[region].has_lines |=
 			pd_or_unknown(function.srcline) != PD_UNKNOWN;
 		PD_PUSH(locations->functions, function);
 	}
@@ -100,8 +133,8 @@ static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *loc
 
 	if (!site->count) {
 		site->address = key.ip - (is_found && role == ENDS_CALLER);
-		site->region = region;
-		add_functions(locations, site, frames, key.srcline,
+		*PD_SLOT(locations->site_regions, number) = region;
+		add_functions(locations, site, region, frames, key.srcline,
 			      is_found ? places->sources(places, frames, PD_WITH_FIRST_LINES)
 				       : (struct pd_source_frames){ 0 });
 	}
@@ -121,35 +154,70 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 		 (a->place ^ b->place));
 }
 
+static inline size_t home_of(uint64_t ip, pd_name symbol, uint32_t place)
+{
+	return ((ip + ((uint64_t)(place + symbol) << 24)) * PD_SCATTER) >> (64 - RECENT_BITS);
+}
+
 /* The key's slot, or a free one, or else the last that was tried. */
 static inline struct pd_recent_pprof_frame *recent_slot(struct pd_recent_pprof_frame *recent,
 							const struct pd_recent_pprof_frame *key)
 {
-	size_t at = (key->ip + ((uint64_t)(key->place + key->symbol) << 24)) * PD_SCATTER >> 40;
-
-	for (size_t tried = 1;; tried++, at++) {
+	for (size_t tried = 1, at = home_of(key->ip, key->symbol, key->place);; tried++, at++) {
 		struct pd_recent_pprof_frame *slot = &recent[at % RECENT_LOCATIONS];
 
-		if (PD_LIKELY(is_same(slot, key)) || !slot->id || tried == MOST_PROBES)
+		if (PD_LIKELY(is_same(slot, key)) || !slot->code || tried == MOST_PROBES)
 			return slot;
 	}
 }
 
+/*
+ * The usual frames: callers with no line that are in their home slots. Names that lie side by side
+ * are compared in pairs. Returns the first frame that is left.
+ */
+static __attribute__((noinline)) const struct pd_frame *
+write_plain_callers(const struct pd_recent_pprof_frame *recent, const struct pd_frame *frame,
+		    const struct pd_frame *leaf, uint32_t place, char **written)
+{
+	uint8_t mode = frame->mode;
+	char *out = *written;
+
+	for (; frame < leaf && frame[1].mode == mode && !frame[1].inlined; frame++) {
+		const struct pd_recent_pprof_frame *slot =
+			&recent[home_of(frame->ip, frame->symbol, place)];
+
+		if (PD_UNLIKELY(slot->ip != frame->ip || slot->place != place ||
+				PD_LOAD(uint64_t, &slot->symbol) !=
+					PD_LOAD(uint64_t, &frame->symbol) ||
+				PD_LOAD(uint64_t, &slot->srcline)))
+			break;
+		out = write_code(out, slot->code);
+	}
+	*written = out;
+	return frame;
+}
+
 static inline __attribute__((always_inline)) uint32_t *
-number_frames(struct pd_pprof_locations *locations, const struct pd_record *record, uint32_t *out,
-	      bool may_learn)
+number_frames(struct pd_pprof_locations *locations, const struct pd_record *record, uint32_t *words,
+	      uint32_t *region, bool may_learn)
 {
 	const struct pd_sample *sample = &record->sample;
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	const struct pd_frame *first = shown.items, *leaf = first + shown.count - 1;
 	/* Frames that are alike and have the same context lie in the same region. */
-	uint32_t outer = 0,
+	uint32_t outer = 0, code = 0,
 		 user = locations->first_context + record->places->version(record->places);
+	char *out = (char *)words;
 
 	if (may_learn)
 		locations->last_context = PD_MAX(locations->last_context, user);
 	for (const struct pd_frame *frame = first; frame <= leaf; frame++) {
+		uint32_t context = frame->mode == PD_MODE_USER ? user : locations->first_context;
+
+		if (!outer && !frame->srcline)
+			first = frame = write_plain_callers(locations->recent, frame, leaf,
+							    ROLES * context + ENDS_CALLER, &out);
 		struct pd_recent_pprof_frame key = {
 			.ip = frame->ip,
 			.symbol = pd_or_unknown(frame->symbol),
@@ -174,9 +242,7 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 				return NULL;
 			locations->has_inlined_frames = true;
 		}
-		key.place =
-			ROLES * (frame->mode == PD_MODE_USER ? user : locations->first_context) +
-			role;
+		key.place = ROLES * context + role;
 
 		struct pd_recent_pprof_frame *recent = recent_slot(locations->recent, &key);
 
@@ -184,40 +250,46 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 			if (!may_learn)
 				return NULL;
 			locations->recent_count++;
-			key.id = look_up(locations, record,
-					 (struct pd_frames){ first, frame - first + 1 }, key);
+			key.code = code_of(look_up(locations, record,
+						   (struct pd_frames){ first, frame - first + 1 },
+						   key));
 			*recent = key;
 		}
-		outer = recent->id;
+		outer = code = recent->code;
 		if (role != HOLDS_INLINED) {
-			*out++ = outer;
+			out = write_code(out, code);
 			outer = 0;
 			first = frame + 1;
 		}
 	}
-	return out;
+	size_t size = out - (char *)words;
+
+	memset(out, 0, sizeof(*words));
+	*region = locations->site_regions.items[id_of(code) - 1];
+	return words + (size + sizeof(*words) - 1) / sizeof(*words);
 }
 
 uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
-				   const struct pd_record *record, uint32_t *out)
+				   const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
 	if (!locations->recent || 2 * locations->recent_count > RECENT_LOCATIONS) {
 		free(locations->recent);
 		locations->recent = pd_alloc(RECENT_LOCATIONS, sizeof(*locations->recent));
 		locations->recent_count = 0;
 	}
-	return number_frames(locations, record, out, true);
+	return number_frames(locations, record, out, region, true);
 }
 
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
-				    const struct pd_record *record, uint32_t *out)
+				    const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
-	return locations->recent ? number_frames(locations, record, out, false) : NULL;
+	return locations->recent ? number_frames(locations, record, out, region, false) : NULL;
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)
 {
 	free(locations->sites.items);
+	free(locations->site_regions.items);
 	free(locations->regions.items);
 	free(locations->functions.items);
 	pd_keyset_release(&locations->frame_keys);

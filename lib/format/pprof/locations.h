@@ -18,7 +18,6 @@ struct pd_pprof_region {
 
 struct pd_pprof_site {
 	uint64_t address; /* a caller's lies in its call, if its region has addresses */
-	uint32_t region;
 	uint32_t count;
 	size_t first;         /* among `functions` */
 	bool has_added_calls; /* all but the first function were not in the stack */
@@ -28,7 +27,8 @@ struct pd_pprof_locations {
 	PD_VEC(struct pd_pprof_site) sites; /* by location; `count` is 0 if no stack has it */
 	PD_VEC(struct pd_pprof_region) regions;
 	PD_VEC(struct pd_source_frame) functions; /* for each site, outermost first */
-	bool has_inlined_frames;                  /* in the stacks themselves */
+	PD_VEC(uint32_t) site_regions; /* by location, apart so as to stay in the cache */
+	bool has_inlined_frames;       /* in the stacks themselves */
 
 	struct pd_keyset frame_keys, region_keys;
 	struct pd_recent_pprof_frame *recent; /* a hash table, emptied when it is half full */
@@ -38,10 +38,15 @@ struct pd_pprof_locations {
 
 /* Call it before each input. */
 void pd_pprof_locations_start(struct pd_pprof_locations *locations);
-/* Writes the id of the location at each address of the sample's stack, and returns the end. */
+/*
+ * Writes the ids of the locations in the sample's stack, touching at most a word for each frame and
+ * one more, and returns the end. They are packed as in pprof, but with all bytes in reverse order,
+ * and padded with zeros. `region` is set to that of the innermost.
+ */
 uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
-				   const struct pd_record *record, uint32_t *out);
+				   const struct pd_record *record, uint32_t *out, uint32_t *region);
 /* The same, but it changes nothing, and returns NULL if it would have to. */
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
-				    const struct pd_record *record, uint32_t *out);
+				    const struct pd_record *record, uint32_t *out,
+				    uint32_t *region);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

@@ -58,22 +58,20 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 static uint32_t *write_stack(void *context, const struct pd_record *record, uint32_t *out)
 {
 	struct pprof_writer *writer = context;
-	uint32_t *end = pd_write_pprof_locations(&writer->locations, record, out + 1);
+	uint32_t region,
+		*end = pd_write_pprof_locations(&writer->locations, record, out + 1, &region);
 
-	*out = pd_pprof_labels_of(&writer->labels, record,
-				  writer->locations.sites.items[end[-1] - 1].region);
+	*out = pd_pprof_labels_of(&writer->labels, record, region);
 	return end;
 }
 
 static uint32_t *recall_stack(void *context, const struct pd_record *record, uint32_t *out)
 {
 	struct pprof_writer *writer = context;
-	uint32_t *end = pd_recall_pprof_locations(&writer->locations, record, out + 1);
+	uint32_t region,
+		*end = pd_recall_pprof_locations(&writer->locations, record, out + 1, &region);
 
-	return end && pd_pprof_labels_recall(&writer->labels, record,
-					     writer->locations.sites.items[end[-1] - 1].region, out)
-		       ? end
-		       : NULL;
+	return end && pd_pprof_labels_recall(&writer->labels, record, region, out) ? end : NULL;
 }
 
 /* Keeps the times, and leaves the rest to the profile's lane. */
