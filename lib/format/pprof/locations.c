@@ -6,8 +6,8 @@
 #include <endian.h>
 
 enum {
-	RECENT_BITS = 18,
-	RECENT_LOCATIONS = 1 << RECENT_BITS,
+	FEWEST_BITS = 10,
+	MOST_BITS = 18,
 	MOST_PROBES = 16, /* so that no input can make a search long */
 };
 
@@ -154,17 +154,19 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 		 (a->place ^ b->place));
 }
 
-static inline size_t home_of(uint64_t ip, pd_name symbol, uint32_t place)
+static inline size_t home_of(unsigned bits, uint64_t ip, pd_name symbol, uint32_t place)
 {
-	return ((ip + ((uint64_t)(place + symbol) << 24)) * PD_SCATTER) >> (64 - RECENT_BITS);
+	return ((ip + ((uint64_t)(place + symbol) << 24)) * PD_SCATTER) >> (64 - bits);
 }
 
 /* The key's slot, or a free one, or else the last that was tried. */
-static inline struct pd_recent_pprof_frame *recent_slot(struct pd_recent_pprof_frame *recent,
+static inline struct pd_recent_pprof_frame *recent_slot(const struct pd_recent_pprof_frames *recent,
 							const struct pd_recent_pprof_frame *key)
 {
-	for (size_t tried = 1, at = home_of(key->ip, key->symbol, key->place);; tried++, at++) {
-		struct pd_recent_pprof_frame *slot = &recent[at % RECENT_LOCATIONS];
+	for (size_t tried = 1, at = home_of(recent->bits, key->ip, key->symbol, key->place);;
+	     tried++, at++) {
+		struct pd_recent_pprof_frame *slot =
+			&recent->slots[at & (((size_t)1 << recent->bits) - 1)];
 
 		if (PD_LIKELY(is_same(slot, key)) || !slot->code || tried == MOST_PROBES)
 			return slot;
@@ -176,15 +178,17 @@ static inline struct pd_recent_pprof_frame *recent_slot(struct pd_recent_pprof_f
  * are compared in pairs. Returns the first frame that is left.
  */
 static __attribute__((noinline)) const struct pd_frame *
-write_plain_callers(const struct pd_recent_pprof_frame *recent, const struct pd_frame *frame,
+write_plain_callers(const struct pd_recent_pprof_frames *recent, const struct pd_frame *frame,
 		    const struct pd_frame *leaf, uint32_t place, char **written)
 {
+	const struct pd_recent_pprof_frame *slots = recent->slots;
+	unsigned bits = recent->bits;
 	uint8_t mode = frame->mode;
 	char *out = *written;
 
 	for (; frame < leaf && frame[1].mode == mode && !frame[1].inlined; frame++) {
 		const struct pd_recent_pprof_frame *slot =
-			&recent[home_of(frame->ip, frame->symbol, place)];
+			&slots[home_of(bits, frame->ip, frame->symbol, place)];
 
 		if (PD_UNLIKELY(slot->ip != frame->ip || slot->place != place ||
 				PD_LOAD(uint64_t, &slot->symbol) !=
@@ -216,7 +220,7 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 		uint32_t context = frame->mode == PD_MODE_USER ? user : locations->first_context;
 
 		if (!outer && !frame->srcline)
-			first = frame = write_plain_callers(locations->recent, frame, leaf,
+			first = frame = write_plain_callers(&locations->callers, frame, leaf,
 							    ROLES * context + ENDS_CALLER, &out);
 		struct pd_recent_pprof_frame key = {
 			.ip = frame->ip,
@@ -244,12 +248,14 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 		}
 		key.place = ROLES * context + role;
 
-		struct pd_recent_pprof_frame *recent = recent_slot(locations->recent, &key);
+		struct pd_recent_pprof_frames *table =
+			role == ENDS_CALLER ? &locations->callers : &locations->others;
+		struct pd_recent_pprof_frame *recent = recent_slot(table, &key);
 
 		if (PD_UNLIKELY(!is_same(recent, &key))) {
 			if (!may_learn)
 				return NULL;
-			locations->recent_count++;
+			table->count++;
 			key.code = code_of(look_up(locations, record,
 						   (struct pd_frames){ first, frame - first + 1 },
 						   key));
@@ -269,21 +275,35 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 	return words + (size + sizeof(*words) - 1) / sizeof(*words);
 }
 
+static void make_room(struct pd_recent_pprof_frames *recent)
+{
+	struct pd_recent_pprof_frames old = *recent;
+
+	if (old.slots && 3 * old.count < (size_t)1 << old.bits)
+		return;
+	recent->bits = old.slots ? PD_MIN(old.bits + 1, (unsigned)MOST_BITS) : FEWEST_BITS;
+	recent->slots = pd_alloc((size_t)1 << recent->bits, sizeof(*recent->slots));
+	if (recent->bits == old.bits)
+		recent->count = 0;
+	for (size_t i = 0; recent->count && i < (size_t)1 << old.bits; i++)
+		if (old.slots[i].code)
+			*recent_slot(recent, &old.slots[i]) = old.slots[i];
+	free(old.slots);
+}
+
 uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 				   const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
-	if (!locations->recent || 2 * locations->recent_count > RECENT_LOCATIONS) {
-		free(locations->recent);
-		locations->recent = pd_alloc(RECENT_LOCATIONS, sizeof(*locations->recent));
-		locations->recent_count = 0;
-	}
+	make_room(&locations->callers);
+	make_room(&locations->others);
 	return number_frames(locations, record, out, region, true);
 }
 
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
-	return locations->recent ? number_frames(locations, record, out, region, false) : NULL;
+	return locations->callers.slots ? number_frames(locations, record, out, region, false)
+					: NULL;
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)
@@ -294,5 +314,6 @@ void pd_pprof_locations_release(struct pd_pprof_locations *locations)
 	free(locations->functions.items);
 	pd_keyset_release(&locations->frame_keys);
 	pd_keyset_release(&locations->region_keys);
-	free(locations->recent);
+	free(locations->callers.slots);
+	free(locations->others.slots);
 }

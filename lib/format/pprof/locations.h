@@ -23,6 +23,13 @@ struct pd_pprof_site {
 	bool has_added_calls; /* all but the first function were not in the stack */
 };
 
+/* A hash table that grows up to a limit, and is then emptied. */
+struct pd_recent_pprof_frames {
+	struct pd_recent_pprof_frame *slots;
+	size_t count;
+	unsigned bits;
+};
+
 struct pd_pprof_locations {
 	PD_VEC(struct pd_pprof_site) sites; /* by location; `count` is 0 if no stack has it */
 	PD_VEC(struct pd_pprof_region) regions;
@@ -31,8 +38,8 @@ struct pd_pprof_locations {
 	bool has_inlined_frames;       /* in the stacks themselves */
 
 	struct pd_keyset frame_keys, region_keys;
-	struct pd_recent_pprof_frame *recent; /* a hash table, emptied when it is half full */
-	size_t recent_count;
+	/* Callers are few and hot, so they have a table of their own. */
+	struct pd_recent_pprof_frames callers, others;
 	uint32_t first_context, last_context; /* of this input */
 };
 
