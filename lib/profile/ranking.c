@@ -61,19 +61,14 @@ struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_
 							      : keys->list.count - by.list_column,
 				      compare_tokens, &by };
 	uint32_t count = profile->self.count;
-	PD_AUTO_FREE struct pd_group_member *members = pd_alloc(count + 1, sizeof(*members));
-	PD_AUTO_FREE uint32_t *rows = pd_alloc(count + 1, sizeof(*rows));
+	PD_AUTO_FREE uint32_t *rows =
+		pd_sort_runs(profile->rows.keys.items, count, &order, profile->crew);
 	PD_AUTO_FREE uint32_t *rows_of_event =
 		pd_alloc(profile->event_ordinals.count + 1, sizeof(*rows));
 	struct pd_ranking ranking = { 0 };
 
-	for (uint32_t number = 0; number < count; number++) {
-		struct pd_run row = pd_run_at(&profile->rows, number);
-
-		members[number] = (struct pd_group_member){ row.names, row.count, 0, number };
-		rows_of_event[row.names[0]]++;
-	}
-	pd_sort_runs(members, count, &order, rows, profile->crew);
+	for (uint32_t number = 0; number < count; number++)
+		rows_of_event[pd_run_at(&profile->rows, number).names[0]]++;
 	PD_RESERVE(ranking.ranks, count);
 	for (uint32_t i = 0; i < count; i++)
 		PD_PUSH(ranking.ranks, (struct pd_rank){ 0, rows[i], i });

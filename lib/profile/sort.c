@@ -1,174 +1,280 @@
+/*
+ * Each column's tokens are ranked once. A quicksort then works on keys that hold the ranks of
+ * several names, so it seldom has to fetch a run. Runs with equal keys get keys of their next
+ * names.
+ */
 #include "profile/sort.h"
 
+#include "base/map.h"
+
 enum {
-	ROWS_FOR_TWO_THREADS = 1 << 14
+	FEW = 12,             /* members, which are sorted by insertion */
+	LEAST_TASK = 1 << 10, /* members */
+	FEWEST_TASKS = 8,
+	AHEAD = 8,
 };
 
-/*
- * A group is split by where each member first differs from one of them, the model, and then by its
- * name there. Most stacks follow a hot path for long, and are so passed over in one step.
- */
-struct splitter {
+struct column {
+	PD_VEC(uint8_t) is_used; /* by name */
+	PD_VEC(uint32_t) ranks;  /* by token, from 1 */
+};
+
+struct member {
+	uint64_t key;
+	uint32_t run;
+};
+
+struct range {
+	struct member *members;
+	uint32_t count;
+	uint32_t level; /* the names before this one are equal, or are in the keys */
+	bool has_keys;
+};
+
+struct sorter {
+	const struct pd_text *runs;
 	struct pd_run_order order;
-	struct pd_group_member model;
+	PD_VEC(struct column) columns;
+	unsigned rank_bits, ranks_in_key;
 };
 
-/* A member that agrees with the model before `at` is within its stack there if the model is. */
-static bool is_item(const struct splitter *splitter, size_t at)
-{
-	return at >= splitter->order.list_column &&
-	       at + splitter->order.columns_after_list < splitter->model.count;
-}
-
-static size_t last_item(const struct splitter *splitter, const struct pd_group_member *member)
-{
-	return member->count - 1 - splitter->order.columns_after_list;
-}
-
-static uint32_t token_at(const struct splitter *splitter, const struct pd_group_member *member,
-			 size_t at)
-{
-	return 2 * member->names[at] + (is_item(splitter, at) && at < last_item(splitter, member));
-}
-
-static size_t column_at(const struct splitter *splitter, size_t at)
-{
-	size_t last = last_item(splitter, &splitter->model), list = splitter->order.list_column;
-
-	return at > last ? list + at - last : PD_MIN(at, list);
-}
-
-/* Backwards, since the last that waits is the first to be taken. */
-static int compare_groups(const void *second, const void *first, void *context)
-{
-	const struct splitter *splitter = context;
-	const struct pd_group *a = first, *b = second;
-	size_t at = PD_MIN(a->level, b->level) - 1;
-	uint32_t usual = token_at(splitter, &splitter->model, at);
-
-	return splitter->order.compare(splitter->order.context, column_at(splitter, at),
-				       a->level == at + 1 ? a->token : usual,
-				       b->level == at + 1 ? b->token : usual);
-}
-
-/* Or where either stack ends, if that is sooner. */
-static size_t first_difference(const struct splitter *splitter,
-			       const struct pd_group_member *member, size_t at)
-{
-	size_t end = PD_MIN(last_item(splitter, member), last_item(splitter, &splitter->model));
-
-	while (at < end && member->names[at] == splitter->model.names[at])
-		at++;
-	return at;
-}
-
-static void split(struct pd_grouper *grouper, struct pd_group group, struct splitter *splitter)
-{
-	struct pd_group_member *members = grouper->members.items;
-	size_t first = grouper->waiting.count, end = group.start + group.count, made = 0;
-
-	splitter->model = members[group.start];
-	for (size_t i = group.start; i < end; i++) {
-		__builtin_prefetch(members[PD_MIN(i + 16, end - 1)].names + group.level);
-		members[i].token = first_difference(splitter, &members[i], group.level);
-	}
-	size_t parts = pd_split_group(grouper, group);
-
-	for (size_t p = first; p < first + parts; p++) {
-		struct pd_group part = grouper->waiting.items[p];
-
-		part.level = part.token;
-		for (size_t i = part.start; i < part.start + part.count; i++)
-			members[i].token = token_at(splitter, &members[i], part.level);
-		made += pd_split_group(grouper, part);
-	}
-	struct pd_group *groups = grouper->waiting.items + first;
-
-	memmove(groups, groups + parts, made * sizeof(*groups));
-	grouper->waiting.count = first + made;
-	qsort_r(groups, made, sizeof(*groups), compare_groups, splitter);
-}
-
-/* The waiting groups of one thread. All threads' members lie in one array, which is borrowed. */
+/* One thread's work. */
 struct share {
-	struct pd_grouper grouper;
-	struct splitter splitter;
-	uint32_t *values;
+	const struct sorter *sorter;
+	PD_VEC(struct range) waiting;
+	uint64_t random;
+	struct pd_task task;
 };
 
-static void share_release(struct share *share)
+static inline size_t length_of(struct pd_text run)
 {
-	share->grouper.members.items = NULL;
-	pd_grouper_release(&share->grouper);
+	return run.length / sizeof(pd_name);
 }
 
-/* Whether its members are one run, or equal ones. */
-static bool is_settled(const struct share *share, struct pd_group group)
+/* The place after a run's list. */
+static inline size_t end_of_list(const struct sorter *sorter, struct pd_text run)
 {
-	return group.count == 1 || group.level == share->grouper.members.items[group.start].count;
+	return length_of(run) - sorter->order.columns_after_list;
 }
 
-/* Works on a copy, which shares no cache line with the other thread's. */
+static void note_names(struct sorter *sorter, struct pd_text run)
+{
+	const pd_name *names = (const pd_name *)run.bytes;
+	size_t list = sorter->order.list_column, end = end_of_list(sorter, run);
+
+	for (size_t at = 0, number = 0; at < length_of(run); number++) {
+		struct column *column = PD_SLOT(sorter->columns, number);
+		uint8_t *is_used = column->is_used.items;
+		size_t known = column->is_used.count;
+
+		for (size_t stop = number == list ? end : at + 1; at < stop; at++) {
+			if (PD_UNLIKELY(names[at] >= known)) {
+				is_used = PD_SLOT(column->is_used, names[at]) - names[at];
+				known = column->is_used.count;
+			}
+			is_used[names[at]] = true;
+		}
+	}
+}
+
+struct ranking {
+	const struct pd_run_order *order;
+	size_t column;
+};
+
+static int compare_tokens(const void *a, const void *b, void *context)
+{
+	const struct ranking *by = context;
+
+	return by->order->compare(by->order->context, by->column, *(const uint32_t *)a,
+				  *(const uint32_t *)b);
+}
+
+/* Returns the highest rank. */
+static size_t rank_tokens(struct column *column, struct ranking by)
+{
+	PD_VEC(uint32_t) tokens = { 0 };
+
+	for (uint32_t name = 0; name < column->is_used.count; name++) {
+		if (column->is_used.items[name])
+			PD_PUSH(tokens, 2 * name);
+		if (column->is_used.items[name] && by.column == by.order->list_column)
+			PD_PUSH(tokens, 2 * name + 1);
+	}
+	if (tokens.count)
+		qsort_r(tokens.items, tokens.count, sizeof(*tokens.items), compare_tokens, &by);
+	PD_RESERVE(column->ranks, 2 * column->is_used.count);
+	for (size_t i = 0; i < tokens.count; i++)
+		column->ranks.items[tokens.items[i]] = i + 1;
+	free(tokens.items);
+	return tokens.count;
+}
+
+static inline uint64_t key_of(const struct sorter *sorter, struct pd_text run, size_t level)
+{
+	const pd_name *names = (const pd_name *)run.bytes;
+	size_t list = sorter->order.list_column, end = end_of_list(sorter, run);
+	uint64_t key = 0;
+
+	for (size_t at = level; at < level + sorter->ranks_in_key; at++) {
+		size_t column = at < list ? at : at < end ? list : list + 1 + at - end;
+
+		key <<= sorter->rank_bits;
+		if (at < length_of(run))
+			key |= sorter->columns.items[column]
+				       .ranks
+				       .items[2 * names[at] + (column == list && at + 1 < end)];
+	}
+	return key;
+}
+
+/* Runs that have ended are equal, and get their indexes as keys. */
+static void load_keys(const struct sorter *sorter, struct range *range)
+{
+	const struct pd_text *runs = sorter->runs;
+	struct member *members = range->members;
+	bool has_ended = range->level >= length_of(runs[members->run]);
+
+	for (size_t i = 0; i < range->count; i++) {
+		if (i + 2 * AHEAD < range->count) {
+			__builtin_prefetch(&runs[members[i + 2 * AHEAD].run]);
+			__builtin_prefetch((const pd_name *)runs[members[i + AHEAD].run].bytes +
+					   range->level + 1);
+		}
+		members[i].key = has_ended ? members[i].run
+					   : key_of(sorter, runs[members[i].run], range->level);
+	}
+	range->level += sorter->ranks_in_key;
+	range->has_keys = true;
+}
+
+static inline void add_range(struct share *share, struct range range)
+{
+	if (range.count > 1)
+		PD_PUSH(share->waiting, range);
+}
+
+static void sort_few(struct share *share, struct range range)
+{
+	struct member *members = range.members;
+
+	for (size_t i = 1; i < range.count; i++) {
+		struct member moved = members[i];
+		size_t at = i;
+
+		for (; at && members[at - 1].key > moved.key; at--)
+			members[at] = members[at - 1];
+		members[at] = moved;
+	}
+	for (uint32_t start = 0, end; start < range.count; start = end) {
+		for (end = start + 1; end < range.count && members[end].key == members[start].key;)
+			end++;
+		add_range(share,
+			  (struct range){ members + start, end - start, range.level, false });
+	}
+}
+
+/* Moves those with keys up to `most` to the front, with no branch to mispredict. Counts them. */
+static uint32_t gather_up_to(struct member *members, uint32_t count, uint64_t most)
+{
+	struct member *front = members;
+
+	for (struct member *at = members; at < members + count; at++) {
+		struct member moved = *at;
+
+		*at = *front;
+		*front = moved;
+		front += moved.key <= most;
+	}
+	return front - members;
+}
+
+/* The middle of three that no input can foresee. */
+static uint64_t choose_pivot(struct share *share, struct range range)
+{
+	uint64_t keys[3];
+
+	for (size_t i = 0; i < PD_COUNT(keys); i++)
+		keys[i] = range.members[pd_hash_u64(share->random++, 0) * range.count >> 32].key;
+	return PD_MAX(PD_MIN(keys[0], keys[1]), PD_MIN(PD_MAX(keys[0], keys[1]), keys[2]));
+}
+
+static void split(struct share *share, struct range range)
+{
+	if (!range.has_keys)
+		load_keys(share->sorter, &range);
+	if (range.count <= FEW)
+		return sort_few(share, range);
+	uint64_t pivot = choose_pivot(share, range);
+	uint32_t high = gather_up_to(range.members, range.count, pivot);
+	uint32_t low = pivot ? gather_up_to(range.members, high, pivot - 1) : 0;
+
+	add_range(share,
+		  (struct range){ range.members + high, range.count - high, range.level, true });
+	add_range(share, (struct range){ range.members + low, high - low, range.level, false });
+	add_range(share, (struct range){ range.members, low, range.level, true });
+}
+
 static void sort_share(void *context)
 {
-	struct share share = *(struct share *)context;
-	struct pd_grouper *grouper = &share.grouper;
+	struct share *share = context;
 
-	while (grouper->waiting.count) {
-		struct pd_group group = grouper->waiting.items[--grouper->waiting.count];
-
-		if (!is_settled(&share, group))
-			split(grouper, group, &share.splitter);
-		else
-			for (size_t i = group.start; i < group.start + group.count; i++)
-				*share.values++ = grouper->members.items[i].value;
-	}
-	*(struct share *)context = share;
+	while (share->waiting.count)
+		split(share, share->waiting.items[--share->waiting.count]);
+	free(share->waiting.items);
 }
 
-/* Moves about half of the rows, those that come first, from `late` to `early`. */
-static void share_out(struct share *late, struct share *early, size_t rows)
+/* This thread splits the large ranges, and hands out the others as they come off. */
+static void sort_members(const struct sorter *sorter, struct range all, struct pd_crew *crew)
 {
-	size_t moved = 0;
+	struct share own = { sorter, .random = pd_hash_seed() };
+	PD_VEC(struct share *) shares = { 0 };
 
-	while (moved < rows / 2 - rows / 16) {
-		struct pd_group group = late->grouper.waiting.items[--late->grouper.waiting.count];
+	for (add_range(&own, all); own.waiting.count;) {
+		struct range range = own.waiting.items[--own.waiting.count];
 
-		if (moved + group.count > rows / 2 + rows / 16 && !is_settled(late, group)) {
-			split(&late->grouper, group, &late->splitter);
+		if (range.count < LEAST_TASK || range.count > all.count / FEWEST_TASKS) {
+			split(&own, range);
 			continue;
 		}
-		PD_PUSH(early->grouper.waiting, group);
-		moved += group.count;
+		struct share *share = PD_NEW_APART(share);
+
+		*share = (struct share){ sorter, .random = own.random };
+		add_range(share, range);
+		PD_PUSH(shares, share);
+		pd_task_start(&share->task, crew, sort_share, share);
 	}
-	late->values += moved;
-
-	struct pd_group *groups = early->grouper.waiting.items;
-
-	for (size_t low = 0, high = early->grouper.waiting.count - 1; groups && low < high;
-	     low++, high--) {
-		struct pd_group group = groups[low];
-
-		groups[low] = groups[high];
-		groups[high] = group;
+	PD_EACH (share, shares) {
+		pd_task_await(&(*share)->task);
+		free(*share);
 	}
+	free(shares.items);
+	free(own.waiting.items);
 }
 
-void pd_sort_runs(struct pd_group_member *members, uint32_t count, const struct pd_run_order *order,
-		  uint32_t *values, struct pd_crew *crew)
+uint32_t *pd_sort_runs(const struct pd_text *runs, uint32_t count, const struct pd_run_order *order,
+		       struct pd_crew *crew)
 {
-	PD_LOCAL(share) early = { { .members = { members, count, count } },
-				  { .order = *order },
-				  values };
-	PD_LOCAL(share) late = early;
-	struct pd_task task = { 0 };
+	struct sorter sorter = { runs, .order = *order };
+	PD_AUTO_FREE struct member *members = pd_resize(NULL, count, sizeof(*members));
+	uint32_t *indexes = pd_resize(NULL, count, sizeof(*indexes));
+	uint64_t ranks = 1;
 
-	if (count)
-		PD_PUSH(late.grouper.waiting, (struct pd_group){ .count = count });
-	if (count >= ROWS_FOR_TWO_THREADS) {
-		share_out(&late, &early, count);
-		pd_task_start(&task, crew, sort_share, &early);
+	for (uint32_t i = 0; i < count; i++) {
+		members[i].run = i;
+		note_names(&sorter, runs[i]);
 	}
-	sort_share(&late);
-	pd_task_await(&task);
+	for (size_t i = 0; i < sorter.columns.count; i++)
+		ranks |= rank_tokens(&sorter.columns.items[i], (struct ranking){ order, i });
+	sorter.rank_bits = 64 - __builtin_clzll(ranks);
+	sorter.ranks_in_key = PD_MIN(64 / sorter.rank_bits, 8U);
+	sort_members(&sorter, (struct range){ members, .count = count }, crew);
+	for (uint32_t i = 0; i < count; i++)
+		indexes[i] = members[i].run;
+	PD_EACH (column, sorter.columns) {
+		free(column->is_used.items);
+		free(column->ranks.items);
+	}
+	free(sorter.columns.items);
+	return indexes;
 }

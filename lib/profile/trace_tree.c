@@ -11,21 +11,6 @@ static int compare_tokens(const void *context, size_t column, uint32_t a, uint32
 	return PD_ORDER(a, b);
 }
 
-static uint32_t *sorted_numbers(const struct pd_profile *profile, uint32_t count)
-{
-	PD_AUTO_FREE struct pd_group_member *members = pd_alloc(count, sizeof(*members));
-	uint32_t *numbers = pd_alloc(count, sizeof(*numbers));
-
-	for (uint32_t number = 0; number < count; number++) {
-		struct pd_run trace = pd_run_at(&profile->traces, number);
-
-		members[number] = (struct pd_group_member){ trace.names, trace.count, 0, number };
-	}
-	pd_sort_runs(members, count, &(struct pd_run_order){ .compare = compare_tokens }, numbers,
-		     profile->crew);
-	return numbers;
-}
-
 struct builder {
 	const struct pd_profile *profile;
 	struct pd_trace_tree tree;
@@ -81,7 +66,9 @@ struct pd_trace_tree pd_trace_tree_of(const struct pd_profile *profile, pd_row_n
 				      void *context)
 {
 	uint32_t count = profile->trace_tallies.count;
-	PD_AUTO_FREE uint32_t *numbers = sorted_numbers(profile, count);
+	PD_AUTO_FREE uint32_t *numbers =
+		pd_sort_runs(profile->traces.keys.items, count,
+			     &(struct pd_run_order){ .compare = compare_tokens }, profile->crew);
 	PD_AUTO_FREE struct row_facts *rows = pd_alloc(profile->self.count, sizeof(*rows));
 	struct builder builder = {
 		.profile = profile, .rows = rows, .visit = visit, .context = context

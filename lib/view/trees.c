@@ -1,8 +1,8 @@
 #include "view/trees.h"
 
 #include "base/parts_ahead.h"
-#include "profile/groups.h"
 #include "profile/trace_tree.h"
+#include "view/groups.h"
 
 #define USUAL_PERCENT_LIMIT 0.5
 #define MARGIN "          "
@@ -41,8 +41,8 @@ struct fork {
 struct drawing {
 	const struct pd_trees *trees;
 	uint64_t whole;
-	struct pd_grouper grouper; /* a member's `count` is its node */
-	struct pd_buf rails;       /* what stands to the left of a branch */
+	struct pd_grouper grouper;
+	struct pd_buf rails; /* what stands to the left of a branch */
 	PD_VEC(struct fork) forks;
 };
 
@@ -64,7 +64,7 @@ static inline void add_member(struct drawing *drawing, uint32_t number)
 	const struct pd_trace_node *node = &drawing->trees->traces.nodes.items[number];
 
 	PD_PUSH(drawing->grouper.members,
-		(struct pd_group_member){ NULL, number, node->symbol, node->period });
+		(struct pd_group_member){ number, node->symbol, node->period });
 }
 
 static void add_members_below(struct drawing *drawing, uint32_t number)
@@ -131,8 +131,8 @@ static void push_branches_of(struct drawing *drawing, struct pd_group parent, si
 		const struct pd_group_member *members = drawing->grouper.members.items;
 
 		__builtin_prefetch(drawing->trees->traces.nodes.items +
-				   members[PD_MIN(i + NODES_AHEAD, end - 1)].count + 1);
-		add_members_below(drawing, members[i].count);
+				   members[PD_MIN(i + NODES_AHEAD, end - 1)].node + 1);
+		add_members_below(drawing, members[i].node);
 	}
 	push_branches(drawing, start, parent.level);
 }

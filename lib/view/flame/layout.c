@@ -40,18 +40,24 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 {
 	const struct pd_names *names = stacks->profile->keys->names;
 	size_t all = graph->rows.count, count = 0;
-	PD_AUTO_FREE struct pd_group_member *members = pd_alloc(all + 1, sizeof(*members));
-	PD_AUTO_FREE uint32_t *rows = pd_alloc(all + 1, sizeof(*rows));
+	PD_AUTO_FREE struct pd_text *runs = pd_resize(NULL, all, sizeof(*runs));
+	PD_AUTO_FREE uint32_t *unsorted = pd_resize(NULL, all, sizeof(*unsorted));
 
 	PD_EACH (row, graph->rows) {
 		struct pd_run frames = pd_flame_frames(stacks, *row);
 
-		if (frames.count)
-			members[count++] =
-				(struct pd_group_member){ frames.names, frames.count, 0, *row };
+		runs[count] = (struct pd_text){ (const char *)frames.names,
+						frames.count * sizeof(pd_name) };
+		unsorted[count] = *row;
+		count += frames.count > 0;
 	}
-	pd_sort_runs(members, count, &(struct pd_run_order){ 0, 0, compare_frames, names }, rows,
-		     stacks->profile->crew);
+	PD_AUTO_FREE uint32_t *rows =
+		pd_sort_runs(runs, count, &(struct pd_run_order){ 0, 0, compare_frames, names },
+			     stacks->profile->crew);
+
+	free(PD_MOVE(runs));
+	for (size_t i = 0; i < count; i++)
+		rows[i] = unsorted[rows[i]];
 	PD_RESERVE(layout->columns, count);
 	for (size_t i = 0; i < count; i++) {
 		if (i + PD_RUNS_AHEAD < count)

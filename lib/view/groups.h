@@ -1,18 +1,15 @@
 /*
- * groups: splits sequences of names into groups by their next name. Repeated level by level, this
- * sorts them or builds their tree. It reads each name at most once, and does not recurse.
- *
- * A zeroed grouper is empty. The members' names are borrowed.
+ * groups: splits members into groups by their tokens, and sums each group's values. Repeated level
+ * by level, this builds a tree without recursion. A zeroed grouper is empty.
  */
 #pragma once
 
 #include "base/names.h"
 
 struct pd_group_member {
-	const pd_name *names;
-	uint32_t count;
+	uint32_t node;  /* for the caller's use */
 	uint32_t token; /* what it is grouped by; a name, or little more */
-	uint64_t value; /* for the caller's use */
+	uint64_t value;
 };
 
 struct pd_group {

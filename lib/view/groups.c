@@ -1,4 +1,4 @@
-#include "profile/groups.h"
+#include "view/groups.h"
 
 size_t pd_split_group(struct pd_grouper *grouper, struct pd_group parent)
 {
