@@ -11,7 +11,7 @@ enum {
 	FEW = 12,             /* members, which are sorted by insertion */
 	LEAST_TASK = 1 << 10, /* members */
 	FEWEST_TASKS = 8,
-	AHEAD = 8,
+	AT_ONCE = 64,
 };
 
 struct column {
@@ -21,7 +21,7 @@ struct column {
 
 struct member {
 	uint64_t key;
-	uint32_t run;
+	uint64_t run; /* as wide, so that a member moves in one piece */
 };
 
 struct range {
@@ -116,6 +116,13 @@ static inline uint64_t key_of(const struct sorter *sorter, struct pd_text run, s
 	size_t list = sorter->order.list_column, end = end_of_list(sorter, run);
 	uint64_t key = 0;
 
+	if (level >= list && level + sorter->ranks_in_key < end) {
+		const uint32_t *ranks = sorter->columns.items[list].ranks.items + 1;
+
+		for (size_t at = level; at < level + sorter->ranks_in_key; at++)
+			key = key << sorter->rank_bits | ranks[2 * (size_t)names[at]];
+		return key;
+	}
 	for (size_t at = level; at < level + sorter->ranks_in_key; at++) {
 		size_t column = at < list ? at : at < end ? list : list + 1 + at - end;
 
@@ -135,14 +142,22 @@ static void load_keys(const struct sorter *sorter, struct range *range)
 	struct member *members = range->members;
 	bool has_ended = range->level >= length_of(runs[members->run]);
 
-	for (size_t i = 0; i < range->count; i++) {
-		if (i + 2 * AHEAD < range->count) {
-			__builtin_prefetch(&runs[members[i + 2 * AHEAD].run]);
-			__builtin_prefetch((const pd_name *)runs[members[i + AHEAD].run].bytes +
-					   range->level + 1);
+	/* Short loops, so that their cache misses overlap. */
+	for (size_t start = 0, end; start < range->count; start = end) {
+		end = PD_MIN(start + AT_ONCE, range->count);
+		for (size_t i = start; i < end; i++)
+			__builtin_prefetch(&runs[members[i].run]);
+		for (size_t i = start; i < end; i++) {
+			const pd_name *names =
+				(const pd_name *)runs[members[i].run].bytes + range->level;
+
+			__builtin_prefetch(names);
+			__builtin_prefetch(names + sorter->ranks_in_key - 1);
 		}
-		members[i].key = has_ended ? members[i].run
-					   : key_of(sorter, runs[members[i].run], range->level);
+		for (size_t i = start; i < end; i++)
+			members[i].key =
+				has_ended ? members[i].run
+					  : key_of(sorter, runs[members[i].run], range->level);
 	}
 	range->level += sorter->ranks_in_key;
 	range->has_keys = true;
@@ -180,9 +195,9 @@ static uint32_t gather_up_to(struct member *members, uint32_t count, uint64_t mo
 	struct member *front = members;
 
 	for (struct member *at = members; at < members + count; at++) {
-		struct member moved = *at;
+		struct member moved = *at, displaced = *front;
 
-		*at = *front;
+		*at = displaced;
 		*front = moved;
 		front += moved.key <= most;
 	}

@@ -145,9 +145,10 @@ static pd_name *write_stack(struct pd_keys *keys, const struct pd_record *record
 		return keys->numbering.write(keys->numbering.context, record, out);
 	if (keys->frame_files)
 		return write_with_files(keys, record, shown, out);
+#pragma GCC unroll 4
 	for (size_t i = 0; i < shown.count; i++)
-		*out++ = shown.items[i].symbol;
-	return out;
+		out[i] = shown.items[i].symbol;
+	return out + shown.count;
 }
 
 void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_record *record,
