@@ -129,6 +129,12 @@ static inline struct pd_page_run pd_pages_around(const struct pd_page *page)
 				     page->in_file->listing - before };
 }
 
+static inline uint32_t pd_page_run_get(struct pd_page_run run, enum pd_page_table table,
+				       uint64_t offset)
+{
+	return pd_file_page_get(run.pages[offset / PD_PAGE_SIZE], table, offset);
+}
+
 /* Keeps a number for as much of the page as it is valid in. */
 void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
 		 struct pd_valid_range valid, uint32_t number);

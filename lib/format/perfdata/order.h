@@ -153,7 +153,7 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 		return true;
 	}
 	run->size = next.length;
-	__builtin_prefetch(at + PD_PREFETCH_DISTANCE);
+	pd_prefetch_records(next);
 	pd_heap_sink(order->heap.items, order->heap.count, pd_time_of(events, next), run);
 	return true;
 }

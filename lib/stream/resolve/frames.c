@@ -85,6 +85,31 @@ static bool lacks_paths(const struct pd_sample *sample)
 	return false;
 }
 
+/* Names callers that have no path for as long as the first cache has them. Returns the last. */
+static __attribute__((noinline)) struct pd_frame *
+recall_in_place(struct pd_space_pages pages, const struct pd_frame *root, struct pd_frame *callee)
+{
+	const struct pd_page *page;
+	uint8_t mode = callee->mode;
+
+	while (callee > root && (page = pd_cached_page(pages, callee[-1].ip - 1))) {
+		struct pd_page_run run = pd_pages_around(page);
+		pd_name path = page->path;
+
+		for (uint64_t offset;
+		     callee > root && (offset = callee[-1].ip - 1 - run.start) < run.size;
+		     callee--) {
+			pd_name symbol = pd_page_run_get(run, PD_PAGE_NAMES, offset);
+
+			if (PD_UNLIKELY(!symbol || callee[-1].path || callee[-1].mode != mode))
+				return callee;
+			callee[-1].symbol = symbol;
+			callee[-1].path = path;
+		}
+	}
+	return callee;
+}
+
 /* Fills in the paths of the frames, and their symbols if `with_symbols`. */
 static inline void look_up_in_place(struct pd_lookup *lookup, bool with_symbols)
 {
@@ -94,15 +119,20 @@ static inline void look_up_in_place(struct pd_lookup *lookup, bool with_symbols)
 		uint8_t mode = frames[i - 1].mode;
 		struct pd_scope scope = pd_lookup_scope(lookup, mode, frames[i - 1].ip);
 
-		for (unsigned back = 0; i && frames[i - 1].mode == mode; i--, back = 1) {
-			struct pd_frame *frame = &frames[i - 1];
+		for (unsigned back = 0; i && frames[i - 1].mode == mode; back = 1) {
+			struct pd_frame *frame = &frames[--i];
 
-			if (with_symbols)
+			if (with_symbols) {
 				frame->symbol = pd_lookup_name(lookup, &scope, frame->ip - back,
 							       PD_FIRST_TRY, &frame->path);
-			else if (!frame->path)
+				i = recall_in_place(
+					    pd_pages_of(&lookup->locator.pages, scope.space),
+					    frames, frame) -
+				    frames;
+			} else if (!frame->path) {
 				frame->path =
 					pd_path_at(&lookup->locator, &scope, frame->ip - back);
+			}
 		}
 	}
 }
@@ -148,8 +178,7 @@ static __attribute__((noinline)) size_t recall_callers(struct pd_space_pages pag
 		for (; entry < end &&
 		       (offset = (ip = PD_LOAD(uint64_t, entry)) - 1 - run.start) < run.size;
 		     entry += sizeof(ip)) {
-			pd_name symbol = pd_file_page_get(run.pages[offset / PD_PAGE_SIZE],
-							  PD_PAGE_NAMES, offset);
+			pd_name symbol = pd_page_run_get(run, PD_PAGE_NAMES, offset);
 
 			if (PD_UNLIKELY(!symbol))
 				return callee - frame;

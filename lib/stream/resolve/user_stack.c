@@ -20,7 +20,7 @@ static bool may_be_code(const struct pd_scope *scope, uint64_t address)
 	return mapping && mapping->file->kind != PD_FILE_OTHER;
 }
 
-static void add_user_frame(struct pd_lookup *lookup, uint64_t ip)
+PD_INLINE void add_user_frame(struct pd_lookup *lookup, uint64_t ip)
 {
 	PD_PUSH(lookup->spare, (struct pd_frame){ .ip = ip, .mode = PD_MODE_USER });
 }
