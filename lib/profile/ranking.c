@@ -47,6 +47,21 @@ static int compare_tokens(const void *context, size_t column, uint32_t a, uint32
 	return order ? order : byte_at(a_text, a, shared) - byte_at(b_text, b, shared);
 }
 
+/* The rows are sorted, and the one at `start` is of that event. */
+static uint32_t end_of_event(const struct pd_profile *profile, const uint32_t *rows, uint32_t start,
+			     pd_name event)
+{
+	uint32_t end = profile->self.count;
+
+	while (end - start > 1) {
+		uint32_t middle = start + (end - start) / 2;
+
+		*(pd_run_at(&profile->rows, rows[middle]).names[0] == event ? &start : &end) =
+			middle;
+	}
+	return end;
+}
+
 struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_order key_order)
 {
 	const struct pd_keys *keys = profile->keys;
@@ -63,21 +78,17 @@ struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_
 	uint32_t count = profile->self.count;
 	PD_AUTO_FREE uint32_t *rows =
 		pd_sort_runs(profile->rows.keys.items, count, &order, profile->crew);
-	PD_AUTO_FREE uint32_t *rows_of_event =
-		pd_alloc(profile->event_ordinals.count + 1, sizeof(*rows));
 	struct pd_ranking ranking = { 0 };
 
-	for (uint32_t number = 0; number < count; number++)
-		rows_of_event[pd_run_at(&profile->rows, number).names[0]]++;
 	PD_RESERVE(ranking.ranks, count);
 	for (uint32_t i = 0; i < count; i++)
 		PD_PUSH(ranking.ranks, (struct pd_rank){ 0, rows[i], i });
-	for (uint32_t i = 0; i < count;) {
-		pd_name event = pd_run_at(&profile->rows, rows[i]).names[0];
+	for (uint32_t start = 0, end; start < count; start = end) {
+		pd_name event = pd_run_at(&profile->rows, rows[start]).names[0];
 
-		PD_PUSH(ranking.sections, (struct pd_event_rows){ event, &ranking.ranks.items[i],
-								  rows_of_event[event] });
-		i += rows_of_event[event];
+		end = end_of_event(profile, rows, start, event);
+		PD_PUSH(ranking.sections,
+			(struct pd_event_rows){ event, &ranking.ranks.items[start], end - start });
 	}
 	return ranking;
 }

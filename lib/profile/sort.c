@@ -33,6 +33,7 @@ struct range {
 
 struct sorter {
 	const struct pd_text *runs;
+	uint32_t count;
 	struct pd_run_order order;
 	PD_VEC(struct column) columns;
 	unsigned rank_bits, ranks_in_key;
@@ -75,6 +76,46 @@ static void note_names(struct sorter *sorter, struct pd_text run)
 			is_used[names[at]] = true;
 		}
 	}
+}
+
+static void survey(void *context)
+{
+	struct sorter sorter = *(struct sorter *)context;
+
+	for (uint32_t i = 0; i < sorter.count; i++)
+		note_names(&sorter, sorter.runs[i]);
+	*(struct sorter *)context = sorter;
+}
+
+static void sorter_release(struct sorter *sorter)
+{
+	PD_EACH (column, sorter->columns) {
+		free(column->is_used.items);
+		free(column->ranks.items);
+	}
+	free(sorter->columns.items);
+}
+
+/* Finds the names of each column. Another thread may do so for the later half of the runs. */
+static void survey_in_halves(struct sorter *sorter, struct pd_crew *crew)
+{
+	PD_LOCAL(sorter) later = { sorter->runs + sorter->count / 2,
+				   sorter->count - sorter->count / 2, .order = sorter->order };
+	struct pd_task task = { 0 };
+
+	sorter->count -= later.count;
+	pd_task_start(&task, later.count >= LEAST_TASK * FEWEST_TASKS ? crew : NULL, survey,
+		      &later);
+	survey(sorter);
+	pd_task_await(&task);
+	sorter->count += later.count;
+	for (size_t i = 0; i < later.columns.count; i++)
+		for (size_t name = 0; name < later.columns.items[i].is_used.count; name++) {
+			struct column *column = PD_SLOT(sorter->columns, i);
+
+			*PD_SLOT(column->is_used, name) |=
+				later.columns.items[i].is_used.items[name];
+		}
 }
 
 struct ranking {
@@ -270,15 +311,16 @@ static void sort_members(const struct sorter *sorter, struct range all, struct p
 uint32_t *pd_sort_runs(const struct pd_text *runs, uint32_t count, const struct pd_run_order *order,
 		       struct pd_crew *crew)
 {
-	struct sorter sorter = { runs, .order = *order };
+	if (!count)
+		return pd_alloc(0, sizeof(uint32_t));
+	PD_LOCAL(sorter) sorter = { runs, count, .order = *order };
 	PD_AUTO_FREE struct member *members = pd_resize(NULL, count, sizeof(*members));
 	uint32_t *indexes = pd_resize(NULL, count, sizeof(*indexes));
 	uint64_t ranks = 1;
 
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < count; i++)
 		members[i].run = i;
-		note_names(&sorter, runs[i]);
-	}
+	survey_in_halves(&sorter, crew);
 	for (size_t i = 0; i < sorter.columns.count; i++)
 		ranks |= rank_tokens(&sorter.columns.items[i], (struct ranking){ order, i });
 	sorter.rank_bits = 64 - __builtin_clzll(ranks);
@@ -286,10 +328,5 @@ uint32_t *pd_sort_runs(const struct pd_text *runs, uint32_t count, const struct 
 	sort_members(&sorter, (struct range){ members, .count = count }, crew);
 	for (uint32_t i = 0; i < count; i++)
 		indexes[i] = members[i].run;
-	PD_EACH (column, sorter.columns) {
-		free(column->is_used.items);
-		free(column->ranks.items);
-	}
-	free(sorter.columns.items);
 	return indexes;
 }
