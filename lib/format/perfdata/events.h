@@ -67,6 +67,19 @@ static inline struct perf_event_header pd_header_of(struct pd_text record)
 	return PD_LOAD(struct perf_event_header, record.bytes);
 }
 
+/* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
+PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
+{
+	const char *ahead = in_hand.bytes + 2048;
+
+	__builtin_prefetch(ahead);
+	if (in_hand.length > 64) {
+		__builtin_prefetch(ahead + 64);
+		__builtin_prefetch(ahead + 128);
+		__builtin_prefetch(ahead + 192);
+	}
+}
+
 static inline uint32_t pd_type_of(struct pd_text record, bool swap)
 {
 	return swap ? __builtin_bswap32(pd_header_of(record).type) : pd_header_of(record).type;

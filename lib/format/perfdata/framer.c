@@ -2,7 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/decompressor.h"
-#include "format/perfdata/format.h"
+#include "format/perfdata/events.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -257,4 +257,34 @@ void pd_framer_release(struct pd_framer *framer)
 {
 	pd_decompressor_free(framer->decompressor);
 	pd_buf_release(&framer->unpacked);
+}
+
+static void skip_samples(struct pd_framer *framer)
+{
+	struct pd_text all = pd_framer_peek(framer).text, rest = all;
+
+	while (!framer->swap && !framer->is_damaged && rest.length >= HEADER_SIZE) {
+		struct perf_event_header header = pd_header_of(rest);
+
+		if (header.type != PERF_RECORD_SAMPLE || header.size < HEADER_SIZE ||
+		    header.size > rest.length)
+			break;
+		pd_prefetch_records((struct pd_text){ rest.bytes, header.size });
+		rest = pd_text_after(rest, header.size);
+	}
+	pd_framer_skip(framer, all.length - rest.length);
+}
+
+bool pd_framer_next_other(struct pd_framer *framer, struct pd_bytes *record)
+{
+	struct pd_source *source = framer->source;
+
+	do {
+		skip_samples(framer);
+		if (source->mapping.bytes && source->offset >= source->forgotten + LONGEST_PEEK)
+			pd_source_forget(source, source->window.bytes);
+		if (!pd_framer_next(framer, record))
+			return false;
+	} while (pd_type_of(record->text, framer->swap) == PERF_RECORD_SAMPLE);
+	return true;
 }

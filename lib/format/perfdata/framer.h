@@ -40,6 +40,10 @@ static inline struct pd_framer pd_framer_over(struct pd_source *source, uint64_t
 /* One whole record, in the writer's byte order. False at the end. */
 bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record);
 
+/* For a search ahead: the next record that is no sample. Pages that it has passed are given back.
+ */
+bool pd_framer_next_other(struct pd_framer *framer, struct pd_bytes *record);
+
 /* The buffered records, of which the last may be incomplete. Skip the bytes that were used. */
 struct pd_bytes pd_framer_peek(const struct pd_framer *framer);
 void pd_framer_skip(struct pd_framer *framer, size_t size);

@@ -259,7 +259,7 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 			offset += sample.length;
 			sample = (struct pd_text){ rest.bytes, pd_header_of(rest).size };
 			next_time = PD_LOAD(uint64_t, rest.bytes + time_at);
-			__builtin_prefetch(rest.bytes + PD_PREFETCH_DISTANCE);
+			pd_prefetch_records(sample);
 		} while (next_time <= lead);
 		stretch->size += sample.bytes - run->at;
 		run->at = sample.bytes;

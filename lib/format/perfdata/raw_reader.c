@@ -8,6 +8,7 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
+	LARGE_ROUND = 8 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
@@ -147,7 +148,8 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 
 	strand->next_tidying = source->offset + TIDYING_STEP +
 			       raw->order.heap.count * sizeof(struct pd_ordered_run);
-	if (source->mapping.bytes && pd_source_check_unchanged(source, false) && !raw->is_gathering)
+	if (source->mapping.bytes && pd_source_check_unchanged(source, false) &&
+	    !raw->holds_stretch)
 		pd_source_forget(source, passed_in(raw, strand));
 }
 
@@ -286,13 +288,11 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 				     size_t size)
 {
 	const struct pd_events *events = &raw->recording->events;
-	/* What a pipe has brought must not wait for more. */
-	bool reads_on = S_ISREG(raw->recording->source->status.st_mode);
+	const struct pd_source *source = raw->recording->source;
 	struct pd_bytes record, other = { 0 };
 
 	pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
 	forget_spent_stretches(raw);
-	raw->is_gathering = true;
 	for (uint64_t due = 0; stretch->size < size;) {
 		/* It takes all that it can at once, so once in each round is enough. */
 		if (!stretch->must_be_in_order && raw->order.due != due) {
@@ -301,6 +301,13 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 				break;
 		}
 		pd_order_take_samples(&raw->order, events, stretch, size);
+		raw->holds_stretch = stretch->overlaps || stretch->size;
+		/* What a pipe has brought must not wait. A large round leaves memory before the
+		 * next comes. */
+		bool reads_on = S_ISREG(source->status.st_mode) &&
+				(stretch->overlaps || !stretch->size || !source->mapping.bytes ||
+				 source->offset - source->forgotten < LARGE_ROUND);
+
 		if (stretch->size >= size || !(pd_order_take(&raw->order, events, &record) ||
 					       (reads_on && pd_raw_reader_read_on(raw, &record))))
 			break;
@@ -312,7 +319,7 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 
 		pd_stretch_add(stretch, record, time == PD_NO_TIME ? 0 : time);
 	}
-	raw->is_gathering = false;
+	raw->holds_stretch = false;
 	raw->gathered += stretch->size;
 	if (stretch->keeps_pace && !other.text.length)
 		keep_pace(raw, stretch->size);

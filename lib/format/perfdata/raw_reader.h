@@ -30,7 +30,7 @@ struct pd_raw_reader {
 	struct pd_order order;
 	uint64_t latest_at_marker;
 	size_t gathered; /* bytes, since pages were last given back */
-	bool let_go_early, is_gathering;
+	bool let_go_early, holds_stretch;
 	struct pd_buf native;
 };
 

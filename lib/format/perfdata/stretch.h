@@ -9,21 +9,6 @@
 #include "format/perfdata/sample_decoder.h"
 #include "model/stage.h"
 
-#define PD_PREFETCH_DISTANCE 1024 /* bytes ahead of the record in hand */
-
-/* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
-PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
-{
-	const char *ahead = in_hand.bytes + 2 * PD_PREFETCH_DISTANCE;
-
-	__builtin_prefetch(ahead);
-	if (in_hand.length > 64) {
-		__builtin_prefetch(ahead + 64);
-		__builtin_prefetch(ahead + 128);
-		__builtin_prefetch(ahead + 192);
-	}
-}
-
 /* Samples that lie side by side. */
 struct pd_raw_samples {
 	const char *bytes;
@@ -40,7 +25,8 @@ static inline struct pd_text pd_raw_samples_bytes(struct pd_raw_samples raw)
 struct pd_stretch {
 	/* Set by its owner. Else it holds all samples up to some time, in pieces that overlap. */
 	bool must_be_in_order;
-	bool keeps_pace; /* also set by its owner, if other threads work while it is gathered */
+	/* So are these. The one before is in use while it is gathered; and by other threads. */
+	bool overlaps, keeps_pace;
 	PD_VEC(struct pd_raw_samples) pieces;
 	size_t size; /* of their bytes */
 	uint64_t last_time;

@@ -130,7 +130,7 @@ static void read_ahead(struct search *search, struct pd_unread unread)
 	PD_LOCAL(pd_framer) ahead = pd_framer_over(&unread.source, unread.end, false);
 
 	unread.source.diag = &silent;
-	for (struct pd_bytes record; pd_framer_next(&ahead, &record);) {
+	for (struct pd_bytes record; pd_framer_next_other(&ahead, &record);) {
 		uint32_t type = pd_type_of(record.text, false);
 
 		if (type == PERF_RECORD_FORK || type == PERF_RECORD_COMM ||
@@ -138,8 +138,6 @@ static void read_ahead(struct search *search, struct pd_unread unread)
 			note_record(search, record.text);
 		else if (type == PD_RECORD_FINISHED_ROUND)
 			end_round(search);
-		if (unread.source.mapping.bytes)
-			pd_source_forget(&unread.source, unread.source.window.bytes);
 	}
 }
 

@@ -95,14 +95,13 @@ void pd_task_records_find_rebuilds(struct pd_task_records *tasks, const struct p
 
 	source.diag = &silent;
 	while (source.mapping.bytes && tasks->recording->events.list.count &&
-	       pd_framer_next(&ahead, &record)) {
+	       pd_framer_next_other(&ahead, &record)) {
 		if (pd_type_of(record.text, ahead.swap) != PERF_RECORD_MMAP2)
 			continue;
 		if (ahead.swap)
 			record.text =
 				pd_swap_record(&native, &tasks->recording->events, record.text);
 		note_mapping(tasks, record.text);
-		pd_source_forget(&source, source.window.bytes);
 	}
 }
 
