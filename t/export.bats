@@ -176,3 +176,10 @@ EOF
 		pd-cat --format $format whole.pd | cmp - out
 	done
 }
+
+# bats test_tags=slow
+@test "pprof keeps stacks apart when their locations need long ids" {
+	awk 'BEGIN { for (n = 1; n <= 20000; n++) printf "main;f%d;g%d;h%d %d\n", n % 300, n, n % 7, n }' | sort >in.folded
+	pd-cat --format pprof in.folded >out.pb.gz
+	pd-hist -q -s stack --format folded out.pb.gz | sort | cmp - in.folded
+}

@@ -387,3 +387,8 @@ rows() {
 	pd-hist --format folded in | cmp - a
 	pd-hist --format lines -s comm,stack in | pd-hist --format folded -e a | cmp - a
 }
+
+# bats test_tags=slow
+@test "many long rows are sorted as a plain sort would sort them" {
+	"$PD_BUILD/unit/sort"
+}

@@ -242,3 +242,20 @@ SCRIPT='function hotLoop(n) { let x = 0; for (let i = 0; i < n; i++) x = (x * 31
 		[[ $pair == node=* ]] || lacks "$stderr" node
 	done
 }
+
+@test "the search for a reused pid does not make a system call for each page" {
+	command -v strace >/dev/null || skip "strace is not installed"
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cpu-clock")
+		r.mmap(5, 0x1000, 0x1000, "//anon", time=1)
+		for time in range(2, 40000):
+		    r.sample(0x1000, pid=5, time=time)
+		    if time % 100 == 0:
+		        r.round()
+		r.write("jit.data")
+	EOF
+	strace -f -qq -e trace=madvise -o calls env ASAN_OPTIONS=detect_leaks=0 pd-cat jit.data >lines
+	same "$(grep -c ^sample lines)" 39998
+	(($(wc -l <calls) < $(wc -c <jit.data) / 4096 / 4)) || fail "$(wc -l <calls) calls"
+}

@@ -269,3 +269,13 @@ near_twins() {
 	# Each of 30 digits gives one good line, and each of the event's 33 bytes two.
 	same "$(grep -c ^sample <<<"$output")" 96
 }
+
+@test "a line with fields is not given the place of the line before it" {
+	local usual='k|ffff0010|app|/a|f|-|-|-' place
+	for place in 'u|ffff0010|app|/a|f|-|-|-' 'k|ffff0011|app|/a|f|-|-|-' 'k|ffff0010|apq|/a|f|-|-|-' \
+		'k|ffff0010|app|/b|f|-|-|-' 'k|ffff0010|app|/a|g|-|-|-'; do
+		printf 'sample|1.000000000|0|1|1|a:b|1|%s|f.n=1\n' "$usual" "$usual" "$place" "$place"
+	done | stream >in
+	same "$(pd-cat --format json in | jq -r '[.mode, .ip, .comm, .path, .symbol] | @tsv' | sed 's/0x//')" \
+		"$(grep ^sample in | cut -f 8-12)"
+}

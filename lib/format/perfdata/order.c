@@ -3,7 +3,6 @@
 enum {
 	CHUNK_SIZE = 1 << 20,
 	LONGEST_RUN = UINT16_MAX,
-	MOST_AHEAD = 16 << 20, /* bytes, which stay in memory */
 	MOST_RUNS_AHEAD = 1 << 10,
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
@@ -124,7 +123,7 @@ static bool starts_with_marker(struct pd_text records)
 }
 
 void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
-			    struct pd_text bytes, size_t size)
+			    struct pd_text bytes, size_t size, size_t most)
 {
 	size_t at = 0;
 
@@ -137,7 +136,7 @@ void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *even
 		at = (uintptr_t)last->start + last->length - (uintptr_t)bytes.bytes;
 	}
 	order->ahead_used = 0;
-	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, (size_t)MOST_AHEAD));
+	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, most));
 	     at < end && order->ahead.count < MOST_RUNS_AHEAD;) {
 		struct pd_run_measures run = measure_first_run(events, pd_text_after(bytes, at));
 

@@ -59,11 +59,11 @@ struct pd_order {
 size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time);
 /*
- * Does the work of adding about `size` more of these bytes, which must be stable and be the next to
- * be added. Nothing else changes.
+ * Does the work of adding about `size` more of these bytes, among the first `most`. They must be
+ * stable, and be the next to be added. Nothing else changes.
  */
 void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
-			    struct pd_text bytes, size_t size);
+			    struct pd_text bytes, size_t size, size_t most);
 /* Makes records up to that time due. */
 void pd_order_release_until(struct pd_order *order, uint64_t time);
 /* The lowest address in `range` at which a record still waits; else the range's end. */

@@ -9,6 +9,7 @@ enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
 	LARGE_ROUND = 8 << 20,
+	MOST_WITH_AHEAD = 40 << 20, /* of a mapped file in memory, for walking ahead to add to it */
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
@@ -278,10 +279,12 @@ static void keep_pace(struct pd_raw_reader *raw, size_t size)
 	    !sorts(raw->recording))
 		return;
 	struct pd_text rest = framer->source->window;
+	uint64_t in_memory = framer->source->offset - framer->source->forgotten;
 
 	rest.length = PD_MIN(rest.length, framer->end - framer->source->offset);
-	if (pd_framer_peek(framer).stable)
-		pd_order_measure_ahead(&raw->order, &raw->recording->events, rest, size);
+	if (pd_framer_peek(framer).stable && in_memory < MOST_WITH_AHEAD)
+		pd_order_measure_ahead(&raw->order, &raw->recording->events, rest, size,
+				       MOST_WITH_AHEAD - in_memory);
 }
 
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
