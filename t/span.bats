@@ -219,3 +219,31 @@ busy_threads() {
 			"$(pd-cat -F time,tid,comm,period,call,f.args,f.ret spans | cksum)"
 	done
 }
+
+@test "calls are paired when their callers come later, or never" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.text(ARCH, "x86_64")
+		enter, leave = (r.event(f"raw_syscalls:sys_{name}", type=TRACEPOINT, config=n, sample_type=BASIC | RAW | CALLCHAIN,
+		                        flags=(SAMPLE_ID_ALL, DEFER_CALLCHAIN)) for n, name in enumerate(["enter", "exit"], 1))
+		r.tracepoint(1, enter.name, [("long id", 8), ("unsigned long args[6]", 48)])
+		r.tracepoint(2, leave.name, [("long id", 8), ("long ret", 8)])
+		for time, event, chain in (1, enter, []), (3, leave, []), (10, enter, [DEFERRED_MARK, 1]), (11, enter, [DEFERRED_MARK, 2]), (15, leave, []):
+		    r.sample(1, event=event, time=time, chain=chain, raw=bytes(64))
+		r.write("late.data")
+	EOF
+	same "$(spans --arch x86_64 late.data)" 'read 2,read 5,'
+}
+
+@test "calls are named by the architecture that was given last" {
+	samples >in <<-'EOF'
+		#info|arch|x86_64
+		mmap|0|0|1|1|7f0000000000|1000|0|u|-|[vdso]
+		1 1 raw_syscalls:sys_enter f.id=1
+		2 1 raw_syscalls:sys_exit f.id=1
+		#info|arch|aarch64
+		3 1 raw_syscalls:sys_enter f.id=1
+		5 1 raw_syscalls:sys_exit f.id=1
+	EOF
+	same "$(spans in)" 'write 1,io_destroy 2,'
+}

@@ -94,6 +94,7 @@ static inline void load_ends(struct pd_text text, uint64_t *ends)
 static inline uint32_t row_of_lone_field(struct pd_row_counter *counter,
 					 const struct pd_record *record, pd_name event)
 {
+	struct pd_field *field = &counter->profile->keys->list.items->field;
 	struct pd_extra extra;
 	uint64_t ends[2];
 
@@ -108,12 +109,15 @@ static inline uint32_t row_of_lone_field(struct pd_row_counter *counter,
 
 	if (PD_UNLIKELY(slot->ends[0] != ends[0] || slot->ends[1] != ends[1] ||
 			slot->length != extra.value.length ||
-			slot->name_length != extra.name.length || slot->event != event))
-		*slot = (struct pd_value_row){ { ends[0], ends[1] },
-					       extra.value.length,
-					       extra.name.length,
-					       event,
-					       find_own_row(counter, record, event) };
+			slot->name_length != extra.name.length || slot->event != event)) {
+		uint32_t row = find_own_row(counter, record, event);
+
+		*slot = (struct pd_value_row){
+			{ ends[0], ends[1] }, extra.value.length, extra.name.length, event, row,
+			field->type
+		};
+	}
+	field->type = slot->type;
 	return slot->row;
 }
 

@@ -28,6 +28,7 @@ struct pd_row_counter {
 		uint32_t length, name_length;
 		pd_name event;
 		uint32_t row;
+		enum pd_type type;
 	} value_rows[1 << PD_VALUE_ROW_BITS];
 	struct pd_waiting_sample {
 		struct pd_row_place place;

@@ -95,7 +95,7 @@ struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struc
 				    .next = PD_NEW_APART(pd_stretch) };
 	lanes->current->must_be_in_order = lanes->next->must_be_in_order =
 		!add_worker(lanes)->sink_lane->ignores_order;
-	lanes->current->overlaps = lanes->next->overlaps = true;
+	lanes->current->follows_one_in_use = lanes->next->follows_one_in_use = true;
 	lanes->current->keeps_pace = lanes->next->keeps_pace = pd_crew_size(crew) > 1;
 	return lanes;
 }

@@ -17,6 +17,19 @@ struct pd_deferred {
 	size_t ready_used;
 };
 
+/* Older headers have no name for this flag. */
+static inline bool pd_attr_defers_chains(const struct perf_event_attr *attr)
+{
+	enum {
+		PLACE = 38
+	};
+	uint64_t flags = PD_LOAD(uint64_t, (const char *)attr +
+						   offsetof(struct perf_event_attr, read_format) +
+						   sizeof(attr->read_format));
+
+	return flags >> (BYTE_ORDER == LITTLE_ENDIAN ? PLACE : 63 - PLACE) & 1;
+}
+
 static inline bool pd_chain_is_deferred(struct pd_text chain)
 {
 	return chain.length >= 16 &&

@@ -2,8 +2,6 @@
 
 enum {
 	CHUNK_SIZE = 1 << 20,
-	LONGEST_RUN = UINT16_MAX,
-	MOST_RUNS_AHEAD = 1 << 10,
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
@@ -78,92 +76,12 @@ void pd_order_end_run(struct pd_order *order)
 	free_run(order, take_from_heap(order).run);
 }
 
-/* Of the leading records that are whole, the kernel's, timed, in order and not after `until`. */
-static inline struct pd_run_measures measure_run(const struct pd_events *events,
-						 struct pd_text bytes, uint64_t until)
-{
-	/* A record with time 0 takes effect at once. */
-	struct pd_run_measures run = { bytes.bytes, .last_time = 1, .other_time = PD_NO_TIME };
-
-	while (bytes.length - run.length >= sizeof(struct perf_event_header)) {
-		const char *at = bytes.bytes + run.length;
-		struct perf_event_header header = PD_LOAD(struct perf_event_header, at);
-
-		pd_prefetch_records((struct pd_text){ at, header.size });
-		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
-		    header.size > bytes.length - run.length)
-			break;
-		uint64_t time = pd_time_of(events, (struct pd_text){ at, header.size });
-
-		if (time < run.last_time || time > until)
-			break;
-		if (PD_UNLIKELY(!run.length)) {
-			run.first_size = header.size;
-			run.first_time = time;
-		}
-		if (PD_UNLIKELY(header.type != PERF_RECORD_SAMPLE))
-			run.other_time = PD_MIN(run.other_time, time);
-		run.last_time = time;
-		run.length += header.size;
-	}
-	return run;
-}
-
-static __attribute__((noinline)) struct pd_run_measures
-measure_first_run(const struct pd_events *events, struct pd_text bytes)
-{
-	bytes.length = PD_MIN(bytes.length, (size_t)LONGEST_RUN);
-	return measure_run(events, bytes, PD_NO_TIME - 1);
-}
-
-static bool starts_with_marker(struct pd_text records)
-{
-	return pd_first_size(records) == sizeof(struct perf_event_header) &&
-	       pd_header_of(records).type == PD_RECORD_FINISHED_ROUND;
-}
-
-void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
-			    struct pd_text bytes, size_t size, size_t most)
-{
-	size_t at = 0;
-
-	order->ahead.count -= order->ahead_used;
-	if (order->ahead.count) {
-		memmove(order->ahead.items, order->ahead.items + order->ahead_used,
-			order->ahead.count * sizeof(*order->ahead.items));
-		const struct pd_run_measures *last = &order->ahead.items[order->ahead.count - 1];
-
-		at = (uintptr_t)last->start + last->length - (uintptr_t)bytes.bytes;
-	}
-	order->ahead_used = 0;
-	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, most));
-	     at < end && order->ahead.count < MOST_RUNS_AHEAD;) {
-		struct pd_run_measures run = measure_first_run(events, pd_text_after(bytes, at));
-
-		if (run.length)
-			PD_PUSH(order->ahead, run);
-		else if (!starts_with_marker(pd_text_after(bytes, at)))
-			return;
-		at += run.length ?: sizeof(struct perf_event_header);
-	}
-}
-
-static struct pd_run_measures measures_of(struct pd_order *order, const struct pd_events *events,
-					  struct pd_text bytes)
-{
-	if (order->ahead_used < order->ahead.count && !starts_with_marker(bytes)) {
-		if (order->ahead.items[order->ahead_used].start == bytes.bytes)
-			return order->ahead.items[order->ahead_used++];
-		order->ahead_used = order->ahead.count;
-	}
-	return measure_first_run(events, bytes);
-}
-
 size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time)
 {
 	struct pd_ordered_run *open = order->open.run;
-	struct pd_run_measures measures = measures_of(order, events, bytes->text);
+	struct pd_run_measures measures =
+		pd_measure_next_run(&order->measurer, events, bytes->text);
 	struct pd_text run = { measures.start, measures.length };
 
 	if (!run.length)
@@ -171,7 +89,8 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 	if (!bytes->stable)
 		run.bytes = keep_copy(order, run);
 	if (!open || run.bytes != open->end || measures.first_time < open->last_time ||
-	    bytes->offset != open->end_offset || run.bytes + run.length - open->at > LONGEST_RUN) {
+	    bytes->offset != open->end_offset ||
+	    run.bytes + run.length - open->at > PD_LONGEST_RUN) {
 		close_run(order);
 		open = PD_NEW(pd_ordered_run);
 		order->open = (struct pd_next){ measures.first_time, open };
@@ -224,7 +143,7 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 	bool is_usual = time_at;
 
 	PD_RESERVE(stretch->pieces,
-		   stretch->pieces.count + 2 + (size + LONGEST_RUN) / (time_at + sizeof(time)));
+		   stretch->pieces.count + 2 + (size + PD_LONGEST_RUN) / (time_at + sizeof(time)));
 	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
 
 	while (is_usual && count && stretch->size < size && heap->time <= due) {
@@ -278,7 +197,7 @@ static void take_piece(struct pd_order *order, const struct pd_events *events,
 	struct pd_run_measures piece =
 		run->last_time <= until ? (struct pd_run_measures){ .length = all.length,
 								    .last_time = run->last_time }
-					: measure_run(events, all, until);
+					: pd_measure_run(events, all, until);
 	struct pd_text rest = pd_text_after(all, piece.length);
 
 	if (piece.length)
@@ -349,5 +268,5 @@ void pd_order_release(struct pd_order *order)
 	drop_chunk(order, order->spent);
 	free(order->heap.items);
 	free(order->chosen.items);
-	free(order->ahead.items);
+	pd_run_measurer_release(&order->measurer);
 }

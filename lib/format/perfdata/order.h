@@ -8,6 +8,7 @@
 
 #include "format/perfdata/events.h"
 #include "format/perfdata/framer.h"
+#include "format/perfdata/run_measurer.h"
 #include "format/perfdata/stretch.h"
 
 /* Past this much held for want of round markers, records are let go early. */
@@ -31,22 +32,14 @@ struct pd_next {
 	struct pd_ordered_run *run;
 };
 
-struct pd_run_measures {
-	const char *start;
-	size_t length;
-	uint16_t first_size;
-	uint64_t first_time, last_time, other_time;
-};
-
 struct pd_order {
 	PD_VEC(struct pd_next) heap;
 	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
 	uint64_t latest;     /* of all records added */
 	uint64_t due;        /* records up to this time may be taken; 0: none */
 	uint64_t sequence;
-	PD_VEC(struct pd_next) chosen;        /* scratch */
-	PD_VEC(struct pd_run_measures) ahead; /* of the runs that will be added next */
-	size_t ahead_used;
+	PD_VEC(struct pd_next) chosen; /* scratch */
+	struct pd_run_measurer measurer;
 	struct pd_chunk *filling, *spent;
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
@@ -58,19 +51,13 @@ struct pd_order {
  */
 size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time);
-/*
- * Does the work of adding about `size` more of these bytes, among the first `most`. They must be
- * stable, and be the next to be added. Nothing else changes.
- */
-void pd_order_measure_ahead(struct pd_order *order, const struct pd_events *events,
-			    struct pd_text bytes, size_t size, size_t most);
 /* Makes records up to that time due. */
 void pd_order_release_until(struct pd_order *order, uint64_t time);
 /* The lowest address in `range` at which a record still waits; else the range's end. */
 const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range);
 /*
  * A faster pd_order_take, for as long as that would give samples in stable bytes and nothing
- * unusual is met. It stops once the stretch has `size` bytes.
+ * unusual is met. It stops once the stretch has `size` bytes, which it may pass by one run.
  */
 void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
 			   struct pd_stretch *stretch, size_t size);
@@ -113,15 +100,6 @@ static inline void pd_heap_sink(struct pd_next *heap, size_t count, uint64_t tim
 static inline uint64_t pd_run_offset(const struct pd_ordered_run *run)
 {
 	return run->end_offset - (run->was_packed ? 0 : run->end - run->at);
-}
-
-/* Of the first record. 0 if it is not whole, which it was when it was added. */
-static inline size_t pd_first_size(struct pd_text records)
-{
-	size_t size =
-		records.length < sizeof(struct perf_event_header) ? 0 : pd_header_of(records).size;
-
-	return size < sizeof(struct perf_event_header) || size > records.length ? 0 : size;
 }
 
 /* The oldest record, if it is due. It is borrowed until the next call. */

@@ -283,8 +283,8 @@ static void keep_pace(struct pd_raw_reader *raw, size_t size)
 
 	rest.length = PD_MIN(rest.length, framer->end - framer->source->offset);
 	if (pd_framer_peek(framer).stable && in_memory < MOST_WITH_AHEAD)
-		pd_order_measure_ahead(&raw->order, &raw->recording->events, rest, size,
-				       MOST_WITH_AHEAD - in_memory);
+		pd_measure_ahead(&raw->order.measurer, &raw->recording->events, rest, size,
+				 MOST_WITH_AHEAD - in_memory);
 }
 
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
@@ -304,12 +304,13 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 				break;
 		}
 		pd_order_take_samples(&raw->order, events, stretch, size);
-		raw->holds_stretch = stretch->overlaps || stretch->size;
+		raw->holds_stretch = stretch->follows_one_in_use || stretch->size;
 		/* What a pipe has brought must not wait. A large round leaves memory before the
 		 * next comes. */
-		bool reads_on = S_ISREG(source->status.st_mode) &&
-				(stretch->overlaps || !stretch->size || !source->mapping.bytes ||
-				 source->offset - source->forgotten < LARGE_ROUND);
+		bool reads_on =
+			S_ISREG(source->status.st_mode) &&
+			(stretch->follows_one_in_use || !stretch->size || !source->mapping.bytes ||
+			 source->offset - source->forgotten < LARGE_ROUND);
 
 		if (stretch->size >= size || !(pd_order_take(&raw->order, events, &record) ||
 					       (reads_on && pd_raw_reader_read_on(raw, &record))))

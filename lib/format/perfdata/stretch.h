@@ -23,10 +23,11 @@ static inline struct pd_text pd_raw_samples_bytes(struct pd_raw_samples raw)
 }
 
 struct pd_stretch {
-	/* Set by its owner. Else it holds all samples up to some time, in pieces that overlap. */
-	bool must_be_in_order;
-	/* So are these. The one before is in use while it is gathered; and by other threads. */
-	bool overlaps, keeps_pace;
+	/* Its owner sets these three. */
+	bool must_be_in_order; /* else it holds all samples up to some time, in pieces that overlap
+				*/
+	bool follows_one_in_use; /* while it is gathered */
+	bool keeps_pace; /* other threads work meanwhile, so each gathering should take as long */
 	PD_VEC(struct pd_raw_samples) pieces;
 	size_t size; /* of their bytes */
 	uint64_t last_time;

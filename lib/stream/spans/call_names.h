@@ -19,7 +19,7 @@ struct pd_call_names {
 	enum pd_call_abi abi;
 	struct pd_call_table tables[PD_CALLS_UNKNOWN];
 	struct pd_map widths; /* by thread */
-	/* The last call's thread, if its width is known. Any record but a sample must clear it. */
+	/* The last call's thread, if its width is known. */
 	struct {
 		int32_t tid;
 		const struct pd_call_table *table; /* or NULL */
@@ -50,6 +50,14 @@ static inline pd_name pd_settled_call_name(struct pd_call_names *calls, int32_t 
 	const struct pd_call_table *table = calls->settled.table;
 
 	return number < table->names.count ? table->names.items[number] : PD_NONE;
+}
+
+/* Call it at any record but a sample, which may change the architecture. */
+static inline void pd_call_names_unsettle(struct pd_call_names *calls)
+{
+	calls->settled.table = NULL;
+	calls->arch = PD_NONE;
+	calls->abi = PD_CALLS_UNKNOWN;
 }
 
 static inline bool pd_call_is_exec(const struct pd_call_names *calls, pd_name call)

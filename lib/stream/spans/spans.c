@@ -365,7 +365,7 @@ static bool may_hide_ends(struct spans *spans, const struct pd_record *lost)
 
 static __attribute__((noinline)) void take_other(struct spans *spans, struct pd_record *record)
 {
-	spans->calls.settled.table = NULL;
+	pd_call_names_unsettle(&spans->calls);
 	resolve(spans, record);
 	if (spans->whole_calls && (record->kind == PD_START || record->kind == PD_EVENT))
 		pd_whole_calls_forget_events(spans->whole_calls);

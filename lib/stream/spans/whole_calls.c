@@ -48,7 +48,7 @@ struct pd_whole_calls {
 	} open[THREAD_SLOTS];
 	uint64_t stretches;
 	struct pd_record record; /* of the last entry */
-	bool has_names;          /* that has its comm and path, which hold throughout a stretch */
+	bool has_names; /* `record` has a comm and a path, which hold throughout a stretch */
 	struct pd_whole_call call;
 	struct recent_call recent[RECENT_CALLS];
 };
@@ -96,10 +96,15 @@ static struct side side_of(const struct pd_event *event, const char *second_fiel
 	return (struct side){ event, fields[0].offset };
 }
 
-/* A call that several events record has to be seen by the stage, which counts it once. */
+/*
+ * A call that several events record has to be seen by the stage, which counts it once. Samples
+ * whose callers come later are held back by the reader, and so are not in their places in a
+ * stretch.
+ */
 static void learn_events(struct pd_whole_calls *whole, const struct pd_events *events)
 {
 	size_t of_calls = 0;
+	bool defers = false;
 
 	whole->knows_events = true;
 	whole->entry = whole->exit = (struct side){ 0 };
@@ -108,13 +113,14 @@ static void learn_events(struct pd_whole_calls *whole, const struct pd_events *e
 	PD_EACH (event, events->list) {
 		struct pd_call_role role = pd_call_role_of(whole->calls->names, (*event)->name);
 
+		defers |= pd_attr_defers_chains(&(*event)->attr);
 		of_calls += role.kind == PD_RAW_SYSTEM_CALL || role.kind == PD_NAMED_SYSTEM_CALL;
 		if (role.kind == PD_RAW_SYSTEM_CALL && role.is_return)
 			whole->exit = side_of(*event, "ret", EXIT_SIZE);
 		else if (role.kind == PD_RAW_SYSTEM_CALL)
 			whole->entry = side_of(*event, "args", ENTRY_SIZE);
 	}
-	if (of_calls != 2 || !whole->exit.event)
+	if (of_calls != 2 || defers || !whole->exit.event)
 		whole->entry.event = NULL;
 }
 
@@ -163,7 +169,8 @@ static void list_steps(struct pd_whole_calls *whole, struct pd_events events)
 
 static __attribute__((noinline)) bool look_ahead(struct pd_whole_calls *whole)
 {
-	pd_inputs_count(whole->inputs, (struct pd_tally){ whole->skipped, whole->skipped });
+	if (whole->skipped)
+		pd_inputs_count(whole->inputs, (struct pd_tally){ whole->skipped, whole->skipped });
 	whole->skipped = 0;
 	whole->has_names = false;
 	if ((whole->knows_events && !whole->entry.event) ||

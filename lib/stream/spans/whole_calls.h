@@ -2,8 +2,9 @@
  * whole_calls: a short cut for the raw_syscalls events of a perf.data.
  *
  * It looks ahead over a stretch of undecoded samples, and matches each exit with its entry. At most
- * the entry then goes through the earlier stages, at the place of the exit, and nothing has to be
- * kept. Any other sample goes the usual way, at its own place.
+ * the entry then goes through the earlier stages, and nothing has to be kept. A pair that needs
+ * more attention goes the usual way, at the place of its exit. So does any other sample, at its
+ * own.
  */
 #pragma once
 
