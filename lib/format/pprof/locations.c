@@ -285,7 +285,7 @@ static void make_room(struct pd_recent_pprof_frames *recent)
 	recent->slots = pd_alloc((size_t)1 << recent->bits, sizeof(*recent->slots));
 	if (recent->bits == old.bits)
 		recent->count = 0;
-	for (size_t i = 0; recent->count && i < (size_t)1 << old.bits; i++)
+	for (size_t i = 0; old.slots && recent->count && i < (size_t)1 << old.bits; i++)
 		if (old.slots[i].code)
 			*recent_slot(recent, &old.slots[i]) = old.slots[i];
 	free(old.slots);

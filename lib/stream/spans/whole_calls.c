@@ -160,7 +160,8 @@ static void list_steps(struct pd_whole_calls *whole, struct pd_events events)
 							 PD_LOAD(uint64_t, bytes.bytes + id_at));
 
 			*step = (struct step){ .sample = pd_sample_of_piece(*piece, bytes) };
-			if ((event == entry || event == exit) && bytes.length >= event->fixed_size)
+			if (event && (event == entry || event == exit) &&
+			    bytes.length >= event->fixed_size)
 				match(whole, event, step);
 		}
 	}
