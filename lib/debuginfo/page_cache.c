@@ -2,7 +2,8 @@
 
 enum {
 	MAX_SIZE = 32 << 20,
-	DIRECTORY_PAGES = 512,
+	SMALL_DIRECTORY = 32, /* pages */
+	LARGE_DIRECTORY = 512,
 };
 
 void pd_page_cache_release(struct pd_page_cache *cache)
@@ -40,27 +41,23 @@ void pd_page_cache_forget_spaces(struct pd_page_cache *cache)
 	cache->blank->listing = new_directory(cache, 1);
 }
 
-static size_t place_in_directory(uint64_t key)
-{
-	return key / PD_PAGE_SIZE % DIRECTORY_PAGES;
-}
-
-/* `key` is that of the page's start. */
+/* `key` is that of the page's start. Its directory lists that many `pages`. */
 static struct pd_file_page *file_page_at(struct pd_page_cache *cache, uint32_t file_number,
-					 uint64_t key)
+					 uint64_t key, size_t pages)
 {
 	if (cache->size > MAX_SIZE) {
 		pd_page_cache_release(cache);
 		pd_page_cache_forget_spaces(cache);
 	}
 	struct pd_map *file = PD_SLOT(cache->by_file, file_number);
-	uint64_t first_key = key - place_in_directory(key) * PD_PAGE_SIZE;
-	struct pd_file_page **listing = pd_map_pointer(file, first_key);
+	size_t place = key / PD_PAGE_SIZE % pages;
+	/* The middle tells directories of the two sizes apart, as the start would not. */
+	uint64_t middle = key - place * PD_PAGE_SIZE + pages / 2 * PD_PAGE_SIZE;
+	struct pd_file_page **listing = pd_map_pointer(file, middle);
 
 	if (!listing)
-		pd_map_set(file, first_key,
-			   (uintptr_t)(listing = new_directory(cache, DIRECTORY_PAGES)));
-	listing += place_in_directory(key);
+		pd_map_set(file, middle, (uintptr_t)(listing = new_directory(cache, pages)));
+	listing += place;
 	if (*listing == cache->blank) {
 		*listing = take_memory(cache, sizeof(**listing));
 		(*listing)->listing = listing;
@@ -105,13 +102,15 @@ struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *s
 	if (!covers(mapping, address))
 		return NULL;
 	uint64_t start = start_of(address), key = pd_key_in_file(mapping, start);
+	size_t pages = (mapping->end - mapping->start) / PD_PAGE_SIZE <= SMALL_DIRECTORY
+			       ? SMALL_DIRECTORY
+			       : LARGE_DIRECTORY;
+	size_t place = key / PD_PAGE_SIZE % pages;
 	struct pd_page *page = fill(cache, space, address, mapping->file->path,
-				    file_page_at(cache, file_number, key));
+				    file_page_at(cache, file_number, key, pages));
 
-	page->before = PD_MIN((start - mapping->start) / PD_PAGE_SIZE, place_in_directory(key));
-	page->after = PD_MIN((mapping->end - start) / PD_PAGE_SIZE,
-			     DIRECTORY_PAGES - place_in_directory(key)) -
-		      1;
+	page->before = PD_MIN((start - mapping->start) / PD_PAGE_SIZE, place);
+	page->after = PD_MIN((mapping->end - start) / PD_PAGE_SIZE, pages - place) - 1;
 	return page;
 }
 
