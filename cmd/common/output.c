@@ -7,7 +7,10 @@ bool cli_open_output(struct cli *cli)
 	cli->to.has_unwound_stacks =
 		cli->stream.needs & PD_NEED_NAMED_FRAMES || pd_edits_stacks(&cli->stream.edit);
 	/* A recording can hold kernel addresses and pieces of stacks. */
-	return pd_output_open(&cli->to.output, cli->output, cli->binary ? 0600 : 0666, &cli->diag);
+	if (!pd_output_open(&cli->to.output, cli->output, cli->binary ? 0600 : 0666, &cli->diag))
+		return false;
+	cli->to.output->may_give_pages = true;
+	return true;
 }
 
 void cli_close_output(struct cli *cli)

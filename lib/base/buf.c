@@ -5,8 +5,19 @@
 
 void pd_buf_release(struct pd_buf *buf)
 {
-	free(buf->bytes);
+	if (!buf->is_borrowed)
+		free(buf->bytes);
 	*buf = (struct pd_buf){ 0 };
+}
+
+void pd_buf_grow(struct pd_buf *buf, size_t size)
+{
+	const char *borrowed = buf->is_borrowed ? PD_MOVE(buf->bytes) : NULL;
+
+	buf->bytes = pd_grow(buf->bytes, &buf->capacity, buf->length + size, 1);
+	buf->is_borrowed = false;
+	if (borrowed)
+		memcpy(buf->bytes, borrowed, buf->length);
 }
 
 const char *pd_buf_string(struct pd_buf *buf)

@@ -8,9 +8,12 @@
 struct pd_buf {
 	char *bytes;
 	size_t length, capacity;
+	bool is_borrowed; /* its memory, until it has to grow */
 };
 
 void pd_buf_release(struct pd_buf *buf);
+/* The slow part of pd_buf_room. */
+void pd_buf_grow(struct pd_buf *buf, size_t size);
 /* The bytes with a NUL after them, borrowed until the next change. */
 const char *pd_buf_string(struct pd_buf *buf);
 
@@ -23,7 +26,7 @@ static inline struct pd_text pd_buf_text(const struct pd_buf *buf)
 static inline char *pd_buf_room(struct pd_buf *buf, size_t size)
 {
 	if (PD_UNLIKELY(size > buf->capacity - buf->length || !buf->bytes))
-		buf->bytes = pd_grow(buf->bytes, &buf->capacity, buf->length + size, 1);
+		pd_buf_grow(buf, size);
 	return buf->bytes + buf->length;
 }
 

@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 enum {
-	MAX_LINKS = 40
+	MAX_LINKS = 40,
+	LONG_TEXT = PD_OUTPUT_BLOCK / 8,
+	PAGES_PAY_AFTER = 4 << 20,
 };
 
 static void name_temporary(struct pd_output *output)
@@ -88,6 +90,7 @@ bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, st
 	struct stat status;
 
 	output->diag = diag;
+	output->block = PD_OUTPUT_BLOCK;
 	output->name = inherited == STDOUT_FILENO ? "standard output" : path;
 	output->fd = inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
 				    : open_path(output, path, mode);
@@ -96,6 +99,7 @@ bool pd_output_open(struct pd_output **opened, const char *path, mode_t mode, st
 	output->is_terminal = isatty(output->fd);
 	output->can_seek = S_ISREG(status.st_mode) && lseek(output->fd, 0, SEEK_CUR) == 0 &&
 			   !(fcntl(output->fd, F_GETFL) & O_APPEND);
+	output->is_pipe = S_ISFIFO(status.st_mode);
 	pd_widen_pipe(output->fd);
 	*opened = PD_MOVE(output);
 	return true;
@@ -106,25 +110,42 @@ static bool fail_to_write(struct pd_output *output)
 	return pd_fail_errno(output->diag, "%s: cannot write", output->name);
 }
 
+/* The buffer is empty, though the text may be what it held. */
+static bool send_out(struct pd_output *output, struct pd_text text)
+{
+	bool gives = output->may_give_pages && output->is_pipe && !output->pages.has_failed &&
+		     output->flushed >= PAGES_PAY_AFTER && text.length >= LONG_TEXT;
+
+	output->flushed += text.length;
+	if (gives)
+		text = pd_text_after(text, pd_pipe_pages_give(&output->pages, output->fd, text));
+	bool is_sent = pd_write_all(output->fd, text.bytes, text.length) || fail_to_write(output);
+
+	if (gives) {
+		pd_buf_release(&output->buf);
+		output->buf = pd_pipe_pages_lend(&output->pages);
+		output->block = output->buf.capacity ? PD_MIN(output->buf.capacity - LONG_TEXT,
+							      (size_t)PD_OUTPUT_BLOCK)
+						     : PD_OUTPUT_BLOCK;
+	}
+	return is_sent;
+}
+
 bool pd_output_flush(struct pd_output *output)
 {
-	size_t length = output->buf.length;
+	struct pd_text text = pd_buf_text(&output->buf);
 
 	output->buf.length = 0;
-	output->flushed += length;
-	return pd_write_all(output->fd, output->buf.bytes, length) || fail_to_write(output);
+	return send_out(output, text);
 }
 
 bool pd_output_write(struct pd_output *output, struct pd_text text)
 {
-	if (text.length < PD_OUTPUT_BLOCK / 8) {
+	if (text.length < LONG_TEXT) {
 		pd_put_text(&output->buf, text);
 		return pd_output_drain(output);
 	}
-	if (!pd_output_flush(output))
-		return false;
-	output->flushed += text.length;
-	return pd_write_all(output->fd, text.bytes, text.length) || fail_to_write(output);
+	return pd_output_flush(output) && send_out(output, text);
 }
 
 bool pd_output_patch(struct pd_output *output, uint64_t offset, const void *bytes, size_t size)
@@ -164,6 +185,7 @@ void pd_output_free(struct pd_output *output)
 	if (output->temporary)
 		unlink(output->temporary);
 	pd_buf_release(&output->buf);
+	pd_pipe_pages_release(&output->pages);
 	free(output->destination);
 	free(output->temporary);
 	free(output);

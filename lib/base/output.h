@@ -8,6 +8,7 @@
 
 #include "base/buf.h"
 #include "base/diag.h"
+#include "base/pipe_pages.h"
 
 #include <sys/types.h>
 
@@ -17,11 +18,15 @@ enum {
 
 struct pd_output {
 	struct pd_buf buf;
+	size_t block;     /* so much is worth sending */
 	const char *name; /* for messages */
 	int fd;
 	uint64_t flushed; /* bytes written so far */
 	bool can_seek;
 	bool is_terminal;
+	bool is_pipe;
+	bool may_give_pages; /* set it unless a wait for a huge page could do harm */
+	struct pd_pipe_pages pages;
 	char *destination, *temporary;
 	struct pd_diag *diag;
 };
@@ -47,5 +52,5 @@ PD_DEFINE_AUTO(pd_output)
 
 static inline bool pd_output_drain(struct pd_output *output)
 {
-	return output->buf.length < PD_OUTPUT_BLOCK || pd_output_flush(output);
+	return output->buf.length < output->block || pd_output_flush(output);
 }
