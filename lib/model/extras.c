@@ -1,5 +1,7 @@
 #include "model/extras.h"
 
+#include "base/block.h"
+
 bool pd_take_extra(struct pd_text *extras, struct pd_extra *extra)
 {
 	while (pd_text_split(extras, '\t', &extra->value))
@@ -25,7 +27,8 @@ static struct pd_extra parts_of(struct pd_text field, size_t name_length)
 				  pd_text_after(field, name_length + strlen("=")) };
 }
 
-bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_extra *found)
+static __attribute__((noinline)) bool search(struct pd_text extras, struct pd_text name,
+					     struct pd_extra *found)
 {
 	size_t prefix = PD_TRACEPOINT_PREFIX.length;
 
@@ -40,4 +43,18 @@ bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_extra *
 			*found = parts_of(field, prefix + name.length);
 	}
 	return found->name.length;
+}
+
+bool pd_find_extra(struct pd_text extras, struct pd_text name, struct pd_extra *found)
+{
+	if (!name.length || extras.length < name.length + 1 + PD_BLOCK || !is_named(extras, name))
+		return search(extras, name, found);
+	/* The first field, such as a span's call, is the usual one to ask for. */
+	unsigned tabs = PD_BLOCK_BITS(PD_BLOCK_AT(extras.bytes + name.length + 1) == '\t');
+
+	if (!tabs)
+		return search(extras, name, found);
+	extras.length = name.length + 1 + __builtin_ctz(tabs);
+	*found = parts_of(extras, name.length);
+	return true;
 }

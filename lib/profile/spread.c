@@ -19,20 +19,32 @@ static uint64_t middle_of(uint32_t bucket)
 	       (UINT64_C(1) << dropped) / 2;
 }
 
+static __attribute__((noinline)) void put_back(struct pd_spreads *spreads, struct pd_map_slot *busy)
+{
+	if (busy->value)
+		pd_map_add(&spreads->buckets, busy->key, busy->value);
+	busy->value = 0;
+}
+
 void pd_spreads_add(struct pd_spreads *spreads, uint32_t row)
 {
 	struct pd_row_spread *spread = PD_SLOT(spreads->rows, row);
-	uint64_t value = spreads->value, key = (uint64_t)row << 32 | bucket_of(value);
+	uint64_t value = spreads->value, count = spreads->count;
+	uint32_t bucket = bucket_of(value);
+	uint64_t key = (uint64_t)row << 32 | bucket;
+	struct pd_map_slot *busy = &spreads->busy[(bucket + 739 * row) % PD_COUNT(spreads->busy)];
 
-	if (spread->last_sample == spreads->samples || !spreads->count)
+	if (spread->last_sample == spreads->samples || !count)
 		return;
 	spread->last_sample = spreads->samples;
 	spread->has_sums |= spreads->is_sum;
 	if (!spread->count || value < spread->figures[PD_LEAST])
 		spread->figures[PD_LEAST] = value;
 	spread->figures[PD_GREATEST] = PD_MAX(spread->figures[PD_GREATEST], value);
-	spread->count += spreads->count;
-	pd_map_add(&spreads->buckets, key, spreads->count);
+	spread->count += count;
+	if (PD_UNLIKELY(busy->key != key))
+		put_back(spreads, busy);
+	*busy = (struct pd_map_slot){ key, busy->value + count };
 }
 
 static int compare_slots(const void *first, const void *second)
@@ -51,9 +63,12 @@ static uint64_t rank_of(uint64_t count, unsigned percent)
 void pd_spreads_finish(struct pd_spreads *spreads)
 {
 	static const uint8_t percents[] = { [PD_P50] = 50, [PD_P90] = 90, [PD_P99] = 99 };
-	struct pd_map_slot *slots = spreads->buckets.slots;
 	size_t used = 0;
 	uint64_t below = 0;
+
+	for (size_t i = 0; spreads->samples && i < PD_COUNT(spreads->busy); i++)
+		put_back(spreads, &spreads->busy[i]);
+	struct pd_map_slot *slots = spreads->buckets.slots;
 
 	for (size_t i = 0; i < spreads->buckets.capacity; i++)
 		if (slots[i].value)

@@ -32,6 +32,8 @@ struct pd_spreads {
 	/* The sample being added. */
 	uint64_t value, count;
 	bool is_sum;
+	/* Counts that are not yet in `buckets`. Those of one row lie side by side. */
+	struct pd_map_slot busy[1 << 12];
 };
 
 /*

@@ -6,6 +6,7 @@
 enum {
 	ROOM = 8 * PD_LONGEST_NUMBER + PD_SLACK, /* for all of fields 1 to 12 but the names */
 	RECENT_IDS = 64,
+	RECENT_PLACES = 8,
 };
 
 /* Text that the next samples are likely to share. A zeroed struct is empty. */
@@ -18,6 +19,14 @@ struct recent_heads {
 		uint32_t length;
 		char text[3 * PD_BLOCK];
 	} ids[RECENT_IDS];
+	/* Fields 8 to 12, which seldom change for a tracepoint. */
+	struct recent_place {
+		uint64_t ip;
+		pd_name comm, path, symbol;
+		enum pd_mode mode;
+		uint32_t length, sweeps;
+		char text[PD_SLACK];
+	} places[RECENT_PLACES]; /* by event */
 };
 
 /* Each of these writes a tab and then one field. */
@@ -143,8 +152,8 @@ static __attribute__((noinline)) void learn_millisecond(struct recent_heads *rec
 }
 
 /* Fields 1 to 5. `recent` may be NULL. */
-static inline char *write_sample_task(char *out, const struct pd_record *record,
-				      struct recent_heads *recent)
+PD_INLINE char *write_sample_task(char *out, const struct pd_record *record,
+				  struct recent_heads *recent)
 {
 	if (PD_UNLIKELY(!recent || record->time >= PD_NO_TIME - PD_NANOSECONDS))
 		return write_task(mempcpy(out, "sample", 6), record);
@@ -166,19 +175,43 @@ static inline char *write_sample_task(char *out, const struct pd_record *record,
 	return out + ids->length;
 }
 
-/* Fields 1 to 9. */
-static inline char *write_sample_head(char *out, const struct pd_record *record,
-				      const struct pd_text *event, struct recent_heads *recent)
+/* Fields 1 to 7. */
+PD_INLINE char *write_up_to_period(char *out, const struct pd_record *record,
+				   const struct pd_text *event, struct recent_heads *recent)
 {
-	const struct pd_sample *sample = &record->sample;
-
 	out = write_text(write_sample_task(out, record, recent), '\t', *event);
 	*out = '\t';
-	out = pd_write_decimal(out + 1, sample->period);
+	return pd_write_decimal(out + 1, record->sample.period);
+}
+
+/* Fields 8 and 9. */
+static inline char *write_hit(char *out, const struct pd_sample *sample)
+{
 	*out = '\t';
 	out = write_mode(out + 1, sample->mode);
 	*out = '\t';
 	return sample->has_ip ? pd_write_hex(out + 1, sample->ip) : write_none(out);
+}
+
+static inline bool is_at(const struct recent_place *place, const struct pd_sample *sample,
+			 const struct pd_names *names)
+{
+	return place->ip == sample->ip && place->comm == sample->comm &&
+	       place->path == sample->path && place->symbol == sample->symbol &&
+	       place->mode == sample->mode && place->length && sample->has_ip &&
+	       place->sweeps == names->sweeps;
+}
+
+static inline void keep_place(struct recent_place *place, const struct pd_sample *sample,
+			      const struct pd_names *names, struct pd_text text)
+{
+	if (!sample->has_ip || text.length > sizeof(place->text))
+		return;
+	*place = (struct recent_place){
+		sample->ip,   sample->comm, sample->path,           sample->symbol,
+		sample->mode, text.length,  .sweeps = names->sweeps
+	};
+	memcpy(place->text, text.bytes, text.length);
 }
 
 /* Leaves room for the extras, and for a few bytes more. */
@@ -187,19 +220,35 @@ static inline char *write_up_to_symbol(struct pd_buf *buf, const struct pd_names
 {
 	const struct pd_sample *sample = &record->sample;
 	const struct pd_spelling *spellings = names->spellings.items;
-	const struct pd_text *event = &spellings[sample->event].field,
-			     *comm = &spellings[sample->comm].field;
-	const struct pd_text *path = &spellings[sample->path].field,
+	const struct pd_text *event = &spellings[sample->event].field;
+	struct recent_place *last = sample->extras.length && recent && !record->line_head.length
+					    ? &recent->places[sample->event % RECENT_PLACES]
+					    : NULL;
+
+	if (last && is_at(last, sample, names)) {
+		char *out = write_up_to_period(
+			pd_buf_room(buf, event->length + sample->extras.length + 2 * ROOM), record,
+			event, recent);
+
+		memcpy(out, last->text, sizeof(last->text));
+		return out + last->length;
+	}
+	const struct pd_text *comm = &spellings[sample->comm].field,
+			     *path = &spellings[sample->path].field,
 			     *symbol = &spellings[sample->symbol].field;
 	char *out = pd_buf_room(buf, record->line_head.length + event->length + comm->length +
 					     path->length + symbol->length + sample->extras.length +
 					     ROOM);
+	char *place = out;
 
-	out = record->line_head.length ? pd_write_with_slack(out, record->line_head)
-				       : write_sample_head(out, record, event, recent);
-	out = write_text(out, '\t', *comm);
-	out = write_text(out, '\t', *path);
-	return write_text(out, '\t', *symbol);
+	if (record->line_head.length)
+		out = pd_write_with_slack(out, record->line_head);
+	else
+		out = write_hit(place = write_up_to_period(out, record, event, recent), sample);
+	out = write_text(write_text(write_text(out, '\t', *comm), '\t', *path), '\t', *symbol);
+	if (last)
+		keep_place(last, sample, names, (struct pd_text){ place, out - place });
+	return out;
 }
 
 /* Fields 13 and up. */

@@ -30,6 +30,11 @@ static inline int32_t pd_cpu_at(const char *field)
 	return cpu < 0 ? PD_NO_ID : cpu;
 }
 
+static inline int32_t pd_cpu_of_sample(const struct pd_event *event, struct pd_text bytes)
+{
+	return event->cpu_at ? pd_cpu_at(bytes.bytes + event->cpu_at) : PD_NO_ID;
+}
+
 static inline enum pd_mode pd_mode_of_misc(unsigned misc)
 {
 	unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -68,7 +73,7 @@ PD_INLINE void pd_decode_head(const struct pd_event *event, struct pd_text bytes
 		record->tid = event->tid_at ? PD_LOAD(int32_t, at + event->tid_at + 4) : PD_NO_ID;
 		record->time = event->time_at ? PD_LOAD(uint64_t, at + event->time_at) : PD_NO_TIME;
 	}
-	record->cpu = event->cpu_at ? pd_cpu_at(at + event->cpu_at) : PD_NO_ID;
+	record->cpu = pd_cpu_of_sample(event, bytes);
 	pd_sample_clear(sample);
 	sample->event = event->name;
 	sample->mode = pd_mode_of_misc(pd_header_of(bytes).misc);

@@ -27,9 +27,11 @@ struct recent_call {
 
 /* A sample of the stretch. */
 struct step {
-	struct pd_raw_samples sample;
-	struct step *entry; /* of an exit, if it was found */
+	const char *bytes;
+	uint16_t size;
 	bool is_postponed;  /* until its exit */
+	uint32_t piece;     /* of the stretch */
+	struct step *entry; /* of an exit, if it was found */
 };
 
 struct pd_whole_calls {
@@ -49,6 +51,7 @@ struct pd_whole_calls {
 	uint64_t stretches;
 	struct pd_record record; /* of the last entry */
 	bool has_names; /* `record` has a comm and a path, which hold throughout a stretch */
+	char place[2 * PD_WORD]; /* its ip, pid and tid, as recorded */
 	struct pd_whole_call call;
 	struct recent_call recent[RECENT_CALLS];
 };
@@ -64,6 +67,7 @@ struct pd_whole_calls *pd_whole_calls_new(struct pd_stage *inputs, struct pd_cal
 	whole->call.entry = &whole->record;
 	whole->stretch = PD_NEW(pd_stretch);
 	whole->stretch->must_be_in_order = true;
+	whole->stretch->keeps_pace = true; /* so that the next command is not kept waiting */
 	return whole;
 }
 
@@ -124,45 +128,40 @@ static void learn_events(struct pd_whole_calls *whole, const struct pd_events *e
 		whole->entry.event = NULL;
 }
 
-/* Threads that share a slot merely go the usual way. */
-static inline void match(struct pd_whole_calls *whole, const struct pd_event *event,
-			 struct step *step)
+static inline struct pd_text bytes_of(const struct step *step)
 {
-	int32_t tid = PD_LOAD(int32_t, step->sample.bytes + event->tid_at + sizeof(tid));
-	struct open_entry *open = &whole->open[(uint32_t)tid % THREAD_SLOTS];
-
-	if (event == whole->entry.event) {
-		*open = (struct open_entry){ tid, whole->stretches, step };
-	} else if (open->stretch == whole->stretches && open->tid == tid && open->step) {
-		step->entry = PD_MOVE(open->step);
-		step->entry->is_postponed = true;
-	}
+	return (struct pd_text){ step->bytes, step->size };
 }
 
+/* Threads that share a slot merely go the usual way. */
 static void list_steps(struct pd_whole_calls *whole, struct pd_events events)
 {
 	const struct pd_event *entry = whole->entry.event, *exit = whole->exit.event;
-	size_t id_at = events.list.items[0]->id_at;
+	uint64_t stretch = ++whole->stretches;
 
 	PD_RESERVE(whole->steps, whole->stretch->size / sizeof(struct perf_event_header));
 	struct step *step = whole->next = whole->steps.items;
 
-	whole->stretches++;
-	PD_EACH (piece, whole->stretch->pieces) {
-		struct pd_text rest = pd_raw_samples_bytes(*piece), bytes;
+	for (uint32_t piece = 0; piece < whole->stretch->pieces.count; piece++) {
+		struct pd_text rest = pd_raw_samples_bytes(whole->stretch->pieces.items[piece]),
+			       bytes;
 
 		for (; rest.length; rest = pd_text_after(rest, bytes.length), step++) {
 			bytes = pd_first_sample(rest);
-			const struct pd_event *event =
-				bytes.length < id_at + PD_WORD
-					? NULL
-					: pd_event_by_id(&events,
-							 PD_LOAD(uint64_t, bytes.bytes + id_at));
+			const struct pd_event *event = pd_event_of_sample(&events, bytes, false);
 
-			*step = (struct step){ .sample = pd_sample_of_piece(*piece, bytes) };
-			if (event && (event == entry || event == exit) &&
-			    bytes.length >= event->fixed_size)
-				match(whole, event, step);
+			*step = (struct step){ bytes.bytes, bytes.length, .piece = piece };
+			if ((event != entry && event != exit) || bytes.length < event->fixed_size)
+				continue;
+			int32_t tid = PD_LOAD(int32_t, bytes.bytes + event->tid_at + sizeof(tid));
+			struct open_entry *open = &whole->open[(uint32_t)tid % THREAD_SLOTS];
+
+			if (event == entry) {
+				*open = (struct open_entry){ tid, stretch, step };
+			} else if (open->stretch == stretch && open->tid == tid && open->step) {
+				step->entry = PD_MOVE(open->step);
+				step->entry->is_postponed = true;
+			}
 		}
 	}
 	whole->end = step;
@@ -188,12 +187,12 @@ static __attribute__((noinline)) bool look_ahead(struct pd_whole_calls *whole)
 }
 
 /* NULL unless the sample is sound, stands for one hit and has `size` bytes of fields. */
-PD_INLINE const char *fields_of(struct side side, struct pd_raw_samples sample, size_t size,
+PD_INLINE const char *fields_of(struct side side, struct pd_text sample, size_t size,
 				struct pd_text *chain)
 {
 	struct pd_text payload;
 
-	if (!pd_find_last_payload(side.event, pd_raw_samples_bytes(sample), chain, &payload) ||
+	if (!pd_find_last_payload(side.event, sample, chain, &payload) ||
 	    payload.length < side.fields_at + size || pd_chain_is_deferred(*chain) ||
 	    PD_LOAD(uint64_t, sample.bytes + side.event->period_at) != 1)
 		return NULL;
@@ -230,8 +229,8 @@ static inline bool is_repeated(const struct recent_call *recent, pd_name name, c
 }
 
 /* False if the two need the stage's attention. */
-static inline bool join(struct pd_whole_calls *whole, struct pd_raw_samples first,
-			struct pd_raw_samples last, struct pd_text *chain)
+static inline bool join(struct pd_whole_calls *whole, struct pd_text first, struct pd_text last,
+			struct pd_text *chain)
 {
 	const struct pd_event *event = whole->entry.event;
 	struct pd_text unused_chain;
@@ -265,30 +264,26 @@ static inline bool join(struct pd_whole_calls *whole, struct pd_raw_samples firs
 }
 
 /* An entry at the same place in the same thread as the last needs no look-up. */
-static inline void take_entry(struct pd_whole_calls *whole, struct pd_raw_samples entry,
+static inline void take_entry(struct pd_whole_calls *whole, struct pd_text entry,
 			      struct pd_text chain, struct pd_stage *earlier)
 {
 	struct pd_record *record = &whole->record;
-	const struct pd_record last = { .pid = record->pid,
-					.tid = record->tid,
-					.sample = { .comm = record->sample.comm,
-						    .path = record->sample.path,
-						    .mode = record->sample.mode,
-						    .ip = record->sample.ip } };
+	const struct pd_event *event = whole->entry.event;
 
-	pd_decode_head(whole->entry.event, pd_raw_samples_bytes(entry), record);
-	record->sample.stack.chain = chain;
-	if (whole->has_names && !chain.length && record->tid == last.tid &&
-	    record->pid == last.pid && record->sample.ip == last.sample.ip &&
-	    record->sample.mode == last.sample.mode) {
-		record->sample.comm = last.sample.comm;
-		record->sample.path = last.sample.path;
+	if (whole->has_names && !chain.length &&
+	    !memcmp(entry.bytes + event->ip_at, whole->place, sizeof(whole->place)) &&
+	    pd_mode_of_misc(pd_header_of(entry).misc) == record->sample.mode) {
+		record->time = PD_LOAD(uint64_t, entry.bytes + event->time_at);
+		record->cpu = pd_cpu_of_sample(event, entry);
 		whole->skipped += 2;
 		return;
 	}
+	pd_decode_head(event, entry, record);
+	record->sample.stack.chain = chain;
 	pd_stretch_give_decoded(whole->reader, record);
 	earlier->next(earlier);
-	whole->has_names = true;
+	memcpy(whole->place, entry.bytes + event->ip_at, sizeof(whole->place));
+	whole->has_names = !chain.length;
 	whole->skipped++;
 }
 
@@ -306,15 +301,17 @@ const struct pd_whole_call *pd_whole_calls_next(struct pd_whole_calls *whole,
 	/* The next stretch probably lies here, and gathering it would only wait for memory. */
 #pragma GCC unroll 4
 	for (size_t line = 0; line < 4; line++)
-		__builtin_prefetch(step->sample.bytes + 2 * STRETCH_SIZE + 64 * line, 0, 2);
-	if (PD_LIKELY(step->entry && join(whole, step->entry->sample, step->sample, &chain))) {
-		take_entry(whole, step->entry->sample, chain, earlier);
+		__builtin_prefetch(step->bytes + 2 * STRETCH_SIZE + 64 * line, 0, 2);
+	if (PD_LIKELY(step->entry && join(whole, bytes_of(step->entry), bytes_of(step), &chain))) {
+		take_entry(whole, bytes_of(step->entry), chain, earlier);
 		return &whole->call;
 	}
 	if (step->entry) {
 		whole->next = step;
 		step = PD_MOVE(step->entry);
 	}
-	pd_stretch_give_back(whole->reader, step->sample);
+	pd_stretch_give_back(
+		whole->reader,
+		pd_sample_of_piece(whole->stretch->pieces.items[step->piece], bytes_of(step)));
 	return NULL;
 }
