@@ -362,31 +362,50 @@ pd_name pd_path_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 	return mapping ? mapping->file->path : PD_UNKNOWN;
 }
 
+/* NULL unless it is cached with its directory. */
+static struct pd_page_run *filled_run(struct pd_locator *locator, const struct pd_scope *scope,
+				      uint64_t address)
+{
+	if (locator->is_frozen)
+		return NULL;
+	pd_page_cache_bound(&locator->pages);
+	struct pd_page_run *run = pd_cached_run(&locator->pages, scope->space, address);
+
+	return run && run->stride ? run : NULL;
+}
+
 /* NULL if there is none that may be written. It opens the file. */
-static struct pd_page *page_to_fill(struct pd_locator *locator, const struct pd_scope *scope,
+static struct pd_page_run *fill_run(struct pd_locator *locator, const struct pd_scope *scope,
 				    const struct pd_mapping *mapping, uint64_t address)
 {
 	/* Nothing that is known of JIT code holds long enough to be kept. */
 	if (locator->is_frozen || !mapping || mapping->file->kind == PD_FILE_JIT)
 		return NULL;
-	return pd_page_at(&locator->pages, scope->space, mapping,
-			  open_file(locator, scope, mapping)->known->number, address);
+	return pd_page_cache_fill(&locator->pages, scope->space, mapping,
+				  open_file(locator, scope, mapping)->known->number, address);
+}
+
+/* `run` may be NULL. */
+static uint32_t number_in(const struct pd_locator *locator, const struct pd_page_run *run,
+			  enum pd_page_table table, uint64_t address)
+{
+	return run ? pd_page_get(locator->pages.granules.items, run, table, address) : 0;
 }
 
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				      uint64_t address, pd_name expected_path)
 {
-	struct pd_page *page = pd_filled_page(&locator->pages, scope->space, address);
-	const struct pd_mapping *mapping = page ? NULL : pd_space_find(scope->space, address);
-	struct pd_address_name name = { .path = page      ? page->path
+	struct pd_page_run *run = filled_run(locator, scope, address);
+	const struct pd_mapping *mapping = run ? NULL : pd_space_find(scope->space, address);
+	struct pd_address_name name = { .path = run       ? run->path
 						: mapping ? mapping->file->path
 							  : PD_UNKNOWN };
 
 	if (name.path == PD_UNKNOWN || (expected_path && expected_path != name.path))
 		return name;
-	if (!page || locator->is_frozen)
-		page = page_to_fill(locator, scope, mapping, address);
-	if (page && (name.symbol = pd_page_get(page, PD_PAGE_NAMES, address)))
+	if (!run)
+		run = fill_run(locator, scope, mapping, address);
+	if ((name.symbol = number_in(locator, run, PD_PAGE_NAMES, address)))
 		return name;
 	const struct pd_location *location = pd_locate(locator, scope, address);
 
@@ -395,8 +414,9 @@ struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct p
 	name.symbol = location->function.name;
 	if (name.symbol == PD_UNKNOWN || !location->function.is_checked)
 		name.doubted = location->file;
-	else if (page && !is_fleeting(location))
-		pd_page_set(page, PD_PAGE_NAMES, address, location->function.valid, name.symbol);
+	else if (run && !is_fleeting(location))
+		pd_page_set(&locator->pages, run, PD_PAGE_NAMES, address, location->function.valid,
+			    name.symbol);
 	return name;
 }
 
@@ -432,21 +452,21 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				     const struct pd_arch *arch, uint64_t address)
 {
-	struct pd_page *page = pd_filled_page(&locator->pages, scope->space, address);
+	struct pd_page_run *run = filled_run(locator, scope, address);
 	uint64_t granule = address - address % PD_GRANULE;
 	uint32_t number;
 
-	if (!page || locator->is_frozen)
-		page = page_to_fill(locator, scope, pd_space_find(scope->space, address), address);
-	if (page && !pd_page_get(page, PD_PAGE_RULES, granule)) {
+	if (!run && !locator->is_frozen)
+		run = fill_run(locator, scope, pd_space_find(scope->space, address), address);
+	if (run && !number_in(locator, run, PD_PAGE_RULES, granule)) {
 		struct pd_location *first = pd_locate(locator, scope, granule);
 
 		number = rule_of(locator, first, arch);
-		pd_page_set(page, PD_PAGE_RULES, granule,
+		pd_page_set(&locator->pages, run, PD_PAGE_RULES, granule,
 			    (struct pd_valid_range){ .ahead = first ? first->rule_ahead : 0 },
 			    number);
 	}
-	number = page ? pd_page_get(page, PD_PAGE_RULES, address) : 0;
+	number = number_in(locator, run, PD_PAGE_RULES, address);
 	if (!number)
 		number = rule_of(locator, pd_locate(locator, scope, address), arch);
 	return rule_numbered(locator, number);

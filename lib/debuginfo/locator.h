@@ -187,22 +187,23 @@ const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd
 static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_scope *scope,
 				 uint64_t address)
 {
-	const struct pd_page *page =
-		pd_cached_page(pd_pages_of(&locator->pages, scope->space), address);
+	const struct pd_page_run *run = pd_cached_run(&locator->pages, scope->space, address);
 
-	return page ? page->path : pd_path_slowly(locator, scope, address);
+	return run ? run->path : pd_path_slowly(locator, scope, address);
 }
 
 /* No symbol, unless it is in the first cache. */
 static inline struct pd_address_name pd_cached_name(const struct pd_locator *locator,
 						    const struct pd_space *space, uint64_t address)
 {
-	const struct pd_page *page = pd_cached_page(pd_pages_of(&locator->pages, space), address);
+	const struct pd_page_run *run = pd_cached_run(&locator->pages, space, address);
 
-	if (!page)
+	if (!run)
 		return (struct pd_address_name){ 0 };
-	return (struct pd_address_name){ page->path, pd_page_get(page, PD_PAGE_NAMES, address),
-					 NULL };
+	return (struct pd_address_name){
+		run->path, pd_page_get(locator->pages.granules.items, run, PD_PAGE_NAMES, address),
+		NULL
+	};
 }
 
 /* Opens no file but that of `expected_path`, if that is set. */
@@ -222,9 +223,9 @@ static inline const struct pd_rule *pd_rule_at(struct pd_locator *locator,
 					       const struct pd_scope *scope,
 					       const struct pd_arch *arch, uint64_t address)
 {
-	const struct pd_page *page =
-		pd_cached_page(pd_pages_of(&locator->pages, scope->space), address);
-	uint32_t number = page ? pd_page_get(page, PD_PAGE_RULES, address) : 0;
+	const struct pd_page_run *run = pd_cached_run(&locator->pages, scope->space, address);
+	uint32_t number =
+		run ? pd_page_get(locator->pages.granules.items, run, PD_PAGE_RULES, address) : 0;
 
 	if (PD_UNLIKELY(!number))
 		return pd_rule_slowly(locator, scope, arch, address);

@@ -1,12 +1,10 @@
 /*
  * page_cache: the locator's paths, names and unwinding rules, in tables that fit the CPU's cache.
  *
- * Like a TLB, a slot leads from a page of one space to that page of its file, which all spaces
- * share. That holds a word for each 16 bytes of code: the number of the first byte's name, and how
- * many of the bytes bear it; then the same for rules. What is not there, such as a name that is
- * fleeting or needs a warning, is found through its location.
- *
- * A file's pages are listed in directories, so one slot also leads to the pages around it.
+ * Like a TLB, a slot leads from a run of pages in one space to a directory of those pages in their
+ * file, which all spaces share. A page holds a word for each 16 bytes of code: the number of the
+ * first byte's name, and how many of the bytes bear it. Other pages hold the same for rules. What
+ * is not there, such as a name that is fleeting or needs a warning, is found through its location.
  */
 #pragma once
 
@@ -17,9 +15,12 @@
 
 enum {
 	PD_PAGE_SIZE = 4096,
-	PD_PAGE_SLOTS = 8192,
 	PD_GRANULE = 16,
-	PD_GRANULES = PD_PAGE_SIZE / PD_GRANULE, /* in a page */
+	/* A run is put in the slot of a region and, lest another take that, in the slot of a page.
+	 */
+	PD_REGION_SIZE = 1 << 20,
+	PD_REGION_SLOTS = 1024,
+	PD_PAGE_SLOTS = 8192,
 };
 
 enum pd_page_table {
@@ -28,27 +29,24 @@ enum pd_page_table {
 	PD_PAGE_TABLES,
 };
 
-struct pd_file_page {
-	uint32_t granules[PD_PAGE_TABLES]
-			 [PD_GRANULES]; /* each is a number * PD_GRANULE + its last byte */
-	struct pd_file_page **listing;  /* its entry in a directory */
-};
-
-struct pd_page {
-	uint64_t last_address;
+/* Whole pages of one mapping that lie in one directory. */
+struct pd_page_run {
+	uint64_t start;
+	uint32_t size;
 	uint32_t version;
+	uint32_t *listing; /* for each page: where its granules start, or 0 if it has none */
+	uint32_t stride;   /* from one table's listing to the next; 0 if only the path is known */
 	pd_name path;
-	struct pd_file_page *in_file;
-	uint32_t before, after; /* how many pages beside it have the same mapping and directory */
 };
 
 /* A zeroed struct is empty. */
 struct pd_page_cache {
-	struct pd_page *slots;
-	struct pd_file_page *blank;    /* all zeros, for pages of which only the path is known */
+	struct pd_page_run *slots;
+	PD_VEC(uint32_t) granules;     /* each is a number * PD_GRANULE + its last byte */
+	uint32_t *blank;               /* a directory with no pages */
 	PD_VEC(struct pd_map) by_file; /* from a key in the file to a directory */
-	struct pd_arena memory;
-	size_t size; /* of that, in bytes */
+	struct pd_arena directories;
+	size_t size; /* of those and the granules, in bytes */
 };
 
 /* Call it before use, and when versions start anew. What is known of files stays. */
@@ -65,96 +63,93 @@ static inline uint64_t pd_key_in_file(const struct pd_mapping *mapping, uint64_t
 	return address;
 }
 
-/* The cache as one space sees it. A loop over many addresses can keep this in registers. */
-struct pd_space_pages {
-	struct pd_page *slots;
-	uint32_t version;
-	uint32_t salt;
+static inline struct pd_page_run *pd_region_slot(const struct pd_page_cache *cache,
+						 uint32_t version, uint64_t address)
+{
+	return &cache->slots[((uint32_t)(address / PD_REGION_SIZE) + 633 * version) %
+			     PD_REGION_SLOTS];
+}
+
+static inline struct pd_page_run *pd_page_slot(const struct pd_page_cache *cache, uint32_t version,
+					       uint64_t address)
+{
+	uint32_t scattered = ((uint32_t)(address >> 24) + 633 * version) * 0x9e3779b1U >> 16;
+
+	return &cache->slots[PD_REGION_SLOTS +
+			     ((uint32_t)(address / PD_PAGE_SIZE) + scattered) % PD_PAGE_SLOTS];
+}
+
+static inline bool pd_page_run_holds(const struct pd_page_run *run, uint32_t version,
+				     uint64_t address)
+{
+	return address - run->start < run->size && run->version == version;
+}
+
+/* NULL if it is not there. It is borrowed until the cache next changes. */
+PD_INLINE struct pd_page_run *pd_cached_run(const struct pd_page_cache *cache,
+					    const struct pd_space *space, uint64_t address)
+{
+	struct pd_page_run *run = pd_region_slot(cache, space->version, address);
+
+	if (PD_LIKELY(pd_page_run_holds(run, space->version, address)))
+		return run;
+	run = pd_page_slot(cache, space->version, address);
+	return pd_page_run_holds(run, space->version, address) ? run : NULL;
+}
+
+/* The run holds the address. 0 if it is not known. */
+static inline uint32_t pd_page_get(const uint32_t *granules, const struct pd_page_run *run,
+				   enum pd_page_table table, uint64_t address)
+{
+	uint64_t offset = address - run->start;
+	uint32_t granule =
+		granules[run->listing[(size_t)table * run->stride + offset / PD_PAGE_SIZE] +
+			 offset % PD_PAGE_SIZE / PD_GRANULE];
+
+	return offset % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
+}
+
+/* For addresses that mostly lie in the same run as the last. It lasts until the cache changes. */
+struct pd_name_recaller {
+	const struct pd_page_cache *cache;
+	const struct pd_space *space;
+	const uint32_t *granules;
+	struct pd_page_run run;
 };
 
-static inline struct pd_space_pages pd_pages_of(const struct pd_page_cache *cache,
-						const struct pd_space *space)
+static inline struct pd_name_recaller pd_name_recaller_for(const struct pd_page_cache *cache,
+							   const struct pd_space *space)
 {
-	return (struct pd_space_pages){ cache->slots, space->version,
-					space->version * 0x85ebca6bU >> 16 };
+	return (struct pd_name_recaller){ cache, space, .granules = cache->granules.items };
 }
 
-static inline struct pd_page *pd_page_slot(struct pd_space_pages pages, uint64_t address)
+/* 0 if it is not known. Otherwise the path is `run.path`. */
+PD_INLINE pd_name pd_recall_name(struct pd_name_recaller *recaller, uint64_t address)
 {
-	uint32_t region = (uint32_t)(address >> 24) * 0x9e3779b1U >> 16;
+	if (PD_UNLIKELY(address - recaller->run.start >= recaller->run.size)) {
+		const struct pd_page_run *run =
+			pd_cached_run(recaller->cache, recaller->space, address);
 
-	/* Neighbouring pages get neighbouring slots. */
-	return &pages.slots[((uint32_t)(address / PD_PAGE_SIZE) + region + pages.salt) %
-			    PD_PAGE_SLOTS];
-}
-
-/* NULL if it is not there. */
-static inline struct pd_page *pd_cached_page(struct pd_space_pages pages, uint64_t address)
-{
-	struct pd_page *page = pd_page_slot(pages, address);
-
-	return PD_LIKELY(page->last_address == (address | (PD_PAGE_SIZE - 1)) &&
-			 page->version == pages.version)
-		       ? page
-		       : NULL;
-}
-
-/* 0 if it is not known. */
-static inline uint32_t pd_file_page_get(const struct pd_file_page *page, enum pd_page_table table,
-					uint64_t address)
-{
-	uint32_t granule = page->granules[table][address % PD_PAGE_SIZE / PD_GRANULE];
-
-	return address % PD_GRANULE <= granule % PD_GRANULE ? granule / PD_GRANULE : 0;
-}
-
-static inline uint32_t pd_page_get(const struct pd_page *page, enum pd_page_table table,
-				   uint64_t address)
-{
-	return pd_file_page_get(page->in_file, table, address);
-}
-
-/* Whole pages of one mapping, as they lie in a directory. */
-struct pd_page_run {
-	uint64_t start, size;
-	struct pd_file_page *const *pages;
-};
-
-static inline struct pd_page_run pd_pages_around(const struct pd_page *page)
-{
-	uint64_t before = page->before;
-
-	return (struct pd_page_run){ page->last_address + 1 - (before + 1) * PD_PAGE_SIZE,
-				     (before + 1 + page->after) * PD_PAGE_SIZE,
-				     page->in_file->listing - before };
-}
-
-static inline uint32_t pd_page_run_get(struct pd_page_run run, enum pd_page_table table,
-				       uint64_t offset)
-{
-	return pd_file_page_get(run.pages[offset / PD_PAGE_SIZE], table, offset);
-}
-
-/* Keeps a number for as much of the page as it is valid in. */
-void pd_page_set(struct pd_page *page, enum pd_page_table table, uint64_t address,
-		 struct pd_valid_range valid, uint32_t number);
-
-/* NULL unless it is there with granules of its own. */
-static inline struct pd_page *pd_filled_page(const struct pd_page_cache *cache,
-					     const struct pd_space *space, uint64_t address)
-{
-	struct pd_page *page = pd_cached_page(pd_pages_of(cache, space), address);
-
-	return page && page->in_file != cache->blank ? page : NULL;
+		if (!run)
+			return PD_NONE;
+		recaller->run = *run;
+	}
+	return pd_page_get(recaller->granules, &recaller->run, PD_PAGE_NAMES, address);
 }
 
 /*
- * Puts it there with its granules, which mappings with the same `file_number` share. Borrowed until
- * the next call. NULL unless the mapping covers all of it.
+ * Puts the address's run there, with the directory that mappings with the same `file_number` share.
+ * NULL unless the mapping covers all of the address's page.
  */
-struct pd_page *pd_page_at(struct pd_page_cache *cache, const struct pd_space *space,
-			   const struct pd_mapping *mapping, uint32_t file_number,
-			   uint64_t address);
+struct pd_page_run *pd_page_cache_fill(struct pd_page_cache *cache, const struct pd_space *space,
+				       const struct pd_mapping *mapping, uint32_t file_number,
+				       uint64_t address);
+/* In such a run, keeps a number for as much of the address's page as it is valid in. */
+void pd_page_set(struct pd_page_cache *cache, const struct pd_page_run *run,
+		 enum pd_page_table table, uint64_t address, struct pd_valid_range valid,
+		 uint32_t number);
+/* Empties the cache if it has grown too large. */
+void pd_page_cache_bound(struct pd_page_cache *cache);
 /* PD_UNKNOWN if nothing is mapped there. */
 pd_name pd_page_cache_find_path(struct pd_page_cache *cache, const struct pd_space *space,
 				uint64_t address);

@@ -86,26 +86,20 @@ static bool lacks_paths(const struct pd_sample *sample)
 }
 
 /* Names callers that have no path for as long as the first cache has them. Returns the last. */
-static __attribute__((noinline)) struct pd_frame *
-recall_in_place(struct pd_space_pages pages, const struct pd_frame *root, struct pd_frame *callee)
+static __attribute__((noinline)) struct pd_frame *recall_in_place(const struct pd_page_cache *pages,
+								  const struct pd_space *space,
+								  const struct pd_frame *root,
+								  struct pd_frame *callee)
 {
-	const struct pd_page *page;
+	struct pd_name_recaller recaller = pd_name_recaller_for(pages, space);
 	uint8_t mode = callee->mode;
+	pd_name symbol;
 
-	while (callee > root && (page = pd_cached_page(pages, callee[-1].ip - 1))) {
-		struct pd_page_run run = pd_pages_around(page);
-		pd_name path = page->path;
-
-		for (uint64_t offset;
-		     callee > root && (offset = callee[-1].ip - 1 - run.start) < run.size;
-		     callee--) {
-			pd_name symbol = pd_page_run_get(run, PD_PAGE_NAMES, offset);
-
-			if (PD_UNLIKELY(!symbol || callee[-1].path || callee[-1].mode != mode))
-				return callee;
-			callee[-1].symbol = symbol;
-			callee[-1].path = path;
-		}
+	for (; callee > root && !callee[-1].path && callee[-1].mode == mode &&
+	       (symbol = pd_recall_name(&recaller, callee[-1].ip - 1));
+	     callee--) {
+		callee[-1].symbol = symbol;
+		callee[-1].path = recaller.run.path;
 	}
 	return callee;
 }
@@ -125,9 +119,8 @@ static inline void look_up_in_place(struct pd_lookup *lookup, bool with_symbols)
 			if (with_symbols) {
 				frame->symbol = pd_lookup_name(lookup, &scope, frame->ip - back,
 							       PD_FIRST_TRY, &frame->path);
-				i = recall_in_place(
-					    pd_pages_of(&lookup->locator.pages, scope.space),
-					    frames, frame) -
+				i = recall_in_place(&lookup->locator.pages, scope.space, frames,
+						    frame) -
 				    frames;
 			} else if (!frame->path) {
 				frame->path =
@@ -157,7 +150,8 @@ bool pd_frames_find_paths(struct pd_lookup *lookup, bool unwind)
  * Names callers for as long as the first cache has them. Returns how many. Context marks stop it,
  * as they lie in the last page, which no mapping can cover.
  */
-static __attribute__((noinline)) size_t recall_callers(struct pd_space_pages pages,
+static __attribute__((noinline)) size_t recall_callers(const struct pd_page_cache *pages,
+						       const struct pd_space *space,
 						       const char *entry, const char *end,
 						       enum pd_mode mode, struct pd_frame *callee)
 {
@@ -167,27 +161,19 @@ static __attribute__((noinline)) size_t recall_callers(struct pd_space_pages pag
 		struct pd_frame frame;
 		uint64_t words[3];
 	} like = { .words = { 0 } };
-	const struct pd_page *page;
+	struct pd_name_recaller recaller = pd_name_recaller_for(pages, space);
+	pd_name symbol;
+	uint64_t ip;
 
 	like.frame.mode = mode;
-	while (entry < end && (page = pd_cached_page(pages, PD_LOAD(uint64_t, entry) - 1))) {
-		struct pd_page_run run = pd_pages_around(page);
-		pd_name path = page->path;
-		uint64_t ip, offset;
-
-		for (; entry < end &&
-		       (offset = (ip = PD_LOAD(uint64_t, entry)) - 1 - run.start) < run.size;
-		     entry += sizeof(ip)) {
-			pd_name symbol = pd_page_run_get(run, PD_PAGE_NAMES, offset);
-
-			if (PD_UNLIKELY(!symbol))
-				return callee - frame;
-			memcpy((char *)--frame + offsetof(struct pd_frame, mode), &like.words[2],
-			       sizeof(uint64_t));
-			frame->path = path;
-			frame->ip = ip;
-			frame->symbol = symbol;
-		}
+	for (; entry < end &&
+	       (symbol = pd_recall_name(&recaller, (ip = PD_LOAD(uint64_t, entry)) - 1));
+	     entry += sizeof(ip)) {
+		memcpy((char *)--frame + offsetof(struct pd_frame, mode), &like.words[2],
+		       sizeof(uint64_t));
+		frame->path = recaller.run.path;
+		frame->ip = ip;
+		frame->symbol = symbol;
 	}
 	return callee - frame;
 }
@@ -219,9 +205,8 @@ static void name_chain(struct pd_lookup *lookup, struct pd_sample *sample)
 						       &frame->path);
 			back = 1;
 			entry += sizeof(ip);
-			size_t recalled =
-				recall_callers(pd_pages_of(&lookup->locator.pages, scope.space),
-					       entry, end, mode, frame);
+			size_t recalled = recall_callers(&lookup->locator.pages, scope.space, entry,
+							 end, mode, frame);
 
 			frame -= recalled;
 			entry += recalled * sizeof(ip);
