@@ -396,7 +396,7 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	this_cli.stream.inputs.path_count = paths.count;
 	if (command->takes & CLI_INPUTS)
 		this_cli.to.crew = this_cli.stream.inputs.crew =
-			pd_crew_new(jobs ?: default_jobs());
+			this_cli.stream.inputs.symbols.crew = pd_crew_new(jobs ?: default_jobs());
 	connect_messages(&this_cli);
 	return &this_cli;
 }

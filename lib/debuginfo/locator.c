@@ -7,11 +7,13 @@
 
 #include "debuginfo/go/module.h"
 #include "debuginfo/symbols/jit_image.h"
+#include "debuginfo/symbols/kernel_image.h"
 #include "debuginfo/symbols/symbols.h"
 
 enum {
 	MAX_LOCATIONS = 1 << 18,
-	ALWAYS_KEPT = 1 << 20,    /* bytes of what earlier inputs have taught */
+	LONG_INPUT = 4 << 20,  /* bytes, which take about as long to read as a table of symbols */
+	ALWAYS_KEPT = 1 << 20, /* bytes of what earlier inputs have taught */
 	KNOWN_FILE_SIZE = 1 << 9, /* roughly, with its two maps */
 	/* The table of recent addresses starts small, so that a short input does not pay for it. */
 	FEWEST_BITS = 9,
@@ -97,6 +99,15 @@ void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin
 	locator->origin = origin;
 	pd_jit_cleanup(&locator->jit);
 	locator->jit = pd_jit_new(locator->symbols, origin);
+}
+
+void pd_locator_note_mmap(struct pd_locator *locator, const struct pd_record *mmap)
+{
+	const struct pd_file *kernel = locator->origin->kernel;
+
+	if (mmap->mmap.mode == PD_MODE_KERNEL && kernel && locator->origin->is_binary &&
+	    locator->origin->size >= LONG_INPUT && !locator->skips_functions)
+		pd_expect_kernel(locator->symbols, &kernel->build_id);
 }
 
 void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit)

@@ -99,6 +99,8 @@ bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options 
 		     bool skips_functions, struct pd_names *names, struct pd_diag *diag);
 /* Call it before each input. That input's machine owns `origin`. Files stay open. */
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin);
+/* Call it for each PD_MMAP, to have the kernel's symbols read ahead. */
+void pd_locator_note_mmap(struct pd_locator *locator, const struct pd_record *mmap);
 /* Call it for each PD_EXIT, to free what only that process needed. */
 void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit);
 /*

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/task.h"
 
 struct pd_symbol_options {
 	const char *buildid_dir; /* unset: $PERF_BUILDID_DIR, then ~/.debug */
@@ -16,5 +15,6 @@ struct pd_symbol_options {
 	bool inline_calls;
 	bool no_demangle;
 	bool strict;
-	uint32_t max_stack; /* frames kept, from the leaf; 0: all */
+	uint32_t max_stack;   /* frames kept, from the leaf; 0: all */
+	struct pd_crew *crew; /* for reading ahead */
 };

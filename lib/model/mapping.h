@@ -51,6 +51,7 @@ struct pd_origin {
 	bool has_owner;
 	uid_t owner;
 	struct timespec written;
+	uint64_t size;
 	bool is_binary;       /* perf.data, so `written` may be its end time */
 	const char *kallsyms; /* the copy in a --kcore directory, or NULL */
 };

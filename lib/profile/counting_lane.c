@@ -12,6 +12,13 @@ struct lane_event {
 	struct pd_tally tally;
 };
 
+/* Half the size of the profile's own. It is added to that before its numbers can overflow. */
+struct lane_children {
+	uint64_t period;
+	uint32_t samples;
+	uint32_t last_sample; /* keeps recursion from counting twice */
+};
+
 struct counting_lane {
 	struct pd_lane lane;
 	struct pd_profile *profile;
@@ -24,8 +31,8 @@ struct counting_lane {
 
 	/* By row. They are added to the profile's only at the end. */
 	struct pd_tallies self;
-	PD_VEC(struct pd_children) children;
-	uint64_t samples;
+	PD_VEC(struct lane_children) children;
+	uint32_t samples;
 	PD_VEC(uint32_t) frame_rows;
 
 	/* For the batcher: each run of names follows its period and its length. */
@@ -34,9 +41,18 @@ struct counting_lane {
 
 enum {
 	RUN_HEAD = 3,
-	MOST_EVENTS = 256, /* as each stretch goes through them all */
-	ROWS_AT_ONCE = 4,  /* so that their cache misses overlap */
+	MOST_EVENTS = 256,      /* as each stretch goes through them all */
+	MOST_SAMPLES = 1 << 30, /* in `children` at the start of a stretch */
 };
+
+static void pass_on_children(struct counting_lane *lane)
+{
+	for (size_t row = 0; row + 1 < lane->children.count; row++)
+		pd_tally_add(&lane->profile->children.items[row].tally,
+			     (struct pd_tally){ lane->children.items[row].samples,
+						lane->children.items[row].period });
+	lane->children.count = lane->samples = 0;
+}
 
 static void start(struct pd_lane *base)
 {
@@ -54,9 +70,8 @@ static void start(struct pd_lane *base)
 				 event->dropped.period | event->dropped.samples) < LARGEST_SUM;
 
 		PD_PUSH(lane->events,
-			(struct lane_event){ .is_counted = is_settled && has_room &&
-							   event->has_rows && event->is_chosen &&
-							   !event->is_weighed_here,
+			(struct lane_event){ .is_counted =
+						     has_room && pd_needs_no_checks(profile, event),
 					     .is_ignored = is_settled && !event->is_chosen });
 	}
 	if (lane->counter->batches_rows) {
@@ -64,6 +79,8 @@ static void start(struct pd_lane *base)
 		return;
 	}
 	PD_SLOT(lane->self, profile->self.count);
+	if (lane->samples > MOST_SAMPLES)
+		pass_on_children(lane);
 	if (profile->with_children)
 		PD_SLOT(lane->children, profile->self.count);
 }
@@ -95,16 +112,29 @@ static inline bool count_as_run(struct counting_lane *lane, const struct pd_reco
 	return !lane->keys.is_stumped;
 }
 
-/* Finds rows for as long as their places are in their own slots. Returns the first frame left. */
-static __attribute__((noinline)) size_t find_rows_quickly(const struct pd_row_memo *memo,
-							  struct pd_row_place place,
-							  struct pd_frames frames, size_t first,
-							  uint32_t *rows)
+static inline void add_child(struct lane_children *children, uint64_t period, uint32_t sample)
 {
-	const struct pd_frame *frame = frames.items + first, *end = frames.items + frames.count;
+	/* No branch, since no CPU can predict recursion. */
+	uint64_t is_new = -(uint64_t)(children->last_sample < sample);
+
+	children->period += period & is_new;
+	children->samples -= is_new;
+	children->last_sample = sample;
+}
+
+/* Counts frames for as long as their places are in their own slots. Returns the first left. */
+static __attribute__((noinline)) size_t count_frames_quickly(struct counting_lane *lane,
+							     struct pd_row_place place,
+							     const struct pd_sample *sample,
+							     size_t first)
+{
+	const struct pd_row_memo *memo = &lane->counter->memo;
+	const struct pd_frame *frame = sample->stack.frames + first,
+			      *end = sample->stack.frames + sample->stack.depth;
+	struct lane_children *children = lane->children.items;
 	/* Names that lie side by side are compared in pairs. */
-	uint64_t sample_keys = PD_LOAD(uint64_t, &place.event);
-	uint32_t *row = rows + first;
+	uint64_t sample_keys = PD_LOAD(uint64_t, &place.event), period = sample->period;
+	uint32_t *row = lane->frame_rows.items + first, ordinal = lane->samples;
 
 	for (; frame < end; frame++) {
 		place.symbol = frame->symbol;
@@ -115,46 +145,44 @@ static __attribute__((noinline)) size_t find_rows_quickly(const struct pd_row_me
 					PD_LOAD(uint64_t, &frame->symbol) ||
 				PD_LOAD(uint64_t, &slot->place.event) != sample_keys))
 			break;
-		*row++ = slot->row;
+		add_child(&children[ *row++ = slot->row], period, ordinal);
 	}
-	return row - rows;
+	return row - lane->frame_rows.items;
+}
+
+static void take_back_frames(struct counting_lane *lane, size_t count, uint64_t period)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct lane_children *children = &lane->children.items[lane->frame_rows.items[i]];
+
+		if (children->last_sample)
+			*children = (struct lane_children){ children->period - period,
+							    children->samples - 1, 0 };
+	}
 }
 
 /* Leaves the frames' rows in `frame_rows`. */
-static __attribute__((noinline)) bool count_children(struct counting_lane *lane,
-						     const struct pd_sample *sample,
-						     struct pd_row_place place, uint32_t own)
+static inline bool count_children(struct counting_lane *lane, const struct pd_sample *sample,
+				  struct pd_row_place place, uint32_t own)
 {
-	const struct pd_row_memo *memo = &lane->counter->memo;
-	const struct pd_frame *frames = sample->stack.frames;
 	size_t depth = pd_stack_has_names(&sample->stack) ? sample->stack.depth : 0;
-	struct pd_tally tally = pd_tally_of(sample);
-	struct pd_children *children = lane->children.items;
-	uint64_t ordinal = ++lane->samples;
 
-	PD_RESERVE(lane->frame_rows, depth + ROWS_AT_ONCE);
-	uint32_t *rows = lane->frame_rows.items;
-
-	for (size_t i = 0; (i = find_rows_quickly(memo, place, (struct pd_frames){ frames, depth },
-						  i, rows)) < depth;
+	lane->samples++;
+	PD_RESERVE(lane->frame_rows, depth);
+	for (size_t i = 0; i < depth && (i = count_frames_quickly(lane, place, sample, i)) < depth;
 	     i++) {
-		place.path = frames[i].path;
-		place.symbol = frames[i].symbol;
-		if ((rows[i] = pd_row_memo_find_displaced(memo, place)) == PD_NO_ROW)
-			return false;
-	}
-	for (size_t i = 0; i < ROWS_AT_ONCE; i++)
-		rows[depth + i] = own;
-	for (size_t i = 0; i <= depth; i += ROWS_AT_ONCE) {
-		struct pd_children *some[ROWS_AT_ONCE];
+		place.path = sample->stack.frames[i].path;
+		place.symbol = sample->stack.frames[i].symbol;
+		uint32_t row = pd_row_memo_find_displaced(&lane->counter->memo, place);
 
-#pragma GCC unroll 4
-		for (size_t k = 0; k < ROWS_AT_ONCE; k++)
-			some[k] = &children[rows[i + k]];
-#pragma GCC unroll 4
-		for (size_t k = 0; k < ROWS_AT_ONCE; k++)
-			pd_children_add(some[k], tally, ordinal);
+		if (row == PD_NO_ROW) {
+			take_back_frames(lane, i, sample->period);
+			return false;
+		}
+		add_child(&lane->children.items[lane->frame_rows.items[i] = row], sample->period,
+			  lane->samples);
 	}
+	add_child(&lane->children.items[own], sample->period, lane->samples);
 	return true;
 }
 
@@ -183,9 +211,7 @@ static __attribute__((noinline)) bool take_any(struct pd_lane *base, struct pd_r
 	struct counting_lane *lane = (struct counting_lane *)base;
 	const struct pd_profile *profile = lane->profile;
 	const struct pd_sample *sample = &record->sample;
-	uint32_t ordinal = sample->event < profile->event_ordinals.count
-				   ? profile->event_ordinals.items[sample->event]
-				   : 0;
+	uint32_t ordinal = pd_event_ordinal(profile, sample->event);
 
 	if (PD_UNLIKELY(!ordinal || ordinal > lane->events.count ||
 			sample->period > LARGEST_PERIOD))
@@ -264,8 +290,7 @@ static void release(struct pd_lane *base)
 
 	for (size_t row = 0; row + 1 < lane->self.count; row++)
 		pd_tally_add(&profile->self.items[row], lane->self.items[row]);
-	for (size_t row = 0; row + 1 < lane->children.count; row++)
-		pd_tally_add(&profile->children.items[row].tally, lane->children.items[row].tally);
+	pass_on_children(lane);
 	free(lane->keys.list.items);
 	free(lane->events.items);
 	free(lane->self.items);

@@ -99,7 +99,8 @@ void pd_say_findings(const struct pd_profile *profile)
 			       profile->input_name);
 		return;
 	}
-	say_lacking_values(profile);
+	if (profile->keys->has_gaps)
+		say_lacking_values(profile);
 	for (size_t key = 0; profile->with_children && key < profile->keys->list.count; key++)
 		if (profile->keys->list.items[key].field.builtin->traits & PD_OF_FRAME)
 			say_lacking_of_callers(profile, key);

@@ -66,6 +66,7 @@ struct pd_keys {
 	pd_name recently_spelled[64]; /* by a few bytes of the spelling */
 	struct pd_names *names;
 	struct pd_diag *diag;
+	bool has_gaps; /* some sample had no value for some key */
 	bool is_frozen, is_stumped;
 };
 

@@ -87,8 +87,7 @@ static void add_event(struct pd_profile *profile, pd_name name)
 /* Borrowed until the next call. */
 static inline struct pd_event_total *meet_event(struct pd_profile *profile, pd_name name)
 {
-	if (PD_UNLIKELY(name >= profile->event_ordinals.count ||
-			!profile->event_ordinals.items[name]))
+	if (PD_UNLIKELY(!pd_event_ordinal(profile, name)))
 		add_event(profile, name);
 	return pd_profile_event(profile, name);
 }
@@ -127,7 +126,8 @@ static void note_absent(struct pd_profile *profile, const struct pd_record *reco
 
 static bool note_record(struct pd_profile *profile, const struct pd_record *record)
 {
-	pd_row_counter_catch_up(profile->counter);
+	if (pd_names_were_swept(profile->keys->names, &profile->counter->sweeps))
+		pd_row_counter_catch_up(profile->counter);
 	profile->starts += record->kind == PD_START;
 	profile->ends += record->kind == PD_END;
 	if (record->kind == PD_EVENT)
@@ -186,7 +186,6 @@ static inline bool count(struct pd_profile *profile, struct pd_event_total *even
 static __attribute__((noinline)) bool put_any(struct pd_profile *profile,
 					      const struct pd_record *record)
 {
-	profile->usual_event = NULL;
 	if (record->kind != PD_SAMPLE)
 		return note_record(profile, record);
 	struct pd_event_total *event = meet_event(profile, record->sample.event);
@@ -201,18 +200,18 @@ static __attribute__((noinline)) bool put_any(struct pd_profile *profile,
 		event->lacks_plain_periods |= __builtin_add_overflow(
 			event->plain_period, record->sample.period, &event->plain_period);
 	event->has_rows |= has_room(event, tally);
-	if (event->has_rows && !event->is_weighed_here)
-		profile->usual_event = event;
 	return count(profile, event, record, tally);
 }
 
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct pd_profile *profile = (struct pd_profile *)sink;
-	struct pd_event_total *event = profile->usual_event;
+	uint32_t ordinal =
+		record->kind == PD_SAMPLE ? pd_event_ordinal(profile, record->sample.event) : 0;
 
-	if (PD_LIKELY(record->kind == PD_SAMPLE && event && event->name == record->sample.event))
-		return count(profile, event, record, pd_tally_of(&record->sample));
+	if (PD_LIKELY(ordinal && pd_needs_no_checks(profile, &profile->events.items[ordinal - 1])))
+		return count(profile, &profile->events.items[ordinal - 1], record,
+			     pd_tally_of(&record->sample));
 	return put_any(profile, record);
 }
 

@@ -74,9 +74,7 @@ struct pd_profile {
 	bool saw_caller; /* totals give a sample with no call chain a stack of one frame */
 
 	PD_VEC(uint32_t) event_ordinals; /* by name: the place among `events`, plus one */
-	struct pd_event_total
-		*usual_event; /* the last sample's, if the next of it needs no checks */
-	struct pd_map twins;  /* the same, by the name without its PMU */
+	struct pd_map twins;             /* the same, by the name without its PMU */
 	struct pd_choice *event_choice;
 	struct pd_row_counter *counter;
 };
@@ -87,6 +85,19 @@ void pd_profile_free(struct pd_profile *profile);
 PD_DEFINE_AUTO(pd_profile)
 /* The number of a row, which is added with no samples if it is new. */
 uint32_t pd_profile_add_row(struct pd_profile *profile, const struct pd_run_buffer *row);
+
+/* Its place among `events` plus one, or 0 if the profile has not met it. */
+static inline uint32_t pd_event_ordinal(const struct pd_profile *profile, pd_name name)
+{
+	return name < profile->event_ordinals.count ? profile->event_ordinals.items[name] : 0;
+}
+
+/* Whether its next sample is simply to be counted by its period. */
+static inline bool pd_needs_no_checks(const struct pd_profile *profile,
+				      const struct pd_event_total *event)
+{
+	return event->last_input == profile->starts && event->has_rows && !event->is_weighed_here;
+}
 
 /* An event that the profile has met. */
 static inline struct pd_event_total *pd_profile_event(const struct pd_profile *profile,

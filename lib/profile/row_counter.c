@@ -167,6 +167,17 @@ static pd_name context_of(struct pd_row_counter *counter, const struct counted *
 			     counter->row.names.count * sizeof(pd_name));
 }
 
+/* `sample` is an ordinal. */
+static inline void add_child(struct pd_children *children, struct pd_tally tally, uint64_t sample)
+{
+	/* A mask, since no CPU can predict recursion. */
+	uint64_t is_new = -(uint64_t)(children->last_sample != sample);
+
+	pd_tally_add(&children->tally,
+		     (struct pd_tally){ tally.samples & is_new, tally.period & is_new });
+	children->last_sample = sample;
+}
+
 /*
  * A memo look-up for each frame costs less than one of the whole stack, and keeps memory in step
  * with the rows, where the distinct stacks of a long recording never stop growing.
@@ -185,7 +196,7 @@ static void count_children(struct pd_row_counter *counter, const struct counted 
 							  (counter->is_plain && !sample->path));
 	bool by_lines = counter->needs_frame_lines;
 
-	pd_children_add(&profile->children.items[counted->own], tally, ordinal);
+	add_child(&profile->children.items[counted->own], tally, ordinal);
 	for (size_t i = 0; i < depth; i++) {
 		place.path = frames[i].path;
 		place.symbol = frames[i].symbol;
@@ -199,7 +210,7 @@ static void count_children(struct pd_row_counter *counter, const struct counted 
 			if (can_recall)
 				pd_row_memo_keep(&counter->memo, place, row);
 		}
-		pd_children_add(&profile->children.items[row], tally, ordinal);
+		add_child(&profile->children.items[row], tally, ordinal);
 		if (rows)
 			rows[i] = row;
 	}
@@ -306,8 +317,11 @@ void pd_row_counter_catch_up(struct pd_row_counter *counter)
 	uint32_t rows[PD_COUNT(counter->waiting)];
 	size_t count = counter->waiting_count;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		rows[i] = pd_row_memo_find(&counter->memo, waiting[i].place);
+		if (rows[i] != PD_NO_ROW)
+			__builtin_prefetch(&counter->profile->self.items[rows[i]]);
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (PD_UNLIKELY(rows[i] == PD_NO_ROW)) {
 			struct pd_row_place place = waiting[i].place;
@@ -344,8 +358,10 @@ void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *rec
 		return count_one_value(counter, record, event, tally.period);
 	if (!counter->counts_self_only)
 		return count_by_any_keys(counter, record, event, tally);
-	counter->waiting[counter->waiting_count++] =
-		(struct pd_waiting_sample){ pd_own_place(counter, &record->sample, event), tally };
+	struct pd_row_place place = pd_own_place(counter, &record->sample, event);
+
+	__builtin_prefetch(&counter->memo.slots[pd_row_memo_index(&counter->memo, place)]);
+	counter->waiting[counter->waiting_count++] = (struct pd_waiting_sample){ place, tally };
 	if (counter->waiting_count == PD_COUNT(counter->waiting))
 		pd_row_counter_catch_up(counter);
 }

@@ -35,6 +35,7 @@ struct pd_row_counter {
 		struct pd_tally tally;
 	} waiting[64]; /* if it counts self only */
 	size_t waiting_count;
+	uint32_t sweeps; /* of the names, as far as they have been heeded */
 	uint64_t samples;
 	struct pd_run_buffer row;
 	PD_VEC(uint32_t) frame_rows;
@@ -52,7 +53,7 @@ void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *rec
 /* Until this is called, the last samples may be missing from the profile. */
 void pd_row_counter_finish(struct pd_row_counter *counter);
 
-/* Counts the samples that wait. Call it at any other record, before their names can be freed. */
+/* Counts the samples that wait. Call it after each sweep, before their names can be freed. */
 void pd_row_counter_catch_up(struct pd_row_counter *counter);
 
 bool pd_profile_has_lanes(const struct pd_profile *profile);
@@ -65,18 +66,6 @@ static inline struct pd_row_place pd_own_place(const struct pd_row_counter *coun
 {
 	return (struct pd_row_place){ event, sample->comm & counter->comm_mask, sample->symbol,
 				      sample->path };
-}
-
-/* `sample` is an ordinal. */
-static inline void pd_children_add(struct pd_children *children, struct pd_tally tally,
-				   uint64_t sample)
-{
-	/* A mask, since no CPU can predict recursion. */
-	uint64_t is_new = -(uint64_t)(children->last_sample != sample);
-
-	pd_tally_add(&children->tally,
-		     (struct pd_tally){ tally.samples & is_new, tally.period & is_new });
-	children->last_sample = sample;
 }
 
 static inline bool pd_has_trace(const struct pd_profile *profile, const struct pd_sample *sample)

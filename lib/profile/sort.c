@@ -280,6 +280,32 @@ static void sort_share(void *context)
 	free(share->waiting.items);
 }
 
+struct loading {
+	const struct sorter *sorter;
+	struct range range;
+};
+
+static void load_half(void *context)
+{
+	struct loading *loading = context;
+
+	load_keys(loading->sorter, &loading->range);
+}
+
+static void load_keys_in_halves(const struct sorter *sorter, struct range *range,
+				struct pd_crew *crew)
+{
+	struct loading later = { sorter, *range };
+	struct pd_task task = { 0 };
+
+	later.range.count /= 2;
+	later.range.members += range->count -= later.range.count;
+	pd_task_start(&task, crew, load_half, &later);
+	load_keys(sorter, range);
+	pd_task_await(&task);
+	range->count += later.range.count;
+}
+
 /* This thread splits the large ranges, and hands out the others as they come off. */
 static void sort_members(const struct sorter *sorter, struct range all, struct pd_crew *crew)
 {
@@ -289,6 +315,9 @@ static void sort_members(const struct sorter *sorter, struct range all, struct p
 	for (add_range(&own, all); own.waiting.count;) {
 		struct range range = own.waiting.items[--own.waiting.count];
 
+		/* Once there are shares, the other threads have enough to do. */
+		if (!range.has_keys && range.count >= LEAST_TASK * FEWEST_TASKS && !shares.count)
+			load_keys_in_halves(sorter, &range, crew);
 		if (range.count < LEAST_TASK || range.count > all.count / FEWEST_TASKS) {
 			split(&own, range);
 			continue;

@@ -160,6 +160,7 @@ void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_recor
 
 	*next++ = event;
 	PD_EACH (key, keys->list) {
+		const pd_name *first = next;
 		struct pd_value value;
 
 		if (key->kind == PD_KEY_STACK)
@@ -176,6 +177,8 @@ void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_recor
 			*next++ = pd_field_find_in_input(&key->field, record, &value)
 					  ? name_of(keys, key, value)
 					  : PD_NONE;
+		if (PD_UNLIKELY(first < next && !*first) && !keys->has_gaps && !cannot_learn(keys))
+			keys->has_gaps = true;
 	}
 	row->names.count = next - row->names.items;
 }

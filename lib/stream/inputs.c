@@ -50,6 +50,7 @@ static void start_machine(struct inputs *inputs, const struct pd_record *start)
 	origin->has_owner = S_ISREG(status->st_mode);
 	origin->owner = status->st_uid;
 	origin->written = status->st_mtim;
+	origin->size = status->st_size;
 	origin->is_binary = start->binary;
 	origin->kallsyms = inputs->kallsyms;
 }

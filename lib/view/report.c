@@ -160,8 +160,9 @@ bool pd_write_report(const struct pd_profile *profile, const struct pd_view *vie
 		return true;
 	PD_LOCAL(pd_ranking) ranking = pd_rank_by_keys(profile, pd_view_key_order(view));
 
-	PD_EACH (rank, ranking.ranks)
-		rank->weight = pd_profile_weight(profile, rank->row).period;
+	if (view->format != PD_AS_FOLDED || view->top || view->has_percent_limit)
+		PD_EACH (rank, ranking.ranks)
+			rank->weight = pd_profile_weight(profile, rank->row).period;
 	PD_EACH (section, ranking.sections)
 		pd_view_arrange(view, section, pd_view_whole(view, profile, section->event));
 	if (view->format == PD_AS_FOLDED)

@@ -258,6 +258,7 @@ static void put_table_head(struct pd_table *table, const struct pd_event_rows *s
 {
 	memset(table->widths, 0, sizeof(table->widths));
 	for (size_t i = 0; i < section->count; i++) {
+		pd_prefetch_rows(table->profile, section, i);
 		fill_cells(table, section->ranks[i].row);
 		measure_cells(table);
 	}
@@ -296,6 +297,7 @@ bool pd_table_put(struct pd_table *table, const struct pd_event_rows *section)
 	if (table->format == PD_AS_TABLE)
 		put_table_head(table, section);
 	for (size_t i = 0; i < section->count; i++) {
+		pd_prefetch_rows(table->profile, section, i);
 		enum pd_colour colour = fill_cells(table, section->ranks[i].row);
 
 		if (table->format == PD_AS_TSV)

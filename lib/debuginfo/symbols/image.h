@@ -40,6 +40,13 @@ struct pd_image {
 	uint64_t last_check[PD_USE_COUNT]; /* of its files; 0 once one has changed */
 };
 
+struct pd_kallsyms_reading {
+	char *path;
+	struct pd_kallsyms *table; /* NULL if it is no regular file, or if `why` has failed */
+	struct pd_diag why;
+	struct pd_task task;
+};
+
 /* What all images share. */
 struct pd_symbols {
 	struct pd_names *names;
@@ -55,6 +62,7 @@ struct pd_symbols {
 	PD_VEC(struct pd_elf_build *) builds;
 	struct pd_keyset kallsyms_paths;
 	PD_VEC(struct pd_kallsyms *) kallsyms; /* NULL: it could not be read */
+	struct pd_kallsyms_reading kallsyms_ahead;
 	struct pd_keyset image_keys;
 	PD_VEC(struct pd_image *) images;
 	struct pd_keyset advice;

@@ -7,7 +7,8 @@
 #include <inttypes.h>
 
 enum {
-	SHORT_LINE = 32,         /* most are longer */
+	LONGEST_USUAL_NAME = 64,
+	SHORT_LINE = 24,         /* most are longer */
 	MAX_RESERVED = 32 << 20, /* bytes of a file, whose size may promise too much */
 };
 
@@ -29,42 +30,76 @@ struct pd_symtab *pd_kallsyms_module(const struct pd_kallsyms *kallsyms, struct 
 	return index == PD_NO_KEY ? NULL : &kallsyms->modules.items[index];
 }
 
-/* ADDRESS TYPE NAME, then a tab and [MODULE] if it is in one. */
-static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
+/* `module` is empty for the kernel's own. */
+PD_INLINE void add_symbol(struct pd_kallsyms *kallsyms, uint64_t address, char type,
+			  struct pd_text name, struct pd_text module)
 {
-	struct pd_symbol symbol = { .size = UINT32_MAX, .is_label = true };
+	struct pd_symbol symbol = { .start = address, .size = UINT32_MAX, .is_label = true };
 	struct pd_symtab *table = &kallsyms->kernel;
-	struct pd_text address, name;
 
-	/* nm leaves the address of an undefined symbol blank. */
-	if (!line.length || line.bytes[0] == ' ')
-		return true;
-	if (!pd_split_with_slack(&line, ' ', &address) ||
-	    !pd_parse_hex_with_slack(address, &symbol.start) || line.length < 3 ||
-	    line.bytes[1] != ' ')
-		return false;
-
-	char type = line.bytes[0] | ('a' - 'A');
-	struct pd_text module = pd_text_after(line, 2);
-	bool is_code = type == 't' || type == 'w';
-
-	pd_split_with_slack(&module, '\t', &name);
+	type |= 'a' - 'A';
 	if (!name.length || name.bytes[0] == '$' || type == 'a')
-		return true;
-	bool is_kept = is_code || (!module.length && (type == 'd' || type == 'b'));
+		return;
+	bool is_kept =
+		type == 't' || type == 'w' || (!module.length && (type == 'd' || type == 'b'));
 
 	if (module.length || !is_kept)
-		PD_PUSH(kallsyms->others.symbols, (struct pd_symbol){ .start = symbol.start });
+		PD_PUSH(kallsyms->others.symbols, (struct pd_symbol){ .start = address });
 	if (!is_kept)
-		return true;
-	if (name.bytes[0] == '_' && (pd_text_is(name, "_etext") || pd_text_is(name, "_einittext")))
+		return;
+	if (pd_text_is(name, "_etext") || pd_text_is(name, "_einittext"))
 		symbol.size = 0;
 	if (module.length)
 		table = PD_SLOT(kallsyms->modules, pd_keyset_add(&kallsyms->module_names,
 								 module.bytes, module.length));
 	symbol.text = pd_symtab_keep_with_slack(table, name);
 	PD_PUSH(table->symbols, symbol);
+}
+
+/* ADDRESS TYPE NAME, then a tab and [MODULE] if it is in one. */
+static bool add_line(struct pd_kallsyms *kallsyms, struct pd_text line)
+{
+	struct pd_text digits, name;
+	uint64_t address;
+
+	/* nm leaves the address of an undefined symbol blank. */
+	if (!line.length || line.bytes[0] == ' ')
+		return true;
+	if (!pd_split_with_slack(&line, ' ', &digits) ||
+	    !pd_parse_hex_with_slack(digits, &address) || line.length < 3 || line.bytes[1] != ' ')
+		return false;
+	struct pd_text module = pd_text_after(line, 2);
+
+	pd_split_with_slack(&module, '\t', &name);
+	add_symbol(kallsyms, address, line.bytes[0], name, module);
 	return true;
+}
+
+/* Does the same for as long as the lines that have been read are a 64-bit kernel's own. */
+static void add_usual_lines(struct pd_kallsyms *kallsyms, struct pd_source *source)
+{
+	const size_t digits = 16, head = digits + strlen(" T ");
+	struct pd_text text;
+	uint64_t address;
+
+	while ((text = pd_source_clean_text(source)).length > head + LONGEST_USUAL_NAME &&
+	       pd_parse_short_hex((struct pd_text){ text.bytes, digits }, &address) &&
+	       text.bytes[digits] == ' ' && text.bytes[digits + 1] > ' ' &&
+	       text.bytes[digits + 2] == ' ') {
+		struct pd_text name = { text.bytes + head, 0 };
+		uint64_t blanks = UINT64_C(1) << (LONGEST_USUAL_NAME - 1);
+
+#pragma GCC unroll 4
+		for (size_t at = 0; at < LONGEST_USUAL_NAME; at += PD_BLOCK)
+			blanks |= (uint64_t)PD_BLOCK_BITS(PD_BLOCK_AT(name.bytes + at) <= ' ')
+				  << at;
+		name.length = __builtin_ctzll(blanks);
+		if (!name.length || name.bytes[name.length] != '\n')
+			return;
+		add_symbol(kallsyms, address, text.bytes[digits + 1], name, PD_TEXT(""));
+		pd_source_take_clean_line(source, head + name.length);
+		pd_source_line_was_useful(source);
+	}
 }
 
 /* No line has a size, so a symbol ends at the next of any kind and of any module. */
@@ -104,6 +139,7 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 				       "%s:%" PRIu64
 				       ": not a line of /proc/kallsyms (ADDRESS TYPE NAME)",
 				       source->name, source->line_number);
+		add_usual_lines(kallsyms, source);
 	}
 	if (diag->failed)
 		return false;

@@ -12,6 +12,28 @@ enum {
 	MODULE_ALIGNMENT = 4096
 };
 
+static void read_table(void *context)
+{
+	struct pd_kallsyms_reading *reading = context;
+	struct stat status;
+
+	if (!stat(reading->path, &status) && S_ISREG(status.st_mode))
+		pd_kallsyms_read(&reading->table, reading->path, &reading->why);
+}
+
+void pd_expect_kernel(struct pd_symbols *symbols, const struct pd_build_id *id)
+{
+	const struct pd_symbol_options *options = &symbols->finder->options;
+	struct pd_kallsyms_reading *ahead = &symbols->kallsyms_ahead;
+
+	if (ahead->path || symbols->kallsyms.count || options->kallsyms || options->vmlinux ||
+	    pd_crew_size(options->crew) == 1)
+		return;
+	if (id->length &&
+	    (ahead->path = pd_store_path(symbols->finder->store, id, PD_MEMBER_KALLSYMS)))
+		pd_task_start(&ahead->task, options->crew, read_table, ahead);
+}
+
 /* Reads each table once. NULL if it cannot be used; the first time, `why` then has the reason. */
 static struct pd_kallsyms *table_at(struct pd_symbols *symbols, const char *path,
 				    struct pd_diag *why)
@@ -22,15 +44,21 @@ static struct pd_kallsyms *table_at(struct pd_symbols *symbols, const char *path
 	size_t known = symbols->kallsyms.count;
 	uint32_t index = pd_keyset_add(&symbols->kallsyms_paths, path, strlen(path));
 	struct pd_kallsyms **slot = PD_SLOT(symbols->kallsyms, index);
-	struct stat status;
+	struct pd_kallsyms_reading own = { .path = (char *)path },
+				   *reading = &symbols->kallsyms_ahead;
 
-	if (index == known && !stat(path, &status) && S_ISREG(status.st_mode)) {
-		*why = (struct pd_diag){ 0 };
-		if (!pd_kallsyms_read(slot, path, why))
-			pd_say(symbols->diag, PD_DETAIL, "%s", why->failure);
-		else
-			pd_say(symbols->diag, PD_DETAIL, "%s: read for kernel symbols", path);
-	}
+	if (index < known)
+		return *slot;
+	if (reading->path && !strcmp(reading->path, path))
+		pd_task_await(&reading->task);
+	else
+		read_table(reading = &own);
+	if ((*slot = PD_MOVE(reading->table)))
+		pd_say(symbols->diag, PD_DETAIL, "%s: read for kernel symbols", path);
+	else if (reading->why.failed)
+		pd_say(symbols->diag, PD_DETAIL, "%s", reading->why.failure);
+	if (*slot || reading->why.failed)
+		*why = reading->why;
 	return *slot;
 }
 

@@ -5,6 +5,8 @@
 
 #include "debuginfo/symbols/image.h"
 
+/* Has another thread read that build's stored table, which will probably be needed. */
+void pd_expect_kernel(struct pd_symbols *symbols, const struct pd_build_id *id);
 void pd_open_kernel_image(struct pd_image *image, const struct pd_file *file,
 			  const struct pd_origin *origin);
 void pd_open_module_image(struct pd_image *image, const struct pd_mapping *mapping,

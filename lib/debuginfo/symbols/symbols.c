@@ -51,6 +51,9 @@ void pd_symbols_free(struct pd_symbols *symbols)
 		pd_elf_build_cleanup(build);
 	PD_EACH (kallsyms, symbols->kallsyms)
 		pd_kallsyms_cleanup(kallsyms);
+	pd_task_await(&symbols->kallsyms_ahead.task);
+	pd_kallsyms_cleanup(&symbols->kallsyms_ahead.table);
+	free(symbols->kallsyms_ahead.path);
 	free(symbols->images.items);
 	free(symbols->builds.items);
 	free(symbols->kallsyms.items);

@@ -216,6 +216,8 @@ static struct pd_record *next(struct pd_stage *stage)
 		resolver->sweeps = lookup->names->sweeps;
 		if (record->kind == PD_START)
 			pd_locator_start(&lookup->locator, pd_machine_origin(lookup->machine));
+		else if (record->kind == PD_MMAP)
+			pd_locator_note_mmap(&lookup->locator, record);
 		else if (record->kind == PD_EXIT)
 			pd_locator_note_exit(&lookup->locator, record);
 	}
@@ -277,7 +279,11 @@ static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
 	lookup->thread = *recent;
 	lookup->locator.is_stumped = false;
 	lookup->first_noted = lookup->noted.count;
-	complete(lookup, lane->needs, false);
+	if (lane->resolver->wants_names_alone && lane->needs & PD_NEED_NAMED_FRAMES &&
+	    recall_symbol(lookup, record))
+		pd_frames_find_names(lookup);
+	else
+		complete(lookup, lane->needs, false);
 	record->places = &lane->placer.places;
 	if (PD_LIKELY(!lookup->locator.is_stumped && base->later->take(base->later, record)))
 		return true;

@@ -49,6 +49,7 @@ struct spans {
 	struct pd_call_names calls;
 	/* For beginnings whose maps may be gone by their end, when a later command sees them. */
 	struct pd_stage *resolver;
+	struct pd_symbol_options symbols;
 	struct hand *hand;
 	struct pd_outbox outbox;
 	struct pd_record *waiting; /* behind the outbox */
@@ -484,11 +485,14 @@ struct pd_stage *pd_spans_new(const struct pd_span_options *options,
 	*spans = (struct spans){
 		.stage = { .next = next, .release = release },
 		.calls = pd_call_names_for(options->arch, names),
-		.resolver = pd_resolver_new(symbols, PD_NEED_NAMES, names, diag),
+		.symbols = *symbols,
 		.name = pd_intern(names, PD_TEXT(PD_SPAN)),
 		.names = names,
 		.diag = diag,
 	};
+	spans->symbols.crew =
+		NULL; /* it seldom looks anything up, so reading ahead would not pay */
+	spans->resolver = pd_resolver_new(&spans->symbols, PD_NEED_NAMES, names, diag);
 	if (!spans->resolver ||
 	    !pd_choice_new(&spans->from, PD_CHOOSE_EVENTS, "--from", &options->from, false, names,
 			   diag) ||
