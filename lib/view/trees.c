@@ -14,17 +14,12 @@ enum {
 	NODES_AHEAD = 16,
 };
 
-struct tree {
-	bool is_wanted;
-	PD_VEC(uint32_t) nodes; /* at which it starts */
-};
-
 struct pd_trees {
 	const struct pd_profile *profile;
 	const struct pd_view *view;
 	struct pd_terminal terminal;
 	double percent_limit;
-	PD_VEC(struct tree) by_row;
+	PD_VEC(bool) is_wanted;       /* by row */
 	PD_VEC(uint32_t) wanted_rows; /* in the order shown */
 	struct pd_trace_tree traces;
 	struct pd_parts_ahead *texts;
@@ -61,7 +56,7 @@ static uint64_t whole_of(const struct pd_trees *trees, uint32_t row)
 
 static inline void add_member(struct drawing *drawing, uint32_t number)
 {
-	const struct pd_trace_node *node = &drawing->trees->traces.nodes.items[number];
+	const struct pd_trace_node *node = &drawing->trees->traces.nodes[number];
 
 	PD_PUSH(drawing->grouper.members,
 		(struct pd_group_member){ number, node->symbol, node->period });
@@ -69,7 +64,7 @@ static inline void add_member(struct drawing *drawing, uint32_t number)
 
 static void add_members_below(struct drawing *drawing, uint32_t number)
 {
-	const struct pd_trace_node *nodes = drawing->trees->traces.nodes.items;
+	const struct pd_trace_node *nodes = drawing->trees->traces.nodes;
 
 	for (uint32_t child = number + 1; child < nodes[number].end; child = nodes[child].end)
 		add_member(drawing, child);
@@ -110,15 +105,28 @@ static void push_branches(struct drawing *drawing, size_t start, uint32_t level)
 		drawing->trees->profile->keys->names);
 }
 
-static void push_trunks(struct drawing *drawing, const struct tree *tree)
+/* False if the row has no traces. `number` is its place among those wanted. */
+static bool push_trunks(struct drawing *drawing, size_t number)
 {
-	PD_EACH (node, tree->nodes) {
-		if (drawing->trees->profile->with_children)
-			add_member(drawing, *node);
-		else
-			add_members_below(drawing, *node);
+	const struct pd_trace_tree *traces = &drawing->trees->traces;
+	bool has_any = false;
+
+	for (size_t part = 0; part < pd_trace_tree_parts(traces); part++) {
+		const struct pd_node_numbers *starts = pd_trace_starts(traces, part, number);
+
+		has_any |= starts->count;
+		for (size_t i = 0; i < starts->count; i++) {
+			__builtin_prefetch(
+				traces->nodes +
+				starts->items[PD_MIN(i + NODES_AHEAD, starts->count - 1)]);
+			if (drawing->trees->profile->with_children)
+				add_member(drawing, starts->items[i]);
+			else
+				add_members_below(drawing, starts->items[i]);
+		}
 	}
 	push_branches(drawing, 0, 0);
+	return has_any;
 }
 
 /* The members from `start` on are of branches that have been written. */
@@ -130,7 +138,7 @@ static void push_branches_of(struct drawing *drawing, struct pd_group parent, si
 	for (size_t i = parent.start; i < end; i++) {
 		const struct pd_group_member *members = drawing->grouper.members.items;
 
-		__builtin_prefetch(drawing->trees->traces.nodes.items +
+		__builtin_prefetch(drawing->trees->traces.nodes +
 				   members[PD_MIN(i + NODES_AHEAD, end - 1)].node + 1);
 		add_members_below(drawing, members[i].node);
 	}
@@ -158,10 +166,9 @@ static void put_tree(const void *context, size_t number, struct pd_buf *out)
 	PD_LOCAL(drawing) drawing = { .trees = trees, .whole = whole_of(trees, row) };
 	struct pd_grouper *grouper = &drawing.grouper;
 
-	if (!trees->by_row.items[row].nodes.count)
+	if (!push_trunks(&drawing, number))
 		return;
 	pd_put_string(&drawing.rails, MARGIN);
-	push_trunks(&drawing, &trees->by_row.items[row]);
 	PD_PUSH(drawing.forks, (struct fork){ 0, grouper->members.count, drawing.rails.length });
 	for (bool goes_on = false; grouper->waiting.count;) {
 		struct pd_group branch = grouper->waiting.items[--grouper->waiting.count];
@@ -189,15 +196,6 @@ static void put_tree(const void *context, size_t number, struct pd_buf *out)
 	pd_put_char(out, '\n');
 }
 
-/* A recursive function joins a trace once, at the frame that leaves the most of it to show. */
-static void note_start(void *context, uint32_t row, uint32_t node)
-{
-	struct tree *tree = &((struct pd_trees *)context)->by_row.items[row];
-
-	if (tree->is_wanted)
-		PD_PUSH(tree->nodes, node);
-}
-
 struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_view *view,
 			      const struct pd_ranking *ranking, struct pd_terminal terminal)
 {
@@ -207,17 +205,18 @@ struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_
 	trees->view = view;
 	trees->terminal = terminal;
 	trees->percent_limit = view->has_percent_limit ? view->percent_limit : USUAL_PERCENT_LIMIT;
-	PD_SLOT(trees->by_row, profile->self.count);
+	PD_SLOT(trees->is_wanted, profile->self.count);
 	PD_EACH (section, ranking->sections)
 		for (struct pd_rank *rank = section->ranks; rank < section->ranks + section->count;
 		     rank++) {
 			if (pd_percent(rank->weight, whole_of(trees, rank->row)) <
 			    trees->percent_limit)
 				continue;
-			trees->by_row.items[rank->row].is_wanted = true;
+			trees->is_wanted.items[rank->row] = true;
 			PD_PUSH(trees->wanted_rows, rank->row);
 		}
-	trees->traces = pd_trace_tree_of(profile, note_start, trees);
+	trees->traces =
+		pd_trace_tree_of(profile, trees->wanted_rows.items, trees->wanted_rows.count);
 	trees->texts = pd_parts_ahead_new(trees->wanted_rows.count, put_tree, trees, profile->crew);
 	return trees;
 }
@@ -225,9 +224,7 @@ struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_
 void pd_trees_free(struct pd_trees *trees)
 {
 	pd_parts_ahead_free(trees->texts);
-	PD_EACH (tree, trees->by_row)
-		free(tree->nodes.items);
-	free(trees->by_row.items);
+	free(trees->is_wanted.items);
 	free(trees->wanted_rows.items);
 	pd_trace_tree_release(&trees->traces);
 	free(trees);
@@ -244,6 +241,6 @@ void pd_trees_put_heading(const struct pd_trees *trees, struct pd_buf *out)
 
 void pd_trees_put(struct pd_trees *trees, uint32_t row, struct pd_buf *out)
 {
-	if (trees->by_row.items[row].is_wanted)
+	if (trees->is_wanted.items[row])
 		pd_put_text(out, pd_parts_ahead_next(trees->texts));
 }
