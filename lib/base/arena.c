@@ -15,7 +15,7 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size)
 
 		arena->left = PD_MAX(size, usual);
 		arena->next = pd_alloc(arena->left + PD_SLACK, 1);
-		PD_PUSH(arena->blocks, arena->next);
+		PD_PUSH(arena->blocks, (struct pd_arena_block){ arena->next, arena->left });
 	}
 	arena->next += size;
 	arena->left -= size;
@@ -29,10 +29,20 @@ void *pd_arena_copy(struct pd_arena *arena, const void *bytes, size_t size)
 	return size ? memcpy(copy, bytes, size) : copy;
 }
 
+void pd_arena_free_before(struct pd_arena *arena, const void *kept)
+{
+	PD_EACH (block, arena->blocks) {
+		if ((uintptr_t)kept - (uintptr_t)block->bytes < block->size)
+			return;
+		free(block->bytes);
+		*block = (struct pd_arena_block){ 0 };
+	}
+}
+
 void pd_arena_release(struct pd_arena *arena)
 {
 	PD_EACH (block, arena->blocks)
-		free(*block);
+		free(block->bytes);
 	free(arena->blocks.items);
 	*arena = (struct pd_arena){ 0 };
 }

@@ -6,7 +6,10 @@
 #include "base/alloc.h"
 
 struct pd_arena {
-	PD_VEC(char *) blocks;
+	PD_VEC(struct pd_arena_block {
+		char *bytes;
+		size_t size;
+	}) blocks;
 	char *next;
 	size_t left;
 };
@@ -16,4 +19,6 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size);
 /* The copy is followed by a NUL. */
 void *pd_arena_copy(struct pd_arena *arena, const void *bytes, size_t size);
 /* Leaves the arena empty and usable. */
+/* Frees the blocks that were filled before the one with that allocation. */
+void pd_arena_free_before(struct pd_arena *arena, const void *kept);
 void pd_arena_release(struct pd_arena *arena);

@@ -8,7 +8,7 @@ enum {
 };
 
 struct piece {
-	struct libdeflate_compressor *compressor;
+	int level;
 	struct pd_buf plain, packed;
 	struct pd_task task;
 };
@@ -32,14 +32,24 @@ struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level, s
 	return writer;
 }
 
+void pd_put_gzip_member(struct pd_buf *out, struct pd_text plain, int level)
+{
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
+
+	if (!compressor)
+		pd_out_of_memory();
+	size_t bound = libdeflate_gzip_compress_bound(compressor, plain.length);
+
+	out->length += libdeflate_gzip_compress(compressor, plain.bytes, plain.length,
+						pd_buf_room(out, bound), bound);
+	libdeflate_free_compressor(compressor);
+}
+
 static void compress_piece(void *context)
 {
 	struct piece *piece = context;
-	size_t bound = libdeflate_gzip_compress_bound(piece->compressor, piece->plain.length);
 
-	piece->packed.length =
-		libdeflate_gzip_compress(piece->compressor, piece->plain.bytes, piece->plain.length,
-					 pd_buf_room(&piece->packed, bound), bound);
+	pd_put_gzip_member(&piece->packed, pd_buf_text(&piece->plain), piece->level);
 	piece->plain.length = 0;
 }
 
@@ -49,9 +59,7 @@ static bool advance(struct pd_gzip_writer *writer)
 	struct piece *piece = &writer->pieces[writer->filling];
 
 	if (piece->plain.length) {
-		piece->compressor = piece->compressor ?: libdeflate_alloc_compressor(writer->level);
-		if (!piece->compressor)
-			pd_out_of_memory();
+		piece->level = writer->level;
 		pd_task_start(&piece->task, writer->crew, compress_piece, piece);
 	}
 	writer->filling = (writer->filling + 1) % writer->count;
@@ -89,7 +97,6 @@ void pd_gzip_writer_free(struct pd_gzip_writer *writer)
 	for (struct piece *piece = writer->pieces; piece < writer->pieces + writer->count;
 	     piece++) {
 		pd_task_await(&piece->task);
-		libdeflate_free_compressor(piece->compressor);
 		pd_buf_release(&piece->plain);
 		pd_buf_release(&piece->packed);
 	}

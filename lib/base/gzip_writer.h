@@ -10,10 +10,12 @@
 #include "base/task.h"
 
 /* `level` is from 1, the fastest, to 12. */
+void pd_put_gzip_member(struct pd_buf *out, struct pd_text plain, int level);
+
 struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level,
 					  struct pd_crew *crew);
 bool pd_gzip_writer_put(struct pd_gzip_writer *writer, struct pd_text bytes);
-/* The caller finishes the output afterwards. */
+/* Passes on all that it has been given. The caller finishes the output afterwards. */
 bool pd_gzip_writer_finish(struct pd_gzip_writer *writer);
 void pd_gzip_writer_free(struct pd_gzip_writer *writer);
 PD_DEFINE_AUTO(pd_gzip_writer)

@@ -135,6 +135,12 @@ void pd_keyset_remove(struct pd_keyset *set, uint32_t number)
 	set->keys.items[number] = (struct pd_text){ 0 };
 }
 
+void pd_keyset_free_before(struct pd_keyset *set, uint32_t number)
+{
+	free(PD_MOVE(set->slots));
+	pd_arena_free_before(&set->copies, set->keys.items[number].bytes);
+}
+
 void pd_keyset_release(struct pd_keyset *set)
 {
 	free(set->keys.items);

@@ -31,6 +31,8 @@ uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t siz
  */
 void pd_keyset_lend(struct pd_keyset *set, struct pd_text key, uint32_t number);
 void pd_keyset_remove(struct pd_keyset *set, uint32_t number);
+/* Frees what it can of the keys before that one. After it, the later keys can only be read. */
+void pd_keyset_free_before(struct pd_keyset *set, uint32_t number);
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
 

@@ -32,3 +32,9 @@ void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void
 		   void *context);
 /* Meanwhile this thread does tasks that no other has begun. */
 void pd_task_await(struct pd_task *task);
+
+/* Whether awaiting it would take no time. */
+static inline bool pd_task_is_done(const struct pd_task *task)
+{
+	return !task->crew || task->is_done;
+}

@@ -1,10 +1,9 @@
 #include "format/pprof/encoder.h"
 
-#include "base/cursor.h"
-#include "base/digits.h"
 #include "base/escape.h"
 #include "base/gzip_writer.h"
 #include "format/pprof/proto.h"
+#include "format/pprof/samples.h"
 #include "model/event.h"
 #include "model/extras.h"
 #include "model/path.h"
@@ -12,7 +11,6 @@
 
 enum {
 	MAX_EVENTS = 1024, /* pprof gives every row two values for every event */
-	GZIP_LEVEL = 1,
 };
 
 struct function {
@@ -23,8 +21,8 @@ struct function {
 
 /* Strings, mappings and functions are written to `fields` when first mentioned. */
 struct encoder {
-	const struct pd_profile *profile;
-	const struct pd_pprof_locations *locations;
+	struct pd_profile *profile;
+	const struct pd_pprof_sites *sites;
 	PD_VEC(pd_name) events; /* in the order of their first samples */
 	struct pd_map event_ordinals;
 	pd_name default_event;
@@ -36,8 +34,8 @@ struct encoder {
 	struct pd_buf message; /* the location or labels being made */
 	struct pd_buf part;    /* a field of that message */
 	struct pd_keyset strings, mappings, functions;
-	struct pd_keyset label_sets;
-	PD_VEC(struct pd_text) encoded_labels; /* of each set */
+	struct pd_arena label_texts;
+	PD_VEC(struct pd_text *) encoded_labels; /* by the name of their set */
 	bool has_added_calls;
 };
 
@@ -50,7 +48,7 @@ static void encoder_release(struct encoder *encoder)
 	pd_keyset_release(&encoder->strings);
 	pd_keyset_release(&encoder->mappings);
 	pd_keyset_release(&encoder->functions);
-	pd_keyset_release(&encoder->label_sets);
+	pd_arena_release(&encoder->label_texts);
 	free(encoder->encoded_labels.items);
 	free(encoder->events.items);
 	pd_map_release(&encoder->event_ordinals);
@@ -106,7 +104,7 @@ static uint32_t mapping_of(struct encoder *encoder, uint32_t number)
 
 	if (id <= known)
 		return id;
-	const struct pd_pprof_region *region = &encoder->locations->regions.items[number];
+	const struct pd_pprof_region *region = &encoder->sites->regions.items[number];
 	struct pd_build_id_hex build_id = pd_build_id_hex(&region->build_id);
 	PD_LOCAL(pd_buf) mapping = { 0 };
 
@@ -127,12 +125,12 @@ static uint32_t mapping_of(struct encoder *encoder, uint32_t number)
 /* pprof heads its reports with the first mapping, taking it for the program. */
 static void put_program(struct encoder *encoder)
 {
-	PD_EACH (region, encoder->locations->regions) {
+	PD_EACH (region, encoder->sites->regions) {
 		struct pd_text path = pd_name_text(encoder->names, region->path);
 
 		if (path.bytes[0] == '/' && !strstr(path.bytes, ".so") &&
 		    !pd_path_is_jit(path, &(int32_t){ 0 }) && !pd_path_is_in_kernel(path)) {
-			mapping_of(encoder, region - encoder->locations->regions.items);
+			mapping_of(encoder, region - encoder->sites->regions.items);
 			return;
 		}
 	}
@@ -173,15 +171,15 @@ static void put_line(struct encoder *encoder, struct pd_source_frame source)
 
 static void put_location(struct encoder *encoder, uint32_t id)
 {
-	const struct pd_pprof_site *site = &encoder->locations->sites.items[id - 1];
-	const struct pd_source_frame *functions = encoder->locations->functions.items + site->first;
+	const struct pd_pprof_site *site = &encoder->sites->all.items[id - 1];
+	const struct pd_source_frame *functions = encoder->sites->functions.items + site->first;
 
 	put_number(&encoder->message, ID, id);
 	put_number(&encoder->message, LOCATION_MAPPING,
-		   mapping_of(encoder, encoder->locations->site_regions.items[id - 1]));
+		   mapping_of(encoder, encoder->sites->site_regions.items[id - 1]));
 	put_number(&encoder->message, LOCATION_ADDRESS, site->address);
 	/* Where stacks have inlined calls, those that they lack were taken out on purpose. */
-	if (site->has_added_calls && encoder->locations->has_inlined_frames) {
+	if (site->has_added_calls && encoder->sites->has_inlined_frames) {
 		put_line(encoder, functions[0]);
 	} else {
 		encoder->has_added_calls |= site->has_added_calls;
@@ -212,85 +210,19 @@ static void put_labels(struct encoder *encoder, pd_name all)
 }
 
 /* Rows differ mostly in their stacks, so each set of labels is encoded once. */
-static struct pd_text encoded_labels(struct encoder *encoder, struct pd_run row)
+static const struct pd_text *encoded_labels(struct encoder *encoder, pd_name labels)
 {
-	const struct pd_keys *keys = encoder->profile->keys;
-	size_t size = (keys->stack_at + 1) * sizeof(pd_name);
-	struct pd_text *known = PD_SLOT(encoder->encoded_labels,
-					pd_keyset_add(&encoder->label_sets, row.names + 1, size));
+	struct pd_arena *arena = &encoder->label_texts;
+	struct pd_text **known = PD_SLOT(encoder->encoded_labels, labels);
 
-	if (known->bytes)
+	if (PD_LIKELY(*known))
 		return *known;
-	for (size_t key = 0; key < keys->stack_at; key++)
-		put_label(encoder, keys->list.items[key].field.name, row.names[1 + key]);
-	put_labels(encoder, row.names[1 + keys->stack_at]);
-	known->length = encoder->message.length;
-	known->bytes =
-		pd_arena_copy(&encoder->label_sets.copies, encoder->message.bytes, known->length);
+	put_labels(encoder, labels);
+	struct pd_text text = pd_buf_text(&encoder->message);
+
+	text.bytes = pd_arena_copy(arena, text.bytes, text.length);
 	encoder->message.length = 0;
-	return *known;
-}
-
-static char *write_zeros(char *out, size_t count)
-{
-	return count ? (char *)memset(out, 0, count) + count : out;
-}
-
-/* Borrowed until the next call. It has slack. */
-static struct pd_text encoded_values(struct encoder *encoder, pd_name event, struct pd_tally sum)
-{
-	size_t ordinal = pd_map_get(&encoder->event_ordinals, event), count = encoder->events.count;
-	char *start =
-		pd_buf_room(&encoder->part, 2 * count + (size_t)3 * PD_LONGEST_VARINT + PD_SLACK);
-	char *out = write_zeros(start, 2 * (ordinal - 1));
-
-	out = pd_write_varint(pd_write_varint(out, sum.samples), sum.period);
-	out = write_zeros(out, 2 * (count - ordinal));
-	if (encoder->repeats_samples)
-		out = pd_write_varint(out, event == encoder->default_event ? sum.samples : 0);
-	return (struct pd_text){ start, out - start };
-}
-
-static size_t size_as_field(size_t length)
-{
-	return 2 + (63 - __builtin_clzll(length | 1)) / 7 + length;
-}
-
-static inline char *write_field_head(char *out, unsigned field, size_t length)
-{
-	*out = (char)(field << 3 | WIRE_BYTES);
-	return pd_write_varint(out + 1, length);
-}
-
-/* It may read up to seven bytes before the text, and spoils as many after what it writes. */
-static char *write_backwards(char *out, struct pd_text text)
-{
-	for (size_t done = 0; done < text.length; done += sizeof(uint64_t)) {
-		uint64_t word = __builtin_bswap64(
-			PD_LOAD(uint64_t, text.bytes + text.length - done - sizeof(word)));
-
-		memcpy(out + done, &word, sizeof(word));
-	}
-	return out + text.length;
-}
-
-static void put_row(struct encoder *encoder, struct pd_run row, struct pd_tally sum)
-{
-	const struct pd_keys *keys = encoder->profile->keys;
-	struct pd_run stack = pd_key_value(keys, row, keys->stack_at);
-	struct pd_text ids = { (const char *)(stack.names + 1),
-			       (stack.count - 1) * sizeof(pd_name) };
-	struct pd_text labels = encoded_labels(encoder, row),
-		       values = encoded_values(encoder, row.names[0], sum);
-
-	ids.length -= __builtin_clz(le32toh(stack.names[stack.count - 1])) / 8; /* the padding */
-	size_t size = size_as_field(ids.length) + size_as_field(values.length) + labels.length;
-	char *out = pd_buf_room(&encoder->fields, size_as_field(size) + PD_SLACK);
-
-	out = write_field_head(out, PROFILE_SAMPLE, size);
-	out = write_backwards(write_field_head(out, SAMPLE_LOCATIONS, ids.length), ids);
-	out = pd_write_with_slack(write_field_head(out, SAMPLE_VALUES, values.length), values);
-	pd_buf_reach(&encoder->fields, pd_write_with_slack(out, labels));
+	return *known = pd_arena_copy(arena, &text, sizeof(text));
 }
 
 static void put_type(struct encoder *encoder, unsigned field, struct pd_text name,
@@ -337,8 +269,11 @@ static void put_types(struct encoder *encoder)
 static bool list_events(struct encoder *encoder)
 {
 	const struct pd_profile *profile = encoder->profile;
+	size_t count = 0;
 
-	for (uint32_t row = 0; row < profile->self.count; row++) {
+	PD_EACH (event, profile->events)
+		count += event->has_rows;
+	for (uint32_t row = 0; row < profile->self.count && encoder->events.count < count; row++) {
 		pd_name event = pd_run_at(&profile->rows, row).names[0];
 		struct pd_tally total = pd_profile_event(profile, event)->counted;
 
@@ -358,30 +293,48 @@ static bool list_events(struct encoder *encoder)
 	return true;
 }
 
-bool pd_encode_pprof(const struct pd_profile *profile, const struct pd_pprof_locations *locations,
-		     uint64_t duration, uint64_t date, struct pd_output *output)
+static bool flush_fields(struct encoder *encoder)
 {
-	PD_LOCAL(encoder) encoder = { .profile = profile,
-				      .locations = locations,
-				      .names = profile->keys->names,
-				      .output = output };
+	return compress_fields(encoder) && pd_gzip_writer_finish(encoder->gzip);
+}
+
+/* This thread looks up the source lines while the others compress. */
+static bool put_samples(struct encoder *encoder, struct pd_pprof_sites *sites)
+{
+	struct pd_profile *profile = encoder->profile;
+	PD_LOCAL(pd_pprof_samples) samples = { profile, &encoder->event_ordinals,
+					       encoder->default_event,
+					       .has_last_value = encoder->repeats_samples };
+
+	for (uint32_t row = 0; row < profile->self.count; row++)
+		pd_pprof_samples_add(
+			&samples, encoded_labels(encoder, pd_run_at(&profile->rows, row).names[1]));
+	while (pd_pprof_sites_find_some_sources(sites))
+		if (!pd_pprof_samples_write(&samples, encoder->output, false))
+			return false;
+	return pd_pprof_samples_write(&samples, encoder->output, true);
+}
+
+bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, uint64_t duration,
+		     uint64_t date, struct pd_output *output)
+{
+	PD_LOCAL(encoder) encoder = {
+		.profile = profile, .sites = sites, .names = profile->keys->names, .output = output
+	};
 
 	if (!list_events(&encoder))
 		return false;
-	encoder.gzip = pd_gzip_writer_new(encoder.output, GZIP_LEVEL, profile->crew);
+	encoder.gzip = pd_gzip_writer_new(encoder.output, PD_PPROF_GZIP_LEVEL, profile->crew);
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
-	put_program(&encoder);
 	put_number(&encoder.fields, PROFILE_DURATION, duration);
 	if (date <= INT64_MAX)
 		put_number(&encoder.fields, PROFILE_TIME, date);
-	for (uint32_t row = 0; row < profile->self.count; row++) {
-		put_row(&encoder, pd_run_at(&profile->rows, row), profile->self.items[row]);
-		if (encoder.fields.length >= PD_OUTPUT_BLOCK && !compress_fields(&encoder))
-			return false;
-	}
-	for (uint32_t id = 1; id <= locations->sites.count; id++) {
-		if (locations->sites.items[id - 1].count)
+	if (!flush_fields(&encoder) || !put_samples(&encoder, sites))
+		return false;
+	put_program(&encoder);
+	for (uint32_t id = 1; id <= sites->all.count; id++) {
+		if (sites->all.items[id - 1].count)
 			put_location(&encoder, id);
 		if (encoder.fields.length >= PD_OUTPUT_BLOCK && !compress_fields(&encoder))
 			return false;
@@ -389,5 +342,5 @@ bool pd_encode_pprof(const struct pd_profile *profile, const struct pd_pprof_loc
 	if (encoder.has_added_calls)
 		put_number(&encoder.fields, PROFILE_COMMENT,
 			   string_of(&encoder, PD_TEXT(ADDED_CALLS_COMMENT)));
-	return compress_fields(&encoder) && pd_gzip_writer_finish(encoder.gzip);
+	return flush_fields(&encoder);
 }

@@ -4,12 +4,13 @@
 #pragma once
 
 #include "base/output.h"
-#include "format/pprof/locations.h"
+#include "format/pprof/sites.h"
 #include "profile/profile.h"
 
 /*
- * Each key before the stack is a label. The stack key holds the other labels, as one name, and then
- * location ids. Times are in nanoseconds, and `date` counts from 1970 or is PD_NO_TIME.
+ * The only key is the stack. It holds the labels, as one name, and then
+ * the packed ids of the sites (see locations.h). Times are in nanoseconds, and `date` counts from
+ * 1970 or is PD_NO_TIME. The rows are used up.
  */
-bool pd_encode_pprof(const struct pd_profile *profile, const struct pd_pprof_locations *locations,
-		     uint64_t duration, uint64_t date, struct pd_output *output);
+bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, uint64_t duration,
+		     uint64_t date, struct pd_output *output);

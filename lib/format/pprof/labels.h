@@ -1,5 +1,5 @@
 /*
- * labels: which of a sample's fields go into pprof, beside comm, pid and tid.
+ * labels: which of a sample's fields go into pprof.
  *
  * They differ from sample to sample, so they are counted by as one name, whose text is a run of
  * name=value fields.
@@ -9,12 +9,21 @@
 #include "base/map.h"
 #include "model/field.h"
 
+enum {
+	PD_RECENT_LABEL_BITS = 12
+};
+
 struct pd_pprof_labels {
-	struct pd_field host, input, buildid;
+	struct pd_field comm, pid, tid, host, input, buildid;
 	bool with_input;
 	struct pd_buf all;
-	struct pd_map
-		by_region; /* the name plus one, for samples that have no fields of their own */
+	/* For samples that have no fields of their own: their names, by thread and region. */
+	struct pd_recent_labels {
+		uint32_t region, age;
+		int32_t pid, tid;
+		pd_name comm, name;
+	} recent[1 << PD_RECENT_LABEL_BITS];
+	uint32_t age; /* those of an earlier one are forgotten */
 };
 
 void pd_pprof_labels_init(struct pd_pprof_labels *labels, struct pd_names *names);

@@ -59,56 +59,6 @@ static inline char *write_code(char *out, uint32_t code)
 	return out + sizeof(code) - __builtin_clz(code) / 8;
 }
 
-static uint32_t region_of(struct pd_pprof_locations *locations, pd_name path,
-			  const struct pd_mapping *mapping)
-{
-	struct pd_pprof_region region;
-
-	memset(&region, 0, sizeof(region)); /* its padding too is part of the key */
-	region.path = path;
-	if (mapping) {
-		region.start = mapping->start;
-		region.end = mapping->end;
-		region.offset = mapping->offset;
-		region.build_id = mapping->file->build_id;
-	}
-	uint32_t number = pd_keyset_add(&locations->region_keys, &region, sizeof(region));
-
-	if (number == locations->regions.count)
-		PD_PUSH(locations->regions, region);
-	return number;
-}
-
-/* What the stack itself says comes first, since a script may have changed it. */
-static void add_functions(struct pd_pprof_locations *locations, struct pd_pprof_site *site,
-			  uint32_t region, struct pd_frames frames, pd_name last_line,
-			  struct pd_source_frames found)
-{
-	site->first = locations->functions.count;
-	site->has_added_calls = found.count > frames.count &&
-				found.items->symbol == frames.items->symbol &&
-				(!last_line || last_line == found.items[found.count - 1].srcline);
-	site->count = site->has_added_calls ? found.count : frames.count;
-	for (size_t i = 0; i < site->count; i++) {
-		struct pd_source_frame function = { 0 };
-
-		if (found.count == site->count)
-			function = found.items[i];
-		else if (found.count)
-			function.srcline = found.items[found.count - 1].srcline;
-		if (!site->has_added_calls) {
-			pd_name given = i + 1 < frames.count ? frames.items[i].srcline : last_line;
-
-			function.symbol = pd_or_unknown(frames.items[i].symbol);
-			if (given && given != PD_UNKNOWN)
-				function.srcline = given;
-		}
-		locations->regions.items[region].has_lines |=
-			pd_or_unknown(function.srcline) != PD_UNKNOWN;
-		PD_PUSH(locations->functions, function);
-	}
-}
-
 /* `frames` are those at the address, up to the one that the key is for. */
 static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *locations,
 						  const struct pd_record *record,
@@ -117,7 +67,7 @@ static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *loc
 {
 	enum role role = key.place % ROLES;
 
-	locations->has_inlined_frames |= frames.count > 1;
+	locations->sites.has_inlined_frames |= frames.count > 1;
 	if (role == HOLDS_INLINED) {
 		key.place = role;
 		return 1 + pd_keyset_add(&locations->frame_keys, &key, KEY_SIZE);
@@ -125,19 +75,16 @@ static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *loc
 	struct pd_places *places = record->places;
 	struct pd_place place;
 	bool is_found = key.ip && places->find(places, frames.items, role == ENDS_CALLER, &place);
-	uint32_t region = region_of(locations, key.path, is_found ? place.mapping : NULL);
+	uint32_t region =
+		pd_pprof_region_of(&locations->sites, key.path, is_found ? place.mapping : NULL);
 
 	key.place = ROLES * region + (is_found ? role : ENDS_INNERMOST);
 	uint32_t number = pd_keyset_add(&locations->frame_keys, &key, KEY_SIZE);
-	struct pd_pprof_site *site = PD_SLOT(locations->sites, number);
 
-	if (!site->count) {
-		site->address = key.ip - (is_found && role == ENDS_CALLER);
-		*PD_SLOT(locations->site_regions, number) = region;
-		add_functions(locations, site, region, frames, key.srcline,
-			      is_found ? places->sources(places, frames, PD_WITH_FIRST_LINES)
-				       : (struct pd_source_frames){ 0 });
-	}
+	if (!PD_SLOT(locations->sites.all, number)->count)
+		pd_pprof_site_set(&locations->sites, number, region,
+				  key.ip - (is_found && role == ENDS_CALLER), frames, key.srcline,
+				  is_found ? places : NULL);
 	return number + 1;
 }
 
@@ -154,9 +101,10 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 		 (a->place ^ b->place));
 }
 
+/* The first of two slots, which share a cache line. */
 static inline size_t home_of(unsigned bits, uint64_t ip, pd_name symbol, uint32_t place)
 {
-	return ((ip + ((uint64_t)(place + symbol) << 24)) * PD_SCATTER) >> (64 - bits);
+	return ((ip + ((uint64_t)(place + symbol) << 24)) * PD_SCATTER) >> (65 - bits) << 1;
 }
 
 /* The key's slot, or a free one, or else the last that was tried. */
@@ -174,8 +122,8 @@ static inline struct pd_recent_pprof_frame *recent_slot(const struct pd_recent_p
 }
 
 /*
- * The usual frames: callers with no line that are in their home slots. Names that lie side by side
- * are compared in pairs. Returns the first frame that is left.
+ * The usual frames: callers with no line that are in one of their two home slots. Names that lie
+ * side by side are compared in pairs. Returns the first frame that is left.
  */
 static __attribute__((noinline)) const struct pd_frame *
 write_plain_callers(const struct pd_recent_pprof_frames *recent, const struct pd_frame *frame,
@@ -190,6 +138,7 @@ write_plain_callers(const struct pd_recent_pprof_frames *recent, const struct pd
 		const struct pd_recent_pprof_frame *slot =
 			&slots[home_of(bits, frame->ip, frame->symbol, place)];
 
+		slot += slot->ip != frame->ip;
 		if (PD_UNLIKELY(slot->ip != frame->ip || slot->place != place ||
 				PD_LOAD(uint64_t, &slot->symbol) !=
 					PD_LOAD(uint64_t, &frame->symbol) ||
@@ -199,6 +148,21 @@ write_plain_callers(const struct pd_recent_pprof_frames *recent, const struct pd
 	}
 	*written = out;
 	return frame;
+}
+
+/* The tables do not stay in the CPU's cache, so the misses of all the frames should overlap. */
+PD_PREFETCHER prefetch_homes(const struct pd_pprof_locations *locations,
+			     const struct pd_frame *first, const struct pd_frame *leaf,
+			     uint32_t context)
+{
+	const struct pd_recent_pprof_frames *callers = &locations->callers,
+					    *others = &locations->others;
+
+	__builtin_prefetch(&others->slots[home_of(others->bits, leaf->ip, leaf->symbol,
+						  ROLES * context + ENDS_INNERMOST)]);
+	for (const struct pd_frame *frame = first; frame < leaf; frame++)
+		__builtin_prefetch(&callers->slots[home_of(callers->bits, frame->ip, frame->symbol,
+							   ROLES * context + ENDS_CALLER)]);
 }
 
 static inline __attribute__((always_inline)) uint32_t *
@@ -214,6 +178,7 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 		 user = locations->first_context + record->places->version(record->places);
 	char *out = (char *)words;
 
+	prefetch_homes(locations, first, leaf, user);
 	if (may_learn)
 		locations->last_context = PD_MAX(locations->last_context, user);
 	for (const struct pd_frame *frame = first; frame <= leaf; frame++) {
@@ -241,10 +206,10 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 			/* An inlined function that is the sample's own stands alone, to be read
 			 * back so. */
 			role = HOLDS_INLINED;
-		} else if (!locations->has_inlined_frames) {
+		} else if (!locations->sites.has_inlined_frames) {
 			if (!may_learn)
 				return NULL;
-			locations->has_inlined_frames = true;
+			locations->sites.has_inlined_frames = true;
 		}
 		key.place = ROLES * context + role;
 
@@ -271,7 +236,7 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 	size_t size = out - (char *)words;
 
 	memset(out, 0, sizeof(*words));
-	*region = locations->site_regions.items[id_of(code) - 1];
+	*region = locations->sites.site_regions.items[id_of(code) - 1];
 	return words + (size + sizeof(*words) - 1) / sizeof(*words);
 }
 
@@ -282,7 +247,7 @@ static void make_room(struct pd_recent_pprof_frames *recent)
 	if (old.slots && 3 * old.count < (size_t)1 << old.bits)
 		return;
 	recent->bits = old.slots ? PD_MIN(old.bits + 1, (unsigned)MOST_BITS) : FEWEST_BITS;
-	recent->slots = pd_alloc((size_t)1 << recent->bits, sizeof(*recent->slots));
+	recent->slots = pd_alloc_apart(sizeof(*recent->slots) << recent->bits);
 	if (recent->bits == old.bits)
 		recent->count = 0;
 	for (size_t i = 0; old.slots && recent->count && i < (size_t)1 << old.bits; i++)
@@ -308,12 +273,8 @@ uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)
 {
-	free(locations->sites.items);
-	free(locations->site_regions.items);
-	free(locations->regions.items);
-	free(locations->functions.items);
+	pd_pprof_sites_release(&locations->sites);
 	pd_keyset_release(&locations->frame_keys);
-	pd_keyset_release(&locations->region_keys);
 	free(locations->callers.slots);
 	free(locations->others.slots);
 }

@@ -3,6 +3,7 @@
 
 #include "format/pprof/encoder.h"
 #include "format/pprof/labels.h"
+#include "format/pprof/locations.h"
 #include "model/info.h"
 #include "model/machine/machine.h"
 
@@ -54,7 +55,7 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	return writer->profile->sink.put(&writer->profile->sink, record);
 }
 
-/* The stack key holds the sample's other labels, and then its locations. */
+/* The stack key holds the sample's labels, and then its locations. */
 static uint32_t *write_stack(void *context, const struct pd_record *record, uint32_t *out)
 {
 	struct pprof_writer *writer = context;
@@ -120,7 +121,7 @@ static bool finish(struct pd_sink *sink)
 
 	end_input(writer);
 	return profile->sink.finish(&profile->sink) &&
-	       pd_encode_pprof(profile, &writer->locations, writer->duration, writer->date,
+	       pd_encode_pprof(profile, &writer->locations.sites, writer->duration, writer->date,
 			       writer->to.output);
 }
 
@@ -139,10 +140,9 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 		return NULL;
 	}
 	struct pprof_writer *writer = PD_NEW(pprof_writer);
-	/* Each key but the stack is a label. */
-	struct pd_profile_options options = { .keys = { .implied = "comm,pid,tid,stack",
-							.numbering = { write_stack, recall_stack,
-								       writer } } };
+	struct pd_profile_options options = {
+		.keys = { .implied = "stack", .numbering = { write_stack, recall_stack, writer } }
+	};
 
 	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS,
 					 .put = put,

@@ -89,6 +89,22 @@ static struct pd_source_frames sources_at(struct pd_places *places, struct pd_fr
 	return (struct pd_source_frames){ placer->chosen.items, placer->chosen.count };
 }
 
+static uint32_t keep(struct pd_places *places)
+{
+	struct pd_placer *placer = (struct pd_placer *)places;
+
+	PD_PUSH(placer->kept, *placer->found);
+	return placer->kept.count - 1;
+}
+
+static void return_to(struct pd_places *places, uint32_t number)
+{
+	struct pd_placer *placer = (struct pd_placer *)places;
+
+	placer->found = &placer->kept.items[number];
+	placer->found->file = &placer->unlisted; /* its own may be gone */
+}
+
 static uint32_t version(struct pd_places *places)
 {
 	return pd_lookup_thread(((struct pd_placer *)places)->lookup)->process->space.version;
@@ -124,13 +140,14 @@ static struct pd_datum datum_at(struct pd_places *places, const struct pd_frame 
 
 void pd_placer_init(struct pd_placer *placer, struct pd_lookup *lookup)
 {
-	*placer =
-		(struct pd_placer){ .places = { find, sources_at, version, function_at, datum_at },
-				    .lookup = lookup };
+	*placer = (struct pd_placer){ .places = { find, sources_at, keep, return_to, version,
+						  function_at, datum_at },
+				      .lookup = lookup };
 }
 
 void pd_placer_release(struct pd_placer *placer)
 {
+	free(placer->kept.items);
 	free(placer->all.items);
 	free(placer->chosen.items);
 }

@@ -11,6 +11,8 @@ struct pd_placer {
 	struct pd_lookup *lookup;
 	struct pd_location *found;
 	PD_VEC(struct pd_source_frame) all, chosen;
+	PD_VEC(struct pd_location) kept;
+	struct pd_sought_file unlisted;
 };
 
 void pd_placer_init(struct pd_placer *placer, struct pd_lookup *lookup);

@@ -1,0 +1,140 @@
+#include "format/pprof/samples.h"
+
+#include "base/gzip_writer.h"
+#include "format/pprof/proto.h"
+
+enum {
+	PART_SIZE = 1 << 20, /* roughly, before it is compressed */
+};
+
+struct pd_pprof_part {
+	const struct pd_pprof_samples *all;
+	uint32_t first_row;
+	PD_VEC(const struct pd_text *) labels; /* of each row */
+	size_t size;
+	struct pd_buf packed;
+	struct pd_task task;
+};
+
+static char *write_zeros(char *out, size_t count)
+{
+	return count ? (char *)memset(out, 0, count) + count : out;
+}
+
+/* Written in `room`, with slack. */
+static inline struct pd_text encoded_values(const struct pd_pprof_samples *all, pd_name event,
+					    struct pd_tally sum, struct pd_buf *room)
+{
+	size_t ordinal = pd_map_get(all->event_ordinals, event), count = all->event_ordinals->count;
+	char *start = pd_buf_room(room, 2 * count + (size_t)3 * PD_LONGEST_VARINT + PD_SLACK);
+	char *out = write_zeros(start, 2 * (ordinal - 1));
+
+	out = pd_write_varint(pd_write_varint(out, sum.samples), sum.period);
+	out = write_zeros(out, 2 * (count - ordinal));
+	if (all->has_last_value)
+		out = pd_write_varint(out, event == all->repeated_event ? sum.samples : 0);
+	return (struct pd_text){ start, out - start };
+}
+
+static size_t size_as_field(size_t length)
+{
+	return 2 + (63 - __builtin_clzll(length | 1)) / 7 + length;
+}
+
+static inline char *write_field_head(char *out, unsigned field, size_t length)
+{
+	*out = (char)(field << 3 | WIRE_BYTES);
+	return pd_write_varint(out + 1, length);
+}
+
+/* It may read up to seven bytes before the text, and spoils as many after what it writes. */
+static char *write_backwards(char *out, struct pd_text text)
+{
+	for (size_t done = 0; done < text.length; done += sizeof(uint64_t)) {
+		uint64_t word = __builtin_bswap64(
+			PD_LOAD(uint64_t, text.bytes + text.length - done - sizeof(word)));
+
+		memcpy(out + done, &word, sizeof(word));
+	}
+	return out + text.length;
+}
+
+static inline void put_sample(struct pd_buf *plain, struct pd_run stack, struct pd_text values,
+			      struct pd_text labels)
+{
+	struct pd_text ids = { (const char *)(stack.names + 1),
+			       (stack.count - 1) * sizeof(pd_name) };
+
+	ids.length -= __builtin_clz(le32toh(stack.names[stack.count - 1])) / 8; /* the padding */
+	size_t size = size_as_field(ids.length) + size_as_field(values.length) + labels.length;
+	char *out = pd_buf_room(plain, size_as_field(size) + PD_SLACK);
+
+	out = write_field_head(out, PROFILE_SAMPLE, size);
+	out = write_backwards(write_field_head(out, SAMPLE_LOCATIONS, ids.length), ids);
+	out = pd_write_with_slack(write_field_head(out, SAMPLE_VALUES, values.length), values);
+	pd_buf_reach(plain, pd_write_with_slack(out, labels));
+}
+
+static void encode_part(void *context)
+{
+	struct pd_pprof_part *part = context;
+	const struct pd_profile *profile = part->all->profile;
+	PD_LOCAL(pd_buf) plain = { 0 };
+	PD_LOCAL(pd_buf) values = { 0 };
+
+	pd_buf_room(&plain, part->size);
+	for (uint32_t i = 0, number = part->first_row; i < part->labels.count; i++, number++) {
+		struct pd_run row = pd_run_at(&profile->rows, number);
+
+		put_sample(&plain, (struct pd_run){ row.names + 1, row.count - 1 },
+			   encoded_values(part->all, row.names[0], profile->self.items[number],
+					  &values),
+			   *part->labels.items[i]);
+	}
+	free(PD_MOVE(part->labels.items));
+	pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_PPROF_GZIP_LEVEL);
+}
+
+void pd_pprof_samples_add(struct pd_pprof_samples *samples, const struct pd_text *labels)
+{
+	const struct pd_profile *profile = samples->profile;
+	struct pd_pprof_part *part = samples->filling;
+
+	if (!part) {
+		part = samples->filling = PD_NEW_APART(pd_pprof_part);
+		*part = (struct pd_pprof_part){ samples, .first_row = samples->added };
+		PD_PUSH(samples->parts, part);
+	}
+	PD_PUSH(part->labels, labels);
+	part->size += profile->rows.keys.items[samples->added++].length + labels->length +
+		      2 * samples->event_ordinals->count;
+	if (part->size >= PART_SIZE || samples->added == profile->self.count)
+		pd_task_start(&part->task, profile->crew, encode_part, PD_MOVE(samples->filling));
+}
+
+bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output, bool all)
+{
+	for (; samples->written < samples->parts.count; samples->written++) {
+		struct pd_pprof_part *part = samples->parts.items[samples->written];
+
+		if (!all && !pd_task_is_done(&part->task))
+			break;
+		pd_task_await(&part->task);
+		pd_keyset_free_before(&samples->profile->rows, part->first_row);
+		if (!pd_output_write(output, pd_buf_text(&part->packed)))
+			return false;
+		pd_buf_release(&part->packed);
+	}
+	return true;
+}
+
+void pd_pprof_samples_release(struct pd_pprof_samples *samples)
+{
+	PD_EACH (part, samples->parts) {
+		pd_task_await(&(*part)->task);
+		free((*part)->labels.items);
+		pd_buf_release(&(*part)->packed);
+		free(*part);
+	}
+	free(samples->parts.items);
+}
