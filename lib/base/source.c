@@ -363,13 +363,20 @@ void pd_source_close(struct pd_source *source)
 	source->fd = -1;
 }
 
+void pd_source_page_out(const struct pd_source *source, size_t start, size_t end)
+{
+	size_t mask = -(size_t)getpagesize();
+
+	if ((end & mask) > (start & mask))
+		madvise((char *)source->mapping.bytes + (start & mask),
+			(end & mask) - (start & mask), MADV_DONTNEED);
+}
+
 void pd_source_forget(struct pd_source *source, const char *limit)
 {
 	size_t end = (size_t)(limit - source->mapping.bytes) & -(size_t)getpagesize();
 
-	if (end > source->forgotten)
-		madvise((char *)source->mapping.bytes + source->forgotten, end - source->forgotten,
-			MADV_DONTNEED);
+	pd_source_page_out(source, source->forgotten, end);
 	source->forgotten = PD_MAX(source->forgotten, end);
 	pd_progress(source->diag, source->name, source->window.bytes - source->mapping.bytes,
 		    source->mapping.length);

@@ -88,6 +88,7 @@ struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
 							.files = files,
 							.program = &info->program };
 		index_units(info);
+		pd_elf_file_page_out(files->debug);
 	}
 	info->go = pd_go_table_new(files->code);
 	return info;

@@ -260,6 +260,19 @@ void pd_elf_file_copy_part(const struct pd_elf_file *binary, struct pd_text part
 		pd_put_text(copy, part);
 }
 
+/* Only from between the headers, which are copies. */
+void pd_elf_file_page_out(const struct pd_elf_file *binary)
+{
+	const GElf_Ehdr *header = &binary->header;
+	uint64_t page = getpagesize(), end = PD_MIN(header->e_shoff, binary->bytes.length) & -page;
+	uint64_t start = (PD_MIN(header->e_phoff, end) + sizeof(*header) +
+			  header->e_phnum * sizeof(GElf_Phdr) + page - 1) &
+			 -page;
+
+	if (binary->is_mapped && !binary->is_pinned && start < end)
+		madvise((char *)binary->bytes.bytes + start, end - start, MADV_DONTNEED);
+}
+
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy)
 {
 	pd_elf_file_copy_part(binary, binary->bytes, copy);

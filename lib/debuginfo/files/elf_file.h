@@ -56,6 +56,8 @@ void pd_elf_file_pin(struct pd_elf_file *binary);
 /* Appends `part`, which may also lie outside `bytes`, as an unpacked section does. */
 void pd_elf_file_copy_part(const struct pd_elf_file *binary, struct pd_text part,
 			   struct pd_buf *copy);
+/* Lets the pages that have been read leave memory. They stay readable. */
+void pd_elf_file_page_out(const struct pd_elf_file *binary);
 /* These two work only on a file that was opened by path. */
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy);
 struct pd_build_id pd_elf_file_content_id(const struct pd_elf_file *binary);

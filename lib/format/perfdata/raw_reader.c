@@ -9,7 +9,7 @@ enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
 	LARGE_ROUND = 8 << 20,
-	MOST_WITH_AHEAD = 40 << 20, /* of a mapped file in memory, for walking ahead to add to it */
+	MOST_IN_MEMORY = 28 << 20, /* of a mapped file, as far as that depends on walking it */
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
@@ -149,9 +149,16 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 
 	strand->next_tidying = source->offset + TIDYING_STEP +
 			       raw->order.heap.count * sizeof(struct pd_ordered_run);
-	if (source->mapping.bytes && pd_source_check_unchanged(source, false) &&
-	    !raw->holds_stretch)
+	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
+		return;
+	if (!raw->holds_stretch)
 		pd_source_forget(source, passed_in(raw, strand));
+	/* Much of a large round will not be needed for a while. */
+	size_t walked = source->window.bytes - source->mapping.bytes;
+
+	pd_source_page_out(source, PD_MAX(source->forgotten + MOST_IN_MEMORY, strand->tidied),
+			   walked);
+	strand->tidied = walked;
 }
 
 static void let_go_early(struct pd_raw_reader *raw)
@@ -282,9 +289,9 @@ static void keep_pace(struct pd_raw_reader *raw, size_t size)
 	uint64_t in_memory = framer->source->offset - framer->source->forgotten;
 
 	rest.length = PD_MIN(rest.length, framer->end - framer->source->offset);
-	if (pd_framer_peek(framer).stable && in_memory < MOST_WITH_AHEAD)
+	if (pd_framer_peek(framer).stable && in_memory < MOST_IN_MEMORY)
 		pd_measure_ahead(&raw->order.measurer, &raw->recording->events, rest, size,
-				 MOST_WITH_AHEAD - in_memory);
+				 MOST_IN_MEMORY - in_memory);
 }
 
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
@@ -366,8 +373,14 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 	struct pd_recording *recording = raw->recording;
 	const char *missing = NULL;
 
-	PD_EACH (strand, raw->strands)
-		pd_source_check_unchanged(strand->framer.source, true);
+	PD_EACH (strand, raw->strands) {
+		struct pd_source *source = strand->framer.source;
+
+		pd_source_check_unchanged(source, true);
+		if (source->mapping.bytes)
+			pd_source_page_out(source, source->forgotten,
+					   source->window.bytes - source->mapping.bytes);
+	}
 	if (raw->order.saw_change)
 		pd_source_fail_changed(recording->source);
 	if (!raw->strands.count || recording->source->diag->failed)

@@ -16,6 +16,7 @@ struct pd_strand {
 	uint64_t latest;  /* the latest time read so far */
 	uint64_t settled; /* `latest` before its last turn; nothing older can follow */
 	uint64_t next_tidying;
+	size_t tidied;      /* the last time, this much of its mapping had been walked */
 	const char *passed; /* what lies below can be given back at the next stretch; or NULL */
 	uint32_t texts_in_a_row; /* records whose type reads as text */
 	bool ended;
