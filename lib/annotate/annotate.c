@@ -200,7 +200,7 @@ static void list_chosen(struct annotator *annotator)
 		 rank = 0;
 	PD_VEC(struct pd_hit_function *) ranked = { 0 };
 
-	PD_EACH (function, costs->functions)
+	PD_EACH (function, costs->functions.all)
 		if (function->self.samples || costs->symbols)
 			PD_PUSH(ranked, function);
 	if (ranked.count)

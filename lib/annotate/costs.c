@@ -1,21 +1,9 @@
 #include "annotate/costs.h"
 
-#include "debuginfo/symbols/jit_image.h"
-#include "model/path.h"
 #include "stream/resolve/resolver.h"
 
 enum {
-	RECENT_FUNCTIONS = 1 << 14,
-	RECENT_HITS = 1 << 12,
-};
-
-/* Where a function lies in one space. */
-struct pd_recent_function {
-	uint64_t start;
-	uint64_t own_start; /* in the function's terms */
-	uint32_t size;      /* 0: the slot is free */
-	uint32_t version, function;
-	pd_name event, symbol, path;
+	RECENT_HITS = 1 << 12
 };
 
 /* Where a sample was counted, so that lanes can add those that are like it. */
@@ -34,183 +22,16 @@ struct pd_site_in_stack {
 	uint32_t previous; /* of the same function: an index in the stack, plus one */
 };
 
-/* A frame of the sample in hand. */
-struct frame {
-	uint64_t address;
-	pd_name event, symbol, path, srcline;
-	bool is_own;
-	const struct pd_scope *scope; /* NULL if it has no address */
-};
-
-struct place {
-	uint32_t function;
-	uint64_t address;
-};
-
-static struct pd_names *names_of(const struct pd_costs *costs)
-{
-	return costs->profile->keys->names;
-}
-
-static uint32_t number_function(struct pd_costs *costs, struct pd_hit_function function)
-{
-	struct pd_names *names = names_of(costs);
-	const struct pd_image *image = function.image;
-	struct {
-		uint64_t start, size, code, source;
-		uint32_t event, symbol, dso, kind;
-		uint8_t build_id[PD_BUILD_ID_MAX];
-	} key;
-
-	memset(&key, 0, sizeof(key));
-	key.start = function.start;
-	key.size = function.size;
-	key.code = (uintptr_t)function.copied_code.bytes;
-	key.source = !image ? 0 : (uintptr_t)image->build ?: (uintptr_t)image->table;
-	key.event = function.event;
-	key.symbol = function.symbol;
-	key.dso = function.path ? pd_dso_of(names, function.path) : PD_NONE;
-	key.kind = function.address_kind;
-	memcpy(key.build_id, function.build_id.bytes, function.build_id.length);
-
-	uint32_t number = pd_keyset_add(&costs->function_keys, &key, sizeof(key));
-	struct pd_hit_function *known = PD_SLOT(costs->functions, number);
-
-	if (!known->symbol)
-		*known = function;
-	if (!known->kcore.path && function.kcore.path) {
-		known->kcore = function.kcore;
-		known->image = function.image; /* whose shift goes with it */
-	}
-	/* Of copies of one file, the same is named whichever came first. */
-	if (pd_text_compare(pd_name_text(names, function.path), pd_name_text(names, known->path)) <
-	    0)
-		known->path = function.path;
-	return number;
-}
-
-/* NULL unless the file there may be the one that gave the frame its name. */
-static const struct pd_location *locate(struct pd_locator *locator, struct frame *frame)
-{
-	const struct pd_location *location = pd_locate(locator, frame->scope, frame->address);
-
-	if (!location || location->function.name == frame->symbol)
-		return location;
-	/* Once its callees are edited out, a sample is at a return address, which may lie past the
-	 * end. */
-	if (pd_function_at(locator, frame->scope, frame->address - 1).name == frame->symbol)
-		return pd_locate(locator, frame->scope, --frame->address);
-	return location->function.is_checked || location->function.name == PD_UNKNOWN ? location
-										      : NULL;
-}
-
-static bool is_in_kernel(enum pd_file_kind kind)
-{
-	return kind == PD_FILE_KERNEL || kind == PD_FILE_MODULE || kind == PD_FILE_KSYMBOL;
-}
-
-/* Returns the frame's address, in the function's terms. */
-static uint64_t describe(struct pd_costs *costs, struct frame *frame,
-			 struct pd_hit_function *function)
-{
-	struct pd_locator *locator = pd_resolver_lend_locator(costs->sink.resolver);
-	const struct pd_mapping *mapping = pd_space_find(frame->scope->space, frame->address);
-	const struct pd_location *location =
-		mapping && mapping->file->path == frame->path ? locate(locator, frame) : NULL;
-
-	function->address_kind = PD_RUN_TIME_ADDRESS;
-	if (!location)
-		return frame->address;
-	uint64_t address = frame->address + location->image->shift;
-
-	function->image = location->image;
-	function->arch = locator->origin->arch;
-	function->recorded = locator->origin->has_owner ? locator->origin->written.tv_sec : 0;
-	if (location->image->kind != PD_FILE_JIT)
-		function->build_id = mapping->file->build_id;
-	if (location->has_elf_address) {
-		function->address_kind = PD_ELF_ADDRESS;
-		address = location->elf_address;
-	} else if (location->image->kind == PD_FILE_USER || location->image->kind == PD_FILE_VDSO) {
-		function->address_kind = PD_FILE_OFFSET;
-		address = pd_key_in_file(mapping, frame->address);
-	}
-	if (location->function.name != PD_UNKNOWN &&
-	    location->function.offset < location->function.size) {
-		function->has_extent = true;
-		function->start = address - location->function.offset;
-		function->size = location->function.size;
-	}
-	if (is_in_kernel(location->image->kind)) {
-		if (!costs->has_sought_kcore)
-			costs->kcore = pd_kcore_of(locator->symbols, locator->origin);
-		costs->has_sought_kcore = true;
-		/* Only the kernel itself is known to be still what ran. */
-		if (!costs->kcore.anchor || location->image->kind == PD_FILE_KERNEL)
-			function->kcore = costs->kcore;
-	}
-	struct pd_text code =
-		location->image->kind == PD_FILE_JIT && location->function.is_checked
-			? pd_jit_code_at(locator->jit, frame->scope->process, mapping->file,
-					 frame->address, frame->scope->time)
-			: PD_TEXT("");
-
-	if (code.length && code.length == function->size) {
-		uint32_t number = pd_keyset_add(&costs->copies, code.bytes, code.length);
-
-		function->copied_code = costs->copies.keys.items[number];
-	}
-	return address;
-}
-
-static __attribute__((noinline)) struct place place_anew(struct pd_costs *costs, struct frame frame,
-							 struct pd_recent_function *recent)
-{
-	struct pd_hit_function function = { .event = frame.event,
-					    .symbol = frame.symbol,
-					    .path = frame.path };
-	uint64_t address = frame.scope ? describe(costs, &frame, &function) : 0;
-	struct place place = { number_function(costs, function), address };
-
-	/* Generated code is replaced in place. */
-	if (frame.scope && function.has_extent && function.image->kind != PD_FILE_JIT)
-		*recent = (struct pd_recent_function){
-			.start = frame.address - (address - function.start),
-			.own_start = function.start,
-			.size = function.size,
-			.version = frame.scope->space->version,
-			.function = place.function,
-			.event = frame.event,
-			.symbol = frame.symbol,
-			.path = frame.path,
-		};
-	return place;
-}
-
-static inline struct place place_of(struct pd_costs *costs, const struct frame *frame)
-{
-	uint32_t version = frame->scope ? frame->scope->space->version : 0;
-	struct pd_recent_function *recent =
-		&costs->recent_functions[(frame->symbol + pd_hash_u64(version, frame->event)) %
-					 RECENT_FUNCTIONS];
-	uint64_t offset = frame->address - recent->start;
-
-	if (PD_UNLIKELY(offset >= recent->size || recent->version != version ||
-			recent->symbol != frame->symbol || recent->event != frame->event ||
-			recent->path != frame->path))
-		return place_anew(costs, *frame, recent);
-	return (struct place){ recent->function, recent->own_start + offset };
-}
-
 static inline bool is_wanted(struct pd_costs *costs, pd_name symbol)
 {
 	return symbol > PD_UNKNOWN &&
 	       (!costs->symbols || pd_choice_has_name(costs->symbols, symbol));
 }
 
-static inline void push(struct pd_costs *costs, const struct frame *frame)
+static inline void push(struct pd_costs *costs, const struct pd_hit_frame *frame)
 {
-	struct place place = place_of(costs, frame);
+	struct pd_function_place place = pd_place_frame(
+		&costs->functions, pd_resolver_lend_locator(costs->sink.resolver), frame);
 	uint64_t *last = PD_SLOT(costs->last_frames, place.function);
 
 	PD_PUSH(costs->stack,
@@ -238,11 +59,11 @@ static void push_callers(struct pd_costs *costs, const struct pd_sample *sample,
 			continue;
 		bool is_leaf = end == sample->stack.depth;
 		bool is_innermost = is_leaf || frames[i].mode != frames[end].mode;
-		struct frame frame = { .address = frames[i].ip - !is_innermost,
-				       .event = event,
-				       .symbol = frames[i].symbol,
-				       .path = frames[i].path,
-				       .scope = has_addresses ? &scope : NULL };
+		struct pd_hit_frame frame = { .address = frames[i].ip - !is_innermost,
+					      .event = event,
+					      .symbol = frames[i].symbol,
+					      .path = frames[i].path,
+					      .scope = has_addresses ? &scope : NULL };
 
 		if (is_innermost && has_addresses)
 			scope = pd_resolver_scope(costs->sink.resolver, frames[i].mode,
@@ -262,11 +83,11 @@ static void push_callers(struct pd_costs *costs, const struct pd_sample *sample,
 
 static void push_own(struct pd_costs *costs, const struct pd_sample *sample, pd_name event)
 {
-	struct frame frame = { .event = event,
-			       .symbol = sample->symbol,
-			       .path = sample->path,
-			       .srcline = known_line(sample->srcline),
-			       .is_own = true };
+	struct pd_hit_frame frame = { .event = event,
+				      .symbol = sample->symbol,
+				      .path = sample->path,
+				      .srcline = known_line(sample->srcline),
+				      .is_own = true };
 	struct pd_scope scope;
 
 	if (sample->has_ip) {
@@ -337,9 +158,8 @@ static void count(struct pd_costs *costs, const struct pd_sample *sample, pd_nam
 
 static struct pd_tally counted(const struct pd_profile *profile, pd_name event)
 {
-	return event < profile->event_ordinals.count && profile->event_ordinals.items[event]
-		       ? pd_profile_event(profile, event)->counted
-		       : (struct pd_tally){ 0 };
+	return pd_event_ordinal(profile, event) ? pd_profile_event(profile, event)->counted
+						: (struct pd_tally){ 0 };
 }
 
 static size_t hit_index(const struct pd_record *record)
@@ -354,7 +174,7 @@ static void remember_hit(struct pd_costs *costs, const struct pd_record *record)
 
 	if (!costs->stack.count || !record->sample.has_ip)
 		return;
-	const struct pd_image *image = costs->functions.items[own->function].image;
+	const struct pd_image *image = costs->functions.all.items[own->function].image;
 
 	if (image && image->kind != PD_FILE_JIT)
 		costs->recent_hits[hit_index(record)] = (struct pd_recent_hit){
@@ -369,11 +189,8 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	struct pd_profile *profile = costs->profile;
 
 	costs->era += record->kind != PD_SAMPLE;
-	if (record->kind == PD_START) { /* each input numbers its spaces anew */
-		memset(costs->recent_functions, 0,
-		       RECENT_FUNCTIONS * sizeof(*costs->recent_functions));
-		costs->has_sought_kcore = false;
-	}
+	if (record->kind == PD_START)
+		pd_hit_functions_start(&costs->functions);
 	/* To ask is to match a name, which a sample of another event must not do. */
 	if (record->kind != PD_SAMPLE || (!costs->with_callers && !profile->event_choice &&
 					  !is_wanted(costs, record->sample.symbol)))
@@ -460,7 +277,7 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 		.profile = profile,
 		.symbols = symbols,
 		.with_callers = with_callers,
-		.recent_functions = pd_alloc(RECENT_FUNCTIONS, sizeof(*costs->recent_functions)),
+		.functions.names = profile->keys->names,
 		.batcher = { .runs = &costs->visits, .sums = &costs->visit_tallies },
 	};
 	if (!symbols || with_callers || !profile->sink.new_lane)
@@ -472,16 +289,9 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 void pd_costs_release(struct pd_costs *costs)
 {
 	pd_batcher_release(&costs->batcher);
-	PD_EACH (function, costs->functions) {
-		free(function->visits.items);
-		free(function->sampled.items);
-	}
-	free(costs->functions.items);
+	pd_hit_functions_release(&costs->functions);
 	pd_keyset_release(&costs->visits);
 	free(costs->visit_tallies.items);
-	pd_keyset_release(&costs->function_keys);
-	pd_keyset_release(&costs->copies);
-	free(costs->recent_functions);
 	free(costs->recent_hits);
 	free(costs->stack.items);
 	free(costs->last_frames.items);
@@ -493,7 +303,7 @@ void pd_costs_gather(struct pd_costs *costs)
 	pd_batcher_finish(&costs->batcher);
 	for (uint32_t number = 0; number < costs->visits.keys.count; number++) {
 		const struct pd_visit *visit = pd_visit_at(costs, number, &(size_t){ 0 });
-		struct pd_hit_function *function = &costs->functions.items[visit->function];
+		struct pd_hit_function *function = &costs->functions.all.items[visit->function];
 
 		PD_PUSH(function->visits, number);
 		pd_tally_add(&function->children, costs->visit_tallies.items[number]);

@@ -6,38 +6,8 @@
  */
 #pragma once
 
-#include "annotate/kcore.h"
-#include "debuginfo/locator.h"
-#include "debuginfo/symbols/image.h"
+#include "annotate/hit_functions.h"
 #include "profile/profile.h"
-
-/* What a function's addresses are relative to. */
-enum pd_address_kind {
-	PD_NO_ADDRESS,
-	PD_RUN_TIME_ADDRESS,
-	PD_FILE_OFFSET, /* used when the file is missing */
-	PD_ELF_ADDRESS,
-};
-
-/* A sampled function. There is one for each symbol, build and event. */
-struct pd_hit_function {
-	pd_name event, symbol, path;
-	struct pd_build_id build_id;
-	struct pd_image *image; /* owned by the resolver; NULL if there is no mapping */
-	enum pd_address_kind address_kind;
-	bool has_extent;
-	uint64_t start, size;
-	struct pd_text copied_code; /* only for JIT code */
-	struct pd_kcore kcore;
-	pd_name arch;    /* as the recording says */
-	time_t recorded; /* the input's modification time; 0: not known */
-
-	/* Set by pd_costs_gather. */
-	struct pd_tally self;
-	struct pd_tally children; /* of the samples that have it anywhere in their stacks */
-	PD_VEC(uint32_t) visits;
-	PD_VEC(struct pd_sampled_site) sampled; /* see pd_costs_sort_sampled */
-};
 
 /* An address that was sampled, or the last byte of a call. */
 struct pd_site {
@@ -65,21 +35,17 @@ struct pd_costs {
 	struct pd_profile *profile;
 	struct pd_choice *symbols; /* borrowed; NULL for all */
 	bool with_callers;
-	PD_VEC(struct pd_hit_function) functions;
+	struct pd_hit_functions functions;
 	struct pd_keyset visits;
 	struct pd_tallies visit_tallies;
 
 	struct pd_batcher batcher;
-	struct pd_keyset function_keys, copies;
-	struct pd_recent_function *recent_functions;
 	struct pd_recent_hit *recent_hits; /* NULL if there are no lanes */
 	uint64_t era; /* changes with any record but a sample, which may change the hits */
 	PD_VEC(struct pd_site_in_stack) stack;
 	uint64_t frames_before;       /* in all earlier stacks */
 	PD_VEC(uint64_t) last_frames; /* by function: its place among all frames, plus one */
 	PD_VEC(struct pd_site) sites;
-	struct pd_kcore kcore; /* of this input */
-	bool has_sought_kcore;
 };
 
 /*

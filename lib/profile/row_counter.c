@@ -1,6 +1,5 @@
 #include "profile/row_counter.h"
 
-#include "base/cursor.h"
 #include "model/extras.h"
 
 /* A sample whose own row has been found. */
@@ -74,48 +73,21 @@ static uint32_t find_own_row(struct pd_row_counter *counter, const struct pd_rec
 					  pd_profile_add_row(counter->profile, &counter->row));
 }
 
-/* The text has 1 to 16 bytes. */
-static inline void load_ends(struct pd_text text, uint64_t *ends)
-{
-	const char *end = text.bytes + text.length;
-
-	if (text.length >= sizeof(uint64_t)) {
-		ends[0] = PD_LOAD(uint64_t, text.bytes);
-		ends[1] = PD_LOAD(uint64_t, end - sizeof(uint64_t));
-	} else if (text.length >= sizeof(uint32_t)) {
-		ends[0] = PD_LOAD(uint32_t, text.bytes);
-		ends[1] = PD_LOAD(uint32_t, end - sizeof(uint32_t));
-	} else {
-		ends[0] = (uint8_t)text.bytes[0] << 8 | (uint8_t)text.bytes[text.length / 2];
-		ends[1] = (uint8_t)end[-1];
-	}
-}
-
 static inline uint32_t row_of_lone_field(struct pd_row_counter *counter,
 					 const struct pd_record *record, pd_name event)
 {
 	struct pd_field *field = &counter->profile->keys->list.items->field;
 	struct pd_extra extra;
-	uint64_t ends[2];
 
 	if (record->sample.is_total ||
 	    !pd_find_extra(record->sample.extras, counter->lone_field, &extra) ||
-	    extra.value.length - 1 >= sizeof(ends))
+	    !pd_value_memo_takes(extra))
 		return find_own_row(counter, record, event);
-	load_ends(extra.value, ends);
-	struct pd_value_row *slot =
-		&counter->value_rows[(ends[0] + 3 * ends[1] + event) * PD_SCATTER >>
-				     (64 - PD_VALUE_ROW_BITS)];
+	struct pd_value_row *slot = pd_value_memo_slot(&counter->value_memo, event, extra);
 
-	if (PD_UNLIKELY(slot->ends[0] != ends[0] || slot->ends[1] != ends[1] ||
-			slot->length != extra.value.length ||
-			slot->name_length != extra.name.length || slot->event != event)) {
-		uint32_t row = find_own_row(counter, record, event);
-
-		*slot = (struct pd_value_row){
-			{ ends[0], ends[1] }, extra.value.length, extra.name.length, event, row,
-			field->type
-		};
+	if (PD_UNLIKELY(slot->row == PD_NO_ROW)) {
+		slot->row = find_own_row(counter, record, event);
+		slot->type = field->type;
 	}
 	field->type = slot->type;
 	return slot->row;

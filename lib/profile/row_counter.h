@@ -7,10 +7,7 @@
 
 #include "profile/profile.h"
 #include "profile/row_memo.h"
-
-enum {
-	PD_VALUE_ROW_BITS = 9
-};
+#include "profile/value_memo.h"
 
 struct pd_row_counter {
 	struct pd_profile *profile;
@@ -20,16 +17,8 @@ struct pd_row_counter {
 	bool batches_rows, counts_self_only, spreads_self_only;
 	pd_name comm_mask;
 	struct pd_row_memo memo;
-	/* If the only key may be a name=value field: its name, and the rows of some short values.
-	 */
-	struct pd_text lone_field;
-	struct pd_value_row {
-		uint64_t ends[2]; /* of the value, which with its length tell all of it */
-		uint32_t length, name_length;
-		pd_name event;
-		uint32_t row;
-		enum pd_type type;
-	} value_rows[1 << PD_VALUE_ROW_BITS];
+	struct pd_text lone_field; /* the name of the only key, if that may be a name=value field */
+	struct pd_value_memo value_memo;
 	struct pd_waiting_sample {
 		struct pd_row_place place;
 		struct pd_tally tally;

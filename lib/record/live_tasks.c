@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "record/moved_code.h"
+#include "record/sample_hits.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -309,121 +310,17 @@ bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid)
 	return true;
 }
 
-enum {
-	MOST_SEGMENTS = 8
-};
-
-struct hitter {
-	struct pd_live_tasks *tasks;
-	const struct process *process;
-	int tid;
-	uint64_t start, length; /* of the mapping last hit, where the next frame mostly is too */
-};
-
-static inline void hit(struct hitter *hitter, uint64_t address)
-{
-	if (address - hitter->start < hitter->length)
-		return;
-	const struct pd_mapping *mapping = pd_space_find(&hitter->process->space, address);
-
-	if (!mapping)
-		return;
-	hitter->start = mapping->start;
-	hitter->length = mapping->end - mapping->start;
-	if (mapping->held->is_listed)
-		return;
-	if (!pd_is_jit_id(&mapping->held->fields.build_id))
-		pd_held_files_hit(&hitter->tasks->files, hitter->tid, mapping);
-	else if (hitter->process->jit)
-		hitter->tasks->has_hit_jit = hitter->process->jit->is_hit = true;
-}
-
-static void hit_chain(struct hitter *hitter, const char *chain)
-{
-	const char *at = chain + PD_WORD, *end = at + PD_LOAD(uint64_t, chain) * PD_WORD;
-
-	while (at < end && PD_LOAD(uint64_t, at) != PERF_CONTEXT_USER)
-		at += PD_WORD;
-	for (at += PD_WORD; at < end; at += PD_WORD)
-		hit(hitter, PD_LOAD(uint64_t, at));
-}
-
-static bool are_of_one_file(const struct pd_mmap_fields *a, const struct pd_mmap_fields *b)
-{
-	return (a->build_id.length && pd_build_id_equal(&a->build_id, &b->build_id)) ||
-	       pd_text_equal(a->path, b->path);
-}
-
-/* A file is held by the mapping of its code, which lies a few from that of its data. */
-static void hit_code_beside(struct hitter *hitter, const struct pd_mapping *data, bool goes_up)
-{
-	const struct pd_mapping *at = data;
-
-	for (int step = 0;
-	     step < MOST_SEGMENTS && at && are_of_one_file(&at->held->fields, &data->held->fields);
-	     step++) {
-		if (!(at->held->fields.misc & PERF_RECORD_MISC_MMAP_DATA)) {
-			hit(hitter, at->start);
-			return;
-		}
-		at = pd_space_find(&hitter->process->space, goes_up ? at->end : at->start - 1);
-	}
-}
-
-static void hit_data(struct hitter *hitter, uint64_t address)
-{
-	const struct pd_mapping *data = pd_space_find(&hitter->process->space, address);
-
-	if (data && !pd_is_on_disk(&data->held->fields)) /* it may be the .bss of the file below */
-		data = pd_space_find(&hitter->process->space, data->start - 1);
-	if (!data || !pd_is_on_disk(&data->held->fields))
-		return;
-	hit_code_beside(hitter, data, false);
-	hit_code_beside(hitter, data, true);
-}
-
-static void hit_parts(struct hitter *hitter, const struct pd_event *layout, struct pd_text sample)
-{
-	struct pd_parts parts;
-
-	pd_parts_find(&parts, layout, sample, false);
-	if (layout->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		hit_chain(hitter, pd_part(&parts, PD_PART_CHAIN).bytes);
-	for (size_t at = 0; at < parts.branch_entries.length;
-	     at += sizeof(struct perf_branch_entry)) {
-		struct perf_branch_entry branch =
-			PD_LOAD(struct perf_branch_entry, parts.branch_entries.bytes + at);
-
-		hit(hitter, branch.from);
-		hit(hitter, branch.to);
-	}
-	if (layout->attr.sample_type & PERF_SAMPLE_ADDR) /* it follows the time */
-		hit_data(hitter, PD_LOAD(uint64_t, sample.bytes + layout->time_at + PD_WORD));
-}
-
 void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event *layout,
 			     struct pd_text sample)
 {
-	const char *task = sample.bytes + layout->tid_at; /* the pid, then the tid */
-	struct process *process = process_of(tasks, PD_LOAD(int32_t, task));
+	struct process *process =
+		process_of(tasks, PD_LOAD(int32_t, sample.bytes + layout->tid_at));
 
 	if (!process || process->is_all_listed)
 		return;
-	struct hitter hitter = { tasks, process, PD_LOAD(int32_t, task + sizeof(int32_t)), 0, 0 };
-
-	/* A copied stack is unwound only when it is read, and may lead through any file. */
-	if (layout->attr.sample_type & PERF_SAMPLE_STACK_USER) {
-		for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
-			hit(&hitter, at->start);
-		process->is_all_listed = true;
-		return;
-	}
-	hit(&hitter, PD_LOAD(uint64_t, sample.bytes + layout->ip_at));
-	if (layout->attr.sample_type &
-	    (PERF_SAMPLE_READ | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_ADDR))
-		hit_parts(&hitter, layout, sample);
-	else if (layout->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		hit_chain(&hitter, sample.bytes + layout->fixed_size);
+	if (pd_note_hits(&tasks->files, &process->space, layout, sample) && process->jit)
+		tasks->has_hit_jit = process->jit->is_hit = true;
+	process->is_all_listed = pd_hits_every_file(layout);
 }
 
 void pd_live_tasks_copy_jit(struct pd_live_tasks *tasks, enum pd_jit_occasion occasion)

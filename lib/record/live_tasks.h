@@ -62,10 +62,7 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 				    const struct pd_mmap_fields *told);
 /* Adds a running process from /proc. False if its mappings may not be read. */
 bool pd_live_tasks_scan(struct pd_live_tasks *tasks, int pid);
-/*
- * Lists and copies the files that a sample hits. The sample comes from the kernel, and is not
- * validated.
- */
+/* As pd_note_hits, in the sample's process. */
 void pd_live_tasks_note_hits(struct pd_live_tasks *tasks, const struct pd_event *layout,
 			     struct pd_text sample);
 

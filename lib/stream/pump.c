@@ -53,7 +53,8 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	/* A sample that goes to another event is written anew, from all its parts. */
 	if (needs & PD_NEED_WAITS && needs & PD_NEED_LINE)
 		needs |= PD_NEED_FRAMES;
-	struct pd_stage *last = pd_inputs_new(&options->inputs, needs, names, diag);
+	struct pd_stage *inputs = pd_inputs_new(&options->inputs, needs, names, diag),
+			*last = inputs;
 
 	/* What is worked out from a file's records is not in its digest. */
 	if (selector)
@@ -65,14 +66,16 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 		append(&last, pd_resolver_new(&no_options, to_select, names, diag));
 		append(&last, PD_MOVE(selector));
 	}
+	bool only_adds_paths =
+		last == inputs && !selector && !editor && !(needs & NEED_SYMBOL_FILES);
+
 	sink->resolver = pd_resolver_new(symbols, needs, names, diag);
 	append(&last, sink->resolver);
 	append(&last, selector);
 	append(&last, editor);
 	append(&last, spans);
-	if (spans && sink->resolver && spans->earlier == sink->resolver &&
-	    !sink->resolver->earlier->earlier && !(needs & NEED_SYMBOL_FILES))
-		pd_spans_look_ahead(spans, sink->resolver->earlier);
+	if (spans && only_adds_paths)
+		pd_spans_look_ahead(spans, inputs);
 	return last;
 }
 

@@ -399,8 +399,8 @@ static inline bool recall_place(const struct pd_recent_place *recent,
 	return true;
 }
 
-/* Fields 8 to 15. */
-PD_INLINE void parse_place(struct pd_sample_parser *parser, struct pd_columns *columns,
+/* Fields 8 to 15. Returns whether they have a stack. */
+PD_INLINE bool parse_place(struct pd_sample_parser *parser, struct pd_columns *columns,
 			   struct pd_sample *sample)
 {
 	parse_hit(columns, sample);
@@ -416,6 +416,7 @@ PD_INLINE void parse_place(struct pd_sample_parser *parser, struct pd_columns *c
 		sample->symbol = pd_column_common_name(columns, PD_COLUMN_SYMBOL, false);
 	if (whole && has_stack)
 		parse_stack(parser, columns, sample);
+	return has_stack;
 }
 
 static __attribute__((noinline)) void parse_with_extras(struct pd_sample_parser *parser,
@@ -426,8 +427,7 @@ static __attribute__((noinline)) void parse_with_extras(struct pd_sample_parser 
 	bool has_stack = false;
 
 	if (!recall_place(recent, columns, sample)) {
-		parse_place(parser, columns, sample);
-		has_stack = check_lists(columns);
+		has_stack = parse_place(parser, columns, sample);
 		if (!has_stack)
 			learn_place(recent, columns, sample);
 	}

@@ -67,6 +67,15 @@ static inline struct perf_event_header pd_header_of(struct pd_text record)
 	return PD_LOAD(struct perf_event_header, record.bytes);
 }
 
+/* Of the first record. 0 if it is not whole. */
+static inline size_t pd_first_size(struct pd_text records)
+{
+	size_t size =
+		records.length < sizeof(struct perf_event_header) ? 0 : pd_header_of(records).size;
+
+	return size < sizeof(struct perf_event_header) || size > records.length ? 0 : size;
+}
+
 /* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
 PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
 {

@@ -263,15 +263,10 @@ static void skip_samples(struct pd_framer *framer)
 {
 	struct pd_text all = pd_framer_peek(framer).text, rest = all;
 
-	while (!framer->swap && !framer->is_damaged && rest.length >= HEADER_SIZE) {
-		struct perf_event_header header = pd_header_of(rest);
-
-		if (header.type != PERF_RECORD_SAMPLE || header.size < HEADER_SIZE ||
-		    header.size > rest.length)
-			break;
-		pd_prefetch_records((struct pd_text){ rest.bytes, header.size });
-		rest = pd_text_after(rest, header.size);
-	}
+	for (size_t size; !framer->swap && !framer->is_damaged && (size = pd_first_size(rest)) &&
+			  pd_header_of(rest).type == PERF_RECORD_SAMPLE;
+	     rest = pd_text_after(rest, size))
+		pd_prefetch_records((struct pd_text){ rest.bytes, size });
 	pd_framer_skip(framer, all.length - rest.length);
 }
 

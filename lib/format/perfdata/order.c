@@ -120,10 +120,8 @@ void pd_order_release_until(struct pd_order *order, uint64_t time)
 
 static inline bool starts_with_timed_sample(struct pd_text records, size_t time_at)
 {
-	return records.length >= sizeof(struct perf_event_header) &&
-	       pd_header_of(records).type == PERF_RECORD_SAMPLE &&
-	       pd_header_of(records).size >= time_at + sizeof(uint64_t) &&
-	       pd_header_of(records).size <= records.length;
+	return pd_first_size(records) >= time_at + sizeof(uint64_t) &&
+	       pd_header_of(records).type == PERF_RECORD_SAMPLE;
 }
 
 /* The time up to which the heap's first run certainly stays first. */

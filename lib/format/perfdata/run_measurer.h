@@ -37,12 +37,3 @@ static inline void pd_run_measurer_release(struct pd_run_measurer *measurer)
 {
 	free(measurer->ahead.items);
 }
-
-/* Of the first record. 0 if it is not whole. */
-static inline size_t pd_first_size(struct pd_text records)
-{
-	size_t size =
-		records.length < sizeof(struct perf_event_header) ? 0 : pd_header_of(records).size;
-
-	return size < sizeof(struct perf_event_header) || size > records.length ? 0 : size;
-}
