@@ -151,6 +151,12 @@ EOF
 	grep -q ' hot$' expected
 }
 
+@test "pprof's labels follow each sample's own comm, pid and tid" {
+	printf 'sample|1|0|%s|e|%d|u|10|%s|/app|f|-|-|-\n' '1|1' 1 a '1|1' 2 b=c '2|1' 4 b=c '2|3' 8 b=c '2|3' 16 '[unknown]' |
+		stream | pd-cat --format pprof >out.pb.gz
+	same "$(pd-cat -F period,comm,pid,tid out.pb.gz | xargs)" '1 a 1 1 2 b=c 1 1 4 b=c 2 1 8 b=c 2 3 16 [unknown] 2 3'
+}
+
 @test "pprof opens a profile with no samples" {
 	stream </dev/null | pd-cat --format pprof >out.pb.gz
 	has "$(pprof -top out.pb.gz)" "0% of 0 total"

@@ -22,6 +22,14 @@ figures() {
 	has "$(pd-hist -s comm --stats in)" '1.00 us  501 us'
 }
 
+@test "--stats keeps the values of thousands of rows apart" {
+	awk 'BEGIN { for (turn = 0; turn < 10; turn++) for (row = 0; row < 6000; row++)
+		printf "sample|1|0|1|1|e|%d|u|-|app|-|f|-|-|-|row=%d\n", 10 * (row % 10) + turn + 1, row }' | stream >many
+	pd-hist --stats -s row --format json many |
+		jq -r '(.row | tonumber % 10 * 10) as $base | [.min, .p50, .p90, .max] | map(. - $base) | @csv' >got
+	same "$(uniq -c got | xargs)" '6000 1,5,9,10'
+}
+
 @test "--stats makes nothing up from sums" {
 	pd-hist -s comm --format lines -o totals in
 	run -3 --separate-stderr pd-hist -s comm --stats --format tsv totals

@@ -17,7 +17,7 @@ setup_file() {
 		r = Recording()
 		events = [r.event(name, ids=[n + 1], config=n, sample_type=BASIC | CPU | CALLCHAIN)
 		          for n, name in enumerate(["cpu-clock", "page-faults"])]
-		r.kernel()
+		r.mmap(-1, TEXT, 0x1000000, "[kernel.kallsyms]_text", TEXT, KERNEL, build_id=20 * "ab")
 		for pid in 10, 20, 30:
 		    r.comm(pid, f"before{pid}")
 		    r.mmap(pid, PROGRAM, 0x1000, sys.argv[1], offset=0x1000, build_id=sys.argv[2])
@@ -112,6 +112,26 @@ threads_started() {
 	alike 3 "${report[@]}" --children -g -s dso --call-graph callee
 	alike 3 "${report[@]}" --format folded --inline
 	alike 3 "${report[@]}" --format folded --max-stack 2 mixed.data piped.data
+}
+
+@test "a stored table of the kernel's, which is read ahead, serves or fails as any other" {
+	load symbols
+	local id
+	id=$(printf 'ab%.0s' {1..20})
+	cache kallsyms kallsyms "$id"
+	alike 3 pd-hist -v mixed.data
+	has "$(<2.out)" kernel_1
+	same "$(grep -c 'read for kernel symbols' 2.err)" 1
+	alike 3 pd-hist -v --where 'mode == "u"' mixed.data
+	lacks "$(<2.err)" 'read for kernel symbols'
+	echo nonsense >>".debug/cached/$id/kallsyms"
+	alike 3 pd-hist -v mixed.data
+	has "$(<2.err)" 'kallsyms:3001: not a line of /proc/kallsyms'
+}
+
+@test "pprof that is written in many parts has every sample, under its thread's name then" {
+	run -3 pd-cat -j 3 --format pprof --kallsyms kallsyms -o out.pb.gz mixed.data
+	same "$(pd-hist -q -s comm --format tsv out.pb.gz | awk 'NR > 1 { print $1, $5, $3, $4 }' | sort)" "$(<expected)"
 }
 
 @test "lines, flame graphs, pprof and listings are the same for any number of threads" {

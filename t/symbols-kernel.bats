@@ -65,6 +65,29 @@ build_module() {
 	resolves module_write --kallsyms saved in
 }
 
+@test "names of any length, and odd lines among the usual, are read as they stand" {
+	local name=n at=$((0x1000))
+	kernel - >body
+	{
+		echo 'ffffffff81000000 T _text'
+		for length in {1..70}; do
+			printf 'ffffffff8100%04x t %s\n' $((at += 0x100)) "$name"
+			sample "$(printf ffffffff8100%04x $((at + 8)))" k >>body
+			echo "$name" >>expected
+			name+=$((length % 10))
+			case $((length % 5)) in
+			1) printf 'ffffffff8100%04x t in_a_module\t[my_fs]\n' $((at + 0x80)) ;;
+			2) printf 'ffffffff8100%04x t %s\n' $((at + 4)) \$x ;;
+			3) printf 'ffffffff8100%04x A absolute\n' $((at + 4)) ;;
+			esac
+		done
+	} >table
+	sed -i 's/ n12$/ n12 and more/' table
+	sed -i 's/^n12$/n12 and more/' expected
+	stream <body >in
+	pd-cat --kallsyms table -F symbol in | diff expected -
+}
+
 @test "a missing, malformed or hidden table is refused, with the reason" {
 	stream </dev/null >in
 	run -1 pd-resolve --kallsyms absent in

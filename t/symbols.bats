@@ -334,3 +334,7 @@ serve() {
 	run -2 pd-resolve --debuginfod in
 	has "$output" 'set DEBUGINFOD_URLS'
 }
+
+@test "the cache of pages agrees with the mappings, however they change" {
+	"$PD_BUILD/unit/page_cache"
+}

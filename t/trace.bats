@@ -66,3 +66,25 @@ ab\t 10.0.0.1 0a 00 00 01 1'
 	pd-resolve -q --trace f.data | pd-cat --format perf-script >text
 	same "$(pd-cat -F trace text | grep -v '^#')" 'ab\tc\\\n!'
 }
+
+@test "samples of one tracepoint at one address keep their own threads' names and modes" {
+	fixture <<-'EOF'
+		r = Recording()
+		event = r.event("test:hit", type=TRACEPOINT, config=1, sample_type=BASIC | RAW)
+		r.tracepoint(1, event.name, [("long id", 8)])
+		for pid in 1, 2:
+		    r.comm(pid, f"app{pid}")
+		r.mmap(2, 0x1000, 0x1000, "/app")
+		r.comm(2, "renamed", time=55)
+		for n, (pid, ip, mode) in enumerate([(1, 0x1010, USER), (1, 0x1010, USER), (1, 0x1010, KERNEL), (1, 0x1020, KERNEL),
+		                                     (2, 0x1020, USER), (2, 0x1020, USER)], 1):
+		    r.sample(ip, pid=pid, time=10 * n, mode=mode, raw=bytes(8) + r.pack("q", n))
+		r.write("in.data")
+	EOF
+	same "$(pd-cat in.data | awk -F'\t' '/^sample/ { print $8, $9, $10, $11, $16 }')" 'u 1010 app1 [unknown] f.id=1
+u 1010 app1 [unknown] f.id=2
+k 1010 app1 [unknown] f.id=3
+k 1020 app1 [unknown] f.id=4
+u 1020 app2 /app f.id=5
+u 1020 renamed /app f.id=6'
+}
