@@ -17,6 +17,13 @@ static char *page_in(char *mapping)
 	return mapping + -(uintptr_t)mapping % HUGE_PAGE;
 }
 
+/* What the pipe still holds of it stays as it is. */
+static void unmap(char *mapping)
+{
+	if (mapping)
+		munmap(mapping, MAPPED);
+}
+
 /* Touching its start brings in its end only if it is one page. */
 static bool make_huge(char *page)
 {
@@ -32,11 +39,16 @@ static bool make_room(struct pd_pipe_pages *pages)
 {
 	if (pages->has_failed || (pages->mapping && HUGE_PAGE - pages->used >= LEAST_ROOM))
 		return !pages->has_failed;
-	pd_pipe_pages_release(pages); /* which leaves the old page to the pipe alone */
+	/*
+	 * The reader is usually done with the page before last. Freed here and now, it comes
+	 * straight back while it is still in the CPU's cache.
+	 */
+	unmap(pages->last_mapping);
 	char *mapping =
 		mmap(NULL, MAPPED, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	*pages = (struct pd_pipe_pages){ .mapping = mapping == MAP_FAILED ? NULL : mapping };
+	*pages = (struct pd_pipe_pages){ .mapping = mapping == MAP_FAILED ? NULL : mapping,
+					 .last_mapping = pages->mapping };
 	pages->has_failed = !pages->mapping || !make_huge(page_in(mapping));
 	return !pages->has_failed;
 }
@@ -84,6 +96,6 @@ size_t pd_pipe_pages_give(struct pd_pipe_pages *pages, int pipe, struct pd_text 
 
 void pd_pipe_pages_release(struct pd_pipe_pages *pages)
 {
-	if (pages->mapping)
-		munmap(pages->mapping, MAPPED);
+	unmap(pages->mapping);
+	unmap(pages->last_mapping);
 }

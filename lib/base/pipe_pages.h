@@ -11,7 +11,7 @@
 
 /* A zeroed struct is ready for use. */
 struct pd_pipe_pages {
-	char *mapping;
+	char *mapping, *last_mapping;
 	size_t used;
 	bool has_failed; /* the kernel gave no huge page, or did not take it */
 };
