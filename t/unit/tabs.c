@@ -1,7 +1,10 @@
-/* Both ways of finding fields, and the bit gathering of other processors, against plain loops. */
+/* Both ways of finding fields and of judging extras, and the bit gathering of other processors,
+ * against plain loops. */
 #include "format/lines/tabs.h"
 #include "base/block.h"
+#include "base/map.h"
 #include "check.h"
+#include "format/lines/plain_extras.h"
 
 enum {
 	LONGEST = 300
@@ -18,6 +21,42 @@ static void check_finder(size_t (*find)(struct pd_text, struct pd_field_starts *
 			CHECK(count < found.count && found.starts[count++] == at + 1);
 	CHECK(length == at && found.count == count);
 	CHECK(found.starts[0] == 0 && found.starts[count] == length + 1);
+}
+
+static size_t plain_length(struct pd_text text)
+{
+	struct pd_text line = { 0 }, field;
+
+	pd_text_split(&text, '\n', &line);
+	for (text = line; pd_text_split(&text, '\t', &field);)
+		if (!memchr(field.bytes, '=', field.length) || !memcmp(field.bytes, "regs", 4))
+			return 0;
+	return line.length;
+}
+
+static void check_extras(void)
+{
+	static const char *const pieces[] = { "\t", "\n", "\tregs", "=", "\tf=", "\tx=", "\t=" };
+	char text[LONGEST + PD_SLACK + 8];
+	size_t plain = 0;
+
+	for (uint64_t draws = 0; draws < 2000000;) {
+		char *at = stpcpy(text, "a=");
+
+		for (size_t padding = 1 + draws % 90; at < text + LONGEST + PD_SLACK;) {
+			uint64_t luck = pd_hash_u64(++draws, 0) % (40 * padding);
+
+			at = stpcpy(at, luck < 40 ? pieces[luck < 3 ? luck : 3 + luck % 4] : "x");
+		}
+		for (size_t length = 0; length <= LONGEST; length++) {
+			struct pd_text extras = { text, length };
+
+			CHECK(pd_plain_extras_length(extras) == plain_length(extras));
+			CHECK(pd_plain_extras_length_portably(extras) == plain_length(extras));
+			plain += plain_length(extras) > 128;
+		}
+	}
+	CHECK(plain > 1000);
 }
 
 int main(void)
@@ -39,5 +78,6 @@ int main(void)
 		for (size_t at = 0; at < PD_BLOCK; at++)
 			CHECK((pd_gather_bits(&tabs) >> at & 1) == (text[at] == '\t'));
 	}
+	check_extras();
 	return 0;
 }

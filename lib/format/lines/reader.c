@@ -435,21 +435,38 @@ static __attribute__((noinline)) struct pd_record *next_of_any_kind(struct pd_li
 	return finish(reader);
 }
 
-/* A sample's line that has been read whole, and that `parse` would not have to mend. */
-static inline bool take_tidy_sample_line(struct pd_lines_reader *reader)
+/* Whether the text's first line has been read whole, and `parse` would not have to mend it. */
+static inline bool is_tidy(struct pd_text text, size_t length)
+{
+	return length < text.length && length <= PD_MAX_LINE &&
+	       (uint8_t)text.bytes[length - 1] > ' ' &&
+	       !pd_text_ends((struct pd_text){ text.bytes, length }, START_LINE);
+}
+
+/* The last record was a sample. False if the line is left, or has been complained of. */
+static inline bool take_tidy_sample(struct pd_lines_reader *reader)
 {
 	struct pd_text text = pd_source_clean_text(reader->source);
-	const struct pd_text *line = &reader->columns.line;
+	struct pd_columns *columns = &reader->columns;
 
 	if (!pd_text_starts(text, PD_TEXT("sample\t")))
 		return false;
-	pd_columns_split(&reader->columns, text);
-	if (line->length == text.length || line->length > PD_MAX_LINE ||
-	    reader->columns.fields.count < PD_COLUMN_STACK_IPS ||
-	    (uint8_t)line->bytes[line->length - 1] <= ' ' || pd_text_ends(*line, START_LINE))
+	size_t length = reader->samples.last_tasks[0]
+				? pd_parse_familiar_sample(&reader->samples, text, &reader->record)
+				: 0;
+
+	if (length && is_tidy(text, length)) {
+		pd_source_take_clean_line(reader->source, length);
+		columns->line = (struct pd_text){ text.bytes, length };
+		reader->record.line = &columns->line;
+		return true;
+	}
+	pd_columns_split(columns, text);
+	if (columns->fields.count < PD_COLUMN_STACK_IPS || !is_tidy(text, columns->line.length))
 		return false;
-	pd_source_take_clean_line(reader->source, line->length);
-	return true;
+	pd_source_take_clean_line(reader->source, columns->line.length);
+	parse_sample(reader);
+	return is_sound(reader);
 }
 
 static struct pd_record *next(struct pd_stage *stage)
@@ -457,12 +474,9 @@ static struct pd_record *next(struct pd_stage *stage)
 	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
 
 	if (PD_LIKELY(reader->is_among_samples && !reader->diag->failed &&
-		      take_tidy_sample_line(reader))) {
-		parse_sample(reader);
-		if (PD_LIKELY(is_sound(reader))) {
-			pd_source_line_was_useful(reader->source);
-			return &reader->record;
-		}
+		      take_tidy_sample(reader))) {
+		pd_source_line_was_useful(reader->source);
+		return &reader->record;
 	}
 	struct pd_record *record = next_of_any_kind(reader);
 

@@ -1,7 +1,11 @@
 #include "format/lines/sample_parser.h"
 
+#include "format/lines/plain_extras.h"
+
 enum {
-	LAST_DIGITS = 8 /* of a time */
+	LAST_DIGITS = 8, /* of a time */
+	FAMILIAR_REACH =
+		4 * PD_BLOCK + sizeof(struct pd_recent_task), /* more than fields 1 to 15 */
 };
 
 static size_t count_items(struct pd_text list)
@@ -214,45 +218,18 @@ static __attribute__((noinline)) void parse_extras(struct pd_sample_parser *pars
 	}
 }
 
-/* By a field's first four bytes: whether it may be one that parse_extra looks for. */
-static inline bool may_have_member(uint32_t start)
-{
-	return start == PD_LOAD(uint32_t, "count") || start == PD_LOAD(uint32_t, "regs") ||
-	       start == PD_LOAD(uint32_t, "ustack") || start == PD_LOAD(uint32_t, "srcline") ||
-	       start == PD_LOAD(uint32_t, "stack_srclines");
-}
-
-/* Whether all are name=value fields that no member stands for. It may say no when in doubt. */
-static inline bool are_extras_plain(const struct pd_columns *columns)
-{
-	if (columns->fields.count == PD_MOST_STARTS)
-		return false;
-	const uint32_t *start = &columns->fields.starts[PD_COLUMN_EXTRAS - 1];
-
-	for (; start < &columns->fields.starts[columns->fields.count]; start++) {
-		const char *field = columns->line.bytes + start[0];
-		unsigned signs = PD_BLOCK_BITS(PD_BLOCK_AT(field) == '=');
-		uint32_t length = start[1] - start[0] - 1;
-
-		if (PD_UNLIKELY(!signs || (uint32_t)__builtin_ctz(signs) >= length) &&
-		    !memchr(field, '=', length))
-			return false;
-		if (field[0] != 'f' && may_have_member(PD_LOAD(uint32_t, field)))
-			return false;
-	}
-	return true;
-}
-
 /* A line that a later stage may complete has to be written anew, from all its parts. */
-static inline bool is_needed_whole(unsigned needs, const struct pd_columns *columns,
-				   const struct pd_sample *sample, bool has_stack)
+static inline bool is_needed_whole(unsigned needs, const struct pd_sample *sample, bool lacks_paths)
 {
-	if (needs & PD_NEED_ANY_FRAMES)
-		return true;
-	return needs & PD_NEED_LINE &&
-	       (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) || !sample->comm || !sample->path ||
-		(has_stack && pd_is_none(pd_column(columns, PD_COLUMN_STACK_PATHS)) &&
-		 !pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS))));
+	return needs & PD_NEED_ANY_FRAMES ||
+	       (needs & PD_NEED_LINE && (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) ||
+					 !sample->comm || !sample->path || lacks_paths));
+}
+
+static inline bool stack_lacks_paths(const struct pd_columns *columns)
+{
+	return pd_is_none(pd_column(columns, PD_COLUMN_STACK_PATHS)) &&
+	       !pd_is_none(pd_column(columns, PD_COLUMN_STACK_IPS));
 }
 
 static __attribute__((noinline)) uint64_t learn_time(struct pd_sample_parser *parser,
@@ -274,20 +251,29 @@ static __attribute__((noinline)) uint64_t learn_time(struct pd_sample_parser *pa
 	return time;
 }
 
+/* Of the field that starts there, if it is as long as the last. */
+PD_INLINE bool recall_time(const struct pd_sample_parser *parser, const char *field, uint64_t *time)
+{
+	size_t kept = parser->tenth.whole_length - LAST_DIGITS;
+
+	if (!parser->tenth.whole_length ||
+	    !pd_bits_lead(PD_BLOCK_BITS(PD_BLOCK_AT(field) == PD_BLOCK_AT(parser->tenth.spelling)),
+			  kept) ||
+	    !pd_parse_short_decimal((struct pd_text){ field + kept, LAST_DIGITS }, time))
+		return false;
+	*time += parser->tenth.value;
+	return true;
+}
+
 static inline uint64_t parse_time(struct pd_sample_parser *parser, struct pd_columns *columns)
 {
 	struct pd_text text = pd_column(columns, PD_COLUMN_TIME);
-	size_t kept = text.length - LAST_DIGITS;
-	uint64_t rest;
+	uint64_t time;
 
-	if (PD_LIKELY(text.length && text.length == parser->tenth.whole_length &&
-		      pd_bits_lead(PD_BLOCK_BITS(PD_BLOCK_AT(text.bytes) ==
-						 PD_BLOCK_AT(parser->tenth.spelling)),
-				   kept) &&
-		      pd_parse_short_decimal((struct pd_text){ text.bytes + kept, LAST_DIGITS },
-					     &rest)))
-		return parser->tenth.value + rest;
-	return learn_time(parser, columns);
+	return PD_LIKELY(text.length == parser->tenth.whole_length &&
+			 recall_time(parser, text.bytes, &time))
+		       ? time
+		       : learn_time(parser, columns);
 }
 
 static __attribute__((noinline)) void
@@ -309,7 +295,15 @@ learn_task(struct pd_columns *columns, struct pd_record *record, struct pd_recen
 	recent->event = record->sample.event;
 }
 
-static inline struct pd_recent_place *
+static inline void take_task(const struct pd_recent_task *recent, struct pd_record *record)
+{
+	record->cpu = recent->cpu;
+	record->pid = recent->pid;
+	record->tid = recent->tid;
+	record->sample.event = recent->event;
+}
+
+static inline struct pd_recent_task *
 parse_task(struct pd_sample_parser *parser, struct pd_columns *columns, struct pd_record *record)
 {
 	struct pd_text text = pd_column_run(columns, PD_COLUMN_CPU, PD_COLUMN_EVENT);
@@ -322,16 +316,12 @@ parse_task(struct pd_sample_parser *parser, struct pd_columns *columns, struct p
 	hash = (hash * PD_SCATTER + PD_LOAD(uint64_t, text.bytes + text.length - 7)) * PD_SCATTER;
 	struct pd_recent_task *recent = &parser->recent_tasks[hash >> (64 - PD_RECENT_TASK_BITS)];
 
-	if (PD_UNLIKELY(!pd_equal_with_slack(
-		    text, (struct pd_text){ recent->spelling, recent->length }))) {
+	if (PD_UNLIKELY(!pd_equal_with_slack(text,
+					     (struct pd_text){ recent->spelling, recent->length })))
 		learn_task(columns, record, recent);
-		return &recent->place;
-	}
-	record->cpu = recent->cpu;
-	record->pid = recent->pid;
-	record->tid = recent->tid;
-	record->sample.event = recent->event;
-	return &recent->place;
+	else
+		take_task(recent, record);
+	return recent;
 }
 
 /* Fields 8 and 9. Their usual forms need no call. */
@@ -374,29 +364,26 @@ static __attribute__((noinline)) void learn_place(struct pd_recent_place *recent
 	    pd_name_is_passing(columns->names, sample->comm) ||
 	    pd_name_is_passing(columns->names, sample->path))
 		return;
-	*recent = (struct pd_recent_place){ .ip = sample->ip,
-					    .length = text.length,
-					    .mode = sample->mode,
-					    .comm = sample->comm,
-					    .path = sample->path,
-					    .symbol = sample->symbol };
+	*recent = (struct pd_recent_place){
+		.ip = sample->ip,
+		.hit_length = pd_column_run(columns, PD_COLUMN_MODE, PD_COLUMN_IP).length,
+		.length = text.length,
+		.mode = sample->mode,
+		.comm = sample->comm,
+		.path = sample->path,
+		.symbol = sample->symbol
+	};
 	memcpy(recent->spelling, text.bytes, text.length);
 }
 
-static inline bool recall_place(const struct pd_recent_place *recent,
-				const struct pd_columns *columns, struct pd_sample *sample)
+static inline void take_place(const struct pd_recent_place *recent, struct pd_sample *sample)
 {
-	if (!recent->length ||
-	    !pd_equal_with_slack(pd_column_run(columns, PD_COLUMN_MODE, PD_COLUMN_STACK_IPS),
-				 (struct pd_text){ recent->spelling, recent->length }))
-		return false;
 	sample->mode = recent->mode;
 	sample->has_ip = true;
 	sample->ip = recent->ip;
 	sample->comm = recent->comm;
 	sample->path = recent->path;
 	sample->symbol = recent->symbol;
-	return true;
 }
 
 /* Fields 8 to 15. Returns whether they have a stack. */
@@ -407,7 +394,8 @@ PD_INLINE bool parse_place(struct pd_sample_parser *parser, struct pd_columns *c
 	sample->comm = pd_column_common_name(columns, PD_COLUMN_COMM, true);
 	sample->path = pd_column_common_name(columns, PD_COLUMN_PATH, true);
 	bool has_stack = check_lists(columns);
-	bool whole = is_needed_whole(parser->needs, columns, sample, has_stack);
+	bool whole =
+		is_needed_whole(parser->needs, sample, has_stack && stack_lacks_paths(columns));
 	bool is_passed_on = parser->needs & PD_NEED_LINE && !whole;
 	struct pd_text symbol = pd_column(columns, PD_COLUMN_SYMBOL);
 
@@ -421,19 +409,28 @@ PD_INLINE bool parse_place(struct pd_sample_parser *parser, struct pd_columns *c
 
 static __attribute__((noinline)) void parse_with_extras(struct pd_sample_parser *parser,
 							struct pd_columns *columns,
-							struct pd_recent_place *recent,
+							struct pd_recent_task *task,
 							struct pd_sample *sample)
 {
+	struct pd_recent_place *place = &task->place;
 	bool has_stack = false;
 
-	if (!recall_place(recent, columns, sample)) {
-		has_stack = parse_place(parser, columns, sample);
-		if (!has_stack)
-			learn_place(recent, columns, sample);
+	if (pd_equal_with_slack(pd_column_run(columns, PD_COLUMN_MODE, PD_COLUMN_STACK_IPS),
+				(struct pd_text){ place->spelling, place->length })) {
+		take_place(place, sample);
+		if (task->length && task != parser->last_tasks[0]) {
+			parser->last_tasks[1] = parser->last_tasks[0];
+			parser->last_tasks[0] = task;
+		}
+	} else {
+		parser->last_tasks[0] = NULL;
+		if (!(has_stack = parse_place(parser, columns, sample)))
+			learn_place(place, columns, sample);
 	}
-	bool whole = is_needed_whole(parser->needs, columns, sample, has_stack);
+	bool whole =
+		is_needed_whole(parser->needs, sample, has_stack && stack_lacks_paths(columns));
 
-	if (!are_extras_plain(columns))
+	if (!pd_plain_extras_length(pd_columns_from(columns, PD_COLUMN_EXTRAS)))
 		parse_extras(parser, columns, whole, sample);
 	else if (whole || parser->needs & PD_NEED_EXTRAS)
 		sample->extras = pd_columns_from(columns, PD_COLUMN_EXTRAS);
@@ -445,16 +442,60 @@ void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns
 	struct pd_sample *sample = &record->sample;
 
 	record->time = parse_time(parser, columns);
-	struct pd_recent_place *recent = parse_task(parser, columns, record);
+	struct pd_recent_task *recent = parse_task(parser, columns, record);
 
 	if (!pd_parse_short_decimal(pd_column(columns, PD_COLUMN_PERIOD), &sample->period))
 		sample->period = pd_column_count(columns, PD_COLUMN_PERIOD);
 	record->line_head = pd_column_run(columns, 1, PD_COLUMN_IP);
 	pd_sample_clear(sample);
 	if (columns->fields.count >= PD_COLUMN_EXTRAS)
-		parse_with_extras(parser, columns, recent, sample);
-	else
-		parse_place(parser, columns, sample);
+		return parse_with_extras(parser, columns, recent, sample);
+	parser->last_tasks[0] = NULL;
+	parse_place(parser, columns, sample);
+}
+
+/* Whether the text starts with those fields and a tab. */
+PD_INLINE bool starts_with_fields(const char *text, const char *fields, size_t length)
+{
+	return text[length] == '\t' && pd_equal_with_slack((struct pd_text){ text, length },
+							   (struct pd_text){ fields, length });
+}
+
+size_t pd_parse_familiar_sample(const struct pd_sample_parser *parser, struct pd_text text,
+				struct pd_record *record)
+{
+	const struct pd_recent_task *task = parser->last_tasks[0];
+	struct pd_sample *sample = &record->sample;
+	const char *at = text.bytes + strlen("sample\t");
+
+	if (text.length < FAMILIAR_REACH || at[parser->tenth.whole_length] != '\t' ||
+	    !recall_time(parser, at, &record->time))
+		return 0;
+	at += parser->tenth.whole_length + 1;
+	if (!starts_with_fields(at, task->spelling, task->length) &&
+	    !((task = parser->last_tasks[1]) &&
+	      starts_with_fields(at, task->spelling, task->length)))
+		return 0;
+	at += task->length + 1;
+	struct pd_text period = { at, __builtin_ctz(PD_BLOCK_BITS(PD_BLOCK_AT(at) == '\t') |
+						    1 << PD_BLOCK) };
+	const struct pd_recent_place *place = &task->place;
+
+	at += period.length + 1;
+	if (!pd_parse_short_decimal(period, &sample->period) ||
+	    !starts_with_fields(at, place->spelling, place->length))
+		return 0;
+	struct pd_text extras = pd_text_after(text, at + place->length + 1 - text.bytes);
+
+	if (!(extras.length = pd_plain_extras_length(extras)))
+		return 0;
+	record->line_head = (struct pd_text){ text.bytes, at + place->hit_length - text.bytes };
+	pd_sample_clear(sample);
+	take_task(task, record);
+	take_place(place, sample);
+	if (is_needed_whole(parser->needs, sample, false) || parser->needs & PD_NEED_EXTRAS)
+		sample->extras = extras;
+	return extras.bytes + extras.length - text.bytes;
 }
 
 void pd_sample_parser_release(struct pd_sample_parser *parser)

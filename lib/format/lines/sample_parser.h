@@ -23,7 +23,7 @@ struct pd_recent_task {
 	struct pd_recent_place {
 		char spelling[6 * PD_BLOCK];
 		uint64_t ip;
-		uint32_t length;
+		uint16_t length, hit_length; /* the second is of fields 8 and 9 */
 		enum pd_mode mode;
 		pd_name comm, path, symbol;
 	} place;
@@ -38,6 +38,7 @@ struct pd_sample_parser {
 		uint64_t value;
 	} tenth;
 	struct pd_recent_task recent_tasks[1 << PD_RECENT_TASK_BITS];
+	const struct pd_recent_task *last_tasks[2]; /* whose places were met again; or NULL */
 	PD_VEC(struct pd_frame) frames;
 	struct pd_buf extras, registers, stack;
 };
@@ -45,4 +46,12 @@ struct pd_sample_parser {
 /* The line has at least 15 fields. Faults are left in `columns`. */
 void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
 		     struct pd_record *record);
+/*
+ * A faster way, while `last_tasks` has one. It is for a line that differs from a recent one only in
+ * its time, its period and its name=value fields. The text starts
+ * with "sample" and a tab, and has slack. Returns the line's length, or 0 if the line is not like
+ * that.
+ */
+size_t pd_parse_familiar_sample(const struct pd_sample_parser *parser, struct pd_text text,
+				struct pd_record *record);
 void pd_sample_parser_release(struct pd_sample_parser *parser);

@@ -1,30 +1,20 @@
 #include "format/lines/tabs.h"
 
-#include "base/block.h"
+#include "format/lines/strides.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
-enum {
-	STRIDE = 64
-};
-
-/* One bit for each of the next STRIDE bytes. */
-typedef uint64_t bits_of_byte(const char *bytes, char byte);
 /* Stores `first` plus the place of each bit. Returns their number. */
 typedef size_t place_storer(uint32_t *places, uint64_t bits, uint32_t first);
 
 PD_INLINE size_t find_fields(struct pd_text text, struct pd_field_starts *found,
-			     bits_of_byte *bits_of, place_storer *store)
+			     pd_bits_of_byte *bits_of, place_storer *store)
 {
 	size_t count = 1;
 
-	for (size_t at = 0;; at += STRIDE) {
+	for (size_t at = 0;; at += PD_STRIDE) {
 		uint64_t ends = bits_of(text.bytes + at, '\n'),
 			 tabs = bits_of(text.bytes + at, '\t');
 
-		if (PD_UNLIKELY(text.length - at < STRIDE))
+		if (PD_UNLIKELY(text.length - at < PD_STRIDE))
 			ends |= UINT64_C(1) << (text.length - at);
 		if (PD_LIKELY(count < PD_MOST_STARTS))
 			count += store(found->starts + count, tabs & (ends - 1) & ~ends, at + 1);
@@ -39,16 +29,6 @@ PD_INLINE size_t find_fields(struct pd_text text, struct pd_field_starts *found,
 	}
 }
 
-PD_INLINE uint64_t bits_by_blocks(const char *bytes, char byte)
-{
-	uint64_t bits = 0;
-
-#pragma GCC unroll 4
-	for (size_t i = 0; i < STRIDE; i += PD_BLOCK)
-		bits |= (uint64_t)PD_BLOCK_BITS(PD_BLOCK_AT(bytes + i) == (uint8_t)byte) << i;
-	return bits;
-}
-
 PD_INLINE size_t store_one_by_one(uint32_t *places, uint64_t bits, uint32_t first)
 {
 	size_t count = 0;
@@ -60,25 +40,12 @@ PD_INLINE size_t store_one_by_one(uint32_t *places, uint64_t bits, uint32_t firs
 
 size_t pd_find_fields_portably(struct pd_text text, struct pd_field_starts *found)
 {
-	return find_fields(text, found, bits_by_blocks, store_one_by_one);
+	return find_fields(text, found, pd_bits_by_blocks, store_one_by_one);
 }
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
-
-AVX2 PD_INLINE uint64_t bits_with_avx2(const char *bytes, char byte)
-{
-	__m256i wanted = _mm256_set1_epi8(byte);
-	uint32_t low = _mm256_movemask_epi8(
-		_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), wanted));
-	uint32_t high = _mm256_movemask_epi8(
-		_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(bytes + 32)), wanted));
-
-	return low | (uint64_t)high << 32;
-}
-
 /* It stores a few too many, so that the loop's length varies less from line to line. */
-AVX2 PD_INLINE size_t store_in_threes(uint32_t *places, uint64_t bits, uint32_t first)
+PD_AVX2 PD_INLINE size_t store_in_threes(uint32_t *places, uint64_t bits, uint32_t first)
 {
 	size_t count = __builtin_popcountll(bits);
 
@@ -90,16 +57,16 @@ AVX2 PD_INLINE size_t store_in_threes(uint32_t *places, uint64_t bits, uint32_t 
 	return count;
 }
 
-AVX2 static size_t find_with_avx2(struct pd_text text, struct pd_field_starts *found)
+PD_AVX2 static size_t find_with_avx2(struct pd_text text, struct pd_field_starts *found)
 {
-	return find_fields(text, found, bits_with_avx2, store_in_threes);
+	return find_fields(text, found, pd_bits_with_avx2, store_in_threes);
 }
 #endif
 
 size_t pd_find_fields(struct pd_text text, struct pd_field_starts *found)
 {
 #ifdef __x86_64__
-	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+	if (pd_has_avx2())
 		return find_with_avx2(text, found);
 #endif
 	return pd_find_fields_portably(text, found);

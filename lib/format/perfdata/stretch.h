@@ -27,7 +27,7 @@ struct pd_stretch {
 	bool must_be_in_order; /* else it holds all samples up to some time, in pieces that overlap
 				*/
 	bool follows_one_in_use; /* while it is gathered */
-	bool keeps_pace;         /* others work meanwhile, so each gathering should take as long */
+	bool keeps_pace; /* other threads work meanwhile, so each gathering should take as long */
 	PD_VEC(struct pd_raw_samples) pieces;
 	size_t size; /* of their bytes */
 	uint64_t last_time;

@@ -67,7 +67,6 @@ struct pd_whole_calls *pd_whole_calls_new(struct pd_stage *inputs, struct pd_cal
 	whole->call.entry = &whole->record;
 	whole->stretch = PD_NEW(pd_stretch);
 	whole->stretch->must_be_in_order = true;
-	whole->stretch->keeps_pace = true; /* so that the next command is not kept waiting */
 	return whole;
 }
 
