@@ -76,6 +76,13 @@ static inline size_t pd_first_size(struct pd_text records)
 	return size < sizeof(struct perf_event_header) || size > records.length ? 0 : size;
 }
 
+/* The one that ends a round. */
+static inline bool pd_starts_with_marker(struct pd_text records)
+{
+	return pd_first_size(records) == sizeof(struct perf_event_header) &&
+	       pd_header_of(records).type == PD_RECORD_FINISHED_ROUND;
+}
+
 /* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
 PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
 {

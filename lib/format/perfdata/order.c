@@ -68,7 +68,8 @@ static void free_run(struct pd_order *order, struct pd_ordered_run *run)
 	drop_chunk(order, order->spent);
 	order->spent = run->chunk;
 	order->held_bytes -= RUN_COST;
-	free(run);
+	free(order->spare);
+	order->spare = run;
 }
 
 void pd_order_end_run(struct pd_order *order)
@@ -92,7 +93,7 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 	    bytes->offset != open->end_offset ||
 	    run.bytes + run.length - open->at > PD_LONGEST_RUN) {
 		close_run(order);
-		open = PD_NEW(pd_ordered_run);
+		open = PD_MOVE(order->spare) ?: PD_NEW(pd_ordered_run);
 		order->open = (struct pd_next){ measures.first_time, open };
 		order->held_bytes += RUN_COST;
 		*open = (struct pd_ordered_run){ .sequence = order->sequence++,
@@ -264,6 +265,7 @@ void pd_order_release(struct pd_order *order)
 	}
 	drop_chunk(order, order->filling);
 	drop_chunk(order, order->spent);
+	free(order->spare);
 	free(order->heap.items);
 	free(order->chosen.items);
 	pd_run_measurer_release(&order->measurer);

@@ -40,6 +40,7 @@ struct pd_order {
 	uint64_t sequence;
 	PD_VEC(struct pd_next) chosen; /* scratch */
 	struct pd_run_measurer measurer;
+	struct pd_ordered_run *spare; /* or NULL */
 	struct pd_chunk *filling, *spent;
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */

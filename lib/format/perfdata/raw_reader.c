@@ -195,17 +195,29 @@ static size_t queue(struct pd_raw_reader *raw, const struct pd_bytes *bytes)
 	return size;
 }
 
-static bool queue_run_at_hand(struct pd_raw_reader *raw)
+static void end_round(struct pd_raw_reader *raw)
+{
+	if (raw->strands.count == 1)
+		pd_order_release_until(&raw->order, raw->latest_at_marker);
+	raw->latest_at_marker = raw->order.latest;
+}
+
+/* Takes a run or a marker that has been read already. A busy perf writes very short rounds. */
+static bool take_what_is_at_hand(struct pd_raw_reader *raw)
 {
 	struct pd_framer *framer = &raw->current->framer;
 	struct pd_bytes bytes = pd_framer_peek(framer);
-	size_t size = framer->swap || framer->is_damaged ? 0 : queue(raw, &bytes);
+	size_t size = sizeof(struct perf_event_header);
 
-	if (size) {
-		pd_framer_skip(framer, size);
-		raw->current->texts_in_a_row = 0;
-	}
-	return size;
+	if (framer->swap || framer->is_damaged)
+		return false;
+	if (pd_starts_with_marker(bytes.text))
+		end_round(raw);
+	else if (!(size = queue(raw, &bytes)))
+		return false;
+	pd_framer_skip(framer, size);
+	raw->current->texts_in_a_row = 0;
+	return true;
 }
 
 /* False if the record is to take effect at once. */
@@ -221,9 +233,7 @@ static bool absorb(struct pd_raw_reader *raw, struct pd_bytes *record)
 			raw->current->framer.source, record->offset,
 			"stopped reading after %d invalid records in a row", MOST_TEXTS_IN_A_ROW);
 	if (type == PD_RECORD_FINISHED_ROUND) {
-		if (raw->strands.count == 1)
-			pd_order_release_until(&raw->order, raw->latest_at_marker);
-		raw->latest_at_marker = raw->order.latest;
+		end_round(raw);
 		return true;
 	}
 	record->is_foreign = !pd_is_kernel_type(type) || !recording->events.list.count;
@@ -247,7 +257,7 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 			tidy(raw, strand);
 		if (strand != raw->strands.items && offset >= raw->turn_end)
 			change_turns(raw);
-		else if (queue_run_at_hand(raw))
+		else if (take_what_is_at_hand(raw))
 			;
 		else if (!pd_framer_next(&strand->framer, record))
 			end_strand(raw);

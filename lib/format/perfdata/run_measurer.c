@@ -4,32 +4,57 @@ enum {
 	MOST_RUNS_AHEAD = 1 << 10
 };
 
+/* Most records need no more than this. Returns the first that is left. */
+static inline const char *pass_samples(const char *at, const char *end, size_t time_at,
+				       uint64_t *last_time, uint64_t until)
+{
+	size_t least = time_at + sizeof(uint64_t);
+	uint64_t last = *last_time;
+
+	for (size_t left = end - at; left >= least;) {
+		struct perf_event_header header = PD_LOAD(struct perf_event_header, at);
+		uint64_t time = PD_LOAD(uint64_t, at + time_at);
+		size_t size = header.size;
+
+		pd_prefetch_records((struct pd_text){ at, size });
+		if (PD_UNLIKELY(header.type != PERF_RECORD_SAMPLE || size < least || size > left ||
+				time < last || time > until))
+			break;
+		last = time;
+		at += size;
+		left -= size;
+	}
+	*last_time = last;
+	return at;
+}
+
 struct pd_run_measures pd_measure_run(const struct pd_events *events, struct pd_text bytes,
 				      uint64_t until)
 {
 	/* A record with time 0 takes effect at once. */
 	struct pd_run_measures run = { bytes.bytes, .last_time = 1, .other_time = PD_NO_TIME };
 
-	while (bytes.length - run.length >= sizeof(struct perf_event_header)) {
-		const char *at = bytes.bytes + run.length;
-		struct perf_event_header header = PD_LOAD(struct perf_event_header, at);
+	for (struct pd_text record = bytes; (record.length = pd_first_size(record));
+	     record = pd_text_after(bytes, run.length)) {
+		uint32_t type = pd_header_of(record).type;
+		uint64_t time = pd_is_kernel_type(type) ? pd_time_of(events, record) : 0;
 
-		pd_prefetch_records((struct pd_text){ at, header.size });
-		if (!pd_is_kernel_type(header.type) || header.size < sizeof(header) ||
-		    header.size > bytes.length - run.length)
-			break;
-		uint64_t time = pd_time_of(events, (struct pd_text){ at, header.size });
-
+		pd_prefetch_records(record);
 		if (time < run.last_time || time > until)
 			break;
-		if (PD_UNLIKELY(!run.length)) {
-			run.first_size = header.size;
+		if (!run.length) {
+			run.first_size = record.length;
 			run.first_time = time;
 		}
-		if (PD_UNLIKELY(header.type != PERF_RECORD_SAMPLE))
+		if (type != PERF_RECORD_SAMPLE)
 			run.other_time = PD_MIN(run.other_time, time);
 		run.last_time = time;
-		run.length += header.size;
+		run.length += record.length;
+		if (events->common_time_at)
+			run.length =
+				pass_samples(bytes.bytes + run.length, bytes.bytes + bytes.length,
+					     events->common_time_at, &run.last_time, until) -
+				bytes.bytes;
 	}
 	return run;
 }
@@ -39,12 +64,6 @@ static struct pd_run_measures measure_first_run(const struct pd_events *events,
 {
 	bytes.length = PD_MIN(bytes.length, (size_t)PD_LONGEST_RUN);
 	return pd_measure_run(events, bytes, PD_NO_TIME - 1);
-}
-
-static bool starts_with_marker(struct pd_text records)
-{
-	return pd_first_size(records) == sizeof(struct perf_event_header) &&
-	       pd_header_of(records).type == PD_RECORD_FINISHED_ROUND;
 }
 
 void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *events,
@@ -68,7 +87,7 @@ void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *
 
 		if (run.length)
 			PD_PUSH(measurer->ahead, run);
-		else if (!starts_with_marker(pd_text_after(bytes, at)))
+		else if (!pd_starts_with_marker(pd_text_after(bytes, at)))
 			return;
 		at += run.length ?: sizeof(struct perf_event_header);
 	}
@@ -77,7 +96,7 @@ void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *
 struct pd_run_measures pd_measure_next_run(struct pd_run_measurer *measurer,
 					   const struct pd_events *events, struct pd_text bytes)
 {
-	if (measurer->used < measurer->ahead.count && !starts_with_marker(bytes)) {
+	if (measurer->used < measurer->ahead.count && !pd_starts_with_marker(bytes)) {
 		if (measurer->ahead.items[measurer->used].start == bytes.bytes)
 			return measurer->ahead.items[measurer->used++];
 		measurer->used = measurer->ahead.count;
