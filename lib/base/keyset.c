@@ -29,6 +29,11 @@ static inline struct pd_keyset_slot *probe(const struct pd_keyset *set, struct p
 	}
 }
 
+static inline bool lacks_room(const struct pd_keyset *set, size_t more)
+{
+	return set->keys.count + more > set->capacity / 8 * 5;
+}
+
 static void grow(struct pd_keyset *set)
 {
 	size_t capacity = set->capacity ? 2 * set->capacity : 64;
@@ -67,7 +72,7 @@ uint32_t pd_keyset_add(struct pd_keyset *set, const void *key, size_t size)
 {
 	struct pd_text text = { key, size };
 
-	if (PD_UNLIKELY(2 * set->keys.count >= set->capacity))
+	if (PD_UNLIKELY(lacks_room(set, 1)))
 		grow(set);
 	return add(set, text, hash_of(set, text));
 }
@@ -78,7 +83,7 @@ void pd_keyset_add_many(struct pd_keyset *set, const struct pd_text *keys, size_
 {
 	uint32_t *hashes = numbers;
 
-	while (2 * (set->keys.count + count) >= set->capacity)
+	while (!set->capacity || lacks_room(set, count))
 		grow(set);
 	size_t mask = set->capacity - 1;
 
@@ -111,7 +116,7 @@ uint32_t pd_keyset_find(const struct pd_keyset *set, const void *key, size_t siz
 
 void pd_keyset_lend(struct pd_keyset *set, struct pd_text key, uint32_t number)
 {
-	if (2 * set->keys.count >= set->capacity)
+	if (lacks_room(set, 1))
 		grow(set);
 	uint32_t hash = hash_of(set, key);
 

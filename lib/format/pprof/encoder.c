@@ -309,10 +309,12 @@ static bool put_samples(struct encoder *encoder, struct pd_pprof_sites *sites)
 	for (uint32_t row = 0; row < profile->self.count; row++)
 		pd_pprof_samples_add(
 			&samples, encoded_labels(encoder, pd_run_at(&profile->rows, row).names[1]));
-	while (pd_pprof_sites_find_some_sources(sites))
-		if (!pd_pprof_samples_write(&samples, encoder->output, false))
+	/* Debug information is read into the room that the first rows leave. */
+	do {
+		if (!pd_pprof_samples_write(&samples, encoder->output, samples.parts.count / 3))
 			return false;
-	return pd_pprof_samples_write(&samples, encoder->output, true);
+	} while (pd_pprof_sites_find_some_sources(sites));
+	return pd_pprof_samples_write(&samples, encoder->output, samples.parts.count);
 }
 
 bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, uint64_t duration,

@@ -112,12 +112,13 @@ void pd_pprof_samples_add(struct pd_pprof_samples *samples, const struct pd_text
 		pd_task_start(&part->task, profile->crew, encode_part, PD_MOVE(samples->filling));
 }
 
-bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output, bool all)
+bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output,
+			    size_t least)
 {
 	for (; samples->written < samples->parts.count; samples->written++) {
 		struct pd_pprof_part *part = samples->parts.items[samples->written];
 
-		if (!all && !pd_task_is_done(&part->task))
+		if (samples->written >= least && !pd_task_is_done(&part->task))
 			break;
 		pd_task_await(&part->task);
 		pd_keyset_free_before(&samples->profile->rows, part->first_row);

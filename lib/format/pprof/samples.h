@@ -28,8 +28,9 @@ struct pd_pprof_samples {
 /* `labels` are the next row's, encoded. They have slack, and last until the samples are written. */
 void pd_pprof_samples_add(struct pd_pprof_samples *samples, const struct pd_text *labels);
 /*
- * Writes all the parts, or those that are ready, as gzip members. It frees their rows. All rows
- * must have been added.
+ * Writes the first `least` parts, and those after them that are ready, as gzip members. It frees
+ * their rows. All rows must have been added.
  */
-bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output, bool all);
+bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output,
+			    size_t least);
 void pd_pprof_samples_release(struct pd_pprof_samples *samples);
