@@ -279,3 +279,30 @@ near_twins() {
 	same "$(pd-cat --format json in | jq -r '[.mode, .ip, .comm, .path, .symbol] | @tsv' | sed 's/0x//')" \
 		"$(grep ^sample in | cut -f 8-12)"
 }
+
+@test "lines that are nearly like the one before are read as those that must be split" {
+	fixture <<-'EOF'
+		import random
+		random.seed(1)
+		usual = "sample 5.1 0 7 7 span 1042 k ffffffff81000010 dd [kernel.kallsyms] - - - - call=read f.ret=1".split()
+		others = [[], ["5.2", "15.1", "5.x", "-"], ["1", "-"], ["77"], ["70"], ["spans"], ["9", "123456789", "", "1e3", "x"],
+		          ["u", "gk"], ["10", "-"], ["d"], ["/app"], ["f"], ["a;b"], ["/a;/b"], ["u:1;2"],
+		          ["count=3", "srcline=a.c:1", "call", "", "call=" + 70 * "x"], ["f.ret", "f.ret=1 ", "regs=x", "n=1\tcount=2"]]
+		with open("in", "w") as out:
+		    print("#pd\t1", file=out)
+		    for n in range(4000):
+		        fields, at = usual.copy(), random.randrange(1, 3 * len(usual))
+		        if at < len(usual):
+		            fields[at] = random.choice(others[at])
+		        fields[1] += f"{n:08}" * (fields[1] != "-")
+		        print(*fields, sep="\t", file=out)
+		    print("#end", file=out)
+	EOF
+	sed 's/$/\r/' in >split
+	for command in 'pd-cat --format json' 'pd-resolve' 'pd-hist -s call,tid --stats'; do
+		run -3 $command <split
+		local expected=$output
+		run -3 $command <in
+		same "$output" "$expected"
+	done
+}

@@ -92,6 +92,17 @@ static void add_to_innermost(struct sweep *sweep, struct pd_flame_weight weight)
 	pd_flame_add(&sweep->open.items[sweep->open.count - 1].weight, weight);
 }
 
+static bool is_drawn(const struct sweep *sweep, struct pd_flame_weight weight)
+{
+	return weight.value > 0 && weight.value >= sweep->least.value;
+}
+
+static bool is_wide(const struct sweep *sweep, struct pd_flame_weight weight)
+{
+	return is_drawn(sweep, weight) ||
+	       (sweep->is_diff && weight.other > 0 && weight.other >= sweep->least.other);
+}
+
 static void close_innermost(struct sweep *sweep, struct pd_flame_column *last)
 {
 	struct pd_flame_layout *layout = sweep->layout;
@@ -99,7 +110,7 @@ static void close_innermost(struct sweep *sweep, struct pd_flame_column *last)
 	struct open_box box = sweep->open.items[level];
 
 	add_to_innermost(sweep, box.weight);
-	if (box.weight.value > 0 && box.weight.value >= sweep->least.value) {
+	if (is_drawn(sweep, box.weight)) {
 		double own_change =
 			last->depth == level ? last->weight.value - last->weight.other : 0;
 
@@ -107,8 +118,7 @@ static void close_innermost(struct sweep *sweep, struct pd_flame_column *last)
 			(struct pd_flame_box){ last->frames[level - 1], level, box.first->start,
 					       box.weight, own_change });
 		layout->levels = PD_MAX(layout->levels, level);
-	} else if (!sweep->is_diff || box.weight.other <= 0 ||
-		   box.weight.other < sweep->least.other) {
+	} else if (!is_wide(sweep, box.weight)) {
 		for (struct pd_flame_column *column = box.first; column <= last; column++)
 			column->wide_depth = level - 1;
 	}
@@ -130,7 +140,10 @@ void pd_flame_lay_out(struct pd_flame_layout *layout, const struct pd_flame_stac
 		struct pd_flame_column *column = &layout->columns.items[i];
 		uint32_t going_on = i + 1 < layout->columns.count ? column[1].shared : 0;
 
-		while (sweep.open.count <= column->depth)
+		/* Most boxes are of one narrow column alone, and need not be opened. */
+		if (!is_wide(&sweep, column->weight))
+			column->wide_depth = PD_MAX(column->shared, going_on);
+		while (sweep.open.count <= column->wide_depth)
 			PD_PUSH(sweep.open, (struct open_box){ .first = column });
 		add_to_innermost(&sweep, column->weight);
 		while (sweep.open.count - 1 > going_on)

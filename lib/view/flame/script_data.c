@@ -47,10 +47,13 @@ static void put_stack(struct pd_flame_packer *packer, const struct pd_flame_colu
 	put_value(&packer->stacks, weight.blocked);
 	put_value(&packer->stacks, weight.preempted);
 	pd_put_decimal(&packer->stacks, shared);
+	char *out = pd_buf_room(&packer->stacks, (size_t)(depth - shared) * PD_LONGEST_NUMBER);
+
 	for (uint32_t i = shared; i < depth; i++) {
-		pd_put_char(&packer->stacks, ' ');
-		pd_put_decimal(&packer->stacks, number_of(packer, column->frames[i]));
+		*out = ' ';
+		out = pd_write_decimal(out + 1, number_of(packer, column->frames[i]));
 	}
+	pd_buf_reach(&packer->stacks, out);
 	pd_put_string(&packer->stacks, depth < column->depth ? " 0\n" : "\n");
 }
 
@@ -76,9 +79,12 @@ bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *outpu
 		uint32_t depth = only_wide ? first->wide_depth : first->depth;
 		struct pd_flame_weight weight = { 0 };
 
-		if (i + PD_RUNS_AHEAD < count)
-			__builtin_prefetch(first[PD_RUNS_AHEAD].frames +
-					   first[PD_RUNS_AHEAD].shared);
+		if (i + PD_RUNS_AHEAD < count) {
+			const struct pd_flame_column *ahead = first + PD_RUNS_AHEAD;
+
+			__builtin_prefetch(ahead->frames + ahead->shared);
+			__builtin_prefetch(ahead->frames + ahead->depth - 1);
+		}
 		do { /* neighbours may have been cut down to the same stack */
 			pd_flame_add(&weight, columns[i].weight);
 		} while (++i < count && only_wide && columns[i].wide_depth == depth &&

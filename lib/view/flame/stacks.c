@@ -158,10 +158,11 @@ static void divide_rows(struct pd_flame_stacks *stacks, pd_name drawn)
 	const struct pd_profile *profile = stacks->profile;
 	PD_AUTO_FREE uint32_t *places =
 		pd_alloc(profile->event_ordinals.count + 1, sizeof(*places));
+	bool has_others = drawn && profile->events.count > 1;
 
 	PD_PUSH(stacks->graphs, (struct pd_flame_graph){ .event = drawn });
 	for (uint32_t row = 0; row < profile->self.count; row++) {
-		pd_name event = drawn ? pd_run_at(&profile->rows, row).names[EVENT] : PD_NONE;
+		pd_name event = has_others ? pd_run_at(&profile->rows, row).names[EVENT] : drawn;
 
 		if (event != drawn && !places[event]) {
 			places[event] = stacks->graphs.count;
