@@ -295,6 +295,9 @@ near_twins() {
 		        if at < len(usual):
 		            fields[at] = random.choice(others[at])
 		        fields[1] += f"{n:08}" * (fields[1] != "-")
+		        if n % 20 == 0:
+		            at = random.randrange(1, len(usual) - 1)
+		            fields[at:at + 2] = ["0".join(fields[at:at + 2])]
 		        print(*fields, sep="\t", file=out)
 		    print("#end", file=out)
 	EOF
