@@ -301,10 +301,12 @@ near_twins() {
 		        print(*fields, sep="\t", file=out)
 		    print("#end", file=out)
 	EOF
-	sed 's/$/\r/' in >split
+	sed 's/$/\r/' in >crlf
 	for command in 'pd-cat --format json' 'pd-resolve' 'pd-hist -s call,tid --stats'; do
-		run -3 $command <split
+		# shellcheck disable=SC2086 # it is several words
+		run -3 $command <crlf
 		local expected=$output
+		# shellcheck disable=SC2086
 		run -3 $command <in
 		same "$output" "$expected"
 	done

@@ -64,6 +64,7 @@ os.execvp(sys.argv[1], sys.argv[1:])' strace -o calls -e trace=vmsplice pd-cat l
 }
 
 @test "a reader that leaves ends the command as it would end any filter" {
+	# shellcheck disable=SC2016 # for the inner shell
 	run -0 bash -c 'pd-cat long.pd | head -c 6000000 >/dev/null; echo "${PIPESTATUS[0]}"'
 	same "$output" 141
 }
