@@ -27,8 +27,8 @@ struct builder {
 	const struct pd_profile *profile;
 	const uint32_t *traces; /* their numbers, sorted */
 	uint32_t trace_count;
-	struct pd_trace_node *nodes;
 	uint32_t next_node;
+	struct pd_trace_node *nodes;
 	PD_VEC(struct open_node {
 		uint32_t node;
 		uint32_t row;

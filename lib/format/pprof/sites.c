@@ -59,7 +59,7 @@ static void add_functions(struct pd_pprof_sites *sites, uint32_t number)
 	pd_name last_line = frames.items[frames.count - 1].srcline;
 
 	site->first = sites->functions.count;
-	site->has_added_calls = found.count > frames.count &&
+	site->has_added_calls = found.items && found.count > frames.count &&
 				found.items->symbol == frames.items->symbol &&
 				(!last_line || last_line == found.items[found.count - 1].srcline);
 	site->count = site->has_added_calls ? found.count : frames.count;
