@@ -157,6 +157,25 @@ EOF
 	same "$(pd-cat -F period,comm,pid,tid out.pb.gz | xargs)" '1 a 1 1 2 b=c 1 1 4 b=c 2 1 8 b=c 2 3 16 [unknown] 2 3'
 }
 
+# bats test_tags=slow
+@test "pprof keeps the source lines of a pipe's program that is overwritten later" {
+	workload spin -no-pie
+	local start
+	start=$(nm spin | awk '$3 == "hot" { print $1 }')
+	{
+		tabs <<-EOF
+			#pd|1
+			mmap|1|0|1|1|401000|1000|1000|u|-|$PWD/spin
+			sample|2|0|1|1|e|1|u|$start|spin|$PWD/spin|-|-|-|-
+		EOF
+		# It cannot take this much without having read the sample.
+		awk 'BEGIN { for (n = 0; n < 300000; n++) print "# a comment" }'
+		cat "$BASH" >spin
+		echo '#end'
+	} | pd-cat --strict --symfs / --format pprof -o out.pb.gz
+	has "$(pprof -raw out.pb.gz)" spin.c:
+}
+
 @test "pprof opens a profile with no samples" {
 	stream </dev/null | pd-cat --format pprof >out.pb.gz
 	has "$(pprof -top out.pb.gz)" "0% of 0 total"

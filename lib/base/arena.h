@@ -18,7 +18,7 @@ struct pd_arena {
 void *pd_arena_alloc(struct pd_arena *arena, size_t size);
 /* The copy is followed by a NUL. */
 void *pd_arena_copy(struct pd_arena *arena, const void *bytes, size_t size);
-/* Leaves the arena empty and usable. */
 /* Frees the blocks that were filled before the one with that allocation. */
 void pd_arena_free_before(struct pd_arena *arena, const void *kept);
+/* Leaves the arena empty and usable. */
 void pd_arena_release(struct pd_arena *arena);

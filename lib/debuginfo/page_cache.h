@@ -16,8 +16,7 @@
 enum {
 	PD_PAGE_SIZE = 4096,
 	PD_GRANULE = 16,
-	/* A run is put in the slot of a region and, lest another take that, in the slot of a page.
-	 */
+	/* A run is put in its region's slot and, in case another takes that, in its page's. */
 	PD_REGION_SIZE = 1 << 20,
 	PD_REGION_SLOTS = 1024,
 	PD_PAGE_SLOTS = 8192,

@@ -53,8 +53,10 @@ struct pd_places {
 	 */
 	struct pd_source_frames (*sources)(struct pd_places *places, struct pd_frames frames,
 					   unsigned wishes);
-	/* Gives the place just found a number, by which `return_to` makes it that again at any
-	 * time. No warning may then be wished for. */
+	/*
+	 * Gives the place just found a number. With that, `return_to` makes it the place just found
+	 * again, at any later time. No warning may then be wished for.
+	 */
 	uint32_t (*keep)(struct pd_places *places);
 	void (*return_to)(struct pd_places *places, uint32_t number);
 	/*

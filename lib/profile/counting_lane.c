@@ -145,7 +145,8 @@ static __attribute__((noinline)) size_t count_frames_quickly(struct counting_lan
 					PD_LOAD(uint64_t, &frame->symbol) ||
 				PD_LOAD(uint64_t, &slot->place.event) != sample_keys))
 			break;
-		add_child(&children[ *row++ = slot->row], period, ordinal);
+		*row = slot->row;
+		add_child(&children[*row++], period, ordinal);
 	}
 	return row - lane->frame_rows.items;
 }

@@ -112,7 +112,7 @@ static struct row_facts *new_row_facts(const struct pd_profile *profile, const u
 	return rows;
 }
 
-/* As if no two shared any. The room that stays unused costs nothing. */
+/* As if no two shared any. The room that stays unused takes only address space. */
 static uint64_t most_nodes(const struct builder *builder)
 {
 	uint64_t names = 0;

@@ -47,10 +47,9 @@ struct pd_sample_parser {
 void pd_parse_sample(struct pd_sample_parser *parser, struct pd_columns *columns,
 		     struct pd_record *record);
 /*
- * A faster way, while `last_tasks` has one. It is for a line that differs from a recent one only in
- * its time, its period and its name=value fields. The text starts
- * with "sample" and a tab, and has slack. Returns the line's length, or 0 if the line is not like
- * that.
+ * A faster way, for a line that differs from a recent one only in its time, its period and its
+ * name=value fields. `last_tasks[0]` must be set. The text starts with "sample" and a tab, and has
+ * slack. Returns the line's length, or 0 if the line is not like that.
  */
 size_t pd_parse_familiar_sample(const struct pd_sample_parser *parser, struct pd_text text,
 				struct pd_record *record);

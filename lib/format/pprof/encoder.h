@@ -8,9 +8,9 @@
 #include "profile/profile.h"
 
 /*
- * The only key is the stack. It holds the labels, as one name, and then
- * the packed ids of the sites (see locations.h). Times are in nanoseconds, and `date` counts from
- * 1970 or is PD_NO_TIME. The rows are used up.
+ * The profile's only key is the stack, and its rows are used up. A row holds the labels, as one
+ * name, and then the packed ids of the sites (see locations.h). Times are in nanoseconds, and
+ * `date` counts from 1970 or is PD_NO_TIME.
  */
 bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, uint64_t duration,
 		     uint64_t date, struct pd_output *output);

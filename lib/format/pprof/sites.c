@@ -37,16 +37,8 @@ void pd_pprof_site_set(struct pd_pprof_sites *sites, uint32_t number, uint32_t r
 		PD_PUSH(sites->frames, frames.items[i]);
 	sites->frames.items[sites->frames.count - 1].srcline = last_line;
 	PD_PUSH(sites->unsourced, (struct pd_pprof_turn){ address, number });
+	sites->are_turns_sorted = false;
 	sites->places = places ?: sites->places;
-}
-
-static struct pd_source_frames sources_of(const struct pd_pprof_sites *sites,
-					  const struct pd_pprof_site *site, struct pd_frames frames)
-{
-	if (!site->place)
-		return (struct pd_source_frames){ 0 };
-	sites->places->return_to(sites->places, site->place - 1);
-	return sites->places->sources(sites->places, frames, PD_WITH_FIRST_LINES);
 }
 
 /* What the stack itself says comes first, since a script may have changed it. */
@@ -55,11 +47,15 @@ static void add_functions(struct pd_pprof_sites *sites, uint32_t number)
 	struct pd_pprof_site *site = &sites->all.items[number];
 	struct pd_pprof_region *region = &sites->regions.items[sites->site_regions.items[number]];
 	struct pd_frames frames = { sites->frames.items + site->first, site->count };
-	struct pd_source_frames found = sources_of(sites, site, frames);
+	struct pd_source_frames found = { 0 };
 	pd_name last_line = frames.items[frames.count - 1].srcline;
 
+	if (site->place) {
+		sites->places->return_to(sites->places, site->place - 1);
+		found = sites->places->sources(sites->places, frames, PD_WITH_FIRST_LINES);
+	}
 	site->first = sites->functions.count;
-	site->has_added_calls = found.items && found.count > frames.count &&
+	site->has_added_calls = found.count && found.count > frames.count &&
 				found.items->symbol == frames.items->symbol &&
 				(!last_line || last_line == found.items[found.count - 1].srcline);
 	site->count = site->has_added_calls ? found.count : frames.count;
@@ -92,8 +88,9 @@ static int compare_turns(const void *second, const void *first)
 
 bool pd_pprof_sites_find_some_sources(struct pd_pprof_sites *sites)
 {
-	if (!sites->functions.count)
+	if (!sites->are_turns_sorted)
 		PD_SORT(sites->unsourced, compare_turns);
+	sites->are_turns_sorted = true;
 	for (size_t i = 0; i < AT_ONCE && sites->unsourced.count; i++)
 		add_functions(sites, sites->unsourced.items[--sites->unsourced.count].number);
 	return sites->unsourced.count;

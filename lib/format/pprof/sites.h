@@ -1,7 +1,7 @@
 /*
  * sites: what pprof says of each location: its mapping, its address and the functions there.
  *
- * Their source lines are looked up only at the end, by address and while the samples are being
+ * Their source lines can be looked up later, by address and while the samples are being
  * compressed. A zeroed struct is empty.
  */
 #pragma once
@@ -34,6 +34,7 @@ struct pd_pprof_sites {
 
 	struct pd_keyset region_keys;
 	struct pd_places *places;
+	bool are_turns_sorted;
 	PD_VEC(struct pd_pprof_turn {
 		uint64_t address;
 		uint32_t number;

@@ -62,6 +62,10 @@ static uint32_t *write_stack(void *context, const struct pd_record *record, uint
 	uint32_t region,
 		*end = pd_write_pprof_locations(&writer->locations, record, out + 1, &region);
 
+	/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
+	while (!pd_machine_origin(record->input->machine)->has_owner &&
+	       pd_pprof_sites_find_some_sources(&writer->locations.sites))
+		;
 	*out = pd_pprof_labels_of(&writer->labels, record, region);
 	return end;
 }
