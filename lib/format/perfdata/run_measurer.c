@@ -81,8 +81,11 @@ void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *
 		at = (uintptr_t)last->start + last->length - (uintptr_t)bytes.bytes;
 	}
 	measurer->used = 0;
-	for (size_t end = PD_MIN(at + size, PD_MIN(bytes.length, most));
-	     at < end && measurer->ahead.count < MOST_RUNS_AHEAD;) {
+	size_t settled = PD_MIN(measurer->surplus, size);
+	size_t end = PD_MIN(at + size - settled, PD_MIN(bytes.length, most));
+
+	measurer->surplus -= settled;
+	while (at < end && measurer->ahead.count < MOST_RUNS_AHEAD) {
 		struct pd_run_measures run = measure_first_run(events, pd_text_after(bytes, at));
 
 		if (run.length)
@@ -90,6 +93,7 @@ void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *
 		else if (!pd_starts_with_marker(pd_text_after(bytes, at)))
 			return;
 		at += run.length ?: sizeof(struct perf_event_header);
+		measurer->surplus += at - PD_MIN(at, end);
 	}
 }
 

@@ -17,7 +17,8 @@ struct pd_run_measures {
 
 struct pd_run_measurer {
 	PD_VEC(struct pd_run_measures) ahead;
-	size_t used; /* of those */
+	size_t used;    /* of those */
+	size_t surplus; /* bytes measured beyond what was asked for, which must not add up */
 };
 
 /* Of the run that the bytes start with, as far as the time `until`. Its length may be 0. */
