@@ -22,7 +22,7 @@
 
 #define CALLED __attribute__((noinline, noclone))
 
-static volatile long sink, rounds = 1;
+static volatile long sink, rounds = 1, leaf_rounds = 1;
 static volatile int stepping, chains, sampled;
 static char *volatile escaped, *stack_top;
 static jmp_buf way_back;
@@ -42,7 +42,7 @@ __asm__(".text; trap_each_instruction: pushf; orl $0x100, " TOP "; popf; ret");
 
 CALLED void leaf(void)
 {
-	for (long i = 0; i < rounds; i++)
+	for (long i = 0; i < leaf_rounds; i++)
 		sink++;
 }
 
@@ -250,6 +250,7 @@ static void sample_self(void)
 	stepping = SAMPLE_SIGNAL == SIGTRAP;
 	if (!stepping) {
 		rounds = 7;
+		leaf_rounds = 150; /* so that the timer is sure to hit it under each caller */
 		arm_timer();
 	}
 	do
@@ -270,7 +271,7 @@ int main(int argc, char **argv)
 	sigaction(SIGUSR1, &action, NULL);
 	stack_top = (char *)argv;
 	if (argc == 3) {
-		rounds = 20000;
+		rounds = leaf_rounds = 20000;
 		while (clock() < atof(argv[2]) * CLOCKS_PER_SEC)
 			run();
 	} else if (argc == 2) {
