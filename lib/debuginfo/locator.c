@@ -396,13 +396,6 @@ static struct pd_page_run *fill_run(struct pd_locator *locator, const struct pd_
 				  open_file(locator, scope, mapping)->known->number, address);
 }
 
-/* `run` may be NULL. */
-static uint32_t number_in(const struct pd_locator *locator, const struct pd_page_run *run,
-			  enum pd_page_table table, uint64_t address)
-{
-	return run ? pd_page_get(locator->pages.granules.items, run, table, address) : 0;
-}
-
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				      uint64_t address, pd_name expected_path)
 {
@@ -416,7 +409,7 @@ struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct p
 		return name;
 	if (!run)
 		run = fill_run(locator, scope, mapping, address);
-	if ((name.symbol = number_in(locator, run, PD_PAGE_NAMES, address)))
+	if ((name.symbol = pd_number_in_run(locator, run, PD_PAGE_NAMES, address)))
 		return name;
 	const struct pd_location *location = pd_locate(locator, scope, address);
 
@@ -434,11 +427,6 @@ struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct p
 static uint32_t keep_rule(struct pd_locator *locator, const struct pd_rule *rule)
 {
 	return 1 + pd_keyset_add(&locator->rules, rule, pd_rule_size(rule));
-}
-
-static const struct pd_rule *rule_numbered(const struct pd_locator *locator, uint32_t number)
-{
-	return number ? (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes : NULL;
 }
 
 /* A rule's number, or 0. `location` may be NULL. */
@@ -469,7 +457,7 @@ const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd
 
 	if (!run && !locator->is_frozen)
 		run = fill_run(locator, scope, pd_space_find(scope->space, address), address);
-	if (run && !number_in(locator, run, PD_PAGE_RULES, granule)) {
+	if (run && !pd_number_in_run(locator, run, PD_PAGE_RULES, granule)) {
 		struct pd_location *first = pd_locate(locator, scope, granule);
 
 		number = rule_of(locator, first, arch);
@@ -477,10 +465,10 @@ const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd
 			    (struct pd_valid_range){ .ahead = first ? first->rule_ahead : 0 },
 			    number);
 	}
-	number = number_in(locator, run, PD_PAGE_RULES, address);
+	number = pd_number_in_run(locator, run, PD_PAGE_RULES, address);
 	if (!number)
 		number = rule_of(locator, pd_locate(locator, scope, address), arch);
-	return rule_numbered(locator, number);
+	return pd_rule_numbered(locator, number);
 }
 
 /* Goes by no location, since any word on a stack may be asked about. */
@@ -557,5 +545,5 @@ const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct
 	    pd_image_is_intact(location->image, PD_USE_RULES))
 		location->traced_rule = keep_rule(locator, &found.rule);
 	location->has_traced_rule = true;
-	return rule_numbered(locator, location->traced_rule);
+	return pd_rule_numbered(locator, location->traced_rule);
 }

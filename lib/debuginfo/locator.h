@@ -194,6 +194,21 @@ static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_sco
 	return run ? run->path : pd_path_slowly(locator, scope, address);
 }
 
+/* A name's or a rule's, or 0 if it is not known. `run` may be NULL. */
+static inline uint32_t pd_number_in_run(const struct pd_locator *locator,
+					const struct pd_page_run *run, enum pd_page_table table,
+					uint64_t address)
+{
+	return run ? pd_page_get(locator->pages.granules.items, run, table, address) : 0;
+}
+
+/* NULL for 0. */
+static inline const struct pd_rule *pd_rule_numbered(const struct pd_locator *locator,
+						     uint32_t number)
+{
+	return number ? (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes : NULL;
+}
+
 /* No symbol, unless it is in the first cache. */
 static inline struct pd_address_name pd_cached_name(const struct pd_locator *locator,
 						    const struct pd_space *space, uint64_t address)
@@ -202,10 +217,9 @@ static inline struct pd_address_name pd_cached_name(const struct pd_locator *loc
 
 	if (!run)
 		return (struct pd_address_name){ 0 };
-	return (struct pd_address_name){
-		run->path, pd_page_get(locator->pages.granules.items, run, PD_PAGE_NAMES, address),
-		NULL
-	};
+	return (struct pd_address_name){ run->path,
+					 pd_number_in_run(locator, run, PD_PAGE_NAMES, address),
+					 NULL };
 }
 
 /* Opens no file but that of `expected_path`, if that is set. */
@@ -226,10 +240,9 @@ static inline const struct pd_rule *pd_rule_at(struct pd_locator *locator,
 					       const struct pd_arch *arch, uint64_t address)
 {
 	const struct pd_page_run *run = pd_cached_run(&locator->pages, scope->space, address);
-	uint32_t number =
-		run ? pd_page_get(locator->pages.granules.items, run, PD_PAGE_RULES, address) : 0;
+	uint32_t number = pd_number_in_run(locator, run, PD_PAGE_RULES, address);
 
 	if (PD_UNLIKELY(!number))
 		return pd_rule_slowly(locator, scope, arch, address);
-	return (const struct pd_rule *)locator->rules.keys.items[number - 1].bytes;
+	return pd_rule_numbered(locator, number);
 }
