@@ -155,6 +155,10 @@ build-ids. If the input is lines, it must include its mmap lines for this.
 Inlined calls are included even without *--inline*, and *pprof -noinlines* hides
 them. The address of a caller points into its call instruction.
 
+If the input is a regular file, source lines are read after its last sample. A
+binary that is overwritten before then can lose its source lines, and a warning
+says so.
+
 The profile's period is the mean period of the default event. Its start time is
 that of the first sample, if the recording has the time of day, as one made with
 *-k mono* does.

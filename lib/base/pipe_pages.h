@@ -2,8 +2,8 @@
  * pipe_pages: hands a pipe the memory that holds some bytes, instead of writing them to it.
  *
  * For write(2), a pipe allocates, clears and fills one small page at a time, and locks its reader
- * out meanwhile. This costs both ends half as much, but only with huge pages. Bytes that were
- * handed over are never changed, because a reader may splice them onward and keep them for long.
+ * out meanwhile. Handing over memory is cheaper for both ends, but only with huge pages. Bytes that
+ * were handed over are never changed, because a reader may splice them onward and keep them.
  */
 #pragma once
 

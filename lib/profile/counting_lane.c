@@ -12,7 +12,7 @@ struct lane_event {
 	struct pd_tally tally;
 };
 
-/* Half the size of the profile's own. It is added to that before its numbers can overflow. */
+/* Smaller than the profile's own. It is added to that before its numbers can overflow. */
 struct lane_children {
 	uint64_t period;
 	uint32_t samples;
