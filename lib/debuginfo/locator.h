@@ -246,3 +246,13 @@ static inline const struct pd_rule *pd_rule_at(struct pd_locator *locator,
 		return pd_rule_slowly(locator, scope, arch, address);
 	return pd_rule_numbered(locator, number);
 }
+
+/* For the locator's own files. */
+struct pd_image *pd_locator_image(struct pd_locator *locator, const struct pd_scope *scope,
+				  const struct pd_mapping *mapping);
+/* NULL unless it is cached with its directory. */
+struct pd_page_run *pd_locator_filled_run(struct pd_locator *locator, const struct pd_scope *scope,
+					  uint64_t address);
+/* NULL if there is none that may be written. It opens the file. */
+struct pd_page_run *pd_locator_fill_run(struct pd_locator *locator, const struct pd_scope *scope,
+					const struct pd_mapping *mapping, uint64_t address);
