@@ -1,6 +1,7 @@
 #include "model/machine/machine.h"
 
 #include "model/info.h"
+#include "model/machine/moved_code.h"
 #include "model/path.h"
 
 #include <inttypes.h>
@@ -10,7 +11,6 @@ enum {
 	/* A thread is sampled for a moment after its exit record, so the latest exits are kept. */
 	KEPT_EXITS = 8192,
 	LONGEST_EXEC_SECONDS = 5,
-	HUGE_PAGE = 2 << 20,
 	LONGEST_COMM = 15,
 };
 
@@ -238,58 +238,14 @@ static bool is_program(const struct pd_machine *machine, const struct pd_thread 
 	return pd_text_equal(name, pd_name_text(machine->names, thread->comm));
 }
 
-/* Memory of the copy's own length may be where the copy was prepared. */
-static bool has_generated_code(const struct pd_process *process, const struct pd_mmap *copy)
-{
-	for (const struct pd_mapping *at = NULL; (at = pd_space_next(&process->space, at));)
-		if (at->file->kind == PD_FILE_JIT && at->end - at->start != copy->length)
-			return true;
-	return process->jitdump;
-}
-
-/*
- * Programs copy their code to huge pages, and put those where it was. But no record tells of a
- * library's unloading, so what covers one may as well be generated code: that takes more evidence.
- */
-static const struct pd_mapping *original_of(const struct pd_process *process,
-					    const struct pd_mmap *copy)
-{
-	const struct pd_mapping *under = pd_space_find(&process->space, copy->start);
-
-	if (!under || under->file->kind != PD_FILE_USER)
-		return NULL;
-	uint64_t room = under->end - copy->start;
-	bool is_huge = !((copy->start | copy->length) % HUGE_PAGE);
-
-	if (!is_huge && under->file == process->program && has_generated_code(process, copy))
-		return NULL;
-	if (under->file == process->program)
-		return copy->length <= room + (is_huge ? -room % HUGE_PAGE : 0) ? under : NULL;
-	return copy->was_moved && is_huge && copy->length <= room ? under : NULL;
-}
-
-/* In a list of a running process's maps, such a copy is a hole in the middle of a file's code. */
-static void fill_hole_before(const struct pd_space *space, struct pd_mapping *tail)
-{
-	const struct pd_mapping *hole = pd_space_find(space, tail->start - 1);
-	const struct pd_mapping *head = hole && hole->file->kind == PD_FILE_JIT
-						? pd_space_find(space, hole->start - 1)
-						: NULL;
-
-	if (head && head->file == tail->file &&
-	    head->start - head->offset == tail->start - tail->offset) {
-		tail->start = head->start;
-		tail->offset = head->offset;
-	}
-}
-
 static void find_file(struct pd_machine *machine, struct pd_record *record,
 		      struct pd_mapping *mapping)
 {
 	struct pd_mmap *mmap = &record->mmap;
 	const struct pd_mapping *original =
 		mmap->may_be_copy
-			? original_of(thread_of(machine, record->pid, record->tid)->process, mmap)
+			? pd_original_of_copy(thread_of(machine, record->pid, record->tid)->process,
+					      mmap)
 			: NULL;
 
 	if (original) {
@@ -311,7 +267,7 @@ static void note_file(struct pd_machine *machine, const struct pd_record *record
 	if (!process->program && is_program(machine, thread, mapping->file))
 		process->program = mapping->file;
 	if ((!record->time || record->time == PD_NO_TIME) && !machine->origin.is_by_pd_record)
-		fill_hole_before(&process->space, mapping);
+		pd_fill_hole_before(&process->space, mapping);
 }
 
 static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
