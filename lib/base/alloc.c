@@ -16,7 +16,7 @@ static void *checked(void *memory)
 /* Large tables are read at random, and huge pages spare them most TLB misses and page faults. */
 static void *advised(void *memory, size_t size)
 {
-	if (size >= PD_HUGE_SIZE / 2) {
+	if (size >= PD_HUGE_PAGE - PD_MALLOC_OVERHEAD) {
 		size_t skew = (uintptr_t)memory % getpagesize();
 
 		madvise((char *)memory - skew, skew + size, MADV_HUGEPAGE);
@@ -34,8 +34,10 @@ void *pd_alloc_apart(size_t size)
 	enum {
 		LINE_PAIR = 128 /* CPUs fetch lines in twos */
 	};
+	size_t alignment = size >= PD_HUGE_PAGE ? PD_HUGE_PAGE : LINE_PAIR;
+
 	size += -size % LINE_PAIR;
-	return memset(checked(aligned_alloc(LINE_PAIR, size)), 0, size);
+	return memset(advised(checked(aligned_alloc(alignment, size)), size), 0, size);
 }
 
 void *pd_resize(void *old, size_t count, size_t size)
@@ -57,6 +59,8 @@ char *pd_format(const char *format, ...)
 void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
 	*capacity = PD_MAX(wanted, *capacity + *capacity / 2 + 4);
+	if (*capacity >= PD_HUGE_PAGE / 2 / size && *capacity < SIZE_MAX / 2 / size)
+		*capacity = pd_in_huge_pages(*capacity * size) / size;
 	return pd_resize(items, *capacity, size);
 }
 

@@ -28,8 +28,14 @@
  */
 #define PD_SLACK 64
 
-/* Malloc maps this as a whole number of huge pages. */
-#define PD_HUGE_SIZE ((size_t)(8 << 20) - 1024)
+#define PD_HUGE_PAGE ((size_t)2 << 20)
+#define PD_MALLOC_OVERHEAD 1024 /* at most */
+
+/* Rounds a size up to one that malloc maps as whole huge pages, which the kernel then aligns. */
+static inline size_t pd_in_huge_pages(size_t size)
+{
+	return size + -(size + PD_MALLOC_OVERHEAD) % PD_HUGE_PAGE;
+}
 
 _Noreturn void pd_out_of_memory(void);
 

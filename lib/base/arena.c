@@ -2,7 +2,7 @@
 
 enum {
 	FIRST_BLOCK = 4096,
-	DOUBLINGS = 10,
+	DOUBLINGS = 8,
 };
 
 void *pd_arena_alloc(struct pd_arena *arena, size_t size)
@@ -11,7 +11,7 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size)
 	if (size > arena->left || !arena->next) {
 		size_t usual = arena->blocks.count < DOUBLINGS
 				       ? (size_t)FIRST_BLOCK << arena->blocks.count
-				       : PD_HUGE_SIZE;
+				       : pd_in_huge_pages(PD_HUGE_PAGE);
 
 		arena->left = PD_MAX(size, usual);
 		arena->next = pd_alloc(arena->left + PD_SLACK, 1);

@@ -37,7 +37,7 @@ static inline bool lacks_room(const struct pd_keyset *set, size_t more)
 static void grow(struct pd_keyset *set)
 {
 	size_t capacity = set->capacity ? 2 * set->capacity : 64;
-	struct pd_keyset_slot *slots = pd_alloc(capacity, sizeof(*slots));
+	struct pd_keyset_slot *slots = pd_alloc_apart(capacity * sizeof(*slots));
 
 	if (set->keys.count >= PD_NO_KEY / 2)
 		pd_out_of_memory();

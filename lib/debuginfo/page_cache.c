@@ -15,7 +15,7 @@ void pd_page_cache_release(struct pd_page_cache *cache)
 	free(cache->slots);
 	free(cache->granules.items);
 	pd_arena_release(&cache->directories);
-	*cache = (struct pd_page_cache){ 0 };
+	*cache = (struct pd_page_cache){ .era = cache->era };
 }
 
 static uint32_t *new_directory(struct pd_page_cache *cache, size_t entries)
@@ -35,6 +35,7 @@ static uint32_t new_page(struct pd_page_cache *cache)
 
 void pd_page_cache_forget_spaces(struct pd_page_cache *cache)
 {
+	cache->era++;
 	free(cache->slots);
 	cache->slots = pd_alloc(PD_REGION_SLOTS + PD_PAGE_SLOTS, sizeof(*cache->slots));
 	if (cache->blank)

@@ -45,7 +45,8 @@ struct pd_page_cache {
 	uint32_t *blank;               /* a directory with no pages */
 	PD_VEC(struct pd_map) by_file; /* from a key in the file to a directory */
 	struct pd_arena directories;
-	size_t size; /* of those and the granules, in bytes */
+	size_t size;  /* of those and the granules, in bytes */
+	uint32_t era; /* changes whenever it forgets the spaces */
 };
 
 /* Call it before use, and when versions start anew. What is known of files stays. */

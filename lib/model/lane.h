@@ -10,7 +10,20 @@
 
 #include "model/record.h"
 
-/* The first member of a larger struct. Only `take` is called on another thread, or is needed. */
+/*
+ * A sink may need no more of a stack than a number for each frame. It is then given the record's
+ * `numbers` where it can be, and the stack is left as recorded. The last number is that of the
+ * sample's own frame.
+ */
+enum pd_numbering {
+	PD_NO_NUMBERS,
+	PD_NUMBERS_ARE_SYMBOLS,
+	PD_NUMBERS_BY_FRAME,          /* from `number_frame`, and cached by address */
+	PD_NUMBERS_BY_EVENT_AND_COMM, /* as well as by frame */
+};
+
+/* The first member of a larger struct. Only `take` is needed. The second to fourth run on any
+ * thread. */
 struct pd_lane {
 	/* Before each stretch of samples. */
 	void (*start)(struct pd_lane *lane);
@@ -19,12 +32,18 @@ struct pd_lane {
 	 * if either declines it, and then it has left no trace.
 	 */
 	bool (*take)(struct pd_lane *lane, struct pd_record *record);
+	/* A sink's: a hint to prefetch what it will need for a sample at that address. */
+	void (*expect)(struct pd_lane *lane, uint64_t ip);
+	/* A sink's: the number of a named frame that is not inlined, or 0 if it has none yet. */
+	uint32_t (*number_frame)(struct pd_lane *lane, const struct pd_record *record,
+				 const struct pd_frame *frame, bool is_caller);
 	/* After each stretch: passes on what has no order. The sink took `samples` of it. */
 	void (*settle)(struct pd_lane *lane, uint64_t samples);
 	/* Then, for a sink: passes on a part of what it made. False after a failure. */
 	bool (*hand_in)(struct pd_lane *lane, size_t from, size_t to);
 	/* Called before the sink is finished. */
 	void (*release)(struct pd_lane *lane);
+	enum pd_numbering numbering;
 	bool ignores_order;    /* a sink's: it may take samples, and hand in, out of time order */
 	struct pd_lane *later; /* a sink that feeds another sets it to that one's lane */
 	size_t made;           /* by a sink, in this stretch; in bytes */

@@ -117,7 +117,8 @@ struct pd_record {
 	const struct pd_binary_origin *binary;
 	bool is_edited;           /* `binary` then supplies only what a record has no member for */
 	struct pd_places *places; /* of a sample, with PD_NEED_PLACES; else NULL */
-	const struct pd_branch *branch; /* that the sample stands for, or NULL */
+	const struct pd_branch *branch;         /* that the sample stands for, or NULL */
+	const struct pd_frame_numbers *numbers; /* in a lane, in place of named frames; or NULL */
 };
 
 /* The details of a sample's event. PD_NONE if the input has given none. */

@@ -52,6 +52,18 @@ struct pd_frames {
 	size_t count;
 };
 
+/* What a sink needs of each frame, as one number: see lane.h. Root first, and borrowed. */
+struct pd_frame_numbers {
+	const uint32_t *items;
+	size_t count;
+};
+
+static inline uint32_t *pd_write_frame_numbers(uint32_t *out,
+					       const struct pd_frame_numbers *numbers)
+{
+	return mempcpy(out, numbers->items, numbers->count * sizeof(*out));
+}
+
 /* Whether the frame's address is a return address, and not a sampled or interrupted instruction. */
 static inline bool pd_is_caller(struct pd_frames frames, size_t index)
 {

@@ -187,18 +187,57 @@ static inline bool count_children(struct counting_lane *lane, const struct pd_sa
 	return true;
 }
 
-static inline bool count_in_row(struct counting_lane *lane, const struct pd_sample *sample,
+/* The numbers are the frames' rows, plus one, if the profile has children. Else they are symbols.
+ */
+static inline void count_numbered(struct counting_lane *lane, const struct pd_record *record,
+				  uint32_t own)
+{
+	const struct pd_profile *profile = lane->profile;
+	struct pd_frame_numbers numbers = *record->numbers;
+	uint64_t period = record->sample.period;
+	uint32_t offset = profile->with_children;
+
+	if (profile->with_children) {
+		struct lane_children *children = lane->children.items;
+		uint32_t ordinal = ++lane->samples;
+
+		for (size_t i = 0; i < numbers.count; i++)
+			add_child(&children[numbers.items[i] - 1], period, ordinal);
+	}
+	if (!profile->with_traces)
+		return;
+	size_t start = begin_run(lane);
+
+	PD_RESERVE(lane->runs.names, start + 1 + numbers.count);
+	pd_name *out = lane->runs.names.items + start;
+
+	if (!profile->with_children)
+		*out++ = own;
+	if (profile->traces_start_at_leaf)
+		for (size_t i = 0; i < numbers.count; i++)
+			out[i] = numbers.items[numbers.count - 1 - i] - offset;
+	else
+		for (size_t i = 0; i < numbers.count; i++)
+			out[i] = numbers.items[i] - offset;
+	lane->runs.names.count = out + numbers.count - lane->runs.names.items;
+	end_run(lane, start, period);
+}
+
+static inline bool count_in_row(struct counting_lane *lane, const struct pd_record *record,
 				pd_name event)
 {
 	const struct pd_profile *profile = lane->profile;
+	const struct pd_sample *sample = &record->sample;
 	struct pd_row_place place = pd_own_place(lane->counter, sample, event);
 	uint32_t own = pd_row_memo_find(&lane->counter->memo, place);
 
-	if (PD_UNLIKELY(own == PD_NO_ROW) ||
-	    (profile->with_children && !count_children(lane, sample, place, own)))
+	if (PD_UNLIKELY(own == PD_NO_ROW) || (profile->with_children && !record->numbers &&
+					      !count_children(lane, sample, place, own)))
 		return false;
 	pd_tally_add(&lane->self.items[own], pd_tally_of(sample));
-	if (pd_has_trace(profile, sample)) {
+	if (record->numbers) {
+		count_numbered(lane, record, own);
+	} else if (pd_has_trace(profile, sample)) {
 		size_t start = begin_run(lane);
 
 		pd_put_trace_of(profile, sample, own, lane->frame_rows.items, &lane->runs);
@@ -223,14 +262,15 @@ static __attribute__((noinline)) bool take_any(struct pd_lane *base, struct pd_r
 	if (PD_UNLIKELY(!event->is_counted))
 		return event->is_ignored;
 	if (PD_UNLIKELY(!(lane->counter->batches_rows ? count_as_run(lane, record, name)
-						      : count_in_row(lane, sample, name))))
+						      : count_in_row(lane, record, name))))
 		return false;
 	pd_tally_add(&event->tally, pd_tally_of(sample));
 	lane->usual_event = name == sample->event ? name : PD_NONE;
 	lane->usual_tally = &event->tally;
-	if (pd_stack_has_names(&sample->stack)) {
+	if (record->numbers || pd_stack_has_names(&sample->stack)) {
 		lane->saw_call_chain = true;
-		lane->saw_caller |= sample->stack.depth > 1;
+		lane->saw_caller |=
+			(record->numbers ? record->numbers->count : sample->stack.depth) > 1;
 	}
 	return true;
 }
@@ -250,6 +290,26 @@ static bool take_self(struct pd_lane *base, struct pd_record *record)
 	pd_tally_add(&lane->self.items[slot->row], tally);
 	pd_tally_add(lane->usual_tally, tally);
 	return true;
+}
+
+static uint32_t number_frame(struct pd_lane *base, const struct pd_record *record,
+			     const struct pd_frame *frame, bool is_caller)
+{
+	const struct counting_lane *lane = (struct counting_lane *)base;
+	const struct pd_profile *profile = lane->profile;
+	const struct pd_frame_numbering *numbering = &lane->keys.numbering;
+
+	if (!profile->with_children)
+		return numbering->number_frame(numbering->context, record, frame, is_caller);
+	if (!pd_event_ordinal(profile, record->sample.event))
+		return 0;
+	struct pd_row_place place =
+		pd_own_place(lane->counter, &record->sample,
+			     pd_profile_event(profile, record->sample.event)->name);
+
+	place.symbol = frame->symbol;
+	place.path = frame->path;
+	return pd_row_memo_find(&lane->counter->memo, place) + 1; /* PD_NO_ROW becomes 0 */
 }
 
 static void settle(struct pd_lane *base, uint64_t samples __attribute__((unused)))
@@ -308,6 +368,15 @@ bool pd_profile_has_lanes(const struct pd_profile *profile)
 					      : profile->counter->is_plain;
 }
 
+static enum pd_numbering numbering_of(const struct pd_profile *profile)
+{
+	if (profile->with_children)
+		return profile->with_traces && profile->trace_step == 2
+			       ? PD_NO_NUMBERS
+			       : PD_NUMBERS_BY_EVENT_AND_COMM;
+	return profile->keys->numbering.write ? PD_NUMBERS_BY_FRAME : PD_NUMBERS_ARE_SYMBOLS;
+}
+
 struct pd_lane *pd_counting_lane_new(struct pd_sink *sink)
 {
 	struct counting_lane *lane = PD_NEW_APART(counting_lane);
@@ -320,6 +389,8 @@ struct pd_lane *pd_counting_lane_new(struct pd_sink *sink)
 				  .settle = settle,
 				  .hand_in = hand_in,
 				  .release = release,
+				  .number_frame = number_frame,
+				  .numbering = numbering_of(lane->profile),
 				  .ignores_order = true };
 	return &lane->lane;
 }

@@ -41,6 +41,9 @@ struct pd_frame_numbering {
 	uint32_t *(*write)(void *context, const struct pd_record *record, uint32_t *out);
 	/* The same for a lane: it changes nothing, and returns NULL if it would have to. */
 	uint32_t *(*recall)(void *context, const struct pd_record *record, uint32_t *out);
+	/* As in struct pd_lane. `recall` is then given the numbers. */
+	uint32_t (*number_frame)(void *context, const struct pd_record *record,
+				 const struct pd_frame *frame, bool is_caller);
 	void *context;
 };
 

@@ -132,9 +132,6 @@ static pd_name *write_with_files(struct pd_keys *keys, const struct pd_record *r
 
 static pd_name *write_stack(struct pd_keys *keys, const struct pd_record *record, pd_name *out)
 {
-	struct pd_frame spare;
-	struct pd_frames shown = pd_shown_frames(&record->sample, &spare);
-
 	if (keys->numbering.write && keys->is_frozen) {
 		pd_name *end = keys->numbering.recall(keys->numbering.context, record, out);
 
@@ -143,6 +140,11 @@ static pd_name *write_stack(struct pd_keys *keys, const struct pd_record *record
 	}
 	if (keys->numbering.write)
 		return keys->numbering.write(keys->numbering.context, record, out);
+	if (record->numbers)
+		return pd_write_frame_numbers(out, record->numbers);
+	struct pd_frame spare;
+	struct pd_frames shown = pd_shown_frames(&record->sample, &spare);
+
 	if (keys->frame_files)
 		return write_with_files(keys, record, shown, out);
 #pragma GCC unroll 4
@@ -154,8 +156,9 @@ static pd_name *write_stack(struct pd_keys *keys, const struct pd_record *record
 void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_record *record,
 		      struct pd_run_buffer *row)
 {
-	PD_RESERVE(row->names,
-		   row->names.count + keys->list.count + 2 * record->sample.stack.depth + 3);
+	size_t depth = record->numbers ? record->numbers->count : record->sample.stack.depth;
+
+	PD_RESERVE(row->names, row->names.count + keys->list.count + 2 * depth + 3);
 	pd_name *next = row->names.items + row->names.count;
 
 	*next++ = event;

@@ -8,7 +8,8 @@
 enum {
 	FEWEST_BITS = 10,
 	MOST_BITS = 18,
-	MOST_PROBES = 16, /* so that no input can make a search long */
+	LENGTH_SHIFT = 24, /* a lane's number is a code, with its length above it */
+	MOST_PROBES = 16,  /* so that no input can make a search long */
 };
 
 /* What a frame is to its location. */
@@ -51,12 +52,17 @@ static inline uint32_t id_of(uint32_t code)
 	return id;
 }
 
+static inline uint32_t length_of(uint32_t code)
+{
+	return sizeof(code) - __builtin_clz(code) / 8;
+}
+
 static inline char *write_code(char *out, uint32_t code)
 {
 	uint32_t bytes = htole32(code);
 
 	memcpy(out, &bytes, sizeof(bytes));
-	return out + sizeof(code) - __builtin_clz(code) / 8;
+	return out + length_of(code);
 }
 
 /* `frames` are those at the address, up to the one that the key is for. */
@@ -102,16 +108,16 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 }
 
 /* The first of two slots, which share a cache line. */
-static inline size_t home_of(unsigned bits, uint64_t ip, pd_name symbol, uint32_t place)
+static inline size_t home_of(unsigned bits, uint64_t ip, uint32_t place)
 {
-	return ((ip + ((uint64_t)(place + symbol) << 24)) * PD_SCATTER) >> (65 - bits) << 1;
+	return ((ip + ((uint64_t)place << 24)) * PD_SCATTER) >> (65 - bits) << 1;
 }
 
 /* The key's slot, or a free one, or else the last that was tried. */
 static inline struct pd_recent_pprof_frame *recent_slot(const struct pd_recent_pprof_frames *recent,
 							const struct pd_recent_pprof_frame *key)
 {
-	for (size_t tried = 1, at = home_of(recent->bits, key->ip, key->symbol, key->place);;
+	for (size_t tried = 1, at = home_of(recent->bits, key->ip, key->place + key->inlined_into);;
 	     tried++, at++) {
 		struct pd_recent_pprof_frame *slot =
 			&recent->slots[at & (((size_t)1 << recent->bits) - 1)];
@@ -135,8 +141,7 @@ write_plain_callers(const struct pd_recent_pprof_frames *recent, const struct pd
 	char *out = *written;
 
 	for (; frame < leaf && frame[1].mode == mode && !frame[1].inlined; frame++) {
-		const struct pd_recent_pprof_frame *slot =
-			&slots[home_of(bits, frame->ip, frame->symbol, place)];
+		const struct pd_recent_pprof_frame *slot = &slots[home_of(bits, frame->ip, place)];
 
 		slot += slot->ip != frame->ip;
 		if (PD_UNLIKELY(slot->ip != frame->ip || slot->place != place ||
@@ -158,11 +163,23 @@ PD_PREFETCHER prefetch_homes(const struct pd_pprof_locations *locations,
 	const struct pd_recent_pprof_frames *callers = &locations->callers,
 					    *others = &locations->others;
 
-	__builtin_prefetch(&others->slots[home_of(others->bits, leaf->ip, leaf->symbol,
-						  ROLES * context + ENDS_INNERMOST)]);
+	__builtin_prefetch(
+		&others->slots[home_of(others->bits, leaf->ip, ROLES * context + ENDS_INNERMOST)]);
 	for (const struct pd_frame *frame = first; frame < leaf; frame++)
-		__builtin_prefetch(&callers->slots[home_of(callers->bits, frame->ip, frame->symbol,
+		__builtin_prefetch(&callers->slots[home_of(callers->bits, frame->ip,
 							   ROLES * context + ENDS_CALLER)]);
+}
+
+static inline uint32_t region_of(const struct pd_pprof_locations *locations, uint32_t code)
+{
+	return locations->sites.site_regions.items[id_of(code) - 1];
+}
+
+/* Returns the end of the words that the bytes up to `end` lie in. */
+static inline uint32_t *pad(uint32_t *words, char *end)
+{
+	memset(end, 0, sizeof(*words));
+	return words + (end - (char *)words + sizeof(*words) - 1) / sizeof(*words);
 }
 
 static inline __attribute__((always_inline)) uint32_t *
@@ -233,11 +250,8 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 			first = frame + 1;
 		}
 	}
-	size_t size = out - (char *)words;
-
-	memset(out, 0, sizeof(*words));
-	*region = locations->sites.site_regions.items[id_of(code) - 1];
-	return words + (size + sizeof(*words) - 1) / sizeof(*words);
+	*region = region_of(locations, code);
+	return pad(words, out);
 }
 
 static void make_room(struct pd_recent_pprof_frames *recent)
@@ -267,8 +281,51 @@ uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
-	return locations->callers.slots ? number_frames(locations, record, out, region, false)
-					: NULL;
+	if (!record->numbers)
+		return locations->callers.slots
+			       ? number_frames(locations, record, out, region, false)
+			       : NULL;
+	struct pd_frame_numbers codes = *record->numbers;
+	char *end = (char *)out;
+
+	*region = region_of(locations, codes.items[codes.count - 1] % (1 << LENGTH_SHIFT));
+	for (size_t i = 0; i < codes.count; i++) {
+		uint32_t bytes = htole32(codes.items[i]);
+
+		memcpy(end, &bytes, sizeof(bytes));
+		end += codes.items[i] >> LENGTH_SHIFT;
+	}
+	return pad(out, end);
+}
+
+uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
+				  const struct pd_record *record, const struct pd_frame *frame,
+				  bool is_caller)
+{
+	const struct pd_recent_pprof_frames *table =
+		is_caller ? &locations->callers : &locations->others;
+	uint32_t context =
+		locations->first_context +
+		(frame->mode == PD_MODE_USER ? record->places->version(record->places) : 0);
+	struct pd_recent_pprof_frame key = { frame->ip, frame->symbol, frame->path,
+					     .place = ROLES * context +
+						      (is_caller ? ENDS_CALLER : ENDS_INNERMOST) };
+	const struct pd_recent_pprof_frame *recent = table->slots ? recent_slot(table, &key) : NULL;
+
+	if (!recent || !is_same(recent, &key) || recent->code >> LENGTH_SHIFT)
+		return 0;
+	return recent->code | length_of(recent->code) << LENGTH_SHIFT;
+}
+
+void pd_expect_pprof_location(const struct pd_pprof_locations *locations, uint32_t version,
+			      uint64_t ip)
+{
+	const struct pd_recent_pprof_frames *others = &locations->others;
+
+	if (others->slots)
+		__builtin_prefetch(&others->slots[home_of(
+			others->bits, ip,
+			ROLES * (locations->first_context + version) + ENDS_INNERMOST)]);
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)

@@ -79,11 +79,19 @@ static uint32_t *recall_stack(void *context, const struct pd_record *record, uin
 	return end && pd_pprof_labels_recall(&writer->labels, record, region, out) ? end : NULL;
 }
 
+static uint32_t recall_frame(void *context, const struct pd_record *record,
+			     const struct pd_frame *frame, bool is_caller)
+{
+	return pd_recall_pprof_location(&((struct pprof_writer *)context)->locations, record, frame,
+					is_caller);
+}
+
 /* Keeps the times, and leaves the rest to the profile's lane. */
 struct timing_lane {
 	struct pd_lane lane;
 	struct pprof_writer *writer;
 	uint64_t last_time;
+	uint32_t version; /* of the last sample's process, as a guess at the next */
 };
 
 static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
@@ -94,7 +102,21 @@ static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 		return false;
 	if (record->time != PD_NO_TIME)
 		lane->last_time = PD_MAX(lane->last_time, record->time);
+	lane->version = record->places->version(record->places);
 	return true;
+}
+
+static void expect(struct pd_lane *base, uint64_t ip)
+{
+	const struct timing_lane *lane = (struct timing_lane *)base;
+
+	pd_expect_pprof_location(&lane->writer->locations, lane->version, ip);
+}
+
+static uint32_t number_frame(struct pd_lane *base, const struct pd_record *record,
+			     const struct pd_frame *frame, bool is_caller)
+{
+	return recall_frame(((struct timing_lane *)base)->writer, record, frame, is_caller);
 }
 
 static void settle_lane(struct pd_lane *base, uint64_t samples __attribute__((unused)))
@@ -111,6 +133,9 @@ static struct pd_lane *new_lane(struct pd_sink *sink)
 	struct pd_sink *counting = &((struct pprof_writer *)sink)->profile->sink;
 
 	lane->lane = (struct pd_lane){ .take = take_in_lane,
+				       .expect = expect,
+				       .number_frame = number_frame,
+				       .numbering = PD_NUMBERS_BY_FRAME,
 				       .settle = settle_lane,
 				       .later = counting->new_lane(counting) };
 	lane->lane.later->ignores_order = false; /* rows are written as they were first met */
@@ -144,9 +169,9 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 		return NULL;
 	}
 	struct pprof_writer *writer = PD_NEW(pprof_writer);
-	struct pd_profile_options options = {
-		.keys = { .implied = "stack", .numbering = { write_stack, recall_stack, writer } }
-	};
+	struct pd_profile_options options = { .keys = { .implied = "stack",
+							.numbering = { write_stack, recall_stack,
+								       recall_frame, writer } } };
 
 	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS,
 					 .put = put,

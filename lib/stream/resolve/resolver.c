@@ -3,6 +3,7 @@
 #include "format/perfdata/recording.h"
 #include "stream/resolve/frames.h"
 #include "stream/resolve/late_options.h"
+#include "stream/resolve/numbered_chain.h"
 #include "stream/resolve/placer.h"
 
 enum {
@@ -254,16 +255,8 @@ struct resolving_lane {
 	unsigned needs;
 	struct pd_lookup lookup;
 	struct pd_placer placer;
+	struct pd_chain_numberer numberer;
 };
-
-static void start_lane(struct pd_lane *base)
-{
-	struct resolving_lane *lane = (struct resolving_lane *)base;
-
-	lane->lookup.locator = pd_locator_frozen(&lane->resolver->lookup.locator);
-	lane->lookup.noted.count = 0;
-	pd_lookup_set_machine(&lane->lookup, lane->resolver->lookup.machine);
-}
 
 static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
 						       struct pd_record *record)
@@ -305,6 +298,41 @@ static bool take_path_in_lane(struct pd_lane *base, struct pd_record *record)
 	return take_any_in_lane(base, record);
 }
 
+static bool take_chain_in_lane(struct pd_lane *base, struct pd_record *record)
+{
+	struct resolving_lane *lane = (struct resolving_lane *)base;
+	struct pd_lookup *lookup = &lane->lookup;
+	struct pd_sample *sample = &record->sample;
+
+	if (sample->stack.user.abi || sample->stack.depth || !recall_symbol(lookup, record))
+		return take_any_in_lane(base, record);
+	lookup->record = record;
+	lookup->thread = *pd_recent_thread(lookup, record);
+	record->places = &lane->placer.places;
+	record->numbers = pd_number_chain(&lane->numberer, lookup, base->later);
+	if (PD_UNLIKELY(!record->numbers))
+		return take_any_in_lane(base, record);
+	bool was_taken = base->later->take(base->later, record);
+
+	record->numbers = NULL;
+	return was_taken;
+}
+
+static void start_lane(struct pd_lane *base)
+{
+	struct resolving_lane *lane = (struct resolving_lane *)base;
+	const struct pd_symbol_options *options = lane->lookup.options;
+
+	lane->lookup.locator = pd_locator_frozen(&lane->resolver->lookup.locator);
+	lane->lookup.noted.count = 0;
+	pd_lookup_set_machine(&lane->lookup, lane->resolver->lookup.machine);
+	if (base->later->numbering && !options->max_stack && !options->inline_calls &&
+	    (lane->needs & NEED_LOOKUPS & ~PD_NEED_PLACES) == PD_NEED_NAMES) {
+		base->take = take_chain_in_lane;
+		pd_chain_numberer_start(&lane->numberer, &lane->lookup);
+	}
+}
+
 static void settle_lane(struct pd_lane *base, uint64_t samples)
 {
 	struct resolving_lane *lane = (struct resolving_lane *)base;
@@ -317,6 +345,7 @@ static void settle_lane(struct pd_lane *base, uint64_t samples)
 static void release_lane(struct pd_lane *base)
 {
 	pd_lookup_release_scratch(&((struct resolving_lane *)base)->lookup);
+	pd_chain_numberer_release(&((struct resolving_lane *)base)->numberer);
 }
 
 static struct pd_lane *new_lane(struct pd_stage *stage)

@@ -83,27 +83,37 @@ static uint32_t *write_frames(void *context, const struct pd_record *record, uin
 	return out;
 }
 
+static inline uint32_t recall_frame(void *context,
+				    const struct pd_record *record __attribute__((unused)),
+				    const struct pd_frame *frame,
+				    bool is_caller __attribute__((unused)))
+{
+	const struct pd_flame_stacks *stacks = context;
+	const uint8_t *kinds = stacks->path_kinds.items;
+
+	if (stacks->sweeps != stacks->profile->keys->names->sweeps ||
+	    frame->path >= stacks->path_kinds.count || !kinds[frame->path])
+		return 0;
+	return frame_of(frame, kinds[frame->path] - 1);
+}
+
 static uint32_t *recall_frames(void *context, const struct pd_record *record, uint32_t *out)
 {
 	const struct pd_flame_stacks *stacks = context;
 	const struct pd_sample *sample = &record->sample;
-	const struct pd_names *names = stacks->profile->keys->names;
-	const uint8_t *kinds = stacks->path_kinds.items;
-	size_t known = stacks->sweeps == names->sweeps ? stacks->path_kinds.count : 0;
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 
 	if (stacks->source != PD_FLAME_OF_STREAM || !sample->comm ||
-	    pd_name_is_passing(names, sample->comm))
+	    pd_name_is_passing(stacks->profile->keys->names, sample->comm))
 		return NULL;
 	*out++ = state_of(sample);
 	*out++ = pd_flame_frame_of(sample->comm, PD_FLAME_COMMAND);
-	for (const struct pd_frame *frame = shown.items; frame < shown.items + shown.count;
-	     frame++) {
-		if (frame->path >= known || !kinds[frame->path])
+	if (record->numbers)
+		return pd_write_frame_numbers(out, record->numbers);
+	for (size_t i = 0; i < shown.count; i++)
+		if (!(*out++ = recall_frame(context, record, &shown.items[i], false)))
 			return NULL;
-		*out++ = frame_of(frame, kinds[frame->path] - 1);
-	}
 	return out;
 }
 
@@ -196,10 +206,9 @@ bool pd_flame_stacks_new(struct pd_flame_stacks **made, const struct pd_profile_
 	PD_AUTO(pd_flame_stacks) stacks = PD_NEW(pd_flame_stacks);
 	struct pd_profile_options counting = *options;
 
-	counting.keys = (struct pd_key_options){
-		.implied = "stack",
-		.numbering = { .write = write_frames, .recall = recall_frames, .context = stacks }
-	};
+	counting.keys = (struct pd_key_options){ .implied = "stack",
+						 .numbering = { write_frames, recall_frames,
+								recall_frame, stacks } };
 	counting.keeps_folded_events = counting.joins_twins = true;
 	if (!pd_profile_new(&stacks->profile, &counting, names, diag))
 		return false;
