@@ -74,11 +74,30 @@ static void *serve(void *context)
 	return NULL;
 }
 
+/*
+ * The kernel may queue a new thread behind the one that made it, and move it only some ticks later,
+ * when a short run is over. So it is sent to another CPU, and then set free.
+ */
+static void add_thread(struct pd_crew *crew)
+{
+	cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE], others[PD_COUNT(allowed)];
+	pthread_t thread;
+
+	/* If no thread can be had, a task is done when it is awaited. */
+	if (pthread_create(&thread, NULL, serve, crew))
+		return;
+	PD_PUSH(crew->threads, thread);
+	if (sched_getaffinity(0, sizeof(allowed), allowed))
+		return;
+	CPU_CLR_S(sched_getcpu(), sizeof(others),
+		  (cpu_set_t *)memcpy(others, allowed, sizeof(others)));
+	if (!pthread_setaffinity_np(thread, sizeof(others), others))
+		pthread_setaffinity_np(thread, sizeof(allowed), allowed);
+}
+
 void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
 		   void *context)
 {
-	pthread_t thread;
-
 	if (pd_crew_size(crew) == 1)
 		return work(context);
 	*task = (struct pd_task){ .crew = crew, .work = work, .context = context };
@@ -89,10 +108,8 @@ void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void
 
 	pthread_mutex_unlock(&crew->lock);
 	pthread_cond_signal(&crew->has_work);
-	/* If no thread can be had, the task is done when it is awaited. */
-	if (lacks_thread && crew->threads.count + 1 < crew->size &&
-	    !pthread_create(&thread, NULL, serve, crew))
-		PD_PUSH(crew->threads, thread);
+	if (lacks_thread && crew->threads.count + 1 < crew->size)
+		add_thread(crew);
 }
 
 void pd_task_await(struct pd_task *task)

@@ -22,6 +22,7 @@ struct pd_reading {
 	unsigned needs;           /* a set of enum pd_needs; a reader may give more */
 	enum pd_folded_form folded_form;
 	struct pd_names *names;
+	struct pd_crew *crew;
 };
 
 /* The same for a writer. The caller finishes the output after the writer. */

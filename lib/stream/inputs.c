@@ -398,7 +398,10 @@ struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned 
 		needs |= PD_NEED_FRAMES | PD_NEED_EXTRAS;
 	*inputs = (struct inputs){
 		.stage = { .next = next, .release = release },
-		.reading = { .needs = needs, .folded_form = options->folded_form, .names = names },
+		.reading = { .needs = needs,
+			     .folded_form = options->folded_form,
+			     .names = names,
+			     .crew = options->crew },
 		.options = options,
 		.reads_on = options->reads_on,
 		.wants_labels =

@@ -99,9 +99,6 @@ struct pd_lanes *pd_lanes_new(struct pd_stage *last, struct pd_sink *sink, struc
 	lanes->current->must_be_in_order = lanes->next->must_be_in_order =
 		!add_worker(lanes)->sink_lane->ignores_order;
 	lanes->current->follows_one_in_use = lanes->next->follows_one_in_use = true;
-	/* Lanes that keep the order have so much more to do that it is not worth the memory. */
-	lanes->current->keeps_pace = lanes->next->keeps_pace =
-		pd_crew_size(crew) > 1 && !lanes->next->must_be_in_order;
 	return lanes;
 }
 

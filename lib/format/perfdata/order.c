@@ -81,8 +81,7 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 		    const struct pd_bytes *bytes, uint64_t *last_time)
 {
 	struct pd_ordered_run *open = order->open.run;
-	struct pd_run_measures measures =
-		pd_measure_next_run(&order->measurer, events, bytes->text);
+	struct pd_run_measures measures = pd_measure_next_run(&order->measurer, events, bytes);
 	struct pd_text run = { measures.start, measures.length };
 
 	if (!run.length)

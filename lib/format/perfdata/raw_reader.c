@@ -8,6 +8,7 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
+	MOST_WALKERS = 8U, /* for a round that the reader is waiting for */
 	LARGE_ROUND = 8 << 20,
 	MOST_IN_MEMORY = 28 << 20, /* of a mapped file, as far as that depends on walking it */
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
@@ -72,11 +73,11 @@ static void add_ring_files(struct pd_raw_reader *raw, const char *directory)
 }
 
 void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
-			const char *directory)
+			const char *directory, struct pd_crew *crew)
 {
 	struct pd_source *source = recording->source;
 
-	*raw = (struct pd_raw_reader){ .recording = recording };
+	*raw = (struct pd_raw_reader){ .recording = recording, .crew = crew };
 	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
 		return;
@@ -181,6 +182,25 @@ static bool sorts(const struct pd_recording *recording)
 	       recording->events.list.items[0]->trailer_time_at;
 }
 
+/* Has other threads walk `wanted` more bytes, as far as memory allows, and in any case a few. */
+static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
+{
+	const struct pd_framer *framer = &raw->strands.items->framer;
+	const struct pd_source *source = framer->source;
+
+	if (pd_crew_size(raw->crew) == 1 || !raw->current || raw->strands.count > 1 ||
+	    framer->swap || framer->is_damaged || !source->mapping.bytes)
+		return;
+	struct pd_bytes left = { source->window, .offset = source->offset };
+	uint64_t room = MOST_IN_MEMORY - PD_MIN(source->offset - source->forgotten, MOST_IN_MEMORY);
+
+	left.text.length = PD_MIN(left.text.length, framer->end - source->offset);
+	pd_measure_ahead(&raw->order.measurer, &raw->recording->events, &left,
+			 PD_MAX(PD_MIN(pd_crew_size(raw->crew), MOST_WALKERS) * PD_SLICE_SIZE,
+				PD_MIN(wanted, room)),
+			 raw->crew);
+}
+
 static size_t queue(struct pd_raw_reader *raw, const struct pd_bytes *bytes)
 {
 	uint64_t time = 0;
@@ -197,6 +217,10 @@ static size_t queue(struct pd_raw_reader *raw, const struct pd_bytes *bytes)
 
 static void end_round(struct pd_raw_reader *raw)
 {
+	uint64_t offset = raw->strands.items->framer.source->offset;
+
+	raw->longest_round = PD_MAX(raw->longest_round, offset - raw->round_start);
+	raw->round_start = offset;
 	if (raw->strands.count == 1)
 		pd_order_release_until(&raw->order, raw->latest_at_marker);
 	raw->latest_at_marker = raw->order.latest;
@@ -237,8 +261,10 @@ static bool absorb(struct pd_raw_reader *raw, struct pd_bytes *record)
 		return true;
 	}
 	record->is_foreign = !pd_is_kernel_type(type) || !recording->events.list.count;
-	if (record->is_foreign)
+	if (record->is_foreign) {
+		pd_run_measurer_stop(&raw->order.measurer);
 		return false;
+	}
 	recording->has_records = true;
 	if (recording->swap) {
 		record->text = pd_swap_record(&raw->native, &recording->events, record->text);
@@ -255,6 +281,7 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 
 		if (offset >= strand->next_tidying)
 			tidy(raw, strand);
+		walk_ahead(raw, 0);
 		if (strand != raw->strands.items && offset >= raw->turn_end)
 			change_turns(raw);
 		else if (take_what_is_at_hand(raw))
@@ -282,26 +309,6 @@ static void forget_spent_stretches(struct pd_raw_reader *raw)
 		if (strand->framer.source->mapping.bytes)
 			strand->passed = passed_in(raw, strand);
 	}
-}
-
-/*
- * A whole round has to be walked before any of it can be taken. Doing a part with each stretch
- * keeps other threads from running out of work meanwhile.
- */
-static void keep_pace(struct pd_raw_reader *raw, size_t size)
-{
-	const struct pd_framer *framer = &raw->strands.items->framer;
-
-	if (!raw->current || raw->strands.count > 1 || framer->swap || framer->is_damaged ||
-	    !sorts(raw->recording))
-		return;
-	struct pd_text rest = framer->source->window;
-	uint64_t in_memory = framer->source->offset - framer->source->forgotten;
-
-	rest.length = PD_MIN(rest.length, framer->end - framer->source->offset);
-	if (pd_framer_peek(framer).stable && in_memory < MOST_IN_MEMORY)
-		pd_measure_ahead(&raw->order.measurer, &raw->recording->events, rest, size,
-				 MOST_IN_MEMORY - in_memory);
 }
 
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
@@ -342,8 +349,10 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	}
 	raw->holds_stretch = false;
 	raw->gathered += stretch->size;
-	if (stretch->keeps_pace && !other.text.length)
-		keep_pace(raw, stretch->size);
+	/* A whole round has to be walked before any of it can be taken. Lanes that keep the order
+	 * have so much more to do that it is not worth the memory. */
+	if (!stretch->must_be_in_order)
+		walk_ahead(raw, raw->longest_round + size);
 	return other;
 }
 
@@ -383,6 +392,7 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 	struct pd_recording *recording = raw->recording;
 	const char *missing = NULL;
 
+	pd_run_measurer_stop(&raw->order.measurer);
 	PD_EACH (strand, raw->strands) {
 		struct pd_source *source = strand->framer.source;
 

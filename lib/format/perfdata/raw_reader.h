@@ -30,6 +30,8 @@ struct pd_raw_reader {
 	uint64_t turn_end;
 	struct pd_order order;
 	uint64_t latest_at_marker;
+	uint64_t round_start, longest_round; /* in bytes of the input */
+	struct pd_crew *crew;
 	size_t gathered; /* bytes, since pages were last given back */
 	bool let_go_early, holds_stretch;
 	struct pd_buf native;
@@ -37,7 +39,7 @@ struct pd_raw_reader {
 
 /* `directory` is NULL, or the one that the recording's source lies in. */
 void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
-			const char *directory);
+			const char *directory, struct pd_crew *crew);
 bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record);
 /* Adds samples to a stretch. Returns the record of another kind that ended it, if one did. */
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,

@@ -308,7 +308,7 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 	reader->sample = pd_record_of(PD_SAMPLE);
 	reader->sample.binary = &reader->origin;
 	pd_recording_announce(recording, PD_START);
-	pd_raw_reader_open(&reader->raw, recording, reading->directory);
+	pd_raw_reader_open(&reader->raw, recording, reading->directory, reading->crew);
 	pd_joined_peek(recording);
 	PD_EACH (strand, reader->raw.strands)
 		pd_successions_add(&reader->successions, &strand->framer);
@@ -334,7 +334,8 @@ static bool open_sequel(struct pd_perfdata_reader *reader)
 {
 	struct pd_reading reading = { .source = reader->recording.source,
 				      .needs = reader->needs,
-				      .names = reader->recording.names };
+				      .names = reader->recording.names,
+				      .crew = reader->raw.crew };
 
 	if (!reader->raw.strands.count || reader->raw.strands.items->framer.is_damaged ||
 	    !pd_source_fill(reading.source, 1) || !pd_starts_as_perf_data(reading.source->window))

@@ -1,7 +1,23 @@
+/*
+ * Only a walk from the start shows where records begin. So a task guesses at the first in its
+ * slice, and a run that it has found is used only if the reader arrives at that very byte. Runs end
+ * at the borders of slices whoever measures them, so no result depends on a guess.
+ */
 #include "format/perfdata/run_measurer.h"
 
 enum {
-	MOST_RUNS_AHEAD = 1 << 10
+	MOST_RUNS_IN_SLICE = 1 << 10,
+	/* So that it does not search a file whose records are compressed, or are mostly a tool's.
+	 */
+	LEAST_STABLE_SIZE = 256 << 10,
+};
+
+struct pd_slice {
+	const struct pd_events *events;
+	struct pd_text bytes; /* from its start to the end of the input */
+	PD_VEC(struct pd_run_measures) runs;
+	size_t used; /* of those */
+	struct pd_task task;
 };
 
 /* Most records need no more than this. Returns the first that is left. */
@@ -59,51 +75,117 @@ struct pd_run_measures pd_measure_run(const struct pd_events *events, struct pd_
 	return run;
 }
 
+/* A record that lies across the border is a run by itself. */
 static struct pd_run_measures measure_first_run(const struct pd_events *events,
-						struct pd_text bytes)
+						struct pd_text bytes, size_t to_border)
 {
-	bytes.length = PD_MIN(bytes.length, (size_t)PD_LONGEST_RUN);
+	size_t most = PD_MAX(pd_first_size(bytes), PD_MIN(to_border, (size_t)PD_LONGEST_RUN));
+
+	bytes.length = PD_MIN(bytes.length, most);
 	return pd_measure_run(events, bytes, PD_NO_TIME - 1);
 }
 
-void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *events,
-		      struct pd_text bytes, size_t size, size_t most)
+static void measure_slice(void *context)
 {
-	size_t at = 0;
+	struct pd_slice *slice = context;
+	size_t end = PD_MIN(slice->bytes.length, (size_t)PD_SLICE_SIZE);
+	bool is_lost = true;
 
-	measurer->ahead.count -= measurer->used;
-	if (measurer->ahead.count) {
-		memmove(measurer->ahead.items, measurer->ahead.items + measurer->used,
-			measurer->ahead.count * sizeof(*measurer->ahead.items));
-		const struct pd_run_measures *last =
-			&measurer->ahead.items[measurer->ahead.count - 1];
+	for (size_t at = 0; at < end && slice->runs.count < MOST_RUNS_IN_SLICE;) {
+		struct pd_text rest = pd_text_after(slice->bytes, at);
+		struct pd_run_measures run =
+			measure_first_run(slice->events, rest, PD_SLICE_SIZE - at);
 
-		at = (uintptr_t)last->start + last->length - (uintptr_t)bytes.bytes;
-	}
-	measurer->used = 0;
-	size_t settled = PD_MIN(measurer->surplus, size);
-	size_t end = PD_MIN(at + size - settled, PD_MIN(bytes.length, most));
-
-	measurer->surplus -= settled;
-	while (at < end && measurer->ahead.count < MOST_RUNS_AHEAD) {
-		struct pd_run_measures run = measure_first_run(events, pd_text_after(bytes, at));
-
-		if (run.length)
-			PD_PUSH(measurer->ahead, run);
-		else if (!pd_starts_with_marker(pd_text_after(bytes, at)))
-			return;
-		at += run.length ?: sizeof(struct perf_event_header);
-		measurer->surplus += at - PD_MIN(at, end);
+		/* Other bytes seldom look like two records in a row. */
+		is_lost = is_lost ? run.length <= run.first_size
+				  : !run.length && !pd_starts_with_marker(rest);
+		if (!is_lost && run.length)
+			PD_PUSH(slice->runs, run);
+		at += !is_lost && run.length ? run.length : sizeof(struct perf_event_header);
 	}
 }
 
-struct pd_run_measures pd_measure_next_run(struct pd_run_measurer *measurer,
-					   const struct pd_events *events, struct pd_text bytes)
+static void drop_slices_before(struct pd_run_measurer *measurer, uint64_t number)
 {
-	if (measurer->used < measurer->ahead.count && !pd_starts_with_marker(bytes)) {
-		if (measurer->ahead.items[measurer->used].start == bytes.bytes)
-			return measurer->ahead.items[measurer->used++];
-		measurer->used = measurer->ahead.count;
+	for (; measurer->first < PD_MIN(number, measurer->end); measurer->first++)
+		pd_task_await(&measurer->slices[measurer->first % PD_MOST_SLICES]->task);
+}
+
+void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *events,
+		      const struct pd_bytes *left, size_t size, struct pd_crew *crew)
+{
+	uint64_t end = left->offset + PD_MIN(size, left->text.length);
+
+	if (measurer->stable_size < LEAST_STABLE_SIZE)
+		return;
+	drop_slices_before(measurer, left->offset / PD_SLICE_SIZE);
+	if (measurer->first == measurer->end)
+		measurer->first = measurer->end = left->offset / PD_SLICE_SIZE + 1;
+	for (; measurer->end * PD_SLICE_SIZE < end &&
+	       measurer->end - measurer->first < PD_MOST_SLICES;
+	     measurer->end++) {
+		struct pd_slice **slot = &measurer->slices[measurer->end % PD_MOST_SLICES];
+		struct pd_slice *slice = *slot = *slot ?: PD_NEW_APART(pd_slice);
+
+		slice->events = events;
+		slice->bytes =
+			pd_text_after(left->text, measurer->end * PD_SLICE_SIZE - left->offset);
+		slice->runs.count = slice->used = 0;
+		pd_task_start(&slice->task, crew, measure_slice, slice);
 	}
-	return measure_first_run(events, bytes);
+}
+
+/* NULL if no task has found it. */
+static const struct pd_run_measures *measured_ahead(struct pd_run_measurer *measurer,
+						    const struct pd_bytes *next)
+{
+	uint64_t number = next->offset / PD_SLICE_SIZE;
+
+	drop_slices_before(measurer, number);
+	if (number != measurer->first || number == measurer->end)
+		return NULL;
+	struct pd_slice *slice = measurer->slices[number % PD_MOST_SLICES];
+
+	pd_task_await(&slice->task);
+	for (; slice->used < slice->runs.count; slice->used++) {
+		const struct pd_run_measures *run = &slice->runs.items[slice->used];
+
+		if (run->start >= next->text.bytes)
+			return run->start == next->text.bytes && run->length <= next->text.length
+				       ? run
+				       : NULL;
+	}
+	return NULL;
+}
+
+struct pd_run_measures pd_measure_next_run(struct pd_run_measurer *measurer,
+					   const struct pd_events *events,
+					   const struct pd_bytes *next)
+{
+	if (!next->stable)
+		return measure_first_run(events, next->text, PD_LONGEST_RUN);
+	const struct pd_run_measures *known = measured_ahead(measurer, next);
+	struct pd_run_measures run =
+		known ? *known
+		      : measure_first_run(events, next->text,
+					  PD_SLICE_SIZE - next->offset % PD_SLICE_SIZE);
+
+	measurer->stable_size += run.length;
+	return run;
+}
+
+void pd_run_measurer_stop(struct pd_run_measurer *measurer)
+{
+	drop_slices_before(measurer, measurer->end);
+	measurer->stable_size = 0;
+}
+
+void pd_run_measurer_release(struct pd_run_measurer *measurer)
+{
+	pd_run_measurer_stop(measurer);
+	for (size_t i = 0; i < PD_MOST_SLICES; i++) {
+		if (measurer->slices[i])
+			free(measurer->slices[i]->runs.items);
+		free(measurer->slices[i]);
+	}
 }

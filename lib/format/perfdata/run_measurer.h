@@ -1,12 +1,19 @@
 /*
  * run_measurer: finds runs, which are records that lie side by side and are whole, the kernel's,
- * timed and in order. It can do so ahead of time. A zeroed struct is empty.
+ * timed and in order. Other threads can do so ahead of time. A zeroed struct is empty.
  */
 #pragma once
 
+#include "base/task.h"
 #include "format/perfdata/events.h"
+#include "format/perfdata/framer.h"
 
 #define PD_LONGEST_RUN UINT16_MAX
+
+enum {
+	PD_SLICE_SIZE = 1 << 20, /* of the input, for one task */
+	PD_MOST_SLICES = 32,
+};
 
 struct pd_run_measures {
 	const char *start;
@@ -16,9 +23,9 @@ struct pd_run_measures {
 };
 
 struct pd_run_measurer {
-	PD_VEC(struct pd_run_measures) ahead;
-	size_t used;    /* of those */
-	size_t surplus; /* bytes measured beyond what was asked for, which must not add up */
+	struct pd_slice *slices[PD_MOST_SLICES]; /* by number, modulo that */
+	uint64_t first, end;                     /* the numbers of those that are under way */
+	uint64_t stable_size; /* of the runs that it has given since it was stopped */
 };
 
 /* Of the run that the bytes start with, as far as the time `until`. Its length may be 0. */
@@ -26,15 +33,11 @@ struct pd_run_measures pd_measure_run(const struct pd_events *events, struct pd_
 				      uint64_t until);
 /* The same for the next bytes of the input, up to PD_LONGEST_RUN. */
 struct pd_run_measures pd_measure_next_run(struct pd_run_measurer *measurer,
-					   const struct pd_events *events, struct pd_text bytes);
-/*
- * Does that work now for about `size` more of the next bytes, among the first `most`. They must be
- * stable.
- */
+					   const struct pd_events *events,
+					   const struct pd_bytes *next);
+/* Has a crew do that work for about `size` of the bytes that are left, which must be stable. */
 void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *events,
-		      struct pd_text bytes, size_t size, size_t most);
-
-static inline void pd_run_measurer_release(struct pd_run_measurer *measurer)
-{
-	free(measurer->ahead.items);
-}
+		      const struct pd_bytes *left, size_t size, struct pd_crew *crew);
+/* Call it before the events change. */
+void pd_run_measurer_stop(struct pd_run_measurer *measurer);
+void pd_run_measurer_release(struct pd_run_measurer *measurer);

@@ -23,11 +23,10 @@ static inline struct pd_text pd_raw_samples_bytes(struct pd_raw_samples raw)
 }
 
 struct pd_stretch {
-	/* Its owner sets these three. */
-	bool must_be_in_order; /* else it holds all samples up to some time, in pieces that overlap
-				*/
+	/* Its owner sets these two. Out of order, it holds all samples up to some time, in pieces
+	 * that overlap. */
+	bool must_be_in_order;
 	bool follows_one_in_use; /* while it is gathered */
-	bool keeps_pace; /* other threads work meanwhile, so each gathering should take as long */
 	PD_VEC(struct pd_raw_samples) pieces;
 	size_t size; /* of their bytes */
 	uint64_t last_time;
