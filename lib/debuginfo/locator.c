@@ -11,8 +11,8 @@
 
 enum {
 	MAX_LOCATIONS = 1 << 18,
-	LONG_INPUT = 4 << 20,  /* bytes, which take about as long to read as a table of symbols */
-	ALWAYS_KEPT = 1 << 20, /* bytes of what earlier inputs have taught */
+	LONG_INPUT = 4 << 20,     /* bytes */
+	ALWAYS_KEPT = 1 << 20,    /* bytes of what earlier inputs have taught */
 	KNOWN_FILE_SIZE = 1 << 9, /* roughly, with its two maps */
 	/* The table of recent addresses starts small, so that a short input does not pay for it. */
 	FEWEST_BITS = 9,
@@ -100,12 +100,17 @@ void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin
 	locator->jit = pd_jit_new(locator->symbols, origin);
 }
 
+bool pd_is_long_input(const struct pd_origin *origin)
+{
+	return origin->is_binary && origin->has_owner && origin->size >= LONG_INPUT;
+}
+
 void pd_locator_note_mmap(struct pd_locator *locator, const struct pd_record *mmap)
 {
 	const struct pd_file *kernel = locator->origin->kernel;
 
-	if (mmap->mmap.mode == PD_MODE_KERNEL && kernel && locator->origin->is_binary &&
-	    locator->origin->size >= LONG_INPUT && !locator->skips_functions)
+	if (mmap->mmap.mode == PD_MODE_KERNEL && kernel && pd_is_long_input(locator->origin) &&
+	    !locator->skips_functions)
 		pd_expect_kernel(locator->symbols, &kernel->build_id);
 }
 
@@ -203,16 +208,15 @@ static struct pd_known_code *known_code_of(struct pd_locator *locator,
 	return known;
 }
 
-static struct pd_opened_file *open_file(struct pd_locator *locator, const struct pd_scope *scope,
-					const struct pd_mapping *mapping)
+static struct pd_opened_file *open_file(struct pd_locator *locator,
+					const struct pd_mapping *mapping, uint64_t time)
 {
 	struct pd_opened_file *opened = PD_SLOT(locator->opened, mapping->file->index);
 
 	if (opened->sought)
 		return opened;
 	if (!opened->image)
-		opened->image =
-			pd_symbols_open(locator->symbols, mapping, locator->origin, scope->time);
+		opened->image = pd_symbols_open(locator->symbols, mapping, locator->origin, time);
 	opened->sought = sought_file(locator, mapping->file->path, opened->image);
 	opened->known = known_code_of(locator, opened->sought);
 	return opened;
@@ -221,7 +225,7 @@ static struct pd_opened_file *open_file(struct pd_locator *locator, const struct
 struct pd_image *pd_locator_image(struct pd_locator *locator, const struct pd_scope *scope,
 				  const struct pd_mapping *mapping)
 {
-	return open_file(locator, scope, mapping)->image;
+	return open_file(locator, mapping, scope->time)->image;
 }
 
 static bool is_signal_return(struct pd_text symbol)
@@ -281,7 +285,7 @@ static void name_generated_code(struct pd_locator *locator, const struct pd_scop
 static struct pd_location *locate_in_file(struct pd_locator *locator, const struct pd_scope *scope,
 					  const struct pd_mapping *mapping, uint64_t address)
 {
-	struct pd_opened_file *file = open_file(locator, scope, mapping);
+	struct pd_opened_file *file = open_file(locator, mapping, scope->time);
 	struct pd_image *image = file->image;
 	uint64_t key = pd_key_in_file(mapping, address),
 		 known = pd_map_get(&file->known->locations, key);
@@ -396,7 +400,12 @@ struct pd_page_run *pd_locator_fill_run(struct pd_locator *locator, const struct
 	if (locator->is_frozen || !mapping || mapping->file->kind == PD_FILE_JIT)
 		return NULL;
 	return pd_page_cache_fill(&locator->pages, scope->space, mapping,
-				  open_file(locator, scope, mapping)->known->number, address);
+				  open_file(locator, mapping, scope->time)->known->number, address);
+}
+
+static bool is_doubtful(struct pd_function function)
+{
+	return function.name == PD_UNKNOWN || !function.is_checked;
 }
 
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
@@ -419,12 +428,39 @@ struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct p
 	if (!location)
 		return name;
 	name.symbol = location->function.name;
-	if (name.symbol == PD_UNKNOWN || !location->function.is_checked)
+	if (is_doubtful(location->function))
 		name.doubted = location->file;
 	else if (run && !is_fleeting(location))
 		pd_page_set(&locator->pages, run, PD_PAGE_NAMES, address, location->function.valid,
 			    name.symbol);
 	return name;
+}
+
+bool pd_locator_expect_names(struct pd_locator *locator, const struct pd_mapping *mapping,
+			     uint64_t time)
+{
+	/* Its table is being read already, and opening it would wait for that. */
+	if (mapping->file->kind != PD_FILE_USER)
+		return mapping->file->kind == PD_FILE_KERNEL;
+	struct pd_elf_build *build = open_file(locator, mapping, time)->image->build;
+
+	if (!build || !build->files.code)
+		return false;
+	pd_elf_build_load_ahead(build, locator->symbols->finder->options.crew);
+	return true;
+}
+
+struct pd_address_name pd_name_in_mapping(struct pd_locator *locator,
+					  const struct pd_mapping *mapping, uint64_t address,
+					  uint32_t *ahead)
+{
+	const struct pd_opened_file *file = open_file(locator, mapping, PD_NO_TIME);
+	struct pd_function function = function_at(locator, file->image, mapping, address);
+
+	/* The last byte of a gap may take the name of what follows. */
+	*ahead = function.name == PD_UNKNOWN ? 0 : function.valid.ahead;
+	return (struct pd_address_name){ mapping->file->path, function.name,
+					 is_doubtful(function) ? file->sought : NULL };
 }
 
 struct pd_function pd_function_at(struct pd_locator *locator, const struct pd_scope *scope,

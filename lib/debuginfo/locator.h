@@ -97,6 +97,8 @@ static inline bool pd_locator_cannot_learn(struct pd_locator *locator)
  */
 bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options *options,
 		     bool skips_functions, struct pd_names *names, struct pd_diag *diag);
+/* Whether it is a file that takes longer to read than a table of symbols. */
+bool pd_is_long_input(const struct pd_origin *origin);
 /* Call it before each input. That input's machine owns `origin`. Files stay open. */
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin);
 /* Call it for each PD_MMAP, to have the kernel's symbols read ahead. */
@@ -246,6 +248,17 @@ static inline const struct pd_rule *pd_rule_at(struct pd_locator *locator,
 		return pd_rule_slowly(locator, scope, arch, address);
 	return pd_rule_numbered(locator, number);
 }
+
+/*
+ * Says that pd_name_in_mapping will be asked about that part of that file, so that its symbols can
+ * be loaded meanwhile. False if its names depend on when or where it is mapped, or if it has none.
+ */
+bool pd_locator_expect_names(struct pd_locator *locator, const struct pd_mapping *mapping,
+			     uint64_t time);
+/* Uses no cache. The next `ahead` addresses have the same name. */
+struct pd_address_name pd_name_in_mapping(struct pd_locator *locator,
+					  const struct pd_mapping *mapping, uint64_t address,
+					  uint32_t *ahead);
 
 /* For the locator's own files. */
 struct pd_image *pd_locator_image(struct pd_locator *locator, const struct pd_scope *scope,

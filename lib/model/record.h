@@ -72,7 +72,7 @@ struct pd_launch {
 struct pd_input {
 	const char *name;              /* for messages */
 	pd_name path;                  /* as the first command was given it */
-	struct pd_machine *machine;    /* borrowed until the next PD_START */
+	struct pd_machine *machine;    /* borrowed until the record after the next PD_START */
 	PD_VEC(pd_name) event_details; /* by event: the text of its PD_EVENT record */
 };
 

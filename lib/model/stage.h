@@ -37,6 +37,11 @@ struct pd_sink {
 	 * base/names.h.
 	 */
 	bool lets_names_pass;
+	/*
+	 * It needs only a sample's event, comm, path, symbol, count and period, and never fails. So
+	 * it may be given the sums of an input's samples, in any order.
+	 */
+	bool takes_sums;
 	bool is_stream;            /* it writes records for a later command to resolve */
 	struct pd_stage *resolver; /* set by the pump; it lasts until `finish` has returned */
 };

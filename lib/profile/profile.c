@@ -283,6 +283,7 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	profile->with_plain_periods = options->with_plain_periods;
 	profile->keeps_folded_events = options->keeps_folded_events;
 	profile->counter = pd_row_counter_new(profile);
+	profile->sink.takes_sums = profile->counter->counts_self_only && !profile->weight;
 	if (pd_profile_has_lanes(profile))
 		profile->sink.new_lane = pd_counting_lane_new;
 	*made = PD_MOVE(profile);

@@ -70,7 +70,7 @@ static void forget_thread(struct pd_live_tasks *tasks, int tid)
 	if (--thread->process->thread_count)
 		return;
 	pd_map_set(&tasks->processes, thread->process->pid, 0);
-	pd_space_release(&thread->process->space);
+	pd_space_clear(&thread->process->space, &tasks->pool);
 	pd_kept_jit_cleanup(&thread->process->jit);
 	free(thread->process->argv);
 	free(thread->process);
@@ -91,6 +91,7 @@ void pd_live_tasks_release(struct pd_live_tasks *tasks)
 		forget_thread(tasks, *tid);
 	pd_map_release(&tasks->threads);
 	pd_map_release(&tasks->processes);
+	pd_space_pool_release(&tasks->pool);
 	pd_held_files_release(&tasks->files);
 	free(tasks->ended.items);
 	free(tasks->turns.items);
@@ -125,7 +126,7 @@ void pd_live_tasks_name(struct pd_live_tasks *tasks, int pid, int tid, struct pd
 	pd_kept_jit_cleanup(&thread->process->jit);
 	thread->process->ended_count -= thread->has_ended;
 	thread->has_ended = false; /* another thread's exec ends the first and takes its number */
-	pd_space_release(&thread->process->space);
+	pd_space_clear(&thread->process->space, &tasks->pool);
 	/* Launchers move a process just before its exec, and the kernel does not report moves. */
 	enum pd_membership where =
 		tasks->only_in ? pd_cgroups_locate(tasks->only_in, pid) : PD_IS_GONE;
@@ -168,7 +169,7 @@ static void inherit_jit(struct pd_live_tasks *tasks, struct process *child,
 			continue;
 		map.build_id = id;
 		mapping.held = pd_held_files_get(&tasks->files, child->pid, &map);
-		pd_space_map(&child->space, &mapping, &tasks->last_version);
+		pd_space_map(&child->space, &mapping, &tasks->pool);
 		if (is_shown(tasks, child))
 			pd_held_files_describe(&tasks->files, &mapping, &stamp, records);
 	}
@@ -186,7 +187,8 @@ void pd_live_tasks_fork(struct pd_live_tasks *tasks, const struct pd_record *for
 		memcpy(child->comm, parent->comm, sizeof(child->comm));
 	if (fork->pid == fork->parent.pid)
 		return;
-	pd_space_release(&child->process->space); /* of an earlier process with this number */
+	pd_space_clear(&child->process->space,
+		       &tasks->pool); /* of an earlier process with this number */
 	child->process->is_all_listed = false;
 	child->process->is_member = source && source->is_member;
 	pd_live_tasks_launch(tasks, fork->pid, fork->parent.pid,
@@ -265,7 +267,7 @@ struct pd_mapping pd_live_tasks_map(struct pd_live_tasks *tasks, int pid, int ti
 	struct pd_mapping mapping = { map->start, map->start + map->length, map->offset,
 				      .held = pd_held_files_get(&tasks->files, tid, map) };
 
-	pd_space_map(&process->space, &mapping, &tasks->last_version);
+	pd_space_map(&process->space, &mapping, &tasks->pool);
 	process->is_all_listed = false;
 	return mapping;
 }

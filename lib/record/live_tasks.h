@@ -37,7 +37,7 @@ struct pd_live_tasks {
 	struct pd_map threads, processes; /* by id */
 	PD_VEC(int) ended, ended_earlier;
 	PD_VEC(uint16_t) turns; /* forks with generated code, by the low bits of the pid */
-	uint32_t last_version;
+	struct pd_space_pool pool;
 	bool has_hit_jit;
 };
 

@@ -19,7 +19,9 @@ struct inputs {
 	struct pd_losses losses; /* of this input */
 	struct pd_reading reading;
 	struct pd_source *own_source;
-	char *data_path, *kallsyms; /* in a directory; the second only if it is there */
+	char *data_path;                   /* in a directory */
+	const char *kallsyms;              /* a name's text, if the directory has one */
+	struct pd_machine *former_machine; /* until all stages have seen the PD_START */
 	const struct pd_input_options *options;
 	size_t opened;
 	bool is_between_streams;
@@ -43,7 +45,7 @@ static void start_machine(struct inputs *inputs, const struct pd_record *start)
 	const struct stat *status =
 		inputs->has_ended ? &(struct stat){ 0 } : &inputs->reading.source->status;
 
-	pd_machine_cleanup(&inputs->input.machine);
+	inputs->former_machine = inputs->input.machine;
 	inputs->input.machine = pd_machine_new(inputs->reading.names);
 	struct pd_origin *origin = pd_machine_origin(inputs->input.machine);
 
@@ -72,6 +74,8 @@ static void start_labels(struct inputs *inputs, const struct pd_record *start)
 static void track(struct inputs *inputs, struct pd_record *record)
 {
 	inputs->is_between_streams = record->kind == PD_END;
+	if (inputs->former_machine)
+		pd_machine_free(PD_MOVE(inputs->former_machine));
 	if (record->kind == PD_START) {
 		start_machine(inputs, record);
 		start_labels(inputs, record);
@@ -116,9 +120,12 @@ static bool open_path(struct inputs *inputs, const char *path)
 	if (!inputs->reading.directory)
 		return pd_source_open(&inputs->own_source, path, inputs->diag);
 	inputs->data_path = pd_format("%s/data", path);
-	inputs->kallsyms = pd_format("%s/kcore_dir/kallsyms", path);
-	if (access(inputs->kallsyms, F_OK))
-		free(PD_MOVE(inputs->kallsyms));
+	PD_AUTO_FREE char *kallsyms = pd_format("%s/kcore_dir/kallsyms", path);
+	struct pd_names *names = inputs->reading.names;
+
+	if (!access(kallsyms, F_OK))
+		inputs->kallsyms =
+			pd_name_text(names, pd_intern(names, pd_text_of(kallsyms))).bytes;
 	if (access(inputs->data_path, F_OK) && errno == ENOENT)
 		return pd_fail(inputs->diag,
 			       "%s: this directory is not a recording: it has no file named data",
@@ -133,7 +140,7 @@ static void close_input(struct inputs *inputs)
 	if (inputs->reader)
 		pd_stage_free(PD_MOVE(inputs->reader));
 	free(PD_MOVE(inputs->data_path));
-	free(PD_MOVE(inputs->kallsyms));
+	inputs->kallsyms = NULL;
 }
 
 static void flush_output(void *output)
@@ -379,6 +386,7 @@ static void release(struct pd_stage *stage)
 	struct inputs *inputs = (struct inputs *)stage;
 
 	close_input(inputs);
+	pd_machine_cleanup(&inputs->former_machine);
 	pd_machine_cleanup(&inputs->input.machine);
 	free(inputs->input.event_details.items);
 	free(inputs->last.records.items);

@@ -83,8 +83,10 @@ static bool move_records(struct pd_stage *last, struct pd_sink *sink, struct pd_
 {
 	PD_AUTO(pd_lanes) lanes = pd_lanes_new(last, sink, crew);
 	uint64_t rest = lanes ? PD_SAMPLES_BEFORE_LANES : UINT64_MAX, in_a_row = 0;
+	pd_next_record *short_cut =
+		last == sink->resolver ? pd_resolver_short_cut(last, sink) : NULL;
 
-	for (const struct pd_record *record; (record = last->next(last));) {
+	for (const struct pd_record *record; (record = (short_cut ?: last->next)(last));) {
 		in_a_row = record->kind == PD_SAMPLE ? in_a_row + 1 : 0;
 		if (!sink->put(sink, record))
 			return false;

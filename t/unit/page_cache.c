@@ -14,7 +14,7 @@ struct world {
 	struct pd_page_cache cache;
 	struct pd_file files[FILES];
 	struct pd_space spaces[SPACES];
-	uint32_t last_version;
+	struct pd_space_pool pool;
 	uint64_t draws;
 };
 
@@ -38,7 +38,7 @@ static void map_something(struct world *world)
 				      .file = &world->files[below(world, FILES)] };
 
 	mapping.end = mapping.start + lengths[below(world, PD_COUNT(lengths))];
-	pd_space_map(&world->spaces[below(world, SPACES)], &mapping, &world->last_version);
+	pd_space_map(&world->spaces[below(world, SPACES)], &mapping, &world->pool);
 }
 
 /* Returns whether the cache knew the answer. */
@@ -93,7 +93,6 @@ int main(void)
 	}
 	CHECK(known > STEPS / 10 && emptied);
 	pd_page_cache_release(&world.cache);
-	for (size_t i = 0; i < SPACES; i++)
-		pd_space_release(&world.spaces[i]);
+	pd_space_pool_release(&world.pool);
 	return 0;
 }

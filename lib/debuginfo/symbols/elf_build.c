@@ -10,6 +10,7 @@ enum {
 
 void pd_elf_build_free(struct pd_elf_build *build)
 {
+	pd_task_await(&build->loading);
 	pd_found_release(&build->files);
 	pd_symtab_release(&build->symbols);
 	pd_symtab_release(&build->go_functions);
@@ -99,6 +100,23 @@ static struct pd_symtab *function_starts(struct pd_elf_build *build)
 		finish(build, &build->function_starts);
 	}
 	return &build->function_starts;
+}
+
+static void load(void *context)
+{
+	struct pd_elf_build *build = context;
+
+	pd_elf_build_symbols(build);
+	if (build->files.symbols)
+		return;
+	stubs(build);
+	function_starts(build);
+}
+
+void pd_elf_build_load_ahead(struct pd_elf_build *build, struct pd_crew *crew)
+{
+	if (!build->loading.crew && !build->symbols.is_finished)
+		pd_task_start(&build->loading, crew, load, build);
 }
 
 /* A label has no size, but is over where the unwind tables start or end a function. */

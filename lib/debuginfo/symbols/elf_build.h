@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/task.h"
 #include "debuginfo/files/find.h"
 #include "debuginfo/symbols/symtab.h"
 #include "model/mapping.h"
@@ -16,11 +17,14 @@ struct pd_elf_build {
 	struct pd_symtab symbols, go_functions, stubs, function_starts;
 	struct pd_symtab variables; /* all symbols that have a size */
 	PD_VEC(GElf_Phdr) segments; /* those that are loaded */
+	struct pd_task loading;     /* await it before any use of the tables or the files */
 };
 
 void pd_elf_build_free(struct pd_elf_build *build);
 PD_DEFINE_AUTO(pd_elf_build)
 
+/* Starts to load the tables that look-ups are sure to need, unless there has been one. */
+void pd_elf_build_load_ahead(struct pd_elf_build *build, struct pd_crew *crew);
 struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
 struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build);
 /* Fills `variables` and `segments`. Call it once. */

@@ -87,6 +87,8 @@ static struct pd_elf_build **open_build(struct pd_symbols *symbols, const struct
 	for (uint32_t twin = 0;; twin++) {
 		struct pd_elf_build **slot = slot_of(symbols, wanted, binary, twin);
 
+		if (*slot)
+			pd_task_await(&(*slot)->loading);
 		if (!*slot || will_do(*slot, wanted, found))
 			return slot;
 	}

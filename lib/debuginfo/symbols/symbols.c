@@ -161,6 +161,8 @@ struct pd_function pd_image_function(struct pd_image *image, const struct pd_map
 {
 	const struct pd_function none = { .name = PD_UNKNOWN };
 
+	if (image->build)
+		pd_task_await(&image->build->loading);
 	if (!pd_image_may_be_read(image, PD_USE_NAMES))
 		return none;
 	struct pd_function function = read_function(image, mapping, address);

@@ -1,10 +1,9 @@
 #include "debuginfo/symbols/symtab.h"
 
+#include "base/radix.h"
 #include "debuginfo/symbols/demangle.h"
 
 enum {
-	RADIX_BITS = 11,
-	RADIX = 1 << RADIX_BITS,
 	PAGE = 4096,
 	MAX_NESTING = 64,
 };
@@ -26,48 +25,6 @@ uint32_t pd_symtab_keep_text(struct pd_symtab *table, struct pd_text text)
 	pd_put_text(&table->strings, text);
 	pd_put_char(&table->strings, 0);
 	return offset;
-}
-
-static void sort_by_digit(const struct pd_symbol *from, struct pd_symbol *to, size_t count,
-			  unsigned shift)
-{
-	uint32_t next[RADIX + 1] = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		next[(from[i].start >> shift) % RADIX + 1]++;
-	for (size_t digit = 1; digit < RADIX; digit++)
-		next[digit] += next[digit - 1];
-	for (size_t i = 0; i < count; i++)
-		to[next[(from[i].start >> shift) % RADIX]++] = from[i];
-}
-
-/* A radix sort: faster than qsort, and stable, which the ranking of aliases needs. */
-static void sort(struct pd_symtab *table)
-{
-	struct pd_symbol *symbols = table->symbols.items;
-	size_t count = table->symbols.count;
-	uint64_t varying = 0;
-	bool is_sorted = true;
-
-	for (size_t i = 1; i < count; i++) {
-		varying |= symbols[i].start ^ symbols[0].start;
-		is_sorted &= symbols[i].start >= symbols[i - 1].start;
-	}
-	if (is_sorted)
-		return;
-
-	struct pd_symbol *spare = pd_resize(NULL, count, sizeof(*spare));
-
-	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += RADIX_BITS) {
-		struct pd_symbol *sorted = spare;
-
-		sort_by_digit(symbols, sorted, count, shift);
-		spare = symbols;
-		symbols = sorted;
-	}
-	free(spare);
-	table->symbols.items = symbols;
-	table->symbols.capacity = count;
 }
 
 static bool holds(const struct pd_symbol *symbol, uint64_t address)
@@ -116,7 +73,7 @@ static void stretch_label(struct pd_symtab *table, uint32_t index, uint32_t numb
 void pd_symtab_finish(struct pd_symtab *table)
 {
 	table->is_finished = true;
-	sort(table);
+	PD_RADIX_SORT(table->symbols); /* stable, which the ranking of aliases needs */
 	for (size_t i = 0; i < table->symbols.count; i++) {
 		struct pd_symbol *symbol = &table->symbols.items[i];
 		uint32_t around = climb(table, i, symbol->start);

@@ -18,7 +18,7 @@ struct pd_machine {
 	struct pd_names *names;
 	struct pd_map threads, processes;
 	struct pd_space kernel, guest_kernel, nothing;
-	uint32_t last_version;
+	struct pd_space_pool pool;
 	struct pd_files files;
 	struct pd_origin origin;
 	struct pd_running_threads running;
@@ -47,8 +47,8 @@ static void leave_process(struct pd_machine *machine, struct pd_process *process
 		return;
 	if (pd_map_pointer(&machine->processes, key_of(process->pid)) == process)
 		pd_map_set(&machine->processes, key_of(process->pid), 0);
-	pd_space_release(&process->space);
-	pd_space_release(&process->before_exec);
+	pd_space_clear(&process->space, &machine->pool);
+	pd_space_clear(&process->before_exec, &machine->pool);
 	free(process);
 }
 
@@ -124,7 +124,7 @@ static void feed_exec(struct pd_machine *machine, const struct pd_record *record
 
 	/* When another thread calls execve, the leader exits and that thread takes its tid. */
 	thread->exit_number = 0;
-	pd_space_release(&process->before_exec);
+	pd_space_clear(&process->before_exec, &machine->pool);
 	process->before_exec = process->space;
 	process->space = (struct pd_space){ 0 };
 	process->exec_time = record->time;
@@ -156,12 +156,6 @@ static void feed_fork(struct pd_machine *machine, const struct pd_record *record
 		forget_name(machine, child);
 }
 
-static void free_thread(struct pd_machine *machine, struct pd_thread *thread)
-{
-	leave_process(machine, thread->process);
-	free(thread);
-}
-
 static void feed_exit(struct pd_machine *machine, const struct pd_record *record)
 {
 	uint64_t number = ++machine->exit_count;
@@ -170,7 +164,8 @@ static void feed_exit(struct pd_machine *machine, const struct pd_record *record
 
 	if (number > KEPT_EXITS && oldest && oldest->exit_number == number - KEPT_EXITS) {
 		pd_map_set(&machine->threads, key_of(*slot), 0);
-		free_thread(machine, oldest);
+		leave_process(machine, oldest->process);
+		free(oldest);
 	}
 	*slot = record->tid;
 	thread_of(machine, record->pid, record->tid)->exit_number = number;
@@ -187,7 +182,7 @@ static void end_module_at(struct pd_machine *machine, uint64_t address)
 	if (module && module->file->kind == PD_FILE_MODULE)
 		pd_space_map(&machine->kernel,
 			     &(struct pd_mapping){ .start = address, .end = module->end },
-			     &machine->last_version);
+			     &machine->pool);
 }
 
 static void end_before_next_code(const struct pd_machine *machine, struct pd_mapping *module)
@@ -296,7 +291,7 @@ static void feed_mmap(struct pd_machine *machine, struct pd_record *record)
 		space = &machine->kernel;
 	}
 	if (space)
-		pd_space_map(space, &mapping, &machine->last_version);
+		pd_space_map(space, &mapping, &machine->pool);
 }
 
 static void feed_wall_clock(struct pd_origin *origin, struct pd_text seconds)
@@ -402,13 +397,16 @@ struct pd_machine *pd_machine_new(struct pd_names *names)
 
 void pd_machine_free(struct pd_machine *machine)
 {
-	for (size_t i = 0; i < machine->threads.capacity; i++)
-		if (machine->threads.slots[i].value)
-			free_thread(machine, (void *)(uintptr_t)machine->threads.slots[i].value);
+	for (size_t i = 0; i < machine->threads.capacity; i++) {
+		struct pd_thread *thread = (void *)(uintptr_t)machine->threads.slots[i].value;
+
+		if (thread && !--thread->process->thread_count)
+			free(thread->process);
+		free(thread);
+	}
 	pd_map_release(&machine->threads);
 	pd_map_release(&machine->processes);
-	pd_space_release(&machine->kernel);
-	pd_space_release(&machine->guest_kernel);
+	pd_space_pool_release(&machine->pool);
 	pd_files_release(&machine->files);
 	pd_running_threads_release(&machine->running);
 	free(machine->exited.items);

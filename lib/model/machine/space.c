@@ -10,6 +10,16 @@ struct pd_space_node {
 
 typedef struct pd_space_node node;
 
+static node *new_node(struct pd_space_pool *pool)
+{
+	node *unused = pool->unused;
+
+	if (!unused)
+		return pd_arena_alloc(&pool->nodes, sizeof(node));
+	pool->unused = unused->below;
+	return unused;
+}
+
 static node *hold(node *tree)
 {
 	if (tree)
@@ -17,20 +27,21 @@ static node *hold(node *tree)
 	return tree;
 }
 
-static void drop(node *tree)
+static void drop(struct pd_space_pool *pool, node *tree)
 {
 	if (!tree || --tree->holders)
 		return;
-	drop(tree->below);
-	drop(tree->above);
-	free(tree);
+	drop(pool, tree->below);
+	drop(pool, tree->above);
+	tree->below = pool->unused;
+	pool->unused = tree;
 }
 
-static node *unshare(node *tree)
+static node *unshare(struct pd_space_pool *pool, node *tree)
 {
 	if (tree->holders == 1)
 		return tree;
-	node *copy = PD_NEW(pd_space_node);
+	node *copy = new_node(pool);
 
 	*copy = (node){ tree->mapping, hold(tree->below), hold(tree->above), tree->priority, 1 };
 	tree->holders--;
@@ -38,10 +49,11 @@ static node *unshare(node *tree)
 }
 
 /* Uses up `tree`. Mappings that start before `address` go below. */
-static void split(node *tree, uint64_t address, node **below, node **above)
+static void split(struct pd_space_pool *pool, node *tree, uint64_t address, node **below,
+		  node **above)
 {
 	while (tree) {
-		tree = unshare(tree);
+		tree = unshare(pool, tree);
 		if (tree->mapping.start < address) {
 			*below = tree;
 			below = &tree->above;
@@ -56,28 +68,28 @@ static void split(node *tree, uint64_t address, node **below, node **above)
 }
 
 /* Uses up both. */
-static node *join(node *below, node *above)
+static node *join(struct pd_space_pool *pool, node *below, node *above)
 {
 	if (!below || !above)
 		return below ? below : above;
 	if (below->priority > above->priority) {
-		below = unshare(below);
-		below->above = join(below->above, above);
+		below = unshare(pool, below);
+		below->above = join(pool, below->above, above);
 		return below;
 	}
-	above = unshare(above);
-	above->below = join(below, above->below);
+	above = unshare(pool, above);
+	above->below = join(pool, below, above->below);
 	return above;
 }
 
-static node *append(node *tree, const struct pd_mapping *mapping)
+static node *append(struct pd_space_pool *pool, node *tree, const struct pd_mapping *mapping)
 {
 	if (!mapping->file || mapping->start >= mapping->end)
 		return tree;
-	node *last = PD_NEW(pd_space_node);
+	node *last = new_node(pool);
 
 	*last = (node){ *mapping, NULL, NULL, pd_hash_u64(mapping->start, pd_hash_seed()), 1 };
-	return join(tree, last);
+	return join(pool, tree, last);
 }
 
 const struct pd_mapping *pd_space_find(const struct pd_space *space, uint64_t address)
@@ -103,7 +115,8 @@ const struct pd_mapping *pd_space_next(const struct pd_space *space,
 	return next;
 }
 
-void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint32_t *last_version)
+void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping,
+		  struct pd_space_pool *pool)
 {
 	if (mapping->start >= mapping->end)
 		return;
@@ -115,13 +128,15 @@ void pd_space_map(struct pd_space *space, const struct pd_mapping *mapping, uint
 	head.end = mapping->start;
 	tail.offset += mapping->end - tail.start;
 	tail.start = mapping->end;
-	split(space->root, head.start, &below, &above);
-	split(above, mapping->end, &covered, &above);
+	split(pool, space->root, head.start, &below, &above);
+	split(pool, above, mapping->end, &covered, &above);
 	if (covered || space->shares_version || !space->version)
-		space->version = ++*last_version;
+		space->version = ++pool->last_version;
 	space->shares_version = false;
-	space->root = join(append(append(append(below, &head), mapping), &tail), above);
-	drop(covered);
+	space->root =
+		join(pool, append(pool, append(pool, append(pool, below, &head), mapping), &tail),
+		     above);
+	drop(pool, covered);
 }
 
 void pd_space_visit(const struct pd_space *space, struct pd_map *seen,
@@ -144,8 +159,8 @@ struct pd_space pd_space_copy(struct pd_space *space)
 	return *space;
 }
 
-void pd_space_release(struct pd_space *space)
+void pd_space_clear(struct pd_space *space, struct pd_space_pool *pool)
 {
-	drop(space->root);
+	drop(pool, space->root);
 	*space = (struct pd_space){ 0 };
 }

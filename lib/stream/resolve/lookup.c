@@ -81,6 +81,13 @@ static struct pd_affected *why_unmapped(struct pd_lookup *lookup, const struct p
 	return address == sample->ip ? &unresolved->unmapped : &unresolved->unmapped_caller;
 }
 
+void pd_lookup_note_doubt(struct pd_lookup *lookup, struct pd_address_name name)
+{
+	struct pd_unresolved_file *file = pd_lookup_file(lookup, name.doubted);
+
+	pd_lookup_note(lookup, name.symbol == PD_UNKNOWN ? &file->unnamed : &file->unchecked);
+}
+
 pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *scope,
 			    struct pd_address_name name, uint64_t address, enum pd_attempt attempt,
 			    pd_name *path)
@@ -90,10 +97,7 @@ pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *sco
 	if (!*path)
 		*path = name.path;
 	if (name.doubted) {
-		struct pd_unresolved_file *file = pd_lookup_file(lookup, name.doubted);
-
-		pd_lookup_note(lookup,
-			       name.symbol == PD_UNKNOWN ? &file->unnamed : &file->unchecked);
+		pd_lookup_note_doubt(lookup, name);
 		return name.symbol;
 	}
 	if (attempt == PD_RETRIED)

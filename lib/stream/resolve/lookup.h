@@ -38,6 +38,15 @@ enum pd_attempt {
 	PD_RETRIED, /* an earlier command gave [unknown], and warned of it */
 };
 
+static inline bool pd_is_as_recorded(const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+
+	return !(sample->comm | sample->path | sample->symbol | sample->stack.state |
+		 sample->is_total) &&
+	       !record->line && record->tid != PD_NO_ID;
+}
+
 /* Call it after any record but a sample. */
 void pd_lookup_set_machine(struct pd_lookup *lookup, struct pd_machine *machine);
 
@@ -72,6 +81,8 @@ struct pd_unresolved_file *pd_lookup_file(struct pd_lookup *lookup,
 /* Whether the sample in hand has been counted under that cause. */
 bool pd_lookup_has_noted(const struct pd_lookup *lookup, const struct pd_affected *cause);
 void pd_lookup_note(struct pd_lookup *lookup, struct pd_affected *cause);
+/* The name must have a doubted file. */
+void pd_lookup_note_doubt(struct pd_lookup *lookup, struct pd_address_name name);
 void pd_lookup_release_scratch(struct pd_lookup *lookup);
 
 /* The scope for the frames of one mode, given the innermost address. */

@@ -5,6 +5,7 @@
 #include "stream/resolve/late_options.h"
 #include "stream/resolve/numbered_chain.h"
 #include "stream/resolve/placer.h"
+#include "stream/resolve/postponer.h"
 
 enum {
 	NEED_LOOKUPS = PD_NEED_SYMBOL | PD_NEED_ANY_FRAMES | PD_NEED_SRCLINE | PD_NEED_LINE |
@@ -20,6 +21,7 @@ struct pd_resolver {
 	struct pd_unresolved unresolved;
 	struct pd_placer placer;
 	struct pd_already_resolved already_resolved;
+	struct pd_postponer *postponer; /* or NULL */
 	struct pd_diag *diag;
 };
 
@@ -61,15 +63,6 @@ static bool resolve_stack(struct pd_lookup *lookup, unsigned needs, bool came_re
 static bool has_thread(const struct pd_record *record)
 {
 	return record->tid != PD_NO_ID || (record->binary && !record->binary->has_carried_names);
-}
-
-static inline bool is_as_recorded(const struct pd_record *record)
-{
-	const struct pd_sample *sample = &record->sample;
-
-	return !(sample->comm | sample->path | sample->symbol | sample->stack.state |
-		 sample->is_total) &&
-	       !record->line && record->tid != PD_NO_ID;
 }
 
 /* Completes the sample in hand. Returns whether it changed anything. */
@@ -170,10 +163,10 @@ static inline bool resolve_at_once(struct pd_resolver *resolver, struct pd_recor
 	if (record->line && resolver->wants_names_alone)
 		return recall_for_line(resolver, record);
 	if (resolver->wants_symbol_alone)
-		return is_as_recorded(record) && recall_symbol(&resolver->lookup, record);
+		return pd_is_as_recorded(record) && recall_symbol(&resolver->lookup, record);
 	return resolver->wants_paths_alone &&
-	       (is_as_recorded(record) ? recall_path(&resolver->lookup, record)
-				       : has_all_paths(&record->sample));
+	       (pd_is_as_recorded(record) ? recall_path(&resolver->lookup, record)
+					  : has_all_paths(&record->sample));
 }
 
 static __attribute__((noinline)) bool resolve(struct pd_resolver *resolver,
@@ -191,11 +184,10 @@ static __attribute__((noinline)) bool resolve(struct pd_resolver *resolver,
 	return complete(lookup, resolver->needs, came_resolved);
 }
 
-static struct pd_record *next(struct pd_stage *stage)
+/* `record` is NULL at the end. */
+PD_INLINE struct pd_record *take(struct pd_resolver *resolver, struct pd_record *record)
 {
-	struct pd_resolver *resolver = (struct pd_resolver *)stage;
 	struct pd_lookup *lookup = &resolver->lookup;
-	struct pd_record *record = stage->earlier->next(stage->earlier);
 
 	if (PD_UNLIKELY(!record)) {
 		if (resolver->diag->failed)
@@ -225,6 +217,28 @@ static struct pd_record *next(struct pd_stage *stage)
 	return record;
 }
 
+static struct pd_record *next(struct pd_stage *stage)
+{
+	return take((struct pd_resolver *)stage, stage->earlier->next(stage->earlier));
+}
+
+static struct pd_record *next_unless_postponed(struct pd_stage *stage)
+{
+	struct pd_resolver *resolver = (struct pd_resolver *)stage;
+
+	return take(resolver, pd_postponer_next(resolver->postponer, stage->earlier));
+}
+
+pd_next_record *pd_resolver_short_cut(struct pd_stage *stage, struct pd_sink *sink)
+{
+	struct pd_resolver *resolver = (struct pd_resolver *)stage;
+
+	if (!sink->takes_sums || !resolver->wants_symbol_alone || resolver->needs & PD_NEED_RETRY)
+		return NULL;
+	resolver->postponer = pd_postponer_new(&resolver->lookup, sink);
+	return next_unless_postponed;
+}
+
 static struct pd_record *next_with_places(struct pd_stage *stage)
 {
 	struct pd_resolver *resolver = (struct pd_resolver *)stage;
@@ -244,6 +258,7 @@ static void release(struct pd_stage *stage)
 	struct pd_lookup *lookup = &((struct pd_resolver *)stage)->lookup;
 
 	pd_placer_release(&((struct pd_resolver *)stage)->placer);
+	pd_postponer_cleanup(&((struct pd_resolver *)stage)->postponer);
 	pd_locator_release(&lookup->locator);
 	free(lookup->unresolved->files.items);
 	pd_lookup_release_scratch(lookup);

@@ -20,3 +20,11 @@ struct pd_stage *pd_resolver_new(const struct pd_symbol_options *options, unsign
 struct pd_locator *pd_resolver_lend_locator(struct pd_stage *stage);
 /* The scope for the frames of one mode in the last sample given, from the innermost address. */
 struct pd_scope pd_resolver_scope(struct pd_stage *stage, enum pd_mode mode, uint64_t address);
+
+typedef struct pd_record *pd_next_record(struct pd_stage *stage);
+
+/*
+ * For a resolver that is the last stage. Returns a function to call in place of its `next`, which
+ * may keep samples back and give the sink their sums itself. NULL if that sink cannot use them.
+ */
+pd_next_record *pd_resolver_short_cut(struct pd_stage *resolver, struct pd_sink *sink);

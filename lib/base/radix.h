@@ -1,0 +1,58 @@
+/*
+ * radix: a stable sort, faster than qsort, of structs whose first member is a uint64_t key.
+ */
+#pragma once
+
+#include "base/cursor.h"
+
+enum {
+	PD_RADIX_BITS = 11,
+	PD_RADIX = 1 << PD_RADIX_BITS,
+};
+
+PD_INLINE void pd_sort_by_digit(const char *from, char *to, size_t count, size_t size,
+				unsigned shift)
+{
+	uint32_t next[PD_RADIX + 1] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		next[(PD_LOAD(uint64_t, from + i * size) >> shift) % PD_RADIX + 1]++;
+	for (size_t digit = 1; digit < PD_RADIX; digit++)
+		next[digit] += next[digit - 1];
+	for (const char *item = from; item < from + count * size; item += size)
+		memcpy(to + next[(PD_LOAD(uint64_t, item) >> shift) % PD_RADIX]++ * size, item,
+		       size);
+}
+
+/* Returns the sorted array: `items`, or else a new one of `count`, and `items` has been freed. */
+PD_INLINE void *pd_radix_sorted(void *items, size_t count, size_t size)
+{
+	uint64_t varying = 0;
+	bool is_sorted = true;
+
+	for (size_t i = 1; i < count; i++) {
+		uint64_t key = PD_LOAD(uint64_t, (char *)items + i * size);
+
+		varying |= key ^ PD_LOAD(uint64_t, items);
+		is_sorted &= key >= PD_LOAD(uint64_t, (char *)items + (i - 1) * size);
+	}
+	if (is_sorted)
+		return items;
+	PD_AUTO_FREE void *spare = pd_resize(NULL, count, size);
+
+	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += PD_RADIX_BITS) {
+		void *sorted = spare;
+
+		if (!((varying >> shift) % PD_RADIX))
+			continue;
+		pd_sort_by_digit(items, sorted, count, size, shift);
+		spare = items;
+		items = sorted;
+	}
+	return items;
+}
+
+/* For a PD_VEC of fewer than 2^32 items. */
+#define PD_RADIX_SORT(vec)                                                                         \
+	((vec).items = pd_radix_sorted((vec).items, (vec).count, sizeof(*(vec).items)),            \
+	 (vec).capacity = (vec).count)

@@ -1,0 +1,21 @@
+/*
+ * postponer: keeps samples by the file that they hit, and later names and sums many at once.
+ *
+ * It serves a sink that `takes_sums`, where lanes cannot: among many short processes. Another
+ * thread loads the symbols meanwhile, and each function is then looked up once for all its samples.
+ */
+#pragma once
+
+#include "model/stage.h"
+#include "stream/resolve/lookup.h"
+
+/* It borrows both. */
+struct pd_postponer *pd_postponer_new(struct pd_lookup *lookup, struct pd_sink *sink);
+void pd_postponer_free(struct pd_postponer *postponer);
+PD_DEFINE_AUTO(pd_postponer)
+
+/*
+ * Returns the first of that stage's records that it does not keep, or NULL at the end. Before a
+ * record that makes the machine or the locator forget anything, the sink has been given all sums.
+ */
+struct pd_record *pd_postponer_next(struct pd_postponer *postponer, struct pd_stage *earlier);
