@@ -17,7 +17,7 @@ struct pd_crew {
 	PD_VEC(pthread_t) threads;
 	pthread_mutex_t lock; /* over all below */
 	pthread_cond_t has_work, has_result;
-	struct pd_task *first, *last;
+	TAILQ_HEAD(, pd_task) waiting;
 	size_t unfinished;
 };
 
@@ -28,6 +28,7 @@ struct pd_crew *pd_crew_new(unsigned size)
 
 	getrlimit(RLIMIT_AS, &space);
 	crew->size = PD_MIN((rlim_t)size, 1 + space.rlim_cur / ADDRESS_SPACE_PER_THREAD);
+	TAILQ_INIT(&crew->waiting);
 	pthread_mutex_init(&crew->lock, NULL);
 	pthread_cond_init(&crew->has_work, NULL);
 	pthread_cond_init(&crew->has_result, NULL);
@@ -47,11 +48,10 @@ unsigned pd_usable_cpus(void)
 }
 
 /* The lock is held before and after. */
-static void do_first_task(struct pd_crew *crew)
+static void do_task(struct pd_crew *crew, struct pd_task *task)
 {
-	struct pd_task *task = crew->first;
-
-	crew->first = task->next;
+	TAILQ_REMOVE(&crew->waiting, task, in_queue);
+	task->has_begun = true;
 	pthread_mutex_unlock(&crew->lock);
 	task->work(task->context);
 	pthread_mutex_lock(&crew->lock);
@@ -66,8 +66,8 @@ static void *serve(void *context)
 
 	pthread_mutex_lock(&crew->lock);
 	for (;;) {
-		if (crew->first)
-			do_first_task(crew);
+		if (!TAILQ_EMPTY(&crew->waiting))
+			do_task(crew, TAILQ_FIRST(&crew->waiting));
 		else
 			pthread_cond_wait(&crew->has_work, &crew->lock);
 	}
@@ -102,8 +102,7 @@ void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void
 		return work(context);
 	*task = (struct pd_task){ .crew = crew, .work = work, .context = context };
 	pthread_mutex_lock(&crew->lock);
-	*(crew->first ? &crew->last->next : &crew->first) = task;
-	crew->last = task;
+	TAILQ_INSERT_TAIL(&crew->waiting, task, in_queue);
 	bool lacks_thread = ++crew->unfinished > crew->threads.count;
 
 	pthread_mutex_unlock(&crew->lock);
@@ -119,8 +118,8 @@ void pd_task_await(struct pd_task *task)
 	if (!crew)
 		return;
 	pthread_mutex_lock(&crew->lock);
-	while (!task->is_done && crew->first)
-		do_first_task(crew);
+	while (!task->is_done && !TAILQ_EMPTY(&crew->waiting))
+		do_task(crew, task->has_begun ? TAILQ_FIRST(&crew->waiting) : task);
 	pthread_mutex_unlock(&crew->lock);
 	for (int i = 0; i < YIELDS_BEFORE_SLEEP && !task->is_done; i++)
 		sched_yield();

@@ -8,6 +8,8 @@
 
 #include "base/alloc.h"
 
+#include <sys/queue.h>
+
 enum {
 	PD_MAX_JOBS = 1024
 };
@@ -23,14 +25,15 @@ struct pd_task {
 	struct pd_crew *crew; /* NULL unless it is still to be awaited */
 	void (*work)(void *context);
 	void *context;
-	struct pd_task *next; /* in the crew's queue */
+	TAILQ_ENTRY(pd_task) in_queue;
+	bool has_begun;
 	_Atomic bool is_done;
 };
 
 /* The context belongs to the task until it is awaited. */
 void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
 		   void *context);
-/* Meanwhile this thread does tasks that no other has begun. */
+/* If no other thread has begun it, this one does it. Otherwise it does other tasks meanwhile. */
 void pd_task_await(struct pd_task *task);
 
 /* Whether awaiting it would take no time. */
