@@ -47,9 +47,14 @@ pd_name pd_intern(struct pd_names *names, struct pd_text text)
 
 	if (PD_UNLIKELY(name == names->spellings.count)) {
 		text = pd_name_text(names, name);
+		struct pd_text item = spell(names, text, PD_ESCAPE_ITEM);
+
+		/* An item escapes all that a field does. */
 		PD_PUSH(names->spellings,
-			(struct pd_spelling){ spell(names, text, PD_ESCAPE_FIELD),
-					      spell(names, text, PD_ESCAPE_ITEM) });
+			(struct pd_spelling){ item.bytes == text.bytes
+						      ? text
+						      : spell(names, text, PD_ESCAPE_FIELD),
+					      item });
 	}
 	return pd_name_keep(names, name);
 }
@@ -64,8 +69,7 @@ pd_name pd_intern_passing(struct pd_names *names, struct pd_text text)
 		pd_name_renew(names, name);
 		return name;
 	}
-	if (names->spared < SPARED || pd_needs_escapes(text, PD_ESCAPE_FIELD) ||
-	    pd_needs_escapes(text, PD_ESCAPE_ITEM)) {
+	if (names->spared < SPARED || pd_needs_escapes(text, PD_ESCAPE_ITEM)) {
 		names->spared++;
 		return pd_intern(names, text);
 	}

@@ -62,7 +62,9 @@ size_t pd_text_width(struct pd_text text)
 {
 	size_t width = 0;
 
-	while (text.length)
+	while (width < text.length && text.bytes[width] >= ' ' && text.bytes[width] <= '~')
+		width++;
+	for (text = pd_text_after(text, width); text.length;)
 		width += width_of(pd_take_character(&text));
 	return width;
 }

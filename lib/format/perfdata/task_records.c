@@ -327,7 +327,7 @@ bool pd_task_records_take(struct pd_task_records *tasks, const struct pd_binary_
 	record.binary = origin;
 	if (!decode(tasks, origin, &record))
 		return false;
-	*pd_recording_announce(tasks->recording, record.kind) = record;
+	PD_PUSH(tasks->recording->announced, record);
 	/* A tool made this up for a process that was already running: it has no parent's maps. */
 	if (record.kind == PD_FORK && record.pid == record.tid &&
 	    pd_header_of(origin->bytes).misc & PERF_RECORD_MISC_FORK_EXEC)

@@ -14,7 +14,7 @@ enum {
 struct pd_lookup {
 	struct pd_record *record;
 	const struct pd_thread *thread; /* NULL until it is needed */
-	/* By tid. Any record but a sample may free a thread, and empties this. */
+	/* By tid. pd_lookup_set_machine empties this. */
 	const struct pd_thread *recent_threads[PD_RECENT_THREADS];
 	/* Scratch space for one stack, which the sample borrows. */
 	PD_VEC(struct pd_frame) frames; /* root first */
@@ -47,7 +47,7 @@ static inline bool pd_is_as_recorded(const struct pd_record *record)
 	       !record->line && record->tid != PD_NO_ID;
 }
 
-/* Call it after any record but a sample. */
+/* Call it after any record but a sample or a mapping, as it may have freed or renamed a thread. */
 void pd_lookup_set_machine(struct pd_lookup *lookup, struct pd_machine *machine);
 
 static inline const struct pd_thread **pd_recent_thread(struct pd_lookup *lookup,

@@ -202,7 +202,8 @@ PD_INLINE struct pd_record *take(struct pd_resolver *resolver, struct pd_record 
 		else if (resolve(resolver, record))
 			record->line = NULL;
 	} else {
-		pd_lookup_set_machine(lookup, record->input->machine);
+		if (record->kind != PD_MMAP)
+			pd_lookup_set_machine(lookup, record->input->machine);
 		if (record->kind == PD_MMAP && resolver->sweeps != lookup->names->sweeps)
 			pd_unresolved_sweep(lookup->unresolved, &lookup->locator,
 					    pd_machine_files(lookup->machine), lookup->names);
