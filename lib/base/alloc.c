@@ -16,7 +16,7 @@ static void *checked(void *memory)
 /* Large tables are read at random, and huge pages spare them most TLB misses and page faults. */
 static void *advised(void *memory, size_t size)
 {
-	if (size >= PD_HUGE_PAGE - PD_MALLOC_OVERHEAD) {
+	if (size >= PD_HUGE_PAGE) {
 		size_t skew = (uintptr_t)memory % getpagesize();
 
 		madvise((char *)memory - skew, skew + size, MADV_HUGEPAGE);
@@ -58,9 +58,12 @@ char *pd_format(const char *format, ...)
 
 void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
-	*capacity = PD_MAX(wanted, *capacity + *capacity / 2 + 4);
-	if (*capacity >= PD_HUGE_PAGE / 2 / size && *capacity < SIZE_MAX / 2 / size)
-		*capacity = pd_in_huge_pages(*capacity * size) / size;
+	size_t usual = *capacity + *capacity / 2 + 4;
+
+	/* Much of what is reserved at once may stay unused, and huge pages would take it all. */
+	if (wanted > usual)
+		return checked(reallocarray(items, *capacity = wanted, size));
+	*capacity = usual * size < PD_HUGE_PAGE ? usual : pd_in_huge_pages(usual * size) / size;
 	return pd_resize(items, *capacity, size);
 }
 

@@ -2,7 +2,7 @@
 
 enum {
 	FIRST_BLOCK = 4096,
-	DOUBLINGS = 8,
+	DOUBLINGS = 9,
 };
 
 void *pd_arena_alloc(struct pd_arena *arena, size_t size)

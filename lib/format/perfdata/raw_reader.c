@@ -4,13 +4,17 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <sys/resource.h>
 
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
-	MOST_WALKERS = 8U, /* for a round that the reader is waiting for */
+	MOST_WALKERS = 8U,   /* for a round that the reader is waiting for */
+	STRETCHES_AHEAD = 8, /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
-	MOST_IN_MEMORY = 28 << 20, /* of a mapped file, as far as that depends on walking it */
+	MOST_IN_MEMORY = 26 << 20,
+	MOST_IN_CROWDED_MEMORY = 14 << 20,
+	CROWDED_KILOBYTES = 50 << 10,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
@@ -143,6 +147,18 @@ static const char *passed_in(const struct pd_raw_reader *raw, const struct pd_st
 	return pd_order_lowest_in(&raw->order, used);
 }
 
+/*
+ * Of a mapped file, as far as that depends on walking it. A run that needs much memory for other
+ * things is slow enough not to mind if it has to map some pages twice.
+ */
+static size_t most_in_memory(void)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_maxrss < CROWDED_KILOBYTES ? MOST_IN_MEMORY : MOST_IN_CROWDED_MEMORY;
+}
+
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
 static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
@@ -157,7 +173,8 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	/* Much of a large round will not be needed for a while. */
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
-	pd_source_page_out(source, PD_MAX(source->forgotten + MOST_IN_MEMORY, strand->tidied),
+	raw->most_in_memory = most_in_memory();
+	pd_source_page_out(source, PD_MAX(source->forgotten + raw->most_in_memory, strand->tidied),
 			   walked);
 	strand->tidied = walked;
 }
@@ -192,7 +209,8 @@ static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
 	    framer->swap || framer->is_damaged || !source->mapping.bytes)
 		return;
 	struct pd_bytes left = { source->window, .offset = source->offset };
-	uint64_t room = MOST_IN_MEMORY - PD_MIN(source->offset - source->forgotten, MOST_IN_MEMORY);
+	uint64_t room = raw->most_in_memory -
+			PD_MIN(source->offset - source->forgotten, raw->most_in_memory);
 
 	left.text.length = PD_MIN(left.text.length, framer->end - source->offset);
 	pd_measure_ahead(&raw->order.measurer, &raw->recording->events, &left,
@@ -352,7 +370,7 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	/* A whole round has to be walked before any of it can be taken. Lanes that keep the order
 	 * have so much more to do that it is not worth the memory. */
 	if (!stretch->must_be_in_order)
-		walk_ahead(raw, raw->longest_round + size);
+		walk_ahead(raw, PD_MIN(raw->longest_round + size, STRETCHES_AHEAD * size));
 	return other;
 }
 

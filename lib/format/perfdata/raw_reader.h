@@ -34,6 +34,7 @@ struct pd_raw_reader {
 	struct pd_crew *crew;
 	size_t gathered; /* bytes, since pages were last given back */
 	bool let_go_early, holds_stretch;
+	size_t most_in_memory; /* of a mapped file, as of the last tidying */
 	struct pd_buf native;
 };
 
