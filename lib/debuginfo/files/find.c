@@ -65,6 +65,7 @@ void pd_found_release(struct pd_found *found)
 	PD_EACH (binary, found->owned)
 		pd_elf_file_free(*binary);
 	free(found->owned.items);
+	free(found->agreed_path);
 	pd_paths_release(&found->places);
 	*found = (struct pd_found){ 0 };
 }
@@ -235,11 +236,16 @@ static void try_copies(const struct search *search, const struct pd_wanted *want
 
 	if (choice.best && !pd_found_any(search->found)) {
 		struct pd_fingerprint best = choice.best->fingerprint;
+		bool are_alike = true;
 
 		search->found->likeness = choice.likeness;
 		PD_EACH (copy, copies.all)
 			if (!memcmp(&copy->binary->fingerprint, &best, sizeof(best)))
 				offer(search, PD_MOVE(copy->binary));
+			else if (copy->binary->fingerprint.layout)
+				are_alike = false;
+		if (are_alike)
+			search->found->agreed_path = pd_format("%s", wanted->path);
 	}
 	PD_EACH (copy, copies.all)
 		if (copy->binary)
@@ -421,6 +427,7 @@ void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, str
 	bool is_kernel = !wanted->is_user && pd_path_is_kernel(pd_text_of(wanted->path));
 
 	found->build_id = wanted->build_id;
+	found->searched_at = time(NULL);
 	if (pd_build_id_is_gone(&wanted->build_id))
 		return;
 	if (!wanted->build_id.length) {
@@ -439,6 +446,17 @@ void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted, str
 		try_servers(&search, is_kernel);
 	if (found->likeness == PD_DIFFERENT || may_be_a_twins(&search))
 		forget_twin(found);
+}
+
+bool pd_found_serves(const struct pd_found *found, const struct pd_wanted *wanted)
+{
+	const struct pd_origin *origin = wanted->sighting.origin;
+
+	/* What ran in a later recording may be a twin that was not there yet. */
+	return found->code && found->agreed_path && !strcmp(found->agreed_path, wanted->path) &&
+	       !found->saw_twin && origin->has_owner &&
+	       origin->written.tv_sec < found->searched_at &&
+	       pd_fit_of(&wanted->sighting, found->code) != PD_MISFIT;
 }
 
 static struct pd_elf_file *open_supplement(const struct pd_finder *finder,

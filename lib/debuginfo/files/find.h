@@ -47,6 +47,8 @@ struct pd_found {
 	enum pd_likeness likeness; /* of `code` to the file that ran, if it has a twin */
 	int open_error;            /* the errno of a candidate that exists and could not be used */
 	bool is_completed;
+	char *agreed_path; /* the wanted one, if all the copies that could have run were alike */
+	time_t searched_at;
 	PD_VEC(struct pd_elf_file *) owned;
 };
 
@@ -63,6 +65,8 @@ static inline bool pd_found_any(const struct pd_found *found)
  */
 void pd_find(const struct pd_finder *finder, const struct pd_wanted *wanted,
 	     struct pd_found *found);
+/* Whether a search for the same build-id would only find the same again. */
+bool pd_found_serves(const struct pd_found *found, const struct pd_wanted *wanted);
 /* The short fingerprints of the local files that share this build-id, the likeliest first. */
 typedef PD_VEC(uint32_t) pd_fingerprints;
 pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wanted *wanted);

@@ -74,7 +74,9 @@ static bool will_do(const struct pd_elf_build *build, const struct pd_wanted *wa
 	if (pd_found_changed(&build->files))
 		return false;
 	if (!found)
-		return !wanted->build_id.length || (wanted->sighting.fingerprint && fit == PD_FITS);
+		return !wanted->build_id.length ||
+		       (wanted->sighting.fingerprint && fit == PD_FITS) ||
+		       pd_found_serves(&build->files, wanted);
 	return pd_found_any(found) ? is_same_twin(&build->files, found)
 				   : !found->saw_twin && fit != PD_MISFIT;
 }
