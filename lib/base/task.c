@@ -76,28 +76,33 @@ static void *serve(void *context)
 
 /*
  * The kernel may queue a new thread behind the one that made it, and move it only some ticks later,
- * when a short run is over. So it is sent to another CPU, and then set free.
+ * when a short run is over. So it starts on another CPU, and is then set free.
  */
-static void add_thread(struct pd_crew *crew)
+static bool start_elsewhere(struct pd_crew *crew, pthread_t *thread)
 {
-	cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE], others[PD_COUNT(allowed)];
-	pthread_t thread;
+	cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE] = { 0 }, others[PD_COUNT(allowed)];
+	pthread_attr_t attributes;
 
-	/* If no thread can be had, a task is done when it is awaited. */
-	if (pthread_create(&thread, NULL, serve, crew))
-		return;
-	PD_PUSH(crew->threads, thread);
-	if (sched_getaffinity(0, sizeof(allowed), allowed))
-		return;
-	CPU_CLR_S(sched_getcpu(), sizeof(others),
-		  (cpu_set_t *)memcpy(others, allowed, sizeof(others)));
-	if (!pthread_setaffinity_np(thread, sizeof(others), others))
-		pthread_setaffinity_np(thread, sizeof(allowed), allowed);
+	sched_getaffinity(0, sizeof(allowed), allowed);
+	memcpy(others, allowed, sizeof(others));
+	CPU_CLR_S(sched_getcpu(), sizeof(others), others);
+	if (!CPU_COUNT_S(sizeof(others), others))
+		return false;
+	pthread_attr_init(&attributes);
+	pthread_attr_setaffinity_np(&attributes, sizeof(others), others);
+	bool has_started = !pthread_create(thread, &attributes, serve, crew);
+
+	pthread_attr_destroy(&attributes);
+	if (has_started)
+		pthread_setaffinity_np(*thread, sizeof(allowed), allowed);
+	return has_started;
 }
 
 void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
 		   void *context)
 {
+	pthread_t thread;
+
 	if (pd_crew_size(crew) == 1)
 		return work(context);
 	*task = (struct pd_task){ .crew = crew, .work = work, .context = context };
@@ -107,8 +112,10 @@ void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void
 
 	pthread_mutex_unlock(&crew->lock);
 	pthread_cond_signal(&crew->has_work);
-	if (lacks_thread && crew->threads.count + 1 < crew->size)
-		add_thread(crew);
+	/* If no thread can be had, the task is done when it is awaited. */
+	if (lacks_thread && crew->threads.count + 1 < crew->size &&
+	    (start_elsewhere(crew, &thread) || !pthread_create(&thread, NULL, serve, crew)))
+		PD_PUSH(crew->threads, thread);
 }
 
 void pd_task_await(struct pd_task *task)

@@ -7,7 +7,7 @@ enum {
 	PART_BITS = 12,
 	OFFSET_BITS = 33,
 	GROUP_BITS = 11,
-	LONGEST_ROW = 1 << 13, /* of samples, after which lanes are likely to do better */
+	LONGEST_ROW = 1 << 11, /* of samples, after which lanes are likely to do better */
 	MOST_KEYS = 1 << 17,
 	MOST_KEPT = 1 << 30, /* samples, so that their periods fit */
 	RECENT_BITS = 10,
