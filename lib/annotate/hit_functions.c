@@ -88,7 +88,7 @@ static uint64_t describe(struct pd_hit_functions *functions, struct pd_locator *
 
 	function->image = location->image;
 	function->arch = locator->origin->arch;
-	function->recorded = locator->origin->has_owner ? locator->origin->written.tv_sec : 0;
+	function->recorded = locator->origin->is_regular_file ? locator->origin->written.tv_sec : 0;
 	if (location->image->kind != PD_FILE_JIT)
 		function->build_id = mapping->file->build_id;
 	if (location->has_elf_address) {

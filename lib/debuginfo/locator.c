@@ -102,7 +102,7 @@ void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin
 
 bool pd_is_long_input(const struct pd_origin *origin)
 {
-	return origin->is_binary && origin->has_owner && origin->size >= LONG_INPUT;
+	return origin->is_binary && origin->is_regular_file && origin->size >= LONG_INPUT;
 }
 
 void pd_locator_note_mmap(struct pd_locator *locator, const struct pd_record *mmap)

@@ -49,7 +49,7 @@ static void start_machine(struct inputs *inputs, const struct pd_record *start)
 	inputs->input.machine = pd_machine_new(inputs->reading.names);
 	struct pd_origin *origin = pd_machine_origin(inputs->input.machine);
 
-	origin->has_owner = S_ISREG(status->st_mode);
+	origin->is_regular_file = S_ISREG(status->st_mode);
 	origin->owner = status->st_uid;
 	origin->written = status->st_mtim;
 	origin->size = status->st_size;

@@ -454,7 +454,7 @@ bool pd_found_serves(const struct pd_found *found, const struct pd_wanted *wante
 
 	/* What ran in a later recording may be a twin that was not there yet. */
 	return found->code && found->agreed_path && !strcmp(found->agreed_path, wanted->path) &&
-	       !found->saw_twin && origin->has_owner &&
+	       !found->saw_twin && origin->is_regular_file &&
 	       origin->written.tv_sec < found->searched_at &&
 	       pd_fit_of(&wanted->sighting, found->code) != PD_MISFIT;
 }

@@ -85,7 +85,7 @@ static bool measure_clock(int64_t *offset)
 
 static bool is_of_earlier_boot(const struct pd_origin *origin)
 {
-	return origin->has_owner &&
+	return origin->is_regular_file &&
 	       origin->written.tv_sec <
 		       (int64_t)(pd_clock_now(CLOCK_REALTIME) - pd_clock_now(CLOCK_BOOTTIME)) /
 			       (int64_t)PD_NANOSECONDS;
@@ -177,7 +177,8 @@ static enum pd_likeness judge_injected(const struct pd_origin *origin, const str
 
 	if (inode.number != status->st_ino)
 		return likeness;
-	return origin->has_owner && nanoseconds(status->st_mtim) > nanoseconds(origin->written)
+	return origin->is_regular_file &&
+			       nanoseconds(status->st_mtim) > nanoseconds(origin->written)
 		       ? PD_UNPROVEN
 		       : PD_SAME;
 }
@@ -238,7 +239,7 @@ enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
 
 	if (!is_moved_in && !is_rewritten)
 		return PD_SAME;
-	if (!origin->has_owner || !origin->is_binary)
+	if (!origin->is_regular_file || !origin->is_binary)
 		return PD_UNPROVEN;
 	return nanoseconds(is_rewritten ? status->st_mtim : status->st_ctim) <= end ? PD_DIFFERENT
 										    : PD_SAME;

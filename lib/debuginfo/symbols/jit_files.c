@@ -56,7 +56,7 @@ static bool is_stranger(const struct pd_jit_files *files, const struct pd_runnin
 
 	return running->started &&
 	       (timing(files, start, files->started ?: files->seen) == PD_AFTER ||
-		(origin->has_owner && start.tv_sec > origin->written.tv_sec));
+		(origin->is_regular_file && start.tv_sec > origin->written.tv_sec));
 }
 
 /* Without a wall clock in the recording, its times seem late by drift and by any sleep since. */
@@ -83,7 +83,7 @@ static const char *fault_of_map(const struct pd_jit_files *files, enum source so
 	if (status->st_nlink > 1)
 		return "it is a link; copy it into a directory and give that with --symfs";
 	if (!pd_is_map_owner_trusted(status, now.started ? &now : &files->running) &&
-	    !(origin->has_owner && status->st_uid == origin->owner))
+	    !(origin->is_regular_file && status->st_uid == origin->owner))
 		return "it belongs to another user; if you trust it, use --symfs /";
 	if (predates_process(files, status))
 		return "it was left by an earlier process with that pid, and this one wrote none";
@@ -270,7 +270,8 @@ static bool is_unchanged(const struct pd_jit_file *file)
 static void catch_up(struct pd_jit_files *files, struct pd_jit_file *file)
 {
 	if (is_unchanged(file) || try(files, file, VOUCHED) ||
-	    (files->origin->has_owner && try(files, file, KEPT)) || try(files, file, OF_PROCESS))
+	    (files->origin->is_regular_file && try(files, file, KEPT)) ||
+	    try(files, file, OF_PROCESS))
 		return;
 	try(files, file, KEPT);
 	try(files, file, LEFT);
@@ -284,7 +285,7 @@ void pd_jit_files_refresh(struct pd_jit_files *files, const struct pd_file *jitd
 		files->dump_path = jitdump->path;
 		files->dump_inode = jitdump->inode;
 	} else if (files->was_looked_for &&
-		   (files->origin->has_owner ||
+		   (files->origin->is_regular_file ||
 		    pd_clock_now(CLOCK_MONOTONIC_COARSE) == files->looked_at)) {
 		return; /* a stream's runtime may still run, so look again once per tick */
 	}

@@ -63,7 +63,7 @@ static uint32_t *write_stack(void *context, const struct pd_record *record, uint
 		*end = pd_write_pprof_locations(&writer->locations, record, out + 1, &region);
 
 	/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
-	while (!pd_machine_origin(record->input->machine)->has_owner &&
+	while (!pd_machine_origin(record->input->machine)->is_regular_file &&
 	       pd_pprof_sites_find_some_sources(&writer->locations.sites))
 		;
 	*out = pd_pprof_labels_of(&writer->labels, record, region);
