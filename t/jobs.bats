@@ -57,32 +57,11 @@ setup_file() {
 
 setup() {
 	load common
+	load jobs
 	enter_sandbox
 	ln -s "$BATS_FILE_TMPDIR"/{mixed.data,piped.data,kallsyms,expected} .
 	export TSAN_OPTIONS=exitcode=99
 	unset PD_JOBS
-}
-
-# outcome NAME COMMAND...: keeps its output, its messages and its status.
-outcome() {
-	local status=0
-	"${@:2}" >"$1.out" 2>"$1.err" || status=$?
-	echo "status $status" >>"$1.err"
-}
-
-# alike STATUS COMMAND...: with any number of threads, it ends as it does when `--where` has every
-# sample go through the stages one by one.
-alike() {
-	outcome plain "${@:2}" --jobs 1 --where 'count > 0'
-	same "$(tail -n 1 plain.err)" "status $1"
-	[[ -s plain.out ]] || fail "no output from ${*:2}"
-	for jobs in 1 2 7; do
-		outcome "$jobs" "${@:2}" --jobs "$jobs"
-		cmp plain.out "$jobs.out"
-		diff 1.err "$jobs.err"
-	done
-	# Stretches are read further ahead, so damage is met sooner.
-	same "$(sort 1.err)" "$(sort plain.err)"
 }
 
 threads_started() {
@@ -168,6 +147,17 @@ threads_started() {
 	same "$(threads_started PD_JOBS=2 pd-cat --format pprof mixed.data)" 1
 	same "$(threads_started PD_JOBS=2 pd-cat -j 1 mixed.data)" 0
 	same "$(threads_started taskset -c "$cpu" pd-hist --format folded mixed.data)" 0
+}
+
+@test "a thread that starts on another CPU may then run on all" {
+	(($(nproc) > 1)) || skip "needs two CPUs"
+	run -3 strace -f -qq -e trace=sched_getaffinity,sched_setaffinity -o calls env ASAN_OPTIONS=detect_leaks=0 pd-hist -j 2 mixed.data
+	local allowed first last
+	allowed=$(grep -m 1 getaffinity calls | grep -o '\[[0-9 ]*[0-9]')
+	first=$(grep -m 1 setaffinity calls | grep -o '\[[0-9 ]*[0-9]')
+	last=$(grep setaffinity calls | tail -n 1 | grep -o '\[[0-9 ]*[0-9]')
+	[[ $first != "$allowed" ]] || fail "it started on any CPU"
+	same "$last" "$allowed"
 }
 
 @test "threads do not use up a limited address space" {

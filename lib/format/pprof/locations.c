@@ -107,18 +107,19 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 		 (a->place ^ b->place));
 }
 
-/* The first of two slots, which share a cache line. */
-static inline size_t home_of(unsigned bits, uint64_t ip, uint32_t place)
+/* The first of two slots, which share a cache line. Frames of some inputs have no addresses. */
+static inline size_t home_of(unsigned bits, uint64_t ip, pd_name symbol, uint32_t place)
 {
-	return ((ip + ((uint64_t)place << 24)) * PD_SCATTER) >> (65 - bits) << 1;
+	return (((ip ?: symbol) + ((uint64_t)place << 24)) * PD_SCATTER) >> (65 - bits) << 1;
 }
 
 /* The key's slot, or a free one, or else the last that was tried. */
 static inline struct pd_recent_pprof_frame *recent_slot(const struct pd_recent_pprof_frames *recent,
 							const struct pd_recent_pprof_frame *key)
 {
-	for (size_t tried = 1, at = home_of(recent->bits, key->ip, key->place + key->inlined_into);;
-	     tried++, at++) {
+	for (size_t tried = 1, at = home_of(recent->bits, key->ip, key->symbol,
+					    key->place + key->inlined_into);
+	     ; tried++, at++) {
 		struct pd_recent_pprof_frame *slot =
 			&recent->slots[at & (((size_t)1 << recent->bits) - 1)];
 
@@ -141,7 +142,8 @@ write_plain_callers(const struct pd_recent_pprof_frames *recent, const struct pd
 	char *out = *written;
 
 	for (; frame < leaf && frame[1].mode == mode && !frame[1].inlined; frame++) {
-		const struct pd_recent_pprof_frame *slot = &slots[home_of(bits, frame->ip, place)];
+		const struct pd_recent_pprof_frame *slot =
+			&slots[home_of(bits, frame->ip, frame->symbol, place)];
 
 		slot += slot->ip != frame->ip;
 		if (PD_UNLIKELY(slot->ip != frame->ip || slot->place != place ||
@@ -163,10 +165,10 @@ PD_PREFETCHER prefetch_homes(const struct pd_pprof_locations *locations,
 	const struct pd_recent_pprof_frames *callers = &locations->callers,
 					    *others = &locations->others;
 
-	__builtin_prefetch(
-		&others->slots[home_of(others->bits, leaf->ip, ROLES * context + ENDS_INNERMOST)]);
+	__builtin_prefetch(&others->slots[home_of(others->bits, leaf->ip, leaf->symbol,
+						  ROLES * context + ENDS_INNERMOST)]);
 	for (const struct pd_frame *frame = first; frame < leaf; frame++)
-		__builtin_prefetch(&callers->slots[home_of(callers->bits, frame->ip,
+		__builtin_prefetch(&callers->slots[home_of(callers->bits, frame->ip, frame->symbol,
 							   ROLES * context + ENDS_CALLER)]);
 }
 
@@ -324,7 +326,7 @@ void pd_expect_pprof_location(const struct pd_pprof_locations *locations, uint32
 
 	if (others->slots)
 		__builtin_prefetch(&others->slots[home_of(
-			others->bits, ip,
+			others->bits, ip, PD_NONE,
 			ROLES * (locations->first_context + version) + ENDS_INNERMOST)]);
 }
 

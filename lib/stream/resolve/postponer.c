@@ -18,7 +18,7 @@ enum {
 struct part {
 	struct pd_mapping mapping;
 	struct pd_file file;
-	bool is_usable;
+	bool is_usable; /* if not, its samples are not kept */
 };
 
 struct recent_mapping {
@@ -226,7 +226,7 @@ static void note_record(struct pd_postponer *postponer, const struct pd_record *
 	give_all(postponer);
 	postponer->sweeps = postponer->lookup->names->sweeps;
 	postponer->input = record->input;
-	/* A pipe may go on for long, and its binaries be overwritten meanwhile. It has no size. */
+	/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
 	postponer->longest_row =
 		pd_is_long_input(pd_machine_origin(record->input->machine)) ? LONGEST_ROW : 0;
 }
