@@ -186,3 +186,33 @@ counts() {
 	touch -d '+1 minute' one.data
 	same "$(searches)" 3
 }
+
+@test "a period that fills an event's total does not push out the samples before it" {
+	recordings <<-'EOF'
+		r = Build()
+		for pid in range(2, 702):
+		    r.run(pid, "cc", "red", 90)
+		r.sample(0x400400, 701, time=r.tick(), period=2**64 - 1000)
+		r.save("build")
+	EOF
+	counts 3 build
+	has "$(<2.err)" "left out 1 records"
+}
+
+@test "a file that is overwritten after its last sample keeps its names" {
+	recordings <<-'EOF'
+		r = Build()
+		for pid in range(2, 702):
+		    r.run(pid, "cc", "red" if pid < 100 else "blue", 90)
+		r.save("build")
+	EOF
+	# The first search for blue.so stops the report, which by then has read red.so.
+	strace -f -qq -o calls -P "$PWD/blue.so" -e trace=openat -e inject=openat:signal=STOP:when=1 \
+		env ASAN_OPTIONS=detect_leaks=0 pd-hist -j 1 --strict -s comm,symbol --format tsv build.data >report &
+	local tracer=$!
+	eventually grep -q 'stopped by SIGSTOP' calls
+	: >red.so
+	kill -CONT "$(awk '/stopped by/ { print $1; exit }' calls)"
+	wait "$tracer"
+	same "$(awk 'NR > 1 { print $1, $5, $6, $3, $4 }' report | sort)" "$(sort build.expected)"
+}

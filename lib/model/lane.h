@@ -22,8 +22,10 @@ enum pd_numbering {
 	PD_NUMBERS_BY_EVENT_AND_COMM, /* as well as by frame */
 };
 
-/* The first member of a larger struct. Only `take` is needed. The second to fourth run on any
- * thread. */
+/*
+ * The first member of a larger struct. Only `take` is needed. It, `expect` and `number_frame` may
+ * be called on any thread.
+ */
 struct pd_lane {
 	/* Before each stretch of samples. */
 	void (*start)(struct pd_lane *lane);

@@ -47,7 +47,7 @@ struct pd_origin {
 	bool is_by_pd_record;
 	bool has_wall_clock;
 	uint64_t wall_clock_offset; /* add it to a time for nanoseconds since 1970 */
-	/* Of the input itself. The three after the first hold only for a regular file. */
+	/* Of the input itself. Only a regular file has an owner, a date and a size. */
 	bool is_regular_file;
 	uid_t owner;
 	struct timespec written;

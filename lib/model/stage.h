@@ -38,8 +38,8 @@ struct pd_sink {
 	 */
 	bool lets_names_pass;
 	/*
-	 * It needs only a sample's event, comm, path, symbol, count and period, and never fails. So
-	 * it may be given the sums of an input's samples, in any order.
+	 * It needs only a sample's event, comm, path, symbol, count and period, and its `put`
+	 * returns true. So it may be given the sums of an input's samples, in any order.
 	 */
 	bool takes_sums;
 	bool is_stream;            /* it writes records for a later command to resolve */

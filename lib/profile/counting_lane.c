@@ -195,7 +195,7 @@ static inline void count_numbered(struct counting_lane *lane, const struct pd_re
 	const struct pd_profile *profile = lane->profile;
 	struct pd_frame_numbers numbers = *record->numbers;
 	uint64_t period = record->sample.period;
-	uint32_t offset = profile->with_children;
+	uint32_t bias = profile->with_children ? 1 : 0;
 
 	if (profile->with_children) {
 		struct lane_children *children = lane->children.items;
@@ -215,10 +215,10 @@ static inline void count_numbered(struct counting_lane *lane, const struct pd_re
 		*out++ = own;
 	if (profile->traces_start_at_leaf)
 		for (size_t i = 0; i < numbers.count; i++)
-			out[i] = numbers.items[numbers.count - 1 - i] - offset;
+			out[i] = numbers.items[numbers.count - 1 - i] - bias;
 	else
 		for (size_t i = 0; i < numbers.count; i++)
-			out[i] = numbers.items[i] - offset;
+			out[i] = numbers.items[i] - bias;
 	lane->runs.names.count = out + numbers.count - lane->runs.names.items;
 	end_run(lane, start, period);
 }

@@ -169,7 +169,7 @@ static inline bool count(struct pd_profile *profile, struct pd_event_total *even
 			 const struct pd_record *record, struct pd_tally tally)
 {
 	if (PD_UNLIKELY(!has_room(event, tally))) {
-		profile->too_large++;
+		profile->too_large += record->sample.is_total ? 1 : tally.samples;
 		return true;
 	}
 	pd_tally_add(&event->counted, tally);

@@ -107,16 +107,20 @@ static void load(void *context)
 	struct pd_elf_build *build = context;
 
 	pd_elf_build_symbols(build);
-	if (build->files.symbols)
-		return;
-	stubs(build);
-	function_starts(build);
+	if (!build->files.symbols) {
+		pd_elf_build_go_functions(build);
+		stubs(build);
+		function_starts(build);
+	}
+	build->was_intact_then = !pd_found_changed(&build->files);
 }
 
 void pd_elf_build_load_ahead(struct pd_elf_build *build, struct pd_crew *crew)
 {
-	if (!build->loading.crew && !build->symbols.is_finished)
-		pd_task_start(&build->loading, crew, load, build);
+	if (build->was_loaded_ahead)
+		return;
+	build->was_loaded_ahead = true;
+	pd_task_start(&build->loading, crew, load, build);
 }
 
 /* A label has no size, but is over where the unwind tables start or end a function. */
@@ -156,6 +160,25 @@ void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, str
 		pd_symtab_describe(&build->function_starts, other, elf_address, names, function);
 	else if (symbol)
 		pd_symtab_describe(&build->symbols, symbol, elf_address, names, function);
+}
+
+bool pd_elf_build_recall(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
+			 struct pd_function *function)
+{
+	pd_task_await(&build->loading);
+	if (!build->was_intact_then)
+		return false;
+	if (!build->files.symbols) {
+		pd_elf_build_describe(build, elf_address, names, function);
+		return true;
+	}
+	const struct pd_symbol *symbol =
+		pd_symtab_find(&build->symbols, elf_address, &function->valid);
+
+	if (!symbol || symbol->is_label)
+		return false;
+	pd_symtab_describe(&build->symbols, symbol, elf_address, names, function);
+	return true;
 }
 
 /* Segments can share a page of the file, each with its own bias, so go by the very offset. */

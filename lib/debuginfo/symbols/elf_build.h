@@ -17,13 +17,14 @@ struct pd_elf_build {
 	struct pd_symtab symbols, go_functions, stubs, function_starts;
 	struct pd_symtab variables; /* all symbols that have a size */
 	PD_VEC(GElf_Phdr) segments; /* those that are loaded */
-	struct pd_task loading;     /* await it before any use of the tables or the files */
+	bool was_loaded_ahead, was_intact_then;
+	struct pd_task loading; /* await it before any use of the tables or the files */
 };
 
 void pd_elf_build_free(struct pd_elf_build *build);
 PD_DEFINE_AUTO(pd_elf_build)
 
-/* Starts to load the tables that look-ups are sure to need, unless there has been one. */
+/* Starts to load its symbols, and all its other tables too if it is stripped. */
 void pd_elf_build_load_ahead(struct pd_elf_build *build, struct pd_crew *crew);
 struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build);
 struct pd_symtab *pd_elf_build_go_functions(struct pd_elf_build *build);
@@ -35,3 +36,6 @@ bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapp
 /* Describes the address by a symbol or Go function, else a PLT stub, else its function's start. */
 void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			   struct pd_function *function);
+/* The same, if the tables that were loaded ahead have the answer. The files are then not needed. */
+bool pd_elf_build_recall(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
+			 struct pd_function *function);

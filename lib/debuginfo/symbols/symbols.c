@@ -132,14 +132,19 @@ static void describe(struct pd_symtab *table, uint64_t address, struct pd_names 
 		pd_symtab_describe(table, symbol, address, names, function);
 }
 
+static struct pd_function unnamed(const struct pd_image *image)
+{
+	return (struct pd_function){ .name = PD_UNKNOWN,
+				     .valid = PD_VALID_EVERYWHERE,
+				     .is_checked = image->trust == PD_CHECKED };
+}
+
 static struct pd_function read_function(struct pd_image *image, const struct pd_mapping *mapping,
 					uint64_t address)
 {
 	struct pd_names *names = image->symbols->names;
 	bool is_module = image->kind == PD_FILE_MODULE;
-	struct pd_function function = { .name = PD_UNKNOWN,
-					.valid = PD_VALID_EVERYWHERE,
-					.is_checked = image->trust == PD_CHECKED };
+	struct pd_function function = unnamed(image);
 
 	if (image->kind == PD_FILE_KSYMBOL) {
 		function.name = pd_name_keep(names, mapping->file->path); /* as all symbols are */
@@ -160,12 +165,18 @@ struct pd_function pd_image_function(struct pd_image *image, const struct pd_map
 				     uint64_t address)
 {
 	const struct pd_function none = { .name = PD_UNKNOWN };
+	struct pd_function function = unnamed(image);
+	uint64_t elf_address;
 
+	if (image->build && image->build->was_loaded_ahead &&
+	    pd_image_elf_address(image, mapping, address, &elf_address) &&
+	    pd_elf_build_recall(image->build, elf_address, image->symbols->names, &function))
+		return function;
 	if (image->build)
 		pd_task_await(&image->build->loading);
 	if (!pd_image_may_be_read(image, PD_USE_NAMES))
 		return none;
-	struct pd_function function = read_function(image, mapping, address);
+	function = read_function(image, mapping, address);
 
 	/* The tables are copies, so the files matter only if one was loaded since the last check.
 	 */

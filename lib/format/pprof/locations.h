@@ -35,11 +35,11 @@ uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out,
 				    uint32_t *region);
-/* The number for a lane, which that function can be given in place of the frame. 0 if it is new. */
+/* A frame's number, for the `numbers` of a record in a lane. 0 if the location is new. */
 uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 				  const struct pd_record *record, const struct pd_frame *frame,
 				  bool is_caller);
-/* Prefetches what that needs for a sample's own frame in user space. */
+/* Prefetches what pd_recall_pprof_location needs for a sample's own frame in user space. */
 void pd_expect_pprof_location(const struct pd_pprof_locations *locations, uint32_t version,
 			      uint64_t ip);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

@@ -2,12 +2,14 @@
 
 #include "stream/resolve/key_sums.h"
 
+#define ABSURD_PERIOD (UINT64_C(1) << 48)
+
 /* A sample's key holds the number of its part, its offset in that, and the number of its group. */
 enum {
 	PART_BITS = 12,
 	OFFSET_BITS = 33,
 	GROUP_BITS = 11,
-	LONGEST_ROW = 1 << 11, /* of samples, after which lanes are likely to do better */
+	MOST_IN_A_ROW = 1 << 11, /* samples, after which lanes are likely to do better */
 	MOST_KEYS = 1 << 17,
 	MOST_KEPT = 1 << 30, /* samples, so that their periods fit */
 	RECENT_BITS = 10,
@@ -39,7 +41,7 @@ struct pd_postponer {
 	struct pd_sink *sink;
 	const struct pd_input *input;
 	size_t in_a_row, kept;
-	size_t longest_row; /* 0 if this input's samples are not to be kept */
+	size_t most_in_a_row; /* 0 if this input's samples are not to be kept */
 	uint32_t sweeps;
 	struct pd_key_sums sums;
 	struct pd_keyset part_keys;
@@ -227,17 +229,23 @@ static void note_record(struct pd_postponer *postponer, const struct pd_record *
 	postponer->sweeps = postponer->lookup->names->sweeps;
 	postponer->input = record->input;
 	/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
-	postponer->longest_row =
-		pd_is_long_input(pd_machine_origin(record->input->machine)) ? LONGEST_ROW : 0;
+	postponer->most_in_a_row =
+		pd_is_long_input(pd_machine_origin(record->input->machine)) ? MOST_IN_A_ROW : 0;
 }
 
 struct pd_record *pd_postponer_next(struct pd_postponer *postponer, struct pd_stage *earlier)
 {
 	struct pd_record *record;
 
-	while ((record = earlier->next(earlier)) && record->kind == PD_SAMPLE)
-		if (postponer->in_a_row++ >= postponer->longest_row || !keep(postponer, record))
-			return record;
+	while ((record = earlier->next(earlier)) && record->kind == PD_SAMPLE) {
+		if (postponer->in_a_row++ < postponer->most_in_a_row && keep(postponer, record))
+			continue;
+		/* Otherwise it could take the room that earlier samples need in their event's
+		 * total. */
+		if (PD_UNLIKELY(record->sample.period >= ABSURD_PERIOD))
+			give_all(postponer);
+		return record;
+	}
 	if (record)
 		note_record(postponer, record);
 	else

@@ -15,7 +15,8 @@ void pd_postponer_free(struct pd_postponer *postponer);
 PD_DEFINE_AUTO(pd_postponer)
 
 /*
- * Returns the first of that stage's records that it does not keep, or NULL at the end. Before a
- * record that makes the machine or the locator forget anything, the sink has been given all sums.
+ * Returns the first of that stage's records that it does not keep, or NULL at the end. It gives the
+ * sink all sums first if the record ends an input or has caused a sweep, as the locator will then
+ * forget its files. Passing names outlive one sweep.
  */
 struct pd_record *pd_postponer_next(struct pd_postponer *postponer, struct pd_stage *earlier);
