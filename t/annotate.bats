@@ -369,8 +369,9 @@ with_own_proc() {
 	filter='select(.samples > 0) | "\(.srcline) \(.period)"'
 	same "$(jq -r "$filter" rows | sort)" \
 		"$(pd-hist -q -s srcline --where 'symbol == "hot"' --format json perf.data | jq -r "$filter" | sort)"
-	same "$(rows 'select(.source == "\thot();") | .children_period' -q -S work perf.data)" \
-		"$(jq -s 'map(.period) | add' rows)"
+	# A sample may hit the call itself, or hot before it has a frame, and then it lacks that caller.
+	same "$(rows 'select(.source == "\thot();") | .children_period - .period' -q -S work perf.data)" \
+		"$(pd-hist -q --format folded perf.data | awk '/;work;hot / { sum += $NF } END { printf "%d", sum }')"
 }
 
 # bats test_tags=live
