@@ -37,6 +37,7 @@ recordings() {
 		        for n, name in enumerate(["cpu-clock", "page-faults"]):
 		            self.event(name, ids=[n + 1], config=n, sample_type=BASIC | CALLCHAIN)
 		        self.mmap(-1, TEXT, 0x1000000, "[kernel.kallsyms]_text", TEXT, KERNEL, build_id=kernel)
+		        self.folder = os.getcwd()
 		        self.sums, self.time, self.has_kernel = collections.Counter(), 0, kernel == 20 * "ab"
 
 		    def tick(self):
@@ -44,7 +45,7 @@ recordings() {
 		        return self.time
 
 		    def map(self, pid, base, name, size=SIZE):
-		        self.mmap(pid, base, size, os.path.abspath(name + ".so"), 0x1000,
+		        self.mmap(pid, base, size, f"{self.folder}/{name}.so", 0x1000,
 		                  build_id=IDS.get(name, 20 * "cd"), time=self.tick())
 
 		    def hit(self, pid, comm, chain, symbol, period=3, mode=USER):
@@ -89,7 +90,7 @@ counts() {
 @test "a build's samples get the names of what each process had mapped then" {
 	recordings <<-'EOF'
 		r = Build()
-		for pid in range(2, 2002):
+		for pid in range(2, 2802):
 		    r.run(pid, f"cc{pid % 3}", ["red", "blue", "gone"][pid % 7 % 3], 90, base=0x400000 * (1 + pid % 5),
 		          period=2**33 if pid % 100 == 0 else pid)
 		    r.map(pid, 0x400000, "blue")
@@ -105,11 +106,14 @@ counts() {
 @test "a build with very many commands, files and sizes of mappings loses no sample" {
 	recordings <<-'EOF'
 		r = Build()
-		for pid in range(2, 15002):
-		    r.run(pid, f"cc{pid if pid < 3000 else 0}", f"gone{pid}" if pid > 9000 and pid % 9 else "red", 3,
-		          size=SIZE + 4096 * pid)
+		for n in range(2, 15002):
+		    if n > 9000:
+		        r.folder = f"/gone/{n}"
+		    r.run(2, f"cc{n if n < 3000 else 0}", random.choice(["red", "blue"]), 2, size=SIZE + 4096 * n)
 		r.save("build")
 	EOF
+	cache red.so
+	cache blue.so
 	counts 0 build
 }
 
