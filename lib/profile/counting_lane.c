@@ -187,40 +187,54 @@ static inline bool count_children(struct counting_lane *lane, const struct pd_sa
 	return true;
 }
 
-/* The numbers are the frames' rows, plus one, if the profile has children. Else they are symbols.
+/*
+ * The numbers are the frames' rows, plus one, if the profile has children. Else they are symbols.
+ * Writes the rows or symbols from `out` on, `step` apart, unless that is 0.
  */
+PD_INLINE void count_numbers(struct counting_lane *lane, const struct pd_record *record,
+			     pd_name *out, ptrdiff_t step)
+{
+	const uint32_t *number = record->numbers->items, *end = number + record->numbers->count;
+	struct lane_children *children = lane->children.items;
+	uint64_t period = record->sample.period;
+
+	if (!lane->profile->with_children) {
+		for (; step && number < end; out += step)
+			*out = *number++;
+		return;
+	}
+	for (uint32_t ordinal = ++lane->samples; number < end; number++) {
+		uint32_t row = *number - 1;
+
+		add_child(&children[row], period, ordinal);
+		if (step) {
+			*out = row;
+			out += step;
+		}
+	}
+}
+
 static inline void count_numbered(struct counting_lane *lane, const struct pd_record *record,
 				  uint32_t own)
 {
 	const struct pd_profile *profile = lane->profile;
-	struct pd_frame_numbers numbers = *record->numbers;
-	uint64_t period = record->sample.period;
-	uint32_t bias = profile->with_children ? 1 : 0;
+	size_t count = record->numbers->count;
 
-	if (profile->with_children) {
-		struct lane_children *children = lane->children.items;
-		uint32_t ordinal = ++lane->samples;
-
-		for (size_t i = 0; i < numbers.count; i++)
-			add_child(&children[numbers.items[i] - 1], period, ordinal);
-	}
 	if (!profile->with_traces)
-		return;
+		return count_numbers(lane, record, NULL, 0);
 	size_t start = begin_run(lane);
 
-	PD_RESERVE(lane->runs.names, start + 1 + numbers.count);
-	pd_name *out = lane->runs.names.items + start;
-
+	PD_RESERVE(lane->runs.names, start + 1 + count);
 	if (!profile->with_children)
-		*out++ = own;
+		lane->runs.names.items[lane->runs.names.count++] = own;
+	pd_name *out = lane->runs.names.items + lane->runs.names.count;
+
 	if (profile->traces_start_at_leaf)
-		for (size_t i = 0; i < numbers.count; i++)
-			out[i] = numbers.items[numbers.count - 1 - i] - bias;
+		count_numbers(lane, record, out + count - 1, -1);
 	else
-		for (size_t i = 0; i < numbers.count; i++)
-			out[i] = numbers.items[i] - bias;
-	lane->runs.names.count = out + numbers.count - lane->runs.names.items;
-	end_run(lane, start, period);
+		count_numbers(lane, record, out, 1);
+	lane->runs.names.count += count;
+	end_run(lane, start, record->sample.period);
 }
 
 static inline bool count_in_row(struct counting_lane *lane, const struct pd_record *record,
@@ -229,7 +243,9 @@ static inline bool count_in_row(struct counting_lane *lane, const struct pd_reco
 	const struct pd_profile *profile = lane->profile;
 	const struct pd_sample *sample = &record->sample;
 	struct pd_row_place place = pd_own_place(lane->counter, sample, event);
-	uint32_t own = pd_row_memo_find(&lane->counter->memo, place);
+	uint32_t own = profile->with_children && record->numbers
+			       ? record->numbers->items[record->numbers->count - 1] - 1
+			       : pd_row_memo_find(&lane->counter->memo, place);
 
 	if (PD_UNLIKELY(own == PD_NO_ROW) || (profile->with_children && !record->numbers &&
 					      !count_children(lane, sample, place, own)))

@@ -226,6 +226,8 @@ static bool finish(struct pd_sink *sink)
 		       "--stats: the input has only summed periods for %" PRIu64 " samples, so "
 		       "their rows show '-'; make totals with -s period to keep each period",
 		       profile->spreads.summed);
+	if (profile->traces.keys.count) /* the trees need the room of its table */
+		pd_keyset_free_before(&profile->traces, 0);
 	if (!profile->saw_call_chain) /* each tree would only repeat its row */
 		profile->trace_tallies.count = 0;
 	if (profile->weight)

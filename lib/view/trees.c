@@ -11,7 +11,7 @@
 enum {
 	STEP = 3, /* of indentation */
 	NARROWEST_NAME = 16,
-	NODES_AHEAD = 16,
+	NODES_AHEAD = 32,
 };
 
 struct pd_trees {
@@ -138,8 +138,13 @@ static void push_branches_of(struct drawing *drawing, struct pd_group parent, si
 	for (size_t i = parent.start; i < end; i++) {
 		const struct pd_group_member *members = drawing->grouper.members.items;
 
-		__builtin_prefetch(drawing->trees->traces.nodes +
-				   members[PD_MIN(i + NODES_AHEAD, end - 1)].node + 1);
+		const struct pd_trace_node *nodes = drawing->trees->traces.nodes;
+		uint32_t sooner = members[PD_MIN(i + NODES_AHEAD / 2, end - 1)].node;
+
+		__builtin_prefetch(&nodes[members[PD_MIN(i + NODES_AHEAD, end - 1)].node + 1]);
+		/* A second child lies after all that is below the first. */
+		if (sooner + 1 < nodes[sooner].end && nodes[sooner + 1].end < nodes[sooner].end)
+			__builtin_prefetch(&nodes[nodes[sooner + 1].end]);
 		add_members_below(drawing, members[i].node);
 	}
 	push_branches(drawing, start, parent.level);
