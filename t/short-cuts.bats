@@ -144,7 +144,7 @@ counts() {
 	EOF
 	local -a inputs=(first.data second.data)
 	alike 0 pd-hist --format folded -e cpu-clock "${inputs[@]}"
-	same "$(grep -c 'red_.*blue_\|blue_.*red_' 2.out || :)" 0
+	same "$(awk '/red_/ && /blue_/' 2.out)" ""
 	has "$(<2.out)" 'cc;blue_1;kernel_1;kernel_2 '
 	alike 0 pd-hist --children "${inputs[@]}"
 	alike 0 pd-hist --children -g --call-graph callee "${inputs[@]}"

@@ -367,8 +367,10 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	}
 	raw->holds_stretch = false;
 	raw->gathered += stretch->size;
-	/* A whole round has to be walked before any of it can be taken. Lanes that keep the order
-	 * have so much more to do that it is not worth the memory. */
+	/*
+	 * A whole round has to be walked before any of it can be taken. Lanes that keep the order
+	 * have so much more to do that it is not worth the memory.
+	 */
 	if (!stretch->must_be_in_order)
 		walk_ahead(raw, PD_MIN(raw->longest_round + size, STRETCHES_AHEAD * size));
 	return other;

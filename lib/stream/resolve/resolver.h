@@ -27,4 +27,4 @@ typedef struct pd_record *pd_next_record(struct pd_stage *stage);
  * For a resolver that is the last stage. Returns a function to call in place of its `next`, which
  * may keep samples back and give the sink their sums itself. NULL if that sink cannot use them.
  */
-pd_next_record *pd_resolver_short_cut(struct pd_stage *resolver, struct pd_sink *sink);
+pd_next_record *pd_resolver_short_cut(struct pd_stage *stage, struct pd_sink *sink);
