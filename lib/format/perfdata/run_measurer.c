@@ -85,23 +85,37 @@ static struct pd_run_measures measure_first_run(const struct pd_events *events,
 	return pd_measure_run(events, bytes, PD_NO_TIME - 1);
 }
 
+/* A copied stack may look like two records in a row, but hardly like two samples. */
+static bool starts_with_samples(struct pd_text bytes)
+{
+	for (int i = 0; i < 2; i++) {
+		size_t size = pd_first_size(bytes);
+
+		if (!size || pd_header_of(bytes).type != PERF_RECORD_SAMPLE)
+			return false;
+		bytes = pd_text_after(bytes, size);
+	}
+	return true;
+}
+
+/* After one wrong guess it leaves the rest to the reader, so that no input can make it slow. */
 static void measure_slice(void *context)
 {
 	struct pd_slice *slice = context;
-	size_t end = PD_MIN(slice->bytes.length, (size_t)PD_SLICE_SIZE);
-	bool is_lost = true;
+	size_t end = PD_MIN(slice->bytes.length, (size_t)PD_SLICE_SIZE), at = 0;
 
-	for (size_t at = 0; at < end && slice->runs.count < MOST_RUNS_IN_SLICE;) {
+	while (at < end && !starts_with_samples(pd_text_after(slice->bytes, at)))
+		at += sizeof(struct perf_event_header);
+	while (at < end && slice->runs.count < MOST_RUNS_IN_SLICE) {
 		struct pd_text rest = pd_text_after(slice->bytes, at);
 		struct pd_run_measures run =
 			measure_first_run(slice->events, rest, PD_SLICE_SIZE - at);
 
-		/* Other bytes seldom look like two records in a row. */
-		is_lost = is_lost ? run.length <= run.first_size
-				  : !run.length && !pd_starts_with_marker(rest);
-		if (!is_lost && run.length)
+		if (run.length)
 			PD_PUSH(slice->runs, run);
-		at += !is_lost && run.length ? run.length : sizeof(struct perf_event_header);
+		else if (!pd_starts_with_marker(rest))
+			return;
+		at += run.length ?: sizeof(struct perf_event_header);
 	}
 }
 
