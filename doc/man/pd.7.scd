@@ -179,7 +179,9 @@ takes. The options for finding symbols are under *SYMBOLS*.
 	Other work gains little from more threads. That includes text input,
 	*--merge*, any selection or edit, *--stats*, *--weight*, off-CPU time,
 	*pd-diff*, *pd-span*, most of *pd-annotate* and JIT code. It also includes
-	recordings that have an mmap or a fork every few hundred samples.
+	recordings that have an mmap or a fork every few hundred samples, though
+	for a plain report of those, other threads load the symbols and add up the
+	samples.
 
 	Every command that reads a stream takes this option. In *pd-record*, *-j* is
 	the branch filter instead, as it is in *perf record*.
