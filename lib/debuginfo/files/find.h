@@ -74,6 +74,8 @@ pd_fingerprints pd_find_twins(const struct pd_finder *finder, const struct pd_wa
 const struct pd_elf_file *pd_found_changed(const struct pd_found *found);
 /* After pd_find: downloads the debug file if there is none, and finds its supplement. */
 void pd_find_dwarf(const struct pd_finder *finder, struct pd_found *found);
+/* Ranks files as a source of code. 0 for NULL, or for one that cannot serve. */
+unsigned pd_worth_as_code(const struct pd_elf_file *binary);
 /* Takes ownership of a file that the caller has judged to be the right one. */
 void pd_found_adopt(struct pd_found *found, struct pd_elf_file *binary);
 
