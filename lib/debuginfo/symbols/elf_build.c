@@ -165,9 +165,6 @@ void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, str
 bool pd_elf_build_recall(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			 struct pd_function *function)
 {
-	pd_task_await(&build->loading);
-	if (!build->was_intact_then)
-		return false;
 	if (!build->files.symbols) {
 		pd_elf_build_describe(build, elf_address, names, function);
 		return true;

@@ -36,6 +36,6 @@ bool pd_elf_build_address(const struct pd_elf_build *build, const struct pd_mapp
 /* Describes the address by a symbol or Go function, else a PLT stub, else its function's start. */
 void pd_elf_build_describe(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			   struct pd_function *function);
-/* The same, if the tables that were loaded ahead have the answer. The files are then not needed. */
+/* The same from the tables that were loaded ahead, which must be intact. False if they lack it. */
 bool pd_elf_build_recall(struct pd_elf_build *build, uint64_t elf_address, struct pd_names *names,
 			 struct pd_function *function);

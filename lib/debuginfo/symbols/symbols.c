@@ -168,12 +168,12 @@ struct pd_function pd_image_function(struct pd_image *image, const struct pd_map
 	struct pd_function function = unnamed(image);
 	uint64_t elf_address;
 
-	if (image->build && image->build->was_loaded_ahead &&
+	if (image->build)
+		pd_task_await(&image->build->loading);
+	if (image->build && image->build->was_intact_then &&
 	    pd_image_elf_address(image, mapping, address, &elf_address) &&
 	    pd_elf_build_recall(image->build, elf_address, image->symbols->names, &function))
 		return function;
-	if (image->build)
-		pd_task_await(&image->build->loading);
 	if (!pd_image_may_be_read(image, PD_USE_NAMES))
 		return none;
 	function = read_function(image, mapping, address);
