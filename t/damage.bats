@@ -157,6 +157,18 @@ DATA=$((104 + 8 + 144))
 	has "$stderr" "a sample does not match the symbols that pd stored with it"
 }
 
+@test "stored fields that no line could hold are not believed, and the sample is kept" {
+	stream <<<'sample|1|0|7|7|cycles|1|u|1010|app|/bin/app|f|-|-|-|a=1|colour=red' | pd-cat -b >carried.pipe
+	for field in colour-red ustack=red regs=green count=9999 srcline=ab; do
+		sed "s/colour=red/$field/" carried.pipe >edited.pipe
+		run -3 --separate-stderr pd-cat -o lines edited.pipe
+		has "$stderr" "a sample does not match the fields that pd stored with it"
+		same "$(grep ^sample lines | cut -f 9,12-)" $'1010\tf\t-\t-\t-'
+	done
+	sed "s/colour=red/counter=42/" carried.pipe >edited.pipe
+	same "$(pd-cat -F counter edited.pipe)" 42
+}
+
 # bats test_tags=slow
 @test "a cut at any byte gives all the samples before it, and no others" {
 	ten 'r.records = []; [r.round() if n == 5 else r.sample(1, time=n * 7 % 11, period=1 << n) for n in range(1, 11)]'

@@ -120,10 +120,10 @@ wait#2#2|6|f|count=1'
 		p = Profile("e/count")
 		p.frames("f")
 		p.sample([1], [1], ("count", 9), ("srcline", "x"), ("regs", "y"), ("ustack", "z"), ("", -4),
-		         ("a=b\tc", "d\te\n"), ("pid", "none"), ("tid", -1), ("zero", 0))
+		         ("a=b\tc", "d\te\n"), ("pid", "none"), ("tid", -1), ("zero", 0), ("stack-srclines", "w"))
 		p.save("labels.pb")
 	EOF
-	expected='e|1|f|count=1|count_=9|srcline_=x|regs_=y|ustack_=z|_=-4|a_b_c=d\te\n|pid_=none|zero=0'
+	expected='e|1|f|count=1|count_=9|srcline_=x|regs_=y|ustack_=z|_=-4|a_b_c=d\te\n|pid_=none|zero=0|stack_srclines_=w'
 	same "$(samples labels.pb)" "$expected"
 	same "$(pd-cat labels.pb | pd-resolve | samples)" "$expected"
 	same "$(pd-cat -F tid labels.pb)" -1

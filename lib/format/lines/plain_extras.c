@@ -2,7 +2,7 @@
 
 #include "format/lines/strides.h"
 
-/* By a field's first four bytes: whether it may be one that sample_parser.c looks for. */
+/* By a field's first four bytes: whether it may be one that sample_lists.c looks for. */
 static inline bool may_have_member(uint32_t start)
 {
 	return start == PD_LOAD(uint32_t, "count") || start == PD_LOAD(uint32_t, "regs") ||
@@ -55,4 +55,18 @@ size_t pd_plain_extras_length(struct pd_text text)
 		return measure_with_avx2(text);
 #endif
 	return pd_plain_extras_length_portably(text);
+}
+
+/* stack_srclines is allowed, as totals can have it for a key. */
+bool pd_are_extras(struct pd_text fields)
+{
+	if (!fields.length || pd_plain_extras_length(fields))
+		return true;
+	for (struct pd_text field, name; pd_text_split(&fields, '\t', &field);) {
+		pd_text_split(&field, '=', &name);
+		if (field.bytes ? pd_text_is_among(name, PD_TEXT("count,regs,ustack,srcline"))
+				: name.length)
+			return false;
+	}
+	return true;
 }

@@ -1,6 +1,7 @@
 #include "format/perfdata/carried_fields.h"
 
 #include "base/utf8.h"
+#include "format/lines/plain_extras.h"
 #include "format/perfdata/format.h"
 
 struct pd_last_fields {
@@ -89,7 +90,8 @@ static bool take_message(struct pd_carried_fields *reader, struct pd_last_fields
 		pd_put_text(&reader->joined, pd_take(&cursor, pd_take_varint(&cursor)));
 	}
 	remember(last, pd_buf_text(&reader->joined), flags);
-	return !cursor.overrun && pd_are_sound_fields(pd_buf_text(&last->text));
+	return !cursor.overrun && pd_are_sound_fields(pd_buf_text(&last->text)) &&
+	       pd_are_extras(pd_buf_text(&last->text));
 }
 
 bool pd_carried_fields_apply(struct pd_carried_fields *reader, uint64_t event,

@@ -201,10 +201,9 @@ static bool parse_id(struct pd_text text, int32_t *id)
 
 static void put_extra(struct pd_buf *extras, struct pd_text name, struct pd_text value)
 {
-	static const char taken[][16] = { "",     "count",  "srcline", "stack_srclines",
-					  "regs", "ustack", "pid",     "tid" };
-
 	pd_put_repeated(extras, '\t', !!extras->length);
+	size_t start = extras->length;
+
 	for (struct pd_text rest = name; rest.length;) {
 		struct pd_character next = pd_take_character(&rest);
 		bool is_fit = next.is_valid &&
@@ -212,8 +211,10 @@ static void put_extra(struct pd_buf *extras, struct pd_text name, struct pd_text
 
 		pd_put_text(extras, is_fit ? next.text : PD_TEXT("_"));
 	}
-	for (size_t i = 0; i < PD_COUNT(taken); i++)
-		pd_put_repeated(extras, '_', pd_text_is(name, taken[i]));
+	if (!name.length ||
+	    pd_text_is_among(pd_text_after(pd_buf_text(extras), start),
+			     PD_TEXT("count,srcline,stack_srclines,regs,ustack,pid,tid")))
+		pd_put_char(extras, '_');
 	pd_put_char(extras, '=');
 	pd_put_escaped(extras, value, PD_ESCAPE_FIELD);
 }
