@@ -208,6 +208,62 @@ rows() {
 '
 }
 
+# branches OPTION...: each branch of the trees as event, row, path and percentage.
+branches() {
+	pd-hist "$@" | awk '
+		/^# Samples/ { event = substr($NF, 2, 1) }
+		/^#/ || !NF { next }
+		$1 ~ /%$/ { row = $NF; top = 0; next }
+		{
+			if (match($0, /[|`]- /)) {
+				while (top && column[top] >= RSTART) top--
+				share = $(NF - 1)
+				column[++top] = RSTART
+				path[top] = path[top - 1]
+			}
+			path[top] = path[top] ";" $NF
+			print event, row, path[top], share
+		}' | sort
+}
+
+# bats test_tags=slow
+@test "trees have exactly the branches that reach the limit, whatever is cut around them" {
+	fixture <<-'EOF' | stream >in
+		import collections, random
+		random.seed(1)
+		wholes, weights = collections.Counter(), collections.Counter()
+		for _ in range(20000):
+		    event, scale = random.choice([("a", 1), ("b", 10 ** 9)])
+		    period, at, frames = scale * random.randrange(1, 9), 0, []
+		    for _ in range(random.randrange(1, 14)):
+		        at = random.choices([at + 1, at + 7, at, random.randrange(99)], [12, 3, 1, 3])[0] % 99
+		        frames.append((f"{event}{at % 60}", f"lib{at // 50}"))  # some names are in both files
+		    names, files = zip(*frames)
+		    print(f"sample|-|-|-|-|{event}|{period}|u|-|app|{files[-1]}|{names[-1]}|{';'.join(names)}|{';'.join(files)}|-")
+		    wholes[event] += period
+		    starts = [("self", names[-1], names[::-1])]
+		    starts += [("symbol", name, names[names.index(name):]) for name in set(names)]
+		    starts += [("dso", file, names[files.index(file):]) for file in set(files)]
+		    starts += [("both", frame, names[frames.index(frame):]) for frame in set(frames)]
+		    for kind, row, path in starts:
+		        for depth in range(len(path)):
+		            weights[kind, event, row, path[:depth + 1]] += period
+		out = {kind: open(kind, "w") for kind in ("self", "symbol", "dso", "both")}
+		for (kind, event, row, path), weight in weights.items():
+		    if (share := 100.0 * weight / wholes[event]) >= 0.5:
+		        print(event, row[1] if kind == "both" else row, ";" + ";".join(path), f"{share:.2f}%", file=out[kind])
+		for file in out.values():
+		    file.close()
+	EOF
+	(($(wc -l <symbol) > 500)) || fail "too few branches"
+	for jobs in 1 3; do
+		same "$(branches -j "$jobs" -g -s symbol in)" "$(sort self)"
+		same "$(branches -j "$jobs" -g --children -s symbol in)" "$(sort symbol)"
+		same "$(branches -j "$jobs" -g --children -s dso in)" "$(sort dso)"
+		same "$(branches -j "$jobs" -g --children -s symbol,dso in)" "$(sort both)"
+	done
+}
+
 @test "the deepest stack that is allowed gives a tree" {
 	printf -v stack 'f%d;' {1..65535}
 	echo "sample|-|-|-|-|e|1|u|-|app|-|leaf|${stack}leaf|-|-" | stream >in

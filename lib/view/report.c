@@ -123,7 +123,7 @@ static void put_heading(const struct report *report, const struct pd_view *view,
 		pd_trees_put_heading(report->trees, out);
 }
 
-static bool write_table(const struct pd_profile *profile, const struct pd_view *view,
+static bool write_table(struct pd_profile *profile, const struct pd_view *view,
 			const struct pd_ranking *ranking, struct pd_output *output)
 {
 	PD_LOCAL(report) report = {
@@ -152,7 +152,7 @@ static bool write_table(const struct pd_profile *profile, const struct pd_view *
 	return true;
 }
 
-bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
+bool pd_write_report(struct pd_profile *profile, const struct pd_view *view,
 		     struct pd_output *output)
 {
 	/* Totals are kept for later, and lose nothing by a key that this input lacks. */

@@ -111,8 +111,8 @@ static bool push_trunks(struct drawing *drawing, size_t number)
 	const struct pd_trace_tree *traces = &drawing->trees->traces;
 	bool has_any = false;
 
-	for (size_t part = 0; part < pd_trace_tree_parts(traces); part++) {
-		const struct pd_node_numbers *starts = pd_trace_starts(traces, part, number);
+	for (size_t part = 0; part < traces->part_count; part++) {
+		const struct pd_node_numbers *starts = &traces->starts[part][number];
 
 		has_any |= starts->count;
 		for (size_t i = 0; i < starts->count; i++) {
@@ -137,7 +137,6 @@ static void push_branches_of(struct drawing *drawing, struct pd_group parent, si
 	drawing->grouper.members.count = start;
 	for (size_t i = parent.start; i < end; i++) {
 		const struct pd_group_member *members = drawing->grouper.members.items;
-
 		const struct pd_trace_node *nodes = drawing->trees->traces.nodes;
 		uint32_t sooner = members[PD_MIN(i + NODES_AHEAD / 2, end - 1)].node;
 
@@ -201,7 +200,7 @@ static void put_tree(const void *context, size_t number, struct pd_buf *out)
 	pd_put_char(out, '\n');
 }
 
-struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_view *view,
+struct pd_trees *pd_trees_new(struct pd_profile *profile, const struct pd_view *view,
 			      const struct pd_ranking *ranking, struct pd_terminal terminal)
 {
 	struct pd_trees *trees = PD_NEW(pd_trees);
@@ -220,8 +219,14 @@ struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_
 			trees->is_wanted.items[rank->row] = true;
 			PD_PUSH(trees->wanted_rows, rank->row);
 		}
-	trees->traces =
-		pd_trace_tree_of(profile, trees->wanted_rows.items, trees->wanted_rows.count);
+	PD_AUTO_FREE uint64_t *wholes = pd_alloc(profile->self.count, sizeof(*wholes));
+
+	for (uint32_t row = 0; row < profile->self.count; row++)
+		wholes[row] = whole_of(trees, row);
+	struct pd_wanted_trees wanted = { trees->wanted_rows.items, trees->wanted_rows.count,
+					  wholes, trees->percent_limit };
+
+	trees->traces = pd_trace_tree_of(profile, &wanted);
 	trees->texts = pd_parts_ahead_new(trees->wanted_rows.count, put_tree, trees, profile->crew);
 	return trees;
 }

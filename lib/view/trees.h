@@ -1,7 +1,8 @@
 /*
  * trees: the call tree under each row of a table.
  *
- * The caller owns the trees, which borrow a profile that has traces, and the view.
+ * The caller owns the trees, which borrow the profile and the view. They use up the profile's
+ * traces.
  */
 #pragma once
 
@@ -11,7 +12,7 @@
 struct pd_trees;
 
 /* For the rows that the ranking shows. Their weights must be set. */
-struct pd_trees *pd_trees_new(const struct pd_profile *profile, const struct pd_view *view,
+struct pd_trees *pd_trees_new(struct pd_profile *profile, const struct pd_view *view,
 			      const struct pd_ranking *ranking, struct pd_terminal terminal);
 void pd_trees_free(struct pd_trees *trees);
 PD_DEFINE_AUTO(pd_trees)

@@ -45,10 +45,10 @@ uint64_t pd_view_whole(const struct pd_view *view, const struct pd_profile *prof
 void pd_view_arrange(const struct pd_view *view, struct pd_event_rows *section, uint64_t whole);
 
 /*
- * These rank the rows, and write them in the view's format. The second drops rows from the diff's
- * ranking.
+ * These rank the rows, and write them in the view's format. The first uses up the profile's traces.
+ * The second drops rows from the diff's ranking.
  */
-bool pd_write_report(const struct pd_profile *profile, const struct pd_view *view,
+bool pd_write_report(struct pd_profile *profile, const struct pd_view *view,
 		     struct pd_output *output);
 bool pd_write_diff(struct pd_diff *diff, const struct pd_comparison *comparison,
 		   const struct pd_view *view, struct pd_output *output);

@@ -60,8 +60,8 @@ static void report_by(const char *keys, struct pd_view view, bool with_children,
 	if (!pd_diff_new(&diff, 1, 1, &options, names, &diag) ||
 	    !pd_output_open(&output, "/dev/null", 0666, &diag) ||
 	    !count(&diff->runs.items[0], &input) ||
-	    !pd_write_report(pd_diff_rows(diff), &view, output) || view.format == PD_AS_LINES ||
-	    !count(&diff->runs.items[1], &input))
+	    !pd_write_report(diff->runs.items->profile, &view, output) ||
+	    view.format == PD_AS_LINES || !count(&diff->runs.items[1], &input))
 		return;
 	pd_diff_join(diff, pd_view_key_order(&view));
 	struct pd_comparison_options way = { .by_runs = view.top % 2, .normalizes = view.top % 3 };
