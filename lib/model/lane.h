@@ -13,7 +13,7 @@
 /*
  * A sink may need no more of a stack than a number for each frame. It is then given the record's
  * `numbers` where it can be, and the stack is left as recorded. The last number is that of the
- * sample's own frame.
+ * sample's own frame. Unless the numbers are symbols, the sample then has no symbol or path.
  */
 enum pd_numbering {
 	PD_NO_NUMBERS,
@@ -23,8 +23,8 @@ enum pd_numbering {
 };
 
 /*
- * The first member of a larger struct. Only `take` is needed. It, `expect` and `number_frame` may
- * be called on any thread.
+ * The first member of a larger struct. Only `take` is needed. It and `number_frame` may be
+ * called on any thread.
  */
 struct pd_lane {
 	/* Before each stretch of samples. */
@@ -34,8 +34,6 @@ struct pd_lane {
 	 * if either declines it, and then it has left no trace.
 	 */
 	bool (*take)(struct pd_lane *lane, struct pd_record *record);
-	/* A sink's: a hint to prefetch what it will need for a sample at that address. */
-	void (*expect)(struct pd_lane *lane, uint64_t ip);
 	/* A sink's: the number of a named frame that is not inlined, or 0 if it has none yet. */
 	uint32_t (*number_frame)(struct pd_lane *lane, const struct pd_record *record,
 				 const struct pd_frame *frame, bool is_caller);

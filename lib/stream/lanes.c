@@ -13,7 +13,6 @@
 enum {
 	MOST_WORKERS = 16, /* one thread gathers for all of them */
 	PORTIONS = 64,
-	PIECES_AHEAD = 4, /* where the order is kept, most pieces are one sample */
 	/* Bytes of samples in a stretch. It starts small, while much is still to be learnt. */
 	SHORTEST = 32 << 10,
 	LONGEST = 2 << 20,
@@ -34,7 +33,6 @@ struct worker {
 	struct pd_task task;
 	struct pd_stretch_decoder decoder;
 	struct pd_lane *first_lane, *sink_lane;
-	struct pd_lane *expecting_lane; /* or NULL */
 	PD_VEC(struct declined) declined;
 	struct pd_tally taken;
 };
@@ -65,7 +63,6 @@ static struct worker *add_worker(struct pd_lanes *lanes)
 
 	worker->all = lanes;
 	worker->first_lane = worker->sink_lane = lanes->sink->new_lane(lanes->sink);
-	worker->expecting_lane = worker->sink_lane->expect ? worker->sink_lane : NULL;
 	while (worker->sink_lane->later)
 		worker->sink_lane = worker->sink_lane->later;
 	for (struct pd_stage *stage = lanes->last; stage->earlier; stage = stage->earlier) {
@@ -130,16 +127,6 @@ static __attribute__((noinline)) void decline(struct worker *worker, struct pd_r
 						     worker->sink_lane->made });
 }
 
-static void announce_samples(struct worker *worker, struct pd_text rest)
-{
-	for (struct pd_text sample; rest.length; rest = pd_text_after(rest, sample.length)) {
-		sample = pd_first_sample(rest);
-		pd_prefetch_records(sample);
-		worker->expecting_lane->expect(worker->expecting_lane,
-					       pd_stretch_guess_ip(&worker->decoder, sample));
-	}
-}
-
 static void take_portion(struct worker *worker, size_t number)
 {
 	const struct pd_stretch *stretch = worker->all->current;
@@ -151,9 +138,6 @@ static void take_portion(struct worker *worker, size_t number)
 	for (size_t i = first; i < end; i++) {
 		struct pd_text rest = pd_raw_samples_bytes(stretch->pieces.items[i]), sample;
 
-		if (worker->expecting_lane && i + PIECES_AHEAD < stretch->pieces.count)
-			announce_samples(worker, pd_raw_samples_bytes(
-							 stretch->pieces.items[i + PIECES_AHEAD]));
 		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
 			sample = pd_first_sample(rest);
 			pd_prefetch_records(sample);

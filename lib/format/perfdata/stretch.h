@@ -116,12 +116,3 @@ static inline struct pd_record *pd_stretch_decode(struct pd_stretch_decoder *dec
 		return NULL;
 	return &decoder->record;
 }
-
-/* Good enough for prefetching. */
-static inline uint64_t pd_stretch_guess_ip(const struct pd_stretch_decoder *decoder,
-					   struct pd_text bytes)
-{
-	size_t at = decoder->events.list.items[0]->ip_at;
-
-	return at + sizeof(uint64_t) <= bytes.length ? PD_LOAD(uint64_t, bytes.bytes + at) : 0;
-}

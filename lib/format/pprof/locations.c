@@ -8,8 +8,11 @@
 enum {
 	FEWEST_BITS = 10,
 	MOST_BITS = 18,
-	LENGTH_SHIFT = 24, /* a lane's number is a code, with its length above it */
-	MOST_PROBES = 16,  /* so that no input can make a search long */
+	/* A lane's number is a code, then its length, and then its region or FAR_REGION. */
+	LENGTH_SHIFT = 24,
+	REGION_SHIFT = 26,
+	FAR_REGION = 63,
+	MOST_PROBES = 16, /* so that no input can make a search long */
 };
 
 /* What a frame is to its location. */
@@ -288,14 +291,17 @@ uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 			       ? number_frames(locations, record, out, region, false)
 			       : NULL;
 	struct pd_frame_numbers codes = *record->numbers;
+	uint32_t innermost = codes.items[codes.count - 1];
 	char *end = (char *)out;
 
-	*region = region_of(locations, codes.items[codes.count - 1] % (1 << LENGTH_SHIFT));
+	*region = innermost >> REGION_SHIFT;
+	if (*region == FAR_REGION)
+		*region = region_of(locations, innermost % (1 << LENGTH_SHIFT));
 	for (size_t i = 0; i < codes.count; i++) {
-		uint32_t bytes = htole32(codes.items[i]);
+		uint32_t number = codes.items[i], bytes = htole32(number);
 
 		memcpy(end, &bytes, sizeof(bytes));
-		end += codes.items[i] >> LENGTH_SHIFT;
+		end += number % (1 << REGION_SHIFT) >> LENGTH_SHIFT;
 	}
 	return pad(out, end);
 }
@@ -316,18 +322,8 @@ uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 
 	if (!recent || !is_same(recent, &key) || recent->code >> LENGTH_SHIFT)
 		return 0;
-	return recent->code | length_of(recent->code) << LENGTH_SHIFT;
-}
-
-void pd_expect_pprof_location(const struct pd_pprof_locations *locations, uint32_t version,
-			      uint64_t ip)
-{
-	const struct pd_recent_pprof_frames *others = &locations->others;
-
-	if (others->slots)
-		__builtin_prefetch(&others->slots[home_of(
-			others->bits, ip, PD_NONE,
-			ROLES * (locations->first_context + version) + ENDS_INNERMOST)]);
+	return recent->code | length_of(recent->code) << LENGTH_SHIFT |
+	       PD_MIN(region_of(locations, recent->code), (uint32_t)FAR_REGION) << REGION_SHIFT;
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)

@@ -39,7 +39,4 @@ uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 				  const struct pd_record *record, const struct pd_frame *frame,
 				  bool is_caller);
-/* Prefetches what pd_recall_pprof_location needs for a sample's own frame in user space. */
-void pd_expect_pprof_location(const struct pd_pprof_locations *locations, uint32_t version,
-			      uint64_t ip);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

@@ -91,7 +91,6 @@ struct timing_lane {
 	struct pd_lane lane;
 	struct pprof_writer *writer;
 	uint64_t last_time;
-	uint32_t version; /* of the last sample's process, as a guess at the next */
 };
 
 static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
@@ -102,21 +101,13 @@ static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 		return false;
 	if (record->time != PD_NO_TIME)
 		lane->last_time = PD_MAX(lane->last_time, record->time);
-	lane->version = record->places->version(record->places);
 	return true;
-}
-
-static void expect(struct pd_lane *base, uint64_t ip)
-{
-	const struct timing_lane *lane = (struct timing_lane *)base;
-
-	pd_expect_pprof_location(&lane->writer->locations, lane->version, ip);
 }
 
 static uint32_t number_frame(struct pd_lane *base, const struct pd_record *record,
 			     const struct pd_frame *frame, bool is_caller)
 {
-	return recall_frame(((struct timing_lane *)base)->writer, record, frame, is_caller);
+	return base->later->number_frame(base->later, record, frame, is_caller);
 }
 
 static void settle_lane(struct pd_lane *base, uint64_t samples __attribute__((unused)))
@@ -133,7 +124,6 @@ static struct pd_lane *new_lane(struct pd_sink *sink)
 	struct pd_sink *counting = &((struct pprof_writer *)sink)->profile->sink;
 
 	lane->lane = (struct pd_lane){ .take = take_in_lane,
-				       .expect = expect,
 				       .number_frame = number_frame,
 				       .numbering = PD_NUMBERS_BY_FRAME,
 				       .settle = settle_lane,

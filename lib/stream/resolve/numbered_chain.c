@@ -1,24 +1,26 @@
 /*
- * A program has far fewer calls than sampled instructions. So the numbers of callers are kept by
- * their addresses, in a table that stays in the CPU's cache.
+ * Frames' numbers are kept by their addresses. A program has far fewer calls than sampled
+ * instructions, so callers have a table of their own, which stays in the CPU's cache. What the
+ * sample's own frame needs is fetched while its callers are numbered.
  */
 #include "stream/resolve/numbered_chain.h"
 
 #include "base/cursor.h"
 
 enum {
-	CALLER_BITS = 15,
+	TABLE_BITS = 15,
+	SLOTS_IN_LINE = 4,
 	CONTEXT_BITS = 10,
 };
 
 /* All but the address that a number depends on. */
-struct pd_caller_context {
+struct pd_frame_context {
 	uint32_t version;
 	pd_name event, comm;
 	uint32_t tag; /* stands for the three; 0: the slot is free */
 };
 
-struct pd_numbered_caller {
+struct pd_numbered_address {
 	uint64_t ip;
 	uint32_t tag, number;
 };
@@ -26,6 +28,7 @@ struct pd_numbered_caller {
 void pd_chain_numberer_release(struct pd_chain_numberer *numberer)
 {
 	free(numberer->callers);
+	free(numberer->hits);
 	free(numberer->contexts);
 	free(numberer->room.items);
 	*numberer = (struct pd_chain_numberer){ 0 };
@@ -35,20 +38,22 @@ void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd
 {
 	if (numberer->last_tag > UINT32_MAX / 2)
 		pd_chain_numberer_release(numberer);
-	if (!numberer->callers)
-		numberer->callers = pd_alloc_apart(sizeof(*numberer->callers) << CALLER_BITS);
-	else if (numberer->era == lookup->locator.pages.era)
+	if (!numberer->callers) {
+		numberer->callers = pd_alloc_apart(sizeof(*numberer->callers) << TABLE_BITS);
+		numberer->hits = pd_alloc_apart(sizeof(*numberer->hits) << TABLE_BITS);
+	} else if (numberer->era == lookup->locator.pages.era) {
 		return;
+	}
 	numberer->era = lookup->locator.pages.era;
 	free(numberer->contexts);
 	numberer->contexts = pd_alloc_apart(sizeof(*numberer->contexts) << CONTEXT_BITS);
 }
 
-static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_caller_context wanted)
+static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_frame_context wanted)
 {
 	uint64_t key =
 		wanted.version + ((uint64_t)wanted.comm << 16) + ((uint64_t)wanted.event << 32);
-	struct pd_caller_context *known =
+	struct pd_frame_context *known =
 		&numberer->contexts[key * PD_SCATTER >> (64 - CONTEXT_BITS)];
 
 	if (PD_UNLIKELY(!known->tag || known->version != wanted.version ||
@@ -60,10 +65,10 @@ static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_call
 }
 
 /* The first of two slots, which share a cache line. */
-static inline struct pd_numbered_caller *home_of(struct pd_numbered_caller *callers, uint64_t ip,
-						 uint32_t tag)
+static inline struct pd_numbered_address *home_of(struct pd_numbered_address *table, uint64_t ip,
+						  uint32_t tag)
 {
-	return &callers[(ip + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - CALLER_BITS) << 1];
+	return &table[(ip + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - TABLE_BITS) << 1];
 }
 
 /* The entries that are left of a chain, and where the last number was written, backwards. */
@@ -72,15 +77,20 @@ struct walk {
 	uint32_t *out;
 };
 
+static inline bool is_at_mark(const struct walk *walk)
+{
+	return walk->entry == walk->end || PD_LOAD(uint64_t, walk->entry) >= PD_FIRST_CONTEXT_MARK;
+}
+
 /* Context marks stop these two, as they lie in the last page, which no mapping can cover. */
 static __attribute__((noinline)) void
-recall_numbers(struct walk *walk, struct pd_numbered_caller *callers, uint32_t tag)
+recall_numbers(struct walk *walk, struct pd_numbered_address *callers, uint32_t tag)
 {
 	const char *entry = walk->entry, *end = walk->end;
 	uint32_t *out = walk->out;
 
 	for (uint64_t ip; entry < end; entry += sizeof(ip)) {
-		const struct pd_numbered_caller *slot =
+		const struct pd_numbered_address *slot =
 			home_of(callers, ip = PD_LOAD(uint64_t, entry), tag);
 
 		slot += slot->ip != ip;
@@ -105,61 +115,96 @@ recall_symbols(struct walk *walk, const struct pd_page_cache *pages, const struc
 	*walk = (struct walk){ entry, end, out };
 }
 
-static void keep_caller(struct pd_numbered_caller *callers, struct pd_numbered_caller caller)
+/* Its slot or a free one, among the four in its home's cache line. Failing both, its home. */
+static inline struct pd_numbered_address *slot_near(struct pd_numbered_address *table,
+						    struct pd_numbered_address address)
 {
-	struct pd_numbered_caller *home = home_of(callers, caller.ip, caller.tag);
+	size_t home = home_of(table, address.ip, address.tag) - table;
 
-	home[1] = home[0];
-	home[0] = caller;
+	for (size_t i = 0; i < SLOTS_IN_LINE; i++) {
+		struct pd_numbered_address *slot = &table[home ^ i];
+
+		if (!slot->tag || (slot->ip == address.ip && slot->tag == address.tag))
+			return slot;
+	}
+	table[home + 1] = table[home];
+	table[home].tag = 0;
+	return &table[home];
 }
 
-PD_INLINE uint32_t number_of(struct pd_lookup *lookup, struct pd_lane *sink, struct pd_frame frame,
-			     bool is_caller)
+/* 0 if it has none yet. The page cache has only names that bring no warning. */
+static uint32_t number_slowly(struct pd_numbered_address *table, struct pd_lookup *lookup,
+			      struct pd_lane *sink, const struct pd_space *space,
+			      struct pd_numbered_address address, enum pd_mode mode, bool is_caller)
 {
-	return sink->numbering == PD_NUMBERS_ARE_SYMBOLS
-		       ? frame.symbol
-		       : sink->number_frame(sink, lookup->record, &frame, is_caller);
+	struct pd_numbered_address *slot = slot_near(table, address);
+
+	if (slot->tag)
+		return slot->number;
+	struct pd_address_name name =
+		pd_cached_name(&lookup->locator, space, address.ip - is_caller);
+	struct pd_frame frame = { address.ip, .symbol = name.symbol, .path = name.path,
+				  .mode = mode };
+
+	if (name.symbol &&
+	    (address.number = sink->number_frame(sink, lookup->record, &frame, is_caller)))
+		*slot = address;
+	return address.number;
 }
 
-/* The page cache has only names that bring no warning. */
-static uint32_t number_anew(struct pd_lookup *lookup, struct pd_lane *sink,
-			    const struct pd_space *space, struct pd_frame frame, bool is_caller)
-{
-	struct pd_address_name name = pd_cached_name(&lookup->locator, space, frame.ip - is_caller);
-
-	frame.symbol = name.symbol;
-	frame.path = name.path;
-	return name.symbol ? number_of(lookup, sink, frame, is_caller) : 0;
-}
-
-/* Numbers the callers up to the next context mark. */
-PD_INLINE bool number_callers(struct pd_chain_numberer *numberer, struct pd_lookup *lookup,
-			      struct pd_lane *sink, const struct pd_space *space, enum pd_mode mode,
-			      struct walk *walk)
+/* `walk` is at the first frame after a context mark, which is no caller. It goes to the next mark.
+ */
+PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_lookup *lookup,
+			     struct pd_lane *sink, enum pd_mode mode, struct walk *walk)
 {
 	const struct pd_sample *sample = &lookup->record->sample;
-	struct pd_caller_context context = { .version = space->version };
+	uint64_t ip = PD_LOAD(uint64_t, walk->entry);
+	const struct pd_space *space = pd_lookup_scope(lookup, mode, ip).space;
+	struct pd_frame_context context = { .version = space->version };
 
-	if (sink->numbering == PD_NUMBERS_ARE_SYMBOLS) {
-		recall_symbols(walk, &lookup->locator.pages, space);
-		return walk->entry == walk->end ||
-		       PD_LOAD(uint64_t, walk->entry) >= PD_FIRST_CONTEXT_MARK;
-	}
 	if (sink->numbering == PD_NUMBERS_BY_EVENT_AND_COMM)
-		context = (struct pd_caller_context){ space->version, sample->event,
-						      .comm = sample->comm };
-	for (uint32_t tag = tag_of(numberer, context);; walk->entry += sizeof(uint64_t)) {
-		recall_numbers(walk, numberer->callers, tag);
-		if (walk->entry == walk->end ||
-		    PD_LOAD(uint64_t, walk->entry) >= PD_FIRST_CONTEXT_MARK)
-			return true;
-		struct pd_frame frame = { PD_LOAD(uint64_t, walk->entry), .mode = mode };
+		context = (struct pd_frame_context){ space->version, sample->event,
+						     .comm = sample->comm };
+	uint32_t tag = tag_of(numberer, context), *first = --walk->out;
+	const struct pd_numbered_address *hit = home_of(numberer->hits, ip, tag);
 
-		if (!(*--walk->out = number_anew(lookup, sink, space, frame, true)))
+	__builtin_prefetch(hit);
+	for (;;) {
+		walk->entry += sizeof(ip);
+		recall_numbers(walk, numberer->callers, tag);
+		if (is_at_mark(walk))
+			break;
+		struct pd_numbered_address caller = { PD_LOAD(uint64_t, walk->entry), .tag = tag };
+
+		if (!(*--walk->out = number_slowly(numberer->callers, lookup, sink, space, caller,
+						   mode, true)))
 			return false;
-		keep_caller(numberer->callers,
-			    (struct pd_numbered_caller){ frame.ip, tag, *walk->out });
 	}
+	hit += hit->ip != ip;
+	*first = PD_LIKELY(hit->ip == ip && hit->tag == tag)
+			 ? hit->number
+			 : number_slowly(numberer->hits, lookup, sink, space,
+					 (struct pd_numbered_address){ ip, .tag = tag }, mode,
+					 false);
+	return *first;
+}
+
+/* The same where the numbers are symbols. The sample itself is named too. */
+PD_INLINE bool name_frames(struct pd_lookup *lookup, enum pd_mode mode, struct walk *walk)
+{
+	struct pd_sample *sample = &lookup->record->sample;
+	uint64_t ip = PD_LOAD(uint64_t, walk->entry);
+	const struct pd_space *space = pd_lookup_scope(lookup, mode, ip).space;
+	uint32_t *first = --walk->out;
+	struct pd_address_name name = pd_cached_name(&lookup->locator, space, ip);
+
+	walk->entry += sizeof(ip);
+	recall_symbols(walk, &lookup->locator.pages, space);
+	if (mode == sample->mode) {
+		sample->symbol = name.symbol;
+		sample->path = name.path;
+	}
+	return (*first = name.symbol) && is_at_mark(walk);
 }
 
 const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numberer,
@@ -175,12 +220,11 @@ const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numbere
 		return NULL;
 	PD_RESERVE(numberer->room, chain.length / word);
 	uint32_t *last = numberer->room.items + chain.length / word;
-	struct walk walk = { chain.bytes + 2 * word, chain.bytes + chain.length, last - 1 };
-	const struct pd_space *space = pd_lookup_scope(lookup, mode, sample->ip).space;
+	struct walk walk = { chain.bytes + word, chain.bytes + chain.length, last };
 
-	if (!(*walk.out = number_of(lookup, sink, pd_own_frame(sample), false)))
-		return NULL;
-	while (number_callers(numberer, lookup, sink, space, mode, &walk)) {
+	while (sink->numbering == PD_NUMBERS_ARE_SYMBOLS
+		       ? name_frames(lookup, mode, &walk)
+		       : number_frames(numberer, lookup, sink, mode, &walk)) {
 		if (walk.entry == walk.end) {
 			numberer->numbers = (struct pd_frame_numbers){ walk.out, last - walk.out };
 			return &numberer->numbers;
@@ -189,12 +233,7 @@ const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numbere
 		if (mode != PD_MODE_KERNEL || walk.entry + word == walk.end ||
 		    PD_LOAD(uint64_t, walk.entry) != pd_context_of_mode(mode = PD_MODE_USER))
 			break;
-		struct pd_frame frame = { PD_LOAD(uint64_t, walk.entry + word), .mode = mode };
-
-		walk.entry += 2 * word;
-		space = pd_lookup_scope(lookup, mode, frame.ip).space;
-		if (!(*--walk.out = number_anew(lookup, sink, space, frame, false)))
-			break;
+		walk.entry += word;
 	}
 	return NULL;
 }

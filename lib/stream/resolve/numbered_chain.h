@@ -8,8 +8,8 @@
 #include "stream/resolve/lookup.h"
 
 struct pd_chain_numberer {
-	struct pd_numbered_caller *callers;
-	struct pd_caller_context *contexts;
+	struct pd_numbered_address *callers, *hits;
+	struct pd_frame_context *contexts;
 	uint32_t last_tag;
 	uint32_t era; /* of the page cache, which all this was taken from */
 	PD_VEC(uint32_t) room;
@@ -21,7 +21,7 @@ void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd
 void pd_chain_numberer_release(struct pd_chain_numberer *numberer);
 
 /*
- * For the sample in hand, which must have its own symbol already. NULL if any frame has no number
+ * For the sample in hand, which must have its comm already. NULL if any frame has no number
  * yet, or would count in a warning. Borrowed until the next call.
  */
 const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numberer,

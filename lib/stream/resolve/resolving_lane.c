@@ -59,11 +59,14 @@ static bool take_chain_in_lane(struct pd_lane *base, struct pd_record *record)
 	struct resolving_lane *lane = (struct resolving_lane *)base;
 	struct pd_lookup *lookup = &lane->lookup;
 	struct pd_sample *sample = &record->sample;
+	const struct pd_thread *thread = *pd_recent_thread(lookup, record);
 
-	if (sample->stack.user.abi || sample->stack.depth || !pd_recall_symbol(lookup, record))
+	if (sample->stack.user.abi || sample->stack.depth || !sample->has_ip ||
+	    !pd_is_thread_of(thread, record))
 		return take_any_in_lane(base, record);
+	sample->comm = thread->comm;
 	lookup->record = record;
-	lookup->thread = *pd_recent_thread(lookup, record);
+	lookup->thread = thread;
 	record->places = &lane->placer.places;
 	record->numbers = pd_number_chain(&lane->numberer, lookup, base->later);
 	if (PD_UNLIKELY(!record->numbers))
