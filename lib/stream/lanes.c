@@ -19,6 +19,8 @@ enum {
 	/* Bytes that a sink's lanes make of a stretch, and of a portion whatever the input. */
 	USUALLY_MADE = 2 << 20,
 	MOST_MADE = 1 << 20,
+	LONG_SAMPLE = 2048,
+	COPY_HEAD = 512, /* the registers, and the first frames */
 	LONGEST_REST = 1 << 16,
 };
 
@@ -127,6 +129,20 @@ static __attribute__((noinline)) void decline(struct worker *worker, struct pd_r
 						     worker->sink_lane->made });
 }
 
+/* For samples with a copied stack. It guesses that the next one is as long as this. */
+PD_PREFETCHER prefetch_next_copy(const struct pd_stretch *stretch, size_t piece,
+				 struct pd_text sample)
+{
+	const struct pd_raw_samples *raw = &stretch->pieces.items[piece];
+	const char *next = sample.bytes + sample.length;
+
+	if (next == raw->bytes + raw->size && piece + 1 < stretch->pieces.count)
+		next = raw[1].bytes;
+	for (size_t at = 0; at < COPY_HEAD; at += 64)
+		__builtin_prefetch(next + at);
+	__builtin_prefetch(next + sample.length - 2 * sizeof(uint64_t));
+}
+
 static void take_portion(struct worker *worker, size_t number)
 {
 	const struct pd_stretch *stretch = worker->all->current;
@@ -140,7 +156,10 @@ static void take_portion(struct worker *worker, size_t number)
 
 		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
 			sample = pd_first_sample(rest);
-			pd_prefetch_records(sample);
+			if (PD_UNLIKELY(sample.length > LONG_SAMPLE))
+				prefetch_next_copy(stretch, i, sample);
+			else
+				pd_prefetch_records(sample);
 			struct pd_record *record = pd_stretch_decode(&worker->decoder, sample);
 
 			if (PD_LIKELY(record && sink->made < most_made && lane->take(lane, record)))

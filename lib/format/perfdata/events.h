@@ -88,6 +88,11 @@ PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
 {
 	const char *ahead = in_hand.bytes + 2048;
 
+	if (PD_UNLIKELY(in_hand.length > 2048)) {
+		__builtin_prefetch(in_hand.bytes + 2 * in_hand.length);
+		__builtin_prefetch(in_hand.bytes + 4 * in_hand.length);
+		return;
+	}
 	__builtin_prefetch(ahead);
 	if (in_hand.length > 64) {
 		__builtin_prefetch(ahead + 64);
