@@ -6,6 +6,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum {
+	LINE_PAIR = 128 /* CPUs fetch lines in twos */
+};
+
 static void *checked(void *memory)
 {
 	if (!memory)
@@ -29,19 +33,27 @@ void *pd_alloc(size_t count, size_t size)
 	return advised(checked(calloc(PD_MAX(count, 1), size)), count * size);
 }
 
+/* malloc would write its header in the first huge page, which is then no longer one. */
+static void *aligned(size_t size)
+{
+	size_t alignment = size >= PD_HUGE_PAGE ? PD_HUGE_PAGE : LINE_PAIR;
+	void *memory = NULL;
+
+	return advised(checked(posix_memalign(&memory, alignment, size) ? NULL : memory), size);
+}
+
 void *pd_alloc_apart(size_t size)
 {
-	enum {
-		LINE_PAIR = 128 /* CPUs fetch lines in twos */
-	};
-	size_t alignment = size >= PD_HUGE_PAGE ? PD_HUGE_PAGE : LINE_PAIR;
-
 	size += -size % LINE_PAIR;
-	return memset(advised(checked(aligned_alloc(alignment, size)), size), 0, size);
+	return memset(aligned(size), 0, size);
 }
 
 void *pd_resize(void *old, size_t count, size_t size)
 {
+	size_t bytes;
+
+	if (!old && !__builtin_mul_overflow(count, size, &bytes) && bytes >= PD_HUGE_PAGE)
+		return aligned(bytes);
 	return advised(checked(reallocarray(old, PD_MAX(count, 1), size)), count * size);
 }
 

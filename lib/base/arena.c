@@ -9,12 +9,14 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
 	if (size > arena->left || !arena->next) {
-		size_t usual = arena->blocks.count < DOUBLINGS
-				       ? (size_t)FIRST_BLOCK << arena->blocks.count
-				       : pd_in_huge_pages(PD_HUGE_PAGE);
+		bool is_huge = arena->blocks.count >= DOUBLINGS && size <= PD_HUGE_PAGE - PD_SLACK;
 
-		arena->left = PD_MAX(size, usual);
-		arena->next = pd_alloc(arena->left + PD_SLACK, 1);
+		arena->left =
+			is_huge ? PD_HUGE_PAGE - PD_SLACK
+				: PD_MAX(size, (size_t)FIRST_BLOCK << PD_MIN(arena->blocks.count,
+									     (size_t)DOUBLINGS));
+		arena->next = is_huge ? pd_alloc_apart(PD_HUGE_PAGE)
+				      : pd_alloc(arena->left + PD_SLACK, 1);
 		PD_PUSH(arena->blocks, (struct pd_arena_block){ arena->next, arena->left });
 	}
 	arena->next += size;

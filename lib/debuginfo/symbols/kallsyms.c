@@ -109,13 +109,14 @@ static void finish(struct pd_symtab *table, const struct pd_symtab *others)
 	pd_symtab_finish(table);
 }
 
-/* Growing would copy the table several times, while room that is not used costs nothing. */
+/* Growing would copy the table several times, while room that is not used costs little. */
 static void reserve(struct pd_symtab *table, uint64_t file_size)
 {
 	size_t size = PD_MIN(file_size, (uint64_t)MAX_RESERVED);
 
-	pd_buf_room(&table->strings, size);
-	PD_RESERVE(table->symbols, size / SHORT_LINE);
+	table->strings.bytes = pd_resize(NULL, table->strings.capacity = size, 1);
+	table->symbols.items = pd_resize(NULL, table->symbols.capacity = size / SHORT_LINE,
+					 sizeof(*table->symbols.items));
 }
 
 bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_diag *diag)
