@@ -35,7 +35,7 @@ struct encoder {
 	struct pd_buf part;    /* a field of that message */
 	struct pd_keyset strings, mappings, functions;
 	struct pd_arena label_texts;
-	PD_VEC(struct pd_text *) encoded_labels; /* by the name of their set */
+	PD_VEC(struct pd_text) encoded_labels; /* by the name of their set */
 	bool has_added_calls;
 };
 
@@ -210,19 +210,16 @@ static void put_labels(struct encoder *encoder, pd_name all)
 }
 
 /* Rows differ mostly in their stacks, so each set of labels is encoded once. */
-static const struct pd_text *encoded_labels(struct encoder *encoder, pd_name labels)
+static void encode_labels(struct encoder *encoder, const struct pd_pprof_labels *labels)
 {
-	struct pd_arena *arena = &encoder->label_texts;
-	struct pd_text **known = PD_SLOT(encoder->encoded_labels, labels);
+	PD_EACH (set, labels->sets) {
+		put_labels(encoder, *set);
+		struct pd_text text = pd_buf_text(&encoder->message);
 
-	if (PD_LIKELY(*known))
-		return *known;
-	put_labels(encoder, labels);
-	struct pd_text text = pd_buf_text(&encoder->message);
-
-	text.bytes = pd_arena_copy(arena, text.bytes, text.length);
-	encoder->message.length = 0;
-	return *known = pd_arena_copy(arena, &text, sizeof(text));
+		text.bytes = pd_arena_copy(&encoder->label_texts, text.bytes, text.length);
+		*PD_SLOT(encoder->encoded_labels, *set) = text;
+		encoder->message.length = 0;
+	}
 }
 
 static void put_type(struct encoder *encoder, unsigned field, struct pd_text name,
@@ -303,22 +300,22 @@ static bool put_samples(struct encoder *encoder, struct pd_pprof_sites *sites)
 {
 	struct pd_profile *profile = encoder->profile;
 	PD_LOCAL(pd_pprof_samples) samples = { profile, &encoder->event_ordinals,
+					       encoder->encoded_labels.items,
 					       encoder->default_event,
 					       .has_last_value = encoder->repeats_samples };
 
-	for (uint32_t row = 0; row < profile->self.count; row++)
-		pd_pprof_samples_add(
-			&samples, encoded_labels(encoder, pd_run_at(&profile->rows, row).names[1]));
+	pd_pprof_samples_start(&samples);
 	/* Debug information is read into the room that the first rows leave. */
 	do {
-		if (!pd_pprof_samples_write(&samples, encoder->output, samples.parts.count / 3))
+		if (!pd_pprof_samples_write(&samples, encoder->output, samples.part_count / 3))
 			return false;
 	} while (pd_pprof_sites_find_some_sources(sites));
-	return pd_pprof_samples_write(&samples, encoder->output, samples.parts.count);
+	return pd_pprof_samples_write(&samples, encoder->output, samples.part_count);
 }
 
-bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, uint64_t duration,
-		     uint64_t date, struct pd_output *output)
+bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites,
+		     const struct pd_pprof_labels *labels, uint64_t duration, uint64_t date,
+		     struct pd_output *output)
 {
 	PD_LOCAL(encoder) encoder = {
 		.profile = profile, .sites = sites, .names = profile->keys->names, .output = output
@@ -332,7 +329,10 @@ bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, u
 	put_number(&encoder.fields, PROFILE_DURATION, duration);
 	if (date <= INT64_MAX)
 		put_number(&encoder.fields, PROFILE_TIME, date);
-	if (!flush_fields(&encoder) || !put_samples(&encoder, sites))
+	if (!flush_fields(&encoder))
+		return false;
+	encode_labels(&encoder, labels);
+	if (!put_samples(&encoder, sites))
 		return false;
 	put_program(&encoder);
 	for (uint32_t id = 1; id <= sites->all.count; id++) {

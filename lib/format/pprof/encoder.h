@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/output.h"
+#include "format/pprof/labels.h"
 #include "format/pprof/sites.h"
 #include "profile/profile.h"
 
@@ -12,5 +13,6 @@
  * name, and then the packed ids of the sites (see locations.h). Times are in nanoseconds, and
  * `date` counts from 1970 or is PD_NO_TIME.
  */
-bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites, uint64_t duration,
-		     uint64_t date, struct pd_output *output);
+bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites,
+		     const struct pd_pprof_labels *labels, uint64_t duration, uint64_t date,
+		     struct pd_output *output);

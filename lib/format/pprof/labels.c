@@ -94,6 +94,9 @@ pd_name pd_pprof_labels_of(struct pd_pprof_labels *labels, const struct pd_recor
 			pd_putf(all, "\t%.*s=%.*s", PD_TEXT_ARGS(extra.name),
 				PD_TEXT_ARGS(extra.value));
 	name = pd_intern(labels->host.memory.names, pd_buf_text(all));
+	if (!*PD_SLOT(labels->is_set, name))
+		PD_PUSH(labels->sets, name);
+	labels->is_set.items[name] = true;
 	if (follow_from_region(&record->sample))
 		labels->recent[place_of(record, region)] =
 			(struct pd_recent_labels){ region,      labels->age,         record->pid,
@@ -110,4 +113,6 @@ void pd_pprof_labels_release(struct pd_pprof_labels *labels)
 	pd_field_release(&labels->input);
 	pd_field_release(&labels->buildid);
 	pd_buf_release(&labels->all);
+	free(labels->sets.items);
+	free(labels->is_set.items);
 }

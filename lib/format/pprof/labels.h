@@ -14,6 +14,8 @@ enum {
 };
 
 struct pd_pprof_labels {
+	PD_VEC(pd_name) sets; /* in the order first given */
+	PD_VEC(bool) is_set;  /* by name */
 	struct pd_field comm, pid, tid, host, input, buildid;
 	bool with_input;
 	struct pd_buf all;

@@ -263,7 +263,7 @@ static void make_room(struct pd_recent_pprof_frames *recent)
 {
 	struct pd_recent_pprof_frames old = *recent;
 
-	if (old.slots && 3 * old.count < (size_t)1 << old.bits)
+	if (old.slots && 2 * old.count < (size_t)1 << old.bits)
 		return;
 	recent->bits = old.slots ? PD_MIN(old.bits + 1, (unsigned)MOST_BITS) : FEWEST_BITS;
 	recent->slots = pd_alloc_apart(sizeof(*recent->slots) << recent->bits);

@@ -4,14 +4,13 @@
 #include "format/pprof/proto.h"
 
 enum {
-	PART_SIZE = 1 << 20, /* roughly, before it is compressed */
+	ROWS_IN_PART = 1 << 13,
+	MEMBER_SIZE = 1 << 20, /* roughly at most, before it is compressed */
 };
 
 struct pd_pprof_part {
 	const struct pd_pprof_samples *all;
-	uint32_t first_row;
-	PD_VEC(const struct pd_text *) labels; /* of each row */
-	size_t size;
+	uint32_t first_row, end_row;
 	struct pd_buf packed;
 	struct pd_task task;
 };
@@ -78,45 +77,45 @@ static inline void put_sample(struct pd_buf *plain, struct pd_run stack, struct 
 static void encode_part(void *context)
 {
 	struct pd_pprof_part *part = context;
-	const struct pd_profile *profile = part->all->profile;
+	const struct pd_pprof_samples *all = part->all;
 	PD_LOCAL(pd_buf) plain = { 0 };
 	PD_LOCAL(pd_buf) values = { 0 };
 
-	pd_buf_room(&plain, part->size);
-	for (uint32_t i = 0, number = part->first_row; i < part->labels.count; i++, number++) {
-		struct pd_run row = pd_run_at(&profile->rows, number);
+	pd_buf_room(&plain, MEMBER_SIZE);
+	for (uint32_t number = part->first_row, end = part->end_row; number < end; number++) {
+		struct pd_run row = pd_run_at(&all->profile->rows, number);
 
 		put_sample(&plain, (struct pd_run){ row.names + 1, row.count - 1 },
-			   encoded_values(part->all, row.names[0], profile->self.items[number],
+			   encoded_values(all, row.names[0], all->profile->self.items[number],
 					  &values),
-			   *part->labels.items[i]);
+			   all->labels[row.names[1]]);
+		if (plain.length >= MEMBER_SIZE || number + 1 == end) {
+			pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_PPROF_GZIP_LEVEL);
+			plain.length = 0;
+		}
 	}
-	free(PD_MOVE(part->labels.items));
-	pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_PPROF_GZIP_LEVEL);
 }
 
-void pd_pprof_samples_add(struct pd_pprof_samples *samples, const struct pd_text *labels)
+void pd_pprof_samples_start(struct pd_pprof_samples *samples)
 {
-	const struct pd_profile *profile = samples->profile;
-	struct pd_pprof_part *part = samples->filling;
+	size_t rows = samples->profile->self.count;
 
-	if (!part) {
-		part = samples->filling = PD_NEW_APART(pd_pprof_part);
-		*part = (struct pd_pprof_part){ samples, .first_row = samples->added };
-		PD_PUSH(samples->parts, part);
+	samples->part_count = (rows + ROWS_IN_PART - 1) / ROWS_IN_PART;
+	samples->parts = pd_alloc(samples->part_count, sizeof(*samples->parts));
+	for (size_t i = 0; i < samples->part_count; i++) {
+		struct pd_pprof_part *part = &samples->parts[i];
+
+		*part = (struct pd_pprof_part){ samples, i * ROWS_IN_PART,
+						.end_row = PD_MIN((i + 1) * ROWS_IN_PART, rows) };
+		pd_task_start(&part->task, samples->profile->crew, encode_part, part);
 	}
-	PD_PUSH(part->labels, labels);
-	part->size += profile->rows.keys.items[samples->added++].length + labels->length +
-		      2 * samples->event_ordinals->count;
-	if (part->size >= PART_SIZE || samples->added == profile->self.count)
-		pd_task_start(&part->task, profile->crew, encode_part, PD_MOVE(samples->filling));
 }
 
 bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output,
 			    size_t least)
 {
-	for (; samples->written < samples->parts.count; samples->written++) {
-		struct pd_pprof_part *part = samples->parts.items[samples->written];
+	for (; samples->written < samples->part_count; samples->written++) {
+		struct pd_pprof_part *part = &samples->parts[samples->written];
 
 		if (samples->written >= least && !pd_task_is_done(&part->task))
 			break;
@@ -131,11 +130,9 @@ bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *
 
 void pd_pprof_samples_release(struct pd_pprof_samples *samples)
 {
-	PD_EACH (part, samples->parts) {
-		pd_task_await(&(*part)->task);
-		free((*part)->labels.items);
-		pd_buf_release(&(*part)->packed);
-		free(*part);
+	for (size_t i = 0; i < samples->part_count; i++) {
+		pd_task_await(&samples->parts[i].task);
+		pd_buf_release(&samples->parts[i].packed);
 	}
-	free(samples->parts.items);
+	free(samples->parts);
 }

@@ -140,8 +140,8 @@ static bool finish(struct pd_sink *sink)
 
 	end_input(writer);
 	return profile->sink.finish(&profile->sink) &&
-	       pd_encode_pprof(profile, &writer->locations.sites, writer->duration, writer->date,
-			       writer->to.output);
+	       pd_encode_pprof(profile, &writer->locations.sites, &writer->labels, writer->duration,
+			       writer->date, writer->to.output);
 }
 
 static void release(struct pd_sink *sink)
