@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cursor.h"
+#include "base/file.h"
 #include "model/path.h"
 #include "store/identity.h"
 
@@ -221,26 +222,27 @@ enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_o
 
 enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
 					      const struct pd_origin *origin,
-					      const struct pd_file *file,
-					      const struct pd_elf_file *binary)
+					      const struct pd_file *file)
 {
-	const struct stat *status = &binary->status;
+	struct pd_text path = pd_name_text(host->names, file->path);
+	struct stat status;
+	PD_AUTO_CLOSE int fd = pd_open_regular(path.bytes, 0, &status);
 
-	if (pd_path_is_injected(pd_name_text(host->names, file->path)) ||
-	    pd_this_host_timing(host, origin, status->st_ctim, file->first_mapped) != PD_AFTER)
+	if (fd < 0 || pd_path_is_injected(path) ||
+	    pd_this_host_timing(host, origin, status.st_ctim, file->first_mapped) != PD_AFTER)
 		return PD_SAME;
 	/* perf's link into its cache moves ctime, and on an overlay may move the file too. */
 	bool is_moved_in =
-		pd_inode_likeness(&file->inode, status, binary->generation) == PD_DIFFERENT &&
-		!is_on_overlay(binary->path);
+		pd_inode_likeness(&file->inode, &status, pd_inode_generation(fd)) == PD_DIFFERENT &&
+		!is_on_overlay(path.bytes);
 	bool is_rewritten =
-		pd_this_host_timing(host, origin, status->st_mtim, file->first_mapped) == PD_AFTER;
+		pd_this_host_timing(host, origin, status.st_mtim, file->first_mapped) == PD_AFTER;
 	int64_t end = nanoseconds(origin->written);
 
 	if (!is_moved_in && !is_rewritten)
 		return PD_SAME;
 	if (!origin->is_regular_file || !origin->is_binary)
 		return PD_UNPROVEN;
-	return nanoseconds(is_rewritten ? status->st_mtim : status->st_ctim) <= end ? PD_DIFFERENT
-										    : PD_SAME;
+	return nanoseconds(is_rewritten ? status.st_mtim : status.st_ctim) <= end ? PD_DIFFERENT
+										  : PD_SAME;
 }

@@ -52,10 +52,9 @@ enum pd_likeness pd_this_host_judge(struct pd_this_host *host, const struct pd_o
 				    const struct pd_file *file, uint64_t time,
 				    const struct pd_elf_file *binary);
 /*
- * perf lists the build-id of whichever file is at a path when the recording ends. Given that file
- * on this host, this judges whether it was already there when the path was mapped.
+ * perf lists the build-id of whichever file is at a path when the recording ends. This judges
+ * whether the file that is there now, on this host, was already there when the path was mapped.
  */
 enum pd_likeness pd_this_host_judge_listed_id(struct pd_this_host *host,
 					      const struct pd_origin *origin,
-					      const struct pd_file *file,
-					      const struct pd_elf_file *binary);
+					      const struct pd_file *file);

@@ -292,16 +292,15 @@ static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct 
 	if (!file->inode.number || file->kind != PD_FILE_USER || symbols->finder->options.symfs ||
 	    !pd_this_host_is_origin(&symbols->host, origin))
 		return PD_SAME;
-	PD_AUTO(pd_elf_file) binary = pd_elf_file_open(wanted->path);
+	enum pd_likeness likeness = pd_this_host_judge_listed_id(&symbols->host, origin, file);
+	/* Only a doubt is worth reading the file for. Another build is not the one that was listed.
+	 */
+	PD_AUTO(pd_elf_file) binary = likeness == PD_SAME ? NULL : pd_elf_file_open(wanted->path);
 
-	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id))
+	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id) ||
+	    cache_holds_mapped_file(symbols, file, origin))
 		return PD_SAME;
-
-	enum pd_likeness likeness =
-		pd_this_host_judge_listed_id(&symbols->host, origin, file, binary);
-
-	return likeness == PD_SAME || cache_holds_mapped_file(symbols, file, origin) ? PD_SAME
-										     : likeness;
+	return likeness;
 }
 
 static void open_by_id(struct pd_image *image, const struct pd_wanted *wanted,
