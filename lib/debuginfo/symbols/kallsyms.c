@@ -109,14 +109,13 @@ static void finish(struct pd_symtab *table, const struct pd_symtab *others)
 	pd_symtab_finish(table);
 }
 
-/* Growing would copy the table several times, while room that is not used costs little. */
-static void reserve(struct pd_symtab *table, uint64_t file_size)
+static void resize(struct pd_symtab *table, size_t string_bytes, size_t symbols)
 {
-	size_t size = PD_MIN(file_size, (uint64_t)MAX_RESERVED);
-
-	table->strings.bytes = pd_resize(NULL, table->strings.capacity = size, 1);
-	table->symbols.items = pd_resize(NULL, table->symbols.capacity = size / SHORT_LINE,
-					 sizeof(*table->symbols.items));
+	table->strings.bytes = pd_resize(table->strings.bytes, string_bytes, 1);
+	table->strings.capacity = string_bytes;
+	table->symbols.items =
+		pd_resize(table->symbols.items, symbols, sizeof(*table->symbols.items));
+	table->symbols.capacity = symbols;
 }
 
 bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_diag *diag)
@@ -128,7 +127,10 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 
 	if (!pd_source_open(&source, path, diag))
 		return false;
-	reserve(&kallsyms->kernel, source->status.st_size);
+	size_t size = PD_MIN((uint64_t)source->status.st_size, (uint64_t)MAX_RESERVED);
+
+	/* Growing would copy the table several times. What is not used is given back. */
+	resize(&kallsyms->kernel, size, size / SHORT_LINE);
 	while (pd_source_line(source, &line)) {
 		if (source->line_has_nul)
 			return pd_fail(diag, "%s:%" PRIu64 ": " PD_ZEROED_LINE, source->name,
@@ -144,6 +146,7 @@ bool pd_kallsyms_read(struct pd_kallsyms **read, const char *path, struct pd_dia
 	}
 	if (diag->failed)
 		return false;
+	resize(&kallsyms->kernel, kernel->strings.length, kernel->symbols.count);
 	pd_symtab_finish(&kallsyms->others);
 	finish(&kallsyms->kernel, &kallsyms->others);
 	PD_EACH (module, kallsyms->modules)
