@@ -153,6 +153,23 @@ counts() {
 	alike 0 pd-cat --format pprof "${inputs[@]}"
 }
 
+@test "pprof labels each sample with its own file, among very many mappings and deep stacks" {
+	recordings <<-'EOF'
+		r = Build()
+		r.comm(1, "app", exec=True, time=r.tick())
+		for n in range(100):
+		    r.map(1, (n + 1) << 24, ["red", "blue"][n % 2])
+		for _ in range(20000):
+		    n = random.randrange(100)
+		    callers = [(1 << 24) + 1024 * random.randrange(256) + 8 for _ in range(80)]
+		    r.hit(1, "app", [USER_MARK, ((n + 1) << 24) + 1024] + callers, ["red_1", "blue_1"][n % 2])
+		r.save("many")
+	EOF
+	alike 0 pd-cat --format pprof many.data
+	same "$(pd-hist -s symbol,buildid --format tsv 2.out | cut -f 1,3-)" \
+		"$(pd-hist -s symbol,buildid --format tsv many.data | cut -f 1,3-)"
+}
+
 @test "bytes in a sample that look like records are not taken for records" {
 	fixture <<-'EOF'
 		r = Recording()

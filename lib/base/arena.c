@@ -5,20 +5,23 @@ enum {
 	DOUBLINGS = 9,
 };
 
+static void add_block(struct pd_arena *arena, size_t least)
+{
+	bool is_large = arena->blocks.count >= DOUBLINGS;
+	size_t usual =
+		is_large ? PD_HUGE_PAGE - PD_SLACK : (size_t)FIRST_BLOCK << arena->blocks.count;
+
+	arena->left = PD_MAX(least, usual);
+	arena->next = is_large ? pd_alloc_apart(arena->left + PD_SLACK)
+			       : pd_alloc(arena->left + PD_SLACK, 1);
+	PD_PUSH(arena->blocks, (struct pd_arena_block){ arena->next, arena->left });
+}
+
 void *pd_arena_alloc(struct pd_arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
-	if (size > arena->left || !arena->next) {
-		bool is_huge = arena->blocks.count >= DOUBLINGS && size <= PD_HUGE_PAGE - PD_SLACK;
-
-		arena->left =
-			is_huge ? PD_HUGE_PAGE - PD_SLACK
-				: PD_MAX(size, (size_t)FIRST_BLOCK << PD_MIN(arena->blocks.count,
-									     (size_t)DOUBLINGS));
-		arena->next = is_huge ? pd_alloc_apart(PD_HUGE_PAGE)
-				      : pd_alloc(arena->left + PD_SLACK, 1);
-		PD_PUSH(arena->blocks, (struct pd_arena_block){ arena->next, arena->left });
-	}
+	if (size > arena->left || !arena->next)
+		add_block(arena, size);
 	arena->next += size;
 	arena->left -= size;
 	return arena->next - size;

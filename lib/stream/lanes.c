@@ -19,7 +19,6 @@ enum {
 	/* Bytes that a sink's lanes make of a stretch, and of a portion whatever the input. */
 	USUALLY_MADE = 2 << 20,
 	MOST_MADE = 1 << 20,
-	LONG_SAMPLE = 2048,
 	COPY_HEAD = 512, /* the registers, and the first frames */
 	LONGEST_REST = 1 << 16,
 };
@@ -156,7 +155,7 @@ static void take_portion(struct worker *worker, size_t number)
 
 		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
 			sample = pd_first_sample(rest);
-			if (PD_UNLIKELY(sample.length > LONG_SAMPLE))
+			if (PD_UNLIKELY(sample.length > PD_LONG_RECORD))
 				prefetch_next_copy(stretch, i, sample);
 			else
 				pd_prefetch_records(sample);

@@ -293,8 +293,7 @@ static enum pd_likeness likeness_of_id(struct pd_symbols *symbols, const struct 
 	    !pd_this_host_is_origin(&symbols->host, origin))
 		return PD_SAME;
 	enum pd_likeness likeness = pd_this_host_judge_listed_id(&symbols->host, origin, file);
-	/* Only a doubt is worth reading the file for. Another build is not the one that was listed.
-	 */
+	/* The doubt is only about the listed build, so another at that path raises none. */
 	PD_AUTO(pd_elf_file) binary = likeness == PD_SAME ? NULL : pd_elf_file_open(wanted->path);
 
 	if (!binary || !pd_build_id_equal(&binary->build_id, &file->build_id) ||

@@ -13,5 +13,5 @@
 size_t pd_plain_extras_length(struct pd_text text);
 /* The same, using only the architecture's baseline instructions. */
 size_t pd_plain_extras_length_portably(struct pd_text text);
-/* Whether a line that ends in these fields would be read back with them as its extras. */
+/* Whether a line that ends in these fields would give them back as extras. They have slack. */
 bool pd_are_extras(struct pd_text fields);

@@ -83,12 +83,17 @@ static inline bool pd_starts_with_marker(struct pd_text records)
 	       pd_header_of(records).type == PD_RECORD_FINISHED_ROUND;
 }
 
+enum {
+	PD_LONG_RECORD = 2048 /* as is a sample with a copied stack */
+};
+
 /* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
 PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
 {
-	const char *ahead = in_hand.bytes + 2048;
+	const char *ahead = in_hand.bytes + PD_LONG_RECORD;
 
-	if (PD_UNLIKELY(in_hand.length > 2048)) {
+	/* Only their heads are wanted, and the next ones are likely to be as long. */
+	if (PD_UNLIKELY(in_hand.length > PD_LONG_RECORD)) {
 		__builtin_prefetch(in_hand.bytes + 2 * in_hand.length);
 		__builtin_prefetch(in_hand.bytes + 4 * in_hand.length);
 		return;

@@ -152,8 +152,7 @@ static uint32_t number_slowly(struct pd_numbered_address *table, struct pd_looku
 	return address.number;
 }
 
-/* `walk` is at the first frame after a context mark, which is no caller. It goes to the next mark.
- */
+/* Numbers the frames between two context marks. The first of them is no caller. */
 PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_lookup *lookup,
 			     struct pd_lane *sink, enum pd_mode mode, struct walk *walk)
 {
@@ -200,11 +199,12 @@ PD_INLINE bool name_frames(struct pd_lookup *lookup, enum pd_mode mode, struct w
 
 	walk->entry += sizeof(ip);
 	recall_symbols(walk, &lookup->locator.pages, space);
-	if (mode == sample->mode) {
+	if (mode == sample->mode && name.symbol) {
 		sample->symbol = name.symbol;
 		sample->path = name.path;
 	}
-	return (*first = name.symbol) && is_at_mark(walk);
+	*first = name.symbol;
+	return name.symbol && is_at_mark(walk);
 }
 
 const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numberer,
