@@ -173,10 +173,10 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 
 static void put_path(struct unit *unit, const char *file, struct pd_buf *out)
 {
-	const char *folder = pd_die_string(&unit->die, DW_AT_comp_dir);
+	const char *folder = file[0] == '/' ? NULL : pd_die_string(&unit->die, DW_AT_comp_dir);
 
 	/* libdw has put the unit's folder before the files that lie directly in it. */
-	if (file[0] != '/' && folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
+	if (folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
 		pd_putf(out, "%s/", folder);
 	pd_put_string(out, file);
 }
@@ -184,7 +184,8 @@ static void put_path(struct unit *unit, const char *file, struct pd_buf *out)
 static void put_line(struct unit *unit, const char *file, int number, struct pd_buf *out)
 {
 	put_path(unit, file, out);
-	pd_putf(out, ":%d", number);
+	pd_put_char(out, ':');
+	pd_put_decimal(out, number);
 }
 
 struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t address,
