@@ -29,7 +29,8 @@ static inline struct pd_text pd_text_within(const void *field, size_t size)
 /* An empty text may have no bytes, and C does not let even 0 be added to NULL. */
 static inline struct pd_text pd_text_after(struct pd_text text, size_t skipped)
 {
-	return (struct pd_text){ skipped ? text.bytes + skipped : text.bytes, text.length - skipped };
+	return (struct pd_text){ skipped ? text.bytes + skipped : text.bytes,
+				 text.length - skipped };
 }
 
 static inline bool pd_text_starts(struct pd_text text, struct pd_text prefix)

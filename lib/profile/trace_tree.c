@@ -2,7 +2,7 @@
 
 #include "profile/sort.h"
 
-/* Any order will do that keeps a path next to those that continue it. */
+/* Any order will do that keeps a route next to those that continue it. */
 static int compare_tokens(const void *context, size_t column, uint32_t a, uint32_t b)
 {
 	(void)context;
@@ -12,14 +12,14 @@ static int compare_tokens(const void *context, size_t column, uint32_t a, uint32
 
 /* Of one part. */
 struct builder {
-	const struct pd_paths *paths;
+	const struct pd_routes *routes;
 	const pd_name *first_symbols;
 	size_t step;
 	uint32_t next_node;
 	struct pd_node_numbers *starts;
 	struct pd_trace_node *nodes;
 	PD_VEC(uint32_t) open; /* nodes */
-	uint64_t period;       /* of all paths so far, modulo 2^64 */
+	uint64_t period;       /* of all routes so far, modulo 2^64 */
 };
 
 static inline void close_nodes(struct builder *builder, size_t depth)
@@ -33,16 +33,16 @@ static inline void close_nodes(struct builder *builder, size_t depth)
 	}
 }
 
-/* While a node is open, its period is that of the paths before it. */
-static inline void open_nodes(struct builder *builder, struct pd_run path)
+/* While a node is open, its period is that of the routes before it. */
+static inline void open_nodes(struct builder *builder, struct pd_run route)
 {
 	size_t step = builder->step;
 
-	PD_RESERVE(builder->open, path.count);
-	for (size_t at = builder->open.count * step; at < path.count; at += step) {
-		uint32_t node = builder->next_node++, half = path.names[at] / 2;
-		bool is_start = path.names[at] % 2;
-		pd_name symbol = step == 2  ? path.names[at + 1]
+	PD_RESERVE(builder->open, route.count);
+	for (size_t at = builder->open.count * step; at < route.count; at += step) {
+		uint32_t node = builder->next_node++, half = route.names[at] / 2;
+		bool is_start = route.names[at] % 2;
+		pd_name symbol = step == 2  ? route.names[at + 1]
 				 : is_start ? builder->first_symbols[half]
 					    : half;
 
@@ -57,24 +57,24 @@ static inline void open_nodes(struct builder *builder, struct pd_run path)
 static void build(void *context)
 {
 	struct builder builder = *(struct builder *)context;
-	const struct pd_paths *paths = builder.paths;
-	size_t count = paths->tallies.count;
+	const struct pd_routes *routes = builder.routes;
+	size_t count = routes->tallies.count;
 	PD_AUTO_FREE uint32_t *numbers =
-		pd_sort_runs(paths->runs.keys.items, count,
+		pd_sort_runs(routes->runs.keys.items, count,
 			     &(struct pd_run_order){ .compare = compare_tokens }, NULL);
 	struct pd_run last = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		struct pd_run path = pd_run_at(&paths->runs, numbers[i]);
+		struct pd_run route = pd_run_at(&routes->runs, numbers[i]);
 
 		if (i + PD_RUNS_AHEAD < count)
-			pd_prefetch_runs(&paths->runs, &paths->tallies,
+			pd_prefetch_runs(&routes->runs, &routes->tallies,
 					 numbers[i + PD_RUNS_AHEAD / 2],
 					 numbers[i + PD_RUNS_AHEAD]);
-		close_nodes(&builder, pd_count_shared(last, path) / builder.step);
-		open_nodes(&builder, path);
-		builder.period += paths->tallies.items[numbers[i]].period;
-		last = path;
+		close_nodes(&builder, pd_count_shared(last, route) / builder.step);
+		open_nodes(&builder, route);
+		builder.period += routes->tallies.items[numbers[i]].period;
+		last = route;
 	}
 	close_nodes(&builder, 0);
 	free(builder.open.items);
@@ -85,26 +85,26 @@ static uint64_t most_nodes(const struct builder *builder)
 {
 	uint64_t names = 0;
 
-	for (uint32_t i = 0; i < builder->paths->tallies.count; i++)
-		names += pd_run_at(&builder->paths->runs, i).count;
+	for (uint32_t i = 0; i < builder->routes->tallies.count; i++)
+		names += pd_run_at(&builder->routes->runs, i).count;
 	return names / builder->step;
 }
 
 struct pd_trace_tree pd_trace_tree_of(struct pd_profile *profile,
 				      const struct pd_wanted_trees *wanted)
 {
-	PD_LOCAL(pd_heavy_paths) paths = pd_heavy_paths_of(profile, wanted);
-	struct pd_trace_tree tree = { .part_count = paths.part_count,
+	PD_LOCAL(pd_heavy_routes) routes = pd_heavy_routes_of(profile, wanted);
+	struct pd_trace_tree tree = { .part_count = routes.part_count,
 				      .wanted_count = wanted->count };
-	struct builder builders[PD_MOST_PATH_PARTS];
-	struct pd_task tasks[PD_MOST_PATH_PARTS] = { 0 };
+	struct builder builders[PD_MOST_ROUTE_PARTS];
+	struct pd_task tasks[PD_MOST_ROUTE_PARTS] = { 0 };
 	uint64_t nodes = 0;
 
 	for (size_t i = 0; i < tree.part_count; i++) {
 		tree.starts[i] = pd_alloc(wanted->count, sizeof(*tree.starts[i]));
 		builders[i] =
-			(struct builder){ &paths.parts[i], paths.first_symbols, profile->trace_step,
-					  nodes, .starts = tree.starts[i] };
+			(struct builder){ &routes.parts[i], routes.first_symbols,
+					  profile->trace_step, nodes, .starts = tree.starts[i] };
 		if ((nodes += most_nodes(&builders[i])) >= UINT32_MAX)
 			pd_out_of_memory();
 	}

@@ -1,12 +1,12 @@
 /*
- * trace_tree: a profile's heavy paths as trees, in which those that start alike share their nodes.
+ * trace_tree: a profile's heavy routes as trees, in which those that start alike share their nodes.
  *
  * Each node is followed by all that are below it. Every thread builds a tree of a part of the
- * paths, so nodes that could be one may be a few.
+ * routes, so nodes that could be one may be a few.
  */
 #pragma once
 
-#include "profile/heavy_paths.h"
+#include "profile/heavy_routes.h"
 
 struct pd_trace_node {
 	pd_name symbol; /* PD_NONE for a row that is no frame */
@@ -22,7 +22,7 @@ struct pd_node_numbers {
 struct pd_trace_tree {
 	struct pd_trace_node *nodes;
 	/* By part, and then by wanted row: the nodes at which its tree starts. */
-	struct pd_node_numbers *starts[PD_MOST_PATH_PARTS];
+	struct pd_node_numbers *starts[PD_MOST_ROUTE_PARTS];
 	size_t part_count, wanted_count;
 };
 

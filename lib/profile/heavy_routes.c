@@ -1,4 +1,4 @@
-#include "profile/heavy_paths.h"
+#include "profile/heavy_routes.h"
 
 enum {
 	LEAST_PART = 1 << 12, /* traces */
@@ -24,7 +24,7 @@ struct part {
 	struct row_facts *rows;
 	double *percents;     /* by bucket */
 	const bool *is_heavy; /* the same, of all parts together */
-	struct pd_paths paths;
+	struct pd_routes routes;
 	struct pd_batcher batcher; /* of those */
 	struct pd_task task;
 };
@@ -97,9 +97,9 @@ static void weigh_calls(void *context)
 		weigh_calls_in(part, layout_of(part->profile));
 }
 
-/* Counts the path that has been written at the batch's end. Returns where the next goes. */
-static inline pd_name *end_path(struct pd_batcher *batcher, size_t count, struct pd_tally tally,
-				size_t room)
+/* Counts the route that has been written at the batch's end. Returns where the next goes. */
+static inline pd_name *end_route(struct pd_batcher *batcher, size_t count, struct pd_tally tally,
+				 size_t room)
 {
 	struct pd_run_buffer *runs = &batcher->filling.runs;
 
@@ -116,7 +116,7 @@ PD_INLINE void cut_trace(struct part *part, uint32_t number, enum layout layout)
 	struct pd_tally tally = part->profile->trace_tallies.items[number];
 	struct row_facts *rows = part->rows;
 	const bool *is_heavy = part->is_heavy;
-	pd_name last = PD_NONE, *path = end_path(&part->batcher, 0, tally, trace.count + 1);
+	pd_name last = PD_NONE, *route = end_route(&part->batcher, 0, tally, trace.count + 1);
 	size_t count = 0;
 
 	for (size_t at = 0; at < trace.count; at += step_of(layout)) {
@@ -130,14 +130,14 @@ PD_INLINE void cut_trace(struct part *part, uint32_t number, enum layout layout)
 			row->last_trace = number + 1;
 		}
 		if (!is_heavy[bucket_of(last, symbol)] & !!count) {
-			path = end_path(&part->batcher, count, tally, trace.count + 1);
+			route = end_route(&part->batcher, count, tally, trace.count + 1);
 			count = 0;
 		}
-		path[count] = start ?: 2 * symbol;
-		path[count + 1] = last = symbol;
-		count += count | start ? step_of(layout) : 0; /* a path begins at a start */
+		route[count] = start ?: 2 * symbol;
+		route[count + 1] = last = symbol;
+		count += count | start ? step_of(layout) : 0; /* a route begins at a start */
 	}
-	end_path(&part->batcher, count, tally, 0);
+	end_route(&part->batcher, count, tally, 0);
 }
 
 static void cut_traces(void *context)
@@ -145,7 +145,7 @@ static void cut_traces(void *context)
 	struct part *part = context;
 	enum layout layout = layout_of(part->profile);
 
-	part->batcher = (struct pd_batcher){ &part->paths.runs, .sums = &part->paths.tallies };
+	part->batcher = (struct pd_batcher){ &part->routes.runs, .sums = &part->routes.tallies };
 	for (uint32_t number = part->first; number < part->end; number++)
 		if (layout == ROWS)
 			cut_trace(part, number, ROWS);
@@ -155,20 +155,36 @@ static void cut_traces(void *context)
 	pd_batcher_release(&part->batcher);
 }
 
+static pd_name symbol_of_row(const struct pd_profile *profile, uint32_t row)
+{
+	if (layout_of(profile) != ROWS)
+		return PD_NONE;
+	size_t key = pd_key_named(profile->keys, "symbol") - profile->keys->list.items;
+
+	return pd_key_value(profile->keys, pd_run_at(&profile->rows, row), key).names[0];
+}
+
 static struct row_facts *new_row_facts(const struct pd_profile *profile,
 				       const struct pd_wanted_trees *wanted)
 {
 	struct row_facts *rows = pd_alloc(profile->self.count, sizeof(*rows));
-	const struct pd_key *symbol =
-		layout_of(profile) == ROWS ? pd_key_named(profile->keys, "symbol") : NULL;
 
-	for (uint32_t row = 0; symbol && row < profile->self.count; row++)
-		rows[row].symbol = pd_key_value(profile->keys, pd_run_at(&profile->rows, row),
-						symbol - profile->keys->list.items)
-					   .names[0];
+	for (uint32_t row = 0; row < profile->self.count; row++)
+		rows[row].symbol = symbol_of_row(profile, row);
 	for (size_t i = 0; i < wanted->count; i++)
 		rows[wanted->rows[i]].start = 2 * i + 1;
 	return rows;
+}
+
+static struct part *new_part(const struct pd_profile *profile, const struct pd_wanted_trees *wanted,
+			     uint32_t first, uint32_t end)
+{
+	struct part *part = PD_NEW_APART(part);
+
+	*part = (struct part){ profile, wanted, first, end,
+			       .rows = new_row_facts(profile, wanted) };
+	part->percents = pd_alloc(BUCKETS, sizeof(*part->percents));
+	return part;
 }
 
 static void do_in_parts(struct part **parts, size_t count, void (*work)(void *part))
@@ -179,7 +195,8 @@ static void do_in_parts(struct part **parts, size_t count, void (*work)(void *pa
 		pd_task_await(&parts[i]->task);
 }
 
-static void find_heavy_calls(struct part **parts, size_t count, bool *is_heavy)
+static void find_heavy_calls(struct part **parts, size_t count, double percent_limit,
+			     bool *is_heavy)
 {
 	do_in_parts(parts, count, weigh_calls);
 	for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
@@ -187,36 +204,32 @@ static void find_heavy_calls(struct part **parts, size_t count, bool *is_heavy)
 
 		for (size_t i = 0; i < count; i++)
 			percent += parts[i]->percents[bucket];
-		is_heavy[bucket] = percent >= ROUNDING_ALLOWANCE * parts[0]->wanted->percent_limit;
+		is_heavy[bucket] = percent >= ROUNDING_ALLOWANCE * percent_limit;
 	}
 }
 
-struct pd_heavy_paths pd_heavy_paths_of(struct pd_profile *profile,
-					const struct pd_wanted_trees *wanted)
+struct pd_heavy_routes pd_heavy_routes_of(struct pd_profile *profile,
+					  const struct pd_wanted_trees *wanted)
 {
 	uint64_t traces = profile->trace_tallies.count;
-	size_t count = PD_MIN(PD_MIN(pd_crew_size(profile->crew), (unsigned)PD_MOST_PATH_PARTS),
+	size_t count = PD_MIN(PD_MIN(pd_crew_size(profile->crew), (unsigned)PD_MOST_ROUTE_PARTS),
 			      1 + traces / LEAST_PART);
 	PD_AUTO_FREE bool *is_heavy = pd_alloc(BUCKETS, sizeof(*is_heavy));
-	struct part *parts[PD_MOST_PATH_PARTS];
+	struct part *parts[PD_MOST_ROUTE_PARTS];
 
-	for (size_t i = 0; i < count; i++)
-		*(parts[i] = PD_NEW_APART(part)) = (struct part){ profile,
-								  wanted,
-								  traces * i / count,
-								  traces * (i + 1) / count,
-								  new_row_facts(profile, wanted),
-								  pd_alloc(BUCKETS, sizeof(double)),
-								  .is_heavy = is_heavy };
-	find_heavy_calls(parts, count, is_heavy);
+	for (size_t i = 0; i < count; i++) {
+		parts[i] = new_part(profile, wanted, traces * i / count, traces * (i + 1) / count);
+		parts[i]->is_heavy = is_heavy;
+	}
+	find_heavy_calls(parts, count, wanted->percent_limit, is_heavy);
 	do_in_parts(parts, count, cut_traces);
-	struct pd_heavy_paths all = { .part_count = count };
+	struct pd_heavy_routes all = { .part_count = count };
 
 	all.first_symbols = pd_alloc(wanted->count, sizeof(*all.first_symbols));
 	for (size_t i = 0; i < wanted->count; i++)
-		all.first_symbols[i] = parts[0]->rows[wanted->rows[i]].symbol;
+		all.first_symbols[i] = symbol_of_row(profile, wanted->rows[i]);
 	for (size_t i = 0; i < count; i++) {
-		all.parts[i] = parts[i]->paths;
+		all.parts[i] = parts[i]->routes;
 		free(parts[i]->rows);
 		free(parts[i]->percents);
 		free(parts[i]);
@@ -226,11 +239,11 @@ struct pd_heavy_paths pd_heavy_paths_of(struct pd_profile *profile,
 	return all;
 }
 
-void pd_heavy_paths_release(struct pd_heavy_paths *paths)
+void pd_heavy_routes_release(struct pd_heavy_routes *routes)
 {
-	for (size_t i = 0; i < paths->part_count; i++) {
-		pd_keyset_release(&paths->parts[i].runs);
-		free(paths->parts[i].tallies.items);
+	for (size_t i = 0; i < routes->part_count; i++) {
+		pd_keyset_release(&routes->parts[i].runs);
+		free(routes->parts[i].tallies.items);
 	}
-	free(paths->first_symbols);
+	free(routes->first_symbols);
 }
