@@ -225,7 +225,8 @@ static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 	const struct pd_costs *costs = lane->costs;
 	const struct pd_sample *sample = &record->sample;
 
-	if (sample->symbol <= PD_UNKNOWN || pd_choice_has_refused(costs->symbols, sample->symbol))
+	if (sample->symbol <= PD_UNKNOWN ||
+	    pd_choice_recall_verdict(costs->symbols, sample->symbol) == PD_REFUSED)
 		return base->later->take(base->later, record);
 	size_t index = hit_index(record);
 	const struct pd_recent_hit *hit = &costs->recent_hits[index];

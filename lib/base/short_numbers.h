@@ -5,20 +5,33 @@
 
 #include "base/block.h"
 
+/* The digits' values, one in each byte, with zeros before them. */
+PD_INLINE uint64_t pd_digits_in_word(struct pd_text text)
+{
+	return (le64toh(PD_LOAD(uint64_t, text.bytes)) ^ PD_EVERY_BYTE('0'))
+	       << 8 * (8 - text.length);
+}
+
+/* The text is known to be one to eight digits. */
+PD_INLINE uint64_t pd_value_of_digits(struct pd_text text)
+{
+	/* Each step joins neighbours: digits, then pairs, then fours. */
+	uint64_t word = pd_digits_in_word(text) * (10 << 8 | 1) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
+
+	word = word * (100 << 16 | 1) >> 16 & UINT64_C(0x0000ffff0000ffff);
+	return word * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
 /* One to eight digits. False for anything else. */
 PD_INLINE bool pd_parse_short_decimal(struct pd_text text, uint64_t *value)
 {
 	if (PD_UNLIKELY(text.length - 1 > 7))
 		return false;
-	uint64_t word = (le64toh(PD_LOAD(uint64_t, text.bytes)) ^ PD_EVERY_BYTE('0'))
-			<< 8 * (8 - text.length);
+	uint64_t word = pd_digits_in_word(text);
 
 	if (PD_UNLIKELY((word | (word + PD_EVERY_BYTE(6))) & PD_EVERY_BYTE(0xf0)))
 		return false;
-	/* Each step joins neighbours: digits, then pairs, then fours. */
-	word = word * (10 << 8 | 1) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
-	word = word * (100 << 16 | 1) >> 16 & UINT64_C(0x0000ffff0000ffff);
-	*value = word * (UINT64_C(10000) << 32 | 1) >> 32;
+	*value = pd_value_of_digits(text);
 	return true;
 }
 

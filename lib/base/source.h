@@ -95,11 +95,11 @@ static inline struct pd_text pd_source_clean_text(const struct pd_source *source
 					 : 0 };
 }
 
-/* Takes a line whose newline lies within that text. It must have no CR or mark to take off. */
-static inline void pd_source_take_clean_line(struct pd_source *source, size_t length)
+/* Takes lines that lie in that text with their newlines. None may have a CR or mark to take off. */
+static inline void pd_source_take_clean_lines(struct pd_source *source, size_t count, size_t size)
 {
-	source->line_number++;
-	pd_source_consume(source, length + 1);
+	source->line_number += count;
+	pd_source_consume(source, size);
 }
 
 static inline bool pd_is_zeroed(struct pd_text line)

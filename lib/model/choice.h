@@ -70,11 +70,11 @@ static inline bool pd_choice_has_name(struct pd_choice *choice, pd_name name)
 	return (verdict ? verdict : pd_choice_judge_name(choice, name)) == PD_CHOSEN;
 }
 
-/* Whether the name has already been judged, and was not chosen. This changes nothing. */
-static inline bool pd_choice_has_refused(const struct pd_choice *choice, pd_name name)
+/* This changes nothing. */
+static inline enum pd_verdict pd_choice_recall_verdict(const struct pd_choice *choice, pd_name name)
 {
-	return name < choice->name_verdicts.count && choice->name_verdicts.items[name] &&
-	       choice->name_verdicts.items[name] != PD_CHOSEN;
+	return name < choice->name_verdicts.count ? choice->name_verdicts.items[name]
+						  : PD_NOT_JUDGED;
 }
 
 bool pd_choice_has_number(struct pd_choice *choice, int32_t number);

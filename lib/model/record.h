@@ -119,6 +119,21 @@ struct pd_record {
 	struct pd_places *places; /* of a sample, with PD_NEED_PLACES; else NULL */
 	const struct pd_branch *branch;         /* that the sample stands for, or NULL */
 	const struct pd_frame_numbers *numbers; /* in a lane, in place of named frames; or NULL */
+	const struct pd_bunch *bunch; /* that it was read in, while it has its `line`; or NULL */
+};
+
+enum {
+	PD_LARGEST_BUNCH = 24
+};
+
+/*
+ * Samples that a reader has parsed at once, and gives one after another. A stage may look at those
+ * to come, so that its cache misses overlap. Their symbols may not be set yet.
+ */
+struct pd_bunch {
+	uint64_t serial; /* differs from that of the bunch before */
+	size_t count;
+	struct pd_record records[PD_LARGEST_BUNCH];
 };
 
 /* The details of a sample's event. PD_NONE if the input has given none. */

@@ -73,6 +73,7 @@ static void dequeue(struct merger *merger)
 static struct pd_record *give(struct merger *merger, struct lane *lane, struct pd_record *record)
 {
 	record->input = &lane->input;
+	record->bunch = NULL; /* the samples of other inputs come between */
 	if (record->kind >= PD_COMM && !pd_map_get(&merger->first_lanes, (uint32_t)record->pid))
 		pd_map_set(&merger->first_lanes, (uint32_t)record->pid, (uintptr_t)lane);
 	if (record->kind == PD_INODE) {

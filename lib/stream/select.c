@@ -39,6 +39,7 @@ struct selector {
 	struct pd_stage stage;
 	PD_VEC(struct test) tests;
 	PD_VEC(struct pd_expression *) expressions;
+	const struct test *lone_test; /* if nothing else decides, and it has a choice; or NULL */
 	struct pd_times spans;
 	struct {
 		const char *option; /* NULL if there is no limit */
@@ -59,8 +60,7 @@ struct selector {
 	size_t totals_given;
 	struct pd_record totals;
 	const struct pd_input *input;
-	bool holds; /* `held`, a record or the end, waits for the totals so far */
-	struct pd_record *held;
+	struct pd_record *held; /* a record or the end, which waits for the totals so far */
 	struct pd_diag *diag;
 };
 
@@ -172,11 +172,17 @@ static bool has_passing_name(struct test *test, pd_name name)
 	return pd_choice_has_name(choice, name);
 }
 
+/* PD_NONE if the test is of something else. */
+static inline pd_name comm_or_path(const struct test *test, const struct pd_sample *sample)
+{
+	return test->criterion == PD_BY_COMM  ? sample->comm
+	       : test->criterion == PD_BY_DSO ? sample->path
+					      : PD_NONE;
+}
+
 static bool passes(struct selector *selector, struct test *test, const struct pd_record *record)
 {
-	pd_name name = test->criterion == PD_BY_COMM  ? record->sample.comm
-		       : test->criterion == PD_BY_DSO ? record->sample.path
-						      : PD_NONE;
+	pd_name name = comm_or_path(test, &record->sample);
 
 	if (name)
 		return has_passing_name(test, name);
@@ -199,22 +205,34 @@ static bool passes(struct selector *selector, struct test *test, const struct pd
 }
 
 /* Every test sees every sample, so that an item is warned of only if the input lacks it. */
-static bool keeps(struct selector *selector, const struct pd_record *record)
+static __attribute__((noinline)) bool passes_all(struct selector *selector,
+						 const struct pd_record *record)
 {
-	bool passes_all = true;
+	bool all = !selector->dates.option || is_in_dates(selector, record);
+
+	PD_EACH (test, selector->tests)
+		all &= passes(selector, test, record);
+	PD_EACH (expression, selector->expressions)
+		all &= pd_expression_holds(*expression, record);
+	return all;
+}
+
+/* The usual selection is one list of comms or files, and most names have been judged before. */
+static inline bool keeps(struct selector *selector, const struct pd_record *record)
+{
+	const struct test *test = selector->lone_test;
+	pd_name name = test ? comm_or_path(test, &record->sample) : PD_NONE;
+	enum pd_verdict verdict = name && test->sweeps == test->choice->names->sweeps
+					  ? pd_choice_recall_verdict(test->choice, name)
+					  : PD_NOT_JUDGED;
 
 	selector->samples += record->sample.count;
-	if (selector->dates.option)
-		passes_all = is_in_dates(selector, record);
-	PD_EACH (test, selector->tests)
-		passes_all &= passes(selector, test, record);
-	PD_EACH (expression, selector->expressions)
-		passes_all &= pd_expression_holds(*expression, record);
-	return passes_all != selector->invert;
+	return (verdict ? verdict == PD_CHOSEN : passes_all(selector, record)) != selector->invert;
 }
 
 /* False if its event's total has no room for it. */
-static bool drop(struct selector *selector, const struct pd_sample *sample)
+static __attribute__((noinline)) bool drop(struct selector *selector,
+					   const struct pd_sample *sample)
 {
 	struct pd_tally *tally = PD_SLOT(selector->dropped, sample->event);
 
@@ -330,36 +348,57 @@ static struct pd_record *end(const struct selector *selector)
 	return NULL;
 }
 
+/* Whether the record, or the end if it is NULL, must wait for the totals. */
+static __attribute__((noinline)) bool holds_other(struct selector *selector,
+						  const struct pd_record *record)
+{
+	if (!record)
+		return !selector->diag->failed;
+	selector->input = record->input;
+	if (record->kind == PD_START) {
+		pd_times_start(&selector->spans);
+		selector->dates.has_refused = false;
+	}
+	return record->kind == PD_START || record->kind == PD_END;
+}
+
+static struct pd_record *next(struct pd_stage *stage);
+
+/* Gives the totals so far, and then deals with the record that waited for them. */
+static __attribute__((noinline)) struct pd_record *next_of_totals(struct pd_stage *stage)
+{
+	struct selector *selector = (struct selector *)stage;
+	struct pd_record *totals = next_totals(selector), *held = selector->held;
+
+	stage->next = totals ? next_of_totals : next;
+	if (totals)
+		return totals;
+	if (!held || held->kind != PD_SAMPLE)
+		return held ?: end(selector);
+	drop(selector, &held->sample);
+	return next(stage);
+}
+
 static struct pd_record *next(struct pd_stage *stage)
 {
 	struct selector *selector = (struct selector *)stage;
 	struct pd_record *record;
 
 	for (;;) {
-		if (PD_UNLIKELY(selector->holds)) {
-			if ((record = next_totals(selector)))
-				return record;
-			selector->holds = false;
-			record = selector->held;
-			if (!record || record->kind != PD_SAMPLE)
-				return record ? record : end(selector);
-			drop(selector, &record->sample);
-		}
-		record = selector->held = stage->earlier->next(stage->earlier);
-		if (!record && selector->diag->failed)
-			return NULL;
-		selector->input = record ? record->input : selector->input;
-		if (PD_UNLIKELY(record && record->kind == PD_START)) {
-			pd_times_start(&selector->spans);
-			selector->dates.has_refused = false;
-		}
-		if (!record || record->kind == PD_START || record->kind == PD_END)
-			selector->holds = true;
-		else if (record->kind != PD_SAMPLE || keeps(selector, record))
+		record = stage->earlier->next(stage->earlier);
+		if (PD_UNLIKELY(!record || record->kind != PD_SAMPLE)) {
+			if (holds_other(selector, record))
+				break;
 			return record;
-		else
-			selector->holds = !drop(selector, &record->sample);
+		}
+		selector->input = record->input;
+		if (keeps(selector, record))
+			return record;
+		if (!drop(selector, &record->sample))
+			break;
 	}
+	selector->held = record;
+	return next_of_totals(stage);
 }
 
 static void release(struct pd_stage *stage)
@@ -416,6 +455,9 @@ struct pd_stage *pd_selector_new(const struct pd_select_options *options, struct
 		PD_PUSH(selector->expressions, expression);
 		stage->needs |= pd_expression_needs(expression);
 	}
+	if (selector->tests.count == 1 && selector->tests.items->choice &&
+	    !selector->expressions.count && !selector->dates.option)
+		selector->lone_test = selector->tests.items;
 	return selector->tests.count || selector->expressions.count || selector->invert ||
 			       selector->dates.option
 		       ? PD_MOVE(stage)

@@ -97,7 +97,7 @@ static void add_usual_lines(struct pd_kallsyms *kallsyms, struct pd_source *sour
 		if (!name.length || name.bytes[name.length] != '\n')
 			return;
 		add_symbol(kallsyms, address, text.bytes[digits + 1], name, PD_TEXT(""));
-		pd_source_take_clean_line(source, head + name.length);
+		pd_source_take_clean_lines(source, 1, head + name.length + 1);
 		pd_source_line_was_useful(source);
 	}
 }

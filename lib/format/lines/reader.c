@@ -2,8 +2,8 @@
 
 #include "base/escape.h"
 #include "format/complaints.h"
+#include "format/lines/bare_samples.h"
 #include "format/lines/kinds.h"
-#include "format/lines/sample_parser.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -20,6 +20,7 @@ struct pd_lines_reader {
 	struct pd_diag *diag;
 	struct pd_columns columns;
 	struct pd_sample_parser samples;
+	struct pd_bare_samples bare; /* already taken from the source */
 	struct pd_record record, mark;
 	struct pd_buf info, mended;
 	PD_VEC(bool) is_event; /* by name */
@@ -456,7 +457,7 @@ static inline bool take_tidy_sample(struct pd_lines_reader *reader)
 				: 0;
 
 	if (length && is_tidy(text, length)) {
-		pd_source_take_clean_line(reader->source, length);
+		pd_source_take_clean_lines(reader->source, 1, length + 1);
 		columns->line = (struct pd_text){ text.bytes, length };
 		reader->record.line = &columns->line;
 		return true;
@@ -464,19 +465,35 @@ static inline bool take_tidy_sample(struct pd_lines_reader *reader)
 	pd_columns_split(columns, text);
 	if (columns->fields.count < PD_COLUMN_STACK_IPS || !is_tidy(text, columns->line.length))
 		return false;
-	pd_source_take_clean_line(reader->source, columns->line.length);
+	pd_source_take_clean_lines(reader->source, 1, columns->line.length + 1);
 	parse_sample(reader);
-	return is_sound(reader);
+	if (!is_sound(reader))
+		return false;
+	if (columns->fields.count == PD_COLUMN_STACK_IPS)
+		pd_bare_samples_learn(&reader->bare, columns, &reader->record);
+	return true;
 }
 
-static struct pd_record *next(struct pd_stage *stage)
+static inline bool take_bare_samples(struct pd_lines_reader *reader)
 {
-	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
+	size_t size = pd_bare_samples_parse(&reader->bare, &reader->samples, &reader->columns,
+					    pd_source_clean_text(reader->source));
+	size_t count = reader->bare.bunch.count;
 
-	if (PD_LIKELY(reader->is_among_samples && !reader->diag->failed &&
-		      take_tidy_sample(reader))) {
-		pd_source_line_was_useful(reader->source);
-		return &reader->record;
+	pd_source_take_clean_lines(reader->source, count, size);
+	return count;
+}
+
+static __attribute__((noinline)) struct pd_record *read_on(struct pd_lines_reader *reader)
+{
+	if (PD_LIKELY(reader->is_among_samples && !reader->diag->failed)) {
+		bool are_bare = reader->bare.are_likely && take_bare_samples(reader);
+
+		if (are_bare || take_tidy_sample(reader)) {
+			pd_source_line_was_useful(reader->source);
+			return are_bare ? pd_bare_samples_next(&reader->bare, &reader->columns)
+					: &reader->record;
+		}
 	}
 	struct pd_record *record = next_of_any_kind(reader);
 
@@ -484,11 +501,21 @@ static struct pd_record *next(struct pd_stage *stage)
 	return record;
 }
 
+static struct pd_record *next(struct pd_stage *stage)
+{
+	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
+
+	return reader->bare.given < reader->bare.bunch.count && PD_LIKELY(!reader->diag->failed)
+		       ? pd_bare_samples_next(&reader->bare, &reader->columns)
+		       : read_on(reader);
+}
+
 static void release(struct pd_stage *stage)
 {
 	struct pd_lines_reader *reader = (struct pd_lines_reader *)stage;
 
 	pd_sample_parser_release(&reader->samples);
+	pd_bare_samples_release(&reader->bare);
 	pd_buf_release(&reader->info);
 	pd_buf_release(&reader->mended);
 	free(reader->columns.recent_names);

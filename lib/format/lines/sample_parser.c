@@ -4,7 +4,6 @@
 #include "format/lines/sample_lists.h"
 
 enum {
-	LAST_DIGITS = 8, /* of a time */
 	FAMILIAR_REACH =
 		4 * PD_BLOCK + sizeof(struct pd_recent_task), /* more than fields 1 to 15 */
 };
@@ -12,9 +11,8 @@ enum {
 /* A line that a later stage may complete has to be written anew, from all its parts. */
 static inline bool is_needed_whole(unsigned needs, const struct pd_sample *sample, bool lacks_paths)
 {
-	return needs & PD_NEED_ANY_FRAMES ||
-	       (needs & PD_NEED_LINE && (needs & (PD_NEED_SYMBOL | PD_NEED_SRCLINE) ||
-					 !sample->comm || !sample->path || lacks_paths));
+	return pd_only_passes_lines(needs) ? !sample->comm || !sample->path || lacks_paths
+					   : needs & (PD_NEED_ANY_FRAMES | PD_NEED_LINE);
 }
 
 static inline bool stack_lacks_paths(const struct pd_columns *columns)
@@ -30,7 +28,7 @@ static __attribute__((noinline)) uint64_t learn_time(struct pd_sample_parser *pa
 	uint64_t time = pd_column_time(columns, PD_COLUMN_TIME), seconds, fraction;
 	size_t point = text.length - strlen(".123456789");
 
-	if (text.length > strlen(".123456789") && text.length - LAST_DIGITS <= PD_BLOCK &&
+	if (text.length > strlen(".123456789") && text.length - PD_LAST_DIGITS <= PD_BLOCK &&
 	    text.bytes[point] == '.' &&
 	    pd_parse_decimal((struct pd_text){ text.bytes, point }, &seconds) &&
 	    pd_parse_decimal(pd_text_after(text, point + 1), &fraction) &&
@@ -42,27 +40,13 @@ static __attribute__((noinline)) uint64_t learn_time(struct pd_sample_parser *pa
 	return time;
 }
 
-/* Of the field that starts there, if it is as long as the last. */
-PD_INLINE bool recall_time(const struct pd_sample_parser *parser, const char *field, uint64_t *time)
-{
-	size_t kept = parser->tenth.whole_length - LAST_DIGITS;
-
-	if (!parser->tenth.whole_length ||
-	    !pd_bits_lead(PD_BLOCK_BITS(PD_BLOCK_AT(field) == PD_BLOCK_AT(parser->tenth.spelling)),
-			  kept) ||
-	    !pd_parse_short_decimal((struct pd_text){ field + kept, LAST_DIGITS }, time))
-		return false;
-	*time += parser->tenth.value;
-	return true;
-}
-
 static inline uint64_t parse_time(struct pd_sample_parser *parser, struct pd_columns *columns)
 {
 	struct pd_text text = pd_column(columns, PD_COLUMN_TIME);
 	uint64_t time;
 
 	return PD_LIKELY(text.length == parser->tenth.whole_length &&
-			 recall_time(parser, text.bytes, &time))
+			 pd_recall_time(&parser->tenth, text.bytes, &time))
 		       ? time
 		       : learn_time(parser, columns);
 }
@@ -260,7 +244,7 @@ size_t pd_parse_familiar_sample(const struct pd_sample_parser *parser, struct pd
 	const char *at = text.bytes + strlen("sample\t");
 
 	if (text.length < FAMILIAR_REACH || at[parser->tenth.whole_length] != '\t' ||
-	    !recall_time(parser, at, &record->time))
+	    !pd_recall_time(&parser->tenth, at, &record->time))
 		return 0;
 	at += parser->tenth.whole_length + 1;
 	if (!starts_with_fields(at, task->spelling, task->length) &&

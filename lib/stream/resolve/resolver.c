@@ -16,6 +16,9 @@ struct pd_resolver {
 	struct pd_placer placer;
 	struct pd_already_resolved already_resolved;
 	struct pd_postponer *postponer; /* or NULL */
+	/* What was at hand for each sample of the last bunch. */
+	uint64_t bunch_serial;
+	struct pd_address_name bunch_names[PD_LARGEST_BUNCH];
 	struct pd_diag *diag;
 };
 
@@ -24,11 +27,45 @@ static inline bool has_all_paths(const struct pd_sample *sample)
 	return sample->comm && sample->path && !sample->stack.depth && !sample->stack.chain.length;
 }
 
+/* A line that is completed is then written, so this fetches each symbol's spelling too. */
+static __attribute__((noinline)) void recall_for_bunch(struct pd_resolver *resolver,
+						       const struct pd_bunch *bunch)
+{
+	struct pd_address_name *found = resolver->bunch_names;
+	const struct pd_names *names = resolver->lookup.names;
+	size_t count = bunch->count;
+	pd_name comm;
+
+	resolver->bunch_serial = bunch->serial;
+	for (size_t i = 0; i < count; i++) {
+		found[i] = pd_recall_hit(&resolver->lookup, &bunch->records[i], &comm);
+		__builtin_prefetch(&names->spellings.items[found[i].symbol]);
+	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(pd_name_field(names, found[i].symbol).bytes);
+}
+
+static inline struct pd_address_name recall_name(struct pd_resolver *resolver,
+						 const struct pd_record *record)
+{
+	const struct pd_bunch *bunch = record->bunch;
+	size_t place =
+		bunch ? ((uintptr_t)record - (uintptr_t)bunch->records) / sizeof(*record) : 0;
+	pd_name comm;
+
+	if (bunch && place < bunch->count) { /* and not a copy */
+		if (PD_UNLIKELY(bunch->serial != resolver->bunch_serial))
+			recall_for_bunch(resolver, bunch);
+		if (PD_LIKELY(resolver->bunch_names[place].symbol))
+			return resolver->bunch_names[place];
+	}
+	return pd_recall_hit(&resolver->lookup, record, &comm);
+}
+
 /* The same as pd_complete, for a line with no stack whose symbol, if it has none, is at hand. */
 static inline bool recall_for_line(struct pd_resolver *resolver, struct pd_record *record)
 {
 	struct pd_sample *sample = &record->sample;
-	pd_name comm;
 
 	if (!has_all_paths(sample) || sample->stack.user.abi || !sample->has_ip ||
 	    sample->symbol == PD_UNKNOWN)
@@ -37,7 +74,7 @@ static inline bool recall_for_line(struct pd_resolver *resolver, struct pd_recor
 		resolver->already_resolved.samples += sample->count;
 		return true;
 	}
-	struct pd_address_name name = pd_recall_hit(&resolver->lookup, record, &comm);
+	struct pd_address_name name = recall_name(resolver, record);
 
 	if (!name.symbol || name.path != sample->path)
 		return false;
@@ -93,6 +130,7 @@ PD_INLINE struct pd_record *take(struct pd_resolver *resolver, struct pd_record 
 		else if (resolve(resolver, record))
 			record->line = NULL;
 	} else {
+		resolver->bunch_serial = 0; /* another reader counts anew */
 		if (record->kind != PD_MMAP)
 			pd_lookup_set_machine(lookup, record->input->machine);
 		if (record->kind == PD_MMAP && resolver->sweeps != lookup->names->sweeps)
