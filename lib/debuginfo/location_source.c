@@ -3,6 +3,15 @@
 
 #include "debuginfo/symbols/symbols.h"
 
+void pd_location_move(struct pd_location *location, int distance)
+{
+	*location = (struct pd_location){ .file = location->file,
+					  .elf_address = location->elf_address + distance,
+					  .has_elf_address = location->has_elf_address,
+					  .function.name = location->function.name,
+					  .image = location->image };
+}
+
 pd_name pd_location_srcline(struct pd_location *location)
 {
 	if (location->srcline)

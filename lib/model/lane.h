@@ -13,12 +13,13 @@
 /*
  * A sink may need no more of a stack than a number for each frame. It is then given the record's
  * `numbers` where it can be, and the stack is left as recorded. The last number is that of the
- * sample's own frame. Unless the numbers are symbols, the sample then has no symbol or path.
+ * sample's own frame. The sample has its symbol and path only if that number is the symbol.
  */
 enum pd_numbering {
 	PD_NO_NUMBERS,
 	PD_NUMBERS_ARE_SYMBOLS,
-	PD_NUMBERS_BY_FRAME,          /* from `number_frame`, and cached by address */
+	/* These two come from `number_frame`, and are cached by address. */
+	PD_NUMBERS_BY_OUTER_FRAME,    /* the last is a symbol */
 	PD_NUMBERS_BY_EVENT_AND_COMM, /* as well as by frame */
 };
 

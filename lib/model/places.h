@@ -55,10 +55,11 @@ struct pd_places {
 					   unsigned wishes);
 	/*
 	 * Gives the place just found a number. With that, `return_to` makes it the place just found
-	 * again, at any later time. No warning may then be wished for.
+	 * again, at any later time, or else the one `distance` bytes on in the same function. No
+	 * warning may then be wished for.
 	 */
 	uint32_t (*keep)(struct pd_places *places);
-	void (*return_to)(struct pd_places *places, uint32_t number);
+	void (*return_to)(struct pd_places *places, uint32_t number, int distance);
 	/*
 	 * Within an input, samples with the same version agree on every user address that both map.
 	 */

@@ -158,7 +158,7 @@ void pd_row_of_sample(struct pd_keys *keys, pd_name event, const struct pd_recor
 {
 	size_t depth = record->numbers ? record->numbers->count : record->sample.stack.depth;
 
-	PD_RESERVE(row->names, row->names.count + keys->list.count + 2 * depth + 3);
+	PD_RESERVE(row->names, row->names.count + keys->list.count + 2 * depth + 4);
 	pd_name *next = row->names.items + row->names.count;
 
 	*next++ = event;

@@ -296,10 +296,13 @@ static bool flush_fields(struct encoder *encoder)
 }
 
 /* This thread looks up the source lines while the others compress. */
-static bool put_samples(struct encoder *encoder, struct pd_pprof_sites *sites)
+static bool put_samples(struct encoder *encoder, struct pd_pprof_locations *locations)
 {
 	struct pd_profile *profile = encoder->profile;
-	PD_LOCAL(pd_pprof_samples) samples = { profile, &encoder->event_ordinals,
+	struct pd_pprof_sites *sites = &locations->sites;
+	PD_LOCAL(pd_pprof_samples) samples = { profile,
+					       locations,
+					       &encoder->event_ordinals,
 					       encoder->encoded_labels.items,
 					       encoder->default_event,
 					       .has_last_value = encoder->repeats_samples };
@@ -313,10 +316,11 @@ static bool put_samples(struct encoder *encoder, struct pd_pprof_sites *sites)
 	return pd_pprof_samples_write(&samples, encoder->output, samples.part_count);
 }
 
-bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites,
+bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *locations,
 		     const struct pd_pprof_labels *labels, uint64_t duration, uint64_t date,
 		     struct pd_output *output)
 {
+	const struct pd_pprof_sites *sites = &locations->sites;
 	PD_LOCAL(encoder) encoder = {
 		.profile = profile, .sites = sites, .names = profile->keys->names, .output = output
 	};
@@ -332,7 +336,7 @@ bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites,
 	if (!flush_fields(&encoder))
 		return false;
 	encode_labels(&encoder, labels);
-	if (!put_samples(&encoder, sites))
+	if (!put_samples(&encoder, locations))
 		return false;
 	put_program(&encoder);
 	for (uint32_t id = 1; id <= sites->all.count; id++) {

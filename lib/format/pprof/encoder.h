@@ -5,7 +5,7 @@
 
 #include "base/output.h"
 #include "format/pprof/labels.h"
-#include "format/pprof/sites.h"
+#include "format/pprof/locations.h"
 #include "profile/profile.h"
 
 /*
@@ -13,6 +13,6 @@
  * name, and then the packed ids of the sites (see locations.h). Times are in nanoseconds, and
  * `date` counts from 1970 or is PD_NO_TIME.
  */
-bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_sites *sites,
+bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *locations,
 		     const struct pd_pprof_labels *labels, uint64_t duration, uint64_t date,
 		     struct pd_output *output);

@@ -8,11 +8,8 @@
 enum {
 	FEWEST_BITS = 10,
 	MOST_BITS = 18,
-	/* A lane's number is a code, then its length, and then its region or FAR_REGION. */
-	LENGTH_SHIFT = 24,
-	REGION_SHIFT = 26,
-	FAR_REGION = 63,
-	MOST_PROBES = 16, /* so that no input can make a search long */
+	LENGTH_SHIFT = 24, /* a lane's number is a code, and above that its length */
+	MOST_PROBES = 16,  /* so that no input can make a search long */
 };
 
 /* What a frame is to its location. */
@@ -20,7 +17,8 @@ enum role {
 	HOLDS_INLINED,
 	ENDS_INNERMOST,
 	ENDS_CALLER,
-	ROLES = 4,
+	STANDS_FOR_AREA, /* its code is then the area's id, or NO_AREA */
+	ROLES,
 };
 
 /* One function at one address. */
@@ -32,6 +30,7 @@ struct pd_recent_pprof_frame {
 	uint32_t code;  /* the id's varint, with its last byte lowest */
 };
 
+#define NO_AREA UINT32_MAX
 #define KEY_SIZE offsetof(struct pd_recent_pprof_frame, code)
 _Static_assert(KEY_SIZE == 28, "a key must have no padding");
 
@@ -97,8 +96,9 @@ static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *loc
 	return number + 1;
 }
 
-void pd_pprof_locations_start(struct pd_pprof_locations *locations)
+void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool uses_areas)
 {
+	locations->uses_areas = uses_areas;
 	locations->first_context = ++locations->last_context;
 }
 
@@ -165,11 +165,8 @@ PD_PREFETCHER prefetch_homes(const struct pd_pprof_locations *locations,
 			     const struct pd_frame *first, const struct pd_frame *leaf,
 			     uint32_t context)
 {
-	const struct pd_recent_pprof_frames *callers = &locations->callers,
-					    *others = &locations->others;
+	const struct pd_recent_pprof_frames *callers = &locations->callers;
 
-	__builtin_prefetch(&others->slots[home_of(others->bits, leaf->ip, leaf->symbol,
-						  ROLES * context + ENDS_INNERMOST)]);
 	for (const struct pd_frame *frame = first; frame < leaf; frame++)
 		__builtin_prefetch(&callers->slots[home_of(callers->bits, frame->ip, frame->symbol,
 							   ROLES * context + ENDS_CALLER)]);
@@ -187,6 +184,36 @@ static inline uint32_t *pad(uint32_t *words, char *end)
 	return words + (end - (char *)words + sizeof(*words) - 1) / sizeof(*words);
 }
 
+/* For a sample's own frame, if that stands alone and has no line. 0 if it is yet to be learnt. */
+PD_INLINE uint32_t area_of(struct pd_pprof_locations *locations, const struct pd_record *record,
+			   const struct pd_frame *frame, uint32_t context, bool may_learn)
+{
+	if (!locations->uses_areas || !frame->ip || frame->symbol <= PD_UNKNOWN)
+		return NO_AREA;
+	struct pd_recent_pprof_frame key = { frame->ip - frame->ip % PD_AREA_SIZE, frame->symbol,
+					     frame->path,
+					     .place = ROLES * context + STANDS_FOR_AREA };
+	struct pd_recent_pprof_frame *recent = recent_slot(&locations->others, &key);
+
+	if (PD_LIKELY(is_same(recent, &key)))
+		return recent->code;
+	if (!may_learn)
+		return 0;
+	locations->others.count++;
+	key.code = pd_pprof_area_of(&locations->areas, &locations->sites, record->places, frame)
+			   ?: NO_AREA;
+	*recent = key;
+	return key.code;
+}
+
+static inline uint32_t *end_with_hit(const struct pd_pprof_locations *locations, uint32_t area,
+				     uint64_t ip, uint32_t *words, char *end, uint32_t *region)
+{
+	*region = locations->areas.regions.items[area - 1];
+	*words = area * PD_AREA_SIZE + ip % PD_AREA_SIZE;
+	return pad(words, end);
+}
+
 static inline __attribute__((always_inline)) uint32_t *
 number_frames(struct pd_pprof_locations *locations, const struct pd_record *record, uint32_t *words,
 	      uint32_t *region, bool may_learn)
@@ -198,8 +225,9 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 	/* Frames that are alike and have the same context lie in the same region. */
 	uint32_t outer = 0, code = 0,
 		 user = locations->first_context + record->places->version(record->places);
-	char *out = (char *)words;
+	char *out = (char *)(words + 1);
 
+	*words = 0;
 	prefetch_homes(locations, first, leaf, user);
 	if (may_learn)
 		locations->last_context = PD_MAX(locations->last_context, user);
@@ -221,6 +249,14 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 		if (frame == leaf) {
 			if (frame->ip == sample->ip)
 				key.srcline = key.srcline ?: sample->srcline;
+			uint32_t area = outer || key.srcline ? NO_AREA
+							     : area_of(locations, record, frame,
+								       context, may_learn);
+
+			if (area != NO_AREA)
+				return area ? end_with_hit(locations, area, frame->ip, words, out,
+							   region)
+					    : NULL;
 		} else if (!frame[1].inlined) {
 			role = frame[1].mode == frame->mode ? ENDS_CALLER : ENDS_INNERMOST;
 		} else if (frame + 1 < leaf || frame[1].symbol != sample->symbol ||
@@ -283,27 +319,42 @@ uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 	return number_frames(locations, record, out, region, true);
 }
 
+static inline uint32_t context_of(const struct pd_pprof_locations *locations,
+				  const struct pd_record *record, enum pd_mode mode)
+{
+	return locations->first_context +
+	       (mode == PD_MODE_USER ? record->places->version(record->places) : 0);
+}
+
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
+	if (!locations->callers.slots)
+		return NULL;
 	if (!record->numbers)
-		return locations->callers.slots
-			       ? number_frames(locations, record, out, region, false)
-			       : NULL;
+		return number_frames(locations, record, out, region, false);
 	struct pd_frame_numbers codes = *record->numbers;
-	uint32_t innermost = codes.items[codes.count - 1];
-	char *end = (char *)out;
+	struct pd_frame own = pd_own_frame(&record->sample);
+	uint32_t area =
+		area_of(locations, record, &own, context_of(locations, record, own.mode), false);
+	char *end = (char *)(out + 1);
 
-	*region = innermost >> REGION_SHIFT;
-	if (*region == FAR_REGION)
-		*region = region_of(locations, innermost % (1 << LENGTH_SHIFT));
-	for (size_t i = 0; i < codes.count; i++) {
-		uint32_t number = codes.items[i], bytes = htole32(number);
+	for (size_t i = 0; i + 1 < codes.count; i++) {
+		uint32_t bytes = htole32(codes.items[i]);
 
 		memcpy(end, &bytes, sizeof(bytes));
-		end += number % (1 << REGION_SHIFT) >> LENGTH_SHIFT;
+		end += codes.items[i] >> LENGTH_SHIFT;
 	}
-	return pad(out, end);
+	if (PD_LIKELY(area != NO_AREA))
+		return area ? end_with_hit(locations, area, own.ip, out, end, region) : NULL;
+	uint32_t code =
+		pd_recall_pprof_location(locations, record, &own, false) % (1 << LENGTH_SHIFT);
+
+	if (!code)
+		return NULL;
+	*out = 0;
+	*region = region_of(locations, code);
+	return pad(out, write_code(end, code));
 }
 
 uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
@@ -312,9 +363,7 @@ uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 {
 	const struct pd_recent_pprof_frames *table =
 		is_caller ? &locations->callers : &locations->others;
-	uint32_t context =
-		locations->first_context +
-		(frame->mode == PD_MODE_USER ? record->places->version(record->places) : 0);
+	uint32_t context = context_of(locations, record, frame->mode);
 	struct pd_recent_pprof_frame key = { frame->ip, frame->symbol, frame->path,
 					     .place = ROLES * context +
 						      (is_caller ? ENDS_CALLER : ENDS_INNERMOST) };
@@ -322,13 +371,13 @@ uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 
 	if (!recent || !is_same(recent, &key) || recent->code >> LENGTH_SHIFT)
 		return 0;
-	return recent->code | length_of(recent->code) << LENGTH_SHIFT |
-	       PD_MIN(region_of(locations, recent->code), (uint32_t)FAR_REGION) << REGION_SHIFT;
+	return recent->code | length_of(recent->code) << LENGTH_SHIFT;
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)
 {
 	pd_pprof_sites_release(&locations->sites);
+	pd_pprof_areas_release(&locations->areas);
 	pd_keyset_release(&locations->frame_keys);
 	free(locations->callers.slots);
 	free(locations->others.slots);

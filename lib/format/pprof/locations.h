@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "format/pprof/sites.h"
+#include "format/pprof/areas.h"
 
 /* A hash table that grows up to a limit, and is then emptied. */
 struct pd_recent_pprof_frames {
@@ -16,18 +16,21 @@ struct pd_recent_pprof_frames {
 
 struct pd_pprof_locations {
 	struct pd_pprof_sites sites; /* by location */
+	struct pd_pprof_areas areas;
 	struct pd_keyset frame_keys;
 	/* Callers are few and hot, so they have a table of their own. */
 	struct pd_recent_pprof_frames callers, others;
 	uint32_t first_context, last_context; /* of this input */
+	bool uses_areas;                      /* too */
 };
 
-/* Call it before each input. */
-void pd_pprof_locations_start(struct pd_pprof_locations *locations);
+/* Call it before each input. It may use areas if its source lines can wait for the end. */
+void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool uses_areas);
 /*
- * Writes the ids of the locations in the sample's stack, touching at most a word for each frame and
- * one more, and returns the end. They are packed as in pprof, but with all bytes in reverse order,
- * and padded with zeros. `region` is set to that of the innermost.
+ * Writes a hit, and then the ids of the stack's other locations, or of all if the hit is 0. The ids
+ * are packed as in pprof, but with all bytes in reverse order, and padded with zeros. It touches at
+ * most a word for each frame and two more, and returns the end. `region` is set to that of the
+ * innermost.
  */
 uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 				   const struct pd_record *record, uint32_t *out, uint32_t *region);

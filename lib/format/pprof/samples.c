@@ -8,6 +8,14 @@ enum {
 	MEMBER_SIZE = 1 << 20, /* roughly at most, before it is compressed */
 };
 
+/* The words of a row. */
+enum {
+	EVENT,
+	LABELS,
+	HIT,
+	FIRST_ID,
+};
+
 struct pd_pprof_part {
 	const struct pd_pprof_samples *all;
 	uint32_t first_row, end_row;
@@ -35,9 +43,14 @@ static inline struct pd_text encoded_values(const struct pd_pprof_samples *all, 
 	return (struct pd_text){ start, out - start };
 }
 
+static size_t size_as_varint(uint64_t value)
+{
+	return 1 + (63 - __builtin_clzll(value | 1)) / 7;
+}
+
 static size_t size_as_field(size_t length)
 {
-	return 2 + (63 - __builtin_clzll(length | 1)) / 7 + length;
+	return 1 + size_as_varint(length) + length;
 }
 
 static inline char *write_field_head(char *out, unsigned field, size_t length)
@@ -58,18 +71,23 @@ static char *write_backwards(char *out, struct pd_text text)
 	return out + text.length;
 }
 
-static inline void put_sample(struct pd_buf *plain, struct pd_run stack, struct pd_text values,
-			      struct pd_text labels)
+static inline void put_sample(struct pd_buf *plain, const struct pd_pprof_areas *areas,
+			      struct pd_run row, struct pd_text values, struct pd_text labels)
 {
-	struct pd_text ids = { (const char *)(stack.names + 1),
-			       (stack.count - 1) * sizeof(pd_name) };
+	struct pd_text ids = { (const char *)(row.names + FIRST_ID),
+			       (row.count - FIRST_ID) * sizeof(pd_name) };
+	uint32_t hit = row.names[HIT] ? pd_location_of_hit(areas, row.names[HIT]) : 0;
 
-	ids.length -= __builtin_clz(le32toh(stack.names[stack.count - 1])) / 8; /* the padding */
-	size_t size = size_as_field(ids.length) + size_as_field(values.length) + labels.length;
+	if (ids.length)
+		ids.length -=
+			__builtin_clz(le32toh(row.names[row.count - 1])) / 8; /* the padding */
+	size_t all_ids = (hit ? size_as_varint(hit) : 0) + ids.length;
+	size_t size = size_as_field(all_ids) + size_as_field(values.length) + labels.length;
 	char *out = pd_buf_room(plain, size_as_field(size) + PD_SLACK);
 
 	out = write_field_head(out, PROFILE_SAMPLE, size);
-	out = write_backwards(write_field_head(out, SAMPLE_LOCATIONS, ids.length), ids);
+	out = write_field_head(out, SAMPLE_LOCATIONS, all_ids);
+	out = write_backwards(hit ? pd_write_varint(out, hit) : out, ids);
 	out = pd_write_with_slack(write_field_head(out, SAMPLE_VALUES, values.length), values);
 	pd_buf_reach(plain, pd_write_with_slack(out, labels));
 }
@@ -85,10 +103,10 @@ static void encode_part(void *context)
 	for (uint32_t number = part->first_row, end = part->end_row; number < end; number++) {
 		struct pd_run row = pd_run_at(&all->profile->rows, number);
 
-		put_sample(&plain, (struct pd_run){ row.names + 1, row.count - 1 },
-			   encoded_values(all, row.names[0], all->profile->self.items[number],
+		put_sample(&plain, &all->locations->areas, row,
+			   encoded_values(all, row.names[EVENT], all->profile->self.items[number],
 					  &values),
-			   all->labels[row.names[1]]);
+			   all->labels[row.names[LABELS]]);
 		if (plain.length >= MEMBER_SIZE || number + 1 == end) {
 			pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_PPROF_GZIP_LEVEL);
 			plain.length = 0;
@@ -98,8 +116,13 @@ static void encode_part(void *context)
 
 void pd_pprof_samples_start(struct pd_pprof_samples *samples)
 {
+	struct pd_pprof_areas *areas = &samples->locations->areas;
 	size_t rows = samples->profile->self.count;
 
+	pd_pprof_areas_start_noting(areas);
+	for (uint32_t number = 0; number < rows; number++)
+		pd_note_pprof_hit(areas, pd_run_at(&samples->profile->rows, number).names[HIT]);
+	pd_pprof_areas_add_sites(areas, &samples->locations->sites);
 	samples->part_count = (rows + ROWS_IN_PART - 1) / ROWS_IN_PART;
 	samples->parts = pd_alloc(samples->part_count, sizeof(*samples->parts));
 	for (size_t i = 0; i < samples->part_count; i++) {

@@ -1,11 +1,12 @@
 /*
  * samples: a profile's rows as pprof's samples, which a crew encodes and compresses in parts.
  *
- * Set the first five members, zero the rest, and start it.
+ * Set the first six members, zero the rest, and start it.
  */
 #pragma once
 
 #include "base/output.h"
+#include "format/pprof/locations.h"
 #include "profile/profile.h"
 
 enum {
@@ -13,8 +14,9 @@ enum {
 };
 
 struct pd_pprof_samples {
-	/* A row holds its event, a name, and then ids as pd_write_pprof_locations packs them. */
+	/* A row holds its event, a name, and then what pd_write_pprof_locations wrote. */
 	struct pd_profile *profile;
+	struct pd_pprof_locations *locations;
 	const struct pd_map *event_ordinals; /* each event has two values, in that order */
 	const struct pd_text *labels; /* encoded, by the name of their set; they have slack */
 	pd_name repeated_event;       /* whose samples a last value repeats, */
@@ -24,6 +26,7 @@ struct pd_pprof_samples {
 	size_t part_count, written;
 };
 
+/* It first gives the rows' hits their sites. */
 void pd_pprof_samples_start(struct pd_pprof_samples *samples);
 /*
  * Writes the first `least` parts, and those after them that are ready, as gzip members. It frees

@@ -36,9 +36,28 @@ void pd_pprof_site_set(struct pd_pprof_sites *sites, uint32_t number, uint32_t r
 	for (size_t i = 0; i < frames.count; i++)
 		PD_PUSH(sites->frames, frames.items[i]);
 	sites->frames.items[sites->frames.count - 1].srcline = last_line;
-	PD_PUSH(sites->unsourced, (struct pd_pprof_turn){ address, number });
+	PD_PUSH(sites->unsourced, (struct pd_pprof_turn){ address, number, 1 });
 	sites->are_turns_sorted = false;
 	sites->places = places ?: sites->places;
+}
+
+void pd_pprof_sites_start_neighbours(struct pd_pprof_sites *sites, uint64_t address, pd_name symbol)
+{
+	PD_PUSH(sites->frames, (struct pd_frame){ address, .symbol = symbol });
+	PD_PUSH(sites->unsourced, (struct pd_pprof_turn){ address, sites->all.count, 0 });
+	sites->are_turns_sorted = false;
+}
+
+void pd_pprof_sites_add_neighbour(struct pd_pprof_sites *sites, uint32_t region, uint64_t address,
+				  uint32_t place)
+{
+	struct pd_pprof_turn *turn = &sites->unsourced.items[sites->unsourced.count - 1];
+
+	PD_PUSH(sites->all,
+		(struct pd_pprof_site){ address, 1, place + 1, sites->frames.count - 1,
+					.distance = (int16_t)(address - turn->address) });
+	PD_PUSH(sites->site_regions, region);
+	turn->count++;
 }
 
 /* What the stack itself says comes first, since a script may have changed it. */
@@ -51,7 +70,7 @@ static void add_functions(struct pd_pprof_sites *sites, uint32_t number)
 	pd_name last_line = frames.items[frames.count - 1].srcline;
 
 	if (site->place) {
-		sites->places->return_to(sites->places, site->place - 1);
+		sites->places->return_to(sites->places, site->place - 1, site->distance);
 		found = sites->places->sources(sites->places, frames, PD_WITH_FIRST_LINES);
 	}
 	site->first = sites->functions.count;
@@ -91,8 +110,12 @@ bool pd_pprof_sites_find_some_sources(struct pd_pprof_sites *sites)
 	if (!sites->are_turns_sorted)
 		PD_SORT(sites->unsourced, compare_turns);
 	sites->are_turns_sorted = true;
-	for (size_t i = 0; i < AT_ONCE && sites->unsourced.count; i++)
-		add_functions(sites, sites->unsourced.items[--sites->unsourced.count].number);
+	for (size_t i = 0; i < AT_ONCE && sites->unsourced.count; i++) {
+		struct pd_pprof_turn turn = sites->unsourced.items[--sites->unsourced.count];
+
+		for (uint32_t done = 0; done < turn.count; done++)
+			add_functions(sites, turn.number + done);
+	}
 	return sites->unsourced.count;
 }
 

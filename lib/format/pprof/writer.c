@@ -36,13 +36,19 @@ static void note_first_sample(struct pprof_writer *writer, const struct pd_recor
 		writer->date = PD_MIN(writer->date, record->time + origin->wall_clock_offset);
 }
 
+/* A pipe may go on for long, and its binaries be overwritten before their source lines are read. */
+static bool can_wait_for_end(const struct pd_record *record)
+{
+	return pd_machine_origin(record->input->machine)->is_regular_file;
+}
+
 static bool put(struct pd_sink *sink, const struct pd_record *record)
 {
 	struct pprof_writer *writer = (struct pprof_writer *)sink;
 
 	if (record->kind == PD_START) {
 		end_input(writer);
-		pd_pprof_locations_start(&writer->locations);
+		pd_pprof_locations_start(&writer->locations, can_wait_for_end(record));
 	} else if (record->kind == PD_SAMPLE && record->time != PD_NO_TIME) {
 		if (record->time < writer->first_time)
 			note_first_sample(writer, record);
@@ -62,8 +68,7 @@ static uint32_t *write_stack(void *context, const struct pd_record *record, uint
 	uint32_t region,
 		*end = pd_write_pprof_locations(&writer->locations, record, out + 1, &region);
 
-	/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
-	while (!pd_machine_origin(record->input->machine)->is_regular_file &&
+	while (!can_wait_for_end(record) &&
 	       pd_pprof_sites_find_some_sources(&writer->locations.sites))
 		;
 	*out = pd_pprof_labels_of(&writer->labels, record, region);
@@ -125,7 +130,7 @@ static struct pd_lane *new_lane(struct pd_sink *sink)
 
 	lane->lane = (struct pd_lane){ .take = take_in_lane,
 				       .number_frame = number_frame,
-				       .numbering = PD_NUMBERS_BY_FRAME,
+				       .numbering = PD_NUMBERS_BY_OUTER_FRAME,
 				       .settle = settle_lane,
 				       .later = counting->new_lane(counting) };
 	lane->lane.later->ignores_order = false; /* rows are written as they were first met */
@@ -140,7 +145,7 @@ static bool finish(struct pd_sink *sink)
 
 	end_input(writer);
 	return profile->sink.finish(&profile->sink) &&
-	       pd_encode_pprof(profile, &writer->locations.sites, &writer->labels, writer->duration,
+	       pd_encode_pprof(profile, &writer->locations, &writer->labels, writer->duration,
 			       writer->date, writer->to.output);
 }
 

@@ -152,6 +152,19 @@ static uint32_t number_slowly(struct pd_numbered_address *table, struct pd_looku
 	return address.number;
 }
 
+/* Returns its symbol, or 0 if that is not at hand. */
+static inline pd_name name_sample(struct pd_lookup *lookup, const struct pd_space *space)
+{
+	struct pd_sample *sample = &lookup->record->sample;
+	struct pd_address_name name = pd_cached_name(&lookup->locator, space, sample->ip);
+
+	if (name.symbol) {
+		sample->symbol = name.symbol;
+		sample->path = name.path;
+	}
+	return name.symbol;
+}
+
 /* Numbers the frames between two context marks. The first of them is no caller. */
 PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_lookup *lookup,
 			     struct pd_lane *sink, enum pd_mode mode, struct walk *walk)
@@ -166,8 +179,12 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 						     .comm = sample->comm };
 	uint32_t tag = tag_of(numberer, context), *first = --walk->out;
 	const struct pd_numbered_address *hit = home_of(numberer->hits, ip, tag);
+	bool is_named = mode == sample->mode && sink->numbering == PD_NUMBERS_BY_OUTER_FRAME;
 
-	__builtin_prefetch(hit);
+	if (is_named)
+		*first = name_sample(lookup, space);
+	else
+		__builtin_prefetch(hit);
 	for (;;) {
 		walk->entry += sizeof(ip);
 		recall_numbers(walk, numberer->callers, tag);
@@ -179,6 +196,8 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 						   mode, true)))
 			return false;
 	}
+	if (is_named)
+		return *first;
 	hit += hit->ip != ip;
 	*first = PD_LIKELY(hit->ip == ip && hit->tag == tag)
 			 ? hit->number
@@ -191,20 +210,16 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 /* The same where the numbers are symbols. The sample itself is named too. */
 PD_INLINE bool name_frames(struct pd_lookup *lookup, enum pd_mode mode, struct walk *walk)
 {
-	struct pd_sample *sample = &lookup->record->sample;
 	uint64_t ip = PD_LOAD(uint64_t, walk->entry);
 	const struct pd_space *space = pd_lookup_scope(lookup, mode, ip).space;
-	uint32_t *first = --walk->out;
-	struct pd_address_name name = pd_cached_name(&lookup->locator, space, ip);
+	pd_name first = mode == lookup->record->sample.mode
+				? name_sample(lookup, space)
+				: pd_cached_name(&lookup->locator, space, ip).symbol;
 
+	*--walk->out = first;
 	walk->entry += sizeof(ip);
 	recall_symbols(walk, &lookup->locator.pages, space);
-	if (mode == sample->mode && name.symbol) {
-		sample->symbol = name.symbol;
-		sample->path = name.path;
-	}
-	*first = name.symbol;
-	return name.symbol && is_at_mark(walk);
+	return first && is_at_mark(walk);
 }
 
 const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numberer,

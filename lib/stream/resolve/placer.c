@@ -97,11 +97,14 @@ static uint32_t keep(struct pd_places *places)
 	return placer->kept.count - 1;
 }
 
-static void return_to(struct pd_places *places, uint32_t number)
+static void return_to(struct pd_places *places, uint32_t number, int distance)
 {
 	struct pd_placer *placer = (struct pd_placer *)places;
 
-	placer->found = &placer->kept.items[number];
+	placer->returned = placer->kept.items[number];
+	if (distance)
+		pd_location_move(&placer->returned, distance);
+	placer->found = &placer->returned;
 	placer->found->file = &placer->unlisted; /* its own may be gone */
 }
 

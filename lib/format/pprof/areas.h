@@ -1,0 +1,54 @@
+/*
+ * areas: samples' own addresses, kept as offsets into small areas of one function each.
+ *
+ * A program has far more sampled instructions than functions. This way only the first sample in an
+ * area needs a look-up. The addresses become sites at the end. A zeroed struct is empty.
+ */
+#pragma once
+
+#include "format/pprof/sites.h"
+
+enum {
+	PD_AREA_SIZE = 256, /* and its alignment */
+};
+
+/* A hit is an area's id times PD_AREA_SIZE, plus an offset. 0 means none. */
+typedef uint32_t pd_pprof_hit;
+
+struct pd_pprof_area {
+	uint64_t offsets[PD_AREA_SIZE / 64];   /* a bit for each that was hit */
+	uint32_t first_ids[PD_AREA_SIZE / 64]; /* the location of the lowest bit in each word */
+};
+
+struct pd_pprof_areas {
+	struct pd_keyset keys;
+	PD_VEC(struct pd_pprof_first_hit {
+		uint64_t address;
+		uint32_t place;
+		pd_name symbol;
+	}) first_hits;
+	PD_VEC(uint32_t) regions;  /* apart, so as to stay in the cache */
+	struct pd_pprof_area *all; /* once the last sample has been read */
+};
+
+/* The id of the area that a sample's own frame lies in. 0 if it must be a site of its own. */
+uint32_t pd_pprof_area_of(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites,
+			  struct pd_places *places, const struct pd_frame *frame);
+/* After the last sample, start, note every hit, and then add the sites. */
+void pd_pprof_areas_start_noting(struct pd_pprof_areas *areas);
+void pd_pprof_areas_add_sites(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites);
+void pd_pprof_areas_release(struct pd_pprof_areas *areas);
+
+static inline void pd_note_pprof_hit(struct pd_pprof_areas *areas, pd_pprof_hit hit)
+{
+	areas->all[hit / PD_AREA_SIZE].offsets[hit % PD_AREA_SIZE / 64] |= UINT64_C(1) << hit % 64;
+}
+
+static inline uint32_t pd_location_of_hit(const struct pd_pprof_areas *areas, pd_pprof_hit hit)
+{
+	const struct pd_pprof_area *area = &areas->all[hit / PD_AREA_SIZE];
+	size_t word = hit % PD_AREA_SIZE / 64;
+
+	return area->first_ids[word] +
+	       __builtin_popcountll(area->offsets[word] & ((UINT64_C(1) << hit % 64) - 1));
+}
