@@ -1,5 +1,6 @@
 #include "base/gzip_writer.h"
 
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
 enum {
@@ -32,8 +33,35 @@ struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level, s
 	return writer;
 }
 
+static void put_quick_member(struct pd_buf *out, struct pd_text plain)
+{
+	struct quick_gzip {
+		struct isal_zstream stream;
+		uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+	};
+	PD_AUTO_FREE struct quick_gzip *gzip = pd_resize(NULL, 1, sizeof(*gzip));
+	struct isal_zstream *stream = &gzip->stream;
+	/* At worst it stores the bytes, with a head for every 64 KiB. */
+	size_t bound = plain.length + plain.length / 4096 + ISAL_DEF_MAX_HDR_SIZE;
+
+	isal_deflate_stateless_init(stream);
+	stream->level = 2;
+	stream->level_buf = gzip->tables;
+	stream->level_buf_size = sizeof(gzip->tables);
+	stream->gzip_flag = IGZIP_GZIP;
+	stream->next_in = (uint8_t *)plain.bytes;
+	stream->avail_in = plain.length;
+	stream->next_out = (uint8_t *)pd_buf_room(out, bound);
+	stream->avail_out = bound;
+	if (bound > UINT32_MAX || isal_deflate_stateless(stream) != COMP_OK)
+		pd_out_of_memory();
+	out->length += stream->total_out;
+}
+
 void pd_put_gzip_member(struct pd_buf *out, struct pd_text plain, int level)
 {
+	if (level == PD_GZIP_QUICK)
+		return put_quick_member(out, plain);
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
 
 	if (!compressor)

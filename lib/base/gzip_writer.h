@@ -9,7 +9,11 @@
 #include "base/output.h"
 #include "base/task.h"
 
-/* Here and below, `level` is from 1, the fastest, to 12. */
+enum {
+	PD_GZIP_QUICK /* twice as fast as level 1, and a tenth larger */
+};
+
+/* Here and below, `level` is that or from 1 to 12. */
 void pd_put_gzip_member(struct pd_buf *out, struct pd_text plain, int level);
 
 struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level,

@@ -327,7 +327,7 @@ bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *loca
 
 	if (!list_events(&encoder))
 		return false;
-	encoder.gzip = pd_gzip_writer_new(encoder.output, PD_PPROF_GZIP_LEVEL, profile->crew);
+	encoder.gzip = pd_gzip_writer_new(encoder.output, PD_GZIP_QUICK, profile->crew);
 	string_of(&encoder, PD_TEXT(""));
 	put_types(&encoder);
 	put_number(&encoder.fields, PROFILE_DURATION, duration);

@@ -108,7 +108,7 @@ static void encode_part(void *context)
 					  &values),
 			   all->labels[row.names[LABELS]]);
 		if (plain.length >= MEMBER_SIZE || number + 1 == end) {
-			pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_PPROF_GZIP_LEVEL);
+			pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_GZIP_QUICK);
 			plain.length = 0;
 		}
 	}

@@ -9,10 +9,6 @@
 #include "format/pprof/locations.h"
 #include "profile/profile.h"
 
-enum {
-	PD_PPROF_GZIP_LEVEL = 1
-};
-
 struct pd_pprof_samples {
 	/* A row holds its event, a name, and then what pd_write_pprof_locations wrote. */
 	struct pd_profile *profile;
