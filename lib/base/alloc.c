@@ -17,8 +17,7 @@ static void *checked(void *memory)
 	return memory;
 }
 
-/* Large tables are read at random, and huge pages spare them most TLB misses and page faults. */
-static void *advised(void *memory, size_t size)
+void *pd_advise_huge_pages(void *memory, size_t size)
 {
 	if (size >= PD_HUGE_PAGE) {
 		size_t skew = (uintptr_t)memory % getpagesize();
@@ -30,7 +29,7 @@ static void *advised(void *memory, size_t size)
 
 void *pd_alloc(size_t count, size_t size)
 {
-	return advised(checked(calloc(PD_MAX(count, 1), size)), count * size);
+	return pd_advise_huge_pages(checked(calloc(PD_MAX(count, 1), size)), count * size);
 }
 
 /* malloc would write its header in the first huge page, which is then no longer one. */
@@ -39,7 +38,8 @@ static void *aligned(size_t size)
 	size_t alignment = size >= PD_HUGE_PAGE ? PD_HUGE_PAGE : LINE_PAIR;
 	void *memory = NULL;
 
-	return advised(checked(posix_memalign(&memory, alignment, size) ? NULL : memory), size);
+	return pd_advise_huge_pages(
+		checked(posix_memalign(&memory, alignment, size) ? NULL : memory), size);
 }
 
 void *pd_alloc_apart(size_t size)
@@ -54,7 +54,8 @@ void *pd_resize(void *old, size_t count, size_t size)
 
 	if (!old && !__builtin_mul_overflow(count, size, &bytes) && bytes >= PD_HUGE_PAGE)
 		return aligned(bytes);
-	return advised(checked(reallocarray(old, PD_MAX(count, 1), size)), count * size);
+	return pd_advise_huge_pages(checked(reallocarray(old, PD_MAX(count, 1), size)),
+				    count * size);
 }
 
 char *pd_format(const char *format, ...)

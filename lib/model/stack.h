@@ -52,7 +52,8 @@ struct pd_frames {
 	size_t count;
 };
 
-/* What a sink needs of each frame, as one number: see lane.h. Root first, and borrowed. */
+/* What a sink needs of each frame, as one number: see lane.h. Root first, with slack, and borrowed.
+ */
 struct pd_frame_numbers {
 	const uint32_t *items;
 	size_t count;

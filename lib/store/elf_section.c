@@ -52,6 +52,8 @@ static struct pd_section unpack(uint32_t method, struct pd_cursor packed, uint64
 	PD_AUTO_FREE char *plain = malloc(size);
 	bool is_whole = false;
 
+	if (plain)
+		pd_advise_huge_pages(plain, size);
 	if (plain && method == ELFCOMPRESS_ZLIB)
 		is_whole = inflate_whole(packed, plain, size);
 	else if (plain && method == COMPRESSED_BY_ZSTD)

@@ -8,8 +8,9 @@
 enum {
 	FEWEST_BITS = 10,
 	MOST_BITS = 18,
-	LENGTH_SHIFT = 24, /* a lane's number is a code, and above that its length */
-	MOST_PROBES = 16,  /* so that no input can make a search long */
+	LENGTH_SHIFT = 24,   /* a lane's number is a code, and above that its length */
+	SHORT_IDS = 1 << 14, /* have codes of two bytes */
+	MOST_PROBES = 16,    /* so that no input can make a search long */
 };
 
 /* What a frame is to its location. */
@@ -34,13 +35,14 @@ struct pd_recent_pprof_frame {
 #define KEY_SIZE offsetof(struct pd_recent_pprof_frame, code)
 _Static_assert(KEY_SIZE == 28, "a key must have no padding");
 
+/* The least ids get a byte to spare, so that most programs have codes of one length only. */
 static uint32_t code_of(uint32_t id)
 {
 	uint32_t code = 0;
 
 	if (id >> 7 * sizeof(code))
 		pd_out_of_memory();
-	for (; id >= 0x80; id >>= 7)
+	for (; id >= 0x80 || !code; id >>= 7)
 		code = (code | 0x80 | id % 0x80) << 8;
 	return code | id;
 }
@@ -326,6 +328,32 @@ static inline uint32_t context_of(const struct pd_pprof_locations *locations,
 	       (mode == PD_MODE_USER ? record->places->version(record->places) : 0);
 }
 
+static inline char *write_numbers(char *out, const uint32_t *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint32_t bytes = htole32(numbers[i]);
+
+		memcpy(out, &bytes, sizeof(bytes));
+		out += numbers[i] >> LENGTH_SHIFT;
+	}
+	return out;
+}
+
+/* The same, eight at a time, if all the codes are of two bytes. */
+static inline char *write_short_numbers(char *out, const uint32_t *numbers, size_t count)
+{
+	typedef uint32_t eight_numbers __attribute__((vector_size(32)));
+	typedef uint16_t eight_codes __attribute__((vector_size(16)));
+
+	for (size_t i = 0; i < count; i += 8) {
+		eight_codes codes =
+			__builtin_convertvector(PD_LOAD(eight_numbers, numbers + i), eight_codes);
+
+		memcpy(out + 2 * i, &codes, sizeof(codes));
+	}
+	return out + 2 * count;
+}
+
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
@@ -337,14 +365,10 @@ uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 	struct pd_frame own = pd_own_frame(&record->sample);
 	uint32_t area =
 		area_of(locations, record, &own, context_of(locations, record, own.mode), false);
-	char *end = (char *)(out + 1);
+	char *end = locations->frame_keys.keys.count < SHORT_IDS && BYTE_ORDER == LITTLE_ENDIAN
+			    ? write_short_numbers((char *)(out + 1), codes.items, codes.count - 1)
+			    : write_numbers((char *)(out + 1), codes.items, codes.count - 1);
 
-	for (size_t i = 0; i + 1 < codes.count; i++) {
-		uint32_t bytes = htole32(codes.items[i]);
-
-		memcpy(end, &bytes, sizeof(bytes));
-		end += codes.items[i] >> LENGTH_SHIFT;
-	}
 	if (PD_LIKELY(area != NO_AREA))
 		return area ? end_with_hit(locations, area, own.ip, out, end, region) : NULL;
 	uint32_t code =

@@ -5,7 +5,8 @@
 
 enum {
 	ROWS_IN_PART = 1 << 13,
-	MEMBER_SIZE = 1 << 20, /* roughly at most, before it is compressed */
+	MEMBER_SIZE = 1 << 18, /* roughly at most, before it is compressed; it stays in the cache */
+	REMEMBERED_SUMS = 8,
 };
 
 /* The words of a row. */
@@ -28,10 +29,11 @@ static char *write_zeros(char *out, size_t count)
 	return count ? (char *)memset(out, 0, count) + count : out;
 }
 
-/* Written in `room`, with slack. */
-static inline struct pd_text encoded_values(const struct pd_pprof_samples *all, pd_name event,
-					    struct pd_tally sum, struct pd_buf *room)
+/* Replaces what `room` holds, and leaves slack. */
+static void encode_values(const struct pd_pprof_samples *all, pd_name event, struct pd_tally sum,
+			  struct pd_buf *room)
 {
+	room->length = 0;
 	size_t ordinal = pd_map_get(all->event_ordinals, event), count = all->event_ordinals->count;
 	char *start = pd_buf_room(room, 2 * count + (size_t)3 * PD_LONGEST_VARINT + PD_SLACK);
 	char *out = write_zeros(start, 2 * (ordinal - 1));
@@ -40,7 +42,7 @@ static inline struct pd_text encoded_values(const struct pd_pprof_samples *all, 
 	out = write_zeros(out, 2 * (count - ordinal));
 	if (all->has_last_value)
 		out = pd_write_varint(out, event == all->repeated_event ? sum.samples : 0);
-	return (struct pd_text){ start, out - start };
+	pd_buf_reach(room, out);
 }
 
 static size_t size_as_varint(uint64_t value)
@@ -92,26 +94,39 @@ static inline void put_sample(struct pd_buf *plain, const struct pd_pprof_areas 
 	pd_buf_reach(plain, pd_write_with_slack(out, labels));
 }
 
+/* Most rows have one of a few sums, unless the period varies. */
+struct recent_values {
+	struct pd_tally sum;
+	pd_name event;
+	struct pd_buf encoded;
+};
+
 static void encode_part(void *context)
 {
 	struct pd_pprof_part *part = context;
 	const struct pd_pprof_samples *all = part->all;
 	PD_LOCAL(pd_buf) plain = { 0 };
-	PD_LOCAL(pd_buf) values = { 0 };
+	struct recent_values recents[REMEMBERED_SUMS] = { 0 };
 
-	pd_buf_room(&plain, MEMBER_SIZE);
+	pd_buf_room(&plain, MEMBER_SIZE + MEMBER_SIZE / 8);
 	for (uint32_t number = part->first_row, end = part->end_row; number < end; number++) {
 		struct pd_run row = pd_run_at(&all->profile->rows, number);
+		struct pd_tally sum = all->profile->self.items[number];
+		struct recent_values *recent = &recents[sum.samples % REMEMBERED_SUMS];
 
-		put_sample(&plain, &all->locations->areas, row,
-			   encoded_values(all, row.names[EVENT], all->profile->self.items[number],
-					  &values),
+		if (recent->event != row.names[EVENT] || recent->sum.samples != sum.samples ||
+		    recent->sum.period != sum.period)
+			encode_values(all, recent->event = row.names[EVENT], recent->sum = sum,
+				      &recent->encoded);
+		put_sample(&plain, &all->locations->areas, row, pd_buf_text(&recent->encoded),
 			   all->labels[row.names[LABELS]]);
 		if (plain.length >= MEMBER_SIZE || number + 1 == end) {
 			pd_put_gzip_member(&part->packed, pd_buf_text(&plain), PD_GZIP_QUICK);
 			plain.length = 0;
 		}
 	}
+	for (size_t i = 0; i < REMEMBERED_SUMS; i++)
+		pd_buf_release(&recents[i].encoded);
 }
 
 void pd_pprof_samples_start(struct pd_pprof_samples *samples)

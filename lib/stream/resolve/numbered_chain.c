@@ -34,8 +34,11 @@ void pd_chain_numberer_release(struct pd_chain_numberer *numberer)
 	*numberer = (struct pd_chain_numberer){ 0 };
 }
 
-void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd_lookup *lookup)
+void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd_lookup *lookup,
+			     enum pd_numbering numbering)
 {
+	if (numbering == PD_NUMBERS_ARE_SYMBOLS) /* the page cache has those */
+		return;
 	if (numberer->last_tag > UINT32_MAX / 2)
 		pd_chain_numberer_release(numberer);
 	if (!numberer->callers) {
@@ -233,7 +236,7 @@ const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numbere
 	if (chain.length < 2 * word || PD_LOAD(uint64_t, chain.bytes) != pd_context_of_mode(mode) ||
 	    PD_LOAD(uint64_t, chain.bytes + word) != sample->ip)
 		return NULL;
-	PD_RESERVE(numberer->room, chain.length / word);
+	PD_RESERVE(numberer->room, (chain.length / word) + PD_SLACK / sizeof(uint32_t));
 	uint32_t *last = numberer->room.items + chain.length / word;
 	struct walk walk = { chain.bytes + word, chain.bytes + chain.length, last };
 

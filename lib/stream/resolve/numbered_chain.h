@@ -17,7 +17,8 @@ struct pd_chain_numberer {
 };
 
 /* Call it before each stretch. */
-void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd_lookup *lookup);
+void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd_lookup *lookup,
+			     enum pd_numbering numbering);
 void pd_chain_numberer_release(struct pd_chain_numberer *numberer);
 
 /*

@@ -88,7 +88,7 @@ static void start_lane(struct pd_lane *base)
 	if (base->later->numbering && !options->max_stack && !options->inline_calls &&
 	    (lane->needs & PD_NEED_LOOKUPS & ~PD_NEED_PLACES) == PD_NEED_NAMES) {
 		base->take = take_chain_in_lane;
-		pd_chain_numberer_start(&lane->numberer, &lane->lookup);
+		pd_chain_numberer_start(&lane->numberer, &lane->lookup, base->later->numbering);
 	}
 }
 
