@@ -12,21 +12,27 @@ void pd_location_move(struct pd_location *location, int distance)
 					  .image = location->image };
 }
 
+static struct pd_buf *empty_line(const struct pd_image *image)
+{
+	image->symbols->srcline.length = 0;
+	return &image->symbols->srcline;
+}
+
 pd_name pd_location_srcline(struct pd_location *location)
 {
 	if (location->srcline)
 		return location->srcline;
 	if (!pd_image_may_be_read(location->image, PD_USE_SOURCE))
 		return PD_UNKNOWN;
-	PD_LOCAL(pd_buf) line = { 0 };
+	struct pd_buf *line = empty_line(location->image);
 	struct pd_debug_info *info = pd_image_debug_info(location->image);
 	bool found = location->has_elf_address &&
-		     pd_debug_info_line(info, location->elf_address, &line) &&
+		     pd_debug_info_line(info, location->elf_address, line) &&
 		     pd_image_is_intact(location->image, PD_USE_SOURCE);
 
 	location->file->lacks_debug_info |= pd_debug_info_is_empty(info);
 	location->srcline =
-		found ? pd_intern(location->image->symbols->names, pd_buf_text(&line)) : PD_UNKNOWN;
+		found ? pd_intern(location->image->symbols->names, pd_buf_text(line)) : PD_UNKNOWN;
 	return location->srcline;
 }
 
@@ -95,24 +101,31 @@ pd_name pd_inlined_site(const struct pd_inlined *inlined)
 	struct pd_inlined_call *call = pd_debug_info_call(image->debug_info, inlined->call);
 
 	if (!call->site) {
-		PD_LOCAL(pd_buf) line = { 0 };
+		struct pd_buf *line = empty_line(image);
 		bool found = pd_image_may_be_read(image, PD_USE_SOURCE) &&
-			     pd_debug_info_call_site(image->debug_info, inlined->call, &line) &&
+			     pd_debug_info_call_site(image->debug_info, inlined->call, line) &&
 			     pd_image_is_intact(image, PD_USE_SOURCE);
 
 		call->site =
-			found ? pd_intern(image->symbols->names, pd_buf_text(&line)) : PD_UNKNOWN;
+			found ? pd_intern(image->symbols->names, pd_buf_text(line)) : PD_UNKNOWN;
 	}
 	return call->site;
 }
 
 uint32_t pd_inlined_first_line(const struct pd_inlined *inlined)
 {
-	if (inlined->call == PD_NO_CALL || !pd_image_may_be_read(inlined->image, PD_USE_SOURCE))
+	if (inlined->call == PD_NO_CALL)
 		return 0;
-	uint32_t line = pd_debug_info_callee_first_line(inlined->image->debug_info, inlined->call);
+	struct pd_image *image = inlined->image;
+	struct pd_inlined_call *call = pd_debug_info_call(image->debug_info, inlined->call);
 
-	return pd_image_is_intact(inlined->image, PD_USE_SOURCE) ? line : 0;
+	if (!call->has_first_line && pd_image_may_be_read(image, PD_USE_SOURCE)) {
+		uint32_t line = pd_debug_info_callee_first_line(image->debug_info, inlined->call);
+
+		call->first_line = pd_image_is_intact(image, PD_USE_SOURCE) ? line : 0;
+		call->has_first_line = true;
+	}
+	return call->first_line;
 }
 
 pd_name pd_inlined_next(struct pd_inlined *inlined)

@@ -16,9 +16,11 @@ struct pd_debug_info;
 
 /* A call that the compiler replaced with the function's body. */
 struct pd_inlined_call {
-	uint32_t outer; /* the enclosing inlined call, or PD_NO_CALL */
-	pd_name shown;  /* PD_NONE at first; the caller may set it */
-	pd_name site;   /* likewise */
+	uint32_t outer;      /* the enclosing inlined call, or PD_NO_CALL */
+	pd_name shown;       /* PD_NONE at first; the caller may set it */
+	pd_name site;        /* likewise */
+	bool has_first_line; /* likewise, with the next */
+	uint32_t first_line;
 };
 
 #define PD_NO_CALL PD_NO_DIE

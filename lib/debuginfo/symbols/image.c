@@ -94,7 +94,7 @@ bool pd_image_is_intact(struct pd_image *image, enum pd_image_use use)
 /* This only spares libdw a file that is long gone, so now and then is enough. */
 bool pd_image_may_be_read(struct pd_image *image, enum pd_image_use use)
 {
-	uint64_t now = pd_clock_now(CLOCK_MONOTONIC);
+	uint64_t now = pd_clock_now(CLOCK_MONOTONIC_COARSE);
 
 	if (now - image->last_check[use] < CHECK_INTERVAL)
 		return true;

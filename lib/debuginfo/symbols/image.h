@@ -55,7 +55,8 @@ struct pd_symbols {
 	struct pd_this_host host;
 	struct pd_elf_build *given_vmlinux;
 	struct pd_kallsyms *given_kallsyms;
-	size_t pinned_size; /* of the files that have been copied into memory */
+	size_t pinned_size;    /* of the files that have been copied into memory */
+	struct pd_buf srcline; /* scratch space */
 
 	/* Each vector is indexed by the numbers of the keyset before it. */
 	struct pd_keyset build_keys;

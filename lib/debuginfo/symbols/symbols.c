@@ -47,6 +47,7 @@ void pd_symbols_free(struct pd_symbols *symbols)
 		pd_debug_info_cleanup(&(*image)->debug_info);
 		free(*image);
 	}
+	pd_buf_release(&symbols->srcline);
 	PD_EACH (build, symbols->builds)
 		pd_elf_build_cleanup(build);
 	PD_EACH (kallsyms, symbols->kallsyms)

@@ -58,7 +58,7 @@ static struct pd_next take_from_heap(struct pd_order *order)
 	struct pd_next first = order->heap.items[0], last = order->heap.items[--order->heap.count];
 
 	if (order->heap.count)
-		pd_heap_sink(order->heap.items, order->heap.count, last.time, last.run);
+		pd_heap_sink(order->heap.items, order->heap.count, 0, last.time, last.run);
 	return first;
 }
 
@@ -124,12 +124,68 @@ static inline bool starts_with_timed_sample(struct pd_text records, size_t time_
 	       pd_header_of(records).type == PERF_RECORD_SAMPLE;
 }
 
-/* The time up to which the heap's first run certainly stays first. */
-static inline uint64_t end_of_lead(const struct pd_next *heap, size_t count, uint64_t due)
+static inline bool starts_with_stable_sample(const struct pd_ordered_run *run)
 {
-	if (count > 1)
-		due = PD_MIN(due, heap[1].time - 1);
-	return count > 2 ? PD_MIN(due, heap[2].time - 1) : due;
+	return !run->chunk &&
+	       pd_header_of((struct pd_text){ run->at, run->size }).type == PERF_RECORD_SAMPLE;
+}
+
+/* What pd_order_take_samples has taken so far. */
+struct taking {
+	struct pd_raw_samples *out;
+	size_t size, time_at;
+	uint64_t last_time;
+};
+
+/* Takes the run's first sample, and more up to that time. False at anything unusual, or its end. */
+PD_INLINE bool take_lead(struct taking *taking, struct pd_next *next, uint64_t until)
+{
+	struct pd_ordered_run *run = next->run;
+
+	do {
+		struct pd_text rest = { run->at + run->size, run->end - run->at - run->size };
+
+		if (PD_UNLIKELY(!starts_with_timed_sample(rest, taking->time_at)))
+			return false;
+		*taking->out++ =
+			(struct pd_raw_samples){ run->at, run->size, false, pd_run_offset(run) };
+		taking->size += run->size;
+		taking->last_time = next->time;
+		run->at = rest.bytes;
+		run->size = pd_header_of(rest).size;
+		next->time = PD_LOAD(uint64_t, rest.bytes + taking->time_at);
+		pd_prefetch_records((struct pd_text){ run->at, run->size });
+	} while (next->time <= until);
+	return true;
+}
+
+/* The time up to which no run but the heap's first and its second has a record. */
+static inline uint64_t end_of_pair(const struct pd_next *heap, size_t count, size_t second,
+				   uint64_t due)
+{
+	size_t others[] = { 3 - second, 2 * second + 1, 2 * second + 2 };
+
+	for (size_t i = 0; i < PD_COUNT(others) && others[i] < count; i++)
+		due = PD_MIN(due, heap[others[i]].time - 1);
+	return due;
+}
+
+/* Two busy CPUs take turns with nearly every sample, and the heap need not see each turn. */
+PD_INLINE bool take_turns(struct taking *taking, struct pd_next *heap, size_t count, size_t second,
+			  uint64_t due)
+{
+	struct pd_next a = heap[0], b = heap[second];
+	uint64_t until = starts_with_stable_sample(b.run) ? end_of_pair(heap, count, second, due)
+							  : PD_MIN(due, b.time - 1);
+	bool is_usual;
+
+	while ((is_usual = take_lead(taking, &a, PD_MIN(until, b.time - 1))) && b.time < a.time &&
+	       b.time <= until && (is_usual = take_lead(taking, &b, PD_MIN(until, a.time - 1))) &&
+	       a.time < b.time && a.time <= until)
+		;
+	pd_heap_sink(heap, count, second, b.time, b.run);
+	pd_heap_sink(heap, count, 0, a.time, a.run);
+	return is_usual;
 }
 
 void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
@@ -137,53 +193,36 @@ void pd_order_take_samples(struct pd_order *order, const struct pd_events *event
 {
 	struct pd_next *heap = order->heap.items;
 	size_t count = order->heap.count, time_at = events->common_time_at;
-	uint64_t due = order->due, time = 0;
-	bool is_usual = time_at;
+	uint64_t due = order->due;
 
 	PD_RESERVE(stretch->pieces,
-		   stretch->pieces.count + 2 + (size + PD_LONGEST_RUN) / (time_at + sizeof(time)));
-	struct pd_raw_samples *out = stretch->pieces.items + stretch->pieces.count;
+		   stretch->pieces.count + 2 +
+			   (size + (size_t)2 * PD_LONGEST_RUN) / (time_at + sizeof(due)));
+	struct taking taking = { stretch->pieces.items + stretch->pieces.count, stretch->size,
+				 time_at, stretch->last_time };
 
-	while (is_usual && count && stretch->size < size && heap->time <= due) {
+	for (bool is_usual = time_at; is_usual && count && taking.size < size &&
+				      heap->time <= due && starts_with_stable_sample(heap->run);) {
 		struct pd_ordered_run *run = heap->run;
-		struct pd_text sample = { run->at, run->size };
-		uint64_t next_time = heap->time, lead = end_of_lead(heap, count, due);
-		uint64_t offset = pd_run_offset(run);
-		const char *end = run->end;
+		size_t second =
+			count > 2 && pd_is_before(heap[2].time, heap[2].run, &heap[1]) ? 2 : 1;
+		uint64_t lead = count > 1 ? PD_MIN(due, heap[second].time - 1) : due;
 
-		if (run->chunk || pd_header_of(sample).type != PERF_RECORD_SAMPLE)
-			break;
 		if (run->last_time <= lead && run->other_time == PD_NO_TIME) {
-			*out++ = (struct pd_raw_samples){ run->at, end - run->at, false, offset };
-			stretch->size += end - run->at;
-			time = run->last_time;
+			*taking.out++ = (struct pd_raw_samples){ run->at, run->end - run->at, false,
+								 pd_run_offset(run) };
+			taking.size += run->end - run->at;
+			taking.last_time = run->last_time;
 			pd_order_end_run(order);
 			count--;
-			continue;
+		} else {
+			is_usual = count > 1 ? take_turns(&taking, heap, count, second, due)
+					     : take_lead(&taking, heap, due);
 		}
-		do {
-			struct pd_text rest = { sample.bytes + sample.length,
-						end - sample.bytes - sample.length };
-
-			if (PD_UNLIKELY(!starts_with_timed_sample(rest, time_at))) {
-				is_usual = false;
-				break;
-			}
-			*out++ = (struct pd_raw_samples){ sample.bytes, sample.length, false,
-							  offset };
-			time = next_time;
-			offset += sample.length;
-			sample = (struct pd_text){ rest.bytes, pd_header_of(rest).size };
-			next_time = PD_LOAD(uint64_t, rest.bytes + time_at);
-			pd_prefetch_records(sample);
-		} while (next_time <= lead);
-		stretch->size += sample.bytes - run->at;
-		run->at = sample.bytes;
-		run->size = sample.length;
-		pd_heap_sink(heap, count, next_time, run);
 	}
-	stretch->pieces.count = out - stretch->pieces.items;
-	stretch->last_time = PD_MAX(stretch->last_time, time);
+	stretch->pieces.count = taking.out - stretch->pieces.items;
+	stretch->size = taking.size;
+	stretch->last_time = PD_MAX(stretch->last_time, taking.last_time);
 }
 
 /* Puts what is after `until` back in the heap. */

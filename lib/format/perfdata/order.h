@@ -58,7 +58,7 @@ void pd_order_release_until(struct pd_order *order, uint64_t time);
 const char *pd_order_lowest_in(const struct pd_order *order, struct pd_text range);
 /*
  * A faster pd_order_take, for as long as that would give samples in stable bytes and nothing
- * unusual is met. It stops once the stretch has `size` bytes, which it may pass by one run.
+ * unusual is met. It stops once the stretch has `size` bytes, which it may pass by two runs.
  */
 void pd_order_take_samples(struct pd_order *order, const struct pd_events *events,
 			   struct pd_stretch *stretch, size_t size);
@@ -80,13 +80,13 @@ static inline bool pd_is_before(uint64_t time, const struct pd_ordered_run *run,
 					      : run->sequence < other->run->sequence;
 }
 
-/* Puts a run in the place of the heap's first, and lets it sink to where it belongs. */
-static inline void pd_heap_sink(struct pd_next *heap, size_t count, uint64_t time,
+/* Puts a run in a place of the heap, and lets it sink to where it belongs. */
+static inline void pd_heap_sink(struct pd_next *heap, size_t count, size_t place, uint64_t time,
 				struct pd_ordered_run *run)
 {
-	struct pd_next *at = heap;
+	struct pd_next *at = &heap[place];
 
-	for (size_t index = 1; index < count; index = 2 * index + 1) {
+	for (size_t index = 2 * place + 1; index < count; index = 2 * index + 1) {
 		if (index + 1 < count)
 			index += pd_is_before(heap[index + 1].time, heap[index + 1].run,
 					      &heap[index]);
@@ -133,6 +133,6 @@ pd_order_take(struct pd_order *order, const struct pd_events *events, struct pd_
 	}
 	run->size = next.length;
 	pd_prefetch_records(next);
-	pd_heap_sink(order->heap.items, order->heap.count, pd_time_of(events, next), run);
+	pd_heap_sink(order->heap.items, order->heap.count, 0, pd_time_of(events, next), run);
 	return true;
 }

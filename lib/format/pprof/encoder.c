@@ -19,6 +19,14 @@ struct function {
 	uint32_t first_line;
 };
 
+/* A source line, and the function that it was last in. */
+struct encoded_line {
+	uint64_t number;
+	bool has_number;
+	struct function function;
+	uint32_t function_id; /* 0 at first */
+};
+
 /* Strings, mappings and functions are written to `fields` when first mentioned. */
 struct encoder {
 	struct pd_profile *profile;
@@ -36,6 +44,7 @@ struct encoder {
 	struct pd_keyset strings, mappings, functions;
 	struct pd_arena label_texts;
 	PD_VEC(struct pd_text) encoded_labels; /* by the name of their set */
+	PD_VEC(struct encoded_line) lines;     /* by srcline */
 	bool has_added_calls;
 };
 
@@ -51,6 +60,7 @@ static void encoder_release(struct encoder *encoder)
 	pd_arena_release(&encoder->label_texts);
 	free(encoder->encoded_labels.items);
 	free(encoder->events.items);
+	free(encoder->lines.items);
 	pd_map_release(&encoder->event_ordinals);
 }
 
@@ -153,19 +163,34 @@ static uint32_t function_of(struct encoder *encoder, struct function key)
 	return id;
 }
 
-static void put_line(struct encoder *encoder, struct pd_source_frame source)
+static struct encoded_line split_srcline(struct encoder *encoder, pd_name name)
 {
-	struct pd_text srcline = pd_name_text(encoder->names, source.srcline);
+	struct pd_text srcline = pd_name_text(encoder->names, name);
 	const char *colon = memrchr(srcline.bytes, ':', srcline.length);
 	struct pd_text file = { srcline.bytes, colon ? (size_t)(colon - srcline.bytes) : 0 };
-	struct function function = { source.symbol, 0, source.first_line };
-	uint64_t number;
+	struct encoded_line line = { 0 };
 
-	if (colon && pd_parse_decimal(pd_text_after(srcline, file.length + 1), &number)) {
-		function.file = string_of(encoder, file);
-		put_number(&encoder->part, LINE_NUMBER, number);
+	line.has_number =
+		colon && pd_parse_decimal(pd_text_after(srcline, file.length + 1), &line.number);
+	line.function.file = line.has_number ? string_of(encoder, file) : 0;
+	return line;
+}
+
+static void put_line(struct encoder *encoder, struct pd_source_frame source)
+{
+	struct encoded_line *line = PD_SLOT(encoder->lines, source.srcline);
+
+	if (!line->function_id)
+		*line = split_srcline(encoder, source.srcline);
+	if (!line->function_id || line->function.symbol != source.symbol ||
+	    line->function.first_line != source.first_line) {
+		line->function =
+			(struct function){ source.symbol, line->function.file, source.first_line };
+		line->function_id = function_of(encoder, line->function);
 	}
-	put_number(&encoder->part, LINE_FUNCTION, function_of(encoder, function));
+	if (line->has_number)
+		put_number(&encoder->part, LINE_NUMBER, line->number);
+	put_number(&encoder->part, LINE_FUNCTION, line->function_id);
 	move_bytes(&encoder->message, LOCATION_LINE, &encoder->part);
 }
 
@@ -308,9 +333,8 @@ static bool put_samples(struct encoder *encoder, struct pd_pprof_locations *loca
 					       .has_last_value = encoder->repeats_samples };
 
 	pd_pprof_samples_start(&samples);
-	/* Debug information is read into the room that the first rows leave. */
 	do {
-		if (!pd_pprof_samples_write(&samples, encoder->output, samples.part_count / 3))
+		if (!pd_pprof_samples_write(&samples, encoder->output, 0))
 			return false;
 	} while (pd_pprof_sites_find_some_sources(sites));
 	return pd_pprof_samples_write(&samples, encoder->output, samples.part_count);

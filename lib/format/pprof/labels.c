@@ -61,7 +61,9 @@ bool pd_pprof_labels_recall(const struct pd_pprof_labels *labels, const struct p
 	*found = recent->name;
 	return recent->region == region && recent->age == labels->age &&
 	       recent->pid == record->pid && recent->tid == record->tid &&
-	       recent->comm == record->sample.comm && follow_from_region(&record->sample);
+	       recent->comm == record->sample.comm &&
+	       (record->numbers ? !record->sample.extras.length
+				: follow_from_region(&record->sample));
 }
 
 void pd_pprof_labels_forget(struct pd_pprof_labels *labels)
