@@ -65,3 +65,14 @@ void pd_parts_ahead_free(struct pd_parts_ahead *parts)
 	}
 	free(parts);
 }
+
+bool pd_write_parts(struct pd_output *output, size_t count, pd_part_writer *write,
+		    const void *context, struct pd_crew *crew)
+{
+	PD_AUTO(pd_parts_ahead) parts = pd_parts_ahead_new(count, write, context, crew);
+
+	for (size_t i = 0; i < count; i++)
+		if (!pd_output_write(output, pd_parts_ahead_next(parts)))
+			return false;
+	return true;
+}

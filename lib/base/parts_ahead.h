@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/buf.h"
+#include "base/output.h"
 #include "base/task.h"
 
 /* Appends one part. It is called on several threads at once. */
@@ -15,3 +15,7 @@ struct pd_parts_ahead *pd_parts_ahead_new(size_t count, pd_part_writer *write, c
 struct pd_text pd_parts_ahead_next(struct pd_parts_ahead *parts);
 void pd_parts_ahead_free(struct pd_parts_ahead *parts);
 PD_DEFINE_AUTO(pd_parts_ahead)
+
+/* All of them, in order. */
+bool pd_write_parts(struct pd_output *output, size_t count, pd_part_writer *write,
+		    const void *context, struct pd_crew *crew);

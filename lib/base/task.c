@@ -137,3 +137,32 @@ void pd_task_await(struct pd_task *task)
 		pthread_cond_wait(&crew->has_result, &crew->lock);
 	pthread_mutex_unlock(&crew->lock);
 }
+
+struct parts {
+	void (*work)(void *context, size_t number);
+	void *context;
+	size_t count;
+	_Atomic size_t claimed;
+};
+
+static void claim_parts(void *context)
+{
+	struct parts *parts = context;
+
+	for (size_t number; (number = parts->claimed++) < parts->count;)
+		parts->work(parts->context, number);
+}
+
+void pd_do_parts(struct pd_crew *crew, size_t count, void (*work)(void *context, size_t number),
+		 void *context)
+{
+	struct parts parts = { work, context, .count = count };
+	size_t threads = PD_MIN((size_t)pd_crew_size(crew), count);
+	PD_AUTO_FREE struct pd_task *tasks = pd_alloc(threads, sizeof(*tasks));
+
+	for (size_t i = 1; i < threads; i++)
+		pd_task_start(&tasks[i], crew, claim_parts, &parts);
+	claim_parts(&parts);
+	for (size_t i = 1; i < threads; i++)
+		pd_task_await(&tasks[i]);
+}

@@ -41,3 +41,13 @@ static inline bool pd_task_is_done(const struct pd_task *task)
 {
 	return !task->crew || task->is_done;
 }
+
+/* Does each part, numbered from 0, on whichever thread is free. Returns when all are done. */
+void pd_do_parts(struct pd_crew *crew, size_t count, void (*work)(void *context, size_t number),
+		 void *context);
+
+/* How many parts of that size so many items make. */
+static inline size_t pd_count_parts(size_t items, size_t size)
+{
+	return (items + size - 1) / size;
+}

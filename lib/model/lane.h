@@ -13,13 +13,12 @@
 /*
  * A sink may need no more of a stack than a number for each frame. It is then given the record's
  * `numbers` where it can be, and the stack is left as recorded. The last number is that of the
- * sample's own frame. The sample has its symbol and path only if that number is the symbol.
+ * sample's own frame. Unless the numbers are symbols, the sample then has no symbol or path.
  */
 enum pd_numbering {
 	PD_NO_NUMBERS,
 	PD_NUMBERS_ARE_SYMBOLS,
-	/* These two come from `number_frame`, and are cached by address. */
-	PD_NUMBERS_BY_OUTER_FRAME,    /* the last is a symbol */
+	PD_NUMBERS_BY_FRAME,          /* from `number_frame`, and cached by address */
 	PD_NUMBERS_BY_EVENT_AND_COMM, /* as well as by frame */
 };
 
@@ -35,7 +34,10 @@ struct pd_lane {
 	 * if either declines it, and then it has left no trace.
 	 */
 	bool (*take)(struct pd_lane *lane, struct pd_record *record);
-	/* A sink's: the number of a named frame that is not inlined, or 0 if it has none yet. */
+	/*
+	 * A sink's: the number of a named frame that is not inlined, or 0 if it has none yet. It is
+	 * the sample's own if it is no caller and has the sample's mode.
+	 */
 	uint32_t (*number_frame)(struct pd_lane *lane, const struct pd_record *record,
 				 const struct pd_frame *frame, bool is_caller);
 	/* After each stretch: passes on what has no order. The sink took `samples` of it. */

@@ -390,7 +390,7 @@ static enum pd_numbering numbering_of(const struct pd_profile *profile)
 		return profile->with_traces && profile->trace_step == 2
 			       ? PD_NO_NUMBERS
 			       : PD_NUMBERS_BY_EVENT_AND_COMM;
-	return profile->keys->numbering.write ? PD_NUMBERS_BY_OUTER_FRAME : PD_NUMBERS_ARE_SYMBOLS;
+	return profile->keys->numbering.write ? PD_NUMBERS_BY_FRAME : PD_NUMBERS_ARE_SYMBOLS;
 }
 
 struct pd_lane *pd_counting_lane_new(struct pd_sink *sink)

@@ -26,10 +26,9 @@ struct part {
 	const bool *is_heavy; /* the same, of all parts together */
 	struct pd_routes routes;
 	struct pd_batcher batcher; /* of those */
-	struct pd_task task;
 };
 
-/* How a trace is laid out. The loops are compiled for each. */
+/* How a trace is laid out. The loops are compiled apart for ROWS, which is the usual one. */
 enum layout {
 	ROWS,
 	ROWS_AND_SYMBOLS,
@@ -87,9 +86,9 @@ PD_INLINE void weigh_calls_in(const struct part *part, enum layout layout)
 	}
 }
 
-static void weigh_calls(void *context)
+static void weigh_calls(void *parts, size_t number)
 {
-	const struct part *part = context;
+	const struct part *part = ((struct part **)parts)[number];
 
 	if (layout_of(part->profile) == ROWS)
 		weigh_calls_in(part, ROWS);
@@ -97,17 +96,19 @@ static void weigh_calls(void *context)
 		weigh_calls_in(part, layout_of(part->profile));
 }
 
-/* Counts the route that has been written at the batch's end. Returns where the next goes. */
-static inline pd_name *end_route(struct pd_batcher *batcher, size_t count, struct pd_tally tally,
-				 size_t room)
+/* At the batch's end. */
+static inline pd_name *begin_route(struct pd_batcher *batcher, size_t room)
 {
 	struct pd_run_buffer *runs = &batcher->filling.runs;
 
-	runs->names.count += count;
-	if (count)
-		pd_batcher_add(batcher, tally, NULL);
 	PD_RESERVE(runs->names, runs->names.count + room);
 	return runs->names.items + runs->names.count;
+}
+
+static inline void end_route(struct pd_batcher *batcher, size_t count, struct pd_tally tally)
+{
+	batcher->filling.runs.names.count += count;
+	pd_batcher_add(batcher, tally, NULL);
 }
 
 PD_INLINE void cut_trace(struct part *part, uint32_t number, enum layout layout)
@@ -116,7 +117,7 @@ PD_INLINE void cut_trace(struct part *part, uint32_t number, enum layout layout)
 	struct pd_tally tally = part->profile->trace_tallies.items[number];
 	struct row_facts *rows = part->rows;
 	const bool *is_heavy = part->is_heavy;
-	pd_name last = PD_NONE, *route = end_route(&part->batcher, 0, tally, trace.count + 1);
+	pd_name last = PD_NONE, *route = begin_route(&part->batcher, trace.count + 1);
 	size_t count = 0;
 
 	for (size_t at = 0; at < trace.count; at += step_of(layout)) {
@@ -130,19 +131,21 @@ PD_INLINE void cut_trace(struct part *part, uint32_t number, enum layout layout)
 			row->last_trace = number + 1;
 		}
 		if (!is_heavy[bucket_of(last, symbol)] & !!count) {
-			route = end_route(&part->batcher, count, tally, trace.count + 1);
+			end_route(&part->batcher, count, tally);
+			route = begin_route(&part->batcher, trace.count + 1);
 			count = 0;
 		}
 		route[count] = start ?: 2 * symbol;
 		route[count + 1] = last = symbol;
 		count += count | start ? step_of(layout) : 0; /* a route begins at a start */
 	}
-	end_route(&part->batcher, count, tally, 0);
+	if (count)
+		end_route(&part->batcher, count, tally);
 }
 
-static void cut_traces(void *context)
+static void cut_traces(void *parts, size_t which)
 {
-	struct part *part = context;
+	struct part *part = ((struct part **)parts)[which];
 	enum layout layout = layout_of(part->profile);
 
 	part->batcher = (struct pd_batcher){ &part->routes.runs, .sums = &part->routes.tallies };
@@ -155,50 +158,40 @@ static void cut_traces(void *context)
 	pd_batcher_release(&part->batcher);
 }
 
-static pd_name symbol_of_row(const struct pd_profile *profile, uint32_t row)
-{
-	if (layout_of(profile) != ROWS)
-		return PD_NONE;
-	size_t key = pd_key_named(profile->keys, "symbol") - profile->keys->list.items;
-
-	return pd_key_value(profile->keys, pd_run_at(&profile->rows, row), key).names[0];
-}
-
 static struct row_facts *new_row_facts(const struct pd_profile *profile,
 				       const struct pd_wanted_trees *wanted)
 {
 	struct row_facts *rows = pd_alloc(profile->self.count, sizeof(*rows));
 
-	for (uint32_t row = 0; row < profile->self.count; row++)
-		rows[row].symbol = symbol_of_row(profile, row);
+	if (layout_of(profile) == ROWS) {
+		size_t key = pd_key_named(profile->keys, "symbol") - profile->keys->list.items;
+
+		for (uint32_t row = 0; row < profile->self.count; row++)
+			rows[row].symbol =
+				pd_key_value(profile->keys, pd_run_at(&profile->rows, row), key)
+					.names[0];
+	}
 	for (size_t i = 0; i < wanted->count; i++)
 		rows[wanted->rows[i]].start = 2 * i + 1;
 	return rows;
 }
 
 static struct part *new_part(const struct pd_profile *profile, const struct pd_wanted_trees *wanted,
-			     uint32_t first, uint32_t end)
+			     const struct row_facts *rows, uint32_t first, uint32_t end)
 {
 	struct part *part = PD_NEW_APART(part);
 
 	*part = (struct part){ profile, wanted, first, end,
-			       .rows = new_row_facts(profile, wanted) };
+			       .rows = pd_resize(NULL, profile->self.count, sizeof(*rows)) };
+	memcpy(part->rows, rows, profile->self.count * sizeof(*rows));
 	part->percents = pd_alloc(BUCKETS, sizeof(*part->percents));
 	return part;
-}
-
-static void do_in_parts(struct part **parts, size_t count, void (*work)(void *part))
-{
-	for (size_t i = count; i--;)
-		pd_task_start(&parts[i]->task, i ? parts[i]->profile->crew : NULL, work, parts[i]);
-	for (size_t i = 0; i < count; i++)
-		pd_task_await(&parts[i]->task);
 }
 
 static void find_heavy_calls(struct part **parts, size_t count, double percent_limit,
 			     bool *is_heavy)
 {
-	do_in_parts(parts, count, weigh_calls);
+	pd_do_parts(parts[0]->profile->crew, count, weigh_calls, parts);
 	for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
 		double percent = 0;
 
@@ -215,19 +208,21 @@ struct pd_heavy_routes pd_heavy_routes_of(struct pd_profile *profile,
 	size_t count = PD_MIN(PD_MIN(pd_crew_size(profile->crew), (unsigned)PD_MOST_ROUTE_PARTS),
 			      1 + traces / LEAST_PART);
 	PD_AUTO_FREE bool *is_heavy = pd_alloc(BUCKETS, sizeof(*is_heavy));
+	PD_AUTO_FREE struct row_facts *rows = new_row_facts(profile, wanted);
 	struct part *parts[PD_MOST_ROUTE_PARTS];
 
 	for (size_t i = 0; i < count; i++) {
-		parts[i] = new_part(profile, wanted, traces * i / count, traces * (i + 1) / count);
+		parts[i] = new_part(profile, wanted, rows, traces * i / count,
+				    traces * (i + 1) / count);
 		parts[i]->is_heavy = is_heavy;
 	}
 	find_heavy_calls(parts, count, wanted->percent_limit, is_heavy);
-	do_in_parts(parts, count, cut_traces);
+	pd_do_parts(profile->crew, count, cut_traces, parts);
 	struct pd_heavy_routes all = { .part_count = count };
 
 	all.first_symbols = pd_alloc(wanted->count, sizeof(*all.first_symbols));
 	for (size_t i = 0; i < wanted->count; i++)
-		all.first_symbols[i] = symbol_of_row(profile, wanted->rows[i]);
+		all.first_symbols[i] = rows[wanted->rows[i]].symbol;
 	for (size_t i = 0; i < count; i++) {
 		all.parts[i] = parts[i]->routes;
 		free(parts[i]->rows);

@@ -285,25 +285,23 @@ struct loading {
 	struct range range;
 };
 
-static void load_half(void *context)
+static void load_part(void *context, size_t number)
 {
-	struct loading *loading = context;
+	const struct loading *loading = context;
+	struct range part = loading->range;
 
-	load_keys(loading->sorter, &loading->range);
+	part.members += number * LEAST_TASK;
+	part.count = PD_MIN(part.count - number * LEAST_TASK, (size_t)LEAST_TASK);
+	load_keys(loading->sorter, &part);
 }
 
-static void load_keys_in_halves(const struct sorter *sorter, struct range *range,
-				struct pd_crew *crew)
+static void load_keys_in_parts(const struct sorter *sorter, struct range *range,
+			       struct pd_crew *crew)
 {
-	struct loading later = { sorter, *range };
-	struct pd_task task = { 0 };
-
-	later.range.count /= 2;
-	later.range.members += range->count -= later.range.count;
-	pd_task_start(&task, crew, load_half, &later);
-	load_keys(sorter, range);
-	pd_task_await(&task);
-	range->count += later.range.count;
+	pd_do_parts(crew, pd_count_parts(range->count, LEAST_TASK), load_part,
+		    &(struct loading){ sorter, *range });
+	range->level += sorter->ranks_in_key;
+	range->has_keys = true;
 }
 
 /* This thread splits the large ranges, and hands out the others as they come off. */
@@ -317,7 +315,7 @@ static void sort_members(const struct sorter *sorter, struct range all, struct p
 
 		/* Once there are shares, the other threads have enough to do. */
 		if (!range.has_keys && range.count >= LEAST_TASK * FEWEST_TASKS && !shares.count)
-			load_keys_in_halves(sorter, &range, crew);
+			load_keys_in_parts(sorter, &range, crew);
 		if (range.count < LEAST_TASK || range.count > all.count / FEWEST_TASKS) {
 			split(&own, range);
 			continue;

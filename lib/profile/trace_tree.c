@@ -54,9 +54,9 @@ static inline void open_nodes(struct builder *builder, struct pd_run route)
 }
 
 /* Works on a copy, which shares no cache line with the other parts. */
-static void build(void *context)
+static void build(void *builders, size_t part)
 {
-	struct builder builder = *(struct builder *)context;
+	struct builder builder = ((struct builder *)builders)[part];
 	const struct pd_routes *routes = builder.routes;
 	size_t count = routes->tallies.count;
 	PD_AUTO_FREE uint32_t *numbers =
@@ -97,7 +97,6 @@ struct pd_trace_tree pd_trace_tree_of(struct pd_profile *profile,
 	struct pd_trace_tree tree = { .part_count = routes.part_count,
 				      .wanted_count = wanted->count };
 	struct builder builders[PD_MOST_ROUTE_PARTS];
-	struct pd_task tasks[PD_MOST_ROUTE_PARTS] = { 0 };
 	uint64_t nodes = 0;
 
 	for (size_t i = 0; i < tree.part_count; i++) {
@@ -109,12 +108,9 @@ struct pd_trace_tree pd_trace_tree_of(struct pd_profile *profile,
 			pd_out_of_memory();
 	}
 	tree.nodes = pd_resize(NULL, nodes, sizeof(*tree.nodes));
-	for (size_t i = tree.part_count; i--;) {
-		builders[i].nodes = tree.nodes;
-		pd_task_start(&tasks[i], i ? profile->crew : NULL, build, &builders[i]);
-	}
 	for (size_t i = 0; i < tree.part_count; i++)
-		pd_task_await(&tasks[i]);
+		builders[i].nodes = tree.nodes;
+	pd_do_parts(profile->crew, tree.part_count, build, builders);
 	return tree;
 }
 

@@ -86,12 +86,6 @@ bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *
 	/* Other tools' stacks may have no comm to stand on, and then come out as they went in. */
 	folding.skips_no_comm = profile->keys->list.items[0].is_implied &&
 				pd_profile_detail(profile, event, PD_EVENT_SOURCE).length;
-	size_t count = (folding.section->count + ROWS_IN_PART - 1) / ROWS_IN_PART;
-	PD_AUTO(pd_parts_ahead) parts =
-		pd_parts_ahead_new(count, put_part, &folding, profile->crew);
-
-	for (size_t i = 0; i < count; i++)
-		if (!pd_output_write(output, pd_parts_ahead_next(parts)))
-			return false;
-	return true;
+	return pd_write_parts(output, pd_count_parts(folding.section->count, ROWS_IN_PART),
+			      put_part, &folding, profile->crew);
 }

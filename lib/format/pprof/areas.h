@@ -39,6 +39,11 @@ void pd_pprof_areas_start_noting(struct pd_pprof_areas *areas);
 void pd_pprof_areas_add_sites(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites);
 void pd_pprof_areas_release(struct pd_pprof_areas *areas);
 
+static inline pd_pprof_hit pd_pprof_hit_in(uint32_t area, uint64_t address)
+{
+	return area * PD_AREA_SIZE + address % PD_AREA_SIZE;
+}
+
 static inline void pd_note_pprof_hit(struct pd_pprof_areas *areas, pd_pprof_hit hit)
 {
 	areas->all[hit / PD_AREA_SIZE].offsets[hit % PD_AREA_SIZE / 64] |= UINT64_C(1) << hit % 64;

@@ -8,7 +8,13 @@
 enum {
 	FEWEST_BITS = 10,
 	MOST_BITS = 18,
-	LENGTH_SHIFT = 24,   /* a lane's number is a code, and above that its length */
+	/*
+	 * A lane's number is a code, then its length, and then its region or FAR_REGION. With a
+	 * length of 0, an area's id takes the place of the code.
+	 */
+	LENGTH_SHIFT = 24,
+	REGION_SHIFT = 26,
+	FAR_REGION = 63,
 	SHORT_IDS = 1 << 14, /* have codes of two bytes */
 	MOST_PROBES = 16,    /* so that no input can make a search long */
 };
@@ -179,6 +185,11 @@ static inline uint32_t region_of(const struct pd_pprof_locations *locations, uin
 	return locations->sites.site_regions.items[id_of(code) - 1];
 }
 
+static inline uint32_t region_of_area(const struct pd_pprof_locations *locations, uint32_t area)
+{
+	return locations->areas.regions.items[area - 1];
+}
+
 /* Returns the end of the words that the bytes up to `end` lie in. */
 static inline uint32_t *pad(uint32_t *words, char *end)
 {
@@ -186,34 +197,36 @@ static inline uint32_t *pad(uint32_t *words, char *end)
 	return words + (end - (char *)words + sizeof(*words) - 1) / sizeof(*words);
 }
 
+static inline struct pd_recent_pprof_frame key_of_area(const struct pd_frame *frame,
+						       uint32_t context)
+{
+	return (struct pd_recent_pprof_frame){ frame->ip - frame->ip % PD_AREA_SIZE, frame->symbol,
+					       frame->path,
+					       .place = ROLES * context + STANDS_FOR_AREA };
+}
+
 /* For a sample's own frame, if that stands alone and has no line. 0 if it is yet to be learnt. */
-PD_INLINE uint32_t area_of(struct pd_pprof_locations *locations, const struct pd_record *record,
-			   const struct pd_frame *frame, uint32_t context, bool may_learn)
+static inline uint32_t recall_area(const struct pd_pprof_locations *locations,
+				   const struct pd_frame *frame, uint32_t context)
 {
 	if (!locations->uses_areas || !frame->ip || frame->symbol <= PD_UNKNOWN)
 		return NO_AREA;
-	struct pd_recent_pprof_frame key = { frame->ip - frame->ip % PD_AREA_SIZE, frame->symbol,
-					     frame->path,
-					     .place = ROLES * context + STANDS_FOR_AREA };
-	struct pd_recent_pprof_frame *recent = recent_slot(&locations->others, &key);
+	struct pd_recent_pprof_frame key = key_of_area(frame, context);
+	const struct pd_recent_pprof_frame *recent = recent_slot(&locations->others, &key);
 
-	if (PD_LIKELY(is_same(recent, &key)))
-		return recent->code;
-	if (!may_learn)
-		return 0;
-	locations->others.count++;
-	key.code = pd_pprof_area_of(&locations->areas, &locations->sites, record->places, frame)
-			   ?: NO_AREA;
-	*recent = key;
-	return key.code;
+	return is_same(recent, &key) ? recent->code : 0;
 }
 
-static inline uint32_t *end_with_hit(const struct pd_pprof_locations *locations, uint32_t area,
-				     uint64_t ip, uint32_t *words, char *end, uint32_t *region)
+static uint32_t learn_area(struct pd_pprof_locations *locations, const struct pd_record *record,
+			   const struct pd_frame *frame, uint32_t context)
 {
-	*region = locations->areas.regions.items[area - 1];
-	*words = area * PD_AREA_SIZE + ip % PD_AREA_SIZE;
-	return pad(words, end);
+	struct pd_recent_pprof_frame key = key_of_area(frame, context);
+
+	key.code = pd_pprof_area_of(&locations->areas, &locations->sites, record->places, frame)
+			   ?: NO_AREA;
+	*recent_slot(&locations->others, &key) = key;
+	locations->others.count++;
+	return key.code;
 }
 
 static inline __attribute__((always_inline)) uint32_t *
@@ -225,11 +238,10 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	const struct pd_frame *first = shown.items, *leaf = first + shown.count - 1;
 	/* Frames that are alike and have the same context lie in the same region. */
-	uint32_t outer = 0, code = 0,
+	uint32_t outer = 0, code = 0, area = NO_AREA,
 		 user = locations->first_context + record->places->version(record->places);
 	char *out = (char *)(words + 1);
 
-	*words = 0;
 	prefetch_homes(locations, first, leaf, user);
 	if (may_learn)
 		locations->last_context = PD_MAX(locations->last_context, user);
@@ -251,14 +263,13 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 		if (frame == leaf) {
 			if (frame->ip == sample->ip)
 				key.srcline = key.srcline ?: sample->srcline;
-			uint32_t area = outer || key.srcline ? NO_AREA
-							     : area_of(locations, record, frame,
-								       context, may_learn);
-
-			if (area != NO_AREA)
-				return area ? end_with_hit(locations, area, frame->ip, words, out,
-							   region)
-					    : NULL;
+			area = outer || key.srcline ? NO_AREA
+						    : recall_area(locations, frame, context);
+			if (!area && !may_learn)
+				return NULL;
+			if ((area = area ?: learn_area(locations, record, frame, context)) !=
+			    NO_AREA)
+				break;
 		} else if (!frame[1].inlined) {
 			role = frame[1].mode == frame->mode ? ENDS_CALLER : ENDS_INNERMOST;
 		} else if (frame + 1 < leaf || frame[1].symbol != sample->symbol ||
@@ -293,7 +304,8 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 			first = frame + 1;
 		}
 	}
-	*region = region_of(locations, code);
+	*region = area == NO_AREA ? region_of(locations, code) : region_of_area(locations, area);
+	*words = area == NO_AREA ? 0 : pd_pprof_hit_in(area, leaf->ip);
 	return pad(words, out);
 }
 
@@ -321,11 +333,9 @@ uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 	return number_frames(locations, record, out, region, true);
 }
 
-static inline uint32_t context_of(const struct pd_pprof_locations *locations,
-				  const struct pd_record *record, enum pd_mode mode)
+static inline size_t length_in(uint32_t number)
 {
-	return locations->first_context +
-	       (mode == PD_MODE_USER ? record->places->version(record->places) : 0);
+	return number % (1 << REGION_SHIFT) >> LENGTH_SHIFT;
 }
 
 static inline char *write_numbers(char *out, const uint32_t *numbers, size_t count)
@@ -334,7 +344,7 @@ static inline char *write_numbers(char *out, const uint32_t *numbers, size_t cou
 		uint32_t bytes = htole32(numbers[i]);
 
 		memcpy(out, &bytes, sizeof(bytes));
-		out += numbers[i] >> LENGTH_SHIFT;
+		out += length_in(numbers[i]);
 	}
 	return out;
 }
@@ -357,45 +367,54 @@ static inline char *write_short_numbers(char *out, const uint32_t *numbers, size
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out, uint32_t *region)
 {
-	if (!locations->callers.slots)
-		return NULL;
 	if (!record->numbers)
-		return number_frames(locations, record, out, region, false);
-	struct pd_frame_numbers codes = *record->numbers;
-	struct pd_frame own = pd_own_frame(&record->sample);
-	uint32_t area =
-		area_of(locations, record, &own, context_of(locations, record, own.mode), false);
-	char *end = locations->frame_keys.keys.count < SHORT_IDS && BYTE_ORDER == LITTLE_ENDIAN
-			    ? write_short_numbers((char *)(out + 1), codes.items, codes.count - 1)
-			    : write_numbers((char *)(out + 1), codes.items, codes.count - 1);
+		return locations->callers.slots
+			       ? number_frames(locations, record, out, region, false)
+			       : NULL;
+	const uint32_t *numbers = record->numbers->items;
+	uint32_t own = numbers[record->numbers->count - 1], id = own % (1 << LENGTH_SHIFT);
+	bool is_area = !length_in(own);
+	size_t count = record->numbers->count - is_area;
 
-	if (PD_LIKELY(area != NO_AREA))
-		return area ? end_with_hit(locations, area, own.ip, out, end, region) : NULL;
-	uint32_t code =
-		pd_recall_pprof_location(locations, record, &own, false) % (1 << LENGTH_SHIFT);
+	*region = own >> REGION_SHIFT;
+	if (*region == FAR_REGION)
+		*region = is_area ? region_of_area(locations, id) : region_of(locations, id);
+	*out = is_area ? pd_pprof_hit_in(id, record->sample.ip) : 0;
+	return pad(out, locations->frame_keys.keys.count < SHORT_IDS && BYTE_ORDER == LITTLE_ENDIAN
+				? write_short_numbers((char *)(out + 1), numbers, count)
+				: write_numbers((char *)(out + 1), numbers, count));
+}
 
-	if (!code)
-		return NULL;
-	*out = 0;
-	*region = region_of(locations, code);
-	return pad(out, write_code(end, code));
+static inline uint32_t with_region(uint32_t number, uint32_t region)
+{
+	return number | PD_MIN(region, (uint32_t)FAR_REGION) << REGION_SHIFT;
 }
 
 uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 				  const struct pd_record *record, const struct pd_frame *frame,
 				  bool is_caller)
 {
-	const struct pd_recent_pprof_frames *table =
-		is_caller ? &locations->callers : &locations->others;
-	uint32_t context = context_of(locations, record, frame->mode);
+	if (!locations->callers.slots)
+		return 0;
+	uint32_t context =
+		locations->first_context +
+		(frame->mode == PD_MODE_USER ? record->places->version(record->places) : 0);
+	uint32_t area = is_caller || frame->mode != record->sample.mode
+				? NO_AREA
+				: recall_area(locations, frame, context);
+
+	if (area != NO_AREA)
+		return area ? with_region(area, region_of_area(locations, area)) : 0;
 	struct pd_recent_pprof_frame key = { frame->ip, frame->symbol, frame->path,
 					     .place = ROLES * context +
 						      (is_caller ? ENDS_CALLER : ENDS_INNERMOST) };
-	const struct pd_recent_pprof_frame *recent = table->slots ? recent_slot(table, &key) : NULL;
+	const struct pd_recent_pprof_frame *recent =
+		recent_slot(is_caller ? &locations->callers : &locations->others, &key);
 
-	if (!recent || !is_same(recent, &key) || recent->code >> LENGTH_SHIFT)
+	if (!is_same(recent, &key) || recent->code >> LENGTH_SHIFT)
 		return 0;
-	return recent->code | length_of(recent->code) << LENGTH_SHIFT;
+	return with_region(recent->code | length_of(recent->code) << LENGTH_SHIFT,
+			   region_of(locations, recent->code));
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)

@@ -138,7 +138,7 @@ void pd_pprof_samples_start(struct pd_pprof_samples *samples)
 	for (uint32_t number = 0; number < rows; number++)
 		pd_note_pprof_hit(areas, pd_run_at(&samples->profile->rows, number).names[HIT]);
 	pd_pprof_areas_add_sites(areas, &samples->locations->sites);
-	samples->part_count = (rows + ROWS_IN_PART - 1) / ROWS_IN_PART;
+	samples->part_count = pd_count_parts(rows, ROWS_IN_PART);
 	samples->parts = pd_alloc(samples->part_count, sizeof(*samples->parts));
 	for (size_t i = 0; i < samples->part_count; i++) {
 		struct pd_pprof_part *part = &samples->parts[i];

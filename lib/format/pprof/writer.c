@@ -130,7 +130,7 @@ static struct pd_lane *new_lane(struct pd_sink *sink)
 
 	lane->lane = (struct pd_lane){ .take = take_in_lane,
 				       .number_frame = number_frame,
-				       .numbering = PD_NUMBERS_BY_OUTER_FRAME,
+				       .numbering = PD_NUMBERS_BY_FRAME,
 				       .settle = settle_lane,
 				       .later = counting->new_lane(counting) };
 	lane->lane.later->ignores_order = false; /* rows are written as they were first met */

@@ -17,7 +17,7 @@ enum {
 struct pd_frame_context {
 	uint32_t version;
 	pd_name event, comm;
-	uint32_t tag; /* stands for the three; 0: the slot is free */
+	uint32_t tag; /* stands for the three, and is even; 0: the slot is free */
 };
 
 struct pd_numbered_address {
@@ -62,7 +62,7 @@ static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_fram
 	if (PD_UNLIKELY(!known->tag || known->version != wanted.version ||
 			known->event != wanted.event || known->comm != wanted.comm)) {
 		*known = wanted;
-		known->tag = ++numberer->last_tag;
+		known->tag = numberer->last_tag += 2;
 	}
 	return known->tag;
 }
@@ -155,19 +155,6 @@ static uint32_t number_slowly(struct pd_numbered_address *table, struct pd_looku
 	return address.number;
 }
 
-/* Returns its symbol, or 0 if that is not at hand. */
-static inline pd_name name_sample(struct pd_lookup *lookup, const struct pd_space *space)
-{
-	struct pd_sample *sample = &lookup->record->sample;
-	struct pd_address_name name = pd_cached_name(&lookup->locator, space, sample->ip);
-
-	if (name.symbol) {
-		sample->symbol = name.symbol;
-		sample->path = name.path;
-	}
-	return name.symbol;
-}
-
 /* Numbers the frames between two context marks. The first of them is no caller. */
 PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_lookup *lookup,
 			     struct pd_lane *sink, enum pd_mode mode, struct walk *walk)
@@ -181,13 +168,10 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 		context = (struct pd_frame_context){ space->version, sample->event,
 						     .comm = sample->comm };
 	uint32_t tag = tag_of(numberer, context), *first = --walk->out;
-	const struct pd_numbered_address *hit = home_of(numberer->hits, ip, tag);
-	bool is_named = mode == sample->mode && sink->numbering == PD_NUMBERS_BY_OUTER_FRAME;
+	uint32_t hit_tag = tag + (mode != sample->mode); /* odd if it is not the sample's own */
+	const struct pd_numbered_address *hit = home_of(numberer->hits, ip, hit_tag);
 
-	if (is_named)
-		*first = name_sample(lookup, space);
-	else
-		__builtin_prefetch(hit);
+	__builtin_prefetch(hit);
 	for (;;) {
 		walk->entry += sizeof(ip);
 		recall_numbers(walk, numberer->callers, tag);
@@ -199,13 +183,11 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 						   mode, true)))
 			return false;
 	}
-	if (is_named)
-		return *first;
 	hit += hit->ip != ip;
-	*first = PD_LIKELY(hit->ip == ip && hit->tag == tag)
+	*first = PD_LIKELY(hit->ip == ip && hit->tag == hit_tag)
 			 ? hit->number
 			 : number_slowly(numberer->hits, lookup, sink, space,
-					 (struct pd_numbered_address){ ip, .tag = tag }, mode,
+					 (struct pd_numbered_address){ ip, .tag = hit_tag }, mode,
 					 false);
 	return *first;
 }
@@ -213,16 +195,20 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 /* The same where the numbers are symbols. The sample itself is named too. */
 PD_INLINE bool name_frames(struct pd_lookup *lookup, enum pd_mode mode, struct walk *walk)
 {
+	struct pd_sample *sample = &lookup->record->sample;
 	uint64_t ip = PD_LOAD(uint64_t, walk->entry);
 	const struct pd_space *space = pd_lookup_scope(lookup, mode, ip).space;
-	pd_name first = mode == lookup->record->sample.mode
-				? name_sample(lookup, space)
-				: pd_cached_name(&lookup->locator, space, ip).symbol;
+	uint32_t *first = --walk->out;
+	struct pd_address_name name = pd_cached_name(&lookup->locator, space, ip);
 
-	*--walk->out = first;
 	walk->entry += sizeof(ip);
 	recall_symbols(walk, &lookup->locator.pages, space);
-	return first && is_at_mark(walk);
+	if (mode == sample->mode && name.symbol) {
+		sample->symbol = name.symbol;
+		sample->path = name.path;
+	}
+	*first = name.symbol;
+	return name.symbol && is_at_mark(walk);
 }
 
 const struct pd_frame_numbers *pd_number_chain(struct pd_chain_numberer *numberer,

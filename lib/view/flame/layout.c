@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+	COLUMNS_IN_PART = 1 << 13
+};
+
 /* A function's own time goes to the right of what it calls. */
 static int compare_frames(const void *names, size_t column, uint32_t a, uint32_t b)
 {
@@ -17,22 +21,54 @@ static int compare_frames(const void *names, size_t column, uint32_t a, uint32_t
 			: PD_ORDER(b, a);
 }
 
-static void add_column(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
-		       uint32_t row)
-{
-	struct pd_flame_column column = { .weight = pd_flame_weight_of(stacks, row) };
-	struct pd_run frames = pd_flame_frames(stacks, row);
-	struct pd_flame_column *last =
-		layout->columns.count ? &layout->columns.items[layout->columns.count - 1] : NULL;
+struct lining_up {
+	const struct pd_flame_stacks *stacks;
+	const uint32_t *rows; /* in order */
+	size_t count;
+	struct pd_flame_column *columns; /* one for each */
+};
 
-	column.frames = frames.names;
-	column.depth = column.wide_depth = frames.count;
-	column.shared =
-		last ? pd_count_shared((struct pd_run){ last->frames, last->depth }, frames) : 0;
-	if (last && column.shared == column.depth && column.shared == last->depth)
-		pd_flame_add(&last->weight, column.weight);
-	else
-		PD_PUSH(layout->columns, column);
+static void fill_columns(void *context, size_t part)
+{
+	struct lining_up all = *(struct lining_up *)context;
+	const struct pd_profile *profile = all.stacks->profile;
+	size_t first = part * COLUMNS_IN_PART, end = PD_MIN(first + COLUMNS_IN_PART, all.count);
+	struct pd_run last =
+		first ? pd_flame_frames(all.stacks, all.rows[first - 1]) : (struct pd_run){ 0 };
+
+	for (size_t i = first; i < end; i++) {
+		if (i + PD_RUNS_AHEAD < end)
+			pd_prefetch_runs(&profile->rows, &profile->self,
+					 all.rows[i + PD_RUNS_AHEAD / 2],
+					 all.rows[i + PD_RUNS_AHEAD]);
+		struct pd_run frames = pd_flame_frames(all.stacks, all.rows[i]);
+
+		all.columns[i] = (struct pd_flame_column){
+			frames.names, frames.count, pd_count_shared(last, frames), frames.count,
+			.weight = pd_flame_weight_of(all.stacks, all.rows[i])
+		};
+		last = frames;
+	}
+}
+
+/* Joins neighbours that have the same frames, and sums up. */
+static void place_columns(struct pd_flame_layout *layout, size_t count)
+{
+	struct pd_flame_column *columns = layout->columns.items;
+
+	for (size_t i = 0; i < count;) {
+		struct pd_flame_column column = columns[i];
+
+		while (++i < count && columns[i].shared == column.depth &&
+		       columns[i].depth == column.depth)
+			pd_flame_add(&column.weight, columns[i].weight);
+		column.start = layout->total.value;
+		columns[layout->columns.count++] = column;
+		pd_flame_add(&layout->total, column.weight);
+		layout->greatest_change = PD_MAX(layout->greatest_change,
+						 fabs(column.weight.value - column.weight.other));
+		layout->vanished += column.weight.value > 0 ? 0 : column.weight.other;
+	}
 }
 
 static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks *stacks,
@@ -58,20 +94,10 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 	free(PD_MOVE(runs));
 	for (size_t i = 0; i < count; i++)
 		rows[i] = unsorted[rows[i]];
-	PD_RESERVE(layout->columns, count);
-	for (size_t i = 0; i < count; i++) {
-		if (i + PD_RUNS_AHEAD < count)
-			pd_prefetch_runs(&stacks->profile->rows, &stacks->profile->self,
-					 rows[i + PD_RUNS_AHEAD / 2], rows[i + PD_RUNS_AHEAD]);
-		add_column(layout, stacks, rows[i]);
-	}
-	PD_EACH (column, layout->columns) {
-		column->start = layout->total.value;
-		pd_flame_add(&layout->total, column->weight);
-		layout->greatest_change = fmax(layout->greatest_change,
-					       fabs(column->weight.value - column->weight.other));
-		layout->vanished += column->weight.value > 0 ? 0 : column->weight.other;
-	}
+	layout->columns.items = pd_resize(NULL, count, sizeof(*layout->columns.items));
+	pd_do_parts(stacks->profile->crew, pd_count_parts(count, COLUMNS_IN_PART), fill_columns,
+		    &(struct lining_up){ stacks, rows, count, layout->columns.items });
+	place_columns(layout, count);
 }
 
 /* A box whose last column has not been reached. */

@@ -1,100 +1,174 @@
 #include "view/flame/script_data.h"
 
+#include "base/parts_ahead.h"
 #include "view/flame/captions.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <stdatomic.h>
+
+enum {
+	COLUMNS_IN_PART = 1 << 12
+};
+
+struct packing {
+	const struct pd_flame_column *columns;
+	size_t count;
+	bool only_wide;
+	_Atomic bool *is_used; /* by frame */
+	const uint32_t *numbers;
+};
 
 void pd_flame_packer_release(struct pd_flame_packer *packer)
 {
-	pd_buf_release(&packer->frames);
-	pd_buf_release(&packer->stacks);
-	free(packer->numbers.items);
+	free(packer->numbers);
 }
 
-static uint32_t number_of(struct pd_flame_packer *packer, pd_flame_frame frame)
+static inline uint32_t depth_of(const struct packing *packing, size_t column)
 {
-	uint32_t *number = PD_SLOT(packer->numbers, frame);
+	return packing->only_wide ? packing->columns[column].wide_depth
+				  : packing->columns[column].depth;
+}
 
-	if (!*number) {
+PD_PREFETCHER prefetch_frames(const struct packing *packing, size_t column)
+{
+	const struct pd_flame_column *ahead =
+		&packing->columns[PD_MIN(column + PD_RUNS_AHEAD, packing->count - 1)];
+
+	__builtin_prefetch(ahead->frames + ahead->shared);
+	__builtin_prefetch(ahead->frames + ahead->depth - 1);
+}
+
+static void note_frames(void *context, size_t part)
+{
+	struct packing packing = *(struct packing *)context;
+
+	for (size_t i = part * COLUMNS_IN_PART, end = PD_MIN(i + COLUMNS_IN_PART, packing.count);
+	     i < end; i++) {
+		const struct pd_flame_column *column = &packing.columns[i];
+
+		prefetch_frames(&packing, i);
+		for (uint32_t at = column->shared, depth = depth_of(&packing, i); at < depth; at++)
+			if (!packing.is_used[column->frames[at]])
+				packing.is_used[column->frames[at]] = true;
+	}
+}
+
+/* Lines in elements of one class, each of which is closed once it is long enough. */
+struct elements {
+	struct pd_buf *out;
+	const char *class;
+	size_t start; /* of the open one's lines; or 0 */
+};
+
+static void end_element(struct elements *elements)
+{
+	if (elements->start)
+		pd_put_string(elements->out, "</metadata>\n");
+	elements->start = 0;
+}
+
+static inline void begin_line(struct elements *elements)
+{
+	if (elements->start && elements->out->length - elements->start < PD_OUTPUT_BLOCK)
+		return;
+	end_element(elements);
+	pd_putf(elements->out, "<metadata class=\"%s\">", elements->class);
+	elements->start = elements->out->length;
+}
+
+static void list_new_frames(struct pd_flame_packer *packer, const _Atomic bool *is_used,
+			    size_t count, struct pd_buf *out)
+{
+	struct elements elements = { out, .class = "frames" };
+
+	for (pd_flame_frame frame = 0; frame < count; frame++) {
+		if (!is_used[frame] || packer->numbers[frame])
+			continue;
 		struct pd_text name = pd_name_text(packer->names, pd_flame_name(frame));
 
-		*number = ++packer->frame_count;
-		pd_putf(&packer->frames, "#%06" PRIx32 " %d ",
-			pd_flame_colour(pd_flame_kind(frame), name), pd_flame_kind(frame));
-		pd_put_xml(&packer->frames, name);
-		pd_put_char(&packer->frames, '\n');
+		packer->numbers[frame] = ++packer->frame_count;
+		begin_line(&elements);
+		pd_putf(out, "#%06" PRIx32 " %d ", pd_flame_colour(pd_flame_kind(frame), name),
+			pd_flame_kind(frame));
+		pd_put_xml(out, name);
+		pd_put_char(out, '\n');
 	}
-	return *number;
+	end_element(&elements);
 }
 
-static void put_value(struct pd_buf *out, double value)
+static inline void put_value(struct pd_buf *out, double value)
 {
-	if (value < 0x1p63 && value == floor(value))
-		pd_put_decimal(out, (uint64_t)value);
+	if (value < 0x1p63 && value == (double)(int64_t)value)
+		pd_put_decimal(out, (int64_t)value);
 	else
 		pd_putf(out, "%.17g", value);
 	pd_put_char(out, ' ');
 }
 
-static void put_stack(struct pd_flame_packer *packer, const struct pd_flame_column *column,
-		      uint32_t depth, struct pd_flame_weight weight)
+static void put_stack(struct pd_buf *lines, const uint32_t *numbers,
+		      const struct pd_flame_column *column, uint32_t depth,
+		      struct pd_flame_weight weight)
 {
 	uint32_t shared = PD_MIN(column->shared, depth);
 
-	put_value(&packer->stacks, weight.value);
-	put_value(&packer->stacks, weight.other);
-	put_value(&packer->stacks, weight.blocked);
-	put_value(&packer->stacks, weight.preempted);
-	pd_put_decimal(&packer->stacks, shared);
-	char *out = pd_buf_room(&packer->stacks, (size_t)(depth - shared) * PD_LONGEST_NUMBER);
+	put_value(lines, weight.value);
+	put_value(lines, weight.other);
+	put_value(lines, weight.blocked);
+	put_value(lines, weight.preempted);
+	char *out = pd_buf_room(lines, (size_t)(depth - shared + 2) * PD_LONGEST_NUMBER);
 
+	out = pd_write_decimal(out, shared);
 	for (uint32_t i = shared; i < depth; i++) {
 		*out = ' ';
-		out = pd_write_decimal(out + 1, number_of(packer, column->frames[i]));
+		out = pd_write_decimal(out + 1, numbers[column->frames[i]]);
 	}
-	pd_buf_reach(&packer->stacks, out);
-	pd_put_string(&packer->stacks, depth < column->depth ? " 0\n" : "\n");
+	pd_buf_reach(lines, out);
+	pd_put_text(lines, depth < column->depth ? PD_TEXT(" 0\n") : PD_TEXT("\n"));
 }
 
-static bool move_lines(struct pd_output *output, const char *class, struct pd_buf *lines,
-		       size_t least)
+/* Neighbours may have been cut down to the same stack. */
+static inline bool repeats_last(const struct packing *packing, size_t i)
 {
-	if (lines->length < least)
-		return true;
-	pd_putf(&output->buf, "<metadata class=\"%s\">", class);
-	pd_put_text(&output->buf, pd_buf_text(lines));
-	pd_put_string(&output->buf, "</metadata>\n");
-	lines->length = 0;
-	return pd_output_drain(output);
+	const struct pd_flame_column *column = &packing->columns[i];
+
+	return packing->only_wide && i && column->wide_depth == column[-1].wide_depth &&
+	       column->shared >= column->wide_depth && column->depth > column->wide_depth;
+}
+
+static void put_stacks(const void *context, size_t part, struct pd_buf *out)
+{
+	const struct packing *packing = context;
+	struct elements elements = { out, .class = "stacks" };
+
+	for (size_t i = part * COLUMNS_IN_PART, end = PD_MIN(i + COLUMNS_IN_PART, packing->count);
+	     i < end; i++) {
+		if (repeats_last(packing, i))
+			continue;
+		struct pd_flame_weight weight = packing->columns[i].weight;
+
+		prefetch_frames(packing, i);
+		for (size_t next = i + 1; next < packing->count && repeats_last(packing, next);
+		     next++)
+			pd_flame_add(&weight, packing->columns[next].weight);
+		begin_line(&elements);
+		put_stack(out, packing->numbers, &packing->columns[i], depth_of(packing, i),
+			  weight);
+	}
+	end_element(&elements);
 }
 
 bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *output,
 			 const struct pd_flame_layout *layout, bool only_wide)
 {
-	const struct pd_flame_column *columns = layout->columns.items;
+	size_t frames = packer->names->spellings.count * PD_FLAME_KINDS;
+	size_t parts = pd_count_parts(layout->columns.count, COLUMNS_IN_PART);
+	PD_AUTO_FREE _Atomic bool *is_used = pd_alloc(frames, sizeof(*is_used));
 
-	for (size_t i = 0, count = layout->columns.count; i < count;) {
-		const struct pd_flame_column *first = &columns[i];
-		uint32_t depth = only_wide ? first->wide_depth : first->depth;
-		struct pd_flame_weight weight = { 0 };
+	packer->numbers = packer->numbers ?: pd_alloc(frames, sizeof(*packer->numbers));
+	struct packing packing = { layout->columns.items, layout->columns.count, only_wide, is_used,
+				   packer->numbers };
 
-		if (i + PD_RUNS_AHEAD < count) {
-			const struct pd_flame_column *ahead = first + PD_RUNS_AHEAD;
-
-			__builtin_prefetch(ahead->frames + ahead->shared);
-			__builtin_prefetch(ahead->frames + ahead->depth - 1);
-		}
-		do { /* neighbours may have been cut down to the same stack */
-			pd_flame_add(&weight, columns[i].weight);
-		} while (++i < count && only_wide && columns[i].wide_depth == depth &&
-			 columns[i].shared >= depth && columns[i].depth > depth);
-		put_stack(packer, first, depth, weight);
-		size_t least = i < count ? PD_OUTPUT_BLOCK : 1;
-
-		if (!move_lines(output, "frames", &packer->frames, least) ||
-		    !move_lines(output, "stacks", &packer->stacks, least))
-			return false;
-	}
-	return true;
+	pd_do_parts(packer->crew, parts, note_frames, &packing);
+	list_new_frames(packer, is_used, frames, &output->buf);
+	return pd_write_parts(output, parts, put_stacks, &packing, packer->crew);
 }

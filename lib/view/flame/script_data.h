@@ -13,11 +13,11 @@
 #include "base/output.h"
 #include "view/flame/layout.h"
 
-/* Set `names` and zero the rest. All the events in a file share its frames. */
+/* Set the first two and zero the rest. All the events in a file share its frames. */
 struct pd_flame_packer {
 	const struct pd_names *names;
-	struct pd_buf frames, stacks; /* lines not yet in an element */
-	PD_VEC(uint32_t) numbers;     /* by frame */
+	struct pd_crew *crew;
+	uint32_t *numbers; /* by frame; 0 if it has not been listed */
 	uint32_t frame_count;
 };
 

@@ -1,5 +1,6 @@
 #include "view/flame/svg.h"
 
+#include "base/parts_ahead.h"
 #include "model/event.h"
 #include "view/flame/captions.h"
 #include "view/flame/script_data.h"
@@ -17,7 +18,7 @@ enum {
 
 enum {
 	CROWD = 20000, /* boxes; a browser takes seconds to read many more */
-	SLIVERS_IN_A_PATH = 4096,
+	BOXES_IN_PART = 2048,
 };
 
 #define LONGEST_IN_NOTE 60  /* characters of a name */
@@ -278,43 +279,59 @@ static bool is_sliver(const struct picture *picture, const struct pd_flame_box *
 	       !picture->style->has_min_width && pixels_of(picture, box->weight.value) < 1;
 }
 
-static void put_slivers(struct picture *picture)
+static void put_boxes(const void *context, size_t part, struct pd_buf *out)
 {
-	size_t count = 0;
+	struct picture picture = *(const struct picture *)context;
+	size_t end = PD_MIN((part + 1) * BOXES_IN_PART, picture.layout.boxes.count);
 
-	PD_EACH (box, picture->layout.boxes) {
+	picture.out = out;
+	picture.words = (struct pd_buf){ 0 };
+	for (size_t i = part * BOXES_IN_PART; i < end; i++) {
+		const struct pd_flame_box *box = &picture.layout.boxes.items[i];
+
+		if (!is_sliver(&picture, box))
+			put_box(&picture, box,
+				pd_name_text(picture.names, pd_flame_name(box->frame)));
+	}
+	pd_buf_release(&picture.words);
+}
+
+static void put_slivers(const void *context, size_t part, struct pd_buf *out)
+{
+	const struct picture *picture = context;
+	size_t end = PD_MIN((part + 1) * BOXES_IN_PART, picture->layout.boxes.count), count = 0;
+
+	for (size_t i = part * BOXES_IN_PART; i < end; i++) {
+		const struct pd_flame_box *box = &picture->layout.boxes.items[i];
+
 		if (!is_sliver(picture, box))
 			continue;
-		if (count++ % SLIVERS_IN_A_PATH == 0)
-			pd_putf(picture->out, "%s<path fill=\"#%06" PRIx32 "\" d=\"",
-				count > 1 ? "\"/>\n" : "",
+		if (!count++)
+			pd_putf(out, "<path fill=\"#%06" PRIx32 "\" d=\"",
 				pd_flame_colour(PD_FLAME_UNKNOWN, PD_TEXT("")));
 		double width = pixels_of(picture, box->weight.value);
 
-		pd_putf(picture->out, "M%.2f %" PRIu32 "h%.2fv%dh-%.2fz",
+		pd_putf(out, "M%.2f %" PRIu32 "h%.2fv%dh-%.2fz",
 			MARGIN + pixels_of(picture, box->start), top_of(picture, box), width,
 			ROW - 1, width);
 	}
-	pd_put_string(picture->out, count ? "\"/>\n" : "");
+	pd_put_string(out, count ? "\"/>\n" : "");
 }
 
 static bool write_boxes(struct picture *picture, struct pd_output *output)
 {
 	struct pd_flame_box whole = { .frame = pd_flame_frame_of(PD_NONE, PD_FLAME_COMMAND),
 				      .weight = picture->layout.total };
+	size_t parts = pd_count_parts(picture->layout.boxes.count, BOXES_IN_PART);
+	struct pd_crew *crew = picture->stacks->profile->crew;
 
 	pd_put_string(picture->out,
 		      "<g id=\"boxes\" font-family=\"monospace\" font-size=\"11\">\n");
 	if (whole.weight.value > 0)
 		put_box(picture, &whole, PD_TEXT("all"));
-	PD_EACH (box, picture->layout.boxes) {
-		if (!is_sliver(picture, box))
-			put_box(picture, box,
-				pd_name_text(picture->names, pd_flame_name(box->frame)));
-		if (!pd_output_drain(output))
-			return false;
-	}
-	put_slivers(picture);
+	if (!pd_write_parts(output, parts, put_boxes, picture, crew) ||
+	    !pd_write_parts(output, parts, put_slivers, picture, crew))
+		return false;
 	pd_put_string(picture->out, "</g>\n");
 	return true;
 }
@@ -355,7 +372,8 @@ static void lay_out(struct picture *picture, const struct pd_flame_graph *graph)
 
 static bool write_script(struct picture *picture, struct pd_output *output)
 {
-	PD_LOCAL(pd_flame_packer) packer = { .names = picture->names };
+	PD_LOCAL(pd_flame_packer) packer = { picture->names,
+					     .crew = picture->stacks->profile->crew };
 	struct pd_buf *out = picture->out;
 
 	PD_EACH (graph, picture->stacks->graphs) {
