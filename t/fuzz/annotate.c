@@ -5,7 +5,7 @@
 #include "fuzz.h"
 
 #include "annotate/annotate.h"
-#include "debuginfo/dwarf/checksums.h"
+#include "debuginfo/dwarf/line_table.h"
 #include "feedback/feedback.h"
 
 #define LIBRARY "x86_64" /* as a seed is called */
@@ -17,15 +17,25 @@ enum {
 	FEEDBACKS = 2,
 };
 
-/* It is also read as a line table, since libdw would refuse most damaged ones first. */
-static void read_checksums(struct pd_elf_file *binary)
+/* Without the unit that leads to it, since libdw would refuse most damaged files first. */
+static void read_line_table(struct pd_elf_file *binary)
 {
 	struct pd_dwarf_file dwarf = { .shown = binary->elf };
 
 	dwarf.sections[PD_DEBUG_LINE].bytes =
 		pd_elf_section_named(binary, ".debug_line", &(GElf_Shdr){ 0 });
-	for (uint64_t file = 0; file < 3; file++)
-		pd_checksum_in_line_table(&dwarf, 0, file);
+	dwarf.sections[PD_DEBUG_LINE_STR].bytes =
+		pd_elf_section_named(binary, ".debug_line_str", &(GElf_Shdr){ 0 });
+	struct pd_line_table *table = pd_line_table_new(&dwarf, &dwarf, 0);
+	PD_LOCAL(pd_buf) path = { 0 };
+
+	for (uint64_t address = 0x1000; address < 0x1400; address += 0x10) {
+		const struct pd_line_row *row = pd_line_table_find(table, address);
+
+		if (row && pd_put_line_file(&path, &table->header, row->file, PD_TEXT("folder")))
+			pd_checksum_of_line_file(&table->header, row->file);
+	}
+	pd_line_table_free(table);
 }
 
 static void write_stream(bool with_branches)
@@ -82,7 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	};
 
 	if (binary) {
-		read_checksums(binary);
+		read_line_table(binary);
 		unlink(LIBRARY);
 		if (symlink(fuzz_file(bytes, size), LIBRARY))
 			abort();

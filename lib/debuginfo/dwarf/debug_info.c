@@ -2,7 +2,7 @@
 
 #include "base/keyset.h"
 #include "base/map.h"
-#include "debuginfo/dwarf/checksums.h"
+#include "debuginfo/dwarf/line_table.h"
 #include "debuginfo/dwarf/split_search.h"
 #include "debuginfo/go/table.h"
 
@@ -15,10 +15,8 @@ enum {
 
 struct unit {
 	Dwarf_Die die;
-	bool is_taken_for_split;
-	Dwarf_Lines *lines; /* only then */
-	size_t line_count;
-	Dwarf_Files *files;
+	struct pd_line_table *lines; /* NULL until it is needed */
+	struct pd_text folder;       /* set with that */
 
 	bool calls_are_read;
 	struct pd_die_ranges calls;
@@ -41,6 +39,8 @@ struct pd_debug_info {
 	struct pd_keyset split_names; /* they outlive their files */
 	PD_VEC(struct unit) units;
 	struct pd_die_ranges unit_ranges;
+	struct pd_map line_tables; /* by offset, as units may share one */
+	PD_VEC(struct pd_line_table *) own_line_tables;
 	PD_VEC(struct call) calls;
 
 	struct pd_go_table *go;
@@ -58,9 +58,7 @@ static void index_units(struct pd_debug_info *info)
 		if ((type == DW_UT_compile || type == DW_UT_skeleton ||
 		     type == DW_UT_split_compile) &&
 		    pd_die_ranges_add(&info->unit_ranges, &die, info->units.count))
-			PD_PUSH(info->units,
-				(struct unit){ .die = die,
-					       .is_taken_for_split = type == DW_UT_split_compile });
+			PD_PUSH(info->units, (struct unit){ .die = die });
 	pd_die_ranges_seal(&info->unit_ranges);
 }
 
@@ -100,6 +98,10 @@ void pd_debug_info_free(struct pd_debug_info *info)
 		pd_die_ranges_release(&unit->calls);
 		pd_die_ranges_release(&unit->functions);
 	}
+	PD_EACH (table, info->own_line_tables)
+		pd_line_table_free(*table);
+	free(info->own_line_tables.items);
+	pd_map_release(&info->line_tables);
 	pd_die_ranges_release(&info->unit_ranges);
 	free(info->units.items);
 	free(info->calls.items);
@@ -124,40 +126,22 @@ static struct unit *unit_at(struct pd_debug_info *info, uint64_t address)
 	return number == PD_NO_DIE ? NULL : &info->units.items[number];
 }
 
-/* libdw takes a DWARF 4 skeleton that has children for its other half, and gives it no lines. */
-static bool read_lines(struct pd_debug_info *info, struct unit *unit)
+static struct pd_line_table *lines_of(struct pd_debug_info *info, struct unit *unit)
 {
-	Dwarf_CU *hint = unit->die.cu;
-	Dwarf_Attribute table;
+	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
 
-	return unit->lines ||
-	       (!dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &table), &offset) &&
-		!dwarf_next_lines(info->program.dwarf, offset, &offset, &hint, &unit->files, NULL,
-				  &unit->lines, &unit->line_count));
-}
-
-static Dwarf_Line *search_lines(struct pd_debug_info *info, struct unit *unit, uint64_t address)
-{
-	Dwarf_Addr start;
-	size_t after = 0;
-	bool is_end;
-
-	if (!read_lines(info, unit))
-		return NULL;
-	for (size_t end = unit->line_count; after < end;) {
-		size_t middle = after + (end - after) / 2;
-
-		if (!dwarf_lineaddr(dwarf_onesrcline(unit->lines, middle), &start) &&
-		    start <= address)
-			after = middle + 1;
-		else
-			end = middle;
+	if (unit->lines)
+		return unit->lines;
+	if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset))
+		offset = UINT64_MAX; /* where there is no table */
+	unit->folder = pd_text_of(pd_die_string(&unit->die, DW_AT_comp_dir) ?: "");
+	if (!(unit->lines = pd_map_pointer(&info->line_tables, offset))) {
+		unit->lines = pd_line_table_new(&info->program, &info->supplement, offset);
+		pd_map_set(&info->line_tables, offset, (uintptr_t)unit->lines);
+		PD_PUSH(info->own_line_tables, unit->lines);
 	}
-
-	Dwarf_Line *line = dwarf_onesrcline(unit->lines, after - 1);
-
-	return dwarf_lineendsequence(line, &is_end) || is_end ? NULL : line;
+	return unit->lines;
 }
 
 static bool put_go_line(const struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
@@ -171,41 +155,30 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 	return true;
 }
 
-static void put_path(struct unit *unit, const char *file, struct pd_buf *out)
+static bool put_line(struct pd_debug_info *info, struct unit *unit, uint32_t file, uint32_t line,
+		     struct pd_buf *out)
 {
-	const char *folder = file[0] == '/' ? NULL : pd_die_string(&unit->die, DW_AT_comp_dir);
+	const struct pd_line_header *header = &lines_of(info, unit)->header;
 
-	/* libdw has put the unit's folder before the files that lie directly in it. */
-	if (folder && !pd_text_starts(pd_text_of(file), pd_text_of(folder)))
-		pd_putf(out, "%s/", folder);
-	pd_put_string(out, file);
-}
-
-static void put_line(struct unit *unit, const char *file, int number, struct pd_buf *out)
-{
-	put_path(unit, file, out);
+	if (!line || line > INT32_MAX || !pd_put_line_file(out, header, file, unit->folder))
+		return false;
 	pd_put_char(out, ':');
-	pd_put_decimal(out, number);
+	pd_put_decimal(out, line);
+	return true;
 }
 
 struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t address,
 				      struct pd_text path)
 {
 	struct unit *unit = unit_at(info, address);
+	const struct pd_line_header *header = unit ? &lines_of(info, unit)->header : NULL;
 	PD_LOCAL(pd_buf) listed = { 0 };
-	Dwarf_Attribute table;
-	Dwarf_Word offset;
-	Dwarf_Files *files;
-	size_t count;
 
-	if (!unit || dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &table), &offset) ||
-	    dwarf_getsrcfiles(&unit->die, &files, &count))
-		return PD_TEXT("");
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; header && i < header->files.list.count; i++) {
 		listed.length = 0;
-		put_path(unit, dwarf_filesrc(files, i, NULL, NULL) ?: "", &listed);
-		if (pd_text_equal(pd_buf_text(&listed), path))
-			return pd_checksum_in_line_table(&info->program, offset, i);
+		if (pd_put_line_file(&listed, header, i, unit->folder) &&
+		    pd_text_equal(pd_buf_text(&listed), path))
+			return pd_checksum_of_line_file(header, i);
 	}
 	return PD_TEXT("");
 }
@@ -213,16 +186,11 @@ struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t addre
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
 {
 	struct unit *unit = unit_at(info, address);
-	Dwarf_Line *line = !unit                      ? NULL
-			   : unit->is_taken_for_split ? search_lines(info, unit, address)
-						      : dwarf_getsrc_die(&unit->die, address);
-	const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-	int number;
+	const struct pd_line_row *row =
+		unit ? pd_line_table_find(lines_of(info, unit), address) : NULL;
 
-	if (!file || dwarf_lineno(line, &number) || number <= 0)
-		return put_go_line(info, address, out);
-	put_line(unit, file, number, out);
-	return true;
+	return (row && put_line(info, unit, row->file, row->line, out)) ||
+	       put_go_line(info, address, out);
 }
 
 /* libdw 0.188 would take a DWARF 5 reference to the supplement for one into the program. */
@@ -400,18 +368,7 @@ bool pd_debug_info_call_site(struct pd_debug_info *info, uint32_t number, struct
 		call->file = number_of(&call->die, DW_AT_call_file);
 		call->line = number_of(&call->die, DW_AT_call_line);
 	}
-
-	struct unit *unit = &info->units.items[call->unit];
-	bool has_files = unit->is_taken_for_split
-				 ? read_lines(info, unit)
-				 : !dwarf_getsrcfiles(&unit->die, &unit->files, NULL);
-	const char *file = has_files ? dwarf_filesrc(unit->files, call->file, NULL, NULL) : NULL;
-
-	/* Before DWARF 5 there is no file 0, and libdw calls it "???". */
-	if (!file || !strcmp(file, "???") || (int)call->line <= 0)
-		return false;
-	put_line(unit, file, call->line, out);
-	return true;
+	return put_line(info, &info->units.items[call->unit], call->file, call->line, out);
 }
 
 uint32_t pd_debug_info_callee_first_line(struct pd_debug_info *info, uint32_t number)

@@ -1,5 +1,6 @@
 /*
- * die_ranges: finds which of many numbered DIEs cover an address. A zeroed struct is empty.
+ * die_ranges: finds which of many numbered DIEs, or sequences of lines, cover an address. A zeroed
+ * struct is empty.
  *
  * Add all the DIEs, call pd_die_ranges_seal, then look up addresses.
  */

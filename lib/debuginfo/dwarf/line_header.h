@@ -1,0 +1,39 @@
+/*
+ * line_header: the head of a DWARF line table, of version 2 to 5. It lists the source files, and
+ * says how the rows are encoded. It borrows the sections.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "debuginfo/files/dwarf_file.h"
+
+/* A file, or a folder, which has only a name. */
+struct pd_line_entry {
+	struct pd_text name;
+	uint64_t folder;
+	const char *md5; /* or NULL */
+};
+
+struct pd_line_entries {
+	PD_VEC(struct pd_line_entry) list;
+};
+
+struct pd_line_header {
+	unsigned version;
+	uint8_t address_step, line_range, first_special_opcode;
+	int8_t line_base;
+	struct pd_text operand_counts; /* of the opcodes from 1 up to that */
+	struct pd_line_entries folders, files;
+	struct pd_cursor program;
+};
+
+/* False if the table is unreadable. Release it either way. `supplement` may be closed. */
+bool pd_line_header_read(struct pd_line_header *header, const struct pd_dwarf_file *dwarf,
+			 const struct pd_dwarf_file *supplement, uint64_t offset);
+void pd_line_header_release(struct pd_line_header *header);
+
+/* Appends a file's path, if there is such a file. `unit_folder` is empty if it is not known. */
+bool pd_put_line_file(struct pd_buf *out, const struct pd_line_header *header, uint64_t file,
+		      struct pd_text unit_folder);
+/* Of a file that is listed. Empty if it has none. */
+struct pd_text pd_checksum_of_line_file(const struct pd_line_header *header, uint64_t file);
