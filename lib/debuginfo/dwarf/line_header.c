@@ -164,6 +164,11 @@ static void put_folder(struct pd_buf *out, struct pd_text folder)
 	pd_put_repeated(out, '/', folder.length > 0);
 }
 
+static bool is_within(struct pd_text folder, struct pd_text outer)
+{
+	return pd_take_prefix(&folder, outer) && (!folder.length || folder.bytes[0] == '/');
+}
+
 bool pd_put_line_file(struct pd_buf *out, const struct pd_line_header *header, uint64_t file,
 		      struct pd_text unit_folder)
 {
@@ -176,7 +181,7 @@ bool pd_put_line_file(struct pd_buf *out, const struct pd_line_header *header, u
 
 	if (entry->name.bytes[0] != '/') {
 		/* The unit's own folder may be relative too, and others may repeat it. */
-		if (!pd_text_starts(folder, PD_TEXT("/")) && !pd_text_starts(folder, unit_folder))
+		if (!pd_text_starts(folder, PD_TEXT("/")) && !is_within(folder, unit_folder))
 			put_folder(out, unit_folder);
 		put_folder(out, folder);
 	}
