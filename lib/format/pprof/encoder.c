@@ -79,14 +79,6 @@ static void move_bytes(struct pd_buf *out, unsigned field, struct pd_buf *conten
 	content->length = 0;
 }
 
-static bool compress_fields(struct encoder *encoder)
-{
-	struct pd_text fields = pd_buf_text(&encoder->fields);
-
-	encoder->fields.length = 0;
-	return pd_gzip_writer_put(encoder->gzip, fields);
-}
-
 static uint32_t string_of(struct encoder *encoder, struct pd_text text)
 {
 	size_t known = encoder->strings.keys.count;
@@ -317,11 +309,25 @@ static bool list_events(struct encoder *encoder)
 
 static bool flush_fields(struct encoder *encoder)
 {
-	return compress_fields(encoder) && pd_gzip_writer_finish(encoder->gzip);
+	struct pd_text fields = pd_buf_text(&encoder->fields);
+
+	encoder->fields.length = 0;
+	return pd_gzip_writer_put(encoder->gzip, fields) && pd_gzip_writer_finish(encoder->gzip);
 }
 
-/* This thread looks up the source lines while the others compress. */
-static bool put_samples(struct encoder *encoder, struct pd_pprof_locations *locations)
+static void put_locations(struct encoder *encoder)
+{
+	put_program(encoder);
+	for (uint32_t id = 1; id <= encoder->sites->all.count; id++)
+		if (encoder->sites->all.items[id - 1].count)
+			put_location(encoder, id);
+	if (encoder->has_added_calls)
+		put_number(&encoder->fields, PROFILE_COMMENT,
+			   string_of(encoder, PD_TEXT(ADDED_CALLS_COMMENT)));
+}
+
+/* This thread looks up the source lines and encodes the locations, while the others compress. */
+static bool put_samples_and_locations(struct encoder *encoder, struct pd_pprof_locations *locations)
 {
 	struct pd_profile *profile = encoder->profile;
 	struct pd_pprof_sites *sites = &locations->sites;
@@ -337,7 +343,9 @@ static bool put_samples(struct encoder *encoder, struct pd_pprof_locations *loca
 		if (!pd_pprof_samples_write(&samples, encoder->output, 0))
 			return false;
 	} while (pd_pprof_sites_find_some_sources(sites));
-	return pd_pprof_samples_write(&samples, encoder->output, samples.part_count);
+	put_locations(encoder);
+	return pd_pprof_samples_write(&samples, encoder->output, samples.part_count) &&
+	       flush_fields(encoder);
 }
 
 bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *locations,
@@ -360,17 +368,5 @@ bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *loca
 	if (!flush_fields(&encoder))
 		return false;
 	encode_labels(&encoder, labels);
-	if (!put_samples(&encoder, locations))
-		return false;
-	put_program(&encoder);
-	for (uint32_t id = 1; id <= sites->all.count; id++) {
-		if (sites->all.items[id - 1].count)
-			put_location(&encoder, id);
-		if (encoder.fields.length >= PD_OUTPUT_BLOCK && !compress_fields(&encoder))
-			return false;
-	}
-	if (encoder.has_added_calls)
-		put_number(&encoder.fields, PROFILE_COMMENT,
-			   string_of(&encoder, PD_TEXT(ADDED_CALLS_COMMENT)));
-	return flush_fields(&encoder);
+	return put_samples_and_locations(&encoder, locations);
 }

@@ -8,7 +8,8 @@
 #include "base/cursor.h"
 
 enum {
-	TABLE_BITS = 15,
+	FEWEST_BITS = 12,
+	MOST_BITS = 15,
 	SLOTS_IN_LINE = 4,
 	CONTEXT_BITS = 10,
 };
@@ -27,11 +28,23 @@ struct pd_numbered_address {
 
 void pd_chain_numberer_release(struct pd_chain_numberer *numberer)
 {
-	free(numberer->callers);
-	free(numberer->hits);
+	free(numberer->callers.slots);
+	free(numberer->hits.slots);
 	free(numberer->contexts);
 	free(numberer->room.items);
 	*numberer = (struct pd_chain_numberer){ 0 };
+}
+
+static void make_room(struct pd_numbered_addresses *table)
+{
+	if (table->slots &&
+	    (table->bits == MOST_BITS || 2 * table->added < (size_t)1 << table->bits))
+		return;
+	unsigned bits = table->slots ? table->bits + 1 : FEWEST_BITS;
+
+	free(table->slots);
+	*table = (struct pd_numbered_addresses){ pd_alloc_apart(sizeof(*table->slots) << bits),
+						 .bits = bits };
 }
 
 void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd_lookup *lookup,
@@ -41,12 +54,10 @@ void pd_chain_numberer_start(struct pd_chain_numberer *numberer, const struct pd
 		return;
 	if (numberer->last_tag > UINT32_MAX / 2)
 		pd_chain_numberer_release(numberer);
-	if (!numberer->callers) {
-		numberer->callers = pd_alloc_apart(sizeof(*numberer->callers) << TABLE_BITS);
-		numberer->hits = pd_alloc_apart(sizeof(*numberer->hits) << TABLE_BITS);
-	} else if (numberer->era == lookup->locator.pages.era) {
+	make_room(&numberer->callers);
+	make_room(&numberer->hits);
+	if (numberer->contexts && numberer->era == lookup->locator.pages.era)
 		return;
-	}
 	numberer->era = lookup->locator.pages.era;
 	free(numberer->contexts);
 	numberer->contexts = pd_alloc_apart(sizeof(*numberer->contexts) << CONTEXT_BITS);
@@ -68,10 +79,10 @@ static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_fram
 }
 
 /* The first of two slots, which share a cache line. */
-static inline struct pd_numbered_address *home_of(struct pd_numbered_address *table, uint64_t ip,
+static inline struct pd_numbered_address *home_of(struct pd_numbered_addresses table, uint64_t ip,
 						  uint32_t tag)
 {
-	return &table[(ip + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - TABLE_BITS) << 1];
+	return &table.slots[(ip + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - table.bits) << 1];
 }
 
 /* The entries that are left of a chain, and where the last number was written, backwards. */
@@ -87,8 +98,9 @@ static inline bool is_at_mark(const struct walk *walk)
 
 /* Context marks stop these two, as they lie in the last page, which no mapping can cover. */
 static __attribute__((noinline)) void
-recall_numbers(struct walk *walk, struct pd_numbered_address *callers, uint32_t tag)
+recall_numbers(struct walk *walk, const struct pd_numbered_addresses *table, uint32_t tag)
 {
+	struct pd_numbered_addresses callers = *table;
 	const char *entry = walk->entry, *end = walk->end;
 	uint32_t *out = walk->out;
 
@@ -119,10 +131,11 @@ recall_symbols(struct walk *walk, const struct pd_page_cache *pages, const struc
 }
 
 /* Its slot or a free one, among the four in its home's cache line. Failing both, its home. */
-static inline struct pd_numbered_address *slot_near(struct pd_numbered_address *table,
+static inline struct pd_numbered_address *slot_near(const struct pd_numbered_addresses *addresses,
 						    struct pd_numbered_address address)
 {
-	size_t home = home_of(table, address.ip, address.tag) - table;
+	struct pd_numbered_address *table = addresses->slots;
+	size_t home = home_of(*addresses, address.ip, address.tag) - table;
 
 	for (size_t i = 0; i < SLOTS_IN_LINE; i++) {
 		struct pd_numbered_address *slot = &table[home ^ i];
@@ -136,7 +149,7 @@ static inline struct pd_numbered_address *slot_near(struct pd_numbered_address *
 }
 
 /* 0 if it has none yet. The page cache has only names that bring no warning. */
-static uint32_t number_slowly(struct pd_numbered_address *table, struct pd_lookup *lookup,
+static uint32_t number_slowly(struct pd_numbered_addresses *table, struct pd_lookup *lookup,
 			      struct pd_lane *sink, const struct pd_space *space,
 			      struct pd_numbered_address address, enum pd_mode mode, bool is_caller)
 {
@@ -150,8 +163,10 @@ static uint32_t number_slowly(struct pd_numbered_address *table, struct pd_looku
 				  .mode = mode };
 
 	if (name.symbol &&
-	    (address.number = sink->number_frame(sink, lookup->record, &frame, is_caller)))
+	    (address.number = sink->number_frame(sink, lookup->record, &frame, is_caller))) {
 		*slot = address;
+		table->added++;
+	}
 	return address.number;
 }
 
@@ -174,19 +189,19 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 	__builtin_prefetch(hit);
 	for (;;) {
 		walk->entry += sizeof(ip);
-		recall_numbers(walk, numberer->callers, tag);
+		recall_numbers(walk, &numberer->callers, tag);
 		if (is_at_mark(walk))
 			break;
 		struct pd_numbered_address caller = { PD_LOAD(uint64_t, walk->entry), .tag = tag };
 
-		if (!(*--walk->out = number_slowly(numberer->callers, lookup, sink, space, caller,
+		if (!(*--walk->out = number_slowly(&numberer->callers, lookup, sink, space, caller,
 						   mode, true)))
 			return false;
 	}
 	hit += hit->ip != ip;
 	*first = PD_LIKELY(hit->ip == ip && hit->tag == hit_tag)
 			 ? hit->number
-			 : number_slowly(numberer->hits, lookup, sink, space,
+			 : number_slowly(&numberer->hits, lookup, sink, space,
 					 (struct pd_numbered_address){ ip, .tag = hit_tag }, mode,
 					 false);
 	return *first;

@@ -7,8 +7,15 @@
 #include "model/lane.h"
 #include "stream/resolve/lookup.h"
 
+/* It starts small, to stay in the CPU's cache, and is replaced with a larger one as it fills. */
+struct pd_numbered_addresses {
+	struct pd_numbered_address *slots;
+	unsigned bits;
+	size_t added;
+};
+
 struct pd_chain_numberer {
-	struct pd_numbered_address *callers, *hits;
+	struct pd_numbered_addresses callers, hits;
 	struct pd_frame_context *contexts;
 	uint32_t last_tag;
 	uint32_t era; /* of the page cache, which all this was taken from */
