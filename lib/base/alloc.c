@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 enum {
-	LINE_PAIR = 128 /* CPUs fetch lines in twos */
+	LINE_PAIR = 128,        /* CPUs fetch lines in twos */
+	MALLOC_OVERHEAD = 1024, /* at most */
 };
 
 static void *checked(void *memory)
@@ -69,6 +70,12 @@ char *pd_format(const char *format, ...)
 	return checked(length < 0 ? NULL : text);
 }
 
+/* Rounds a size up to one that malloc maps as whole huge pages, which the kernel then aligns. */
+static size_t in_huge_pages(size_t size)
+{
+	return size + -(size + MALLOC_OVERHEAD) % PD_HUGE_PAGE;
+}
+
 void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
 	size_t usual = *capacity + *capacity / 2 + 4;
@@ -76,7 +83,7 @@ void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 	/* Much of what is reserved at once may stay unused, and huge pages would take it all. */
 	if (wanted > usual)
 		return checked(reallocarray(items, *capacity = wanted, size));
-	*capacity = usual * size < PD_HUGE_PAGE ? usual : pd_in_huge_pages(usual * size) / size;
+	*capacity = usual * size < PD_HUGE_PAGE ? usual : in_huge_pages(usual * size) / size;
 	return pd_resize(items, *capacity, size);
 }
 

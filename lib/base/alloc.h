@@ -29,13 +29,6 @@
 #define PD_SLACK 64
 
 #define PD_HUGE_PAGE ((size_t)2 << 20)
-#define PD_MALLOC_OVERHEAD 1024 /* at most */
-
-/* Rounds a size up to one that malloc maps as whole huge pages, which the kernel then aligns. */
-static inline size_t pd_in_huge_pages(size_t size)
-{
-	return size + -(size + PD_MALLOC_OVERHEAD) % PD_HUGE_PAGE;
-}
 
 _Noreturn void pd_out_of_memory(void);
 

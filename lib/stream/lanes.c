@@ -19,7 +19,6 @@ enum {
 	/* Bytes that a sink's lanes make of a stretch, and of a portion whatever the input. */
 	USUALLY_MADE = 2 << 20,
 	MOST_MADE = 1 << 20,
-	COPY_HEAD = 512, /* the registers, and the first frames */
 	LONGEST_REST = 1 << 16,
 };
 
@@ -132,12 +131,13 @@ static __attribute__((noinline)) void decline(struct worker *worker, struct pd_r
 PD_PREFETCHER prefetch_next_copy(const struct pd_stretch *stretch, size_t piece,
 				 struct pd_text sample)
 {
+	const size_t head = 512; /* the registers, and the first frames */
 	const struct pd_raw_samples *raw = &stretch->pieces.items[piece];
 	const char *next = sample.bytes + sample.length;
 
 	if (next == raw->bytes + raw->size && piece + 1 < stretch->pieces.count)
 		next = raw[1].bytes;
-	for (size_t at = 0; at < COPY_HEAD; at += 64)
+	for (size_t at = 0; at < head; at += 64)
 		__builtin_prefetch(next + at);
 	__builtin_prefetch(next + sample.length - 2 * sizeof(uint64_t));
 }

@@ -186,7 +186,7 @@ PD_AVX2 static size_t match_with_avx2(struct pd_bare_samples *samples, struct pd
 static size_t match(struct pd_bare_samples *samples, struct pd_text text, size_t offset)
 {
 #ifdef __x86_64__
-	if (pd_has_avx2() && !samples->is_portable)
+	if (pd_has_avx2())
 		return match_with_avx2(samples, text, offset);
 #endif
 	return match_lines(samples, text, offset,

@@ -20,7 +20,6 @@ struct pd_bare_samples {
 	struct pd_stencil *stencils;
 	bool are_likely;            /* to come next */
 	uint32_t pause, next_pause; /* in lines, while stencils do not pay */
-	bool is_portable;           /* for tests: use only the baseline instructions */
 };
 
 /* Takes note of a sound sample that was just split and parsed. */

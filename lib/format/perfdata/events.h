@@ -84,13 +84,14 @@ static inline bool pd_starts_with_marker(struct pd_text records)
 }
 
 enum {
-	PD_LONG_RECORD = 2048 /* as is a sample with a copied stack */
+	PD_LONG_RECORD = 2048, /* as is a sample with a copied stack */
+	PD_PREFETCH_DISTANCE = 2048,
 };
 
 /* For a loop that does little for each record, and so has to ask for all of memory far ahead. */
 PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
 {
-	const char *ahead = in_hand.bytes + PD_LONG_RECORD;
+	const char *ahead = in_hand.bytes + PD_PREFETCH_DISTANCE;
 
 	/* Only their heads are wanted, and the next ones are likely to be as long. */
 	if (PD_UNLIKELY(in_hand.length > PD_LONG_RECORD)) {
