@@ -237,3 +237,90 @@ counts() {
 	wait "$tracer"
 	same "$(awk 'NR > 1 { print $1, $5, $6, $3, $4 }' report | sort)" "$(sort build.expected)"
 }
+
+# like_crlf STATUS COMMAND...: it reads `lines` as it does with CRLF, which takes no short cut.
+like_crlf() {
+	sed 's/$/\r/' lines >crlf
+	outcome plain "${@:2}" <crlf
+	outcome quick "${@:2}" <lines
+	same "$(tail -n 1 plain.err)" "status $1"
+	cmp plain.out quick.out
+	diff plain.err quick.err
+}
+
+@test "a line that differs from those before it in any one byte is read for what it is" {
+	python3 - >lines <<-'EOF'
+		def line(n, path, symbol):
+		    return f"sample\t12.3{n:08}\t1\t20\t21\tcycles\t{1000 + n % 9000}\tu\t{0x55aa00000 + n:x}\tapp\t{path}\t{symbol}\t-\t-\t-"
+
+		n = 0
+		for path, symbol in ("/usr/bin/app", "-"), ("/" + 90 * "p", "main"), ("/" + 130 * "q", 150 * "s"):
+		    model = line(0, path, symbol)
+		    for at in range(len(model)):
+		        for other in "", "\t", "\n", "-", "/", "7", ":", "`", "a", "g", "A", "k", model[at] * 2:
+		            print(*(line(n + i, path, symbol) for i in range(4)), model[:at] + other + model[at + 1:], sep="\n")
+		            n += 4
+	EOF
+	like_crlf 3 pd-cat --format json
+	like_crlf 3 pd-cat
+	like_crlf 3 pd-filter -c app
+	like_crlf 3 pd-hist -s comm,path,symbol,pid,tid,cpu,mode --format tsv
+}
+
+@test "lines without stacks get the names of what was mapped then, also when inputs are merged" {
+	recordings <<-'EOF'
+		for name, pid in ("odd", 3), ("even", 4):
+		    r = Build()
+		    r.comm(pid, name, exec=True, time=r.tick())
+		    for n in range(100000):
+		        if n % 1000 in (0, 70):
+		            mapped = random.choice(["red", "blue"])
+		            r.map(pid, 0x400000, mapped)
+		        at = random.randrange(8) * 1024
+		        r.hit(pid, name, [USER_MARK, 0x400000 + at], f"{mapped}_{at // 1024}")
+		    r.save(name)
+	EOF
+	for name in odd even; do
+		pd-cat $name.data | awk -F '\t' -v OFS='\t' '$1 == "sample" { $13 = $14 = $15 = "-" } 1' >$name.pd
+	done
+	for merge in --verbose --merge; do
+		pd-resolve $merge odd.pd even.pd 2>messages | pd-hist -s comm,symbol --format tsv >report
+		same "$(awk 'NR > 1 { print $1, $5, $6, $3, $4 }' report | sort)" "$(sort odd.expected even.expected)"
+	done
+}
+
+@test "pprof has each sample's own address, among more locations than two bytes can number" {
+	recordings <<-'EOF'
+		r = Build()
+		r.comm(1, "app", exec=True, time=r.tick())
+		r.map(1, 0x400000, "red")
+		r.mmap(1, 0x800080, 0x1000, f"{r.folder}/blue.so", 0x1080, build_id=IDS["blue"], time=r.tick())
+		for n in range(70000):
+		    at = random.randrange(SIZE) if n % 9 else 0x400080 + random.randrange(0x1000)
+		    callers = [0x400008 + 8 * random.randrange(1 + n // 2 % 30000) for _ in range(n % 11)]
+		    if n % 7:
+		        r.hit(1, "app", [USER_MARK, 0x400000 + at, *callers], "")
+		    else:
+		        r.hit(1, "app", [KERNEL_MARK, TEXT + at % SIZE, USER_MARK, 0x400000 + at, *callers], "", mode=KERNEL)
+		r.save("wide")
+	EOF
+	alike 0 pd-cat --format pprof wide.data
+	pd-hist -s ip,stack_ips,stack --format tsv wide.data | cut -f 1,3- | sort >expected
+	pd-hist -s ip,stack_ips,stack --format tsv 2.out | cut -f 1,3- | sort | cmp expected -
+}
+
+@test "a flame graph that is written in many parts has every stack, whole or cut down" {
+	awk 'BEGIN { for (n = 0; n < 30000; n++) printf "a%d;b%d;c%d %d\n", n % 2, n % 600, n, 1 + n % 5 }' >stacks
+	stacks_in() {
+		awk '{ sub(/^<metadata class="(frames|stacks)">/, "") }
+			/^#[0-9a-f]+ [0-9] / { name[++frames] = $3 }
+			/^[0-9]+ [0-9]+ [0-9]+ [0-9]+ [0-9 ]+$/ {
+				for (i = 6; i <= NF; i++) path[$5 + i - 5] = path[$5 + i - 6] (i + $5 > 6 ? ";" : "") ($i ? name[$i] : "cut")
+				print path[$5 + NF - 5], $1
+			}' "$1" | sort
+	}
+	alike 0 pd-flame stacks
+	stacks_in 2.out | cmp - <(sort stacks)
+	alike 0 pd-flame --min-width 10% stacks
+	same "$(stacks_in 2.out)" $'a0;cut 45000\na1;cut 45000'
+}

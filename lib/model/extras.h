@@ -6,6 +6,10 @@
 #include "base/text.h"
 
 #define PD_TRACEPOINT_PREFIX PD_TEXT("f.")
+/* A line's fields that are no extras, as a sample has members for them. Totals may have the last.
+ */
+#define PD_MEMBER_FIELDS "count,regs,ustack,srcline"
+#define PD_STACK_MEMBER_FIELD "stack_srclines"
 
 static inline struct pd_text pd_without_tracepoint_prefix(struct pd_text name)
 {

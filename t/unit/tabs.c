@@ -1,10 +1,11 @@
-/* Both ways of finding fields and of judging extras, and the bit gathering of other processors,
- * against plain loops. */
+/* Both ways of finding fields and of judging extras and ranges, and the bit gathering of other
+ * processors, against plain loops. */
 #include "format/lines/tabs.h"
 #include "base/block.h"
 #include "base/map.h"
 #include "check.h"
 #include "format/lines/plain_extras.h"
+#include "format/lines/strides.h"
 
 enum {
 	LONGEST = 300
@@ -59,6 +60,34 @@ static void check_extras(void)
 	CHECK(plain > 1000);
 }
 
+#ifdef __x86_64__
+PD_AVX2 static bool fits_with_avx2(const char *bytes, const struct pd_byte_ranges *ranges)
+{
+	return pd_fits_with_avx2(bytes, ranges);
+}
+#endif
+
+/* Each place in turn allows only the digits. */
+static void check_ranges(void)
+{
+	for (size_t at = 0; at < PD_STRIDE; at++) {
+		struct pd_byte_ranges ranges = { 0 };
+		char bytes[PD_STRIDE] = "\t\x80\xff";
+
+		memset(ranges.limits, INT8_MAX, PD_STRIDE);
+		pd_allow_bytes(&ranges, at, '0', '9');
+		for (int byte = 0; byte <= UINT8_MAX; byte++) {
+			bool is_digit = byte >= '0' && byte <= '9';
+
+			bytes[at] = (char)byte;
+			CHECK(pd_fits_by_blocks(bytes, &ranges) == is_digit);
+#ifdef __x86_64__
+			CHECK(!pd_has_avx2() || fits_with_avx2(bytes, &ranges) == is_digit);
+#endif
+		}
+	}
+}
+
 int main(void)
 {
 	char text[LONGEST + PD_SLACK];
@@ -79,5 +108,6 @@ int main(void)
 			CHECK((pd_gather_bits(&tabs) >> at & 1) == (text[at] == '\t'));
 	}
 	check_extras();
+	check_ranges();
 	return 0;
 }

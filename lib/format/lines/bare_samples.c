@@ -47,10 +47,7 @@ PD_INLINE struct pd_stencil *stencil_for(struct pd_stencil *stencils, struct pd_
 
 static void allow(struct pd_stencil *stencil, size_t at, uint8_t least, uint8_t most)
 {
-	struct pd_byte_ranges *ranges = &stencil->ranges[at / PD_STRIDE];
-
-	ranges->biases[at % PD_STRIDE] = 0x80 - least;
-	ranges->limits[at % PD_STRIDE] = (int8_t)(INT8_MIN + most - least);
+	pd_allow_bytes(&stencil->ranges[at / PD_STRIDE], at % PD_STRIDE, least, most);
 }
 
 static void cut_stencil(struct pd_stencil *stencils, struct pd_text middle, struct pd_text period,

@@ -1,13 +1,14 @@
 #include "format/lines/plain_extras.h"
 
 #include "format/lines/strides.h"
+#include "model/extras.h"
 
-/* By a field's first four bytes: whether it may be one that sample_lists.c looks for. */
+/* By a field's first four bytes: whether it may be among those that have members. */
 static inline bool may_have_member(uint32_t start)
 {
 	return start == PD_LOAD(uint32_t, "count") || start == PD_LOAD(uint32_t, "regs") ||
 	       start == PD_LOAD(uint32_t, "ustack") || start == PD_LOAD(uint32_t, "srcline") ||
-	       start == PD_LOAD(uint32_t, "stack_srclines");
+	       start == PD_LOAD(uint32_t, PD_STACK_MEMBER_FIELD);
 }
 
 PD_INLINE size_t measure(struct pd_text text, pd_bits_of_byte *bits_of)
@@ -57,15 +58,13 @@ size_t pd_plain_extras_length(struct pd_text text)
 	return pd_plain_extras_length_portably(text);
 }
 
-/* stack_srclines is allowed, as totals can have it for a key. */
 bool pd_are_extras(struct pd_text fields)
 {
 	if (!fields.length || pd_plain_extras_length(fields))
 		return true;
 	for (struct pd_text field, name; pd_text_split(&fields, '\t', &field);) {
 		pd_text_split(&field, '=', &name);
-		if (field.bytes ? pd_text_is_among(name, PD_TEXT("count,regs,ustack,srcline"))
-				: name.length)
+		if (field.bytes ? pd_text_is_among(name, PD_TEXT(PD_MEMBER_FIELDS)) : name.length)
 			return false;
 	}
 	return true;

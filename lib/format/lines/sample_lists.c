@@ -1,5 +1,7 @@
 #include "format/lines/sample_lists.h"
 
+#include "model/extras.h"
+
 static size_t count_items(struct pd_text list)
 {
 	size_t count = 1;
@@ -183,7 +185,7 @@ static const char *parse_extra(struct pd_sample_parser *parser, struct pd_names 
 	if (pd_take_prefix(&field, PD_TEXT("srcline="))) {
 		sample->srcline = pd_intern_escaped(names, field);
 	} else if ((sample->stack.depth || !sample->is_total) &&
-		   pd_take_prefix(&field, PD_TEXT("stack_srclines="))) {
+		   pd_take_prefix(&field, PD_TEXT(PD_STACK_MEMBER_FIELD "="))) {
 		/* In totals with no stack, it is a key like any other. */
 		parse_srclines(names, field, &sample->stack, parser->frames.items);
 	} else if (pd_find_with_slack(field, '=') == field.length) {

@@ -33,6 +33,13 @@ struct pd_byte_ranges {
 	int8_t limits[PD_STRIDE];
 };
 
+static inline void pd_allow_bytes(struct pd_byte_ranges *ranges, size_t at, uint8_t least,
+				  uint8_t most)
+{
+	ranges->biases[at] = 0x80 - least;
+	ranges->limits[at] = (int8_t)(INT8_MIN + most - least);
+}
+
 /* Whether the next PD_STRIDE bytes all fit. */
 typedef bool pd_range_check(const char *bytes, const struct pd_byte_ranges *ranges);
 

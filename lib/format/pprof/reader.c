@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "format/pprof/proto.h"
 #include "format/pprof/tables.h"
+#include "model/extras.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -213,7 +214,7 @@ static void put_extra(struct pd_buf *extras, struct pd_text name, struct pd_text
 	}
 	if (!name.length ||
 	    pd_text_is_among(pd_text_after(pd_buf_text(extras), start),
-			     PD_TEXT("count,srcline,stack_srclines,regs,ustack,pid,tid")))
+			     PD_TEXT(PD_MEMBER_FIELDS "," PD_STACK_MEMBER_FIELD ",pid,tid")))
 		pd_put_char(extras, '_');
 	pd_put_char(extras, '=');
 	pd_put_escaped(extras, value, PD_ESCAPE_FIELD);

@@ -1,6 +1,7 @@
 #include "view/flame/script_data.h"
 
 #include "base/parts_ahead.h"
+#include "base/radix.h"
 #include "view/flame/captions.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ struct packing {
 	const struct pd_flame_column *columns;
 	size_t count;
 	bool only_wide;
-	_Atomic bool *is_used; /* by frame */
+	_Atomic uint64_t *earliness; /* by frame: greater the sooner it is used; 0 if it is not */
 	const uint32_t *numbers;
 };
 
@@ -38,6 +39,13 @@ PD_PREFETCHER prefetch_frames(const struct packing *packing, size_t column)
 	__builtin_prefetch(ahead->frames + ahead->depth - 1);
 }
 
+static inline void raise_to(_Atomic uint64_t *shared, uint64_t value)
+{
+	for (uint64_t old = *shared;
+	     old < value && !atomic_compare_exchange_weak(shared, &old, value);)
+		;
+}
+
 static void note_frames(void *context, size_t part)
 {
 	struct packing packing = *(struct packing *)context;
@@ -48,8 +56,7 @@ static void note_frames(void *context, size_t part)
 
 		prefetch_frames(&packing, i);
 		for (uint32_t at = column->shared, depth = depth_of(&packing, i); at < depth; at++)
-			if (!packing.is_used[column->frames[at]])
-				packing.is_used[column->frames[at]] = true;
+			raise_to(&packing.earliness[column->frames[at]], ~((uint64_t)i << 32 | at));
 	}
 }
 
@@ -76,14 +83,22 @@ static inline void begin_line(struct elements *elements)
 	elements->start = elements->out->length;
 }
 
-static void list_new_frames(struct pd_flame_packer *packer, const _Atomic bool *is_used,
+/* In the order of their use, since that of the names' numbers depends on the input's form. */
+static void list_new_frames(struct pd_flame_packer *packer, const _Atomic uint64_t *earliness,
 			    size_t count, struct pd_buf *out)
 {
 	struct elements elements = { out, .class = "frames" };
+	PD_VEC(struct first_use {
+		uint64_t place;
+		pd_flame_frame frame;
+	}) uses = { 0 };
 
-	for (pd_flame_frame frame = 0; frame < count; frame++) {
-		if (!is_used[frame] || packer->numbers[frame])
-			continue;
+	for (pd_flame_frame frame = 0; frame < count; frame++)
+		if (earliness[frame] && !packer->numbers[frame])
+			PD_PUSH(uses, (struct first_use){ ~earliness[frame], frame });
+	PD_RADIX_SORT(uses);
+	PD_EACH (use, uses) {
+		pd_flame_frame frame = use->frame;
 		struct pd_text name = pd_name_text(packer->names, pd_flame_name(frame));
 
 		packer->numbers[frame] = ++packer->frame_count;
@@ -94,6 +109,7 @@ static void list_new_frames(struct pd_flame_packer *packer, const _Atomic bool *
 		pd_put_char(out, '\n');
 	}
 	end_element(&elements);
+	free(uses.items);
 }
 
 static inline void put_value(struct pd_buf *out, double value)
@@ -162,13 +178,13 @@ bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *outpu
 {
 	size_t frames = packer->names->spellings.count * PD_FLAME_KINDS;
 	size_t parts = pd_count_parts(layout->columns.count, COLUMNS_IN_PART);
-	PD_AUTO_FREE _Atomic bool *is_used = pd_alloc(frames, sizeof(*is_used));
+	PD_AUTO_FREE _Atomic uint64_t *earliness = pd_alloc(frames, sizeof(*earliness));
 
 	packer->numbers = packer->numbers ?: pd_alloc(frames, sizeof(*packer->numbers));
-	struct packing packing = { layout->columns.items, layout->columns.count, only_wide, is_used,
-				   packer->numbers };
+	struct packing packing = { layout->columns.items, layout->columns.count, only_wide,
+				   earliness, packer->numbers };
 
 	pd_do_parts(packer->crew, parts, note_frames, &packing);
-	list_new_frames(packer, is_used, frames, &output->buf);
+	list_new_frames(packer, earliness, frames, &output->buf);
 	return pd_write_parts(output, parts, put_stacks, &packing, packer->crew);
 }
