@@ -23,7 +23,7 @@ setup() {
 		volatile int total;
 		void unused(void)
 		{
-			__asm__(".fill 9000, 1, 0x90");
+			__asm__(".fill 4200, 1, 0x90");
 			total++;
 		}
 		__attribute__((noinline)) int work(int n)

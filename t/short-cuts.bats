@@ -324,3 +324,23 @@ like_crlf() {
 	alike 0 pd-flame --min-width 10% stacks
 	same "$(stacks_in 2.out)" $'a0;cut 45000\na1;cut 45000'
 }
+
+@test "the samples of CPUs that take turns come in time order, and in the file's order if they tie" {
+	fixture <<-'EOF'
+		import random
+		random.seed(1)
+		r = Recording()
+		r.event("cpu-clock")
+		r.mmap(1, 0x1000, 0x100000, "/app")
+		for round in range(24):
+		    for cpu in range(1 + round % 6):
+		        time = 1 + 10000 * round + random.choice([0, 0, 3000])
+		        for n in range(1500):
+		            time += random.choice([0, 1, 2, 3, 9])
+		            r.sample(0x1000 + 2000 * cpu + n, time=time)
+		    r.round()
+		r.write("turns.data")
+	EOF
+	alike 0 pd-cat turns.data
+	grep '^sample' 2.out | cut -f 2 | sort -c -n
+}
