@@ -93,7 +93,7 @@ void pd_bare_samples_learn(struct pd_bare_samples *samples, const struct pd_colu
 		       ip = pd_column(columns, PD_COLUMN_IP);
 
 	if (middle.length > (size_t)STENCIL_STRIDES * PD_STRIDE ||
-	    period.length > sizeof(uint64_t) || ip.length > PD_BLOCK ||
+	    period.length > sizeof(uint64_t) || !pd_parse_short_hex(ip, &(uint64_t){ 0 }) ||
 	    !lasts(columns->names, record->sample.comm) ||
 	    !lasts(columns->names, record->sample.path))
 		return;
