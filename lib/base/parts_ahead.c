@@ -25,8 +25,8 @@ struct pd_parts_ahead *pd_parts_ahead_new(size_t count, pd_part_writer *write, c
 	struct pd_parts_ahead *parts = PD_NEW(pd_parts_ahead);
 
 	*parts = (struct pd_parts_ahead){ write, context, crew, count,
-					  .slot_count = PD_MIN(4 * pd_crew_size(crew) - 3,
-							       (unsigned)MOST_SLOTS) };
+					  .slot_count = 1 + PD_MIN(4 * (pd_crew_size(crew) - 1),
+								   MOST_SLOTS - 1U) };
 	return parts;
 }
 

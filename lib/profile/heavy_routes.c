@@ -191,7 +191,6 @@ static struct part *new_part(const struct pd_profile *profile, const struct pd_w
 static void find_heavy_calls(struct part **parts, size_t count, double percent_limit,
 			     bool *is_heavy)
 {
-	pd_do_parts(parts[0]->profile->crew, count, weigh_calls, parts);
 	for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
 		double percent = 0;
 
@@ -216,6 +215,7 @@ struct pd_heavy_routes pd_heavy_routes_of(struct pd_profile *profile,
 				    traces * (i + 1) / count);
 		parts[i]->is_heavy = is_heavy;
 	}
+	pd_do_parts(profile->crew, count, weigh_calls, parts);
 	find_heavy_calls(parts, count, wanted->percent_limit, is_heavy);
 	pd_do_parts(profile->crew, count, cut_traces, parts);
 	struct pd_heavy_routes all = { .part_count = count };

@@ -114,8 +114,8 @@ static void encode_part(void *context)
 		struct pd_tally sum = all->profile->self.items[number];
 		struct recent_values *recent = &recents[sum.samples % REMEMBERED_SUMS];
 
-		if (recent->event != row.names[EVENT] || recent->sum.samples != sum.samples ||
-		    recent->sum.period != sum.period)
+		if (!recent->encoded.bytes || recent->event != row.names[EVENT] ||
+		    recent->sum.samples != sum.samples || recent->sum.period != sum.period)
 			encode_values(all, recent->event = row.names[EVENT], recent->sum = sum,
 				      &recent->encoded);
 		put_sample(&plain, &all->locations->areas, row, pd_buf_text(&recent->encoded),
