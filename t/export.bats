@@ -208,3 +208,8 @@ EOF
 	pd-cat --format pprof in.folded >out.pb.gz
 	pd-hist -q -s stack --format folded out.pb.gz | sort | cmp - in.folded
 }
+
+# bats test_tags=slow
+@test "the compressor of pprof keeps any bytes, and packs them alike wherever its memory lies" {
+	"$PD_BUILD/unit/gzip"
+}

@@ -39,12 +39,12 @@ char *pd_format(const char *format, ...) PD_PRINTF(1) __attribute__((returns_non
 #define PD_NEW(type) ((struct type *)pd_alloc(1, sizeof(struct type)))
 /* Zeroed, and sharing no cache line with anything else, for what one thread of several writes. */
 void *pd_alloc_apart(size_t size) __attribute__((returns_nonnull));
+#define PD_NEW_APART(type) ((struct type *)pd_alloc_apart(sizeof(struct type)))
 /*
  * Huge pages spare a large block most TLB misses and page faults. The functions here ask for them;
  * this is for memory from elsewhere, which it returns.
  */
 void *pd_advise_huge_pages(void *memory, size_t size);
-#define PD_NEW_APART(type) ((struct type *)pd_alloc_apart(sizeof(struct type)))
 
 /* A growable array. A zeroed struct is empty; free its `items`. Growing moves the items. */
 #define PD_VEC(type)                                                                               \

@@ -5,6 +5,7 @@
 
 enum {
 	PIECE_SIZE = 1 << 20,
+	QUICK_HEAD = 16,
 	MOST_PIECES = 16, /* at a time */
 };
 
@@ -33,6 +34,23 @@ struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level, s
 	return writer;
 }
 
+/* Everything that it has been given, as far as `flush` or `end_of_stream` says. */
+static void deflate_quickly(struct isal_zstream *stream, size_t size, struct pd_buf *out)
+{
+	stream->avail_in = size;
+	do {
+		stream->avail_out = size / 2 + ISAL_DEF_MAX_HDR_SIZE;
+		stream->next_out = (uint8_t *)pd_buf_room(out, stream->avail_out);
+		if (isal_deflate(stream) != COMP_OK)
+			pd_out_of_memory();
+		pd_buf_reach(out, (char *)stream->next_out);
+	} while (!stream->avail_out);
+}
+
+/*
+ * ISA-L 2.30's main loop hashes the address of its own state if it has no history yet, and the
+ * output then varies between runs. So a head that is too short for that loop goes first.
+ */
 static void put_quick_member(struct pd_buf *out, struct pd_text plain)
 {
 	struct quick_gzip {
@@ -40,22 +58,20 @@ static void put_quick_member(struct pd_buf *out, struct pd_text plain)
 		uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
 	};
 	PD_AUTO_FREE struct quick_gzip *gzip = pd_resize(NULL, 1, sizeof(*gzip));
-	struct isal_zstream *stream = &gzip->stream;
-	/* At worst it stores the bytes, with a head for every 64 KiB. */
-	size_t bound = plain.length + plain.length / 4096 + ISAL_DEF_MAX_HDR_SIZE;
+	struct isal_zstream *stream = memset(&gzip->stream, 0, sizeof(*stream));
+	size_t head = PD_MIN(plain.length, (size_t)QUICK_HEAD);
 
-	isal_deflate_stateless_init(stream);
+	isal_deflate_init(stream);
 	stream->level = 2;
 	stream->level_buf = gzip->tables;
 	stream->level_buf_size = sizeof(gzip->tables);
 	stream->gzip_flag = IGZIP_GZIP;
 	stream->next_in = (uint8_t *)plain.bytes;
-	stream->avail_in = plain.length;
-	stream->next_out = (uint8_t *)pd_buf_room(out, bound);
-	stream->avail_out = bound;
-	if (bound > UINT32_MAX || isal_deflate_stateless(stream) != COMP_OK)
-		pd_out_of_memory();
-	out->length += stream->total_out;
+	stream->flush = SYNC_FLUSH;
+	deflate_quickly(stream, head, out);
+	stream->flush = NO_FLUSH;
+	stream->end_of_stream = true;
+	deflate_quickly(stream, plain.length - head, out);
 }
 
 void pd_put_gzip_member(struct pd_buf *out, struct pd_text plain, int level)

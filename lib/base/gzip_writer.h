@@ -13,7 +13,7 @@ enum {
 	PD_GZIP_QUICK /* twice as fast as level 1, and a tenth larger */
 };
 
-/* Here and below, `level` is that or from 1 to 12. */
+/* Here and below, `level` is PD_GZIP_QUICK or from 1 to 12. The text is under 4 GiB. */
 void pd_put_gzip_member(struct pd_buf *out, struct pd_text plain, int level);
 
 struct pd_gzip_writer *pd_gzip_writer_new(struct pd_output *output, int level,

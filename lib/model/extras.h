@@ -6,10 +6,9 @@
 #include "base/text.h"
 
 #define PD_TRACEPOINT_PREFIX PD_TEXT("f.")
-/* A line's fields that are no extras, as a sample has members for them. Totals may have the last.
- */
+/* A line's name=value fields that are no extras, as a sample has members for them. */
 #define PD_MEMBER_FIELDS "count,regs,ustack,srcline"
-#define PD_STACK_MEMBER_FIELD "stack_srclines"
+#define PD_STACK_MEMBER_FIELD "stack_srclines" /* but it is one in totals with no stack */
 
 static inline struct pd_text pd_without_tracepoint_prefix(struct pd_text name)
 {

@@ -52,8 +52,7 @@ struct pd_frames {
 	size_t count;
 };
 
-/* What a sink needs of each frame, as one number: see lane.h. Root first, with slack, and borrowed.
- */
+/* What a sink needs of each frame, as one number (lane.h). Root first, with slack; borrowed. */
 struct pd_frame_numbers {
 	const uint32_t *items;
 	size_t count;

@@ -5,7 +5,6 @@
 
 enum {
 	MD5_SIZE = 16,
-	FIRST_WITH_LAYOUTS = 5, /* version */
 };
 
 struct header_reader {
@@ -129,20 +128,22 @@ bool pd_line_header_read(struct pd_line_header *header, const struct pd_dwarf_fi
 	reader.is_64_bit = size == UINT32_MAX;
 	*cursor = pd_cursor_over(pd_take(cursor, reader.is_64_bit ? pd_take_u64(cursor) : size),
 				 cursor->swap);
-	*header = (struct pd_line_header){ .version = pd_take_u16(cursor) };
-	if (header->version < 2 || header->version > 5)
+	unsigned version = pd_take_u16(cursor);
+
+	*header = (struct pd_line_header){ 0 };
+	if (version < 2 || version > 5)
 		return false;
-	pd_take(cursor, header->version >= 5 ? 2 : 0); /* the sizes of an address and a segment */
+	pd_take(cursor, version >= 5 ? 2 : 0); /* the sizes of an address and a segment */
 	size = take_offset(&reader);
 	header->program = pd_cursor_at(*cursor, size);
 	cursor->left = PD_MIN((uint64_t)cursor->left, size);
 	header->address_step = pd_take_u8(cursor);
-	pd_take(cursor, header->version >= 4 ? 2 : 1); /* for VLIW, and for breakpoints */
+	pd_take(cursor, version >= 4 ? 2 : 1); /* for VLIW, and for breakpoints */
 	header->line_base = (int8_t)pd_take_u8(cursor);
 	header->line_range = pd_take_u8(cursor);
 	header->first_special_opcode = pd_take_u8(cursor);
 	header->operand_counts = pd_take(cursor, header->first_special_opcode - 1);
-	if (header->version >= FIRST_WITH_LAYOUTS) {
+	if (version >= 5) {
 		take_entries(&reader, &header->folders);
 		take_entries(&reader, &header->files);
 	} else {

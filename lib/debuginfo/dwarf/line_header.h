@@ -19,7 +19,6 @@ struct pd_line_entries {
 };
 
 struct pd_line_header {
-	unsigned version;
 	uint8_t address_step, line_range, first_special_opcode;
 	int8_t line_base;
 	struct pd_text operand_counts; /* of the opcodes from 1 up to that */

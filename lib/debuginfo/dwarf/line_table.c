@@ -30,8 +30,7 @@ static inline size_t start_of_sequence(const struct pd_line_table *table, size_t
 struct line_machine {
 	struct pd_line_row row;
 	size_t first_row;
-	bool is_discarded; /* by the linker, which then moves it to the lowest or highest addresses
-			    */
+	bool is_discarded; /* by the linker, which gives it a very low or high address */
 };
 
 static void end_sequence(struct pd_line_table *table, struct line_machine *machine, uint64_t end)

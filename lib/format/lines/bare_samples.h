@@ -26,8 +26,8 @@ struct pd_bare_samples {
 void pd_bare_samples_learn(struct pd_bare_samples *samples, const struct pd_columns *columns,
 			   const struct pd_record *record);
 /*
- * Call it if they `are_likely`. Replaces the bunch with the first lines of a clean text, which it
- * borrows. Returns the bytes that those take.
+ * Worth calling only while `are_likely` is set. Replaces the bunch with the first lines of a clean
+ * text, which it borrows. Returns the bytes that those take.
  */
 size_t pd_bare_samples_parse(struct pd_bare_samples *samples, const struct pd_sample_parser *parser,
 			     const struct pd_columns *columns, struct pd_text text);

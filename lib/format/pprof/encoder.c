@@ -136,6 +136,8 @@ static void put_program(struct encoder *encoder)
 			return;
 		}
 	}
+	if (encoder->sites->regions.count)
+		mapping_of(encoder, 0);
 }
 
 static uint32_t function_of(struct encoder *encoder, struct function key)

@@ -21,7 +21,7 @@ struct pd_pprof_locations {
 	/* Callers are few and hot, so they have a table of their own. */
 	struct pd_recent_pprof_frames callers, others;
 	uint32_t first_context, last_context; /* of this input */
-	bool uses_areas;                      /* too */
+	bool uses_areas;                      /* in this input */
 };
 
 /* Call it before each input. It may use areas if its source lines can wait for the end. */

@@ -94,7 +94,8 @@ static void line_up(struct pd_flame_layout *layout, const struct pd_flame_stacks
 	free(PD_MOVE(runs));
 	for (size_t i = 0; i < count; i++)
 		rows[i] = unsorted[rows[i]];
-	layout->columns.items = pd_resize(NULL, count, sizeof(*layout->columns.items));
+	layout->columns.items =
+		pd_resize(NULL, layout->columns.capacity = count, sizeof(*layout->columns.items));
 	pd_do_parts(stacks->profile->crew, pd_count_parts(count, COLUMNS_IN_PART), fill_columns,
 		    &(struct lining_up){ stacks, rows, count, layout->columns.items });
 	place_columns(layout, count);

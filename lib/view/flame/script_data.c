@@ -15,13 +15,14 @@ struct packing {
 	const struct pd_flame_column *columns;
 	size_t count;
 	bool only_wide;
-	_Atomic uint64_t *earliness; /* by frame: greater the sooner it is used; 0 if it is not */
-	const uint32_t *numbers;
+	struct pd_flame_packer *packer;
 };
 
 void pd_flame_packer_release(struct pd_flame_packer *packer)
 {
 	free(packer->numbers);
+	free(packer->earliness);
+	free(packer->used);
 }
 
 static inline uint32_t depth_of(const struct packing *packing, size_t column)
@@ -39,11 +40,16 @@ PD_PREFETCHER prefetch_frames(const struct packing *packing, size_t column)
 	__builtin_prefetch(ahead->frames + ahead->depth - 1);
 }
 
-static inline void raise_to(_Atomic uint64_t *shared, uint64_t value)
+static inline void note_frame(struct pd_flame_packer *packer, pd_flame_frame frame,
+			      uint64_t earliness)
 {
-	for (uint64_t old = *shared;
-	     old < value && !atomic_compare_exchange_weak(shared, &old, value);)
+	uint64_t old = packer->earliness[frame];
+
+	while (old < earliness &&
+	       !atomic_compare_exchange_weak(&packer->earliness[frame], &old, earliness))
 		;
+	if (!old)
+		packer->used[packer->used_count++] = frame;
 }
 
 static void note_frames(void *context, size_t part)
@@ -56,7 +62,7 @@ static void note_frames(void *context, size_t part)
 
 		prefetch_frames(&packing, i);
 		for (uint32_t at = column->shared, depth = depth_of(&packing, i); at < depth; at++)
-			raise_to(&packing.earliness[column->frames[at]], ~((uint64_t)i << 32 | at));
+			note_frame(packing.packer, column->frames[at], ~((uint64_t)i << 32 | at));
 	}
 }
 
@@ -84,8 +90,7 @@ static inline void begin_line(struct elements *elements)
 }
 
 /* In the order of their use, since that of the names' numbers depends on the input's form. */
-static void list_new_frames(struct pd_flame_packer *packer, const _Atomic uint64_t *earliness,
-			    size_t count, struct pd_buf *out)
+static void list_new_frames(struct pd_flame_packer *packer, struct pd_buf *out)
 {
 	struct elements elements = { out, .class = "frames" };
 	PD_VEC(struct first_use {
@@ -93,9 +98,9 @@ static void list_new_frames(struct pd_flame_packer *packer, const _Atomic uint64
 		pd_flame_frame frame;
 	}) uses = { 0 };
 
-	for (pd_flame_frame frame = 0; frame < count; frame++)
-		if (earliness[frame] && !packer->numbers[frame])
-			PD_PUSH(uses, (struct first_use){ ~earliness[frame], frame });
+	for (uint32_t i = packer->frame_count; i < packer->used_count; i++)
+		PD_PUSH(uses,
+			(struct first_use){ ~packer->earliness[packer->used[i]], packer->used[i] });
 	PD_RADIX_SORT(uses);
 	PD_EACH (use, uses) {
 		pd_flame_frame frame = use->frame;
@@ -167,7 +172,7 @@ static void put_stacks(const void *context, size_t part, struct pd_buf *out)
 		     next++)
 			pd_flame_add(&weight, packing->columns[next].weight);
 		begin_line(&elements);
-		put_stack(out, packing->numbers, &packing->columns[i], depth_of(packing, i),
+		put_stack(out, packing->packer->numbers, &packing->columns[i], depth_of(packing, i),
 			  weight);
 	}
 	end_element(&elements);
@@ -176,15 +181,18 @@ static void put_stacks(const void *context, size_t part, struct pd_buf *out)
 bool pd_write_flame_data(struct pd_flame_packer *packer, struct pd_output *output,
 			 const struct pd_flame_layout *layout, bool only_wide)
 {
-	size_t frames = packer->names->spellings.count * PD_FLAME_KINDS;
 	size_t parts = pd_count_parts(layout->columns.count, COLUMNS_IN_PART);
-	PD_AUTO_FREE _Atomic uint64_t *earliness = pd_alloc(frames, sizeof(*earliness));
-
-	packer->numbers = packer->numbers ?: pd_alloc(frames, sizeof(*packer->numbers));
 	struct packing packing = { layout->columns.items, layout->columns.count, only_wide,
-				   earliness, packer->numbers };
+				   packer };
 
+	if (!packer->numbers) {
+		size_t frames = packer->names->spellings.count * PD_FLAME_KINDS;
+
+		packer->numbers = pd_alloc(frames, sizeof(*packer->numbers));
+		packer->earliness = pd_alloc(frames, sizeof(*packer->earliness));
+		packer->used = pd_alloc(frames, sizeof(*packer->used));
+	}
 	pd_do_parts(packer->crew, parts, note_frames, &packing);
-	list_new_frames(packer, earliness, frames, &output->buf);
+	list_new_frames(packer, &output->buf);
 	return pd_write_parts(output, parts, put_stacks, &packing, packer->crew);
 }

@@ -17,7 +17,11 @@
 struct pd_flame_packer {
 	const struct pd_names *names;
 	struct pd_crew *crew;
-	uint32_t *numbers; /* by frame; 0 if it has not been listed */
+	/* These two are by frame, and hold 0 for one that has not been used. */
+	uint32_t *numbers;
+	_Atomic uint64_t *earliness; /* greater the sooner it is used in its event */
+	pd_flame_frame *used;        /* in no order; the first `frame_count` have been listed */
+	_Atomic uint32_t used_count;
 	uint32_t frame_count;
 };
 
