@@ -305,6 +305,7 @@ like_crlf() {
 		r.save("wide")
 	EOF
 	alike 0 pd-cat --format pprof wide.data
+	pd-cat -b wide.data | pd-cat --format pprof | cmp - 2.out
 	pd-hist -s ip,stack_ips,stack --format tsv wide.data | cut -f 1,3- | sort >expected
 	pd-hist -s ip,stack_ips,stack --format tsv 2.out | cut -f 1,3- | sort | cmp expected -
 }

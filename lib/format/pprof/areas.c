@@ -29,11 +29,34 @@ uint32_t pd_pprof_area_of(struct pd_pprof_areas *areas, struct pd_pprof_sites *s
 	if (number == areas->regions.count) {
 		PD_PUSH(areas->regions, region);
 		PD_PUSH(areas->first_hits,
-			(struct pd_pprof_first_hit){ frame->ip, places->keep(places),
-						     frame->symbol });
+			(struct pd_pprof_first_hit){ sites->frames.count, places->keep(places) });
+		PD_PUSH(sites->frames, (struct pd_frame){ frame->ip, .symbol = frame->symbol });
 		sites->places = places;
 	}
 	return number + 1;
+}
+
+static struct pd_pprof_site site_of(const struct pd_pprof_areas *areas,
+				    const struct pd_pprof_sites *sites, pd_pprof_hit hit)
+{
+	size_t early = pd_map_get(&areas->early_hits, hit);
+	struct pd_pprof_first_hit first = areas->first_hits.items[hit / PD_AREA_SIZE - 1];
+	uint64_t kept = sites->frames.items[first.frame].ip,
+		 address = kept - kept % PD_AREA_SIZE + hit % PD_AREA_SIZE;
+
+	return early ? areas->early_sites.items[early - 1]
+		     : (struct pd_pprof_site){ address, 1, first.place + 1, first.frame,
+					       .distance = (int16_t)(address - kept) };
+}
+
+void pd_pprof_areas_find_source(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites,
+				pd_pprof_hit hit)
+{
+	struct pd_pprof_site site = site_of(areas, sites, hit);
+
+	pd_pprof_site_find_source(sites, &site, areas->regions.items[hit / PD_AREA_SIZE - 1]);
+	PD_PUSH(areas->early_sites, site);
+	pd_map_set(&areas->early_hits, hit, areas->early_sites.count);
 }
 
 void pd_pprof_areas_start_noting(struct pd_pprof_areas *areas)
@@ -44,18 +67,20 @@ void pd_pprof_areas_start_noting(struct pd_pprof_areas *areas)
 
 void pd_pprof_areas_add_sites(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites)
 {
-	for (size_t number = 0; number < areas->regions.count; number++) {
-		struct pd_pprof_first_hit first = areas->first_hits.items[number];
-		struct pd_pprof_area *area = &areas->all[number + 1];
-		uint64_t start = first.address - first.address % PD_AREA_SIZE;
+	for (uint32_t id = 1; id <= areas->regions.count; id++) {
+		struct pd_pprof_area *area = &areas->all[id];
 
-		pd_pprof_sites_start_neighbours(sites, first.address, first.symbol);
+		pd_pprof_sites_start_turn(
+			sites, sites->frames.items[areas->first_hits.items[id - 1].frame].ip);
 		for (size_t word = 0; word < PD_COUNT(area->offsets); word++) {
 			area->first_ids[word] = sites->all.count + 1;
-			for (uint64_t bits = area->offsets[word]; bits; bits &= bits - 1)
-				pd_pprof_sites_add_neighbour(
-					sites, areas->regions.items[number],
-					start + 64 * word + __builtin_ctzll(bits), first.place);
+			for (uint64_t bits = area->offsets[word]; bits; bits &= bits - 1) {
+				pd_pprof_hit hit =
+					pd_pprof_hit_in(id, 64 * word + __builtin_ctzll(bits));
+
+				pd_pprof_sites_append(sites, site_of(areas, sites, hit),
+						      areas->regions.items[id - 1]);
+			}
 		}
 	}
 }
@@ -65,5 +90,7 @@ void pd_pprof_areas_release(struct pd_pprof_areas *areas)
 	pd_keyset_release(&areas->keys);
 	free(areas->first_hits.items);
 	free(areas->regions.items);
+	free(areas->early_sites.items);
+	pd_map_release(&areas->early_hits);
 	free(areas->all);
 }

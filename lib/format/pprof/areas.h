@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "format/pprof/sites.h"
 
 enum {
@@ -23,17 +24,22 @@ struct pd_pprof_area {
 struct pd_pprof_areas {
 	struct pd_keyset keys;
 	PD_VEC(struct pd_pprof_first_hit {
-		uint64_t address;
+		size_t frame; /* among those of the sites */
 		uint32_t place;
-		pd_name symbol;
 	}) first_hits;
-	PD_VEC(uint32_t) regions;  /* apart, so as to stay in the cache */
+	PD_VEC(uint32_t) regions; /* apart, so as to stay in the cache */
+	PD_VEC(struct pd_pprof_site)
+		early_sites;       /* whose source lines could not wait for the end */
+	struct pd_map early_hits;  /* to one of those, plus one */
 	struct pd_pprof_area *all; /* once the last sample has been read */
 };
 
 /* The id of the area that a sample's own frame lies in. 0 if it must be a site of its own. */
 uint32_t pd_pprof_area_of(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites,
 			  struct pd_places *places, const struct pd_frame *frame);
+/* Looks up the source lines of a hit now, and adds it to `early_hits`. */
+void pd_pprof_areas_find_source(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites,
+				pd_pprof_hit hit);
 /* After the last sample, start, note every hit, and then add the sites. */
 void pd_pprof_areas_start_noting(struct pd_pprof_areas *areas);
 void pd_pprof_areas_add_sites(struct pd_pprof_areas *areas, struct pd_pprof_sites *sites);

@@ -104,9 +104,9 @@ static __attribute__((noinline)) uint32_t look_up(struct pd_pprof_locations *loc
 	return number + 1;
 }
 
-void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool uses_areas)
+void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool sources_can_wait)
 {
-	locations->uses_areas = uses_areas;
+	locations->sources_can_wait = sources_can_wait;
 	locations->first_context = ++locations->last_context;
 }
 
@@ -209,12 +209,18 @@ static inline struct pd_recent_pprof_frame key_of_area(const struct pd_frame *fr
 static inline uint32_t recall_area(const struct pd_pprof_locations *locations,
 				   const struct pd_frame *frame, uint32_t context)
 {
-	if (!locations->uses_areas || !frame->ip || frame->symbol <= PD_UNKNOWN)
+	if (!frame->ip || frame->symbol <= PD_UNKNOWN)
 		return NO_AREA;
 	struct pd_recent_pprof_frame key = key_of_area(frame, context);
 	const struct pd_recent_pprof_frame *recent = recent_slot(&locations->others, &key);
 
 	return is_same(recent, &key) ? recent->code : 0;
+}
+
+static inline bool lacks_source(const struct pd_pprof_locations *locations, pd_pprof_hit hit)
+{
+	return !locations->sources_can_wait && hit &&
+	       !pd_map_get(&locations->areas.early_hits, hit);
 }
 
 static uint32_t learn_area(struct pd_pprof_locations *locations, const struct pd_record *record,
@@ -306,6 +312,11 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 	}
 	*region = area == NO_AREA ? region_of(locations, code) : region_of_area(locations, area);
 	*words = area == NO_AREA ? 0 : pd_pprof_hit_in(area, leaf->ip);
+	if (lacks_source(locations, *words)) {
+		if (!may_learn)
+			return NULL;
+		pd_pprof_areas_find_source(&locations->areas, &locations->sites, *words);
+	}
 	return pad(words, out);
 }
 
@@ -404,7 +415,9 @@ uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 				: recall_area(locations, frame, context);
 
 	if (area != NO_AREA)
-		return area ? with_region(area, region_of_area(locations, area)) : 0;
+		return area && !lacks_source(locations, pd_pprof_hit_in(area, frame->ip))
+			       ? with_region(area, region_of_area(locations, area))
+			       : 0;
 	struct pd_recent_pprof_frame key = { frame->ip, frame->symbol, frame->path,
 					     .place = ROLES * context +
 						      (is_caller ? ENDS_CALLER : ENDS_INNERMOST) };

@@ -21,11 +21,11 @@ struct pd_pprof_locations {
 	/* Callers are few and hot, so they have a table of their own. */
 	struct pd_recent_pprof_frames callers, others;
 	uint32_t first_context, last_context; /* of this input */
-	bool uses_areas;                      /* in this input */
+	bool sources_can_wait;                /* for the end; in this input */
 };
 
-/* Call it before each input. It may use areas if its source lines can wait for the end. */
-void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool uses_areas);
+/* Call it before each input. */
+void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool sources_can_wait);
 /*
  * Writes a hit, and then the ids of the stack's other locations, or of all if the hit is 0. The ids
  * are packed as in pprof, but with all bytes in reverse order, and padded with zeros. It touches at

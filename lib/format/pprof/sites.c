@@ -41,30 +41,25 @@ void pd_pprof_site_set(struct pd_pprof_sites *sites, uint32_t number, uint32_t r
 	sites->places = places ?: sites->places;
 }
 
-void pd_pprof_sites_start_neighbours(struct pd_pprof_sites *sites, uint64_t address, pd_name symbol)
+void pd_pprof_sites_start_turn(struct pd_pprof_sites *sites, uint64_t address)
 {
-	PD_PUSH(sites->frames, (struct pd_frame){ address, .symbol = symbol });
 	PD_PUSH(sites->unsourced, (struct pd_pprof_turn){ address, sites->all.count, 0 });
 	sites->are_turns_sorted = false;
 }
 
-void pd_pprof_sites_add_neighbour(struct pd_pprof_sites *sites, uint32_t region, uint64_t address,
-				  uint32_t place)
+void pd_pprof_sites_append(struct pd_pprof_sites *sites, struct pd_pprof_site site, uint32_t region)
 {
-	struct pd_pprof_turn *turn = &sites->unsourced.items[sites->unsourced.count - 1];
-
-	PD_PUSH(sites->all,
-		(struct pd_pprof_site){ address, 1, place + 1, sites->frames.count - 1,
-					.distance = (int16_t)(address - turn->address) });
+	PD_PUSH(sites->all, site);
 	PD_PUSH(sites->site_regions, region);
-	turn->count++;
+	sites->unsourced.items[sites->unsourced.count - 1].count++;
 }
 
 /* What the stack itself says comes first, since a script may have changed it. */
-static void add_functions(struct pd_pprof_sites *sites, uint32_t number)
+void pd_pprof_site_find_source(struct pd_pprof_sites *sites, struct pd_pprof_site *site,
+			       uint32_t region)
 {
-	struct pd_pprof_site *site = &sites->all.items[number];
-	struct pd_pprof_region *region = &sites->regions.items[sites->site_regions.items[number]];
+	if (site->has_functions)
+		return;
 	struct pd_frames frames = { sites->frames.items + site->first, site->count };
 	struct pd_source_frames found = { 0 };
 	pd_name last_line = frames.items[frames.count - 1].srcline;
@@ -73,6 +68,7 @@ static void add_functions(struct pd_pprof_sites *sites, uint32_t number)
 		sites->places->return_to(sites->places, site->place - 1, site->distance);
 		found = sites->places->sources(sites->places, frames, PD_WITH_FIRST_LINES);
 	}
+	site->has_functions = true;
 	site->first = sites->functions.count;
 	site->has_added_calls = found.count && found.count > frames.count &&
 				found.items->symbol == frames.items->symbol &&
@@ -92,7 +88,8 @@ static void add_functions(struct pd_pprof_sites *sites, uint32_t number)
 			if (given && given != PD_UNKNOWN)
 				function.srcline = given;
 		}
-		region->has_lines |= pd_or_unknown(function.srcline) != PD_UNKNOWN;
+		sites->regions.items[region].has_lines |=
+			pd_or_unknown(function.srcline) != PD_UNKNOWN;
 		PD_PUSH(sites->functions, function);
 	}
 }
@@ -113,8 +110,9 @@ bool pd_pprof_sites_find_some_sources(struct pd_pprof_sites *sites)
 	for (size_t i = 0; i < AT_ONCE && sites->unsourced.count; i++) {
 		struct pd_pprof_turn turn = sites->unsourced.items[--sites->unsourced.count];
 
-		for (uint32_t done = 0; done < turn.count; done++)
-			add_functions(sites, turn.number + done);
+		for (uint32_t number = turn.number; number < turn.number + turn.count; number++)
+			pd_pprof_site_find_source(sites, &sites->all.items[number],
+						  sites->site_regions.items[number]);
 	}
 	return sites->unsourced.count;
 }

@@ -17,11 +17,12 @@ struct pd_pprof_region {
 };
 
 struct pd_pprof_site {
-	uint64_t address;     /* a caller's lies in its call, if its region has addresses */
-	uint32_t count;       /* of its frames, and then of its functions; 0 if no stack has it */
-	uint32_t place;       /* as `places` has kept it, plus one; or 0 */
-	size_t first;         /* among those */
-	int16_t distance;     /* from that place */
+	uint64_t address; /* a caller's lies in its call, if its region has addresses */
+	uint32_t count;   /* of its frames, and then of its functions; 0 if no stack has it */
+	uint32_t place;   /* as `places` has kept it, plus one; or 0 */
+	size_t first;     /* among those */
+	int16_t distance; /* from that place */
+	bool has_functions;
 	bool has_added_calls; /* all but the first function were not in the stack */
 };
 
@@ -53,14 +54,13 @@ uint32_t pd_pprof_region_of(struct pd_pprof_sites *sites, pd_name path,
 void pd_pprof_site_set(struct pd_pprof_sites *sites, uint32_t number, uint32_t region,
 		       uint64_t address, struct pd_frames frames, pd_name last_line,
 		       struct pd_places *places);
-/*
- * These two add sites after all others, which lie in one function and near an address whose place
- * has been kept.
- */
-void pd_pprof_sites_start_neighbours(struct pd_pprof_sites *sites, uint64_t address,
-				     pd_name symbol);
-void pd_pprof_sites_add_neighbour(struct pd_pprof_sites *sites, uint32_t region, uint64_t address,
-				  uint32_t place);
+/* Gives one site its functions, unless it has them. It need not have a number yet. */
+void pd_pprof_site_find_source(struct pd_pprof_sites *sites, struct pd_pprof_site *site,
+			       uint32_t region);
+/* Adds sites after all others. Those since `pd_pprof_sites_start_turn` are looked up together. */
+void pd_pprof_sites_start_turn(struct pd_pprof_sites *sites, uint64_t address);
+void pd_pprof_sites_append(struct pd_pprof_sites *sites, struct pd_pprof_site site,
+			   uint32_t region);
 /* Fills `functions`. Call it until it returns false, while the places still exist. */
 bool pd_pprof_sites_find_some_sources(struct pd_pprof_sites *sites);
 void pd_pprof_sites_release(struct pd_pprof_sites *sites);
