@@ -28,9 +28,10 @@ struct pd_pprof_areas {
 		uint32_t place;
 	}) first_hits;
 	PD_VEC(uint32_t) regions; /* apart, so as to stay in the cache */
-	PD_VEC(struct pd_pprof_site)
-		early_sites;       /* whose source lines could not wait for the end */
-	struct pd_map early_hits;  /* to one of those, plus one */
+	/* For hits whose source lines could not wait for the end. The map gives a place plus one.
+	 */
+	PD_VEC(struct pd_pprof_site) early_sites;
+	struct pd_map early_hits;
 	struct pd_pprof_area *all; /* once the last sample has been read */
 };
 
