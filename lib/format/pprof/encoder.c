@@ -342,12 +342,11 @@ static bool put_samples_and_locations(struct encoder *encoder, struct pd_pprof_l
 
 	pd_pprof_samples_start(&samples);
 	do {
-		if (!pd_pprof_samples_write(&samples, encoder->output, 0))
+		if (!pd_pprof_samples_write(&samples, encoder->output, false))
 			return false;
 	} while (pd_pprof_sites_find_some_sources(sites));
 	put_locations(encoder);
-	return pd_pprof_samples_write(&samples, encoder->output, samples.part_count) &&
-	       flush_fields(encoder);
+	return pd_pprof_samples_write(&samples, encoder->output, true) && flush_fields(encoder);
 }
 
 bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *locations,

@@ -10,7 +10,7 @@
 
 /*
  * The profile's only key is the stack, and its rows are used up. A row holds the labels, as one
- * name, and then the packed ids of the sites (see locations.h). Times are in nanoseconds, and
+ * name, and then what pd_write_pprof_locations wrote. Times are in nanoseconds, and
  * `date` counts from 1970 or is PD_NO_TIME.
  */
 bool pd_encode_pprof(struct pd_profile *profile, struct pd_pprof_locations *locations,

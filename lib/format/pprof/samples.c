@@ -149,13 +149,12 @@ void pd_pprof_samples_start(struct pd_pprof_samples *samples)
 	}
 }
 
-bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output,
-			    size_t least)
+bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output, bool waits)
 {
 	for (; samples->written < samples->part_count; samples->written++) {
 		struct pd_pprof_part *part = &samples->parts[samples->written];
 
-		if (samples->written >= least && !pd_task_is_done(&part->task))
+		if (!waits && !pd_task_is_done(&part->task))
 			break;
 		pd_task_await(&part->task);
 		pd_keyset_free_before(&samples->profile->rows, part->first_row);

@@ -25,9 +25,8 @@ struct pd_pprof_samples {
 /* It first gives the rows' hits their sites. */
 void pd_pprof_samples_start(struct pd_pprof_samples *samples);
 /*
- * Writes the first `least` parts, and those after them that are ready, as gzip members. It frees
- * their rows.
+ * Writes the next parts as gzip members, and frees their rows. Unless it `waits`, it stops at the
+ * first that is not ready.
  */
-bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output,
-			    size_t least);
+bool pd_pprof_samples_write(struct pd_pprof_samples *samples, struct pd_output *output, bool waits);
 void pd_pprof_samples_release(struct pd_pprof_samples *samples);

@@ -68,7 +68,7 @@ static uint32_t *write_stack(void *context, const struct pd_record *record, uint
 	uint32_t region,
 		*end = pd_write_pprof_locations(&writer->locations, record, out + 1, &region);
 
-	while (!can_wait_for_end(record) &&
+	while (!writer->locations.sources_can_wait &&
 	       pd_pprof_sites_find_some_sources(&writer->locations.sites))
 		;
 	*out = pd_pprof_labels_of(&writer->labels, record, region);
