@@ -128,6 +128,7 @@ void pd_locator_release(struct pd_locator *locator)
 	free(locator->locations.items);
 	free(locator->opened.items);
 	pd_keyset_release(&locator->rules);
+	free(locator->short_rules.items);
 	pd_keyset_release(&locator->file_keys);
 	PD_EACH (file, locator->files)
 		free(*file);

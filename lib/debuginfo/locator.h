@@ -58,8 +58,9 @@ struct pd_locator {
 	struct pd_jit *jit; /* of this input */
 	bool skips_functions;
 	struct pd_keyset file_keys;
-	struct pd_keyset rules;               /* a rule's number is its key's, plus one */
-	PD_VEC(struct pd_opened_file) opened; /* by a file's index in the machine */
+	struct pd_keyset rules;                   /* a rule's number is its key's, plus one */
+	PD_VEC(struct pd_short_rule) short_rules; /* by number */
+	PD_VEC(struct pd_opened_file) opened;     /* by a file's index in the machine */
 	PD_VEC(struct pd_known_code *) known;
 	struct pd_map known_by_file; /* by the index of a sought file that is checked */
 	PD_VEC(struct pd_location) locations;
@@ -186,8 +187,9 @@ struct pd_address_name {
 pd_name pd_path_slowly(struct pd_locator *locator, const struct pd_scope *scope, uint64_t address);
 struct pd_address_name pd_name_slowly(struct pd_locator *locator, const struct pd_scope *scope,
 				      uint64_t address, pd_name expected_path);
-const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
-				     const struct pd_arch *arch, uint64_t address);
+/* The rule's number, or 0. */
+uint32_t pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
+			const struct pd_arch *arch, uint64_t address);
 
 /* Opens no file. PD_UNKNOWN if nothing is mapped there. */
 static inline pd_name pd_path_at(struct pd_locator *locator, const struct pd_scope *scope,
@@ -247,7 +249,7 @@ static inline const struct pd_rule *pd_rule_at(struct pd_locator *locator,
 	uint32_t number = pd_number_in_run(locator, run, PD_PAGE_RULES, address);
 
 	if (PD_UNLIKELY(!number))
-		return pd_rule_slowly(locator, scope, arch, address);
+		number = pd_rule_slowly(locator, scope, arch, address);
 	return pd_rule_numbered(locator, number);
 }
 

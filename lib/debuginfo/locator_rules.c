@@ -5,9 +5,14 @@
 #include "debuginfo/symbols/jit_image.h"
 #include "debuginfo/symbols/symbols.h"
 
-static uint32_t keep_rule(struct pd_locator *locator, const struct pd_rule *rule)
+static uint32_t keep_rule(struct pd_locator *locator, const struct pd_rule *rule,
+			  const struct pd_arch *arch)
 {
-	return 1 + pd_keyset_add(&locator->rules, rule, pd_rule_size(rule));
+	uint32_t number = 1 + pd_keyset_add(&locator->rules, rule, pd_rule_size(rule));
+
+	if (number >= locator->short_rules.count)
+		*PD_SLOT(locator->short_rules, number) = pd_shorten_rule(rule, arch);
+	return number;
 }
 
 /* A rule's number, or 0. `location` may be NULL. */
@@ -24,33 +29,30 @@ static uint32_t rule_of(struct pd_locator *locator, struct pd_location *location
 	    pd_cfi_rule(pd_image_cfi(location->image), arch, location->elf_address, &found,
 			&location->rule_ahead) &&
 	    pd_image_is_intact(location->image, PD_USE_RULES))
-		location->rule = keep_rule(locator, &found.rule);
+		location->rule = keep_rule(locator, &found.rule, arch);
 	location->has_rule = true;
 	return location->rule;
 }
 
-const struct pd_rule *pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
-				     const struct pd_arch *arch, uint64_t address)
+uint32_t pd_rule_slowly(struct pd_locator *locator, const struct pd_scope *scope,
+			const struct pd_arch *arch, uint64_t address)
 {
 	struct pd_page_run *run = pd_locator_filled_run(locator, scope, address);
 	uint64_t granule = address - address % PD_GRANULE;
-	uint32_t number;
 
 	if (!run && !locator->is_frozen)
 		run = pd_locator_fill_run(locator, scope, pd_space_find(scope->space, address),
 					  address);
 	if (run && !pd_number_in_run(locator, run, PD_PAGE_RULES, granule)) {
 		struct pd_location *first = pd_locate(locator, scope, granule);
+		uint32_t number = rule_of(locator, first, arch);
 
-		number = rule_of(locator, first, arch);
 		pd_page_set(&locator->pages, run, PD_PAGE_RULES, granule,
 			    (struct pd_valid_range){ .ahead = first ? first->rule_ahead : 0 },
 			    number);
 	}
-	number = pd_number_in_run(locator, run, PD_PAGE_RULES, address);
-	if (!number)
-		number = rule_of(locator, pd_locate(locator, scope, address), arch);
-	return pd_rule_numbered(locator, number);
+	return pd_number_in_run(locator, run, PD_PAGE_RULES, address)
+		       ?: rule_of(locator, pd_locate(locator, scope, address), arch);
 }
 
 /* Goes by no location, since any word on a stack may be asked about. */
@@ -110,7 +112,7 @@ const struct pd_rule *pd_traced_rule_at(struct pd_locator *locator, const struct
 					     location->elf_address + is_after_call),
 				  is_after_call) &&
 	    pd_image_is_intact(location->image, PD_USE_RULES))
-		location->traced_rule = keep_rule(locator, &found.rule);
+		location->traced_rule = keep_rule(locator, &found.rule, arch);
 	location->has_traced_rule = true;
 	return pd_rule_numbered(locator, location->traced_rule);
 }

@@ -110,31 +110,32 @@ static inline uint32_t pd_page_get(const uint32_t *granules, const struct pd_pag
 }
 
 /* For addresses that mostly lie in the same run as the last. It lasts until the cache changes. */
-struct pd_name_recaller {
+struct pd_page_recaller {
 	const struct pd_page_cache *cache;
 	const struct pd_space *space;
 	const uint32_t *granules;
 	struct pd_page_run run;
 };
 
-static inline struct pd_name_recaller pd_name_recaller_for(const struct pd_page_cache *cache,
+static inline struct pd_page_recaller pd_page_recaller_for(const struct pd_page_cache *cache,
 							   const struct pd_space *space)
 {
-	return (struct pd_name_recaller){ cache, space, .granules = cache->granules.items };
+	return (struct pd_page_recaller){ cache, space, .granules = cache->granules.items };
 }
 
 /* 0 if it is not known. Otherwise the path is `run.path`. */
-PD_INLINE pd_name pd_recall_name(struct pd_name_recaller *recaller, uint64_t address)
+PD_INLINE uint32_t pd_page_recall(struct pd_page_recaller *recaller, enum pd_page_table table,
+				  uint64_t address)
 {
 	if (PD_UNLIKELY(address - recaller->run.start >= recaller->run.size)) {
 		const struct pd_page_run *run =
 			pd_cached_run(recaller->cache, recaller->space, address);
 
 		if (!run)
-			return PD_NONE;
+			return 0;
 		recaller->run = *run;
 	}
-	return pd_page_get(recaller->granules, &recaller->run, PD_PAGE_NAMES, address);
+	return pd_page_get(recaller->granules, &recaller->run, table, address);
 }
 
 /*

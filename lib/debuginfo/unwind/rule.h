@@ -64,6 +64,24 @@ static inline size_t pd_rule_size(const struct pd_rule *rule)
  */
 void pd_rule_note_if_plain(struct pd_rule *rule, const struct pd_arch *arch);
 
+enum pd_frame_base {
+	PD_NO_SHORT_RULE,
+	PD_OUTERMOST,
+	PD_BY_STACK_POINTER,
+	PD_BY_FRAME_POINTER,
+};
+
+/* All that a walk needs of a plain rule, if it follows only the stack and frame pointers. */
+struct pd_short_rule {
+	uint8_t base;      /* an enum pd_frame_base */
+	bool ends_no_call; /* so it is only for the innermost frame */
+	uint16_t cfa_offset;
+	/* How far below the CFA they are saved. An `fp_depth` of 0 means that it is unchanged. */
+	uint16_t return_depth, fp_depth;
+};
+
+struct pd_short_rule pd_shorten_rule(const struct pd_rule *rule, const struct pd_arch *arch);
+
 /* False if the draft is full. */
 static inline bool pd_rule_add(union pd_rule_buffer *draft, unsigned code, unsigned reg,
 			       uint64_t operand)

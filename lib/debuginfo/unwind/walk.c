@@ -10,8 +10,6 @@ enum {
 	STEPS_WITHOUT_STACK = 2,
 	/* A frame pointer further past the copy than a thread's whole stack is none. */
 	LARGEST_FRAME = 8 << 20,
-	CACHE_LINE = 64,
-	PREFETCHED = 2048,
 };
 
 static void set_register(struct pd_snapshot *task, unsigned reg, uint64_t value)
@@ -49,9 +47,7 @@ void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 	take_registers(task, state);
 	if (pd_snapshot_register(task, arch->sp, &task->stack_start))
 		task->stack = state->stack;
-	/* Each step waits for the one before, so their loads would miss the cache one by one. */
-	for (size_t at = 0; at < PD_MIN(task->stack.length, PREFETCHED); at += CACHE_LINE)
-		__builtin_prefetch(task->stack.bytes + at);
+	pd_prefetch_copy(task->stack);
 	walk->steps_left = task->stack.length / arch->word_size + STEPS_WITHOUT_STACK;
 }
 
@@ -212,7 +208,7 @@ static bool follow_plain_rule(struct pd_walk *walk, const struct pd_rule *rule)
 	unsigned sp = task->arch->sp, pc = task->arch->pc;
 	uint64_t cfa;
 
-	if (!rule->plainly_saved || walk->sp_is_floor ||
+	if (!rule->plainly_saved || rule->caveat || walk->sp_is_floor ||
 	    !pd_snapshot_register(task, how->reg, &cfa))
 		return false;
 	cfa += how->operand;

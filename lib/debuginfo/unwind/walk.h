@@ -29,6 +29,15 @@ enum pd_step {
 	PD_LOST_TRACK,
 };
 
+/* Each step waits for the one before, so their loads would miss the cache one by one. */
+PD_PREFETCHER pd_prefetch_copy(struct pd_text stack)
+{
+	const size_t cache_line = 64, most = 2048;
+
+	for (size_t at = 0; at < PD_MIN(stack.length, most); at += cache_line)
+		__builtin_prefetch(stack.bytes + at);
+}
+
 void pd_walk_start(struct pd_walk *walk, const struct pd_arch *arch,
 		   const struct pd_user_state *state);
 /* With no rule it follows the frame pointer, and the resulting address may be garbage. */

@@ -91,12 +91,12 @@ static __attribute__((noinline)) struct pd_frame *recall_in_place(const struct p
 								  const struct pd_frame *root,
 								  struct pd_frame *callee)
 {
-	struct pd_name_recaller recaller = pd_name_recaller_for(pages, space);
+	struct pd_page_recaller recaller = pd_page_recaller_for(pages, space);
 	uint8_t mode = callee->mode;
 	pd_name symbol;
 
 	for (; callee > root && !callee[-1].path && callee[-1].mode == mode &&
-	       (symbol = pd_recall_name(&recaller, callee[-1].ip - 1));
+	       (symbol = pd_page_recall(&recaller, PD_PAGE_NAMES, callee[-1].ip - 1));
 	     callee--) {
 		callee[-1].symbol = symbol;
 		callee[-1].path = recaller.run.path;
@@ -138,6 +138,7 @@ bool pd_frames_find_paths(struct pd_lookup *lookup, bool unwind)
 	unwind &= user->abi != 0;
 	if (!unwind && !lacks_paths(&lookup->record->sample))
 		return false;
+	unwind = unwind && !pd_turn_copy_into_chain(lookup);
 	load(lookup);
 	if (unwind)
 		pd_unwind_user_stack(lookup);
@@ -161,13 +162,13 @@ static __attribute__((noinline)) size_t recall_callers(const struct pd_page_cach
 		struct pd_frame frame;
 		uint64_t words[3];
 	} like = { .words = { 0 } };
-	struct pd_name_recaller recaller = pd_name_recaller_for(pages, space);
+	struct pd_page_recaller recaller = pd_page_recaller_for(pages, space);
 	pd_name symbol;
 	uint64_t ip;
 
 	like.frame.mode = mode;
-	for (; entry < end &&
-	       (symbol = pd_recall_name(&recaller, (ip = PD_LOAD(uint64_t, entry)) - 1));
+	for (; entry < end && (symbol = pd_page_recall(&recaller, PD_PAGE_NAMES,
+						       (ip = PD_LOAD(uint64_t, entry)) - 1));
 	     entry += sizeof(ip)) {
 		memcpy((char *)--frame + offsetof(struct pd_frame, mode), &like.words[2],
 		       sizeof(uint64_t));
@@ -278,6 +279,8 @@ static bool find_names(struct pd_lookup *lookup)
 
 	if (!sample->stack.depth && !sample->stack.chain.length && !sample->stack.user.abi)
 		return false;
+	if (sample->stack.user.abi)
+		pd_turn_copy_into_chain(lookup);
 	if (!sample->stack.depth && !sample->stack.user.abi && !options->max_stack &&
 	    !options->inline_calls) {
 		name_chain(lookup, sample);
@@ -298,7 +301,9 @@ static bool find_names(struct pd_lookup *lookup)
 
 bool pd_frames_find_names(struct pd_lookup *lookup)
 {
-	bool was_copied = lookup->record->sample.stack.user.stack.length;
+	/* A lane may have turned the copy into a chain already. */
+	bool was_copied = lookup->record->sample.stack.user.stack.length ||
+			  pd_lookup_has_noted(lookup, &lookup->unresolved->copied);
 	bool changed = find_names(lookup);
 
 	if (PD_UNLIKELY(pd_lookup_has_noted(lookup, &lookup->unresolved->unmapped_caller)))

@@ -53,6 +53,7 @@ void pd_lookup_release_scratch(struct pd_lookup *lookup)
 {
 	free(lookup->frames.items);
 	free(lookup->spare.items);
+	free(lookup->chain.items);
 	free(lookup->noted.items);
 	pd_buf_release(&lookup->trace);
 	pd_buf_release(&lookup->extras);

@@ -19,6 +19,7 @@ struct pd_lookup {
 	/* Scratch space for one stack, which the sample borrows. */
 	PD_VEC(struct pd_frame) frames; /* root first */
 	PD_VEC(struct pd_frame) spare;  /* leaf first */
+	PD_VEC(uint64_t) chain;
 	struct pd_buf trace, extras;
 
 	struct pd_machine *machine;
@@ -127,3 +128,11 @@ void pd_lookup_splice(struct pd_lookup *lookup, size_t start, size_t count);
 
 /* Unwinds the sample's copied stack from its registers, and adds the frames. */
 void pd_unwind_user_stack(struct pd_lookup *lookup);
+/*
+ * A faster way, which gives the sample a call chain in place of its copy and registers. False, with
+ * the sample unchanged, unless all its frames are of the usual kinds.
+ */
+bool pd_turn_copy_into_chain(struct pd_lookup *lookup);
+/* What those two have in common. The architecture is NULL if it is not supported. */
+const struct pd_arch *pd_lookup_arch(const struct pd_lookup *lookup);
+void pd_lookup_note_end_of_copy(struct pd_lookup *lookup);

@@ -119,12 +119,12 @@ recall_numbers(struct walk *walk, const struct pd_numbered_addresses *table, uin
 static __attribute__((noinline)) void
 recall_symbols(struct walk *walk, const struct pd_page_cache *pages, const struct pd_space *space)
 {
-	struct pd_name_recaller recaller = pd_name_recaller_for(pages, space);
+	struct pd_page_recaller recaller = pd_page_recaller_for(pages, space);
 	const char *entry = walk->entry, *end = walk->end;
 	uint32_t *out = walk->out;
 
-	for (pd_name symbol;
-	     entry < end && (symbol = pd_recall_name(&recaller, PD_LOAD(uint64_t, entry) - 1));
+	for (pd_name symbol; entry < end && (symbol = pd_page_recall(&recaller, PD_PAGE_NAMES,
+								     PD_LOAD(uint64_t, entry) - 1));
 	     entry += sizeof(uint64_t))
 		*--out = symbol;
 	*walk = (struct walk){ entry, end, out };

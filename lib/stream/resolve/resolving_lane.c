@@ -14,10 +14,9 @@ struct resolving_lane {
 	struct pd_chain_numberer numberer;
 };
 
-static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
-						       struct pd_record *record)
+/* False if its thread is new. */
+PD_INLINE bool begin_sample(struct resolving_lane *lane, struct pd_record *record)
 {
-	struct resolving_lane *lane = (struct resolving_lane *)base;
 	struct pd_lookup *lookup = &lane->lookup;
 	const struct pd_thread **recent = pd_recent_thread(lookup, record);
 
@@ -28,16 +27,40 @@ static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
 	lookup->thread = *recent;
 	lookup->locator.is_stumped = false;
 	lookup->first_noted = lookup->noted.count;
+	record->places = &lane->placer.places;
+	return true;
+}
+
+PD_INLINE bool pass_on(struct resolving_lane *lane, struct pd_record *record)
+{
+	struct pd_lookup *lookup = &lane->lookup;
+
+	if (PD_LIKELY(!lookup->locator.is_stumped &&
+		      lane->lane.later->take(lane->lane.later, record)))
+		return true;
+	lookup->noted.count = lookup->first_noted;
+	return false;
+}
+
+static __attribute__((noinline)) bool complete_and_pass_on(struct resolving_lane *lane,
+							   struct pd_record *record)
+{
+	struct pd_lookup *lookup = &lane->lookup;
+
 	if (pd_needs_names_alone(lane->needs) && lane->needs & PD_NEED_NAMED_FRAMES &&
 	    pd_recall_symbol(lookup, record))
 		pd_frames_find_names(lookup);
 	else
 		pd_complete(lookup, lane->needs, false);
-	record->places = &lane->placer.places;
-	if (PD_LIKELY(!lookup->locator.is_stumped && base->later->take(base->later, record)))
-		return true;
-	lookup->noted.count = lookup->first_noted;
-	return false;
+	return pass_on(lane, record);
+}
+
+static __attribute__((noinline)) bool take_any_in_lane(struct pd_lane *base,
+						       struct pd_record *record)
+{
+	struct resolving_lane *lane = (struct resolving_lane *)base;
+
+	return begin_sample(lane, record) && complete_and_pass_on(lane, record);
 }
 
 static bool take_symbol_in_lane(struct pd_lane *base, struct pd_record *record)
@@ -59,19 +82,19 @@ static bool take_chain_in_lane(struct pd_lane *base, struct pd_record *record)
 	struct resolving_lane *lane = (struct resolving_lane *)base;
 	struct pd_lookup *lookup = &lane->lookup;
 	struct pd_sample *sample = &record->sample;
-	const struct pd_thread *thread = *pd_recent_thread(lookup, record);
 
-	if (sample->stack.user.abi || sample->stack.depth || !sample->has_ip ||
-	    !pd_is_thread_of(thread, record))
-		return take_any_in_lane(base, record);
-	sample->comm = thread->comm;
-	lookup->record = record;
-	lookup->thread = thread;
-	record->places = &lane->placer.places;
+	if (PD_UNLIKELY(!begin_sample(lane, record)))
+		return false;
+	if (sample->stack.user.abi && !pd_turn_copy_into_chain(lookup) &&
+	    lookup->locator.is_stumped)
+		return false;
+	if (PD_UNLIKELY(sample->stack.user.abi || sample->stack.depth || !sample->has_ip))
+		return complete_and_pass_on(lane, record);
+	sample->comm = lookup->thread->comm;
 	record->numbers = pd_number_chain(&lane->numberer, lookup, base->later);
 	if (PD_UNLIKELY(!record->numbers))
-		return take_any_in_lane(base, record);
-	bool was_taken = base->later->take(base->later, record);
+		return complete_and_pass_on(lane, record);
+	bool was_taken = pass_on(lane, record);
 
 	record->numbers = NULL;
 	return was_taken;

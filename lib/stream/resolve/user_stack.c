@@ -98,22 +98,31 @@ static void note_lost_track(struct pd_lookup *lookup, uint64_t pc)
 	pd_note_lost_track(lookup, &scope, last->ip);
 }
 
+void pd_lookup_note_end_of_copy(struct pd_lookup *lookup)
+{
+	const struct pd_user_state *user = &lookup->record->sample.stack.user;
+	struct pd_unresolved *unresolved = lookup->unresolved;
+	bool is_largest = user->stack.length + ROOM_FOR_OTHER_PARTS > PD_LARGEST_COPY;
+
+	pd_lookup_note(lookup, !user->stack_is_full ? &unresolved->uncopied
+			       : is_largest         ? &unresolved->cut_by_largest_copy
+						    : &unresolved->cut_by_copy);
+}
+
 static void unwind_copy(struct pd_lookup *lookup, struct pd_walk *walk, uint64_t pc,
 			size_t recorded)
 {
 	struct pd_unresolved *unresolved = lookup->unresolved;
 	enum pd_step end = walk_to_root(lookup, walk, pc);
-	bool is_largest = walk->task.stack.length + ROOM_FOR_OTHER_PARTS > PD_LARGEST_COPY;
 
 	pd_lookup_note(lookup, &unresolved->copied);
 	/* Some recordings have a frame-pointer chain too, which no copy limits. */
 	if (end != PD_REACHED_ROOT && end != PD_STEPPED && recorded > lookup->spare.count)
 		return;
 	pd_lookup_splice(lookup, 0, recorded);
-	if (end == PD_REACHED_END_OF_COPY && lookup->record->sample.stack.user.stack_is_full)
-		pd_lookup_note(lookup, is_largest ? &unresolved->cut_by_largest_copy
-						  : &unresolved->cut_by_copy);
-	else if (end == PD_REACHED_END_OF_COPY || !lookup->spare.count)
+	if (end == PD_REACHED_END_OF_COPY)
+		pd_lookup_note_end_of_copy(lookup);
+	else if (!lookup->spare.count)
 		pd_lookup_note(lookup, &unresolved->uncopied);
 	else if (end == PD_REACHED_OTHER_STACK)
 		pd_lookup_note(lookup, &unresolved->switched);
@@ -161,11 +170,16 @@ static bool use_registers(struct pd_lookup *lookup, const struct pd_arch *arch)
 	return lookup->frames.count;
 }
 
+const struct pd_arch *pd_lookup_arch(const struct pd_lookup *lookup)
+{
+	return pd_arch_of(pd_name_text(lookup->names, lookup->locator.origin->arch),
+			  &lookup->record->sample.stack.user);
+}
+
 void pd_unwind_user_stack(struct pd_lookup *lookup)
 {
 	struct pd_user_state *user = &lookup->record->sample.stack.user;
-	pd_name arch_name = lookup->locator.origin->arch;
-	const struct pd_arch *arch = pd_arch_of(pd_name_text(lookup->names, arch_name), user);
+	const struct pd_arch *arch = pd_lookup_arch(lookup);
 
 	if (arch && use_registers(lookup, arch)) {
 		*user = (struct pd_user_state){ 0 };
