@@ -104,7 +104,7 @@ static bool advance(struct pd_gzip_writer *writer)
 
 	if (piece->plain.length) {
 		piece->level = writer->level;
-		pd_task_start(&piece->task, writer->crew, compress_piece, piece);
+		pd_task_start(&piece->task, writer->crew, PD_NEEDED_SOON, compress_piece, piece);
 	}
 	writer->filling = (writer->filling + 1) % writer->count;
 	piece = &writer->pieces[writer->filling];

@@ -49,7 +49,8 @@ struct pd_text pd_parts_ahead_next(struct pd_parts_ahead *parts)
 
 		slot->parts = parts;
 		slot->number = parts->started;
-		pd_task_start(&slot->task, parts->count > 1 ? parts->crew : NULL, write_part, slot);
+		pd_task_start(&slot->task, parts->count > 1 ? parts->crew : NULL, PD_NEEDED_SOON,
+			      write_part, slot);
 	}
 	struct slot *slot = &parts->slots[parts->taken++ % parts->slot_count];
 

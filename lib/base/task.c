@@ -17,7 +17,7 @@ struct pd_crew {
 	PD_VEC(pthread_t) threads;
 	pthread_mutex_t lock; /* over all below */
 	pthread_cond_t has_work, has_result;
-	TAILQ_HEAD(, pd_task) waiting;
+	TAILQ_HEAD(, pd_task) waiting[PD_URGENCIES];
 	size_t unfinished;
 };
 
@@ -28,7 +28,8 @@ struct pd_crew *pd_crew_new(unsigned size)
 
 	getrlimit(RLIMIT_AS, &space);
 	crew->size = PD_MIN((rlim_t)size, 1 + space.rlim_cur / ADDRESS_SPACE_PER_THREAD);
-	TAILQ_INIT(&crew->waiting);
+	for (size_t i = 0; i < PD_URGENCIES; i++)
+		TAILQ_INIT(&crew->waiting[i]);
 	pthread_mutex_init(&crew->lock, NULL);
 	pthread_cond_init(&crew->has_work, NULL);
 	pthread_cond_init(&crew->has_result, NULL);
@@ -47,10 +48,20 @@ unsigned pd_usable_cpus(void)
 	return sched_getaffinity(0, sizeof(cpus), cpus) ? 1 : CPU_COUNT_S(sizeof(cpus), cpus);
 }
 
+/* NULL if none is at least that urgent. */
+static struct pd_task *most_urgent(struct pd_crew *crew, enum pd_urgency least)
+{
+	struct pd_task *task = NULL;
+
+	for (size_t i = 0; !task && i <= least; i++)
+		task = TAILQ_FIRST(&crew->waiting[i]);
+	return task;
+}
+
 /* The lock is held before and after. */
 static void do_task(struct pd_crew *crew, struct pd_task *task)
 {
-	TAILQ_REMOVE(&crew->waiting, task, in_queue);
+	TAILQ_REMOVE(&crew->waiting[task->urgency], task, in_queue);
 	task->has_begun = true;
 	pthread_mutex_unlock(&crew->lock);
 	task->work(task->context);
@@ -66,8 +77,10 @@ static void *serve(void *context)
 
 	pthread_mutex_lock(&crew->lock);
 	for (;;) {
-		if (!TAILQ_EMPTY(&crew->waiting))
-			do_task(crew, TAILQ_FIRST(&crew->waiting));
+		struct pd_task *task = most_urgent(crew, PD_NEEDED_LATE);
+
+		if (task)
+			do_task(crew, task);
 		else
 			pthread_cond_wait(&crew->has_work, &crew->lock);
 	}
@@ -98,16 +111,18 @@ static bool start_elsewhere(struct pd_crew *crew, pthread_t *thread)
 	return has_started;
 }
 
-void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
-		   void *context)
+void pd_task_start(struct pd_task *task, struct pd_crew *crew, enum pd_urgency urgency,
+		   void (*work)(void *context), void *context)
 {
 	pthread_t thread;
 
 	if (pd_crew_size(crew) == 1)
 		return work(context);
-	*task = (struct pd_task){ .crew = crew, .work = work, .context = context };
+	*task = (struct pd_task){
+		.crew = crew, .work = work, .context = context, .urgency = urgency
+	};
 	pthread_mutex_lock(&crew->lock);
-	TAILQ_INSERT_TAIL(&crew->waiting, task, in_queue);
+	TAILQ_INSERT_TAIL(&crew->waiting[urgency], task, in_queue);
 	bool lacks_thread = ++crew->unfinished > crew->threads.count;
 
 	pthread_mutex_unlock(&crew->lock);
@@ -125,8 +140,10 @@ void pd_task_await(struct pd_task *task)
 	if (!crew)
 		return;
 	pthread_mutex_lock(&crew->lock);
-	while (!task->is_done && !TAILQ_EMPTY(&crew->waiting))
-		do_task(crew, task->has_begun ? TAILQ_FIRST(&crew->waiting) : task);
+	if (!task->has_begun)
+		do_task(crew, task);
+	for (struct pd_task *other; !task->is_done && (other = most_urgent(crew, task->urgency));)
+		do_task(crew, other);
 	pthread_mutex_unlock(&crew->lock);
 	for (int i = 0; i < YIELDS_BEFORE_SLEEP && !task->is_done; i++)
 		sched_yield();
@@ -161,7 +178,7 @@ void pd_do_parts(struct pd_crew *crew, size_t count, void (*work)(void *context,
 	PD_AUTO_FREE struct pd_task *tasks = pd_alloc(threads, sizeof(*tasks));
 
 	for (size_t i = 1; i < threads; i++)
-		pd_task_start(&tasks[i], crew, claim_parts, &parts);
+		pd_task_start(&tasks[i], crew, PD_NEEDED_NOW, claim_parts, &parts);
 	claim_parts(&parts);
 	for (size_t i = 1; i < threads; i++)
 		pd_task_await(&tasks[i]);

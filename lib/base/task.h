@@ -20,19 +20,28 @@ unsigned pd_crew_size(const struct pd_crew *crew);
 /* How many CPUs this process may run on. */
 unsigned pd_usable_cpus(void);
 
+/* A free thread takes the oldest of the most urgent tasks. */
+enum pd_urgency {
+	PD_NEEDED_NOW,
+	PD_NEEDED_SOON,
+	PD_NEEDED_LATE, /* and it may take long */
+	PD_URGENCIES,
+};
+
 /* A zeroed task is not running. */
 struct pd_task {
 	struct pd_crew *crew; /* NULL unless it is still to be awaited */
 	void (*work)(void *context);
 	void *context;
 	TAILQ_ENTRY(pd_task) in_queue;
+	enum pd_urgency urgency;
 	bool has_begun;
 	_Atomic bool is_done;
 };
 
 /* The context belongs to the task until it is awaited. */
-void pd_task_start(struct pd_task *task, struct pd_crew *crew, void (*work)(void *context),
-		   void *context);
+void pd_task_start(struct pd_task *task, struct pd_crew *crew, enum pd_urgency urgency,
+		   void (*work)(void *context), void *context);
 /* If no other thread has begun it, this one does it. Otherwise it does other tasks meanwhile. */
 void pd_task_await(struct pd_task *task);
 

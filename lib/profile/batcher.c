@@ -51,7 +51,7 @@ static void swap_batches(struct pd_batcher *batcher)
 void pd_batcher_hand_over(struct pd_batcher *batcher, struct pd_crew *crew)
 {
 	swap_batches(batcher);
-	pd_task_start(&batcher->task, crew, tally_handed, batcher);
+	pd_task_start(&batcher->task, crew, PD_NEEDED_SOON, tally_handed, batcher);
 }
 
 void pd_batcher_finish(struct pd_batcher *batcher)

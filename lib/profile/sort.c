@@ -104,8 +104,8 @@ static void survey_in_halves(struct sorter *sorter, struct pd_crew *crew)
 	struct pd_task task = { 0 };
 
 	sorter->count -= later.count;
-	pd_task_start(&task, later.count >= LEAST_TASK * FEWEST_TASKS ? crew : NULL, survey,
-		      &later);
+	pd_task_start(&task, later.count >= LEAST_TASK * FEWEST_TASKS ? crew : NULL, PD_NEEDED_SOON,
+		      survey, &later);
 	survey(sorter);
 	pd_task_await(&task);
 	sorter->count += later.count;
@@ -325,7 +325,7 @@ static void sort_members(const struct sorter *sorter, struct range all, struct p
 		*share = (struct share){ sorter, .random = own.random };
 		add_range(share, range);
 		PD_PUSH(shares, share);
-		pd_task_start(&share->task, crew, sort_share, share);
+		pd_task_start(&share->task, crew, PD_NEEDED_SOON, sort_share, share);
 	}
 	PD_EACH (share, shares) {
 		pd_task_await(&(*share)->task);

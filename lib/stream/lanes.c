@@ -291,7 +291,8 @@ static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 	struct worker **workers = lanes->workers.items;
 
 	for (size_t i = 1; i < count; i++)
-		pd_task_start(&workers[i]->task, lanes->crew, take_portions, workers[i]);
+		pd_task_start(&workers[i]->task, lanes->crew, PD_NEEDED_NOW, take_portions,
+			      workers[i]);
 	if (lanes->rest == PD_SAMPLES_BEFORE_LANES)
 		pd_stretch_gather(reader, lanes->next, lanes->stretch_size);
 	take_portions(workers[0]);

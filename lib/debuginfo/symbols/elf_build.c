@@ -120,7 +120,7 @@ void pd_elf_build_load_ahead(struct pd_elf_build *build, struct pd_crew *crew)
 	if (build->was_loaded_ahead)
 		return;
 	build->was_loaded_ahead = true;
-	pd_task_start(&build->loading, crew, load, build);
+	pd_task_start(&build->loading, crew, PD_NEEDED_LATE, load, build);
 }
 
 /* A label has no size, but is over where the unwind tables start or end a function. */

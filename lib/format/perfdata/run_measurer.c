@@ -145,7 +145,7 @@ void pd_measure_ahead(struct pd_run_measurer *measurer, const struct pd_events *
 		slice->bytes =
 			pd_text_after(left->text, measurer->end * PD_SLICE_SIZE - left->offset);
 		slice->runs.count = slice->used = 0;
-		pd_task_start(&slice->task, crew, measure_slice, slice);
+		pd_task_start(&slice->task, crew, PD_NEEDED_SOON, measure_slice, slice);
 	}
 }
 

@@ -145,7 +145,8 @@ void pd_pprof_samples_start(struct pd_pprof_samples *samples)
 
 		*part = (struct pd_pprof_part){ samples, i * ROWS_IN_PART,
 						.end_row = PD_MIN((i + 1) * ROWS_IN_PART, rows) };
-		pd_task_start(&part->task, samples->profile->crew, encode_part, part);
+		pd_task_start(&part->task, samples->profile->crew, PD_NEEDED_SOON, encode_part,
+			      part);
 	}
 }
 

@@ -40,7 +40,7 @@ void pd_key_sums_hand_over(struct pd_key_sums *sums, struct pd_crew *crew)
 	sums->least_keys = sums->sums.count;
 	sums->filling = sums->handed;
 	sums->handed = full;
-	pd_task_start(&sums->task, crew, add_handed, sums);
+	pd_task_start(&sums->task, crew, PD_NEEDED_NOW, add_handed, sums);
 }
 
 struct pd_keyed_tallies pd_key_sums_take(struct pd_key_sums *sums)
