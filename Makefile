@@ -173,7 +173,7 @@ $(BUILD)/checked/linked: $(BUILD)/libcli.a $(BUILD)/libpd.a
 # ThreadSanitizer needs addresses that newer kernels may have randomised away, hence setarch.
 test-threads: | $(AFTER_DEPS)
 	$(MAKE) commands BUILD=$(BUILD)/tsan SANITIZE=thread
-	PD_BUILD=$(abspath $(BUILD))/tsan setarch -R t/run t/jobs.bats t/short-cuts.bats
+	PD_BUILD=$(abspath $(BUILD))/tsan setarch -R t/run t/jobs.bats t/short-cuts.bats t/unpacking.bats
 
 # pd-flame's script, in headless Chromium.
 test-browser: all

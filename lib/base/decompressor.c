@@ -45,6 +45,14 @@ void pd_decompressor_free(struct pd_decompressor *decompressor)
 	free(decompressor);
 }
 
+void pd_decompressor_reset(struct pd_decompressor *decompressor)
+{
+	ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only);
+	decompressor->input.length = 0;
+	*decompressor = (struct pd_decompressor){ .zstd = decompressor->zstd,
+						  .input = decompressor->input };
+}
+
 void pd_decompressor_feed(struct pd_decompressor *decompressor, struct pd_text input)
 {
 	decompressor->input.length = decompressor->used = 0;

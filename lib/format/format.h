@@ -23,6 +23,7 @@ struct pd_reading {
 	enum pd_folded_form folded_form;
 	struct pd_names *names;
 	struct pd_crew *crew;
+	struct pd_unpacker *early_unpacker; /* or NULL; it may have begun on this input */
 };
 
 /* The same for a writer. The caller finishes the output after the writer. */

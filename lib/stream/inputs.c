@@ -1,6 +1,7 @@
 #include "stream/inputs.h"
 
 #include "format/perfdata/recording.h"
+#include "format/perfdata/unpacker.h"
 #include "model/info.h"
 #include "model/machine/machine.h"
 #include "stream/labeller.h"
@@ -11,6 +12,11 @@
 
 #include <errno.h>
 #include <unistd.h>
+
+enum {
+	/* For the input in hand and the next ones. More would only wait for the reader. */
+	UNPACKERS = 4
+};
 
 struct inputs {
 	struct pd_stage stage;
@@ -23,7 +29,8 @@ struct inputs {
 	const char *kallsyms;              /* a name's text, if the directory has one */
 	struct pd_machine *former_machine; /* until all stages have seen the PD_START */
 	const struct pd_input_options *options;
-	size_t opened;
+	size_t opened, looked_ahead;              /* paths */
+	struct pd_unpacker *unpackers[UNPACKERS]; /* by a path's index, modulo that */
 	bool is_between_streams;
 	bool has_samples;                     /* this input */
 	const struct pd_recording *recording; /* or NULL */
@@ -32,7 +39,8 @@ struct inputs {
 	struct pd_record *held; /* while the labeller's records go first */
 	pd_digest_judge *rules_out;
 	void *judge;
-	size_t unread, unreadable;
+	size_t *unread; /* with a judge */
+	size_t unreadable;
 	struct pd_map unread_places; /* of each event's totals in `last`, plus one */
 	struct pd_outbox last;       /* a closing stream, for the inputs that gave none */
 	struct pd_record last_start;
@@ -71,6 +79,37 @@ static void start_labels(struct inputs *inputs, const struct pd_record *start)
 	pd_labeller_start(&inputs->labeller, tells_path ? path : NULL);
 }
 
+/* If so, `digest` is the file's. */
+static bool is_unwanted(const struct inputs *inputs, size_t index, struct pd_digest *digest)
+{
+	const char *path = inputs->options->paths[index];
+
+	return inputs->rules_out && strcmp(path, "-") != 0 && (index || !inputs->options->source) &&
+	       pd_digest_read(digest, path) && inputs->rules_out(inputs->judge, digest);
+}
+
+/* One file's stream cannot be divided among threads, but several files can. */
+static void unpack_next_inputs(struct inputs *inputs)
+{
+	const struct pd_input_options *options = inputs->options;
+	size_t end = PD_MIN(options->path_count, inputs->opened + UNPACKERS - 1);
+	PD_LOCAL(pd_digest) digest = { 0 };
+
+	if (!inputs->recording || !inputs->recording->features[PD_FEATURE_COMPRESSED].bytes)
+		return;
+	for (size_t index = PD_MAX(inputs->looked_ahead, inputs->opened); index < end; index++) {
+		struct pd_unpacker **slot = &inputs->unpackers[index % UNPACKERS];
+
+		/* The judge notes the labels that it sees, so it is asked whatever the crew. */
+		if (is_unwanted(inputs, index, &digest) || !strcmp(options->paths[index], "-") ||
+		    pd_crew_size(options->crew) == 1)
+			continue;
+		*slot = *slot ?: pd_unpacker_new(options->crew);
+		pd_unpacker_start_early(*slot, options->paths[index]);
+	}
+	inputs->looked_ahead = end;
+}
+
 static void track(struct inputs *inputs, struct pd_record *record)
 {
 	inputs->is_between_streams = record->kind == PD_END;
@@ -79,6 +118,7 @@ static void track(struct inputs *inputs, struct pd_record *record)
 	if (record->kind == PD_START) {
 		start_machine(inputs, record);
 		start_labels(inputs, record);
+		unpack_next_inputs(inputs);
 		if (!record->start.was_moved)
 			inputs->input.event_details.count = 0;
 	} else if (record->kind == PD_EVENT) {
@@ -179,19 +219,14 @@ static void count_unread(struct inputs *inputs, const struct pd_digest_event *ev
 
 static void pass_unwanted(struct inputs *inputs)
 {
-	const struct pd_input_options *options = inputs->options;
 	PD_LOCAL(pd_digest) digest = { 0 };
 
-	for (; inputs->opened < options->path_count; inputs->opened++, inputs->unread++) {
-		const char *path = options->paths[inputs->opened];
-
-		if (!strcmp(path, "-") || (!inputs->opened && options->source) ||
-		    !pd_digest_read(&digest, path) || !inputs->rules_out(inputs->judge, &digest))
-			return;
+	for (; inputs->opened < inputs->options->path_count &&
+	       is_unwanted(inputs, inputs->opened, &digest);
+	     inputs->opened++, ++*inputs->unread)
 		PD_EACH (event, digest.events)
 			if (event->tally.samples)
 				count_unread(inputs, event);
-	}
 }
 
 static bool open_next_input(struct inputs *inputs)
@@ -199,8 +234,7 @@ static bool open_next_input(struct inputs *inputs)
 	const struct pd_input_options *options = inputs->options;
 
 	pd_losses_say(&inputs->losses, inputs->input.name, inputs->diag);
-	if (inputs->rules_out)
-		pass_unwanted(inputs);
+	pass_unwanted(inputs);
 	if (inputs->opened == options->path_count)
 		return false;
 	struct pd_source *source = inputs->opened ? NULL : options->source;
@@ -213,6 +247,7 @@ static bool open_next_input(struct inputs *inputs)
 	if (!source)
 		return false;
 	inputs->reading.source = source;
+	inputs->reading.early_unpacker = inputs->unpackers[(inputs->opened - 1) % UNPACKERS];
 	inputs->input.name = source->name;
 	if (options->flush_on_stall) {
 		if (is_written_by(source, options->flush_on_stall)) {
@@ -261,7 +296,9 @@ static struct pd_record *end_reading(struct inputs *inputs)
 	inputs->has_ended = true;
 	if (has_failed)
 		inputs->last.records.count = 0;
-	if (has_failed ? !inputs->is_between_streams : !inputs->unread && !inputs->unreadable)
+	bool lacks_some = inputs->unreadable || (inputs->unread && *inputs->unread);
+
+	if (has_failed ? !inputs->is_between_streams : !lacks_some)
 		return NULL;
 	close_input(inputs);
 	inputs->input.name = inputs->options->paths[inputs->opened - 1];
@@ -355,10 +392,12 @@ static struct pd_record *next(struct pd_stage *stage)
 		       : take_any(inputs, record);
 }
 
-void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context)
+void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context,
+			 size_t *unread)
 {
 	((struct inputs *)stage)->rules_out = rules_out;
 	((struct inputs *)stage)->judge = context;
+	((struct inputs *)stage)->unread = unread;
 }
 
 struct pd_stage *pd_inputs_bare_reader(struct pd_stage *stage)
@@ -386,6 +425,8 @@ static void release(struct pd_stage *stage)
 	struct inputs *inputs = (struct inputs *)stage;
 
 	close_input(inputs);
+	for (size_t i = 0; i < UNPACKERS; i++)
+		pd_unpacker_cleanup(&inputs->unpackers[i]);
 	pd_machine_cleanup(&inputs->former_machine);
 	pd_machine_cleanup(&inputs->input.machine);
 	free(inputs->input.event_details.items);

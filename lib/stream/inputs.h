@@ -32,8 +32,12 @@ struct pd_stage *pd_inputs_new(const struct pd_input_options *options, unsigned 
  * passed on as dropped.
  */
 typedef bool pd_digest_judge(void *context, const struct pd_digest *digest);
-/* Installs that test. The stage must be one that does not merge. */
-void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context);
+/*
+ * Installs that test, which may be asked about a file more than once. `unread` then counts the
+ * files that it has ruled out. The stage must be one that does not merge.
+ */
+void pd_inputs_ask_first(struct pd_stage *stage, pd_digest_judge *rules_out, void *context,
+			 size_t *unread);
 
 /* For lanes. The reader of the perf.data being read, unless its samples need more done here. */
 struct pd_stage *pd_inputs_bare_reader(struct pd_stage *stage);

@@ -125,7 +125,6 @@ static bool rules_out(void *context, const struct pd_digest *digest)
 
 	PD_EACH (expression, selector->expressions)
 		is_out |= pd_expression_rules_out(*expression, digest->fields);
-	selector->unread_files += is_out;
 	return is_out;
 }
 
@@ -140,7 +139,7 @@ void pd_selector_prepare(struct pd_stage *stage, struct pd_stage *first,
 	if (may_skip && inputs->path_count > 1 && !inputs->merges && !inputs->labels.count &&
 	    !selector->invert && !selector->spans.has_shares &&
 	    (selector->dates.option || selector->expressions.count))
-		pd_inputs_ask_first(first, rules_out, selector);
+		pd_inputs_ask_first(first, rules_out, selector, &selector->unread_files);
 }
 
 static bool goes_through(struct selector *selector, struct test *test, struct pd_frames frames)

@@ -1,7 +1,6 @@
 #include "format/perfdata/framer.h"
 
 #include "base/cursor.h"
-#include "base/decompressor.h"
 #include "format/perfdata/events.h"
 
 #include <ctype.h>
@@ -9,7 +8,6 @@
 
 enum {
 	HEADER_SIZE = sizeof(struct perf_event_header),
-	UNPACK_SIZE = 256 << 10,
 	LONGEST_PEEK = 1 << 20,
 	LONGEST_STRAY_TEXT = 4096,
 };
@@ -50,8 +48,7 @@ struct pd_bytes pd_framer_peek(const struct pd_framer *framer)
 				  .stable = source->mapping.bytes };
 
 	if (framer->is_unpacking)
-		return (struct pd_bytes){ .text = pd_text_after(pd_buf_text(&framer->unpacked),
-								framer->unpacked_used),
+		return (struct pd_bytes){ .text = framer->unpacked,
 					  .offset = framer->packed_offset,
 					  .were_packed = true };
 	uint64_t most = PD_MIN(framer->end - source->offset, (uint64_t)LONGEST_PEEK);
@@ -63,7 +60,7 @@ struct pd_bytes pd_framer_peek(const struct pd_framer *framer)
 void pd_framer_skip(struct pd_framer *framer, size_t size)
 {
 	if (framer->is_unpacking)
-		framer->unpacked_used += size;
+		framer->unpacked = pd_text_after(framer->unpacked, size);
 	else
 		pd_source_consume(framer->source, size);
 }
@@ -78,16 +75,11 @@ static bool stop_damaged(struct pd_framer *framer)
 /* False once the last compressed record has nothing more to give. */
 static bool unpack_more(struct pd_framer *framer)
 {
-	struct pd_buf *unpacked = &framer->unpacked;
-	size_t kept = unpacked->length - framer->unpacked_used;
-
-	memmove(unpacked->bytes, unpacked->bytes + framer->unpacked_used, kept);
-	unpacked->length = kept;
-	framer->unpacked_used = 0;
-	const char *fault = pd_decompress(framer->decompressor, unpacked, UNPACK_SIZE);
+	const char *fault;
+	bool has_more = pd_unpacker_next(framer->unpacker, &framer->unpacked, &fault);
 
 	if (!fault)
-		return unpacked->length > kept;
+		return has_more;
 	pd_damage_at(framer->source, framer->packed_offset, "cannot decompress: %s", fault);
 	return stop_damaged(framer);
 }
@@ -142,7 +134,7 @@ static bool skip_stray_text(struct pd_framer *framer, struct pd_text rest)
 
 static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 {
-	size_t left = rest->text.length, waiting = framer->unpacked.length - framer->unpacked_used;
+	size_t left = rest->text.length;
 	unsigned size = left < HEADER_SIZE ? HEADER_SIZE : header_at(framer, rest->text).size;
 
 	if (left && !skip_stray_text(framer, rest->text))
@@ -152,7 +144,7 @@ static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 		pd_damage_at(framer->source, rest->offset,
 			     "the file is truncated: its records should end at 0x%" PRIx64,
 			     framer->end);
-	else if (waiting)
+	else if (framer->unpacked.length)
 		pd_damage_at(framer->source, framer->packed_offset,
 			     "the compressed data ends inside a record");
 	else
@@ -190,28 +182,42 @@ static bool next_plain(struct pd_framer *framer, struct pd_bytes *record)
 	       (!has_impossible_size(framer, record) && stop_at_end(framer, record));
 }
 
+struct pd_file_records pd_framer_mapped_records(const struct pd_framer *framer)
+{
+	const struct pd_source *source = framer->source;
+	size_t size = source->mapping.bytes
+			      ? PD_MIN(source->window.length, framer->end - source->offset)
+			      : 0;
+
+	return (struct pd_file_records){ { source->window.bytes, size },
+					 source->offset,
+					 framer->swap };
+}
+
+void pd_framer_offer(struct pd_framer *framer, struct pd_unpacker *unpacker)
+{
+	if (pd_unpacker_resume(unpacker, pd_framer_mapped_records(framer)))
+		framer->unpacker = unpacker;
+}
+
 /* False if the record is not a compressed one. */
 static bool start_unpacking(struct pd_framer *framer, const struct pd_bytes *record)
 {
-	uint32_t type = header_at(framer, record->text).type;
-	struct pd_cursor body =
-		pd_cursor_over(pd_text_after(record->text, HEADER_SIZE), framer->swap);
+	struct pd_text data;
+	enum pd_packing packing = pd_packing_of(record->text, framer->swap, &data);
 
-	if (type != PD_RECORD_COMPRESSED && type != PD_RECORD_COMPRESSED2)
-		return false;
-	uint64_t size = type == PD_RECORD_COMPRESSED2 ? pd_take_u64(&body) : body.left;
-
-	if (!framer->decompressor)
-		framer->decompressor = pd_decompressor_new(PD_ZSTD);
-	pd_decompressor_feed(framer->decompressor, pd_take(&body, size));
-	pd_buf_room(&framer->unpacked, 0);
-	framer->packed_offset = record->offset;
-	framer->is_unpacking = true;
-	if (body.overrun) {
+	if (packing == PD_BADLY_PACKED) {
 		pd_damage_at(framer->source, record->offset, "compressed data overruns its record");
 		stop_damaged(framer);
+	} else if (packing == PD_PACKED) {
+		if (!framer->unpacker)
+			framer->unpacker = framer->own_unpacker = pd_unpacker_new(framer->crew);
+		pd_unpacker_enter(framer->unpacker, data, pd_framer_mapped_records(framer),
+				  &framer->unpacked);
+		framer->packed_offset = record->offset;
+		framer->is_unpacking = true;
 	}
-	return true;
+	return packing != PD_NOT_PACKED;
 }
 
 bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record)
@@ -255,8 +261,9 @@ bool pd_framer_take_payload(struct pd_framer *framer, uint64_t size, struct pd_b
 
 void pd_framer_release(struct pd_framer *framer)
 {
-	pd_decompressor_free(framer->decompressor);
-	pd_buf_release(&framer->unpacked);
+	if (framer->unpacker)
+		pd_unpacker_stop(framer->unpacker);
+	pd_unpacker_cleanup(&framer->own_unpacker);
 }
 
 static void skip_samples(struct pd_framer *framer)

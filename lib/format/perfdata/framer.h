@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/source.h"
+#include "format/perfdata/unpacker.h"
 
 #define PD_TO_THE_END UINT64_MAX
 
@@ -25,9 +26,9 @@ struct pd_framer {
 	bool is_ring_file; /* data.N, to which perf writes nothing but records */
 	bool is_damaged;
 
-	struct pd_decompressor *decompressor;
-	struct pd_buf unpacked;
-	size_t unpacked_used;
+	struct pd_crew *crew; /* or NULL */
+	struct pd_unpacker *unpacker, *own_unpacker;
+	struct pd_text unpacked; /* and still unread */
 	uint64_t packed_offset;
 	bool is_unpacking;
 };
@@ -36,6 +37,9 @@ static inline struct pd_framer pd_framer_over(struct pd_source *source, uint64_t
 {
 	return (struct pd_framer){ .source = source, .end = end, .swap = swap };
 }
+
+/* Before the first record: borrows an unpacker that has started early, if that is of use. */
+void pd_framer_offer(struct pd_framer *framer, struct pd_unpacker *unpacker);
 
 /* One whole record, in the writer's byte order. False at the end. */
 bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record);
@@ -47,6 +51,8 @@ bool pd_framer_next_other(struct pd_framer *framer, struct pd_bytes *record);
 /* The buffered records, of which the last may be incomplete. Skip the bytes that were used. */
 struct pd_bytes pd_framer_peek(const struct pd_framer *framer);
 void pd_framer_skip(struct pd_framer *framer, size_t size);
+/* All the records that are left in the file itself. Empty unless it is mapped. */
+struct pd_file_records pd_framer_mapped_records(const struct pd_framer *framer);
 
 /*
  * Takes the payload that follows the last record but is not counted in its size. It is appended to

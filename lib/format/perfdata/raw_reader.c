@@ -77,20 +77,23 @@ static void add_ring_files(struct pd_raw_reader *raw, const char *directory)
 }
 
 void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
-			const char *directory, struct pd_crew *crew)
+			const struct pd_reading *reading)
 {
 	struct pd_source *source = recording->source;
 
-	*raw = (struct pd_raw_reader){ .recording = recording, .crew = crew };
+	*raw = (struct pd_raw_reader){ .recording = recording, .crew = reading->crew };
 	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
 		return;
 	}
 	struct pd_framer framer = pd_framer_over(source, raw->layout.data_end, recording->swap);
 
+	framer.crew = reading->crew;
+	if (reading->early_unpacker)
+		pd_framer_offer(&framer, reading->early_unpacker);
 	PD_PUSH(raw->strands, (struct pd_strand){ .framer = framer });
-	if (directory)
-		add_ring_files(raw, directory);
+	if (reading->directory)
+		add_ring_files(raw, reading->directory);
 	if (recording->features[PD_FEATURE_DIRECTORY].bytes && raw->strands.count == 1) {
 		recording->is_damaged = true;
 		pd_say(source->diag, PD_LOSS,
@@ -208,11 +211,10 @@ static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
 	if (pd_crew_size(raw->crew) == 1 || !raw->current || raw->strands.count > 1 ||
 	    framer->swap || framer->is_damaged || !source->mapping.bytes)
 		return;
-	struct pd_bytes left = { source->window, .offset = source->offset };
+	struct pd_bytes left = { pd_framer_mapped_records(framer).bytes, .offset = source->offset };
 	uint64_t room = raw->most_in_memory -
 			PD_MIN(source->offset - source->forgotten, raw->most_in_memory);
 
-	left.text.length = PD_MIN(left.text.length, framer->end - source->offset);
 	pd_measure_ahead(&raw->order.measurer, &raw->recording->events, &left,
 			 PD_MAX(PD_MIN(pd_crew_size(raw->crew), MOST_WALKERS) * PD_SLICE_SIZE,
 				PD_MIN(wanted, room)),

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "format/format.h"
 #include "format/perfdata/header.h"
 #include "format/perfdata/order.h"
 
@@ -38,9 +39,8 @@ struct pd_raw_reader {
 	struct pd_buf native;
 };
 
-/* `directory` is NULL, or the one that the recording's source lies in. */
 void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
-			const char *directory, struct pd_crew *crew);
+			const struct pd_reading *reading);
 bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record);
 /* Adds samples to a stretch. Returns the record of another kind that ended it, if one did. */
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,

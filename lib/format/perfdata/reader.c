@@ -308,7 +308,7 @@ static void open_recording(struct pd_perfdata_reader *reader, const struct pd_re
 	reader->sample = pd_record_of(PD_SAMPLE);
 	reader->sample.binary = &reader->origin;
 	pd_recording_announce(recording, PD_START);
-	pd_raw_reader_open(&reader->raw, recording, reading->directory, reading->crew);
+	pd_raw_reader_open(&reader->raw, recording, reading);
 	pd_joined_peek(recording);
 	PD_EACH (strand, reader->raw.strands)
 		pd_successions_add(&reader->successions, &strand->framer);
