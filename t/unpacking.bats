@@ -23,7 +23,8 @@ recordings() {
 		    r.comm(1, comm)
 		    for n in range(1, samples + 1):
 		        r.sample(n * 0x9e3779b1, time=n, period=n, chain=depth * [0x1000])
-		    stream = subprocess.check_output("zstd", input=b"".join(r.records))
+		    # Without the checksum, as a recorder never ends its stream.
+		    stream = subprocess.check_output("zstd", input=b"".join(r.records))[:-4]
 		    r.records = []
 		    for number, at in enumerate(range(0, len(stream), piece)):
 		        r.raw(COMPRESSED, stream[at:at + piece])
