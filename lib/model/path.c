@@ -12,7 +12,10 @@ bool pd_path_is_anonymous(struct pd_text path)
 	static const char prefixes[][16] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
 					     "[stack", "[heap]",    "[anon:" };
 
-	for (size_t i = 0; path.length > 1 && i < PD_COUNT(prefixes); i++)
+	if (path.length < 2)
+		return false;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < PD_COUNT(prefixes); i++)
 		if (path.bytes[1] == prefixes[i][1] &&
 		    pd_text_starts(path, pd_text_of(prefixes[i])))
 			return true;

@@ -72,10 +72,11 @@ static void add_stored(struct pd_paths *paths, const struct pd_finder *finder,
 
 static void open_packages(struct pd_split_search *search)
 {
+	PD_LOCAL(pd_paths) places = pd_paths_with_targets(&search->files->places);
 	PD_LOCAL(pd_paths) paths = { 0 };
 
 	search->packages_are_open = true;
-	PD_EACH (place, search->files->places.all)
+	PD_EACH (place, places.all)
 		PD_PUSH(paths.all, pd_format("%s.dwp", *place));
 	add_stored(&paths, search->finder, id_of_package(search->files));
 	PD_EACH (path, paths.all) {

@@ -186,9 +186,11 @@ static void pin_headers(struct pd_text mapping, int fd, Elf *elf)
 	pd_pin_mapped_part(mapping, fd, 0, gelf_fsize(elf, ELF_T_EHDR, 1, EV_CURRENT));
 	if (!gelf_getehdr(elf, &header))
 		return;
+	size_t segments_size = gelf_fsize(elf, ELF_T_PHDR, header.e_phnum, EV_CURRENT);
+
 	elf_getshdrnum(elf, &sections);
-	pd_pin_mapped_part(mapping, fd, header.e_phoff,
-			   gelf_fsize(elf, ELF_T_PHDR, header.e_phnum, EV_CURRENT));
+	if (header.e_phoff + segments_size > (size_t)getpagesize())
+		pd_pin_mapped_part(mapping, fd, header.e_phoff, segments_size);
 	pd_pin_mapped_part(mapping, fd, header.e_shoff,
 			   gelf_fsize(elf, ELF_T_SHDR, sections, EV_CURRENT));
 }

@@ -23,10 +23,18 @@ static void add(struct pd_paths *paths, char *candidate)
 
 void pd_paths_add_place(struct pd_paths *paths, const char *root, const char *path)
 {
-	char *whole = pd_format("%s%s", root, path);
+	add(paths, pd_format("%s%s", root, path));
+}
 
-	add(paths, realpath(whole, NULL));
-	add(paths, whole);
+struct pd_paths pd_paths_with_targets(const struct pd_paths *places)
+{
+	struct pd_paths both = { 0 };
+
+	PD_EACH (place, places->all) {
+		add(&both, realpath(*place, NULL));
+		pd_paths_add_place(&both, "", *place);
+	}
+	return both;
 }
 
 static void add_beside(struct pd_paths *paths, const struct pd_paths *places, const char *name)
@@ -38,8 +46,10 @@ static void add_beside(struct pd_paths *paths, const struct pd_paths *places, co
 void pd_paths_add_linked(struct pd_paths *paths, const struct pd_paths *places, const char *root,
 			 const char *name)
 {
+	PD_LOCAL(pd_paths) both = pd_paths_with_targets(places);
+
 	add(paths, pd_format("%s%s", name[0] == '/' ? root : "", name));
 	if (name[0] != '/')
-		add_beside(paths, places, name);
-	add_beside(paths, places, basename(name));
+		add_beside(paths, &both, name);
+	add_beside(paths, &both, basename(name));
 }

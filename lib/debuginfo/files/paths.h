@@ -11,8 +11,9 @@ struct pd_paths {
 
 void pd_paths_release(struct pd_paths *paths);
 
-/* Adds a file's path and, if that is a symbolic link, its target. */
 void pd_paths_add_place(struct pd_paths *paths, const char *root, const char *path);
+/* The same paths, each after its target if it is a symbolic link. */
+struct pd_paths pd_paths_with_targets(const struct pd_paths *places);
 /*
  * Adds the paths to try for a file that another file, located at `places`, refers to by `name`.
  * They are the path that `name` gives, and the same directory in case both files were moved. The

@@ -99,12 +99,10 @@ PD_PREFETCHER pd_prefetch_records(struct pd_text in_hand)
 		__builtin_prefetch(in_hand.bytes + 4 * in_hand.length);
 		return;
 	}
+	/* No branch, as the sizes of records cannot be predicted. */
 	__builtin_prefetch(ahead);
-	if (in_hand.length > 64) {
-		__builtin_prefetch(ahead + 64);
-		__builtin_prefetch(ahead + 128);
-		__builtin_prefetch(ahead + 192);
-	}
+	__builtin_prefetch(ahead + in_hand.length / 3);
+	__builtin_prefetch(ahead + 2 * in_hand.length / 3);
 }
 
 static inline uint32_t pd_type_of(struct pd_text record, bool swap)

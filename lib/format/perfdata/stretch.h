@@ -94,7 +94,7 @@ static inline struct pd_text pd_first_sample(struct pd_text piece)
 	return piece;
 }
 
-/* One of its samples, as a piece of its own. */
+/* One or more of its samples, as a piece of their own. */
 static inline struct pd_raw_samples pd_sample_of_piece(struct pd_raw_samples piece,
 						       struct pd_text sample)
 {

@@ -88,7 +88,8 @@ static node *append(struct pd_space_pool *pool, node *tree, const struct pd_mapp
 		return tree;
 	node *last = new_node(pool);
 
-	*last = (node){ *mapping, NULL, NULL, pd_hash_u64(mapping->start, pd_hash_seed()), 1 };
+	pool->seed = pool->seed ?: pd_hash_seed();
+	*last = (node){ *mapping, NULL, NULL, pd_hash_u64(mapping->start, pool->seed), 1 };
 	return join(pool, tree, last);
 }
 

@@ -23,6 +23,7 @@ struct pd_space {
 /* What spaces that may be copies of one another have in common. A zeroed struct is empty. */
 struct pd_space_pool {
 	uint32_t last_version;
+	uint64_t seed;
 	struct pd_arena nodes;
 	struct pd_space_node *unused;
 };

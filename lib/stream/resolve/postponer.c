@@ -1,5 +1,7 @@
 #include "stream/resolve/postponer.h"
 
+#include "format/perfdata/stretch.h"
+#include "stream/inputs.h"
 #include "stream/resolve/key_sums.h"
 
 #define ABSURD_PERIOD (UINT64_C(1) << 48)
@@ -12,6 +14,9 @@ enum {
 	MOST_IN_A_ROW = 1 << 11, /* samples, after which lanes are likely to do better */
 	MOST_KEYS = 1 << 17,
 	MOST_KEPT = 1 << 30, /* samples, so that their periods fit */
+	STRETCH_SIZE = 32 << 10,
+	RECENT_THREADS = 8,
+	FEWEST_WORTH_IT = 1 << 15, /* samples of an input that are not in long rows */
 	RECENT_BITS = 10,
 	RECENT_REACH = 1 << 18, /* bytes of an address space that share a slot */
 };
@@ -30,6 +35,14 @@ struct recent_mapping {
 	bool is_usable;
 };
 
+/* What the samples of one thread and event have in common. */
+struct recent_thread {
+	int32_t pid, tid;
+	pd_name event; /* none: the slot is free */
+	uint32_t group;
+	const struct pd_space *spaces[PD_MODE_GUEST_USER + 1]; /* by mode */
+};
+
 /* The samples of one event and comm. */
 struct group {
 	pd_name event, comm;
@@ -41,14 +54,20 @@ struct pd_postponer {
 	struct pd_sink *sink;
 	const struct pd_input *input;
 	size_t in_a_row, kept;
-	size_t most_in_a_row; /* 0 if this input's samples are not to be kept */
+	uint64_t in_short_rows; /* samples of this input */
+	size_t most_in_a_row;   /* 0 if this input's samples are not to be kept */
 	uint32_t sweeps;
 	struct pd_key_sums sums;
 	struct pd_keyset part_keys;
 	PD_VEC(struct part) parts;
+	PD_VEC(uint32_t) last_parts; /* by a file's index; a guess */
 	struct pd_map group_numbers; /* plus one */
 	PD_VEC(struct group) groups;
 	PD_VEC(uint32_t) groups_with_sums;
+	struct pd_stretch *stretch;
+	struct pd_stretch_decoder decoder;
+	size_t next_piece; /* of the stretch; it loses the samples that have been dealt with */
+	struct recent_thread threads[RECENT_THREADS];
 	struct recent_mapping recent[1 << RECENT_BITS];
 };
 
@@ -58,6 +77,8 @@ struct pd_postponer *pd_postponer_new(struct pd_lookup *lookup, struct pd_sink *
 
 	postponer->lookup = lookup;
 	postponer->sink = sink;
+	postponer->stretch = PD_NEW(pd_stretch);
+	postponer->stretch->must_be_in_order = true;
 	return postponer;
 }
 
@@ -66,10 +87,19 @@ void pd_postponer_free(struct pd_postponer *postponer)
 	pd_key_sums_release(&postponer->sums);
 	pd_keyset_release(&postponer->part_keys);
 	free(postponer->parts.items);
+	free(postponer->last_parts.items);
 	pd_map_release(&postponer->group_numbers);
 	free(postponer->groups.items);
 	free(postponer->groups_with_sums.items);
+	pd_stretch_free(postponer->stretch);
+	pd_stretch_decoder_release(&postponer->decoder);
 	free(postponer);
+}
+
+static void forget_threads(struct pd_postponer *postponer)
+{
+	for (size_t i = 0; i < PD_COUNT(postponer->threads); i++)
+		postponer->threads[i].event = PD_NONE;
 }
 
 static void give_sums(struct pd_postponer *postponer, struct pd_address_name name)
@@ -130,6 +160,7 @@ static void give_all(struct pd_postponer *postponer)
 	for (const struct pd_keyed_tally *sum = sums.items; sum < sums.items + sums.count;)
 		sum = give_function(postponer, sum, sums.items + sums.count);
 	memset(postponer->recent, 0, sizeof(postponer->recent));
+	forget_threads(postponer);
 	pd_keyset_release(&postponer->part_keys);
 	pd_map_release(&postponer->group_numbers);
 	postponer->parts.count = postponer->groups.count = postponer->kept = 0;
@@ -141,21 +172,22 @@ static uint32_t part_of(struct pd_postponer *postponer, const struct pd_mapping 
 	const uint64_t size = mapping->end - mapping->start,
 		       key[] = { mapping->file->index, pd_key_in_file(mapping, mapping->start),
 				 size };
+	uint32_t *last = PD_SLOT(postponer->last_parts, mapping->file->index);
 
-	if (postponer->parts.count == 1 << PART_BITS)
-		give_all(postponer);
-	uint32_t number = pd_keyset_add(&postponer->part_keys, key, sizeof(key));
-
-	if (number == postponer->parts.count)
+	if (*last < postponer->parts.count &&
+	    !memcmp(postponer->part_keys.keys.items[*last].bytes, key, sizeof(key)))
+		return *last;
+	*last = pd_keyset_add(&postponer->part_keys, key, sizeof(key));
+	if (*last == postponer->parts.count)
 		PD_PUSH(postponer->parts,
 			(struct part){ *mapping, *mapping->file,
 				       !(size >> OFFSET_BITS) &&
 					       pd_locator_expect_names(&postponer->lookup->locator,
 								       mapping, time) });
-	return number;
+	return *last;
 }
 
-/* False if nothing is mapped there. */
+/* False if nothing is mapped there, or there is no room. */
 static __attribute__((noinline)) bool find_mapping(struct pd_postponer *postponer,
 						   const struct pd_space *space,
 						   const struct pd_record *record,
@@ -163,7 +195,7 @@ static __attribute__((noinline)) bool find_mapping(struct pd_postponer *postpone
 {
 	const struct pd_mapping *mapping = pd_space_find(space, record->sample.ip);
 
-	if (!mapping)
+	if (!mapping || postponer->parts.count == 1 << PART_BITS)
 		return false;
 	uint32_t part = part_of(postponer, mapping, record->time);
 
@@ -173,31 +205,44 @@ static __attribute__((noinline)) bool find_mapping(struct pd_postponer *postpone
 	return true;
 }
 
-static inline uint32_t group_of(struct pd_postponer *postponer, pd_name event, pd_name comm)
-{
-	uint64_t key = (uint64_t)event << 32 | comm;
-	uint32_t number = pd_map_get(&postponer->group_numbers, key);
-
-	if (PD_UNLIKELY(!number)) {
-		PD_PUSH(postponer->groups, (struct group){ event, .comm = comm });
-		pd_map_set(&postponer->group_numbers, key, number = postponer->groups.count);
-	}
-	return number - 1;
-}
-
-static inline bool keep(struct pd_postponer *postponer, struct pd_record *record)
+/* False if there is no room. */
+static __attribute__((noinline)) bool find_thread(struct pd_postponer *postponer,
+						  const struct pd_record *record,
+						  struct recent_thread *recent)
 {
 	struct pd_lookup *lookup = postponer->lookup;
-	const struct pd_sample *sample = &record->sample;
+	const struct pd_thread *thread =
+		pd_machine_thread(lookup->machine, record->pid, record->tid);
+	uint64_t key = (uint64_t)record->sample.event << 32 | thread->comm;
+	uint32_t number = pd_map_get(&postponer->group_numbers, key);
 
-	if (PD_UNLIKELY(!pd_is_as_recorded(record) || !sample->has_ip || sample->count != 1 ||
-			sample->period > UINT32_MAX))
+	if (!number) {
+		if (postponer->groups.count == 1 << GROUP_BITS)
+			return false;
+		PD_PUSH(postponer->groups,
+			(struct group){ record->sample.event, .comm = thread->comm });
+		pd_map_set(&postponer->group_numbers, key, number = postponer->groups.count);
+	}
+	*recent = (struct recent_thread){ record->pid, record->tid, record->sample.event,
+					  .group = number - 1 };
+	memcpy(recent->spaces, lookup->shared_spaces, sizeof(recent->spaces));
+	recent->spaces[PD_MODE_USER] = &thread->process->space;
+	return true;
+}
+
+PD_INLINE bool keep(struct pd_postponer *postponer, const struct pd_record *record)
+{
+	const struct pd_sample *sample = &record->sample;
+	struct recent_thread *thread =
+		&postponer->threads[(2 * (uint32_t)record->tid + sample->event) % RECENT_THREADS];
+
+	if (PD_UNLIKELY(!sample->has_ip || sample->period > UINT32_MAX || record->tid == PD_NO_ID))
 		return false;
-	lookup->record = record;
-	lookup->thread = NULL;
-	const struct pd_thread *thread = pd_lookup_thread(lookup);
-	const struct pd_space *space =
-		lookup->shared_spaces[sample->mode] ?: &thread->process->space;
+	if (PD_UNLIKELY(thread->tid != record->tid || thread->pid != record->pid ||
+			thread->event != sample->event) &&
+	    !find_thread(postponer, record, thread))
+		return false;
+	const struct pd_space *space = thread->spaces[sample->mode];
 	uint64_t reach = sample->ip / RECENT_REACH + ((uint64_t)space->version << 32);
 	struct recent_mapping *recent =
 		&postponer->recent[reach * PD_SCATTER >> (64 - RECENT_BITS)];
@@ -210,36 +255,115 @@ static inline bool keep(struct pd_postponer *postponer, struct pd_record *record
 		return false;
 	uint64_t place = (uint64_t)recent->part << OFFSET_BITS | (sample->ip - recent->start);
 
-	pd_key_sums_add(&postponer->sums,
-			place << GROUP_BITS | group_of(postponer, sample->event, thread->comm),
-			sample->period, lookup->options->crew);
-	if (PD_UNLIKELY(++postponer->kept == MOST_KEPT || postponer->sums.least_keys >= MOST_KEYS ||
-			postponer->groups.count == 1 << GROUP_BITS))
-		give_all(postponer);
+	pd_key_sums_add(&postponer->sums, place << GROUP_BITS | thread->group, sample->period,
+			postponer->lookup->options->crew);
 	return true;
+}
+
+static void count_kept(struct pd_postponer *postponer, size_t samples)
+{
+	postponer->kept += samples;
+	if (PD_UNLIKELY(postponer->kept >= MOST_KEPT || postponer->sums.least_keys >= MOST_KEYS ||
+			postponer->groups.count == 1 << GROUP_BITS ||
+			postponer->parts.count == 1 << PART_BITS))
+		give_all(postponer);
+}
+
+/* Takes samples off the stretch for as long as they can be kept. */
+static struct pd_tally keep_stretch(struct pd_postponer *postponer)
+{
+	struct pd_tally kept = { 0 };
+
+	PD_EACH (piece, postponer->stretch->pieces) {
+		struct pd_text rest = pd_raw_samples_bytes(*piece), sample;
+
+		for (; rest.length; rest = pd_text_after(rest, sample.length)) {
+			sample = pd_first_sample(rest);
+			struct pd_record *record = pd_stretch_decode(&postponer->decoder, sample);
+
+			if (PD_UNLIKELY(!record || !keep(postponer, record))) {
+				postponer->next_piece = piece - postponer->stretch->pieces.items;
+				*piece = pd_sample_of_piece(*piece, rest);
+				return kept;
+			}
+			pd_tally_add(&kept, (struct pd_tally){ 1, record->sample.period });
+		}
+	}
+	postponer->next_piece = postponer->stretch->pieces.count;
+	return kept;
+}
+
+/* A faster way to keep the samples that follow, up to a record of another kind. */
+static void keep_following(struct pd_postponer *postponer, struct pd_stage *inputs)
+{
+	struct pd_stage *reader = inputs->earlier ? NULL : pd_inputs_bare_reader(inputs);
+
+	if (!reader || postponer->next_piece < postponer->stretch->pieces.count)
+		return;
+	pd_stretch_gather(reader, postponer->stretch, STRETCH_SIZE);
+	if (postponer->stretch->size)
+		pd_stretch_decoder_start(&postponer->decoder, reader, postponer->input);
+	struct pd_tally kept = keep_stretch(postponer);
+
+	pd_inputs_count(inputs, kept);
+	postponer->in_a_row += kept.samples;
+	count_kept(postponer, kept.samples);
+}
+
+/* What is left of the stretch comes first. */
+static struct pd_record *read_on(struct pd_postponer *postponer, struct pd_stage *earlier)
+{
+	if (PD_UNLIKELY(postponer->next_piece < postponer->stretch->pieces.count)) {
+		struct pd_raw_samples *piece =
+			&postponer->stretch->pieces.items[postponer->next_piece];
+		struct pd_text rest = pd_raw_samples_bytes(*piece), sample = pd_first_sample(rest);
+
+		pd_stretch_give_back(pd_inputs_bare_reader(earlier),
+				     pd_sample_of_piece(*piece, sample));
+		*piece = pd_sample_of_piece(*piece, pd_text_after(rest, sample.length));
+		postponer->next_piece += !piece->size;
+	}
+	return earlier->next(earlier);
+}
+
+/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
+static void start_input(struct pd_postponer *postponer, const struct pd_input *input)
+{
+	/* The symbols that the last input needed have been loaded, and this one is likely alike. */
+	bool may_pay = !postponer->input || postponer->in_short_rows >= FEWEST_WORTH_IT;
+
+	postponer->input = input;
+	postponer->in_short_rows = 0;
+	postponer->most_in_a_row =
+		may_pay && pd_is_long_input(pd_machine_origin(input->machine)) ? MOST_IN_A_ROW : 0;
 }
 
 static void note_record(struct pd_postponer *postponer, const struct pd_record *record)
 {
+	postponer->in_short_rows += PD_MIN(postponer->in_a_row, (size_t)MOST_IN_A_ROW);
 	postponer->in_a_row = 0;
+	if (record->kind != PD_MMAP)
+		forget_threads(postponer);
 	if (record->kind != PD_START && record->kind != PD_END &&
 	    postponer->sweeps == postponer->lookup->names->sweeps)
 		return;
 	give_all(postponer);
 	postponer->sweeps = postponer->lookup->names->sweeps;
-	postponer->input = record->input;
-	/* A pipe may go on for long, and its binaries be overwritten meanwhile. */
-	postponer->most_in_a_row =
-		pd_is_long_input(pd_machine_origin(record->input->machine)) ? MOST_IN_A_ROW : 0;
+	if (record->kind == PD_START)
+		start_input(postponer, record->input);
 }
 
 struct pd_record *pd_postponer_next(struct pd_postponer *postponer, struct pd_stage *earlier)
 {
 	struct pd_record *record;
 
-	while ((record = earlier->next(earlier)) && record->kind == PD_SAMPLE) {
-		if (postponer->in_a_row++ < postponer->most_in_a_row && keep(postponer, record))
+	while ((record = read_on(postponer, earlier)) && record->kind == PD_SAMPLE) {
+		if (postponer->in_a_row++ < postponer->most_in_a_row && pd_is_as_recorded(record) &&
+		    record->sample.count == 1 && keep(postponer, record)) {
+			count_kept(postponer, 1);
+			keep_following(postponer, earlier);
 			continue;
+		}
 		/* Otherwise it could take the room that earlier samples need in their event's
 		 * total. */
 		if (PD_UNLIKELY(record->sample.period >= ABSURD_PERIOD))
