@@ -363,13 +363,20 @@ void pd_source_close(struct pd_source *source)
 	source->fd = -1;
 }
 
+void pd_page_out(const char *start, const char *end)
+{
+	size_t page = getpagesize();
+
+	start -= (uintptr_t)start % page;
+	end -= (uintptr_t)end % page;
+	if (end > start)
+		madvise((char *)start, end - start, MADV_DONTNEED);
+}
+
 void pd_source_page_out(const struct pd_source *source, size_t start, size_t end)
 {
-	size_t mask = -(size_t)getpagesize();
-
-	if ((end & mask) > (start & mask))
-		madvise((char *)source->mapping.bytes + (start & mask),
-			(end & mask) - (start & mask), MADV_DONTNEED);
+	if (start < end)
+		pd_page_out(source->mapping.bytes + start, source->mapping.bytes + end);
 }
 
 void pd_source_forget(struct pd_source *source, const char *limit)

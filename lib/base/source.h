@@ -123,7 +123,9 @@ bool pd_source_check_unchanged(struct pd_source *source, bool is_done);
 bool pd_source_fail_changed(struct pd_source *source);
 /* Closes a mapped source's descriptor. The source's name must be its path. */
 void pd_source_close(struct pd_source *source);
-/* Lets the pages between two offsets of the mapping leave memory. They stay readable. */
+/* Lets those pages of a source's mapping leave memory. They stay readable. */
+void pd_page_out(const char *start, const char *end);
+/* The same between two offsets. */
 void pd_source_page_out(const struct pd_source *source, size_t start, size_t end);
 /* The same for all below `limit`. */
 void pd_source_forget(struct pd_source *source, const char *limit);

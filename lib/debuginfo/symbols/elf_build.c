@@ -40,10 +40,10 @@ static void add_symbols(const struct pd_elf_build *build, struct pd_symtab *tabl
 
 static void finish(struct pd_elf_build *build, struct pd_symtab *table)
 {
+	PD_EACH (file, build->files.owned)
+		pd_elf_file_page_out(*file); /* first, as sorting takes a second copy */
 	pd_symtab_finish(table);
 	build->has_unchecked_table = true;
-	PD_EACH (file, build->files.owned)
-		pd_elf_file_page_out(*file);
 }
 
 struct pd_symtab *pd_elf_build_symbols(struct pd_elf_build *build)

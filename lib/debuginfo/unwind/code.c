@@ -128,7 +128,8 @@ static bool may_load_sp(struct pd_text code, size_t length, bool is_64_bit)
 					    ((prefix & 0xf9) == 0)) |
 					   ((opcode == 0x8b) & ((modrm & 0x38) == 0x20) &
 					    ((prefix & 0xfc) == 0)) |
-					   ((opcode == 0x87) & ((prefix & 0xf8) == 0)));
+					   ((opcode == 0x87) & ((prefix & 0xf8) == 0) &
+					    (((modrm & 0xc7) == 0xc4) | ((modrm & 0x38) == 0x20))));
 
 		if (PD_LOAD(uint64_t, &hits) | PD_LOAD(uint64_t, (char *)&hits + sizeof(uint64_t)))
 			return true;

@@ -3,6 +3,8 @@
 enum {
 	CHUNK_SIZE = 1 << 20,
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
+	STILL_IN_USE = 4 << 20,         /* by stretches, at the end of what has been taken */
+	PAGING_STEP = 2 << 20,
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
 
@@ -62,8 +64,45 @@ static struct pd_next take_from_heap(struct pd_order *order)
 	return first;
 }
 
+/* The one that the run continues in the same file, or else a new one in place of the smallest. */
+static struct pd_taken_range *range_of(struct pd_order *order, const struct pd_ordered_run *run)
+{
+	struct pd_taken_range *smallest = order->taken;
+
+	for (size_t i = 0; i < PD_COUNT(order->taken); i++) {
+		struct pd_taken_range *range = &order->taken[i];
+		uint64_t step = run->end_offset - range->end_offset;
+
+		if (step <= PD_LONGEST_RUN + PD_WORD &&
+		    (uintptr_t)range->end + step == (uintptr_t)run->end)
+			return range;
+		if (range->size < smallest->size)
+			smallest = range;
+	}
+	*smallest = (struct pd_taken_range){ run->end, run->end_offset, 0 };
+	return smallest;
+}
+
+/*
+ * The reader gives back all below the first run that waits. In a large round that is not enough, as
+ * each ring's part of it is taken at its own pace.
+ */
+static void page_out_behind(struct pd_order *order, const struct pd_ordered_run *run)
+{
+	struct pd_taken_range *range = range_of(order, run);
+
+	*range = (struct pd_taken_range){ run->end, run->end_offset,
+					  range->size + (run->end - range->end) };
+	if (range->size < STILL_IN_USE + PAGING_STEP)
+		return;
+	pd_page_out(range->end - range->size, range->end - STILL_IN_USE);
+	range->size = STILL_IN_USE;
+}
+
 static void free_run(struct pd_order *order, struct pd_ordered_run *run)
 {
+	if (!run->chunk)
+		page_out_behind(order, run);
 	/* Its last record is still on loan. */
 	drop_chunk(order, order->spent);
 	order->spent = run->chunk;

@@ -32,6 +32,13 @@ struct pd_next {
 	struct pd_ordered_run *run;
 };
 
+/* Stable bytes that have been taken, but not yet paged out. */
+struct pd_taken_range {
+	const char *end;
+	uint64_t end_offset; /* in the input */
+	size_t size;
+};
+
 struct pd_order {
 	PD_VEC(struct pd_next) heap;
 	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
@@ -42,6 +49,7 @@ struct pd_order {
 	struct pd_run_measurer measurer;
 	struct pd_ordered_run *spare; /* or NULL */
 	struct pd_chunk *filling, *spent;
+	struct pd_taken_range taken[4];
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
 };
