@@ -220,6 +220,25 @@ counts() {
 	has "$(<2.err)" "left out 1 records"
 }
 
+@test "a period that fills an event's total leaves no room for the samples right after it" {
+	recordings <<-'EOF'
+		r = Build()
+		r.events = r.events[:1]
+		for pid in range(2, 702):
+		    r.run(pid, "cc", "red", 90)
+		r.map(701, 0x400000, "red")
+		for _ in range(5):
+		    r.hit(701, "cc", [USER_MARK, 0x400400], "red_1")
+		total = sum(value for key, value in r.sums.items() if key[3] == "period")
+		r.hit(701, "cc", [USER_MARK, 0x400400], "red_1", 2**64 - 1 - total)
+		for _ in range(20):
+		    r.sample(0x400400, 701, time=r.tick())
+		r.save("build")
+	EOF
+	counts 3 build
+	has "$(<2.err)" "left out 20 records"
+}
+
 @test "a file that is overwritten after its last sample keeps its names" {
 	recordings <<-'EOF'
 		r = Build()
@@ -344,4 +363,23 @@ like_crlf() {
 	EOF
 	alike 0 pd-cat turns.data
 	grep '^sample' 2.out | cut -f 2 | sort -c -n
+}
+
+@test "copied stacks of every kind are unwound in lanes as they are one by one" {
+	[[ $(uname -m) == x86_64 ]] || skip "only on x86 does the program sample each instruction"
+	gcc -O2 -Wl,--build-id -o calls "$ROOT/t/workloads/calls.c"
+	./calls copy | awk '/^sample/ { kept[n++] = $0; next } /^#end/ { next } 1; END {
+		for (i = 0; i < 10 * n; i++) {
+			$0 = kept[i % n]
+			if (i % 7 == 0 && match($0, /ustack=/))
+				$0 = substr($0, 1, RSTART + 6 + 16 * (1 + i % 40)) "+"
+			print
+		}
+		print "#end"
+	}' | pd-cat -b -o copies.data
+	alike 0 pd-hist --symfs / --format folded copies.data
+	has "$(<2.out)" 'run;aligned_frame;variable_frame;leaf'
+	has "$(<2.err)" 'were truncated by the size of the copy'
+	alike 0 pd-hist --symfs / --children -g copies.data
+	alike 0 pd-cat --symfs / --format pprof copies.data
 }

@@ -196,6 +196,27 @@ emulate() {
 	lacks "${lines[0]}" ';'
 }
 
+# With --max-stack, no stack takes the short way.
+unwinds_alike_both_ways() {
+	awk 'match($0, /ustack=[0-9a-f]*/) && NR % 3 {
+		$0 = substr($0, 1, RSTART + 6) substr($0, RSTART + 7, 2 + NR % 600 * 2) (NR % 2 ? "+" : "")
+	} 1' in >shortened
+	pd-resolve --symfs / shortened >short 2>&1
+	pd-resolve --symfs / --max-stack 9999 shortened 2>&1 | cmp - short
+	has "$(<short)" 'were truncated by the size of the copy'
+	has "$(<short)" 'that the kernel could not copy'
+	has "$(<short)" ';main;sample_self;run;'
+}
+
+@test "the short way to unwind gives the same stacks and warnings, wherever the copy ends" {
+	for flags in '-O2 -fomit-frame-pointer' '-O2 -fno-omit-frame-pointer' '-O0 -static'; do
+		# shellcheck disable=SC2086
+		build gcc $flags
+		./calls copy >in
+		unwinds_alike_both_ways
+	done
+}
+
 @test "--max-stack stops unwinding" {
 	build gcc -O2
 	./calls copy >in

@@ -19,6 +19,8 @@
 #define PD_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PD_INLINE static inline __attribute__((always_inline)) /* where a call was seen to cost */
+/* gcc thinks that a function that only prefetches has no effect, and drops calls to it. */
+#define PD_PREFETCHER PD_INLINE void
 #define PD_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
 /*

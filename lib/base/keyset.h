@@ -36,9 +36,6 @@ void pd_keyset_free_before(struct pd_keyset *set, uint32_t number);
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
 
-/* gcc thinks that a function that only prefetches has no effect, and drops calls to it. */
-#define PD_PREFETCHER static inline __attribute__((always_inline)) void
-
 PD_PREFETCHER pd_keyset_prefetch(const struct pd_keyset *set, uint32_t number)
 {
 	struct pd_text key = set->keys.items[number];

@@ -10,6 +10,7 @@
 enum {
 	FEW = 12,             /* members, which are sorted by insertion */
 	LEAST_TASK = 1 << 10, /* members */
+	MOST_SURVEYS = 8,     /* as each has a table of all names */
 	FEWEST_TASKS = 8,
 	AT_ONCE = 64,
 };
@@ -78,13 +79,14 @@ static void note_names(struct sorter *sorter, struct pd_text run)
 	}
 }
 
-static void survey(void *context)
+/* Works on a copy, which shares no cache line with the other parts. */
+static void survey_part(void *parts, size_t number)
 {
-	struct sorter sorter = *(struct sorter *)context;
+	struct sorter part = ((struct sorter *)parts)[number];
 
-	for (uint32_t i = 0; i < sorter.count; i++)
-		note_names(&sorter, sorter.runs[i]);
-	*(struct sorter *)context = sorter;
+	for (uint32_t i = 0; i < part.count; i++)
+		note_names(&part, part.runs[i]);
+	((struct sorter *)parts)[number] = part;
 }
 
 static void sorter_release(struct sorter *sorter)
@@ -96,26 +98,34 @@ static void sorter_release(struct sorter *sorter)
 	free(sorter->columns.items);
 }
 
-/* Finds the names of each column. Another thread may do so for the later half of the runs. */
-static void survey_in_halves(struct sorter *sorter, struct pd_crew *crew)
+static void add_names(struct sorter *sorter, const struct sorter *part)
 {
-	PD_LOCAL(sorter) later = { sorter->runs + sorter->count / 2,
-				   sorter->count - sorter->count / 2, .order = sorter->order };
-	struct pd_task task = { 0 };
-
-	sorter->count -= later.count;
-	pd_task_start(&task, later.count >= LEAST_TASK * FEWEST_TASKS ? crew : NULL, PD_NEEDED_SOON,
-		      survey, &later);
-	survey(sorter);
-	pd_task_await(&task);
-	sorter->count += later.count;
-	for (size_t i = 0; i < later.columns.count; i++)
-		for (size_t name = 0; name < later.columns.items[i].is_used.count; name++) {
+	for (size_t i = 0; i < part->columns.count; i++)
+		for (size_t name = 0; name < part->columns.items[i].is_used.count; name++) {
 			struct column *column = PD_SLOT(sorter->columns, i);
 
 			*PD_SLOT(column->is_used, name) |=
-				later.columns.items[i].is_used.items[name];
+				part->columns.items[i].is_used.items[name];
 		}
+}
+
+/* Finds the names of each column. */
+static void survey(struct sorter *sorter, struct pd_crew *crew)
+{
+	struct sorter parts[MOST_SURVEYS];
+	size_t count = PD_MIN(pd_count_parts(sorter->count, (size_t)LEAST_TASK * FEWEST_TASKS),
+			      PD_MIN((size_t)pd_crew_size(crew), PD_COUNT(parts)));
+
+	for (size_t i = 0, first = 0, end; i < count; i++, first = end) {
+		end = (uint64_t)sorter->count * (i + 1) / count;
+		parts[i] = (struct sorter){ sorter->runs + first, end - first,
+					    .order = sorter->order };
+	}
+	pd_do_parts(crew, count, survey_part, parts);
+	for (size_t i = 0; i < count; i++) {
+		add_names(sorter, &parts[i]);
+		sorter_release(&parts[i]);
+	}
 }
 
 struct ranking {
@@ -177,7 +187,7 @@ static inline uint64_t key_of(const struct sorter *sorter, struct pd_text run, s
 }
 
 /* Runs that have ended are equal, and get their indexes as keys. */
-static void load_keys(const struct sorter *sorter, struct range *range)
+static void fill_keys(const struct sorter *sorter, const struct range *range)
 {
 	const struct pd_text *runs = sorter->runs;
 	struct member *members = range->members;
@@ -200,6 +210,31 @@ static void load_keys(const struct sorter *sorter, struct range *range)
 				has_ended ? members[i].run
 					  : key_of(sorter, runs[members[i].run], range->level);
 	}
+}
+
+struct loading {
+	const struct sorter *sorter;
+	struct range range;
+};
+
+static void load_part(void *context, size_t number)
+{
+	const struct loading *loading = context;
+	struct range part = loading->range;
+
+	part.members += number * LEAST_TASK;
+	part.count = PD_MIN(part.count - number * LEAST_TASK, (size_t)LEAST_TASK);
+	fill_keys(loading->sorter, &part);
+}
+
+/* `crew` may be NULL. */
+static void load_keys(const struct sorter *sorter, struct range *range, struct pd_crew *crew)
+{
+	if (crew)
+		pd_do_parts(crew, pd_count_parts(range->count, LEAST_TASK), load_part,
+			    &(struct loading){ sorter, *range });
+	else
+		fill_keys(sorter, range);
 	range->level += sorter->ranks_in_key;
 	range->has_keys = true;
 }
@@ -258,7 +293,7 @@ static uint64_t choose_pivot(struct share *share, struct range range)
 static void split(struct share *share, struct range range)
 {
 	if (!range.has_keys)
-		load_keys(share->sorter, &range);
+		load_keys(share->sorter, &range, NULL);
 	if (range.count <= FEW)
 		return sort_few(share, range);
 	uint64_t pivot = choose_pivot(share, range);
@@ -280,30 +315,6 @@ static void sort_share(void *context)
 	free(share->waiting.items);
 }
 
-struct loading {
-	const struct sorter *sorter;
-	struct range range;
-};
-
-static void load_part(void *context, size_t number)
-{
-	const struct loading *loading = context;
-	struct range part = loading->range;
-
-	part.members += number * LEAST_TASK;
-	part.count = PD_MIN(part.count - number * LEAST_TASK, (size_t)LEAST_TASK);
-	load_keys(loading->sorter, &part);
-}
-
-static void load_keys_in_parts(const struct sorter *sorter, struct range *range,
-			       struct pd_crew *crew)
-{
-	pd_do_parts(crew, pd_count_parts(range->count, LEAST_TASK), load_part,
-		    &(struct loading){ sorter, *range });
-	range->level += sorter->ranks_in_key;
-	range->has_keys = true;
-}
-
 /* This thread splits the large ranges, and hands out the others as they come off. */
 static void sort_members(const struct sorter *sorter, struct range all, struct pd_crew *crew)
 {
@@ -315,7 +326,7 @@ static void sort_members(const struct sorter *sorter, struct range all, struct p
 
 		/* Once there are shares, the other threads have enough to do. */
 		if (!range.has_keys && range.count >= LEAST_TASK * FEWEST_TASKS && !shares.count)
-			load_keys_in_parts(sorter, &range, crew);
+			load_keys(sorter, &range, crew);
 		if (range.count < LEAST_TASK || range.count > all.count / FEWEST_TASKS) {
 			split(&own, range);
 			continue;
@@ -347,7 +358,7 @@ uint32_t *pd_sort_runs(const struct pd_text *runs, uint32_t count, const struct 
 
 	for (uint32_t i = 0; i < count; i++)
 		members[i].run = i;
-	survey_in_halves(&sorter, crew);
+	survey(&sorter, crew);
 	for (size_t i = 0; i < sorter.columns.count; i++)
 		ranks |= rank_tokens(&sorter.columns.items[i], (struct ranking){ order, i });
 	sorter.rank_bits = 64 - __builtin_clzll(ranks);

@@ -263,8 +263,8 @@ static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reade
 	size_t pieces = lanes->current->pieces.count;
 	size_t count = PD_MIN(pd_crew_size(lanes->crew), (unsigned)MOST_WORKERS);
 
-	lanes->portion_size = (pieces + PORTIONS - 1) / PORTIONS;
-	lanes->portion_count = (pieces + lanes->portion_size - 1) / lanes->portion_size;
+	lanes->portion_size = pd_count_parts(pieces, PORTIONS);
+	lanes->portion_count = pd_count_parts(pieces, lanes->portion_size);
 	lanes->claimed = 0;
 	/* Waking a thread costs as much as a short stretch. */
 	count = PD_MIN(count, 1 + 2 * lanes->current->size / SHORTEST);
@@ -312,7 +312,7 @@ bool pd_lanes_run(struct pd_lanes *lanes, uint64_t *rest)
 {
 	struct pd_stage *reader = pd_inputs_bare_reader(lanes->inputs);
 
-	lanes->stretch_size = SHORTEST;
+	lanes->stretch_size = PD_MAX(lanes->stretch_size / 4, (size_t)SHORTEST);
 	if (reader)
 		pd_stretch_gather(reader, lanes->current, lanes->stretch_size);
 	while (lanes->current->pieces.count) {

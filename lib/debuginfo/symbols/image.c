@@ -10,7 +10,7 @@ enum {
 	BYTES_PER_CHECK = 4 << 10, /* copying them costs about as much as one check */
 	FREE_CHECKS = 256,         /* too cheap to be worth a copy of any size */
 	MAX_PINNED = 16 << 20,     /* of all files together */
-	CHECK_INTERVAL = 1000000,  /* nanoseconds */
+	CHECK_INTERVAL = 1000000,  /* nanoseconds; the coarse clock rounds it up to a tick */
 };
 
 void pd_image_judge(struct pd_image *image, enum pd_trust trust, const char *format, ...)

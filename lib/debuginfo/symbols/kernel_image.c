@@ -31,7 +31,7 @@ void pd_expect_kernel(struct pd_symbols *symbols, const struct pd_build_id *id)
 		return;
 	if (id->length &&
 	    (ahead->path = pd_store_path(symbols->finder->store, id, PD_MEMBER_KALLSYMS)))
-		pd_task_start(&ahead->task, options->crew, PD_NEEDED_SOON, read_table, ahead);
+		pd_task_start(&ahead->task, options->crew, PD_NEEDED_LATE, read_table, ahead);
 }
 
 /* Reads each table once. NULL if it cannot be used; the first time, `why` then has the reason. */

@@ -44,8 +44,7 @@ void pd_framer_offer(struct pd_framer *framer, struct pd_unpacker *unpacker);
 /* One whole record, in the writer's byte order. False at the end. */
 bool pd_framer_next(struct pd_framer *framer, struct pd_bytes *record);
 
-/* For a search ahead: the next record that is no sample. Pages that it has passed are given back.
- */
+/* For a search ahead: the next record that is no sample. It gives back the pages that it passes. */
 bool pd_framer_next_other(struct pd_framer *framer, struct pd_bytes *record);
 
 /* The buffered records, of which the last may be incomplete. Skip the bytes that were used. */

@@ -27,12 +27,10 @@ struct pd_pprof_areas {
 		size_t frame; /* among those of the sites */
 		uint32_t place;
 	}) first_hits;
-	PD_VEC(uint32_t) regions; /* apart, so as to stay in the cache */
-	/* For hits whose source lines could not wait for the end. The map gives a place plus one.
-	 */
-	PD_VEC(struct pd_pprof_site) early_sites;
-	struct pd_map early_hits;
-	struct pd_pprof_area *all; /* once the last sample has been read */
+	PD_VEC(uint32_t) regions;                 /* apart, so as to stay in the cache */
+	PD_VEC(struct pd_pprof_site) early_sites; /* whose source lines could not wait */
+	struct pd_map early_hits;                 /* an index among those, plus one */
+	struct pd_pprof_area *all;                /* once the last sample has been read */
 };
 
 /* The id of the area that a sample's own frame lies in. 0 if it must be a site of its own. */

@@ -107,9 +107,11 @@ bool pd_turn_copy_into_chain(struct pd_lookup *lookup)
 	const struct pd_arch *arch = pd_lookup_arch(lookup);
 	struct registers registers;
 
+	if (stack->user.needs_full_walk || stack->depth || lookup->options->max_stack)
+		return false;
+	stack->user.needs_full_walk = true;
 	if (!arch || arch->word_size != WORD || copy.length < WORD ||
-	    copy.length > PD_LARGEST_COPY || stack->depth || lookup->options->max_stack ||
-	    !take_registers(&stack->user, arch, &registers) ||
+	    copy.length > PD_LARGEST_COPY || !take_registers(&stack->user, arch, &registers) ||
 	    !copy_kernel_frames(lookup, stack->chain))
 		return false;
 	pd_prefetch_copy(copy);

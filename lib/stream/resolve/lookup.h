@@ -129,8 +129,8 @@ void pd_lookup_splice(struct pd_lookup *lookup, size_t start, size_t count);
 /* Unwinds the sample's copied stack from its registers, and adds the frames. */
 void pd_unwind_user_stack(struct pd_lookup *lookup);
 /*
- * A faster way, which gives the sample a call chain in place of its copy and registers. False, with
- * the sample unchanged, unless all its frames are of the usual kinds.
+ * A faster way, which gives the sample a call chain in place of its copy and registers. False
+ * unless all its frames are of the usual kinds.
  */
 bool pd_turn_copy_into_chain(struct pd_lookup *lookup);
 /* What those two have in common. The architecture is NULL if it is not supported. */
