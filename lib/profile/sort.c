@@ -13,6 +13,8 @@ enum {
 	MOST_SURVEYS = 8,     /* as each has a table of all names */
 	FEWEST_TASKS = 8,
 	AT_ONCE = 64,
+	MOST_COMPARED = 1 << 16, /* names in all runs, for sorting without ranks */
+	SPARSE = 16,
 };
 
 struct column {
@@ -161,6 +163,17 @@ static size_t rank_tokens(struct column *column, struct ranking by)
 	return tokens.count;
 }
 
+static inline size_t column_at(size_t list, size_t end, size_t at)
+{
+	return at < list ? at : at < end ? list : list + 1 + at - end;
+}
+
+static inline uint32_t token_at(const struct sorter *sorter, struct pd_text run, size_t at)
+{
+	return 2 * ((const pd_name *)run.bytes)[at] +
+	       (at >= sorter->order.list_column && at + 1 < end_of_list(sorter, run));
+}
+
 static inline uint64_t key_of(const struct sorter *sorter, struct pd_text run, size_t level)
 {
 	const pd_name *names = (const pd_name *)run.bytes;
@@ -175,13 +188,10 @@ static inline uint64_t key_of(const struct sorter *sorter, struct pd_text run, s
 		return key;
 	}
 	for (size_t at = level; at < level + sorter->ranks_in_key; at++) {
-		size_t column = at < list ? at : at < end ? list : list + 1 + at - end;
-
 		key <<= sorter->rank_bits;
 		if (at < length_of(run))
-			key |= sorter->columns.items[column]
-				       .ranks
-				       .items[2 * names[at] + (column == list && at + 1 < end)];
+			key |= sorter->columns.items[column_at(list, end, at)]
+				       .ranks.items[token_at(sorter, run, at)];
 	}
 	return key;
 }
@@ -346,14 +356,53 @@ static void sort_members(const struct sorter *sorter, struct range all, struct p
 	free(own.waiting.items);
 }
 
+/* Ranks take a table of all names, which a few runs among very many names would not repay. */
+static bool is_sparse(const struct sorter *sorter)
+{
+	size_t total = 0;
+	pd_name greatest = 0;
+
+	for (uint32_t i = 0; i < sorter->count; i++) {
+		if ((total += length_of(sorter->runs[i])) > MOST_COMPARED)
+			return false;
+		for (size_t at = 0; at < length_of(sorter->runs[i]); at++)
+			greatest = PD_MAX(greatest, ((const pd_name *)sorter->runs[i].bytes)[at]);
+	}
+	return greatest / SPARSE > total;
+}
+
+static int compare_runs(const void *first, const void *second, void *context)
+{
+	const struct sorter *sorter = context;
+	uint32_t a_index = *(const uint32_t *)first, b_index = *(const uint32_t *)second;
+	struct pd_text a = sorter->runs[a_index], b = sorter->runs[b_index];
+	size_t list = sorter->order.list_column;
+
+	for (size_t at = 0; at < PD_MIN(length_of(a), length_of(b)); at++) {
+		uint32_t a_token = token_at(sorter, a, at), b_token = token_at(sorter, b, at);
+
+		if (a_token != b_token)
+			return sorter->order.compare(sorter->order.context,
+						     column_at(list, end_of_list(sorter, a), at),
+						     a_token, b_token)
+				       ?: PD_ORDER(a_token, b_token);
+	}
+	return PD_ORDER(a.length, b.length) ?: PD_ORDER(a_index, b_index);
+}
+
 uint32_t *pd_sort_runs(const struct pd_text *runs, uint32_t count, const struct pd_run_order *order,
 		       struct pd_crew *crew)
 {
-	if (!count)
-		return pd_alloc(0, sizeof(uint32_t));
 	PD_LOCAL(sorter) sorter = { runs, count, .order = *order };
-	PD_AUTO_FREE struct member *members = pd_resize(NULL, count, sizeof(*members));
 	uint32_t *indexes = pd_resize(NULL, count, sizeof(*indexes));
+
+	if (!count || is_sparse(&sorter)) {
+		for (uint32_t i = 0; i < count; i++)
+			indexes[i] = i;
+		qsort_r(indexes, count, sizeof(*indexes), compare_runs, &sorter);
+		return indexes;
+	}
+	PD_AUTO_FREE struct member *members = pd_resize(NULL, count, sizeof(*members));
 	uint64_t ranks = 1;
 
 	for (uint32_t i = 0; i < count; i++)

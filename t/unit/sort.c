@@ -47,14 +47,15 @@ static uint32_t next_random(uint64_t *state)
 	return *state >> 33;
 }
 
-static void check_order(struct pd_run_order order, uint32_t names, struct pd_crew *crew)
+static void check_order(struct pd_run_order order, uint32_t names, uint32_t total,
+			struct pd_crew *crew)
 {
 	static pd_name all[RUNS][LONGEST];
 	static struct pd_text runs[RUNS];
 	static uint32_t expected[RUNS];
 	uint64_t state = names;
 
-	for (uint32_t i = 0; i < RUNS; i++) {
+	for (uint32_t i = 0; i < total; i++) {
 		size_t count =
 			order.list_column == SIZE_MAX ? 5 : 5 + next_random(&state) % (LONGEST - 4);
 
@@ -63,10 +64,10 @@ static void check_order(struct pd_run_order order, uint32_t names, struct pd_cre
 		runs[i] = (struct pd_text){ (const char *)all[i], count * sizeof(pd_name) };
 		expected[i] = i;
 	}
-	qsort_r(expected, RUNS, sizeof(*expected), compare_runs, &(struct sorting){ runs, order });
-	PD_AUTO_FREE uint32_t *sorted = pd_sort_runs(runs, RUNS, &order, crew);
+	qsort_r(expected, total, sizeof(*expected), compare_runs, &(struct sorting){ runs, order });
+	PD_AUTO_FREE uint32_t *sorted = pd_sort_runs(runs, total, &order, crew);
 
-	CHECK(!memcmp(sorted, expected, sizeof(expected)));
+	CHECK(!memcmp(sorted, expected, total * sizeof(*expected)));
 }
 
 int main(void)
@@ -74,11 +75,15 @@ int main(void)
 	static struct pd_crew *crew;
 
 	crew = pd_crew_new(3);
-	for (uint32_t names = 2; names < 1000000; names *= 30) {
-		check_order((struct pd_run_order){ SIZE_MAX, .compare = compare_tokens }, names,
-			    crew);
-		check_order((struct pd_run_order){ 0, .compare = compare_tokens }, names, NULL);
-		check_order((struct pd_run_order){ 2, 2, .compare = compare_tokens }, names, crew);
+	for (uint32_t names = 2; names < 2000000; names *= 30) {
+		for (uint32_t total = RUNS; total; total /= 100) {
+			check_order((struct pd_run_order){ SIZE_MAX, .compare = compare_tokens },
+				    names, total, crew);
+			check_order((struct pd_run_order){ 0, .compare = compare_tokens }, names,
+				    total, NULL);
+			check_order((struct pd_run_order){ 2, 2, .compare = compare_tokens }, names,
+				    total, crew);
+		}
 	}
 	return 0;
 }
