@@ -64,3 +64,10 @@ setup() {
 	done
 	has "$(perf script --no-inline -i back.data -F ip,sym)" " main"
 }
+
+@test "a copied stack without registers stays in a line that is edited, and -b says that it is lost" {
+	stream >in <<<'sample|-|-|-|-|cycles|5|-|-|-|-|-|-|-|-|ustack=0102'
+	same "$(pd-cat --label a=b in | grep -o 'ustack=[0-9]*')" ustack=0102
+	run -0 pd-cat -b -o out.data in
+	has "$output" '1 samples that have no regs lose their ustack'
+}

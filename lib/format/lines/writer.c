@@ -135,8 +135,10 @@ static inline void put_lists(struct pd_buf *out, const struct pd_names *names,
 
 static void put_user_state(struct pd_buf *out, const struct pd_user_state *user)
 {
-	put_field(out, PD_TEXT("regs="));
-	pd_put_registers(out, user->abi, user->register_mask, user->registers);
+	if (user->abi) {
+		put_field(out, PD_TEXT("regs="));
+		pd_put_registers(out, user->abi, user->register_mask, user->registers);
+	}
 	if (user->stack.length) {
 		put_field(out, PD_TEXT("ustack="));
 		pd_put_copied_stack(out, user);
@@ -272,8 +274,7 @@ put_sample_tail(struct pd_buf *out, const struct pd_names *names, const struct p
 				  (struct pd_frames){ sample->stack.frames, sample->stack.depth },
 				  PD_STACK_SRCLINES);
 	}
-	if (sample->stack.user.abi)
-		put_user_state(out, &sample->stack.user);
+	put_user_state(out, &sample->stack.user);
 	pd_put_char(out, '\n');
 }
 
@@ -285,7 +286,7 @@ static __attribute__((noinline)) void put_sample(struct pd_buf *buf, const struc
 	char *out = write_up_to_symbol(buf, names, record, recent);
 
 	if (sample->stack.state != PD_STACK_RECORDED || sample->count != 1 || sample->is_total ||
-	    sample->srcline || sample->stack.user.abi) {
+	    sample->srcline || sample->stack.user.abi || sample->stack.user.stack.length) {
 		pd_buf_reach(buf, out);
 		return put_sample_tail(buf, names, sample);
 	}

@@ -23,7 +23,7 @@ struct pd_builder {
 	uint32_t input;             /* from 1 */
 	struct pd_machine *machine; /* as perf will see it */
 	struct pd_record exec;      /* waits for the name that comes with it */
-	uint64_t cut_stacks;
+	uint64_t cut_stacks, bare_copies;
 };
 
 struct pd_builder *pd_builder_new(struct pd_data_file *data)
@@ -133,6 +133,7 @@ static void put_sample(struct pd_builder *builder, const struct pd_record *recor
 				     (has_registers ? ROOM_FOR_REGISTERS : 0));
 		pd_joiner_disguise_chain(&builder->joiner, out->bytes + chain);
 	}
+	builder->bare_copies += !sample->stack.user.abi && sample->stack.user.stack.length;
 	if (has_registers)
 		builder->cut_stacks +=
 			!put_user_state(out, start, event->attr.sample_type, &sample->stack.user);
@@ -328,5 +329,10 @@ bool pd_builder_finish(struct pd_builder *builder)
 		       "-b: a record holds at most 64 KiB, so %" PRIu64 " copied stacks lose "
 		       "their outermost frames; use pd-resolve -b to unwind them first",
 		       builder->cut_stacks);
+	if (builder->bare_copies)
+		pd_say(data->diag, PD_WARNING,
+		       "-b: perf.data holds a copied stack only with its registers, so %" PRIu64
+		       " samples that have no regs lose their ustack",
+		       builder->bare_copies);
 	return !data->diag->failed;
 }
