@@ -368,15 +368,25 @@ like_crlf() {
 @test "copied stacks of every kind are unwound in lanes as they are one by one" {
 	[[ $(uname -m) == x86_64 ]] || skip "only on x86 does the program sample each instruction"
 	gcc -O2 -Wl,--build-id -o calls "$ROOT/t/workloads/calls.c"
-	./calls copy | awk '/^sample/ { kept[n++] = $0; next } /^#end/ { next } 1; END {
-		for (i = 0; i < 10 * n; i++) {
-			$0 = kept[i % n]
-			if (i % 7 == 0 && match($0, /ustack=/))
-				$0 = substr($0, 1, RSTART + 6 + 16 * (1 + i % 40)) "+"
-			print
-		}
-		print "#end"
-	}' | pd-cat -b -o copies.data
+	./calls copy >in
+	fixture <<-'EOF'
+		lines = [line.rstrip("\n").split("\t") for line in open("in")]
+		copies = [dict(field.split("=") for field in line[15:]) for line in lines if line[0] == "sample"]
+		r = Recording()
+		r.text(ARCH, "x86_64")
+		events = [r.event(f"event{n}", config=n, sample_type=BASIC | CALLCHAIN | REGS_USER | STACK_USER,
+		                  regs_user=int(copies[0]["regs"].split(":")[1], 16), stack_user=size)
+		          for n, size in enumerate([8192, 8192, 256, 64])]
+		for line in lines:
+		    if line[0] == "mmap":
+		        r.mmap(1, int(line[5], 16), int(line[6], 16), line[10], int(line[7], 16))
+		for time, copy in enumerate(8 * copies):
+		    event = events[time // (2 * len(copies))]
+		    regs = [int(value, 16) for value in copy["regs"].split(":")[2].split(",")]
+		    r.sample(regs[8], time=1 + time, event=event, regs=regs,
+		             stack=bytes.fromhex(copy["ustack"].rstrip("+"))[:event.stack_user])
+		r.write("copies.data")
+	EOF
 	alike 0 pd-hist --symfs / --format folded copies.data
 	has "$(<2.out)" 'run;aligned_frame;variable_frame;leaf'
 	has "$(<2.err)" 'were truncated by the size of the copy'

@@ -205,7 +205,22 @@ unwinds_alike_both_ways() {
 	pd-resolve --symfs / --max-stack 9999 shortened 2>&1 | cmp - short
 	has "$(<short)" 'were truncated by the size of the copy'
 	has "$(<short)" 'that the kernel could not copy'
-	has "$(<short)" ';main;sample_self;run;'
+	has "$(<short)" ';variable_frame;leaf'
+}
+
+@test "a return address that follows no call ends the stack, though the next word would too" {
+	for name in before planted; do
+		printf '.type %s, @function\n%s: .cfi_startproc\nnop\nret\n.cfi_endproc\n.size %s, 2\n' \
+			"$name" "$name" "$name"
+	done >frames.s
+	program app alpha -static -Wl,-z,noexecstack -x assembler frames.s -x c
+	ip=$(address_of app planted 0)
+	top=$(printf %016x "0x$ip" | fold -w2 | tac | tr -d '\n')0000000000000000
+	{
+		echo '#info|arch|x86_64' && mapped app
+		echo "$(sample "$ip")|regs=2:1c0:0,7000,$ip|ustack=$top"
+	} | stream >in
+	same "$(field 13 in)" 'planted;planted'
 }
 
 @test "the short way to unwind gives the same stacks and warnings, wherever the copy ends" {
