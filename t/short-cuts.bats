@@ -103,6 +103,22 @@ counts() {
 	alike 0 pd-hist -v -e page-faults -s dso,symbol build.data
 }
 
+@test "a build's thread that is sampled in another process does not keep the mappings of the first" {
+	recordings <<-'EOF'
+		r = Build()
+		for pid in range(2, 702):
+		    r.run(pid, "cc", "red", 90)
+		r.comm(1000, "cc", time=r.tick())
+		r.map(1000, 0x400000, "blue")
+		for pid, event, symbol in (1000, 0, "blue_1"), (701, 1, "red_1"), (1000, 0, "[unknown]"):
+		    r.sample(0x400400, pid, 1000, time=r.tick(), event=r.events[event])
+		    for what in "samples", "period":
+		        r.sums[r.events[event].name, "cc", symbol, what] += 1
+		r.save("build")
+	EOF
+	counts 0 build
+}
+
 @test "a build with very many commands, files and sizes of mappings loses no sample" {
 	recordings <<-'EOF'
 		r = Build()

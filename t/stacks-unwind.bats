@@ -217,7 +217,8 @@ unwinds_alike_both_ways() {
 	ip=$(address_of app planted 0)
 	top=$(printf %016x "0x$ip" | fold -w2 | tac | tr -d '\n')0000000000000000
 	{
-		echo '#info|arch|x86_64' && mapped app
+		echo '#info|arch|x86_64'
+		mapped app
 		echo "$(sample "$ip")|regs=2:1c0:0,7000,$ip|ustack=$top"
 	} | stream >in
 	same "$(field 13 in)" 'planted;planted'

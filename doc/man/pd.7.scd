@@ -176,6 +176,9 @@ takes. The options for finding symbols are under *SYMBOLS*.
 	*pd-hist* with the common sort keys, *--children*, *-g*, folded stacks,
 	*pd-flame*, pprof, and the lines that *pd-cat* and *pd-resolve* write.
 
+	The records of a recording made with *-z* are decompressed on one more
+	thread. If the inputs are many small ones, several are decompressed at once.
+
 	Other work gains little from more threads. That includes text input,
 	*--merge*, any selection or edit, *--stats*, *--weight*, off-CPU time,
 	*pd-diff*, *pd-span*, most of *pd-annotate* and JIT code. It also includes

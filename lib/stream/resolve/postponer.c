@@ -37,10 +37,9 @@ struct recent_mapping {
 
 /* What the samples of one thread and event have in common. */
 struct recent_thread {
-	int32_t pid, tid;
-	pd_name event; /* none: the slot is free */
+	const struct pd_thread *thread; /* NULL: the slot is free */
+	pd_name event;
 	uint32_t group;
-	const struct pd_space *spaces[PD_MODE_GUEST_USER + 1]; /* by mode */
 };
 
 /* The samples of one event and comm. */
@@ -98,8 +97,7 @@ void pd_postponer_free(struct pd_postponer *postponer)
 
 static void forget_threads(struct pd_postponer *postponer)
 {
-	for (size_t i = 0; i < PD_COUNT(postponer->threads); i++)
-		postponer->threads[i].event = PD_NONE;
+	memset(postponer->threads, 0, sizeof(postponer->threads));
 }
 
 static void give_sums(struct pd_postponer *postponer, struct pd_address_name name)
@@ -223,26 +221,25 @@ static __attribute__((noinline)) bool find_thread(struct pd_postponer *postponer
 			(struct group){ record->sample.event, .comm = thread->comm });
 		pd_map_set(&postponer->group_numbers, key, number = postponer->groups.count);
 	}
-	*recent = (struct recent_thread){ record->pid, record->tid, record->sample.event,
-					  .group = number - 1 };
-	memcpy(recent->spaces, lookup->shared_spaces, sizeof(recent->spaces));
-	recent->spaces[PD_MODE_USER] = &thread->process->space;
+	*recent = (struct recent_thread){ thread, record->sample.event, number - 1 };
 	return true;
 }
 
 PD_INLINE bool keep(struct pd_postponer *postponer, const struct pd_record *record)
 {
 	const struct pd_sample *sample = &record->sample;
-	struct recent_thread *thread =
+	struct recent_thread *known =
 		&postponer->threads[(2 * (uint32_t)record->tid + sample->event) % RECENT_THREADS];
 
 	if (PD_UNLIKELY(!sample->has_ip || sample->period > UINT32_MAX || record->tid == PD_NO_ID))
 		return false;
-	if (PD_UNLIKELY(thread->tid != record->tid || thread->pid != record->pid ||
-			thread->event != sample->event) &&
-	    !find_thread(postponer, record, thread))
+	if (PD_UNLIKELY(!pd_is_thread_of(known->thread, record) || known->event != sample->event) &&
+	    !find_thread(postponer, record, known))
 		return false;
-	const struct pd_space *space = thread->spaces[sample->mode];
+	/* An index, as no CPU can predict the mode. */
+	const struct pd_space *spaces[] = { postponer->lookup->shared_spaces[sample->mode],
+					    &known->thread->process->space };
+	const struct pd_space *space = spaces[sample->mode == PD_MODE_USER];
 	uint64_t reach = sample->ip / RECENT_REACH + ((uint64_t)space->version << 32);
 	struct recent_mapping *recent =
 		&postponer->recent[reach * PD_SCATTER >> (64 - RECENT_BITS)];
@@ -255,7 +252,7 @@ PD_INLINE bool keep(struct pd_postponer *postponer, const struct pd_record *reco
 		return false;
 	uint64_t place = (uint64_t)recent->part << OFFSET_BITS | (sample->ip - recent->start);
 
-	pd_key_sums_add(&postponer->sums, place << GROUP_BITS | thread->group, sample->period,
+	pd_key_sums_add(&postponer->sums, place << GROUP_BITS | known->group, sample->period,
 			postponer->lookup->options->crew);
 	return true;
 }
