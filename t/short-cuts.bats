@@ -409,3 +409,22 @@ like_crlf() {
 	alike 0 pd-hist --symfs / --children -g copies.data
 	alike 0 pd-cat --symfs / --format pprof copies.data
 }
+
+@test "a build's faulty samples are told of in time order, among very many that are not postponed" {
+	recordings <<-'EOF'
+		r = Build()
+		for pid in range(2, 702):
+		    r.run(pid, "cc", "red", 90)
+		r.map(701, 0x400000, "red")
+		for n in range(3000):
+		    if n in (300, 2500):
+		        r.sample(0x400400, 701, time=r.tick(), id=99)
+		    elif n < 5:
+		        r.hit(701, "cc", [USER_MARK, 0x400400], "red_1")
+		    else:
+		        r.hit(701, "cc", [USER_MARK, 0x100], "[unknown]")
+		r.save("build")
+	EOF
+	counts 3 build
+	same "$(grep -o 'offset 0x[0-9a-f]*' 2.err)" "$(grep -o 'offset 0x[0-9a-f]*' plain.err)"
+}

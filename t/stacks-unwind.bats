@@ -219,9 +219,26 @@ unwinds_alike_both_ways() {
 	{
 		echo '#info|arch|x86_64'
 		mapped app
-		echo "$(sample "$ip")|regs=2:1c0:0,7000,$ip|ustack=$top"
+		echo "$(sample "$ip")|regs=2:1c0:0,700000,$ip|ustack=$top"
 	} | stream >in
 	same "$(field 13 in)" 'planted;planted'
+}
+
+@test "a frame that would lie below address 0 gives no callers" {
+	printf '%s\n' '.type framed, @function' 'framed: .cfi_startproc' '.cfi_def_cfa %rbp, 16' '.skip 256' \
+		.cfi_endproc '.size framed, 256' >frames.s
+	gcc -shared -nostdlib -Wl,--build-id,-z,separate-code,-z,max-page-size=4096 -o frames.so frames.s
+	fixture "$PWD/frames.so" "$(id_of frames.so)" <<-'EOF'
+		# The word before the copy is its size, which here is also an address in the function.
+		r = Recording()
+		r.text(ARCH, "x86_64")
+		r.event("cycles", sample_type=BASIC | REGS_USER | STACK_USER, regs_user=0x1C0, stack_user=0x1018)
+		r.mmap(1, 0x1000, 0x1000, sys.argv[1], 0x1000, build_id=sys.argv[2])
+		r.sample(0x1018, regs=[-16, 0, 0x1018], stack=bytes(0x1018))
+		r.write("in")
+	EOF
+	run -0 --separate-stderr stacks in
+	same "$output" framed
 }
 
 @test "the short way to unwind gives the same stacks and warnings, wherever the copy ends" {

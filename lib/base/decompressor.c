@@ -47,6 +47,13 @@ void pd_decompressor_free(struct pd_decompressor *decompressor)
 
 void pd_decompressor_reset(struct pd_decompressor *decompressor)
 {
+	const size_t most_kept = 4 << 20;
+
+	if (ZSTD_sizeof_DStream(decompressor->zstd) > most_kept) {
+		ZSTD_freeDStream(decompressor->zstd);
+		if (!(decompressor->zstd = ZSTD_createDStream()))
+			pd_out_of_memory();
+	}
 	ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only);
 	decompressor->input.length = 0;
 	*decompressor = (struct pd_decompressor){ .zstd = decompressor->zstd,

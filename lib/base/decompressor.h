@@ -20,7 +20,7 @@ enum pd_compression pd_compression_of(struct pd_text start);
 
 struct pd_decompressor *pd_decompressor_new(enum pd_compression compression);
 void pd_decompressor_free(struct pd_decompressor *decompressor);
-/* For another zstd stream. It keeps its memory. */
+/* For another zstd stream. It keeps its memory, unless that is much. */
 void pd_decompressor_reset(struct pd_decompressor *decompressor);
 
 /* Copies more input in. Call it when pd_decompress has given nothing. */

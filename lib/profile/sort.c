@@ -138,9 +138,10 @@ struct ranking {
 static int compare_tokens(const void *a, const void *b, void *context)
 {
 	const struct ranking *by = context;
+	uint32_t a_token = *(const uint32_t *)a, b_token = *(const uint32_t *)b;
 
-	return by->order->compare(by->order->context, by->column, *(const uint32_t *)a,
-				  *(const uint32_t *)b);
+	return by->order->compare(by->order->context, by->column, a_token, b_token)
+		       ?: PD_ORDER(a_token, b_token);
 }
 
 /* Returns the highest rank. */
@@ -382,10 +383,10 @@ static int compare_runs(const void *first, const void *second, void *context)
 		uint32_t a_token = token_at(sorter, a, at), b_token = token_at(sorter, b, at);
 
 		if (a_token != b_token)
-			return sorter->order.compare(sorter->order.context,
-						     column_at(list, end_of_list(sorter, a), at),
-						     a_token, b_token)
-				       ?: PD_ORDER(a_token, b_token);
+			return compare_tokens(
+				&a_token, &b_token,
+				&(struct ranking){ &sorter->order,
+						   column_at(list, end_of_list(sorter, a), at) });
 	}
 	return PD_ORDER(a.length, b.length) ?: PD_ORDER(a_index, b_index);
 }

@@ -90,7 +90,7 @@ static bool move_records(struct pd_stage *last, struct pd_sink *sink, struct pd_
 		in_a_row = record->kind == PD_SAMPLE ? in_a_row + 1 : 0;
 		if (!sink->put(sink, record))
 			return false;
-		if (PD_LIKELY(in_a_row < rest))
+		if (PD_LIKELY(in_a_row < rest) || (short_cut && pd_resolver_is_behind(last)))
 			continue;
 		if (!pd_lanes_run(lanes, &rest))
 			return false;

@@ -67,6 +67,18 @@ static inline struct perf_event_header pd_header_of(struct pd_text record)
 	return PD_LOAD(struct perf_event_header, record.bytes);
 }
 
+/* The same in either byte order. What the bytes lack of it is 0. */
+static inline struct perf_event_header pd_header_in(struct pd_text bytes, bool swap)
+{
+	struct pd_cursor cursor = pd_cursor_over(bytes, swap);
+	struct perf_event_header header;
+
+	header.type = pd_take_u32(&cursor);
+	header.misc = pd_take_u16(&cursor);
+	header.size = pd_take_u16(&cursor);
+	return header;
+}
+
 /* Of the first record. 0 if it is not whole. */
 static inline size_t pd_first_size(struct pd_text records)
 {

@@ -29,17 +29,6 @@ bool pd_starts_as_perf_data(struct pd_text bytes)
 				pd_text_starts(PD_TEXT(PD_MAGIC_V1), bytes));
 }
 
-static struct perf_event_header header_at(const struct pd_framer *framer, struct pd_text bytes)
-{
-	struct pd_cursor cursor = pd_cursor_over(bytes, framer->swap);
-	struct perf_event_header header;
-
-	header.type = pd_take_u32(&cursor);
-	header.misc = pd_take_u16(&cursor);
-	header.size = pd_take_u16(&cursor);
-	return header;
-}
-
 struct pd_bytes pd_framer_peek(const struct pd_framer *framer)
 {
 	const struct pd_source *source = framer->source;
@@ -87,7 +76,7 @@ static bool unpack_more(struct pd_framer *framer)
 static bool take_record(struct pd_framer *framer, struct pd_bytes *record)
 {
 	*record = pd_framer_peek(framer);
-	size_t size = header_at(framer, record->text).size;
+	size_t size = pd_header_in(record->text, framer->swap).size;
 
 	if (size < HEADER_SIZE || size > record->text.length)
 		return false;
@@ -98,7 +87,7 @@ static bool take_record(struct pd_framer *framer, struct pd_bytes *record)
 
 static bool has_impossible_size(struct pd_framer *framer, const struct pd_bytes *bytes)
 {
-	unsigned size = header_at(framer, bytes->text).size;
+	unsigned size = pd_header_in(bytes->text, framer->swap).size;
 
 	if (bytes->text.length < HEADER_SIZE || size >= HEADER_SIZE)
 		return false;
@@ -135,7 +124,8 @@ static bool skip_stray_text(struct pd_framer *framer, struct pd_text rest)
 static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 {
 	size_t left = rest->text.length;
-	unsigned size = left < HEADER_SIZE ? HEADER_SIZE : header_at(framer, rest->text).size;
+	unsigned size =
+		left < HEADER_SIZE ? HEADER_SIZE : pd_header_in(rest->text, framer->swap).size;
 
 	if (left && !skip_stray_text(framer, rest->text))
 		pd_damage_at(framer->source, rest->offset, "record needs %u bytes, %zu remain",
@@ -176,7 +166,7 @@ static bool next_plain(struct pd_framer *framer, struct pd_bytes *record)
 		/* Another recording, joined on with cat. */
 		if (framer->end == PD_TO_THE_END && pd_starts_as_perf_data(source->window))
 			return stop_at_end(framer, &(struct pd_bytes){ .offset = source->offset });
-		pd_source_fill(source, header_at(framer, source->window).size);
+		pd_source_fill(source, pd_header_in(source->window, framer->swap).size);
 	}
 	return take_record(framer, record) ||
 	       (!has_impossible_size(framer, record) && stop_at_end(framer, record));

@@ -55,7 +55,7 @@ struct pd_file_records pd_framer_mapped_records(const struct pd_framer *framer);
 
 /*
  * Takes the payload that follows the last record but is not counted in its size. It is appended to
- * `kept` unless that is NULL.
+ * `kept` unless that is NULL. unpacker.c lists the types of record that may have one.
  */
 bool pd_framer_take_payload(struct pd_framer *framer, uint64_t size, struct pd_buf *kept);
 

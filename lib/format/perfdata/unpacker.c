@@ -3,7 +3,7 @@
 #include "base/cursor.h"
 #include "base/decompressor.h"
 #include "base/file.h"
-#include "format/perfdata/format.h"
+#include "format/perfdata/events.h"
 
 #include <unistd.h>
 
@@ -78,14 +78,11 @@ static bool enter_later_record(struct pd_unpacker *unpacker, size_t *passed)
 	struct pd_file_records *later = &unpacker->later;
 
 	while (*passed < MOST_PASSED) {
-		struct pd_cursor header = pd_cursor_over(later->bytes, later->swap);
-		uint32_t type = pd_take_u32(&header);
-
-		pd_take_u16(&header);
-		struct pd_text record = { later->bytes.bytes, pd_take_u16(&header) }, data;
+		struct perf_event_header header = pd_header_in(later->bytes, later->swap);
+		struct pd_text record = { later->bytes.bytes, header.size }, data;
 
 		if (record.length < sizeof(struct perf_event_header) ||
-		    record.length > later->bytes.length || !may_be_passed(type))
+		    record.length > later->bytes.length || !may_be_passed(header.type))
 			break;
 		enum pd_packing packing = pd_packing_of(record, later->swap, &data);
 
@@ -104,10 +101,8 @@ static bool enter_later_record(struct pd_unpacker *unpacker, size_t *passed)
 	return false;
 }
 
-static void fill_batch(void *context)
+static void fill_batch(struct pd_unpacker *unpacker, struct batch *batch)
 {
-	struct pd_unpacker *unpacker = context;
-	struct batch *batch = &unpacker->ahead;
 	size_t passed = 0;
 
 	batch->bytes.length = batch->steps.count = 0;
@@ -128,28 +123,35 @@ static void fill_batch(void *context)
 	batch->last_record = unpacker->last_record;
 }
 
+static void fill_batch_ahead(void *context)
+{
+	struct pd_unpacker *unpacker = context;
+
+	fill_batch(unpacker, &unpacker->ahead);
+}
+
 static void take_batch(struct pd_unpacker *unpacker, struct pd_text *unread)
 {
-	if (unpacker->has_batch_ahead)
+	struct batch *batch = &unpacker->in_use, spent = *batch;
+	size_t front = ROOM_FOR_UNREAD - unread->length;
+
+	if (unpacker->has_batch_ahead) {
 		pd_task_await(&unpacker->task);
-	else
-		fill_batch(unpacker);
-	struct batch spent = unpacker->in_use;
-
-	unpacker->in_use = unpacker->ahead;
-	unpacker->ahead = spent;
-	unpacker->steps_given = 0;
-	char *front = unpacker->in_use.bytes.bytes + ROOM_FOR_UNREAD - unread->length;
-
+		*batch = unpacker->ahead;
+		unpacker->ahead = spent;
+	}
 	if (unread->length)
-		memcpy(front, unread->bytes, unread->length);
-	unread->bytes = front;
-	unpacker->has_batch_ahead = unpacker->in_use.is_full && unpacker->later.bytes.length &&
-				    pd_crew_size(unpacker->crew) > 1;
+		memmove(batch->bytes.bytes + front, unread->bytes, unread->length);
+	if (!unpacker->has_batch_ahead)
+		fill_batch(unpacker, batch);
+	unread->bytes = batch->bytes.bytes + front;
+	unpacker->steps_given = 0;
+	unpacker->has_batch_ahead =
+		batch->is_full && unpacker->later.bytes.length && pd_crew_size(unpacker->crew) > 1;
 	if (!unpacker->has_batch_ahead)
 		return;
 	unpacker->batch_size = PD_MIN(2 * unpacker->batch_size + STEP_SIZE, (size_t)LARGEST_BATCH);
-	pd_task_start(&unpacker->task, unpacker->crew, PD_NEEDED_NOW, fill_batch, unpacker);
+	pd_task_start(&unpacker->task, unpacker->crew, PD_NEEDED_NOW, fill_batch_ahead, unpacker);
 }
 
 void pd_unpacker_enter(struct pd_unpacker *unpacker, struct pd_text data,
@@ -211,13 +213,12 @@ static void fill_first_batch(void *context)
 	read_early(unpacker);
 	unpacker->later = (struct pd_file_records){ pd_buf_text(&unpacker->early_copy),
 						    .offset = unpacker->early_offset };
-	fill_batch(unpacker);
+	fill_batch_ahead(unpacker);
 }
 
 void pd_unpacker_start_early(struct pd_unpacker *unpacker, const char *path)
 {
 	pd_unpacker_stop(unpacker);
-	pd_decompressor_reset(unpacker->decompressor);
 	unpacker->in_use.last_record = unpacker->last_record = unpacker->early_copy.length = 0;
 	unpacker->early_path = path;
 	unpacker->batch_size = LARGEST_BATCH;
@@ -229,8 +230,10 @@ bool pd_unpacker_resume(struct pd_unpacker *unpacker, struct pd_file_records all
 {
 	pd_task_await(&unpacker->task);
 	size_t used = unpacker->later.offset - unpacker->early_offset;
+	bool has_started = unpacker->early_path;
 
-	if (!PD_MOVE(unpacker->early_path) || !unpacker->last_record || all.swap ||
+	unpacker->early_path = NULL; /* it serves one reader only */
+	if (!has_started || !unpacker->last_record || all.swap ||
 	    all.offset != unpacker->early_offset ||
 	    !pd_text_starts(all.bytes, (struct pd_text){ unpacker->early_copy.bytes, used }))
 		return false;
@@ -241,6 +244,7 @@ bool pd_unpacker_resume(struct pd_unpacker *unpacker, struct pd_file_records all
 void pd_unpacker_stop(struct pd_unpacker *unpacker)
 {
 	pd_task_await(&unpacker->task);
+	pd_decompressor_reset(unpacker->decompressor);
 }
 
 struct pd_unpacker *pd_unpacker_new(struct pd_crew *crew)
@@ -260,7 +264,7 @@ static void release_batch(struct batch *batch)
 
 void pd_unpacker_free(struct pd_unpacker *unpacker)
 {
-	pd_unpacker_stop(unpacker);
+	pd_task_await(&unpacker->task);
 	release_batch(&unpacker->in_use);
 	release_batch(&unpacker->ahead);
 	pd_decompressor_free(unpacker->decompressor);

@@ -33,7 +33,7 @@ PD_DEFINE_AUTO(pd_unpacker)
 void pd_unpacker_start_early(struct pd_unpacker *unpacker, const char *path);
 /* Whether the work so far was done on these very bytes, which must be mapped. It then goes on. */
 bool pd_unpacker_resume(struct pd_unpacker *unpacker, struct pd_file_records all);
-/* Call it before the file is unmapped. */
+/* Waits for its task, and ends the stream. Call it before the file is unmapped. */
 void pd_unpacker_stop(struct pd_unpacker *unpacker);
 
 /*

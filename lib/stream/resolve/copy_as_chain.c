@@ -13,6 +13,7 @@
 
 enum {
 	WORD = sizeof(uint64_t),
+	LEAST_STACK_POINTER = UINT16_MAX, /* so that no short rule reaches below address 0 */
 };
 
 struct registers {
@@ -112,7 +113,7 @@ bool pd_turn_copy_into_chain(struct pd_lookup *lookup)
 	stack->user.needs_full_walk = true;
 	if (!arch || arch->word_size != WORD || copy.length < WORD ||
 	    copy.length > PD_LARGEST_COPY || !take_registers(&stack->user, arch, &registers) ||
-	    !copy_kernel_frames(lookup, stack->chain))
+	    registers.sp < LEAST_STACK_POINTER || !copy_kernel_frames(lookup, stack->chain))
 		return false;
 	pd_prefetch_copy(copy);
 	PD_PUSH(lookup->chain, PERF_CONTEXT_USER);

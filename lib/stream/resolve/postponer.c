@@ -266,6 +266,11 @@ static void count_kept(struct pd_postponer *postponer, size_t samples)
 		give_all(postponer);
 }
 
+bool pd_postponer_is_behind(const struct pd_postponer *postponer)
+{
+	return postponer->next_piece < postponer->stretch->pieces.count;
+}
+
 /* Takes samples off the stretch for as long as they can be kept. */
 static struct pd_tally keep_stretch(struct pd_postponer *postponer)
 {
@@ -295,7 +300,7 @@ static void keep_following(struct pd_postponer *postponer, struct pd_stage *inpu
 {
 	struct pd_stage *reader = inputs->earlier ? NULL : pd_inputs_bare_reader(inputs);
 
-	if (!reader || postponer->next_piece < postponer->stretch->pieces.count)
+	if (!reader || pd_postponer_is_behind(postponer))
 		return;
 	pd_stretch_gather(reader, postponer->stretch, STRETCH_SIZE);
 	if (postponer->stretch->size)
@@ -307,10 +312,10 @@ static void keep_following(struct pd_postponer *postponer, struct pd_stage *inpu
 	count_kept(postponer, kept.samples);
 }
 
-/* What is left of the stretch comes first. */
+/* What is left of the stretch comes first, so its reader is still the one in use. */
 static struct pd_record *read_on(struct pd_postponer *postponer, struct pd_stage *earlier)
 {
-	if (PD_UNLIKELY(postponer->next_piece < postponer->stretch->pieces.count)) {
+	if (PD_UNLIKELY(pd_postponer_is_behind(postponer))) {
 		struct pd_raw_samples *piece =
 			&postponer->stretch->pieces.items[postponer->next_piece];
 		struct pd_text rest = pd_raw_samples_bytes(*piece), sample = pd_first_sample(rest);
@@ -361,6 +366,7 @@ struct pd_record *pd_postponer_next(struct pd_postponer *postponer, struct pd_st
 			keep_following(postponer, earlier);
 			continue;
 		}
+		count_kept(postponer, 0); /* it may have filled a table all the same */
 		/* Otherwise it could take the room that earlier samples need in their event's
 		 * total. */
 		if (PD_UNLIKELY(record->sample.period >= ABSURD_PERIOD))

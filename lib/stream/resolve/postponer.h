@@ -20,3 +20,5 @@ PD_DEFINE_AUTO(pd_postponer)
  * forget its files. Passing names outlive one sweep.
  */
 struct pd_record *pd_postponer_next(struct pd_postponer *postponer, struct pd_stage *earlier);
+/* Whether it has taken samples from the reader that it is still to return. */
+bool pd_postponer_is_behind(const struct pd_postponer *postponer);

@@ -169,6 +169,11 @@ pd_next_record *pd_resolver_short_cut(struct pd_stage *stage, struct pd_sink *si
 	return next_unless_postponed;
 }
 
+bool pd_resolver_is_behind(const struct pd_stage *stage)
+{
+	return pd_postponer_is_behind(((const struct pd_resolver *)stage)->postponer);
+}
+
 static struct pd_record *next_with_places(struct pd_stage *stage)
 {
 	struct pd_resolver *resolver = (struct pd_resolver *)stage;

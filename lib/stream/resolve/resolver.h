@@ -28,3 +28,5 @@ typedef struct pd_record *pd_next_record(struct pd_stage *stage);
  * may keep samples back and give the sink their sums itself. NULL if that sink cannot use them.
  */
 pd_next_record *pd_resolver_short_cut(struct pd_stage *stage, struct pd_sink *sink);
+/* Whether that short cut still holds samples that come before the reader's next. */
+bool pd_resolver_is_behind(const struct pd_stage *stage);
