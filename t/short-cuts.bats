@@ -428,3 +428,22 @@ like_crlf() {
 	counts 3 build
 	same "$(grep -o 'offset 0x[0-9a-f]*' 2.err)" "$(grep -o 'offset 0x[0-9a-f]*' plain.err)"
 }
+
+@test "a file that recordings know only by its path is searched for once" {
+	load symbols
+	library red
+	library blue
+	fixture "$PWD" <<-'EOF'
+		for name in "red", "blue":
+		    r = Recording()
+		    r.event("cpu-clock")
+		    r.mmap(1, 0x400000, 0x40000, f"{sys.argv[1]}/{name}.so", offset=0x1000)
+		    r.sample(0x400400)
+		    r.write(f"{name}.data")
+	EOF
+	strace -f -qq -e trace=%file -o calls env ASAN_OPTIONS=detect_leaks=0 \
+		pd-hist --symfs / -s symbol red.data blue.data red.data red.data >report
+	has "$(<report)" '3  red_1'
+	has "$(<report)" '1  blue_1'
+	same "$(grep -c '/usr/lib/debug/.build-id/' calls)" 2
+}

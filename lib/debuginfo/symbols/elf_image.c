@@ -64,9 +64,18 @@ static bool is_same_twin(const struct pd_found *a, const struct pd_found *b)
 	return !pd_are_twins(a->code->fingerprint, b->code->fingerprint);
 }
 
-/* Whether a build that is open will do. `found` is what a search has given, or NULL before one. */
+static bool is_copy_of(const struct pd_elf_file *code, const struct pd_elf_file *binary)
+{
+	return code && binary && binary->fingerprint.layout &&
+	       !memcmp(&code->fingerprint, &binary->fingerprint, sizeof(binary->fingerprint));
+}
+
+/*
+ * Whether a build that is open will do. `binary` is the file that ran, or NULL. `found` is what a
+ * search has given, or NULL before one.
+ */
 static bool will_do(const struct pd_elf_build *build, const struct pd_wanted *wanted,
-		    const struct pd_found *found)
+		    const struct pd_elf_file *binary, const struct pd_found *found)
 {
 	const struct pd_elf_file *code = build->files.code;
 	enum pd_fit fit = code ? pd_fit_of(&wanted->sighting, code) : PD_MAY_FIT;
@@ -74,7 +83,7 @@ static bool will_do(const struct pd_elf_build *build, const struct pd_wanted *wa
 	if (pd_found_changed(&build->files))
 		return false;
 	if (!found)
-		return !wanted->build_id.length ||
+		return !wanted->build_id.length || is_copy_of(code, binary) ||
 		       (wanted->sighting.fingerprint && fit == PD_FITS) ||
 		       pd_found_serves(&build->files, wanted);
 	return pd_found_any(found) ? is_same_twin(&build->files, found)
@@ -91,7 +100,7 @@ static struct pd_elf_build **open_build(struct pd_symbols *symbols, const struct
 
 		if (*slot)
 			pd_task_await(&(*slot)->loading);
-		if (!*slot || will_do(*slot, wanted, found))
+		if (!*slot || will_do(*slot, wanted, binary, found))
 			return slot;
 	}
 }
