@@ -48,12 +48,12 @@ unsigned pd_usable_cpus(void)
 	return sched_getaffinity(0, sizeof(cpus), cpus) ? 1 : CPU_COUNT_S(sizeof(cpus), cpus);
 }
 
-/* NULL if none is at least that urgent. */
-static struct pd_task *most_urgent(struct pd_crew *crew, enum pd_urgency least)
+/* NULL if none is waiting. */
+static struct pd_task *most_urgent(struct pd_crew *crew)
 {
 	struct pd_task *task = NULL;
 
-	for (size_t i = 0; !task && i <= least; i++)
+	for (size_t i = 0; !task && i < PD_URGENCIES; i++)
 		task = TAILQ_FIRST(&crew->waiting[i]);
 	return task;
 }
@@ -77,7 +77,7 @@ static void *serve(void *context)
 
 	pthread_mutex_lock(&crew->lock);
 	for (;;) {
-		struct pd_task *task = most_urgent(crew, PD_NEEDED_LATE);
+		struct pd_task *task = most_urgent(crew);
 
 		if (task)
 			do_task(crew, task);
@@ -142,8 +142,9 @@ void pd_task_await(struct pd_task *task)
 	pthread_mutex_lock(&crew->lock);
 	if (!task->has_begun)
 		do_task(crew, task);
-	for (struct pd_task *other; !task->is_done && (other = most_urgent(crew, task->urgency));)
-		do_task(crew, other);
+	/* A less urgent task may take long, and a more urgent one is for the next free thread. */
+	while (!task->is_done && !TAILQ_EMPTY(&crew->waiting[task->urgency]))
+		do_task(crew, TAILQ_FIRST(&crew->waiting[task->urgency]));
 	pthread_mutex_unlock(&crew->lock);
 	for (int i = 0; i < YIELDS_BEFORE_SLEEP && !task->is_done; i++)
 		sched_yield();

@@ -42,7 +42,7 @@ struct pd_task {
 /* The context belongs to the task until it is awaited. */
 void pd_task_start(struct pd_task *task, struct pd_crew *crew, enum pd_urgency urgency,
 		   void (*work)(void *context), void *context);
-/* If no other thread has begun it, this one does it. Otherwise it does other tasks meanwhile. */
+/* If no other thread has begun it, this one does it. Otherwise it does others like it meanwhile. */
 void pd_task_await(struct pd_task *task);
 
 /* Whether awaiting it would take no time. */
