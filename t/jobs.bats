@@ -6,7 +6,7 @@
 setup_file() {
 	load common
 	enter_sandbox
-	workload spin -no-pie
+	workload spin -no-pie -gz
 	fixture "$PWD/spin" "$(readelf -n spin | awk '/Build ID/ { print $3 }')" <<-'EOF'
 		import collections, random
 		random.seed(1)

@@ -12,6 +12,11 @@ void pd_location_move(struct pd_location *location, int distance)
 					  .image = location->image };
 }
 
+void pd_location_expect_source(const struct pd_location *location)
+{
+	pd_image_expect_sources(location->image);
+}
+
 static struct pd_buf *empty_line(const struct pd_image *image)
 {
 	image->symbols->srcline.length = 0;

@@ -122,6 +122,8 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 			      uint64_t address);
 /* FILE:LINE or PD_UNKNOWN. */
 pd_name pd_location_srcline(struct pd_location *location);
+/* Says that its source will be asked about later. */
+void pd_location_expect_source(const struct pd_location *location);
 /* Turns a copy into that of another address of its function, for asking about the source only. */
 void pd_location_move(struct pd_location *location, int distance);
 /* The first line of the location's function (not of an inlined one), or 0. Not cached. */

@@ -43,8 +43,13 @@ static bool inflate_whole(struct pd_cursor packed, char *plain, size_t size)
 	return is_whole;
 }
 
-static struct pd_section unpack(uint32_t method, struct pd_cursor packed, uint64_t size)
+struct pd_section pd_section_unpack(struct pd_stored_section stored)
 {
+	struct pd_cursor packed = pd_cursor_over(stored.bytes, false);
+	uint64_t size = stored.unpacked_size;
+
+	if (!stored.is_packed)
+		return (struct pd_section){ stored.bytes, NULL };
 	if (!size || size > SIZE_MAX / 2 || size / PD_MAX_EXPANSION > packed.left)
 		return (struct pd_section){ PD_TEXT(""), NULL };
 
@@ -54,9 +59,9 @@ static struct pd_section unpack(uint32_t method, struct pd_cursor packed, uint64
 
 	if (plain)
 		pd_advise_huge_pages(plain, size);
-	if (plain && method == ELFCOMPRESS_ZLIB)
+	if (plain && stored.method == ELFCOMPRESS_ZLIB)
 		is_whole = inflate_whole(packed, plain, size);
-	else if (plain && method == COMPRESSED_BY_ZSTD)
+	else if (plain && stored.method == COMPRESSED_BY_ZSTD)
 		is_whole = ZSTD_decompress(plain, size, packed.at, packed.left) == size;
 	if (!is_whole)
 		return (struct pd_section){ PD_TEXT(""), NULL };
@@ -66,13 +71,13 @@ static struct pd_section unpack(uint32_t method, struct pd_cursor packed, uint64
 	return (struct pd_section){ bytes, PD_MOVE(plain) };
 }
 
-struct pd_section pd_section_read(Elf *elf, Elf_Scn *section)
+struct pd_stored_section pd_section_as_stored(Elf *elf, Elf_Scn *section)
 {
 	GElf_Shdr header;
 	Elf_Data *raw = gelf_getshdr(section, &header) ? elf_rawdata(section, NULL) : NULL;
 
 	if (!raw || !raw->d_buf)
-		return (struct pd_section){ PD_TEXT(""), NULL };
+		return (struct pd_stored_section){ .bytes = PD_TEXT("") };
 
 	struct pd_text bytes = { raw->d_buf, raw->d_size };
 	struct pd_cursor cursor = pd_elf_cursor(elf, bytes);
@@ -84,15 +89,22 @@ struct pd_section pd_section_read(Elf *elf, Elf_Scn *section)
 		uint64_t size = take_word(elf, &cursor);
 
 		take_word(elf, &cursor); /* alignment */
-		return unpack(method, cursor, size);
+		return (struct pd_stored_section){ pd_take(&cursor, cursor.left), true, method,
+						   size };
 	}
 	if (!strncmp(name_of(elf, &header), ".z", 2) && pd_take_prefix(&bytes, PD_TEXT("ZLIB"))) {
 		cursor = pd_cursor_over(bytes, BYTE_ORDER != BIG_ENDIAN);
 		uint64_t size = pd_take_u64(&cursor);
 
-		return unpack(ELFCOMPRESS_ZLIB, cursor, size);
+		return (struct pd_stored_section){ pd_take(&cursor, cursor.left), true,
+						   ELFCOMPRESS_ZLIB, size };
 	}
-	return (struct pd_section){ bytes, NULL };
+	return (struct pd_stored_section){ .bytes = bytes };
+}
+
+struct pd_section pd_section_read(Elf *elf, Elf_Scn *section)
+{
+	return pd_section_unpack(pd_section_as_stored(elf, section));
 }
 
 void pd_section_release(struct pd_section *section)

@@ -15,7 +15,19 @@ struct pd_section {
 	char *unpacked;
 };
 
+/* As it lies in the file. */
+struct pd_stored_section {
+	struct pd_text bytes;
+	bool is_packed;
+	uint32_t method;
+	uint64_t unpacked_size;
+};
+
 /* `section` may be NULL. */
+struct pd_stored_section pd_section_as_stored(Elf *elf, Elf_Scn *section);
+/* It does not call libelf, so any thread may do it. */
+struct pd_section pd_section_unpack(struct pd_stored_section stored);
+/* Does both. */
 struct pd_section pd_section_read(Elf *elf, Elf_Scn *section);
 void pd_section_release(struct pd_section *section);
 

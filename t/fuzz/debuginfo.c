@@ -15,7 +15,7 @@ static void read_go(struct pd_elf_file *binary)
 {
 	const struct pd_found files = { .code = binary };
 	PD_AUTO(pd_go_table) table = pd_go_table_new(binary);
-	PD_AUTO(pd_debug_info) info = pd_debug_info_new(NULL, &files);
+	PD_AUTO(pd_debug_info) info = pd_debug_info_new(NULL, &files, NULL);
 	PD_LOCAL(pd_buf) text = { 0 };
 	struct pd_go_function function;
 

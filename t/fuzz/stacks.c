@@ -115,7 +115,7 @@ static void walk_stack(struct pd_found *files, const struct pd_arch *arch, struc
 static void read_file(struct pd_found *files, const struct pd_arch *arch)
 {
 	PD_AUTO(pd_cfi) cfi = pd_cfi_new(NULL, files);
-	PD_AUTO(pd_debug_info) info = pd_debug_info_new(NULL, files);
+	PD_AUTO(pd_debug_info) info = pd_debug_info_new(NULL, files, NULL);
 	PD_LOCAL(pd_buf) text = { 0 };
 	union pd_rule_buffer found;
 

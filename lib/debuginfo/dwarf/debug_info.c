@@ -74,10 +74,12 @@ static bool attach_supplement(struct pd_debug_info *info, const struct pd_found 
 }
 
 struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
-					const struct pd_found *files)
+					const struct pd_found *files, struct pd_dwarf_ahead *ahead)
 {
 	struct pd_debug_info *info = PD_NEW(pd_debug_info);
 
+	if (ahead)
+		pd_dwarf_ahead_take(ahead, &info->program);
 	/* The DWARF of a kernel module means nothing until it is relocated. */
 	if (files->debug && files->debug->header.e_type != ET_REL &&
 	    pd_dwarf_file_open(&info->program, files->debug, PD_FOR_SOURCE) &&

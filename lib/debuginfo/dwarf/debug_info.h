@@ -10,6 +10,7 @@
 #include "base/buf.h"
 #include "base/names.h"
 #include "debuginfo/dwarf/die_ranges.h"
+#include "debuginfo/files/dwarf_file.h"
 #include "debuginfo/files/find.h"
 
 struct pd_debug_info;
@@ -25,9 +26,12 @@ struct pd_inlined_call {
 
 #define PD_NO_CALL PD_NO_DIE
 
-/* Call it after pd_find_dwarf. If `finder` is NULL, split DWARF is not searched for. */
+/*
+ * Call it after pd_find_dwarf. If `finder` is NULL, split DWARF is not searched for. `ahead` is
+ * NULL, or of the files' debug file.
+ */
 struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
-					const struct pd_found *files);
+					const struct pd_found *files, struct pd_dwarf_ahead *ahead);
 void pd_debug_info_free(struct pd_debug_info *info);
 PD_DEFINE_AUTO(pd_debug_info)
 

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/task.h"
 #include "debuginfo/files/elf_file.h"
 #include "store/elf_section.h"
 
@@ -25,6 +26,8 @@ enum pd_dwarf_section {
 	PD_DWARF_SECTIONS
 };
 
+struct pd_dwarf_ahead;
+
 enum pd_dwarf_use {
 	PD_FOR_UNWINDING, /* .debug_frame */
 	PD_FOR_SOURCE,    /* the others */
@@ -36,6 +39,13 @@ struct pd_dwarf_file {
 	Elf *shown;
 	struct pd_section sections[PD_DWARF_SECTIONS];
 };
+
+/* The sections for source lines, which other threads decompress. It borrows the ELF file. */
+struct pd_dwarf_ahead *pd_dwarf_ahead_new(const struct pd_elf_file *binary, struct pd_crew *crew);
+/* Moves them into a file that is about to be opened on the same binary. */
+void pd_dwarf_ahead_take(struct pd_dwarf_ahead *ahead, struct pd_dwarf_file *file);
+void pd_dwarf_ahead_free(struct pd_dwarf_ahead *ahead);
+PD_DEFINE_AUTO(pd_dwarf_ahead)
 
 /* Gives `file->dwarf`, which may be NULL. Release it either way. */
 Dwarf *pd_dwarf_file_open(struct pd_dwarf_file *file, const struct pd_elf_file *binary,

@@ -125,6 +125,17 @@ struct pd_cfi *pd_image_cfi(struct pd_image *image)
 	return image->cfi;
 }
 
+void pd_image_expect_sources(struct pd_image *image)
+{
+	struct pd_crew *crew = image->symbols->finder->options.crew;
+
+	if (!image->debug_info && !image->dwarf_ahead && has_elf_addresses(image) &&
+	    image->build->files.debug && pd_crew_size(crew) > 1) {
+		pd_task_await(&image->build->loading); /* libelf is for one thread at a time */
+		image->dwarf_ahead = pd_dwarf_ahead_new(image->build->files.debug, crew);
+	}
+}
+
 struct pd_debug_info *pd_image_debug_info(struct pd_image *image)
 {
 	struct pd_found none = { 0 };
@@ -132,7 +143,8 @@ struct pd_debug_info *pd_image_debug_info(struct pd_image *image)
 
 	if (!image->debug_info) {
 		pd_find_dwarf(image->symbols->finder, files);
-		image->debug_info = pd_debug_info_new(image->symbols->finder, files);
+		image->debug_info =
+			pd_debug_info_new(image->symbols->finder, files, image->dwarf_ahead);
 	}
 	return image->debug_info;
 }

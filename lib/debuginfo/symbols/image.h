@@ -35,6 +35,7 @@ struct pd_image {
 
 	/* Owned, and read when first asked for. */
 	struct pd_cfi *cfi;
+	struct pd_dwarf_ahead *dwarf_ahead;
 	struct pd_debug_info *debug_info;
 
 	uint64_t last_check[PD_USE_COUNT]; /* of its files; 0 once one has changed */
@@ -87,5 +88,7 @@ bool pd_image_elf_address(const struct pd_image *image, const struct pd_mapping 
 struct pd_cfi *pd_image_cfi(struct pd_image *image);
 /* Never NULL: with no file to read, it finds nothing. */
 struct pd_debug_info *pd_image_debug_info(struct pd_image *image);
+/* Says that this will be called later, so that other threads can prepare for it. */
+void pd_image_expect_sources(struct pd_image *image);
 /* A linkage name as the options want it shown. */
 pd_name pd_image_demangle(const struct pd_image *image, const char *linkage_name);

@@ -93,6 +93,7 @@ static uint32_t keep(struct pd_places *places)
 {
 	struct pd_placer *placer = (struct pd_placer *)places;
 
+	pd_location_expect_source(placer->found);
 	PD_PUSH(placer->kept, *placer->found);
 	return placer->kept.count - 1;
 }
