@@ -1,5 +1,11 @@
 # For suites that compare the short cuts with the plain way, on any number of threads.
 
+enter_sandbox_for_threads() {
+	enter_sandbox
+	export TSAN_OPTIONS=exitcode=99
+	unset PD_JOBS
+}
+
 # outcome NAME COMMAND...: keeps its output, its messages and its status.
 outcome() {
 	local status=0

@@ -58,10 +58,8 @@ setup_file() {
 setup() {
 	load common
 	load jobs
-	enter_sandbox
+	enter_sandbox_for_threads
 	ln -s "$BATS_FILE_TMPDIR"/{mixed.data,piped.data,kallsyms,expected} .
-	export TSAN_OPTIONS=exitcode=99
-	unset PD_JOBS
 }
 
 threads_started() {

@@ -4,9 +4,7 @@
 setup() {
 	load common
 	load jobs
-	enter_sandbox
-	export TSAN_OPTIONS=exitcode=99
-	unset PD_JOBS
+	enter_sandbox_for_threads
 }
 
 # library NAME: NAME.so, whose code starts at offset 0x1000 with NAME_0 to NAME_255, of 1 KiB each.

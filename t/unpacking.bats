@@ -5,9 +5,7 @@
 setup() {
 	load common
 	load jobs
-	enter_sandbox
-	export TSAN_OPTIONS=exitcode=99
-	unset PD_JOBS
+	enter_sandbox_for_threads
 }
 
 # recordings <PYTHON: `packed` makes a recording whose samples have the periods 1, 2, 3...
