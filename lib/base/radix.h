@@ -24,8 +24,8 @@ PD_INLINE void pd_sort_by_digit(const char *from, char *to, size_t count, size_t
 		       size);
 }
 
-/* Returns the sorted array: `items`, or else a new one of `count`, and `items` has been freed. */
-PD_INLINE void *pd_radix_sorted(void *items, size_t count, size_t size)
+/* Returns whichever of the two arrays ends up sorted. Both have room for `count`. */
+PD_INLINE void *pd_radix_sort_between(void *items, void *spare, size_t count, size_t size)
 {
 	uint64_t varying = 0;
 	bool is_sorted = true;
@@ -36,20 +36,26 @@ PD_INLINE void *pd_radix_sorted(void *items, size_t count, size_t size)
 		varying |= key ^ PD_LOAD(uint64_t, items);
 		is_sorted &= key >= PD_LOAD(uint64_t, (char *)items + (i - 1) * size);
 	}
-	if (is_sorted)
-		return items;
-	PD_AUTO_FREE void *spare = pd_resize(NULL, count, size);
-
-	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += PD_RADIX_BITS) {
+	while (!is_sorted && varying) {
+		unsigned shift = __builtin_ctzll(varying);
 		void *sorted = spare;
 
-		if (!((varying >> shift) % PD_RADIX))
-			continue;
 		pd_sort_by_digit(items, sorted, count, size, shift);
+		varying &= ~((uint64_t)(PD_RADIX - 1) << shift);
 		spare = items;
 		items = sorted;
 	}
 	return items;
+}
+
+/* Returns the sorted array: `items`, or else a new one of `count`, and `items` has been freed. */
+PD_INLINE void *pd_radix_sorted(void *items, size_t count, size_t size)
+{
+	void *spare = pd_resize(NULL, count, size);
+	void *sorted = pd_radix_sort_between(items, spare, count, size);
+
+	free(sorted == spare ? items : spare);
+	return sorted;
 }
 
 /* For a PD_VEC of fewer than 2^32 items. */

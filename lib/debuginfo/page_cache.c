@@ -37,7 +37,7 @@ void pd_page_cache_forget_spaces(struct pd_page_cache *cache)
 {
 	cache->era++;
 	free(cache->slots);
-	cache->slots = pd_alloc(PD_REGION_SLOTS + PD_PAGE_SLOTS, sizeof(*cache->slots));
+	cache->slots = pd_alloc_apart((PD_REGION_SLOTS + PD_PAGE_SLOTS) * sizeof(*cache->slots));
 	if (cache->blank)
 		return;
 	cache->blank = new_directory(cache, LARGE_DIRECTORY);

@@ -34,6 +34,7 @@ enum pd_needs {
 	PD_NEED_PLACES = 1 << 17,      /* look-ups in the binaries: see places.h */
 	PD_NEED_TRACE = 1 << 20,       /* among the extras */
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
+	PD_NEED_KEPT_STACKS = 1 << 27, /* each distinct one, so memory will not be flat anyway */
 
 	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,
 	PD_NEED_ANY_FRAMES = PD_NEED_FRAMES | PD_NEED_UNWOUND_FRAMES | PD_NEED_NAMED_FRAMES,

@@ -28,6 +28,11 @@ struct pd_sink {
 	unsigned needs; /* a set of enum pd_needs */
 	/* Takes records of every kind. False after a failure. */
 	bool (*put)(struct pd_sink *sink, const struct pd_record *record);
+	/*
+	 * NULL, unless it needs only a sample's event, comm, path, symbol, count and period. It may
+	 * then be given the sums of an input's samples, in any order.
+	 */
+	void (*put_sum)(struct pd_sink *sink, const struct pd_record *record);
 	/* Called at the end, unless something failed. May be NULL. */
 	bool (*finish)(struct pd_sink *sink);
 	void (*release)(struct pd_sink *sink);             /* as for a stage */
@@ -37,11 +42,6 @@ struct pd_sink {
 	 * base/names.h.
 	 */
 	bool lets_names_pass;
-	/*
-	 * It needs only a sample's event, comm, path, symbol, count and period, and its `put`
-	 * returns true. So it may be given the sums of an input's samples, in any order.
-	 */
-	bool takes_sums;
 	bool is_stream;            /* it writes records for a later command to resolve */
 	struct pd_stage *resolver; /* set by the pump; it lasts until `finish` has returned */
 };

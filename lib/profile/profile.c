@@ -165,12 +165,13 @@ static void settle_weight(struct pd_profile *profile, struct pd_event_total *eve
 	profile->has_samples = true;
 }
 
-static inline bool count(struct pd_profile *profile, struct pd_event_total *event,
-			 const struct pd_record *record, struct pd_tally tally)
+/* False if there is no room for it. */
+static inline bool add_to_event(struct pd_profile *profile, struct pd_event_total *event,
+				const struct pd_record *record, struct pd_tally tally)
 {
 	if (PD_UNLIKELY(!has_room(event, tally))) {
 		profile->too_large += record->sample.is_total ? 1 : tally.samples;
-		return true;
+		return false;
 	}
 	pd_tally_add(&event->counted, tally);
 	if (pd_stack_has_names(&record->sample.stack)) {
@@ -179,8 +180,25 @@ static inline bool count(struct pd_profile *profile, struct pd_event_total *even
 	} else {
 		profile->saw_total |= record->sample.is_total;
 	}
-	pd_count_sample(profile->counter, record, event->name, tally);
 	return true;
+}
+
+/* Weighs the sample and adds it to its event, which it returns. NULL if it is to get no row. */
+static const struct pd_event_total *admit(struct pd_profile *profile,
+					  const struct pd_record *record, struct pd_tally *tally)
+{
+	struct pd_event_total *event = meet_event(profile, record->sample.event);
+
+	if (event->last_input != profile->starts)
+		settle_weight(profile, event, record);
+	if (!event->is_chosen ||
+	    (event->is_weighed_here && !pd_weigh(profile->weight, record, &tally->period)))
+		return NULL;
+	if (profile->with_plain_periods && has_room(event, *tally))
+		event->lacks_plain_periods |= __builtin_add_overflow(
+			event->plain_period, record->sample.period, &event->plain_period);
+	event->has_rows |= has_room(event, *tally);
+	return add_to_event(profile, event, record, *tally) ? event : NULL;
 }
 
 static __attribute__((noinline)) bool put_any(struct pd_profile *profile,
@@ -188,19 +206,12 @@ static __attribute__((noinline)) bool put_any(struct pd_profile *profile,
 {
 	if (record->kind != PD_SAMPLE)
 		return note_record(profile, record);
-	struct pd_event_total *event = meet_event(profile, record->sample.event);
 	struct pd_tally tally = pd_tally_of(&record->sample);
+	const struct pd_event_total *event = admit(profile, record, &tally);
 
-	if (event->last_input != profile->starts)
-		settle_weight(profile, event, record);
-	if (!event->is_chosen ||
-	    (event->is_weighed_here && !pd_weigh(profile->weight, record, &tally.period)))
-		return true;
-	if (profile->with_plain_periods && has_room(event, tally))
-		event->lacks_plain_periods |= __builtin_add_overflow(
-			event->plain_period, record->sample.period, &event->plain_period);
-	event->has_rows |= has_room(event, tally);
-	return count(profile, event, record, tally);
+	if (event)
+		pd_count_sample(profile->counter, record, event->name, tally);
+	return true;
 }
 
 static bool put(struct pd_sink *sink, const struct pd_record *record)
@@ -209,10 +220,25 @@ static bool put(struct pd_sink *sink, const struct pd_record *record)
 	uint32_t ordinal =
 		record->kind == PD_SAMPLE ? pd_event_ordinal(profile, record->sample.event) : 0;
 
-	if (PD_LIKELY(ordinal && pd_needs_no_checks(profile, &profile->events.items[ordinal - 1])))
-		return count(profile, &profile->events.items[ordinal - 1], record,
-			     pd_tally_of(&record->sample));
-	return put_any(profile, record);
+	if (PD_UNLIKELY(!ordinal ||
+			!pd_needs_no_checks(profile, &profile->events.items[ordinal - 1])))
+		return put_any(profile, record);
+	struct pd_event_total *event = &profile->events.items[ordinal - 1];
+	struct pd_tally tally = pd_tally_of(&record->sample);
+
+	if (add_to_event(profile, event, record, tally))
+		pd_count_sample(profile->counter, record, event->name, tally);
+	return true;
+}
+
+static void put_sum(struct pd_sink *sink, const struct pd_record *record)
+{
+	struct pd_profile *profile = (struct pd_profile *)sink;
+	struct pd_tally tally = pd_tally_of(&record->sample);
+	const struct pd_event_total *event = admit(profile, record, &tally);
+
+	if (event)
+		pd_count_sum(profile->counter, record, event->name, tally);
 }
 
 static bool finish(struct pd_sink *sink)
@@ -269,6 +295,8 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 					  .lets_names_pass = true };
 	if (options->with_children || options->with_traces)
 		profile->sink.needs |= PD_NEED_NAMES;
+	if (options->with_traces || profile->keys->stack_at != SIZE_MAX)
+		profile->sink.needs |= PD_NEED_KEPT_STACKS;
 	if (options->with_children && profile->keys->traits & PD_OF_FRAME_SOURCE)
 		profile->sink.needs |= PD_NEED_FRAME_LINES;
 	if (profile->weight)
@@ -285,7 +313,8 @@ bool pd_profile_new(struct pd_profile **made, const struct pd_profile_options *o
 	profile->with_plain_periods = options->with_plain_periods;
 	profile->keeps_folded_events = options->keeps_folded_events;
 	profile->counter = pd_row_counter_new(profile);
-	profile->sink.takes_sums = profile->counter->counts_self_only && !profile->weight;
+	if (profile->counter->counts_self_only && !profile->weight)
+		profile->sink.put_sum = put_sum;
 	if (pd_profile_has_lanes(profile))
 		profile->sink.new_lane = pd_counting_lane_new;
 	*made = PD_MOVE(profile);

@@ -1,7 +1,12 @@
 #include "profile/ranking.h"
 
+#include "base/radix.h"
 #include "model/event.h"
 #include "profile/sort.h"
+
+enum {
+	FEWEST_FOR_RADIX = 256
+};
 
 struct comparing {
 	const struct pd_keys *keys;
@@ -129,7 +134,20 @@ static int compare_weights(const void *first, const void *second)
 
 void pd_event_rows_sort_by_weight(struct pd_event_rows *section)
 {
-	qsort(section->ranks, section->count, sizeof(*section->ranks), compare_weights);
+	size_t count = section->count;
+
+	if (count < FEWEST_FOR_RADIX)
+		return qsort(section->ranks, count, sizeof(*section->ranks), compare_weights);
+	PD_AUTO_FREE struct pd_rank *spare = pd_resize(NULL, count, sizeof(*spare));
+
+	for (size_t i = 0; i < count; i++)
+		section->ranks[i].weight = ~section->ranks[i].weight;
+	const struct pd_rank *sorted =
+		pd_radix_sort_between(section->ranks, spare, count, sizeof(*spare));
+
+	for (size_t i = 0; i < count; i++)
+		section->ranks[i] =
+			(struct pd_rank){ ~sorted[i].weight, sorted[i].row, sorted[i].position };
 }
 
 void pd_event_rows_sort_by_keys(struct pd_event_rows *section)

@@ -338,6 +338,15 @@ void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *rec
 		pd_row_counter_catch_up(counter);
 }
 
+/* Its place is not likely to come again, so the memo is left alone. */
+void pd_count_sum(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
+		  struct pd_tally tally)
+{
+	uint32_t row = find_own_row(counter, record, event);
+
+	pd_tally_add(&counter->profile->self.items[row], tally);
+}
+
 void pd_row_counter_finish(struct pd_row_counter *counter)
 {
 	pd_row_counter_catch_up(counter);

@@ -39,6 +39,9 @@ PD_DEFINE_AUTO(pd_row_counter)
 /* The sums must be known to fit. */
 void pd_count_sample(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
 		     struct pd_tally tally);
+/* The same for the sum of one place's samples, if it `counts_self_only`. */
+void pd_count_sum(struct pd_row_counter *counter, const struct pd_record *record, pd_name event,
+		  struct pd_tally tally);
 /* Until this is called, the last samples may be missing from the profile. */
 void pd_row_counter_finish(struct pd_row_counter *counter);
 

@@ -14,7 +14,10 @@ enum {
 	LARGE_ROUND = 8 << 20,
 	MOST_IN_MEMORY = 26 << 20,
 	MOST_IN_CROWDED_MEMORY = 14 << 20,
-	CROWDED_KILOBYTES = 50 << 10,
+	CROWDED = 50 << 20,
+	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
+	MOST_WITH_STACKS = 42 << 20,
+	CROWDED_WITH_STACKS = 90 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
@@ -81,7 +84,9 @@ void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recordin
 {
 	struct pd_source *source = recording->source;
 
-	*raw = (struct pd_raw_reader){ .recording = recording, .crew = reading->crew };
+	*raw = (struct pd_raw_reader){ .recording = recording,
+				       .crew = reading->crew,
+				       .keeps_stacks = reading->needs & PD_NEED_KEPT_STACKS };
 	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
 		return;
@@ -154,12 +159,14 @@ static const char *passed_in(const struct pd_raw_reader *raw, const struct pd_st
  * Of a mapped file, as far as that depends on walking it. A run that needs much memory for other
  * things is slow enough not to mind if it has to map some pages twice.
  */
-static size_t most_in_memory(void)
+static size_t most_in_memory(bool keeps_stacks)
 {
 	struct rusage usage = { 0 };
 
 	getrusage(RUSAGE_SELF, &usage);
-	return usage.ru_maxrss < CROWDED_KILOBYTES ? MOST_IN_MEMORY : MOST_IN_CROWDED_MEMORY;
+	if (usage.ru_maxrss >= (keeps_stacks ? CROWDED_WITH_STACKS : CROWDED) / 1024)
+		return MOST_IN_CROWDED_MEMORY;
+	return keeps_stacks ? MOST_WITH_STACKS : MOST_IN_MEMORY;
 }
 
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
@@ -176,7 +183,7 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	/* Much of a large round will not be needed for a while. */
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
-	raw->most_in_memory = most_in_memory();
+	raw->most_in_memory = most_in_memory(raw->keeps_stacks);
 	pd_source_page_out(source, PD_MAX(source->forgotten + raw->most_in_memory, strand->tidied),
 			   walked);
 	strand->tidied = walked;

@@ -34,7 +34,7 @@ struct pd_raw_reader {
 	uint64_t round_start, longest_round; /* in bytes of the input */
 	struct pd_crew *crew;
 	size_t gathered; /* bytes, since pages were last given back */
-	bool let_go_early, holds_stretch;
+	bool let_go_early, holds_stretch, keeps_stacks;
 	size_t most_in_memory; /* of a mapped file, as of the last tidying */
 	struct pd_buf native;
 };

@@ -168,7 +168,8 @@ struct pd_sink *pd_pprof_writer_new(const struct pd_writing *writing)
 							.numbering = { write_stack, recall_stack,
 								       recall_frame, writer } } };
 
-	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS,
+	writer->sink = (struct pd_sink){ .needs = PD_NEED_NAMES | PD_NEED_PLACES | PD_NEED_EXTRAS |
+						  PD_NEED_KEPT_STACKS,
 					 .put = put,
 					 .finish = finish,
 					 .release = release,

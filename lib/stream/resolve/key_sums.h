@@ -31,8 +31,8 @@ struct pd_key_sums {
 	size_t least_keys; /* there are at least so many distinct ones */
 	struct pd_task task;
 	/* The task's. */
-	struct pd_keyed_periods handed;
-	struct pd_keyed_tallies sums, spare;
+	struct pd_keyed_periods handed, spare;
+	struct pd_keyed_tallies sums;
 };
 
 void pd_key_sums_hand_over(struct pd_key_sums *sums, struct pd_crew *crew);

@@ -117,7 +117,7 @@ static void give_sums(struct pd_postponer *postponer, struct pd_address_name nam
 		pd_unresolved_next_sample(postponer->lookup->unresolved, group->sum.samples);
 		if (name.doubted)
 			pd_lookup_note_doubt(postponer->lookup, name);
-		postponer->sink->put(postponer->sink, &record);
+		postponer->sink->put_sum(postponer->sink, &record);
 		group->sum = (struct pd_tally){ 0 };
 	}
 	postponer->groups_with_sums.count = 0;

@@ -1,7 +1,7 @@
 /*
  * postponer: keeps samples by the file that they hit, and later names and sums many at once.
  *
- * It serves a sink that `takes_sums`, where lanes cannot: among many short processes. Another
+ * It serves a sink that has `put_sum`, where lanes cannot: among many short processes. Another
  * thread loads the symbols meanwhile, and each function is then looked up once for all its samples.
  */
 #pragma once

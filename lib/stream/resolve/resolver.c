@@ -163,7 +163,7 @@ pd_next_record *pd_resolver_short_cut(struct pd_stage *stage, struct pd_sink *si
 {
 	struct pd_resolver *resolver = (struct pd_resolver *)stage;
 
-	if (!sink->takes_sums || !resolver->wants_symbol_alone || resolver->needs & PD_NEED_RETRY)
+	if (!sink->put_sum || !resolver->wants_symbol_alone || resolver->needs & PD_NEED_RETRY)
 		return NULL;
 	resolver->postponer = pd_postponer_new(&resolver->lookup, sink);
 	return next_unless_postponed;
