@@ -17,7 +17,7 @@ enum {
 	CROWDED = 50 << 20,
 	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
 	MOST_WITH_STACKS = 42 << 20,
-	CROWDED_WITH_STACKS = 90 << 20,
+	CROWDED_WITH_STACKS = 80 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
