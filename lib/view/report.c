@@ -133,7 +133,8 @@ static bool write_table(struct pd_profile *profile, const struct pd_view *view,
 			   .figure_names = figure_names(profile, view->format),
 			   .put_figures = put_figures,
 			   .put_below = profile->with_traces ? put_tree : NULL,
-			   .context = &report },
+			   .context = &report,
+			   .crew = profile->crew },
 		.trees = profile->with_traces
 				 ? pd_trees_new(profile, view, ranking, pd_terminal_of(output))
 				 : NULL,

@@ -1,6 +1,7 @@
 #include "view/table.h"
 
 #include "base/json.h"
+#include "base/parts_ahead.h"
 #include "model/event.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
 	NARROWEST_CUT = 6,
 	LONGEST_LAST_RULE = 24,
 	WIDEST_PADDING = 160, /* so that one huge name does not widen every row */
+	ROWS_IN_PART = 512,
 };
 
 static void put_amount(struct pd_buf *out, struct pd_text unit, uint64_t amount)
@@ -106,9 +108,8 @@ static void put_tsv_cell(struct pd_buf *out, struct pd_text cell)
 	pd_put_text(out, pd_text_after(cell, is_quoted));
 }
 
-static void put_tsv_line(struct pd_table *table, struct pd_text event)
+static void put_tsv_line(const struct pd_table *table, struct pd_buf *out, struct pd_text event)
 {
-	struct pd_buf *out = &table->output->buf;
 	struct pd_text rest = pd_buf_text(&table->cells), cell;
 
 	put_tsv_cell(out, event);
@@ -152,9 +153,8 @@ static void put_json_value(struct pd_buf *out, struct pd_text cell, const struct
 		pd_put_json_field(out, cell);
 }
 
-static void put_json_line(struct pd_table *table, struct pd_text event)
+static void put_json_line(const struct pd_table *table, struct pd_buf *out, struct pd_text event)
 {
-	struct pd_buf *out = &table->output->buf;
 	struct pd_text cells = pd_buf_text(&table->cells), cell = { 0 };
 	struct pd_text names = pd_text_of(table->figure_names), name;
 
@@ -182,7 +182,7 @@ static void measure_cells(struct pd_table *table)
 	struct pd_text rest = pd_buf_text(&table->cells), cell;
 	size_t most = table->terminal.width ? table->terminal.width : WIDEST_PADDING;
 
-	for (size_t *width = table->widths; pd_text_split(&rest, '\t', &cell); width++) {
+	for (size_t *width = table->widths.of; pd_text_split(&rest, '\t', &cell); width++) {
 		size_t needed = *width < most ? pd_text_width(cell) : most;
 
 		*width = PD_MAX(*width, PD_MIN(needed, most));
@@ -195,34 +195,34 @@ static void fit_to_terminal(struct pd_table *table)
 	size_t columns = column_count(table), total = 0;
 
 	for (size_t i = 0; i < columns; i++)
-		total += GUTTER + table->widths[i];
+		total += GUTTER + table->widths.of[i];
 	for (; total > table->terminal.width; total--) {
 		size_t widest = 0, most = 0;
 
 		for (size_t i = table->figure_count; i < columns; i++) {
-			size_t excess = table->widths[i] * (i + 1 < columns ? 3 : 2);
+			size_t excess = table->widths.of[i] * (i + 1 < columns ? 3 : 2);
 
-			if (table->widths[i] > NARROWEST_CUT && excess > most) {
+			if (table->widths.of[i] > NARROWEST_CUT && excess > most) {
 				widest = i;
 				most = excess;
 			}
 		}
 		if (!most)
 			return;
-		table->widths[widest]--;
+		table->widths.of[widest]--;
 	}
 }
 
-static void put_table_line(struct pd_table *table, char first, enum pd_colour colour)
+static void put_table_line(const struct pd_table *table, struct pd_buf *out, char first,
+			   enum pd_colour colour)
 {
-	struct pd_buf *out = &table->output->buf;
 	struct pd_text rest = pd_buf_text(&table->cells), cell;
 	size_t owed = GUTTER - 1; /* spaces that are written only if something follows */
 
 	pd_put_char(out, first);
 	pd_start_colour(out, table->terminal, colour);
 	for (size_t i = 0; pd_text_split(&rest, '\t', &cell); i++) {
-		size_t width = table->widths[i], used = width;
+		size_t width = table->widths.of[i], used = width;
 
 		if (i < table->figure_count && cell.length < width)
 			owed += width - cell.length;
@@ -250,26 +250,66 @@ static void fill_rules(struct pd_table *table)
 		size_t most = i + 1 < columns ? SIZE_MAX : LONGEST_LAST_RULE;
 
 		pd_put_repeated(&table->cells, '\t', i > 0);
-		pd_put_repeated(&table->cells, '.', PD_MIN(table->widths[i], most));
+		pd_put_repeated(&table->cells, '.', PD_MIN(table->widths.of[i], most));
 	}
+}
+
+/* Each part works on a copy of the table, with cells of its own. */
+struct parts {
+	const struct pd_table *table;
+	const struct pd_event_rows *section;
+	struct pd_table_widths *widths; /* of each part */
+};
+
+static struct pd_table copy_for_part(const struct parts *parts)
+{
+	struct pd_table copy = *parts->table;
+
+	copy.cells = copy.all_figure_names = (struct pd_buf){ 0 };
+	return copy;
+}
+
+static size_t end_of_part(const struct parts *parts, size_t number)
+{
+	return PD_MIN((number + 1) * ROWS_IN_PART, parts->section->count);
+}
+
+static void measure_part(void *context, size_t number)
+{
+	const struct parts *parts = context;
+	PD_LOCAL(pd_table) table = copy_for_part(parts);
+
+	for (size_t i = number * ROWS_IN_PART; i < end_of_part(parts, number); i++) {
+		pd_prefetch_rows(table.profile, parts->section, i);
+		fill_cells(&table, parts->section->ranks[i].row);
+		measure_cells(&table);
+	}
+	parts->widths[number] = table.widths;
+}
+
+static void measure_rows(struct pd_table *table, const struct pd_event_rows *section)
+{
+	size_t count = pd_count_parts(section->count, ROWS_IN_PART);
+	PD_AUTO_FREE struct pd_table_widths *widths = pd_resize(NULL, count, sizeof(*widths));
+
+	table->widths = (struct pd_table_widths){ 0 };
+	pd_do_parts(table->crew, count, measure_part, &(struct parts){ table, section, widths });
+	for (size_t part = 0; part < count; part++)
+		for (size_t i = 0; i < column_count(table); i++)
+			table->widths.of[i] = PD_MAX(table->widths.of[i], widths[part].of[i]);
 }
 
 static void put_table_head(struct pd_table *table, const struct pd_event_rows *section)
 {
-	memset(table->widths, 0, sizeof(table->widths));
-	for (size_t i = 0; i < section->count; i++) {
-		pd_prefetch_rows(table->profile, section, i);
-		fill_cells(table, section->ranks[i].row);
-		measure_cells(table);
-	}
+	measure_rows(table, section);
 	fill_titles(table);
 	measure_cells(table);
 	if (table->terminal.width)
 		fit_to_terminal(table);
 	pd_put_string(&table->output->buf, "#\n");
-	put_table_line(table, '#', PD_NO_COLOUR);
+	put_table_line(table, &table->output->buf, '#', PD_NO_COLOUR);
 	fill_rules(table);
-	put_table_line(table, '#', PD_NO_COLOUR);
+	put_table_line(table, &table->output->buf, '#', PD_NO_COLOUR);
 }
 
 void pd_table_start(struct pd_table *table)
@@ -286,26 +326,45 @@ void pd_table_start(struct pd_table *table)
 	table->terminal = pd_terminal_of(table->output);
 	if (table->format == PD_AS_TSV) {
 		fill_titles(table);
-		put_tsv_line(table, PD_TEXT("event"));
+		put_tsv_line(table, &table->output->buf, PD_TEXT("event"));
 	}
+}
+
+static void put_row(struct pd_table *table, const struct pd_event_rows *section, size_t index,
+		    struct pd_buf *out)
+{
+	struct pd_text event = pd_name_field(table->profile->keys->names, section->event);
+
+	pd_prefetch_rows(table->profile, section, index);
+	enum pd_colour colour = fill_cells(table, section->ranks[index].row);
+
+	if (table->format == PD_AS_TSV)
+		put_tsv_line(table, out, event);
+	else if (table->format == PD_AS_JSON)
+		put_json_line(table, out, event);
+	else
+		put_table_line(table, out, ' ', colour);
+}
+
+static void put_part(const void *context, size_t number, struct pd_buf *out)
+{
+	const struct parts *parts = context;
+	PD_LOCAL(pd_table) table = copy_for_part(parts);
+
+	for (size_t i = number * ROWS_IN_PART; i < end_of_part(parts, number); i++)
+		put_row(&table, parts->section, i, out);
 }
 
 bool pd_table_put(struct pd_table *table, const struct pd_event_rows *section)
 {
-	struct pd_text event = pd_name_field(table->profile->keys->names, section->event);
-
 	if (table->format == PD_AS_TABLE)
 		put_table_head(table, section);
+	if (!table->put_below && section->count > ROWS_IN_PART)
+		return pd_write_parts(table->output, pd_count_parts(section->count, ROWS_IN_PART),
+				      put_part, &(struct parts){ table, .section = section },
+				      table->crew);
 	for (size_t i = 0; i < section->count; i++) {
-		pd_prefetch_rows(table->profile, section, i);
-		enum pd_colour colour = fill_cells(table, section->ranks[i].row);
-
-		if (table->format == PD_AS_TSV)
-			put_tsv_line(table, event);
-		else if (table->format == PD_AS_JSON)
-			put_json_line(table, event);
-		else
-			put_table_line(table, ' ', colour);
+		put_row(table, section, i, &table->output->buf);
 		if (table->put_below)
 			table->put_below(table->context, section->ranks[i].row);
 		if (!pd_output_drain(table->output))

@@ -21,9 +21,12 @@ struct pd_table {
 	enum pd_colour (*put_figures)(void *context, uint32_t row, struct pd_buf *out);
 	void (*put_below)(void *context, uint32_t row); /* in a table; may be NULL */
 	void *context;
+	struct pd_crew *crew; /* NULL, unless `put_figures` may be called on any thread */
 
 	struct pd_terminal terminal;
-	size_t widths[PD_MAX_FIGURES + PD_STATISTICS + PD_MAX_KEYS];
+	struct pd_table_widths {
+		size_t of[PD_MAX_FIGURES + PD_STATISTICS + PD_MAX_KEYS];
+	} widths;
 	size_t figure_count;
 	struct pd_buf cells;
 	struct pd_buf all_figure_names; /* with those of --stats */

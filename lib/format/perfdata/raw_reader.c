@@ -345,6 +345,8 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	const struct pd_source *source = raw->recording->source;
 	struct pd_bytes record, other = { 0 };
 
+	if (stretch->copies.capacity < size + PD_MAX_RECORD_SIZE)
+		pd_buf_release(&stretch->copies); /* growing would copy it */
 	pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
 	forget_spent_stretches(raw);
 	for (uint64_t due = 0; stretch->size < size;) {
