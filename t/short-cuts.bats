@@ -359,6 +359,22 @@ like_crlf() {
 	same "$(stacks_in 2.out)" $'a0;cut 45000\na1;cut 45000'
 }
 
+@test "a table that is written in many parts has its rows in order, in columns that fit them all" {
+	awk 'BEGIN {
+		for (n = 0; n < 5000; n++) {
+			period = n == 2500 ? 3 : n % 7 ? 1 + n % 5 : 1000003 * n + 9
+			printf "sample\t-\t-\t-\t-\tcycles\t%.0f\t-\t-\t%s\t-\tf%d\t-\t-\t-\n", period,
+				n == 2500 ? "c_the_widest_of_all" : "c", n
+		}
+	}' | stream >lines
+	alike 0 pd-hist -s comm,symbol --format tsv lines
+	tail -n +2 2.out | cut -f 4- >found
+	grep '^sample' lines | cut -f 7,10,12 | LC_ALL=C sort -k 1,1nr -k 2 | cmp - found
+	alike 0 pd-hist -s comm,symbol lines
+	same "$(awk '!/^#/ { print index($0, " " $4) }' 2.out | uniq -c | xargs)" '5000 42'
+	alike 0 pd-hist -s comm,symbol --format json lines
+}
+
 @test "the samples of CPUs that take turns come in time order, and in the file's order if they tie" {
 	fixture <<-'EOF'
 		import random

@@ -130,7 +130,8 @@ _KEY_
 
 *ustack*
 	The copy of the user stack that *--call-graph dwarf* records, in hex. It
-	ends in + if the stack filled the whole copy.
+	ends in + if the stack filled the whole copy. perf.data can hold a copy only
+	with its registers, so *-b* warns and leaves it out if there is no *regs*.
 
 # EDITING LINES
 

@@ -20,6 +20,7 @@ struct pd_machine_code {
 struct pd_machine_code pd_machine_code_of(const struct pd_hit_function *function,
 					  bool is_intel_syntax);
 void pd_machine_code_release(struct pd_machine_code *code);
-/* Appends the instruction at an offset within `bytes`, unless `text` is NULL. Returns its length.
+/*
+ * Appends the instruction at an offset within `bytes`, unless `text` is NULL. Returns its length.
  */
 size_t pd_put_instruction(struct pd_machine_code *code, size_t offset, struct pd_buf *text);

@@ -1,4 +1,5 @@
-/* Listings as TSV or JSON. Their cells are the keys of a profile, which is what a table is made of.
+/*
+ * Listings as TSV or JSON. Their cells are the keys of a profile, which is what a table is made of.
  */
 #include "annotate/page.h"
 

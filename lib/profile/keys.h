@@ -36,7 +36,8 @@ struct pd_key {
 
 /* For a view that tells frames apart by more than their symbols. */
 struct pd_frame_numbering {
-	/* Writes the stack key's value, of 1 to the stack's depth plus 4 numbers. Returns its end.
+	/*
+	 * Writes the stack key's value, of 1 to the stack's depth plus 4 numbers. Returns its end.
 	 */
 	uint32_t *(*write)(void *context, const struct pd_record *record, uint32_t *out);
 	/* The same for a lane: it changes nothing, and returns NULL if it would have to. */

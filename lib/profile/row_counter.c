@@ -172,8 +172,8 @@ static void count_children(struct pd_row_counter *counter, const struct counted 
 	for (size_t i = 0; i < depth; i++) {
 		place.path = frames[i].path;
 		place.symbol = frames[i].symbol;
-		if (by_lines) /* the context then tells the event; no line is 1, as 0 is a free slot
-			       */
+		/* The context then tells the event. No line is 1, as 0 is a free slot. */
+		if (by_lines)
 			place.event = frames[i].srcline + 1;
 		uint32_t row = can_recall ? pd_row_memo_find(&counter->memo, place) : PD_NO_ROW;
 

@@ -120,7 +120,8 @@ static void wait_for_news(struct recorder *recorder)
 			  !recorder->options->keeps_arguments;
 	size_t first = is_pausing ? tracking_count : 0;
 
-	/* Looks come at doubling intervals after a new map, so that a brief program is copied too.
+	/*
+	 * Looks come at doubling intervals after a new map, so that a brief program is copied too.
 	 */
 	until = PD_MIN(until, now + PD_MAX(quiet_for, TRACKING_PAUSE));
 	struct timespec timeout = { .tv_nsec = until > now ? (long)(until - now) : 0 };

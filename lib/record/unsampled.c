@@ -81,7 +81,8 @@ static double period_of(const struct perf_event_attr *attr, struct pd_tally take
 	return taken.samples ? (double)taken.period / (double)taken.samples : 0;
 }
 
-/* Each thread starts a period of its own, and what it counted since its last sample ends with it.
+/*
+ * Each thread starts a period of its own, and what it counted since its last sample ends with it.
  */
 static void say_brief_threads(const struct pd_unsampled *unsampled,
 			      const struct pd_counters *counters, size_t index)

@@ -9,7 +9,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* An id is this mark, random bytes, its maker's turn, its heir's, and its maker's pid; big-endian.
+/*
+ * An id is this mark, random bytes, its maker's turn, its heir's, and its maker's pid; big-endian.
  */
 #define MARK "pd-jit"
 

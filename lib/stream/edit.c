@@ -89,7 +89,8 @@ static void move_sample(struct editor *editor, struct pd_frames frames, size_t l
 	struct pd_frame *leaf = &editor->frames.items[editor->frames.count - 1];
 	bool has_addresses = pd_stack_has_addresses(&sample->stack);
 
-	/* A caller's address lies after its call, perhaps on the next line or in the next function.
+	/*
+	 * A caller's address lies after its call, perhaps on the next line or in the next function.
 	 */
 	if (has_addresses && leaf->ip && pd_is_caller(frames, last))
 		for (size_t i = editor->frames.count; i--;) {

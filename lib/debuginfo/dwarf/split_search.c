@@ -10,6 +10,7 @@ void pd_split_search_release(struct pd_split_search *search)
 	PD_EACH (package, search->packages)
 		pd_split_file_free(*package);
 	free(search->packages.items);
+	pd_paths_release(&search->places);
 	pd_split_file_cleanup(&search->latest);
 }
 
@@ -72,11 +73,11 @@ static void add_stored(struct pd_paths *paths, const struct pd_finder *finder,
 
 static void open_packages(struct pd_split_search *search)
 {
-	PD_LOCAL(pd_paths) places = pd_paths_with_targets(&search->files->places);
 	PD_LOCAL(pd_paths) paths = { 0 };
 
 	search->packages_are_open = true;
-	PD_EACH (place, places.all)
+	search->places = pd_paths_with_targets(&search->files->places);
+	PD_EACH (place, search->places.all)
 		PD_PUSH(paths.all, pd_format("%s.dwp", *place));
 	add_stored(&paths, search->finder, id_of_package(search->files));
 	PD_EACH (path, paths.all) {
@@ -143,8 +144,8 @@ bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
 	PD_AUTO_FREE char *built = pd_format("%s%s%s", folder ?: "", folder ? "/" : "", name);
 	PD_LOCAL(pd_paths) paths = { 0 };
 
-	pd_paths_add_linked(&paths, &search->files->places, search->finder->symfs, built);
-	pd_paths_add_linked(&paths, &search->files->places, search->finder->symfs, name);
+	pd_paths_add_linked(&paths, &search->places, search->finder->symfs, built);
+	pd_paths_add_linked(&paths, &search->places, search->finder->symfs, name);
 	add_stored(&paths, search->finder, id_of_dwo(&skeleton));
 	if (read_dwo(search, &paths, &skeleton, calls))
 		return true;

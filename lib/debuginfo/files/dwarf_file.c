@@ -82,7 +82,8 @@ Dwarf *pd_dwarf_file_open(struct pd_dwarf_file *file, const struct pd_elf_file *
 {
 	GElf_Ehdr header = binary->header;
 
-	/* libelf gives the clone of a file with no sections no room for any, and then overruns it.
+	/*
+	 * libelf gives the clone of a file with no sections no room for any, and then overruns it.
 	 */
 	if (!elf_nextscn(binary->elf, NULL))
 		return NULL;

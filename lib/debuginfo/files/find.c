@@ -405,6 +405,7 @@ static struct pd_elf_file *open_supplement(const struct pd_finder *finder,
 {
 	struct pd_found found = { .build_id = id };
 	struct pd_elf_file *binary;
+	PD_LOCAL(pd_paths) beside = pd_paths_with_targets(places);
 	PD_LOCAL(pd_paths) linked = { 0 };
 	const struct search search = { .finder = finder, .found = &found };
 
@@ -414,7 +415,7 @@ static struct pd_elf_file *open_supplement(const struct pd_finder *finder,
 		pd_store_note_use(finder->store, &found.build_id);
 	if (!binary)
 		binary = open_checked(&search, path_by_id(finder, &found.build_id));
-	pd_paths_add_linked(&linked, places, finder->symfs, name);
+	pd_paths_add_linked(&linked, &beside, finder->symfs, name);
 	for (size_t i = 0; !binary && i < linked.all.count; i++)
 		binary = open_checked(&search, pd_format("%s", linked.all.items[i]));
 	return binary ? binary : open_checked(&search, download(&search, PD_DEBUG_FILE));

@@ -46,10 +46,8 @@ static void add_beside(struct pd_paths *paths, const struct pd_paths *places, co
 void pd_paths_add_linked(struct pd_paths *paths, const struct pd_paths *places, const char *root,
 			 const char *name)
 {
-	PD_LOCAL(pd_paths) both = pd_paths_with_targets(places);
-
 	add(paths, pd_format("%s%s", name[0] == '/' ? root : "", name));
 	if (name[0] != '/')
-		add_beside(paths, &both, name);
-	add_beside(paths, &both, basename(name));
+		add_beside(paths, places, name);
+	add_beside(paths, places, basename(name));
 }

@@ -59,7 +59,8 @@ static bool read_header(const struct pd_memory *memory, uint64_t header,
 static bool read_module(const struct pd_memory *memory, uint64_t address, uint64_t header,
 			struct pd_go_module *module)
 {
-	/* It points to the header and then just past it, which rules out nearly all else cheaply.
+	/*
+	 * It points to the header and then just past it, which rules out nearly all else cheaply.
 	 */
 	if (pd_memory_word(memory, address, NAMES) - header > MAX_HEADER_SIZE &&
 	    pd_memory_word(memory, address, OLD_INDEX) - header > MAX_HEADER_SIZE)

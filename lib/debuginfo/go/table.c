@@ -6,7 +6,8 @@ enum {
 	CALL_NUMBERS = 2, /* among a function's tables of values */
 	CALL_LIST = 3,    /* among its data */
 
-	/* The word of the module that function data counts from. Releases move it on, unannounced.
+	/*
+	 * The word of the module that function data counts from. Releases move it on, unannounced.
 	 */
 	FIRST_DATA_WORD = 38,
 	LAST_DATA_WORD = 48,

@@ -23,7 +23,8 @@ struct pd_function pd_jit_function_at(struct pd_jit *jit, const struct pd_proces
 const struct pd_rule *pd_jit_rule_at(struct pd_jit *jit, const struct pd_process *process,
 				     const struct pd_file *file, const struct pd_arch *arch,
 				     uint64_t address, uint64_t time);
-/* After pd_jit_function_at: all that function's code. Borrowed until the next call; may be empty.
+/*
+ * After pd_jit_function_at: all that function's code. Borrowed until the next call; may be empty.
  */
 struct pd_text pd_jit_code_at(struct pd_jit *jit, const struct pd_process *process,
 			      const struct pd_file *file, uint64_t address, uint64_t time);

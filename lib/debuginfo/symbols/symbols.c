@@ -180,7 +180,8 @@ struct pd_function pd_image_function(struct pd_image *image, const struct pd_map
 		return none;
 	function = read_function(image, mapping, address);
 
-	/* The tables are copies, so the files matter only if one was loaded since the last check.
+	/*
+	 * The tables are copies, so the files matter only if one was loaded since the last check.
 	 */
 	if (image->build && image->build->has_unchecked_table) {
 		if (!pd_image_is_intact(image, PD_USE_NAMES))

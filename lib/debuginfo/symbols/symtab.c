@@ -90,7 +90,8 @@ static size_t count_up_to(const struct pd_symtab *table, uint64_t address)
 	const struct pd_symbol *symbols = table->symbols.items;
 	size_t low = 0, left = table->symbols.count;
 
-	/* It has no branch to mispredict, and both of the next step's candidates are on their way.
+	/*
+	 * It has no branch to mispredict, and both of the next step's candidates are on their way.
 	 */
 	for (; left > 1; left -= left / 2) {
 		__builtin_prefetch(&symbols[low + left / 4]);

@@ -123,7 +123,8 @@ static bool find_cfa(struct pd_walk *walk, const struct pd_rule *rule, uint64_t 
 	return true;
 }
 
-/* In a realigned frame gcc says that the frame pointer is saved where it points, to the very end.
+/*
+ * In a realigned frame gcc says that the frame pointer is saved where it points, to the very end.
  */
 static bool is_already_restored(const struct pd_snapshot *task, const struct pd_instruction *how,
 				uint64_t cfa)

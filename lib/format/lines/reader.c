@@ -354,7 +354,8 @@ static struct pd_record *take_mark(struct pd_lines_reader *reader)
 	}
 	bool closes_one = reader->ends_given < reader->starts_given && is_whole_so_far(reader);
 
-	/* So may the first #pd have been, and there is nothing to forget unless tasks came before.
+	/*
+	 * So may the first #pd have been, and there is nothing to forget unless tasks came before.
 	 */
 	reader->mark.start.was_moved = !reader->starts_read++ && reader->starts_given;
 	if (reader->mark.start.was_moved && !reader->has_tasks)

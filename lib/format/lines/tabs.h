@@ -15,7 +15,8 @@ struct pd_field_starts {
 	uint32_t starts[PD_MOST_STARTS + 80];
 };
 
-/* Splits the first line of a text that has slack. Returns the line's length, without its newline.
+/*
+ * Splits the first line of a text that has slack. Returns the line's length, without its newline.
  */
 size_t pd_find_fields(struct pd_text text, struct pd_field_starts *found);
 /* The same, using only the architecture's baseline instructions. */

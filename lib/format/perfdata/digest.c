@@ -1,8 +1,7 @@
 #include "format/perfdata/digest.h"
 
 #include "base/cursor.h"
-#include "base/file.h"
-#include "format/perfdata/format.h"
+#include "format/perfdata/header.h"
 
 #include <unistd.h>
 #include <zlib.h>
@@ -36,17 +35,12 @@ static bool read_body(struct pd_buf *body, const char *path)
 	struct pd_file_header header;
 	struct pd_file_section section;
 	struct stat status;
+	PD_AUTO_CLOSE int fd = pd_open_native_file(path, &header, &status);
 
-	/* Opening a FIFO would take its writer from the reader to come. */
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	if (fd < 0 || !(header.features[PD_FEATURE_DIGEST / 64] >> PD_FEATURE_DIGEST % 64 & 1))
 		return false;
-	PD_AUTO_CLOSE int fd = pd_open_regular(path, 0, &status);
 	uint64_t size = status.st_size, others = 0;
 
-	if (fd < 0 || !read_at(fd, &header, sizeof(header), 0) || header.magic != PD_MAGIC ||
-	    header.size != sizeof(header) ||
-	    !(header.features[PD_FEATURE_DIGEST / 64] >> PD_FEATURE_DIGEST % 64 & 1))
-		return false;
 	for (size_t i = 0; i < PD_COUNT(header.features); i++)
 		others += __builtin_popcountll(header.features[i]);
 	if (!read_at(fd, &section, sizeof(section),

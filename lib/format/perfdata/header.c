@@ -1,10 +1,12 @@
 #include "format/perfdata/header.h"
 
+#include "base/file.h"
 #include "format/perfdata/container.h"
 #include "format/perfdata/features.h"
 #include "format/perfdata/framer.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum {
 	OLDEST_HEADER_SIZE = offsetof(struct pd_file_header, event_types),
@@ -253,4 +255,15 @@ bool pd_heads_directory(const char *path)
 	pd_recording_init(&recording, source, names);
 	pd_read_header(&recording, &layout);
 	return recording.features[PD_FEATURE_DIRECTORY].bytes;
+}
+
+int pd_open_native_file(const char *path, struct pd_file_header *header, struct stat *status)
+{
+	int fd = pd_open_regular(path, 0, status);
+
+	if (fd < 0 || (pread(fd, header, sizeof(*header), 0) == sizeof(*header) &&
+		       header->magic == PD_MAGIC && header->size == sizeof(*header)))
+		return fd;
+	close(fd);
+	return -1;
 }

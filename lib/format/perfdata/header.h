@@ -15,3 +15,8 @@ struct pd_layout {
 bool pd_read_header(struct pd_recording *recording, struct pd_layout *layout);
 /* Whether the file is the `data` of a directory recording, whose samples lie beside it. */
 bool pd_heads_directory(const char *path);
+/*
+ * For a look at a regular file before it is read. Returns its descriptor, or -1 unless it has
+ * today's header in this machine's byte order.
+ */
+int pd_open_native_file(const char *path, struct pd_file_header *header, struct stat *status);

@@ -7,7 +7,8 @@
 
 enum {
 	MOST_RUNS_IN_SLICE = 1 << 10,
-	/* So that it does not search a file whose records are compressed, or are mostly a tool's.
+	/*
+	 * So that it does not search a file whose records are compressed, or are mostly a tool's.
 	 */
 	LEAST_STABLE_SIZE = 256 << 10,
 };

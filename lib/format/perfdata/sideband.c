@@ -127,7 +127,8 @@ void pd_put_mmap2(struct pd_buf *buf, const struct pd_stamp *stamp,
 	if (map->build_id.length) {
 		uint32_t fingerprint = map->inode.number ? 0 : map->inode.generation;
 
-		/* The kernel leaves the three bytes after the length zero, and perf ignores them.
+		/*
+		 * The kernel leaves the three bytes after the length zero, and perf ignores them.
 		 */
 		pd_put_u32(buf, htole32(map->build_id.length | fingerprint << 8));
 		pd_put(buf, map->build_id.bytes, sizeof(map->build_id.bytes));

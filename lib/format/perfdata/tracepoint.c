@@ -40,7 +40,8 @@ struct pd_tracepoint {
 	PD_VEC(struct field) fields;
 	PD_VEC(struct pd_trace_field) places; /* of each of them */
 	bool swap;
-	/* Only if all fields are little-endian numbers at fixed places, which end at `plain_size`.
+	/*
+	 * Only if all fields are little-endian numbers at fixed places, which end at `plain_size`.
 	 */
 	PD_VEC(struct plain_number) plain_numbers;
 	size_t plain_size;

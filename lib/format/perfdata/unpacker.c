@@ -2,14 +2,14 @@
 
 #include "base/cursor.h"
 #include "base/decompressor.h"
-#include "base/file.h"
-#include "format/perfdata/events.h"
+#include "format/perfdata/header.h"
 
 #include <unistd.h>
 
 enum {
 	STEP_SIZE = 256 << 10,
-	/* The reader pauses to deal with a whole round, and the next batch should last that long.
+	/*
+	 * The reader pauses to deal with a whole round, and the next batch should last that long.
 	 */
 	LARGEST_BATCH = 2 << 20,
 	ROOM_FOR_UNREAD = PD_MAX_RECORD_SIZE + 1,
@@ -192,11 +192,9 @@ static void read_early(struct pd_unpacker *unpacker)
 {
 	struct pd_file_header header;
 	struct stat status;
-	PD_AUTO_CLOSE int fd = pd_open_regular(unpacker->early_path, 0, &status);
+	PD_AUTO_CLOSE int fd = pd_open_native_file(unpacker->early_path, &header, &status);
 
-	if (fd < 0 || pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
-	    header.magic != PD_MAGIC || header.size != sizeof(header) ||
-	    header.data.size > MOST_READ_EARLY)
+	if (fd < 0 || header.data.size > MOST_READ_EARLY)
 		return;
 	size_t size = header.data.size;
 	ssize_t got = pread(fd, pd_buf_room(&unpacker->early_copy, size), size,

@@ -5,7 +5,8 @@
 enum {
 	FEWEST_BETWEEN_SWEEPS = 2048,
 	MARKS_PER_NEW_FILE = 32,
-	/* Lines of older versions give a path's inode only once, however long it then lies unused.
+	/*
+	 * Lines of older versions give a path's inode only once, however long it then lies unused.
 	 */
 	LASTING_PATHS = 2048,
 };

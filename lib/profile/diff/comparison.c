@@ -33,7 +33,8 @@ static struct pd_change measure(const struct pd_comparison *comparison, pd_name 
 
 		comparison->values[i] = tally.period * compared(comparison, event)->scales[i];
 		*samples += PD_MIN(tally.samples, UINT64_MAX - *samples);
-		/* Scaling leaves errors in the last digits, which must not tell equal runs apart.
+		/*
+		 * Scaling leaves errors in the last digits, which must not tell equal runs apart.
 		 */
 		if (compared(comparison, event)->scales[i] != 1)
 			comparison->values[i] = (double)comparison->values[i];

@@ -80,7 +80,8 @@ static bool put_in_tar(struct packer *packer, const struct pd_store_key *key, st
 	       (!ends_entry || number > 1 || pd_tar_add_link(packer->tar, link, target));
 }
 
-/* What has gone into an archive cannot be taken back, so a mapped file is copied and then checked.
+/*
+ * What has gone into an archive cannot be taken back, so a mapped file is copied and then checked.
  */
 static struct pd_text bytes_to_pack(const struct packer *packer, const struct pd_piece *piece,
 				    struct pd_buf *copy)
@@ -197,7 +198,8 @@ static bool pack_builds(struct packer *packer, struct pd_build_list *list,
 	return true;
 }
 
-/* Where the input does not say which twin ran, all go in. The likeliest for each path goes first.
+/*
+ * Where the input does not say which twin ran, all go in. The likeliest for each path goes first.
  */
 static bool pack_twins(struct packer *packer, struct pd_build_list *list,
 		       const struct pd_finder *finder, size_t most)

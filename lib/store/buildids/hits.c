@@ -28,8 +28,8 @@ struct place {
 	uint32_t fingerprint; /* of the last mapping */
 	bool holds_sample;    /* and not only callers */
 	bool holds_unnamed_sample;
-	bool may_be_forgotten; /* its id was listed after hits were forgotten, and it was not mapped
-				*/
+	/* Its id was listed after hits were forgotten, and it was not mapped. */
+	bool may_be_forgotten;
 };
 
 struct candidate_key {

@@ -23,7 +23,8 @@ static inline bool pd_needs_paths_alone(unsigned needs)
 /* Completes the sample in hand. Returns whether it changed anything. */
 bool pd_complete(struct pd_lookup *lookup, unsigned needs, bool came_resolved);
 
-/* For a sample as it was recorded: what the first caches hold. No path unless they have its page.
+/*
+ * For a sample as it was recorded: what the first caches hold. No path unless they have its page.
  */
 PD_INLINE struct pd_address_name pd_recall_hit(struct pd_lookup *lookup,
 					       const struct pd_record *record, pd_name *comm)

@@ -302,10 +302,8 @@ static bool find_names(struct pd_lookup *lookup)
 bool pd_frames_find_names(struct pd_lookup *lookup)
 {
 	struct pd_stack *stack = &lookup->record->sample.stack;
-	/* A lane may have turned the copy into a chain already. */
-	bool was_copied =
-		stack->user.stack.length ||
-		(stack->chain.length && stack->chain.bytes == (const char *)lookup->chain.items);
+	bool was_copied = stack->user.stack.length ||
+			  (!stack->depth && stack->user.short_walk == PD_WALKED_INTO_CHAIN);
 	bool changed = find_names(lookup);
 
 	if (PD_UNLIKELY(pd_lookup_has_noted(lookup, &lookup->unresolved->unmapped_caller)))

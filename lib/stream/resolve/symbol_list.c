@@ -18,7 +18,8 @@ static void put_table(struct symbol_list *list, struct pd_symtab *table, pd_name
 	PD_EACH (symbol, table->symbols) {
 		pd_name before = function.name;
 
-		/* Through a search, which settles on the same one of several aliases as a sample's.
+		/*
+		 * Through a search, which settles on the same one of several aliases as a sample's.
 		 */
 		const struct pd_symbol *found =
 			pd_symtab_find(table, symbol->start, &function.valid);

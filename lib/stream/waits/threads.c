@@ -21,10 +21,10 @@ struct pd_followed {
 	enum whereabouts whereabouts;
 	enum pd_run_state state;
 	uint64_t since;
-	uint64_t losses;    /* of the recording, as of `since` */
-	bool is_recorded;   /* it has had a switch or a sample */
-	bool may_be_queued; /* /proc, whose word is a thread's first switch, calls that running too
-			     */
+	uint64_t losses;  /* of the recording, as of `since` */
+	bool is_recorded; /* it has had a switch or a sample */
+	/* /proc, whose word is a thread's first switch, calls that running too. */
+	bool may_be_queued;
 	bool has_leaving, has_stack;
 	struct pd_kept_sample leaving; /* waits for its switch record, and is then the stack */
 	struct pd_kept_sample stack;
@@ -282,7 +282,8 @@ uint64_t pd_follow_sample(struct pd_followed_threads *threads, const struct pd_r
 	threads->clock_period = record->sample.period;
 	add_unsampled(thread, 0, record->sample.period);
 	give_unsampled(threads, thread, record->time, LEAST_UNSAMPLED);
-	/* The timer is the CPU's, or is handed on at a switch, so a period may be partly another's.
+	/*
+	 * The timer is the CPU's, or is handed on at a switch, so a period may be partly another's.
 	 */
 	uint64_t ahead = thread->unsampled < 0 ? -(uint64_t)thread->unsampled : 0;
 
