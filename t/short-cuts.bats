@@ -413,7 +413,8 @@ like_crlf() {
 		for time, copy in enumerate(8 * copies):
 		    event = events[time // (2 * len(copies))]
 		    regs = [int(value, 16) for value in copy["regs"].split(":")[2].split(",")]
-		    r.sample(regs[8], time=1 + time, event=event, regs=regs,
+		    in_kernel = dict(mode=KERNEL, chain=[KERNEL_MARK, 2**64 - 2**30, 2**64 - 2**29]) if time % 5 == 4 else {}
+		    r.sample(2**64 - 2**30 if in_kernel else regs[8], time=1 + time, event=event, regs=regs, **in_kernel,
 		             stack=bytes.fromhex(copy["ustack"].rstrip("+"))[:event.stack_user])
 		r.write("copies.data")
 	EOF

@@ -81,11 +81,7 @@ struct pd_user_state {
 	struct pd_text registers; /* a native u64 for each bit of the mask, lowest first */
 	struct pd_text stack;     /* the valid bytes, from the stack pointer up */
 	bool stack_is_full;       /* it filled the copy, so the real stack may go on */
-	enum pd_short_walk {
-		PD_NOT_WALKED,
-		PD_NEEDS_FULL_WALK,
-		PD_WALKED_INTO_CHAIN, /* and all the rest has been cleared */
-	} short_walk;
+	bool needs_full_walk;     /* the short way to unwind it has been tried */
 };
 
 /* Advice for when samples have no call chain. */

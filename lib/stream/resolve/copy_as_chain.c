@@ -108,9 +108,9 @@ bool pd_turn_copy_into_chain(struct pd_lookup *lookup)
 	const struct pd_arch *arch = pd_lookup_arch(lookup);
 	struct registers registers;
 
-	if (stack->user.short_walk != PD_NOT_WALKED || stack->depth || lookup->options->max_stack)
+	if (stack->user.needs_full_walk || stack->depth || lookup->options->max_stack)
 		return false;
-	stack->user.short_walk = PD_NEEDS_FULL_WALK;
+	stack->user.needs_full_walk = true;
 	if (!arch || arch->word_size != WORD || copy.length < WORD ||
 	    copy.length > PD_LARGEST_COPY || !take_registers(&stack->user, arch, &registers) ||
 	    registers.sp < LEAST_STACK_POINTER || !copy_kernel_frames(lookup, stack->chain))
@@ -127,6 +127,6 @@ bool pd_turn_copy_into_chain(struct pd_lookup *lookup)
 		pd_lookup_note_end_of_copy(lookup);
 	stack->chain =
 		(struct pd_text){ (const char *)lookup->chain.items, lookup->chain.count * WORD };
-	stack->user = (struct pd_user_state){ .short_walk = PD_WALKED_INTO_CHAIN };
+	stack->user = (struct pd_user_state){ 0 };
 	return true;
 }

@@ -301,9 +301,8 @@ static bool find_names(struct pd_lookup *lookup)
 
 bool pd_frames_find_names(struct pd_lookup *lookup)
 {
-	struct pd_stack *stack = &lookup->record->sample.stack;
-	bool was_copied = stack->user.stack.length ||
-			  (!stack->depth && stack->user.short_walk == PD_WALKED_INTO_CHAIN);
+	/* One that a lane has turned into a chain does not count, but has no unmapped caller. */
+	bool was_copied = lookup->record->sample.stack.user.stack.length;
 	bool changed = find_names(lookup);
 
 	if (PD_UNLIKELY(pd_lookup_has_noted(lookup, &lookup->unresolved->unmapped_caller)))
