@@ -16,7 +16,7 @@ enum {
 	MOST_IN_CROWDED_MEMORY = 14 << 20,
 	CROWDED = 50 << 20,
 	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
-	MOST_WITH_STACKS = 42 << 20,
+	MOST_WITH_STACKS = 50 << 20,
 	CROWDED_WITH_STACKS = 80 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
@@ -326,8 +326,11 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 /* The stretch before this one is still in use, so pages are given back one stretch late. */
 static void forget_spent_stretches(struct pd_raw_reader *raw)
 {
+	/* Each time interrupts the other CPUs, so it waits longer if there is room. */
+	size_t step = raw->most_in_memory == MOST_WITH_STACKS ? 2 * TIDYING_STEP : TIDYING_STEP / 2;
+
 	if (raw->gathered <
-	    TIDYING_STEP / 2 + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
+	    step + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
 		return;
 	raw->gathered = 0;
 	PD_EACH (strand, raw->strands) {
