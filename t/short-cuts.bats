@@ -375,6 +375,14 @@ like_crlf() {
 	alike 0 pd-hist -s comm,symbol --format json lines
 }
 
+@test "rows that are too long to be written many at a time all come out, in order" {
+	awk 'BEGIN { for (n = 1000; n < 2300; n++) printf "f%d;%0*d %d\n", n, n % 700 < 400 ? 7000 : 1, 1, 9999 - n }' >stacks
+	alike 0 pd-hist --format folded stacks
+	cmp stacks 2.out
+	alike 0 pd-hist -s stack --format tsv stacks
+	awk 'NR > 1 { print $5, $4 }' 2.out | cmp - stacks
+}
+
 @test "the samples of CPUs that take turns come in time order, and in the file's order if they tie" {
 	fixture <<-'EOF'
 		import random

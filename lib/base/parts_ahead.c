@@ -77,3 +77,44 @@ bool pd_write_parts(struct pd_output *output, size_t count, pd_part_writer *writ
 			return false;
 	return true;
 }
+
+struct rows {
+	pd_row_writer *write;
+	const void *context;
+	size_t count;
+	size_t *reached; /* by each part */
+};
+
+static size_t end_of_part(const struct rows *rows, size_t number)
+{
+	return PD_MIN((number + 1) * PD_ROWS_IN_PART, rows->count);
+}
+
+static void start_rows(const void *context, size_t number, struct pd_buf *out)
+{
+	const struct rows *rows = context;
+
+	rows->reached[number] = rows->write(rows->context, number * PD_ROWS_IN_PART,
+					    end_of_part(rows, number), out);
+}
+
+bool pd_write_rows(struct pd_output *output, size_t count, pd_row_writer *write,
+		   const void *context, struct pd_crew *crew)
+{
+	size_t part_count = pd_count_parts(count, PD_ROWS_IN_PART);
+	PD_AUTO_FREE size_t *reached = pd_alloc(part_count, sizeof(*reached));
+	struct rows rows = { write, context, count, reached };
+	PD_AUTO(pd_parts_ahead) parts = pd_parts_ahead_new(part_count, start_rows, &rows, crew);
+	PD_LOCAL(pd_buf) more = { 0 };
+
+	for (size_t i = 0; i < part_count; i++) {
+		if (!pd_output_write(output, pd_parts_ahead_next(parts)))
+			return false;
+		for (size_t end = end_of_part(&rows, i); reached[i] < end; more.length = 0) {
+			reached[i] = write(context, reached[i], end, &more);
+			if (!pd_output_write(output, pd_buf_text(&more)))
+				return false;
+		}
+	}
+	return true;
+}

@@ -19,3 +19,18 @@ PD_DEFINE_AUTO(pd_parts_ahead)
 /* All of them, in order. */
 bool pd_write_parts(struct pd_output *output, size_t count, pd_part_writer *write,
 		    const void *context, struct pd_crew *crew);
+
+enum {
+	PD_ROWS_IN_PART = 512,
+	PD_FULL_PART = 1 << 20, /* bytes, so that long rows cannot fill memory */
+};
+
+/*
+ * Appends the rows from `first` to `end`, but stops once `out` has PD_FULL_PART. Returns the first
+ * that is left. It is called on several threads at once.
+ */
+typedef size_t pd_row_writer(const void *context, size_t first, size_t end, struct pd_buf *out);
+
+/* All of them, in order. */
+bool pd_write_rows(struct pd_output *output, size_t count, pd_row_writer *write,
+		   const void *context, struct pd_crew *crew);

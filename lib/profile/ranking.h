@@ -36,7 +36,7 @@ struct pd_ranking pd_rank_by_keys(const struct pd_profile *profile, enum pd_key_
 void pd_ranking_lead_with(struct pd_ranking *ranking, pd_name event);
 void pd_ranking_release(struct pd_ranking *ranking);
 
-/* Heaviest first; ties stay in the order of their keys. */
+/* Heaviest first. They must be in the order of their keys, and ties then stay so. */
 void pd_event_rows_sort_by_weight(struct pd_event_rows *section);
 void pd_event_rows_sort_by_keys(struct pd_event_rows *section);
 

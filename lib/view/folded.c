@@ -3,10 +3,6 @@
 #include "base/parts_ahead.h"
 #include "model/event.h"
 
-enum {
-	ROWS_IN_PART = 512
-};
-
 /* Sorted stacks share most of their text, so each line is made from the one before. */
 struct line {
 	struct pd_run row;
@@ -48,15 +44,15 @@ struct folding {
 	bool skips_no_comm;
 };
 
-static void put_part(const void *context, size_t number, struct pd_buf *out)
+static size_t put_rows(const void *context, size_t first, size_t end, struct pd_buf *out)
 {
 	const struct folding *folding = context;
 	const struct pd_profile *profile = folding->profile;
 	const uint64_t *pairs = folding->pairs;
-	size_t end = PD_MIN((number + 1) * ROWS_IN_PART, folding->section->count);
+	size_t i = first;
 	PD_LOCAL(line) line = { 0 };
 
-	for (size_t i = number * ROWS_IN_PART; i < end; i++) {
+	for (; i < end && out->length < PD_FULL_PART; i++) {
 		uint32_t row = folding->section->ranks[i].row;
 
 		pd_prefetch_rows(profile, folding->section, i);
@@ -71,6 +67,7 @@ static void put_part(const void *context, size_t number, struct pd_buf *out)
 			put_period(out, pairs[2 * (size_t)row + 1]);
 		pd_put_char(out, '\n');
 	}
+	return i;
 }
 
 bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *ranking,
@@ -86,6 +83,5 @@ bool pd_write_folded(const struct pd_profile *profile, const struct pd_ranking *
 	/* Other tools' stacks may have no comm to stand on, and then come out as they went in. */
 	folding.skips_no_comm = profile->keys->list.items[0].is_implied &&
 				pd_profile_detail(profile, event, PD_EVENT_SOURCE).length;
-	return pd_write_parts(output, pd_count_parts(folding.section->count, ROWS_IN_PART),
-			      put_part, &folding, profile->crew);
+	return pd_write_rows(output, folding.section->count, put_rows, &folding, profile->crew);
 }

@@ -9,7 +9,6 @@ enum {
 	NARROWEST_CUT = 6,
 	LONGEST_LAST_RULE = 24,
 	WIDEST_PADDING = 160, /* so that one huge name does not widen every row */
-	ROWS_IN_PART = 512,
 };
 
 static void put_amount(struct pd_buf *out, struct pd_text unit, uint64_t amount)
@@ -269,17 +268,13 @@ static struct pd_table copy_for_part(const struct parts *parts)
 	return copy;
 }
 
-static size_t end_of_part(const struct parts *parts, size_t number)
-{
-	return PD_MIN((number + 1) * ROWS_IN_PART, parts->section->count);
-}
-
 static void measure_part(void *context, size_t number)
 {
 	const struct parts *parts = context;
 	PD_LOCAL(pd_table) table = copy_for_part(parts);
+	size_t end = PD_MIN((number + 1) * PD_ROWS_IN_PART, parts->section->count);
 
-	for (size_t i = number * ROWS_IN_PART; i < end_of_part(parts, number); i++) {
+	for (size_t i = number * PD_ROWS_IN_PART; i < end; i++) {
 		pd_prefetch_rows(table.profile, parts->section, i);
 		fill_cells(&table, parts->section->ranks[i].row);
 		measure_cells(&table);
@@ -289,7 +284,7 @@ static void measure_part(void *context, size_t number)
 
 static void measure_rows(struct pd_table *table, const struct pd_event_rows *section)
 {
-	size_t count = pd_count_parts(section->count, ROWS_IN_PART);
+	size_t count = pd_count_parts(section->count, PD_ROWS_IN_PART);
 	PD_AUTO_FREE struct pd_table_widths *widths = pd_resize(NULL, count, sizeof(*widths));
 
 	table->widths = (struct pd_table_widths){ 0 };
@@ -346,27 +341,27 @@ static void put_row(struct pd_table *table, const struct pd_event_rows *section,
 		put_table_line(table, out, ' ', colour);
 }
 
-static void put_part(const void *context, size_t number, struct pd_buf *out)
+static size_t put_rows(const void *context, size_t first, size_t end, struct pd_buf *out)
 {
 	const struct parts *parts = context;
 	PD_LOCAL(pd_table) table = copy_for_part(parts);
+	size_t i = first;
 
-	for (size_t i = number * ROWS_IN_PART; i < end_of_part(parts, number); i++)
+	for (; i < end && out->length < PD_FULL_PART; i++)
 		put_row(&table, parts->section, i, out);
+	return i;
 }
 
 bool pd_table_put(struct pd_table *table, const struct pd_event_rows *section)
 {
 	if (table->format == PD_AS_TABLE)
 		put_table_head(table, section);
-	if (!table->put_below && section->count > ROWS_IN_PART)
-		return pd_write_parts(table->output, pd_count_parts(section->count, ROWS_IN_PART),
-				      put_part, &(struct parts){ table, .section = section },
-				      table->crew);
+	if (!table->put_below)
+		return pd_write_rows(table->output, section->count, put_rows,
+				     &(struct parts){ table, .section = section }, table->crew);
 	for (size_t i = 0; i < section->count; i++) {
 		put_row(table, section, i, &table->output->buf);
-		if (table->put_below)
-			table->put_below(table->context, section->ranks[i].row);
+		table->put_below(table->context, section->ranks[i].row);
 		if (!pd_output_drain(table->output))
 			return false;
 	}
