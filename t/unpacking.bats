@@ -13,6 +13,16 @@ recordings() {
 	cat - /dev/fd/5 5<&0 <<-'EOF' | fixture
 		import subprocess
 		COMPRESSED_FEATURE, COMPRESSED, AUXTRACE = 27, 81, 71
+		FRAME_HEADER_SIZE = 6
+
+		def open_stream(records):
+		    """As a recorder leaves it: no block is marked as the last."""
+		    stream = bytearray(subprocess.check_output(["zstd", "--no-check"], input=b"".join(records)))
+		    at = FRAME_HEADER_SIZE
+		    while not stream[at] & 1:
+		        at += 3 + (int.from_bytes(stream[at:at + 3], "little") >> 3)
+		    stream[at] &= ~1
+		    return bytes(stream)
 
 		def packed(comm, samples, piece=5000, order="<", depth=1, between=lambda r, number: None):
 		    r = Recording(order)
@@ -21,8 +31,7 @@ recordings() {
 		    r.comm(1, comm)
 		    for n in range(1, samples + 1):
 		        r.sample(n * 0x9e3779b1, time=n, period=n, chain=depth * [0x1000])
-		    # Without the checksum, as a recorder never ends its stream.
-		    stream = subprocess.check_output("zstd", input=b"".join(r.records))[:-4]
+		    stream = open_stream(r.records)
 		    r.records = []
 		    for number, at in enumerate(range(0, len(stream), piece)):
 		        r.raw(COMPRESSED, stream[at:at + piece])
@@ -71,6 +80,31 @@ totals() {
 	has "$(<2.err)" 'compressed data overruns its record'
 	alike 3 pd-cat cut.data
 	has "$(<2.err)" 'record needs'
+}
+
+@test "a compressed stream that is cut short is partial, even if no record in it is split" {
+	recordings <<-'EOF'
+		r = packed("app", 0)
+		r.records = []
+		for n in range(1, 5001):
+		    r.sample(n * 0x9e3779b1, time=n, period=n, chain=[0x1000])
+		assert len(r.records[0]) == 64  # so a block holds 2048 whole records
+		stream = open_stream(r.records)
+		second = FRAME_HEADER_SIZE + 3 + (int.from_bytes(stream[6:9], "little") >> 3)
+		ends = dict(between=second, header=second + 1, bare=second + 3, early=second + 100,
+		            late=len(stream) - 1, whole=len(stream))
+		for name, end in ends.items():
+		    r.records = [r.framed(COMPRESSED, stream[:end])]
+		    r.write(f"{name}.data")
+	EOF
+	for name in header bare early late; do
+		alike 3 pd-cat -F period "$name.data"
+		has "$(<2.err)" 'the compressed data is cut short'
+	done
+	cmp 2.out <(seq 4096)
+	alike 0 pd-cat between.data
+	alike 3 pd-hist -s comm whole.data early.data whole.data whole.data whole.data whole.data
+	same "$(grep 'cut short' 7.err | cut -d: -f2)" ' early.data'
 }
 
 @test "many compressed inputs each give their own samples, among inputs of other kinds" {

@@ -243,6 +243,10 @@ cases cannot be detected. One is a recording in perf's own pipe layout, which
 has no end mark, that stops exactly between two records. The other is a
 directory recording whose last file is missing.
 
+*perf record -z* sometimes ends without writing all of its compressed data. perf
+then reads the file without a warning, but the last records are missing from it.
+pd treats such a file as truncated. *pd-record -z* always writes everything.
+
 pd warns when it skips records of unknown types, hardware traces, or the counts
 of *perf stat record*. It also warns when perf or the kernel marked data as
 missing: a list of memory mappings that perf did not finish, or gaps, collisions

@@ -3,13 +3,17 @@
 #include <zlib.h>
 #include <zstd.h>
 
+enum {
+	ZSTD_BLOCK_HEADER_SIZE = 3
+};
+
 struct pd_decompressor {
 	ZSTD_DStream *zstd; /* NULL for gzip */
 	z_stream gzip;
 	struct pd_buf input;
 	size_t used;
 	uint64_t total_in, total_out;
-	bool is_whole;
+	bool is_whole, is_between_blocks;
 };
 
 enum pd_compression pd_compression_of(struct pd_text start)
@@ -76,6 +80,8 @@ static const char *step_zstd(struct pd_decompressor *decompressor, struct pd_buf
 
 	decompressor->used = from.pos;
 	decompressor->is_whole = !result;
+	/* It asks for the rest of the block that it is in, plus the next block's header. */
+	decompressor->is_between_blocks = result == ZSTD_BLOCK_HEADER_SIZE;
 	out->length += to.pos;
 	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
@@ -123,4 +129,9 @@ const char *pd_decompress(struct pd_decompressor *decompressor, struct pd_buf *o
 bool pd_decompressor_is_whole(const struct pd_decompressor *decompressor)
 {
 	return decompressor->is_whole;
+}
+
+bool pd_decompressor_is_flushed(const struct pd_decompressor *decompressor)
+{
+	return !decompressor->total_in || decompressor->is_whole || decompressor->is_between_blocks;
 }

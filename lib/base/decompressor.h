@@ -29,3 +29,5 @@ void pd_decompressor_feed(struct pd_decompressor *decompressor, struct pd_text i
 const char *pd_decompress(struct pd_decompressor *decompressor, struct pd_buf *out, size_t most);
 /* Whether the input so far ends exactly at the end of a member. */
 bool pd_decompressor_is_whole(const struct pd_decompressor *decompressor);
+/* The same, or where the writer of a zstd stream could have flushed it: no input is held back. */
+bool pd_decompressor_is_flushed(const struct pd_decompressor *decompressor);

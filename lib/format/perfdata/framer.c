@@ -134,9 +134,11 @@ static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 		pd_damage_at(framer->source, rest->offset,
 			     "the file is truncated: its records should end at 0x%" PRIx64,
 			     framer->end);
-	else if (framer->unpacked.length)
+	else if (framer->unpacked.length ||
+		 (framer->unpacker && pd_unpacker_is_cut_short(framer->unpacker)))
 		pd_damage_at(framer->source, framer->packed_offset,
-			     "the compressed data ends inside a record");
+			     "the compressed data is cut short, so its last records are missing; "
+			     "perf record -z sometimes leaves them unwritten");
 	else
 		return false;
 	return stop_damaged(framer);

@@ -30,6 +30,7 @@ struct batch {
 	PD_VEC(struct step) steps;
 	uint64_t last_record; /* that was entered, or 0 */
 	bool is_full;         /* so that record may have more */
+	bool holds_input_back;
 };
 
 struct pd_unpacker {
@@ -121,6 +122,7 @@ static void fill_batch(struct pd_unpacker *unpacker, struct batch *batch)
 				 batch->steps.count == MOST_STEPS;
 	}
 	batch->last_record = unpacker->last_record;
+	batch->holds_input_back = !pd_decompressor_is_flushed(unpacker->decompressor);
 }
 
 static void fill_batch_ahead(void *context)
@@ -185,6 +187,11 @@ bool pd_unpacker_next(struct pd_unpacker *unpacker, struct pd_text *unread, cons
 	unpacker->steps_given++;
 	unread->length += step->size;
 	return !(*fault = step->fault);
+}
+
+bool pd_unpacker_is_cut_short(const struct pd_unpacker *unpacker)
+{
+	return unpacker->in_use.last_record && unpacker->in_use.holds_input_back;
 }
 
 /* Copies the records, if it is a small perf.data of this byte order. */

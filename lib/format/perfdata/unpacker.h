@@ -45,3 +45,5 @@ void pd_unpacker_enter(struct pd_unpacker *unpacker, struct pd_text data,
 		       struct pd_file_records later, struct pd_text *unread);
 /* Extends `unread`. False if that record has no more, or else with `fault` set to the reason. */
 bool pd_unpacker_next(struct pd_unpacker *unpacker, struct pd_text *unread, const char **fault);
+/* After the last record: whether the stream stops inside a block, which then gave nothing. */
+bool pd_unpacker_is_cut_short(const struct pd_unpacker *unpacker);
