@@ -7,12 +7,13 @@ setup() {
 	enter_sandbox_for_threads
 }
 
-# library NAME: NAME.so, whose code starts at offset 0x1000 with NAME_0 to NAME_255, of 1 KiB each.
+# library NAME [SIZE]: NAME.so, whose code starts at offset 0x1000 with NAME_0 to NAME_255, each of
+# SIZE bytes or 1 KiB.
 library() {
-	awk -v name="$1" 'BEGIN {
+	awk -v name="$1" -v size="${2:-1024}" 'BEGIN {
 		print ".text"
 		for (n = 0; n < 256; n++)
-			printf ".type %s_%d, @function\n%s_%d: .skip 1024\n.size %s_%d, 1024\n", name, n, name, n, name, n
+			printf ".type %s_%d, @function\n%s_%d: .skip %d\n.size %s_%d, %d\n", name, n, name, n, size, name, n, size
 	}' >"$1.s"
 	gcc -shared -nostdlib -Wl,--build-id,-z,separate-code,-z,max-page-size=4096 -o "$1.so" "$1.s"
 }
@@ -320,6 +321,28 @@ like_crlf() {
 		pd-resolve $merge odd.pd even.pd 2>messages | pd-hist -s comm,symbol --format tsv >report
 		same "$(awk 'NR > 1 { print $1, $5, $6, $3, $4 }' report | sort)" "$(sort odd.expected even.expected)"
 	done
+}
+
+@test "small functions that lie side by side keep their samples, wherever their file is mapped" {
+	load symbols
+	library small 48
+	recordings <<-EOF
+		IDS["small"] = "$(id_of small.so)"
+		r = Build()
+		r.comm(1, "app", exec=True, time=r.tick())
+		bases = [0x400000 + high for high in (0, 1 << 48, 1 << 49, 1 << 50, 3 << 50)]
+		for base in bases:
+		    r.map(1, base, "small", 256 * 48)
+		for n in range(80000):
+		    base, at = random.choice(bases), random.randrange(256 * 48)
+		    r.hit(1, "app", [USER_MARK, base + at, base + 1], f"small_{at // 48}")
+		r.save("small")
+	EOF
+	alike 0 pd-hist --children small.data
+	alike 0 pd-flame small.data
+	alike 0 pd-cat --format pprof small.data
+	pd-hist -s ip,symbol --format tsv small.data | cut -f 1,3- | sort >expected
+	pd-hist -s ip,symbol --format tsv 2.out | cut -f 1,3- | sort | cmp expected -
 }
 
 @test "pprof has each sample's own address, among more locations than two bytes can number" {

@@ -18,8 +18,17 @@
 enum pd_numbering {
 	PD_NO_NUMBERS,
 	PD_NUMBERS_ARE_SYMBOLS,
-	PD_NUMBERS_BY_FRAME,          /* from `number_frame`, and cached by address */
+	PD_NUMBERS_BY_FRAME,          /* from `number_frame`, and cached */
 	PD_NUMBERS_BY_EVENT_AND_COMM, /* as well as by frame */
+};
+
+enum {
+	PD_AREA_SIZE = 256, /* of an area of code, and its alignment */
+};
+
+struct pd_frame_number {
+	uint32_t value;      /* 0 if it has none yet */
+	bool holds_for_area; /* whichever address of that function in that area the frame has */
 };
 
 /*
@@ -35,11 +44,11 @@ struct pd_lane {
 	 */
 	bool (*take)(struct pd_lane *lane, struct pd_record *record);
 	/*
-	 * A sink's: the number of a named frame that is not inlined, or 0 if it has none yet. It is
-	 * the sample's own if it is no caller and has the sample's mode.
+	 * A sink's: the number of a named frame that is not inlined. It is the sample's own if it
+	 * is no caller and has the sample's mode.
 	 */
-	uint32_t (*number_frame)(struct pd_lane *lane, const struct pd_record *record,
-				 const struct pd_frame *frame, bool is_caller);
+	struct pd_frame_number (*number_frame)(struct pd_lane *lane, const struct pd_record *record,
+					       const struct pd_frame *frame, bool is_caller);
 	/* After each stretch: passes on what has no order. The sink took `samples` of it. */
 	void (*settle)(struct pd_lane *lane, uint64_t samples);
 	/* Then, for a sink: passes on a part of what it made. False after a failure. */

@@ -308,8 +308,8 @@ static bool take_self(struct pd_lane *base, struct pd_record *record)
 	return true;
 }
 
-static uint32_t number_frame(struct pd_lane *base, const struct pd_record *record,
-			     const struct pd_frame *frame, bool is_caller)
+static struct pd_frame_number number_frame(struct pd_lane *base, const struct pd_record *record,
+					   const struct pd_frame *frame, bool is_caller)
 {
 	const struct counting_lane *lane = (struct counting_lane *)base;
 	const struct pd_profile *profile = lane->profile;
@@ -318,14 +318,16 @@ static uint32_t number_frame(struct pd_lane *base, const struct pd_record *recor
 	if (!profile->with_children)
 		return numbering->number_frame(numbering->context, record, frame, is_caller);
 	if (!pd_event_ordinal(profile, record->sample.event))
-		return 0;
+		return (struct pd_frame_number){ 0 };
 	struct pd_row_place place =
 		pd_own_place(lane->counter, &record->sample,
 			     pd_profile_event(profile, record->sample.event)->name);
 
 	place.symbol = frame->symbol;
 	place.path = frame->path;
-	return pd_row_memo_find(&lane->counter->memo, place) + 1; /* PD_NO_ROW becomes 0 */
+	/* PD_NO_ROW becomes 0. */
+	return (struct pd_frame_number){ pd_row_memo_find(&lane->counter->memo, place) + 1,
+					 .holds_for_area = true };
 }
 
 static void settle(struct pd_lane *base, uint64_t samples __attribute__((unused)))

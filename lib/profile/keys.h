@@ -9,6 +9,7 @@
 
 #include "model/choice.h"
 #include "model/field.h"
+#include "model/lane.h"
 
 enum {
 	PD_MAX_KEYS = 64
@@ -43,8 +44,8 @@ struct pd_frame_numbering {
 	/* The same for a lane: it changes nothing, and returns NULL if it would have to. */
 	uint32_t *(*recall)(void *context, const struct pd_record *record, uint32_t *out);
 	/* As in struct pd_lane. `recall` is then given the numbers. */
-	uint32_t (*number_frame)(void *context, const struct pd_record *record,
-				 const struct pd_frame *frame, bool is_caller);
+	struct pd_frame_number (*number_frame)(void *context, const struct pd_record *record,
+					       const struct pd_frame *frame, bool is_caller);
 	void *context;
 };
 

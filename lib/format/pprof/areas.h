@@ -8,10 +8,7 @@
 
 #include "base/map.h"
 #include "format/pprof/sites.h"
-
-enum {
-	PD_AREA_SIZE = 256, /* and its alignment */
-};
+#include "model/lane.h"
 
 /* A hit is an area's id times PD_AREA_SIZE, plus an offset. 0 means none. */
 typedef uint32_t pd_pprof_hit;

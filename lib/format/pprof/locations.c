@@ -401,12 +401,14 @@ static inline uint32_t with_region(uint32_t number, uint32_t region)
 	return number | PD_MIN(region, (uint32_t)FAR_REGION) << REGION_SHIFT;
 }
 
-uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
-				  const struct pd_record *record, const struct pd_frame *frame,
-				  bool is_caller)
+struct pd_frame_number pd_recall_pprof_location(const struct pd_pprof_locations *locations,
+						const struct pd_record *record,
+						const struct pd_frame *frame, bool is_caller)
 {
+	const struct pd_frame_number none = { 0 };
+
 	if (!locations->callers.slots)
-		return 0;
+		return none;
 	uint32_t context =
 		locations->first_context +
 		(frame->mode == PD_MODE_USER ? record->places->version(record->places) : 0);
@@ -414,10 +416,11 @@ uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 				? NO_AREA
 				: recall_area(locations, frame, context);
 
+	if (!area || (area != NO_AREA && lacks_source(locations, pd_pprof_hit_in(area, frame->ip))))
+		return none;
 	if (area != NO_AREA)
-		return area && !lacks_source(locations, pd_pprof_hit_in(area, frame->ip))
-			       ? with_region(area, region_of_area(locations, area))
-			       : 0;
+		return (struct pd_frame_number){ with_region(area, region_of_area(locations, area)),
+						 .holds_for_area = locations->sources_can_wait };
 	struct pd_recent_pprof_frame key = { frame->ip, frame->symbol, frame->path,
 					     .place = ROLES * context +
 						      (is_caller ? ENDS_CALLER : ENDS_INNERMOST) };
@@ -425,9 +428,11 @@ uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 		recent_slot(is_caller ? &locations->callers : &locations->others, &key);
 
 	if (!is_same(recent, &key) || recent->code >> LENGTH_SHIFT)
-		return 0;
-	return with_region(recent->code | length_of(recent->code) << LENGTH_SHIFT,
-			   region_of(locations, recent->code));
+		return none;
+	uint32_t code = recent->code | length_of(recent->code) << LENGTH_SHIFT;
+
+	return (struct pd_frame_number){ .value = with_region(code,
+							      region_of(locations, recent->code)) };
 }
 
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)

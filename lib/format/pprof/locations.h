@@ -38,8 +38,8 @@ uint32_t *pd_write_pprof_locations(struct pd_pprof_locations *locations,
 uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 				    const struct pd_record *record, uint32_t *out,
 				    uint32_t *region);
-/* A frame's number, for the `numbers` of a record in a lane. 0 if the location is new. */
-uint32_t pd_recall_pprof_location(const struct pd_pprof_locations *locations,
-				  const struct pd_record *record, const struct pd_frame *frame,
-				  bool is_caller);
+/* A frame's number, for the `numbers` of a record in a lane. */
+struct pd_frame_number pd_recall_pprof_location(const struct pd_pprof_locations *locations,
+						const struct pd_record *record,
+						const struct pd_frame *frame, bool is_caller);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

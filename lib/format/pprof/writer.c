@@ -84,8 +84,8 @@ static uint32_t *recall_stack(void *context, const struct pd_record *record, uin
 	return end && pd_pprof_labels_recall(&writer->labels, record, region, out) ? end : NULL;
 }
 
-static uint32_t recall_frame(void *context, const struct pd_record *record,
-			     const struct pd_frame *frame, bool is_caller)
+static struct pd_frame_number recall_frame(void *context, const struct pd_record *record,
+					   const struct pd_frame *frame, bool is_caller)
 {
 	return pd_recall_pprof_location(&((struct pprof_writer *)context)->locations, record, frame,
 					is_caller);
@@ -109,8 +109,8 @@ static bool take_in_lane(struct pd_lane *base, struct pd_record *record)
 	return true;
 }
 
-static uint32_t number_frame(struct pd_lane *base, const struct pd_record *record,
-			     const struct pd_frame *frame, bool is_caller)
+static struct pd_frame_number number_frame(struct pd_lane *base, const struct pd_record *record,
+					   const struct pd_frame *frame, bool is_caller)
 {
 	return base->later->number_frame(base->later, record, frame, is_caller);
 }

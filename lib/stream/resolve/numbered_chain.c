@@ -1,7 +1,6 @@
 /*
- * Frames' numbers are kept by their addresses. A program has far fewer calls than sampled
- * instructions, so callers have a table of their own, which stays in the CPU's cache. What the
- * sample's own frame needs is fetched while its callers are numbered.
+ * Callers' numbers are kept by their addresses. A program has far more sampled instructions than
+ * calls, so those are kept by function and area. Both tables then stay in the CPU's cache.
  */
 #include "stream/resolve/numbered_chain.h"
 
@@ -12,6 +11,7 @@ enum {
 	MOST_BITS = 15,
 	SLOTS_IN_LINE = 4,
 	CONTEXT_BITS = 10,
+	SYMBOL_BITS = 22, /* in the key of an area, which leaves room for addresses of 50 bits */
 };
 
 /* All but the address that a number depends on. */
@@ -22,7 +22,7 @@ struct pd_frame_context {
 };
 
 struct pd_numbered_address {
-	uint64_t ip;
+	uint64_t key; /* a caller's address, or from key_of_area */
 	uint32_t tag, number;
 };
 
@@ -79,10 +79,10 @@ static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_fram
 }
 
 /* The first of two slots, which share a cache line. */
-static inline struct pd_numbered_address *home_of(struct pd_numbered_addresses table, uint64_t ip,
+static inline struct pd_numbered_address *home_of(struct pd_numbered_addresses table, uint64_t key,
 						  uint32_t tag)
 {
-	return &table.slots[(ip + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - table.bits) << 1];
+	return &table.slots[(key + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - table.bits) << 1];
 }
 
 /* The entries that are left of a chain, and where the last number was written, backwards. */
@@ -108,8 +108,8 @@ recall_numbers(struct walk *walk, const struct pd_numbered_addresses *table, uin
 		const struct pd_numbered_address *slot =
 			home_of(callers, ip = PD_LOAD(uint64_t, entry), tag);
 
-		slot += slot->ip != ip;
-		if (PD_UNLIKELY(slot->ip != ip || slot->tag != tag))
+		slot += slot->key != ip;
+		if (PD_UNLIKELY(slot->key != ip || slot->tag != tag))
 			break;
 		*--out = slot->number;
 	}
@@ -135,12 +135,12 @@ static inline struct pd_numbered_address *slot_near(const struct pd_numbered_add
 						    struct pd_numbered_address address)
 {
 	struct pd_numbered_address *table = addresses->slots;
-	size_t home = home_of(*addresses, address.ip, address.tag) - table;
+	size_t home = home_of(*addresses, address.key, address.tag) - table;
 
 	for (size_t i = 0; i < SLOTS_IN_LINE; i++) {
 		struct pd_numbered_address *slot = &table[home ^ i];
 
-		if (!slot->tag || (slot->ip == address.ip && slot->tag == address.tag))
+		if (!slot->tag || (slot->key == address.key && slot->tag == address.tag))
 			return slot;
 	}
 	table[home + 1] = table[home];
@@ -151,23 +151,36 @@ static inline struct pd_numbered_address *slot_near(const struct pd_numbered_add
 /* 0 if it has none yet. The page cache has only names that bring no warning. */
 static uint32_t number_slowly(struct pd_numbered_addresses *table, struct pd_lookup *lookup,
 			      struct pd_lane *sink, const struct pd_space *space,
-			      struct pd_numbered_address address, enum pd_mode mode, bool is_caller)
+			      struct pd_numbered_address address, struct pd_frame frame,
+			      bool is_caller)
 {
 	struct pd_numbered_address *slot = slot_near(table, address);
 
 	if (slot->tag)
 		return slot->number;
-	struct pd_address_name name =
-		pd_cached_name(&lookup->locator, space, address.ip - is_caller);
-	struct pd_frame frame = { address.ip, .symbol = name.symbol, .path = name.path,
-				  .mode = mode };
+	struct pd_address_name name = pd_cached_name(&lookup->locator, space, frame.ip - is_caller);
 
-	if (name.symbol &&
-	    (address.number = sink->number_frame(sink, lookup->record, &frame, is_caller))) {
-		*slot = address;
+	if (!name.symbol)
+		return 0;
+	frame.symbol = name.symbol;
+	frame.path = name.path;
+	struct pd_frame_number number = sink->number_frame(sink, lookup->record, &frame, is_caller);
+
+	if (number.value && (is_caller || (number.holds_for_area && address.key))) {
+		*slot = (struct pd_numbered_address){ address.key, address.tag, number.value };
 		table->added++;
 	}
-	return address.number;
+	return number.value;
+}
+
+/* 0 if the two do not fit. Addresses in the kernel count as negative. */
+static inline uint64_t key_of_area(uint64_t ip, pd_name symbol)
+{
+	int64_t area = (int64_t)(ip - ip % PD_AREA_SIZE) / PD_AREA_SIZE, key;
+
+	if (symbol >> SYMBOL_BITS || __builtin_mul_overflow(area, 1 << SYMBOL_BITS, &key))
+		return 0;
+	return key | symbol;
 }
 
 /* Numbers the frames between two context marks. The first of them is no caller. */
@@ -183,8 +196,9 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 		context = (struct pd_frame_context){ space->version, sample->event,
 						     .comm = sample->comm };
 	uint32_t tag = tag_of(numberer, context), *first = --walk->out;
+	uint64_t key = key_of_area(ip, pd_cached_name(&lookup->locator, space, ip).symbol);
 	uint32_t hit_tag = tag + (mode != sample->mode); /* odd if it is not the sample's own */
-	const struct pd_numbered_address *hit = home_of(numberer->hits, ip, hit_tag);
+	const struct pd_numbered_address *hit = home_of(numberer->hits, key, hit_tag);
 
 	__builtin_prefetch(hit);
 	for (;;) {
@@ -194,16 +208,17 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 			break;
 		struct pd_numbered_address caller = { PD_LOAD(uint64_t, walk->entry), .tag = tag };
 
-		if (!(*--walk->out = number_slowly(&numberer->callers, lookup, sink, space, caller,
-						   mode, true)))
+		if (!(*--walk->out =
+			      number_slowly(&numberer->callers, lookup, sink, space, caller,
+					    (struct pd_frame){ caller.key, .mode = mode }, true)))
 			return false;
 	}
-	hit += hit->ip != ip;
-	*first = PD_LIKELY(hit->ip == ip && hit->tag == hit_tag)
+	hit += hit->key != key;
+	*first = PD_LIKELY(hit->key == key && hit->tag == hit_tag)
 			 ? hit->number
 			 : number_slowly(&numberer->hits, lookup, sink, space,
-					 (struct pd_numbered_address){ ip, .tag = hit_tag }, mode,
-					 false);
+					 (struct pd_numbered_address){ key, .tag = hit_tag },
+					 (struct pd_frame){ ip, .mode = mode }, false);
 	return *first;
 }
 

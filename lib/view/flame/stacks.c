@@ -83,18 +83,18 @@ static uint32_t *write_frames(void *context, const struct pd_record *record, uin
 	return out;
 }
 
-static inline uint32_t recall_frame(void *context,
-				    const struct pd_record *record __attribute__((unused)),
-				    const struct pd_frame *frame,
-				    bool is_caller __attribute__((unused)))
+static inline struct pd_frame_number
+recall_frame(void *context, const struct pd_record *record __attribute__((unused)),
+	     const struct pd_frame *frame, bool is_caller __attribute__((unused)))
 {
 	const struct pd_flame_stacks *stacks = context;
 	const uint8_t *kinds = stacks->path_kinds.items;
 
 	if (stacks->sweeps != stacks->profile->keys->names->sweeps ||
 	    frame->path >= stacks->path_kinds.count || !kinds[frame->path])
-		return 0;
-	return frame_of(frame, kinds[frame->path] - 1);
+		return (struct pd_frame_number){ 0 };
+	return (struct pd_frame_number){ frame_of(frame, kinds[frame->path] - 1),
+					 .holds_for_area = true };
 }
 
 static uint32_t *recall_frames(void *context, const struct pd_record *record, uint32_t *out)
@@ -112,7 +112,7 @@ static uint32_t *recall_frames(void *context, const struct pd_record *record, ui
 	if (record->numbers)
 		return pd_write_frame_numbers(out, record->numbers);
 	for (size_t i = 0; i < shown.count; i++)
-		if (!(*out++ = recall_frame(context, record, &shown.items[i], false)))
+		if (!(*out++ = recall_frame(context, record, &shown.items[i], false).value))
 			return NULL;
 	return out;
 }
