@@ -17,7 +17,9 @@ static void grow(struct pd_map *map)
 	struct pd_map old = *map;
 
 	map->capacity = old.capacity ? 2 * old.capacity : 16;
-	map->slots = pd_alloc_apart(map->capacity * sizeof(*map->slots));
+	map->slots = pd_alloc(map->capacity, sizeof(*map->slots));
+	/* A fresh page that is read before it is written would fault twice. */
+	memset(map->slots, 0, map->capacity * sizeof(*map->slots));
 	map->seed = pd_hash_seed();
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].value)
