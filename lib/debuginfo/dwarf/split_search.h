@@ -17,7 +17,7 @@ struct pd_split_search {
 	const struct pd_dwarf_file *program;
 
 	bool packages_are_open, has_warned;
-	struct pd_paths places; /* of the program, once the packages are open */
+	struct pd_paths places; /* the program's, with links' targets; once packages are open */
 	PD_VEC(struct pd_split_file *) packages;
 	struct pd_split_file *latest; /* of the .dwo files */
 	/* After a successful search: the file that held the unit, and the id to store it under. */

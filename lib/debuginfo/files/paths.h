@@ -17,7 +17,7 @@ struct pd_paths pd_paths_with_targets(const struct pd_paths *places);
 /*
  * Adds the paths to try for a file that another file, located at `places`, refers to by `name`.
  * They are the path that `name` gives, and the same directory in case both files were moved. The
- * caller must check whatever it finds there.
+ * caller must check whatever it finds there. `places` should come from pd_paths_with_targets.
  */
 void pd_paths_add_linked(struct pd_paths *paths, const struct pd_paths *places, const char *root,
 			 const char *name);
