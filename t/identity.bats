@@ -182,6 +182,7 @@ interrupted() {
 		echo "$first"
 		eventually has_lines "$(grep -c ^sample <<<"$first")" never_runs out
 		"$@"
+		sleep 0.05 # names that were read earlier may be used until the next clock tick
 		echo "$second"
 	} | pd-resolve --inline --srcline >out 2>err
 }
@@ -236,6 +237,7 @@ interrupted() {
 	same "$(cut -sf12 out | grep . | paste -sd ' ')" "never_runs first"
 	lacks "$(cat out)" _inner
 	has "$(cat err)" "$PWD/debug: changed while it was being read"
+	has "$(cat err)" "left with no source line: its debug information changed while"
 }
 
 @test "two outputs of BOLT, run from one path, each keep their names" {

@@ -174,6 +174,8 @@ pd_name pd_inlined_next(struct pd_inlined *inlined);
 bool pd_sought_file_is_checked(const struct pd_sought_file *file);
 /* Why its addresses may have no symbol or an unchecked one, and how to fix that. Or "". */
 const char *pd_sought_file_advice(const struct pd_sought_file *file);
+/* The same for addresses that have a symbol but no source line. */
+const char *pd_sought_file_source_advice(const struct pd_sought_file *file);
 
 /*
  * The rest are fast paths for single parts of a location. Call the inline functions, which fall

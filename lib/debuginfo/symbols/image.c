@@ -63,7 +63,7 @@ static bool has_changed(struct pd_image *image, struct pd_elf_file *file, enum p
 			       "%s changed while it was being read; keep a copy first, with "
 			       "pd-archive --store",
 			       file->path);
-	image->last_check[use] = 0;
+	image->saw_change[use] = true;
 	return true;
 }
 
@@ -91,13 +91,13 @@ bool pd_image_is_intact(struct pd_image *image, enum pd_image_use use)
 		 has_changed(image, pd_debug_info_changed_split(image->debug_info), use));
 }
 
-/* This only spares libdw a file that is long gone, so now and then is enough. */
+/* What is read from the file is checked afterwards, so once a tick is enough here. */
 bool pd_image_may_be_read(struct pd_image *image, enum pd_image_use use)
 {
 	uint64_t now = pd_clock_now(CLOCK_MONOTONIC_COARSE);
 
 	if (now - image->last_check[use] < CHECK_INTERVAL)
-		return true;
+		return !image->saw_change[use];
 	image->last_check[use] = now;
 	return pd_image_is_intact(image, use);
 }

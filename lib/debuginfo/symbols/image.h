@@ -38,7 +38,8 @@ struct pd_image {
 	struct pd_dwarf_ahead *dwarf_ahead;
 	struct pd_debug_info *debug_info;
 
-	uint64_t last_check[PD_USE_COUNT]; /* of its files; 0 once one has changed */
+	uint64_t last_check[PD_USE_COUNT]; /* of its files */
+	bool saw_change[PD_USE_COUNT];
 };
 
 struct pd_kallsyms_reading {

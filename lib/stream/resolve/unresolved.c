@@ -68,9 +68,7 @@ static const char *advice_for(const struct pd_unresolved_file *file)
 	if (!pd_sought_file_is_checked(file->sought) ||
 	    file->unnamed.samples == most_affected(file))
 		return pd_sought_file_advice(file->sought);
-	if (file->sought->lacks_debug_info)
-		return "no usable DWARF was found; build it with -g, or install its debug package";
-	return "its DWARF has no line for that code";
+	return pd_sought_file_source_advice(file->sought);
 }
 
 static void report_file(const struct pd_unresolved_file *file, uint64_t all, bool strict,
