@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/decompressor.h"
 #include "base/file.h"
+#include "base/page_out.h"
 #include "base/utf8.h"
 
 #include <errno.h>
@@ -363,27 +364,18 @@ void pd_source_close(struct pd_source *source)
 	source->fd = -1;
 }
 
-void pd_page_out(const char *start, const char *end)
-{
-	size_t page = getpagesize();
-
-	start -= (uintptr_t)start % page;
-	end -= (uintptr_t)end % page;
-	if (end > start)
-		madvise((char *)start, end - start, MADV_DONTNEED);
-}
-
-void pd_source_page_out(const struct pd_source *source, size_t start, size_t end)
+void pd_source_page_out(const struct pd_source *source, size_t start, size_t end,
+			struct pd_crew *crew)
 {
 	if (start < end)
-		pd_page_out(source->mapping.bytes + start, source->mapping.bytes + end);
+		pd_page_out(source->mapping.bytes + start, source->mapping.bytes + end, crew);
 }
 
-void pd_source_forget(struct pd_source *source, const char *limit)
+void pd_source_forget(struct pd_source *source, const char *limit, struct pd_crew *crew)
 {
 	size_t end = (size_t)(limit - source->mapping.bytes) & -(size_t)getpagesize();
 
-	pd_source_page_out(source, source->forgotten, end);
+	pd_source_page_out(source, source->forgotten, end, crew);
 	source->forgotten = PD_MAX(source->forgotten, end);
 	pd_progress(source->diag, source->name, source->window.bytes - source->mapping.bytes,
 		    source->mapping.length);

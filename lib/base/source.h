@@ -10,6 +10,7 @@
 
 #include "base/buf.h"
 #include "base/diag.h"
+#include "base/task.h"
 
 #include <sys/stat.h>
 
@@ -123,9 +124,8 @@ bool pd_source_check_unchanged(struct pd_source *source, bool is_done);
 bool pd_source_fail_changed(struct pd_source *source);
 /* Closes a mapped source's descriptor. The source's name must be its path. */
 void pd_source_close(struct pd_source *source);
-/* Lets those pages of a source's mapping leave memory. They stay readable. */
-void pd_page_out(const char *start, const char *end);
-/* The same between two offsets. */
-void pd_source_page_out(const struct pd_source *source, size_t start, size_t end);
+/* pd_page_out, between two offsets in its mapping. */
+void pd_source_page_out(const struct pd_source *source, size_t start, size_t end,
+			struct pd_crew *crew);
 /* The same for all below `limit`. */
-void pd_source_forget(struct pd_source *source, const char *limit);
+void pd_source_forget(struct pd_source *source, const char *limit, struct pd_crew *crew);

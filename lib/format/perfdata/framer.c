@@ -276,7 +276,7 @@ bool pd_framer_next_other(struct pd_framer *framer, struct pd_bytes *record)
 	do {
 		skip_samples(framer);
 		if (source->mapping.bytes && source->offset >= source->forgotten + LONGEST_PEEK)
-			pd_source_forget(source, source->window.bytes);
+			pd_source_forget(source, source->window.bytes, NULL);
 		if (!pd_framer_next(framer, record))
 			return false;
 	} while (pd_type_of(record->text, framer->swap) == PERF_RECORD_SAMPLE);

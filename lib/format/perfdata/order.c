@@ -1,5 +1,7 @@
 #include "format/perfdata/order.h"
 
+#include "base/page_out.h"
+
 enum {
 	CHUNK_SIZE = 1 << 20,
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
@@ -95,7 +97,7 @@ static void page_out_behind(struct pd_order *order, const struct pd_ordered_run 
 					  range->size + (run->end - range->end) };
 	if (range->size < STILL_IN_USE + PAGING_STEP)
 		return;
-	pd_page_out(range->end - range->size, range->end - STILL_IN_USE);
+	pd_page_out(range->end - range->size, range->end - STILL_IN_USE, NULL);
 	range->size = STILL_IN_USE;
 }
 

@@ -9,8 +9,10 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
-	MOST_WALKERS = 8U,   /* for a round that the reader is waiting for */
-	STRETCHES_AHEAD = 8, /* they are short until lanes have been seen to pay */
+	FORGETTING_STEPS = 6, /* in as much as may be in memory */
+	SLICES_FOR_EACH = 3,  /* thread, so that none runs out while the reader walks one */
+	MOST_WALKERS = 8U,    /* for a round that the reader is waiting for */
+	STRETCHES_AHEAD = 8,  /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
 	MOST_IN_MEMORY = 26 << 20,
 	MOST_IN_CROWDED_MEMORY = 14 << 20,
@@ -179,13 +181,13 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
 		return;
 	if (!raw->holds_stretch)
-		pd_source_forget(source, passed_in(raw, strand));
+		pd_source_forget(source, passed_in(raw, strand), raw->crew);
 	/* Much of a large round will not be needed for a while. */
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
 	raw->most_in_memory = most_in_memory(raw->keeps_stacks);
 	pd_source_page_out(source, PD_MAX(source->forgotten + raw->most_in_memory, strand->tidied),
-			   walked);
+			   walked, raw->crew);
 	strand->tidied = walked;
 }
 
@@ -308,7 +310,10 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 
 		if (offset >= strand->next_tidying)
 			tidy(raw, strand);
-		walk_ahead(raw, 0);
+		/* A round that has been long so far is likely to go on. */
+		walk_ahead(raw, PD_MIN(offset - raw->round_start, (uint64_t)SLICES_FOR_EACH *
+									  pd_crew_size(raw->crew) *
+									  PD_SLICE_SIZE));
 		if (strand != raw->strands.items && offset >= raw->turn_end)
 			change_turns(raw);
 		else if (take_what_is_at_hand(raw))
@@ -327,17 +332,22 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 static void forget_spent_stretches(struct pd_raw_reader *raw)
 {
 	/* Each time interrupts the other CPUs, so it waits longer if there is room. */
-	size_t step = raw->most_in_memory == MOST_WITH_STACKS ? 2 * TIDYING_STEP : TIDYING_STEP / 2;
+	size_t step = pd_crew_size(raw->crew) > 1
+			      ? raw->most_in_memory / FORGETTING_STEPS / raw->strands.count
+			      : 0;
 
 	if (raw->gathered <
-	    step + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
+	    TIDYING_STEP / 2 + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
 		return;
 	raw->gathered = 0;
 	PD_EACH (strand, raw->strands) {
-		if (strand->passed)
-			pd_source_forget(strand->framer.source, strand->passed);
-		if (strand->framer.source->mapping.bytes)
-			strand->passed = passed_in(raw, strand);
+		struct pd_source *source = strand->framer.source;
+
+		if (!source->mapping.bytes)
+			continue;
+		if (strand->passed > source->forgotten + step)
+			pd_source_forget(source, source->mapping.bytes + strand->passed, raw->crew);
+		strand->passed = passed_in(raw, strand) - source->mapping.bytes;
 	}
 }
 
@@ -433,7 +443,7 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 		pd_source_check_unchanged(source, true);
 		if (source->mapping.bytes)
 			pd_source_page_out(source, source->forgotten,
-					   source->window.bytes - source->mapping.bytes);
+					   source->window.bytes - source->mapping.bytes, raw->crew);
 	}
 	if (raw->order.saw_change)
 		pd_source_fail_changed(recording->source);

@@ -17,8 +17,8 @@ struct pd_strand {
 	uint64_t latest;  /* the latest time read so far */
 	uint64_t settled; /* `latest` before its last turn; nothing older can follow */
 	uint64_t next_tidying;
-	size_t tidied;      /* the last time, this much of its mapping had been walked */
-	const char *passed; /* what lies below can be given back at the next stretch; or NULL */
+	size_t tidied;           /* the last time, this much of its mapping had been walked */
+	size_t passed;           /* so much of it can be given back at the next stretch */
 	uint32_t texts_in_a_row; /* records whose type reads as text */
 	bool ended;
 };
@@ -33,7 +33,7 @@ struct pd_raw_reader {
 	uint64_t latest_at_marker;
 	uint64_t round_start, longest_round; /* in bytes of the input */
 	struct pd_crew *crew;
-	size_t gathered; /* bytes, since pages were last given back */
+	size_t gathered; /* bytes, since `passed` was last set */
 	bool let_go_early, holds_stretch, keeps_stacks;
 	size_t most_in_memory; /* of a mapped file, as of the last tidying */
 	struct pd_buf native;

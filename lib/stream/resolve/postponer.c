@@ -230,6 +230,11 @@ PD_INLINE bool keep(struct pd_postponer *postponer, const struct pd_record *reco
 	const struct pd_sample *sample = &record->sample;
 	struct recent_thread *known =
 		&postponer->threads[(2 * (uint32_t)record->tid + sample->event) % RECENT_THREADS];
+	bool is_user = sample->mode == PD_MODE_USER;
+	/* Chosen by the pid and not by the space, which takes several loads to reach. */
+	uint64_t reach = sample->ip / RECENT_REACH + ((uint64_t)record->pid * is_user << 32);
+	struct recent_mapping *recent =
+		&postponer->recent[reach * PD_SCATTER >> (64 - RECENT_BITS)];
 
 	if (PD_UNLIKELY(!sample->has_ip || sample->period > UINT32_MAX || record->tid == PD_NO_ID))
 		return false;
@@ -239,10 +244,7 @@ PD_INLINE bool keep(struct pd_postponer *postponer, const struct pd_record *reco
 	/* An index, as no CPU can predict the mode. */
 	const struct pd_space *spaces[] = { postponer->lookup->shared_spaces[sample->mode],
 					    &known->thread->process->space };
-	const struct pd_space *space = spaces[sample->mode == PD_MODE_USER];
-	uint64_t reach = sample->ip / RECENT_REACH + ((uint64_t)space->version << 32);
-	struct recent_mapping *recent =
-		&postponer->recent[reach * PD_SCATTER >> (64 - RECENT_BITS)];
+	const struct pd_space *space = spaces[is_user];
 
 	if (PD_UNLIKELY(sample->ip - recent->start >= recent->size ||
 			recent->version != space->version) &&
