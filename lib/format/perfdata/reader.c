@@ -455,7 +455,8 @@ void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct p
 	decoder->events = reader->recording.events;
 	decoder->samples.needs = reader->decoder.needs;
 	decoder->origin.recording = &reader->recording;
-	decoder->record = pd_record_of(PD_SAMPLE);
+	if (!decoder->record.binary)
+		decoder->record = pd_record_of(PD_SAMPLE);
 	decoder->record.input = input;
 	decoder->record.binary = &decoder->origin;
 }
