@@ -223,6 +223,31 @@ counts() {
 	same "$(searches)" 3
 }
 
+@test "a file that perf has linked into its cache is mapped once, and a copy is compared with it" {
+	load symbols
+	library red
+	fixture "$PWD/red.so" "$(id_of red.so)" <<-'EOF'
+		r = Recording()
+		r.event("cpu-clock")
+		r.build_id(sys.argv[2], sys.argv[1])
+		r.mmap(1, 0x400000, 0x40000, sys.argv[1], offset=0x1000)
+		r.sample(0x400400)
+		r.write("one.data")
+	EOF
+	local entry
+	entry=.debug$PWD/red.so/$(id_of red.so)
+	mappings() {
+		strace -f -qq -e trace=mmap -o calls env ASAN_OPTIONS=detect_leaks=0 pd-hist -s symbol one.data >report
+		has "$(<report)" '1  red_1'
+		grep -c ", $(stat -c %s red.so), PROT_READ, MAP_SHARED" calls
+	}
+	mkdir -p "$entry"
+	ln red.so "$entry/elf"
+	same "$(mappings)" 1
+	cp --remove-destination red.so "$entry/elf"
+	same "$(mappings)" 2
+}
+
 @test "a period that fills an event's total does not push out the samples before it" {
 	recordings <<-'EOF'
 		r = Build()

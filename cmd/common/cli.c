@@ -344,7 +344,7 @@ static void protect_recordings(void)
 		return;
 	PD_EACH (path, paths)
 		if (!(strcmp(*path, "-") ? stat(*path, &input) : fstat(STDIN_FILENO, &input)) &&
-		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+		    pd_is_same_file(&input, &output))
 			refuse_output();
 }
 

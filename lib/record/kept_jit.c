@@ -41,7 +41,7 @@ static void look_at_process(struct pd_kept_jit *jit)
 		return;
 	jit->oldest_map = jit->process.started - STAMP_ERROR;
 	stat("/tmp", &ours);
-	if (!stat(tmp, &theirs) && (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino))
+	if (!stat(tmp, &theirs) && !pd_is_same_file(&theirs, &ours))
 		jit->tmp_fd = open(tmp, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 

@@ -1,5 +1,6 @@
 #include "stream/inputs.h"
 
+#include "base/file.h"
 #include "format/perfdata/recording.h"
 #include "format/perfdata/unpacker.h"
 #include "model/info.h"
@@ -193,7 +194,7 @@ static bool is_written_by(const struct pd_source *source, const struct pd_output
 	struct stat status;
 
 	return S_ISREG(source->status.st_mode) && !fstat(output->fd, &status) &&
-	       status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
+	       pd_is_same_file(&status, &source->status);
 }
 
 static void work_out_waits(struct inputs *inputs, const struct pd_record *first)

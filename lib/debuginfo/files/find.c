@@ -1,5 +1,6 @@
 #include "debuginfo/files/find.h"
 
+#include "base/file.h"
 #include "debuginfo/files/debuginfod.h"
 #include "model/path.h"
 #include "store/content_id.h"
@@ -161,6 +162,15 @@ static char *path_on_disk(const char *root, const struct pd_wanted *wanted)
 	return pd_format("%s%.*s", root, PD_TEXT_ARGS(path));
 }
 
+/* perf makes hard links where it can. With no other copy, there is then nothing to compare. */
+static bool is_only_copy(const struct pd_candidates *copies, const char *path)
+{
+	struct stat status;
+
+	return copies->all.count == 1 && !stat(path, &status) &&
+	       pd_is_same_file(&status, &copies->all.items->binary->status);
+}
+
 /* Those in the build-id directory come first, as nobody writes to them. */
 static struct pd_candidates open_copies(const struct search *search, const struct pd_wanted *wanted)
 {
@@ -181,8 +191,10 @@ static struct pd_candidates open_copies(const struct search *search, const struc
 	}
 	if (copies.all.count)
 		pd_store_note_use(finder->store, &wanted->build_id);
-	if (wanted->path[0] == '/' && !is_settled &&
-	    (binary = open_checked(search, path_on_disk(finder->symfs, wanted))))
+	PD_AUTO_FREE char *path = path_on_disk(finder->symfs, wanted);
+
+	if (wanted->path[0] == '/' && !is_settled && !is_only_copy(&copies, path) &&
+	    (binary = open_checked(search, PD_MOVE(path))))
 		PD_PUSH(copies.all, (struct pd_candidate){ binary, PD_AT_ITS_PATH });
 	return copies;
 }
