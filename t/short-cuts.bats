@@ -429,6 +429,8 @@ like_crlf() {
 	cmp stacks 2.out
 	alike 0 pd-hist -s stack --format tsv stacks
 	awk 'NR > 1 { print $5, $4 }' 2.out | cmp - stacks
+	alike 0 pd-flame stacks
+	same "$(grep -c '^<g><title>0*1 ' 2.out)" 1300
 }
 
 @test "the samples of CPUs that take turns come in time order, and in the file's order if they tie" {

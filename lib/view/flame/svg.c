@@ -279,14 +279,14 @@ static bool is_sliver(const struct picture *picture, const struct pd_flame_box *
 	       !picture->style->has_min_width && pixels_of(picture, box->weight.value) < 1;
 }
 
-static void put_boxes(const void *context, size_t part, struct pd_buf *out)
+static size_t put_boxes(const void *context, size_t first, size_t end, struct pd_buf *out)
 {
 	struct picture picture = *(const struct picture *)context;
-	size_t end = PD_MIN((part + 1) * BOXES_IN_PART, picture.layout.boxes.count);
+	size_t i = first;
 
 	picture.out = out;
 	picture.words = (struct pd_buf){ 0 };
-	for (size_t i = part * BOXES_IN_PART; i < end; i++) {
+	for (; i < end && out->length < PD_FULL_PART; i++) {
 		const struct pd_flame_box *box = &picture.layout.boxes.items[i];
 
 		if (!is_sliver(&picture, box))
@@ -294,6 +294,7 @@ static void put_boxes(const void *context, size_t part, struct pd_buf *out)
 				pd_name_text(picture.names, pd_flame_name(box->frame)));
 	}
 	pd_buf_release(&picture.words);
+	return i;
 }
 
 static void put_slivers(const void *context, size_t part, struct pd_buf *out)
@@ -329,7 +330,7 @@ static bool write_boxes(struct picture *picture, struct pd_output *output)
 		      "<g id=\"boxes\" font-family=\"monospace\" font-size=\"11\">\n");
 	if (whole.weight.value > 0)
 		put_box(picture, &whole, PD_TEXT("all"));
-	if (!pd_write_parts(output, parts, put_boxes, picture, crew) ||
+	if (!pd_write_rows(output, picture->layout.boxes.count, put_boxes, picture, crew) ||
 	    !pd_write_parts(output, parts, put_slivers, picture, crew))
 		return false;
 	pd_put_string(picture->out, "</g>\n");
