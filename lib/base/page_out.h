@@ -1,4 +1,6 @@
-/* page_out: lets pages of a mapped file leave memory. They stay readable. */
+/*
+ * page_out: lets pages of a mapped file leave memory. They stay readable.
+ */
 #pragma once
 
 #include "base/task.h"
