@@ -201,7 +201,8 @@ counts() {
 	same "$(tail -n +2 2.out | cut -f 3,5)" $'2000\t1'
 }
 
-@test "a file is searched for once for all the recordings that were made before" {
+# Makes red.so, and one.data with a sample in its function red_1.
+sample_red() {
 	load symbols
 	library red
 	fixture "$PWD/red.so" "$(id_of red.so)" <<-'EOF'
@@ -212,6 +213,10 @@ counts() {
 		r.sample(0x400400)
 		r.write("one.data")
 	EOF
+}
+
+@test "a file is searched for once for all the recordings that were made before" {
+	sample_red
 	searches() {
 		strace -f -qq -e trace=%file -o calls env ASAN_OPTIONS=detect_leaks=0 pd-hist -s symbol one.data{,,} >report
 		has "$(<report)" '3  red_1'
@@ -224,16 +229,7 @@ counts() {
 }
 
 @test "a file that perf has linked into its cache is mapped once, and a copy is compared with it" {
-	load symbols
-	library red
-	fixture "$PWD/red.so" "$(id_of red.so)" <<-'EOF'
-		r = Recording()
-		r.event("cpu-clock")
-		r.build_id(sys.argv[2], sys.argv[1])
-		r.mmap(1, 0x400000, 0x40000, sys.argv[1], offset=0x1000)
-		r.sample(0x400400)
-		r.write("one.data")
-	EOF
+	sample_red
 	local entry
 	entry=.debug$PWD/red.so/$(id_of red.so)
 	mappings() {
