@@ -1,7 +1,8 @@
 #include "base/parts_ahead.h"
 
 enum {
-	MOST_SLOTS = 32
+	MOST_SLOTS = 32,
+	MOST_AHEAD = 16 << 20, /* bytes, if the next parts are as long as the last */
 };
 
 struct slot {
@@ -41,10 +42,23 @@ static void write_part(void *context)
 	slot->text = text;
 }
 
+/* Frees the last part if it was long. Returns how many may be under way: few at first. */
+static size_t make_room(struct pd_parts_ahead *parts)
+{
+	struct slot *last =
+		&parts->slots[(parts->taken + parts->slot_count - 1) % parts->slot_count];
+	size_t fitting = 1 + MOST_AHEAD / (1 + last->text.length);
+
+	if (fitting < parts->slot_count)
+		pd_buf_release(&last->text);
+	return PD_MIN(PD_MIN(parts->slot_count, fitting), 2 + 4 * parts->taken);
+}
+
 struct pd_text pd_parts_ahead_next(struct pd_parts_ahead *parts)
 {
-	for (; parts->started < PD_MIN(parts->count, parts->taken + parts->slot_count);
-	     parts->started++) {
+	size_t ahead = make_room(parts);
+
+	for (; parts->started < PD_MIN(parts->count, parts->taken + ahead); parts->started++) {
 		struct slot *slot = &parts->slots[parts->started % parts->slot_count];
 
 		slot->parts = parts;
