@@ -107,6 +107,25 @@ totals() {
 	same "$(grep 'cut short' 7.err | cut -d: -f2)" ' early.data'
 }
 
+@test "a recording that was joined on with cat is read after one whose compressed data is damaged" {
+	recordings <<-'EOF'
+		packed("whole", 100).write("whole.data")
+		packed("whole", 100).write("whole.pipe", True)
+		r = packed("cut", 100)
+		r.records[0] = r.framed(COMPRESSED, r.records[0][8:-20])
+		r.write("cut.data")
+		r.write("cut.pipe", True)
+		r.records[0] = r.framed(COMPRESSED, b"not zstd")
+		r.write("corrupt.data")
+	EOF
+	for first in cut.data cut.pipe corrupt.data; do
+		cat "$first" "whole.${first#*.}" >both
+		alike 3 pd-cat -F period both
+		cmp 2.out <(seq 100)
+		same "$(grep -c offset 2.err)" 1
+	done
+}
+
 @test "many compressed inputs each give their own samples, among inputs of other kinds" {
 	recordings <<-'EOF'
 		for n in range(1, 10):

@@ -134,13 +134,16 @@ static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 		pd_damage_at(framer->source, rest->offset,
 			     "the file is truncated: its records should end at 0x%" PRIx64,
 			     framer->end);
-	else if (framer->unpacked.length ||
-		 (framer->unpacker && pd_unpacker_is_cut_short(framer->unpacker)))
-		pd_damage_at(framer->source, framer->packed_offset,
-			     "the compressed data is cut short, so its last records are missing; "
-			     "perf record -z sometimes leaves them unwritten");
 	else
+		framer->is_at_end = true;
+	if (!framer->is_at_end)
+		return stop_damaged(framer);
+	if (!framer->unpacked.length &&
+	    !(framer->unpacker && pd_unpacker_is_cut_short(framer->unpacker)))
 		return false;
+	pd_damage_at(framer->source, framer->packed_offset,
+		     "the compressed data is cut short, so its last records are missing; "
+		     "perf record -z sometimes leaves them unwritten");
 	return stop_damaged(framer);
 }
 

@@ -25,6 +25,7 @@ struct pd_framer {
 	bool swap;
 	bool is_ring_file; /* data.N, to which perf writes nothing but records */
 	bool is_damaged;
+	bool is_at_end; /* of its records, so that what follows can be read whatever the damage */
 
 	struct pd_crew *crew; /* or NULL */
 	struct pd_unpacker *unpacker, *own_unpacker;

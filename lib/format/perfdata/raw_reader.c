@@ -9,10 +9,11 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
-	FORGETTING_STEPS = 6, /* in as much as may be in memory */
-	SLICES_FOR_EACH = 3,  /* thread, so that none runs out while the reader walks one */
-	MOST_WALKERS = 8U,    /* for a round that the reader is waiting for */
-	STRETCHES_AHEAD = 8,  /* they are short until lanes have been seen to pay */
+	LEAST_GATHERED = 1 << 20, /* between two searches for the first record that waits */
+	FORGETTING_DIVISOR = 6,   /* pages go back in steps of this fraction of `most_in_memory` */
+	SLICES_PER_THREAD = 3,    /* so that no thread runs out while the reader walks a slice */
+	MOST_WALKERS = 8U,        /* for a round that the reader is waiting for */
+	STRETCHES_AHEAD = 8,      /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
 	MOST_IN_MEMORY = 26 << 20,
 	MOST_IN_CROWDED_MEMORY = 14 << 20,
@@ -140,6 +141,7 @@ static void end_strand(struct pd_raw_reader *raw)
 	if (raw->layout.may_grow && recording->has_start_mark && !recording->has_end_mark &&
 	    !framer->is_damaged && framer->end != PD_TO_THE_END) {
 		framer->end = PD_TO_THE_END;
+		framer->is_at_end = false;
 		return;
 	}
 	recording->is_damaged |= framer->is_damaged || framer->source->is_cut;
@@ -302,6 +304,13 @@ static bool absorb(struct pd_raw_reader *raw, struct pd_bytes *record)
 	return queue(raw, record);
 }
 
+/* A round that has been long so far is likely to go on. */
+static uint64_t likely_rest_of_round(const struct pd_raw_reader *raw, uint64_t offset)
+{
+	return PD_MIN(offset - raw->round_start,
+		      (uint64_t)SLICES_PER_THREAD * pd_crew_size(raw->crew) * PD_SLICE_SIZE);
+}
+
 bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 {
 	while (raw->current && !raw->recording->source->diag->failed) {
@@ -310,10 +319,7 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 
 		if (offset >= strand->next_tidying)
 			tidy(raw, strand);
-		/* A round that has been long so far is likely to go on. */
-		walk_ahead(raw, PD_MIN(offset - raw->round_start, (uint64_t)SLICES_FOR_EACH *
-									  pd_crew_size(raw->crew) *
-									  PD_SLICE_SIZE));
+		walk_ahead(raw, likely_rest_of_round(raw, offset));
 		if (strand != raw->strands.items && offset >= raw->turn_end)
 			change_turns(raw);
 		else if (take_what_is_at_hand(raw))
@@ -331,13 +337,14 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 /* The stretch before this one is still in use, so pages are given back one stretch late. */
 static void forget_spent_stretches(struct pd_raw_reader *raw)
 {
-	/* Each time interrupts the other CPUs, so it waits longer if there is room. */
+	/* Giving pages back interrupts the other threads, so with any it is done in larger steps.
+	 */
 	size_t step = pd_crew_size(raw->crew) > 1
-			      ? raw->most_in_memory / FORGETTING_STEPS / raw->strands.count
+			      ? raw->most_in_memory / FORGETTING_DIVISOR / raw->strands.count
 			      : 0;
 
 	if (raw->gathered <
-	    TIDYING_STEP / 2 + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
+	    LEAST_GATHERED + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
 		return;
 	raw->gathered = 0;
 	PD_EACH (strand, raw->strands) {
@@ -407,9 +414,11 @@ static bool is_padding(struct pd_text bytes)
 	return bytes.length < PD_WORD; /* some writers fill the last word with anything */
 }
 
+/* The header says where they end, so even a damaged recording can be passed. */
 static void pass_sections(struct pd_raw_reader *raw)
 {
 	struct pd_source *source = raw->recording->source;
+	struct pd_framer *framer = &raw->strands.items->framer;
 
 	if (raw->layout.end > source->offset)
 		pd_source_consume(source,
@@ -420,10 +429,11 @@ static void pass_sections(struct pd_raw_reader *raw)
 
 		if ((!padding || rest.length >= PD_WORD) && pd_starts_as_perf_data(rest)) {
 			pd_source_consume(source, padding);
+			framer->is_at_end = true;
 			return;
 		}
 	}
-	if (is_padding(source->window))
+	if (!framer->is_at_end || is_padding(source->window))
 		return;
 	raw->recording->is_damaged = true;
 	pd_damage_at(source, source->offset,
@@ -449,7 +459,7 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 		pd_source_fail_changed(recording->source);
 	if (!raw->strands.count || recording->source->diag->failed)
 		return;
-	if (raw->layout.end && !raw->strands.items->framer.is_damaged)
+	if (raw->layout.end)
 		pass_sections(raw);
 	if (recording->is_damaged)
 		return;

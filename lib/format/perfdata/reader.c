@@ -337,7 +337,7 @@ static bool open_sequel(struct pd_perfdata_reader *reader)
 				      .names = reader->recording.names,
 				      .crew = reader->raw.crew };
 
-	if (!reader->raw.strands.count || reader->raw.strands.items->framer.is_damaged ||
+	if (!reader->raw.strands.count || !reader->raw.strands.items->framer.is_at_end ||
 	    !pd_source_fill(reading.source, 1) || !pd_starts_as_perf_data(reading.source->window))
 		return false;
 	close_recording(reader);
@@ -455,7 +455,7 @@ void pd_stretch_decoder_start(struct pd_stretch_decoder *decoder, const struct p
 	decoder->events = reader->recording.events;
 	decoder->samples.needs = reader->decoder.needs;
 	decoder->origin.recording = &reader->recording;
-	if (!decoder->record.binary)
+	if (!decoder->record.binary) /* on its first use */
 		decoder->record = pd_record_of(PD_SAMPLE);
 	decoder->record.input = input;
 	decoder->record.binary = &decoder->origin;
