@@ -79,8 +79,9 @@ it, and *--prune* limits its size.
 
 *--store*
 	Copy the files directly into the build-id directory, without making an archive.
-	pd-archive never makes hard links, so rebuilding a program cannot change the stored
-	copy.
+	pd-archive never makes hard links, so rebuilding a program cannot change a copy
+	that it has stored. It leaves the hard links that perf has made as they are, since
+	they show which file ran.
 
 *--prune*
 	Remove entries from the build-id directory until it meets *--max-size* and

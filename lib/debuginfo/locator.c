@@ -151,7 +151,7 @@ const char *pd_sought_file_source_advice(const struct pd_sought_file *file)
 {
 	if (file->image->saw_change[PD_USE_SOURCE])
 		return "its debug information changed while it was being read; keep a copy first, "
-		       "with pd-archive --store";
+		       "with pd-archive";
 	if (file->lacks_debug_info)
 		return "no usable DWARF was found; build it with -g, or install its debug package";
 	return "its DWARF has no line for that code";

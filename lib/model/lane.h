@@ -27,8 +27,10 @@ enum {
 };
 
 struct pd_frame_number {
-	uint32_t value;      /* 0 if it has none yet */
-	bool holds_for_area; /* whichever address of that function in that area the frame has */
+	uint32_t value; /* 0 if it has none yet */
+	/* The function's other addresses in the same area get this number too. Ignored for callers.
+	 */
+	bool holds_for_area;
 };
 
 /*

@@ -17,7 +17,8 @@ struct pd_split_search {
 	const struct pd_dwarf_file *program;
 
 	bool packages_are_open, has_warned;
-	struct pd_paths places; /* the program's, with links' targets; once packages are open */
+	/* The program's paths, and the targets of those that are links. Set with `packages`. */
+	struct pd_paths places;
 	PD_VEC(struct pd_split_file *) packages;
 	struct pd_split_file *latest; /* of the .dwo files */
 	/* After a successful search: the file that held the unit, and the id to store it under. */

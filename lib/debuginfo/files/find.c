@@ -162,8 +162,8 @@ static char *path_on_disk(const char *root, const struct pd_wanted *wanted)
 	return pd_format("%s%.*s", root, PD_TEXT_ARGS(path));
 }
 
-/* perf makes hard links where it can. With no other copy, there is then nothing to compare. */
-static bool is_only_copy(const struct pd_candidates *copies, const char *path)
+/* perf stores a hard link where it can. Then there is nothing to compare the stored file with. */
+static bool is_link_to_only_copy(const struct pd_candidates *copies, const char *path)
 {
 	struct stat status;
 
@@ -171,7 +171,7 @@ static bool is_only_copy(const struct pd_candidates *copies, const char *path)
 	       pd_is_same_file(&status, &copies->all.items->binary->status);
 }
 
-/* Those in the build-id directory come first, as nobody writes to them. */
+/* Those in the build-id directory come first, as they are less likely to be overwritten. */
 static struct pd_candidates open_copies(const struct search *search, const struct pd_wanted *wanted)
 {
 	const struct pd_finder *finder = search->finder;
@@ -193,7 +193,7 @@ static struct pd_candidates open_copies(const struct search *search, const struc
 		pd_store_note_use(finder->store, &wanted->build_id);
 	PD_AUTO_FREE char *path = path_on_disk(finder->symfs, wanted);
 
-	if (wanted->path[0] == '/' && !is_settled && !is_only_copy(&copies, path) &&
+	if (wanted->path[0] == '/' && !is_settled && !is_link_to_only_copy(&copies, path) &&
 	    (binary = open_checked(search, PD_MOVE(path))))
 		PD_PUSH(copies.all, (struct pd_candidate){ binary, PD_AT_ITS_PATH });
 	return copies;

@@ -61,7 +61,7 @@ static bool has_changed(struct pd_image *image, struct pd_elf_file *file, enum p
 	if (use == PD_USE_NAMES && image->trust != PD_MISMATCHED)
 		pd_image_judge(image, PD_MISMATCHED,
 			       "%s changed while it was being read; keep a copy first, with "
-			       "pd-archive --store",
+			       "pd-archive",
 			       file->path);
 	image->saw_change[use] = true;
 	return true;

@@ -173,7 +173,10 @@ static uint32_t number_slowly(struct pd_numbered_addresses *table, struct pd_loo
 	return number.value;
 }
 
-/* 0 if the two do not fit. Addresses in the kernel count as negative. */
+/*
+ * 0 if the two do not fit. Addresses in the kernel count as negative. It needs no path, as an area
+ * lies within a page, and so within one mapping.
+ */
 static inline uint64_t key_of_area(uint64_t ip, pd_name symbol)
 {
 	int64_t area = (int64_t)(ip - ip % PD_AREA_SIZE) / PD_AREA_SIZE, key;

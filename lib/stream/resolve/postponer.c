@@ -232,7 +232,7 @@ PD_INLINE bool keep(struct pd_postponer *postponer, const struct pd_record *reco
 		&postponer->threads[(2 * (uint32_t)record->tid + sample->event) % RECENT_THREADS];
 	bool is_user = sample->mode == PD_MODE_USER;
 	/* Chosen by the pid and not by the space, which takes several loads to reach. */
-	uint64_t reach = sample->ip / RECENT_REACH + ((uint64_t)record->pid * is_user << 32);
+	uint64_t reach = sample->ip / RECENT_REACH + (((uint64_t)record->pid * is_user) << 32);
 	struct recent_mapping *recent =
 		&postponer->recent[reach * PD_SCATTER >> (64 - RECENT_BITS)];
 
