@@ -1,6 +1,7 @@
 #include "debuginfo/files/elf_file.h"
 
 #include "base/file.h"
+#include "base/page_out.h"
 #include "base/source.h"
 #include "debuginfo/files/file_watch.h"
 #include "store/content_id.h"
@@ -272,7 +273,7 @@ void pd_elf_file_page_out(const struct pd_elf_file *binary)
 			 -page;
 
 	if (binary->is_mapped && !binary->is_pinned && start < end)
-		madvise((char *)binary->bytes.bytes + start, end - start, MADV_DONTNEED);
+		pd_page_out(binary->bytes.bytes + start, binary->bytes.bytes + end, NULL);
 }
 
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy)

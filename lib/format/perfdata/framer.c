@@ -121,6 +121,19 @@ static bool skip_stray_text(struct pd_framer *framer, struct pd_text rest)
 	return true;
 }
 
+/* The file's own records are whole, but the stream inside the compressed ones may not be. */
+static bool stop_after_last_record(struct pd_framer *framer)
+{
+	framer->is_at_end = true;
+	if (!framer->unpacked.length &&
+	    !(framer->unpacker && pd_unpacker_is_cut_short(framer->unpacker)))
+		return false;
+	pd_damage_at(framer->source, framer->packed_offset,
+		     "the compressed data is cut short, so its last records are missing; "
+		     "perf record -z sometimes leaves them unwritten");
+	return stop_damaged(framer);
+}
+
 static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 {
 	size_t left = rest->text.length;
@@ -135,15 +148,7 @@ static bool stop_at_end(struct pd_framer *framer, const struct pd_bytes *rest)
 			     "the file is truncated: its records should end at 0x%" PRIx64,
 			     framer->end);
 	else
-		framer->is_at_end = true;
-	if (!framer->is_at_end)
-		return stop_damaged(framer);
-	if (!framer->unpacked.length &&
-	    !(framer->unpacker && pd_unpacker_is_cut_short(framer->unpacker)))
-		return false;
-	pd_damage_at(framer->source, framer->packed_offset,
-		     "the compressed data is cut short, so its last records are missing; "
-		     "perf record -z sometimes leaves them unwritten");
+		return stop_after_last_record(framer);
 	return stop_damaged(framer);
 }
 

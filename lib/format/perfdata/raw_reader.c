@@ -337,8 +337,7 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 /* The stretch before this one is still in use, so pages are given back one stretch late. */
 static void forget_spent_stretches(struct pd_raw_reader *raw)
 {
-	/* Giving pages back interrupts the other threads, so with any it is done in larger steps.
-	 */
+	/* Giving pages back interrupts other threads, so it waits longer if there are any. */
 	size_t step = pd_crew_size(raw->crew) > 1
 			      ? raw->most_in_memory / FORGETTING_DIVISOR / raw->strands.count
 			      : 0;
