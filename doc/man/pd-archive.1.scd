@@ -80,8 +80,8 @@ it, and *--prune* limits its size.
 *--store*
 	Copy the files directly into the build-id directory, without making an archive.
 	pd-archive never makes hard links, so rebuilding a program cannot change a copy
-	that it has stored. It leaves the hard links that perf has made as they are, since
-	they show which file ran.
+	that it has stored. It does not replace a hard link that perf has made with a copy
+	of the same file, since the link shows which file ran.
 
 *--prune*
 	Remove entries from the build-id directory until it meets *--max-size* and
