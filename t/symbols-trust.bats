@@ -14,10 +14,12 @@ top_name() {
 		END { for (name in n) if (n[name] > most) { most = n[name]; top = name }; print top }'
 }
 
+# It runs for 50 ms on any CPU. A change within 10 ms of its start could not be told from one before.
 build_spinner() {
 	gcc -x c -O0 -o "$1" - <<-C
-		void $2(void) { for (volatile int i = 0; i < 30000000; i++); }
-		int main(void) { $2(); }
+		#include <time.h>
+		void $2(void) { for (volatile int i = 0; i < 1000000; i++); }
+		int main(void) { while (clock() < CLOCKS_PER_SEC / 20) $2(); }
 		const char *name = "$2"; /* the linker leaves symbols out of a build-id */
 	C
 }
