@@ -6,6 +6,7 @@
 #define CALLED __attribute__((noinline))
 
 static volatile unsigned long sink;
+static unsigned long size; /* of this round, in percent */
 static char page[1 << 16];
 
 static inline __attribute__((always_inline)) void count_to(unsigned long limit)
@@ -18,17 +19,17 @@ static inline __attribute__((always_inline)) void count_to(unsigned long limit)
 
 CALLED void hot(void)
 {
-	count_to(300000);
+	count_to(3000 * size);
 }
 
 CALLED void cold(void)
 {
-	count_to(100000);
+	count_to(1000 * size);
 }
 
 CALLED void in_libc(void)
 {
-	for (int i = 0; i < 150; i++)
+	for (unsigned long i = 0; i < size * 3 / 2; i++)
 		sink += (unsigned long)memchr(page, (int)(sink | 1) & 0x7f, sizeof(page));
 }
 
@@ -43,7 +44,11 @@ int main(int argc, char **argv)
 {
 	double seconds = argc > 1 ? atof(argv[1]) : 0.2;
 
-	while (clock() < seconds * CLOCKS_PER_SEC)
+	/* Equal rounds can fall in step with a sampling clock, which then sees only one part. */
+	for (unsigned dice = 1; clock() < seconds * CLOCKS_PER_SEC;) {
+		dice = dice * 1664525 + 1013904223;
+		size = 40 + (dice >> 25);
 		work();
+	}
 	return 0;
 }
