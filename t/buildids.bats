@@ -139,8 +139,12 @@ three_files() {
 @test "a caller that only unwinding finds is a hit" {
 	needs_recording
 	gcc -x c -O1 -shared -fPIC -o libvia.so - <<<'int via(int (*call)(void)) { return call() + 1; }'
-	gcc -x c -O1 -o app - -x none "$PWD/libvia.so" <<<'int via(int (*)(void));
-		static int spin(void) { for (volatile long i = 0; i < 50000000; i++); return -1; }
+	gcc -x c -O1 -o app - -x none "$PWD/libvia.so" <<<'#include <time.h>
+		int via(int (*)(void));
+		static int spin(void) {
+			while (clock() < CLOCKS_PER_SEC / 10) for (volatile long i = 0; i < 1000000; i++);
+			return -1;
+		}
 		int main(void) { return via(spin); }'
 	perf_record --buildid-mmap -e cpu-clock:u -F 200 --call-graph dwarf -o perf.data ./app
 	has "$(pd-buildids -H perf.data)" libvia.so

@@ -91,14 +91,14 @@ PYTHON
 @test "from a clock's samples, clang learns which way a branch goes" {
 	needs_recording
 	needs_tool llvm-profgen
-	pd-record -q -e cpu-clock -F 10000 -o clock.data ./app 20000000 >long-answer
+	pd-record -q -e cpu-clock -F 10000 -o clock.data ./app 100000000 >long-answer
 	pd-cat --format llvm-profgen --dso ./app -o app.raw clock.data
 	same "$(awk -F: '{ sum += $2 } END { print sum }' app.raw)" \
 		"$(pd-cat -q -F ip --where 'dso == "app"' clock.data | wc -l)"
 	profgen app.raw
 	build better -fprofile-sample-use=app.prof -Rpass-analysis=sample-profile 2>remarks
 	grep -q "skewed.c:$(grep -n 'return mix(value) + 1' "$ROOT/t/workloads/skewed.c" | cut -d: -f1):.*Applied [1-9]" remarks
-	same "$(./better 20000000)" "$(<long-answer)"
+	same "$(./better 100000000)" "$(<long-answer)"
 }
 
 @test "from branches, BOLT makes a program that takes fewer of them" {

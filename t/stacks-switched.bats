@@ -49,7 +49,11 @@ passes_signal_frame() {
 @test "pd-record keeps the 32-bit vdso, so its frames have names and callers" {
 	gcc -m32 -O1 -x c -o app - <<-'C' || skip "needs gcc -m32"
 		#include <time.h>
-		int main(void) { struct timespec t; for (int i = 0; i < 2000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t); }
+		int main(void) {
+			struct timespec t;
+			while (clock() < CLOCKS_PER_SEC / 8)
+				for (int i = 0; i < 200000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t);
+		}
 	C
 	./app || skip "this kernel runs no 32-bit programs"
 	in_vdso() { pd-cat --where 'dso ~ "vdso"' -F stack "$@" data; }

@@ -2,7 +2,8 @@
  * moves HOW [LIBRARY]: runs `churn`, its own or the library's, from memory with no file.
  *
  * remap and fixed copy the page that it is in, and all copies its whole mapping. generate unloads
- * the library and puts other code there. It then prints a line, and churns until its input ends.
+ * the library and puts other code there. It then prints a line, and churns for 0.1 s of CPU
+ * time and on until its input ends.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 enum {
 	PAGE = 4096,
@@ -64,6 +66,6 @@ int main(int argc, char **argv)
 	fflush(stdout);
 	do
 		run(30000000);
-	while (!poll(&(struct pollfd){ 0, POLLIN, 0 }, 1, 0));
+	while (clock() < CLOCKS_PER_SEC / 10 || !poll(&(struct pollfd){ 0, POLLIN, 0 }, 1, 0));
 	return 0;
 }

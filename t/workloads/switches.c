@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -29,9 +30,11 @@ CALLED void leaf(void)
 		sink++;
 }
 
+/* The samples of `waiter` can fill the ring, so this outlasts a late recorder. */
 CALLED void handler(int number)
 {
-	leaf();
+	while (clock() < CLOCKS_PER_SEC / 4)
+		leaf();
 	done = number;
 }
 
@@ -94,7 +97,7 @@ CALLED int compare(const void *a, const void *b)
 
 CALLED void sorter(void)
 {
-	for (int round = 0; round < 60; round++) {
+	while (clock() < CLOCKS_PER_SEC / 2) {
 		for (int i = 0; i < ITEMS; i++)
 			items[i] = i * 7919 % ITEMS;
 		qsort(items, ITEMS, sizeof(*items), compare);
