@@ -20,13 +20,24 @@ values() {
 	pd-cat -F "$1" "$2" | grep -v '^#' | sort -u
 }
 
-# Works until it is sampled, and then until the file `enough` is there.
-BUSY='i=0; while [ $i -lt 20000 ] || [ ! -e enough ]; do i=$((i + 1)); done'
+# Works until it is sampled, and then until the file $UNTIL, or `enough`, is there.
+BUSY='echo $$ >>background; i=0
+while [ $i -lt 20000 ] || [ ! -e "${UNTIL:-enough}" ]; do i=$((i + 1)); done'
+
+# The recorder reads a program's arguments when it sees it start, so the program must last until then.
+has_seen_starts() {
+	(($(pd-cat -q a.data 2>/dev/null | grep -c '^#exec' || true) >= $1))
+}
 
 @test "each program has its own arguments and its parent, by every route" {
-	touch enough
 	echo "$BUSY" >busy
-	pd-record -q --argv -e cpu-clock -o - -- sh -c 'echo $$ >top; sh busy one; sh busy "t	wo"; :' >a.data
+	background pd-record -q --argv -e cpu-clock -o - -- \
+		sh -c 'echo $$ >top; UNTIL=next sh busy one; sh busy "t	wo"; :' >a.data
+	eventually has_seen_starts 2
+	touch next
+	eventually has_seen_starts 3
+	touch enough
+	wait $!
 	pd-cat a.data >lines
 	pd-cat -b -o copied.data a.data
 	pd-cat -b -o made.data lines
@@ -54,9 +65,12 @@ $(<top)	sh busy t\\two"
 @test "a program that is gone gets none, not those of the next in its process" {
 	echo "$BUSY" >busy
 	echo 'kill -STOP $PPID; exec env sh second' >first
-	echo 'kill -CONT $PPID; sleep 0.2; touch enough; . ./busy' >second
-	run -0 pd-record --argv -e cpu-clock -o a.data sh first
-	has "$output" "programs ended before their arguments could be read"
+	echo 'kill -CONT $PPID; . ./busy' >second
+	background pd-record --argv -e cpu-clock -o a.data sh first 2>said
+	eventually has_seen_starts 3
+	touch enough
+	wait $!
+	has "$(<said)" "programs ended before their arguments could be read"
 	same "$(pd-cat a.data | awk -F '\t' '$1 == "comm" && $6 == "env" { print NF }')" 6
 	has "$(values argv a.data)" "sh second"
 }
