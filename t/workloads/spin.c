@@ -1,4 +1,7 @@
-/* Spends three parts of its time in hot, one in cold and one in libc. usage: spin [SECONDS] */
+/*
+ * Spends three parts of its time in hot, one in cold and some in libc. usage: spin [SECONDS]
+ * The speed of libc's part varies with the CPU and its load, so it is kept far below hot.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -29,7 +32,7 @@ CALLED void cold(void)
 
 CALLED void in_libc(void)
 {
-	for (unsigned long i = 0; i < size * 3 / 2; i++)
+	for (unsigned long i = 0; i < size / 2; i++)
 		sink += (unsigned long)memchr(page, (int)(sink | 1) & 0x7f, sizeof(page));
 }
 
