@@ -99,6 +99,64 @@ compress() {
 	has "$stderr" 'no usable DWARF'
 }
 
+# build_large: like build, but with 18 MB of other units, and as much of line tables, in the middle.
+build_large() {
+	gcc -c -x assembler -o filler.o - <<-'ASM'
+		.section .note.GNU-stack
+		.section .debug_abbrev
+		table: .byte 1, 0x11, 0, 0x3e, 4, 0, 0, 0  # a compile unit with a block of four-byte length
+		.section .debug_info
+		.rept 300
+		.long 60012; .short 4; .long table; .byte 8, 1; .long 60000; .fill 60000, 1, 7
+		.endr
+		.section .debug_line
+		.fill 18000000
+	ASM
+	printf '#include "inner.h"\nvoid third(int n) { middle((struct pair){ n, 4 }); }\n' >three.c
+	gcc -g -O2 -c one.c two.c three.c
+	gcc -Wl,--build-id -o app one.o two.o three.o
+	expect app main other third
+	gcc -gz -Wl,--build-id -o app one.o filler.o two.o three.o
+	sample_all app
+}
+
+@test "large compressed sections, which are read in parts" {
+	build_large
+	has "$(<expected)" "third;middle;innermost srcline=$PWD/inner.h:4"
+	agrees -j 1
+	agrees -j 2
+}
+
+@test "inlined calls are still found after only lines were wanted of a large file" {
+	build_large
+	same "$(pd-cat -q -F inlined --where 'srcline != "" && symbol == "third"' in | sort -u | xargs)" \
+		"$(sed -n 's/^third[^ ]*;\([^ ]*\) .*/\1/p; s/^third .*/third/p' expected | sort -u | xargs)"
+}
+
+@test "any part of a large section can be read, and damage anywhere is noticed" {
+	"$PD_BUILD/unit/seekable"
+}
+
+@test "a large section with a wrong checksum gives no line and no call" {
+	for section in info line; do
+		build_large
+		read -r offset size < <(readelf -SW app |
+			sed -n "s/.* \.debug_$section *PROGBITS *[0-9a-f]* \([0-9a-f]* [0-9a-f]*\).*/\1/p")
+		printf 'oops' | dd of=app bs=1 seek=$((0x$offset + 0x$size - 4)) conv=notrunc status=none
+		same "$(pd-cat -q -F srcline in | sort -u)" '[unknown]'
+		[[ $section == line ]] || lacks "$(field 13 -q --inline in)" ';'
+	done
+}
+
+@test "calls whose functions are described in another unit" {
+	gcc -g -O2 -flto -rdynamic -Wl,--build-id -o app one.c two.c
+	expect app main other
+	has "$(<expected)" ";middle;innermost srcline=$PWD/inner.h:4"
+	readelf --debug-dump=abbrev app | grep 'DW_AT_abstract_origin *DW_FORM_ref_addr'
+	sample_all app
+	agrees
+}
+
 # bats test_tags=live
 @test "a compressed .debug_frame unwinds" {
 	needs_recording

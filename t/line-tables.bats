@@ -84,3 +84,7 @@ their_lines() {
 	build gcc -g "-fdebug-prefix-map=$PWD=."
 	has "$(our_lines)" "./src/./src-steps.h:4"
 }
+
+@test "of overlapping ranges, the last counts" {
+	"$PD_BUILD/unit/die_ranges"
+}

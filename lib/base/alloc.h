@@ -70,6 +70,10 @@ void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 		(vec).count++;                                                                     \
 	} while (0)
 
+/* Gives back the room beyond its items. */
+#define PD_TRIM(vec)                                                                               \
+	((vec).items = pd_resize((vec).items, (vec).capacity = (vec).count, sizeof(*(vec).items)))
+
 /* A pointer to item `index`, after adding zeroed items up to it if need be. */
 #define PD_SLOT(vec, index)                                                                        \
 	({                                                                                         \

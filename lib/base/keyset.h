@@ -36,6 +36,14 @@ void pd_keyset_free_before(struct pd_keyset *set, uint32_t number);
 /* Leaves the set empty and usable. */
 void pd_keyset_release(struct pd_keyset *set);
 
+/* Adds the text, and returns the set's copy of it. */
+static inline struct pd_text pd_keyset_copy(struct pd_keyset *set, struct pd_text text)
+{
+	uint32_t number = pd_keyset_add(set, text.bytes, text.length);
+
+	return set->keys.items[number];
+}
+
 PD_PREFETCHER pd_keyset_prefetch(const struct pd_keyset *set, uint32_t number)
 {
 	struct pd_text key = set->keys.items[number];

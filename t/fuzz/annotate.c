@@ -17,16 +17,11 @@ enum {
 	FEEDBACKS = 2,
 };
 
-/* Without the unit that leads to it, since libdw would refuse most damaged files first. */
+/* Without the unit that leads to it, which in a damaged file would often be unreadable. */
 static void read_line_table(struct pd_elf_file *binary)
 {
-	struct pd_dwarf_file dwarf = { .shown = binary->elf };
-
-	dwarf.sections[PD_DEBUG_LINE].bytes =
-		pd_elf_section_named(binary, ".debug_line", &(GElf_Shdr){ 0 });
-	dwarf.sections[PD_DEBUG_LINE_STR].bytes =
-		pd_elf_section_named(binary, ".debug_line_str", &(GElf_Shdr){ 0 });
-	struct pd_line_table *table = pd_line_table_new(&dwarf, &dwarf, 0);
+	PD_AUTO(pd_dwarf_file) dwarf = pd_dwarf_file_new(binary, "");
+	struct pd_line_table *table = pd_line_table_new(dwarf, 0);
 	PD_LOCAL(pd_buf) path = { 0 };
 
 	for (uint64_t address = 0x1000; address < 0x1400; address += 0x10) {

@@ -1,10 +1,12 @@
 /*
- * Eight bytes and an ELF file, which is read as a Go program, and as split DWARF with that id.
+ * Eight bytes and an ELF file. It is read as a Go program, as DWARF that is its own supplement, as
+ * split DWARF with that id, and as a zlib section.
  */
 #include "fuzz.h"
 
 #include "debuginfo/dwarf/debug_info.h"
-#include "debuginfo/dwarf/split_unit.h"
+#include "debuginfo/dwarf/split_file.h"
+#include "debuginfo/dwarf/unit_calls.h"
 #include "debuginfo/go/table.h"
 
 enum {
@@ -35,23 +37,67 @@ static void read_go(struct pd_elf_file *binary)
 	}
 }
 
+static void read_calls(const struct pd_unit *unit, struct pd_unit_list *others)
+{
+	PD_AUTO(pd_unit_calls) found = PD_NEW(pd_unit_calls);
+	PD_LOCAL(pd_keyset) names = { 0 };
+	PD_LOCAL(pd_buf) text = { 0 };
+
+	pd_unit_calls_read(found, unit, &names);
+	PD_EACH (call, found->calls)
+		if ((call->outer != PD_NO_DIE && call->outer >= call - found->calls.items) ||
+		    call->callee >= found->functions.count)
+			abort();
+	PD_EACH (function, found->functions) {
+		pd_dwarf_function_complete(function, others, others, &names);
+		text.length = 0;
+		pd_put_string(&text, pd_dwarf_function_name(function));
+	}
+}
+
+static void read_units(const struct pd_elf_file *binary)
+{
+	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, "");
+	PD_LOCAL(pd_unit_list) units = { .file = file };
+	PD_LOCAL(pd_unit_list) others = { .file = file };
+
+	file->supplement = file;
+	for (struct pd_unit unit; pd_unit_list_next(&units, &unit);)
+		if (pd_unit_list_load(&units, unit.offset, &unit))
+			read_calls(&unit, &others);
+}
+
 /* Takes over the file. Any bytes will do for the program's addresses and ranges. */
 static void read_split(struct pd_elf_file *binary, uint64_t id)
 {
-	const struct pd_skeleton skeleton = { id, 4096, binary->bytes, binary->bytes };
 	PD_AUTO(pd_split_file) file = pd_split_file_new(binary);
-	PD_LOCAL(pd_die_ranges) ranges = { 0 };
-	PD_LOCAL(pd_buf) text = { 0 };
-	struct pd_split_calls calls = { .ranges = &ranges, .functions = &ranges };
+	PD_AUTO(pd_dwarf_file) program = pd_dwarf_file_new(binary, "");
+	const struct pd_unit skeleton = { program, .top.split_id.number = id,
+					  .base_address = 4096 };
+	struct pd_unit unit;
 
-	if (!pd_read_split_calls(file, &skeleton, &calls) && calls.all.count)
+	program->sections[PD_DEBUG_ADDR].stored = program->sections[PD_DEBUG_RANGES].stored =
+		(struct pd_stored_section){ .bytes = binary->bytes };
+	if (pd_split_file_unit(file, &skeleton, &unit))
+		read_calls(&unit, &(struct pd_unit_list){ 0 });
+}
+
+/* Real ones are too large to be inputs. */
+static void read_seekable(const struct pd_elf_file *binary)
+{
+	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, ".dwo");
+	struct pd_stored_section stored = file->sections[PD_DEBUG_INFO].stored;
+	uint64_t size = PD_MIN(stored.unpacked_size, UINT64_C(1) << 20);
+	PD_AUTO(pd_seekable) section = pd_seekable_new(binary, stored.bytes, size);
+	PD_LOCAL(pd_buf) part = { 0 };
+
+	pd_seekable_copy(section, size / 2, size / 4, &part);
+	if (!pd_seekable_is_sound(section))
+		return;
+	pd_seekable_copy(section, size / 2, size / 4, &part);
+	if (part.length != size / 4 * 2 ||
+	    (part.length && memcmp(part.bytes, part.bytes + size / 4, size / 4) != 0))
 		abort();
-	PD_EACH (call, calls.all) {
-		if (call->outer != PD_NO_DIE && call->outer >= call - calls.all.items)
-			abort();
-		pd_put_text(&text, call->name);
-	}
-	free(calls.all.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -63,6 +109,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	if (binary) {
 		read_go(binary);
+		read_units(binary);
+		read_seekable(binary);
 		read_split(binary, id);
 	}
 	return 0;

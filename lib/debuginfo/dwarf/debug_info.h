@@ -2,15 +2,16 @@
  * debug_info: the source line and the inlined calls at an address of one ELF file.
  *
  * They come from DWARF or, for Go code that has none, from the program's own table.
- * A compilation unit is parsed when an address in it is first asked for. The caller owns the
- * pd_debug_info, which borrows the finder and the files.
+ * A compilation unit is parsed when an address in it is first asked for. To get both, ask for calls
+ * before lines, or a large file is read twice. The caller owns the pd_debug_info, which borrows the
+ * finder and the files.
  */
 #pragma once
 
 #include "base/buf.h"
 #include "base/names.h"
 #include "debuginfo/dwarf/die_ranges.h"
-#include "debuginfo/files/dwarf_file.h"
+#include "debuginfo/dwarf/dwarf_file.h"
 #include "debuginfo/files/find.h"
 
 struct pd_debug_info;
@@ -27,15 +28,15 @@ struct pd_inlined_call {
 #define PD_NO_CALL PD_NO_DIE
 
 /*
- * Call it after pd_find_dwarf. If `finder` is NULL, split DWARF is not searched for. `ahead` is
- * NULL, or of the files' debug file.
+ * Call it after pd_find_dwarf. If `finder` is NULL, split DWARF is not searched for. It takes over
+ * `ahead`, which is NULL or is of the files' debug file.
  */
 struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
-					const struct pd_found *files, struct pd_dwarf_ahead *ahead);
+					const struct pd_found *files, struct pd_dwarf_file *ahead);
 void pd_debug_info_free(struct pd_debug_info *info);
 PD_DEFINE_AUTO(pd_debug_info)
 
-bool pd_debug_info_is_empty(const struct pd_debug_info *info);
+bool pd_debug_info_is_empty(struct pd_debug_info *info);
 
 /* Appends FILE:LINE, for the innermost inlined function, if it is known. */
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out);

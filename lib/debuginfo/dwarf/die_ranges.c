@@ -1,80 +1,104 @@
 #include "debuginfo/dwarf/die_ranges.h"
 
+#include "base/radix.h"
+
 enum {
-	/* No more ranges than this are tried for one address. */
-	MAX_OVERLAP = 1024,
+	MAX_OVERLAP = 1024, /* a range that starts under more than this many others is left out */
 };
 
 struct pd_die_range {
 	uint64_t start, end;
 	uint32_t number;
-	uint32_t outer; /* the last range before it that covers `start`, plus one; or 0 */
 };
 
-void pd_die_ranges_add_one(struct pd_die_ranges *ranges, uint64_t start, uint64_t end,
-			   uint32_t number)
+/* It holds up to the start of the next. */
+struct __attribute__((packed)) pd_die_step {
+	uint64_t start;
+	uint32_t number;
+};
+
+/* The ranges that have started, by number. One that has ended stays until it is the highest. */
+struct open_ranges {
+	PD_VEC(const struct pd_die_range *) all;
+};
+
+void pd_die_ranges_add(struct pd_die_ranges *ranges, uint64_t start, uint64_t end, uint32_t number)
 {
-	if (start >= PD_LOWEST_ADDRESS && start < end)
-		PD_PUSH(ranges->all, (struct pd_die_range){ start, end, number, 0 });
+	if (start < end)
+		PD_PUSH(ranges->added, (struct pd_die_range){ start, end, number });
 }
 
-bool pd_die_ranges_add(struct pd_die_ranges *ranges, Dwarf_Die *die, uint32_t number)
+static const struct pd_die_range *highest(const struct open_ranges *open)
 {
-	size_t before = ranges->all.count;
-	Dwarf_Addr base, start, end;
-
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-		pd_die_ranges_add_one(ranges, start, end, number);
-	return ranges->all.count > before;
+	return open->all.count ? open->all.items[open->all.count - 1] : NULL;
 }
 
-static int compare_ranges(const void *left, const void *right)
+static void add_step(struct pd_die_ranges *ranges, const struct open_ranges *open, uint64_t start)
 {
-	const struct pd_die_range *a = left, *b = right;
+	struct pd_die_step step = { start, highest(open) ? highest(open)->number : PD_NO_DIE };
 
-	return a->start != b->start ? PD_ORDER(a->start, b->start) : PD_ORDER(a->number, b->number);
+	if (ranges->steps.count && ranges->steps.items[ranges->steps.count - 1].start == start)
+		ranges->steps.count--;
+	if (!ranges->steps.count ||
+	    ranges->steps.items[ranges->steps.count - 1].number != step.number)
+		PD_PUSH(ranges->steps, step);
+}
+
+static void close_until(struct pd_die_ranges *ranges, struct open_ranges *open, uint64_t address)
+{
+	while (highest(open) && highest(open)->end <= address) {
+		uint64_t end = highest(open)->end;
+
+		while (highest(open) && highest(open)->end <= end)
+			open->all.count--;
+		add_step(ranges, open, end);
+	}
+}
+
+static void open_range(struct open_ranges *open, const struct pd_die_range *range)
+{
+	size_t count = open->all.count, place = count;
+
+	for (; place && open->all.items[place - 1]->number > range->number; place--)
+		if (count - place == MAX_OVERLAP)
+			return;
+	PD_PUSH(open->all, range);
+	for (; count > place; count--)
+		open->all.items[count] = open->all.items[count - 1];
+	open->all.items[place] = range;
 }
 
 void pd_die_ranges_seal(struct pd_die_ranges *ranges)
 {
-	struct pd_die_range *all = ranges->all.items;
+	struct open_ranges open = { 0 };
 
-	PD_SORT(ranges->all, compare_ranges);
-	for (uint32_t i = 0; i < ranges->all.count; i++) {
-		uint32_t outer = i;
-
-		while (outer && all[outer - 1].end <= all[i].start)
-			outer = all[outer - 1].outer;
-		all[i].outer = outer;
+	PD_RADIX_SORT(ranges->added);
+	PD_EACH (range, ranges->added) {
+		close_until(ranges, &open, range->start);
+		open_range(&open, range);
+		add_step(ranges, &open, range->start);
 	}
+	close_until(ranges, &open, UINT64_MAX);
+	free(open.all.items);
+	free(ranges->added.items);
+	*ranges = (struct pd_die_ranges){ .steps = ranges->steps };
+	PD_TRIM(ranges->steps);
 }
 
 uint32_t pd_die_ranges_find(const struct pd_die_ranges *ranges, uint64_t address)
 {
-	const struct pd_die_range *all = ranges->all.items;
-	size_t after = 0, end = ranges->all.count;
-	uint32_t found = PD_NO_DIE;
+	const struct pd_die_step *step = ranges->steps.items;
 
-	while (after < end) {
-		size_t middle = after + (end - after) / 2;
-
-		if (all[middle].start <= address)
-			after = middle + 1;
-		else
-			end = middle;
-	}
-	for (unsigned tried = 0; after && tried < MAX_OVERLAP; tried++) {
-		const struct pd_die_range *range = &all[after - 1];
-
-		if (address < range->end && (found == PD_NO_DIE || range->number > found))
-			found = range->number;
-		after = range->outer;
-	}
-	return found;
+	if (!ranges->steps.count || address < step->start)
+		return PD_NO_DIE;
+	for (size_t count = ranges->steps.count; count > 1; count -= count / 2)
+		step += step[count / 2].start <= address ? count / 2 : 0;
+	return step->number;
 }
 
 void pd_die_ranges_release(struct pd_die_ranges *ranges)
 {
-	free(ranges->all.items);
+	free(ranges->added.items);
+	free(ranges->steps.items);
 	*ranges = (struct pd_die_ranges){ 0 };
 }

@@ -8,19 +8,14 @@
 
 #include "base/alloc.h"
 
-#include <elfutils/libdw.h>
-
 #define PD_NO_DIE UINT32_MAX
-#define PD_LOWEST_ADDRESS 2 /* linkers move code that they discard to address 0 or 1 */
 
 struct pd_die_ranges {
-	PD_VEC(struct pd_die_range) all;
+	PD_VEC(struct pd_die_range) added;
+	PD_VEC(struct pd_die_step) steps; /* sealing makes them, and frees the others */
 };
 
-/* False if the DIE covers no code, as when the linker threw it away. */
-bool pd_die_ranges_add(struct pd_die_ranges *ranges, Dwarf_Die *die, uint32_t number);
-void pd_die_ranges_add_one(struct pd_die_ranges *ranges, uint64_t start, uint64_t end,
-			   uint32_t number);
+void pd_die_ranges_add(struct pd_die_ranges *ranges, uint64_t start, uint64_t end, uint32_t number);
 void pd_die_ranges_seal(struct pd_die_ranges *ranges);
 /* The highest number that covers the address, or PD_NO_DIE. */
 uint32_t pd_die_ranges_find(const struct pd_die_ranges *ranges, uint64_t address);

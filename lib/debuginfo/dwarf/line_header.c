@@ -1,16 +1,13 @@
 #include "debuginfo/dwarf/line_header.h"
 
-#include <dwarf.h>
-#include <limits.h>
-
 enum {
 	MD5_SIZE = 16,
 };
 
 struct header_reader {
 	struct pd_cursor cursor;
-	bool is_64_bit;
-	const struct pd_dwarf_file *dwarf, *supplement;
+	uint8_t offset_size;
+	struct pd_dwarf_file *dwarf;
 };
 
 struct entry_value {
@@ -20,19 +17,7 @@ struct entry_value {
 
 static uint64_t take_offset(struct header_reader *reader)
 {
-	return reader->is_64_bit ? pd_take_u64(&reader->cursor) : pd_take_u32(&reader->cursor);
-}
-
-static struct entry_value take_string_in(struct header_reader *reader,
-					 const struct pd_section *strings)
-{
-	struct pd_cursor at =
-		pd_cursor_at(pd_cursor_over(strings->bytes, false), take_offset(reader));
-	/* Many entries could share one long string. */
-	at.left = PD_MIN(at.left, (size_t)PATH_MAX);
-	struct pd_text string = pd_take_string(&at);
-
-	return (struct entry_value){ .bytes = at.overrun ? PD_TEXT("") : string };
+	return pd_take_sized(&reader->cursor, reader->offset_size);
 }
 
 /* No form is empty, so a list of entries ends with its bytes. */
@@ -44,12 +29,11 @@ static struct entry_value take_value(struct header_reader *reader, uint64_t form
 	case DW_FORM_string:
 		return (struct entry_value){ .bytes = pd_take_string(cursor) };
 	case DW_FORM_line_strp:
-		return take_string_in(reader, &reader->dwarf->sections[PD_DEBUG_LINE_STR]);
 	case DW_FORM_strp:
-		return take_string_in(reader, &reader->dwarf->sections[PD_DEBUG_STR]);
 	case DW_FORM_strp_sup:
 	case DW_FORM_GNU_strp_alt:
-		return take_string_in(reader, &reader->supplement->sections[PD_DEBUG_STR]);
+		return (struct entry_value){ .bytes = pd_dwarf_path_at(pd_dwarf_string_start(
+						     reader->dwarf, form, take_offset(reader))) };
 	case DW_FORM_data1:
 		return (struct entry_value){ .number = pd_take_u8(cursor) };
 	case DW_FORM_data2:
@@ -114,20 +98,14 @@ static void take_old_entries(struct pd_cursor *cursor, struct pd_line_header *he
 	}
 }
 
-bool pd_line_header_read(struct pd_line_header *header, const struct pd_dwarf_file *dwarf,
-			 const struct pd_dwarf_file *supplement, uint64_t offset)
+bool pd_line_header_read(struct pd_line_header *header, struct pd_dwarf_file *dwarf,
+			 struct pd_text table, struct pd_cursor *program)
 {
-	struct header_reader reader = {
-		pd_cursor_at(pd_elf_cursor(dwarf->shown, dwarf->sections[PD_DEBUG_LINE].bytes),
-			     offset),
-		.dwarf = dwarf, .supplement = supplement
-	};
+	struct header_reader reader = { pd_cursor_over(table, dwarf->swap), .dwarf = dwarf };
 	struct pd_cursor *cursor = &reader.cursor;
-	uint64_t size = pd_take_u32(cursor);
+	uint64_t size = pd_take_unit_length(cursor, &reader.offset_size);
 
-	reader.is_64_bit = size == UINT32_MAX;
-	*cursor = pd_cursor_over(pd_take(cursor, reader.is_64_bit ? pd_take_u64(cursor) : size),
-				 cursor->swap);
+	*cursor = pd_cursor_over(pd_take(cursor, size), cursor->swap);
 	unsigned version = pd_take_u16(cursor);
 
 	*header = (struct pd_line_header){ 0 };
@@ -135,8 +113,9 @@ bool pd_line_header_read(struct pd_line_header *header, const struct pd_dwarf_fi
 		return false;
 	pd_take(cursor, version >= 5 ? 2 : 0); /* the sizes of an address and a segment */
 	size = take_offset(&reader);
-	header->program = pd_cursor_at(*cursor, size);
-	cursor->left = PD_MIN((uint64_t)cursor->left, size);
+	*program = *cursor;
+	pd_put_text(&header->bytes, pd_take(program, size));
+	*cursor = pd_cursor_over(pd_buf_text(&header->bytes), cursor->swap);
 	header->address_step = pd_take_u8(cursor);
 	pd_take(cursor, version >= 4 ? 2 : 1); /* for VLIW, and for breakpoints */
 	header->line_base = (int8_t)pd_take_u8(cursor);
@@ -154,6 +133,7 @@ bool pd_line_header_read(struct pd_line_header *header, const struct pd_dwarf_fi
 
 void pd_line_header_release(struct pd_line_header *header)
 {
+	pd_buf_release(&header->bytes);
 	free(header->folders.list.items);
 	free(header->files.list.items);
 	*header = (struct pd_line_header){ 0 };

@@ -1,11 +1,11 @@
 /*
  * line_header: the head of a DWARF line table, of version 2 to 5. It lists the source files, and
- * says how the rows are encoded. It borrows the sections.
+ * says how the rows are encoded. It borrows the sections of strings.
  */
 #pragma once
 
 #include "base/buf.h"
-#include "debuginfo/files/dwarf_file.h"
+#include "debuginfo/dwarf/dwarf_file.h"
 
 /* A file, or a folder, which has only a name. */
 struct pd_line_entry {
@@ -23,12 +23,12 @@ struct pd_line_header {
 	int8_t line_base;
 	struct pd_text operand_counts; /* of the opcodes from 1 up to that */
 	struct pd_line_entries folders, files;
-	struct pd_cursor program;
+	struct pd_buf bytes; /* a copy, into which those point */
 };
 
-/* False if the table is unreadable. Release it either way. `supplement` may be closed. */
-bool pd_line_header_read(struct pd_line_header *header, const struct pd_dwarf_file *dwarf,
-			 const struct pd_dwarf_file *supplement, uint64_t offset);
+/* Sets `program` to the rest of the table. False if it is unreadable. Release it either way. */
+bool pd_line_header_read(struct pd_line_header *header, struct pd_dwarf_file *dwarf,
+			 struct pd_text table, struct pd_cursor *program);
 void pd_line_header_release(struct pd_line_header *header);
 
 /* Appends a file's path, if there is such a file. `unit_folder` is empty if it is not known. */

@@ -11,7 +11,8 @@ enum {
 struct pd_split_file {
 	struct pd_elf_file *binary;
 	PD_VEC(struct pd_section) infos; /* gcc gives each type unit a section of its own */
-	struct pd_section index, abbreviations, string_offsets, strings, range_lists;
+	struct pd_section index;
+	struct pd_dwarf_file *dwarf;
 };
 
 struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary)
@@ -23,10 +24,7 @@ struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary)
 	for (Elf_Scn *info = NULL; (info = pd_section_next_named(elf, info, "debug_info.dwo"));)
 		PD_PUSH(file->infos, pd_section_read(elf, info));
 	file->index = pd_section_read_named(elf, "debug_cu_index");
-	file->abbreviations = pd_section_read_named(elf, "debug_abbrev.dwo");
-	file->string_offsets = pd_section_read_named(elf, "debug_str_offsets.dwo");
-	file->strings = pd_section_read_named(elf, "debug_str.dwo");
-	file->range_lists = pd_section_read_named(elf, "debug_rnglists.dwo");
+	file->dwarf = pd_dwarf_file_new(binary, ".dwo");
 	return file;
 }
 
@@ -41,10 +39,7 @@ void pd_split_file_free(struct pd_split_file *file)
 		pd_section_release(info);
 	free(file->infos.items);
 	pd_section_release(&file->index);
-	pd_section_release(&file->abbreviations);
-	pd_section_release(&file->string_offsets);
-	pd_section_release(&file->strings);
-	pd_section_release(&file->range_lists);
+	pd_dwarf_file_free(file->dwarf);
 	pd_elf_file_free(file->binary);
 	free(file);
 }
@@ -67,15 +62,8 @@ static uint32_t find_row(struct pd_cursor *index, uint32_t slots, uint64_t id)
 	return 0;
 }
 
-static void narrow(struct pd_text *section, uint32_t offset, uint32_t size)
-{
-	struct pd_cursor cursor = pd_cursor_at(pd_cursor_over(*section, false), offset);
-
-	*section = pd_take(&cursor, size);
-}
-
-static bool narrow_by_index(struct pd_cursor index, uint64_t id, struct pd_text *info,
-			    struct pd_split_parts *parts)
+static bool narrow_by_index(struct pd_cursor index, uint64_t id, struct pd_cursor *info,
+			    struct pd_unit_tables *starts)
 {
 	pd_take_u32(&index); /* version */
 	uint32_t columns = pd_take_u32(&index), units = pd_take_u32(&index);
@@ -92,35 +80,46 @@ static bool narrow_by_index(struct pd_cursor index, uint64_t id, struct pd_text 
 		uint32_t column = pd_take_u32(&index);
 		uint32_t offset = pd_take_u32(&offsets), size = pd_take_u32(&sizes);
 
-		if (column == COLUMN_INFO)
-			narrow(info, offset, size);
-		else if (column == COLUMN_ABBREVIATIONS)
-			narrow(&parts->abbreviations, offset, size);
-		else if (column == COLUMN_STRING_OFFSETS)
-			narrow(&parts->string_offsets, offset, size);
-		else if (column == COLUMN_RANGE_LISTS)
-			narrow(&parts->range_lists, offset, size);
+		if (column == COLUMN_INFO) {
+			pd_take(info, offset);
+			info->left = PD_MIN(info->left, (size_t)size);
+		} else if (column == COLUMN_ABBREVIATIONS) {
+			starts->abbreviations = offset;
+		} else if (column == COLUMN_STRING_OFFSETS) {
+			starts->string_offsets = offset;
+		} else if (column == COLUMN_RANGE_LISTS) {
+			starts->range_lists = offset;
+		}
 	}
 	return !sizes.overrun;
 }
 
-bool pd_split_file_parts(const struct pd_split_file *file, uint64_t id, size_t number,
-			 struct pd_split_parts *parts)
+static struct pd_text take_unit(struct pd_cursor *units)
 {
-	if (number >= file->infos.count)
-		return false;
+	struct pd_cursor rest = *units;
+	uint64_t length = pd_take_unit_length(&rest, &(uint8_t){ 0 });
 
-	struct pd_text info = file->infos.items[number].bytes;
-	struct pd_cursor index = pd_elf_cursor(file->binary->elf, file->index.bytes);
+	return pd_take(units, units->left - rest.left + PD_MIN(length, (uint64_t)rest.left));
+}
 
-	*parts = (struct pd_split_parts){ .abbreviations = file->abbreviations.bytes,
-					  .string_offsets = file->string_offsets.bytes,
-					  .strings = file->strings.bytes,
-					  .range_lists = file->range_lists.bytes };
-	if (index.left && !narrow_by_index(index, id, &info, parts))
-		return false;
-	parts->info = pd_cursor_over(info, index.swap);
-	return true;
+bool pd_split_file_unit(const struct pd_split_file *file, const struct pd_unit *skeleton,
+			struct pd_unit *unit)
+{
+	struct pd_cursor index = pd_cursor_over(file->index.bytes, file->dwarf->swap);
+
+	PD_EACH (info, file->infos) {
+		struct pd_cursor units = pd_cursor_over(info->bytes, index.swap);
+		struct pd_unit_tables starts = { 0 };
+
+		if (index.left &&
+		    !narrow_by_index(index, skeleton->top.split_id.number, &units, &starts))
+			return false;
+		while (units.left)
+			if (pd_unit_open_split(unit, file->dwarf, take_unit(&units), starts,
+					       skeleton))
+				return true;
+	}
+	return false;
 }
 
 struct pd_elf_file *pd_split_file_changed(const struct pd_split_file *file)

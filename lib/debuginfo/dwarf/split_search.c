@@ -1,8 +1,8 @@
 #include "debuginfo/dwarf/split_search.h"
 
+#include "debuginfo/dwarf/unit_list.h"
 #include "store/store.h"
 
-#include <dwarf.h>
 #include <endian.h>
 
 void pd_split_search_release(struct pd_split_search *search)
@@ -12,32 +12,6 @@ void pd_split_search_release(struct pd_split_search *search)
 	free(search->packages.items);
 	pd_paths_release(&search->places);
 	pd_split_file_cleanup(&search->latest);
-}
-
-/* From the offset that the attribute gives, or from the start. */
-static struct pd_text rest_of(const struct pd_section *section, Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word offset = 0;
-
-	if (dwarf_attr(die, name, &attribute) &&
-	    (dwarf_formudata(&attribute, &offset) || offset >= section->bytes.length))
-		return PD_TEXT("");
-	return offset ? pd_text_after(section->bytes, offset) : section->bytes;
-}
-
-static struct pd_skeleton describe(const struct pd_dwarf_file *program, Dwarf_Die *unit)
-{
-	unsigned base =
-		dwarf_hasattr(unit, DW_AT_addr_base) ? DW_AT_addr_base : DW_AT_GNU_addr_base;
-	struct pd_skeleton skeleton = {
-		.addresses = rest_of(&program->sections[PD_DEBUG_ADDR], unit, base),
-		.ranges = rest_of(&program->sections[PD_DEBUG_RANGES], unit, DW_AT_GNU_ranges_base),
-	};
-
-	dwarf_cu_info(unit->cu, NULL, NULL, NULL, NULL, &skeleton.id, NULL, NULL);
-	dwarf_lowpc(unit, &skeleton.base_address);
-	return skeleton;
 }
 
 static struct pd_build_id made_up_id(struct pd_text mark, const void *bytes, size_t size)
@@ -54,9 +28,9 @@ static struct pd_build_id id_of_package(const struct pd_found *files)
 	return made_up_id(PD_TEXT("pd-dwp"), files->build_id.bytes, files->build_id.length);
 }
 
-static struct pd_build_id id_of_dwo(const struct pd_skeleton *skeleton)
+static struct pd_build_id id_of_dwo(const struct pd_unit *skeleton)
 {
-	return made_up_id(PD_TEXT("pd-dwo"), &(uint64_t){ htobe64(skeleton->id) },
+	return made_up_id(PD_TEXT("pd-dwo"), &(uint64_t){ htobe64(skeleton->top.split_id.number) },
 			  sizeof(uint64_t));
 }
 
@@ -88,28 +62,27 @@ static void open_packages(struct pd_split_search *search)
 	}
 }
 
-static bool read_from(struct pd_split_search *search, const struct pd_split_file *file,
-		      struct pd_build_id id, const struct pd_skeleton *skeleton,
-		      struct pd_split_calls *calls)
+static bool open_from(struct pd_split_search *search, const struct pd_split_file *file,
+		      struct pd_build_id id, const struct pd_unit *skeleton, struct pd_unit *unit)
 {
 	search->source = pd_split_file_binary(file);
 	search->source_id = id;
-	return pd_read_split_calls(file, skeleton, calls);
+	return pd_split_file_unit(file, skeleton, unit);
 }
 
-static bool read_package(struct pd_split_search *search, const struct pd_skeleton *skeleton,
-			 struct pd_split_calls *calls)
+static bool open_from_package(struct pd_split_search *search, const struct pd_unit *skeleton,
+			      struct pd_unit *unit)
 {
 	if (!search->packages_are_open)
 		open_packages(search);
 	PD_EACH (package, search->packages)
-		if (read_from(search, *package, id_of_package(search->files), skeleton, calls))
+		if (open_from(search, *package, id_of_package(search->files), skeleton, unit))
 			return true;
 	return false;
 }
 
-static bool read_dwo(struct pd_split_search *search, const struct pd_paths *paths,
-		     const struct pd_skeleton *skeleton, struct pd_split_calls *calls)
+static bool open_from_dwo(struct pd_split_search *search, const struct pd_paths *paths,
+			  const struct pd_unit *skeleton, struct pd_unit *unit)
 {
 	PD_EACH (path, paths->all) {
 		struct pd_elf_file *binary = pd_elf_file_open(*path);
@@ -118,7 +91,7 @@ static bool read_dwo(struct pd_split_search *search, const struct pd_paths *path
 			continue;
 		pd_split_file_cleanup(&search->latest);
 		search->latest = pd_split_file_new(binary);
-		if (read_from(search, search->latest, id_of_dwo(skeleton), skeleton, calls))
+		if (open_from(search, search->latest, id_of_dwo(skeleton), skeleton, unit))
 			return true;
 		pd_say(search->finder->diag, PD_DETAIL,
 		       "%s: skipped, as it is from a different build", *path);
@@ -126,31 +99,28 @@ static bool read_dwo(struct pd_split_search *search, const struct pd_paths *path
 	return false;
 }
 
-bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
-			   struct pd_split_calls *calls)
+bool pd_split_search_unit(struct pd_split_search *search, const struct pd_unit *skeleton,
+			  struct pd_unit *unit)
 {
-	const char *name =
-		pd_die_string(unit, DW_AT_dwo_name) ?: pd_die_string(unit, DW_AT_GNU_dwo_name);
+	const char *name = pd_unit_path(skeleton, skeleton->top.split_name).bytes;
 
-	if (!name || !search->finder)
+	if (!*name || !search->finder)
 		return false;
-
-	const char *folder = name[0] == '/' ? NULL : pd_die_string(unit, DW_AT_comp_dir);
-	struct pd_skeleton skeleton = describe(search->program, unit);
-
-	if (read_package(search, &skeleton, calls))
+	if (open_from_package(search, skeleton, unit))
 		return true;
 
-	PD_AUTO_FREE char *built = pd_format("%s%s%s", folder ?: "", folder ? "/" : "", name);
+	const char *folder =
+		name[0] == '/' ? "" : pd_unit_path(skeleton, skeleton->top.folder).bytes;
+	PD_AUTO_FREE char *built = pd_format("%s%s%s", folder, *folder ? "/" : "", name);
 	PD_LOCAL(pd_paths) paths = { 0 };
 
 	pd_paths_add_linked(&paths, &search->places, search->finder->symfs, built);
 	pd_paths_add_linked(&paths, &search->places, search->finder->symfs, name);
-	add_stored(&paths, search->finder, id_of_dwo(&skeleton));
-	if (read_dwo(search, &paths, &skeleton, calls))
+	add_stored(&paths, search->finder, id_of_dwo(skeleton));
+	if (open_from_dwo(search, &paths, skeleton, unit))
 		return true;
 	/* clang can leave the inlined calls in the skeleton too. */
-	if (dwarf_haschildren(unit) <= 0) {
+	if (!skeleton->top.has_children) {
 		pd_say(search->finder->diag, search->has_warned ? PD_DETAIL : PD_WARNING,
 		       "%s: inlined calls are left out: this split DWARF is missing or from a "
 		       "different build; put it, or PROGRAM.dwp, beside the program",
@@ -172,33 +142,20 @@ struct pd_elf_file *pd_split_search_changed(struct pd_split_search *search)
 	return changed;
 }
 
-static bool finds_source(struct pd_split_search *search, Dwarf_Die *unit)
-{
-	PD_LOCAL(pd_die_ranges) ranges = { 0 };
-	struct pd_split_calls calls = { .ranges = &ranges, .functions = &ranges };
-	bool is_found = pd_split_search_calls(search, unit, &calls);
-
-	free(calls.all.items);
-	return is_found;
-}
-
 bool pd_visit_split_files(const struct pd_finder *finder, const struct pd_found *files,
 			  pd_split_visitor *visit, void *context)
 {
-	PD_LOCAL(pd_dwarf_file) program = { 0 };
-	PD_LOCAL(pd_split_search) search = { .finder = finder,
-					     .files = files,
-					     .program = &program };
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
-
 	/* Skeletons need that section, and most programs are thus passed over unread. */
 	if (!files->debug || files->debug->header.e_type == ET_REL ||
-	    !pd_section_next_named(files->debug->elf, NULL, "debug_addr") ||
-	    !pd_dwarf_file_open(&program, files->debug, PD_FOR_SOURCE))
+	    !pd_section_next_named(files->debug->elf, NULL, "debug_addr"))
 		return true;
-	while (!dwarf_get_units(program.dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		if (finds_source(&search, &die) &&
+
+	PD_AUTO(pd_dwarf_file) program = pd_dwarf_file_new(files->debug, "");
+	PD_LOCAL(pd_unit_list) units = { .file = program };
+	PD_LOCAL(pd_split_search) search = { .finder = finder, .files = files };
+
+	for (struct pd_unit skeleton, unit; pd_unit_list_next(&units, &skeleton);)
+		if (pd_split_search_unit(&search, &skeleton, &unit) &&
 		    !visit(context, search.source, &search.source_id))
 			return false;
 	return true;

@@ -6,15 +6,13 @@
  */
 #pragma once
 
-#include "debuginfo/dwarf/split_unit.h"
-#include "debuginfo/files/dwarf_file.h"
+#include "debuginfo/dwarf/split_file.h"
 #include "debuginfo/files/find.h"
 
-/* The caller sets the first three members, which are borrowed. */
+/* The caller sets the first two members, which are borrowed. */
 struct pd_split_search {
 	const struct pd_finder *finder;
 	const struct pd_found *files;
-	const struct pd_dwarf_file *program;
 
 	bool packages_are_open, has_warned;
 	/* The program's paths, and the targets of those that are links. Set with `packages`. */
@@ -28,11 +26,9 @@ struct pd_split_search {
 
 void pd_split_search_release(struct pd_split_search *search);
 
-/*
- * False if `unit` is not a skeleton or its split unit is missing. Names last until the next call.
- */
-bool pd_split_search_calls(struct pd_split_search *search, Dwarf_Die *unit,
-			   struct pd_split_calls *calls);
+/* False if `skeleton` is none, or its split unit is missing. That lasts until the next call. */
+bool pd_split_search_unit(struct pd_split_search *search, const struct pd_unit *skeleton,
+			  struct pd_unit *unit);
 /* A file that the last call may have read and that has changed since it was opened, or NULL. */
 struct pd_elf_file *pd_split_search_changed(struct pd_split_search *search);
 

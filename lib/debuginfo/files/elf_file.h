@@ -33,8 +33,8 @@ struct pd_elf_file {
 	int fd; /* may be negative */
 	struct stat last_status;
 	bool has_changed, change_was_said;
-	bool is_pinned;     /* `bytes` are a copy, which no change to the file can reach */
-	size_t check_count; /* for the owner, to tell when pinning would pay */
+	_Atomic bool is_pinned; /* `bytes` are a copy, which no change to the file can reach */
+	size_t check_count;     /* for the owner, to tell when pinning would pay */
 };
 
 /*

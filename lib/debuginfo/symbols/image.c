@@ -132,7 +132,9 @@ void pd_image_expect_sources(struct pd_image *image)
 	if (!image->debug_info && !image->dwarf_ahead && has_elf_addresses(image) &&
 	    image->build->files.debug && pd_crew_size(crew) > 1) {
 		pd_task_await(&image->build->loading); /* libelf is for one thread at a time */
-		image->dwarf_ahead = pd_dwarf_ahead_new(image->build->files.debug, crew);
+		image->dwarf_ahead = pd_dwarf_file_new(image->build->files.debug, "");
+		for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++)
+			pd_dwarf_expect(image->dwarf_ahead, i, crew);
 	}
 }
 
@@ -143,8 +145,8 @@ struct pd_debug_info *pd_image_debug_info(struct pd_image *image)
 
 	if (!image->debug_info) {
 		pd_find_dwarf(image->symbols->finder, files);
-		image->debug_info =
-			pd_debug_info_new(image->symbols->finder, files, image->dwarf_ahead);
+		image->debug_info = pd_debug_info_new(image->symbols->finder, files,
+						      PD_MOVE(image->dwarf_ahead));
 	}
 	return image->debug_info;
 }

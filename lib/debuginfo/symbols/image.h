@@ -35,7 +35,7 @@ struct pd_image {
 
 	/* Owned, and read when first asked for. */
 	struct pd_cfi *cfi;
-	struct pd_dwarf_ahead *dwarf_ahead;
+	struct pd_dwarf_file *dwarf_ahead; /* until `debug_info` takes it over */
 	struct pd_debug_info *debug_info;
 
 	uint64_t last_check[PD_USE_COUNT]; /* of its files */

@@ -45,7 +45,7 @@ void pd_symbols_free(struct pd_symbols *symbols)
 	PD_EACH (image, symbols->images) {
 		pd_cfi_cleanup(&(*image)->cfi);
 		pd_debug_info_cleanup(&(*image)->debug_info);
-		pd_dwarf_ahead_cleanup(&(*image)->dwarf_ahead);
+		pd_dwarf_file_cleanup(&(*image)->dwarf_ahead);
 		free(*image);
 	}
 	pd_buf_release(&symbols->srcline);

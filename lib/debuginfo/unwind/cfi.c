@@ -1,6 +1,6 @@
 #include "debuginfo/unwind/cfi.h"
 
-#include "debuginfo/files/dwarf_file.h"
+#include "debuginfo/unwind/debug_frame.h"
 #include "debuginfo/unwind/eh_frame.h"
 #include "debuginfo/unwind/rule_sources.h"
 #include "debuginfo/unwind/x86_kernel.h"
@@ -11,7 +11,7 @@ struct pd_cfi {
 
 	const struct pd_finder *finder;
 	struct pd_found *files; /* NULL once .debug_frame was sought */
-	struct pd_dwarf_file debug;
+	struct pd_debug_frame debug;
 };
 
 /*
@@ -46,7 +46,7 @@ struct pd_cfi *pd_cfi_new(const struct pd_finder *finder, struct pd_found *files
 void pd_cfi_free(struct pd_cfi *cfi)
 {
 	pd_eh_frame_release(&cfi->eh_frame);
-	pd_dwarf_file_release(&cfi->debug);
+	pd_debug_frame_release(&cfi->debug);
 	free(cfi);
 }
 
@@ -73,7 +73,7 @@ static Dwarf_CFI *debug_frame(struct pd_cfi *cfi)
 		file = files->debug;
 	}
 	if (has_debug_frame(file))
-		pd_dwarf_file_open(&cfi->debug, file, PD_FOR_UNWINDING);
+		pd_debug_frame_open(&cfi->debug, file);
 	return dwarf_getcfi(cfi->debug.dwarf);
 }
 

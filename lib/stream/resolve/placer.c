@@ -34,8 +34,8 @@ static bool find(struct pd_places *places, const struct pd_frame *frame, bool is
 static void list_all(struct pd_placer *placer, bool with_first_lines)
 {
 	struct pd_location *location = placer->found;
-	struct pd_source_frame frame = { .srcline = pd_location_srcline(location) };
 	struct pd_inlined inlined = pd_location_inlined(location);
+	struct pd_source_frame frame = { .srcline = pd_location_srcline(location) };
 
 	placer->all.count = 0;
 	while (placer->all.count < PD_MAX_DEPTH) {

@@ -1,0 +1,23 @@
+/*
+ * seekable: reads any part of a large zlib section without holding all of it.
+ *
+ * The first pass through the section saves the inflater's state at the start of each block, and a
+ * later read starts from there. The caller owns it, and it borrows the ELF file.
+ */
+#pragma once
+
+#include "debuginfo/files/elf_file.h"
+
+struct pd_seekable *pd_seekable_new(const struct pd_elf_file *binary, struct pd_text packed,
+				    uint64_t unpacked_size);
+void pd_seekable_free(struct pd_seekable *section);
+PD_DEFINE_AUTO(pd_seekable)
+
+/* Before the first pass: saves no states, so that going back means starting over. */
+void pd_seekable_read_once(struct pd_seekable *section);
+
+/* Appends a part, which must lie within `unpacked_size`. It stops short if the data is damaged. */
+void pd_seekable_copy(struct pd_seekable *section, uint64_t offset, uint64_t size,
+		      struct pd_buf *out);
+/* Ends the first pass, and checks the size and the checksum. Trust no part before this. */
+bool pd_seekable_is_sound(struct pd_seekable *section);

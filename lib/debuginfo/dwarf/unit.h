@@ -1,0 +1,75 @@
+/*
+ * unit: reads the DIEs of one unit of DWARF 2 to 5, in a program, a supplement or a split file.
+ * It borrows the unit's bytes and its file.
+ *
+ * libdw would need all of .debug_info in memory, and takes several times as long to walk it.
+ */
+#pragma once
+
+#include "debuginfo/dwarf/dwarf_file.h"
+
+struct pd_die_value {
+	uint64_t form; /* 0: the DIE has no such attribute */
+	uint64_t number;
+};
+
+/* The attributes that pd has a use for. */
+struct pd_die {
+	struct pd_die_value low_pc, high_pc, ranges;
+	struct pd_die_value name, linkage_name, origin, first_line, call_file, call_line;
+};
+
+/* Those that only a unit's first DIE has. */
+struct pd_top_die {
+	struct pd_die die;
+	struct pd_die_value line_table, folder, split_name, split_id;
+	struct pd_die_value addresses, string_offsets, range_lists, split_ranges;
+	unsigned tag;
+	bool has_children;
+};
+
+struct pd_unit {
+	struct pd_dwarf_file *file;
+	uint64_t offset;        /* in its section */
+	struct pd_cursor whole; /* with its header */
+	struct pd_cursor children;
+	struct pd_top_die top;
+
+	unsigned version;
+	struct pd_form_sizes sizes;
+	const struct pd_abbreviation_table *abbreviations;
+	struct pd_cursor attributes; /* of those abbreviations */
+
+	/* A split unit has its addresses, and its ranges before DWARF 5, in the program. */
+	struct pd_dwarf_file *program;
+	uint64_t base_address;
+	struct pd_unit_tables {
+		uint64_t abbreviations, addresses, string_offsets, ranges, range_lists;
+	} starts;               /* of its share of each section */
+	uint64_t range_offsets; /* where DW_FORM_rnglistx looks */
+};
+
+/* False if the header or the first DIE is unreadable, or is not all in `bytes`. */
+bool pd_unit_open(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
+		  struct pd_text bytes);
+/* The same, and false unless it is the skeleton's. `starts` are all 0 unless it is in a package. */
+bool pd_unit_open_split(struct pd_unit *unit, struct pd_dwarf_file *file, struct pd_text bytes,
+			struct pd_unit_tables starts, const struct pd_unit *skeleton);
+
+/* Takes the values that follow a DIE's code. */
+void pd_unit_take_values(const struct pd_unit *unit, const struct pd_abbreviation *abbreviation,
+			 struct pd_cursor *cursor, struct pd_die *die);
+/* `offset` is from the start of the unit. */
+bool pd_unit_die_at(const struct pd_unit *unit, uint64_t offset, struct pd_die *die);
+
+/* An entry of .debug_addr, or 0 if there is none. */
+uint64_t pd_unit_indexed_address(const struct pd_unit *unit, uint64_t index);
+/* False if the value is of another kind. */
+bool pd_unit_address(const struct pd_unit *unit, struct pd_die_value value, uint64_t *address);
+/* Like pd_dwarf_string_start, for every form. */
+struct pd_cursor pd_unit_string_start(const struct pd_unit *unit, struct pd_die_value value);
+
+static inline struct pd_text pd_unit_path(const struct pd_unit *unit, struct pd_die_value value)
+{
+	return pd_dwarf_path_at(pd_unit_string_start(unit, value));
+}

@@ -1,0 +1,240 @@
+#include "debuginfo/dwarf/unit_calls.h"
+
+#include "debuginfo/dwarf/range_lists.h"
+
+enum {
+	MAX_NESTING = 512,   /* of DIEs; the calls among deeper ones are passed over */
+	MAX_REFERENCES = 16, /* from a call to its function's name */
+	MAX_NAME = 1 << 20,  /* many functions could share one long string */
+};
+
+static bool is_split(const struct pd_unit *unit)
+{
+	return unit->file != unit->program;
+}
+
+static void set_name(struct pd_dwarf_function *function, const struct pd_unit *unit,
+		     struct pd_die_value value, struct pd_keyset *names)
+{
+	struct pd_cursor start = pd_unit_string_start(unit, value);
+
+	function->name = start.at;
+	function->name_limit = PD_MIN(start.left, (size_t)MAX_NAME);
+	if (is_split(unit) || value.form == DW_FORM_string) {
+		struct pd_text name =
+			pd_keyset_copy(names, pd_text_of(pd_dwarf_function_name(function)));
+
+		function->name = name.bytes;
+		function->name_limit = name.length + 1;
+	}
+}
+
+/* False if there is no origin, or it is in another unit, which `function` then notes. */
+static bool find_origin(struct pd_dwarf_function *function, const struct pd_unit *unit,
+			struct pd_die_value origin, uint64_t *offset)
+{
+	switch (origin.form) {
+	case DW_FORM_ref1 ... DW_FORM_ref_udata:
+		*offset = origin.number;
+		return true;
+	case DW_FORM_ref_addr:
+		*offset = origin.number - unit->offset;
+		if (*offset < unit->whole.left)
+			return true;
+		break;
+	case DW_FORM_ref_sup4:
+	case DW_FORM_ref_sup8:
+	case DW_FORM_GNU_ref_alt:
+		function->is_origin_in_supplement = true;
+		break;
+	default:
+		return false;
+	}
+	function->origin = is_split(unit) ? 0 : origin.number;
+	return false;
+}
+
+/* The first mangled name wins, and otherwise the first plain one. */
+static void learn(struct pd_dwarf_function *function, const struct pd_unit *unit, struct pd_die die,
+		  struct pd_keyset *names)
+{
+	uint64_t offset;
+
+	for (unsigned followed = 0; followed < MAX_REFERENCES; followed++) {
+		if (die.linkage_name.form && !function->is_mangled) {
+			set_name(function, unit, die.linkage_name, names);
+			function->is_mangled = true;
+		} else if (die.name.form && !function->name_limit) {
+			set_name(function, unit, die.name, names);
+		}
+		if (die.first_line.form && !function->has_first_line) {
+			function->first_line = die.first_line.number;
+			function->has_first_line = true;
+		}
+		if ((function->is_mangled && function->has_first_line) ||
+		    !find_origin(function, unit, die.origin, &offset) ||
+		    !pd_unit_die_at(unit, offset, &die))
+			return;
+	}
+}
+
+void pd_dwarf_function_complete(struct pd_dwarf_function *function, struct pd_unit_list *program,
+				struct pd_unit_list *supplement, struct pd_keyset *names)
+{
+	for (unsigned followed = 0; function->origin; followed++) {
+		uint64_t offset = function->origin;
+		const struct pd_unit *unit = pd_unit_list_holder(
+			function->is_origin_in_supplement ? supplement : program, offset);
+		struct pd_die die;
+
+		function->origin = 0;
+		if (unit && followed < MAX_REFERENCES &&
+		    pd_unit_die_at(unit, offset - unit->offset, &die))
+			learn(function, unit, die, names);
+	}
+}
+
+const char *pd_dwarf_function_name(const struct pd_dwarf_function *function)
+{
+	return function->name_limit && memchr(function->name, 0, function->name_limit)
+		       ? function->name
+		       : "";
+}
+
+struct walk {
+	struct pd_unit_calls *found;
+	const struct pd_unit *unit;
+	struct pd_keyset *names;
+	struct pd_map callees; /* by their origin: a number, plus one */
+	uint32_t calls_needed; /* up to the last that has code */
+};
+
+struct scope {
+	uint32_t call;
+	bool is_discarded;
+};
+
+static uint32_t add_function(struct walk *walk, const struct pd_die *die)
+{
+	struct pd_dwarf_function function = { 0 };
+
+	learn(&function, walk->unit, *die, walk->names);
+	PD_PUSH(walk->found->functions, function);
+	return walk->found->functions.count - 1;
+}
+
+static uint32_t callee_of(struct walk *walk, const struct pd_die *call)
+{
+	uint64_t key = call->origin.number << 16 ^ call->origin.form;
+
+	if (call->name.form || call->linkage_name.form || call->first_line.form)
+		return add_function(walk, call);
+	uint64_t known = pd_map_get(&walk->callees, key);
+
+	if (!known)
+		pd_map_set(&walk->callees, key, known = add_function(walk, call) + 1);
+	return known - 1;
+}
+
+/* Many calls have no code left. Unless one within it has, such a call gives way to the next. */
+static struct scope enter_call(struct walk *walk, const struct pd_die *die, struct scope outer)
+{
+	struct pd_unit_calls *found = walk->found;
+	uint32_t number = PD_MAX(walk->calls_needed, outer.call == PD_NO_DIE ? 0 : outer.call + 1);
+	struct pd_unit_call call = { outer.call, callee_of(walk, die), die->call_file.number,
+				     die->call_line.number };
+
+	found->calls.count = number;
+	PD_PUSH(found->calls, call);
+	if (pd_add_ranges_of_die(&found->call_ranges, walk->unit, die, number))
+		walk->calls_needed = number + 1;
+	return (struct scope){ .call = number };
+}
+
+/* Of a function that the linker threw away, the calls keep their offsets as addresses. */
+static struct scope enter_function(struct walk *walk, const struct pd_die *die)
+{
+	struct pd_unit_calls *found = walk->found;
+	bool has_code = pd_add_ranges_of_die(&found->function_ranges, walk->unit, die,
+					     found->functions.count);
+	uint64_t start;
+
+	if (has_code)
+		add_function(walk, die);
+	return (struct scope){ PD_NO_DIE,
+			       pd_unit_address(walk->unit, die->low_pc, &start) &&
+				       pd_is_discarded_address(start, walk->unit->sizes.address) };
+}
+
+/* Takes a DIE's values, and returns the scope of its children. */
+PD_INLINE struct scope take_die(struct walk *walk, const struct pd_abbreviation *abbreviation,
+				struct pd_cursor *cursor, struct scope scope)
+{
+	bool is_function = abbreviation->tag == DW_TAG_subprogram;
+	bool has_code = is_function && abbreviation->has_addresses;
+	bool is_call = abbreviation->tag == DW_TAG_inlined_subroutine && !scope.is_discarded;
+	struct pd_die die;
+
+	if (!has_code && !is_call && abbreviation->size != PD_SIZE_VARIES) {
+		pd_take(cursor, abbreviation->size);
+	} else {
+		struct pd_cursor values = *cursor; /* so that `cursor` can stay in registers */
+
+		pd_unit_take_values(walk->unit, abbreviation, &values, &die);
+		*cursor = values;
+		if (has_code && !cursor->overrun)
+			return enter_function(walk, &die);
+		if (is_call && !cursor->overrun)
+			return enter_call(walk, &die, scope);
+	}
+	return is_function ? (struct scope){ .call = PD_NO_DIE } : scope;
+}
+
+static void walk_unit(struct walk *walk)
+{
+	const struct scope too_deep = { PD_NO_DIE, true };
+	struct scope scopes[MAX_NESTING] = { { .call = PD_NO_DIE } };
+	struct pd_cursor cursor = walk->unit->children;
+
+	for (size_t depth = walk->unit->top.has_children; depth && cursor.left;) {
+		uint64_t code = pd_take_varint(&cursor);
+
+		if (!code) {
+			depth--;
+			continue;
+		}
+		const struct pd_abbreviation *abbreviation =
+			pd_abbreviation_of(walk->unit->abbreviations, code);
+
+		if (!abbreviation)
+			return;
+		struct scope inner = take_die(walk, abbreviation, &cursor,
+					      depth <= MAX_NESTING ? scopes[depth - 1] : too_deep);
+
+		if (depth < MAX_NESTING)
+			scopes[depth] = inner;
+		depth += abbreviation->has_children;
+	}
+}
+
+void pd_unit_calls_read(struct pd_unit_calls *calls, const struct pd_unit *unit,
+			struct pd_keyset *names)
+{
+	struct walk walk = { calls, unit, .names = names };
+
+	walk_unit(&walk);
+	pd_map_release(&walk.callees);
+	pd_die_ranges_seal(&calls->call_ranges);
+	pd_die_ranges_seal(&calls->function_ranges);
+	PD_TRIM(calls->calls);
+	PD_TRIM(calls->functions);
+}
+
+void pd_unit_calls_free(struct pd_unit_calls *calls)
+{
+	free(calls->calls.items);
+	free(calls->functions.items);
+	pd_die_ranges_release(&calls->call_ranges);
+	pd_die_ranges_release(&calls->function_ranges);
+	free(calls);
+}
