@@ -16,7 +16,7 @@ enum {
 	STRETCHES_AHEAD = 8,      /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
 	MOST_IN_MEMORY = 26 << 20,
-	MOST_IN_CROWDED_MEMORY = 14 << 20,
+	MOST_IN_CROWDED_MEMORY = 6 << 20,
 	CROWDED = 50 << 20,
 	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
 	MOST_WITH_STACKS = 50 << 20,
