@@ -60,10 +60,11 @@ static void read_units(const struct pd_elf_file *binary)
 	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, "");
 	PD_LOCAL(pd_unit_list) units = { .file = file };
 	PD_LOCAL(pd_unit_list) others = { .file = file };
+	PD_LOCAL(pd_buf) bytes = { 0 };
 
 	file->supplement = file;
 	for (struct pd_unit unit; pd_unit_list_next(&units, &unit);)
-		if (pd_unit_list_load(&units, unit.offset, &unit))
+		if (pd_unit_load(&unit, file, unit.offset, &bytes))
 			read_calls(&unit, &others);
 }
 

@@ -117,6 +117,8 @@ static void index_units(struct pd_debug_info *info)
 	if (!pd_dwarf_is_sound(info->program.file, PD_DEBUG_INFO))
 		info->units.count = info->unit_ranges.added.count = 0;
 	pd_die_ranges_seal(&info->unit_ranges);
+	pd_abbreviations_release(
+		&info->program.file->abbreviations); /* most are not needed again */
 	pd_elf_file_page_out(info->program.file->binary);
 }
 
@@ -211,12 +213,14 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 static struct unit *unit_with_calls_at(struct pd_debug_info *info, uint64_t address)
 {
 	struct unit *unit = unit_at(info, address, CALLS);
-	struct pd_unit own, split;
 
 	if (!unit || unit->calls)
 		return unit;
+	PD_LOCAL(pd_buf) bytes = { 0 };
+	struct pd_unit own, split;
+
 	unit->calls = PD_NEW(pd_unit_calls);
-	if (pd_unit_list_load(&info->program, unit->offset, &own))
+	if (pd_unit_load(&own, info->program.file, unit->offset, &bytes))
 		pd_unit_calls_read(unit->calls,
 				   pd_split_search_unit(&info->split, &own, &split) ? &split : &own,
 				   &info->names);

@@ -77,7 +77,6 @@ void pd_dwarf_let_units_go(struct pd_dwarf_file *file)
 		close_section(&file->sections[i]);
 		open_section(file, i, file->sections[i].stored);
 	}
-	pd_abbreviations_release(&file->abbreviations);
 }
 
 static void read_section(void *context)

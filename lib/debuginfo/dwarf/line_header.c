@@ -128,6 +128,7 @@ bool pd_line_header_read(struct pd_line_header *header, struct pd_dwarf_file *dw
 	} else {
 		take_old_entries(cursor, header);
 	}
+	PD_TRIM(header->files.list);
 	return !cursor->overrun && header->line_range;
 }
 

@@ -4,9 +4,9 @@
 #include <zstd.h>
 
 enum {
-	MOST_BLOCKS = 512, /* each saved state takes about 20 KB */
+	MOST_BLOCKS = 400, /* each saved state takes about 20 KB */
 	STEP = 128 << 10,  /* of input, and of output that is thrown away */
-	MOST_WASTE = 2,    /* times its size is inflated in vain before a block is kept */
+	MOST_WASTE = 4,    /* times its size is inflated in vain before a block is kept */
 };
 
 struct block {

@@ -55,17 +55,12 @@ bool pd_unit_list_next(struct pd_unit_list *list, struct pd_unit *unit)
 	return false;
 }
 
-static bool load(struct pd_dwarf_file *file, uint64_t offset, struct pd_unit *unit,
-		 struct pd_buf *room)
+bool pd_unit_load(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
+		  struct pd_buf *room)
 {
 	return pd_dwarf_is_sound(file, PD_DEBUG_INFO) &&
 	       pd_dwarf_copy_unit(file, PD_DEBUG_INFO, offset, UINT64_MAX, room) &&
 	       pd_unit_open(unit, file, offset, pd_buf_text(room));
-}
-
-bool pd_unit_list_load(struct pd_unit_list *list, uint64_t offset, struct pd_unit *unit)
-{
-	return load(list->file, offset, unit, &list->room);
 }
 
 const struct pd_unit *pd_unit_list_holder(struct pd_unit_list *list, uint64_t offset)
@@ -81,7 +76,7 @@ const struct pd_unit *pd_unit_list_holder(struct pd_unit_list *list, uint64_t of
 	if (!listed->kept) {
 		struct kept_unit *kept = listed->kept = PD_NEW(kept_unit);
 
-		kept->is_open = load(list->file, listed->offset, &kept->unit, &kept->bytes);
+		kept->is_open = pd_unit_load(&kept->unit, list->file, listed->offset, &kept->bytes);
 	}
 	return listed->kept->is_open ? &listed->kept->unit : NULL;
 }

@@ -14,6 +14,10 @@ struct pd_unit_list {
 	struct pd_buf room;
 };
 
+/* Opens all of the unit at that offset. It borrows `room`, which receives its bytes. */
+bool pd_unit_load(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
+		  struct pd_buf *room);
+
 void pd_unit_list_release(struct pd_unit_list *list);
 
 /*
@@ -21,7 +25,5 @@ void pd_unit_list_release(struct pd_unit_list *list);
  * last, ask pd_dwarf_is_sound whether they can be trusted.
  */
 bool pd_unit_list_next(struct pd_unit_list *list, struct pd_unit *unit);
-/* Opens all of the unit at that offset, and lends it likewise. */
-bool pd_unit_list_load(struct pd_unit_list *list, uint64_t offset, struct pd_unit *unit);
 /* The unit that holds a DIE to which another refers, or NULL. It is kept, as more will follow. */
 const struct pd_unit *pd_unit_list_holder(struct pd_unit_list *list, uint64_t offset);
