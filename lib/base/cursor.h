@@ -73,6 +73,23 @@ PD_DEFINE_TAKE(16)
 PD_DEFINE_TAKE(32)
 PD_DEFINE_TAKE(64)
 
+/* The lowest 64 bits of an integer of `size` bytes. */
+static inline uint64_t pd_take_sized(struct pd_cursor *cursor, unsigned size)
+{
+	if (size == 4)
+		return pd_take_u32(cursor);
+	if (size == 8)
+		return pd_take_u64(cursor);
+
+	struct pd_text bytes = pd_take(cursor, size);
+	bool is_big_endian = cursor->swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < bytes.length; i++)
+		value = value << 8 | (uint8_t)bytes.bytes[is_big_endian ? i : size - 1 - i];
+	return value;
+}
+
 static inline uint64_t pd_take_varint(struct pd_cursor *cursor)
 {
 	uint64_t value = 0;

@@ -1,5 +1,5 @@
 /*
- * forms: how many bytes the value of a DWARF attribute takes, and how a number of any size is read.
+ * forms: how many bytes the value of a DWARF attribute takes.
  */
 #pragma once
 
@@ -58,23 +58,6 @@ static inline unsigned pd_form_size(struct pd_form_sizes sizes, uint64_t form)
 	default:
 		return PD_SIZE_VARIES;
 	}
-}
-
-/* Its lowest 64 bits. */
-static inline uint64_t pd_take_sized(struct pd_cursor *cursor, unsigned size)
-{
-	if (size == 4)
-		return pd_take_u32(cursor);
-	if (size == 8)
-		return pd_take_u64(cursor);
-
-	struct pd_text bytes = pd_take(cursor, size);
-	bool is_big_endian = cursor->swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-	uint64_t value = 0;
-
-	for (size_t i = 0; i < bytes.length; i++)
-		value = value << 8 | (uint8_t)bytes.bytes[is_big_endian ? i : size - 1 - i];
-	return value;
 }
 
 /* Takes the length that starts a unit or a line table. It also says how wide their offsets are. */

@@ -37,15 +37,6 @@ static inline bool pd_trace_field_locate(const struct pd_trace_field *field, str
 	return true;
 }
 
-/* `size` is 1, 2, 4 or 8. */
-static inline uint64_t pd_take_sized(struct pd_cursor *cursor, unsigned size)
-{
-	return size == 8   ? pd_take_u64(cursor)
-	       : size == 4 ? pd_take_u32(cursor)
-	       : size == 2 ? pd_take_u16(cursor)
-			   : pd_take_u8(cursor);
-}
-
 /* Truncates a number to an integer of `size` bytes. */
 static inline uint64_t pd_narrowed(uint64_t value, unsigned size, bool is_signed)
 {
