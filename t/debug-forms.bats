@@ -148,6 +148,20 @@ build_large() {
 	done
 }
 
+@test "an empty unit does not hide those after it" {
+	gcc -c -x assembler -o empty.o - <<-'ASM'
+		.section .note.GNU-stack
+		.section .debug_info
+		.long 7; .short 4; .long 0; .byte 8  # a header and no DIE
+	ASM
+	gcc -g -O2 -c one.c two.c
+	gcc -Wl,--build-id -o app one.o two.o
+	expect app main other
+	gcc -Wl,--build-id -o app one.o empty.o two.o
+	sample_all app
+	agrees
+}
+
 @test "calls whose functions are described in another unit" {
 	gcc -g -O2 -flto -rdynamic -Wl,--build-id -o app one.c two.c
 	expect app main other

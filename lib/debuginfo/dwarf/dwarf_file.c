@@ -4,6 +4,8 @@
 
 enum {
 	LEAST_SEEKABLE = 16 << 20,
+	SHORT_LENGTH_SIZE = 4, /* of the field that starts a unit */
+	LONG_LENGTH_SIZE = 12,
 };
 
 static const char names[PD_DWARF_SECTIONS][12] = {
@@ -168,16 +170,21 @@ void pd_dwarf_copy_rest(struct pd_dwarf_file *file, enum pd_dwarf_section which,
 uint64_t pd_dwarf_copy_unit(struct pd_dwarf_file *file, enum pd_dwarf_section which,
 			    uint64_t offset, uint64_t most, struct pd_buf *room)
 {
-	const size_t longest_length = 12; /* and no real unit is shorter */
 	uint8_t offset_size;
 
 	room->length = 0;
-	pd_dwarf_copy_rest(file, which, offset, longest_length, room);
+	pd_dwarf_copy_rest(file, which, offset, SHORT_LENGTH_SIZE, room);
 
 	struct pd_cursor cursor = pd_cursor_over(pd_buf_text(room), file->swap);
-	uint64_t size = pd_take_unit_length(&cursor, &offset_size) + (cursor.at - room->bytes);
 
-	if (cursor.overrun || size < room->length)
+	/* Never past the unit's end: to step back in a compressed section is slow. */
+	if (pd_take_u32(&cursor) == UINT32_MAX)
+		pd_dwarf_copy_rest(file, which, offset, LONG_LENGTH_SIZE, room);
+	cursor = pd_cursor_over(pd_buf_text(room), file->swap);
+
+	uint64_t size = pd_take_unit_length(&cursor, &offset_size) + room->length;
+
+	if (cursor.overrun || size <= room->length)
 		return 0;
 	size = PD_MIN(size, size_of(&file->sections[which]) - offset);
 	pd_dwarf_copy_rest(file, which, offset, PD_MIN(size, most), room);
