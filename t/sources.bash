@@ -1,11 +1,16 @@
 # For suites that check source lines and inlined calls against llvm-symbolizer. Load `symbols` first.
 
-# expect ELF FUNCTION...: writes `addresses`, with every byte of those functions, and `expected`.
-expect() {
+# list_addresses ELF FUNCTION...: writes `addresses`, with every byte of those functions.
+list_addresses() {
 	local start size
 	llvm-nm -S "$1" | grep -wF "$(printf '%s\n' "${@:2}")" | while read -r start size _; do
 		seq $((0x$start)) $((0x$start + 0x$size - 1))
 	done >addresses
+}
+
+# expect ELF FUNCTION...: the same, and writes `expected`.
+expect() {
+	list_addresses "$@"
 	# It prints a function and a line for each call from the inside out, and then a blank line.
 	llvm-symbolizer -e "$1" <addresses | awk -v RS= -F'\n' '{
 		for (stack = $(i = 1); (i += 2) < NF;) stack = $i ";" stack

@@ -10,7 +10,7 @@ enum {
 	MAX_GO_NESTING = 512,
 };
 
-/* One that has code. */
+/* A compilation unit that has code. */
 struct unit {
 	uint64_t offset, lines_offset;
 	struct pd_text folder;
@@ -19,7 +19,7 @@ struct unit {
 	struct pd_unit_calls *calls;
 };
 
-/* One that has been asked for. */
+/* An inlined call that has been asked for. */
 struct call {
 	struct unit *unit; /* NULL if it is from Go's table */
 	union {
@@ -40,6 +40,7 @@ struct pd_debug_info {
 	PD_VEC(struct pd_line_table *) own_line_tables;
 	PD_VEC(struct call) calls;
 	struct pd_map call_numbers; /* plus one, by the address of `in_unit` */
+	bool has_warned;
 
 	struct pd_go_table *go;
 	struct pd_map go_call_numbers; /* plus one, by key */
@@ -210,6 +211,22 @@ bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_
 	       put_go_line(info, address, out);
 }
 
+static void warn_of_unread_dies(struct pd_debug_info *info)
+{
+	const struct pd_dwarf_file *file = info->program.file;
+	const struct pd_finder *finder = info->split.finder;
+
+	if (file->supplement && file->supplement->has_unread_dies)
+		file = file->supplement;
+	if (!file->has_unread_dies || info->has_warned || !finder)
+		return;
+	pd_say(finder->diag, PD_WARNING,
+	       "%s: some inlined calls are left out or have no name: part of its DWARF is damaged, "
+	       "or is in a form that pd cannot read",
+	       file->binary->path ?: "a binary");
+	info->has_warned = true;
+}
+
 static struct unit *unit_with_calls_at(struct pd_debug_info *info, uint64_t address)
 {
 	struct unit *unit = unit_at(info, address, CALLS);
@@ -224,6 +241,7 @@ static struct unit *unit_with_calls_at(struct pd_debug_info *info, uint64_t addr
 		pd_unit_calls_read(unit->calls,
 				   pd_split_search_unit(&info->split, &own, &split) ? &split : &own,
 				   &info->names);
+	warn_of_unread_dies(info);
 	return unit;
 }
 
@@ -279,6 +297,7 @@ static const struct pd_dwarf_function *function_of(struct pd_debug_info *info,
 	struct pd_dwarf_function *function = &unit->calls->functions.items[number];
 
 	pd_dwarf_function_complete(function, &info->program, &info->supplement, &info->names);
+	warn_of_unread_dies(info);
 	return function;
 }
 

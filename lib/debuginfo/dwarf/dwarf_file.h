@@ -29,7 +29,10 @@ struct pd_dwarf_file {
 	bool swap;
 	struct pd_dwarf_file *supplement; /* borrowed, or NULL; the caller sets it */
 	struct pd_abbreviations abbreviations;
-	uint64_t ranges_read, unit_bytes_opened; /* the second limits the first */
+	/* Many DIEs could share a long list or name, so that work is bounded by the bytes opened.
+	 */
+	uint64_t unit_bytes_opened, ranges_read, bytes_reread;
+	bool has_unread_dies; /* because of damage, or a limit */
 
 	struct pd_lazy_section {
 		struct pd_stored_section stored;
@@ -47,11 +50,12 @@ PD_DEFINE_AUTO(pd_dwarf_file)
 
 /* Has another thread decompress a section that will be needed. */
 void pd_dwarf_expect(struct pd_dwarf_file *file, enum pd_dwarf_section which, struct pd_crew *crew);
-/* Any section but the first two. It is empty if it is missing or damaged. */
+/* Any section but PD_DEBUG_INFO and PD_DEBUG_LINE. It is empty if it is missing or damaged. */
 struct pd_text pd_dwarf_whole(struct pd_dwarf_file *file, enum pd_dwarf_section which);
 /*
  * Call these before and after listing the units of a large file, if they will not be needed again.
- * Nothing may still be borrowed at the second. Opening a unit after all costs another pass.
+ * The second call frees the sections that units use, so no text or cursor from pd_dwarf_whole may
+ * be in use then. Opening a unit after that costs another pass over the file.
  */
 void pd_dwarf_read_units_once(struct pd_dwarf_file *file);
 void pd_dwarf_let_units_go(struct pd_dwarf_file *file);
@@ -76,5 +80,8 @@ uint64_t pd_dwarf_copy_unit(struct pd_dwarf_file *file, enum pd_dwarf_section wh
 /* Appends the rest of that unit to `room`. */
 void pd_dwarf_copy_rest(struct pd_dwarf_file *file, enum pd_dwarf_section which, uint64_t offset,
 			uint64_t size, struct pd_buf *room);
-/* Whether such copies can be trusted. To copy units in order, ask afterwards: it saves a pass. */
+/*
+ * Whether such copies can be trusted. It decompresses what has not been read yet, so to copy units
+ * in order, ask afterwards.
+ */
 bool pd_dwarf_is_sound(struct pd_dwarf_file *file, enum pd_dwarf_section which);

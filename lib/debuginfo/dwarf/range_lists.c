@@ -46,10 +46,12 @@ static bool take_old_entry(struct list *list)
 {
 	uint64_t start = take_address(list), end = take_address(list);
 
-	if (start == UINT64_MAX >> (64 - 8 * list->unit->sizes.address))
+	if (start == UINT64_MAX >> (64 - 8 * list->unit->sizes.address)) {
 		set_base(list, end);
-	else
+		list->is_base_discarded &= end != 0; /* that only makes what follows absolute */
+	} else {
 		add_from_base(list, start, end);
+	}
 	return start || end;
 }
 
@@ -117,9 +119,10 @@ static void add_list(struct list *list, struct pd_die_value value)
 			 pd_dwarf_whole(file, PD_DEBUG_RNGLISTS).length;
 
 	list->cursor = start_of_list(unit, value);
-	while (file->ranges_read < MAX_RANGES_PER_BYTE * bytes &&
-	       (is_old ? take_old_entry(list) : take_entry(list)))
-		file->ranges_read++;
+	for (; file->ranges_read < MAX_RANGES_PER_BYTE * bytes; file->ranges_read++)
+		if (!(is_old ? take_old_entry(list) : take_entry(list)))
+			return;
+	unit->program->has_unread_dies = true;
 }
 
 bool pd_add_ranges_of_die(struct pd_die_ranges *ranges, const struct pd_unit *unit,

@@ -114,10 +114,13 @@ bool pd_split_file_unit(const struct pd_split_file *file, const struct pd_unit *
 		if (index.left &&
 		    !narrow_by_index(index, skeleton->top.split_id.number, &units, &starts))
 			return false;
-		while (units.left)
-			if (pd_unit_open_split(unit, file->dwarf, take_unit(&units), starts,
+		for (size_t size = units.left; units.left;) {
+			uint64_t offset = size - units.left;
+
+			if (pd_unit_open_split(unit, file->dwarf, offset, take_unit(&units), starts,
 					       skeleton))
 				return true;
+		}
 	}
 	return false;
 }

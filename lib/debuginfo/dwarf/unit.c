@@ -2,6 +2,8 @@
 
 enum {
 	FORM_LLVM_ADDRX_OFFSET = 0x2001, /* its number is the index, then 32 bits of offset */
+	FREE_REREAD_BYTES = 64 << 20,
+	MAX_REREADS = 16, /* of each byte, after those */
 };
 
 static uint64_t skip(struct pd_cursor *cursor, uint64_t size)
@@ -136,15 +138,32 @@ void pd_unit_take_values(const struct pd_unit *unit, const struct pd_abbreviatio
 	take_values(unit, abbreviation, cursor, die, NULL);
 }
 
+bool pd_unit_may_reread(const struct pd_unit *unit)
+{
+	uint64_t done = unit->file->bytes_reread;
+	bool may = done < FREE_REREAD_BYTES ||
+		   done / MAX_REREADS < unit->program->unit_bytes_opened +
+						pd_dwarf_whole(unit->file, PD_DEBUG_STR).length;
+
+	unit->program->has_unread_dies |= !may;
+	return may;
+}
+
 bool pd_unit_die_at(const struct pd_unit *unit, uint64_t offset, struct pd_die *die)
 {
 	struct pd_cursor cursor = pd_cursor_at(unit->whole, offset);
+	size_t left = cursor.left;
 	const struct pd_abbreviation *abbreviation =
 		pd_abbreviation_of(unit->abbreviations, pd_take_varint(&cursor));
 
-	if (abbreviation)
+	if (abbreviation && pd_unit_may_reread(unit)) {
 		pd_unit_take_values(unit, abbreviation, &cursor, die);
-	return abbreviation && !cursor.overrun;
+		unit->file->bytes_reread += left - cursor.left;
+		if (!cursor.overrun)
+			return true;
+	}
+	unit->program->has_unread_dies = true;
+	return false;
 }
 
 static bool take_header(struct pd_unit *unit, struct pd_cursor *cursor)
@@ -224,12 +243,14 @@ bool pd_unit_open(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t off
 	return true;
 }
 
-bool pd_unit_open_split(struct pd_unit *unit, struct pd_dwarf_file *file, struct pd_text bytes,
-			struct pd_unit_tables starts, const struct pd_unit *skeleton)
+bool pd_unit_open_split(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
+			struct pd_text bytes, struct pd_unit_tables starts,
+			const struct pd_unit *skeleton)
 {
 	starts.addresses = skeleton->starts.addresses;
 	starts.ranges = skeleton->top.split_ranges.number;
 	*unit = (struct pd_unit){ .file = file,
+				  .offset = offset,
 				  .program = skeleton->file,
 				  .base_address = skeleton->base_address,
 				  .starts = starts };

@@ -30,7 +30,7 @@ struct pd_top_die {
 
 struct pd_unit {
 	struct pd_dwarf_file *file;
-	uint64_t offset;        /* in its section */
+	uint64_t offset;        /* in its section, or in its share of a package's */
 	struct pd_cursor whole; /* with its header */
 	struct pd_cursor children;
 	struct pd_top_die top;
@@ -53,13 +53,16 @@ struct pd_unit {
 bool pd_unit_open(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
 		  struct pd_text bytes);
 /* The same, and false unless it is the skeleton's. `starts` are all 0 unless it is in a package. */
-bool pd_unit_open_split(struct pd_unit *unit, struct pd_dwarf_file *file, struct pd_text bytes,
-			struct pd_unit_tables starts, const struct pd_unit *skeleton);
+bool pd_unit_open_split(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
+			struct pd_text bytes, struct pd_unit_tables starts,
+			const struct pd_unit *skeleton);
 
 /* Takes the values that follow a DIE's code. */
 void pd_unit_take_values(const struct pd_unit *unit, const struct pd_abbreviation *abbreviation,
 			 struct pd_cursor *cursor, struct pd_die *die);
-/* `offset` is from the start of the unit. */
+/* False once the file's `bytes_reread` are far more than it holds. */
+bool pd_unit_may_reread(const struct pd_unit *unit);
+/* Follows a reference. `offset` is from the start of the unit. */
 bool pd_unit_die_at(const struct pd_unit *unit, uint64_t offset, struct pd_die *die);
 
 /* An entry of .debug_addr, or 0 if there is none. */

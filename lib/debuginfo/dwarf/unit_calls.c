@@ -20,11 +20,13 @@ static void set_name(struct pd_dwarf_function *function, const struct pd_unit *u
 
 	function->name = start.at;
 	function->name_limit = PD_MIN(start.left, (size_t)MAX_NAME);
-	if (is_split(unit) || value.form == DW_FORM_string) {
-		struct pd_text name =
-			pd_keyset_copy(names, pd_text_of(pd_dwarf_function_name(function)));
+	if (function->name_limit && (is_split(unit) || value.form == DW_FORM_string)) {
+		size_t length =
+			pd_unit_may_reread(unit) ? strnlen(start.at, function->name_limit) : 0;
+		struct pd_text name = { start.at, length < function->name_limit ? length : 0 };
 
-		function->name = name.bytes;
+		unit->file->bytes_reread += length;
+		function->name = pd_keyset_copy(names, name).bytes;
 		function->name_limit = name.length + 1;
 	}
 }
@@ -50,7 +52,10 @@ static bool find_origin(struct pd_dwarf_function *function, const struct pd_unit
 	default:
 		return false;
 	}
-	function->origin = is_split(unit) ? 0 : origin.number;
+	if (is_split(unit))
+		unit->program->has_unread_dies = true; /* only its own skeleton leads to a unit */
+	else
+		function->origin = origin.number;
 	return false;
 }
 
@@ -83,7 +88,7 @@ void pd_dwarf_function_complete(struct pd_dwarf_function *function, struct pd_un
 {
 	for (unsigned followed = 0; function->origin; followed++) {
 		uint64_t offset = function->origin;
-		const struct pd_unit *unit = pd_unit_list_holder(
+		const struct pd_unit *unit = pd_unit_list_containing(
 			function->is_origin_in_supplement ? supplement : program, offset);
 		struct pd_die die;
 
@@ -111,6 +116,7 @@ struct walk {
 
 struct scope {
 	uint32_t call;
+	uint32_t calls_open; /* up to the innermost around it, even outside its function */
 	bool is_discarded;
 };
 
@@ -136,11 +142,11 @@ static uint32_t callee_of(struct walk *walk, const struct pd_die *call)
 	return known - 1;
 }
 
-/* Many calls have no code left. Unless one within it has, such a call gives way to the next. */
+/* Many calls have no code left. Unless one within it has, the next call reuses its number. */
 static struct scope enter_call(struct walk *walk, const struct pd_die *die, struct scope outer)
 {
 	struct pd_unit_calls *found = walk->found;
-	uint32_t number = PD_MAX(walk->calls_needed, outer.call == PD_NO_DIE ? 0 : outer.call + 1);
+	uint32_t number = PD_MAX(walk->calls_needed, outer.calls_open);
 	struct pd_unit_call call = { outer.call, callee_of(walk, die), die->call_file.number,
 				     die->call_line.number };
 
@@ -148,22 +154,19 @@ static struct scope enter_call(struct walk *walk, const struct pd_die *die, stru
 	PD_PUSH(found->calls, call);
 	if (pd_add_ranges_of_die(&found->call_ranges, walk->unit, die, number))
 		walk->calls_needed = number + 1;
-	return (struct scope){ .call = number };
+	return (struct scope){ .call = number, .calls_open = number + 1 };
 }
 
 /* Of a function that the linker threw away, the calls keep their offsets as addresses. */
-static struct scope enter_function(struct walk *walk, const struct pd_die *die)
+static struct scope enter_function(struct walk *walk, const struct pd_die *die, struct scope outer)
 {
 	struct pd_unit_calls *found = walk->found;
 	bool has_code = pd_add_ranges_of_die(&found->function_ranges, walk->unit, die,
 					     found->functions.count);
-	uint64_t start;
 
 	if (has_code)
 		add_function(walk, die);
-	return (struct scope){ PD_NO_DIE,
-			       pd_unit_address(walk->unit, die->low_pc, &start) &&
-				       pd_is_discarded_address(start, walk->unit->sizes.address) };
+	return (struct scope){ PD_NO_DIE, outer.calls_open, .is_discarded = !has_code };
 }
 
 /* Takes a DIE's values, and returns the scope of its children. */
@@ -183,16 +186,18 @@ PD_INLINE struct scope take_die(struct walk *walk, const struct pd_abbreviation 
 		pd_unit_take_values(walk->unit, abbreviation, &values, &die);
 		*cursor = values;
 		if (has_code && !cursor->overrun)
-			return enter_function(walk, &die);
+			return enter_function(walk, &die, scope);
 		if (is_call && !cursor->overrun)
 			return enter_call(walk, &die, scope);
 	}
-	return is_function ? (struct scope){ .call = PD_NO_DIE } : scope;
+	return is_function ? (struct scope){ PD_NO_DIE, .calls_open = scope.calls_open } : scope;
 }
 
-static void walk_unit(struct walk *walk)
+/* False if it may have missed a call. */
+static bool walk_unit(struct walk *walk)
 {
-	const struct scope too_deep = { PD_NO_DIE, true };
+	const struct scope too_deep = { PD_NO_DIE, .is_discarded = true };
+	bool is_whole = true;
 	struct scope scopes[MAX_NESTING] = { { .call = PD_NO_DIE } };
 	struct pd_cursor cursor = walk->unit->children;
 
@@ -207,7 +212,8 @@ static void walk_unit(struct walk *walk)
 			pd_abbreviation_of(walk->unit->abbreviations, code);
 
 		if (!abbreviation)
-			return;
+			return false;
+		is_whole &= depth <= MAX_NESTING;
 		struct scope inner = take_die(walk, abbreviation, &cursor,
 					      depth <= MAX_NESTING ? scopes[depth - 1] : too_deep);
 
@@ -215,6 +221,7 @@ static void walk_unit(struct walk *walk)
 			scopes[depth] = inner;
 		depth += abbreviation->has_children;
 	}
+	return is_whole && !cursor.overrun;
 }
 
 void pd_unit_calls_read(struct pd_unit_calls *calls, const struct pd_unit *unit,
@@ -222,7 +229,8 @@ void pd_unit_calls_read(struct pd_unit_calls *calls, const struct pd_unit *unit,
 {
 	struct walk walk = { calls, unit, .names = names };
 
-	walk_unit(&walk);
+	if (!walk_unit(&walk))
+		unit->program->has_unread_dies = true;
 	pd_map_release(&walk.callees);
 	pd_die_ranges_seal(&calls->call_ranges);
 	pd_die_ranges_seal(&calls->function_ranges);

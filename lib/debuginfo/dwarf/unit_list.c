@@ -63,7 +63,7 @@ bool pd_unit_load(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t off
 	       pd_unit_open(unit, file, offset, pd_buf_text(room));
 }
 
-const struct pd_unit *pd_unit_list_holder(struct pd_unit_list *list, uint64_t offset)
+const struct pd_unit *pd_unit_list_containing(struct pd_unit_list *list, uint64_t offset)
 {
 	while (list_one_more(list, 0))
 		;

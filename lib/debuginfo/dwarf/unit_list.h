@@ -26,4 +26,4 @@ void pd_unit_list_release(struct pd_unit_list *list);
  */
 bool pd_unit_list_next(struct pd_unit_list *list, struct pd_unit *unit);
 /* The unit that holds a DIE to which another refers, or NULL. It is kept, as more will follow. */
-const struct pd_unit *pd_unit_list_holder(struct pd_unit_list *list, uint64_t offset);
+const struct pd_unit *pd_unit_list_containing(struct pd_unit_list *list, uint64_t offset);
