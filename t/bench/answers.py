@@ -45,6 +45,16 @@ def their_rows(command):
     return rows
 
 
+def named(rows):
+    """In code with no symbol, perf has a row for each return address and pd one for each function. A stack
+    counts in each of its rows, so the two sums cannot be compared."""
+    return collections.Counter({row: period for row, period in rows.items() if row[2] != "?"})
+
+
+def our_children(command):
+    return named(our_rows(command))
+
+
 def their_children(command):
     """perf prints this column only as a share of the total, with two decimals."""
     rows, total = collections.Counter(), 0
@@ -54,7 +64,7 @@ def their_children(command):
         elif line and not line.startswith("#"):
             share, _, comm, dso, symbol = (cell.strip() for cell in line.split(";"))
             rows[comm, dso, plain(symbol[4:])] += float(share.rstrip("%")) * total / 100
-    return rows
+    return named(rows)
 
 
 def our_folded(command):

@@ -23,7 +23,7 @@ CLEARLY_SLOWER = 1.3  # than the best perf so far: it is stopped there
 RERUN_SECONDS = 3  # for each further turn of a perf
 
 ROWS = answers.our_rows, answers.their_rows
-CHILDREN = answers.our_rows, answers.their_children
+CHILDREN = answers.our_children, answers.their_children
 FOLDED = answers.our_folded, answers.their_stacks
 INLINED = answers.our_inlined, answers.their_inlined
 
