@@ -120,6 +120,20 @@ passes_signal_frame() {
 	same "$(stacks_of ';leaf$')" 'by_inline_assembly;coroutine;leaf'
 }
 
+@test "signal returns, coroutines and changes of stack are also seen in a very large program" {
+	needs musl-gcc
+	printf '.section .note.GNU-stack\n.text\n.fill 9000000\n' >padding.s
+	build musl-gcc -static padding.s
+	record pd-record ./app signal
+	same "$(stacks_of ';leaf$')" 'main;run;waiter;__restore_rt;handler;leaf'
+	build gcc -fno-omit-frame-pointer padding.s
+	record pd-record ./app by-hand
+	same "$(stacks_of ';leaf$')" 'finished;coroutine;leaf'
+	build gcc padding.s
+	record pd-record ./app inline
+	same "$(stacks_of ';leaf$')" 'by_inline_assembly;coroutine;leaf'
+}
+
 @test "a handler on its own stack gives the interrupted function, and no more" {
 	build gcc
 	record pd-record ./app altstack

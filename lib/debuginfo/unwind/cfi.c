@@ -12,6 +12,7 @@ struct pd_cfi {
 	const struct pd_finder *finder;
 	struct pd_found *files; /* NULL once .debug_frame was sought */
 	struct pd_debug_frame debug;
+	struct pd_buf nearby_code;
 };
 
 /*
@@ -47,6 +48,7 @@ void pd_cfi_free(struct pd_cfi *cfi)
 {
 	pd_eh_frame_release(&cfi->eh_frame);
 	pd_debug_frame_release(&cfi->debug);
+	pd_buf_release(&cfi->nearby_code);
 	free(cfi);
 }
 
@@ -134,15 +136,17 @@ bool pd_cfi_rule(struct pd_cfi *cfi, const struct pd_arch *arch, uint64_t addres
 	*ahead = 0;
 	if (!cfi->code || cfi->code->header.e_machine != arch->machine)
 		return false;
-	struct pd_code code = pd_code_in(cfi->code, address), next = { code.segment, code.at + 1 };
+	struct pd_valid_range valid = { 0 };
+	bool is_drafted = draft_from_any(cfi, arch, address, draft, &valid);
+	struct pd_code code = pd_code_nearby(cfi->code, pd_code_in(cfi->code, address), valid.back,
+					     valid.ahead, &cfi->nearby_code);
+	struct pd_code next = { code.segment, code.at + 1 };
 
 	/* musl and Go describe theirs as an ordinary function, or not at all. */
 	if (pd_rule_for_x86_sigreturn(draft, arch, next, false) ||
 	    pd_rule_for_x86_sigreturn(draft, arch, code, true))
 		return true;
-	struct pd_valid_range valid = { 0 };
-
-	if (!draft_from_any(cfi, arch, address, draft, &valid))
+	if (!is_drafted)
 		return false;
 	if (!draft->rule.is_signal_return) {
 		mind_switch(&draft->rule, arch, code, &valid);

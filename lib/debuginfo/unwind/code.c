@@ -11,6 +11,9 @@ enum {
 	X86_DIRECT_CALL = 5,
 	X86_SP = 4,
 	X86_BP = 5,
+	LARGE_SEGMENT = 8 << 20,
+	MOST_COPIED = 16 << 10,
+	MARGIN = 32, /* longer than an instruction, or the return from a signal handler */
 };
 
 struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address)
@@ -25,6 +28,20 @@ struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address)
 						   segment->p_filesz },
 						 address - segment->p_vaddr };
 	return (struct pd_code){ 0 };
+}
+
+struct pd_code pd_code_nearby(const struct pd_elf_file *file, struct pd_code code, uint32_t back,
+			      uint32_t ahead, struct pd_buf *room)
+{
+	if (code.segment.length < LARGE_SEGMENT || (uint64_t)back + ahead > MOST_COPIED)
+		return code;
+	size_t before = PD_MIN(code.at, (size_t)back + MARGIN);
+	struct pd_text part = pd_text_after(code.segment, code.at - before);
+
+	part.length = PD_MIN(part.length, before + ahead + MARGIN);
+	room->length = 0;
+	pd_elf_file_copy_part(file, part, room);
+	return (struct pd_code){ pd_buf_text(room), before };
 }
 
 static uint32_t aarch64_instruction(struct pd_code code, int64_t offset)

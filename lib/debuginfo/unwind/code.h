@@ -14,6 +14,14 @@ struct pd_code {
 
 struct pd_code pd_code_in(const struct pd_elf_file *file, uint64_t address);
 
+/*
+ * The same code, if only `back` bytes before it and `ahead` after it are wanted, and the
+ * instructions next to those. It may borrow `room`. Looking here and there at a large segment would
+ * bring all of it into memory, as the kernel maps many pages at each fault.
+ */
+struct pd_code pd_code_nearby(const struct pd_elf_file *file, struct pd_code code, uint32_t back,
+			      uint32_t ahead, struct pd_buf *room);
+
 /* Empty if that lies outside the segment. */
 static inline struct pd_text pd_code_from(struct pd_code code, int64_t offset)
 {
