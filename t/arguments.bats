@@ -27,7 +27,7 @@ while [ $i -lt 20000 ] || [ ! -e "${UNTIL:-enough}" ]; do i=$((i + 1)); done'
 # The recorder reads a program's arguments when it sees it start, so the program must last until then.
 has_seen_starts() {
 	pd-cat -q a.data >so-far 2>/dev/null || true # the recording has no end yet
-	awk -v wanted="$1" '/^#exec/ { n++ } END { exit n < wanted }' so-far
+	has_lines "$1" '^#exec' so-far
 }
 
 @test "each program has its own arguments and its parent, by every route" {

@@ -72,6 +72,11 @@ eventually() {
 	done
 }
 
+# has_lines COUNT PATTERN FILE: at least that many lines of the file match.
+has_lines() {
+	awk -v wanted="$1" -v pattern="$2" '$0 ~ pattern { n++ } END { exit n < wanted }' "$3" 2>/dev/null
+}
+
 # Copies standard input with `|` turned into tabs, so that fixtures are readable.
 tabs() {
 	tr '|' '\t'

@@ -160,11 +160,6 @@ patched_twins() {
 	same "$(app_names --strict app.data)" first
 }
 
-# has_lines COUNT TEXT FILE
-has_lines() {
-	awk -v wanted="$1" -v text="$2" 'index($0, text) { n++ } END { exit n < wanted }' "$3" 2>/dev/null
-}
-
 # interrupted COMMAND...: resolves two samples of ./app, and runs the command between them.
 # The samples in the file $EARLIER come before both.
 interrupted() {
