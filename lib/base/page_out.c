@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 enum {
-	LEAST_PART = 4 << 20, /* as each one interrupts the other CPUs */
+	LEAST_PART = 4 << 20,    /* as each one interrupts the other CPUs */
+	FAULT_AROUND = 64 << 10, /* what the kernel maps at one fault */
 };
 
 struct range {
@@ -37,4 +38,11 @@ void pd_page_out(const char *start, const char *end, struct pd_crew *crew)
 
 	pd_do_parts(crew, parts, page_out_part,
 		    &(struct range){ start, end, pd_count_parts(size, parts) });
+}
+
+/* MADV_POPULATE_READ is slower, as it goes on to look up each page. */
+void pd_page_in(struct pd_text bytes)
+{
+	for (size_t at = 0; at < bytes.length; at += FAULT_AROUND)
+		(void)*(const volatile char *)(bytes.bytes + at);
 }

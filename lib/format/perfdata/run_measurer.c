@@ -5,6 +5,8 @@
  */
 #include "format/perfdata/run_measurer.h"
 
+#include "base/page_out.h"
+
 enum {
 	MOST_RUNS_IN_SLICE = 1 << 10,
 	/*
@@ -105,6 +107,7 @@ static void measure_slice(void *context)
 	struct pd_slice *slice = context;
 	size_t end = PD_MIN(slice->bytes.length, (size_t)PD_SLICE_SIZE), at = 0;
 
+	pd_page_in((struct pd_text){ slice->bytes.bytes, end });
 	while (at < end && !starts_with_samples(pd_text_after(slice->bytes, at)))
 		at += sizeof(struct perf_event_header);
 	while (at < end && slice->runs.count < MOST_RUNS_IN_SLICE) {
@@ -180,10 +183,15 @@ struct pd_run_measures pd_measure_next_run(struct pd_run_measurer *measurer,
 	if (!next->stable)
 		return measure_first_run(events, next->text, PD_LONGEST_RUN);
 	const struct pd_run_measures *known = measured_ahead(measurer, next);
+	size_t to_border = PD_SLICE_SIZE - next->offset % PD_SLICE_SIZE;
+
+	if (!known && next->offset >= measurer->paged_in) {
+		pd_page_in(
+			(struct pd_text){ next->text.bytes, PD_MIN(next->text.length, to_border) });
+		measurer->paged_in = next->offset + to_border;
+	}
 	struct pd_run_measures run =
-		known ? *known
-		      : measure_first_run(events, next->text,
-					  PD_SLICE_SIZE - next->offset % PD_SLICE_SIZE);
+		known ? *known : measure_first_run(events, next->text, to_border);
 
 	measurer->stable_size += run.length;
 	return run;

@@ -26,6 +26,7 @@ struct pd_run_measurer {
 	struct pd_slice *slices[PD_MOST_SLICES]; /* by number, modulo that */
 	uint64_t first, end;                     /* the numbers of those that are under way */
 	uint64_t stable_size; /* of the runs that it has given since it was stopped */
+	uint64_t paged_in;    /* up to this offset, by the reader itself */
 };
 
 /* Of the run that the bytes start with, as far as the time `until`. Its length may be 0. */
