@@ -55,14 +55,14 @@ static void put_quick_member(struct pd_buf *out, struct pd_text plain)
 {
 	struct quick_gzip {
 		struct isal_zstream stream;
-		uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+		uint8_t tables[ISAL_DEF_LVL1_EXTRA_LARGE];
 	};
 	PD_AUTO_FREE struct quick_gzip *gzip = pd_resize(NULL, 1, sizeof(*gzip));
 	struct isal_zstream *stream = memset(&gzip->stream, 0, sizeof(*stream));
 	size_t head = PD_MIN(plain.length, (size_t)QUICK_HEAD);
 
 	isal_deflate_init(stream);
-	stream->level = 2;
+	stream->level = 1;
 	stream->level_buf = gzip->tables;
 	stream->level_buf_size = sizeof(gzip->tables);
 	stream->gzip_flag = IGZIP_GZIP;

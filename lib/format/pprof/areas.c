@@ -72,11 +72,11 @@ void pd_pprof_areas_add_sites(struct pd_pprof_areas *areas, struct pd_pprof_site
 
 		pd_pprof_sites_start_turn(
 			sites, sites->frames.items[areas->first_hits.items[id - 1].frame].ip);
-		for (size_t word = 0; word < PD_COUNT(area->offsets); word++) {
-			area->first_ids[word] = sites->all.count + 1;
-			for (uint64_t bits = area->offsets[word]; bits; bits &= bits - 1) {
+		for (size_t word = 0; word < PD_COUNT(area->words); word++) {
+			area->words[word].first_id = sites->all.count + 1;
+			for (uint32_t bits = area->words[word].offsets; bits; bits &= bits - 1) {
 				pd_pprof_hit hit =
-					pd_pprof_hit_in(id, 64 * word + __builtin_ctzll(bits));
+					pd_pprof_hit_in(id, 32 * word + __builtin_ctz(bits));
 
 				pd_pprof_sites_append(sites, site_of(areas, sites, hit),
 						      areas->regions.items[id - 1]);

@@ -14,8 +14,10 @@
 typedef uint32_t pd_pprof_hit;
 
 struct pd_pprof_area {
-	uint64_t offsets[PD_AREA_SIZE / 64];   /* a bit for each that was hit */
-	uint32_t first_ids[PD_AREA_SIZE / 64]; /* the location of the lowest bit in each word */
+	struct pd_pprof_hits {
+		uint32_t offsets;  /* a bit for each that was hit */
+		uint32_t first_id; /* the location of the lowest */
+	} words[PD_AREA_SIZE / 32];
 };
 
 struct pd_pprof_areas {
@@ -46,16 +48,21 @@ static inline pd_pprof_hit pd_pprof_hit_in(uint32_t area, uint64_t address)
 	return area * PD_AREA_SIZE + address % PD_AREA_SIZE;
 }
 
+static inline struct pd_pprof_hits *pd_hits_around(const struct pd_pprof_areas *areas,
+						   pd_pprof_hit hit)
+{
+	return &areas->all[hit / PD_AREA_SIZE].words[hit % PD_AREA_SIZE / 32];
+}
+
 static inline void pd_note_pprof_hit(struct pd_pprof_areas *areas, pd_pprof_hit hit)
 {
-	areas->all[hit / PD_AREA_SIZE].offsets[hit % PD_AREA_SIZE / 64] |= UINT64_C(1) << hit % 64;
+	pd_hits_around(areas, hit)->offsets |= UINT32_C(1) << hit % 32;
 }
 
 static inline uint32_t pd_location_of_hit(const struct pd_pprof_areas *areas, pd_pprof_hit hit)
 {
-	const struct pd_pprof_area *area = &areas->all[hit / PD_AREA_SIZE];
-	size_t word = hit % PD_AREA_SIZE / 64;
+	const struct pd_pprof_hits *around = pd_hits_around(areas, hit);
 
-	return area->first_ids[word] +
-	       __builtin_popcountll(area->offsets[word] & ((UINT64_C(1) << hit % 64) - 1));
+	return around->first_id +
+	       __builtin_popcount(around->offsets & ((UINT32_C(1) << hit % 32) - 1));
 }

@@ -7,6 +7,7 @@ enum {
 	ROWS_IN_PART = 1 << 13,
 	MEMBER_SIZE = 1 << 18, /* roughly at most, before it is compressed; it stays in the cache */
 	REMEMBERED_SUMS = 8,
+	ROWS_AHEAD = 8, /* for a prefetch */
 };
 
 /* The words of a row. */
@@ -101,6 +102,16 @@ struct recent_values {
 	struct pd_buf encoded;
 };
 
+/* The area can be found only once its row has come. */
+PD_PREFETCHER prefetch_rows(const struct pd_pprof_samples *all, uint32_t number)
+{
+	const struct pd_keyset *rows = &all->profile->rows;
+
+	pd_keyset_prefetch(rows, number + 2 * ROWS_AHEAD);
+	__builtin_prefetch(pd_hits_around(&all->locations->areas,
+					  pd_run_at(rows, number + ROWS_AHEAD).names[HIT]));
+}
+
 static void encode_part(void *context)
 {
 	struct pd_pprof_part *part = context;
@@ -114,6 +125,8 @@ static void encode_part(void *context)
 		struct pd_tally sum = all->profile->self.items[number];
 		struct recent_values *recent = &recents[sum.samples % REMEMBERED_SUMS];
 
+		if (end - number > 2 * ROWS_AHEAD)
+			prefetch_rows(all, number);
 		if (!recent->encoded.bytes || recent->event != row.names[EVENT] ||
 		    recent->sum.samples != sum.samples || recent->sum.period != sum.period)
 			encode_values(all, recent->event = row.names[EVENT], recent->sum = sum,
