@@ -71,7 +71,7 @@ void pd_dwarf_read_units_once(struct pd_dwarf_file *file)
 
 void pd_dwarf_let_units_go(struct pd_dwarf_file *file)
 {
-	if (!file->sections[PD_DEBUG_INFO].seekable)
+	if (!file->sections[PD_DEBUG_INFO].stored.is_packed)
 		return;
 	for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++) {
 		if (i == PD_DEBUG_LINE || i == PD_DEBUG_LINE_STR)
