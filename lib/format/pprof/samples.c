@@ -48,7 +48,8 @@ static void encode_values(const struct pd_pprof_samples *all, pd_name event, str
 
 static size_t size_as_varint(uint64_t value)
 {
-	return 1 + (63 - __builtin_clzll(value | 1)) / 7;
+	return PD_LIKELY(value < 1 << 21) ? 1 + (value >= 1 << 7) + (value >= 1 << 14)
+					  : 1 + (63 - __builtin_clzll(value)) / 7;
 }
 
 static size_t size_as_field(size_t length)
