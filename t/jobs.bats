@@ -158,6 +158,17 @@ threads_started() {
 	same "$last" "$allowed"
 }
 
+@test "a command in a pipeline is scheduled as a batch job, unless it was given a policy" {
+	export ASAN_OPTIONS=detect_leaks=0
+	local watch=(strace -qq -e trace=sched_setscheduler -o calls)
+	run -3 chrt --other 0 "${watch[@]}" pd-hist mixed.data
+	has "$(< calls)" "SCHED_BATCH"
+	run -3 chrt --idle 0 "${watch[@]}" pd-hist mixed.data
+	same "$(< calls)" ""
+	chrt --other 0 "${watch[@]}" pd-hist mixed.data < /dev/null &> /dev/null || same $? 3
+	same "$(< calls)" ""
+}
+
 @test "threads do not use up a limited address space" {
 	[[ $(ldd "$PD_BUILD/bin/pd-cat") != *[at]san* ]] || skip "the sanitizer reserves far more"
 	same "$(threads_started prlimit --as=600000000 pd-flame -j 16 mixed.data)" 0

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -355,6 +356,24 @@ static unsigned default_jobs(void)
 	return given && *given ? cli_number("PD_JOBS", given, 1, PD_MAX_JOBS) : pd_usable_cpus();
 }
 
+static bool is_pipe(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) && S_ISFIFO(status.st_mode);
+}
+
+/*
+ * Otherwise each block that goes through a pipe wakes a command that takes the CPU from the other,
+ * and its caches with it. A policy that the user has chosen stays.
+ */
+static void take_long_turns(void)
+{
+	if ((is_pipe(STDIN_FILENO) || is_pipe(STDOUT_FILENO)) &&
+	    sched_getscheduler(0) == SCHED_OTHER)
+		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
+}
+
 struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, void *own)
 {
 	static const struct {
@@ -394,9 +413,11 @@ struct cli *cli_parse(const struct cli_command *command, int argc, char **argv, 
 	this_cli.stream.inputs.reads_on = command->takes & CLI_WHERE;
 	this_cli.stream.inputs.paths = paths.items;
 	this_cli.stream.inputs.path_count = paths.count;
-	if (command->takes & CLI_INPUTS)
+	if (command->takes & CLI_INPUTS) {
+		take_long_turns();
 		this_cli.to.crew = this_cli.stream.inputs.crew =
 			this_cli.stream.inputs.symbols.crew = pd_crew_new(jobs ?: default_jobs());
+	}
 	connect_messages(&this_cli);
 	return &this_cli;
 }

@@ -7,7 +7,6 @@
 
 enum {
 	READ_SIZE = 64 << 10,
-	PIPE_SIZE = 1 << 20, /* the most that Linux grants any user by default */
 };
 
 int pd_open_regular(const char *path, int flags, struct stat *status)
@@ -64,5 +63,5 @@ bool pd_write_all(int fd, const void *bytes, size_t size)
 
 void pd_widen_pipe(int fd)
 {
-	(void)fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+	(void)fcntl(fd, F_SETPIPE_SZ, PD_PIPE_SIZE);
 }

@@ -20,5 +20,10 @@ bool pd_read_file(const char *path, struct pd_buf *contents);
 /* An empty file in $TMPDIR that has no name. */
 int pd_open_scratch(void);
 bool pd_write_all(int fd, const void *bytes, size_t size);
-/* If `fd` is a pipe, enlarges its buffer, so that there are fewer transfers. */
+
+enum {
+	PD_PIPE_SIZE = 1 << 20, /* the most that Linux grants any user by default */
+};
+
+/* If `fd` is a pipe, enlarges its buffer to that, so that there are fewer transfers. */
 void pd_widen_pipe(int fd);

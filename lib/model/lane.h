@@ -59,6 +59,7 @@ struct pd_lane {
 	void (*release)(struct pd_lane *lane);
 	enum pd_numbering numbering;
 	bool ignores_order;    /* a sink's: it may take samples, and hand in, out of time order */
+	bool feeds_pipe;       /* a sink's: what it hands in is written to one */
 	struct pd_lane *later; /* a sink that feeds another sets it to that one's lane */
 	size_t made;           /* by a sink, in this stretch; in bytes */
 };

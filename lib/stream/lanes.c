@@ -5,6 +5,7 @@
  */
 #include "stream/lanes.h"
 
+#include "base/file.h"
 #include "format/perfdata/stretch.h"
 #include "stream/inputs.h"
 
@@ -19,6 +20,9 @@ enum {
 	/* Bytes that a sink's lanes make of a stretch, and of a portion whatever the input. */
 	USUALLY_MADE = 2 << 20,
 	MOST_MADE = 1 << 20,
+	/* If a stretch's text fits in the pipe, its reader has work while the next is being made.
+	 */
+	MADE_FOR_PIPE = PD_PIPE_SIZE / 2,
 	LONGEST_REST = 1 << 16,
 };
 
@@ -277,11 +281,14 @@ static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reade
 /* Sets the size of the stretch after next, and the rest to take if this one did not pay. */
 static void adapt(struct pd_lanes *lanes, bool has_paid, size_t made)
 {
+	size_t wanted =
+		lanes->workers.items[0]->sink_lane->feeds_pipe ? MADE_FOR_PIPE : USUALLY_MADE;
+
 	lanes->rest = has_paid ? PD_SAMPLES_BEFORE_LANES
 			       : PD_MIN(2 * lanes->rest, (uint64_t)LONGEST_REST);
-	if (!has_paid || made > USUALLY_MADE)
+	if (!has_paid || made > wanted)
 		lanes->stretch_size = PD_MAX(lanes->current->size / 2, (size_t)SHORTEST);
-	else if (2 * made < USUALLY_MADE && 3 * lanes->current->size > lanes->stretch_size)
+	else if (2 * made < wanted && 3 * lanes->current->size > lanes->stretch_size)
 		lanes->stretch_size = PD_MIN(2 * lanes->stretch_size, (size_t)LONGEST);
 }
 

@@ -448,6 +448,7 @@ static struct pd_lane *new_lane(struct pd_sink *sink)
 				       .hand_in = hand_in,
 				       .release = release_lane };
 	lane->to = ((struct lines_writer *)sink)->to;
+	lane->lane.feeds_pipe = lane->to.output->is_pipe;
 	return &lane->lane;
 }
 
