@@ -4,22 +4,28 @@ import collections
 import os
 
 from measure import Table, peak_megabytes, timings
-from peers import our_command, our_label
+from peers import our_command, our_label, their_command
 
 CPUS = len(os.sched_getaffinity(0))
-TURN = 0.5  # seconds
+TURN, TURNS = 0.5, 7  # seconds each, and how many
+LONGEST_TURN = 15  # seconds: a slower perf takes none
 MOST_MEGABYTES, MOST_WITH_STACKS = 64, 128
 KEEP_STACKS = "folded", "pd-flame", "pprof", " -g"
 
-# `ceiling` is what is gained by running one single-threaded copy on each CPU.
-Cost = collections.namedtuple("Cost", "wall one_job ceiling megabytes")
+# `ceiling` is what is gained by running one single-threaded copy on each CPU. `peer` may be None.
+Cost = collections.namedtuple("Cost", "wall one_job ceiling megabytes peer")
 
 
-def cost_of(case, turn=TURN):
+def cost_of(case, peer=None, turn=TURN):
+    """The peer takes turns with pd, as a shared machine's speed changes from minute to minute."""
     command = our_command(case)
     one_job = f"export PD_JOBS=1; {command}"
-    default, alone, together = timings(command, one_job, CPUS * f"({one_job}) & " + "wait", turn=turn)
-    return Cost(default.wall, alone, CPUS * alone.wall / together.wall, peak_megabytes(command))
+    rivals = [their_command(case, peer.perf)] if peer and peer.wall < LONGEST_TURN else []
+    default, alone, together, *theirs = timings(command, one_job, CPUS * f"({one_job}) & " + "wait", *rivals,
+                                                turn=turn, turns=TURNS)
+    if peer and theirs:
+        peer = peer._replace(wall=min(peer.wall, theirs[0].wall))
+    return Cost(default.wall, alone, CPUS * alone.wall / together.wall, peak_megabytes(command), peer)
 
 
 def serial_share(case, cost):

@@ -23,10 +23,10 @@ def fastest(command, runs):
         return Timing(result["min"], result["user"] + result["system"])
 
 
-def timings(*commands, turn=1.0):
-    """The least times of each. They take three turns of about `turn` seconds, so noise hits all alike."""
+def timings(*commands, turn=1.0, turns=3):
+    """The least times of each. They take turns of about `turn` seconds, so noise hits all alike."""
     best = [fastest(command, 1) for command in commands]
-    for _ in range(2):
+    for _ in range(turns - 1):
         best = [Timing(*map(min, old, fastest(command, max(1, min(20, int(turn / old.wall))))))
                 for command, old in zip(commands, best)]
     return best

@@ -53,9 +53,9 @@ void pd_dwarf_expect(struct pd_dwarf_file *file, enum pd_dwarf_section which, st
 /* Any section but PD_DEBUG_INFO and PD_DEBUG_LINE. It is empty if it is missing or damaged. */
 struct pd_text pd_dwarf_whole(struct pd_dwarf_file *file, enum pd_dwarf_section which);
 /*
- * Call these before and after listing the units of a large file, if they will not be needed again.
- * The second call frees the sections that units use, so no text or cursor from pd_dwarf_whole may
- * be in use then. Opening a unit after that costs another pass over the file.
+ * Call these before and after listing the units, if they will not be needed again.
+ * The second call frees the compressed sections that units use, so no text or cursor from
+ * pd_dwarf_whole may be in use then. Opening a unit after that costs another pass over the file.
  */
 void pd_dwarf_read_units_once(struct pd_dwarf_file *file);
 void pd_dwarf_let_units_go(struct pd_dwarf_file *file);
