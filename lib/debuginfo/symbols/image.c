@@ -140,14 +140,14 @@ void pd_image_expect_sources(struct pd_image *image)
 
 struct pd_debug_info *pd_image_debug_info(struct pd_image *image)
 {
+	if (image->debug_info)
+		return image->debug_info;
 	struct pd_found none = { 0 };
 	struct pd_found *files = has_elf_addresses(image) ? &image->build->files : &none;
 
-	if (!image->debug_info) {
-		pd_find_dwarf(image->symbols->finder, files);
-		image->debug_info = pd_debug_info_new(image->symbols->finder, files,
-						      PD_MOVE(image->dwarf_ahead));
-	}
+	pd_find_dwarf(image->symbols->finder, files);
+	image->debug_info =
+		pd_debug_info_new(image->symbols->finder, files, PD_MOVE(image->dwarf_ahead));
 	return image->debug_info;
 }
 
