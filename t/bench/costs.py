@@ -7,7 +7,7 @@ from measure import Table, peak_megabytes, timings
 from peers import our_command, our_label, their_command
 
 CPUS = len(os.sched_getaffinity(0))
-TURN, TURNS = 0.5, 7  # seconds each, and how many
+TURN, TURNS = 0.5, 6  # seconds each, and how many
 LONGEST_TURN = 15  # seconds: a slower perf takes none
 MOST_MEGABYTES, MOST_WITH_STACKS = 64, 128
 KEEP_STACKS = "folded", "pd-flame", "pprof", " -g"

@@ -9,6 +9,7 @@ import tempfile
 import time
 
 BASH = ["bash", "-o", "pipefail", "-c"]
+SHORT = 3  # seconds
 
 Timing = collections.namedtuple("Timing", "wall cpu")
 Run = collections.namedtuple("Run", "wall megabytes")
@@ -23,11 +24,16 @@ def fastest(command, runs):
         return Timing(result["min"], result["user"] + result["system"])
 
 
+def runs_in_turn(wall, turn):
+    """A short command gets one more, since the first finds the CPU's caches and the free memory cold."""
+    return max(1, min(20, int(turn / wall))) + (wall < SHORT)
+
+
 def timings(*commands, turn=1.0, turns=3):
     """The least times of each. They take turns of about `turn` seconds, so noise hits all alike."""
     best = [fastest(command, 1) for command in commands]
     for _ in range(turns - 1):
-        best = [Timing(*map(min, old, fastest(command, max(1, min(20, int(turn / old.wall))))))
+        best = [Timing(*map(min, old, fastest(command, runs_in_turn(old.wall, turn))))
                 for command, old in zip(commands, best)]
     return best
 
