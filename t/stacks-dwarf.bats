@@ -107,6 +107,26 @@ agrees() {
 	done
 }
 
+@test "a section is decompressed once, whichever of its fields are asked for" {
+	build gcc -g -gz
+	gcc -x c -shared -fPIC -o counter.so - <<-'C'
+		#define _GNU_SOURCE
+		#include <dlfcn.h>
+		#include <stdio.h>
+		int libdeflate_zlib_decompress(void *a, void *packed, size_t size, void *b, size_t c, void *d)
+		{
+			typeof(libdeflate_zlib_decompress) *real = dlsym(RTLD_NEXT, __func__);
+			dprintf(8, "%p\n", packed);
+			return real(a, packed, size, b, c, d);
+		}
+	C
+	for keys in srcline inlined srcline,inlined; do
+		LD_PRELOAD=$PWD/counter.so ASAN_OPTIONS=verify_asan_link_order=0 pd-hist -s $keys in >/dev/null 8>sections
+		[ -s sections ]
+		same "$keys:$(sort sections | uniq -d)" "$keys:"
+	done
+}
+
 @test "no .debug_aranges" {
 	build gcc -g
 	objcopy --remove-section .debug_aranges app

@@ -218,7 +218,7 @@ const struct pd_builtin_field pd_builtin_fields[] = {
 	  "Symbol+Offset", .needs = PD_NEED_PLACES | PD_NEED_SYMBOL, PLACED },
 	{ "inlined", PD_TYPE_TEXT, pd_get_inlined,
 	  "the innermost inlined function, or the function if none is inlined",
-	  "Inlined", .needs = PD_NEED_PLACES | PD_NEED_SYMBOL | PD_NEED_FRAMES, PLACED },
+	  "Inlined", .needs = FROM_FILES | PD_NEED_FRAMES | PD_NEED_INLINED, PLACED },
 	{ "stack", PD_TYPE_LIST, get_stack, "the functions of the call stack, outermost first",
 	  "Stack", .needs = PD_NEED_NAMES, COLUMN(STACK, 0) },
 	{ "stack_paths", PD_TYPE_LIST, get_stack_paths, "the file of each frame",

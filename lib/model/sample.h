@@ -32,6 +32,7 @@ enum pd_needs {
 	PD_NEED_PARALLELISM = 1 << 13,
 	PD_NEED_FRAME_LINES = 1 << 16, /* a source line for each frame, if they are named */
 	PD_NEED_PLACES = 1 << 17,      /* look-ups in the binaries: see places.h */
+	PD_NEED_INLINED = 1 << 28,     /* such look-ups will ask for the sample's inlined calls */
 	PD_NEED_TRACE = 1 << 20,       /* among the extras */
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
 	PD_NEED_KEPT_STACKS = 1 << 27, /* each distinct one, so memory will not be flat anyway */

@@ -23,8 +23,8 @@ static bool resolve_ip(struct pd_lookup *lookup, struct pd_sample *sample, unsig
 						symbol ? PD_RETRIED : PD_FIRST_TRY, &sample->path);
 	else if (!path)
 		sample->path = pd_path_at(&lookup->locator, &scope, sample->ip);
-	return (wants_srcline && pd_lookup_srcline(lookup, &scope)) || sample->path != path ||
-	       sample->symbol != symbol;
+	return (wants_srcline && pd_lookup_srcline(lookup, &scope, needs)) ||
+	       sample->path != path || sample->symbol != symbol;
 }
 
 static bool resolve_stack(struct pd_lookup *lookup, unsigned needs, bool came_resolved)

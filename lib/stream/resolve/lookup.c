@@ -112,7 +112,7 @@ pd_name pd_lookup_note_name(struct pd_lookup *lookup, const struct pd_scope *sco
 	return PD_UNKNOWN;
 }
 
-bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope)
+bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope, unsigned needs)
 {
 	struct pd_sample *sample = &lookup->record->sample;
 	pd_name before = sample->srcline;
@@ -127,6 +127,9 @@ bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope)
 
 	if (!location || (!location->srcline && pd_locator_cannot_learn(&lookup->locator)))
 		return false;
+	/* A file that is first asked for a line lets go of the sections that have its calls. */
+	if (needs & PD_NEED_INLINED && !location->srcline)
+		pd_location_inlined(location);
 	sample->srcline = pd_location_srcline(location);
 	if (sample->srcline == PD_UNKNOWN)
 		pd_lookup_note(lookup, &pd_lookup_file(lookup, location->file)->without_line);

@@ -120,7 +120,7 @@ static inline pd_name pd_lookup_name(struct pd_lookup *lookup, const struct pd_s
 }
 
 /* Sets the sample's source line, if its address lies in its path. Returns whether that changed. */
-bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope);
+bool pd_lookup_srcline(struct pd_lookup *lookup, const struct pd_scope *scope, unsigned needs);
 /* Adds trace= to the extras of a recorded tracepoint. Returns whether it did. */
 bool pd_lookup_trace(struct pd_lookup *lookup);
 /* Replaces `count` frames from `start` with the spare frames. */
