@@ -10,7 +10,7 @@
 #include "base/task.h"
 
 enum {
-	PD_GZIP_QUICK /* twice as fast as level 1, and a tenth larger */
+	PD_GZIP_QUICK /* over twice as fast as level 1, and a seventh larger */
 };
 
 /* Here and below, `level` is PD_GZIP_QUICK or from 1 to 12. The text is under 4 GiB. */

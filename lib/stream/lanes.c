@@ -20,8 +20,7 @@ enum {
 	/* Bytes that a sink's lanes make of a stretch, and of a portion whatever the input. */
 	USUALLY_MADE = 2 << 20,
 	MOST_MADE = 1 << 20,
-	/* If a stretch's text fits in the pipe, its reader has work while the next is being made.
-	 */
+	/* If a stretch's text fits in the pipe, its reader has work while the next is made. */
 	MADE_FOR_PIPE = PD_PIPE_SIZE / 2,
 	LONGEST_REST = 1 << 16,
 };
