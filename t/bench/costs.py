@@ -7,7 +7,8 @@ from measure import Table, peak_megabytes, timings
 from peers import our_command, our_label, their_command
 
 CPUS = len(os.sched_getaffinity(0))
-TURN, TURNS = 0.5, 6  # seconds each, and how many
+TURN = 0.5  # seconds
+TURNS, CLOSE_TURNS = 6, 18  # the second where pd is held against itself, and a tenth matters
 LONGEST_TURN = 15  # seconds: a slower perf takes none
 MOST_MEGABYTES, MOST_WITH_STACKS = 64, 128
 KEEP_STACKS = "folded", "pd-flame", "pprof", " -g"
@@ -16,13 +17,13 @@ KEEP_STACKS = "folded", "pd-flame", "pprof", " -g"
 Cost = collections.namedtuple("Cost", "wall one_job ceiling megabytes peer")
 
 
-def cost_of(case, peer=None, turn=TURN):
+def cost_of(case, peer=None, turns=TURNS):
     """The peer takes turns with pd, as a shared machine's speed changes from minute to minute."""
     command = our_command(case)
     one_job = f"export PD_JOBS=1; {command}"
     rivals = [their_command(case, peer.perf)] if peer and peer.wall < LONGEST_TURN else []
     default, alone, together, *theirs = timings(command, one_job, CPUS * f"({one_job}) & " + "wait", *rivals,
-                                                turn=turn, turns=TURNS)
+                                                turn=TURN, turns=turns)
     if peer and theirs:
         peer = peer._replace(wall=min(peer.wall, theirs[0].wall))
     return Cost(default.wall, alone, CPUS * alone.wall / together.wall, peak_megabytes(command), peer)
