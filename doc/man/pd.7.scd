@@ -172,9 +172,10 @@ takes. The options for finding symbols are under *SYMBOLS*.
 	for any _N_. Under *ulimit -v*, each thread after the first needs 1 GiB of
 	that limit.
 
-	A command whose standard input or output is a pipe runs under *SCHED_BATCH*
-	(see *sched*(7)), so that the commands of a pipeline interrupt each other
-	less. It keeps its share of the CPU, and any policy set with *chrt*(1).
+	A command that takes this option runs under *SCHED_BATCH* (see *sched*(7))
+	if its standard input or output is a pipe, so that the commands of a
+	pipeline interrupt each other less. It keeps its share of the CPU, and any
+	other policy set with *chrt*(1).
 
 	Up to 16 threads share the samples of a perf.data input. They do so for
 	*pd-hist* with the common sort keys, *--children*, *-g*, folded stacks,
