@@ -65,6 +65,8 @@ static enum pd_step walk(struct pd_lookup *lookup, const struct pd_arch *arch, s
 	struct pd_page_recaller recaller = pd_page_recaller_for(&locator->pages, scope.space);
 	uint64_t *out = lookup->chain.items + lookup->chain.count, start = at.sp;
 	enum pd_step end = PD_REACHED_ROOT;
+	struct pd_short_rule rule = { 0 };
+	uint32_t last_number = 0;
 
 	for (bool is_caller = false; at.pc || !is_caller; is_caller = true) {
 		uint32_t number = pd_page_recall(&recaller, PD_PAGE_RULES, at.pc - is_caller);
@@ -76,7 +78,9 @@ static enum pd_step walk(struct pd_lookup *lookup, const struct pd_arch *arch, s
 				return PD_LOST_TRACK;
 			recaller = pd_page_recaller_for(&locator->pages, scope.space);
 		}
-		struct pd_short_rule rule = locator->short_rules.items[number];
+		/* A branch, so that among like frames the CPU need not wait for the rule. */
+		if (number != last_number)
+			rule = locator->short_rules.items[last_number = number];
 		uint64_t cfa = (rule.base == PD_BY_FRAME_POINTER ? at.fp : at.sp) + rule.cfa_offset;
 		uint64_t return_at = cfa - rule.return_depth, fp_at = cfa - rule.fp_depth;
 
