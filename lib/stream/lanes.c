@@ -23,6 +23,8 @@ enum {
 	/* If a stretch's text fits in the pipe, its reader has work while the next is made. */
 	MADE_FOR_PIPE = PD_PIPE_SIZE / 2,
 	LONGEST_REST = 1 << 16,
+	/* A stretch holds so few long samples that it may fail to pay by chance. */
+	LONGEST_REST_AMONG_LONG = 2 * PD_SAMPLES_BEFORE_LANES,
 };
 
 struct declined {
@@ -278,13 +280,15 @@ static size_t start_workers(struct pd_lanes *lanes, const struct pd_stage *reade
 }
 
 /* Sets the size of the stretch after next, and the rest to take if this one did not pay. */
-static void adapt(struct pd_lanes *lanes, bool has_paid, size_t made)
+static void adapt(struct pd_lanes *lanes, size_t taken, size_t declined, size_t made)
 {
+	bool has_paid = taken > declined;
+	bool are_long = lanes->current->size > (taken + declined) * PD_LONG_RECORD;
+	uint64_t longest_rest = are_long ? LONGEST_REST_AMONG_LONG : LONGEST_REST;
 	size_t wanted =
 		lanes->workers.items[0]->sink_lane->feeds_pipe ? MADE_FOR_PIPE : USUALLY_MADE;
 
-	lanes->rest = has_paid ? PD_SAMPLES_BEFORE_LANES
-			       : PD_MIN(2 * lanes->rest, (uint64_t)LONGEST_REST);
+	lanes->rest = has_paid ? PD_SAMPLES_BEFORE_LANES : PD_MIN(2 * lanes->rest, longest_rest);
 	if (!has_paid || made > wanted)
 		lanes->stretch_size = PD_MAX(lanes->current->size / 2, (size_t)SHORTEST);
 	else if (2 * made < wanted && 3 * lanes->current->size > lanes->stretch_size)
@@ -310,7 +314,7 @@ static bool move_stretch(struct pd_lanes *lanes, struct pd_stage *reader)
 		declined += workers[i]->declined.count;
 		made += workers[i]->sink_lane->made;
 	}
-	adapt(lanes, taken > declined, made);
+	adapt(lanes, taken, declined, made);
 	return finish_portions(lanes, reader);
 }
 
