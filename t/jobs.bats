@@ -147,6 +147,30 @@ threads_started() {
 	same "$(threads_started taskset -c "$cpu" pd-hist --format folded mixed.data)" 0
 }
 
+# Each madvise is held up, and strace lists calls as they end.
+@test "the pages of each input are given back, before it is unmapped" {
+	local jobs size
+	size=$(stat -Lc %s mixed.data)
+	for jobs in 1 3; do
+		run -3 strace -f -qq -e trace=munmap,madvise -e raw=all -e status=successful \
+			-e inject=madvise:delay_enter=50ms -o calls env ASAN_OPTIONS=detect_leaks=0 pd-hist -j "$jobs" mixed.data mixed.data
+		run -0 python3 - "$size" <<-'EOF'
+			import re, sys
+			size, DONTNEED, ranges = int(sys.argv[1]), 4, []
+			for name, arguments in re.findall(r"(munmap|madvise)\(([0-9a-fx, ]+)", open("calls").read()):
+			    start, length, *advice = (int(word, 16) for word in arguments.replace(",", " ").split())
+			    if advice == [DONTNEED]:
+			        ranges.append((start, length))
+			    elif name == "munmap" and length == size:
+			        pages = {page for at, given in ranges if start <= at < start + size
+			                 for page in range(at, at + given, 4096)}
+			        print(round(4096 * len(pages) / size, 1))
+			        ranges = []
+		EOF
+		same "$output" $'1.0\n1.0'
+	done
+}
+
 @test "a thread that starts on another CPU may then run on all" {
 	(($(nproc) > 1)) || skip "needs two CPUs"
 	run -3 strace -f -qq -e trace=sched_getaffinity,sched_setaffinity -o calls env ASAN_OPTIONS=detect_leaks=0 pd-hist -j 2 mixed.data

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/decompressor.h"
 #include "base/file.h"
-#include "base/page_out.h"
 #include "base/utf8.h"
 
 #include <errno.h>
@@ -365,17 +364,18 @@ void pd_source_close(struct pd_source *source)
 }
 
 void pd_source_page_out(const struct pd_source *source, size_t start, size_t end,
-			struct pd_crew *crew)
+			struct pd_pager *pager)
 {
 	if (start < end)
-		pd_page_out(source->mapping.bytes + start, source->mapping.bytes + end, crew);
+		pd_page_out_later(pager, source->mapping.bytes + start,
+				  source->mapping.bytes + end);
 }
 
-void pd_source_forget(struct pd_source *source, const char *limit, struct pd_crew *crew)
+void pd_source_forget(struct pd_source *source, const char *limit, struct pd_pager *pager)
 {
 	size_t end = (size_t)(limit - source->mapping.bytes) & -(size_t)getpagesize();
 
-	pd_source_page_out(source, source->forgotten, end, crew);
+	pd_source_page_out(source, source->forgotten, end, pager);
 	source->forgotten = PD_MAX(source->forgotten, end);
 	pd_progress(source->diag, source->name, source->window.bytes - source->mapping.bytes,
 		    source->mapping.length);

@@ -10,7 +10,7 @@
 
 #include "base/buf.h"
 #include "base/diag.h"
-#include "base/task.h"
+#include "base/page_out.h"
 
 #include <sys/stat.h>
 
@@ -124,8 +124,8 @@ bool pd_source_check_unchanged(struct pd_source *source, bool is_done);
 bool pd_source_fail_changed(struct pd_source *source);
 /* Closes a mapped source's descriptor. The source's name must be its path. */
 void pd_source_close(struct pd_source *source);
-/* pd_page_out, between two offsets in its mapping. */
+/* pd_page_out_later, between two offsets in its mapping. Finish the pager before it is freed. */
 void pd_source_page_out(const struct pd_source *source, size_t start, size_t end,
-			struct pd_crew *crew);
+			struct pd_pager *pager);
 /* The same for all below `limit`. */
-void pd_source_forget(struct pd_source *source, const char *limit, struct pd_crew *crew);
+void pd_source_forget(struct pd_source *source, const char *limit, struct pd_pager *pager);

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 enum {
-	/* Going to sleep and being woken takes longer than most tasks have left to run. */
+	/* Going to sleep and being woken takes longer than most waits for a task or its end. */
 	YIELDS_BEFORE_SLEEP = 100,
 	MOST_CPUS = 1 << 13,
 	/* A thread's stack and heap reserve about an eighth of this. */
@@ -19,6 +19,7 @@ struct pd_crew {
 	pthread_cond_t has_work, has_result;
 	TAILQ_HEAD(, pd_task) waiting[PD_URGENCIES];
 	size_t unfinished;
+	_Atomic size_t not_begun; /* it may be read without the lock */
 };
 
 struct pd_crew *pd_crew_new(unsigned size)
@@ -63,12 +64,24 @@ static void do_task(struct pd_crew *crew, struct pd_task *task)
 {
 	TAILQ_REMOVE(&crew->waiting[task->urgency], task, in_queue);
 	task->has_begun = true;
+	crew->not_begun--;
 	pthread_mutex_unlock(&crew->lock);
 	task->work(task->context);
 	pthread_mutex_lock(&crew->lock);
 	crew->unfinished--;
 	task->is_done = true;
 	pthread_cond_signal(&crew->has_result);
+}
+
+/* The lock is held before and after. There may still be no task. */
+static void await_work(struct pd_crew *crew)
+{
+	pthread_mutex_unlock(&crew->lock);
+	for (int i = 0; i < YIELDS_BEFORE_SLEEP && !crew->not_begun; i++)
+		sched_yield();
+	pthread_mutex_lock(&crew->lock);
+	if (!crew->not_begun)
+		pthread_cond_wait(&crew->has_work, &crew->lock);
 }
 
 static void *serve(void *context)
@@ -82,7 +95,7 @@ static void *serve(void *context)
 		if (task)
 			do_task(crew, task);
 		else
-			pthread_cond_wait(&crew->has_work, &crew->lock);
+			await_work(crew);
 	}
 	return NULL;
 }
@@ -123,6 +136,7 @@ void pd_task_start(struct pd_task *task, struct pd_crew *crew, enum pd_urgency u
 	};
 	pthread_mutex_lock(&crew->lock);
 	TAILQ_INSERT_TAIL(&crew->waiting[urgency], task, in_queue);
+	crew->not_begun++;
 	bool lacks_thread = ++crew->unfinished > crew->threads.count;
 
 	pthread_mutex_unlock(&crew->lock);

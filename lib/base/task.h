@@ -35,8 +35,7 @@ struct pd_task {
 	void *context;
 	TAILQ_ENTRY(pd_task) in_queue;
 	enum pd_urgency urgency;
-	bool has_begun;
-	_Atomic bool is_done;
+	_Atomic bool has_begun, is_done;
 };
 
 /* The context belongs to the task until it is awaited. */
@@ -44,6 +43,11 @@ void pd_task_start(struct pd_task *task, struct pd_crew *crew, enum pd_urgency u
 		   void (*work)(void *context), void *context);
 /* If no other thread has begun it, this one does it. Otherwise it does others like it meanwhile. */
 void pd_task_await(struct pd_task *task);
+
+static inline bool pd_task_is_queued(const struct pd_task *task)
+{
+	return task->crew && !task->has_begun;
+}
 
 /* Whether awaiting it would take no time. */
 static inline bool pd_task_is_done(const struct pd_task *task)

@@ -273,7 +273,7 @@ void pd_elf_file_page_out(const struct pd_elf_file *binary)
 			 -page;
 
 	if (binary->is_mapped && !binary->is_pinned && start < end)
-		pd_page_out(binary->bytes.bytes + start, binary->bytes.bytes + end, NULL);
+		pd_page_out(binary->bytes.bytes + start, binary->bytes.bytes + end);
 }
 
 void pd_elf_file_copy(const struct pd_elf_file *binary, struct pd_buf *copy)

@@ -97,7 +97,7 @@ static void page_out_behind(struct pd_order *order, const struct pd_ordered_run 
 					  range->size + (run->end - range->end) };
 	if (range->size < STILL_IN_USE + PAGING_STEP)
 		return;
-	pd_page_out(range->end - range->size, range->end - STILL_IN_USE, NULL);
+	pd_page_out(range->end - range->size, range->end - STILL_IN_USE);
 	range->size = STILL_IN_USE;
 }
 

@@ -89,6 +89,7 @@ void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recordin
 
 	*raw = (struct pd_raw_reader){ .recording = recording,
 				       .crew = reading->crew,
+				       .pager.crew = reading->crew,
 				       .keeps_stacks = reading->needs & PD_NEED_KEPT_STACKS };
 	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
@@ -173,6 +174,12 @@ static size_t most_in_memory(bool keeps_stacks)
 	return keeps_stacks ? MOST_WITH_STACKS : MOST_IN_MEMORY;
 }
 
+/* Of what has been walked. Pages that are just being given back do not count. */
+static uint64_t size_in_memory(const struct pd_raw_reader *raw, const struct pd_source *source)
+{
+	return source->offset - source->forgotten + pd_pager_backlog(&raw->pager);
+}
+
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
 static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
@@ -183,14 +190,16 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
 		return;
 	if (!raw->holds_stretch)
-		pd_source_forget(source, passed_in(raw, strand), raw->crew);
+		pd_source_forget(source, passed_in(raw, strand), &raw->pager);
 	/* Much of a large round will not be needed for a while. */
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
 	raw->most_in_memory = most_in_memory(raw->keeps_stacks);
 	pd_source_page_out(source, PD_MAX(source->forgotten + raw->most_in_memory, strand->tidied),
-			   walked, raw->crew);
+			   walked, &raw->pager);
 	strand->tidied = walked;
+	if (pd_pager_backlog(&raw->pager) && size_in_memory(raw, source) > raw->most_in_memory)
+		pd_pager_finish(&raw->pager);
 }
 
 static void let_go_early(struct pd_raw_reader *raw)
@@ -223,8 +232,8 @@ static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
 	    framer->swap || framer->is_damaged || !source->mapping.bytes)
 		return;
 	struct pd_bytes left = { pd_framer_mapped_records(framer).bytes, .offset = source->offset };
-	uint64_t room = raw->most_in_memory -
-			PD_MIN(source->offset - source->forgotten, raw->most_in_memory);
+	uint64_t room =
+		raw->most_in_memory - PD_MIN(size_in_memory(raw, source), raw->most_in_memory);
 
 	pd_measure_ahead(&raw->order.measurer, &raw->recording->events, &left,
 			 PD_MAX(PD_MIN(pd_crew_size(raw->crew), MOST_WALKERS) * PD_SLICE_SIZE,
@@ -352,7 +361,8 @@ static void forget_spent_stretches(struct pd_raw_reader *raw)
 		if (!source->mapping.bytes)
 			continue;
 		if (strand->passed > source->forgotten + step)
-			pd_source_forget(source, source->mapping.bytes + strand->passed, raw->crew);
+			pd_source_forget(source, source->mapping.bytes + strand->passed,
+					 &raw->pager);
 		strand->passed = passed_in(raw, strand) - source->mapping.bytes;
 	}
 }
@@ -452,7 +462,8 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 		pd_source_check_unchanged(source, true);
 		if (source->mapping.bytes)
 			pd_source_page_out(source, source->forgotten,
-					   source->window.bytes - source->mapping.bytes, raw->crew);
+					   source->window.bytes - source->mapping.bytes,
+					   &raw->pager);
 	}
 	if (raw->order.saw_change)
 		pd_source_fail_changed(recording->source);
@@ -474,6 +485,7 @@ void pd_raw_reader_close(struct pd_raw_reader *raw)
 
 void pd_raw_reader_release(struct pd_raw_reader *raw)
 {
+	pd_pager_finish(&raw->pager);
 	PD_EACH (strand, raw->strands) {
 		pd_framer_release(&strand->framer);
 		if (strand != raw->strands.items)

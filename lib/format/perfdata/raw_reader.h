@@ -33,6 +33,7 @@ struct pd_raw_reader {
 	uint64_t latest_at_marker;
 	uint64_t round_start, longest_round; /* in bytes of the input */
 	struct pd_crew *crew;
+	struct pd_pager pager;
 	size_t gathered; /* bytes, since `passed` was last set */
 	bool let_go_early, holds_stretch, keeps_stacks;
 	size_t most_in_memory; /* of a mapped file, as of the last tidying */
