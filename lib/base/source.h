@@ -124,7 +124,7 @@ bool pd_source_check_unchanged(struct pd_source *source, bool is_done);
 bool pd_source_fail_changed(struct pd_source *source);
 /* Closes a mapped source's descriptor. The source's name must be its path. */
 void pd_source_close(struct pd_source *source);
-/* pd_page_out_later, between two offsets in its mapping. Finish the pager before it is freed. */
+/* pd_page_out_later, between offsets in its mapping. Finish the pager before pd_source_free. */
 void pd_source_page_out(const struct pd_source *source, size_t start, size_t end,
 			struct pd_pager *pager);
 /* The same for all below `limit`. */
