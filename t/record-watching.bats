@@ -68,7 +68,7 @@ refusing() {
 		mem:$cell:u 300 200
 		mem:$put:x 300 0
 	END
-	pd-record -d -e "mem:$cell/8:w/name=writes,period=10/u,mem:$put:x/name=calls/" -o f ./watched
+	pinned pd-record -d -e "mem:$cell/8:w/name=writes,period=10/u,mem:$put:x/name=calls/" -o f ./watched
 	same "$(pd-cat -F event,period f | sums)" "calls 300 writes 300"
 	same "$(pd-cat --where 'event == "writes"' -F symbol_daddr f | uniq -c | xargs)" "30 cell"
 }

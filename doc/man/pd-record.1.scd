@@ -74,7 +74,8 @@ pd-record attached to keep running.
 
 *-c*, *--count* _PERIOD_
 	Take one sample for every _PERIOD_ occurrences of the event. This option cannot
-	be combined with *-F*.
+	be combined with *-F*. The kernel counts on each CPU separately, so a thread that
+	moves can leave up to one period unsampled on each CPU that it ran on.
 
 *--off-cpu*
 	Also record every wait, that is, every period that a thread spends off the CPU.
