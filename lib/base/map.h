@@ -10,6 +10,11 @@
 #include "base/alloc.h"
 
 #define PD_SCATTER UINT64_C(0x9e3779b97f4a7c15) /* a product's high bits make a hash */
+/*
+ * For addresses in code, which often lie a multiple of 16 apart, and which PD_SCATTER would crowd
+ * into few slots. 16 times this is about PD_SCATTER.
+ */
+#define PD_SCATTER_CODE UINT64_C(0x99e3779b97f4a7c1)
 
 struct pd_map {
 	struct pd_map_slot {

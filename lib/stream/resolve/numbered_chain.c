@@ -82,7 +82,7 @@ static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_fram
 static inline struct pd_numbered_address *home_of(struct pd_numbered_addresses table, uint64_t key,
 						  uint32_t tag)
 {
-	return &table.slots[(key + ((uint64_t)tag << 32)) * PD_SCATTER >> (65 - table.bits) << 1];
+	return &table.slots[(key + ((uint64_t)tag << 32)) * PD_SCATTER_CODE >> (65 - table.bits) << 1];
 }
 
 /* The entries that are left of a chain, and where the last number was written, backwards. */
