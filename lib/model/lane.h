@@ -28,8 +28,7 @@ enum {
 
 struct pd_frame_number {
 	uint32_t value; /* 0 if it has none yet */
-	/* The function's other addresses in the same area get this number too. Ignored for callers.
-	 */
+	/* For a sample's own frame: the function's other addresses in the area get it too. */
 	bool holds_for_area;
 };
 

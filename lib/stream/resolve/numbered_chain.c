@@ -22,7 +22,7 @@ struct pd_frame_context {
 };
 
 struct pd_numbered_address {
-	uint64_t key; /* a caller's address, or from key_of_area */
+	uint64_t key; /* from key_of_area for a sample's own frame, else the address */
 	uint32_t tag, number;
 };
 
@@ -82,7 +82,9 @@ static inline uint32_t tag_of(struct pd_chain_numberer *numberer, struct pd_fram
 static inline struct pd_numbered_address *home_of(struct pd_numbered_addresses table, uint64_t key,
 						  uint32_t tag)
 {
-	return &table.slots[(key + ((uint64_t)tag << 32)) * PD_SCATTER_CODE >> (65 - table.bits) << 1];
+	uint64_t hash = (key + ((uint64_t)tag << 32)) * PD_SCATTER_CODE;
+
+	return &table.slots[hash >> (65 - table.bits) << 1];
 }
 
 /* The entries that are left of a chain, and where the last number was written, backwards. */
@@ -165,8 +167,9 @@ static uint32_t number_slowly(struct pd_numbered_addresses *table, struct pd_loo
 	frame.symbol = name.symbol;
 	frame.path = name.path;
 	struct pd_frame_number number = sink->number_frame(sink, lookup->record, &frame, is_caller);
+	bool is_own = !is_caller && frame.mode == lookup->record->sample.mode;
 
-	if (number.value && (is_caller || (number.holds_for_area && address.key))) {
+	if (number.value && (!is_own || (number.holds_for_area && address.key))) {
 		*slot = (struct pd_numbered_address){ address.key, address.tag, number.value };
 		table->added++;
 	}
@@ -199,8 +202,10 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 		context = (struct pd_frame_context){ space->version, sample->event,
 						     .comm = sample->comm };
 	uint32_t tag = tag_of(numberer, context), *first = --walk->out;
-	uint64_t key = key_of_area(ip, pd_cached_name(&lookup->locator, space, ip).symbol);
-	uint32_t hit_tag = tag + (mode != sample->mode); /* odd if it is not the sample's own */
+	bool is_own = mode == sample->mode;
+	uint64_t key =
+		is_own ? key_of_area(ip, pd_cached_name(&lookup->locator, space, ip).symbol) : ip;
+	uint32_t hit_tag = tag + !is_own; /* keeps the two kinds of key apart */
 	const struct pd_numbered_address *hit = home_of(numberer->hits, key, hit_tag);
 
 	__builtin_prefetch(hit);
