@@ -89,15 +89,27 @@ static void bound_inheritance(struct pd_locator *locator)
 		forget_files(locator);
 }
 
-void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin)
+static void forget_input(struct pd_locator *locator)
 {
-	bound_inheritance(locator);
 	pd_page_cache_forget_spaces(&locator->pages);
 	forget_recent(locator, FEWEST_BITS);
 	locator->opened.count = 0;
+}
+
+void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin)
+{
+	bound_inheritance(locator);
+	forget_input(locator);
 	locator->origin = origin;
 	pd_jit_cleanup(&locator->jit);
 	locator->jit = pd_jit_new(locator->symbols, origin);
+}
+
+void pd_locator_empty_caches(struct pd_locator *locator)
+{
+	forget_files(locator);
+	forget_input(locator);
+	PD_TRIM(locator->locations);
 }
 
 bool pd_is_long_input(const struct pd_origin *origin)

@@ -435,11 +435,16 @@ struct pd_frame_number pd_recall_pprof_location(const struct pd_pprof_locations 
 							      region_of(locations, recent->code)) };
 }
 
+void pd_pprof_locations_stop_numbering(struct pd_pprof_locations *locations)
+{
+	pd_keyset_release(&locations->frame_keys);
+	free(PD_MOVE(locations->callers.slots));
+	free(PD_MOVE(locations->others.slots));
+}
+
 void pd_pprof_locations_release(struct pd_pprof_locations *locations)
 {
+	pd_pprof_locations_stop_numbering(locations);
 	pd_pprof_sites_release(&locations->sites);
 	pd_pprof_areas_release(&locations->areas);
-	pd_keyset_release(&locations->frame_keys);
-	free(locations->callers.slots);
-	free(locations->others.slots);
 }

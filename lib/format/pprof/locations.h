@@ -42,4 +42,6 @@ uint32_t *pd_recall_pprof_locations(struct pd_pprof_locations *locations,
 struct pd_frame_number pd_recall_pprof_location(const struct pd_pprof_locations *locations,
 						const struct pd_record *record,
 						const struct pd_frame *frame, bool is_caller);
+/* After the last sample: frees all but the sites and the areas. */
+void pd_pprof_locations_stop_numbering(struct pd_pprof_locations *locations);
 void pd_pprof_locations_release(struct pd_pprof_locations *locations);

@@ -144,6 +144,7 @@ static bool finish(struct pd_sink *sink)
 	struct pd_profile *profile = writer->profile;
 
 	end_input(writer);
+	pd_pprof_locations_stop_numbering(&writer->locations);
 	return profile->sink.finish(&profile->sink) &&
 	       pd_encode_pprof(profile, &writer->locations, &writer->labels, writer->duration,
 			       writer->date, writer->to.output);

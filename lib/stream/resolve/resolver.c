@@ -124,6 +124,7 @@ PD_INLINE struct pd_record *take(struct pd_resolver *resolver, struct pd_record 
 				     resolver->diag);
 		pd_late_options_report(&resolver->already_resolved, lookup, resolver->needs,
 				       resolver->diag);
+		pd_locator_empty_caches(&lookup->locator);
 	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
 		if (resolve_at_once(resolver, record))
 			resolver->unresolved.samples += record->sample.count;
