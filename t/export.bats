@@ -132,6 +132,28 @@ EOF
 	has "$(pprof -top out.pb.gz)" "File: app"
 }
 
+@test "pprof puts each frame in the mapping that it had then, in the kernel too" {
+	fixture <<-'EOF'
+		r = Recording()
+		r.event("cpu-clock", sample_type=BASIC | CALLCHAIN)
+		text = 0xFFFFFFFF81000000
+		for size, count in (0x10000, 20000), (0x20000, 30000):
+		    r.mmap(-1, text, size, "[kernel.kallsyms]_text", text, KERNEL, old=True, time=size)
+		    r.mmap(1, 0x400000, size, "/bin/app", time=size)
+		    for n in range(count):
+		        r.sample(text + 16, mode=KERNEL, time=size + 1 + n,
+		                 chain=[KERNEL_MARK, text + 16, text + 32, USER_MARK, 0x400010, 0x400020])
+		r.write("twice.data")
+	EOF
+	pd-cat -q --format pprof -o out.pb.gz twice.data
+	# Each sample's count, and the last five digits of the end of each frame's mapping.
+	same "$(pprof -raw out.pb.gz | tac | awk '
+		$2 ~ /^0x.*\// { split($2, range, "/"); end["M=" $1] = substr(range[2], length(range[2]) - 4) }
+		$3 ~ /^M=/ { at[$1 + 0] = end[$3 ":"] }
+		$3 ~ /^[0-9]+:$/ { print $1, at[$4], at[$5], at[$6], at[$7] }' | sort)" \
+		$'20000 10000 10000 10000 10000\n30000 20000 20000 20000 20000'
+}
+
 @test "pprof keeps names as they are, and counts totals" {
 	printf 'sample|-|-|-|-|e|50|-|-|-|-|%s|-|-|-|count=%d\n' 'std::vector<int>::at' 7 _Z3foov 2 $'\377' 1 |
 		stream | pd-cat --format pprof >out.pb.gz

@@ -61,9 +61,10 @@ struct pd_places {
 	uint32_t (*keep)(struct pd_places *places);
 	void (*return_to)(struct pd_places *places, uint32_t number, int distance);
 	/*
-	 * Within an input, samples with the same version agree on every user address that both map.
+	 * That of the address space that `find` would search. Within an input, spaces with the same
+	 * version agree on every address that both map.
 	 */
-	uint32_t (*version)(struct pd_places *places);
+	uint32_t (*version)(struct pd_places *places, const struct pd_frame *frame);
 	/*
 	 * These two use the frame's address and mode. A missing or unchecked name counts in the
 	 * warnings.

@@ -110,6 +110,13 @@ void pd_pprof_locations_start(struct pd_pprof_locations *locations, bool sources
 	locations->first_context = ++locations->last_context;
 }
 
+/* Frames that are alike and have the same context lie in the same region. */
+static inline uint32_t context_of(const struct pd_pprof_locations *locations,
+				  const struct pd_record *record, const struct pd_frame *frame)
+{
+	return locations->first_context + record->places->version(record->places, frame);
+}
+
 static inline bool is_same(const struct pd_recent_pprof_frame *a,
 			   const struct pd_recent_pprof_frame *b)
 {
@@ -243,17 +250,19 @@ number_frames(struct pd_pprof_locations *locations, const struct pd_record *reco
 	struct pd_frame spare;
 	struct pd_frames shown = pd_shown_frames(sample, &spare);
 	const struct pd_frame *first = shown.items, *leaf = first + shown.count - 1;
-	/* Frames that are alike and have the same context lie in the same region. */
 	uint32_t outer = 0, code = 0, area = NO_AREA,
-		 user = locations->first_context + record->places->version(record->places);
+		 context = context_of(locations, record, first);
+	uint8_t mode = first->mode;
 	char *out = (char *)(words + 1);
 
-	prefetch_homes(locations, first, leaf, user);
-	if (may_learn)
-		locations->last_context = PD_MAX(locations->last_context, user);
+	prefetch_homes(locations, first, leaf, context);
 	for (const struct pd_frame *frame = first; frame <= leaf; frame++) {
-		uint32_t context = frame->mode == PD_MODE_USER ? user : locations->first_context;
-
+		if (frame->mode != mode) {
+			mode = frame->mode;
+			context = context_of(locations, record, frame);
+		}
+		if (may_learn)
+			locations->last_context = PD_MAX(locations->last_context, context);
 		if (!outer && !frame->srcline)
 			first = frame = write_plain_callers(&locations->callers, frame, leaf,
 							    ROLES * context + ENDS_CALLER, &out);
@@ -409,9 +418,7 @@ struct pd_frame_number pd_recall_pprof_location(const struct pd_pprof_locations 
 
 	if (!locations->callers.slots)
 		return none;
-	uint32_t context =
-		locations->first_context +
-		(frame->mode == PD_MODE_USER ? record->places->version(record->places) : 0);
+	uint32_t context = context_of(locations, record, frame);
 	uint32_t area = is_caller || frame->mode != record->sample.mode
 				? NO_AREA
 				: recall_area(locations, frame, context);

@@ -109,9 +109,11 @@ static void return_to(struct pd_places *places, uint32_t number, int distance)
 	placer->found->file = &placer->unlisted; /* its own may be gone */
 }
 
-static uint32_t version(struct pd_places *places)
+static uint32_t version(struct pd_places *places, const struct pd_frame *frame)
 {
-	return pd_lookup_thread(((struct pd_placer *)places)->lookup)->process->space.version;
+	struct pd_lookup *lookup = ((struct pd_placer *)places)->lookup;
+
+	return pd_lookup_scope(lookup, frame->mode, frame->ip).space->version;
 }
 
 static pd_name function_at(struct pd_places *places, const struct pd_frame *frame)
