@@ -12,7 +12,7 @@
 #define PD_SCATTER UINT64_C(0x9e3779b97f4a7c15) /* a product's high bits make a hash */
 /*
  * For addresses in code, which often lie a multiple of 16 apart, and which PD_SCATTER would crowd
- * into few slots. 16 times this is about PD_SCATTER.
+ * into few slots. Modulo 2^64, 16 times this is about PD_SCATTER.
  */
 #define PD_SCATTER_CODE UINT64_C(0x99e3779b97f4a7c1)
 

@@ -102,7 +102,7 @@ bool pd_locator_init(struct pd_locator *locator, const struct pd_symbol_options 
 bool pd_is_long_input(const struct pd_origin *origin);
 /* Call it before each input. That input's machine owns `origin`. Files stay open. */
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin);
-/* Call it after the last input, to make room for the output. Files stay open. */
+/* Call it after the last input, to make room for the output. Look-ups still work. */
 void pd_locator_empty_caches(struct pd_locator *locator);
 /* Call it for each PD_MMAP, to have the kernel's symbols read ahead. */
 void pd_locator_note_mmap(struct pd_locator *locator, const struct pd_record *mmap);

@@ -28,7 +28,7 @@ enum {
 
 struct pd_frame_number {
 	uint32_t value; /* 0 if it has none yet */
-	/* For a sample's own frame: the function's other addresses in the area get it too. */
+	/* Of a sample's own frame: its function's other addresses in the area share `value`. */
 	bool holds_for_area;
 };
 

@@ -128,7 +128,9 @@ static inline bool is_same(const struct pd_recent_pprof_frame *a,
 /* The first of two slots, which share a cache line. Frames of some inputs have no addresses. */
 static inline size_t home_of(unsigned bits, uint64_t ip, pd_name symbol, uint32_t place)
 {
-	return (((ip ?: symbol) + ((uint64_t)place << 24)) * PD_SCATTER_CODE) >> (65 - bits) << 1;
+	uint64_t key = (ip ?: (uint64_t)symbol * 16) + ((uint64_t)place << 24);
+
+	return key * PD_SCATTER_CODE >> (65 - bits) << 1;
 }
 
 /* The key's slot, or a free one, or else the last that was tried. */

@@ -92,7 +92,7 @@ static inline void put_sample(struct pd_buf *plain, const struct pd_pprof_areas 
 	out = write_field_head(out, PROFILE_SAMPLE, size);
 	out = write_field_head(out, SAMPLE_LOCATIONS, all_ids);
 	out = write_backwards(hit ? pd_write_varint(out, hit) : out, ids);
-	/* The labels come first, as they tend to repeat along with the outer callers. */
+	/* Labels go before the values, as they tend to repeat along with the outer callers. */
 	out = write_field_head(pd_write_with_slack(out, labels), SAMPLE_VALUES, values.length);
 	pd_buf_reach(plain, pd_write_with_slack(out, values));
 }

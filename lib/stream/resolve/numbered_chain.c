@@ -1,6 +1,7 @@
 /*
  * Callers' numbers are kept by their addresses. A program has far more sampled instructions than
- * calls, so those are kept by function and area. Both tables then stay in the CPU's cache.
+ * calls, so those are kept by function and area. Both tables then stay in the CPU's cache. The
+ * place where a program entered the kernel is kept among the hits, but by its address.
  */
 #include "stream/resolve/numbered_chain.h"
 
@@ -12,6 +13,12 @@ enum {
 	SLOTS_IN_LINE = 4,
 	CONTEXT_BITS = 10,
 	SYMBOL_BITS = 22, /* in the key of an area, which leaves room for addresses of 50 bits */
+};
+
+enum frame_kind {
+	OWN_FRAME,
+	ENTERED_KERNEL, /* the innermost user frame of a sample in the kernel */
+	CALLER,
 };
 
 /* All but the address that a number depends on. */
@@ -154,8 +161,9 @@ static inline struct pd_numbered_address *slot_near(const struct pd_numbered_add
 static uint32_t number_slowly(struct pd_numbered_addresses *table, struct pd_lookup *lookup,
 			      struct pd_lane *sink, const struct pd_space *space,
 			      struct pd_numbered_address address, struct pd_frame frame,
-			      bool is_caller)
+			      enum frame_kind kind)
 {
+	bool is_caller = kind == CALLER;
 	struct pd_numbered_address *slot = slot_near(table, address);
 
 	if (slot->tag)
@@ -167,9 +175,8 @@ static uint32_t number_slowly(struct pd_numbered_addresses *table, struct pd_loo
 	frame.symbol = name.symbol;
 	frame.path = name.path;
 	struct pd_frame_number number = sink->number_frame(sink, lookup->record, &frame, is_caller);
-	bool is_own = !is_caller && frame.mode == lookup->record->sample.mode;
 
-	if (number.value && (!is_own || (number.holds_for_area && address.key))) {
+	if (number.value && (kind != OWN_FRAME || (number.holds_for_area && address.key))) {
 		*slot = (struct pd_numbered_address){ address.key, address.tag, number.value };
 		table->added++;
 	}
@@ -218,7 +225,7 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 
 		if (!(*--walk->out =
 			      number_slowly(&numberer->callers, lookup, sink, space, caller,
-					    (struct pd_frame){ caller.key, .mode = mode }, true)))
+					    (struct pd_frame){ caller.key, .mode = mode }, CALLER)))
 			return false;
 	}
 	hit += hit->key != key;
@@ -226,7 +233,8 @@ PD_INLINE bool number_frames(struct pd_chain_numberer *numberer, struct pd_looku
 			 ? hit->number
 			 : number_slowly(&numberer->hits, lookup, sink, space,
 					 (struct pd_numbered_address){ key, .tag = hit_tag },
-					 (struct pd_frame){ ip, .mode = mode }, false);
+					 (struct pd_frame){ ip, .mode = mode },
+					 is_own ? OWN_FRAME : ENTERED_KERNEL);
 	return *first;
 }
 
