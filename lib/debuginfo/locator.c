@@ -89,17 +89,17 @@ static void bound_inheritance(struct pd_locator *locator)
 		forget_files(locator);
 }
 
-static void forget_input(struct pd_locator *locator)
+static void forget_spaces(struct pd_locator *locator)
 {
 	pd_page_cache_forget_spaces(&locator->pages);
 	forget_recent(locator, FEWEST_BITS);
-	locator->opened.count = 0;
 }
 
 void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin)
 {
 	bound_inheritance(locator);
-	forget_input(locator);
+	forget_spaces(locator);
+	locator->opened.count = 0;
 	locator->origin = origin;
 	pd_jit_cleanup(&locator->jit);
 	locator->jit = pd_jit_new(locator->symbols, origin);
@@ -108,7 +108,8 @@ void pd_locator_start(struct pd_locator *locator, const struct pd_origin *origin
 void pd_locator_empty_caches(struct pd_locator *locator)
 {
 	forget_files(locator);
-	forget_input(locator);
+	forget_spaces(locator);
+	locator->opened.count = 0;
 	PD_TRIM(locator->locations);
 }
 
@@ -141,48 +142,9 @@ void pd_locator_release(struct pd_locator *locator)
 	free(locator->opened.items);
 	pd_keyset_release(&locator->rules);
 	free(locator->short_rules.items);
-	pd_keyset_release(&locator->file_keys);
-	PD_EACH (file, locator->files)
-		free(*file);
-	free(locator->files.items);
+	pd_sought_files_release(&locator->files);
 	pd_jit_cleanup(&locator->jit);
 	pd_symbols_cleanup(&locator->symbols);
-}
-
-bool pd_sought_file_is_checked(const struct pd_sought_file *file)
-{
-	return file->image->trust == PD_CHECKED;
-}
-
-const char *pd_sought_file_advice(const struct pd_sought_file *file)
-{
-	return file->image->advice;
-}
-
-const char *pd_sought_file_source_advice(const struct pd_sought_file *file)
-{
-	if (file->image->saw_change[PD_USE_SOURCE])
-		return "its debug information changed while it was being read; keep a copy first, "
-		       "with pd-archive";
-	if (file->lacks_debug_info)
-		return "no usable DWARF was found; build it with -g, or install its debug package";
-	return "its DWARF has no line for that code";
-}
-
-static struct pd_sought_file *sought_file(struct pd_locator *locator, pd_name path,
-					  const struct pd_image *image)
-{
-	/* Equal advice is kept once, so its address stands for it. */
-	const void *outcome = image->trust == PD_CHECKED ? (const void *)image : image->advice;
-	const uint64_t key[] = { path, image->trust, (uintptr_t)outcome };
-	uint32_t index = pd_keyset_add(&locator->file_keys, key, sizeof(key));
-	struct pd_sought_file **file = PD_SLOT(locator->files, index);
-
-	if (!*file) {
-		*file = PD_NEW(pd_sought_file);
-		**file = (struct pd_sought_file){ .index = index, .path = path, .image = image };
-	}
-	return *file;
 }
 
 struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
@@ -191,14 +153,12 @@ struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
 	struct pd_sought_files old = locator->files;
 
 	forget_files(locator);
-	pd_page_cache_forget_spaces(&locator->pages);
-	forget_recent(locator, FEWEST_BITS);
+	forget_spaces(locator);
 	PD_EACH (opened, locator->opened)
 		*opened = (struct pd_opened_file){ .image = opened->image };
 	PD_EACH (index, files->unused_indexes)
 		if (*index < locator->opened.count)
 			locator->opened.items[*index] = (struct pd_opened_file){ 0 };
-	pd_keyset_release(&locator->file_keys);
 	locator->files = (struct pd_sought_files){ 0 };
 	return old;
 }
@@ -206,7 +166,7 @@ struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
 struct pd_sought_file *pd_locator_relist(struct pd_locator *locator,
 					 const struct pd_sought_file *file, pd_name path)
 {
-	struct pd_sought_file *listed = sought_file(locator, path, file->image);
+	struct pd_sought_file *listed = pd_sought_files_add(&locator->files, path, file->image);
 
 	listed->lacks_debug_info |= file->lacks_debug_info;
 	return listed;
@@ -240,7 +200,7 @@ static struct pd_opened_file *open_file(struct pd_locator *locator,
 		return opened;
 	if (!opened->image)
 		opened->image = pd_symbols_open(locator->symbols, mapping, locator->origin, time);
-	opened->sought = sought_file(locator, mapping->file->path, opened->image);
+	opened->sought = pd_sought_files_add(&locator->files, mapping->file->path, opened->image);
 	opened->known = known_code_of(locator, opened->sought);
 	return opened;
 }
@@ -302,7 +262,7 @@ static void name_generated_code(struct pd_locator *locator, const struct pd_scop
 	if (verdict.advice == location->image->advice)
 		return;
 	location->image = pd_symbols_keep(locator->symbols, &verdict);
-	location->file = sought_file(locator, file->path, location->image);
+	location->file = pd_sought_files_add(&locator->files, file->path, location->image);
 }
 
 static struct pd_location *locate_in_file(struct pd_locator *locator, const struct pd_scope *scope,

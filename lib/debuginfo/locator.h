@@ -8,6 +8,7 @@
 
 #include "base/diag.h"
 #include "debuginfo/page_cache.h"
+#include "debuginfo/sought_files.h"
 #include "debuginfo/symbol_options.h"
 #include "debuginfo/unwind/code.h"
 #include "model/machine/machine.h"
@@ -17,22 +18,6 @@ struct pd_scope {
 	const struct pd_space *space;
 	const struct pd_process *process;
 	uint64_t time;
-};
-
-/*
- * A recorded path and the image found for it. Files with the same path and the same problem share
- * one of these, even across inputs.
- */
-struct pd_sought_file {
-	uint32_t index; /* in the locator's `files` */
-	pd_name path;
-	bool lacks_debug_info; /* set once a source line has been asked for */
-	const struct pd_image *image;
-};
-
-struct pd_sought_files {
-	struct pd_sought_file **items;
-	size_t count, capacity;
 };
 
 struct pd_location {
@@ -57,7 +42,6 @@ struct pd_locator {
 	struct pd_symbols *symbols;
 	struct pd_jit *jit; /* of this input */
 	bool skips_functions;
-	struct pd_keyset file_keys;
 	struct pd_keyset rules;                   /* a rule's number is its key's, plus one */
 	PD_VEC(struct pd_short_rule) short_rules; /* by number */
 	PD_VEC(struct pd_opened_file) opened;     /* by a file's index in the machine */
@@ -110,7 +94,7 @@ void pd_locator_note_mmap(struct pd_locator *locator, const struct pd_record *mm
 void pd_locator_note_exit(struct pd_locator *locator, const struct pd_record *exit);
 /*
  * Call it after each sweep of the machine's files. It starts a new `files` list and returns the old
- * one, whose entries the caller frees.
+ * one, which the caller releases.
  */
 struct pd_sought_files pd_locator_note_sweep(struct pd_locator *locator,
 					     const struct pd_files *files);
@@ -172,12 +156,6 @@ pd_name pd_inlined_site(const struct pd_inlined *inlined);
 uint32_t pd_inlined_first_line(const struct pd_inlined *inlined);
 /* PD_NONE after the last. */
 pd_name pd_inlined_next(struct pd_inlined *inlined);
-
-bool pd_sought_file_is_checked(const struct pd_sought_file *file);
-/* Why its addresses may have no symbol or an unchecked one, and how to fix that. Or "". */
-const char *pd_sought_file_advice(const struct pd_sought_file *file);
-/* The same for addresses that have a symbol but no source line. */
-const char *pd_sought_file_source_advice(const struct pd_sought_file *file);
 
 /*
  * The rest are fast paths for single parts of a location. Call the inline functions, which fall

@@ -58,9 +58,7 @@ void pd_unresolved_sweep(struct pd_unresolved *unresolved, struct pd_locator *lo
 	}
 	free(old.files.items);
 	memset(unresolved->recent_kinds, 0, sizeof(unresolved->recent_kinds));
-	PD_EACH (file, sought)
-		free(*file);
-	free(sought.items);
+	pd_sought_files_release(&sought);
 }
 
 static const char *advice_for(const struct pd_unresolved_file *file)
