@@ -1,8 +1,9 @@
 #include "debuginfo/dwarf/abbreviations.h"
 
 enum {
-	MAX_ATTRIBUTES = 128, /* some take no bytes, so a unit's size does not bound the work */
-	MAX_READINGS = 8,     /* of the section: once for each set of sizes */
+	MAX_ATTRIBUTES = 128,   /* some take no bytes, so a unit's size does not bound the work */
+	MAX_READINGS = 16,      /* of the section: twice for each set of sizes */
+	USUAL_TABLE = 16 << 10, /* bytes that most fit in */
 };
 
 static int compare_codes(const void *left, const void *right)
@@ -35,6 +36,7 @@ static struct pd_abbreviation_table *take_table(struct pd_cursor *cursor,
 						struct pd_form_sizes sizes)
 {
 	PD_VEC(struct pd_abbreviation) all = { 0 };
+	const char *start = cursor->at;
 	size_t table_size = cursor->left;
 	bool is_in_order = true;
 
@@ -52,39 +54,80 @@ static struct pd_abbreviation_table *take_table(struct pd_cursor *cursor,
 	struct pd_abbreviation_table *table =
 		pd_resize(NULL, 1, sizeof(*table) + all.count * sizeof(*all.items));
 
-	table->count = 0;
+	*table = (struct pd_abbreviation_table){ 0 };
+	pd_put(&table->bytes, start, table_size - cursor->left);
 	PD_EACH (abbreviation, all)
 		table->by_code[table->count++] = *abbreviation;
 	free(all.items);
 	return table;
 }
 
+static void free_table(struct pd_abbreviation_table *table)
+{
+	if (table)
+		pd_buf_release(&table->bytes);
+	free(table);
+}
+
+/* Only parsing shows where a table ends. */
+static struct pd_abbreviation_table *read_table(struct pd_lazy_section *section, uint64_t offset,
+						struct pd_form_sizes sizes)
+{
+	for (size_t least = USUAL_TABLE;;) {
+		struct pd_text rest = pd_lazy_section_view(section, offset, least);
+		size_t size = PD_MIN(rest.length, (size_t)INT32_MAX);
+		struct pd_cursor cursor = { rest.bytes, .left = size };
+		struct pd_abbreviation_table *table = take_table(&cursor, sizes);
+
+		if (!cursor.overrun || size < least)
+			return table;
+		free_table(table);
+		least = 2 * size;
+	}
+}
+
 const struct pd_abbreviation_table *pd_abbreviation_table_at(struct pd_abbreviations *index,
-							     struct pd_text section,
+							     struct pd_lazy_section *section,
 							     uint64_t offset,
 							     struct pd_form_sizes sizes)
 {
-	if (offset >= section.length)
+	uint64_t section_size = pd_lazy_section_size(section);
+
+	if (offset >= section_size)
 		return NULL;
 	uint64_t key = offset << 3 | (sizes.address == 8) << 2 | (sizes.offset == 8) << 1 |
 		       (sizes.reference == 8);
-	struct pd_abbreviation_table *table = pd_map_pointer(&index->tables, key);
-	size_t size = PD_MIN(section.length - offset, (uint64_t)UINT32_MAX);
-	struct pd_cursor cursor = { section.bytes + offset, .left = size };
 
-	if (table || index->bytes_read > (uint64_t)MAX_READINGS * section.length)
+	if (index->last && index->last_key == key)
+		return index->last;
+	free_table(PD_MOVE(index->last));
+
+	struct pd_abbreviation_table *table = pd_map_pointer(&index->kept, key);
+
+	if (table || index->bytes_read / MAX_READINGS > section_size)
 		return table;
-	table = take_table(&cursor, sizes);
-	index->bytes_read += size - cursor.left;
-	pd_map_set(&index->tables, key, (uintptr_t)table);
+	index->last = table = read_table(section, offset, sizes);
+	index->last_key = key;
+	index->bytes_read += table->bytes.length;
+	if (pd_map_get(&index->seen, key))
+		pd_abbreviations_keep_last(index);
+	pd_map_set(&index->seen, key, true);
 	return table;
+}
+
+void pd_abbreviations_keep_last(struct pd_abbreviations *index)
+{
+	if (index->last)
+		pd_map_set(&index->kept, index->last_key, (uintptr_t)PD_MOVE(index->last));
 }
 
 void pd_abbreviations_release(struct pd_abbreviations *index)
 {
-	for (size_t i = 0; i < index->tables.capacity; i++)
-		free((void *)(uintptr_t)index->tables.slots[i].value);
-	pd_map_release(&index->tables);
+	free_table(PD_MOVE(index->last));
+	for (size_t i = 0; i < index->kept.capacity; i++)
+		free_table((void *)(uintptr_t)index->kept.slots[i].value);
+	pd_map_release(&index->kept);
+	pd_map_release(&index->seen);
 	index->bytes_read = 0;
 }
 

@@ -1,12 +1,14 @@
 /*
  * abbreviations: an index of .debug_abbrev, which says what each kind of DIE holds.
  *
- * A table is indexed when a unit first uses it. The attributes themselves stay in the section.
+ * A table is copied and indexed when a unit first uses it. Most tables serve one unit, so a table
+ * is freed when the next is read, unless it has been needed before.
  */
 #pragma once
 
 #include "base/map.h"
 #include "debuginfo/dwarf/forms.h"
+#include "debuginfo/dwarf/lazy_section.h"
 
 struct pd_abbreviation {
 	uint32_t code;
@@ -18,21 +20,26 @@ struct pd_abbreviation {
 };
 
 struct pd_abbreviation_table {
+	struct pd_buf bytes;
 	size_t count;
 	struct pd_abbreviation by_code[];
 };
 
 /* A zeroed struct is empty. */
 struct pd_abbreviations {
-	struct pd_map tables;
+	struct pd_map kept, seen;           /* by a table's offset and sizes */
+	struct pd_abbreviation_table *last; /* NULL if that was kept */
+	uint64_t last_key;
 	uint64_t bytes_read;
 };
 
-/* Borrowed until the index is released. NULL if the tables overlap too much to be real. */
+/* Borrowed until the next call. NULL if the tables overlap too much to be real. */
 const struct pd_abbreviation_table *pd_abbreviation_table_at(struct pd_abbreviations *index,
-							     struct pd_text section,
+							     struct pd_lazy_section *section,
 							     uint64_t offset,
 							     struct pd_form_sizes sizes);
+/* Makes the table that it last gave stay until the index is released. */
+void pd_abbreviations_keep_last(struct pd_abbreviations *index);
 /* Leaves the index empty and usable. */
 void pd_abbreviations_release(struct pd_abbreviations *index);
 

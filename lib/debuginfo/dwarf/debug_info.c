@@ -23,7 +23,7 @@ struct unit {
 struct call {
 	struct unit *unit; /* NULL if it is from Go's table */
 	union {
-		const struct pd_unit_call *in_unit;
+		struct pd_unit_call in_unit;
 		struct pd_go_call in_go;
 	};
 	struct pd_inlined_call lent;
@@ -39,7 +39,8 @@ struct pd_debug_info {
 	struct pd_map line_tables; /* by offset, as units may share one */
 	PD_VEC(struct pd_line_table *) own_line_tables;
 	PD_VEC(struct call) calls;
-	struct pd_map call_numbers; /* plus one, by the address of `in_unit` */
+	PD_VEC(struct pd_dwarf_function) completed;    /* from other units than their own */
+	struct pd_map call_numbers, completed_numbers; /* plus one, by key_in_unit */
 	bool has_warned;
 
 	struct pd_go_table *go;
@@ -67,9 +68,10 @@ struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
 	info->go = pd_go_table_new(files->code);
 	if (!has_usable_dwarf(files))
 		return info;
-	info->program.file = PD_MOVE(program) ?: pd_dwarf_file_new(files->debug, "");
+	info->program.file =
+		PD_MOVE(program) ?: pd_dwarf_file_new(files->debug, PD_DWARF_ON_DEMAND);
 	if (files->supplement)
-		info->supplement.file = pd_dwarf_file_new(files->supplement, "");
+		info->supplement.file = pd_dwarf_file_new(files->supplement, PD_DWARF_ON_DEMAND);
 	info->program.file->supplement = info->supplement.file;
 	return info;
 }
@@ -86,6 +88,8 @@ void pd_debug_info_free(struct pd_debug_info *info)
 	free(info->units.items);
 	free(info->calls.items);
 	pd_map_release(&info->call_numbers);
+	free(info->completed.items);
+	pd_map_release(&info->completed_numbers);
 	pd_keyset_release(&info->names);
 	pd_split_search_release(&info->split);
 	pd_unit_list_release(&info->program);
@@ -115,7 +119,7 @@ static void index_units(struct pd_debug_info *info)
 {
 	for (struct pd_unit unit; pd_unit_list_next(&info->program, &unit);)
 		note_unit(info, &unit);
-	if (!pd_dwarf_is_sound(info->program.file, PD_DEBUG_INFO))
+	if (!pd_dwarf_size(info->program.file, PD_DEBUG_INFO))
 		info->units.count = info->unit_ranges.added.count = 0;
 	pd_die_ranges_seal(&info->unit_ranges);
 	pd_abbreviations_release(
@@ -173,15 +177,16 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 	return true;
 }
 
-static bool put_line(struct pd_debug_info *info, struct unit *unit, uint32_t file, uint32_t line,
+static bool put_line(struct pd_debug_info *info, struct unit *unit, struct pd_file_line source,
 		     struct pd_buf *out)
 {
 	const struct pd_line_header *header = &lines_of(info, unit)->header;
 
-	if (!line || line > INT32_MAX || !pd_put_line_file(out, header, file, unit->folder))
+	if (!source.line || source.line > INT32_MAX ||
+	    !pd_put_line_file(out, header, source.file, unit->folder))
 		return false;
 	pd_put_char(out, ':');
-	pd_put_decimal(out, line);
+	pd_put_decimal(out, source.line);
 	return true;
 }
 
@@ -192,7 +197,7 @@ struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t addre
 	const struct pd_line_header *header = unit ? &lines_of(info, unit)->header : NULL;
 	PD_LOCAL(pd_buf) listed = { 0 };
 
-	for (size_t i = 0; header && i < header->files.list.count; i++) {
+	for (size_t i = 0; header && i < header->files.starts.count; i++) {
 		listed.length = 0;
 		if (pd_put_line_file(&listed, header, i, unit->folder) &&
 		    pd_text_equal(pd_buf_text(&listed), path))
@@ -204,10 +209,9 @@ struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t addre
 bool pd_debug_info_line(struct pd_debug_info *info, uint64_t address, struct pd_buf *out)
 {
 	struct unit *unit = unit_at(info, address, LINES);
-	const struct pd_line_row *row =
-		unit ? pd_line_table_find(lines_of(info, unit), address) : NULL;
 
-	return (row && put_line(info, unit, row->file, row->line, out)) ||
+	return (unit &&
+		put_line(info, unit, pd_line_table_find(lines_of(info, unit), address), out)) ||
 	       put_go_line(info, address, out);
 }
 
@@ -253,18 +257,27 @@ static uint32_t add_call(struct pd_debug_info *info, struct pd_map *numbers, uin
 	return info->calls.count - 1;
 }
 
+/* For a call or a function of that number. */
+static uint64_t key_in_unit(const struct pd_debug_info *info, const struct unit *unit,
+			    uint32_t number)
+{
+	return (uint64_t)(unit - info->units.items) << 32 | number;
+}
+
 static uint32_t number_call(struct pd_debug_info *info, struct unit *unit, uint32_t in_unit)
 {
 	if (in_unit == PD_NO_DIE)
 		return PD_NO_CALL;
-	const struct pd_unit_call *call = &unit->calls->calls.items[in_unit];
-	uint64_t known = pd_map_get(&info->call_numbers, (uintptr_t)call);
+	uint64_t key = key_in_unit(info, unit, in_unit),
+		 known = pd_map_get(&info->call_numbers, key);
 
-	return known ? known - 1
-		     : add_call(
-			       info, &info->call_numbers, (uintptr_t)call,
-			       (struct call){ unit, .in_unit = call,
-					      .lent.outer = number_call(info, unit, call->outer) });
+	if (known)
+		return known - 1;
+	struct pd_unit_call call = pd_unit_call_numbered(unit->calls, in_unit);
+
+	return add_call(info, &info->call_numbers, key,
+			(struct call){ unit, .in_unit = call,
+				       .lent.outer = number_call(info, unit, call.outer) });
 }
 
 static uint32_t go_call_at(struct pd_debug_info *info, uint64_t address, unsigned nesting)
@@ -291,13 +304,22 @@ uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address)
 		    : go_call_at(info, address, 0);
 }
 
-static const struct pd_dwarf_function *function_of(struct pd_debug_info *info,
-						   const struct unit *unit, uint32_t number)
+static struct pd_dwarf_function function_of(struct pd_debug_info *info, const struct unit *unit,
+					    uint32_t number)
 {
-	struct pd_dwarf_function *function = &unit->calls->functions.items[number];
+	struct pd_dwarf_function function = pd_unit_function_numbered(unit->calls, number);
 
-	pd_dwarf_function_complete(function, &info->program, &info->supplement, &info->names);
+	if (!function.origin)
+		return function;
+	uint64_t key = key_in_unit(info, unit, number),
+		 known = pd_map_get(&info->completed_numbers, key);
+
+	if (known)
+		return info->completed.items[known - 1];
+	pd_dwarf_function_complete(&function, &info->program, &info->supplement, &info->names);
 	warn_of_unread_dies(info);
+	PD_PUSH(info->completed, function);
+	pd_map_set(&info->completed_numbers, key, info->completed.count);
 	return function;
 }
 
@@ -306,7 +328,7 @@ uint32_t pd_debug_info_first_line(struct pd_debug_info *info, uint64_t address)
 	const struct unit *unit = unit_with_calls_at(info, address);
 	uint32_t number =
 		unit ? pd_die_ranges_find(&unit->calls->function_ranges, address) : PD_NO_DIE;
-	uint32_t line = number == PD_NO_DIE ? 0 : function_of(info, unit, number)->first_line;
+	uint32_t line = number == PD_NO_DIE ? 0 : function_of(info, unit, number).first_line;
 
 	return line || !info->go ? line : pd_go_table_first_line(info->go, address);
 }
@@ -319,27 +341,29 @@ struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t 
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled)
 {
 	const struct call *call = &info->calls.items[number];
-	const struct pd_dwarf_function *callee =
-		call->unit ? function_of(info, call->unit, call->in_unit->callee) : NULL;
 
-	*is_mangled = callee && callee->is_mangled;
-	return callee ? pd_dwarf_function_name(callee) : call->in_go.callee ?: "";
+	*is_mangled = false;
+	if (!call->unit)
+		return call->in_go.callee ?: "";
+	struct pd_dwarf_function callee = function_of(info, call->unit, call->in_unit.callee);
+
+	*is_mangled = callee.is_mangled;
+	return pd_dwarf_function_name(&callee, info->program.file, &info->names);
 }
 
 bool pd_debug_info_call_site(struct pd_debug_info *info, uint32_t number, struct pd_buf *out)
 {
 	const struct call *call = &info->calls.items[number];
 
-	return call->unit
-		       ? put_line(info, call->unit, call->in_unit->file, call->in_unit->line, out)
-		       : put_go_line(info, call->in_go.site, out);
+	return call->unit ? put_line(info, call->unit, call->in_unit.site, out)
+			  : put_go_line(info, call->in_go.site, out);
 }
 
 uint32_t pd_debug_info_callee_first_line(struct pd_debug_info *info, uint32_t number)
 {
 	const struct call *call = &info->calls.items[number];
 
-	return call->unit ? function_of(info, call->unit, call->in_unit->callee)->first_line
+	return call->unit ? function_of(info, call->unit, call->in_unit.callee).first_line
 			  : call->in_go.first_line;
 }
 

@@ -49,7 +49,7 @@ struct pd_text pd_debug_info_checksum(struct pd_debug_info *info, uint64_t addre
 uint32_t pd_debug_info_innermost(struct pd_debug_info *info, uint64_t address);
 /* Borrowed until the next look-up by address. */
 struct pd_inlined_call *pd_debug_info_call(struct pd_debug_info *info, uint32_t number);
-/* The name of the inlined function, or "". Borrowed from the pd_debug_info. Slow. */
+/* The name of the inlined function, or "". Borrowed until the next question. Slow. */
 const char *pd_debug_info_callee(struct pd_debug_info *info, uint32_t number, bool *is_mangled);
 /* Appends FILE:LINE of the call, in the function that it was inlined into, if it is known. */
 bool pd_debug_info_call_site(struct pd_debug_info *info, uint32_t number, struct pd_buf *out);

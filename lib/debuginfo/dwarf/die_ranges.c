@@ -11,15 +11,16 @@ struct pd_die_range {
 	uint32_t number;
 };
 
-/* It holds up to the start of the next. */
-struct __attribute__((packed)) pd_die_step {
+struct step {
 	uint64_t start;
-	uint32_t number;
+	uint32_t number; /* plus one, so that PD_NO_DIE takes no more bits than the others */
 };
 
-/* The ranges that have started, by number. One that has ended stays until it is the highest. */
-struct open_ranges {
-	PD_VEC(const struct pd_die_range *) all;
+struct sealing {
+	/* The ranges that have started, by number. One that has ended stays until it is the
+	 * highest. */
+	PD_VEC(const struct pd_die_range *) open;
+	PD_VEC(struct step) steps;
 };
 
 void pd_die_ranges_add(struct pd_die_ranges *ranges, uint64_t start, uint64_t end, uint32_t number)
@@ -28,77 +29,75 @@ void pd_die_ranges_add(struct pd_die_ranges *ranges, uint64_t start, uint64_t en
 		PD_PUSH(ranges->added, (struct pd_die_range){ start, end, number });
 }
 
-static const struct pd_die_range *highest(const struct open_ranges *open)
+static const struct pd_die_range *highest(const struct sealing *sealing)
 {
-	return open->all.count ? open->all.items[open->all.count - 1] : NULL;
+	return sealing->open.count ? sealing->open.items[sealing->open.count - 1] : NULL;
 }
 
-static void add_step(struct pd_die_ranges *ranges, const struct open_ranges *open, uint64_t start)
+static void add_step(struct sealing *sealing, uint64_t start)
 {
-	struct pd_die_step step = { start, highest(open) ? highest(open)->number : PD_NO_DIE };
+	struct step step = { start, highest(sealing) ? highest(sealing)->number + 1 : 0 };
 
-	if (ranges->steps.count && ranges->steps.items[ranges->steps.count - 1].start == start)
-		ranges->steps.count--;
-	if (!ranges->steps.count ||
-	    ranges->steps.items[ranges->steps.count - 1].number != step.number)
-		PD_PUSH(ranges->steps, step);
+	if (sealing->steps.count && sealing->steps.items[sealing->steps.count - 1].start == start)
+		sealing->steps.count--;
+	if (!sealing->steps.count ||
+	    sealing->steps.items[sealing->steps.count - 1].number != step.number)
+		PD_PUSH(sealing->steps, step);
 }
 
-static void close_until(struct pd_die_ranges *ranges, struct open_ranges *open, uint64_t address)
+static void close_until(struct sealing *sealing, uint64_t address)
 {
-	while (highest(open) && highest(open)->end <= address) {
-		uint64_t end = highest(open)->end;
+	while (highest(sealing) && highest(sealing)->end <= address) {
+		uint64_t end = highest(sealing)->end;
 
-		while (highest(open) && highest(open)->end <= end)
-			open->all.count--;
-		add_step(ranges, open, end);
+		while (highest(sealing) && highest(sealing)->end <= end)
+			sealing->open.count--;
+		add_step(sealing, end);
 	}
 }
 
-static void open_range(struct open_ranges *open, const struct pd_die_range *range)
+static void open_range(struct sealing *sealing, const struct pd_die_range *range)
 {
-	size_t count = open->all.count, place = count;
+	size_t count = sealing->open.count, place = count;
 
-	for (; place && open->all.items[place - 1]->number > range->number; place--)
+	for (; place && sealing->open.items[place - 1]->number > range->number; place--)
 		if (count - place == MAX_OVERLAP)
 			return;
-	PD_PUSH(open->all, range);
+	PD_PUSH(sealing->open, range);
 	for (; count > place; count--)
-		open->all.items[count] = open->all.items[count - 1];
-	open->all.items[place] = range;
+		sealing->open.items[count] = sealing->open.items[count - 1];
+	sealing->open.items[place] = range;
 }
 
 void pd_die_ranges_seal(struct pd_die_ranges *ranges)
 {
-	struct open_ranges open = { 0 };
+	struct sealing sealing = { 0 };
 
 	PD_RADIX_SORT(ranges->added);
 	PD_EACH (range, ranges->added) {
-		close_until(ranges, &open, range->start);
-		open_range(&open, range);
-		add_step(ranges, &open, range->start);
+		close_until(&sealing, range->start);
+		open_range(&sealing, range);
+		add_step(&sealing, range->start);
 	}
-	close_until(ranges, &open, UINT64_MAX);
-	free(open.all.items);
-	free(ranges->added.items);
-	*ranges = (struct pd_die_ranges){ .steps = ranges->steps };
-	PD_TRIM(ranges->steps);
+	close_until(&sealing, UINT64_MAX);
+	free(sealing.open.items);
+	pd_die_ranges_release(ranges);
+	ranges->starts = PD_SLIM(sealing.steps, start);
+	ranges->numbers = PD_SLIM(sealing.steps, number);
+	free(sealing.steps.items);
 }
 
 uint32_t pd_die_ranges_find(const struct pd_die_ranges *ranges, uint64_t address)
 {
-	const struct pd_die_step *step = ranges->steps.items;
+	size_t started = pd_slim_count_up_to(&ranges->starts, address);
 
-	if (!ranges->steps.count || address < step->start)
-		return PD_NO_DIE;
-	for (size_t count = ranges->steps.count; count > 1; count -= count / 2)
-		step += step[count / 2].start <= address ? count / 2 : 0;
-	return step->number;
+	return started ? pd_die_of_step(ranges, started - 1) : PD_NO_DIE;
 }
 
 void pd_die_ranges_release(struct pd_die_ranges *ranges)
 {
 	free(ranges->added.items);
-	free(ranges->steps.items);
+	pd_slim_release(&ranges->starts);
+	pd_slim_release(&ranges->numbers);
 	*ranges = (struct pd_die_ranges){ 0 };
 }

@@ -1,9 +1,6 @@
 #include "debuginfo/dwarf/dwarf_file.h"
 
-#include <limits.h>
-
 enum {
-	LEAST_SEEKABLE = 16 << 20,
 	SHORT_LENGTH_SIZE = 4, /* of the field that starts a unit */
 	LONG_LENGTH_SIZE = 12,
 };
@@ -20,26 +17,14 @@ static const char names[PD_DWARF_SECTIONS][12] = {
 	[PD_DEBUG_STR_OFFSETS] = "str_offsets",
 };
 
-static void open_section(struct pd_dwarf_file *file, enum pd_dwarf_section which,
-			 struct pd_stored_section stored)
-{
-	struct pd_lazy_section *section = &file->sections[which];
+static const uint64_t largest_whole[] = {
+	[PD_DWARF_ON_DEMAND] = 1 << 20,
+	[PD_DWARF_AHEAD] = 16 << 20,
+	[PD_DWARF_SPLIT] = UINT64_MAX, /* the name of each function is read, not just a few */
+};
 
-	*section = (struct pd_lazy_section){ .stored = stored };
-	if (which <= PD_DEBUG_LINE && stored.method == ELFCOMPRESS_ZLIB &&
-	    stored.unpacked_size >= LEAST_SEEKABLE)
-		section->seekable =
-			pd_seekable_new(file->binary, stored.bytes, stored.unpacked_size);
-}
-
-static void close_section(struct pd_lazy_section *section)
-{
-	pd_task_await(&section->reading);
-	pd_section_release(&section->whole);
-	pd_seekable_cleanup(&section->seekable);
-}
-
-struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary, const char *suffix)
+struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary,
+					enum pd_dwarf_purpose purpose)
 {
 	struct pd_dwarf_file *file = PD_NEW(pd_dwarf_file);
 	Elf *elf = binary->elf;
@@ -47,10 +32,13 @@ struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary, const 
 	file->binary = binary;
 	file->swap = pd_elf_file_is_swapped(binary);
 	for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++) {
-		PD_AUTO_FREE char *name = pd_format("debug_%s%s", names[i], suffix);
+		PD_AUTO_FREE char *name =
+			pd_format("debug_%s%s", names[i], purpose == PD_DWARF_SPLIT ? ".dwo" : "");
 
-		open_section(file, i,
-			     pd_section_as_stored(elf, pd_section_next_named(elf, NULL, name)));
+		pd_lazy_section_init(
+			&file->sections[i], binary,
+			pd_section_as_stored(elf, pd_section_next_named(elf, NULL, name)),
+			largest_whole[purpose]);
 	}
 	return file;
 }
@@ -58,113 +46,89 @@ struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary, const 
 void pd_dwarf_file_free(struct pd_dwarf_file *file)
 {
 	for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++)
-		close_section(&file->sections[i]);
+		pd_lazy_section_release(&file->sections[i]);
 	pd_abbreviations_release(&file->abbreviations);
 	free(file);
 }
 
 void pd_dwarf_read_units_once(struct pd_dwarf_file *file)
 {
-	if (file->sections[PD_DEBUG_INFO].seekable)
-		pd_seekable_read_once(file->sections[PD_DEBUG_INFO].seekable);
+	pd_lazy_section_read_once(&file->sections[PD_DEBUG_INFO]);
 }
 
 void pd_dwarf_let_units_go(struct pd_dwarf_file *file)
 {
 	if (!file->sections[PD_DEBUG_INFO].stored.is_packed)
 		return;
-	for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++) {
-		if (i == PD_DEBUG_LINE || i == PD_DEBUG_LINE_STR)
-			continue;
-		close_section(&file->sections[i]);
-		open_section(file, i, file->sections[i].stored);
-	}
-}
-
-static void read_section(void *context)
-{
-	struct pd_lazy_section *section = context;
-
-	if (section->seekable)
-		pd_seekable_is_sound(section->seekable);
-	else
-		section->whole = pd_section_unpack(section->stored);
+	for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++)
+		if (i != PD_DEBUG_LINE && i != PD_DEBUG_LINE_STR)
+			pd_lazy_section_release(&file->sections[i]);
 }
 
 void pd_dwarf_expect(struct pd_dwarf_file *file, enum pd_dwarf_section which, struct pd_crew *crew)
 {
-	struct pd_lazy_section *section = &file->sections[which];
-
 	/* The pass that lists the units is the first through their section. */
-	if (section->is_read || !section->stored.is_packed ||
-	    (section->seekable && which == PD_DEBUG_INFO))
-		return;
-	section->is_read = true;
-	pd_task_start(&section->reading, crew, PD_NEEDED_LATE, read_section, section);
+	if (which != PD_DEBUG_INFO || file->sections[which].is_held_whole)
+		pd_lazy_section_expect(&file->sections[which], crew);
 }
 
-static struct pd_lazy_section *ready(struct pd_dwarf_file *file, enum pd_dwarf_section which)
+bool pd_dwarf_number(struct pd_dwarf_file *file, enum pd_dwarf_section which, uint64_t table,
+		     uint64_t index, unsigned size, uint64_t *number)
 {
-	struct pd_lazy_section *section = &file->sections[which];
+	uint64_t offset;
 
-	pd_task_await(&section->reading);
-	if (!section->is_read && !section->seekable) {
-		section->is_read = true;
-		read_section(section);
-		if (section->stored.is_packed)
-			pd_elf_file_page_out(file->binary);
+	if (__builtin_mul_overflow(index, size, &offset) ||
+	    __builtin_add_overflow(table, offset, &offset))
+		offset = UINT64_MAX;
+	struct pd_cursor entry = pd_dwarf_cursor(file, which, offset, size);
+
+	*number = pd_take_sized(&entry, size);
+	return !entry.overrun;
+}
+
+struct pd_dwarf_string pd_dwarf_string_of(uint64_t form, uint64_t offset)
+{
+	switch (form) {
+	case DW_FORM_strp:
+		return (struct pd_dwarf_string){ PD_IN_STR, offset };
+	case DW_FORM_line_strp:
+		return (struct pd_dwarf_string){ PD_IN_LINE_STR, offset };
+	case DW_FORM_strp_sup:
+	case DW_FORM_GNU_strp_alt:
+		return (struct pd_dwarf_string){ PD_IN_SUPPLEMENT, offset };
+	default:
+		return (struct pd_dwarf_string){ PD_NO_STRING, 0 };
 	}
-	return section;
 }
 
-struct pd_text pd_dwarf_whole(struct pd_dwarf_file *file, enum pd_dwarf_section which)
+struct pd_text pd_dwarf_read_string(struct pd_dwarf_file *file, struct pd_dwarf_string string,
+				    size_t limit)
 {
-	return ready(file, which)->whole.bytes;
-}
+	if (string.place == PD_IN_SUPPLEMENT)
+		file = file->supplement;
+	if (!file || string.place == PD_NO_STRING || string.place == PD_IN_NO_SECTION)
+		return (struct pd_text){ 0 };
+	struct pd_lazy_section *section =
+		&file->sections[string.place == PD_IN_LINE_STR ? PD_DEBUG_LINE_STR : PD_DEBUG_STR];
 
-struct pd_cursor pd_dwarf_string_start(struct pd_dwarf_file *file, uint64_t form, uint64_t offset)
-{
-	if (form == DW_FORM_strp)
-		return pd_dwarf_cursor(file, PD_DEBUG_STR, offset);
-	if (form == DW_FORM_line_strp)
-		return pd_dwarf_cursor(file, PD_DEBUG_LINE_STR, offset);
-	if (file->supplement && (form == DW_FORM_strp_sup || form == DW_FORM_GNU_strp_alt))
-		return pd_dwarf_cursor(file->supplement, PD_DEBUG_STR, offset);
-	return (struct pd_cursor){ 0 };
-}
+	for (size_t least = 1;;) {
+		struct pd_text rest = pd_lazy_section_view(section, string.offset, least);
+		size_t seen = PD_MIN(rest.length, limit), length = strnlen(rest.bytes, seen);
 
-struct pd_text pd_dwarf_path_at(struct pd_cursor start)
-{
-	/* Many entries could share one long string. */
-	start.left = PD_MIN(start.left, (size_t)PATH_MAX);
-	struct pd_text path = pd_take_string(&start);
-
-	return start.overrun ? PD_TEXT("") : path;
-}
-
-static uint64_t size_of(const struct pd_lazy_section *section)
-{
-	return section->seekable ? section->stored.unpacked_size : section->whole.bytes.length;
+		if (length < seen)
+			return (struct pd_text){ rest.bytes, length };
+		if (seen < least || seen == limit)
+			return (struct pd_text){ 0 };
+		least = PD_MIN(2 * seen, limit);
+	}
 }
 
 void pd_dwarf_copy_rest(struct pd_dwarf_file *file, enum pd_dwarf_section which, uint64_t offset,
 			uint64_t size, struct pd_buf *room)
 {
-	const struct pd_lazy_section *section = ready(file, which);
-
-	if (offset >= size_of(section))
-		return;
-	size = PD_MIN(size, size_of(section) - offset);
-	if (size <= room->length)
-		return;
-	offset += room->length;
-	size -= room->length;
-	if (section->seekable)
-		pd_seekable_copy(section->seekable, offset, size, room);
-	else
-		pd_elf_file_copy_part(file->binary,
-				      (struct pd_text){ section->whole.bytes.bytes + offset, size },
-				      room);
+	if (size > room->length)
+		pd_lazy_section_copy(&file->sections[which], offset + room->length,
+				     size - room->length, room);
 }
 
 uint64_t pd_dwarf_copy_unit(struct pd_dwarf_file *file, enum pd_dwarf_section which,
@@ -186,14 +150,7 @@ uint64_t pd_dwarf_copy_unit(struct pd_dwarf_file *file, enum pd_dwarf_section wh
 
 	if (cursor.overrun || size <= room->length)
 		return 0;
-	size = PD_MIN(size, size_of(&file->sections[which]) - offset);
+	size = PD_MIN(size, pd_lazy_section_claimed_size(&file->sections[which]) - offset);
 	pd_dwarf_copy_rest(file, which, offset, PD_MIN(size, most), room);
 	return size;
-}
-
-bool pd_dwarf_is_sound(struct pd_dwarf_file *file, enum pd_dwarf_section which)
-{
-	struct pd_seekable *seekable = ready(file, which)->seekable;
-
-	return !seekable || pd_seekable_is_sound(seekable);
 }

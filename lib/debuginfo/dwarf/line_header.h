@@ -1,24 +1,22 @@
 /*
  * line_header: the head of a DWARF line table, of version 2 to 5. It lists the source files, and
- * says how the rows are encoded. It borrows the sections of strings.
+ * says how the rows are encoded. It borrows the file.
  */
 #pragma once
 
 #include "base/buf.h"
+#include "base/slim.h"
 #include "debuginfo/dwarf/dwarf_file.h"
 
-/* A file, or a folder, which has only a name. */
-struct pd_line_entry {
-	struct pd_text name;
-	uint64_t folder;
-	const char *md5; /* or NULL */
-};
-
+/* Files or folders. Few of them are ever asked for, so each is parsed only then. */
 struct pd_line_entries {
-	PD_VEC(struct pd_line_entry) list;
+	struct pd_text layout; /* of each: pairs of what it holds and in which form */
+	struct pd_slim starts; /* in the header's bytes */
 };
 
 struct pd_line_header {
+	struct pd_dwarf_file *dwarf;
+	uint8_t offset_size;
 	uint8_t address_step, line_range, first_special_opcode;
 	int8_t line_base;
 	struct pd_text operand_counts; /* of the opcodes from 1 up to that */

@@ -1,67 +1,74 @@
 #include "debuginfo/dwarf/line_table.h"
 
-struct pd_line_sequence {
-	uint64_t start;
-	size_t first_row, row_count;
+#include "debuginfo/dwarf/die_ranges.h"
+
+struct row {
+	uint64_t address;
+	struct pd_file_line source;
+};
+
+struct sequence {
+	size_t next_row, end_row;
+};
+
+/* The rows as the program gives them. Its sequences come in any order, and may overlap. */
+struct listing {
+	PD_VEC(struct row) rows;
+	PD_VEC(struct sequence) sequences;
+	struct pd_die_ranges sequence_ranges;
+	size_t open_from; /* the first row of the sequence that is open */
+};
+
+/* The program's registers, as far as they matter. */
+struct line_machine {
+	uint64_t address;
+	uint32_t file, line;
+	bool is_discarded;
+	uint64_t last_address; /* of a row, even one that was left out */
 };
 
 void pd_line_table_free(struct pd_line_table *table)
 {
 	pd_line_header_release(&table->header);
-	pd_die_ranges_release(&table->sequence_ranges);
-	free(table->rows.items);
-	free(table->sequences.items);
+	pd_slim_release(&table->addresses);
+	pd_slim_release(&table->files);
+	pd_slim_release(&table->lines);
 	free(table);
 }
 
-/* The program's registers, as far as they matter, and the sequence that is open. */
-struct line_machine {
-	uint64_t address;
-	uint32_t file, line;
-	bool is_discarded;
-
-	struct pd_line_sequence open;
-	uint64_t last_address; /* of a row, even one that was left out */
-};
-
-static void end_sequence(struct pd_line_table *table, struct line_machine *machine, uint64_t end)
+static void end_sequence(struct listing *listing, uint64_t end)
 {
-	if (machine->open.row_count) {
-		pd_die_ranges_add(&table->sequence_ranges, machine->open.start, end,
-				  table->sequences.count);
-		PD_PUSH(table->sequences, machine->open);
-	}
-	machine->open.row_count = 0;
+	if (listing->rows.count == listing->open_from)
+		return;
+	pd_die_ranges_add(&listing->sequence_ranges,
+			  listing->rows.items[listing->open_from].address, end,
+			  listing->sequences.count);
+	PD_PUSH(listing->sequences, (struct sequence){ listing->open_from, listing->rows.count });
+	listing->open_from = listing->rows.count;
 }
 
 /* Of the rows at one address, the last counts. One that changes only the column is left out. */
-static inline void add_row(struct pd_line_table *table, struct line_machine *machine)
+static inline void add_row(struct listing *listing, struct line_machine *machine)
 {
-	struct pd_line_sequence *open = &machine->open;
-
 	if (machine->is_discarded)
 		return;
 	if (PD_UNLIKELY(machine->address < machine->last_address ||
-			machine->address - open->start > UINT32_MAX))
-		end_sequence(table, machine, machine->last_address + 1);
+			machine->address - machine->last_address > UINT32_MAX))
+		end_sequence(listing, machine->last_address + 1);
 	machine->last_address = machine->address;
-	if (!open->row_count)
-		*open = (struct pd_line_sequence){ machine->address,
-						   .first_row = table->rows.count };
 
-	struct pd_line_row row = { machine->address - open->start, machine->file, machine->line };
-	struct pd_line_row *last =
-		open->row_count ? &table->rows.items[table->rows.count - 1] : NULL;
+	struct row row = { machine->address, { machine->file, machine->line } };
+	struct row *last = listing->rows.count > listing->open_from
+				   ? &listing->rows.items[listing->rows.count - 1]
+				   : NULL;
 
-	if (last && row.offset == last->offset) {
+	if (last && row.address == last->address)
 		*last = row;
-	} else if (!last || row.line != last->line || row.file != last->file) {
-		PD_PUSH(table->rows, row);
-		open->row_count++;
-	}
+	else if (!last || machine->line != last->source.line || machine->file != last->source.file)
+		PD_PUSH(listing->rows, row);
 }
 
-static void take_extended(struct pd_line_table *table, struct line_machine *machine,
+static void take_extended(struct listing *listing, struct line_machine *machine,
 			  struct pd_cursor *program)
 {
 	struct pd_cursor operands =
@@ -69,7 +76,7 @@ static void take_extended(struct pd_line_table *table, struct line_machine *mach
 	uint8_t opcode = pd_take_u8(&operands);
 
 	if (opcode == DW_LNE_end_sequence) {
-		end_sequence(table, machine, machine->address);
+		end_sequence(listing, machine->address);
 		*machine = (struct line_machine){ .file = 1, .line = 1 };
 	} else if (opcode == DW_LNE_set_address) {
 		unsigned size = operands.left == 4 ? 4 : 8;
@@ -89,9 +96,9 @@ static uint32_t take_signed_varint(struct pd_cursor *cursor)
 	return bits && bits < 32 && value >> (bits - 1) ? value | UINT32_MAX << bits : value;
 }
 
-static void read_rows(struct pd_line_table *table, struct pd_cursor program)
+static void run_program(struct listing *listing, const struct pd_line_header *header,
+			struct pd_cursor program)
 {
-	const struct pd_line_header *header = &table->header;
 	struct line_machine machine = { .file = 1, .line = 1 };
 	uint64_t step = header->address_step;
 
@@ -102,11 +109,11 @@ static void read_rows(struct pd_line_table *table, struct pd_cursor program)
 		if (opcode >= header->first_special_opcode) {
 			machine.address += step * (special / header->line_range);
 			machine.line += header->line_base + special % header->line_range;
-			add_row(table, &machine);
+			add_row(listing, &machine);
 		} else if (!opcode) {
-			take_extended(table, &machine, &program);
+			take_extended(listing, &machine, &program);
 		} else if (opcode == DW_LNS_copy) {
-			add_row(table, &machine);
+			add_row(listing, &machine);
 		} else if (opcode == DW_LNS_advance_pc) {
 			machine.address += step * pd_take_varint(&program);
 		} else if (opcode == DW_LNS_advance_line) {
@@ -125,8 +132,51 @@ static void read_rows(struct pd_line_table *table, struct pd_cursor program)
 				pd_take_varint(&program);
 		}
 	}
-	pd_die_ranges_seal(&table->sequence_ranges);
-	PD_TRIM(table->rows);
+	pd_die_ranges_seal(&listing->sequence_ranges);
+}
+
+/* Stores the rows that count, in the order of their addresses. It uses the sequences up. */
+static void store_rows(struct pd_line_table *table, struct listing *listing)
+{
+	const struct pd_die_ranges *ranges = &listing->sequence_ranges;
+	const struct row *rows = listing->rows.items;
+	PD_VEC(struct row) sorted = { 0 };
+
+	PD_RESERVE(sorted, listing->rows.count + ranges->starts.count);
+	for (size_t step = 0; step < ranges->starts.count; step++) {
+		uint64_t start = pd_slim_at(&ranges->starts, step);
+		uint32_t number = pd_die_of_step(ranges, step);
+
+		if (number == PD_NO_DIE) {
+			PD_PUSH(sorted, (struct row){ .address = start });
+			continue;
+		}
+		struct sequence *sequence = &listing->sequences.items[number];
+		uint64_t end = pd_slim_at(&ranges->starts, step + 1);
+		size_t next = sequence->next_row;
+
+		while (next < sequence->end_row && rows[next].address <= start)
+			next++;
+		PD_PUSH(sorted, (struct row){ start, rows[next - 1].source });
+		while (next < sequence->end_row && rows[next].address < end)
+			PD_PUSH(sorted, rows[next++]);
+		sequence->next_row = next;
+	}
+	table->addresses = PD_SLIM(sorted, address);
+	table->files = PD_SLIM(sorted, source.file);
+	table->lines = PD_SLIM(sorted, source.line);
+	free(sorted.items);
+}
+
+static void read_rows(struct pd_line_table *table, struct pd_cursor program)
+{
+	struct listing listing = { 0 };
+
+	run_program(&listing, &table->header, program);
+	store_rows(table, &listing);
+	free(listing.rows.items);
+	free(listing.sequences.items);
+	pd_die_ranges_release(&listing.sequence_ranges);
 }
 
 struct pd_line_table *pd_line_table_new(struct pd_dwarf_file *dwarf, uint64_t offset)
@@ -135,7 +185,7 @@ struct pd_line_table *pd_line_table_new(struct pd_dwarf_file *dwarf, uint64_t of
 	PD_LOCAL(pd_buf) bytes = { 0 };
 	struct pd_cursor program;
 
-	if (pd_dwarf_is_sound(dwarf, PD_DEBUG_LINE) &&
+	if (pd_dwarf_size(dwarf, PD_DEBUG_LINE) &&
 	    pd_dwarf_copy_unit(dwarf, PD_DEBUG_LINE, offset, UINT64_MAX, &bytes) &&
 	    pd_line_header_read(&table->header, dwarf, pd_buf_text(&bytes), &program))
 		read_rows(table, program);
@@ -144,16 +194,12 @@ struct pd_line_table *pd_line_table_new(struct pd_dwarf_file *dwarf, uint64_t of
 	return table;
 }
 
-const struct pd_line_row *pd_line_table_find(const struct pd_line_table *table, uint64_t address)
+struct pd_file_line pd_line_table_find(const struct pd_line_table *table, uint64_t address)
 {
-	uint32_t number = pd_die_ranges_find(&table->sequence_ranges, address);
+	size_t started = pd_slim_count_up_to(&table->addresses, address);
 
-	if (number == PD_NO_DIE)
-		return NULL;
-	const struct pd_line_sequence *sequence = &table->sequences.items[number];
-	const struct pd_line_row *row = &table->rows.items[sequence->first_row];
-
-	for (size_t count = sequence->row_count; count > 1; count -= count / 2)
-		row += row[count / 2].offset <= address - sequence->start ? count / 2 : 0;
-	return row;
+	if (!started)
+		return (struct pd_file_line){ 0 };
+	return (struct pd_file_line){ pd_slim_at(&table->files, started - 1),
+				      pd_slim_at(&table->lines, started - 1) };
 }

@@ -6,25 +6,21 @@
  */
 #pragma once
 
-#include "debuginfo/dwarf/die_ranges.h"
 #include "debuginfo/dwarf/line_header.h"
 
-struct pd_line_row {
-	uint32_t offset; /* in its sequence; it holds up to that of the next row */
+struct pd_file_line {
 	uint32_t file;
-	uint32_t line;
+	uint32_t line; /* 0 if it is not known */
 };
 
+/* A row holds up to the address of the next. */
 struct pd_line_table {
 	struct pd_line_header header;
-	PD_VEC(struct pd_line_row) rows;
-	PD_VEC(struct pd_line_sequence) sequences;
-	struct pd_die_ranges sequence_ranges;
+	struct pd_slim addresses, files, lines;
 };
 
 /* An unreadable table has no files and no rows. */
 struct pd_line_table *pd_line_table_new(struct pd_dwarf_file *dwarf, uint64_t offset);
 void pd_line_table_free(struct pd_line_table *table);
 
-/* NULL if no sequence covers the address. */
-const struct pd_line_row *pd_line_table_find(const struct pd_line_table *table, uint64_t address);
+struct pd_file_line pd_line_table_find(const struct pd_line_table *table, uint64_t address);

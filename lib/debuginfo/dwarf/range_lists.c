@@ -2,6 +2,7 @@
 
 enum {
 	MAX_RANGES_PER_BYTE = 4, /* many DIEs could share one long list */
+	LONGEST_ENTRY = 32,
 };
 
 struct list {
@@ -90,23 +91,20 @@ static bool take_entry(struct list *list)
 	}
 }
 
-static struct pd_cursor start_of_list(const struct pd_unit *unit, struct pd_die_value value)
+/* In the section of that version. UINT64_MAX if there is no such list. */
+static uint64_t start_of_list(const struct pd_unit *unit, struct pd_die_value value)
 {
+	uint64_t offset;
+
 	if (unit->version < 5)
-		return pd_dwarf_cursor(unit->program, PD_DEBUG_RANGES,
-				       unit->starts.ranges + value.number);
+		return unit->starts.ranges + value.number;
 	if (value.form != DW_FORM_rnglistx)
-		return pd_dwarf_cursor(unit->file, PD_DEBUG_RNGLISTS,
-				       unit->starts.range_lists + value.number);
-
-	struct pd_cursor table =
-		pd_dwarf_cursor(unit->file, PD_DEBUG_RNGLISTS, unit->range_offsets);
-	struct pd_cursor entry = table;
-
-	pd_take_array(&entry, value.number, unit->sizes.offset);
-	uint64_t offset = pd_take_sized(&entry, unit->sizes.offset);
-
-	return entry.overrun ? entry : pd_cursor_at(table, offset);
+		return unit->starts.range_lists + value.number;
+	return pd_dwarf_number(unit->file, PD_DEBUG_RNGLISTS, unit->range_offsets, value.number,
+			       unit->sizes.offset, &offset) &&
+			       !__builtin_add_overflow(unit->range_offsets, offset, &offset)
+		       ? offset
+		       : UINT64_MAX;
 }
 
 static void add_list(struct list *list, struct pd_die_value value)
@@ -114,14 +112,21 @@ static void add_list(struct list *list, struct pd_die_value value)
 	const struct pd_unit *unit = list->unit;
 	bool is_old = unit->version < 5;
 	struct pd_dwarf_file *file = is_old ? unit->program : unit->file;
-	uint64_t bytes = unit->program->unit_bytes_opened +
-			 pd_dwarf_whole(file, PD_DEBUG_RANGES).length +
-			 pd_dwarf_whole(file, PD_DEBUG_RNGLISTS).length;
+	enum pd_dwarf_section section = is_old ? PD_DEBUG_RANGES : PD_DEBUG_RNGLISTS;
+	uint64_t bytes = unit->program->unit_bytes_opened + pd_dwarf_size(file, PD_DEBUG_RANGES) +
+			 pd_dwarf_size(file, PD_DEBUG_RNGLISTS);
+	uint64_t viewed_until = start_of_list(unit, value);
 
-	list->cursor = start_of_list(unit, value);
-	for (; file->ranges_read < MAX_RANGES_PER_BYTE * bytes; file->ranges_read++)
-		if (!(is_old ? take_old_entry(list) : take_entry(list)))
+	for (; file->ranges_read < MAX_RANGES_PER_BYTE * bytes; file->ranges_read++) {
+		if (list->cursor.left < LONGEST_ENTRY) {
+			uint64_t offset = viewed_until - list->cursor.left;
+
+			list->cursor = pd_dwarf_cursor(file, section, offset, LONGEST_ENTRY);
+			viewed_until = offset + list->cursor.left;
+		}
+		if (!(is_old ? take_old_entry(list) : take_entry(list)) || list->cursor.overrun)
 			return;
+	}
 	unit->program->has_unread_dies = true;
 }
 

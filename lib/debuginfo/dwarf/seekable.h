@@ -1,19 +1,24 @@
 /*
  * seekable: reads any part of a large zlib section without holding all of it.
  *
- * The first pass through the section saves the inflater's state at the start of each block, and a
- * later read starts from there. The caller owns it, and it borrows the ELF file.
+ * The first pass through the section saves a point at the start of each block, and a later read
+ * resumes from there. A block that is read often is kept in pages, which are quick to decompress
+ * one by one. The caller owns it, and it borrows the ELF file.
  */
 #pragma once
 
 #include "debuginfo/files/elf_file.h"
+
+enum {
+	PD_SEEKABLE_PAGE = 8 << 10,
+};
 
 struct pd_seekable *pd_seekable_new(const struct pd_elf_file *binary, struct pd_text packed,
 				    uint64_t unpacked_size);
 void pd_seekable_free(struct pd_seekable *section);
 PD_DEFINE_AUTO(pd_seekable)
 
-/* Before the first pass: saves no states, so that going back means starting over. */
+/* Before the first pass: saves no points, so that going back means starting over. */
 void pd_seekable_read_once(struct pd_seekable *section);
 
 /* Appends a part, which must lie within `unpacked_size`. It stops short if the data is damaged. */

@@ -24,7 +24,7 @@ struct pd_split_file *pd_split_file_new(struct pd_elf_file *binary)
 	for (Elf_Scn *info = NULL; (info = pd_section_next_named(elf, info, "debug_info.dwo"));)
 		PD_PUSH(file->infos, pd_section_read(elf, info));
 	file->index = pd_section_read_named(elf, "debug_cu_index");
-	file->dwarf = pd_dwarf_file_new(binary, ".dwo");
+	file->dwarf = pd_dwarf_file_new(binary, PD_DWARF_SPLIT);
 	return file;
 }
 

@@ -102,7 +102,8 @@ static bool open_from_dwo(struct pd_split_search *search, const struct pd_paths 
 bool pd_split_search_unit(struct pd_split_search *search, const struct pd_unit *skeleton,
 			  struct pd_unit *unit)
 {
-	const char *name = pd_unit_path(skeleton, skeleton->top.split_name).bytes;
+	PD_AUTO_FREE char *name =
+		pd_format("%s", pd_unit_path(skeleton, skeleton->top.split_name).bytes);
 
 	if (!*name || !search->finder)
 		return false;
@@ -150,7 +151,7 @@ bool pd_visit_split_files(const struct pd_finder *finder, const struct pd_found 
 	    !pd_section_next_named(files->debug->elf, NULL, "debug_addr"))
 		return true;
 
-	PD_AUTO(pd_dwarf_file) program = pd_dwarf_file_new(files->debug, "");
+	PD_AUTO(pd_dwarf_file) program = pd_dwarf_file_new(files->debug, PD_DWARF_ON_DEMAND);
 	PD_LOCAL(pd_unit_list) units = { .file = program };
 	PD_LOCAL(pd_split_search) search = { .finder = finder, .files = files };
 

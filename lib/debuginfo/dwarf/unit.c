@@ -119,7 +119,9 @@ static struct pd_die_value *place_in_top(struct pd_top_die *top, uint64_t attrib
 PD_INLINE void take_values(const struct pd_unit *unit, const struct pd_abbreviation *abbreviation,
 			   struct pd_cursor *cursor, struct pd_die *die, struct pd_top_die *top)
 {
-	struct pd_cursor attributes = pd_cursor_at(unit->attributes, abbreviation->attributes);
+	struct pd_cursor attributes =
+		pd_cursor_at(pd_cursor_over(pd_buf_text(&unit->abbreviations->bytes), false),
+			     abbreviation->attributes);
 
 	for (struct pd_attribute attribute; pd_take_attribute(&attributes, &attribute);) {
 		struct pd_die_value value = take_value(unit, cursor, &attribute);
@@ -143,7 +145,7 @@ bool pd_unit_may_reread(const struct pd_unit *unit)
 	uint64_t done = unit->file->bytes_reread;
 	bool may = done < FREE_REREAD_BYTES ||
 		   done / MAX_REREADS < unit->program->unit_bytes_opened +
-						pd_dwarf_whole(unit->file, PD_DEBUG_STR).length;
+						pd_dwarf_size(unit->file, PD_DEBUG_STR);
 
 	unit->program->has_unread_dies |= !may;
 	return may;
@@ -198,10 +200,9 @@ static bool read_top(struct pd_unit *unit, struct pd_text bytes)
 	unit->whole = *cursor = pd_cursor_over(bytes, file->swap);
 	if (!take_header(unit, cursor))
 		return false;
-	unit->attributes = pd_dwarf_cursor(file, PD_DEBUG_ABBREV, unit->starts.abbreviations);
-	unit->abbreviations = pd_abbreviation_table_at(&file->abbreviations,
-						       pd_dwarf_whole(file, PD_DEBUG_ABBREV),
-						       unit->starts.abbreviations, unit->sizes);
+	unit->abbreviations =
+		pd_abbreviation_table_at(&file->abbreviations, &file->sections[PD_DEBUG_ABBREV],
+					 unit->starts.abbreviations, unit->sizes);
 
 	const struct pd_abbreviation *abbreviation =
 		unit->abbreviations
@@ -263,11 +264,11 @@ bool pd_unit_open_split(struct pd_unit *unit, struct pd_dwarf_file *file, uint64
 
 uint64_t pd_unit_indexed_address(const struct pd_unit *unit, uint64_t index)
 {
-	struct pd_cursor table =
-		pd_dwarf_cursor(unit->program, PD_DEBUG_ADDR, unit->starts.addresses);
+	uint64_t address;
 
-	pd_take_array(&table, index, unit->sizes.address);
-	return pd_take_sized(&table, unit->sizes.address);
+	pd_dwarf_number(unit->program, PD_DEBUG_ADDR, unit->starts.addresses, index,
+			unit->sizes.address, &address);
+	return address;
 }
 
 bool pd_unit_address(const struct pd_unit *unit, struct pd_die_value value, uint64_t *address)
@@ -291,27 +292,34 @@ bool pd_unit_address(const struct pd_unit *unit, struct pd_die_value value, uint
 	}
 }
 
-static struct pd_cursor indexed_string(const struct pd_unit *unit, uint64_t index)
+struct pd_dwarf_string pd_unit_string_of(const struct pd_unit *unit, struct pd_die_value value)
 {
-	struct pd_cursor table =
-		pd_dwarf_cursor(unit->file, PD_DEBUG_STR_OFFSETS, unit->starts.string_offsets);
+	struct pd_dwarf_string string = { PD_NO_STRING, 0 };
 
-	pd_take_array(&table, index, unit->sizes.offset);
-	uint64_t offset = pd_take_sized(&table, unit->sizes.offset);
-
-	return table.overrun ? table : pd_dwarf_cursor(unit->file, PD_DEBUG_STR, offset);
-}
-
-struct pd_cursor pd_unit_string_start(const struct pd_unit *unit, struct pd_die_value value)
-{
 	switch (value.form) {
 	case DW_FORM_string:
-		return pd_cursor_at(unit->whole, value.number);
+		return (struct pd_dwarf_string){ PD_IN_NO_SECTION, value.number };
 	case DW_FORM_strx:
 	case DW_FORM_strx1 ... DW_FORM_strx4:
 	case DW_FORM_GNU_str_index:
-		return indexed_string(unit, value.number);
+		if (pd_dwarf_number(unit->file, PD_DEBUG_STR_OFFSETS, unit->starts.string_offsets,
+				    value.number, unit->sizes.offset, &string.offset))
+			string.place = PD_IN_STR;
+		return string;
 	default:
-		return pd_dwarf_string_start(unit->file, value.form, value.number);
+		return pd_dwarf_string_of(value.form, value.number);
 	}
+}
+
+struct pd_text pd_unit_read_string(const struct pd_unit *unit, struct pd_dwarf_string string,
+				   size_t limit)
+{
+	if (string.place != PD_IN_NO_SECTION)
+		return pd_dwarf_read_string(unit->file, string, limit);
+	struct pd_cursor start = pd_cursor_at(unit->whole, string.offset);
+
+	start.left = PD_MIN(start.left, limit);
+	struct pd_text text = pd_take_string(&start);
+
+	return start.overrun ? (struct pd_text){ 0 } : text;
 }

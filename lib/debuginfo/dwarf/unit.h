@@ -1,12 +1,14 @@
 /*
  * unit: reads the DIEs of one unit of DWARF 2 to 5, in a program, a supplement or a split file.
- * It borrows the unit's bytes and its file.
+ * It borrows the unit's bytes and its file, and lasts until the next unit of that file is opened.
  *
  * libdw would need all of .debug_info in memory, and takes several times as long to walk it.
  */
 #pragma once
 
 #include "debuginfo/dwarf/dwarf_file.h"
+
+#include <limits.h>
 
 struct pd_die_value {
 	uint64_t form; /* 0: the DIE has no such attribute */
@@ -38,7 +40,6 @@ struct pd_unit {
 	unsigned version;
 	struct pd_form_sizes sizes;
 	const struct pd_abbreviation_table *abbreviations;
-	struct pd_cursor attributes; /* of those abbreviations */
 
 	/* A split unit has its addresses, and its ranges before DWARF 5, in the program. */
 	struct pd_dwarf_file *program;
@@ -69,10 +70,16 @@ bool pd_unit_die_at(const struct pd_unit *unit, uint64_t offset, struct pd_die *
 uint64_t pd_unit_indexed_address(const struct pd_unit *unit, uint64_t index);
 /* False if the value is of another kind. */
 bool pd_unit_address(const struct pd_unit *unit, struct pd_die_value value, uint64_t *address);
-/* Like pd_dwarf_string_start, for every form. */
-struct pd_cursor pd_unit_string_start(const struct pd_unit *unit, struct pd_die_value value);
+/* One that is in the unit itself is PD_IN_NO_SECTION, with its offset in the unit. */
+struct pd_dwarf_string pd_unit_string_of(const struct pd_unit *unit, struct pd_die_value value);
+/* Like pd_dwarf_read_string, and for those too. */
+struct pd_text pd_unit_read_string(const struct pd_unit *unit, struct pd_dwarf_string string,
+				   size_t limit);
 
+/* Empty if it is missing, or too long for a path. */
 static inline struct pd_text pd_unit_path(const struct pd_unit *unit, struct pd_die_value value)
 {
-	return pd_dwarf_path_at(pd_unit_string_start(unit, value));
+	struct pd_text path = pd_unit_read_string(unit, pd_unit_string_of(unit, value), PATH_MAX);
+
+	return path.bytes ? path : PD_TEXT("");
 }

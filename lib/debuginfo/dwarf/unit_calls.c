@@ -16,19 +16,20 @@ static bool is_split(const struct pd_unit *unit)
 static void set_name(struct pd_dwarf_function *function, const struct pd_unit *unit,
 		     struct pd_die_value value, struct pd_keyset *names)
 {
-	struct pd_cursor start = pd_unit_string_start(unit, value);
+	function->name = pd_unit_string_of(unit, value);
+	bool is_in_program = function->name.place != PD_IN_NO_SECTION && !is_split(unit) &&
+			     !function->is_origin_in_supplement;
 
-	function->name = start.at;
-	function->name_limit = PD_MIN(start.left, (size_t)MAX_NAME);
-	if (function->name_limit && (is_split(unit) || value.form == DW_FORM_string)) {
-		size_t length =
-			pd_unit_may_reread(unit) ? strnlen(start.at, function->name_limit) : 0;
-		struct pd_text name = { start.at, length < function->name_limit ? length : 0 };
+	if (is_in_program || !function->name.place)
+		return;
+	struct pd_text name = pd_unit_may_reread(unit)
+				      ? pd_unit_read_string(unit, function->name, MAX_NAME)
+				      : PD_TEXT("");
 
-		unit->file->bytes_reread += length;
-		function->name = pd_keyset_copy(names, name).bytes;
-		function->name_limit = name.length + 1;
-	}
+	unit->file->bytes_reread += name.bytes ? name.length : MAX_NAME;
+	function->name =
+		(struct pd_dwarf_string){ PD_IN_NO_SECTION,
+					  pd_keyset_add(names, name.bytes ?: "", name.length) };
 }
 
 /* False if there is no origin, or it is in another unit, which `function` then notes. */
@@ -69,7 +70,7 @@ static void learn(struct pd_dwarf_function *function, const struct pd_unit *unit
 		if (die.linkage_name.form && !function->is_mangled) {
 			set_name(function, unit, die.linkage_name, names);
 			function->is_mangled = true;
-		} else if (die.name.form && !function->name_limit) {
+		} else if (die.name.form && !function->name.place) {
 			set_name(function, unit, die.name, names);
 		}
 		if (die.first_line.form && !function->has_first_line) {
@@ -99,17 +100,72 @@ void pd_dwarf_function_complete(struct pd_dwarf_function *function, struct pd_un
 	}
 }
 
-const char *pd_dwarf_function_name(const struct pd_dwarf_function *function)
+const char *pd_dwarf_function_name(const struct pd_dwarf_function *function,
+				   struct pd_dwarf_file *program, const struct pd_keyset *names)
 {
-	return function->name_limit && memchr(function->name, 0, function->name_limit)
-		       ? function->name
-		       : "";
+	if (function->name.place == PD_IN_NO_SECTION)
+		return names->keys.items[function->name.offset].bytes;
+	return pd_dwarf_read_string(program, function->name, MAX_NAME).bytes ?: "";
+}
+
+/* These two are in a form that takes few bits. */
+struct found_call {
+	uint32_t outer_distance; /* back from its own number; 0 if there is no outer call */
+	uint32_t callee, file, line;
+};
+
+struct found_function {
+	uint64_t name, origin;
+	uint32_t first_line, traits;
+};
+
+enum trait {
+	IS_ORIGIN_IN_SUPPLEMENT = 1,
+	IS_MANGLED = 2,
+	HAS_FIRST_LINE = 4,
+	PLACE_OF_NAME = 8, /* times that */
+};
+
+static struct found_function to_store(struct pd_dwarf_function function)
+{
+	return (struct found_function){ function.name.offset, function.origin, function.first_line,
+					function.is_origin_in_supplement * IS_ORIGIN_IN_SUPPLEMENT +
+						function.is_mangled * IS_MANGLED +
+						function.has_first_line * HAS_FIRST_LINE +
+						function.name.place * PLACE_OF_NAME };
+}
+
+struct pd_dwarf_function pd_unit_function_numbered(const struct pd_unit_calls *calls,
+						   uint32_t number)
+{
+	unsigned traits = pd_slim_at(&calls->traits, number);
+
+	return (struct pd_dwarf_function){
+		.name = { traits / PLACE_OF_NAME, pd_slim_at(&calls->names, number) },
+		.first_line = pd_slim_at(&calls->first_lines, number),
+		.origin = pd_slim_at(&calls->origins, number),
+		.is_origin_in_supplement = traits & IS_ORIGIN_IN_SUPPLEMENT,
+		.is_mangled = traits & IS_MANGLED,
+		.has_first_line = traits & HAS_FIRST_LINE,
+	};
+}
+
+struct pd_unit_call pd_unit_call_numbered(const struct pd_unit_calls *calls, uint32_t number)
+{
+	uint32_t distance = pd_slim_at(&calls->outer_distances, number);
+
+	return (struct pd_unit_call){ distance ? number - distance : PD_NO_DIE,
+				      pd_slim_at(&calls->callees, number),
+				      { pd_slim_at(&calls->files, number),
+					pd_slim_at(&calls->lines, number) } };
 }
 
 struct walk {
 	struct pd_unit_calls *found;
 	const struct pd_unit *unit;
 	struct pd_keyset *names;
+	PD_VEC(struct found_call) calls;
+	PD_VEC(struct found_function) functions;
 	struct pd_map callees; /* by their origin: a number, plus one */
 	uint32_t calls_needed; /* up to the last that has code */
 };
@@ -125,8 +181,8 @@ static uint32_t add_function(struct walk *walk, const struct pd_die *die)
 	struct pd_dwarf_function function = { 0 };
 
 	learn(&function, walk->unit, *die, walk->names);
-	PD_PUSH(walk->found->functions, function);
-	return walk->found->functions.count - 1;
+	PD_PUSH(walk->functions, to_store(function));
+	return walk->functions.count - 1;
 }
 
 static uint32_t callee_of(struct walk *walk, const struct pd_die *call)
@@ -145,14 +201,14 @@ static uint32_t callee_of(struct walk *walk, const struct pd_die *call)
 /* Many calls have no code left. Unless one within it has, the next call reuses its number. */
 static struct scope enter_call(struct walk *walk, const struct pd_die *die, struct scope outer)
 {
-	struct pd_unit_calls *found = walk->found;
 	uint32_t number = PD_MAX(walk->calls_needed, outer.calls_open);
-	struct pd_unit_call call = { outer.call, callee_of(walk, die), die->call_file.number,
-				     die->call_line.number };
+	struct found_call call = { outer.call == PD_NO_DIE ? 0 : number - outer.call,
+				   callee_of(walk, die), die->call_file.number,
+				   die->call_line.number };
 
-	found->calls.count = number;
-	PD_PUSH(found->calls, call);
-	if (pd_add_ranges_of_die(&found->call_ranges, walk->unit, die, number))
+	walk->calls.count = number;
+	PD_PUSH(walk->calls, call);
+	if (pd_add_ranges_of_die(&walk->found->call_ranges, walk->unit, die, number))
 		walk->calls_needed = number + 1;
 	return (struct scope){ .call = number, .calls_open = number + 1 };
 }
@@ -160,9 +216,8 @@ static struct scope enter_call(struct walk *walk, const struct pd_die *die, stru
 /* Of a function that the linker threw away, the calls keep their offsets as addresses. */
 static struct scope enter_function(struct walk *walk, const struct pd_die *die, struct scope outer)
 {
-	struct pd_unit_calls *found = walk->found;
-	bool has_code = pd_add_ranges_of_die(&found->function_ranges, walk->unit, die,
-					     found->functions.count);
+	bool has_code = pd_add_ranges_of_die(&walk->found->function_ranges, walk->unit, die,
+					     walk->functions.count);
 
 	if (has_code)
 		add_function(walk, die);
@@ -234,14 +289,28 @@ void pd_unit_calls_read(struct pd_unit_calls *calls, const struct pd_unit *unit,
 	pd_map_release(&walk.callees);
 	pd_die_ranges_seal(&calls->call_ranges);
 	pd_die_ranges_seal(&calls->function_ranges);
-	PD_TRIM(calls->calls);
-	PD_TRIM(calls->functions);
+	calls->outer_distances = PD_SLIM(walk.calls, outer_distance);
+	calls->callees = PD_SLIM(walk.calls, callee);
+	calls->files = PD_SLIM(walk.calls, file);
+	calls->lines = PD_SLIM(walk.calls, line);
+	calls->names = PD_SLIM(walk.functions, name);
+	calls->origins = PD_SLIM(walk.functions, origin);
+	calls->first_lines = PD_SLIM(walk.functions, first_line);
+	calls->traits = PD_SLIM(walk.functions, traits);
+	free(walk.calls.items);
+	free(walk.functions.items);
 }
 
 void pd_unit_calls_free(struct pd_unit_calls *calls)
 {
-	free(calls->calls.items);
-	free(calls->functions.items);
+	pd_slim_release(&calls->outer_distances);
+	pd_slim_release(&calls->callees);
+	pd_slim_release(&calls->files);
+	pd_slim_release(&calls->lines);
+	pd_slim_release(&calls->names);
+	pd_slim_release(&calls->origins);
+	pd_slim_release(&calls->first_lines);
+	pd_slim_release(&calls->traits);
 	pd_die_ranges_release(&calls->call_ranges);
 	pd_die_ranges_release(&calls->function_ranges);
 	free(calls);

@@ -58,7 +58,7 @@ bool pd_unit_list_next(struct pd_unit_list *list, struct pd_unit *unit)
 bool pd_unit_load(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
 		  struct pd_buf *room)
 {
-	return pd_dwarf_is_sound(file, PD_DEBUG_INFO) &&
+	return pd_dwarf_size(file, PD_DEBUG_INFO) &&
 	       pd_dwarf_copy_unit(file, PD_DEBUG_INFO, offset, UINT64_MAX, room) &&
 	       pd_unit_open(unit, file, offset, pd_buf_text(room));
 }
@@ -77,6 +77,7 @@ const struct pd_unit *pd_unit_list_containing(struct pd_unit_list *list, uint64_
 		struct kept_unit *kept = listed->kept = PD_NEW(kept_unit);
 
 		kept->is_open = pd_unit_load(&kept->unit, list->file, listed->offset, &kept->bytes);
+		pd_abbreviations_keep_last(&list->file->abbreviations);
 	}
 	return listed->kept->is_open ? &listed->kept->unit : NULL;
 }

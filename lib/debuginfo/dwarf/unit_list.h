@@ -14,7 +14,10 @@ struct pd_unit_list {
 	struct pd_buf room;
 };
 
-/* Opens all of the unit at that offset. It borrows `room`, which receives its bytes. */
+/*
+ * Opens all of the unit at that offset, until the next of that file is opened. It borrows `room`,
+ * which receives its bytes.
+ */
 bool pd_unit_load(struct pd_unit *unit, struct pd_dwarf_file *file, uint64_t offset,
 		  struct pd_buf *room);
 
@@ -22,7 +25,7 @@ void pd_unit_list_release(struct pd_unit_list *list);
 
 /*
  * Opens the next unit, and lends it until the next call. Only its first DIE may be used. After the
- * last, ask pd_dwarf_is_sound whether they can be trusted.
+ * last, ask pd_dwarf_size whether they can be trusted.
  */
 bool pd_unit_list_next(struct pd_unit_list *list, struct pd_unit *unit);
 /* The unit that holds a DIE to which another refers, or NULL. It is kept, as more will follow. */

@@ -132,7 +132,7 @@ void pd_image_expect_sources(struct pd_image *image)
 	if (!image->debug_info && !image->dwarf_ahead && has_elf_addresses(image) &&
 	    image->build->files.debug && pd_crew_size(crew) > 1) {
 		pd_task_await(&image->build->loading); /* libelf is for one thread at a time */
-		image->dwarf_ahead = pd_dwarf_file_new(image->build->files.debug, "");
+		image->dwarf_ahead = pd_dwarf_file_new(image->build->files.debug, PD_DWARF_AHEAD);
 		for (unsigned i = 0; i < PD_DWARF_SECTIONS; i++)
 			pd_dwarf_expect(image->dwarf_ahead, i, crew);
 	}
