@@ -306,7 +306,8 @@ static void make_room(struct pd_locator *locator)
 	if (locator->locations.count >= MAX_LOCATIONS) {
 		forget_locations(locator);
 		forget_recent(locator, bits);
-	} else if (bits < MOST_BITS && ++locator->recent_misses >> bits) {
+	} else if (bits < MOST_BITS &&
+		   ++locator->recent_misses > ((size_t)1 << bits) + 2 * locator->locations.count) {
 		forget_recent(locator, bits + GROWTH_BITS);
 	}
 }

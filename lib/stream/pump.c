@@ -53,6 +53,9 @@ static struct pd_stage *chain_for(const struct pd_stream_options *options, struc
 	/* A sample that goes to another event is written anew, from all its parts. */
 	if (needs & PD_NEED_WAITS && needs & PD_NEED_LINE)
 		needs |= PD_NEED_FRAMES;
+	if (needs & (PD_NEED_SRCLINE | PD_NEED_FRAME_LINES | PD_NEED_INLINED) ||
+	    (needs & PD_NEED_NAMED_FRAMES && symbols->inline_calls))
+		needs |= PD_NEED_DEBUG_INFO;
 	struct pd_stage *inputs = pd_inputs_new(&options->inputs, needs, names, diag),
 			*last = inputs;
 

@@ -18,7 +18,7 @@ static const char names[PD_DWARF_SECTIONS][12] = {
 };
 
 static const uint64_t largest_whole[] = {
-	[PD_DWARF_ON_DEMAND] = 1 << 20,
+	[PD_DWARF_ON_DEMAND] = 512 << 10,
 	[PD_DWARF_AHEAD] = 16 << 20,
 	[PD_DWARF_SPLIT] = UINT64_MAX, /* the name of each function is read, not just a few */
 };
@@ -38,7 +38,8 @@ struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary,
 		pd_lazy_section_init(
 			&file->sections[i], binary,
 			pd_section_as_stored(elf, pd_section_next_named(elf, NULL, name)),
-			largest_whole[purpose]);
+			(struct pd_section_use){ largest_whole[purpose],
+						 i == PD_DEBUG_STR || i == PD_DEBUG_LINE_STR });
 	}
 	return file;
 }

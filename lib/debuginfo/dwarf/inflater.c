@@ -5,7 +5,6 @@
 enum {
 	INPUT_STEP = 32 << 10,
 	HISTORY = ISAL_DEF_HIST_SIZE, /* how far back the stream can copy from */
-	LONGEST_COPY = ISAL_DEF_MAX_MATCH,
 };
 
 /*
@@ -21,7 +20,7 @@ struct pd_inflater {
 	const struct pd_elf_file *binary;
 	struct pd_text packed;
 	struct pd_buf input;
-	bool is_damaged;
+	bool is_damaged, has_ended_well;
 	struct point now;
 };
 
@@ -77,77 +76,85 @@ size_t pd_inflate(struct pd_inflater *inflater, char *out, uint32_t size)
 
 bool pd_inflater_ends_well(struct pd_inflater *inflater)
 {
-	return !pd_inflate(inflater, &(char){ 0 }, 1) && !inflater->is_damaged;
+	inflater->has_ended_well = !pd_inflate(inflater, &(char){ 0 }, 1) && !inflater->is_damaged;
+	return inflater->has_ended_well;
+}
+
+static void stop_checking(struct inflate_state *state)
+{
+	if (state->wrapper_flag) /* the header has been read */
+		state->crc_flag = ISAL_DEFLATE;
 }
 
 void pd_inflater_resume(struct pd_inflater *inflater, struct pd_text point)
 {
 	memcpy(&inflater->now, point.bytes, point.length);
 	inflater->is_damaged = false;
+	if (inflater->has_ended_well)
+		stop_checking(&inflater->now.state);
 }
 
-/* Two marks for each byte of the history. They differ, and together give its place. */
-static uint8_t mark_of(size_t place, bool is_second)
+/* Each byte of the history has two marks. They differ, and together give its place. */
+static void put_marks(uint8_t *history, bool is_second)
 {
-	return is_second ? place + 1 + place / 256 : place;
+	for (size_t high = 0; high < HISTORY / 256; high++) {
+		uint8_t mark = is_second ? high + 1 : 0;
+
+		for (size_t low = 0; low < 256; low++)
+			history[high * 256 + low] = mark++;
+	}
 }
 
+/* Past the history for two bytes that are the same. */
 static size_t place_of(uint8_t first_mark, uint8_t second_mark)
 {
 	return (size_t)(uint8_t)(second_mark - first_mark - 1) * 256 + first_mark;
 }
 
-/* Appends all the output that can still copy from the history, with marks in place of that. */
-static void inflate_marks(struct pd_inflater *inflater, size_t history_size, bool is_second,
-			  struct pd_buf *out)
+/* Makes all the output that can still copy from the history, with marks in place of that. */
+static void try_with_marks(struct pd_inflater *inflater, bool is_second, struct pd_buf *out)
 {
 	struct inflate_state *state = &inflater->now.state;
-	uint8_t *history = state->tmp_out_buffer + state->tmp_out_processed - history_size;
-	size_t size = HISTORY + LONGEST_COPY;
+	size_t size = state->tmp_out_valid - state->tmp_out_processed + HISTORY;
 
-	for (size_t place = 0; place < history_size; place++)
-		history[place] = mark_of(place, is_second);
-	state->crc_flag = ISAL_DEFLATE;
-	out->length += pd_inflate(inflater, pd_buf_room(out, size), size);
+	put_marks(state->tmp_out_buffer + state->tmp_out_valid - HISTORY, is_second);
+	stop_checking(state);
+	out->length = pd_inflate(inflater, pd_buf_room(out, size), size);
 }
 
 /*
  * Most bytes of the history are never copied from, and need not be saved. Two trial runs show which
  * are: their outputs differ just where they hold marks.
  */
-static void clear_unused_history(struct pd_inflater *inflater, struct pd_text point, char *output)
+static void clear_unused_history(struct pd_inflater *inflater, struct pd_buf *point)
 {
+	char *recent = point->bytes + offsetof(struct point, state.tmp_out_buffer);
+	char *history = point->bytes + point->length - HISTORY;
 	size_t handed_over = inflater->now.state.tmp_out_processed;
-	size_t size = PD_MIN(handed_over, (size_t)HISTORY);
+	char masks[256 * 256] = { 0 };
 	PD_LOCAL(pd_buf) first = { 0 };
 	PD_LOCAL(pd_buf) second = { 0 };
 
-	pd_inflater_resume(inflater, point);
-	inflate_marks(inflater, size, false, &first);
-	pd_inflater_resume(inflater, point);
-	inflate_marks(inflater, size, true, &second);
-	pd_inflater_resume(inflater, point);
-
-	const uint8_t *history = inflater->now.state.tmp_out_buffer + handed_over - size;
-
-	memset(output, 0, handed_over);
-	output += handed_over - size;
-	for (size_t i = 0; i < PD_MIN(first.length, second.length); i++) {
-		size_t place = place_of(first.bytes[i], second.bytes[i]);
-
-		if (place < size)
-			output[place] = (char)history[place];
-	}
+	try_with_marks(inflater, false, &first);
+	pd_inflater_resume(inflater, pd_buf_text(point));
+	try_with_marks(inflater, true, &second);
+	for (size_t i = 0; i < PD_MIN(first.length, second.length); i++)
+		masks[place_of(first.bytes[i], second.bytes[i])] = ~0;
+	for (size_t place = 0; place < HISTORY; place++)
+		history[place] &= masks[place];
+	memset(recent, 0, PD_MIN(handed_over, (size_t)(history - recent)));
 }
 
 void pd_inflater_save(struct pd_inflater *inflater, struct pd_buf *point)
 {
-	const size_t output_offset = offsetof(struct point, state.tmp_out_buffer);
 	struct point *now = &inflater->now;
 
 	now->input_given -= now->state.avail_in;
 	now->state.avail_in = 0;
 	point->length = 0;
-	pd_put(point, now, output_offset + now->state.tmp_out_valid);
-	clear_unused_history(inflater, pd_buf_text(point), point->bytes + output_offset);
+	pd_put(point, now, offsetof(struct point, state.tmp_out_buffer) + now->state.tmp_out_valid);
+	if (now->state.tmp_out_valid >= HISTORY)
+		clear_unused_history(inflater, point);
+	/* So the stream's checksum covers each point too. */
+	pd_inflater_resume(inflater, pd_buf_text(point));
 }

@@ -10,12 +10,12 @@ struct pd_recent_page {
 };
 
 void pd_lazy_section_init(struct pd_lazy_section *section, const struct pd_elf_file *binary,
-			  struct pd_stored_section stored, uint64_t largest_whole)
+			  struct pd_stored_section stored, struct pd_section_use use)
 {
 	uint64_t size = stored.is_packed ? stored.unpacked_size : stored.bytes.length;
 
-	*section = (struct pd_lazy_section){ binary, stored,
-					     .is_held_whole = size <= largest_whole ||
+	*section = (struct pd_lazy_section){ binary, stored, use,
+					     .is_held_whole = size <= use.largest_whole ||
 							      (stored.is_packed &&
 							       stored.method != ELFCOMPRESS_ZLIB) };
 }
@@ -29,17 +29,19 @@ void pd_lazy_section_release(struct pd_lazy_section *section)
 		pd_buf_release(&section->recent[i].bytes);
 	free(section->recent);
 	pd_buf_release(&section->joined);
-	*section = (struct pd_lazy_section){ section->binary, section->stored,
-					     .is_held_whole = section->is_held_whole };
+	pd_lazy_section_init(section, section->binary, section->stored, section->use);
 }
 
 static void unpack(struct pd_lazy_section *section)
 {
-	if (section->stored.is_packed && !section->is_held_whole)
-		section->seekable = pd_seekable_new(section->binary, section->stored.bytes,
-						    section->stored.unpacked_size);
-	else
+	if (section->is_held_whole || !section->stored.is_packed) {
 		section->whole = pd_section_unpack(section->stored);
+		return;
+	}
+	section->seekable = pd_seekable_new(section->binary, section->stored.bytes,
+					    section->stored.unpacked_size);
+	if (section->use.is_scattered)
+		pd_seekable_keep_all(section->seekable);
 }
 
 static void make_first_pass(void *context)

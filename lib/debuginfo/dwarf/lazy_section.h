@@ -10,9 +10,16 @@
 #include "debuginfo/dwarf/seekable.h"
 #include "store/elf_section.h"
 
+/* How it will be read. */
+struct pd_section_use {
+	uint64_t largest_whole; /* in bytes */
+	bool is_scattered;      /* a few bytes here and there, as strings are */
+};
+
 struct pd_lazy_section {
 	const struct pd_elf_file *binary;
 	struct pd_stored_section stored;
+	struct pd_section_use use;
 	bool is_held_whole, is_read;
 	struct pd_task reading;
 	struct pd_section whole;
@@ -22,7 +29,7 @@ struct pd_lazy_section {
 };
 
 void pd_lazy_section_init(struct pd_lazy_section *section, const struct pd_elf_file *binary,
-			  struct pd_stored_section stored, uint64_t largest_whole);
+			  struct pd_stored_section stored, struct pd_section_use use);
 /* Frees what has been read. It can be read again. */
 void pd_lazy_section_release(struct pd_lazy_section *section);
 

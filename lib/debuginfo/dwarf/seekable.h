@@ -20,6 +20,8 @@ PD_DEFINE_AUTO(pd_seekable)
 
 /* Before the first pass: saves no points, so that going back means starting over. */
 void pd_seekable_read_once(struct pd_seekable *section);
+/* The first pass, for a section of small parts: keeps every block, and so needs no points. */
+void pd_seekable_keep_all(struct pd_seekable *section);
 
 /* Appends a part, which must lie within `unpacked_size`. It stops short if the data is damaged. */
 void pd_seekable_copy(struct pd_seekable *section, uint64_t offset, uint64_t size,

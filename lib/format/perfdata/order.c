@@ -7,6 +7,7 @@ enum {
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	STILL_IN_USE = 4 << 20,         /* by stretches, at the end of what has been taken */
 	PAGING_STEP = 2 << 20,
+	SHORT_PAGING_STEP = 512 << 10,
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
 
@@ -95,6 +96,12 @@ static void page_out_behind(struct pd_order *order, const struct pd_ordered_run 
 
 	*range = (struct pd_taken_range){ run->end, run->end_offset,
 					  range->size + (run->end - range->end) };
+	if (order->unaffordable.length && range->size >= SHORT_PAGING_STEP) {
+		pd_page_out(order->unaffordable.bytes,
+			    order->unaffordable.bytes + order->unaffordable.length);
+		pd_page_out(range->end - range->size, range->end);
+		range->size = 0;
+	}
 	if (range->size < STILL_IN_USE + PAGING_STEP)
 		return;
 	pd_page_out(range->end - range->size, range->end - STILL_IN_USE);

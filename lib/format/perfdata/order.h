@@ -50,6 +50,9 @@ struct pd_order {
 	struct pd_ordered_run *spare; /* or NULL */
 	struct pd_chunk *filling, *spent;
 	struct pd_taken_range taken[4];
+	/* The caller may set it to a part of a mapped file, all of which is then paged out often.
+	 */
+	struct pd_text unaffordable;
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
 };

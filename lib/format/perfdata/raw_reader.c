@@ -9,21 +9,33 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
+	FRUGAL_TIDYING_STEP = 512 << 10,
 	LEAST_GATHERED = 1 << 20, /* between two searches for the first record that waits */
 	FORGETTING_DIVISOR = 6,   /* pages go back in steps of this fraction of `most_in_memory` */
 	SLICES_PER_THREAD = 3,    /* so that no thread runs out while the reader walks a slice */
 	MOST_WALKERS = 8U,        /* for a round that the reader is waiting for */
 	STRETCHES_AHEAD = 8,      /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
-	MOST_IN_MEMORY = 26 << 20,
 	MOST_IN_CROWDED_MEMORY = 6 << 20,
-	CROWDED = 50 << 20,
-	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
-	MOST_WITH_STACKS = 50 << 20,
-	CROWDED_WITH_STACKS = 80 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
+
+/* So much of a mapped file may be in memory, until the whole run has taken `crowded`. */
+struct allowance {
+	size_t most_in_memory, crowded;
+};
+
+static struct allowance allowance_for(unsigned needs)
+{
+	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
+	if (needs & PD_NEED_KEPT_STACKS)
+		return (struct allowance){ 50 << 20, 80 << 20 };
+	/* One sample can bring in the debug information of a large binary. */
+	if (needs & PD_NEED_DEBUG_INFO)
+		return (struct allowance){ 12 << 20, 40 << 20 };
+	return (struct allowance){ 26 << 20, 50 << 20 };
+}
 
 /* The number in data.N, or -1. */
 static int64_t ring_number(const char *name)
@@ -90,7 +102,7 @@ void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recordin
 	*raw = (struct pd_raw_reader){ .recording = recording,
 				       .crew = reading->crew,
 				       .pager.crew = reading->crew,
-				       .keeps_stacks = reading->needs & PD_NEED_KEPT_STACKS };
+				       .needs = reading->needs };
 	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
 		return;
@@ -164,14 +176,14 @@ static const char *passed_in(const struct pd_raw_reader *raw, const struct pd_st
  * Of a mapped file, as far as that depends on walking it. A run that needs much memory for other
  * things is slow enough not to mind if it has to map some pages twice.
  */
-static size_t most_in_memory(bool keeps_stacks)
+static size_t most_in_memory(unsigned needs)
 {
+	struct allowance allowance = allowance_for(needs);
 	struct rusage usage = { 0 };
 
 	getrusage(RUSAGE_SELF, &usage);
-	if (usage.ru_maxrss >= (keeps_stacks ? CROWDED_WITH_STACKS : CROWDED) / 1024)
-		return MOST_IN_CROWDED_MEMORY;
-	return keeps_stacks ? MOST_WITH_STACKS : MOST_IN_MEMORY;
+	return (size_t)usage.ru_maxrss >= allowance.crowded / 1024 ? MOST_IN_CROWDED_MEMORY
+								   : allowance.most_in_memory;
 }
 
 /* Of what has been walked. Pages that are just being given back do not count. */
@@ -185,7 +197,8 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
 	struct pd_source *source = strand->framer.source;
 
-	strand->next_tidying = source->offset + TIDYING_STEP +
+	strand->next_tidying = source->offset +
+			       (raw->is_frugal ? FRUGAL_TIDYING_STEP : TIDYING_STEP) +
 			       raw->order.heap.count * sizeof(struct pd_ordered_run);
 	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
 		return;
@@ -194,7 +207,14 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	/* Much of a large round will not be needed for a while. */
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
-	raw->most_in_memory = most_in_memory(raw->keeps_stacks);
+	raw->most_in_memory = most_in_memory(raw->needs);
+	raw->is_frugal =
+		raw->needs & PD_NEED_DEBUG_INFO && raw->most_in_memory == MOST_IN_CROWDED_MEMORY;
+	if (raw->is_frugal) {
+		raw->order.unaffordable = (struct pd_text){ source->mapping.bytes, walked };
+		pd_source_page_out(source, 0, walked, NULL);
+		return;
+	}
 	pd_source_page_out(source, PD_MAX(source->forgotten + raw->most_in_memory, strand->tidied),
 			   walked, &raw->pager);
 	strand->tidied = walked;
@@ -229,7 +249,7 @@ static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
 	const struct pd_source *source = framer->source;
 
 	if (pd_crew_size(raw->crew) == 1 || !raw->current || raw->strands.count > 1 ||
-	    framer->swap || framer->is_damaged || !source->mapping.bytes)
+	    raw->is_frugal || framer->swap || framer->is_damaged || !source->mapping.bytes)
 		return;
 	struct pd_bytes left = { pd_framer_mapped_records(framer).bytes, .offset = source->offset };
 	uint64_t room =
