@@ -273,7 +273,8 @@ void pd_costs_init(struct pd_costs *costs, struct pd_profile *profile, struct pd
 {
 	*costs = (struct pd_costs){
 		.sink = { .needs = profile->sink.needs | PD_NEED_PLACES |
-				   (with_callers ? PD_NEED_NAMES : PD_NEED_SYMBOL),
+				   (with_callers ? PD_NEED_NAMES | PD_NEED_DEBUG_INFO
+						 : PD_NEED_SYMBOL),
 			  .put = put },
 		.profile = profile,
 		.symbols = symbols,

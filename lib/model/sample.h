@@ -35,7 +35,7 @@ enum pd_needs {
 	PD_NEED_INLINED = 1 << 28,     /* such look-ups will ask for the sample's inlined calls */
 	PD_NEED_TRACE = 1 << 20,       /* among the extras */
 	PD_NEED_EXTRAS_UNLESS_COPIED = 1 << 15, /* as bytes, from one perf.data to another */
-	PD_NEED_DEBUG_INFO = 1 << 14,  /* for each sample, which is slow and takes memory */
+	PD_NEED_DEBUG_INFO = 1 << 14,  /* which takes memory, so the input must spare some */
 	PD_NEED_KEPT_STACKS = 1 << 27, /* each distinct one, so memory will not be flat anyway */
 
 	PD_NEED_NAMES = PD_NEED_SYMBOL | PD_NEED_NAMED_FRAMES,

@@ -1,6 +1,9 @@
 #include "debuginfo/dwarf/dwarf_file.h"
 
 enum {
+	LARGEST_WHOLE = 2 << 20,
+	LARGEST_WHOLE_INFO = 256 << 10, /* each part of it is read only once */
+	LARGEST_WHOLE_AHEAD = 16 << 20,
 	SHORT_LENGTH_SIZE = 4, /* of the field that starts a unit */
 	LONG_LENGTH_SIZE = 12,
 };
@@ -17,11 +20,17 @@ static const char names[PD_DWARF_SECTIONS][12] = {
 	[PD_DEBUG_STR_OFFSETS] = "str_offsets",
 };
 
-static const uint64_t largest_whole[] = {
-	[PD_DWARF_ON_DEMAND] = 512 << 10,
-	[PD_DWARF_AHEAD] = 16 << 20,
-	[PD_DWARF_SPLIT] = UINT64_MAX, /* the name of each function is read, not just a few */
-};
+static struct pd_section_use use_of(enum pd_dwarf_section which, enum pd_dwarf_purpose purpose)
+{
+	struct pd_section_use use = { which == PD_DEBUG_INFO ? LARGEST_WHOLE_INFO : LARGEST_WHOLE,
+				      which == PD_DEBUG_STR || which == PD_DEBUG_LINE_STR };
+
+	if (purpose == PD_DWARF_AHEAD)
+		use.largest_whole = LARGEST_WHOLE_AHEAD;
+	else if (purpose == PD_DWARF_SPLIT) /* the name of each function is read, not just a few */
+		use.largest_whole = UINT64_MAX;
+	return use;
+}
 
 struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary,
 					enum pd_dwarf_purpose purpose)
@@ -38,8 +47,7 @@ struct pd_dwarf_file *pd_dwarf_file_new(const struct pd_elf_file *binary,
 		pd_lazy_section_init(
 			&file->sections[i], binary,
 			pd_section_as_stored(elf, pd_section_next_named(elf, NULL, name)),
-			(struct pd_section_use){ largest_whole[purpose],
-						 i == PD_DEBUG_STR || i == PD_DEBUG_LINE_STR });
+			use_of(i, purpose));
 	}
 	return file;
 }

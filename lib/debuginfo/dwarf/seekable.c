@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 enum {
-	MOST_BLOCKS = 400, /* each saved point takes about 10 KB */
+	MOST_BLOCKS = 300, /* each saved point takes about 10 KB */
 	LEAST_BLOCK = 128 << 10,
 	STEP = 128 << 10,         /* of output */
 	RESUMING_COST = 16 << 10, /* in bytes that could be inflated meanwhile */

@@ -96,7 +96,8 @@ static struct pd_symtab *stubs(struct pd_elf_build *build)
 static struct pd_symtab *function_starts(struct pd_elf_build *build)
 {
 	if (!build->function_starts.is_finished && build->files.code) {
-		pd_add_function_starts(&build->function_starts, build->files.code);
+		pd_add_function_starts(&build->function_starts, build->files.code,
+				       pd_elf_build_symbols(build));
 		finish(build, &build->function_starts);
 	}
 	return &build->function_starts;

@@ -60,7 +60,16 @@ static int address_encoding(const struct frames *frames, const Dwarf_CIE *cie)
 	return DW_EH_PE_absptr;
 }
 
-static void add_function(struct pd_symtab *table, const struct frames *frames, const Dwarf_FDE *fde)
+static bool is_all_named(const struct pd_symtab *named, uint64_t start, uint32_t size)
+{
+	struct pd_valid_range valid = PD_VALID_EVERYWHERE;
+	const struct pd_symbol *symbol = pd_symtab_find(named, start, &valid);
+
+	return symbol && !symbol->is_label && valid.ahead >= size - 1;
+}
+
+static void add_function(struct pd_symtab *table, const struct pd_symtab *named,
+			 const struct frames *frames, const Dwarf_FDE *fde)
 {
 	int encoding = (int)pd_map_get(&frames->encodings, fde->CIE_pointer) - 1;
 	struct pd_cursor cursor = cursor_over(frames, fde->start, fde->end - fde->start);
@@ -71,12 +80,13 @@ static void add_function(struct pd_symtab *table, const struct frames *frames, c
 		start += frames->address + ((const char *)fde->start - frames->bytes.bytes);
 	else if (encoding & 0xf0)
 		return;
-	if (!cursor.overrun && size && size <= UINT32_MAX)
+	if (!cursor.overrun && size && size <= UINT32_MAX && !is_all_named(named, start, size))
 		PD_PUSH(table->symbols,
 			(struct pd_symbol){ .start = start, .size = size, .text = PD_NAMELESS });
 }
 
-void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *binary)
+void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *binary,
+			    const struct pd_symtab *named)
 {
 	GElf_Shdr header = { 0 };
 	struct frames frames = { .binary = binary,
@@ -96,7 +106,7 @@ void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *b
 			pd_map_set(&frames.encodings, at,
 				   1 + address_encoding(&frames, &entry.cie));
 		else
-			add_function(table, &frames, &entry.fde);
+			add_function(table, named, &frames, &entry.fde);
 	}
 	pd_map_release(&frames.encodings);
 }

@@ -96,20 +96,27 @@ static void page_out_behind(struct pd_order *order, const struct pd_ordered_run 
 
 	*range = (struct pd_taken_range){ run->end, run->end_offset,
 					  range->size + (run->end - range->end) };
-	if (order->unaffordable.length && range->size >= SHORT_PAGING_STEP) {
-		pd_page_out(order->unaffordable.bytes,
-			    order->unaffordable.bytes + order->unaffordable.length);
-		pd_page_out(range->end - range->size, range->end);
-		range->size = 0;
-	}
 	if (range->size < STILL_IN_USE + PAGING_STEP)
 		return;
 	pd_page_out(range->end - range->size, range->end - STILL_IN_USE);
 	range->size = STILL_IN_USE;
 }
 
+static void page_out_unaffordable(struct pd_order *order, const struct pd_ordered_run *run)
+{
+	struct pd_text all = order->unaffordable;
+
+	order->taken_since += run->whole_size;
+	if (order->taken_since < SHORT_PAGING_STEP)
+		return;
+	pd_page_out(all.bytes, all.bytes + all.length);
+	order->taken_since = 0;
+}
+
 static void free_run(struct pd_order *order, struct pd_ordered_run *run)
 {
+	if (order->unaffordable.length)
+		page_out_unaffordable(order, run);
 	if (!run->chunk)
 		page_out_behind(order, run);
 	/* Its last record is still on loan. */
@@ -153,6 +160,7 @@ size_t pd_order_add(struct pd_order *order, const struct pd_events *events,
 			open->chunk->holders++;
 	}
 	open->end = run.bytes + run.length;
+	open->whole_size = open->end - open->at;
 	open->end_offset = bytes->offset + (bytes->were_packed ? 0 : run.length);
 	open->other_time = PD_MIN(open->other_time, measures.other_time);
 	*last_time = open->last_time = measures.last_time;

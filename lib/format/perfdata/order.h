@@ -22,6 +22,7 @@ struct pd_ordered_run {
 	uint64_t last_time;
 	uint64_t other_time; /* of its first record that is no sample; or PD_NO_TIME */
 	uint16_t size;       /* of the record at `at` */
+	uint16_t whole_size; /* before any was taken */
 	bool was_packed;
 	struct pd_chunk *chunk; /* that holds them; NULL for stable bytes */
 };
@@ -53,6 +54,7 @@ struct pd_order {
 	/* The caller may set it to a part of a mapped file, all of which is then paged out often.
 	 */
 	struct pd_text unaffordable;
+	size_t taken_since; /* that was last done, in bytes */
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
 };
