@@ -29,14 +29,6 @@ struct call {
 	struct pd_inlined_call lent;
 };
 
-/* It uses no section but that of the lines, so another thread may do it. */
-struct line_reading {
-	struct pd_dwarf_file *file;
-	uint64_t offset;
-	struct pd_task task;
-	struct pd_line_table *table;
-};
-
 struct pd_debug_info {
 	struct pd_crew *crew;
 	struct pd_unit_list program, supplement; /* their files are owned */
@@ -166,41 +158,13 @@ bool pd_debug_info_is_empty(struct pd_debug_info *info)
 	return !info->units.count && !info->go;
 }
 
-static void read_lines(void *context)
-{
-	struct line_reading *reading = context;
-
-	reading->table = pd_line_table_new(reading->file, reading->offset);
-}
-
-/* Starts to read the unit's lines, unless that has been done. `crew` may be NULL. */
-static void start_lines(struct pd_debug_info *info, struct unit *unit, struct pd_crew *crew,
-			struct line_reading *reading)
-{
-	*reading = (struct line_reading){ info->program.file, .offset = unit->lines_offset };
-	if (!unit->lines && !(unit->lines = pd_map_pointer(&info->line_tables, unit->lines_offset)))
-		pd_task_start(&reading->task, crew, PD_NEEDED_NOW, read_lines, reading);
-}
-
-static void finish_lines(struct pd_debug_info *info, struct unit *unit,
-			 struct line_reading *reading)
-{
-	pd_task_await(&reading->task);
-	if (!reading->table)
-		return;
-	unit->lines = reading->table;
-	pd_map_set(&info->line_tables, unit->lines_offset, (uintptr_t)unit->lines);
-	PD_PUSH(info->own_line_tables, unit->lines);
-}
-
 static struct pd_line_table *lines_of(struct pd_debug_info *info, struct unit *unit)
 {
-	if (!unit->lines) {
-		struct line_reading reading;
-
-		start_lines(info, unit, NULL, &reading);
-		finish_lines(info, unit, &reading);
-	}
+	if (unit->lines || (unit->lines = pd_map_pointer(&info->line_tables, unit->lines_offset)))
+		return unit->lines;
+	unit->lines = pd_line_table_new(info->program.file, unit->lines_offset);
+	pd_map_set(&info->line_tables, unit->lines_offset, (uintptr_t)unit->lines);
+	PD_PUSH(info->own_line_tables, unit->lines);
 	return unit->lines;
 }
 
@@ -278,17 +242,14 @@ static struct unit *unit_with_calls_at(struct pd_debug_info *info, uint64_t addr
 	PD_LOCAL(pd_buf) bytes = { 0 };
 	struct pd_unit own, split;
 
-	struct line_reading reading = { 0 };
-
-	/* Whoever has asked for lines will ask for these too. */
-	if (info->own_line_tables.count)
-		start_lines(info, unit, info->crew, &reading);
+	/* Unwinding brings in the code again, at a small cost beside that of the unit. */
+	if (info->split.files->code && info->program.file->sections[PD_DEBUG_INFO].seekable)
+		pd_elf_file_page_out(info->split.files->code);
 	unit->calls = PD_NEW(pd_unit_calls);
 	if (pd_unit_load(&own, info->program.file, unit->offset, &bytes))
 		pd_unit_calls_read(unit->calls,
 				   pd_split_search_unit(&info->split, &own, &split) ? &split : &own,
 				   &info->names);
-	finish_lines(info, unit, &reading);
 	warn_of_unread_dies(info);
 	return unit;
 }

@@ -17,6 +17,6 @@ void pd_add_plt_stubs(struct pd_symtab *table, const struct pd_elf_file *binary,
 void pd_add_signal_returns(struct pd_symtab *table, const struct pd_elf_file *binary);
 /* Adds the functions in a Go program's own table. Does nothing for other files. */
 void pd_add_go_functions(struct pd_symtab *table, const struct pd_elf_file *binary);
-/* A nameless symbol for each function in .eh_frame. */
+/* A nameless symbol for each function in .eh_frame, unless one of `named` stands for all of it. */
 void pd_add_function_starts(struct pd_symtab *table, const struct pd_elf_file *binary,
 			    const struct pd_symtab *named);
