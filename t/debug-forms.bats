@@ -127,6 +127,44 @@ build_large() {
 	agrees -j 2
 }
 
+# Their names are long, so that some lie across pages.
+write_many_functions() {
+	awk -v long="$(printf 'long_%.0s' {1..100})" 'BEGIN {
+		print "#include \"inner.h\""
+		for (n = 0; n < 100; n++) {
+			printf "INLINE void %s%d(int n) { middle((struct pair){ n, %d }); }\n", long, n, n
+			printf "void many%d(int n) { if (n > 9) %s%d(n); innermost(n); }\n", n, long, n
+		}
+	}' >many.c
+}
+
+@test "every section may be too large to be held, in each kind of DWARF" {
+	local compiler functions
+	write_many_functions
+	mapfile -t functions < <(seq -f many%g 0 99)
+	gcc -c -x assembler -o filler.o - <<-'ASM'
+		.section .note.GNU-stack
+		.irp name, abbrev, addr, line, ranges, rnglists, str_offsets
+		.section .debug_\name; .fill 3000001
+		.endr
+		.irp name, str, line_str
+		.section .debug_\name, "MS", @progbits, 1; .fill 3000000, 1, 'x; .byte 0
+		.endr
+	ASM
+	for compiler in 'gcc -gdwarf-4' 'gcc -gdwarf-5' 'gcc -g -flto -rdynamic' 'clang -gdwarf-5 -ffunction-sections'; do
+		$compiler -O2 -c one.c two.c many.c
+		$compiler -O2 -Wl,--build-id -o app one.o many.o two.o
+		expect app main other "${functions[@]}"
+		sed -i -n '1~17p' addresses expected
+		has "$(<expected)" 'long_99;middle;innermost'
+		for packing in -gz=none -gz=zlib; do
+			$compiler -O2 $packing -Wl,--build-id -o app one.o filler.o many.o two.o
+			sample_all app
+			agrees
+		done
+	done
+}
+
 @test "inlined calls are still found after only lines were wanted of a large file" {
 	build_large
 	same "$(pd-cat -q -F inlined --where 'srcline != "" && symbol == "third"' in | sort -u | xargs)" \
@@ -134,7 +172,7 @@ build_large() {
 }
 
 @test "any part of a large section can be read, and damage anywhere is noticed" {
-	"$PD_BUILD/unit/seekable"
+	"$PD_BUILD/unit/large_sections"
 }
 
 @test "a large section with a wrong checksum gives no line and no call" {

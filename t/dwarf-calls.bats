@@ -80,6 +80,59 @@ loses_calls() {
 	loses_calls 'main main;after main main'
 }
 
+@test "a long table of abbreviations is read whole, and again after another" {
+	gcc -Wl,--build-id -o app -x assembler - <<-'ASM'
+		.section .note.GNU-stack
+		.text
+		.globl main; .type main, @function
+		main: nop; nop; nop; ret
+		.size main, 4
+		.macro table name, unused
+		\name: .set code, 3
+		.rept \unused; .uleb128 code; .byte 0x34, 0, 3, 8, 0, 0; .set code, code + 1; .endr
+		.byte 1, 0x11, 1, 0x11, 1, 0x12, 0x0b, 0, 0
+		.byte 2, 0x1d, 0, 3, 8, 0x11, 1, 0x12, 0x0b, 0, 0, 0
+		.endm
+		.macro unit table, name, start
+		.long 2f - 1f
+		1: .short 4; .long \table; .byte 8, 1; .quad main + \start; .byte 1
+		.byte 2; .asciz "\name"; .quad main + \start; .byte 1, 0
+		2:
+		.endm
+		.section .debug_abbrev
+		table long, 9000; table short, 0; .fill 3000000
+		.section .debug_info
+		unit long, a, 0; unit short, b, 1; unit long, c, 2; unit short, d, 3
+	ASM
+	list_addresses app main
+	sample_all app
+	same "$(field 13 --inline in | xargs)" 'main;a main;b main;c main;d'
+}
+
+@test "a list of ranges may lie across the pages of a large section" {
+	gcc -Wl,--build-id -o app -x assembler - <<-'ASM'
+		.section .note.GNU-stack
+		.text
+		.globl main; .type main, @function
+		main: nop; nop; nop; ret
+		.size main, 4
+		.section .debug_abbrev
+		.byte 1, 0x11, 1, 0x11, 1, 0x12, 0x0b, 0, 0
+		.byte 2, 0x1d, 0, 3, 8, 0x55, 0x17, 0, 0, 0
+		.section .debug_ranges
+		.fill (4 << 20) - 16 * 3 - 5
+		list: .quad 9, 9, 9, 9, 0, 1, 2, 3, 0, 0
+		.section .debug_info
+		.long 2f - 1f
+		1: .short 4; .long 0; .byte 8, 1; .quad main; .byte 4
+		.byte 2; .asciz "a"; .long list; .byte 0
+		2:
+	ASM
+	list_addresses app main
+	sample_all app
+	same "$(field 13 --inline in | xargs)" 'main;a main main;a main'
+}
+
 @test "a long name is not read again for any number of calls" {
 	build_by_hand <<-'ASM'
 		long: .byte 3; .fill 400000, 1, 'x'; .byte 0; close

@@ -171,6 +171,19 @@ threads_started() {
 	done
 }
 
+@test "source lines are the same when memory is too crowded to hold the input" {
+	local jobs
+	outcome roomy pd-resolve --inline --srcline --jobs 1 mixed.data
+	grep -q 'srcline=/' roomy.out
+	for jobs in 1 3; do
+		# A process's peak memory outlasts an exec.
+		outcome crowded python3 -c 'import os, sys; b"x" * 100000000; os.execvp(sys.argv[1], sys.argv[1:])' \
+			pd-resolve --inline --srcline --jobs "$jobs" mixed.data
+		cmp roomy.out crowded.out
+		diff roomy.err crowded.err
+	done
+}
+
 @test "a thread that starts on another CPU may then run on all" {
 	(($(nproc) > 1)) || skip "needs two CPUs"
 	run -3 strace -f -qq -e trace=sched_getaffinity,sched_setaffinity -o calls env ASAN_OPTIONS=detect_leaks=0 pd-hist -j 2 mixed.data

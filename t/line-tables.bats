@@ -88,3 +88,31 @@ their_lines() {
 @test "of overlapping ranges, the last counts" {
 	"$PD_BUILD/unit/die_ranges"
 }
+
+@test "a sequence of lines goes on after another that lies within it" {
+	gcc -x assembler -pie -nostdlib -Wl,--build-id -o program - <<-'ASM'
+		.text
+		.globl _start; .type _start, @function
+		_start: .fill 10, 1, 0x90
+		.size _start, 10
+		.section .debug_abbrev
+		.byte 1, 0x11, 0, 0x10, 0x17, 0x11, 1, 0x12, 0x0b, 0, 0, 0
+		.section .debug_info
+		.long 21; .short 4; .long 0; .byte 8, 1; .long 0; .quad _start; .byte 10
+		.macro row offset, lines; .byte 0, 9, 2; .quad _start + \offset; .byte 3, \lines, 1; .endm
+		.macro end offset; .byte 0, 9, 2; .quad _start + \offset; .byte 0, 1, 1; .endm
+		.section .debug_line
+		.long 3f - 1f
+		1: .short 4; .long 2f - 0f
+		0: .byte 1, 1, 1, 0, 1, 4, 0, 1, 1, 0; .asciz "/a.c"; .byte 0, 0, 0, 0
+		2: row 0, 9; row 3, 1; row 4, 1; row 6, 1; end 8
+		row 2, 19; row 3, 1; end 5
+		row 9, 29; end 10
+		3:
+	ASM
+	same "$(our_lines | xargs)" '/a.c:10 /a.c:10 /a.c:20 /a.c:21 /a.c:21 /a.c:12 /a.c:13 /a.c:13 [unknown] /a.c:30'
+}
+
+@test "numbers that are stored in few bits keep their values" {
+	"$PD_BUILD/unit/slim"
+}

@@ -67,6 +67,21 @@ at() {
 		"label 0x$gone [unknown] framed [unknown] other"
 }
 
+@test "the part of a function that its symbol leaves out is known by the function's start" {
+	gcc -x assembler -shared -nostdlib -Wl,--build-id -o whole - <<-'ASM'
+		.text
+		.type short, %function
+		short: .cfi_startproc; .fill 15, 1, 0
+		.size short, 15
+		rest: .byte 0; .cfi_endproc
+		.fill 16, 1, 0
+	ASM
+	objcopy -N rest whole lib
+	local start
+	start=$(nm whole | awk '$3 == "short" { sub(/^0*/, "", $1); print $1 }')
+	same "$({ mapped lib && samples_in whole short rest; } | stream | names -q)" "short 0x$start"
+}
+
 @test "a label ends at one that is not shown" {
 	gcc -x assembler -shared -nostdlib -Wl,--build-id -o lib - <<-'ASM'
 		.section own, "ax"

@@ -20,15 +20,16 @@ enum {
 /* Without the unit that leads to it, which in a damaged file would often be unreadable. */
 static void read_line_table(struct pd_elf_file *binary)
 {
-	PD_AUTO(pd_dwarf_file) dwarf = pd_dwarf_file_new(binary, "");
+	PD_AUTO(pd_dwarf_file) dwarf = pd_dwarf_file_new(binary, PD_DWARF_ON_DEMAND);
 	struct pd_line_table *table = pd_line_table_new(dwarf, 0);
 	PD_LOCAL(pd_buf) path = { 0 };
 
 	for (uint64_t address = 0x1000; address < 0x1400; address += 0x10) {
-		const struct pd_line_row *row = pd_line_table_find(table, address);
+		struct pd_file_line row = pd_line_table_find(table, address);
 
-		if (row && pd_put_line_file(&path, &table->header, row->file, PD_TEXT("folder")))
-			pd_checksum_of_line_file(&table->header, row->file);
+		if (row.line &&
+		    pd_put_line_file(&path, &table->header, row.file, PD_TEXT("folder")))
+			pd_checksum_of_line_file(&table->header, row.file);
 	}
 	pd_line_table_free(table);
 }

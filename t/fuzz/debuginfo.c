@@ -44,25 +44,36 @@ static void read_calls(const struct pd_unit *unit, struct pd_unit_list *others)
 	PD_LOCAL(pd_buf) text = { 0 };
 
 	pd_unit_calls_read(found, unit, &names);
-	PD_EACH (call, found->calls)
-		if ((call->outer != PD_NO_DIE && call->outer >= call - found->calls.items) ||
-		    call->callee >= found->functions.count)
+	for (uint32_t number = 0; number < found->callees.count; number++) {
+		struct pd_unit_call call = pd_unit_call_numbered(found, number);
+
+		if ((call.outer != PD_NO_DIE && call.outer >= number) ||
+		    call.callee >= found->names.count)
 			abort();
-	PD_EACH (function, found->functions) {
-		pd_dwarf_function_complete(function, others, others, &names);
+	}
+	for (uint32_t number = 0; number < found->names.count; number++) {
+		struct pd_dwarf_function function = pd_unit_function_numbered(found, number);
+
+		pd_dwarf_function_complete(&function, others, others, &names);
 		text.length = 0;
-		pd_put_string(&text, pd_dwarf_function_name(function));
+		pd_put_string(&text, pd_dwarf_function_name(&function, unit->program, &names));
 	}
 }
 
-static void read_units(const struct pd_elf_file *binary)
+/* Real sections that are too large to be held whole are too large to be inputs. */
+static void read_units(const struct pd_elf_file *binary, bool as_if_large)
 {
-	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, "");
+	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, PD_DWARF_ON_DEMAND);
 	PD_LOCAL(pd_unit_list) units = { .file = file };
 	PD_LOCAL(pd_unit_list) others = { .file = file };
 	PD_LOCAL(pd_buf) bytes = { 0 };
 
 	file->supplement = file;
+	for (struct pd_lazy_section *section = file->sections;
+	     as_if_large && section < file->sections + PD_DWARF_SECTIONS; section++)
+		pd_lazy_section_init(
+			section, binary, section->stored,
+			(struct pd_section_use){ .is_scattered = section->use.is_scattered });
 	for (struct pd_unit unit; pd_unit_list_next(&units, &unit);)
 		if (pd_unit_load(&unit, file, unit.offset, &bytes))
 			read_calls(&unit, &others);
@@ -72,7 +83,7 @@ static void read_units(const struct pd_elf_file *binary)
 static void read_split(struct pd_elf_file *binary, uint64_t id)
 {
 	PD_AUTO(pd_split_file) file = pd_split_file_new(binary);
-	PD_AUTO(pd_dwarf_file) program = pd_dwarf_file_new(binary, "");
+	PD_AUTO(pd_dwarf_file) program = pd_dwarf_file_new(binary, PD_DWARF_ON_DEMAND);
 	const struct pd_unit skeleton = { program, .top.split_id.number = id,
 					  .base_address = 4096 };
 	struct pd_unit unit;
@@ -86,7 +97,7 @@ static void read_split(struct pd_elf_file *binary, uint64_t id)
 /* Real ones are too large to be inputs. */
 static void read_seekable(const struct pd_elf_file *binary)
 {
-	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, ".dwo");
+	PD_AUTO(pd_dwarf_file) file = pd_dwarf_file_new(binary, PD_DWARF_SPLIT);
 	struct pd_stored_section stored = file->sections[PD_DEBUG_INFO].stored;
 	uint64_t size = PD_MIN(stored.unpacked_size, UINT64_C(1) << 20);
 	PD_AUTO(pd_seekable) section = pd_seekable_new(binary, stored.bytes, size);
@@ -110,7 +121,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	if (binary) {
 		read_go(binary);
-		read_units(binary);
+		read_units(binary, false);
+		read_units(binary, true);
 		read_seekable(binary);
 		read_split(binary, id);
 	}
