@@ -186,6 +186,20 @@ write_many_functions() {
 	done
 }
 
+@test "names that lie outside a split file's strings do not use up the limit on rereading" {
+	write_many_functions
+	gcc -g -gsplit-dwarf -O2 -c one.c two.c many.c
+	gcc -Wl,--build-id -o app one.o two.o many.o
+	objcopy --dump-section .debug_str_offsets.dwo=offsets many.dwo
+	{ head -c 8 offsets && tail -c +9 offsets | tr '\0-\377' '\177'; } >damaged
+	objcopy --update-section .debug_str_offsets.dwo=damaged many.dwo
+	list_addresses app many0
+	sample_all app
+	run -0 --separate-stderr field 13 --inline in
+	has "$output" 'many0;[unknown]'
+	same "$stderr" ''
+}
+
 @test "an empty unit does not hide those after it" {
 	gcc -c -x assembler -o empty.o - <<-'ASM'
 		.section .note.GNU-stack

@@ -173,14 +173,13 @@ threads_started() {
 
 @test "source lines are the same when memory is too crowded to hold the input" {
 	local jobs
-	outcome roomy pd-resolve --inline --srcline --jobs 1 mixed.data
+	outcome roomy pd-resolve --inline --srcline --kallsyms kallsyms --jobs 1 mixed.data
 	grep -q 'srcline=/' roomy.out
+	seq -f 'ffffffffa%07.0f t a_symbol_that_no_sample_hits' 1000000 | cat kallsyms - >large
 	for jobs in 1 3; do
-		# A process's peak memory outlasts an exec.
-		outcome crowded python3 -c 'import os, sys; b"x" * 100000000; os.execvp(sys.argv[1], sys.argv[1:])' \
-			pd-resolve --inline --srcline --jobs "$jobs" mixed.data
+		outcome crowded pd-resolve --inline --srcline --kallsyms large --jobs "$jobs" mixed.data
 		cmp roomy.out crowded.out
-		diff roomy.err crowded.err
+		sed s/large/kallsyms/ crowded.err | diff roomy.err -
 	done
 }
 

@@ -31,6 +31,7 @@ struct call {
 
 struct pd_debug_info {
 	struct pd_crew *crew;
+	const struct pd_elf_file *code;          /* or NULL */
 	struct pd_unit_list program, supplement; /* their files are owned */
 	struct pd_split_search split;
 	struct pd_keyset names; /* those that have to outlive their units */
@@ -64,6 +65,7 @@ struct pd_debug_info *pd_debug_info_new(const struct pd_finder *finder,
 	PD_AUTO(pd_dwarf_file) program = ahead;
 
 	info->crew = finder ? finder->options.crew : NULL;
+	info->code = files->code;
 	info->split = (struct pd_split_search){ .finder = finder, .files = files };
 	info->go = pd_go_table_new(files->code);
 	if (!has_usable_dwarf(files))
@@ -122,8 +124,8 @@ static void index_units(struct pd_debug_info *info)
 	if (!pd_dwarf_size(info->program.file, PD_DEBUG_INFO))
 		info->units.count = info->unit_ranges.added.count = 0;
 	pd_die_ranges_seal(&info->unit_ranges);
-	pd_abbreviations_release(
-		&info->program.file->abbreviations); /* most are not needed again */
+	/* Or else each table would count as needed twice, and be kept. */
+	pd_abbreviations_release(&info->program.file->abbreviations);
 	pd_elf_file_page_out(info->program.file->binary);
 }
 
@@ -242,9 +244,9 @@ static struct unit *unit_with_calls_at(struct pd_debug_info *info, uint64_t addr
 	PD_LOCAL(pd_buf) bytes = { 0 };
 	struct pd_unit own, split;
 
-	/* Unwinding brings in the code again, at a small cost beside that of the unit. */
-	if (info->split.files->code && info->program.file->sections[PD_DEBUG_INFO].seekable)
-		pd_elf_file_page_out(info->split.files->code);
+	/* This is when memory peaks. To map the code again costs little beside such a unit. */
+	if (info->code && pd_dwarf_has_slow_units(info->program.file))
+		pd_elf_file_page_out(info->code);
 	unit->calls = PD_NEW(pd_unit_calls);
 	if (pd_unit_load(&own, info->program.file, unit->offset, &bytes))
 		pd_unit_calls_read(unit->calls,

@@ -115,7 +115,7 @@ struct pd_text pd_dwarf_read_string(struct pd_dwarf_file *file, struct pd_dwarf_
 {
 	if (string.place == PD_IN_SUPPLEMENT)
 		file = file->supplement;
-	if (!file || string.place == PD_NO_STRING || string.place == PD_IN_NO_SECTION)
+	if (!file || string.place == PD_NO_STRING || string.place >= PD_IN_UNIT)
 		return (struct pd_text){ 0 };
 	struct pd_lazy_section *section =
 		&file->sections[string.place == PD_IN_LINE_STR ? PD_DEBUG_LINE_STR : PD_DEBUG_STR];
@@ -127,7 +127,7 @@ struct pd_text pd_dwarf_read_string(struct pd_dwarf_file *file, struct pd_dwarf_
 		if (length < seen)
 			return (struct pd_text){ rest.bytes, length };
 		if (seen < least || seen == limit)
-			return (struct pd_text){ 0 };
+			return (struct pd_text){ NULL, seen };
 		least = PD_MIN(2 * seen, limit);
 	}
 }

@@ -27,8 +27,7 @@ struct pd_dwarf_file {
 	bool swap;
 	struct pd_dwarf_file *supplement; /* borrowed, or NULL; the caller sets it */
 	struct pd_abbreviations abbreviations;
-	/* Many DIEs could share a long list or name, so that work is bounded by the bytes opened.
-	 */
+	/* Many DIEs could share a long list or name, so the bytes opened bound that work. */
 	uint64_t unit_bytes_opened, ranges_read, bytes_reread;
 	bool has_unread_dies; /* because of damage, or a limit */
 
@@ -64,6 +63,14 @@ static inline uint64_t pd_dwarf_size(struct pd_dwarf_file *file, enum pd_dwarf_s
 	return pd_lazy_section_size(&file->sections[which]);
 }
 
+/* Whether its units are decompressed one at a time. */
+static inline bool pd_dwarf_has_slow_units(const struct pd_dwarf_file *file)
+{
+	const struct pd_lazy_section *units = &file->sections[PD_DEBUG_INFO];
+
+	return units->stored.is_packed && !units->is_held_whole;
+}
+
 /* It has at least `least` bytes, or all that are left, until that section is next read. */
 static inline struct pd_cursor pd_dwarf_cursor(struct pd_dwarf_file *file,
 					       enum pd_dwarf_section which, uint64_t offset,
@@ -84,7 +91,8 @@ struct pd_dwarf_string {
 		PD_IN_STR,
 		PD_IN_LINE_STR,
 		PD_IN_SUPPLEMENT,
-		PD_IN_NO_SECTION, /* whoever made it knows what the offset means */
+		PD_IN_UNIT,
+		PD_IN_KEYSET, /* a copy, whose number takes the place of the offset */
 	} place;
 	uint64_t offset;
 };
@@ -93,7 +101,7 @@ struct pd_dwarf_string {
 struct pd_dwarf_string pd_dwarf_string_of(uint64_t form, uint64_t offset);
 /*
  * A NUL follows it, and it is borrowed until the next string is read. Its bytes are NULL if it is
- * in no section, or does not end within `limit` bytes.
+ * in no section, or does not end within `limit` bytes. Its length is then how many were searched.
  */
 struct pd_text pd_dwarf_read_string(struct pd_dwarf_file *file, struct pd_dwarf_string string,
 				    size_t limit);

@@ -80,7 +80,7 @@ bool pd_inflater_ends_well(struct pd_inflater *inflater)
 	return inflater->has_ended_well;
 }
 
-static void stop_checking(struct inflate_state *state)
+static void skip_checksum(struct inflate_state *state)
 {
 	if (state->wrapper_flag) /* the header has been read */
 		state->crc_flag = ISAL_DEFLATE;
@@ -91,7 +91,7 @@ void pd_inflater_resume(struct pd_inflater *inflater, struct pd_text point)
 	memcpy(&inflater->now, point.bytes, point.length);
 	inflater->is_damaged = false;
 	if (inflater->has_ended_well)
-		stop_checking(&inflater->now.state);
+		skip_checksum(&inflater->now.state);
 }
 
 /* Each byte of the history has two marks. They differ, and together give its place. */
@@ -105,7 +105,7 @@ static void put_marks(uint8_t *history, bool is_second)
 	}
 }
 
-/* Past the history for two bytes that are the same. */
+/* Equal bytes are no marks, and give a place beyond the history. */
 static size_t place_of(uint8_t first_mark, uint8_t second_mark)
 {
 	return (size_t)(uint8_t)(second_mark - first_mark - 1) * 256 + first_mark;
@@ -118,7 +118,7 @@ static void try_with_marks(struct pd_inflater *inflater, bool is_second, struct 
 	size_t size = state->tmp_out_valid - state->tmp_out_processed + HISTORY;
 
 	put_marks(state->tmp_out_buffer + state->tmp_out_valid - HISTORY, is_second);
-	stop_checking(state);
+	skip_checksum(state);
 	out->length = pd_inflate(inflater, pd_buf_room(out, size), size);
 }
 

@@ -76,7 +76,7 @@ uint64_t pd_lazy_section_claimed_size(struct pd_lazy_section *section)
 void pd_lazy_section_read_once(struct pd_lazy_section *section)
 {
 	if (!section->is_read && pd_lazy_section_claimed_size(section) && section->seekable)
-		pd_seekable_read_once(section->seekable);
+		pd_seekable_save_no_points(section->seekable);
 }
 
 void pd_lazy_section_copy(struct pd_lazy_section *section, uint64_t offset, uint64_t size,

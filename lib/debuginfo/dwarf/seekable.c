@@ -96,7 +96,7 @@ struct pd_seekable *pd_seekable_new(const struct pd_elf_file *binary, struct pd_
 	return section;
 }
 
-void pd_seekable_read_once(struct pd_seekable *section)
+void pd_seekable_save_no_points(struct pd_seekable *section)
 {
 	section->least_block_size = UINT64_MAX;
 }
@@ -166,7 +166,7 @@ static void keep(struct pd_seekable *section, struct block *block)
 
 void pd_seekable_keep_all(struct pd_seekable *section)
 {
-	pd_seekable_read_once(section);
+	pd_seekable_save_no_points(section);
 	keep(section, section->blocks.items);
 	pd_seekable_is_sound(section);
 }

@@ -18,9 +18,9 @@ struct pd_seekable *pd_seekable_new(const struct pd_elf_file *binary, struct pd_
 void pd_seekable_free(struct pd_seekable *section);
 PD_DEFINE_AUTO(pd_seekable)
 
-/* Before the first pass: saves no points, so that going back means starting over. */
-void pd_seekable_read_once(struct pd_seekable *section);
-/* The first pass, for a section of small parts: keeps every block, and so needs no points. */
+/* Call it before the first pass. Going back then means starting over. */
+void pd_seekable_save_no_points(struct pd_seekable *section);
+/* The first pass, for a section of small parts: keeps all of it in pages. */
 void pd_seekable_keep_all(struct pd_seekable *section);
 
 /* Appends a part, which must lie within `unpacked_size`. It stops short if the data is damaged. */

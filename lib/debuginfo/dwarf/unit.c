@@ -298,7 +298,7 @@ struct pd_dwarf_string pd_unit_string_of(const struct pd_unit *unit, struct pd_d
 
 	switch (value.form) {
 	case DW_FORM_string:
-		return (struct pd_dwarf_string){ PD_IN_NO_SECTION, value.number };
+		return (struct pd_dwarf_string){ PD_IN_UNIT, value.number };
 	case DW_FORM_strx:
 	case DW_FORM_strx1 ... DW_FORM_strx4:
 	case DW_FORM_GNU_str_index:
@@ -314,12 +314,12 @@ struct pd_dwarf_string pd_unit_string_of(const struct pd_unit *unit, struct pd_d
 struct pd_text pd_unit_read_string(const struct pd_unit *unit, struct pd_dwarf_string string,
 				   size_t limit)
 {
-	if (string.place != PD_IN_NO_SECTION)
+	if (string.place != PD_IN_UNIT)
 		return pd_dwarf_read_string(unit->file, string, limit);
 	struct pd_cursor start = pd_cursor_at(unit->whole, string.offset);
 
 	start.left = PD_MIN(start.left, limit);
 	struct pd_text text = pd_take_string(&start);
 
-	return start.overrun ? (struct pd_text){ 0 } : text;
+	return (struct pd_text){ start.overrun ? NULL : text.bytes, text.length };
 }

@@ -70,9 +70,8 @@ bool pd_unit_die_at(const struct pd_unit *unit, uint64_t offset, struct pd_die *
 uint64_t pd_unit_indexed_address(const struct pd_unit *unit, uint64_t index);
 /* False if the value is of another kind. */
 bool pd_unit_address(const struct pd_unit *unit, struct pd_die_value value, uint64_t *address);
-/* One that is in the unit itself is PD_IN_NO_SECTION, with its offset in the unit. */
 struct pd_dwarf_string pd_unit_string_of(const struct pd_unit *unit, struct pd_die_value value);
-/* Like pd_dwarf_read_string, and for those too. */
+/* Like pd_dwarf_read_string, and for one that is in the unit too. */
 struct pd_text pd_unit_read_string(const struct pd_unit *unit, struct pd_dwarf_string string,
 				   size_t limit);
 

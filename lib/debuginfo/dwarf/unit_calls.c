@@ -17,7 +17,7 @@ static void set_name(struct pd_dwarf_function *function, const struct pd_unit *u
 		     struct pd_die_value value, struct pd_keyset *names)
 {
 	function->name = pd_unit_string_of(unit, value);
-	bool is_in_program = function->name.place != PD_IN_NO_SECTION && !is_split(unit) &&
+	bool is_in_program = function->name.place != PD_IN_UNIT && !is_split(unit) &&
 			     !function->is_origin_in_supplement;
 
 	if (is_in_program || !function->name.place)
@@ -26,10 +26,12 @@ static void set_name(struct pd_dwarf_function *function, const struct pd_unit *u
 				      ? pd_unit_read_string(unit, function->name, MAX_NAME)
 				      : PD_TEXT("");
 
-	unit->file->bytes_reread += name.bytes ? name.length : MAX_NAME;
-	function->name =
-		(struct pd_dwarf_string){ PD_IN_NO_SECTION,
-					  pd_keyset_add(names, name.bytes ?: "", name.length) };
+	unit->file->bytes_reread += name.length;
+	function->name = (struct pd_dwarf_string){ PD_NO_STRING, 0 };
+	if (name.bytes)
+		function->name =
+			(struct pd_dwarf_string){ PD_IN_KEYSET,
+						  pd_keyset_add(names, name.bytes, name.length) };
 }
 
 /* False if there is no origin, or it is in another unit, which `function` then notes. */
@@ -103,7 +105,7 @@ void pd_dwarf_function_complete(struct pd_dwarf_function *function, struct pd_un
 const char *pd_dwarf_function_name(const struct pd_dwarf_function *function,
 				   struct pd_dwarf_file *program, const struct pd_keyset *names)
 {
-	if (function->name.place == PD_IN_NO_SECTION)
+	if (function->name.place == PD_IN_KEYSET)
 		return names->keys.items[function->name.offset].bytes;
 	return pd_dwarf_read_string(program, function->name, MAX_NAME).bytes ?: "";
 }

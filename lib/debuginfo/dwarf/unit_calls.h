@@ -11,8 +11,7 @@
 
 /* What a DIE, and those that it refers to, say of a function. Complete it before use. */
 struct pd_dwarf_function {
-	struct pd_dwarf_string
-		name; /* if it is in no section, the offset is its number in `names` */
+	struct pd_dwarf_string name;
 	uint32_t first_line;
 	uint64_t origin; /* the offset of a DIE in another unit, which is still to be read; or 0 */
 	bool is_origin_in_supplement;

@@ -7,7 +7,6 @@ enum {
 	MOST_RUNS_FOR_PIECES = 1 << 16, /* as all are looked at for each stretch */
 	STILL_IN_USE = 4 << 20,         /* by stretches, at the end of what has been taken */
 	PAGING_STEP = 2 << 20,
-	SHORT_PAGING_STEP = 512 << 10,
 	RUN_COST = sizeof(struct pd_ordered_run) + 2 * sizeof(struct pd_next),
 };
 
@@ -102,21 +101,19 @@ static void page_out_behind(struct pd_order *order, const struct pd_ordered_run 
 	range->size = STILL_IN_USE;
 }
 
-static void page_out_unaffordable(struct pd_order *order, const struct pd_ordered_run *run)
+static void page_out_again(struct pd_repaging *repaging, const struct pd_ordered_run *run)
 {
-	struct pd_text all = order->unaffordable;
-
-	order->taken_since += run->whole_size;
-	if (order->taken_since < SHORT_PAGING_STEP)
+	repaging->taken += run->whole_size;
+	if (repaging->taken < repaging->step)
 		return;
-	pd_page_out(all.bytes, all.bytes + all.length);
-	order->taken_since = 0;
+	pd_page_out(repaging->range.bytes, repaging->range.bytes + repaging->range.length);
+	repaging->taken = 0;
 }
 
 static void free_run(struct pd_order *order, struct pd_ordered_run *run)
 {
-	if (order->unaffordable.length)
-		page_out_unaffordable(order, run);
+	if (order->repaging.step)
+		page_out_again(&order->repaging, run);
 	if (!run->chunk)
 		page_out_behind(order, run);
 	/* Its last record is still on loan. */

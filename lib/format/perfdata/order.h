@@ -40,6 +40,13 @@ struct pd_taken_range {
 	size_t size;
 };
 
+/* A part of a mapped file that is paged out whole each time `step` more bytes have been taken. */
+struct pd_repaging {
+	struct pd_text range; /* the caller may set these two */
+	size_t step;
+	size_t taken;
+};
+
 struct pd_order {
 	PD_VEC(struct pd_next) heap;
 	struct pd_next open; /* still growing, and not yet in the heap; may have no run */
@@ -51,10 +58,7 @@ struct pd_order {
 	struct pd_ordered_run *spare; /* or NULL */
 	struct pd_chunk *filling, *spent;
 	struct pd_taken_range taken[4];
-	/* The caller may set it to a part of a mapped file, all of which is then paged out often.
-	 */
-	struct pd_text unaffordable;
-	size_t taken_since; /* that was last done, in bytes */
+	struct pd_repaging repaging;
 	uint64_t held_bytes;
 	bool saw_change; /* stable bytes were overwritten while they waited */
 };

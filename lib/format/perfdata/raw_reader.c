@@ -4,38 +4,21 @@
 
 #include <dirent.h>
 #include <inttypes.h>
-#include <sys/resource.h>
 
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
-	FRUGAL_TIDYING_STEP = 512 << 10,
+	FRUGAL_STEP = 512 << 10,
+	MOST_FRUGAL_STEPS = 64,   /* in a round, so that a long one takes no quadratic time */
 	LEAST_GATHERED = 1 << 20, /* between two searches for the first record that waits */
-	FORGETTING_DIVISOR = 6,   /* pages go back in steps of this fraction of `most_in_memory` */
+	FORGETTING_DIVISOR = 6,   /* pages go back in steps of this fraction of the allowance */
 	SLICES_PER_THREAD = 3,    /* so that no thread runs out while the reader walks a slice */
 	MOST_WALKERS = 8U,        /* for a round that the reader is waiting for */
 	STRETCHES_AHEAD = 8,      /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
-	MOST_IN_CROWDED_MEMORY = 6 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
-
-/* So much of a mapped file may be in memory, until the whole run has taken `crowded`. */
-struct allowance {
-	size_t most_in_memory, crowded;
-};
-
-static struct allowance allowance_for(unsigned needs)
-{
-	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
-	if (needs & PD_NEED_KEPT_STACKS)
-		return (struct allowance){ 50 << 20, 80 << 20 };
-	/* One sample can bring in the debug information of a large binary. */
-	if (needs & PD_NEED_DEBUG_INFO)
-		return (struct allowance){ 12 << 20, 40 << 20 };
-	return (struct allowance){ 26 << 20, 50 << 20 };
-}
 
 /* The number in data.N, or -1. */
 static int64_t ring_number(const char *name)
@@ -102,7 +85,7 @@ void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recordin
 	*raw = (struct pd_raw_reader){ .recording = recording,
 				       .crew = reading->crew,
 				       .pager.crew = reading->crew,
-				       .needs = reading->needs };
+				       .allowance.needs = reading->needs };
 	if (!pd_read_header(recording, &raw->layout)) {
 		recording->is_damaged = true;
 		return;
@@ -172,24 +155,28 @@ static const char *passed_in(const struct pd_raw_reader *raw, const struct pd_st
 	return pd_order_lowest_in(&raw->order, used);
 }
 
-/*
- * Of a mapped file, as far as that depends on walking it. A run that needs much memory for other
- * things is slow enough not to mind if it has to map some pages twice.
- */
-static size_t most_in_memory(unsigned needs)
-{
-	struct allowance allowance = allowance_for(needs);
-	struct rusage usage = { 0 };
-
-	getrusage(RUSAGE_SELF, &usage);
-	return (size_t)usage.ru_maxrss >= allowance.crowded / 1024 ? MOST_IN_CROWDED_MEMORY
-								   : allowance.most_in_memory;
-}
-
 /* Of what has been walked. Pages that are just being given back do not count. */
 static uint64_t size_in_memory(const struct pd_raw_reader *raw, const struct pd_source *source)
 {
 	return source->offset - source->forgotten + pd_pager_backlog(&raw->pager);
+}
+
+/* A fault can map the pages before it again, back to the start of a huge page. */
+static size_t with_neighbours(size_t offset)
+{
+	return offset - PD_MIN(offset, PD_HUGE_PAGE);
+}
+
+/* What has just been walked goes at once, and what waits goes again and again as it is taken. */
+static void page_out_frugally(struct pd_raw_reader *raw, const struct pd_strand *strand,
+			      size_t walked)
+{
+	const struct pd_source *source = strand->framer.source;
+	size_t start = with_neighbours(source->forgotten), size = walked - start;
+
+	raw->order.repaging.range = (struct pd_text){ source->mapping.bytes + start, size };
+	raw->order.repaging.step = PD_MAX((size_t)FRUGAL_STEP, size / MOST_FRUGAL_STEPS);
+	pd_source_page_out(source, with_neighbours(strand->tidied), walked, NULL);
 }
 
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
@@ -198,7 +185,7 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	struct pd_source *source = strand->framer.source;
 
 	strand->next_tidying = source->offset +
-			       (raw->is_frugal ? FRUGAL_TIDYING_STEP : TIDYING_STEP) +
+			       (raw->allowance.is_frugal ? FRUGAL_STEP : TIDYING_STEP) +
 			       raw->order.heap.count * sizeof(struct pd_ordered_run);
 	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
 		return;
@@ -207,18 +194,15 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	/* Much of a large round will not be needed for a while. */
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
-	raw->most_in_memory = most_in_memory(raw->needs);
-	raw->is_frugal =
-		raw->needs & PD_NEED_DEBUG_INFO && raw->most_in_memory == MOST_IN_CROWDED_MEMORY;
-	if (raw->is_frugal) {
-		raw->order.unaffordable = (struct pd_text){ source->mapping.bytes, walked };
-		pd_source_page_out(source, 0, walked, NULL);
-		return;
-	}
-	pd_source_page_out(source, PD_MAX(source->forgotten + raw->most_in_memory, strand->tidied),
-			   walked, &raw->pager);
+	pd_allowance_update(&raw->allowance);
+	if (raw->allowance.is_frugal)
+		page_out_frugally(raw, strand, walked);
+	else
+		pd_source_page_out(source,
+				   PD_MAX(source->forgotten + raw->allowance.size, strand->tidied),
+				   walked, &raw->pager);
 	strand->tidied = walked;
-	if (pd_pager_backlog(&raw->pager) && size_in_memory(raw, source) > raw->most_in_memory)
+	if (pd_pager_backlog(&raw->pager) && size_in_memory(raw, source) > raw->allowance.size)
 		pd_pager_finish(&raw->pager);
 }
 
@@ -249,11 +233,12 @@ static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
 	const struct pd_source *source = framer->source;
 
 	if (pd_crew_size(raw->crew) == 1 || !raw->current || raw->strands.count > 1 ||
-	    raw->is_frugal || framer->swap || framer->is_damaged || !source->mapping.bytes)
+	    raw->allowance.is_frugal || framer->swap || framer->is_damaged ||
+	    !source->mapping.bytes)
 		return;
 	struct pd_bytes left = { pd_framer_mapped_records(framer).bytes, .offset = source->offset };
 	uint64_t room =
-		raw->most_in_memory - PD_MIN(size_in_memory(raw, source), raw->most_in_memory);
+		raw->allowance.size - PD_MIN(size_in_memory(raw, source), raw->allowance.size);
 
 	pd_measure_ahead(&raw->order.measurer, &raw->recording->events, &left,
 			 PD_MAX(PD_MIN(pd_crew_size(raw->crew), MOST_WALKERS) * PD_SLICE_SIZE,
@@ -368,7 +353,7 @@ static void forget_spent_stretches(struct pd_raw_reader *raw)
 {
 	/* Giving pages back interrupts other threads, so it waits longer if there are any. */
 	size_t step = pd_crew_size(raw->crew) > 1
-			      ? raw->most_in_memory / FORGETTING_DIVISOR / raw->strands.count
+			      ? raw->allowance.size / FORGETTING_DIVISOR / raw->strands.count
 			      : 0;
 
 	if (raw->gathered <

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "format/format.h"
+#include "format/perfdata/allowance.h"
 #include "format/perfdata/header.h"
 #include "format/perfdata/order.h"
 
@@ -32,13 +33,11 @@ struct pd_raw_reader {
 	struct pd_order order;
 	uint64_t latest_at_marker;
 	uint64_t round_start, longest_round; /* in bytes of the input */
-	unsigned needs;
 	struct pd_crew *crew;
 	struct pd_pager pager;
 	size_t gathered; /* bytes, since `passed` was last set */
 	bool let_go_early, holds_stretch;
-	bool is_frugal; /* debug information has crowded memory, so hardly any page may stay */
-	size_t most_in_memory; /* of a mapped file, as of the last tidying */
+	struct pd_allowance allowance; /* as of the last tidying */
 	struct pd_buf native;
 };
 

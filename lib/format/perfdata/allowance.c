@@ -1,0 +1,51 @@
+#include "format/perfdata/allowance.h"
+
+#include "base/file.h"
+#include "model/sample.h"
+
+#include <sys/resource.h>
+
+enum {
+	WHEN_CROWDED = 6 << 20,
+};
+
+/* That size is allowed until the whole run has taken `crowded`. */
+struct terms {
+	size_t size, crowded;
+};
+
+static struct terms terms_for(unsigned needs)
+{
+	/* Two rounds of a busy perf then fit, and no page is mapped twice. */
+	if (needs & PD_NEED_KEPT_STACKS)
+		return (struct terms){ 50 << 20, 80 << 20 };
+	/* One sample can bring in the debug information of a large binary. */
+	if (needs & PD_NEED_DEBUG_INFO)
+		return (struct terms){ 12 << 20, 40 << 20 };
+	return (struct terms){ 26 << 20, 50 << 20 };
+}
+
+/* getrusage is the quicker, but also counts what the process held before its exec. */
+static bool has_taken(size_t kilobytes)
+{
+	struct rusage usage = { 0 };
+	PD_LOCAL(pd_buf) status = { 0 };
+
+	getrusage(RUSAGE_SELF, &usage);
+	if ((size_t)usage.ru_maxrss < kilobytes)
+		return false;
+	const char *peak = pd_read_file("/proc/self/status", &status)
+				   ? strstr(pd_buf_string(&status), "\nVmHWM:")
+				   : NULL;
+
+	return !peak || strtoull(peak + strlen("\nVmHWM:"), NULL, 10) >= kilobytes;
+}
+
+void pd_allowance_update(struct pd_allowance *allowance)
+{
+	struct terms terms = terms_for(allowance->needs);
+
+	allowance->is_crowded = allowance->is_crowded || has_taken(terms.crowded / 1024);
+	allowance->is_frugal = allowance->is_crowded && allowance->needs & PD_NEED_DEBUG_INFO;
+	allowance->size = allowance->is_crowded ? WHEN_CROWDED : terms.size;
+}
