@@ -7,6 +7,7 @@
 
 enum {
 	WHEN_CROWDED = 6 << 20,
+	FRUGAL_FROM = 24 << 20, /* of memory that is no file's */
 };
 
 /* That size is allowed until the whole run has taken `crowded`. */
@@ -25,27 +26,32 @@ static struct terms terms_for(unsigned needs)
 	return (struct terms){ 26 << 20, 50 << 20 };
 }
 
-/* getrusage is the quicker, but also counts what the process held before its exec. */
-static bool has_taken(size_t kilobytes)
+/* Of a line of /proc/self/status, in bytes. SIZE_MAX if it is not known. */
+static size_t size_in_status(const char *label)
 {
-	struct rusage usage = { 0 };
 	PD_LOCAL(pd_buf) status = { 0 };
-
-	getrusage(RUSAGE_SELF, &usage);
-	if ((size_t)usage.ru_maxrss < kilobytes)
-		return false;
-	const char *peak = pd_read_file("/proc/self/status", &status)
-				   ? strstr(pd_buf_string(&status), "\nVmHWM:")
+	const char *line = pd_read_file("/proc/self/status", &status)
+				   ? strstr(pd_buf_string(&status), label)
 				   : NULL;
 
-	return !peak || strtoull(peak + strlen("\nVmHWM:"), NULL, 10) >= kilobytes;
+	return line ? strtoul(line + strlen(label), NULL, 10) * 1024 : SIZE_MAX;
+}
+
+/* getrusage is the quicker, but also counts what the process held before its exec. */
+static bool has_taken(size_t size)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(RUSAGE_SELF, &usage);
+	return (size_t)usage.ru_maxrss >= size / 1024 && size_in_status("\nVmHWM:") >= size;
 }
 
 void pd_allowance_update(struct pd_allowance *allowance)
 {
 	struct terms terms = terms_for(allowance->needs);
 
-	allowance->is_crowded = allowance->is_crowded || has_taken(terms.crowded / 1024);
-	allowance->is_frugal = allowance->is_crowded && allowance->needs & PD_NEED_DEBUG_INFO;
+	allowance->is_crowded = allowance->is_crowded || has_taken(terms.crowded);
+	if (allowance->is_crowded && allowance->needs & PD_NEED_DEBUG_INFO && !allowance->is_frugal)
+		allowance->is_frugal = size_in_status("\nRssAnon:") >= FRUGAL_FROM;
 	allowance->size = allowance->is_crowded ? WHEN_CROWDED : terms.size;
 }
