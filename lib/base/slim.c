@@ -92,7 +92,7 @@ void pd_slim_release(struct pd_slim *numbers)
 	*numbers = (struct pd_slim){ 0 };
 }
 
-size_t pd_slim_count_up_to(const struct pd_slim *numbers, uint64_t limit)
+static size_t count_up_to(const struct pd_slim *numbers, uint64_t limit)
 {
 	const struct pd_slim_group *group = numbers->groups;
 	unsigned place = 0;
@@ -107,4 +107,13 @@ size_t pd_slim_count_up_to(const struct pd_slim *numbers, uint64_t limit)
 		place += pd_slim_in_group(numbers, *group, place + count / 2) <= limit ? count / 2
 										       : 0;
 	return number * PD_SLIM_GROUP + place + 1;
+}
+
+struct pd_slim_count pd_slim_search(const struct pd_slim *numbers, uint64_t limit)
+{
+	size_t count = count_up_to(numbers, limit);
+	uint64_t least = count ? pd_slim_at(numbers, count - 1) : 0;
+	uint64_t next = count < numbers->count ? pd_slim_at(numbers, count) : UINT64_MAX;
+
+	return (struct pd_slim_count){ least, next - least, count };
 }

@@ -47,5 +47,23 @@ static inline uint64_t pd_slim_at(const struct pd_slim *numbers, size_t index)
 				index % PD_SLIM_GROUP);
 }
 
-/* How many of them are at most `limit`. They must be in ascending order. */
-size_t pd_slim_count_up_to(const struct pd_slim *numbers, uint64_t limit);
+/* The limits for which a count holds. A zeroed struct has none. */
+struct pd_slim_count {
+	uint64_t least_limit, limits;
+	size_t count;
+};
+
+/* The slow part of the next. */
+struct pd_slim_count pd_slim_search(const struct pd_slim *numbers, uint64_t limit);
+
+/*
+ * How many of them are at most `limit`. They must be in ascending order. `last` keeps the answer,
+ * which often holds for the next limit too.
+ */
+static inline size_t pd_slim_count_up_to(const struct pd_slim *numbers, uint64_t limit,
+					 struct pd_slim_count *last)
+{
+	if (limit - last->least_limit >= last->limits)
+		*last = pd_slim_search(numbers, limit);
+	return last->count;
+}

@@ -3,13 +3,18 @@
 
 #include "debuginfo/symbols/symbols.h"
 
-void pd_location_move(struct pd_location *location, int distance)
+struct pd_kept_location pd_location_keep(const struct pd_location *location)
 {
-	*location = (struct pd_location){ .file = location->file,
-					  .elf_address = location->elf_address + distance,
-					  .has_elf_address = location->has_elf_address,
-					  .function.name = location->function.name,
-					  .image = location->image };
+	return (struct pd_kept_location){ location->image, location->elf_address,
+					  location->function.name, location->has_elf_address };
+}
+
+struct pd_location pd_location_near(const struct pd_kept_location *kept, int distance)
+{
+	return (struct pd_location){ .elf_address = kept->elf_address + distance,
+				     .has_elf_address = kept->has_elf_address,
+				     .function.name = kept->function,
+				     .image = kept->image };
 }
 
 void pd_location_expect_source(const struct pd_location *location)

@@ -110,8 +110,18 @@ struct pd_location *pd_locate(struct pd_locator *locator, const struct pd_scope 
 pd_name pd_location_srcline(struct pd_location *location);
 /* Says that its source will be asked about later. */
 void pd_location_expect_source(const struct pd_location *location);
-/* Turns a copy into that of another address of its function, for asking about the source only. */
-void pd_location_move(struct pd_location *location, int distance);
+
+/* What it takes to ask about a location's source later. It outlasts the caches. */
+struct pd_kept_location {
+	struct pd_image *image;
+	uint64_t elf_address;
+	pd_name function;
+	bool has_elf_address;
+};
+
+struct pd_kept_location pd_location_keep(const struct pd_location *location);
+/* That of an address in the same function, for asking about the source only. It has no file. */
+struct pd_location pd_location_near(const struct pd_kept_location *kept, int distance);
 /* The first line of the location's function (not of an inlined one), or 0. Not cached. */
 uint32_t pd_location_first_line(const struct pd_location *location);
 

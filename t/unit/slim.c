@@ -15,13 +15,14 @@ static int compare_wide(const void *left, const void *right)
 	return PD_ORDER(a->wide, b->wide);
 }
 
-static void check_count(const struct pd_slim *numbers, const struct item *items, uint64_t limit)
+static void check_count(const struct pd_slim *numbers, const struct item *items, uint64_t limit,
+			struct pd_slim_count *last)
 {
 	size_t expected = 0;
 
 	while (expected < numbers->count && items[expected].wide <= limit)
 		expected++;
-	CHECK(pd_slim_count_up_to(numbers, limit) == expected);
+	CHECK(pd_slim_count_up_to(numbers, limit, last) == expected);
 }
 
 static void check_trial(size_t count, unsigned bits)
@@ -38,15 +39,16 @@ static void check_trial(size_t count, unsigned bits)
 	PD_SORT(all, compare_wide);
 	PD_LOCAL(pd_slim) wide = PD_SLIM(all, wide);
 	PD_LOCAL(pd_slim) narrow = PD_SLIM(all, narrow);
+	struct pd_slim_count last = { 0 };
 
 	CHECK(wide.count == count && narrow.count == count);
-	check_count(&wide, all.items, 0);
-	check_count(&wide, all.items, UINT64_MAX);
+	check_count(&wide, all.items, 0, &last);
+	check_count(&wide, all.items, UINT64_MAX, &last);
 	PD_EACH (item, all) {
 		CHECK(pd_slim_at(&wide, item - all.items) == item->wide);
 		CHECK(pd_slim_at(&narrow, item - all.items) == item->narrow);
-		check_count(&wide, all.items, item->wide - 1);
-		check_count(&wide, all.items, item->wide);
+		check_count(&wide, all.items, item->wide - 1, &last);
+		check_count(&wide, all.items, item->wide, &last);
 	}
 	free(all.items);
 }

@@ -29,6 +29,13 @@ struct call {
 	struct pd_inlined_call lent;
 };
 
+/* The source file that was last asked for, as the next is mostly the same. */
+struct last_file {
+	const struct unit *unit;
+	uint32_t number;
+	struct pd_buf path; /* empty if there is no such file */
+};
+
 struct pd_debug_info {
 	struct pd_crew *crew;
 	const struct pd_elf_file *code;          /* or NULL */
@@ -42,6 +49,7 @@ struct pd_debug_info {
 	PD_VEC(struct call) calls;
 	PD_VEC(struct pd_dwarf_function) completed;    /* from other units than their own */
 	struct pd_map call_numbers, completed_numbers; /* plus one, by key_in_unit */
+	struct last_file last_file;
 	bool has_warned;
 
 	struct pd_go_table *go;
@@ -92,6 +100,7 @@ void pd_debug_info_free(struct pd_debug_info *info)
 	pd_map_release(&info->call_numbers);
 	free(info->completed.items);
 	pd_map_release(&info->completed_numbers);
+	pd_buf_release(&info->last_file.path);
 	pd_keyset_release(&info->names);
 	pd_split_search_release(&info->split);
 	pd_unit_list_release(&info->program);
@@ -184,11 +193,20 @@ static bool put_go_line(const struct pd_debug_info *info, uint64_t address, stru
 static bool put_line(struct pd_debug_info *info, struct unit *unit, struct pd_file_line source,
 		     struct pd_buf *out)
 {
-	const struct pd_line_header *header = &lines_of(info, unit)->header;
+	struct last_file *last = &info->last_file;
 
-	if (!source.line || source.line > INT32_MAX ||
-	    !pd_put_line_file(out, header, source.file, unit->folder))
+	if (!source.line || source.line > INT32_MAX)
 		return false;
+	if (last->unit != unit || last->number != source.file) {
+		last->unit = unit;
+		last->number = source.file;
+		last->path.length = 0;
+		pd_put_line_file(&last->path, &lines_of(info, unit)->header, source.file,
+				 unit->folder);
+	}
+	if (!last->path.length)
+		return false;
+	pd_put_text(out, pd_buf_text(&last->path));
 	pd_put_char(out, ':');
 	pd_put_decimal(out, source.line);
 	return true;

@@ -87,9 +87,9 @@ void pd_die_ranges_seal(struct pd_die_ranges *ranges)
 	free(sealing.steps.items);
 }
 
-uint32_t pd_die_ranges_find(const struct pd_die_ranges *ranges, uint64_t address)
+uint32_t pd_die_ranges_find(struct pd_die_ranges *ranges, uint64_t address)
 {
-	size_t started = pd_slim_count_up_to(&ranges->starts, address);
+	size_t started = pd_slim_count_up_to(&ranges->starts, address, &ranges->last_found);
 
 	return started ? pd_die_of_step(ranges, started - 1) : PD_NO_DIE;
 }

@@ -194,9 +194,9 @@ struct pd_line_table *pd_line_table_new(struct pd_dwarf_file *dwarf, uint64_t of
 	return table;
 }
 
-struct pd_file_line pd_line_table_find(const struct pd_line_table *table, uint64_t address)
+struct pd_file_line pd_line_table_find(struct pd_line_table *table, uint64_t address)
 {
-	size_t started = pd_slim_count_up_to(&table->addresses, address);
+	size_t started = pd_slim_count_up_to(&table->addresses, address, &table->last_found);
 
 	if (!started)
 		return (struct pd_file_line){ 0 };

@@ -17,10 +17,11 @@ struct pd_file_line {
 struct pd_line_table {
 	struct pd_line_header header;
 	struct pd_slim addresses, files, lines;
+	struct pd_slim_count last_found;
 };
 
 /* An unreadable table has no files and no rows. */
 struct pd_line_table *pd_line_table_new(struct pd_dwarf_file *dwarf, uint64_t offset);
 void pd_line_table_free(struct pd_line_table *table);
 
-struct pd_file_line pd_line_table_find(const struct pd_line_table *table, uint64_t address);
+struct pd_file_line pd_line_table_find(struct pd_line_table *table, uint64_t address);

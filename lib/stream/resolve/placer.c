@@ -94,7 +94,7 @@ static uint32_t keep(struct pd_places *places)
 	struct pd_placer *placer = (struct pd_placer *)places;
 
 	pd_location_expect_source(placer->found);
-	PD_PUSH(placer->kept, *placer->found);
+	PD_PUSH(placer->kept, pd_location_keep(placer->found));
 	return placer->kept.count - 1;
 }
 
@@ -102,9 +102,7 @@ static void return_to(struct pd_places *places, uint32_t number, int distance)
 {
 	struct pd_placer *placer = (struct pd_placer *)places;
 
-	placer->returned = placer->kept.items[number];
-	if (distance)
-		pd_location_move(&placer->returned, distance);
+	placer->returned = pd_location_near(&placer->kept.items[number], distance);
 	placer->found = &placer->returned;
 	placer->found->file = &placer->unlisted; /* its own may be gone */
 }

@@ -11,8 +11,8 @@ struct pd_placer {
 	struct pd_lookup *lookup;
 	struct pd_location *found;
 	PD_VEC(struct pd_source_frame) all, chosen;
-	PD_VEC(struct pd_location) kept;
-	struct pd_location returned; /* a copy of one of those */
+	PD_VEC(struct pd_kept_location) kept;
+	struct pd_location returned; /* near one of those */
 	struct pd_sought_file unlisted;
 };
 

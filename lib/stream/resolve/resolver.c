@@ -6,6 +6,8 @@
 #include "stream/resolve/postponer.h"
 #include "stream/resolve/resolving_lane.h"
 
+#include <malloc.h>
+
 struct pd_resolver {
 	struct pd_stage stage;
 	unsigned needs;
@@ -112,6 +114,21 @@ static __attribute__((noinline)) bool resolve(struct pd_resolver *resolver,
 	return pd_complete(lookup, resolver->needs, came_resolved);
 }
 
+/* A sink that keeps stacks, and cannot ask about places, has no more use for the files either. */
+static void make_room_for_output(struct pd_resolver *resolver)
+{
+	const unsigned heavy = PD_NEED_KEPT_STACKS | PD_NEED_DEBUG_INFO;
+	struct pd_locator *locator = &resolver->lookup.locator;
+
+	if ((resolver->needs & (heavy | PD_NEED_PLACES)) == heavy) {
+		pd_locator_release(locator);
+		*locator = (struct pd_locator){ 0 };
+		malloc_trim(0); /* the output takes large blocks, which small holes cannot serve */
+	} else {
+		pd_locator_empty_caches(locator);
+	}
+}
+
 /* `record` is NULL at the end. */
 PD_INLINE struct pd_record *take(struct pd_resolver *resolver, struct pd_record *record)
 {
@@ -124,7 +141,7 @@ PD_INLINE struct pd_record *take(struct pd_resolver *resolver, struct pd_record 
 				     resolver->diag);
 		pd_late_options_report(&resolver->already_resolved, lookup, resolver->needs,
 				       resolver->diag);
-		pd_locator_empty_caches(&lookup->locator);
+		make_room_for_output(resolver);
 	} else if (PD_LIKELY(record->kind == PD_SAMPLE)) {
 		if (resolve_at_once(resolver, record))
 			resolver->unresolved.samples += record->sample.count;
