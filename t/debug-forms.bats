@@ -191,7 +191,8 @@ write_many_functions() {
 	gcc -g -gsplit-dwarf -O2 -c one.c two.c many.c
 	gcc -Wl,--build-id -o app one.o two.o many.o
 	objcopy --dump-section .debug_str_offsets.dwo=offsets many.dwo
-	{ head -c 8 offsets && tail -c +9 offsets | tr '\0-\377' '\177'; } >damaged
+	head -c 8 offsets >damaged
+	tail -c +9 offsets | tr '\0-\377' '\177' >>damaged
 	objcopy --update-section .debug_str_offsets.dwo=damaged many.dwo
 	list_addresses app many0
 	sample_all app

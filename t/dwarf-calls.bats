@@ -8,9 +8,9 @@ setup() {
 	enter_sandbox
 }
 
-# build_by_hand: ./app and `in`, with a sample at each of the four bytes of main. Standard input is
-# the DIEs within main's, and may use the macros below.
-build_by_hand() {
+# assemble_main: ./app and `in`, with a sample at each of the four bytes of main. Standard input is
+# its DWARF.
+assemble_main() {
 	{
 		cat <<-'ASM'
 			.section .note.GNU-stack
@@ -18,6 +18,17 @@ build_by_hand() {
 			.globl main; .type main, @function
 			main: nop; nop; nop; ret
 			.size main, 4
+		ASM
+		cat
+	} | gcc -Wl,--build-id -o app -x assembler -
+	list_addresses app main
+	sample_all app
+}
+
+# build_by_hand: the same, but standard input is the DIEs within main's, and may use the macros below.
+build_by_hand() {
+	{
+		cat <<-'ASM'
 			.section .debug_abbrev
 			.byte 1, 0x11, 1, 0x11, 1, 0x12, 0x0b, 0, 0
 			.byte 2, 0x2e, 1, 0x11, 1, 0x12, 0x0b, 0, 0
@@ -39,9 +50,7 @@ build_by_hand() {
 		ASM
 		cat
 		echo 'close; close; end:'
-	} | gcc -Wl,--build-id -o app -x assembler -
-	list_addresses app main
-	sample_all app
+	} | assemble_main
 }
 
 # loses_calls STACKS: pd-resolve gives only those, and says once that there may be more.
@@ -81,12 +90,7 @@ loses_calls() {
 }
 
 @test "a long table of abbreviations is read whole, and again after another" {
-	gcc -Wl,--build-id -o app -x assembler - <<-'ASM'
-		.section .note.GNU-stack
-		.text
-		.globl main; .type main, @function
-		main: nop; nop; nop; ret
-		.size main, 4
+	assemble_main <<-'ASM'
 		.macro table name, unused
 		\name: .set code, 3
 		.rept \unused; .uleb128 code; .byte 0x34, 0, 3, 8, 0, 0; .set code, code + 1; .endr
@@ -104,18 +108,11 @@ loses_calls() {
 		.section .debug_info
 		unit long, a, 0; unit short, b, 1; unit long, c, 2; unit short, d, 3
 	ASM
-	list_addresses app main
-	sample_all app
 	same "$(field 13 --inline in | xargs)" 'main;a main;b main;c main;d'
 }
 
 @test "a list of ranges may lie across the pages of a large section" {
-	gcc -Wl,--build-id -o app -x assembler - <<-'ASM'
-		.section .note.GNU-stack
-		.text
-		.globl main; .type main, @function
-		main: nop; nop; nop; ret
-		.size main, 4
+	assemble_main <<-'ASM'
 		.section .debug_abbrev
 		.byte 1, 0x11, 1, 0x11, 1, 0x12, 0x0b, 0, 0
 		.byte 2, 0x1d, 0, 3, 8, 0x55, 0x17, 0, 0, 0
@@ -128,8 +125,6 @@ loses_calls() {
 		.byte 2; .asciz "a"; .long list; .byte 0
 		2:
 	ASM
-	list_addresses app main
-	sample_all app
 	same "$(field 13 --inline in | xargs)" 'main;a main main;a main'
 }
 
