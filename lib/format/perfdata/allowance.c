@@ -7,6 +7,8 @@
 
 enum {
 	WHEN_CROWDED = 6 << 20,
+	CROWDED_STEP = 4 << 20,
+	FRUGAL_STEP = 512 << 10,
 	FRUGAL_FROM = 24 << 20, /* of memory that is no file's */
 };
 
@@ -54,4 +56,8 @@ void pd_allowance_update(struct pd_allowance *allowance)
 	if (allowance->is_crowded && allowance->needs & PD_NEED_DEBUG_INFO && !allowance->is_frugal)
 		allowance->is_frugal = size_in_status("\nRssAnon:") >= FRUGAL_FROM;
 	allowance->size = allowance->is_crowded ? WHEN_CROWDED : terms.size;
+	if (allowance->is_frugal)
+		allowance->repaging_step = FRUGAL_STEP;
+	else if (allowance->is_crowded && !(allowance->needs & PD_NEED_KEPT_STACKS))
+		allowance->repaging_step = CROWDED_STEP;
 }

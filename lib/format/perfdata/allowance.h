@@ -13,6 +13,7 @@ struct pd_allowance {
 	bool is_crowded;
 	bool is_frugal; /* debug information has crowded memory, so hardly any page may stay */
 	size_t size;    /* in bytes, as far as that depends on walking the file */
+	size_t repaging_step; /* bytes that may be taken before all is paged out again; 0: any */
 };
 
 /* Call it now and then. It takes a system call. */

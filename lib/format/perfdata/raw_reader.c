@@ -8,8 +8,7 @@
 enum {
 	TURN_SIZE = 256 << 10,
 	TIDYING_STEP = 2 << 20,
-	FRUGAL_STEP = 512 << 10,
-	MOST_FRUGAL_STEPS = 64,   /* in a round, so that a long one takes no quadratic time */
+	MOST_REPAGINGS = 64,      /* in a round, so that a long one takes no quadratic time */
 	LEAST_GATHERED = 1 << 20, /* between two searches for the first record that waits */
 	FORGETTING_DIVISOR = 6,   /* pages go back in steps of this fraction of the allowance */
 	SLICES_PER_THREAD = 3,    /* so that no thread runs out while the reader walks a slice */
@@ -167,16 +166,13 @@ static size_t with_neighbours(size_t offset)
 	return offset - PD_MIN(offset, PD_HUGE_PAGE);
 }
 
-/* What has just been walked goes at once, and what waits goes again and again as it is taken. */
-static void page_out_frugally(struct pd_raw_reader *raw, const struct pd_strand *strand,
-			      size_t walked)
+/* What waits is mapped again as it is taken, and must then go again. */
+static void set_repaging(struct pd_raw_reader *raw, const struct pd_source *source, size_t walked)
 {
-	const struct pd_source *source = strand->framer.source;
 	size_t start = with_neighbours(source->forgotten), size = walked - start;
 
 	raw->order.repaging.range = (struct pd_text){ source->mapping.bytes + start, size };
-	raw->order.repaging.step = PD_MAX((size_t)FRUGAL_STEP, size / MOST_FRUGAL_STEPS);
-	pd_source_page_out(source, with_neighbours(strand->tidied), walked, NULL);
+	raw->order.repaging.step = PD_MAX(raw->allowance.repaging_step, size / MOST_REPAGINGS);
 }
 
 /* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
@@ -184,9 +180,10 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 {
 	struct pd_source *source = strand->framer.source;
 
-	strand->next_tidying = source->offset +
-			       (raw->allowance.is_frugal ? FRUGAL_STEP : TIDYING_STEP) +
-			       raw->order.heap.count * sizeof(struct pd_ordered_run);
+	strand->next_tidying =
+		source->offset +
+		(raw->allowance.is_frugal ? raw->allowance.repaging_step : TIDYING_STEP) +
+		raw->order.heap.count * sizeof(struct pd_ordered_run);
 	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
 		return;
 	if (!raw->holds_stretch)
@@ -195,8 +192,10 @@ static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
 	size_t walked = source->window.bytes - source->mapping.bytes;
 
 	pd_allowance_update(&raw->allowance);
+	if (raw->allowance.repaging_step)
+		set_repaging(raw, source, walked);
 	if (raw->allowance.is_frugal)
-		page_out_frugally(raw, strand, walked);
+		pd_source_page_out(source, with_neighbours(strand->tidied), walked, NULL);
 	else
 		pd_source_page_out(source,
 				   PD_MAX(source->forgotten + raw->allowance.size, strand->tidied),
