@@ -1,6 +1,7 @@
 #include "base/slim.h"
 
 #include "base/cursor.h"
+#include "base/task.h"
 
 struct plain {
 	const char *first;
@@ -12,11 +13,6 @@ PD_INLINE uint64_t plain_at(struct plain plain, size_t index)
 	const char *at = plain.first + index * plain.stride;
 
 	return plain.size == sizeof(uint32_t) ? PD_LOAD(uint32_t, at) : PD_LOAD(uint64_t, at);
-}
-
-static size_t group_count(size_t count)
-{
-	return (count + PD_SLIM_GROUP - 1) / PD_SLIM_GROUP;
 }
 
 static size_t size_of_group(size_t count, size_t number)
@@ -65,7 +61,7 @@ static void fill(uint64_t *words, struct pd_slim_group group, struct plain plain
 struct pd_slim pd_slim_of(const void *first, size_t count, size_t size, size_t stride)
 {
 	const struct plain all = { first, count, size, stride };
-	size_t groups = group_count(count), words = 0;
+	size_t groups = pd_count_parts(count, PD_SLIM_GROUP), words = 0;
 
 	if (!count)
 		return (struct pd_slim){ 0 };
@@ -99,7 +95,8 @@ static size_t count_up_to(const struct pd_slim *numbers, uint64_t limit)
 
 	if (!numbers->count || limit < group->least)
 		return 0;
-	for (size_t count = group_count(numbers->count); count > 1; count -= count / 2)
+	for (size_t count = pd_count_parts(numbers->count, PD_SLIM_GROUP); count > 1;
+	     count -= count / 2)
 		group += group[count / 2].least <= limit ? count / 2 : 0;
 	size_t number = group - numbers->groups;
 

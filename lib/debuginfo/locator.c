@@ -299,6 +299,7 @@ static struct pd_recent_address *recent_slot(const struct pd_locator *locator,
 	return &locator->recent[key * PD_SCATTER >> locator->recent_shift];
 }
 
+/* A miss for a new location is no sign that the table of recent addresses is too small. */
 static void make_room(struct pd_locator *locator)
 {
 	unsigned bits = 64 - locator->recent_shift;

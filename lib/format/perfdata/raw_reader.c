@@ -1,80 +1,20 @@
 #include "format/perfdata/raw_reader.h"
 
+#include "format/perfdata/ring_files.h"
 #include "format/perfdata/swap.h"
+#include "format/perfdata/tidying.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 
 enum {
 	TURN_SIZE = 256 << 10,
-	TIDYING_STEP = 2 << 20,
-	MOST_REPAGINGS = 64,      /* in a round, so that a long one takes no quadratic time */
-	LEAST_GATHERED = 1 << 20, /* between two searches for the first record that waits */
-	FORGETTING_DIVISOR = 6,   /* pages go back in steps of this fraction of the allowance */
-	SLICES_PER_THREAD = 3,    /* so that no thread runs out while the reader walks a slice */
-	MOST_WALKERS = 8U,        /* for a round that the reader is waiting for */
-	STRETCHES_AHEAD = 8,      /* they are short until lanes have been seen to pay */
+	SLICES_PER_THREAD = 3, /* so that no thread runs out while the reader walks a slice */
+	MOST_WALKERS = 8U,     /* for a round that the reader is waiting for */
+	STRETCHES_AHEAD = 8,   /* they are short until lanes have been seen to pay */
 	LARGE_ROUND = 8 << 20,
 	LEAST_TYPE_OF_TEXT = '\t' << 24,
 	MOST_TEXTS_IN_A_ROW = 1000, /* they may never end */
 };
-
-/* The number in data.N, or -1. */
-static int64_t ring_number(const char *name)
-{
-	uint64_t number;
-
-	return !strncmp(name, "data.", 5) && pd_parse_decimal(pd_text_of(name + 5), &number) &&
-			       number <= INT32_MAX
-		       ? (int64_t)number
-		       : -1;
-}
-
-static int is_ring_file(const struct dirent *entry)
-{
-	return ring_number(entry->d_name) >= 0;
-}
-
-static void add_ring_file(struct pd_raw_reader *raw, const char *directory, const char *name)
-{
-	struct pd_recording *recording = raw->recording;
-	PD_AUTO_FREE char *path = pd_format("%s/%s", directory, name);
-	struct pd_source *source;
-
-	if (pd_source_open_regular(&source, pd_arena_copy(&recording->arena, path, strlen(path)),
-				   recording->source->diag)) {
-		struct pd_framer framer = pd_framer_over(source, PD_TO_THE_END, recording->swap);
-
-		framer.is_ring_file = true;
-		PD_PUSH(raw->strands, (struct pd_strand){ .framer = framer });
-		/* A directory may hold more files than a process may keep open. */
-		if (pd_source_map(source))
-			pd_source_close(source);
-	}
-}
-
-static void add_ring_files(struct pd_raw_reader *raw, const char *directory)
-{
-	struct pd_diag *diag = raw->recording->source->diag;
-	PD_AUTO_FREE struct dirent **entries = NULL;
-	int count = scandir(directory, &entries, is_ring_file, versionsort);
-	int64_t expected = 0;
-
-	if (count < 0)
-		pd_fail_errno(diag, "%s: cannot list", directory);
-	for (int i = 0; i < count; i++) {
-		PD_AUTO_FREE struct dirent *entry = entries[i];
-
-		if (ring_number(entry->d_name) > expected) {
-			raw->recording->is_damaged = true;
-			pd_say(diag, PD_LOSS,
-			       "%s: data.%" PRId64 " is missing, so its samples are lost",
-			       directory, expected);
-		}
-		expected = ring_number(entry->d_name) + 1;
-		add_ring_file(raw, directory, entry->d_name);
-	}
-}
 
 void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recording,
 			const struct pd_reading *reading)
@@ -96,7 +36,7 @@ void pd_raw_reader_open(struct pd_raw_reader *raw, struct pd_recording *recordin
 		pd_framer_offer(&framer, reading->early_unpacker);
 	PD_PUSH(raw->strands, (struct pd_strand){ .framer = framer });
 	if (reading->directory)
-		add_ring_files(raw, reading->directory);
+		pd_add_ring_files(raw, reading->directory);
 	if (recording->features[PD_FEATURE_DIRECTORY].bytes && raw->strands.count == 1) {
 		recording->is_damaged = true;
 		pd_say(source->diag, PD_LOSS,
@@ -144,67 +84,6 @@ static void end_strand(struct pd_raw_reader *raw)
 	change_turns(raw);
 }
 
-/* No record waits below this in the strand's mapped file. */
-static const char *passed_in(const struct pd_raw_reader *raw, const struct pd_strand *strand)
-{
-	const struct pd_source *source = strand->framer.source;
-	struct pd_text used = { source->mapping.bytes,
-				source->window.bytes - source->mapping.bytes };
-
-	return pd_order_lowest_in(&raw->order, used);
-}
-
-/* Of what has been walked. Pages that are just being given back do not count. */
-static uint64_t size_in_memory(const struct pd_raw_reader *raw, const struct pd_source *source)
-{
-	return source->offset - source->forgotten + pd_pager_backlog(&raw->pager);
-}
-
-/* A fault can map the pages before it again, back to the start of a huge page. */
-static size_t with_neighbours(size_t offset)
-{
-	return offset - PD_MIN(offset, PD_HUGE_PAGE);
-}
-
-/* What waits is mapped again as it is taken, and must then go again. */
-static void set_repaging(struct pd_raw_reader *raw, const struct pd_source *source, size_t walked)
-{
-	size_t start = with_neighbours(source->forgotten), size = walked - start;
-
-	raw->order.repaging.range = (struct pd_text){ source->mapping.bytes + start, size };
-	raw->order.repaging.step = PD_MAX(raw->allowance.repaging_step, size / MOST_REPAGINGS);
-}
-
-/* Keeps memory flat: pages of a mapped file that nothing waits in are given back. */
-static void tidy(struct pd_raw_reader *raw, struct pd_strand *strand)
-{
-	struct pd_source *source = strand->framer.source;
-
-	strand->next_tidying =
-		source->offset +
-		(raw->allowance.is_frugal ? raw->allowance.repaging_step : TIDYING_STEP) +
-		raw->order.heap.count * sizeof(struct pd_ordered_run);
-	if (!source->mapping.bytes || !pd_source_check_unchanged(source, false))
-		return;
-	if (!raw->holds_stretch)
-		pd_source_forget(source, passed_in(raw, strand), &raw->pager);
-	/* Much of a large round will not be needed for a while. */
-	size_t walked = source->window.bytes - source->mapping.bytes;
-
-	pd_allowance_update(&raw->allowance);
-	if (raw->allowance.repaging_step)
-		set_repaging(raw, source, walked);
-	if (raw->allowance.is_frugal)
-		pd_source_page_out(source, with_neighbours(strand->tidied), walked, NULL);
-	else
-		pd_source_page_out(source,
-				   PD_MAX(source->forgotten + raw->allowance.size, strand->tidied),
-				   walked, &raw->pager);
-	strand->tidied = walked;
-	if (pd_pager_backlog(&raw->pager) && size_in_memory(raw, source) > raw->allowance.size)
-		pd_pager_finish(&raw->pager);
-}
-
 static void let_go_early(struct pd_raw_reader *raw)
 {
 	const struct pd_source *source = raw->recording->source;
@@ -237,7 +116,7 @@ static void walk_ahead(struct pd_raw_reader *raw, uint64_t wanted)
 		return;
 	struct pd_bytes left = { pd_framer_mapped_records(framer).bytes, .offset = source->offset };
 	uint64_t room =
-		raw->allowance.size - PD_MIN(size_in_memory(raw, source), raw->allowance.size);
+		raw->allowance.size - PD_MIN(pd_size_in_memory(raw, source), raw->allowance.size);
 
 	pd_measure_ahead(&raw->order.measurer, &raw->recording->events, &left,
 			 PD_MAX(PD_MIN(pd_crew_size(raw->crew), MOST_WALKERS) * PD_SLICE_SIZE,
@@ -331,7 +210,7 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 		uint64_t offset = strand->framer.source->offset;
 
 		if (offset >= strand->next_tidying)
-			tidy(raw, strand);
+			pd_tidy_pages(raw, strand);
 		walk_ahead(raw, likely_rest_of_round(raw, offset));
 		if (strand != raw->strands.items && offset >= raw->turn_end)
 			change_turns(raw);
@@ -347,30 +226,6 @@ bool pd_raw_reader_read_on(struct pd_raw_reader *raw, struct pd_bytes *record)
 	return false;
 }
 
-/* The stretch before this one is still in use, so pages are given back one stretch late. */
-static void forget_spent_stretches(struct pd_raw_reader *raw)
-{
-	/* Giving pages back interrupts other threads, so it waits longer if there are any. */
-	size_t step = pd_crew_size(raw->crew) > 1
-			      ? raw->allowance.size / FORGETTING_DIVISOR / raw->strands.count
-			      : 0;
-
-	if (raw->gathered <
-	    LEAST_GATHERED + raw->strands.count * raw->order.heap.count * sizeof(struct pd_next))
-		return;
-	raw->gathered = 0;
-	PD_EACH (strand, raw->strands) {
-		struct pd_source *source = strand->framer.source;
-
-		if (!source->mapping.bytes)
-			continue;
-		if (strand->passed > source->forgotten + step)
-			pd_source_forget(source, source->mapping.bytes + strand->passed,
-					 &raw->pager);
-		strand->passed = passed_in(raw, strand) - source->mapping.bytes;
-	}
-}
-
 struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretch *stretch,
 				     size_t size)
 {
@@ -381,7 +236,7 @@ struct pd_bytes pd_raw_reader_gather(struct pd_raw_reader *raw, struct pd_stretc
 	if (stretch->copies.capacity < size + PD_MAX_RECORD_SIZE)
 		pd_buf_release(&stretch->copies); /* growing would copy it */
 	pd_buf_room(&stretch->copies, size + PD_MAX_RECORD_SIZE);
-	forget_spent_stretches(raw);
+	pd_forget_spent_stretches(raw);
 	for (uint64_t due = 0; stretch->size < size;) {
 		/* It takes all that it can at once, so once in each round is enough. */
 		if (!stretch->must_be_in_order && raw->order.due != due) {
